@@ -1,0 +1,20 @@
+# Each folder's Makemodule.am adds to these lists.
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+check_LIBRARIES =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = LICENSE
+
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) -I$(srcdir)/src \
+	$(FORMATS_CFLAGS) $(ANALYZER_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS)
+ARFLAGS = cr
+
+include src/base/Makemodule.am
+include formats/Makemodule.am
+include src/record/Makemodule.am
+include tests/Makemodule.am

@@ -1,0 +1,1 @@
+dnl What kwork-record needs.

@@ -1,0 +1,112 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/bytes.h"
+
+uint8_t *buffer_reserve(struct buffer *buf, size_t size)
+{
+	if (buf->failed)
+		return NULL;
+	if (size >= buf->capacity - buf->size) {
+		/* One byte over, so that data is never NULL and buffer_text() seldom grows. */
+		size_t capacity = MAX(buf->size + size + 1, buf->size * 2);
+		uint8_t *data =
+			size < SIZE_MAX / 2 - buf->size ? realloc(buf->data, capacity) : NULL;
+
+		if (!data) {
+			buf->failed = true;
+			return NULL;
+		}
+		buf->data = data;
+		buf->capacity = capacity;
+	}
+	return buf->data + buf->size;
+}
+
+static uint8_t *extend(struct buffer *buf, size_t size)
+{
+	uint8_t *room = buffer_reserve(buf, size);
+
+	if (room)
+		buf->size += size;
+	return room;
+}
+
+uint8_t *buffer_reset_to(struct buffer *buf, size_t size)
+{
+	buf->size = 0;
+	return extend(buf, size);
+}
+
+void buffer_put(struct buffer *buf, const void *data, size_t size)
+{
+	uint8_t *room = extend(buf, size);
+
+	if (room && size)
+		memcpy(room, data, size);
+}
+
+void buffer_put_repeated(struct buffer *buf, uint8_t byte, size_t count)
+{
+	uint8_t *room = extend(buf, count);
+
+	if (room)
+		memset(room, byte, count);
+}
+
+void buffer_put_text(struct buffer *buf, const char *text)
+{
+	buffer_put(buf, text, strlen(text));
+}
+
+void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value)
+{
+	uint8_t *room = extend(buf, size);
+
+	if (room)
+		store_unsigned(room, size, value, buf->swap);
+}
+
+void buffer_printf(struct buffer *buf, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	int length = vsnprintf(NULL, 0, format, args);
+	va_end(args);
+
+	char *room = length < 0 ? NULL : (char *)buffer_reserve(buf, (size_t)length + 1);
+
+	if (!room) {
+		buf->failed = true;
+		return;
+	}
+	va_start(args, format);
+	vsnprintf(room, (size_t)length + 1, format, args);
+	va_end(args);
+	buf->size += (size_t)length;
+}
+
+const char *buffer_text(struct buffer *buf)
+{
+	uint8_t *end = buffer_reserve(buf, 0);
+
+	if (!end)
+		return "";
+	*end = '\0';
+	return (const char *)buf->data;
+}
+
+int buffer_check(const struct buffer *buf, struct error *err)
+{
+	return buf->failed ? error_no_memory(err) : 0;
+}
+
+void buffer_free(struct buffer *buf)
+{
+	free(buf->data);
+	*buf = (struct buffer){ .swap = buf->swap };
+}

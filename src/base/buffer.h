@@ -1,0 +1,34 @@
+/*
+ * A growing run of bytes, for text and for what writers put in files. Zeroed, it is empty.
+ *
+ * Running out of memory is sticky: later calls do nothing, and buffer_check() reports it.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+struct buffer {
+	uint8_t *data;
+	size_t size;
+	size_t capacity;
+	bool swap; /* integers are put in the other byte order */
+	bool failed;
+};
+
+/* Room for @size bytes after the end, which does not move; NULL if there is no memory. */
+uint8_t *buffer_reserve(struct buffer *buf, size_t size);
+/* Drops the contents and makes the buffer @size bytes long, for the caller to fill. */
+uint8_t *buffer_reset_to(struct buffer *buf, size_t size);
+void buffer_put(struct buffer *buf, const void *data, size_t size);
+void buffer_put_repeated(struct buffer *buf, uint8_t byte, size_t count);
+/* @text without its NUL. */
+void buffer_put_text(struct buffer *buf, const char *text);
+/* An integer of @size bytes. */
+void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value);
+void buffer_printf(struct buffer *buf, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The contents with a NUL after them, or "" after a failure. */
+const char *buffer_text(struct buffer *buf);
+int buffer_check(const struct buffer *buf, struct error *err);
+void buffer_free(struct buffer *buf);

@@ -1,0 +1,28 @@
+/*
+ * Errors travel up as a message. Each layer prefixes what it alone knows, and the program prints
+ * it once. Every function here returns -1, so that `return error_set(...)` reads well.
+ */
+#pragma once
+
+#include "base/util.h"
+
+struct error {
+	char message[1024];
+};
+
+void error_format(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_format_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline int error_result(void)
+{
+	return -1;
+}
+
+/* Macros, so that the compiler and the static analyzer see the -1. */
+#define error_set(err, ...) (error_format(err, __VA_ARGS__), error_result())
+/* The message, then ": " and the text of errno. */
+#define error_errno(err, ...) (error_format_errno(err, __VA_ARGS__), error_result())
+/* Puts the text and ": " before the message already there. */
+#define error_prefix(err, ...) (error_format_prefix(err, __VA_ARGS__), error_result())
+#define error_no_memory(err) error_set(err, "out of memory")

@@ -1,0 +1,25 @@
+/* One lasting copy of each distinct byte string, numbered from 1. Zeroed, the set is empty. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/map.h"
+
+struct interned {
+	struct interned *same_hash;
+	void *data; /* the caller's, NULL at first */
+	size_t size;
+	uint32_t id;
+	_Alignas(8) char bytes[]; /* followed by a NUL */
+};
+
+struct intern_set {
+	struct map by_hash;
+	struct arena arena;
+	uint32_t count;
+};
+
+/* Finds or adds. NULL if there is no memory. */
+struct interned *intern(struct intern_set *set, const void *bytes, size_t size);
+/* Finds only. */
+struct interned *intern_find(const struct intern_set *set, const void *bytes, size_t size);
+void intern_free(struct intern_set *set);

@@ -1,0 +1,16 @@
+/* Limits on what a trace may hold. docs/formats.md lists them for users. */
+#pragma once
+
+#include <stdint.h>
+
+#define LIMIT_CPUS 65536
+#define LIMIT_EVENT_TYPES 65536
+#define LIMIT_FIELDS 1024
+#define LIMIT_STACK_DEPTH 8192
+#define LIMIT_INSTANCES 1024
+#define LIMIT_PAGE_SIZE (16U << 20)
+/* One block of metadata, such as the symbols, or one compressed chunk, once unpacked. */
+#define LIMIT_SECTION_SIZE (256U << 20)
+#define LIMIT_CHUNK_SIZE (64U << 20)
+/* Times stay below this (146 years), so that sums of two never overflow. */
+#define LIMIT_TIME (INT64_C(1) << 62)

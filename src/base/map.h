@@ -1,0 +1,42 @@
+/* A hash map from 64-bit keys to non-NULL pointers. Zeroed, it is empty. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/util.h"
+
+struct map_slot {
+	uint64_t key;
+	void *value; /* NULL in a free slot */
+};
+
+struct map {
+	struct map_slot *slots; /* walk all `capacity` of them to visit every entry */
+	size_t capacity;	/* a power of two, or 0 */
+	size_t count;
+};
+
+static inline size_t hash_u64(uint64_t key)
+{
+	return (size_t)(((key ^ (key >> 32)) * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
+}
+
+static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
+{
+	size_t mask = map->capacity - 1, at = hash_u64(key) & mask;
+
+	while (map->slots[at].value && map->slots[at].key != key)
+		at = (at + 1) & mask;
+	return &map->slots[at];
+}
+
+static inline void *map_get(const struct map *map, uint64_t key)
+{
+	return map->capacity ? map_probe(map, key)->value : NULL;
+}
+
+/* Adds or replaces. False if there is no memory. */
+bool map_put(struct map *map, uint64_t key, void *value);
+/* Gives the value that was removed, or NULL. */
+void *map_remove(struct map *map, uint64_t key);
+void map_free(struct map *map);

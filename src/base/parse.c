@@ -1,0 +1,99 @@
+#include "base/parse.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool parse_integer(const char *text, int64_t *value)
+{
+	const char *digits = text + (*text == '-');
+	char *end;
+
+	if (!isdigit((unsigned char)*digits))
+		return false;
+	errno = 0;
+	*value = strtoll(text, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+	return !errno && !*end;
+}
+
+/* The first @length characters as a decimal, times @unit, which is a power of ten. */
+static bool parse_scaled(const char *text, size_t length, int64_t unit, int64_t *value)
+{
+	const char *end = text + length;
+	int64_t whole = 0;
+	int digits = 0;
+
+	for (; text < end && isdigit((unsigned char)*text); text++, digits++) {
+		if (whole > LIMIT_TIME / 10)
+			return false;
+		whole = whole * 10 + (*text - '0');
+	}
+	if (whole >= LIMIT_TIME / unit)
+		return false;
+	*value = whole * unit;
+	if (text < end && *text == '.') {
+		for (text++; text < end && isdigit((unsigned char)*text); text++, digits++) {
+			unit /= 10;
+			if (!unit)
+				return false;
+			*value += (*text - '0') * unit;
+		}
+	}
+	return digits && text == end;
+}
+
+bool parse_seconds(const char *text, int64_t *ns)
+{
+	return parse_scaled(text, strlen(text), NS_PER_SECOND, ns);
+}
+
+bool parse_duration(const char *text, int64_t *ns)
+{
+	static const struct {
+		const char *name;
+		int64_t ns;
+	} units[] = { { "ns", 1 }, { "us", 1000 }, { "ms", 1000000 }, { "s", NS_PER_SECOND } };
+	size_t length = strspn(text, "0123456789.");
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (!strcmp(text + length, units[i].name))
+			return parse_scaled(text, length, units[i].ns, ns);
+	return false;
+}
+
+static bool take_cpu(const char **text, int *cpu)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+
+	unsigned long number = strtoul(*text, &end, 10);
+
+	*text = end;
+	*cpu = (int)MIN(number, LIMIT_CPUS);
+	return number < LIMIT_CPUS;
+}
+
+bool parse_cpu_list(const char *text, struct cpu_list *list)
+{
+	*list = (struct cpu_list){ .highest = -1 };
+	for (;; text++) {
+		int first, last;
+
+		if (!take_cpu(&text, &first))
+			return false;
+		last = first;
+		if (*text == '-') {
+			text++;
+			if (!take_cpu(&text, &last) || last < first)
+				return false;
+		}
+		for (int cpu = first; cpu <= last; cpu++)
+			list->bits[cpu / 8] |= (uint8_t)(1U << (cpu % 8));
+		list->highest = MAX(list->highest, last);
+		if (*text != ',')
+			return !*text;
+	}
+}

@@ -1,0 +1,27 @@
+/* Numbers and lists as users type them. Each parser takes the whole text or fails. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/limits.h"
+#include "base/util.h"
+
+/* Decimal, or hexadecimal after 0x; may be negative. */
+bool parse_integer(const char *text, int64_t *value);
+/* Seconds with up to nine decimals, to exact nanoseconds. */
+bool parse_seconds(const char *text, int64_t *ns);
+/* A decimal with a unit of ns, us, ms or s, such as 1.5ms. */
+bool parse_duration(const char *text, int64_t *ns);
+
+struct cpu_list {
+	uint8_t bits[LIMIT_CPUS / 8];
+	int highest; /* -1 if empty */
+};
+
+/* Numbers and ranges, such as 0,2-5. */
+bool parse_cpu_list(const char *text, struct cpu_list *list);
+
+static inline bool cpu_list_has(const struct cpu_list *list, int cpu)
+{
+	return cpu >= 0 && cpu <= list->highest && (list->bits[cpu / 8] >> (cpu % 8) & 1);
+}
