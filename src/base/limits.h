@@ -14,3 +14,12 @@
 #define LIMIT_CHUNK_SIZE (64U << 20)
 /* Times stay below this (146 years), so that sums of two never overflow. */
 #define LIMIT_TIME (INT64_C(1) << 62)
+
+/* A compressed stream states no size, so it is held to a ratio that no real trace comes near. */
+#define LIMIT_EXPANSION_MESSAGE "unpacks to more than the limit of 256 MiB plus 1000 times its size"
+
+static inline int limit_expansion_exceeded(uint64_t packed_size, uint64_t plain_size)
+{
+	return plain_size > LIMIT_SECTION_SIZE &&
+	       (plain_size - LIMIT_SECTION_SIZE) / 1000 > packed_size;
+}

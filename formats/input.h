@@ -1,0 +1,20 @@
+/* The file that a user names, made seekable and stripped of any wrapping. */
+#pragma once
+
+#include "base/file.h"
+
+#define INPUT_HEAD_SIZE 4096
+
+struct input {
+	const char *name;   /* for messages */
+	const char *folder; /* set if the input is a folder, whose file `data` is `file` */
+	struct file file;
+	bool is_temporary; /* `file` is a copy, so `name` does not lead to it */
+	uint8_t head[INPUT_HEAD_SIZE];
+	size_t head_size;
+	struct error warning; /* from unwrapping; empty if there is none */
+};
+
+/* "-" is standard input. @path must outlive the input. */
+int input_open(struct input *input, const char *path, struct error *err);
+void input_close(struct input *input);

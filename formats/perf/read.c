@@ -1,0 +1,255 @@
+/* The second pass: merges the stretches into one stream. */
+#include "formats/perf/read.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/codec.h"
+
+/* Buffers shrink as more stretches are open, so that together they stay in the cache. */
+#define BUFFERS_TOTAL ((size_t)1 << 20)
+#define BUFFER_LARGEST ((size_t)64 << 10)
+#define BUFFER_SMALLEST ((size_t)4 << 10)
+
+struct open_stretch {
+	const struct perf_stretch *stretch;
+	struct perf_record record; /* the next to go out */
+	struct buffer block;
+	uint64_t block_offset;
+	size_t at; /* in the block, of the record after `record` */
+};
+
+static bool probe(const uint8_t *head, size_t size)
+{
+	static const char *const magics[] = { "PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(magics) && size >= 8; i++)
+		if (!memcmp(head, magics[i], 8))
+			return true;
+	return false;
+}
+
+static int open_perf(struct trace *trace, struct error *err)
+{
+	struct perf_file *perf = trace->state = calloc(1, sizeof(*perf));
+
+	if (!perf || !array_extend_to(&perf->files, 1) || !(perf->scratch = perf_scratch_create()))
+		return error_no_memory(err);
+	perf->trace = trace;
+	perf->files.items[0] = trace->input->file;
+	if (perf_read_header(perf, err) < 0 || perf_index(perf, err) < 0 ||
+	    perf_bind_types(perf, err) < 0)
+		return -1;
+	for (size_t i = 0; i < perf->stretches.count; i++)
+		trace->bytes_total += perf->stretches.items[i].size;
+	trace->info.format = arena_printf(
+		&trace->arena, "perf.data%s%s%s", perf->is_pipe ? ", pipe mode" : "",
+		trace->input->folder ? ", folder" : "", perf->is_compressed ? ", zstd" : "");
+	return 0;
+}
+
+/* Moves the block up to the next record, and makes it hold at least @needed bytes. */
+static int refill(struct perf_file *perf, struct open_stretch *open, size_t needed,
+		  struct error *err)
+{
+	const struct perf_stretch *stretch = open->stretch;
+	size_t share = BUFFERS_TOTAL / (perf->open_stretches.count + 1);
+	size_t wanted = MAX(needed, MIN(MAX(share, BUFFER_SMALLEST), BUFFER_LARGEST));
+
+	perf->trace->bytes_done += open->at;
+	open->block_offset += open->at;
+	open->at = 0;
+
+	uint64_t left = stretch->offset + stretch->size - open->block_offset;
+
+	if (needed > left || needed < PERF_RECORD_HEADER_SIZE)
+		return error_set(err, "offset %" PRIu64 ": the file changed while it was read",
+				 open->block_offset);
+	return file_read_block(&perf->files.items[stretch->file], open->block_offset,
+			       MIN(wanted, left), &open->block, err);
+}
+
+/* Steps to the stretch's next record that may yield an event: 1, or 0 at its end, or -1. */
+static inline int advance(struct perf_file *perf, struct open_stretch *open, struct error *err)
+{
+	struct perf_record *record = &open->record;
+	int64_t time = record->time;
+
+	for (;;) {
+		size_t left = open->block.size - open->at, needed = PERF_RECORD_HEADER_SIZE;
+
+		if (likely(left >= needed)) {
+			perf_record_init(record, open->block.data + open->at, perf->swap);
+			needed = record->size;
+		} else if (open->block_offset + open->at ==
+			   open->stretch->offset + open->stretch->size) {
+			return 0;
+		}
+		if (unlikely(left < needed || needed < PERF_RECORD_HEADER_SIZE)) {
+			if (refill(perf, open, needed, err) < 0)
+				return -1;
+			continue;
+		}
+		open->at += needed;
+		if (unlikely(perf_place(perf, record, err) < 0))
+			return error_prefix(err, "offset %" PRIu64,
+					    open->block_offset + open->at - needed);
+		if (unlikely(record->time == NO_VALUE))
+			record->time = time;
+		if (likely(record->attr))
+			return 1;
+	}
+}
+
+static void close_stretch(struct perf_file *perf, struct open_stretch *open)
+{
+	perf->trace->bytes_done += open->at;
+	buffer_free(&open->block);
+	free(open);
+}
+
+static int open_stretch(struct perf_file *perf, const struct perf_stretch *stretch,
+			struct error *err)
+{
+	struct open_stretch *open = calloc(1, sizeof(*open));
+
+	if (!open)
+		return error_no_memory(err);
+	open->stretch = stretch;
+	open->block_offset = stretch->offset;
+	open->record.time = stretch->time;
+
+	int status = advance(perf, open, err);
+	struct heap_item item = { open->record.time, stretch->rank, open };
+
+	if (status > 0 && heap_push(&perf->open_stretches, item))
+		return 0;
+	close_stretch(perf, open);
+	return status > 0 ? error_no_memory(err) : status;
+}
+
+static inline int advance_top(struct perf_file *perf, struct error *err)
+{
+	merge_heap *heap = &perf->open_stretches;
+	struct open_stretch *open = heap->items[0].source;
+	int status = advance(perf, open, err);
+
+	if (likely(status > 0)) {
+		heap->items[0].time = open->record.time;
+		heap_sink(heap);
+		return 0;
+	}
+	heap_pop(heap);
+	close_stretch(perf, open);
+	return status;
+}
+
+static inline bool stretch_is_due(const struct perf_file *perf)
+{
+	if (perf->next_stretch == perf->stretches.count)
+		return false;
+
+	const struct perf_stretch *stretch = &perf->stretches.items[perf->next_stretch];
+	struct heap_item item = { stretch->time, stretch->rank, NULL };
+
+	return !perf->open_stretches.count || heap_before(&item, &perf->open_stretches.items[0]);
+}
+
+static int skip_damaged_record(struct perf_file *perf, const struct open_stretch *open,
+			       struct event *event, struct error *err)
+{
+	error_format_prefix(err, "%soffset %" PRIu64, perf->is_compressed ? "unpacked " : "",
+			    open->block_offset + open->at - open->record.size);
+	if (trace_damage(perf->trace, err) < 0)
+		return -1;
+	event_init(event, EVENT_GAP, open->record.time, open->record.cpu);
+	event->gap = (struct event_gap){ open->record.time, 1, GAP_DAMAGED };
+	return 1;
+}
+
+static int next_event(struct trace *trace, struct event *event, struct error *err)
+{
+	struct perf_file *perf = trace->state;
+
+	for (;;) {
+		/* Not earlier, because the last event pointed into this stretch's block. */
+		if (likely(perf->top_was_used) && advance_top(perf, err) < 0)
+			return -1;
+		perf->top_was_used = false;
+		while (unlikely(stretch_is_due(perf))) {
+			const struct perf_stretch *stretch =
+				&perf->stretches.items[perf->next_stretch++];
+
+			if (!stretch->size) {
+				const struct perf_gap *gap = &perf->gaps.items[stretch->offset];
+
+				event_init(event, EVENT_GAP, stretch->time, gap->cpu);
+				event->gap = gap->gap;
+				return 1;
+			}
+			if (open_stretch(perf, stretch, err) < 0)
+				return -1;
+		}
+		if (!perf->open_stretches.count)
+			return 0;
+
+		const struct open_stretch *open = perf->open_stretches.items[0].source;
+		int status = perf_decode(perf, &open->record, event, err);
+
+		perf->top_was_used = true;
+		if (likely(status > 0))
+			return 1;
+		if (status < 0)
+			return skip_damaged_record(perf, open, event, err);
+	}
+}
+
+static int read_kallsyms(struct trace *trace, struct buffer *text, struct error *err)
+{
+	struct perf_file *perf = trace->state;
+	const struct buffer *packed = &perf->packed_kallsyms;
+
+	if (packed->size < 8) {
+		buffer_put(text, perf->kallsyms.data, perf->kallsyms.size);
+		return buffer_check(text, err);
+	}
+
+	struct codec codec = { .kind = COMPRESSION_ZSTD };
+	uint64_t size = load_u64(packed->data, perf->swap);
+
+	if (size > LIMIT_SECTION_SIZE)
+		return error_set(err, "%" PRIu64 " bytes is past the limit of %u for one section",
+				 size, LIMIT_SECTION_SIZE);
+	if (!buffer_reset_to(text, size))
+		return error_no_memory(err);
+
+	int status =
+		codec_unpack(&codec, packed->data + 8, packed->size - 8, text->data, size, err);
+
+	codec_free(&codec);
+	return status;
+}
+
+static void close_perf(struct trace *trace)
+{
+	struct perf_file *perf = trace->state;
+
+	if (!perf)
+		return;
+	for (size_t i = 0; i < perf->open_stretches.count; i++)
+		close_stretch(perf, perf->open_stretches.items[i].source);
+	for (size_t i = 1; i < perf->files.count; i++)
+		file_close(&perf->files.items[i]);
+	free(perf->open_stretches.items);
+	free(perf->files.items);
+	free(perf->stretches.items);
+	free(perf->gaps.items);
+	free(perf->attrs.items);
+	free(perf->scratch);
+	map_free(&perf->attr_by_id);
+	buffer_free(&perf->packed_kallsyms);
+	buffer_free(&perf->kallsyms);
+	free(perf);
+}
+
+const struct reader perf_reader = { probe, open_perf, next_event, read_kallsyms, close_perf };

@@ -1,0 +1,160 @@
+/*
+ * The perf.data reader's parts.
+ *
+ * A perf.data is a series of buffer dumps, not a sorted list, and its round markers can be wrong
+ * or absent. So it is read twice. The first pass (read_index.c) takes in the metadata and notes
+ * each stretch of records whose times rise. The second (read.c) merges the stretches, holding a
+ * small buffer for only those that overlap in time. Compressed records are unpacked into a
+ * temporary file on the first pass, because their one zstd stream cannot be entered midway.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/heap.h"
+#include "base/limits.h"
+#include "formats/perf/layout.h"
+#include "formats/reader.h"
+
+#define PERF_RECORD_HEADER_SIZE 8
+
+/* One perf_event_attr. Offsets count from the start of a record; 0 means absent. */
+struct perf_attr {
+	uint32_t index;
+	uint32_t pmu;
+	uint64_t config, period, sample_type, read_format;
+	uint64_t flags; /* bits of enum perf_attr_flag */
+	int32_t clock_id;
+	const char *name; /* from the file, or NULL */
+	struct event_type *type;
+
+	uint32_t ip_at, tid_at, time_at, id_at, cpu_at, period_at;
+	uint32_t fixed_size; /* of a sample, up to its parts of varying size */
+	/* The trailer of other records; these count back from the end. */
+	uint32_t trailer_size, tid_back, time_back, id_back, cpu_back;
+};
+
+/* A record, with what both passes need to know of it. */
+struct perf_record {
+	const uint8_t *bytes;
+	uint32_t type;
+	uint16_t misc, size;
+	const struct perf_attr *attr; /* NULL if the record yields no event */
+	int64_t time;		      /* NO_VALUE if it has none */
+	int32_t cpu;
+};
+
+/* Records that lie side by side in rising time; or, with no size, a gap. */
+struct perf_stretch {
+	int64_t time;	 /* of the first */
+	uint64_t offset; /* or the index of the gap */
+	uint32_t size;
+	uint32_t file;
+	int64_t rank; /* its place among stretches of equal time */
+};
+
+struct perf_gap {
+	struct event_gap gap;
+	int32_t cpu;
+};
+
+struct perf_file {
+	struct trace *trace;
+	bool swap;
+	bool is_pipe;
+	bool is_compressed;
+	bool is_unfinished; /* perf record never came back to fill in the header */
+	uint64_t data_offset, data_end;
+	struct buffer packed_kallsyms;
+	struct buffer kallsyms;
+
+	ARRAY(struct perf_attr *) attrs;
+	struct map attr_by_id;
+	bool writes_backward;
+
+	ARRAY(struct file) files; /* the first is the input's own */
+	ARRAY(struct perf_stretch) stretches;
+	ARRAY(struct perf_gap) gaps;
+	uint64_t untimed_samples, timed_samples;
+
+	size_t next_stretch;
+	merge_heap open_stretches;
+	bool top_was_used;
+	struct perf_scratch *scratch;
+};
+
+static inline bool perf_attr_has(const struct perf_attr *attr, enum perf_attr_flag flag)
+{
+	return attr->flags >> flag & 1;
+}
+
+/* read_header.c: the file header, the attribute table and the feature table. */
+int perf_read_header(struct perf_file *perf, struct error *err);
+
+/* read_attrs.c */
+struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *attr, struct error *err);
+int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids,
+		 struct error *err);
+/* Gives every attribute its event type, once all metadata has been read. */
+int perf_bind_types(struct perf_file *perf, struct error *err);
+
+/* read_features.c */
+int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *body,
+		      struct error *err);
+/* The metadata in a record other than a sample: all of it in pipe mode, else the kernel's maps. */
+int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,
+			      uint64_t offset, struct error *err);
+
+/* read_index.c */
+int perf_index(struct perf_file *perf, struct error *err);
+
+/* read_record.c: 1 with @event filled, 0 if the record yields none, -1 if it is damaged. */
+int perf_decode(struct perf_file *perf, const struct perf_record *record, struct event *event,
+		struct error *err);
+/* The mapping in an MMAP or MMAP2 record. False if the record is too short. */
+bool perf_decode_mmap(const struct perf_file *perf, const struct perf_record *record,
+		      struct event_mmap *mmap);
+/* Finds the attribute, time and CPU of a record that is not a sample. */
+int perf_place_other(const struct perf_file *perf, struct perf_record *record, struct error *err);
+/* Says why perf_place() refused a sample. */
+void perf_explain_bad_sample(const struct perf_record *record, struct error *err);
+struct perf_scratch *perf_scratch_create(void);
+
+static inline void perf_record_init(struct perf_record *record, const uint8_t *bytes, bool swap)
+{
+	record->bytes = bytes;
+	record->type = load_u32(bytes, swap);
+	record->misc = load_u16(bytes + 4, swap);
+	record->size = load_u16(bytes + 6, swap);
+}
+
+/* Finds a whole record's attribute, time and CPU. Inline, since both passes do it per record. */
+static inline int perf_place(const struct perf_file *perf, struct perf_record *record,
+			     struct error *err)
+{
+	if (unlikely(record->type != PERF_RECORD_SAMPLE))
+		return perf_place_other(perf, record, err);
+
+	const struct perf_attr *attr = perf->attrs.count ? perf->attrs.items[0] : NULL;
+
+	if (perf->attrs.count > 1 && attr->id_at && attr->id_at + 8 <= record->size) {
+		uint64_t id = load_u64(record->bytes + attr->id_at, perf->swap);
+
+		if (likely(id))
+			attr = map_get(&perf->attr_by_id, id);
+	}
+	record->attr = attr;
+	if (likely(attr && record->size >= attr->fixed_size)) {
+		uint64_t time =
+			attr->time_at ? load_u64(record->bytes + attr->time_at, perf->swap) : 0;
+
+		record->time = attr->time_at ? (int64_t)time : NO_VALUE;
+		record->cpu = attr->cpu_at
+				      ? (int32_t)load_u32(record->bytes + attr->cpu_at, perf->swap)
+				      : -1;
+		if (likely(time < (uint64_t)LIMIT_TIME && record->cpu >= -1 &&
+			   record->cpu < LIMIT_CPUS))
+			return 0;
+	}
+	perf_explain_bad_sample(record, err);
+	return -1;
+}

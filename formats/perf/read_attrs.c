@@ -1,0 +1,204 @@
+/* Attributes: what was recorded, and how each one's records are laid out. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "formats/perf/read.h"
+
+#define ATTR_BYTES_USED 96
+#define ATTR_SIZE_FIRST 64
+
+/* A big-endian compiler fills each byte of a bitfield from the top. */
+static uint64_t flags_from_bytes(const uint8_t *bytes, bool big_endian)
+{
+	uint64_t flags = 0;
+
+	for (unsigned bit = 0; bit < 64; bit++)
+		flags |= (uint64_t)(bytes[bit / 8] >> (big_endian ? 7 - bit % 8 : bit % 8) & 1)
+			 << bit;
+	return flags;
+}
+
+/* Gives the next word to a field, if the attribute has that field. */
+static uint32_t take_word(const struct perf_attr *attr, uint64_t field, uint32_t *position)
+{
+	if (!(attr->sample_type & field))
+		return 0;
+	*position += 8;
+	return *position - 8;
+}
+
+static void lay_out(struct perf_attr *attr)
+{
+	uint32_t at = PERF_RECORD_HEADER_SIZE, back = 8;
+	uint32_t identifier = take_word(attr, PERF_SAMPLE_IDENTIFIER, &at);
+
+	attr->ip_at = take_word(attr, PERF_SAMPLE_IP, &at);
+	attr->tid_at = take_word(attr, PERF_SAMPLE_TID, &at);
+	attr->time_at = take_word(attr, PERF_SAMPLE_TIME, &at);
+	take_word(attr, PERF_SAMPLE_ADDR, &at);
+	attr->id_at = take_word(attr, PERF_SAMPLE_ID, &at);
+	take_word(attr, PERF_SAMPLE_STREAM_ID, &at);
+	attr->cpu_at = take_word(attr, PERF_SAMPLE_CPU, &at);
+	attr->period_at = take_word(attr, PERF_SAMPLE_PERIOD, &at);
+	attr->fixed_size = at;
+	if (identifier)
+		attr->id_at = identifier;
+	if (!perf_attr_has(attr, PERF_ATTR_SAMPLE_ID_ALL))
+		return;
+
+	identifier = take_word(attr, PERF_SAMPLE_IDENTIFIER, &back);
+	attr->cpu_back = take_word(attr, PERF_SAMPLE_CPU, &back);
+	take_word(attr, PERF_SAMPLE_STREAM_ID, &back);
+	attr->id_back = take_word(attr, PERF_SAMPLE_ID, &back);
+	attr->time_back = take_word(attr, PERF_SAMPLE_TIME, &back);
+	attr->tid_back = take_word(attr, PERF_SAMPLE_TID, &back);
+	attr->trailer_size = back - 8;
+	if (identifier)
+		attr->id_back = identifier;
+}
+
+struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, struct error *err)
+{
+	uint8_t bytes[ATTR_BYTES_USED] = { 0 };
+	struct cursor peek = *cur;
+
+	cursor_u32(&peek);
+
+	uint32_t stated_size = cursor_u32(&peek), size = MAX(stated_size, ATTR_SIZE_FIRST);
+	const uint8_t *stored = cursor_bytes(cur, size);
+
+	if (!stored) {
+		cursor_check(cur, "event attribute", err);
+		return NULL;
+	}
+	if (perf->attrs.count >= LIMIT_EVENT_TYPES) {
+		error_format(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
+		return NULL;
+	}
+	memcpy(bytes, stored, MIN(size, sizeof(bytes)));
+
+	struct perf_attr *attr = arena_alloc(&perf->trace->arena, sizeof(*attr));
+	struct perf_attr **slot = attr ? array_push(&perf->attrs) : NULL;
+
+	if (!slot) {
+		error_format(err, "out of memory");
+		return NULL;
+	}
+	*attr = (struct perf_attr){
+		.index = (uint32_t)perf->attrs.count - 1,
+		.pmu = load_u32(bytes, perf->swap),
+		.config = load_u64(bytes + 8, perf->swap),
+		.period = load_u64(bytes + 16, perf->swap),
+		.sample_type = load_u64(bytes + 24, perf->swap),
+		.read_format = load_u64(bytes + 32, perf->swap),
+		.flags = flags_from_bytes(bytes + 40, perf->swap != HOST_BIG_ENDIAN),
+		.clock_id = (int32_t)load_u32(bytes + 92, perf->swap),
+	};
+	lay_out(attr);
+	perf->writes_backward |= perf_attr_has(attr, PERF_ATTR_WRITE_BACKWARD);
+	return *slot = attr;
+}
+
+int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids,
+		 struct error *err)
+{
+	while (cursor_left(ids) >= 8)
+		if (!map_put(&perf->attr_by_id, cursor_u64(ids), attr))
+			return error_no_memory(err);
+	return 0;
+}
+
+/* For files that do not name their events. */
+static const char *name_from_config(const struct perf_attr *attr, char *name, size_t size)
+{
+	static const char *const hardware[] = {
+		"cycles",
+		"instructions",
+		"cache-references",
+		"cache-misses",
+		"branches",
+		"branch-misses",
+		"bus-cycles",
+		"stalled-cycles-frontend",
+		"stalled-cycles-backend",
+		"ref-cycles",
+	};
+	static const char *const software[] = {
+		"cpu-clock",	    "task-clock",   "page-faults",  "context-switches",
+		"cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+		"emulation-faults", "dummy",
+	};
+
+	if (attr->pmu == PERF_TYPE_HARDWARE && attr->config < ARRAY_SIZE(hardware))
+		return hardware[attr->config];
+	if (attr->pmu == PERF_TYPE_SOFTWARE && attr->config < ARRAY_SIZE(software))
+		return software[attr->config];
+	snprintf(name, size, "pmu%" PRIu32 "/config=0x%" PRIx64 "/", attr->pmu, attr->config);
+	return name;
+}
+
+static struct event_type *find_type(struct perf_file *perf, const struct perf_attr *attr,
+				    struct error *err)
+{
+	struct catalog *catalog = &perf->trace->catalog;
+	char made_up[64];
+
+	if (attr->pmu == PERF_TYPE_TRACEPOINT && attr->config <= UINT16_MAX) {
+		struct event_type *type = catalog_tracepoint(catalog, (uint16_t)attr->config, err);
+
+		if (type && !type->format_text && attr->name) {
+			const char *colon = strchr(attr->name, ':');
+
+			type->full_name = attr->name;
+			type->name = colon ? colon + 1 : attr->name;
+		}
+		return type;
+	}
+
+	const char *name =
+		attr->name ? attr->name : name_from_config(attr, made_up, sizeof(made_up));
+	struct event_type *type = catalog_add(catalog, NULL, name, err);
+
+	if (type)
+		type->recorded = true;
+	return type;
+}
+
+static const char *clock_name(const struct perf_attr *attr)
+{
+	if (!perf_attr_has(attr, PERF_ATTR_USE_CLOCKID))
+		return "perf";
+	switch (attr->clock_id) {
+	case CLOCK_REALTIME:
+		return "realtime";
+	case CLOCK_MONOTONIC:
+		return "mono";
+	case CLOCK_MONOTONIC_RAW:
+		return "mono_raw";
+	case CLOCK_BOOTTIME:
+		return "boot";
+	case CLOCK_TAI:
+		return "tai";
+	default:
+		return NULL;
+	}
+}
+
+int perf_bind_types(struct perf_file *perf, struct error *err)
+{
+	struct trace_info *info = &perf->trace->info;
+
+	if (!perf->attrs.count)
+		return error_set(err, "offset %" PRIu64 ": no event attributes", perf->data_offset);
+	for (size_t i = 0; i < perf->attrs.count; i++) {
+		struct perf_attr *attr = perf->attrs.items[i];
+
+		attr->type = find_type(perf, attr, err);
+		if (!attr->type)
+			return -1;
+	}
+	info->clock_is_not_time = perf->untimed_samples && !perf->timed_samples;
+	info->clock = info->clock_is_not_time ? "none" : clock_name(perf->attrs.items[0]);
+	return 0;
+}

@@ -1,0 +1,235 @@
+/* Metadata: feature sections, and the records that stand for them in pipe mode. */
+#include "formats/perf/read.h"
+#include "formats/private.h"
+#include "formats/tracing_data.h"
+
+#define KERNEL_MAP_NAME "[kernel.kallsyms]"
+#define EVENT_UPDATE_NAME 2
+
+/* Text that fills the next @size bytes or ends at a NUL. */
+static int take_text(struct perf_file *perf, struct cursor *cur, size_t size, const char **text,
+		     struct error *err)
+{
+	const char *bytes = (const char *)cursor_bytes(cur, size);
+
+	if (!bytes)
+		return cursor_check(cur, "text", err);
+	*text = arena_copy(&perf->trace->arena, bytes, strnlen(bytes, size));
+	return *text ? 0 : error_no_memory(err);
+}
+
+static int take_string(struct perf_file *perf, struct cursor *cur, const char **text,
+		       struct error *err)
+{
+	return take_text(perf, cur, cursor_u32(cur), text, err);
+}
+
+static int read_command_line(struct perf_file *perf, struct cursor *cur, struct error *err)
+{
+	struct buffer line = { 0 };
+
+	for (uint32_t count = cursor_u32(cur); count && !cur->failed; count--) {
+		uint32_t size = cursor_u32(cur);
+		const char *word = (const char *)cursor_bytes(cur, size);
+
+		if (line.size)
+			buffer_put_text(&line, " ");
+		if (word)
+			buffer_put(&line, word, strnlen(word, size));
+	}
+	perf->trace->info.command_line = arena_strdup(&perf->trace->arena, buffer_text(&line));
+	buffer_free(&line);
+	return cursor_check(cur, "command line", err);
+}
+
+static int read_event_names(struct perf_file *perf, struct cursor *cur, struct error *err)
+{
+	uint32_t count = cursor_u32(cur), attr_size = cursor_u32(cur);
+
+	for (uint32_t i = 0; i < count && !cur->failed; i++) {
+		const char *name = NULL;
+
+		cursor_bytes(cur, attr_size);
+
+		uint32_t id_count = cursor_u32(cur);
+
+		if (take_string(perf, cur, &name, err) < 0)
+			return -1;
+
+		const uint8_t *ids = cursor_array(cur, id_count, 8);
+		struct perf_attr *attr =
+			ids && id_count ? map_get(&perf->attr_by_id, load_u64(ids, perf->swap))
+					: NULL;
+
+		if (!attr && i < perf->attrs.count)
+			attr = perf->attrs.items[i];
+		if (attr && name && *name)
+			attr->name = name;
+	}
+	return cursor_check(cur, "event names", err);
+}
+
+static int read_build_id(struct perf_file *perf, uint16_t misc, struct cursor *cur,
+			 struct error *err)
+{
+	struct trace_info *info = &perf->trace->info;
+	struct binary_id binary = { .path = "", .build_id.size = BUILD_ID_MAX };
+
+	cursor_u32(cur); /* pid */
+
+	const uint8_t *id = cursor_bytes(cur, 24);
+
+	if (!id)
+		return cursor_check(cur, "build id", err);
+	if (take_text(perf, cur, cursor_left(cur), &binary.path, err) < 0)
+		return -1;
+	memcpy(binary.build_id.bytes, id, BUILD_ID_MAX);
+	if (misc & PERF_MISC_BUILD_ID_HAS_SIZE)
+		binary.build_id.size = MIN(id[BUILD_ID_MAX], BUILD_ID_MAX);
+	/* When perf found a vmlinux, the kernel goes by that file's name. */
+	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
+	    (!strcmp(binary.path, KERNEL_MAP_NAME) || strstr(binary.path, "vmlinux")))
+		info->kernel_build_id = binary.build_id;
+
+	struct binary_id *slot = array_push(&info->binaries);
+
+	if (!slot)
+		return error_no_memory(err);
+	*slot = binary;
+	return 0;
+}
+
+static int read_build_ids(struct perf_file *perf, struct cursor *cur, struct error *err)
+{
+	while (cursor_left(cur)) {
+		cursor_u32(cur);
+
+		uint16_t misc = cursor_u16(cur), size = cursor_u16(cur);
+		struct cursor body = cursor_slice(cur, (uint16_t)(size - PERF_RECORD_HEADER_SIZE));
+
+		if (read_build_id(perf, misc, &body, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int keep_rest(struct cursor *cur, struct buffer *out, struct error *err)
+{
+	size_t size = cursor_left(cur);
+
+	buffer_put(out, cursor_bytes(cur, size), size);
+	return buffer_check(out, err);
+}
+
+static int read_tracing_data(struct perf_file *perf, struct cursor *cur, struct error *err)
+{
+	struct cursor kallsyms;
+	const char *version;
+
+	if (tracing_data_read_start(perf->trace, cur, &version, err) < 0 ||
+	    tracing_data_read_blocks(perf->trace, cur, &kallsyms, err) < 0 ||
+	    keep_rest(&kallsyms, &perf->kallsyms, err) < 0)
+		return -1;
+	return strcmp(version, "0.5") ? tracing_data_read_comms(perf->trace, cur, err) : 0;
+}
+
+int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *body,
+		      struct error *err)
+{
+	struct trace_info *info = &perf->trace->info;
+
+	if (!cursor_left(body))
+		return 0;
+	switch (feature) {
+	case PERF_FEATURE_TRACING_DATA:
+		return read_tracing_data(perf, body, err);
+	case PERF_FEATURE_BUILD_ID:
+		return read_build_ids(perf, body, err);
+	case PERF_FEATURE_HOSTNAME:
+		return take_string(perf, body, &info->hostname, err);
+	case PERF_FEATURE_OSRELEASE:
+		return take_string(perf, body, &info->kernel, err);
+	case PERF_FEATURE_VERSION:
+		return take_string(perf, body, &info->recorder_version, err);
+	case PERF_FEATURE_ARCH:
+		return take_string(perf, body, &info->arch, err);
+	case PERF_FEATURE_NRCPUS: {
+		uint32_t available = cursor_u32(body), online = cursor_u32(body);
+
+		if (MAX(available, online) > LIMIT_CPUS)
+			return error_set(err, "%u CPUs is past the limit of %d",
+					 MAX(available, online), LIMIT_CPUS);
+		/* Old versions wrote the two the other way round. */
+		info->cpu_count = MAX(available, online);
+		return cursor_check(body, "CPU count", err);
+	}
+	case PERF_FEATURE_CMDLINE:
+		return read_command_line(perf, body, err);
+	case PERF_FEATURE_EVENT_DESC:
+		return read_event_names(perf, body, err);
+	case PERF_FEATURE_KWORK_KALLSYMS:
+		return keep_rest(body, &perf->packed_kallsyms, err);
+	default:
+		return 0;
+	}
+}
+
+static int read_kernel_map(struct perf_file *perf, const struct perf_record *record,
+			   struct error *err)
+{
+	struct trace_info *info = &perf->trace->info;
+	struct event_mmap map;
+
+	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
+	    !perf_decode_mmap(perf, record, &map))
+		return 0;
+
+	const char *path = arena_strdup(&perf->trace->arena, map.path);
+
+	if (!path)
+		return error_no_memory(err);
+	if (!strncmp(path, KERNEL_MAP_NAME, strlen(KERNEL_MAP_NAME))) {
+		info->kernel_anchor = path + strlen(KERNEL_MAP_NAME);
+		info->kernel_anchor_address = map.file_offset;
+		if (map.build_id) {
+			memcpy(info->kernel_build_id.bytes, map.build_id, map.build_id_size);
+			info->kernel_build_id.size = map.build_id_size;
+		}
+		return 0;
+	}
+
+	struct kernel_module *module = array_push(&info->modules);
+
+	if (!module)
+		return error_no_memory(err);
+	*module = (struct kernel_module){ path, map.start, map.length };
+	return 0;
+}
+
+int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,
+			      uint64_t offset, struct error *err)
+{
+	struct cursor cur = cursor_over(record->bytes, record->size, offset, perf->swap);
+	struct perf_attr *attr;
+
+	cursor_bytes(&cur, PERF_RECORD_HEADER_SIZE);
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return read_kernel_map(perf, record, err);
+	case PERF_TOOL_ATTR:
+		attr = perf_add_attr(perf, &cur, err);
+		return attr ? perf_add_ids(perf, attr, &cur, err) : -1;
+	case PERF_TOOL_BUILD_ID:
+		return read_build_id(perf, record->misc, &cur, err);
+	case PERF_TOOL_EVENT_UPDATE:
+		if (cursor_u64(&cur) != EVENT_UPDATE_NAME)
+			return 0;
+		attr = map_get(&perf->attr_by_id, cursor_u64(&cur));
+		return attr ? take_text(perf, &cur, cursor_left(&cur), &attr->name, err) : 0;
+	case PERF_TOOL_FEATURE:
+		return perf_read_feature(perf, cursor_u64(&cur), &cur, err);
+	default:
+		return 0;
+	}
+}

@@ -1,0 +1,302 @@
+/* The first pass: walks every record of every file, unpacking the compressed ones. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <zstd.h>
+
+#include "formats/perf/read_stretches.h"
+
+#define BLOCK_SIZE ((size_t)256 << 10)
+
+/* Functions here give 0, -1, or this, with the message set: the rest of the file is unreadable. */
+#define DAMAGED 1
+
+struct walk {
+	struct perf_file *perf;
+	struct stretch_builder *builder;
+	uint32_t file;
+	struct buffer block;
+
+	ZSTD_DCtx *decoder;
+	uint32_t spool;	     /* the file that unpacked records go to */
+	struct buffer plain; /* unpacked, and not yet written there */
+	size_t plain_walked;
+};
+
+static int add_file(struct perf_file *perf, struct file file, uint32_t *index, struct error *err)
+{
+	struct file *slot = array_push(&perf->files);
+
+	if (!slot) {
+		file_close(&file);
+		return error_no_memory(err);
+	}
+	*slot = file;
+	*index = (uint32_t)perf->files.count - 1;
+	return 0;
+}
+
+static int damaged_at(uint64_t offset, struct error *err)
+{
+	error_format_prefix(err, "offset %" PRIu64, offset);
+	return DAMAGED;
+}
+
+static inline int take_record(struct walk *walk, struct perf_record *record, uint32_t file,
+			      uint64_t offset, struct error *err)
+{
+	struct perf_file *perf = walk->perf;
+
+	if (likely(perf_place(perf, record, err) == 0) &&
+	    (likely(record->type == PERF_RECORD_SAMPLE) ||
+	     perf_read_metadata_record(perf, record, offset, err) == 0))
+		return stretches_add(walk->builder, record, file, offset, err);
+
+	/* Its size was sound, so the walk can go on after it. */
+	error_format_prefix(err, "%soffset %" PRIu64, file == walk->file ? "" : "unpacked ",
+			    offset);
+	if (trace_damage(perf->trace, err) < 0)
+		return -1;
+	return record->type >= PERF_TOOL_FIRST ? 0 : stretches_add_damage(walk->builder, err);
+}
+
+static int check_size(const struct perf_record *record, struct error *err)
+{
+	if (likely(record->size >= PERF_RECORD_HEADER_SIZE))
+		return 0;
+	return error_set(err, "a record of %u bytes", record->size);
+}
+
+/* Writes out the whole records in `plain`, keeping the start of one that is still to come. */
+static int flush_plain(struct walk *walk, struct error *err)
+{
+	struct file *spool = &walk->perf->files.items[walk->spool];
+	struct buffer *plain = &walk->plain;
+
+	if (!walk->plain_walked)
+		return 0;
+	if (file_append(spool, plain->data, walk->plain_walked, err) < 0)
+		return -1;
+	if (limit_expansion_exceeded(walk->perf->files.items[walk->file].size, spool->size))
+		return error_set(err, LIMIT_EXPANSION_MESSAGE);
+	plain->size -= walk->plain_walked;
+	memmove(plain->data, plain->data + walk->plain_walked, plain->size);
+	walk->plain_walked = 0;
+	return 0;
+}
+
+static int walk_plain(struct walk *walk, struct error *err)
+{
+	uint64_t base = walk->perf->files.items[walk->spool].size;
+	struct perf_record record;
+
+	while (walk->plain.size - walk->plain_walked >= PERF_RECORD_HEADER_SIZE) {
+		perf_record_init(&record, walk->plain.data + walk->plain_walked, walk->perf->swap);
+		if (check_size(&record, err) < 0)
+			return DAMAGED;
+		if (record.size > walk->plain.size - walk->plain_walked)
+			break;
+		if (take_record(walk, &record, walk->spool, base + walk->plain_walked, err) < 0)
+			return -1;
+		walk->plain_walked += record.size;
+	}
+	return walk->plain_walked >= BLOCK_SIZE ? flush_plain(walk, err) : 0;
+}
+
+static int start_unpacking(struct walk *walk, struct error *err)
+{
+	struct file spool;
+
+	if (file_open_temporary(&spool, err) < 0 ||
+	    add_file(walk->perf, spool, &walk->spool, err) < 0)
+		return -1;
+	walk->perf->is_compressed = true;
+	walk->decoder = ZSTD_createDCtx();
+	return walk->decoder ? 0 : error_no_memory(err);
+}
+
+static int unpack_record(struct walk *walk, const struct perf_record *record, struct error *err)
+{
+	struct cursor cur =
+		cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
+			    record->size - PERF_RECORD_HEADER_SIZE, 0, walk->perf->swap);
+	uint64_t size =
+		record->type == PERF_TOOL_COMPRESSED2 ? cursor_u64(&cur) : cursor_left(&cur);
+	ZSTD_inBuffer in = { cursor_bytes(&cur, size), size, 0 };
+	ZSTD_outBuffer out;
+
+	if (cur.failed) {
+		error_format(err, "compressed data runs past the end of its record");
+		return DAMAGED;
+	}
+	if (!walk->decoder && start_unpacking(walk, err) < 0)
+		return -1;
+	do {
+		out = (ZSTD_outBuffer){ buffer_reserve(&walk->plain, BLOCK_SIZE), BLOCK_SIZE, 0 };
+		if (!out.dst)
+			return error_no_memory(err);
+
+		size_t result = ZSTD_decompressStream(walk->decoder, &out, &in);
+
+		if (ZSTD_isError(result)) {
+			error_format(err, "zstd: %s", ZSTD_getErrorName(result));
+			return DAMAGED;
+		}
+		walk->plain.size += out.pos;
+
+		int status = walk_plain(walk, err);
+
+		if (status)
+			return status;
+	} while (in.pos < in.size || out.pos == out.size);
+	return 0;
+}
+
+static int read_tracing_data(struct walk *walk, uint64_t offset, uint64_t size, struct error *err)
+{
+	struct perf_file *perf = walk->perf;
+	struct buffer block = { 0 };
+	int status = file_read_block(&perf->files.items[walk->file], offset, size, &block, err);
+	struct cursor cur = cursor_over(block.data, block.size, offset, perf->swap);
+
+	if (status == 0)
+		status = perf_read_feature(perf, PERF_FEATURE_TRACING_DATA, &cur, err);
+	buffer_free(&block);
+	return status < 0 ? trace_damage(perf->trace, err) : 0;
+}
+
+/* Takes a record of perf's own. Two kinds are followed by @extra bytes that their size omits. */
+static int take_tool_record(struct walk *walk, struct perf_record *record, uint64_t offset,
+			    uint64_t room, uint64_t *extra, struct error *err)
+{
+	struct cursor cur =
+		cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
+			    record->size - PERF_RECORD_HEADER_SIZE, 0, walk->perf->swap);
+
+	switch (record->type) {
+	case PERF_TOOL_COMPRESSED:
+	case PERF_TOOL_COMPRESSED2:
+		return unpack_record(walk, record, err);
+	case PERF_TOOL_TRACING_DATA:
+		*extra = cursor_u32(&cur);
+		break;
+	case PERF_TOOL_AUXTRACE:
+		*extra = cursor_u64(&cur);
+		break;
+	default:
+		return take_record(walk, record, walk->file, offset, err);
+	}
+	if (*extra > room - record->size) {
+		error_format(err, "the %" PRIu64 " bytes after this record are cut short", *extra);
+		return DAMAGED;
+	}
+	if (record->type == PERF_TOOL_TRACING_DATA)
+		return read_tracing_data(walk, offset + record->size, *extra, err);
+	return 0;
+}
+
+/* Takes the whole records in one block, and moves @offset past them. */
+static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct error *err)
+{
+	size_t size = MIN(BLOCK_SIZE, end - *offset);
+	uint64_t at = 0;
+	struct perf_record record;
+
+	if (file_read_block(&walk->perf->files.items[walk->file], *offset, size, &walk->block,
+			    err) < 0)
+		return -1;
+	while (at + PERF_RECORD_HEADER_SIZE <= size) {
+		uint64_t here = *offset + at, extra = 0;
+
+		perf_record_init(&record, walk->block.data + at, walk->perf->swap);
+		if (check_size(&record, err) < 0)
+			return damaged_at(here, err);
+		if (record.size > size - at)
+			break;
+
+		int status =
+			likely(record.type < PERF_TOOL_FIRST)
+				? take_record(walk, &record, walk->file, here, err)
+				: take_tool_record(walk, &record, here, end - here, &extra, err);
+
+		if (unlikely(status))
+			return status < 0 ? -1 : damaged_at(here, err);
+		at += record.size + extra;
+	}
+	if (!at) {
+		error_format(err, "the last record is cut short");
+		return damaged_at(*offset, err);
+	}
+	*offset += at;
+	return 0;
+}
+
+/* @name is that of a file in a folder, else NULL. */
+static int walk_file(struct stretch_builder *builder, uint32_t file, const char *name,
+		     uint64_t offset, uint64_t end, struct error *err)
+{
+	struct walk walk = { .perf = builder->perf, .builder = builder, .file = file };
+	int status = 0;
+
+	while (offset < end && status == 0)
+		status = walk_block(&walk, &offset, end, err);
+	if (status == 0 && walk.plain.size > walk.plain_walked) {
+		error_format(err, "the last compressed record is cut short");
+		status = damaged_at(end, err);
+	}
+	if (status && name)
+		error_format_prefix(err, "%s", name);
+	if (status == DAMAGED)
+		status = trace_damage(walk.perf->trace, err) < 0
+				 ? -1
+				 : stretches_add_damage(builder, err);
+	if (status == 0)
+		status = flush_plain(&walk, err);
+	ZSTD_freeDCtx(walk.decoder);
+	buffer_free(&walk.block);
+	buffer_free(&walk.plain);
+	return status;
+}
+
+/* perf record --threads puts the kernel's records in data.0, data.1 and so on. */
+static int walk_thread_files(struct stretch_builder *builder, const char *folder, struct error *err)
+{
+	for (unsigned number = 0;; number++) {
+		char path[PATH_MAX];
+		struct stat status;
+		uint32_t file;
+
+		snprintf(path, sizeof(path), "%s/data.%u", folder, number);
+
+		int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+		if (fd < 0)
+			return errno == ENOENT ? 0 : error_errno(err, "data.%u", number);
+		if (add_file(builder->perf, (struct file){ .fd = fd }, &file, err) < 0)
+			return -1;
+		if (fstat(fd, &status) < 0)
+			return error_errno(err, "data.%u", number);
+		builder->perf->files.items[file].size = (uint64_t)status.st_size;
+		if (walk_file(builder, file, strrchr(path, '/') + 1, 0, (uint64_t)status.st_size,
+			      err) < 0)
+			return -1;
+	}
+}
+
+int perf_index(struct perf_file *perf, struct error *err)
+{
+	struct stretch_builder builder = { .perf = perf };
+	const char *folder = perf->trace->input->folder;
+	int status = walk_file(&builder, 0, NULL, perf->data_offset, perf->data_end, err);
+
+	if (status == 0 && folder)
+		status = walk_thread_files(&builder, folder, err);
+	if (status == 0 && perf->is_unfinished)
+		status = stretches_add_damage(&builder, err);
+	if (status == 0)
+		status = stretches_finish(&builder, err);
+	stretches_free(&builder);
+	return status;
+}

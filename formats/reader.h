@@ -1,0 +1,45 @@
+/* What a file format implements, and what every reader may call. */
+#pragma once
+
+#include "formats/trace.h"
+
+struct reader {
+	bool (*probe)(const uint8_t *head, size_t size);
+	/* Reads the metadata. `close` is called even if this fails. */
+	int (*open)(struct trace *trace, struct error *err);
+	int (*next)(struct trace *trace, struct event *event, struct error *err);
+	/* May be NULL. */
+	int (*read_kallsyms)(struct trace *trace, struct buffer *text, struct error *err);
+	void (*close)(struct trace *trace);
+};
+
+extern const struct reader perf_reader, tracedat_reader;
+
+/* Adds a warning for the user, unless the same one is there already. */
+void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2, 3);
+/*
+ * Reports the damage that @err describes. 0 means carry on with what can be saved: the message has
+ * become a warning. -1 means fail with @err as it is.
+ */
+int trace_damage(struct trace *trace, struct error *err);
+/* Finds or adds. NULL if there is no memory. */
+struct saved_task *trace_save_task(struct trace *trace, int32_t tid);
+
+/* An event of @kind about no task in particular. */
+static inline void event_init(struct event *event, enum event_kind kind, int64_t time, int32_t cpu)
+{
+	/* Member by member: compilers clear a whole struct of this size with a slow loop. */
+	event->time = time;
+	event->kind = kind;
+	event->cpu = cpu;
+	event->tid = event->pid = -1;
+	event->origin = 0;
+	event->type = NULL;
+	event->payload = NULL;
+	event->payload_size = 0;
+	event->in_user = false;
+	event->ip = 0;
+	event->period = 1;
+	event->stack = (struct event_stack){ 0 };
+	event->counters = NULL;
+}

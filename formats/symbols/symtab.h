@@ -1,0 +1,31 @@
+/* A table from addresses to names. Zeroed, it is empty. Add symbols, sort once, then look up. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/buffer.h"
+
+struct symbol {
+	uint64_t address;
+	const char *name;
+	const char *module; /* or NULL */
+	uint32_t size;	    /* 0 if unknown */
+	char type;	    /* as nm prints it */
+};
+
+struct symtab {
+	ARRAY(struct symbol) symbols;
+	struct buffer text; /* what names point into, along with `arena` */
+	struct arena arena;
+};
+
+/* The strings must last as long as the table. False if there is no memory. */
+bool symtab_add(struct symtab *table, const struct symbol *symbol);
+/* Adds the lines of table->text, which are as in /proc/kallsyms or System.map. */
+int symtab_parse_kallsyms(struct symtab *table, struct error *err);
+void symtab_sort(struct symtab *table);
+/* The symbol that holds @address, or NULL. */
+const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
+/* Slow: it looks at every symbol. Leaves out modules. */
+const struct symbol *symtab_find_name(const struct symtab *table, const char *name);
+void symtab_free(struct symtab *table);

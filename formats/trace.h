@@ -1,0 +1,80 @@
+/* An open trace of any format: what it says about itself, and its events in time order. */
+#pragma once
+
+#include "base/map.h"
+#include "formats/event_type.h"
+#include "formats/input.h"
+
+#define BUILD_ID_MAX 20
+
+struct build_id {
+	uint8_t bytes[BUILD_ID_MAX];
+	uint32_t size; /* 0 if unknown */
+};
+
+struct binary_id {
+	const char *path;
+	struct build_id build_id;
+};
+
+struct kernel_module {
+	const char *path;
+	uint64_t start, length;
+};
+
+/* Strings are NULL where the trace does not say. */
+struct trace_info {
+	const char *format;
+	const char *hostname, *kernel, *arch;
+	const char *recorder_version, *command_line;
+	const char *clock;
+	bool clock_is_not_time; /* event times are sequence numbers or cycles, or absent */
+	bool big_endian;
+	uint32_t long_size; /* the kernel's, or 0 */
+	uint32_t page_size;
+	uint32_t cpu_count; /* 0 if unknown */
+
+	/* What ties a symbol table from elsewhere to the traced kernel. */
+	struct build_id kernel_build_id;
+	const char *kernel_anchor;	/* a symbol, such as _text ... */
+	uint64_t kernel_anchor_address; /* ... and where it was */
+	ARRAY(struct kernel_module) modules;
+	ARRAY(struct binary_id) binaries;
+};
+
+struct trace_options {
+	bool stacks; /* fill in event.stack */
+	bool strict; /* damage is an error, not a warning */
+};
+
+/* A tid's last known name and process, from a list saved at the end of the recording. */
+struct saved_task {
+	const char *comm; /* or NULL */
+	int32_t pid;	  /* or -1 */
+};
+
+struct trace {
+	struct trace_info info;
+	struct catalog catalog;
+	struct map saved_tasks;	   /* tid to struct saved_task */
+	struct map kernel_strings; /* address to text: printk formats and string constants */
+	ARRAY(const char *) warnings;
+	uint64_t bytes_done, bytes_total; /* for a progress bar */
+
+	const struct input *input;
+	struct trace_options options;
+	struct arena arena;
+	const struct reader *reader;
+	void *state; /* the reader's */
+	unsigned damage_count;
+};
+
+/* @input must outlive the trace, and may be opened again. Errors start with its name. */
+struct trace *trace_open(const struct input *input, const struct trace_options *options,
+			 struct error *err);
+/* 1 with the next event in @event, 0 at the end, or -1. */
+int trace_next(struct trace *trace, struct event *event, struct error *err);
+/* Replaces @text with the trace's own copy of /proc/kallsyms; empty if it has none. */
+int trace_read_kallsyms(struct trace *trace, struct buffer *text, struct error *err);
+/* Accepts NULL. */
+void trace_close(struct trace *trace);

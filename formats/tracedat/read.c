@@ -1,0 +1,173 @@
+/* Merges the streams of all CPUs and instances by time. */
+#include "formats/tracedat/read.h"
+
+#include <stdlib.h>
+
+#include "base/limits.h"
+
+#define BLOCKS_TOTAL ((size_t)2 << 20)
+#define BLOCK_LARGEST ((size_t)64 << 10)
+
+static bool probe(const uint8_t *head, size_t size)
+{
+	return size >= TRACEDAT_MAGIC_SIZE && !memcmp(head, TRACEDAT_MAGIC, TRACEDAT_MAGIC_SIZE);
+}
+
+static void settle_clocks(struct tracedat_file *dat)
+{
+	struct trace_info *info = &dat->trace->info;
+
+	for (size_t i = 0; i < dat->instances.count; i++) {
+		struct tracedat_instance *instance = dat->instances.items[i];
+
+		if (!instance->clock)
+			instance->clock = dat->top_clock;
+		instance->tick_ns = clock_tick_ns(instance->clock, &dat->correction);
+		instance->layout.long_size = info->long_size;
+	}
+	info->clock = dat->streams.count ? dat->streams.items[0].instance->clock : dat->top_clock;
+	for (size_t i = 0; i < dat->streams.count; i++) {
+		const struct tracedat_instance *instance = dat->streams.items[i].instance;
+
+		if (info->clock && instance->clock && strcmp(info->clock, instance->clock) != 0)
+			trace_warn(dat->trace,
+				   "instances use different clocks (%s and %s), so times "
+				   "in one do not compare with times in another",
+				   info->clock, instance->clock);
+		if (instance->tick_ns > 1)
+			trace_warn(dat->trace, "the clock \"%s\" advances only every %u ms",
+				   instance->clock, instance->tick_ns / 1000000);
+		if (!instance->tick_ns) {
+			info->clock_is_not_time = true;
+			info->clock = instance->clock;
+		}
+	}
+}
+
+static int64_t due_time(const struct tracedat_stream *stream)
+{
+	return stream->has_gap ? stream->gap_start : stream->time;
+}
+
+static int open_tracedat(struct trace *trace, struct error *err)
+{
+	struct tracedat_file *dat = trace->state = calloc(1, sizeof(*dat));
+
+	if (!dat)
+		return error_no_memory(err);
+	dat->trace = trace;
+	dat->file = &trace->input->file;
+	if (tracedat_read_header(dat, err) < 0)
+		return -1;
+	buffer_free(&dat->packed);
+	settle_clocks(dat);
+	if (trace->options.stacks && tracedat_stacks_create(dat, err) < 0)
+		return -1;
+	dat->block_size = MIN(BLOCKS_TOTAL / (dat->streams.count + 1), BLOCK_LARGEST);
+	for (size_t i = 0; i < dat->streams.count; i++) {
+		struct tracedat_stream *stream = &dat->streams.items[i];
+
+		trace->bytes_total += MIN(stream->end - stream->offset, dat->file->size);
+		if (tracedat_stream_start(dat, stream, err) < 0)
+			return -1;
+		if ((stream->has_event || stream->has_gap) &&
+		    !heap_push(&dat->heap,
+			       (struct heap_item){ due_time(stream), (int64_t)i, stream }))
+			return error_no_memory(err);
+	}
+
+	bool packed = dat->codec.kind != COMPRESSION_NONE;
+
+	trace->info.format =
+		arena_printf(&trace->arena, "trace.dat version %d%s%s", dat->version,
+			     packed ? ", " : "", packed ? compression_name(dat->codec.kind) : "");
+	return 0;
+}
+
+static void reorder_top(merge_heap *heap, const struct tracedat_stream *stream)
+{
+	if (!stream->has_event && !stream->has_gap) {
+		heap_pop(heap);
+		return;
+	}
+	heap->items[0].time = due_time(stream);
+	heap_sink(heap);
+}
+
+static inline int advance_top(struct tracedat_file *dat, struct error *err)
+{
+	struct tracedat_stream *stream = dat->heap.items[0].source;
+	int64_t lost = NO_VALUE;
+	enum ring_step step =
+		ring_next(&stream->walker, &stream->instance->layout, &stream->event, &lost);
+
+	if (likely(step == RING_STEP_EVENT && stream->event.size && !dat->correction.in_use &&
+		   stream->instance->tick_ns <= 1 && stream->event.time < (uint64_t)LIMIT_TIME))
+		stream->time = (int64_t)stream->event.time;
+	else if (tracedat_stream_settle(dat, stream, step, lost, err) < 0)
+		return -1;
+	reorder_top(&dat->heap, stream);
+	return 0;
+}
+
+static int next_event(struct trace *trace, struct event *event, struct error *err)
+{
+	struct tracedat_file *dat = trace->state;
+
+	/* Not earlier, because the last event pointed into this stream's block. */
+	if (likely(dat->top_was_used) && advance_top(dat, err) < 0)
+		return -1;
+	dat->top_was_used = false;
+	if (unlikely(!dat->heap.count))
+		return 0;
+
+	struct tracedat_stream *stream = dat->heap.items[0].source;
+
+	if (unlikely(stream->has_gap)) {
+		event_init(event, EVENT_GAP, stream->gap_start, (int32_t)stream->cpu);
+		event->gap = stream->gap;
+		stream->has_gap = false;
+		reorder_top(&dat->heap, stream);
+		return 1;
+	}
+	dat->top_was_used = true;
+	event_init(event, EVENT_SAMPLE, stream->time, (int32_t)stream->cpu);
+	event->origin = stream->instance->index;
+	event->payload = stream->event.payload;
+	event->payload_size = stream->event.size;
+	event->type = catalog_tracepoint(&trace->catalog, load_u16(event->payload, dat->swap), err);
+	if (unlikely(!event->type))
+		return -1;
+	if (likely(field_is_present(event->type->common_pid, event)))
+		event->tid = (int32_t)field_integer(event->type->common_pid, event);
+	if (dat->stacks && tracedat_attach_stack(dat, stream, event, err) < 0)
+		return -1;
+	return 1;
+}
+
+static int read_kallsyms(struct trace *trace, struct buffer *text, struct error *err)
+{
+	return tracedat_read_kallsyms(trace->state, text, err);
+}
+
+static void close_tracedat(struct trace *trace)
+{
+	struct tracedat_file *dat = trace->state;
+
+	if (!dat)
+		return;
+	for (size_t i = 0; i < dat->streams.count; i++)
+		tracedat_stream_free(&dat->streams.items[i]);
+	free(dat->streams.items);
+	free(dat->instances.items);
+	free(dat->losses.items);
+	free(dat->heap.items);
+	free(dat->stacks);
+	time_correction_free(&dat->correction);
+	codec_free(&dat->codec);
+	buffer_free(&dat->packed);
+	free(dat);
+}
+
+const struct reader tracedat_reader = { probe, open_tracedat, next_event, read_kallsyms,
+					close_tracedat };

@@ -1,0 +1,111 @@
+/*
+ * The trace.dat reader's parts. read_header.c and read_options.c find each CPU's data in each
+ * instance, read_stream.c walks one such stream, and read.c merges them by time.
+ */
+#pragma once
+
+#include "base/codec.h"
+#include "base/heap.h"
+#include "formats/reader.h"
+#include "formats/tracedat/read_clock.h"
+#include "formats/tracedat/ring.h"
+
+struct tracedat_instance {
+	const char *name; /* "" for the top one */
+	const char *clock;
+	uint32_t tick_ns;
+	uint32_t index;
+	uint64_t table_offset; /* version 6: where its table of CPUs is */
+	struct ring_layout layout;
+	bool compressed;
+};
+
+/* What a CPU's `stats` file said at the end of the recording. */
+struct tracedat_losses {
+	const char *instance;
+	uint32_t cpu;
+	uint64_t overwritten, dropped;
+};
+
+/* One CPU's data in one instance. */
+struct tracedat_stream {
+	const struct tracedat_instance *instance;
+	uint32_t cpu;
+	uint64_t offset, end; /* of what is still to be read */
+	uint32_t chunks_left;
+	bool started;
+	bool is_cut; /* unreadable after the blocks already read */
+
+	/* Two blocks, so that a search for an event's stack can pass the end of the first. */
+	struct buffer block, next_block;
+	uint64_t block_offset, next_block_offset;
+	bool has_next_block;
+	bool next_block_follows_damage;
+	struct ring_walker walker;
+
+	/* The next event. A gap, when there is one, goes out before it. */
+	struct ring_event event;
+	int64_t time;
+	bool has_event, has_gap;
+	struct event_gap gap;
+	int64_t gap_start;
+	uint64_t unplaced_losses; /* in the statistics, but counted by no page */
+	bool has_stacks;
+};
+
+struct tracedat_file {
+	struct trace *trace;
+	const struct file *file;
+	bool swap;
+	int version;
+	struct codec codec;
+	struct buffer packed;
+	struct time_correction correction;
+	const char *top_clock;
+	uint64_t section_offsets[TRACEDAT_OPTION_CMDLINES + 1]; /* version 7, by option */
+	uint64_t kallsyms_offset, kallsyms_size;		/* version 6 */
+	const char *statistics_instance;
+
+	ARRAY(struct tracedat_instance *) instances;
+	ARRAY(struct tracedat_stream) streams;
+	ARRAY(struct tracedat_losses) losses;
+
+	size_t block_size; /* for data that is not compressed */
+	merge_heap heap;
+	bool top_was_used;
+	struct tracedat_stacks *stacks; /* NULL unless they are wanted and possible */
+};
+
+/* read_header.c */
+int tracedat_read_header(struct tracedat_file *dat, struct error *err);
+int tracedat_read_kallsyms(struct tracedat_file *dat, struct buffer *text, struct error *err);
+/* Reads the sizes and data of a compressed section or chunk, and moves @offset past them. */
+int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t limit,
+			 struct buffer *plain, struct error *err);
+
+/* read_options.c */
+int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *body,
+			 struct error *err);
+struct tracedat_instance *tracedat_add_instance(struct tracedat_file *dat, const char *name,
+						uint32_t page_size, struct error *err);
+int tracedat_add_stream(struct tracedat_file *dat, const struct tracedat_instance *instance,
+			uint32_t cpu, uint64_t offset, uint64_t size, struct error *err);
+/* The clock in brackets among those listed in @text, or NULL. */
+const char *tracedat_active_clock(struct tracedat_file *dat, struct cursor *text);
+
+/* read_stream.c */
+int tracedat_stream_start(struct tracedat_file *dat, struct tracedat_stream *stream,
+			  struct error *err);
+/* Goes on from the walker's @step to the next event, noting any gap before it. */
+int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *stream,
+			   enum ring_step step, int64_t lost, struct error *err);
+/* Makes next_block the block after `block`, if there is one. */
+int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream *stream,
+			       struct error *err);
+void tracedat_stream_free(struct tracedat_stream *stream);
+
+/* read_stacks.c */
+int tracedat_stacks_create(struct tracedat_file *dat, struct error *err);
+/* Gives @event, which is the stream's current one, the stack that was recorded after it. */
+int tracedat_attach_stack(struct tracedat_file *dat, struct tracedat_stream *stream,
+			  struct event *event, struct error *err);

@@ -1,0 +1,129 @@
+/*
+ * ftrace writes an event's stack as a further event, kernel_stack and perhaps user_stack, on the
+ * same CPU. Only the events of an interrupt can come between the two.
+ */
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "formats/tracedat/read.h"
+
+#define FLAG_HARD_IRQ 0x08
+#define FLAG_SOFTIRQ 0x10
+#define FLAG_NMI 0x40
+#define FARTHEST_SEARCH 256
+
+struct tracedat_stacks {
+	const struct event_type *kernel, *user; /* the second may be NULL */
+	uint64_t addresses[LIMIT_STACK_DEPTH];
+};
+
+int tracedat_stacks_create(struct tracedat_file *dat, struct error *err)
+{
+	const struct catalog *catalog = &dat->trace->catalog;
+	const struct event_type *kernel = NULL, *user = NULL;
+
+	for (size_t i = 0; i < catalog->types.count; i++) {
+		if (event_type_is(catalog->types.items[i], "ftrace:kernel_stack"))
+			kernel = catalog->types.items[i];
+		if (event_type_is(catalog->types.items[i], "ftrace:user_stack"))
+			user = catalog->types.items[i];
+	}
+	if (!kernel)
+		return 0;
+	dat->stacks = malloc(sizeof(*dat->stacks));
+	if (!dat->stacks)
+		return error_no_memory(err);
+	dat->stacks->kernel = kernel;
+	dat->stacks->user = user;
+	return 0;
+}
+
+/* How many kinds of interrupt deep the event is. Every format has its flags in one place. */
+static int context_of(const struct field *common_flags, const uint8_t *payload, uint32_t size)
+{
+	struct event event = { .payload = payload, .payload_size = size };
+	int64_t flags = MAX(field_integer(common_flags, &event), 0);
+
+	return flags & FLAG_NMI ? 3 : flags & FLAG_HARD_IRQ ? 2 : !!(flags & FLAG_SOFTIRQ);
+}
+
+static int add_frames(struct tracedat_file *dat, uint16_t id, const struct ring_event *found,
+		      struct event_stack *stack, struct error *err)
+{
+	const struct event_type *type = catalog_tracepoint(&dat->trace->catalog, id, err);
+
+	if (!type)
+		return -1;
+
+	const struct field *callers = event_type_field(type, "caller", FIELD_BYTES);
+	struct event event = { .payload = found->payload, .payload_size = found->size };
+	uint64_t most =
+		(uint64_t)field_integer(event_type_field(type, "size", FIELD_INTEGER), &event);
+	uint32_t word = dat->trace->catalog.long_size;
+	uint64_t end_mark = word == 4 ? UINT32_MAX : UINT64_MAX;
+
+	/* The format declares 8 frames, however many there are. */
+	for (uint32_t at = callers ? callers->offset : found->size;
+	     at + word <= found->size && most && stack->depth < LIMIT_STACK_DEPTH;
+	     at += word, most--) {
+		uint64_t address = load_unsigned(found->payload + at, word, dat->swap);
+
+		if (!address || address == end_mark)
+			break;
+		dat->stacks->addresses[stack->depth++] = address;
+	}
+	stack->addresses = dat->stacks->addresses;
+	if (type == dat->stacks->kernel)
+		stack->kernel_depth = stack->depth;
+	return 0;
+}
+
+int tracedat_attach_stack(struct tracedat_file *dat, struct tracedat_stream *stream,
+			  struct event *event, struct error *err)
+{
+	const struct tracedat_stacks *stacks = dat->stacks;
+	const struct field *flags = event->type->common_flags;
+	struct ring_walker walker = stream->walker;
+	bool in_next_block = false;
+
+	if (event->type == stacks->kernel || event->type == stacks->user)
+		return 0;
+	for (int steps = 0; steps < FARTHEST_SEARCH; steps++) {
+		struct ring_event next;
+		int64_t lost;
+		enum ring_step step = ring_next(&walker, &stream->instance->layout, &next, &lost);
+
+		if (step == RING_STEP_END && !in_next_block) {
+			if (tracedat_stream_read_ahead(dat, stream, err) < 0)
+				return -1;
+			if (!stream->has_next_block || stream->next_block_follows_damage)
+				break;
+			ring_start(&walker, stream->next_block.data, stream->next_block.size);
+			in_next_block = true;
+			continue;
+		}
+		if (step != RING_STEP_EVENT || next.size < 2)
+			break;
+
+		uint16_t id = load_u16(next.payload, dat->swap);
+		bool is_user = stacks->user && id == stacks->user->id;
+		bool is_stack = is_user || id == stacks->kernel->id;
+
+		if (!is_stack && !stream->has_stacks)
+			break;
+		stream->has_stacks = true;
+
+		int deeper = context_of(flags, next.payload, next.size) -
+			     context_of(flags, event->payload, event->payload_size);
+
+		if (deeper > 0)
+			continue;
+		if (deeper < 0 || !is_stack || (!is_user && event->stack.depth))
+			break;
+		if (add_frames(dat, id, &next, &event->stack, err) < 0)
+			return -1;
+		if (is_user)
+			break;
+	}
+	return 0;
+}

@@ -1,0 +1,254 @@
+/* One CPU's events and gaps, block by block. */
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "formats/tracedat/read.h"
+
+static int report_damage(struct tracedat_file *dat, const struct tracedat_stream *stream,
+			 struct error *err)
+{
+	error_format_prefix(err, "data of CPU %" PRIu32, stream->cpu);
+	return trace_damage(dat->trace, err);
+}
+
+static int read_chunk(struct tracedat_file *dat, struct tracedat_stream *stream, struct error *err)
+{
+	if (!stream->started) {
+		uint8_t count[4];
+
+		stream->started = true;
+		stream->is_cut =
+			file_read(dat->file, stream->offset, count, sizeof(count), err) < 0;
+		if (stream->is_cut)
+			return report_damage(dat, stream, err);
+		/* Some writers state a size that is 4 bytes short, so the count decides. */
+		stream->chunks_left = load_u32(count, dat->swap);
+		stream->offset += sizeof(count);
+	}
+	while (stream->chunks_left && !stream->is_cut) {
+		stream->chunks_left--;
+		stream->next_block_offset = stream->offset;
+		if (stream->offset >= stream->end) {
+			error_format(err, "offset %" PRIu64 ": more chunks than data",
+				     stream->offset);
+		} else if (tracedat_read_packed(dat, &stream->offset, LIMIT_CHUNK_SIZE,
+						&stream->next_block, err) == 0) {
+			stream->has_next_block = true;
+			return 0;
+		}
+		/* If its sizes were sound, the offset has moved on to the next chunk. */
+		stream->is_cut = stream->offset == stream->next_block_offset;
+		stream->next_block_follows_damage = true;
+		if (report_damage(dat, stream, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int read_pages(struct tracedat_file *dat, struct tracedat_stream *stream, struct error *err)
+{
+	uint32_t page_size = stream->instance->layout.page_size;
+	uint64_t whole_pages = MAX(dat->block_size / page_size, 1) * (uint64_t)page_size;
+
+	if (stream->offset >= stream->end || stream->is_cut)
+		return 0;
+	if (stream->offset >= dat->file->size) {
+		stream->is_cut = true;
+		error_format(err, "offset %" PRIu64 ": the file is cut short", dat->file->size);
+		return report_damage(dat, stream, err);
+	}
+
+	uint64_t size = MIN(whole_pages, MIN(stream->end, dat->file->size) - stream->offset);
+
+	if (file_read_block(dat->file, stream->offset, size, &stream->next_block, err) < 0)
+		return -1;
+	stream->next_block_offset = stream->offset;
+	stream->offset += size;
+	stream->has_next_block = true;
+	return 0;
+}
+
+int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream *stream,
+			       struct error *err)
+{
+	uint64_t before = stream->offset;
+
+	if (stream->has_next_block)
+		return 0;
+
+	int status = stream->instance->compressed ? read_chunk(dat, stream, err)
+						  : read_pages(dat, stream, err);
+
+	dat->trace->bytes_done += stream->offset - before;
+	return status;
+}
+
+/* Losses with no event between them make one gap. */
+static void note_gap(struct tracedat_stream *stream, enum gap_cause cause, int64_t count)
+{
+	if (!stream->has_gap) {
+		stream->has_gap = true;
+		stream->gap_start = stream->time;
+		stream->gap = (struct event_gap){ GAP_OPEN_END, NO_VALUE, cause };
+	}
+	if (count != NO_VALUE)
+		stream->gap.count = MIN(MAX(stream->gap.count, 0) + count, LIMIT_TIME);
+}
+
+static void note_loss(struct tracedat_stream *stream, int64_t count)
+{
+	if (count == NO_VALUE && stream->unplaced_losses) {
+		count = (int64_t)stream->unplaced_losses;
+		stream->unplaced_losses = 0;
+	}
+	note_gap(stream, stream->has_event ? GAP_LOST : GAP_OVERWRITTEN, count);
+}
+
+/* 1 with the walker at the start of the next block, 0 if there is none, or -1. */
+static int enter_next_block(struct tracedat_file *dat, struct tracedat_stream *stream,
+			    struct error *err)
+{
+	if (tracedat_stream_read_ahead(dat, stream, err) < 0)
+		return -1;
+	if (stream->next_block_follows_damage || (!stream->has_next_block && stream->is_cut))
+		note_gap(stream, GAP_DAMAGED, NO_VALUE);
+	stream->next_block_follows_damage = false;
+	if (!stream->has_next_block)
+		return 0;
+
+	struct buffer used = stream->block;
+
+	stream->block = stream->next_block;
+	stream->next_block = used;
+	stream->block_offset = stream->next_block_offset;
+	stream->has_next_block = false;
+	ring_start(&stream->walker, stream->block.data, stream->block.size);
+	return 1;
+}
+
+static int skip_damage(struct tracedat_file *dat, struct tracedat_stream *stream, const char *what,
+		       struct error *err)
+{
+	uint64_t offset = stream->block_offset;
+	uint32_t page_size = stream->instance->layout.page_size;
+
+	if (!stream->instance->compressed)
+		offset += (uint64_t)(stream->walker.next_page - 1 - stream->block.data) /
+			  page_size * page_size;
+	stream->walker.at = stream->walker.end;
+	note_gap(stream, GAP_DAMAGED, NO_VALUE);
+	error_format(err, "offset %" PRIu64 ": %s", offset, what);
+	return report_damage(dat, stream, err);
+}
+
+/* False if the event's time cannot be right. */
+static bool accept_event(const struct tracedat_file *dat, struct tracedat_stream *stream)
+{
+	uint64_t time = stream->event.time * MAX(stream->instance->tick_ns, 1);
+
+	if (dat->correction.in_use)
+		time = time_correction_apply(&dat->correction, stream->cpu, time);
+	if (time >= (uint64_t)LIMIT_TIME)
+		return false;
+	stream->time = (int64_t)time;
+	stream->has_event = true;
+	stream->gap.end = MAX(stream->time, stream->gap_start);
+	return true;
+}
+
+static void reach_end(struct tracedat_stream *stream)
+{
+	/* A buffer that drops new events when it is full leaves no mark on any page. */
+	if (stream->unplaced_losses)
+		note_loss(stream, NO_VALUE);
+	stream->has_event = false;
+}
+
+int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *stream,
+			   enum ring_step step, int64_t lost, struct error *err)
+{
+	for (;;
+	     step = ring_next(&stream->walker, &stream->instance->layout, &stream->event, &lost)) {
+		int status = 0;
+
+		if (step == RING_STEP_EVENT && stream->event.size >= 2) {
+			if (accept_event(dat, stream))
+				return 0;
+			status = skip_damage(dat, stream, "an impossible time", err);
+		} else if (step == RING_STEP_LOSS) {
+			note_loss(stream, lost);
+		} else if (step != RING_STEP_END) {
+			status = skip_damage(dat, stream, "a length runs past the end of its page",
+					     err);
+		} else if ((status = enter_next_block(dat, stream, err)) == 0) {
+			reach_end(stream);
+			return 0;
+		}
+		if (status < 0)
+			return -1;
+	}
+}
+
+/* Sums the losses that the pages count, on a copy of the stream. Damage is reported later. */
+static int count_flagged_losses(struct tracedat_file *dat, const struct tracedat_stream *stream,
+				uint64_t *counted, bool *any_uncounted, struct error *err)
+{
+	struct tracedat_stream copy = *stream;
+	int status;
+
+	while ((status = enter_next_block(dat, &copy, err)) > 0) {
+		enum ring_step step;
+		int64_t lost = NO_VALUE;
+
+		while ((step = ring_next(&copy.walker, &copy.instance->layout, &copy.event,
+					 &lost)) != RING_STEP_END) {
+			copy.walker.at = copy.walker.end;
+			if (step == RING_STEP_LOSS && lost == NO_VALUE)
+				*any_uncounted = true;
+			else if (step == RING_STEP_LOSS)
+				*counted += (uint64_t)lost;
+		}
+	}
+	dat->trace->bytes_done = 0;
+	tracedat_stream_free(&copy);
+	return status;
+}
+
+/* The statistics know of losses that a full page had no room to count. */
+static int place_known_losses(struct tracedat_file *dat, struct tracedat_stream *stream,
+			      const struct tracedat_losses *losses, struct error *err)
+{
+	uint64_t total = losses->overwritten + losses->dropped, counted = 0;
+	bool any_uncounted = false;
+
+	if (count_flagged_losses(dat, stream, &counted, &any_uncounted, err) < 0)
+		return -1;
+	stream->unplaced_losses = total - MIN(counted, total);
+	if (!any_uncounted && losses->overwritten > counted) {
+		note_loss(stream, (int64_t)(losses->overwritten - counted));
+		stream->unplaced_losses = losses->dropped;
+	}
+	return 0;
+}
+
+int tracedat_stream_start(struct tracedat_file *dat, struct tracedat_stream *stream,
+			  struct error *err)
+{
+	for (size_t i = 0; i < dat->losses.count; i++) {
+		const struct tracedat_losses *losses = &dat->losses.items[i];
+
+		if (losses->cpu != stream->cpu ||
+		    strcmp(losses->instance, stream->instance->name) != 0)
+			continue;
+		if (place_known_losses(dat, stream, losses, err) < 0)
+			return -1;
+		break;
+	}
+	return tracedat_stream_settle(dat, stream, RING_STEP_END, NO_VALUE, err);
+}
+
+void tracedat_stream_free(struct tracedat_stream *stream)
+{
+	buffer_free(&stream->block);
+	buffer_free(&stream->next_block);
+}

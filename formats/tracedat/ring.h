@@ -1,0 +1,67 @@
+/* Walks the events in a block of the kernel's ring-buffer pages. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/util.h"
+#include "formats/tracedat/layout.h"
+
+struct ring_layout {
+	uint32_t page_size;
+	uint32_t long_size; /* the kernel's */
+	bool swap;
+};
+
+/* Plain data: a copy can look ahead without moving the original. */
+struct ring_walker {
+	const uint8_t *at, *end; /* what is left of this page's events */
+	const uint8_t *next_page, *block_end;
+	uint64_t time;
+};
+
+struct ring_event {
+	const uint8_t *payload; /* points into the block */
+	uint32_t size;
+	uint64_t time;
+};
+
+enum ring_step {
+	RING_STEP_EVENT,
+	RING_STEP_END,	  /* of the block */
+	RING_STEP_LOSS,	  /* events were lost before those that follow */
+	RING_STEP_DAMAGE, /* the rest of this page is skipped */
+};
+
+static inline void ring_start(struct ring_walker *walker, const uint8_t *block, size_t size)
+{
+	*walker = (struct ring_walker){ block, block, block, block + size, 0 };
+}
+
+/* What ring_next() does for all but a short data event. */
+enum ring_step ring_next_slow(struct ring_walker *walker, const struct ring_layout *layout,
+			      struct ring_event *event, int64_t *lost);
+
+static inline void ring_split_word(uint32_t word, bool swap, uint32_t *type, uint32_t *delta)
+{
+	bool big_endian = swap != HOST_BIG_ENDIAN;
+
+	*type = big_endian ? word >> RING_DELTA_BITS : word & 31;
+	*delta = big_endian ? word & ((1U << RING_DELTA_BITS) - 1) : word >> 5;
+}
+
+/* After RING_STEP_LOSS, @lost is how many, or NO_VALUE. */
+static inline enum ring_step ring_next(struct ring_walker *walker, const struct ring_layout *layout,
+				       struct ring_event *event, int64_t *lost)
+{
+	size_t left = (size_t)(walker->end - walker->at);
+	uint32_t type, delta;
+
+	if (unlikely(left < 4))
+		return ring_next_slow(walker, layout, event, lost);
+	ring_split_word(load_u32(walker->at, layout->swap), layout->swap, &type, &delta);
+	if (unlikely(type == RING_LONG_DATA || type > RING_LAST_SHORT_DATA || 4 + type * 4 > left))
+		return ring_next_slow(walker, layout, event, lost);
+	walker->time += delta;
+	*event = (struct ring_event){ walker->at + 4, type * 4, walker->time };
+	walker->at += 4 + type * 4;
+	return RING_STEP_EVENT;
+}

@@ -1,0 +1,16 @@
+#include "formats/unwrap.h"
+
+#include "formats/compressed.h"
+
+static const struct wrapper wrappers[] = {
+	{ "gzip", gzip_probe, gzip_unwrap },
+	{ "zstd", zstd_probe, zstd_unwrap },
+};
+
+const struct wrapper *wrapper_find(const uint8_t *head, size_t size)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(wrappers); i++)
+		if (wrappers[i].probe(head, size))
+			return &wrappers[i];
+	return NULL;
+}
