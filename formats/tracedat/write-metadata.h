@@ -1,0 +1,61 @@
+/* What describes trace events. A trace.dat and perf's tracing data hold it in the same form. */
+#pragma once
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/bytes.h"
+#include "formats/tracedat/layout.h"
+
+/* The machine that a file is written for. */
+struct trace_abi {
+	bool big_endian;
+	uint8_t long_size; /* 4 or 8 */
+	uint32_t page_size;
+};
+
+/* An empty buffer that puts integers in that machine's byte order. */
+static inline struct buffer abi_buffer(const struct trace_abi *abi)
+{
+	return (struct buffer){ .swap = abi->big_endian != HOST_BIG_ENDIAN };
+}
+
+struct format_text {
+	char *system;
+	struct buffer text;
+};
+
+/* Set `abi` and leave the rest zero, then fill in the texts as tracefs and /proc give them. */
+struct tracing_metadata {
+	struct trace_abi abi;
+	struct buffer header_page; /* if empty, the usual one for `abi` */
+	struct buffer header_event;
+	ARRAY(struct format_text) formats;
+	struct buffer kallsyms;
+	struct buffer printk_formats;
+	struct buffer cmdlines;
+};
+
+#define TRACING_FIRST_SECTION TRACEDAT_OPTION_HEADER_INFO
+#define TRACING_LAST_SECTION TRACEDAT_OPTION_CMDLINES
+
+int tracing_add_format(struct tracing_metadata *meta, const char *system, const void *text,
+		       size_t size, struct error *err);
+void tracing_metadata_free(struct tracing_metadata *meta);
+
+/* These append to an abi_buffer(). */
+
+/* The magic, @version, byte order, long size and page size. */
+void tracing_put_start(struct buffer *out, const struct trace_abi *abi, const char *version);
+/* The plain body of one section, from TRACING_FIRST_SECTION to TRACING_LAST_SECTION. */
+void tracing_put_section(struct buffer *out, const struct tracing_metadata *meta,
+			 enum tracedat_option section);
+/* The whole of perf's tracing data, which has no symbols. */
+void tracing_put_perf_data(struct buffer *out, const struct tracing_metadata *meta);
+
+/* The four field lines that open every format. */
+extern const char tracing_common_fields[];
+
+/* The format of ftrace:kernel_stack, and a payload that fits it. */
+void tracing_put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id);
+void tracing_put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, uint8_t flags,
+		       int32_t tid, const uint64_t *addresses, uint32_t depth);
