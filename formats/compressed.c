@@ -43,7 +43,7 @@ static int unpack(const struct file *outer, int out_fd, void (*decode)(void *, s
 		if (file_append(&inner, step.out, step.out_size, err) < 0)
 			return -1;
 		if (limit_expansion_exceeded(outer->size, inner.size))
-			return error_set(err, LIMIT_EXPANSION_MESSAGE);
+			return error_limit(err, LIMIT_EXPANSION_MESSAGE);
 	}
 	if (!step.fault && step.stream_ended)
 		return 0;

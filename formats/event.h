@@ -74,6 +74,11 @@ struct event_stack {
 	uint32_t kernel_depth; /* the frames after these are in user space */
 };
 
+struct event_message {
+	const char *text;
+	uint32_t size;
+};
+
 /* Its pointers are valid until the next event is read. */
 struct event {
 	int64_t time; /* 0 where the trace records none, or for what held from the start */
@@ -99,6 +104,7 @@ struct event {
 		struct event_switch context_switch;
 		const struct event_mmap *mmap;
 		int32_t parent_tid;
+		struct event_message message; /* of a sample whose type has one */
 		struct {
 			const char *comm;
 			bool exec;

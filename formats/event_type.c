@@ -12,7 +12,7 @@ struct event_type *catalog_add(struct catalog *catalog, const char *system, cons
 	struct arena *arena = &catalog->arena;
 
 	if (catalog->types.count >= LIMIT_EVENT_TYPES) {
-		error_format(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
+		error_format_final(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
 		return NULL;
 	}
 
@@ -23,7 +23,7 @@ struct event_type *catalog_add(struct catalog *catalog, const char *system, cons
 
 	if (!type || !full_name || (system && !system_copy) ||
 	    !array_extend_to(&catalog->types, catalog->types.count + 1)) {
-		error_format(err, "out of memory");
+		error_format_final(err, "out of memory");
 		return NULL;
 	}
 	type->system = system_copy;
@@ -38,7 +38,7 @@ static struct event_type *add_tracepoint(struct catalog *catalog, const char *sy
 					 const char *name, uint16_t id, struct error *err)
 {
 	if (!array_extend_to(&catalog->by_id, (size_t)id + 1)) {
-		error_format(err, "out of memory");
+		error_format_final(err, "out of memory");
 		return NULL;
 	}
 
@@ -128,6 +128,11 @@ const char *field_bytes(const struct field *field, const struct event *event, si
 	*size = 0;
 	if (!field_is_present(field, event) || !event->payload)
 		return NULL;
+
+	if (field->place == FIELD_MESSAGE) {
+		*size = event->message.size;
+		return event->message.text;
+	}
 
 	uint32_t offset = field->offset, length = field->size;
 

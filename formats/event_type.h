@@ -18,6 +18,7 @@ enum field_place {
 	FIELD_TO_END,	/* from its offset to the end of the payload */
 	FIELD_DATA_LOC, /* a u32 of length << 16 | offset from the payload's start */
 	FIELD_REL_LOC,	/* the same, with the offset from the end of the u32 */
+	FIELD_MESSAGE,	/* not in the payload: the event's `message` */
 };
 
 struct field {
@@ -41,7 +42,9 @@ struct event_type {
 	uint32_t index;	       /* in the catalog: dense, so it can index arrays */
 	uint32_t id;	       /* a tracepoint's number in its kernel */
 	bool is_tracepoint;
-	bool recorded; /* the trace says it was enabled, or one has been read */
+	bool recorded;	   /* the trace says it was enabled, or one has been read */
+	bool has_message;  /* a marker or a trace_printk(), whose text is the field `buf` */
+	bool is_unchecked; /* its format is from another file, and has met no payload yet */
 
 	const char *format_text; /* NULL if the trace has no format for it */
 	const char *print_format;

@@ -172,6 +172,29 @@ static int classify_all(const struct catalog *catalog, struct buffer *safe_text,
 	return done == count ? 0 : error_set(err, "cannot parse field %s", fields[done].name);
 }
 
+/* Gives markers and both forms of trace_printk() a text field `buf`. @fields has one to spare. */
+static void add_message_field(struct event_type *type, struct field *fields)
+{
+	if (!type->system || !type->field_count ||
+	    !(event_type_is(type, "ftrace:print") || event_type_is(type, "ftrace:bprint") ||
+	      event_type_is(type, "ftrace:bputs")))
+		return;
+
+	struct field *last = &fields[type->field_count - 1];
+	uint32_t offset = last->offset;
+
+	if (strcmp(last->name, "buf") != 0) {
+		offset += last->size;
+		last = &fields[type->field_count++];
+	}
+	*last = (struct field){ .name = "buf",
+				.c_type = "char[]",
+				.kind = FIELD_TEXT,
+				.place = FIELD_MESSAGE,
+				.offset = offset };
+	type->has_message = true;
+}
+
 int format_text_parse(struct catalog *catalog, struct event_type *type, struct error *err)
 {
 	const char *print = strstr(type->format_text, "\nprint fmt: ");
@@ -183,10 +206,10 @@ int format_text_parse(struct catalog *catalog, struct event_type *type, struct e
 	for (const char *at = type->format_text; at < end; at += strcspn(at, "\n") + 1)
 		count += read_field_line(at, strcspn(at, "\n"), &line);
 	if (count > LIMIT_FIELDS)
-		return error_set(err, "%u fields is past the limit of %d", count, LIMIT_FIELDS);
+		return error_limit(err, "%u fields is past the limit of %d", count, LIMIT_FIELDS);
 
-	struct field *fields = arena_alloc(&catalog->arena, count * sizeof(*fields)),
-		     *field = fields;
+	struct field *fields = arena_alloc(&catalog->arena, (count + 1) * sizeof(*fields));
+	struct field *field = fields;
 
 	if (!fields)
 		return error_no_memory(err);
@@ -216,6 +239,7 @@ int format_text_parse(struct catalog *catalog, struct event_type *type, struct e
 		return -1;
 	type->fields = fields;
 	type->field_count = count;
+	add_message_field(type, fields);
 	type->print_format = print ? print + strlen("\nprint fmt: ") : NULL;
 	type->common_pid = event_type_field(type, "common_pid", FIELD_INTEGER);
 	type->common_flags = event_type_field(type, "common_flags", FIELD_INTEGER);

@@ -84,7 +84,7 @@ static int strip_wrappings(struct input *input, struct error *err)
 		inner.size = (uint64_t)status.st_size;
 		replace_file(input, inner);
 	}
-	return error_set(err, "wrapped more than the limit of %d times", MOST_WRAPPINGS);
+	return error_limit(err, "wrapped more than the limit of %d times", MOST_WRAPPINGS);
 }
 
 int input_open(struct input *input, const char *path, struct error *err)

@@ -19,7 +19,7 @@ extern const struct reader perf_reader, tracedat_reader;
 void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2, 3);
 /*
  * Reports the damage that @err describes. 0 means carry on with what can be saved: the message has
- * become a warning. -1 means fail with @err as it is.
+ * become a warning. -1 means fail with @err as it is: the reading is strict, or @err is final.
  */
 int trace_damage(struct trace *trace, struct error *err);
 /* Finds or adds. NULL if there is no memory. */

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formats/borrow.h"
+#include "formats/message.h"
 #include "formats/reader.h"
 
 #define MOST_DAMAGE_WARNINGS 5
@@ -12,7 +14,7 @@ static const struct reader *const readers[] = { &perf_reader, &tracedat_reader }
 
 void trace_warn(struct trace *trace, const char *format, ...)
 {
-	char text[sizeof(struct error)];
+	char text[sizeof(((struct error *)NULL)->message)];
 	va_list args;
 
 	va_start(args, format);
@@ -31,7 +33,7 @@ void trace_warn(struct trace *trace, const char *format, ...)
 
 int trace_damage(struct trace *trace, struct error *err)
 {
-	if (trace->options.strict)
+	if (trace->options.strict || err->is_final)
 		return -1;
 	if (trace->damage_count++ < MOST_DAMAGE_WARNINGS)
 		trace_warn(trace, "%s is damaged: %s; reading what is whole", trace->input->name,
@@ -80,7 +82,7 @@ struct trace *trace_open(const struct input *input, const struct trace_options *
 	struct trace *trace = calloc(1, sizeof(*trace));
 
 	if (!trace) {
-		error_format(err, "out of memory");
+		error_format_final(err, "out of memory");
 		return NULL;
 	}
 	trace->input = input;
@@ -93,10 +95,20 @@ struct trace *trace_open(const struct input *input, const struct trace_options *
 	return trace;
 }
 
+static int finish_sample(struct trace *trace, struct event *event, struct error *err)
+{
+	if (event->type->is_unchecked && trace_check_borrowed_format(trace, event, err) < 0)
+		return -1;
+	return event->type->has_message && message_make(trace, event, err) < 0 ? -1 : 1;
+}
+
 int trace_next(struct trace *trace, struct event *event, struct error *err)
 {
 	int status = trace->reader->next(trace, event, err);
 
+	if (likely(status > 0 && event->type) &&
+	    unlikely(event->type->has_message || event->type->is_unchecked))
+		status = finish_sample(trace, event, err);
 	return likely(status >= 0) ? status : error_prefix(err, "%s", trace->input->name);
 }
 
@@ -116,6 +128,7 @@ void trace_close(struct trace *trace)
 		return;
 	if (trace->reader)
 		trace->reader->close(trace);
+	message_maker_free(trace->messages);
 	catalog_free(&trace->catalog);
 	map_free(&trace->saved_tasks);
 	map_free(&trace->kernel_strings);

@@ -29,6 +29,7 @@ struct trace_info {
 	const char *recorder_version, *command_line;
 	const char *clock;
 	bool clock_is_not_time; /* event times are sequence numbers or cycles, or absent */
+	bool is_text;		/* the formats and payloads are made up from lines of text */
 	bool big_endian;
 	uint32_t long_size; /* the kernel's, or 0 */
 	uint32_t page_size;
@@ -45,6 +46,9 @@ struct trace_info {
 struct trace_options {
 	bool stacks; /* fill in event.stack */
 	bool strict; /* damage is an error, not a warning */
+	/* A tracefs folder or a trace of the same boot, for formats that this one lacks; or NULL.
+	 */
+	const char *formats_from;
 };
 
 /* A tid's last known name and process, from a list saved at the end of the recording. */
@@ -66,6 +70,7 @@ struct trace {
 	struct arena arena;
 	const struct reader *reader;
 	void *state; /* the reader's */
+	struct message_maker *messages;
 	unsigned damage_count;
 };
 

@@ -44,7 +44,7 @@ static char *copy_text(struct trace *trace, struct cursor *text, const char *wha
 	char *copy = arena_copy(&trace->arena, cursor_bytes(text, size), size);
 
 	if (!copy)
-		error_format(err, "out of memory");
+		error_format_final(err, "out of memory");
 	return copy;
 }
 

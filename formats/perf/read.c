@@ -218,8 +218,8 @@ static int read_kallsyms(struct trace *trace, struct buffer *text, struct error 
 	uint64_t size = load_u64(packed->data, perf->swap);
 
 	if (size > LIMIT_SECTION_SIZE)
-		return error_set(err, "%" PRIu64 " bytes is past the limit of %u for one section",
-				 size, LIMIT_SECTION_SIZE);
+		return error_limit(err, "%" PRIu64 " bytes is past the limit of %u for one section",
+				   size, LIMIT_SECTION_SIZE);
 	if (!buffer_reset_to(text, size))
 		return error_no_memory(err);
 
@@ -249,6 +249,7 @@ static void close_perf(struct trace *trace)
 	map_free(&perf->attr_by_id);
 	buffer_free(&perf->packed_kallsyms);
 	buffer_free(&perf->kallsyms);
+	buffer_free(&perf->split_record);
 	free(perf);
 }
 

@@ -66,6 +66,7 @@ struct perf_file {
 	uint64_t data_offset, data_end;
 	struct buffer packed_kallsyms;
 	struct buffer kallsyms;
+	struct buffer split_record; /* simpleperf's, as far as it has come */
 
 	ARRAY(struct perf_attr *) attrs;
 	struct map attr_by_id;
@@ -91,7 +92,7 @@ static inline bool perf_attr_has(const struct perf_attr *attr, enum perf_attr_fl
 int perf_read_header(struct perf_file *perf, struct error *err);
 
 /* read_attrs.c */
-struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *attr, struct error *err);
+struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, struct error *err);
 int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids,
 		 struct error *err);
 /* Gives every attribute its event type, once all metadata has been read. */
@@ -103,6 +104,11 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 /* The metadata in a record other than a sample: all of it in pipe mode, else the kernel's maps. */
 int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,
 			      uint64_t offset, struct error *err);
+
+/* read_simpleperf.c: a record of any type that perf does not know, and a feature of named facts. */
+int perf_read_simpleperf_record(struct perf_file *perf, uint32_t type, struct cursor *body,
+				struct error *err);
+int perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur, struct error *err);
 
 /* read_index.c */
 int perf_index(struct perf_file *perf, struct error *err);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "formats/borrow.h"
 #include "formats/perf/read.h"
 
 #define ATTR_BYTES_USED 96
@@ -73,7 +74,7 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 		return NULL;
 	}
 	if (perf->attrs.count >= LIMIT_EVENT_TYPES) {
-		error_format(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
+		error_format_final(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
 		return NULL;
 	}
 	memcpy(bytes, stored, MIN(size, sizeof(bytes)));
@@ -82,7 +83,7 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 	struct perf_attr **slot = attr ? array_push(&perf->attrs) : NULL;
 
 	if (!slot) {
-		error_format(err, "out of memory");
+		error_format_final(err, "out of memory");
 		return NULL;
 	}
 	*attr = (struct perf_attr){
@@ -188,16 +189,27 @@ static const char *clock_name(const struct perf_attr *attr)
 int perf_bind_types(struct perf_file *perf, struct error *err)
 {
 	struct trace_info *info = &perf->trace->info;
+	unsigned undescribed = 0;
 
 	if (!perf->attrs.count)
 		return error_set(err, "offset %" PRIu64 ": no event attributes", perf->data_offset);
+	if (trace_borrow_formats(perf->trace, err) < 0)
+		return -1;
 	for (size_t i = 0; i < perf->attrs.count; i++) {
 		struct perf_attr *attr = perf->attrs.items[i];
 
 		attr->type = find_type(perf, attr, err);
 		if (!attr->type)
 			return -1;
+		undescribed += attr->type->is_tracepoint && !attr->type->format_text;
 	}
+	if (undescribed)
+		trace_warn(
+			perf->trace,
+			"%s lacks the formats of %u of its tracepoints, so their fields cannot be "
+			"read; --formats-from takes them from a tracefs folder or another trace "
+			"of the same boot",
+			perf->trace->input->name, undescribed);
 	info->clock_is_not_time = perf->untimed_samples && !perf->timed_samples;
 	info->clock = info->clock_is_not_time ? "none" : clock_name(perf->attrs.items[0]);
 	return 0;

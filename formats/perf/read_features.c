@@ -157,8 +157,8 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 		uint32_t available = cursor_u32(body), online = cursor_u32(body);
 
 		if (MAX(available, online) > LIMIT_CPUS)
-			return error_set(err, "%u CPUs is past the limit of %d",
-					 MAX(available, online), LIMIT_CPUS);
+			return error_limit(err, "%u CPUs is past the limit of %d",
+					   MAX(available, online), LIMIT_CPUS);
 		/* Old versions wrote the two the other way round. */
 		info->cpu_count = MAX(available, online);
 		return cursor_check(body, "CPU count", err);
@@ -167,6 +167,8 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 		return read_command_line(perf, body, err);
 	case PERF_FEATURE_EVENT_DESC:
 		return read_event_names(perf, body, err);
+	case PERF_FEATURE_SIMPLEPERF_FACTS:
+		return perf_read_simpleperf_facts(perf, body, err);
 	case PERF_FEATURE_KWORK_KALLSYMS:
 		return keep_rest(body, &perf->packed_kallsyms, err);
 	default:
@@ -230,6 +232,6 @@ int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *
 	case PERF_TOOL_FEATURE:
 		return perf_read_feature(perf, cursor_u64(&cur), &cur, err);
 	default:
-		return 0;
+		return perf_read_simpleperf_record(perf, record->type, &cur, err);
 	}
 }

@@ -57,6 +57,11 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 	/* Its size was sound, so the walk can go on after it. */
 	error_format_prefix(err, "%soffset %" PRIu64, file == walk->file ? "" : "unpacked ",
 			    offset);
+	/* A CPU number is damage only if the file says so, by its CPU count or its state. */
+	err->is_final |= record->type == PERF_RECORD_SAMPLE && record->attr &&
+			 record->size >= record->attr->fixed_size &&
+			 (record->cpu < -1 || record->cpu >= LIMIT_CPUS) &&
+			 !perf->trace->info.cpu_count && !perf->is_unfinished;
 	if (trace_damage(perf->trace, err) < 0)
 		return -1;
 	return record->type >= PERF_TOOL_FIRST ? 0 : stretches_add_damage(walk->builder, err);
@@ -80,7 +85,7 @@ static int flush_plain(struct walk *walk, struct error *err)
 	if (file_append(spool, plain->data, walk->plain_walked, err) < 0)
 		return -1;
 	if (limit_expansion_exceeded(walk->perf->files.items[walk->file].size, spool->size))
-		return error_set(err, LIMIT_EXPANSION_MESSAGE);
+		return error_limit(err, LIMIT_EXPANSION_MESSAGE);
 	plain->size -= walk->plain_walked;
 	memmove(plain->data, plain->data + walk->plain_walked, plain->size);
 	walk->plain_walked = 0;
@@ -180,6 +185,9 @@ static int take_tool_record(struct walk *walk, struct perf_record *record, uint6
 	case PERF_TOOL_COMPRESSED2:
 		return unpack_record(walk, record, err);
 	case PERF_TOOL_TRACING_DATA:
+		/* Old versions of simpleperf keep the data inside the record. */
+		if (record->size > 16)
+			return take_record(walk, record, walk->file, offset, err);
 		*extra = cursor_u32(&cur);
 		break;
 	case PERF_TOOL_AUXTRACE:

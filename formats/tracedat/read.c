@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "formats/borrow.h"
 
 #define BLOCKS_TOTAL ((size_t)2 << 20)
 #define BLOCK_LARGEST ((size_t)64 << 10)
@@ -57,7 +58,8 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		return error_no_memory(err);
 	dat->trace = trace;
 	dat->file = &trace->input->file;
-	if (tracedat_read_header(dat, err) < 0)
+	if (tracedat_read_header(dat, err) < 0 || trace_borrow_formats(trace, err) < 0 ||
+	    tracedat_separate_streams(dat, err) < 0)
 		return -1;
 	buffer_free(&dat->packed);
 	settle_clocks(dat);
@@ -160,7 +162,7 @@ static void close_tracedat(struct trace *trace)
 		tracedat_stream_free(&dat->streams.items[i]);
 	free(dat->streams.items);
 	free(dat->instances.items);
-	free(dat->losses.items);
+	free(dat->statistics.items);
 	free(dat->heap.items);
 	free(dat->stacks);
 	time_correction_free(&dat->correction);

@@ -21,10 +21,10 @@ struct tracedat_instance {
 };
 
 /* What a CPU's `stats` file said at the end of the recording. */
-struct tracedat_losses {
+struct tracedat_statistics {
 	const char *instance;
 	uint32_t cpu;
-	uint64_t overwritten, dropped;
+	uint64_t events, overwritten, dropped;
 };
 
 /* One CPU's data in one instance. */
@@ -68,9 +68,10 @@ struct tracedat_file {
 
 	ARRAY(struct tracedat_instance *) instances;
 	ARRAY(struct tracedat_stream) streams;
-	ARRAY(struct tracedat_losses) losses;
+	ARRAY(struct tracedat_statistics) statistics; /* of the CPUs that saw any event */
 
-	size_t block_size; /* for data that is not compressed */
+	size_t block_size;  /* for data that is not compressed */
+	uint64_t held_size; /* of all streams' blocks */
 	merge_heap heap;
 	bool top_was_used;
 	struct tracedat_stacks *stacks; /* NULL unless they are wanted and possible */
@@ -92,6 +93,15 @@ int tracedat_add_stream(struct tracedat_file *dat, const struct tracedat_instanc
 			uint32_t cpu, uint64_t offset, uint64_t size, struct error *err);
 /* The clock in brackets among those listed in @text, or NULL. */
 const char *tracedat_active_clock(struct tracedat_file *dat, struct cursor *text);
+
+/* read_salvage.c: @first is the offset of a version 7 file's first section. */
+void tracedat_find_metadata(struct tracedat_file *dat, uint64_t first);
+/* Reports a cut that has spared all that is needed. */
+int tracedat_check_end(struct tracedat_file *dat, uint64_t first, struct error *err);
+/* Adds the streams of the buffer sections that no option lists. */
+int tracedat_find_buffers(struct tracedat_file *dat, uint64_t first, struct error *err);
+/* Ends each stream where the next one starts, if its size says otherwise. */
+int tracedat_separate_streams(struct tracedat_file *dat, struct error *err);
 
 /* read_stream.c */
 int tracedat_stream_start(struct tracedat_file *dat, struct tracedat_stream *stream,

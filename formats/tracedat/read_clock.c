@@ -32,8 +32,8 @@ static int read_shifts(struct time_correction *correction, struct cursor *cur, s
 	uint32_t cpus = cursor_u32(cur);
 
 	if (cpus > LIMIT_CPUS)
-		return error_set(err, "time shift: %u CPUs is past the limit of %d", cpus,
-				 LIMIT_CPUS);
+		return error_limit(err, "time shift: %u CPUs is past the limit of %d", cpus,
+				   LIMIT_CPUS);
 	if (!array_extend_to(&correction->shifts, cpus))
 		return error_no_memory(err);
 	for (uint32_t cpu = 0; cpu < cpus; cpu++)

@@ -22,13 +22,16 @@ int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t l
 	uint32_t packed_size = load_u32(sizes, dat->swap),
 		 plain_size = load_u32(sizes + 4, dat->swap);
 
-	if (plain_size > limit)
-		return error_set(err,
-				 "offset %" PRIu64 ": %" PRIu32
-				 " bytes unpacked is past the limit of %" PRIu32,
-				 start, plain_size, limit);
+	/* In this order, so that junk in place of the sizes is taken for damage. */
+	if (!packed_size)
+		return error_set(err, "offset %" PRIu64 ": compressed data of 0 bytes", start);
 	if (file_read_block(dat->file, start + 8, packed_size, &dat->packed, err) < 0)
 		return -1;
+	if (plain_size > limit)
+		return error_limit(err,
+				   "offset %" PRIu64 ": %" PRIu32
+				   " bytes unpacked is past the limit of %" PRIu32,
+				   start, plain_size, limit);
 	if (!buffer_reset_to(plain, plain_size))
 		return error_no_memory(err);
 	*offset += 8 + (uint64_t)packed_size;
@@ -81,8 +84,30 @@ static int read_options(struct tracedat_file *dat, struct cursor *cur, uint64_t 
 	}
 }
 
-static int read_sections(struct tracedat_file *dat, uint64_t next, struct buffer *block,
-			 struct error *err)
+static int read_option_chain(struct tracedat_file *dat, uint64_t next, struct buffer *block,
+			     struct error *err)
+{
+	uint64_t seen[MOST_OPTION_SECTIONS];
+	struct cursor cur;
+
+	for (size_t count = 0; next; count++) {
+		if (count == ARRAY_SIZE(seen))
+			return error_limit(err, "more option sections than the limit of %zu",
+					   count);
+		for (size_t i = 0; i < count; i++)
+			if (seen[i] == next)
+				return error_set(err, "offset %" PRIu64 ": the options form a loop",
+						 next);
+		seen[count] = next;
+		if (read_section(dat, next, TRACEDAT_OPTION_DONE, block, &cur, err) < 0)
+			return error_prefix(err, "options");
+		if (read_options(dat, &cur, &next, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int read_metadata(struct tracedat_file *dat, struct buffer *block, struct error *err)
 {
 	static const struct {
 		uint16_t id;
@@ -96,28 +121,46 @@ static int read_sections(struct tracedat_file *dat, uint64_t next, struct buffer
 		{ TRACEDAT_OPTION_PRINTK, "printk formats", tracing_data_read_printk },
 		{ TRACEDAT_OPTION_CMDLINES, "task names", tracing_data_read_comms },
 	};
-	uint64_t seen[MOST_OPTION_SECTIONS];
 	struct cursor cur;
 
-	for (size_t count = 0; next; count++) {
-		for (size_t i = 0; i < count; i++)
-			if (seen[i] == next || count == ARRAY_SIZE(seen))
-				return error_set(err, "offset %" PRIu64 ": the options form a loop",
-						 next);
-		seen[count] = next;
-		if (read_section(dat, next, TRACEDAT_OPTION_DONE, block, &cur, err) < 0)
-			return error_prefix(err, "options");
-		if (read_options(dat, &cur, &next, err) < 0)
-			return -1;
-	}
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		uint64_t offset = dat->section_offsets[sections[i].id];
 
-		if (offset && (read_section(dat, offset, sections[i].id, block, &cur, err) < 0 ||
-			       sections[i].read(dat->trace, &cur, err) < 0))
-			return error_prefix(err, "%s", sections[i].name);
+		if (!offset || (read_section(dat, offset, sections[i].id, block, &cur, err) == 0 &&
+				sections[i].read(dat->trace, &cur, err) == 0))
+			continue;
+		error_format_prefix(err, "%s", sections[i].name);
+		if (trace_damage(dat->trace, err) < 0)
+			return -1;
 	}
 	return 0;
+}
+
+/* The options list all else, and come last. Without them the sections are found by walking. */
+static int read_sections(struct tracedat_file *dat, uint64_t first, uint64_t options,
+			 struct buffer *block, struct error *err)
+{
+	int status =
+		options ? read_option_chain(dat, options, block, err)
+			: error_set(err,
+				    "offset %" PRIu64 ": no options, so the writer did not finish",
+				    first - 8);
+
+	if (status == 0)
+		return read_metadata(dat, block, err) < 0 ? -1
+							  : tracedat_check_end(dat, first, err);
+
+	struct error cause = *err;
+
+	if (trace_damage(dat->trace, err) < 0)
+		return -1;
+	tracedat_find_metadata(dat, first);
+	if (read_metadata(dat, block, err) < 0 || tracedat_find_buffers(dat, first, err) < 0)
+		return -1;
+	if (dat->streams.count)
+		return 0;
+	*err = cause;
+	return -1;
 }
 
 static int read_version_7(struct tracedat_file *dat, struct cursor *cur, struct error *err)
@@ -135,12 +178,8 @@ static int read_version_7(struct tracedat_file *dat, struct cursor *cur, struct 
 	if (!compression_from_name(compression, &dat->codec.kind))
 		return error_set(err, "offset %" PRIu64 ": unknown compression \"%.20s\"", offset,
 				 compression);
-	if (!options)
-		return error_set(err,
-				 "offset %" PRIu64 ": no options, so the writer did not finish",
-				 cursor_offset(cur) - 8);
 
-	int status = read_sections(dat, options, &block, err);
+	int status = read_sections(dat, cursor_offset(cur), options, &block, err);
 
 	buffer_free(&block);
 	return status;
@@ -204,9 +243,9 @@ static int read_version_6(struct tracedat_file *dat, struct cursor *cur, struct 
 	if (cursor_check(cur, "CPU count", err) < 0)
 		return -1;
 	if (cpus > LIMIT_CPUS)
-		return error_set(err,
-				 "offset %" PRIu64 ": %" PRIu32 " CPUs is past the limit of %d",
-				 cursor_offset(cur) - 4, cpus, LIMIT_CPUS);
+		return error_limit(err,
+				   "offset %" PRIu64 ": %" PRIu32 " CPUs is past the limit of %d",
+				   cursor_offset(cur) - 4, cpus, LIMIT_CPUS);
 	if (take_tag(cur, "options  ") && read_options(dat, cur, &unused, err) < 0)
 		return -1;
 	top->table_offset = cursor_offset(cur);

@@ -37,7 +37,7 @@ struct tracedat_instance *tracedat_add_instance(struct tracedat_file *dat, const
 		return NULL;
 	}
 	if (dat->instances.count >= LIMIT_INSTANCES) {
-		error_format(err, "more instances than the limit of %d", LIMIT_INSTANCES);
+		error_format_final(err, "more instances than the limit of %d", LIMIT_INSTANCES);
 		return NULL;
 	}
 
@@ -46,7 +46,7 @@ struct tracedat_instance *tracedat_add_instance(struct tracedat_file *dat, const
 	struct tracedat_instance **slot = instance && copy ? array_push(&dat->instances) : NULL;
 
 	if (!slot) {
-		error_format(err, "out of memory");
+		error_format_final(err, "out of memory");
 		return NULL;
 	}
 	instance->name = copy;
@@ -59,11 +59,11 @@ int tracedat_add_stream(struct tracedat_file *dat, const struct tracedat_instanc
 			uint32_t cpu, uint64_t offset, uint64_t size, struct error *err)
 {
 	if (cpu >= LIMIT_CPUS)
-		return error_set(err, "CPU %" PRIu32 " is past the limit of %d", cpu, LIMIT_CPUS);
+		return error_limit(err, "CPU %" PRIu32 " is past the limit of %d", cpu, LIMIT_CPUS);
 	if (!size)
 		return 0;
 	if (dat->streams.count >= LIMIT_CPUS)
-		return error_set(err, "more CPU buffers than the limit of %d", LIMIT_CPUS);
+		return error_limit(err, "more CPU buffers than the limit of %d", LIMIT_CPUS);
 
 	struct tracedat_stream *stream = array_push(&dat->streams);
 
@@ -98,9 +98,10 @@ static int read_buffer(struct tracedat_file *dat, struct cursor *cur, struct err
 		return 0;
 	if (*clock && !(instance->clock = arena_strdup(&dat->trace->arena, clock)))
 		return error_no_memory(err);
-	if (file_read(dat->file, offset, section, sizeof(section), err) < 0)
-		return error_prefix(err, "instance");
-	instance->compressed = load_u16(section + 2, dat->swap) & TRACEDAT_SECTION_COMPRESSED;
+	/* If the section is cut off, each of its streams reports that. */
+	if (file_read(dat->file, offset, section, sizeof(section), err) == 0)
+		instance->compressed =
+			load_u16(section + 2, dat->swap) & TRACEDAT_SECTION_COMPRESSED;
 	while (cursor_left(&table)) {
 		uint32_t cpu = cursor_u32(&table);
 		uint64_t data = cursor_u64(&table), size = cursor_u64(&table);
@@ -132,22 +133,23 @@ static int read_statistics(struct tracedat_file *dat, struct cursor *cur, struct
 		return 0;
 	}
 
-	struct tracedat_losses losses = {
+	struct tracedat_statistics counts = {
 		.instance = dat->statistics_instance ? dat->statistics_instance : "",
 		.cpu = (uint32_t)statistic(text, "CPU:"),
+		.events = statistic(text, "\nentries:") + statistic(text, "\nread events:"),
 		.overwritten = statistic(text, "\noverrun:"),
 		.dropped =
 			statistic(text, "\ncommit overrun:") + statistic(text, "\ndropped events:"),
 	};
 
-	if (!losses.overwritten && !losses.dropped)
+	if (!counts.events && !counts.overwritten && !counts.dropped)
 		return 0;
 
-	struct tracedat_losses *slot = array_push(&dat->losses);
+	struct tracedat_statistics *slot = array_push(&dat->statistics);
 
 	if (!slot)
 		return error_no_memory(err);
-	*slot = losses;
+	*slot = counts;
 	return 0;
 }
 
@@ -193,8 +195,8 @@ int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *
 			uint32_t count = cursor_u32(body);
 
 			if (count > LIMIT_CPUS)
-				return error_set(err, "%" PRIu32 " CPUs is past the limit of %d",
-						 count, LIMIT_CPUS);
+				return error_limit(err, "%" PRIu32 " CPUs is past the limit of %d",
+						   count, LIMIT_CPUS);
 			info->cpu_count = MAX(info->cpu_count, count);
 		}
 		return 0;

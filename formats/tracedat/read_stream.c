@@ -72,6 +72,7 @@ int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream
 			       struct error *err)
 {
 	uint64_t before = stream->offset;
+	size_t capacity = stream->next_block.capacity;
 
 	if (stream->has_next_block)
 		return 0;
@@ -80,6 +81,9 @@ int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream
 						  : read_pages(dat, stream, err);
 
 	dat->trace->bytes_done += stream->offset - before;
+	dat->held_size += stream->next_block.capacity - capacity;
+	if (status == 0 && limit_expansion_exceeded(dat->file->size, dat->held_size))
+		return error_limit(err, LIMIT_EXPANSION_MESSAGE);
 	return status;
 }
 
@@ -210,13 +214,14 @@ static int count_flagged_losses(struct tracedat_file *dat, const struct tracedat
 		}
 	}
 	dat->trace->bytes_done = 0;
+	dat->held_size -= copy.block.capacity + copy.next_block.capacity;
 	tracedat_stream_free(&copy);
 	return status;
 }
 
 /* The statistics know of losses that a full page had no room to count. */
 static int place_known_losses(struct tracedat_file *dat, struct tracedat_stream *stream,
-			      const struct tracedat_losses *losses, struct error *err)
+			      const struct tracedat_statistics *losses, struct error *err)
 {
 	uint64_t total = losses->overwritten + losses->dropped, counted = 0;
 	bool any_uncounted = false;
@@ -234,10 +239,10 @@ static int place_known_losses(struct tracedat_file *dat, struct tracedat_stream 
 int tracedat_stream_start(struct tracedat_file *dat, struct tracedat_stream *stream,
 			  struct error *err)
 {
-	for (size_t i = 0; i < dat->losses.count; i++) {
-		const struct tracedat_losses *losses = &dat->losses.items[i];
+	for (size_t i = 0; i < dat->statistics.count; i++) {
+		const struct tracedat_statistics *losses = &dat->statistics.items[i];
 
-		if (losses->cpu != stream->cpu ||
+		if (losses->cpu != stream->cpu || !(losses->overwritten || losses->dropped) ||
 		    strcmp(losses->instance, stream->instance->name) != 0)
 			continue;
 		if (place_known_losses(dat, stream, losses, err) < 0)

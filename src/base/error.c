@@ -20,6 +20,17 @@ void error_format(struct error *err, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(err->message, sizeof(err->message), format, args);
 	va_end(args);
+	err->is_final = false;
+}
+
+void error_format_final(struct error *err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(err->message, sizeof(err->message), format, args);
+	va_end(args);
+	err->is_final = true;
 }
 
 void error_format_errno(struct error *err, const char *format, ...)
@@ -31,6 +42,7 @@ void error_format_errno(struct error *err, const char *format, ...)
 	vsnprintf(err->message, sizeof(err->message), format, args);
 	va_end(args);
 	append_cause(err, strerror(code));
+	err->is_final = false;
 	errno = code;
 }
 

@@ -4,13 +4,17 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/util.h"
 
 struct error {
 	char message[1024];
+	bool is_final; /* a limit or a want of memory: not damage that a reader may skip */
 };
 
 void error_format(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_format_final(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_format_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -25,4 +29,6 @@ static inline int error_result(void)
 #define error_errno(err, ...) (error_format_errno(err, __VA_ARGS__), error_result())
 /* Puts the text and ": " before the message already there. */
 #define error_prefix(err, ...) (error_format_prefix(err, __VA_ARGS__), error_result())
-#define error_no_memory(err) error_set(err, "out of memory")
+/* The input is past a limit, which the message names. */
+#define error_limit(err, ...) (error_format_final(err, __VA_ARGS__), error_result())
+#define error_no_memory(err) error_limit(err, "out of memory")

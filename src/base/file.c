@@ -43,10 +43,10 @@ int file_read_block(const struct file *file, uint64_t offset, uint64_t size, str
 	if (check_range(file, offset, size, err) < 0)
 		return -1;
 	if (size > LIMIT_SECTION_SIZE)
-		return error_set(err,
-				 "offset %" PRIu64 ": %" PRIu64
-				 " bytes is past the limit of %u for one section",
-				 offset, size, LIMIT_SECTION_SIZE);
+		return error_limit(err,
+				   "offset %" PRIu64 ": %" PRIu64
+				   " bytes is past the limit of %u for one section",
+				   offset, size, LIMIT_SECTION_SIZE);
 	if (!buffer_reset_to(out, size))
 		return error_no_memory(err);
 	return file_read(file, offset, out->data, size, err);
@@ -124,7 +124,7 @@ int read_all(int fd, size_t limit, struct buffer *out, struct error *err)
 			return 0;
 		out->size += (size_t)MAX(got, 0);
 		if (out->size > limit)
-			return error_set(err, "larger than the limit of %zu bytes", limit);
+			return error_limit(err, "larger than the limit of %zu bytes", limit);
 	}
 }
 

@@ -1,0 +1,9 @@
+/* Event formats from elsewhere, for a trace that lost its own: trace_options.formats_from. */
+#pragma once
+
+#include "formats/trace.h"
+
+/* Adds the formats whose ids the trace does not describe. Call it before any type is used. */
+int trace_borrow_formats(struct trace *trace, struct error *err);
+/* Fails if @event's payload cannot be of its borrowed format: ids differ between boots. */
+int trace_check_borrowed_format(struct trace *trace, const struct event *event, struct error *err);
