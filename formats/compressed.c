@@ -8,6 +8,7 @@
 #include "base/limits.h"
 
 #define BLOCK_SIZE ((size_t)64 << 10)
+#define LONGEST_GREETING 256
 
 /* One call of a streaming decoder: it takes some of `in` and fills some of `out`. */
 struct step {
@@ -19,13 +20,13 @@ struct step {
 	const char *fault; /* or NULL */
 };
 
-static int unpack(const struct file *outer, int out_fd, void (*decode)(void *, struct step *),
-		  void *decoder, struct error *warning, struct error *err)
+static int unpack(const struct file *outer, uint64_t offset, int out_fd,
+		  void (*decode)(void *, struct step *), void *decoder, struct error *warning,
+		  struct error *err)
 {
 	struct file inner = { .fd = out_fd };
 	struct step step = { 0 };
 	uint8_t packed[BLOCK_SIZE];
-	uint64_t offset = 0;
 
 	while (!step.fault) {
 		bool output_pending = step.out_size == BLOCK_SIZE && !step.stream_ended;
@@ -78,18 +79,49 @@ static void decode_gzip(void *decoder, struct step *step)
 		step->fault = stream->msg ? stream->msg : zError(status);
 }
 
-int gzip_unwrap(const struct file *outer, int out_fd, struct error *warning, struct error *err)
+/* A gzip or zlib stream from @offset. */
+static int inflate_file(const struct file *outer, uint64_t offset, int out_fd,
+			struct error *warning, struct error *err)
 {
-	const int gzip_only = 16;
+	const int either_header = 32;
 	z_stream stream = { 0 };
 
-	if (inflateInit2(&stream, MAX_WBITS + gzip_only) != Z_OK)
+	if (inflateInit2(&stream, MAX_WBITS + either_header) != Z_OK)
 		return error_no_memory(err);
 
-	int status = unpack(outer, out_fd, decode_gzip, &stream, warning, err);
+	int status = unpack(outer, offset, out_fd, decode_gzip, &stream, warning, err);
 
 	inflateEnd(&stream);
 	return status;
+}
+
+int gzip_unwrap(const struct file *outer, int out_fd, struct error *warning, struct error *err)
+{
+	return inflate_file(outer, 0, out_fd, warning, err);
+}
+
+/* Where the zlib stream after atrace's greeting starts, or 0. */
+static size_t atrace_data_offset(const uint8_t *head, size_t size)
+{
+	static const char start[] = "TRACE:\n\x78\x9c";
+	const uint8_t *found = memmem(head, MIN(size, LONGEST_GREETING), start, strlen(start));
+
+	return found ? (size_t)(found - head) + strlen("TRACE:\n") : 0;
+}
+
+bool atrace_probe(const uint8_t *head, size_t size)
+{
+	return atrace_data_offset(head, size);
+}
+
+int atrace_unwrap(const struct file *outer, int out_fd, struct error *warning, struct error *err)
+{
+	uint8_t head[LONGEST_GREETING];
+	size_t size = MIN(outer->size, sizeof(head));
+
+	if (file_read(outer, 0, head, size, err) < 0)
+		return -1;
+	return inflate_file(outer, atrace_data_offset(head, size), out_fd, warning, err);
 }
 
 bool zstd_probe(const uint8_t *head, size_t size)
@@ -119,7 +151,7 @@ int zstd_unwrap(const struct file *outer, int out_fd, struct error *warning, str
 	if (!decoder)
 		return error_no_memory(err);
 
-	int status = unpack(outer, out_fd, decode_zstd, decoder, warning, err);
+	int status = unpack(outer, 0, out_fd, decode_zstd, decoder, warning, err);
 
 	ZSTD_freeDCtx(decoder);
 	return status;

@@ -9,6 +9,23 @@
 
 struct event_type;
 
+/* Bits of a tracepoint's common_flags that all kernels share. */
+enum event_flag {
+	EVENT_FLAG_IRQS_OFF = 0x01,
+	EVENT_FLAG_NEED_RESCHED = 0x04,
+	EVENT_FLAG_HARD_IRQ = 0x08,
+	EVENT_FLAG_SOFTIRQ = 0x10,
+	EVENT_FLAG_NMI = 0x40,
+};
+
+/* How many kinds of interrupt deep an event is: 0 to 3. */
+static inline unsigned event_flags_context(unsigned flags)
+{
+	return flags & EVENT_FLAG_NMI	     ? 3
+	       : flags & EVENT_FLAG_HARD_IRQ ? 2
+					     : !!(flags & EVENT_FLAG_SOFTIRQ);
+}
+
 enum event_kind {
 	EVENT_SAMPLE, /* a tracepoint hit, or a sample of a software or PMU event */
 	EVENT_GAP,    /* events are missing, from `time` to `gap.end` */

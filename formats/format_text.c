@@ -107,7 +107,8 @@ static void put_safe_line(struct buffer *out, const struct field_line *line)
 	while (*at && *at != '[' && *at != '(') {
 		size_t length = strspn(at, WORD_CHARACTERS);
 
-		if (length && (isalpha((unsigned char)*at) || !strncmp(at, "__u", 3) ||
+		/* libtraceevent expands some names in capitals as macros. */
+		if (length && (islower((unsigned char)*at) || !strncmp(at, "__u", 3) ||
 			       !strncmp(at, "__s", 3)))
 			buffer_printf(out, "%s%.*s", out->size > before_words ? " " : "",
 				      (int)length, at);
@@ -183,6 +184,8 @@ static void add_message_field(struct event_type *type, struct field *fields)
 	struct field *last = &fields[type->field_count - 1];
 	uint32_t offset = last->offset;
 
+	if (last->place == FIELD_DATA_LOC)
+		return; /* from a text trace */
 	if (strcmp(last->name, "buf") != 0) {
 		offset += last->size;
 		last = &fields[type->field_count++];

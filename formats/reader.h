@@ -13,7 +13,12 @@ struct reader {
 	void (*close)(struct trace *trace);
 };
 
-extern const struct reader perf_reader, tracedat_reader;
+extern const struct reader perf_reader, tracedat_reader, text_reader;
+
+#define TRACE_UNKNOWN_MESSAGE "not a perf.data, a trace.dat, a text trace or a database from import"
+
+/* Makes @trace, which has no reader's state and no event types, one of the text in @file. */
+int text_reader_open(struct trace *trace, const struct file *file, struct error *err);
 
 /* Adds a warning for the user, unless the same one is there already. */
 void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2, 3);

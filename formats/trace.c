@@ -10,7 +10,7 @@
 
 #define MOST_DAMAGE_WARNINGS 5
 
-static const struct reader *const readers[] = { &perf_reader, &tracedat_reader };
+static const struct reader *const readers[] = { &perf_reader, &tracedat_reader, &text_reader };
 
 void trace_warn(struct trace *trace, const char *format, ...)
 {
@@ -73,7 +73,7 @@ static int start_reader(struct trace *trace, struct error *err)
 			return trace->reader->open(trace, err);
 		}
 	}
-	return error_set(err, "offset 0: not a perf.data, a trace.dat or a database from import");
+	return error_set(err, "offset 0: " TRACE_UNKNOWN_MESSAGE);
 }
 
 struct trace *trace_open(const struct input *input, const struct trace_options *options,

@@ -50,6 +50,41 @@ static int64_t due_time(const struct tracedat_stream *stream)
 	return stream->has_gap ? stream->gap_start : stream->time;
 }
 
+static void close_tracedat(struct trace *trace)
+{
+	struct tracedat_file *dat = trace->state;
+
+	if (!dat)
+		return;
+	for (size_t i = 0; i < dat->streams.count; i++)
+		tracedat_stream_free(&dat->streams.items[i]);
+	free(dat->streams.items);
+	free(dat->instances.items);
+	free(dat->statistics.items);
+	free(dat->heap.items);
+	free(dat->stacks);
+	time_correction_free(&dat->correction);
+	codec_free(&dat->codec);
+	buffer_free(&dat->packed);
+	free(dat);
+}
+
+static int hand_over_to_text(struct trace *trace, struct error *err)
+{
+	struct file text;
+	int status = tracedat_extract_text(trace->state, &text, err);
+
+	if (status == 0) {
+		close_tracedat(trace);
+		catalog_free(&trace->catalog);
+		trace->catalog = (struct catalog){ 0 };
+		status = text_reader_open(trace, &text, err);
+		trace->info.format = "trace.dat with a latency tracer's text";
+	}
+	file_close(&text);
+	return status;
+}
+
 static int open_tracedat(struct trace *trace, struct error *err)
 {
 	struct tracedat_file *dat = trace->state = calloc(1, sizeof(*dat));
@@ -61,6 +96,11 @@ static int open_tracedat(struct trace *trace, struct error *err)
 	if (tracedat_read_header(dat, err) < 0 || trace_borrow_formats(trace, err) < 0 ||
 	    tracedat_separate_streams(dat, err) < 0)
 		return -1;
+	if (dat->text_offset && !dat->streams.count)
+		return hand_over_to_text(trace, err);
+	if (dat->text_offset)
+		trace_warn(trace, "%s also holds a latency tracer's text, which is not read",
+			   trace->input->name);
 	buffer_free(&dat->packed);
 	settle_clocks(dat);
 	if (trace->options.stacks && tracedat_stacks_create(dat, err) < 0)
@@ -150,25 +190,6 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 static int read_kallsyms(struct trace *trace, struct buffer *text, struct error *err)
 {
 	return tracedat_read_kallsyms(trace->state, text, err);
-}
-
-static void close_tracedat(struct trace *trace)
-{
-	struct tracedat_file *dat = trace->state;
-
-	if (!dat)
-		return;
-	for (size_t i = 0; i < dat->streams.count; i++)
-		tracedat_stream_free(&dat->streams.items[i]);
-	free(dat->streams.items);
-	free(dat->instances.items);
-	free(dat->statistics.items);
-	free(dat->heap.items);
-	free(dat->stacks);
-	time_correction_free(&dat->correction);
-	codec_free(&dat->codec);
-	buffer_free(&dat->packed);
-	free(dat);
 }
 
 const struct reader tracedat_reader = { probe, open_tracedat, next_event, read_kallsyms,

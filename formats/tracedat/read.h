@@ -64,6 +64,7 @@ struct tracedat_file {
 	const char *top_clock;
 	uint64_t section_offsets[TRACEDAT_OPTION_CMDLINES + 1]; /* version 7, by option */
 	uint64_t kallsyms_offset, kallsyms_size;		/* version 6 */
+	uint64_t text_offset; /* of a latency tracer's text, or 0 */
 	const char *statistics_instance;
 
 	ARRAY(struct tracedat_instance *) instances;
@@ -83,6 +84,9 @@ int tracedat_read_kallsyms(struct tracedat_file *dat, struct buffer *text, struc
 /* Reads the sizes and data of a compressed section or chunk, and moves @offset past them. */
 int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t limit,
 			 struct buffer *plain, struct error *err);
+
+/* read_latency.c: opens @text as a temporary file, which the caller closes even on failure. */
+int tracedat_extract_text(struct tracedat_file *dat, struct file *text, struct error *err);
 
 /* read_options.c */
 int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *body,

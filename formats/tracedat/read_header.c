@@ -206,10 +206,6 @@ static int read_cpu_table(struct tracedat_file *dat, struct tracedat_instance *i
 
 	struct cursor cur = cursor_over(block->data, block->size, offset, dat->swap);
 
-	if (take_tag(&cur, "latency  "))
-		return error_set(err,
-				 "offset %" PRIu64 ": holds a latency tracer's text, not events",
-				 offset);
 	if (!take_tag(&cur, "flyrecord"))
 		return error_set(err, "offset %" PRIu64 ": no table of CPUs", offset);
 	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
@@ -248,6 +244,10 @@ static int read_version_6(struct tracedat_file *dat, struct cursor *cur, struct 
 				   cursor_offset(cur) - 4, cpus, LIMIT_CPUS);
 	if (take_tag(cur, "options  ") && read_options(dat, cur, &unused, err) < 0)
 		return -1;
+	if (take_tag(cur, "latency  ")) {
+		dat->text_offset = cursor_offset(cur);
+		return 0;
+	}
 	top->table_offset = cursor_offset(cur);
 
 	struct buffer block = { 0 };

@@ -201,7 +201,7 @@ int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *
 		}
 		return 0;
 	case TRACEDAT_OPTION_BUFFER_TEXT:
-		trace_warn(dat->trace, "the text of a latency tracer in this file is not read");
+		dat->text_offset = cursor_u64(body);
 		return 0;
 	case TRACEDAT_OPTION_KWORK_TGIDS:
 		return tracing_data_read_tgids(dat->trace, body, err);

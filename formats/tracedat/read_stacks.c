@@ -7,9 +7,6 @@
 #include "base/limits.h"
 #include "formats/tracedat/read.h"
 
-#define FLAG_HARD_IRQ 0x08
-#define FLAG_SOFTIRQ 0x10
-#define FLAG_NMI 0x40
 #define FARTHEST_SEARCH 256
 
 struct tracedat_stacks {
@@ -44,7 +41,7 @@ static int context_of(const struct field *common_flags, const uint8_t *payload, 
 	struct event event = { .payload = payload, .payload_size = size };
 	int64_t flags = MAX(field_integer(common_flags, &event), 0);
 
-	return flags & FLAG_NMI ? 3 : flags & FLAG_HARD_IRQ ? 2 : !!(flags & FLAG_SOFTIRQ);
+	return (int)event_flags_context((unsigned)flags);
 }
 
 static int add_frames(struct tracedat_file *dat, uint16_t id, const struct ring_event *found,

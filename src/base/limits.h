@@ -8,6 +8,8 @@
 #define LIMIT_FIELDS 1024
 #define LIMIT_STACK_DEPTH 8192
 #define LIMIT_INSTANCES 1024
+/* Of a text trace. Its fields must fit the 16-bit offsets of a payload. */
+#define LIMIT_LINE_LENGTH 32768
 #define LIMIT_PAGE_SIZE (16U << 20)
 /* One block of metadata, such as the symbols, or one compressed chunk, once unpacked. */
 #define LIMIT_SECTION_SIZE (256U << 20)

@@ -1,0 +1,23 @@
+/* The lines of the function_graph tracer, all of whose columns are optional. */
+#pragma once
+
+#include "formats/text/head.h"
+
+enum graph_step {
+	GRAPH_ENTRY, /* with a duration if the call is a leaf */
+	GRAPH_EXIT,
+	GRAPH_COMMENT, /* `text` is another event, or a message */
+	GRAPH_SWITCH,  /* the head names the task that runs next */
+	GRAPH_DECORATION,
+};
+
+/* Its spans are empty where the line does not say. */
+struct graph_line {
+	enum graph_step step;
+	struct span text; /* the function */
+	struct span arguments, retval;
+	struct span duration; /* in microseconds */
+};
+
+/* Sets the members of @head that the line has columns for. */
+bool graph_parse(const char *line, struct line_head *head, struct graph_line *out);

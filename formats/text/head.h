@@ -1,0 +1,34 @@
+/* The columns that start an event's line: its task, CPU, flags and time. */
+#pragma once
+
+#include "formats/text/span.h"
+
+enum line_style {
+	STYLE_FTRACE,
+	STYLE_PERF,
+	STYLE_GRAPH
+};
+
+struct line_head {
+	enum line_style style;
+	struct span instance, comm; /* empty if absent */
+	int32_t tid, pid, cpu;	    /* -1 if absent */
+	int flags;		    /* as in common_flags, or -1 */
+	int64_t time;		    /* NO_VALUE if absent */
+	bool time_is_ticks;
+	const char *body;
+};
+
+#define LINE_HEAD_EMPTY                                                                            \
+	((struct line_head){ .tid = -1, .pid = -1, .cpu = -1, .flags = -1, .time = NO_VALUE })
+
+/* A line of tracefs, trace-cmd report or perf script that has a time. */
+bool head_parse(const char *line, struct line_head *head);
+/* COMM TID [CPU] [PERIOD] EVENT: from perf script. Much other text has that shape too. */
+bool head_parse_untimed(const char *line, struct line_head *head);
+/* COMM-TID. */
+bool head_parse_task(struct span text, struct line_head *head);
+/* A column such as d.h1., or -1 if @text is none. */
+int head_parse_flags(struct span text);
+/* How many kinds of interrupt deep an event with @flags is: 0 to 3. */
+unsigned head_context(int flags);

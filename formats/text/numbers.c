@@ -1,0 +1,79 @@
+#include "formats/text/numbers.h"
+
+#include "base/limits.h"
+
+static bool has_hex_prefix(struct span text)
+{
+	return span_size(text) > 2 && text.start[0] == '0' && text.start[1] == 'x';
+}
+
+static bool read_decimal(struct span text, uint64_t *value)
+{
+	*value = 0;
+	for (const char *at = text.start; at < text.end; at++)
+		if (!is_digit(*at) || __builtin_mul_overflow(*value, 10, value) ||
+		    __builtin_add_overflow(*value, *at - '0', value))
+			return false;
+	return text.start < text.end;
+}
+
+bool span_hex(struct span text, int64_t *value)
+{
+	uint64_t bits = 0;
+
+	if (has_hex_prefix(text))
+		text.start += 2;
+	if (!span_size(text) || span_size(text) > 16)
+		return false;
+	for (const char *at = text.start; at < text.end; at++) {
+		int letter = (*at | 0x20) - 'a';
+
+		if (!is_digit(*at) && (letter < 0 || letter > 5))
+			return false;
+		bits = bits << 4 | (uint64_t)(is_digit(*at) ? *at - '0' : letter + 10);
+	}
+	*value = (int64_t)bits;
+	return true;
+}
+
+bool span_integer(struct span text, int64_t *value)
+{
+	bool negative = span_size(text) && *text.start == '-';
+	uint64_t magnitude;
+
+	if (has_hex_prefix(text))
+		return span_hex(text, value);
+	text.start += negative;
+	if (!read_decimal(text, &magnitude) || (negative && magnitude > INT64_MAX))
+		return false;
+	*value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
+	return true;
+}
+
+bool span_scaled(struct span text, int64_t unit, int64_t *value)
+{
+	const char *point = memchr(text.start, '.', span_size(text));
+	uint64_t whole;
+
+	if (!read_decimal((struct span){ text.start, point ? point : text.end }, &whole) ||
+	    whole >= (uint64_t)(LIMIT_TIME / unit))
+		return false;
+	*value = (int64_t)whole * unit;
+	for (const char *at = point ? point + 1 : text.end; at < text.end; at++) {
+		if (!is_digit(*at))
+			return false;
+		unit /= 10;
+		*value += (*at - '0') * unit;
+	}
+	return true;
+}
+
+bool span_id(struct span text, int32_t *value)
+{
+	uint64_t number;
+
+	if (!read_decimal(text, &number) || number > INT32_MAX)
+		return false;
+	*value = (int32_t)number;
+	return true;
+}

@@ -1,0 +1,141 @@
+/* Takes the records out of the spool as events. */
+#include "formats/text/read.h"
+
+#include <stdlib.h>
+
+#define PROBED_SIZE 16
+
+/* Only reading it all shows whether a text is a trace. */
+static bool probe(const uint8_t *head, size_t size)
+{
+	return !memchr(head, '\0', MIN(size, PROBED_SIZE));
+}
+
+int text_reader_open(struct trace *trace, const struct file *file, struct error *err)
+{
+	struct text_file *text = trace->state = calloc(1, sizeof(*text));
+	struct trace_info *info = &trace->info;
+
+	trace->reader = &text_reader;
+	if (!text)
+		return error_no_memory(err);
+	text->trace = trace;
+	text->spool.file.fd = -1;
+	info->is_text = true;
+	info->big_endian = HOST_BIG_ENDIAN;
+	if (text_scan(text, file, err) < 0 || text_finish_records(text, err) < 0 ||
+	    text_types_publish(&text->types, &trace->catalog, err) < 0 ||
+	    spool_finish(&text->spool, err) < 0)
+		return -1;
+	info->clock_is_not_time = text->event_count && !text->timed_count;
+	if (info->clock_is_not_time)
+		info->clock = text->tick_count ? "ticks" : "none";
+	trace->bytes_total = spool_size(&text->spool);
+	return 0;
+}
+
+static int open_text(struct trace *trace, struct error *err)
+{
+	return text_reader_open(trace, &trace->input->file, err);
+}
+
+static void fill_stack(struct text_file *text, const struct text_record *record,
+		       struct event_stack *stack)
+{
+	for (size_t part = 0; part < ARRAY_SIZE(record->stacks); part++) {
+		if (!record->stacks[part])
+			continue;
+
+		const struct text_record *holder =
+			(const void *)(text->spool.bytes + record->stacks[part] - 1);
+		const struct text_frame *frames = (const void *)(holder + 1);
+
+		for (size_t i = 0; i < holder->frame_count && stack->depth < LIMIT_STACK_DEPTH;
+		     i++) {
+			text->addresses[stack->depth] = frames[i].address;
+			text->names[stack->depth++] = frames[i].name;
+			if (!frames[i].in_user)
+				stack->kernel_depth = stack->depth;
+		}
+	}
+	stack->addresses = text->addresses;
+	stack->names = text->names;
+}
+
+static int fill_payload(struct text_file *text, const struct text_record *record,
+			const struct text_type *type, struct event *event, struct error *err)
+{
+	const char *at =
+		(const char *)(record + 1) + record->frame_count * sizeof(struct text_frame);
+
+	text_payload_start(type, record->tid, record->flags, &text->bytes);
+	for (unsigned i = 0; i < record->value_count; i++) {
+		struct stored_value stored;
+
+		memcpy(&stored, at, sizeof(stored));
+		at += sizeof(stored);
+		text_payload_set(type,
+				 &(struct text_value){ stored.field, { at, at + stored.size } },
+				 &text->bytes);
+		at += stored.size;
+	}
+	event->payload = text->bytes.data;
+	event->payload_size = (uint32_t)text->bytes.size;
+	return buffer_check(&text->bytes, err);
+}
+
+static int next_event(struct trace *trace, struct event *event, struct error *err)
+{
+	struct text_file *text = trace->state;
+	const struct spool_header *header;
+	int status = spool_next(&text->spool, &header, err);
+
+	if (status <= 0)
+		return status;
+
+	const struct text_record *record = (const void *)header;
+
+	trace->bytes_done = text->spool.bytes_out;
+	event_init(event, record->kind, header->time, record->cpu);
+	if (record->kind == EVENT_GAP) {
+		event->gap = record->gap;
+		return 1;
+	}
+	event->tid = record->tid;
+	event->pid = record->pid;
+	if (record->kind == EVENT_COMM) {
+		event->comm = record->comm;
+		event->exec = false;
+		return 1;
+	}
+
+	const struct text_type *type = text->types.list.items[record->type];
+
+	event->type = type->published;
+	event->origin = record->origin;
+	event->period = record->period;
+	event->ip = record->ip;
+	event->in_user = record->in_user;
+	if (trace->options.stacks)
+		fill_stack(text, record, &event->stack);
+	return type->is_tracepoint && fill_payload(text, record, type, event, err) < 0 ? -1 : 1;
+}
+
+static void close_text(struct trace *trace)
+{
+	struct text_file *text = trace->state;
+
+	if (!text)
+		return;
+	text_types_free(&text->types);
+	spool_free(&text->spool);
+	intern_free(&text->frame_names);
+	intern_free(&text->instances);
+	free(text->cpus.items);
+	free(text->open.frames.items);
+	buffer_free(&text->open.values);
+	buffer_free(&text->bytes);
+	free(text);
+}
+
+const struct reader text_reader = { probe, open_text, next_event, NULL, close_text };

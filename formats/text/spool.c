@@ -1,0 +1,119 @@
+#include "formats/text/spool.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define LARGEST_TAIL ((size_t)1 << 20)
+#define RELEASE_STEP ((uint64_t)8 << 20)
+
+static int flush(struct spool *spool, struct error *err)
+{
+	if ((spool->file.fd < 0 && file_open_temporary(&spool->file, err) < 0) ||
+	    file_append(&spool->file, spool->tail.data, spool->tail.size, err) < 0)
+		return -1;
+	spool->tail.size = 0;
+	return 0;
+}
+
+int spool_add(struct spool *spool, const struct spool_header *record, struct error *err)
+{
+	if (!spool->runs.count || record->time < spool->latest) {
+		struct spool_run *run = array_push(&spool->runs);
+
+		if (!run)
+			return error_no_memory(err);
+		*run = (struct spool_run){ record->time, spool_size(spool), 0 };
+	}
+	spool->latest = record->time;
+	buffer_put(&spool->tail, record, record->size);
+	spool->runs.items[spool->runs.count - 1].end = spool_size(spool);
+	if (buffer_check(&spool->tail, err) < 0)
+		return -1;
+	return spool->tail.size > LARGEST_TAIL ? flush(spool, err) : 0;
+}
+
+int spool_patch(struct spool *spool, uint64_t offset, uint64_t word, struct error *err)
+{
+	if (offset >= spool->file.size)
+		memcpy(spool->tail.data + (offset - spool->file.size), &word, sizeof(word));
+	else if (pwrite(spool->file.fd, &word, sizeof(word), (off_t)offset) != sizeof(word))
+		return error_errno(err, "cannot write a temporary file");
+	return 0;
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+	const struct spool_run *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+int spool_finish(struct spool *spool, struct error *err)
+{
+	if (spool->runs.count)
+		qsort(spool->runs.items, spool->runs.count, sizeof(struct spool_run), compare_runs);
+	if (spool->file.fd < 0) {
+		spool->bytes = spool->tail.data;
+		return 0;
+	}
+	if (flush(spool, err) < 0)
+		return -1;
+	if (spool->file.size > SIZE_MAX / 2)
+		return error_limit(err, "the text is too large for a 32-bit program");
+
+	void *bytes = mmap(NULL, spool->file.size, PROT_READ, MAP_SHARED, spool->file.fd, 0);
+
+	if (bytes == MAP_FAILED)
+		return error_errno(err, "cannot map a temporary file");
+	spool->bytes = bytes;
+	return 0;
+}
+
+int spool_next(struct spool *spool, const struct spool_header **record, struct error *err)
+{
+	merge_heap *heap = &spool->heap;
+
+	for (; spool->next_run < spool->runs.count; spool->next_run++) {
+		struct spool_run *run = &spool->runs.items[spool->next_run];
+		struct heap_item item = { run->time, (int64_t)run->offset, run };
+
+		if (heap->count && !heap_before(&item, &heap->items[0]))
+			break;
+		if (!heap_push(heap, item))
+			return error_no_memory(err);
+	}
+	if (!heap->count)
+		return 0;
+
+	struct spool_run *run = heap->items[0].source;
+
+	*record = (const void *)(spool->bytes + run->offset);
+	run->offset += (*record)->size;
+	if (run->offset == run->end) {
+		heap_pop(heap);
+	} else {
+		memcpy(&heap->items[0].time, spool->bytes + run->offset, sizeof(int64_t));
+		heap_sink(heap);
+	}
+	spool->bytes_out += (*record)->size;
+	/* Pages that have been read would otherwise stay resident. */
+	if (spool->file.fd >= 0 && spool->bytes_out - spool->bytes_released > RELEASE_STEP) {
+		madvise((void *)spool->bytes, spool->file.size, MADV_DONTNEED);
+		spool->bytes_released = spool->bytes_out;
+	}
+	return 1;
+}
+
+void spool_free(struct spool *spool)
+{
+	if (spool->file.fd >= 0 && spool->bytes)
+		munmap((void *)spool->bytes, spool->file.size);
+	file_close(&spool->file);
+	buffer_free(&spool->tail);
+	free(spool->runs.items);
+	free(spool->heap.items);
+}

@@ -1,0 +1,120 @@
+/*
+ * The event types of a text trace. Their fields are learnt from all the lines, and only then
+ * become formats in the catalog. Values stay text until a payload is built from them.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/intern.h"
+#include "base/limits.h"
+#include "formats/event_type.h"
+#include "formats/text/patterns.h"
+
+enum value_kind {
+	VALUE_ANY = '?', /* an integer if all the field's values are, else text */
+	VALUE_DECIMAL = 'd',
+	VALUE_HEX = 'x',
+	VALUE_POINTER = 'p',
+	VALUE_SYMBOL = 'f', /* a name, less its offset and module, or an address */
+	VALUE_TEXT = 's',
+	VALUE_COMM = 'c',
+	VALUE_STATE = 't',
+	VALUE_HANDLED = 'h',
+	VALUE_RESUME = 'r',
+	VALUE_ACTION = 'a', /* names the number before it, and is no field itself */
+	VALUE_MICROSECONDS = 'u',
+};
+
+struct text_field {
+	const char *name;
+	enum value_kind kind;
+	bool is_seen;
+	/* What its values have been. */
+	bool not_number, not_pointer, has_hex;
+	uint32_t offset; /* in the payload; 0 if it has no place */
+	bool is_text;
+};
+
+/* Text, then a hole. The last piece of a pattern has text alone. */
+struct piece {
+	struct span text;
+	int field; /* -1 in the last piece */
+};
+
+#define MOST_NAMED_NUMBERS 16
+
+/* What sched_switch's states have looked like. */
+struct state_survey {
+	uint32_t letters;	 /* by place in the table of all letters */
+	uint64_t bits, lone_bit; /* of those given as numbers: all, and the highest seen alone */
+};
+
+struct text_type {
+	const char *system, *name;
+	uint32_t index;
+	bool is_tracepoint, has_flags;
+	ARRAY(struct text_field) fields;
+	const struct piece *patterns[MOST_PATTERNS + 1];
+	const char *number_names[MOST_NAMED_NUMBERS];
+	struct state_survey states;
+
+	const struct event_type *published;
+	uint32_t fixed_size;
+	char state_letters[32]; /* by bit */
+};
+
+struct text_types {
+	struct intern_set by_name;
+	ARRAY(struct text_type *) list;
+	struct arena arena;
+};
+
+struct text_value {
+	uint32_t field;
+	struct span text;
+};
+
+struct text_values {
+	uint32_t count;
+	struct text_value items[LIMIT_FIELDS];
+};
+
+/* types.c. Finds or adds. @name may be SYSTEM:NAME if it is a tracepoint's. */
+struct text_type *text_type_find(struct text_types *types, struct span name, bool is_tracepoint,
+				 struct error *err);
+/* The index of the field, or -1. */
+int text_field_index(const struct text_type *type, struct span name);
+/* The same, adding it with @kind if need be. */
+int text_field_add(struct text_types *types, struct text_type *type, struct span name,
+		   enum value_kind kind, struct error *err);
+void text_types_free(struct text_types *types);
+
+/* values.c */
+bool text_value_is_valid(enum value_kind kind, struct span text);
+/* Lets the type learn from a line's values. */
+int text_values_note(struct text_types *types, struct text_type *type,
+		     const struct text_values *values, struct error *err);
+/* Chooses the bit of each state letter, once all lines are noted. */
+void text_type_settle_states(struct text_type *type);
+/* The value of a field that is not text, or NO_VALUE. */
+int64_t text_value_integer(const struct text_type *type, const struct text_field *field,
+			   struct span text);
+
+/* split.c: @body into @values. 1, or 0 if fields that the event must have are missing, or -1. */
+int text_split_fields(struct text_types *types, struct text_type *type, const char *body,
+		      struct text_values *values, struct error *err);
+/* The same for a system call's `KEY: HEX, KEY: HEX)`. */
+int text_split_arguments(struct text_types *types, struct text_type *type, const char *body,
+			 struct text_values *values, struct error *err);
+/* Adds one value, unless @text is empty. */
+int text_values_add(struct text_types *types, struct text_type *type, const char *name,
+		    enum value_kind kind, struct span text, struct text_values *values,
+		    struct error *err);
+
+/* publish.c */
+int text_types_publish(struct text_types *types, struct catalog *catalog, struct error *err);
+/* Makes @payload one of @type in which every field is missing. */
+void text_payload_start(const struct text_type *type, int32_t tid, uint8_t flags,
+			struct buffer *payload);
+void text_payload_set(const struct text_type *type, const struct text_value *value,
+		      struct buffer *payload);

@@ -1,0 +1,170 @@
+/* What the text of a value means. */
+#include "formats/text/numbers.h"
+#include "formats/text/types.h"
+
+/* The first eight have the bits that Linux has reported since 4.14. */
+static const char all_letters[] = "SDTtXZPIxKWNn";
+static const char letters_before_4_14[] = "SDTtZXxKWPNn";
+#define USUAL_LETTERS 8
+
+static bool read_pointer(struct span text, int64_t *value)
+{
+	/* The kernel hides pointers until it can hash them. */
+	*value = span_has(text, "ptrval") ? NO_VALUE : 0;
+	return *value || span_is(text, "(null)") || span_is(text, "(nil)") || span_hex(text, value);
+}
+
+static bool read_handled(struct span text, int64_t *value)
+{
+	*value = span_is(text, "handled");
+	return *value || span_is(text, "unhandled") || span_integer(text, value);
+}
+
+static bool read_resume(struct span text, int64_t *value)
+{
+	static const char *const names[] = { "RESUME_GUEST", "RESUME_GUEST_NV", "RESUME_HOST",
+					     "RESUME_HOST_NV" };
+
+	for (*value = 0; *value < (int64_t)ARRAY_SIZE(names); ++*value)
+		if (span_is(text, names[*value]))
+			return true;
+	return span_integer(text, value);
+}
+
+/* Letters such as D|K, in which each stands for the bit of its place in @letters. */
+static bool read_state(struct span text, const char *letters, int64_t *value)
+{
+	*value = 0;
+	for (const char *at = text.start; at < text.end; at++) {
+		const char *letter = strchr(letters, *at);
+
+		if (letter || *at == '+')
+			*value |= INT64_C(1)
+				  << (letter ? (size_t)(letter - letters) : strlen(letters));
+		else if (*at != 'R' && *at != '|')
+			return false;
+	}
+	return span_size(text);
+}
+
+static bool read_value(enum value_kind kind, struct span text, const char *letters, int64_t *value)
+{
+	switch (kind) {
+	case VALUE_DECIMAL:
+		return span_integer(text, value);
+	case VALUE_HEX:
+		return span_hex(text, value);
+	case VALUE_POINTER:
+		return span_hex(text, value) || read_pointer(text, value);
+	case VALUE_HANDLED:
+		return read_handled(text, value);
+	case VALUE_RESUME:
+		return read_resume(text, value);
+	case VALUE_STATE:
+		return span_integer(text, value) || read_state(text, letters, value);
+	case VALUE_MICROSECONDS:
+		return span_scaled(text, 1000, value);
+	default:
+		*value = NO_VALUE;
+		return kind != VALUE_SYMBOL || span_size(text);
+	}
+}
+
+bool text_value_is_valid(enum value_kind kind, struct span text)
+{
+	int64_t unused;
+
+	return read_value(kind, text, all_letters, &unused);
+}
+
+int64_t text_value_integer(const struct text_type *type, const struct text_field *field,
+			   struct span text)
+{
+	enum value_kind kind = field->kind;
+	int64_t value;
+
+	if (kind == VALUE_ANY || kind == VALUE_SYMBOL)
+		kind = field->not_number ? VALUE_POINTER : VALUE_DECIMAL;
+	return read_value(kind, text, type->state_letters, &value) ? value : NO_VALUE;
+}
+
+static void note_shape(struct text_field *field, struct span text)
+{
+	int64_t unused;
+
+	if (!field->not_number) {
+		field->not_number = !span_integer(text, &unused);
+		field->has_hex |= span_size(text) > 2 && text.start[1] == 'x';
+	}
+	/* %p prints all of a word's digits, and no 0x. */
+	if (!field->not_pointer)
+		field->not_pointer =
+			!read_pointer(text, &unused) ||
+			(span_size(text) != 8 && span_size(text) != 16 && *text.start != '(');
+}
+
+static void note_state(struct state_survey *survey, struct span text)
+{
+	int64_t value;
+
+	if (span_integer(text, &value)) {
+		uint64_t bits = (uint64_t)value;
+
+		survey->bits |= bits;
+		if (!(bits & (bits - 1)))
+			survey->lone_bit = MAX(survey->lone_bit, bits);
+	} else if (read_state(text, all_letters, &value)) {
+		survey->letters |= (uint32_t)value;
+	}
+}
+
+static int note_action(struct text_types *types, struct text_type *type, struct span number_text,
+		       struct span name, struct error *err)
+{
+	int32_t number;
+
+	/* The name goes into a print format. */
+	if (!span_id(number_text, &number) || number >= MOST_NAMED_NUMBERS ||
+	    type->number_names[number] || skip_word(name.start) != name.end)
+		return 0;
+	type->number_names[number] = arena_copy(&types->arena, name.start, span_size(name));
+	return type->number_names[number] ? 0 : error_no_memory(err);
+}
+
+int text_values_note(struct text_types *types, struct text_type *type,
+		     const struct text_values *values, struct error *err)
+{
+	for (uint32_t i = 0; i < values->count; i++) {
+		struct text_field *field = &type->fields.items[values->items[i].field];
+		struct span text = values->items[i].text;
+
+		field->is_seen = field->kind != VALUE_ACTION;
+		if (field->kind == VALUE_ANY || field->kind == VALUE_SYMBOL)
+			note_shape(field, text);
+		else if (field->kind == VALUE_STATE)
+			note_state(&type->states, text);
+		else if (field->kind == VALUE_ACTION && i &&
+			 note_action(types, type, values->items[i - 1].text, text, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+void text_type_settle_states(struct text_type *type)
+{
+	const struct state_survey *survey = &type->states;
+	const uint64_t usual_preempted = 1U << USUAL_LETTERS;
+	size_t count = 0;
+
+	/* Numbers that no newer kernel reports. The highest bit to stand alone marks preemption. */
+	if (survey->bits >= 2 * usual_preempted) {
+		count = strlen(letters_before_4_14);
+		if (survey->lone_bit > usual_preempted)
+			count = MIN(count, (size_t)__builtin_ctzll(survey->lone_bit));
+		memcpy(type->state_letters, letters_before_4_14, count);
+		return;
+	}
+	for (size_t i = 0; all_letters[i]; i++)
+		if (i < USUAL_LETTERS || (survey->letters >> i & 1))
+			type->state_letters[count++] = all_letters[i];
+}
