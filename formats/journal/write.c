@@ -1,0 +1,77 @@
+#include "formats/journal/write.h"
+
+#include <zlib.h>
+
+#include "base/file.h"
+#include "base/limits.h"
+
+#define FLUSH_SIZE (256U << 10)
+
+void journal_begin(struct journal_writer *journal, const struct journal_header *header)
+{
+	struct buffer *out = &journal->pending;
+
+	out->swap = HOST_BIG_ENDIAN;
+	buffer_put(out, JOURNAL_MAGIC, JOURNAL_MAGIC_SIZE);
+	buffer_put_unsigned(out, 4, JOURNAL_VERSION);
+	buffer_put_unsigned(out, 1, header->content);
+	buffer_put_unsigned(out, 1, header->abi.big_endian);
+	buffer_put_unsigned(out, 1, header->abi.long_size);
+	buffer_put_unsigned(out, 1, header->compression);
+	buffer_put_unsigned(out, 4, header->abi.page_size);
+	if (!out->failed)
+		buffer_put_unsigned(out, 4, crc32(0, out->data, out->size));
+}
+
+int journal_add(struct journal_writer *journal, enum journal_record_type type, uint32_t key,
+		const void *body, size_t size, struct error *err)
+{
+	struct buffer *out = &journal->pending;
+	size_t start = out->size;
+
+	if (size > LIMIT_SECTION_SIZE)
+		return error_set(err, "%zu bytes is past the limit of %u for one journal record",
+				 size, LIMIT_SECTION_SIZE);
+	buffer_put_unsigned(out, 4, 0);
+	buffer_put_unsigned(out, 4, type);
+	buffer_put_unsigned(out, 4, key);
+	buffer_put_unsigned(out, 4, size);
+	buffer_put(out, body, size);
+	if (buffer_check(out, err) < 0)
+		return -1;
+	store_unsigned(out->data + start, 4, crc32(0, out->data + start + 4, out->size - start - 4),
+		       out->swap);
+	return out->size >= FLUSH_SIZE ? journal_flush(journal, err) : 0;
+}
+
+int journal_add_buffer(struct journal_writer *journal, enum journal_record_type type, uint32_t key,
+		       const struct buffer *body, struct error *err)
+{
+	if (buffer_check(body, err) < 0)
+		return -1;
+	return journal_add(journal, type, key, body->data, body->size, err);
+}
+
+int journal_flush(struct journal_writer *journal, struct error *err)
+{
+	struct buffer *out = &journal->pending;
+
+	if (journal->write_failed)
+		return error_set(err, "cannot write after an earlier failure");
+	if (buffer_check(out, err) < 0)
+		return -1;
+	if (journal->fd < 0)
+		return 0;
+	if (write_all(journal->fd, out->data, out->size, err) < 0) {
+		journal->write_failed = true;
+		return -1;
+	}
+	journal->written += out->size;
+	out->size = 0;
+	return 0;
+}
+
+void journal_writer_free(struct journal_writer *journal)
+{
+	buffer_free(&journal->pending);
+}
