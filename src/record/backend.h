@@ -1,0 +1,50 @@
+/* What a back end does, and what the session gives it to work with. */
+#pragma once
+
+#include <poll.h>
+
+#include "formats/journal/write.h"
+#include "record/events/plan.h"
+
+struct recording {
+	const struct options *options;
+	const struct plan *plan;
+	struct journal_writer *journal;
+	struct cpu_list cpus; /* online, and chosen with -C */
+	uint32_t cpu_count;
+	uint64_t buffer_size; /* for each CPU */
+
+	/* The back end's to fill in. */
+	void *state;
+	ARRAY(struct pollfd) watched; /* readable when drain() should be called */
+	uint64_t events;
+	uint64_t lost;
+	uint64_t overwritten; /* dropped from a --ring, as intended */
+};
+
+/* In the order of calling. Those marked optional may be NULL. */
+struct backend {
+	const char *name;
+	const char *default_output;
+	/* Sets everything up, and begins the journal with the metadata. No file exists yet. */
+	int (*open)(struct recording *recording, struct error *err);
+	int (*start)(struct recording *recording, struct error *err);
+	/* Makes room in the kernel's buffers, when a watched descriptor is readable. */
+	int (*drain)(struct recording *recording, struct error *err);
+	/* Optional: at each --interval. */
+	int (*tick)(struct recording *recording, struct error *err);
+	/* Journals all events so far: twice a second, or with --ring on SIGUSR2; and after stop().
+	 */
+	int (*save)(struct recording *recording, struct error *err);
+	int (*stop)(struct recording *recording, struct error *err);
+	/* Journals what a standard file needs besides, and brings the totals up to date. */
+	int (*conclude)(struct recording *recording, struct error *err);
+	/* Optional: prints more than the totals. */
+	void (*summarize)(const struct recording *recording);
+	/* Undoes open(), however far that came. */
+	void (*close)(struct recording *recording);
+};
+
+extern const struct backend ftrace_backend, perf_backend;
+
+int recording_watch(struct recording *recording, int fd, struct error *err);

@@ -1,0 +1,28 @@
+/* The command that a recording lasts for. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+/* Zeroed, there is none. */
+struct command {
+	pid_t pid; /* 0 once it has ended */
+	int gate;  /* the child waits to read a byte from this; 0 once it is closed */
+	int exit_status;
+};
+
+/*
+ * Forks a child that waits for command_release(). Call it before opening anything, so that the
+ * child holds nothing of the recorder's. If it fails, `exit_status` is what a shell would give.
+ */
+int command_prepare(struct command *command, char **argv, bool stdout_is_taken, struct error *err);
+void command_release(struct command *command);
+/* Whether it has just ended. Never waits. */
+bool command_reap(struct command *command);
+/* Ends a command that is still there: with SIGTERM, and after a while with SIGKILL. */
+void command_end(struct command *command);

@@ -1,0 +1,192 @@
+#include "record/events/plan.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "record/events/classes.h"
+#include "record/events/syntax.h"
+
+#define DEFAULT_FREQUENCY 4000
+
+/* perf wakes its reader through irq_work, so the kernel refuses to sample that vector's exit. */
+#define BEYOND_PERF "irq_vectors:irq_work_*"
+
+static int add_class_event(struct plan *plan, const char *name, struct error *err)
+{
+	if (syntax_is_recorded(plan, name) || (plan->uses_perf && !fnmatch(BEYOND_PERF, name, 0)))
+		return 0;
+
+	struct planned_event *event = array_push(&plan->events);
+
+	if (!event)
+		return error_no_memory(err);
+	*event = (struct planned_event){
+		.name = name,
+		.tracepoint = name,
+		.attr.type = PERF_TYPE_TRACEPOINT,
+		.group_size = 1,
+	};
+	return 0;
+}
+
+/* Gives the number of tracepoints that match, or -1. */
+static int add_class_pattern(struct plan *plan, const char *pattern, struct error *err)
+{
+	const name_list *names = &plan->tracepoints.names;
+	char *choices = arena_strdup(&plan->arena, pattern);
+	int found = choices ? 0 : error_no_memory(err);
+
+	while (choices && !found) {
+		const char *glob = strsep(&choices, "|");
+		size_t fixed = strcspn(glob, "*");
+
+		for (size_t i = 0; i < names->count; i++) {
+			if (strncmp(glob, names->items[i], fixed) != 0 ||
+			    fnmatch(glob, names->items[i], 0))
+				continue;
+			if (add_class_event(plan, names->items[i], err) < 0)
+				return -1;
+			found++;
+		}
+	}
+	return found;
+}
+
+static int add_classes(struct plan *plan, struct error *err)
+{
+	const struct options *options = plan->options;
+	uint32_t classes = options->classes_given ? options->classes : UINT32_MAX;
+
+	if (classes && tracepoints_load(&plan->tracepoints, options->tracefs, err) < 0)
+		return -1;
+	for (size_t i = 0; i < event_class_count; i++) {
+		const struct event_class *class = &event_classes[i];
+		bool present = false;
+
+		if (!(classes >> i & 1))
+			continue;
+		for (const char *const *pattern = class->patterns; *pattern; pattern++) {
+			int found = add_class_pattern(plan, *pattern, err);
+
+			if (found < 0)
+				return -1;
+			present |= found > 0;
+		}
+		if (!present && classes != UINT32_MAX)
+			return error_set(err,
+					 "this kernel has no tracepoints for the class %s, such as "
+					 "%s: leave it out of -k",
+					 class->name, class->patterns[0]);
+	}
+	if (!plan->events.count)
+		return error_set(err, "this kernel has no tracepoints for any class: name events "
+				      "with -e, from --list");
+	return 0;
+}
+
+static bool is_occurrence(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config != PERF_COUNT_SW_CPU_CLOCK &&
+	       attr->config != PERF_COUNT_SW_TASK_CLOCK;
+}
+
+/* A tracepoint is recorded at every hit whatever -F and -c say, or entries would not pair. */
+static void set_rate(const struct options *options, struct planned_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (!event->group_size && event->reads_counters) {
+		attr->freq = false;
+		attr->sample_period = 0;
+	} else if (attr->sample_period) {
+		return;
+	} else if (!event->tracepoint && (options->period || options->frequency)) {
+		attr->freq = options->frequency != 0;
+		attr->sample_period = attr->freq ? options->frequency : options->period;
+	} else if (event->tracepoint || is_occurrence(attr)) {
+		attr->sample_period = 1;
+	} else {
+		attr->freq = true;
+		attr->sample_freq = DEFAULT_FREQUENCY;
+	}
+}
+
+int plan_make(struct plan *plan, const struct options *options, struct error *err)
+{
+	bool any_rate_applies = false;
+
+	*plan = (struct plan){ .options = options };
+	for (size_t i = 0; i < options->events.count; i++)
+		if (syntax_add_request(plan, &options->events.items[i], err) < 0)
+			return error_prefix(err, "-e '%s'", options->events.items[i].text);
+	plan->uses_perf =
+		plan->needs_perf || (options->backend && !strcmp(options->backend, "perf"));
+	if (add_classes(plan, err) < 0)
+		return -1;
+	for (size_t i = 0; i < plan->events.count; i++) {
+		set_rate(options, &plan->events.items[i]);
+		any_rate_applies |= !plan->events.items[i].tracepoint;
+	}
+	if ((options->frequency || options->period) && !any_rate_applies) {
+		plan->is_misuse = true;
+		return error_set(err,
+				 "-F and -c apply to software and PMU events: add one with -e");
+	}
+	return 0;
+}
+
+int plan_add_formats(const struct plan *plan, struct tracing_metadata *meta, struct error *err)
+{
+	for (size_t i = 0; i < plan->events.count; i++) {
+		const char *name = plan->events.items[i].tracepoint;
+		size_t first = 0;
+
+		while (plan->events.items[first].tracepoint != name)
+			first++;
+		if (name && first == i &&
+		    tracepoint_add_format(&plan->tracepoints, name, meta, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void print_event(const struct planned_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	printf("%s%s", event->group_size ? "" : "  ", event->name);
+	if (!event->tracepoint)
+		printf(" type=%" PRIu32 " config=0x%" PRIx64, attr->type, (uint64_t)attr->config);
+	if (attr->config1)
+		printf(" config1=0x%" PRIx64, (uint64_t)attr->config1);
+	if (attr->config2)
+		printf(" config2=0x%" PRIx64, (uint64_t)attr->config2);
+	if (attr->sample_period && (!event->tracepoint || attr->sample_period != 1))
+		printf(" %s=%" PRIu64, attr->freq ? "freq" : "period",
+		       (uint64_t)attr->sample_period);
+	printf("%s%s%s%s", attr->exclude_user ? " exclude_user" : "",
+	       attr->exclude_kernel ? " exclude_kernel" : "", attr->pinned ? " pinned" : "",
+	       event->reads_counters ? " read" : "");
+	if (attr->precise_ip)
+		printf(" precise=%u", (unsigned)attr->precise_ip);
+	if (event->filter)
+		printf(" filter=%s", event->filter);
+	putchar('\n');
+}
+
+void plan_print(const struct plan *plan, const char *backend)
+{
+	printf("back end: %s\n", backend);
+	for (size_t i = 0; i < plan->events.count; i++)
+		print_event(&plan->events.items[i]);
+}
+
+void plan_free(struct plan *plan)
+{
+	free(plan->events.items);
+	tracepoints_free(&plan->tracepoints);
+	pmus_free(&plan->pmus);
+	arena_free(&plan->arena);
+}

@@ -1,0 +1,125 @@
+#include "record/events/tracepoints.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <tracefs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static int explain_missing_tracefs(struct error *err)
+{
+	if (access("/sys/kernel", F_OK) == 0 && access("/sys/kernel/tracing", F_OK) < 0)
+		return error_set(err, "this kernel has no tracefs: build it with CONFIG_FTRACE and "
+				      "CONFIG_EVENT_TRACING");
+	return error_set(err, "tracefs is not mounted: as root, run "
+			      "mount -t tracefs nodev /sys/kernel/tracing");
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+int tracepoints_load(struct tracepoints *tracepoints, const char *folder, struct error *err)
+{
+	if (tracepoints->folder)
+		return 0;
+	if (!folder && (tracefs_tracing_dir_is_mounted(false, &folder) <= 0 || !folder))
+		return explain_missing_tracefs(err);
+
+	char *rest = read_text(&tracepoints->arena, "%s/available_events", folder);
+
+	if (!rest && (errno == EACCES || errno == EPERM))
+		return error_set(err, "no permission to read %s: run as root, such as with sudo",
+				 folder);
+	if (!rest)
+		return error_errno(err,
+				   "%s is not a tracefs with events (mount -t tracefs nodev %s): "
+				   "available_events",
+				   folder, folder);
+	while (rest) {
+		const char *line = strsep(&rest, "\n"), **slot;
+
+		if (!strchr(line, ':'))
+			continue;
+		slot = array_push(&tracepoints->names);
+		if (!slot)
+			return error_no_memory(err);
+		*slot = line;
+	}
+	if (tracepoints->names.count)
+		qsort(tracepoints->names.items, tracepoints->names.count,
+		      sizeof(*tracepoints->names.items), compare_names);
+	tracepoints->folder = arena_strdup(&tracepoints->arena, folder);
+	return tracepoints->folder ? 0 : error_no_memory(err);
+}
+
+const char *tracepoint_file(const char *name, const char *file, char path[PATH_MAX])
+{
+	int system_length = (int)strcspn(name, ":");
+
+	snprintf(path, PATH_MAX, "events/%.*s/%s/%s", system_length, name, name + system_length + 1,
+		 file);
+	return path;
+}
+
+static int read_file(const char *folder, const char *file, struct buffer *out, struct error *err)
+{
+	struct buffer path = { 0 };
+
+	buffer_printf(&path, "%s/%s", folder, file);
+
+	int status = read_path(buffer_text(&path), LIMIT_SECTION_SIZE, out, err);
+
+	buffer_free(&path);
+	return status;
+}
+
+int tracepoint_id(const struct tracepoints *tracepoints, const char *name, uint64_t *id,
+		  struct error *err)
+{
+	struct buffer text = { 0 };
+	char path[PATH_MAX];
+	int status = read_file(tracepoints->folder, tracepoint_file(name, "id", path), &text, err);
+
+	*id = strtoull(buffer_text(&text), NULL, 10);
+	buffer_free(&text);
+	return status;
+}
+
+int tracepoint_add_format(const struct tracepoints *tracepoints, const char *name,
+			  struct tracing_metadata *meta, struct error *err)
+{
+	struct buffer text = { 0 };
+	char path[PATH_MAX], system[NAME_MAX + 1];
+	int status =
+		read_file(tracepoints->folder, tracepoint_file(name, "format", path), &text, err);
+
+	snprintf(system, sizeof(system), "%.*s", (int)strcspn(name, ":"), name);
+	if (status == 0)
+		status = tracing_add_format(meta, system, text.data, text.size, err);
+	buffer_free(&text);
+	return status;
+}
+
+int tracepoints_add_headers(const struct tracepoints *tracepoints, const char *folder,
+			    struct tracing_metadata *meta, struct error *err)
+{
+	struct error ignored;
+
+	if (read_file(folder, "events/header_page", &meta->header_page, err) < 0 ||
+	    read_file(folder, "events/header_event", &meta->header_event, err) < 0)
+		return -1;
+	/* Without them a few fields show as addresses, which is no reason to record nothing. */
+	if (read_file(tracepoints->folder, "printk_formats", &meta->printk_formats, &ignored) < 0)
+		meta->printk_formats.size = 0;
+	return 0;
+}
+
+void tracepoints_free(struct tracepoints *tracepoints)
+{
+	free(tracepoints->names.items);
+	arena_free(&tracepoints->arena);
+}

@@ -1,0 +1,25 @@
+/*
+ * Task names and tgids for the journal. The kernel remembers few names, in a list that all
+ * tracers share and that enlarging would empty, so it is read again and again instead.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "formats/journal/write.h"
+
+/* Zeroed, it knows no task. */
+struct task_names {
+	struct map known; /* tid to struct live_task */
+	struct arena arena;
+	struct buffer changes;
+};
+
+/* These note what is new. */
+int task_names_read_proc(struct task_names *names, struct error *err);
+int task_names_read_saved(struct task_names *names, const char *tracefs, struct error *err);
+/* Slow: the kernel walks every possible pid. */
+int task_names_read_tgids(struct task_names *names, const char *tracefs, struct error *err);
+
+int task_names_journal(struct task_names *names, struct journal_writer *journal, struct error *err);
+void task_names_free(struct task_names *names);

@@ -1,0 +1,139 @@
+#include "record/ftrace/setup.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "record/tasks.h"
+
+#define WAKE_AT_PERCENT "25"
+
+/* An instance starts with the top buffer's options, which are someone else's choice. */
+static const struct {
+	const char *file;
+	const char *value;
+} preferences[] = {
+	/* Overwriting marks the page after a loss; dropping new events would leave no mark. */
+	{ "options/overwrite", "1" },	   { "options/record-cmd", "1" },
+	{ "options/record-tgid", "1" },	   { "options/stacktrace", "0" },
+	{ "options/userstacktrace", "0" }, { "buffer_percent", WAKE_AT_PERCENT },
+};
+
+static int set_clock(const struct instance *instance, const char *clock, struct error *err)
+{
+	if (instance_write(instance, "trace_clock", clock, err) == 0)
+		return 0;
+	if (errno != EINVAL)
+		return -1;
+
+	struct arena arena = { 0 };
+	const char *known = read_text(&arena, "%s/trace_clock", instance->folder);
+
+	error_format(err, "--clock: this kernel has no clock '%s', only: %s", clock,
+		     known ? known : "");
+	arena_free(&arena);
+	return -1;
+}
+
+static int set_cpu_mask(const struct instance *instance, const struct cpu_list *cpus,
+			struct error *err)
+{
+	struct buffer mask = { 0 };
+
+	for (int first = cpus->highest / 32 * 32; first >= 0; first -= 32) {
+		uint32_t word = 0;
+
+		for (int bit = 0; bit < 32; bit++)
+			word |= (uint32_t)cpu_list_has(cpus, first + bit) << bit;
+		buffer_printf(&mask, "%" PRIx32 "%s", word, first ? "," : "");
+	}
+
+	int status = buffer_check(&mask, err);
+
+	if (status == 0)
+		status = instance_write(instance, "tracing_cpumask", buffer_text(&mask), err);
+	buffer_free(&mask);
+	return status;
+}
+
+static int set_buffers(const struct instance *instance, const struct recording *recording,
+		       struct error *err)
+{
+	const struct cpu_list *chosen = &recording->options->cpus;
+	char size[24], file[64];
+	int status = 0;
+
+	snprintf(size, sizeof(size), "%" PRIu64, MAX(recording->buffer_size >> 10, 1));
+	if (chosen->highest < 0)
+		status = instance_write(instance, "buffer_size_kb", size, err);
+	for (int cpu = 0; cpu <= chosen->highest && status == 0; cpu++) {
+		snprintf(file, sizeof(file), "per_cpu/cpu%d/buffer_size_kb", cpu);
+		if (cpu_list_has(chosen, cpu))
+			status = instance_write(instance, file, size, err);
+	}
+	if (status < 0 && errno == ENOMEM)
+		return error_set(err,
+				 "no memory for buffers of %s KiB on each CPU: give a smaller %s",
+				 size, recording->options->ring_size ? "--ring" : "-m");
+	return status < 0 || chosen->highest < 0 ? status : set_cpu_mask(instance, chosen, err);
+}
+
+static int set_pids(const struct instance *instance, const struct options *options,
+		    struct error *err)
+{
+	if (!options->pids.count)
+		return 0;
+	if (!system_has_global_pids())
+		return error_set(
+			err, "-p: ftrace does not know a container's pids: give --backend perf");
+
+	struct buffer tids = { 0 };
+	task_list tasks = { 0 };
+	int status = tasks_list_chosen(options, &tasks, err);
+
+	for (size_t i = 0; i < tasks.count; i++)
+		buffer_printf(&tids, "%" PRId32 " ", tasks.items[i].tid);
+	if (status == 0 && !tasks.count)
+		status = error_set(err, "-p: the processes have ended");
+	if (status == 0 && (buffer_check(&tids, err) < 0 ||
+			    instance_write(instance, "options/event-fork", "1", err) < 0 ||
+			    instance_write(instance, "set_event_pid", buffer_text(&tids), err) < 0))
+		status = -1;
+	free(tasks.items);
+	buffer_free(&tids);
+	return status;
+}
+
+static int enable_event(const struct instance *instance, const struct planned_event *event,
+			struct error *err)
+{
+	const char *name = event->tracepoint;
+	char path[PATH_MAX];
+
+	if (event->filter &&
+	    instance_write(instance, tracepoint_file(name, "filter", path), event->filter, err) < 0)
+		return error_errno(err, "--filter '%s' does not suit %s, whose fields are in %s",
+				   event->filter, name, tracepoint_file(name, "format", path));
+	return instance_write(instance, tracepoint_file(name, "enable", path), "1", err);
+}
+
+int ftrace_set_up(const struct instance *instance, const struct recording *recording,
+		  struct error *err)
+{
+	const struct options *options = recording->options;
+
+	for (size_t i = 0; i < ARRAY_SIZE(preferences); i++)
+		if (instance_write(instance, preferences[i].file, preferences[i].value, err) < 0 &&
+		    errno != ENOENT)
+			return -1;
+	if (options->stacks && instance_write(instance, "options/stacktrace", "1", err) < 0)
+		return error_prefix(err, "-g needs a kernel with CONFIG_STACKTRACE");
+	if (set_clock(instance, options->clock, err) < 0 ||
+	    set_buffers(instance, recording, err) < 0 || set_pids(instance, options, err) < 0)
+		return -1;
+	for (size_t i = 0; i < recording->plan->events.count; i++)
+		if (enable_event(instance, &recording->plan->events.items[i], err) < 0)
+			return -1;
+	return 0;
+}

@@ -1,0 +1,365 @@
+#include "record/options.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "record/events/classes.h"
+
+#define SMALLEST_BUFFER (4U << 10)
+#define LARGEST_BUFFER (UINT64_C(1) << 40)
+#define SHORTEST_INTERVAL_NS 1000000
+#define HIGHEST_ZLIB_LEVEL 9
+#define HIGHEST_ZSTD_LEVEL 19
+
+/* Options with no letter. */
+enum {
+	OPTION_BACKEND = 256,
+	OPTION_CLOCK,
+	OPTION_COMPRESSION,
+	OPTION_DRY_RUN,
+	OPTION_FILTER,
+	OPTION_INTERVAL,
+	OPTION_LIST,
+	OPTION_RECOVER,
+	OPTION_RING,
+	OPTION_SYNC,
+	OPTION_SYSFS,
+	OPTION_TRACEFS,
+};
+
+/* A row with only `help` is a heading. */
+static const struct option_row {
+	int code;
+	const char *name;
+	const char *argument;
+	const char *help;
+} rows[] = {
+	{ .help = "What to record" },
+	{ 'k', "kwork", "CLASSES", "classes of work, or none (default: all that the kernel has)" },
+	{ 'e', "event", "EVENTS", "add tracepoints, software or PMU events, or {groups}:S" },
+	{ OPTION_FILTER, "filter", "EXPR", "a kernel filter for the tracepoints of the last -e" },
+	{ 'F', "freq", "HZ", "sample software and PMU events at this rate" },
+	{ 'c', "count", "N", "or once in N occurrences" },
+	{ OPTION_INTERVAL, "interval", "SECONDS", "read counted events this often (default 1)" },
+	{ 'g', "call-graph", NULL, "record a call chain with each event" },
+	{ 'a', "all-cpus", NULL, "record the whole system (the default)" },
+	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-3" },
+	{ 'p', "pid", "LIST", "only these processes and their new children" },
+	{ 'd', "duration", "SECONDS", "stop after this long" },
+	{ .help = "How to record" },
+	{ OPTION_BACKEND, "backend", "NAME", "ftrace or perf (default: ftrace if it will do)" },
+	{ 'm', "buffer-size", "SIZE", "the kernel's buffer for each CPU (default 8M)" },
+	{ OPTION_RING, "ring", "SIZE", "keep the latest events in RAM until SIGUSR2 or the end" },
+	{ OPTION_CLOCK, "clock", "NAME", "the clock of time stamps (default mono)" },
+	{ OPTION_TRACEFS, "tracefs", "DIR", "where tracefs is" },
+	{ OPTION_SYSFS, "sysfs", "DIR", "where sysfs is (default /sys)" },
+	{ .help = "Output" },
+	{ 'o', "output", "FILE", "default trace.dat or perf.data; - streams to stdout" },
+	{ OPTION_COMPRESSION, "compression", "NAME", "zstd (default), zlib or none" },
+	{ 'z', "compression-level", "N", "1 (default) to 19; for zlib, to 9" },
+	{ OPTION_SYNC, "sync", NULL, "force each write to disk, to survive a power cut" },
+	{ 'q', "quiet", NULL, "print only errors and warnings" },
+	{ .help = "In place of recording" },
+	{ OPTION_LIST, "list", NULL, "list the events that match PATTERN" },
+	{ OPTION_DRY_RUN, "dry-run", NULL, "print the back end and the events that it would use" },
+	{ OPTION_RECOVER, "recover", "FILE",
+	  "make a standard file of a stream or a killed recording" },
+	{ 'h', "help", NULL, "print this help" },
+	{ 'V', "version", NULL, "print the version" },
+};
+
+void options_print_help(void)
+{
+	puts("Usage: kwork-record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
+	     "       kwork-record --list [PATTERN]\n"
+	     "Record kernel events until COMMAND ends, or until Ctrl-C, for kwork-analyze.");
+	for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
+		char letter[4] = "   ", form[40];
+
+		if (!row->name) {
+			printf("\n%s:\n", row->help);
+			continue;
+		}
+		if (row->code < OPTION_BACKEND)
+			snprintf(letter, sizeof(letter), "-%c,", row->code);
+		snprintf(form, sizeof(form), "%s %s", row->name,
+			 row->argument ? row->argument : "");
+		printf("  %s --%-20s %s\n", letter, form, row->help);
+	}
+	fputs("\nClasses:", stdout);
+	for (size_t i = 0; i < event_class_count; i++)
+		printf(" %s", event_classes[i].name);
+	puts("\nA SIZE ends in K, M or G. See kwork-record(1).");
+}
+
+static int take_size(const char *text, uint64_t *size, struct error *err)
+{
+	static const char units[] = "KkMmGg";
+	char *end;
+	uint64_t number = strtoull(text, &end, 10);
+	const char *unit = *end ? strchr(units, *end) : NULL;
+
+	if (*text < '0' || *text > '9' || (*end && !unit) ||
+	    (unit && end[1] && strcmp(end + 1, "B") != 0 && strcmp(end + 1, "iB") != 0))
+		return error_set(err, "'%s' is not a size, such as 512K or 16M", text);
+
+	unsigned shift = unit ? 10 * (unsigned)((unit - units) / 2 + 1) : 0;
+
+	if (number > LARGEST_BUFFER >> shift || number << shift < SMALLEST_BUFFER)
+		return error_set(err, "'%s' is outside 4K to 1024G; a bare number is bytes", text);
+	*size = number << shift;
+	return 0;
+}
+
+static int take_positive(const char *text, int64_t most, uint64_t *value, struct error *err)
+{
+	int64_t number;
+
+	if (!parse_integer(text, &number) || number < 1 || number > most)
+		return error_set(err, "'%s' is not a number from 1 to %" PRId64, text, most);
+	*value = (uint64_t)number;
+	return 0;
+}
+
+static int take_time(const char *text, int64_t *ns, struct error *err)
+{
+	if ((!parse_seconds(text, ns) && !parse_duration(text, ns)) || *ns <= 0)
+		return error_set(err, "'%s' is not a time above 0, such as 5, 0.5 or 200ms", text);
+	return 0;
+}
+
+static int take_pid(struct options *options, const char *text, struct error *err)
+{
+	uint64_t pid;
+
+	if (take_positive(text, INT32_MAX, &pid, err) < 0)
+		return -1;
+
+	int32_t *slot = array_push(&options->pids);
+
+	if (!slot)
+		return error_no_memory(err);
+	*slot = (int32_t)pid;
+	return 0;
+}
+
+static int take_class(struct options *options, const char *name, struct error *err)
+{
+	options->classes_given = true;
+	return event_classes_select(name, &options->classes, err);
+}
+
+static int take_each(struct options *options, const char *list,
+		     int (*take)(struct options *, const char *, struct error *), struct error *err)
+{
+	char *copy = strdup(list), *rest = copy;
+	int status = copy ? 0 : error_no_memory(err);
+
+	while (rest && status == 0)
+		status = take(options, strsep(&rest, ","), err);
+	free(copy);
+	return status;
+}
+
+static int take_event(struct options *options, const char *text, struct error *err)
+{
+	struct event_request *request = array_push(&options->events);
+
+	if (!request)
+		return error_no_memory(err);
+	request->text = text;
+	return 0;
+}
+
+static int take_filter(struct options *options, const char *text, struct error *err)
+{
+	if (!options->events.count || options->events.items[options->events.count - 1].filter)
+		return error_set(err, "each filter must follow an -e of its own");
+	options->events.items[options->events.count - 1].filter = text;
+	return 0;
+}
+
+static int take_option(struct options *options, int code, const char *text, struct error *err)
+{
+	uint64_t level;
+
+	switch (code) {
+	case 'k':
+		return take_each(options, text, take_class, err);
+	case 'e':
+		return take_event(options, text, err);
+	case OPTION_FILTER:
+		return take_filter(options, text, err);
+	case 'F':
+		return take_positive(text, INT32_MAX, &options->frequency, err);
+	case 'c':
+		return take_positive(text, INT64_MAX, &options->period, err);
+	case OPTION_INTERVAL:
+		return take_time(text, &options->interval_ns, err);
+	case 'g':
+		options->stacks = true;
+		return 0;
+	case 'C':
+		if (!parse_cpu_list(text, &options->cpus) || options->cpus.highest < 0)
+			return error_set(err, "'%s' is not a list of CPUs, such as 0,2-3", text);
+		return 0;
+	case 'p':
+		return take_each(options, text, take_pid, err);
+	case 'd':
+		return take_time(text, &options->duration_ns, err);
+	case OPTION_BACKEND:
+		options->backend = text;
+		if (strcmp(text, "ftrace") != 0 && strcmp(text, "perf") != 0)
+			return error_set(err, "'%s' is neither ftrace nor perf", text);
+		return 0;
+	case 'm':
+		return take_size(text, &options->buffer_size, err);
+	case OPTION_RING:
+		return take_size(text, &options->ring_size, err);
+	case OPTION_CLOCK:
+		options->clock = text;
+		return 0;
+	case OPTION_TRACEFS:
+		options->tracefs = text;
+		return 0;
+	case OPTION_SYSFS:
+		options->sysfs = text;
+		return 0;
+	case 'o':
+		options->output = text;
+		return *text ? 0 : error_set(err, "the name is empty");
+	case OPTION_COMPRESSION:
+		if (!compression_from_name(text, &options->compression))
+			return error_set(err, "'%s' is not zstd, zlib or none", text);
+		return 0;
+	case 'z':
+		if (take_positive(text, HIGHEST_ZSTD_LEVEL, &level, err) < 0)
+			return -1;
+		options->level = (int)level;
+		return 0;
+	case OPTION_SYNC:
+		options->sync = true;
+		return 0;
+	case 'q':
+		options->quiet = true;
+		return 0;
+	case OPTION_LIST:
+		options->action = ACTION_LIST;
+		return 0;
+	case OPTION_DRY_RUN:
+		options->action = ACTION_DRY_RUN;
+		return 0;
+	case OPTION_RECOVER:
+		options->action = ACTION_RECOVER;
+		options->recover_path = text;
+		return 0;
+	case 'h':
+		options->action = ACTION_HELP;
+		return 0;
+	case 'V':
+		options->action = ACTION_VERSION;
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static int check_combination(const struct options *options, struct error *err)
+{
+	if (options->frequency && options->period)
+		return error_set(err, "give either -F or -c, not both");
+	if (options->ring_size && options->buffer_size)
+		return error_set(err, "--ring sets the size of the buffers: leave out -m");
+	if (options->compression == COMPRESSION_ZLIB && options->level > HIGHEST_ZLIB_LEVEL)
+		return error_set(err, "zlib's highest level is %d", HIGHEST_ZLIB_LEVEL);
+	if (options->interval_ns < SHORTEST_INTERVAL_NS)
+		return error_set(err, "--interval: the shortest is 1ms");
+	if (options->classes_given && !options->classes && !options->events.count)
+		return error_set(err, "-k none leaves nothing to record: add events with -e");
+	if (options->command && options->action == ACTION_RECOVER)
+		return error_set(err, "--recover takes one file and no command");
+	return 0;
+}
+
+static const char *name_of(int code)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		if (rows[i].name && rows[i].code == code)
+			return rows[i].name;
+	return NULL;
+}
+
+static int explain_misuse(int code, const char *word, struct error *err)
+{
+	if (code == ':')
+		return error_set(err, "--%s needs a value", name_of(optopt));
+	if (name_of(optopt))
+		return error_set(err, "--%s takes no value", name_of(optopt));
+	if (optopt)
+		return error_set(err, "unknown option -%c", optopt);
+	return error_set(err, "unknown or ambiguous option %s", word);
+}
+
+/* Options stop at the command, whose own they are not. */
+static void describe_to_getopt(struct option *longs, char *shorts)
+{
+	shorts = stpcpy(shorts, "+:");
+	for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
+		if (!row->name)
+			continue;
+		*longs++ = (struct option){ row->name, row->argument != NULL, NULL, row->code };
+		if (row->code >= OPTION_BACKEND)
+			continue;
+		*shorts++ = (char)row->code;
+		if (row->argument)
+			*shorts++ = ':';
+	}
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *err)
+{
+	struct option longs[ARRAY_SIZE(rows) + 1] = { 0 };
+	char shorts[2 * ARRAY_SIZE(rows) + 3] = "";
+
+	*options = (struct options){
+		.cpus.highest = -1,
+		.clock = "mono",
+		.interval_ns = NS_PER_SECOND,
+		.compression = COMPRESSION_ZSTD,
+		.level = 1,
+		.sysfs = "/sys",
+		.argv = argv,
+	};
+	describe_to_getopt(longs, shorts);
+	for (;;) {
+		int code = getopt_long(argc, argv, shorts, longs, NULL);
+
+		if (code == -1 && optind < argc && options->action == ACTION_LIST) {
+			if (options->list_pattern)
+				return error_set(err, "--list takes one pattern");
+			options->list_pattern = argv[optind++];
+			if (optind < argc && argv[optind][0] == '-')
+				continue;
+			if (optind < argc)
+				return error_set(err, "--list takes one pattern");
+		}
+		if (code == -1)
+			break;
+		if (code == ':' || code == '?')
+			return explain_misuse(code, argv[optind - 1], err);
+		if (take_option(options, code, optarg, err) < 0)
+			return error_prefix(err, "--%s", name_of(code));
+	}
+	if (optind < argc)
+		options->command = argv + optind;
+	return check_combination(options, err);
+}
+
+void options_free(struct options *options)
+{
+	free(options->events.items);
+	free(options->pids.items);
+}

@@ -1,0 +1,60 @@
+/* kwork-record's command line. */
+#pragma once
+
+#include "base/array.h"
+#include "base/codec.h"
+#include "base/parse.h"
+
+enum action {
+	ACTION_RECORD,
+	ACTION_DRY_RUN,
+	ACTION_LIST,
+	ACTION_RECOVER,
+	ACTION_HELP,
+	ACTION_VERSION,
+};
+
+/* One -e, and the --filter after it. */
+struct event_request {
+	const char *text;
+	const char *filter; /* or NULL */
+};
+
+/* Strings point into argv. What was not given is 0 or NULL. */
+struct options {
+	enum action action;
+	const char *list_pattern;
+	const char *recover_path;
+
+	uint32_t classes; /* a bit for each entry of event_classes[] */
+	bool classes_given;
+	ARRAY(struct event_request) events;
+	const char *backend;
+	uint64_t frequency;
+	uint64_t period;
+	bool stacks;
+	struct cpu_list cpus; /* `highest` is -1 for all */
+	ARRAY(int32_t) pids;
+	const char *clock;
+
+	int64_t duration_ns;
+	int64_t interval_ns;
+	uint64_t buffer_size; /* for each CPU */
+	uint64_t ring_size;   /* for all CPUs together */
+
+	const char *output;
+	enum compression compression;
+	int level;
+	bool sync;
+	bool quiet;
+
+	const char *tracefs;
+	const char *sysfs;
+	char **command;
+	char **argv;
+};
+
+/* Fails on wrong usage. Call options_free() whatever the result. */
+int options_parse(struct options *options, int argc, char **argv, struct error *err);
+void options_print_help(void);
+void options_free(struct options *options);

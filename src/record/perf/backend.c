@@ -1,0 +1,367 @@
+/* The perf back end: the kernel's records, compressed as they are, into the journal. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "formats/perf/write-packed.h"
+#include "formats/perf/write-record.h"
+#include "record/perf/existing.h"
+#include "record/perf/metadata.h"
+#include "record/perf/readings.h"
+#include "record/perf/ring.h"
+
+#define CHUNK_SIZE (LARGEST_PERF_CHUNK / 2)
+#define LARGEST_RING (1U << 30)
+/* Of one CPU's buffer: how much wakes us, and how much a --ring keeps. */
+#define WAKE_SHARE(size) ((size) / 8)
+#define KEPT_SHARE(size) ((size) / 4 * 3)
+
+struct perf {
+	struct event_set set;
+	ARRAY(struct record_ring) rings;
+	struct time_window window;
+	struct perf_packer packer;
+	struct buffer records, packed;
+	struct buffer readings; /* not yet journalled */
+	uint64_t reading_count;
+	struct module_list modules;
+};
+
+/* Moves `records` to the journal. */
+static int journal_records(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+	struct buffer *records = &perf->records, *stored = records;
+	int status = buffer_check(records, err);
+
+	if (recording->options->compression == COMPRESSION_ZSTD) {
+		stored = &perf->packed;
+		stored->size = 0;
+		for (size_t at = 0, step; at < records->size && status == 0; at += step) {
+			step = MIN(records->size - at, LARGEST_PERF_CHUNK - UINT16_MAX);
+			status = perf_pack(&perf->packer, records->data + at, step, stored, err);
+		}
+	}
+	if (status == 0 && stored->size)
+		status = journal_add_buffer(recording->journal, JOURNAL_PERF_RECORDS, 0, stored,
+					    err);
+	records->size = 0;
+	return status;
+}
+
+/* A power of two. A size that the user gave for a buffer is rounded up; a limit, down. */
+static size_t ring_size_for(const struct recording *recording)
+{
+	size_t size = (size_t)sysconf(_SC_PAGESIZE);
+
+	while (size < LARGEST_RING &&
+	       (recording->options->buffer_size ? size : 2 * size - 1) < recording->buffer_size)
+		size *= 2;
+	return size;
+}
+
+static struct record_ring *ring_of(const struct perf *perf, int cpu)
+{
+	for (size_t i = 0; i < perf->rings.count; i++)
+		if (perf->rings.items[i].cpu == cpu)
+			return &perf->rings.items[i];
+	return NULL;
+}
+
+static void unmap_rings(struct perf *perf)
+{
+	for (size_t i = 0; i < perf->rings.count; i++)
+		ring_unmap(&perf->rings.items[i]);
+	perf->rings.count = 0;
+}
+
+/* False with errno set. */
+static bool map_rings(struct perf *perf, size_t size)
+{
+	const struct opened_event *dummy = event_set_dummy(&perf->set);
+
+	for (size_t i = 0; i < dummy->counters.count; i++) {
+		const struct counter *counter = &dummy->counters.items[i];
+		struct record_ring ring, *slot;
+
+		if (ring_of(perf, counter->cpu))
+			continue;
+		if (!ring_map(&ring, counter->cpu, counter->fd, size))
+			return false;
+		slot = array_push(&perf->rings);
+		if (!slot) {
+			ring_unmap(&ring);
+			return false;
+		}
+		*slot = ring;
+	}
+	return true;
+}
+
+/* Without CAP_IPC_LOCK little memory may be locked, so the default size shrinks until it fits. */
+static int open_events(struct recording *recording, struct error *err)
+{
+	const struct options *options = recording->options;
+	struct perf *perf = recording->state;
+	size_t size = ring_size_for(recording);
+
+	if (event_set_open(&perf->set, recording, WAKE_SHARE(size), err) < 0)
+		return -1;
+	while (!map_rings(perf, size)) {
+		if (options->buffer_size || options->ring_size ||
+		    size <= (size_t)sysconf(_SC_PAGESIZE))
+			return error_errno(
+				err,
+				"cannot lock buffers of %zu KiB on each CPU; give a smaller "
+				"%s, or raise kernel.perf_event_mlock_kb",
+				size >> 10, options->ring_size ? "--ring" : "-m");
+		unmap_rings(perf);
+		size /= 2;
+	}
+	recording->buffer_size = size;
+	return 0;
+}
+
+static int connect_counters(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	for (size_t i = 0; i < perf->set.events.count; i++) {
+		const struct opened_event *event = &perf->set.events.items[i];
+
+		for (size_t j = 0; !event->is_counted && j < event->counters.count; j++) {
+			const struct counter *counter = &event->counters.items[j];
+			const struct record_ring *ring = ring_of(perf, counter->cpu);
+
+			if (!ring)
+				return error_set(err, "%s samples on CPU %d: add that to -C",
+						 event->planned->name, counter->cpu);
+			if (ring->fd != counter->fd &&
+			    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0)
+				return error_errno(err, "cannot give %s a buffer",
+						   event->planned->name);
+			/* Any of a buffer's events wakes us, but only while its thread lives. */
+			if (event == event_set_dummy(&perf->set) &&
+			    recording_watch(recording, counter->fd, err) < 0)
+				return -1;
+		}
+	}
+	return 0;
+}
+
+/* At the start, and again if modules have been loaded since. */
+static int journal_kernel(struct recording *recording, bool is_first, struct error *err)
+{
+	struct perf *perf = recording->state;
+	struct buffer kallsyms = { 0 };
+	int new_modules = modules_update(&perf->modules, err), status = 0;
+
+	if (new_modules < 0 || (!new_modules && !is_first))
+		return new_modules;
+	if (symbols_read(&kallsyms, err) < 0 || perf_journal_symbols(recording, &kallsyms, err) < 0)
+		status = -1;
+	if (is_first)
+		existing_put_kernel(&perf->records, &kallsyms);
+	existing_put_modules(&perf->records, &perf->modules, (size_t)new_modules);
+	buffer_free(&kallsyms);
+	return status < 0 ? -1 : journal_records(recording, err);
+}
+
+static int journal_tasks(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	if (existing_put_tasks(&perf->records, &perf->set, err) < 0)
+		return -1;
+	return journal_records(recording, err);
+}
+
+static int perf_open(struct recording *recording, struct error *err)
+{
+	struct perf *perf = calloc(1, sizeof(*perf));
+
+	if (!perf)
+		return error_no_memory(err);
+	recording->state = perf;
+	perf->packer = (struct perf_packer){ .record_type = PERF_TOOL_COMPRESSED,
+					     .level = recording->options->level };
+	if (open_events(recording, err) < 0 || connect_counters(recording, err) < 0 ||
+	    perf_journal_begin(recording, &perf->set, err) < 0 ||
+	    journal_kernel(recording, true, err) < 0)
+		return -1;
+	/* Tasks are listed with the dummy on, so that none can start unseen in between. */
+	if (opened_event_switch(event_set_dummy(&perf->set), true, err) < 0)
+		return -1;
+	return recording->options->ring_size ? 0 : journal_tasks(recording, err);
+}
+
+static uint64_t now(const struct perf *perf)
+{
+	return (uint64_t)clock_ns(perf->set.clock);
+}
+
+static int perf_start(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+	int status = event_set_switch(&perf->set, true, err);
+
+	perf->window = (struct time_window){ now(perf), UINT64_MAX };
+	return status;
+}
+
+static int perf_tick(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+	size_t before = perf->readings.size;
+	int64_t count = readings_put(&perf->readings, &perf->set, err);
+
+	if (count < 0)
+		return -1;
+	perf->reading_count += (uint64_t)count;
+	/* Readings are running totals, so a --ring loses no count with its oldest ones. */
+	if (recording->options->ring_size)
+		perf->reading_count -=
+			readings_trim(&perf->readings, MAX(WAKE_SHARE(recording->buffer_size),
+							   perf->readings.size - before));
+	return 0;
+}
+
+static int perf_stop(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	perf->window.end = now(perf);
+	return event_set_switch(&perf->set, false, err) < 0 ? -1 : perf_tick(recording, err);
+}
+
+static void put_loss(struct perf *perf, const struct record_ring *ring, uint64_t time,
+		     uint64_t count)
+{
+	const struct opened_event *dummy = event_set_dummy(&perf->set);
+	struct perf_origin origin = { dummy->counters.items[0].id, time, -1, -1,
+				      (uint32_t)ring->cpu };
+
+	perf_put_lost(&perf->records, &origin, count);
+}
+
+static int journal_ring(struct recording *recording, struct record_ring *ring, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	if (ring->unmarked)
+		put_loss(perf, ring, ring_first_time(ring, now(perf)), ring->unmarked);
+	ring->unmarked = 0;
+	for (size_t left = ring_waiting(ring); left;) {
+		left -= ring_take(ring, MIN(left, CHUNK_SIZE), &perf->window, &perf->records);
+		if (perf->records.size >= CHUNK_SIZE && journal_records(recording, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* One pass over every buffer. The mark after it lets perf release what came before the last. */
+static int journal_round(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	for (size_t i = 0; i < perf->rings.count; i++)
+		if (journal_ring(recording, &perf->rings.items[i], err) < 0)
+			return -1;
+	buffer_put(&perf->records, perf->readings.data, perf->readings.size);
+	perf->readings.size = 0;
+	if (journal_records(recording, err) < 0)
+		return -1;
+	perf_put_round(&perf->records);
+
+	int status = journal_add_buffer(recording->journal, JOURNAL_PERF_RECORDS, 0, &perf->records,
+					err);
+
+	perf->records.size = 0;
+	return status;
+}
+
+static int perf_drain(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	if (!recording->options->ring_size)
+		return journal_round(recording, err);
+	for (size_t i = 0; i < perf->rings.count; i++)
+		ring_discard(&perf->rings.items[i], KEPT_SHARE(recording->buffer_size),
+			     &perf->window);
+	return 0;
+}
+
+static int perf_save(struct recording *recording, struct error *err)
+{
+	if (!recording->options->ring_size)
+		return journal_round(recording, err);
+	/* The records that named the tasks left the ring long ago. perf wants names before samples.
+	 */
+	if (journal_tasks(recording, err) < 0)
+		return -1;
+	return journal_round(recording, err);
+}
+
+static int perf_conclude(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	recording->events = perf->reading_count;
+	recording->lost = recording->overwritten = 0;
+	for (size_t i = 0; i < perf->rings.count; i++) {
+		struct record_ring *ring = &perf->rings.items[i];
+		/* The kernel reports a loss with its next record, and after the end there is none.
+		 */
+		uint64_t lost =
+			perf->window.end == UINT64_MAX ? 0 : event_set_lost(&perf->set, ring->cpu);
+
+		if (lost > ring->lost) {
+			put_loss(perf, ring, perf->window.end, lost - ring->lost);
+			ring->lost = lost;
+		}
+		recording->events += ring->samples;
+		recording->lost += ring->lost;
+		recording->overwritten += ring->discarded;
+	}
+	return journal_records(recording, err) < 0 ? -1 : journal_kernel(recording, false, err);
+}
+
+static void perf_summarize(const struct recording *recording)
+{
+	const struct perf *perf = recording->state;
+
+	readings_print_totals(&perf->set);
+}
+
+static void perf_close(struct recording *recording)
+{
+	struct perf *perf = recording->state;
+
+	if (!perf)
+		return;
+	unmap_rings(perf);
+	event_set_close(&perf->set);
+	free(perf->rings.items);
+	perf_packer_free(&perf->packer);
+	buffer_free(&perf->records);
+	buffer_free(&perf->packed);
+	buffer_free(&perf->readings);
+	modules_free(&perf->modules);
+	free(perf);
+}
+
+const struct backend perf_backend = {
+	.name = "perf",
+	.default_output = "perf.data",
+	.open = perf_open,
+	.start = perf_start,
+	.drain = perf_drain,
+	.tick = perf_tick,
+	.save = perf_save,
+	.stop = perf_stop,
+	.conclude = perf_conclude,
+	.summarize = perf_summarize,
+	.close = perf_close,
+};

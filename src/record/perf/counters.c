@@ -1,0 +1,410 @@
+#include "record/perf/counters.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "formats/perf/layout.h"
+#include "record/note.h"
+#include "record/perf/refusal.h"
+
+#define TIMES_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+/* The kernel allows a group no more than this in one read. */
+#define LARGEST_READ (16U << 10)
+
+struct opener {
+	struct event_set *set;
+	const struct recording *recording;
+	uint64_t lost_format; /* PERF_READ_FORMAT_LOST if the kernel has it */
+	struct opened_event *refused;
+	int cause; /* the errno that it was refused with */
+};
+
+static int choose_clock(struct event_set *set, const char *name, struct error *err)
+{
+	static const struct {
+		const char *name;
+		clockid_t id;
+	} clocks[] = {
+		{ "mono", CLOCK_MONOTONIC },
+		{ "mono_raw", CLOCK_MONOTONIC_RAW },
+		{ "boot", CLOCK_BOOTTIME },
+		{ "tai", CLOCK_TAI },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		if (!strcmp(name, clocks[i].name)) {
+			set->clock = clocks[i].id;
+			return 0;
+		}
+	}
+	return error_set(err, "--clock: perf has no clock '%s', only: mono mono_raw boot tai",
+			 name);
+}
+
+static void close_counters(struct opened_event *events, size_t count)
+{
+	for (struct opened_event *event = events; event < events + count; event++) {
+		for (size_t i = 0; i < event->counters.count; i++)
+			close(event->counters.items[i].fd);
+		event->counters.count = 0;
+	}
+}
+
+/* Gives the descriptor, or -1 with errno set. */
+static int open_counter(struct opened_event *event, int32_t tid, int cpu, int leader_fd)
+{
+	struct perf_event_attr attr = event->attr;
+	struct counter counter = { .cpu = cpu }, *slot;
+
+	if (event->is_counted) {
+		attr.sample_type = 0;
+		attr.inherit = tid >= 0;
+	}
+	attr.disabled = leader_fd < 0;
+	counter.fd =
+		(int)syscall(SYS_perf_event_open, &attr, tid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
+	if (counter.fd < 0)
+		return -1;
+	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id) < 0 ||
+	    !(slot = array_push(&event->counters))) {
+		close(counter.fd);
+		return -1;
+	}
+	*slot = counter;
+	return counter.fd;
+}
+
+/* False, with `refused` and `cause` set, if the kernel will not. */
+static bool open_group_at(struct opener *opener, struct opened_event *leader, int32_t tid, int cpu)
+{
+	int leader_fd = -1;
+
+	for (uint32_t i = 0; i < leader->planned->group_size; i++) {
+		int fd = open_counter(leader + i, tid, cpu, leader_fd);
+
+		/* The thread has ended since it was listed. */
+		if (fd < 0 && errno == ESRCH)
+			return true;
+		if (fd < 0) {
+			opener->refused = leader + i;
+			opener->cause = errno;
+			return false;
+		}
+		if (i == 0)
+			leader_fd = fd;
+	}
+	return true;
+}
+
+/* The PMU that limits a group to some CPUs, or NULL. */
+static const struct pmu *binding_pmu(const struct opened_event *leader)
+{
+	for (uint32_t i = 0; i < leader->planned->group_size; i++)
+		if (leader[i].planned->pmu && leader[i].planned->pmu->cpus)
+			return leader[i].planned->pmu;
+	return NULL;
+}
+
+static bool open_group_on(struct opener *opener, struct opened_event *leader, int cpu,
+			  bool for_tasks)
+{
+	const task_list *threads = &opener->set->threads;
+
+	if (!for_tasks)
+		return open_group_at(opener, leader, -1, cpu);
+	for (size_t i = 0; i < threads->count; i++)
+		if (!open_group_at(opener, leader, threads->items[i].tid, cpu))
+			return false;
+	return true;
+}
+
+/* Opens all of a group's counters or none. */
+static bool try_group(struct opener *opener, struct opened_event *leader)
+{
+	const struct recording *recording = opener->recording;
+	const struct pmu *pmu = binding_pmu(leader);
+	bool is_uncore = pmu && pmu->is_uncore, opened = true;
+	bool for_tasks = recording->options->pids.count && !is_uncore;
+	/* An uncore PMU counts for a whole package, from the one CPU that it names. */
+	const struct cpu_list *cpus = is_uncore ? pmu->cpus : &recording->cpus;
+
+	if (for_tasks && leader->is_counted && recording->options->cpus.highest < 0) {
+		opened = open_group_on(opener, leader, -1, true);
+	} else {
+		for (int cpu = 0; cpu <= cpus->highest && opened; cpu++)
+			if (cpu_list_has(cpus, cpu) && (!pmu || cpu_list_has(pmu->cpus, cpu)))
+				opened = open_group_on(opener, leader, cpu, for_tasks);
+	}
+	if (!opened)
+		close_counters(leader, leader->planned->group_size);
+	return opened;
+}
+
+static void set_common(const struct opener *opener, struct opened_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	*attr = event->planned->attr;
+	attr->size = sizeof(*attr);
+	attr->sample_type = COMMON_SAMPLE_TYPE;
+	attr->read_format = PERF_FORMAT_ID | opener->lost_format;
+	attr->sample_id_all = true;
+	attr->use_clockid = true;
+	attr->clockid = opener->set->clock;
+	attr->inherit = opener->recording->options->pids.count > 0;
+}
+
+static void limit_frequency(const struct opener *opener, struct opened_event *event)
+{
+	int64_t most = read_number("/proc/sys/kernel/perf_event_max_sample_rate", INT32_MAX);
+
+	if (!event->attr.freq || event->attr.sample_freq <= (uint64_t)most)
+		return;
+	event->attr.sample_freq = (uint64_t)most;
+	if (!opener->recording->options->quiet)
+		note("%s is sampled at %" PRId64
+		     " Hz, the limit in kernel.perf_event_max_sample_rate",
+		     event->planned->name, most);
+}
+
+static int set_sampled(const struct opener *opener, struct opened_event *event,
+		       const struct opened_event *leader, struct error *err)
+{
+	const struct planned_event *planned = event->planned;
+	struct perf_event_attr *attr = &event->attr;
+
+	set_common(opener, event);
+	if (planned->tracepoint) {
+		uint64_t id;
+
+		if (tracepoint_id(&opener->recording->plan->tracepoints, planned->tracepoint, &id,
+				  err) < 0)
+			return -1;
+		attr->config = id;
+		attr->sample_type |= PERF_SAMPLE_RAW;
+	}
+	limit_frequency(opener, event);
+	/* Asked for the period, the kernel samples every software event and ignores a fixed one. */
+	if (attr->freq || attr->sample_period <= 1)
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	if (opener->recording->options->stacks)
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (planned->reads_counters) {
+		attr->sample_type |= PERF_SAMPLE_READ;
+		attr->read_format |= TIMES_FORMAT;
+		if (leader->planned->group_size > 1)
+			attr->read_format |= PERF_FORMAT_GROUP;
+	}
+	return 0;
+}
+
+static void set_counted(const struct opener *opener, struct opened_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+	uint64_t config = attr->config;
+
+	set_common(opener, event);
+	event->is_counted = true;
+	attr->config = config;
+	attr->sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ;
+	attr->read_format = PERF_FORMAT_ID | TIMES_FORMAT;
+	attr->freq = false;
+	attr->sample_period = 0;
+	/* A reading is the sum over a thread's children, not a total for each. */
+	attr->inherit = false;
+}
+
+/* Before Linux 6.12, samples that read counters cannot follow a task's children. */
+static bool try_without_children(struct opener *opener, struct opened_event *leader)
+{
+	if (opener->cause != EINVAL || !leader->attr.inherit || !leader->planned->reads_counters)
+		return false;
+	for (uint32_t i = 0; i < leader->planned->group_size; i++)
+		leader[i].attr.inherit = false;
+	if (!try_group(opener, leader))
+		return false;
+	note("this kernel cannot sample %s:S in new threads and children", leader->planned->name);
+	return true;
+}
+
+static bool try_counting(struct opener *opener, struct opened_event *leader)
+{
+	const struct options *options = opener->recording->options;
+
+	if ((opener->cause != EINVAL && opener->cause != EOPNOTSUPP) || opener->refused != leader ||
+	    leader->planned->tracepoint || leader->attr.type == PERF_TYPE_SOFTWARE)
+		return false;
+	for (uint32_t i = 0; i < leader->planned->group_size; i++)
+		set_counted(opener, leader + i);
+	if (!try_group(opener, leader))
+		return false;
+	if (!options->quiet)
+		note("%s cannot be sampled, so it is read every %g s", leader->planned->name,
+		     (double)options->interval_ns / NS_PER_SECOND);
+	return true;
+}
+
+static int set_filter(const struct opened_event *event, struct error *err)
+{
+	const struct planned_event *planned = event->planned;
+	char path[PATH_MAX];
+
+	for (size_t i = 0; planned->filter && i < event->counters.count; i++)
+		if (ioctl(event->counters.items[i].fd, PERF_EVENT_IOC_SET_FILTER, planned->filter) <
+		    0)
+			return error_errno(err,
+					   "--filter '%s' does not suit %s, whose fields are in %s",
+					   planned->filter, planned->name,
+					   tracepoint_file(planned->tracepoint, "format", path));
+	return 0;
+}
+
+static int open_group(struct opener *opener, struct opened_event *leader, struct error *err)
+{
+	uint32_t size = leader->planned->group_size;
+
+	for (uint32_t i = 0; i < size; i++)
+		if (set_sampled(opener, leader + i, leader, err) < 0)
+			return -1;
+	if (!try_group(opener, leader) && !try_without_children(opener, leader) &&
+	    !try_counting(opener, leader))
+		return explain_refusal(opener->recording->options, opener->refused->planned,
+				       opener->cause, err);
+	for (uint32_t i = 0; i < size; i++)
+		if (set_filter(leader + i, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* Newer features go one by one until the kernel accepts it. */
+static int open_dummy(struct opener *opener, uint32_t watermark, struct error *err)
+{
+	struct opened_event *dummy = event_set_dummy(opener->set);
+	struct perf_event_attr *attr = &dummy->attr;
+
+	opener->lost_format = PERF_READ_FORMAT_LOST;
+	set_common(opener, dummy);
+	attr->comm = attr->comm_exec = attr->task = true;
+	attr->mmap = attr->mmap2 = attr->build_id = opener->set->wants_user_maps;
+	attr->watermark = true;
+	attr->wakeup_watermark = watermark;
+	while (!try_group(opener, dummy)) {
+		if (opener->cause != EINVAL || (!opener->lost_format && !attr->build_id))
+			return explain_refusal(opener->recording->options, dummy->planned,
+					       opener->cause, err);
+		if (!opener->lost_format)
+			attr->build_id = false;
+		attr->read_format &= ~opener->lost_format;
+		opener->lost_format = 0;
+	}
+	return dummy->counters.count ? 0 : error_set(err, "-p: the processes have ended");
+}
+
+/* A group on one PMU's CPUs takes its tracepoints with it, and reports would miss the rest. */
+static void warn_of_partial_cover(const struct event_set *set)
+{
+	for (size_t i = 0; i < set->events.count && !set->threads.count; i++) {
+		const char *tracepoint = set->events.items[i].planned->tracepoint;
+		size_t cpus = 0;
+
+		for (size_t j = 0; tracepoint && j < set->events.count; j++)
+			if (set->events.items[j].planned->tracepoint == tracepoint)
+				cpus += set->events.items[j].counters.count;
+		if (tracepoint && cpus < event_set_dummy(set)->counters.count)
+			note("%s is recorded on %zu CPUs only, those of its group's PMU",
+			     tracepoint, cpus);
+	}
+}
+
+int event_set_open(struct event_set *set, const struct recording *recording, uint32_t watermark,
+		   struct error *err)
+{
+	const planned_events *planned = &recording->plan->events;
+	struct opener opener = { .set = set, .recording = recording };
+
+	if (choose_clock(set, recording->options->clock, err) < 0 ||
+	    tasks_list_chosen(recording->options, &set->threads, err) < 0)
+		return -1;
+	if (!array_extend_to(&set->events, planned->count + 1))
+		return error_no_memory(err);
+	set->wants_user_maps = recording->options->stacks;
+	for (size_t i = 0; i < planned->count; i++) {
+		set->events.items[i].planned = &planned->items[i];
+		set->wants_user_maps |= !planned->items[i].tracepoint;
+	}
+	set->dummy = (struct planned_event){
+		.name = "dummy:u",
+		.attr = { .type = PERF_TYPE_SOFTWARE,
+			  .config = PERF_COUNT_SW_DUMMY,
+			  .sample_period = 1,
+			  .exclude_kernel = true,
+			  .exclude_hv = true },
+		.group_size = 1,
+	};
+	event_set_dummy(set)->planned = &set->dummy;
+	if (open_dummy(&opener, watermark, err) < 0)
+		return -1;
+	for (size_t i = 0; i < planned->count; i += planned->items[i].group_size)
+		if (open_group(&opener, &set->events.items[i], err) < 0)
+			return -1;
+	warn_of_partial_cover(set);
+	return 0;
+}
+
+int opened_event_switch(const struct opened_event *event, bool on, struct error *err)
+{
+	for (size_t i = 0; i < event->counters.count; i++)
+		if (ioctl(event->counters.items[i].fd,
+			  on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) < 0)
+			return error_errno(err, "cannot %s %s", on ? "start" : "stop",
+					   event->planned->name);
+	return 0;
+}
+
+int event_set_switch(const struct event_set *set, bool on, struct error *err)
+{
+	/* Members follow their leader. */
+	for (size_t i = 0; i < set->events.count; i += set->events.items[i].planned->group_size)
+		if (opened_event_switch(&set->events.items[i], on, err) < 0)
+			return -1;
+	return 0;
+}
+
+static uint64_t read_lost(const struct opened_event *event, int fd)
+{
+	uint64_t words[LARGEST_READ / 8], format = event->attr.read_format;
+	/* [count of members or value] [enabled running] [the leader's value] id lost */
+	size_t at = 2 + (format & TIMES_FORMAT ? 2 : 0) + !!(format & PERF_FORMAT_GROUP);
+
+	return read(fd, words, sizeof(words)) > (ssize_t)(at * 8) ? words[at] : 0;
+}
+
+uint64_t event_set_lost(const struct event_set *set, int cpu)
+{
+	uint64_t lost = 0;
+
+	for (size_t i = 0; i < set->events.count; i++) {
+		const struct opened_event *event = &set->events.items[i];
+
+		if (!(event->attr.read_format & PERF_READ_FORMAT_LOST) ||
+		    !event->attr.sample_period)
+			continue;
+		for (size_t j = 0; j < event->counters.count; j++)
+			if (event->counters.items[j].cpu == cpu)
+				lost += read_lost(event, event->counters.items[j].fd);
+	}
+	return lost;
+}
+
+void event_set_close(struct event_set *set)
+{
+	close_counters(set->events.items, set->events.count);
+	for (size_t i = 0; i < set->events.count; i++)
+		free(set->events.items[i].counters.items);
+	free(set->events.items);
+	free(set->threads.items);
+}

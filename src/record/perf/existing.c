@@ -1,0 +1,123 @@
+#include "record/perf/existing.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/intern.h"
+#include "formats/perf/write-record.h"
+#include "record/perf/build-id.h"
+
+struct known_binary {
+	uint8_t id[PERF_BUILD_ID_SIZE];
+	uint32_t size;
+};
+
+void existing_put_kernel(struct buffer *out, const struct buffer *kallsyms)
+{
+	uint64_t text = symbols_find(kallsyms, "_text");
+	uint64_t start = text ? text : symbols_find(kallsyms, "_stext");
+	uint64_t end = symbols_find(kallsyms, "_etext");
+	struct event_mmap map = {
+		.start = start,
+		.length = (end > start ? end : UINT64_MAX) - start,
+		.file_offset = start,
+		.path = text ? "[kernel.kallsyms]_text" : "[kernel.kallsyms]_stext",
+	};
+
+	if (start)
+		perf_put_kernel_mmap(out, &map);
+}
+
+void existing_put_modules(struct buffer *out, const struct module_list *list, size_t count)
+{
+	for (size_t i = list->modules.count - count; i < list->modules.count; i++) {
+		const struct loaded_module *module = &list->modules.items[i];
+		char name[80];
+
+		snprintf(name, sizeof(name), "[%s]", module->name);
+		perf_put_kernel_mmap(out, &(struct event_mmap){ .start = module->start,
+								.length = module->size,
+								.path = name });
+	}
+}
+
+/* @identity is the device and inode, so that each file is read once. */
+static void add_build_id(struct intern_set *binaries, const char *identity, int32_t pid,
+			 struct event_mmap *map)
+{
+	struct interned *entry = intern(binaries, identity, strlen(identity));
+	struct known_binary *binary = entry ? entry->data : NULL;
+
+	if (entry && !binary && (binary = arena_alloc(&binaries->arena, sizeof(*binary)))) {
+		char path[PATH_MAX + 32];
+
+		snprintf(path, sizeof(path), "/proc/%" PRId32 "/root%s", pid, map->path);
+		binary->size = build_id_of_file(path, binary->id);
+		entry->data = binary;
+	}
+	if (binary && binary->size) {
+		map->build_id = binary->id;
+		map->build_id_size = binary->size;
+	}
+}
+
+static void put_user_maps(struct buffer *out, const struct perf_origin *origin,
+			  struct intern_set *binaries)
+{
+	struct arena scratch = { 0 };
+	char *rest = read_text(&scratch, "/proc/%" PRId32 "/maps", origin->pid);
+
+	/* "START-END PERMISSIONS OFFSET DEVICE INODE   PATH" */
+	while (rest) {
+		char *line = strsep(&rest, "\n"), *at;
+		struct event_mmap map = { .start = strtoull(line, &at, 16) };
+
+		if (*at != '-')
+			continue;
+		map.length = strtoull(at + 1, &at, 16) - map.start;
+		if (strlen(at) < strlen(" rwxp ") || at[3] != 'x')
+			continue;
+		map.file_offset = strtoull(at + strlen(" rwxp "), &at, 16);
+
+		char *identity = at + (*at == ' '), *inode = strchr(identity, ' ');
+		char *path = inode ? strchr(inode + 1, ' ') : NULL;
+
+		if (path) {
+			*path++ = '\0';
+			path += strspn(path, " ");
+		}
+		map.path = path && *path ? path : "//anon";
+		if (path && *path == '/')
+			add_build_id(binaries, identity, origin->pid, &map);
+		perf_put_mmap(out, origin, &map);
+	}
+	arena_free(&scratch);
+}
+
+static bool is_recorded(const struct event_set *set, int32_t tgid)
+{
+	for (size_t i = 0; i < set->threads.count; i++)
+		if (set->threads.items[i].tgid == tgid)
+			return true;
+	return !set->threads.count;
+}
+
+int existing_put_tasks(struct buffer *out, const struct event_set *set, struct error *err)
+{
+	struct intern_set binaries = { 0 };
+	task_list tasks = { 0 };
+	int status = tasks_list_all(&tasks, err);
+
+	for (size_t i = 0; i < tasks.count; i++) {
+		const struct live_task *task = &tasks.items[i];
+		struct perf_origin origin = { .pid = task->tgid, .tid = task->tid };
+
+		perf_put_comm(out, &origin, task->comm, false);
+		if (set->wants_user_maps && task->tid == task->tgid && is_recorded(set, task->tgid))
+			put_user_maps(out, &origin, &binaries);
+	}
+	free(tasks.items);
+	intern_free(&binaries);
+	return status;
+}

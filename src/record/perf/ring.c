@@ -1,0 +1,135 @@
+#include "record/perf/ring.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* After the header come the id, ip and tids; other records end in time, CPU and id. */
+#define SAMPLE_TIME_OFFSET 32
+#define TRAILER_TIME_FROM_END 24
+#define LOST_COUNT_OFFSET 16
+
+static size_t page_size(void)
+{
+	return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size)
+{
+	uint8_t *base = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (base == MAP_FAILED)
+		return false;
+	*ring = (struct record_ring){
+		.cpu = cpu,
+		.fd = fd,
+		.control = (void *)base,
+		.data = base + page_size(),
+		.size = size,
+	};
+	return true;
+}
+
+size_t ring_waiting(const struct record_ring *ring)
+{
+	uint64_t head = *(const volatile __u64 *)&ring->control->data_head;
+
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	/* A 32-bit kernel's head wraps at 4 GiB, and so does this difference there. */
+	return (size_t)(head - ring->tail);
+}
+
+static void release(struct record_ring *ring, uint64_t tail)
+{
+	ring->tail = tail;
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	*(volatile __u64 *)&ring->control->data_tail = tail;
+}
+
+/* Records are made of aligned words, so no word is split by the buffer's end. */
+static const void *word_at(const struct record_ring *ring, uint64_t position)
+{
+	return ring->data + (position & (ring->size - 1));
+}
+
+static uint64_t number_at(const struct record_ring *ring, uint64_t position)
+{
+	return *(const uint64_t *)word_at(ring, position);
+}
+
+uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback)
+{
+	const struct perf_event_header *header = word_at(ring, ring->tail);
+
+	if (!ring_waiting(ring))
+		return fallback;
+	return number_at(ring, ring->tail + (header->type == PERF_RECORD_SAMPLE
+						     ? SAMPLE_TIME_OFFSET
+						     : header->size - TRAILER_TIME_FROM_END));
+}
+
+static bool is_inside(const struct record_ring *ring, uint64_t sample,
+		      const struct time_window *window)
+{
+	uint64_t time = number_at(ring, sample + SAMPLE_TIME_OFFSET);
+
+	return time >= window->start && time <= window->end;
+}
+
+static void copy(const struct record_ring *ring, uint64_t from, uint64_t to, struct buffer *out)
+{
+	size_t size = (size_t)(to - from);
+	size_t first = MIN(size, ring->size - (from & (ring->size - 1)));
+
+	buffer_put(out, word_at(ring, from), first);
+	buffer_put(out, ring->data, size - first);
+}
+
+size_t ring_take(struct record_ring *ring, size_t size, const struct time_window *window,
+		 struct buffer *out)
+{
+	uint64_t start = ring->tail, uncopied = start, at = start;
+
+	while (at - start < size) {
+		const struct perf_event_header *header = word_at(ring, at);
+		uint64_t next = at + header->size;
+
+		if (unlikely(header->type == PERF_RECORD_LOST)) {
+			ring->lost += number_at(ring, at + LOST_COUNT_OFFSET);
+		} else if (likely(header->type == PERF_RECORD_SAMPLE)) {
+			if (likely(is_inside(ring, at, window))) {
+				ring->samples++;
+			} else {
+				copy(ring, uncopied, at, out);
+				uncopied = next;
+			}
+		}
+		at = next;
+	}
+	copy(ring, uncopied, at, out);
+	release(ring, at);
+	return (size_t)(at - start);
+}
+
+void ring_discard(struct record_ring *ring, size_t keep, const struct time_window *window)
+{
+	uint64_t at = ring->tail, end = at + ring_waiting(ring);
+
+	while (end - at > keep) {
+		const struct perf_event_header *header = word_at(ring, at);
+
+		if (header->type == PERF_RECORD_LOST) {
+			ring->lost += number_at(ring, at + LOST_COUNT_OFFSET);
+			ring->unmarked += number_at(ring, at + LOST_COUNT_OFFSET);
+		} else if (header->type == PERF_RECORD_SAMPLE && is_inside(ring, at, window)) {
+			ring->discarded++;
+			ring->unmarked++;
+		}
+		at += header->size;
+	}
+	release(ring, at);
+}
+
+void ring_unmap(struct record_ring *ring)
+{
+	munmap(ring->control, page_size() + ring->size);
+}

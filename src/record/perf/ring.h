@@ -1,0 +1,37 @@
+/* One CPU's mapped buffer of perf records. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/buffer.h"
+
+struct record_ring {
+	int cpu;
+	int fd;
+	struct perf_event_mmap_page *control;
+	const uint8_t *data;
+	size_t size;
+	uint64_t tail;
+
+	uint64_t samples;   /* taken */
+	uint64_t lost;	    /* as the kernel has reported in records */
+	uint64_t discarded; /* samples that ring_discard() dropped */
+	uint64_t unmarked;  /* of the last two, those that no record in the output tells of yet */
+};
+
+/* Events are switched on and off one by one. Only between these times were all of them on. */
+struct time_window {
+	uint64_t start, end;
+};
+
+/* @size is a power of two, at least a page. False with errno set. */
+bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size);
+size_t ring_waiting(const struct record_ring *ring);
+/* The time of the oldest waiting record, or @fallback. */
+uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback);
+/* Consumes whole records, up to the first past @size bytes, and gives how many bytes that was. */
+size_t ring_take(struct record_ring *ring, size_t size, const struct time_window *window,
+		 struct buffer *out);
+/* Drops the oldest records until at most @keep bytes wait. */
+void ring_discard(struct record_ring *ring, size_t keep, const struct time_window *window);
+void ring_unmap(struct record_ring *ring);

@@ -1,0 +1,8 @@
+/* One recording, from the first check to the summary. */
+#pragma once
+
+#include "record/backend.h"
+
+/* Gives the program's exit status, having printed any error. */
+int session_run(const struct backend *backend, const struct options *options,
+		const struct plan *plan);

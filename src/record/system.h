@@ -1,0 +1,25 @@
+/* Facts about the running system, from /proc and sysfs. */
+#pragma once
+
+#include <time.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/parse.h"
+
+typedef ARRAY(const char *) name_list;
+
+/* A small file without its last newline. NULL, with errno set, if it cannot be read. */
+char *read_text(struct arena *arena, const char *path_format, ...) PRINTF_LIKE(2, 3);
+/* The number that a file starts with, or @fallback. */
+int64_t read_number(const char *path, int64_t fallback);
+/* Appends the names in a folder, sorted, without hidden ones. A missing folder has none. */
+int list_folder(struct arena *arena, const char *path, name_list *names, struct error *err);
+
+/* @state is "online" or "possible". */
+int system_cpus(const char *sysfs, const char *state, struct cpu_list *cpus, struct error *err);
+uint64_t system_memory(void);
+/* Whether our pids are the ones that trace events carry, which in a container they are not. */
+bool system_has_global_pids(void);
+int64_t clock_ns(clockid_t clock);
