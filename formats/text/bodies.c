@@ -93,6 +93,11 @@ static int take_named(struct text_file *text, const struct line_head *head, stru
 
 	if (after_prefix(fields, "<stack trace") || after_prefix(fields, "<user stack trace"))
 		return take_stack(text, head, fields[1] == 'u', err);
+	/* Without its plugins, trace-cmd starts the frames on this line. */
+	if (after_prefix(fields, "=> ") && span_has(name, "_stack"))
+		return take_stack(text, head, *name.start == 'u', err) < 0
+			       ? -1
+			       : text_take_frame(text, fields, err);
 	if (after_prefix(name.start, "funcgraph_") && graph_parse(fields, &unused, &call) &&
 	    (call.step == GRAPH_ENTRY || call.step == GRAPH_EXIT))
 		return take_call(text, head, &call, err);

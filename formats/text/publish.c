@@ -1,6 +1,7 @@
 /* Gives each type a format as tracefs would have it, and builds payloads to match. */
 #include <inttypes.h>
 
+#include "formats/text/numbers.h"
 #include "formats/text/types.h"
 
 #define COMMON_SIZE 8
@@ -166,23 +167,44 @@ void text_payload_start(const struct text_type *type, int32_t tid, uint8_t flags
 	}
 }
 
+/* trace-cmd report -R prints a name with junk after its NUL as ARRAY[73, 68, 00, 9f]. */
+static struct span decode_name(struct span text, char *bytes, size_t room)
+{
+	size_t count = 0;
+	int64_t byte;
+
+	if (span_size(text) < 9 || !after_prefix(text.start, "ARRAY[") || text.end[-1] != ']')
+		return text;
+	for (const char *at = text.start + 6; text.end - at > 2 && count < room; at += 4) {
+		if (!span_hex((struct span){ at, at + 2 }, &byte))
+			return text;
+		bytes[count++] = (char)byte;
+		if (text.end - at < 4)
+			break;
+	}
+	return (struct span){ bytes, bytes + count };
+}
+
 void text_payload_set(const struct text_type *type, const struct text_value *value,
 		      struct buffer *payload)
 {
 	const struct text_field *field = &type->fields.items[value->field];
-	size_t size = span_size(value->text);
+	char name[16];
+	struct span text = field->kind == VALUE_COMM ? decode_name(value->text, name, sizeof(name))
+						     : value->text;
+	size_t size = span_size(text);
 
 	if (!field->offset || payload->failed)
 		return;
 	if (!field->is_text) {
-		int64_t number = text_value_integer(type, field, value->text);
+		int64_t number = text_value_integer(type, field, text);
 
 		memcpy(payload->data + field->offset, &number, sizeof(number));
 	} else if (payload->size + size < UINT16_MAX) {
 		uint32_t location = (uint32_t)((size + 1) << 16 | payload->size);
 
 		memcpy(payload->data + field->offset, &location, sizeof(location));
-		buffer_put(payload, value->text.start, size);
+		buffer_put(payload, text.start, size);
 		buffer_put(payload, "", 1);
 	}
 }

@@ -1,8 +1,8 @@
 /* Cuts the text of an event into the values of its fields. */
 #include "formats/text/types.h"
 
-/* The kernel's limit is 15, but tools lengthen the names of kernel threads. */
-#define LONGEST_COMM 64
+/* The kernel's limit is 15, but trace-cmd may print a name as a list of 16 bytes. */
+#define LONGEST_COMM 72
 #define LONGEST_KEY 64
 /* Prose may hold any number of different keys. */
 #define MOST_FIELDS_FROM_PROSE 64
