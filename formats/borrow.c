@@ -47,7 +47,7 @@ static int copy_formats(struct catalog *catalog, const struct trace *lender, str
 	for (size_t i = 0; i < lender->catalog.types.count; i++) {
 		const struct event_type *type = lender->catalog.types.items[i];
 
-		if (!type->format_text || lender->info.is_text)
+		if (!type->format_text || lender->catalog.is_from_text)
 			continue;
 		any = true;
 		if (catalog_add_format(catalog, type->system, type->format_text,

@@ -32,6 +32,7 @@ struct field {
 	bool is_signed;
 	bool is_pointer;
 	bool is_common;
+	bool is_optional; /* an integer that holds NO_VALUE where an event lacks it */
 	bool swap;
 };
 
@@ -61,6 +62,7 @@ struct catalog {
 	struct arena arena;
 	bool swap;	    /* of the payloads */
 	uint32_t long_size; /* of the kernel */
+	bool is_from_text;  /* the formats and payloads are made up from lines of text */
 };
 
 /* Adds a type with no fields. @system may be NULL. */

@@ -184,8 +184,6 @@ static void add_message_field(struct event_type *type, struct field *fields)
 	struct field *last = &fields[type->field_count - 1];
 	uint32_t offset = last->offset;
 
-	if (last->place == FIELD_DATA_LOC)
-		return; /* from a text trace */
 	if (strcmp(last->name, "buf") != 0) {
 		offset += last->size;
 		last = &fields[type->field_count++];
@@ -227,6 +225,7 @@ int format_text_parse(struct catalog *catalog, struct event_type *type, struct e
 			.offset = (uint32_t)line.offset,
 			.size = (uint32_t)line.size,
 			.is_common = !strncmp(line.name, "common_", 7),
+			.is_optional = catalog->is_from_text,
 			.swap = catalog->swap,
 		};
 		safe_text.failed |= !field->name || !field->c_type;
@@ -242,7 +241,8 @@ int format_text_parse(struct catalog *catalog, struct event_type *type, struct e
 		return -1;
 	type->fields = fields;
 	type->field_count = count;
-	add_message_field(type, fields);
+	if (!catalog->is_from_text)
+		add_message_field(type, fields);
 	type->print_format = print ? print + strlen("\nprint fmt: ") : NULL;
 	type->common_pid = event_type_field(type, "common_pid", FIELD_INTEGER);
 	type->common_flags = event_type_field(type, "common_flags", FIELD_INTEGER);

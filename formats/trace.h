@@ -29,7 +29,6 @@ struct trace_info {
 	const char *recorder_version, *command_line;
 	const char *clock;
 	bool clock_is_not_time; /* event times are sequence numbers or cycles, or absent */
-	bool is_text;		/* the formats and payloads are made up from lines of text */
 	bool big_endian;
 	uint32_t long_size; /* the kernel's, or 0 */
 	uint32_t page_size;

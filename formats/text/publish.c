@@ -131,6 +131,7 @@ int text_types_publish(struct text_types *types, struct catalog *catalog, struct
 {
 	catalog->long_size = 8;
 	catalog->swap = false;
+	catalog->is_from_text = true;
 	for (size_t i = 0; i < types->list.count; i++) {
 		struct text_type *type = types->list.items[i];
 		struct event_type *published =

@@ -21,7 +21,6 @@ int text_reader_open(struct trace *trace, const struct file *file, struct error 
 		return error_no_memory(err);
 	text->trace = trace;
 	text->spool.file.fd = -1;
-	info->is_text = true;
 	info->big_endian = HOST_BIG_ENDIAN;
 	if (text_scan(text, file, err) < 0 || text_finish_records(text, err) < 0 ||
 	    text_types_publish(&text->types, &trace->catalog, err) < 0 ||

@@ -158,8 +158,13 @@ static void fit_page_size(struct search *search)
 static int take_stream(struct search *search, uint32_t cpu, uint64_t expected, struct error *err)
 {
 	struct tracedat_file *dat = search->dat;
-	uint64_t start = search->offset = roundup(search->offset, dat->trace->info.page_size);
+	uint64_t start = roundup(search->offset, dat->trace->info.page_size);
 
+	/* Not every writer pads chunks to a page boundary. */
+	if (search->instance->compressed && start - search->offset >= 4 &&
+	    u32_at(search, search->offset))
+		start = search->offset;
+	search->offset = start;
 	if (start < search->end) {
 		fit_page_size(search);
 		search->offset = search->instance->compressed ? end_of_chunks(search)
