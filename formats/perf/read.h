@@ -122,7 +122,8 @@ bool perf_decode_mmap(const struct perf_file *perf, const struct perf_record *re
 /* Finds the attribute, time and CPU of a record that is not a sample. */
 int perf_place_other(const struct perf_file *perf, struct perf_record *record, struct error *err);
 /* Says why perf_place() refused a sample. */
-void perf_explain_bad_sample(const struct perf_record *record, struct error *err);
+void perf_explain_bad_sample(const struct perf_file *perf, const struct perf_record *record,
+			     struct error *err);
 struct perf_scratch *perf_scratch_create(void);
 
 static inline void perf_record_init(struct perf_record *record, const uint8_t *bytes, bool swap)
@@ -161,6 +162,6 @@ static inline int perf_place(const struct perf_file *perf, struct perf_record *r
 			   record->cpu < LIMIT_CPUS))
 			return 0;
 	}
-	perf_explain_bad_sample(record, err);
+	perf_explain_bad_sample(perf, record, err);
 	return -1;
 }

@@ -57,11 +57,6 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 	/* Its size was sound, so the walk can go on after it. */
 	error_format_prefix(err, "%soffset %" PRIu64, file == walk->file ? "" : "unpacked ",
 			    offset);
-	/* A CPU number is damage only if the file says so, by its CPU count or its state. */
-	err->is_final |= record->type == PERF_RECORD_SAMPLE && record->attr &&
-			 record->size >= record->attr->fixed_size &&
-			 (record->cpu < -1 || record->cpu >= LIMIT_CPUS) &&
-			 !perf->trace->info.cpu_count && !perf->is_unfinished;
 	if (trace_damage(perf->trace, err) < 0)
 		return -1;
 	return record->type >= PERF_TOOL_FIRST ? 0 : stretches_add_damage(walk->builder, err);

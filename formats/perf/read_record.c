@@ -18,18 +18,23 @@ struct perf_scratch *perf_scratch_create(void)
 	return calloc(1, sizeof(struct perf_scratch));
 }
 
-void perf_explain_bad_sample(const struct perf_record *record, struct error *err)
+void perf_explain_bad_sample(const struct perf_file *perf, const struct perf_record *record,
+			     struct error *err)
 {
-	if (!record->attr)
+	if (!record->attr) {
 		error_format(err, "a sample of an event that the file does not describe");
-	else if (record->size < record->attr->fixed_size)
+	} else if (record->size < record->attr->fixed_size) {
 		error_format(err, "a sample of %u bytes, where %u are needed", record->size,
 			     record->attr->fixed_size);
-	else if (record->cpu < -1 || record->cpu >= LIMIT_CPUS)
+	} else if (record->cpu < -1 || record->cpu >= LIMIT_CPUS) {
 		error_format(err, "CPU %u is past the limit of %d", (uint32_t)record->cpu,
 			     LIMIT_CPUS);
-	else
+		/* It is damage only if the file says so, by its CPU count or by being unfinished.
+		 */
+		err->is_final = !perf->trace->info.cpu_count && !perf->is_unfinished;
+	} else {
 		error_format(err, "a sample with an impossible time");
+	}
 }
 
 static bool is_of_interest(uint32_t type)

@@ -3,6 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "${top_srcdir:?}/tests/lib.sh"
 
+# shellcheck disable=SC2034  # for the tests
 here=$top_srcdir/tests/readers
 
 # rows FILE SQL [OPTION]...: the result in stdout, as CSV with no header.
