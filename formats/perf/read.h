@@ -113,6 +113,11 @@ int perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur, struc
 /* read_index.c */
 int perf_index(struct perf_file *perf, struct error *err);
 
+/* read_resume.c: moves @offset to the next sound sample, or past @end. @time is a recent one, or 0.
+ */
+int perf_find_sample(const struct perf_file *perf, const struct file *file, int64_t time,
+		     uint64_t *offset, uint64_t end, struct error *err);
+
 /* read_record.c: 1 with @event filled, 0 if the record yields none, -1 if it is damaged. */
 int perf_decode(struct perf_file *perf, const struct perf_record *record, struct event *event,
 		struct error *err);

@@ -10,7 +10,7 @@
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 
-/* Functions here give 0, -1, or this, with the message set: the rest of the file is unreadable. */
+/* Functions here give 0, -1, or this, with the message set: the next record cannot be found. */
 #define DAMAGED 1
 
 struct walk {
@@ -18,6 +18,7 @@ struct walk {
 	struct stretch_builder *builder;
 	uint32_t file;
 	struct buffer block;
+	uint64_t bad_header; /* the offset of one that has stopped the walk */
 
 	ZSTD_DCtx *decoder;
 	uint32_t spool;	     /* the file that unpacked records go to */
@@ -62,11 +63,12 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 	return record->type >= PERF_TOOL_FIRST ? 0 : stretches_add_damage(walk->builder, err);
 }
 
-static int check_size(const struct perf_record *record, struct error *err)
+static int check_header(const struct perf_record *record, struct error *err)
 {
-	if (likely(record->size >= PERF_RECORD_HEADER_SIZE))
+	/* Unknown types are skipped, but no writer uses 0 or more than 16 bits. */
+	if (likely(record->size >= PERF_RECORD_HEADER_SIZE && record->type - 1 < UINT16_MAX))
 		return 0;
-	return error_set(err, "a record of %u bytes", record->size);
+	return error_set(err, "a record of type %u and %u bytes", record->type, record->size);
 }
 
 /* Writes out the whole records in `plain`, keeping the start of one that is still to come. */
@@ -94,7 +96,7 @@ static int walk_plain(struct walk *walk, struct error *err)
 
 	while (walk->plain.size - walk->plain_walked >= PERF_RECORD_HEADER_SIZE) {
 		perf_record_init(&record, walk->plain.data + walk->plain_walked, walk->perf->swap);
-		if (check_size(&record, err) < 0)
+		if (check_header(&record, err) < 0)
 			return DAMAGED;
 		if (record.size > walk->plain.size - walk->plain_walked)
 			break;
@@ -214,8 +216,10 @@ static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct 
 		uint64_t here = *offset + at, extra = 0;
 
 		perf_record_init(&record, walk->block.data + at, walk->perf->swap);
-		if (check_size(&record, err) < 0)
+		if (check_header(&record, err) < 0) {
+			walk->bad_header = here;
 			return damaged_at(here, err);
+		}
 		if (record.size > size - at)
 			break;
 
@@ -236,6 +240,32 @@ static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct 
 	return 0;
 }
 
+/* Walks up to @end or to damage. After damage, @offset is where to go on, or @end. */
+static int walk_part(struct walk *walk, const char *name, uint64_t *offset, uint64_t end,
+		     struct error *err)
+{
+	int status = 0;
+
+	walk->bad_header = end;
+	while (*offset < end && status == 0)
+		status = walk_block(walk, offset, end, err);
+	if (status == 0 && walk->plain.size > walk->plain_walked) {
+		error_format(err, "the last compressed record is cut short");
+		status = damaged_at(end, err);
+	}
+	if (status && name)
+		error_format_prefix(err, "%s", name);
+	if (status != DAMAGED)
+		return status;
+	if (trace_damage(walk->perf->trace, err) < 0 ||
+	    stretches_add_damage(walk->builder, err) < 0)
+		return -1;
+	/* A zstd stream cannot be entered midway. */
+	*offset = walk->decoder ? end : walk->bad_header + 4;
+	return perf_find_sample(walk->perf, &walk->perf->files.items[walk->file],
+				walk->builder->time, offset, end, err);
+}
+
 /* @name is that of a file in a folder, else NULL. */
 static int walk_file(struct stretch_builder *builder, uint32_t file, const char *name,
 		     uint64_t offset, uint64_t end, struct error *err)
@@ -244,17 +274,7 @@ static int walk_file(struct stretch_builder *builder, uint32_t file, const char 
 	int status = 0;
 
 	while (offset < end && status == 0)
-		status = walk_block(&walk, &offset, end, err);
-	if (status == 0 && walk.plain.size > walk.plain_walked) {
-		error_format(err, "the last compressed record is cut short");
-		status = damaged_at(end, err);
-	}
-	if (status && name)
-		error_format_prefix(err, "%s", name);
-	if (status == DAMAGED)
-		status = trace_damage(walk.perf->trace, err) < 0
-				 ? -1
-				 : stretches_add_damage(builder, err);
+		status = walk_part(&walk, name, &offset, end, err);
 	if (status == 0)
 		status = flush_plain(&walk, err);
 	ZSTD_freeDCtx(walk.decoder);

@@ -228,9 +228,13 @@ static int decode_sample(struct perf_file *perf, const struct perf_record *recor
 	/* The sample's own ids are in the recorder's pid namespace, and -1 for a dying task. */
 	int64_t tid = field_integer(attr->type->common_pid, event);
 
-	if (unlikely(tid != event->tid) && tid != NO_VALUE) {
+	if (likely(tid == event->tid))
+		return 1;
+	if (tid != NO_VALUE) {
 		event->tid = (int32_t)tid;
 		event->pid = -1;
+	} else if (!event->payload_size && attr->type->is_tracepoint) {
+		return error_set(err, "a tracepoint's sample with an empty payload");
 	}
 	return 1;
 }

@@ -5,6 +5,7 @@
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Makes the block hold more than the longest line, unless the file ends first. */
 static int refill(struct line_reader *reader, struct error *err)
@@ -49,6 +50,23 @@ static bool skip_remains(struct line_reader *reader)
 	return reader->at < reader->block.size;
 }
 
+/* Web pages keep columns aligned with no-break spaces. Gives the new size. */
+static size_t plain_spaces(char *text, size_t size)
+{
+	char *out = memchr(text, NO_BREAK_SPACE[0], size);
+	const char *end = text + size;
+
+	if (!out)
+		return size;
+	for (const char *at = out; at < end; at++) {
+		bool is_space = end - at >= 2 && !memcmp(at, NO_BREAK_SPACE, 2);
+
+		*out++ = (char)(is_space ? ' ' : *at);
+		at += is_space;
+	}
+	return (size_t)(out - text);
+}
+
 int line_next(struct line_reader *reader, struct line *line, struct error *err)
 {
 	while (!skip_remains(reader)) {
@@ -74,7 +92,7 @@ int line_next(struct line_reader *reader, struct line *line, struct error *err)
 	reader->in_long_line = line->is_too_long;
 	reader->number -= line->is_broken;
 	reader->at += size + (end && !line->is_broken);
-	size -= line->is_too_long;
+	size = plain_spaces(text, size - line->is_too_long);
 	while (size && (is_blank(text[size - 1]) || text[size - 1] == '\r'))
 		size--;
 	text[size] = '\0';

@@ -232,6 +232,8 @@ static int check_whole(struct scan *scan, uint64_t line_count, struct error *err
 {
 	struct text_file *text = scan->text;
 	const struct strays *strays = &scan->strays;
+	/* Lines that are not understood may have been events. */
+	uint64_t most_events = text->event_count + strays->count;
 
 	count_loose(scan);
 	if (scan->inner_stray && text->trace->options.strict)
@@ -245,7 +247,7 @@ static int check_whole(struct scan *scan, uint64_t line_count, struct error *err
 	if (scan->is_cut)
 		return 0;
 	/* function_graph prints a call and its return on one line. */
-	if (!scan->remarks.is_graph && text->event_count < scan->remarks.promised_events)
+	if (!scan->remarks.is_graph && most_events < scan->remarks.promised_events)
 		error_format(err,
 			     "the text ends after %" PRIu64 " of the %" PRIu64
 			     " events that its header counts",

@@ -182,8 +182,8 @@ int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *st
 		} else if (step == RING_STEP_LOSS) {
 			note_loss(stream, lost);
 		} else if (step != RING_STEP_END) {
-			status = skip_damage(dat, stream, "a length runs past the end of its page",
-					     err);
+			status = skip_damage(dat, stream,
+					     "a page with an impossible time or length", err);
 		} else if ((status = enter_next_block(dat, stream, err)) == 0) {
 			reach_end(stream);
 			return 0;

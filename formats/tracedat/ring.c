@@ -1,11 +1,27 @@
 #include "formats/tracedat/ring.h"
 
 #define ABSOLUTE_TIME_BITS 59
+/* How far a sound buffer's clock may seem to step back. */
+#define LARGEST_SLIP 1000000
 
 static enum ring_step give_up_page(struct ring_walker *walker)
 {
 	walker->at = walker->end;
 	return RING_STEP_DAMAGE;
+}
+
+/* Whether a page's @time is at odds with the events before it and the page after it, which agree.
+ */
+static bool is_stray_time(const struct ring_walker *walker, const struct ring_layout *layout,
+			  uint64_t time)
+{
+	if (walker->block_end - walker->next_page < 8)
+		return false;
+
+	uint64_t next = load_u64(walker->next_page, layout->swap);
+
+	return next && next >= walker->time &&
+	       (time > next ? time - next : walker->time - MIN(time, walker->time)) > LARGEST_SLIP;
 }
 
 /* RING_STEP_EVENT means only that the page is open. A cut page yields what it has. */
@@ -22,10 +38,13 @@ static enum ring_step open_page(struct ring_walker *walker, const struct ring_la
 
 	uint32_t commit = (uint32_t)load_unsigned(page + 8, layout->long_size, layout->swap);
 	size_t length = commit & RING_LENGTH_MASK;
+	uint64_t time = load_u64(page, layout->swap);
 
-	if (length > layout->page_size - header_size)
+	/* A crash leaves zeros in the blocks that were not yet written. */
+	if (length > layout->page_size - header_size || (!time && !commit) ||
+	    (length && is_stray_time(walker, layout, time)))
 		return give_up_page(walker);
-	walker->time = load_u64(page, layout->swap);
+	walker->time = time;
 	walker->at = page + header_size;
 	walker->end = walker->at + MIN(length, size - header_size);
 	if (!(commit & RING_EVENTS_LOST))

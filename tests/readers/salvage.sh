@@ -22,11 +22,14 @@ expect_damage cut.dat 'data of CPU 1: offset'
 expect_rows cut.dat "$runs" 0,50,300 1,38,300
 expect_rows cut.dat "$gaps" 1,damaged
 
-cp v6.dat page.dat
-poke page.dat $(($(wc -c <v6.dat) - 15 * 256 + 8)) '\377\377'
-expect_damage page.dat 'a length runs past the end of its page'
-expect_rows page.dat "$runs" 0,45,300 1,50,300
-expect_rows page.dat 'SELECT cpu, start_ns, end_ns FROM gaps' 0,25300,31000
+# One page has a bad length, a bad time, or a header of zeros.
+for fault in '8 \377\377' '4 \1' '0 \0\0\0\0\0\0\0\0\0\0'; do
+	cp v6.dat page.dat
+	poke page.dat $(($(wc -c <v6.dat) - 15 * 256 + ${fault% *})) "${fault#* }"
+	expect_damage page.dat 'a page with an impossible time or length'
+	expect_rows page.dat "$runs" 0,45,300 1,50,300
+	expect_rows page.dat 'SELECT cpu, start_ns, end_ns FROM gaps' 0,25300,31000
+done
 
 # CPU 0's size takes in CPU 1's data.
 cp v6.dat overlap.dat
@@ -77,6 +80,16 @@ run 1 report killed.data --formats-from 'trace[fs]'
 expect_in stderr 'from another kernel or boot'
 run 1 report killed.data --formats-from "$here/text/tracefs.txt"
 expect_in stderr 'holds no event formats'
+
+# Zeros or junk over the header of the last record but 20, an exit, whose entry stays unpaired.
+exit_at=$(LC_ALL=C grep -abo eth0 whole.data | sed -n '40s/:.*//p')
+for junk in '\0\0\0\0\0\0\0\0' 'scribble'; do
+	cp whole.data hole.data
+	poke hole.data $((exit_at + 12)) "$junk"
+	expect_damage hole.data "offset $((exit_at + 12)): a record of type"
+	expect_rows hole.data "$runs" 0,49,300
+	expect_rows hole.data 'SELECT cpu, start_ns, end_ns FROM gaps' 0,40000,41000
+done
 
 # Pipe mode has its formats first.
 irqs 50 0 | make_trace pipe.data --pipe

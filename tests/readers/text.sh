@@ -29,13 +29,14 @@ plain=$here/text/tracefs.txt
 sed 's/$/\r/' "$plain" >crlf.txt
 tr '\n' '\r' <"$plain" >cr.txt
 { printf '\357\273\277' && grep -v '^#' "$plain"; } >bom.txt
+sed "s/ /$(printf '\302\240')/g" "$plain" >web.txt
 sed G "$plain" >blank.txt
 gzip <"$plain" >text.gz
 { printf '\377\376' && iconv -t UTF-16LE crlf.txt; } >utf16.txt
 grep -v '^#' "$plain" | sort -s -t '[' -k2.1,2.3r >by-cpu.txt
 sed 's/^/[   42.000001] /' "$plain" >dmesg.txt
 { printf '<html>\nvar linuxPerfData = "\\\n' && sed 's/$/\\n\\/' "$plain" && echo '</script>'; } >old.html
-for file in crlf.txt cr.txt bom.txt blank.txt text.gz utf16.txt by-cpu.txt dmesg.txt old.html; do
+for file in crlf.txt cr.txt bom.txt web.txt blank.txt text.gz utf16.txt by-cpu.txt dmesg.txt old.html; do
 	expect_recording "$file"
 	expect_quiet
 done
