@@ -105,25 +105,11 @@ void symtab_sort(struct symtab *table)
 	qsort(symbols + sorted, count - sorted, sizeof(*symbols), compare_addresses);
 }
 
-const struct symbol *symtab_find(const struct symtab *table, uint64_t address)
+const struct symbol *symtab_best_alias(const struct symtab *table, size_t last, uint64_t *reach)
 {
-	const struct symbol *symbols = table->symbols.items;
-	size_t after = 0, high = table->symbols.count;
+	const struct symbol *symbols = table->symbols.items, *best = &symbols[last];
 
-	while (after < high) {
-		size_t middle = after + (high - after) / 2;
-
-		if (symbols[middle].address <= address)
-			after = middle + 1;
-		else
-			high = middle;
-	}
-	if (!after)
-		return NULL;
-
-	const struct symbol *best = &symbols[after - 1];
-
-	for (size_t i = after - 1; i-- > 0 && symbols[i].address == best->address;) {
+	for (size_t i = last; i-- > 0 && symbols[i].address == best->address;) {
 		size_t rank = alias_rank(&symbols[i]), best_rank = alias_rank(best);
 
 		if (rank < best_rank ||
@@ -131,9 +117,32 @@ const struct symbol *symtab_find(const struct symtab *table, uint64_t address)
 			best = &symbols[i];
 	}
 
-	bool is_last = after == table->symbols.count ||
-		       symbols[after].address - best->address > FARTHEST_REACH;
-	uint64_t reach = best->size ? best->size : is_last ? REACH_OF_LAST : FARTHEST_REACH;
+	bool is_last = last + 1 == table->symbols.count ||
+		       symbols[last + 1].address - best->address > FARTHEST_REACH;
+
+	*reach = best->size ? best->size
+		 : is_last  ? REACH_OF_LAST
+			    : symbols[last + 1].address - best->address;
+	return best;
+}
+
+const struct symbol *symtab_find(const struct symtab *table, uint64_t address)
+{
+	size_t after = 0, high = table->symbols.count;
+	uint64_t reach;
+
+	while (after < high) {
+		size_t middle = after + (high - after) / 2;
+
+		if (table->symbols.items[middle].address <= address)
+			after = middle + 1;
+		else
+			high = middle;
+	}
+	if (!after)
+		return NULL;
+
+	const struct symbol *best = symtab_best_alias(table, after - 1, &reach);
 
 	return address - best->address < reach ? best : NULL;
 }

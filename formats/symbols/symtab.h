@@ -26,6 +26,8 @@ int symtab_parse_kallsyms(struct symtab *table, struct error *err);
 void symtab_sort(struct symtab *table);
 /* The symbol that holds @address, or NULL. */
 const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
+/* Of the symbols at one address, which end at index @last: the one to show, and its extent. */
+const struct symbol *symtab_best_alias(const struct symtab *table, size_t last, uint64_t *reach);
 /* Slow: it looks at every symbol. Leaves out modules. */
 const struct symbol *symtab_find_name(const struct symtab *table, const char *name);
 void symtab_free(struct symtab *table);

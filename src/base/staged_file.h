@@ -1,0 +1,16 @@
+/* An output that appears under its name only when whole. Until then an old file stays as it is. */
+#pragma once
+
+#include "base/error.h"
+
+struct staged_file {
+	int fd;
+	char *path;	 /* with symbolic links followed; NULL for a device or a pipe */
+	char *temporary; /* its name for now; NULL while it has none */
+};
+
+/* Errors name the path. */
+int staged_file_open(struct staged_file *file, const char *path, struct error *err);
+/* Syncs it, names it and closes it. After a failure nothing is left of it. */
+int staged_file_commit(struct staged_file *file, struct error *err);
+void staged_file_discard(struct staged_file *file);
