@@ -1,0 +1,70 @@
+/*
+ * What the model finds. Each struct is a row of the table of the same name in
+ * queries/schema/tables.sql, which documents the members: integers first, then any text.
+ * NO_VALUE and NULL mean unknown.
+ */
+#pragma once
+
+#include "base/util.h"
+
+enum fact_kind {
+	FACT_RUN,
+	FACT_TIMELINE,
+	FACT_HCALL,
+	FACT_SWITCH,
+	FACT_WAIT,
+	FACT_MIGRATION,
+	FACT_CHARGE,
+	FACT_KINDS,
+};
+
+enum missing_end {
+	MISSING_NOTHING,
+	MISSING_START,
+	MISSING_END,
+};
+
+/* The context that code runs in. */
+enum level {
+	LEVEL_TASK,
+	LEVEL_SOFTIRQ,
+	LEVEL_HARDIRQ,
+};
+
+struct run_fact {
+	int64_t time, duration, cpu, source, task, missing;
+	int64_t self, handled, delay, last_delay, raiser, level, stack;
+};
+
+struct timeline_fact {
+	int64_t time, duration, cpu, source, task, level, prio;
+};
+
+struct hcall_fact {
+	int64_t time, duration, cpu, source, task, missing, retval;
+};
+
+struct switch_fact {
+	int64_t time, cpu, prev_task, prev_tid, prev_prio, next_task, next_tid, next_prio;
+	int64_t run, wait, delay, voluntary, migrated, waker_source, waker_task, stack;
+	const char *prev_comm, *prev_state, *next_comm;
+};
+
+struct wait_fact {
+	int64_t time, duration, cpu, task, prio, preempted;
+	int64_t waker_source, waker_task, waker_cpu, timer_lead;
+};
+
+struct migration_fact {
+	int64_t time, task, from_cpu, to_cpu, at_wakeup;
+};
+
+struct charge_fact {
+	int64_t time, cpu, task, runtime;
+};
+
+/* Where the facts of one kind go. `take` is NULL if nobody wants them. */
+struct fact_sink {
+	void (*take)(void *context, const void *fact);
+	void *context;
+};

@@ -1,0 +1,238 @@
+#include "model/model.h"
+
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "model/hcalls.h"
+#include "model/runs.h"
+#include "model/switches.h"
+#include "model/timeline.h"
+#include "model/waits.h"
+
+/* Clocks of different CPUs may disagree by this much. A longer step back is a break. */
+#define TOLERATED_STEP_BACK 1000000
+#define FEWEST_SKEWED_TIDS 8
+
+/* Each sets plan->handle if the type is its own. */
+static void (*const trackers[])(struct model *, const struct event_type *, struct plan *) = {
+	runs_plan, switches_plan, waits_plan, hcalls_plan, tasks_plan,
+};
+
+void *model_alloc(struct model *model, size_t size)
+{
+	void *memory = arena_alloc(&model->arena, size);
+
+	model->out_of_memory |= !memory;
+	return memory;
+}
+
+const char *model_string(struct model *model, const char *text, size_t size)
+{
+	struct interned *copy = intern(&model->strings, text, size);
+
+	model->out_of_memory |= !copy;
+	return copy ? copy->bytes : NULL;
+}
+
+struct model *model_create(const struct trace *trace)
+{
+	struct model *model = calloc(1, sizeof(*model));
+
+	if (!model)
+		return NULL;
+	model->trace = trace;
+	model->first_time = model->now = NO_VALUE;
+	sources_start(model);
+	switches_start(model);
+	if (!model->out_of_memory)
+		return model;
+	model_free(model);
+	return NULL;
+}
+
+static struct cpu_state *add_cpu(struct model *model, int32_t number)
+{
+	struct cpu_state *cpu = model_alloc(model, sizeof(*cpu));
+
+	if (!cpu || !array_extend_to(&model->cpus, (size_t)number + 2)) {
+		model->out_of_memory = true;
+		return NULL;
+	}
+	cpu->number = number;
+	cpu->first_time = cpu->last_time = cpu->since = NO_VALUE;
+	cpu->gap_end = model->all_gap_end;
+	if (!tasks_add_for_cpu(model, cpu))
+		return NULL;
+	return model->cpus.items[number + 1] = cpu;
+}
+
+struct cpu_state *model_cpu(struct model *model, int32_t number)
+{
+	if (unlikely(number < 0 || number >= LIMIT_CPUS))
+		number = -1;
+
+	size_t at = (size_t)number + 1;
+
+	if (likely(at < model->cpus.count && model->cpus.items[at]))
+		return model->cpus.items[at];
+	return add_cpu(model, number);
+}
+
+static void break_cpu(struct model *model, struct cpu_state *cpu, int64_t start, int64_t end)
+{
+	timeline_lose_track(model, cpu, start);
+	cpu->gap_end = MAX(cpu->gap_end, end);
+	cpu->switched_in = NULL;
+}
+
+static void add_gap(struct model *model, const struct event *event)
+{
+	struct gap *gap = array_push(&model->gaps);
+	int64_t start = event->time, end = event->gap.end;
+
+	if (!gap) {
+		model->out_of_memory = true;
+		return;
+	}
+	*gap = (struct gap){ start, event->cpu, event->gap };
+	/* Throttling pauses a counter's samples. Tracepoints go on. */
+	if (event->gap.cause == GAP_THROTTLED)
+		return;
+	start = MIN(start, model->now);
+	model->any_gap_end = MAX(model->any_gap_end, end);
+	if (event->cpu >= 0) {
+		struct cpu_state *cpu = model_cpu(model, event->cpu);
+
+		if (cpu)
+			break_cpu(model, cpu, start, end);
+		return;
+	}
+	model->all_gap_end = MAX(model->all_gap_end, end);
+	for (size_t i = 0; i < model->cpus.count; i++)
+		if (model->cpus.items[i])
+			break_cpu(model, model->cpus.items[i], start, end);
+}
+
+static void hold_time(struct model *model, struct event *event)
+{
+	model->doubts.times_reversed++;
+	if (model->now - event->time > TOLERATED_STEP_BACK) {
+		/* Its true time is lost, so it must pair with nothing. */
+		struct cpu_state *cpu = model_cpu(model, event->cpu);
+
+		model->any_gap_end = MAX(model->any_gap_end, model->now + 1);
+		if (cpu)
+			break_cpu(model, cpu, model->now, model->now + 1);
+	}
+	event->time = model->now;
+}
+
+/* Notes that something happened, and gives the CPU where it did. */
+static inline struct cpu_state *observe(struct model *model, struct event *event)
+{
+	if (unlikely(event->time < 0 || event->time >= LIMIT_TIME))
+		event->time = 0;
+	if (unlikely(event->time < model->now))
+		hold_time(model, event);
+
+	struct cpu_state *cpu = model_cpu(model, event->cpu);
+
+	if (unlikely(!cpu))
+		return NULL;
+	if (unlikely(cpu->first_time == NO_VALUE)) {
+		if (model->first_time == NO_VALUE)
+			model->first_time = event->time;
+		cpu->first_time = event->time;
+		cpu->since = model->first_time;
+	}
+	model->now = cpu->last_time = event->time;
+	return cpu;
+}
+
+static struct plan *add_plan(struct model *model, const struct event *event)
+{
+	struct plan *plan = model_alloc(model, sizeof(*plan));
+
+	if (!plan || !array_extend_to(&model->plans, (size_t)event->type->index + 1)) {
+		model->out_of_memory = true;
+		return NULL;
+	}
+	plan->origin = event->origin;
+	for (size_t i = 0; i < ARRAY_SIZE(trackers) && !plan->handle; i++)
+		trackers[i](model, event->type, plan);
+	return model->plans.items[event->type->index] = plan;
+}
+
+static inline void feed_sample(struct model *model, struct event *event)
+{
+	struct cpu_state *cpu = observe(model, event);
+	uint32_t index = event->type->index;
+	struct plan *plan = index < model->plans.count ? model->plans.items[index] : NULL;
+
+	if (unlikely(!cpu || (!plan && !(plan = add_plan(model, event)))))
+		return;
+	plan->count++;
+	if (!plan->handle)
+		tasks_of_event(model, cpu, event);
+	else if (likely(event->origin == plan->origin))
+		plan->handle(model, plan, cpu, event);
+	else
+		plan->repeats++;
+}
+
+void model_feed(struct model *model, struct event *event)
+{
+	struct cpu_state *cpu;
+
+	if (likely(event->kind == EVENT_SAMPLE))
+		feed_sample(model, event);
+	else if (event->kind == EVENT_GAP)
+		add_gap(model, event);
+	else if (event->kind != EVENT_SWITCH)
+		tasks_take_record(model, event);
+	else if ((cpu = observe(model, event)))
+		switches_take_record(model, cpu, event);
+}
+
+bool model_is_skewed(const struct model *model)
+{
+	const struct doubts *doubts = &model->doubts;
+
+	return doubts->tids_contradicted >= FEWEST_SKEWED_TIDS &&
+	       doubts->tids_contradicted * 100 >= doubts->tids_checked;
+}
+
+void model_finish(struct model *model)
+{
+	for (size_t i = 0; i < model->cpus.count; i++) {
+		struct cpu_state *cpu = model->cpus.items[i];
+
+		if (cpu)
+			timeline_finish(model, cpu);
+	}
+	runs_finish(model);
+	hcalls_finish(model);
+	waits_finish(model);
+	tasks_finish(model);
+	sources_finish(model);
+}
+
+void model_free(struct model *model)
+{
+	if (!model)
+		return;
+	for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
+		map_free(&model->classes[i].raises);
+	map_free(&model->tasks.by_tid);
+	free(model->tasks.all.items);
+	intern_free(&model->sources.by_key);
+	free(model->sources.all.items);
+	intern_free(&model->stacks);
+	free(model->stack_list.items);
+	intern_free(&model->strings);
+	free(model->cpus.items);
+	free(model->plans.items);
+	free(model->gaps.items);
+	arena_free(&model->arena);
+	free(model);
+}

@@ -1,0 +1,130 @@
+/* The state that turns an event stream into facts. Each tracker has its own file. */
+#pragma once
+
+#include "base/intern.h"
+#include "formats/trace.h"
+#include "model/classes.h"
+#include "model/facts.h"
+#include "model/sources.h"
+#include "model/tasks.h"
+
+#define SOFTIRQ_VECTORS 32
+#define HCALL_DEPTH 8
+#define PLAN_FIELDS 8
+
+/* What asked for a run that has not begun. */
+struct raise {
+	int64_t first, last; /* for an hrtimer: when it was started, and when it expires */
+	struct task *raiser; /* NULL if nothing is pending */
+	struct raise *next_free;
+};
+
+struct cpu_state {
+	int32_t number; /* -1 stands for events that name no CPU */
+	int64_t first_time, last_time;
+	int64_t gap_end; /* of the latest gap: what began before this pairs with nothing */
+	struct task *idle;
+	struct task *stranger; /* stands in while nobody knows which task runs */
+
+	/* The timeline. */
+	struct task *current; /* NULL until an event names a task */
+	int64_t since;	      /* the time before this is accounted for */
+	bool presumed;	      /* an event's tid named `current`, not a switch */
+	uint32_t contradictions;
+
+	struct task *switched_in; /* by the latest switch, or NULL */
+	struct task *sampled_out; /* by the latest context-switches sample */
+	struct run *open_runs;
+	struct raise raises[SOFTIRQ_VECTORS];
+	struct hcall_fact hcalls[HCALL_DEPTH];
+	uint32_t hcall_depth;
+};
+
+struct model;
+
+/* How the events of one type are handled, worked out when the first arrives. */
+struct plan {
+	void (*handle)(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+		       const struct event *event);
+	const struct field *fields[PLAN_FIELDS];
+	void *detail; /* the tracker's */
+	uint32_t origin;
+	int64_t count;
+	int64_t repeats; /* left out because another buffer records the same tracepoint */
+};
+
+struct gap {
+	int64_t start;
+	int32_t cpu;
+	struct event_gap extent;
+};
+
+/* Signs that the trace is not what it seems. */
+struct doubts {
+	int64_t tids_checked;
+	int64_t tids_contradicted; /* in slices whose two switches agree with each other */
+	int64_t switches_unchained;
+	int64_t switches_unsampled;
+	int64_t times_reversed;
+};
+
+struct model {
+	struct fact_sink sinks[FACT_KINDS];
+	const struct trace *trace;
+	int64_t first_time, now; /* of events, not of gaps or bookkeeping; NO_VALUE before any */
+	ARRAY(struct cpu_state *) cpus; /* by number + 1; NULL for a CPU with no event */
+	ARRAY(struct plan *) plans;	/* by type index */
+	ARRAY(struct gap) gaps;
+	int64_t any_gap_end; /* the latest over all CPUs, for pairs that may cross CPUs */
+	int64_t all_gap_end; /* the latest of gaps that hit every CPU */
+
+	struct task_set tasks;
+	struct source_set sources;
+	struct intern_set stacks;
+	ARRAY(struct stack *) stack_list;
+	struct class_state classes[RUN_CLASS_ROWS];
+	struct run *free_runs;
+	struct raise *free_raises;
+
+	bool has_sched_switch, has_switch_records, has_sched_waking;
+	bool follows_switches; /* the switches tell the timeline who runs */
+	struct doubts doubts;
+	struct intern_set strings;
+	struct arena arena;
+	bool out_of_memory;
+};
+
+/* Set the sinks after this. NULL if there is no memory. */
+struct model *model_create(const struct trace *trace);
+/* May move the event's time forward, so that time never runs back. Check `out_of_memory` after. */
+void model_feed(struct model *model, struct event *event);
+/* Reports what is still open, and settles tasks and sources. */
+void model_finish(struct model *model);
+/* Whether tids contradict the switches so often that nothing may rest on both. */
+bool model_is_skewed(const struct model *model);
+/* Accepts NULL. */
+void model_free(struct model *model);
+
+/* Zeroed memory that lasts as long as the model; NULL, noted in the model, if there is none. */
+void *model_alloc(struct model *model, size_t size);
+/* A lasting copy of the text, or NULL. */
+const char *model_string(struct model *model, const char *text, size_t size);
+/* Finds or adds. NULL if there is no memory. */
+struct cpu_state *model_cpu(struct model *model, int32_t number);
+
+static inline bool model_wants(const struct model *model, enum fact_kind kind)
+{
+	return model->sinks[kind].take;
+}
+
+static inline void model_emit(struct model *model, enum fact_kind kind, const void *fact)
+{
+	if (model_wants(model, kind))
+		model->sinks[kind].take(model->sinks[kind].context, fact);
+}
+
+/* A CPU number, tid or pid as a fact has it. */
+static inline int64_t known_or_none(int64_t number)
+{
+	return number < 0 ? NO_VALUE : number;
+}

@@ -1,0 +1,68 @@
+#include "model/model.h"
+
+static struct source *add_source(struct model *model, const struct source *wanted)
+{
+	struct source *source = model_alloc(model, sizeof(*source));
+	struct source **slot = source ? array_push(&model->sources.all) : NULL;
+
+	if (!slot) {
+		model->out_of_memory = true;
+		return NULL;
+	}
+	*source = *wanted;
+	source->id = (int64_t)model->sources.all.count;
+	return *slot = source;
+}
+
+void sources_start(struct model *model)
+{
+	static const char *const classes[] = {
+		[SOURCE_UNKNOWN] = "unknown",
+		[SOURCE_TASK] = "task",
+		[SOURCE_IDLE] = "idle",
+		[SOURCE_PRESUMED_TASK] = "task",
+		[SOURCE_PRESUMED_IDLE] = "idle",
+		[SOURCE_SOME_IRQ] = "irq",
+		[SOURCE_SOME_SOFTIRQ] = "softirq",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
+		add_source(model, &(struct source){
+					  .class = classes[i], .prefix = "", .number = NO_VALUE });
+}
+
+struct source *sources_find(struct model *model, const struct source *wanted)
+{
+	const uint64_t key[] = {
+		(uintptr_t)model_string(model, wanted->class, strlen(wanted->class)),
+		(uintptr_t)wanted->name,
+		(uint64_t)wanted->number,
+		wanted->address,
+	};
+	struct interned *entry = intern(&model->sources.by_key, key, sizeof(key));
+
+	if (entry && !entry->data)
+		entry->data = add_source(model, wanted);
+	if (entry && entry->data)
+		return entry->data;
+	model->out_of_memory = true;
+	return model->sources.all.items[SOURCE_UNKNOWN];
+}
+
+void sources_finish(struct model *model)
+{
+	struct source **all = model->sources.all.items;
+	bool skewed = model_is_skewed(model);
+
+	if (skewed || !model->follows_switches)
+		all[SOURCE_PRESUMED_TASK]->class = all[SOURCE_PRESUMED_IDLE]->class = "unknown";
+	if (skewed)
+		all[SOURCE_TASK]->class = all[SOURCE_IDLE]->class = "unknown";
+	for (size_t i = 0; i < model->sources.all.count; i++) {
+		const struct run_class *class = run_class_find(all[i]->class);
+
+		/* Work that can sleep has a known share of the CPU only if switches show when. */
+		all[i]->self_known = !skewed && (model->follows_switches ||
+						 (class && class->level != LEVEL_TASK));
+	}
+}

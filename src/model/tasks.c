@@ -1,0 +1,239 @@
+#include <stdio.h>
+
+#include "model/model.h"
+
+#define CLONE_THREAD_FLAG 0x10000
+
+enum {
+	TID,
+	COMM,
+	CLONE_FLAGS
+};
+
+static struct task *new_task(struct model *model, int32_t tid)
+{
+	struct task *task = model_alloc(model, sizeof(*task));
+
+	if (!task)
+		return NULL;
+	task->tid = tid;
+	task->pid = -1;
+	task->id = task->prio = task->last_cpu = task->migrated = NO_VALUE;
+	task->switched_in = task->switched_out = task->off_cpu = NO_VALUE;
+	task->wait.time = task->waited.time = task->fork_time = task->exit_time = NO_VALUE;
+	if (tid < 0)
+		return task;
+
+	struct task **slot = array_push(&model->tasks.all);
+
+	if (slot)
+		*slot = task;
+	if (!slot || (tid && !map_put(&model->tasks.by_tid, (uint64_t)tid, task))) {
+		model->out_of_memory = true;
+		return NULL;
+	}
+	task->id = (int64_t)model->tasks.all.count;
+	return task;
+}
+
+static void set_name(struct model *model, struct task *task, const char *comm, size_t size)
+{
+	if (task->comm && task->comm_size == size && !memcmp(task->comm, comm, size))
+		return;
+	task->comm = model_string(model, comm, size);
+	task->comm_size = size;
+}
+
+bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu)
+{
+	char name[32] = "swapper";
+
+	cpu->stranger = new_task(model, -1);
+	cpu->idle = new_task(model, 0);
+	if (!cpu->stranger || !cpu->idle)
+		return false;
+	if (cpu->number >= 0)
+		snprintf(name, sizeof(name), "swapper/%d", cpu->number);
+	set_name(model, cpu->idle, name, strlen(name));
+	cpu->idle->pid = 0;
+	return true;
+}
+
+struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
+{
+	if (!tid)
+		return cpu->idle;
+	if (unlikely(tid < 0 || tid > INT32_MAX))
+		return cpu->stranger;
+
+	struct task *task = map_get(&model->tasks.by_tid, (uint64_t)tid);
+
+	if (unlikely(!task))
+		task = new_task(model, (int32_t)tid);
+	return task ? task : cpu->stranger;
+}
+
+struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64_t tid)
+{
+	struct task *task = tasks_find(model, cpu, tid);
+
+	if (unlikely(task->dead))
+		task = new_task(model, task->tid);
+	return task ? task : cpu->stranger;
+}
+
+struct task *tasks_of_event(struct model *model, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = cpu->current;
+
+	if (!task || task->tid != event->tid)
+		task = tasks_find(model, cpu, event->tid);
+	if (unlikely(task->pid < 0 && event->pid > 0 && task->tid > 0))
+		task->pid = event->pid;
+	return task;
+}
+
+void tasks_name(struct model *model, struct task *task, const struct field *comm,
+		const struct event *event)
+{
+	size_t size;
+	const char *text = task->tid > 0 ? field_bytes(comm, event, &size) : NULL;
+
+	if (text && size)
+		set_name(model, task, text, size);
+}
+
+/* Up to three events report one birth, all before the child first runs. */
+static struct task *born(struct model *model, struct task *parent, int64_t tid, int64_t time)
+{
+	if (tid <= 0 || tid > INT32_MAX)
+		return NULL;
+
+	struct task *child = map_get(&model->tasks.by_tid, (uint64_t)tid);
+
+	if (!child || child->has_run || child->exit_time != NO_VALUE ||
+	    (time && child->fork_time == NO_VALUE))
+		child = new_task(model, (int32_t)tid);
+	if (!child)
+		return NULL;
+	if (time && child->fork_time == NO_VALUE)
+		child->fork_time = time;
+	if (parent && parent != child && parent->tid > 0) {
+		child->parent = parent;
+		if (!child->comm && parent->comm)
+			set_name(model, child, parent->comm, parent->comm_size);
+	}
+	return child;
+}
+
+static void on_birth(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+		     const struct event *event)
+{
+	struct task *child = born(model, tasks_of_event(model, cpu, event),
+				  field_integer(plan->fields[TID], event), event->time);
+	int64_t flags = field_integer(plan->fields[CLONE_FLAGS], event);
+
+	if (!child)
+		return;
+	tasks_name(model, child, plan->fields[COMM], event);
+	if (flags != NO_VALUE && flags & CLONE_THREAD_FLAG)
+		child->is_thread = true;
+	else if (flags != NO_VALUE)
+		child->pid = child->tid;
+}
+
+static struct task *subject(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+			    const struct event *event)
+{
+	struct task *own = tasks_of_event(model, cpu, event);
+	int64_t tid = field_integer(plan->fields[TID], event);
+	struct task *task = tid == NO_VALUE ? own : tasks_find(model, cpu, tid);
+
+	tasks_name(model, task, plan->fields[COMM], event);
+	return task;
+}
+
+static void on_rename(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+		      const struct event *event)
+{
+	subject(model, plan, cpu, event);
+}
+
+static void on_exec(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+		    const struct event *event)
+{
+	struct task *task = subject(model, plan, cpu, event);
+
+	task->pid = task->tid;
+}
+
+static void on_exit_event(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+			  const struct event *event)
+{
+	subject(model, plan, cpu, event)->exit_time = event->time;
+}
+
+void tasks_plan(struct model *model, const struct event_type *type, struct plan *plan)
+{
+	static const struct {
+		const char *event, *tid, *comm;
+		__typeof__(plan->handle) handle;
+	} rules[] = {
+		{ "sched:sched_process_fork", "child_pid", "child_comm", on_birth },
+		{ "task:task_newtask", "pid", "comm", on_birth },
+		{ "task:task_rename", "pid", "newcomm", on_rename },
+		{ "sched:sched_process_exec", "pid", NULL, on_exec },
+		{ "sched:sched_process_exit", "pid", "comm", on_exit_event },
+	};
+
+	(void)model;
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		if (!event_type_is(type, rules[i].event))
+			continue;
+		plan->handle = rules[i].handle;
+		plan->fields[TID] = event_type_field(type, rules[i].tid, FIELD_INTEGER);
+		plan->fields[COMM] = event_type_field(type, rules[i].comm, FIELD_TEXT);
+		plan->fields[CLONE_FLAGS] = event_type_field(type, "clone_flags", FIELD_INTEGER);
+	}
+}
+
+void tasks_take_record(struct model *model, const struct event *event)
+{
+	if (event->tid <= 0 || event->kind == EVENT_MMAP)
+		return;
+
+	struct task *task = map_get(&model->tasks.by_tid, (uint64_t)event->tid);
+
+	if (event->kind == EVENT_FORK)
+		task = born(model, map_get(&model->tasks.by_tid, (uint64_t)event->parent_tid),
+			    event->tid, event->time);
+	else if (!task)
+		task = new_task(model, event->tid);
+	if (!task)
+		return;
+	if (event->pid > 0)
+		task->pid = event->pid;
+	if (event->kind == EVENT_COMM && event->comm)
+		set_name(model, task, event->comm, strlen(event->comm));
+	if (event->kind == EVENT_EXIT && task->exit_time == NO_VALUE)
+		task->exit_time = event->time;
+}
+
+void tasks_finish(struct model *model)
+{
+	for (size_t i = 0; i < model->tasks.all.count; i++) {
+		struct task *task = model->tasks.all.items[i];
+		/* The saved list dates from the end, so it describes a tid's latest task. */
+		const struct saved_task *saved =
+			map_get(&model->tasks.by_tid, (uint64_t)task->tid) == task
+				? map_get(&model->trace->saved_tasks, (uint64_t)task->tid)
+				: NULL;
+
+		if (saved && saved->comm && !task->comm)
+			set_name(model, task, saved->comm, strlen(saved->comm));
+		if (saved && saved->pid > 0 && task->pid < 0)
+			task->pid = saved->pid;
+		if (task->is_thread && task->parent && task->pid < 0)
+			task->pid = task->parent->pid;
+	}
+}

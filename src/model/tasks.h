@@ -1,0 +1,63 @@
+/* Tasks. One keeps its identity through renames, and a reused tid is a new one. */
+#pragma once
+
+#include "base/array.h"
+#include "base/map.h"
+#include "formats/event_type.h"
+#include "model/facts.h"
+
+struct cpu_state;
+struct model;
+struct plan;
+
+struct task {
+	int64_t id;	  /* NO_VALUE for a CPU's stranger */
+	int32_t tid, pid; /* -1 if unknown */
+	const char *comm; /* the latest, or NULL */
+	size_t comm_size;
+	int64_t prio;
+
+	/* The timeline. */
+	struct run *top;	  /* the innermost run that it is inside */
+	struct cpu_state *holder; /* the CPU whose `current` it is, or NULL */
+	struct run *open_runs;
+
+	/* Its latest slice. */
+	int64_t switched_in, switched_out; /* times, or NO_VALUE */
+	int64_t last_cpu, migrated;
+	int64_t off_cpu;	 /* how long, before the slice */
+	struct wait_fact waited; /* what the slice began with; `time` may be NO_VALUE */
+	bool on_cpu, has_run, dead;
+
+	/* Its wait for a CPU. */
+	struct wait_fact wait; /* `time` is NO_VALUE if it is not waiting */
+	bool woken_early;      /* `wait` is from a wakeup that came before the switch-out */
+	bool wait_placed;
+
+	struct hcall_fact *host_hcall;
+	struct task *parent;
+	bool is_thread; /* of its parent's process */
+	int64_t fork_time, exit_time;
+};
+
+struct task_set {
+	struct map by_tid; /* the latest task of each */
+	ARRAY(struct task *) all;
+};
+
+/* Gives @cpu its idle task and its stranger. False if there is no memory. */
+bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu);
+/* The latest task of that tid, added if there is none. Tid 0 is @cpu's idle task. Never NULL. */
+struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid);
+/* The same for a tid that is alive now, so not a task that has died. */
+struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64_t tid);
+/* The task that an event happened in. Never NULL. */
+struct task *tasks_of_event(struct model *model, struct cpu_state *cpu, const struct event *event);
+/* Takes the name from a text field, if the event has it. */
+void tasks_name(struct model *model, struct task *task, const struct field *comm,
+		const struct event *event);
+
+void tasks_plan(struct model *model, const struct event_type *type, struct plan *plan);
+/* Takes EVENT_COMM, EVENT_FORK and EVENT_EXIT, and ignores other kinds. */
+void tasks_take_record(struct model *model, const struct event *event);
+void tasks_finish(struct model *model);

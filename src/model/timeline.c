@@ -1,0 +1,208 @@
+#include "model/timeline.h"
+
+static void put_stretch(struct model *model, struct cpu_state *cpu, int64_t end, int64_t source,
+			const struct task *task, int64_t level)
+{
+	struct timeline_fact fact = {
+		cpu->since, end - cpu->since, cpu->number, source, task->id, level, task->prio,
+	};
+
+	if (cpu->number >= 0)
+		model_emit(model, FACT_TIMELINE, &fact);
+	cpu->since = end;
+}
+
+static void advance_unknown(struct model *model, struct cpu_state *cpu, int64_t time)
+{
+	if (cpu->since == NO_VALUE || time <= cpu->since)
+		return;
+	for (struct run *run = cpu->current ? cpu->current->top : NULL; run; run = run->below)
+		run->self_unknown = true;
+	put_stretch(model, cpu, time, fixed_source_id(SOURCE_UNKNOWN), cpu->stranger, NO_VALUE);
+}
+
+static inline void advance(struct model *model, struct cpu_state *cpu, int64_t time)
+{
+	if (unlikely(cpu->since < cpu->gap_end))
+		advance_unknown(model, cpu, MIN(time, cpu->gap_end));
+	if (time <= cpu->since)
+		return;
+
+	struct task *task = cpu->current;
+	struct run *run = task->top;
+
+	if (run)
+		run->fact.self += time - cpu->since;
+	if (!model_wants(model, FACT_TIMELINE)) {
+		cpu->since = time;
+	} else if (run) {
+		put_stretch(model, cpu, time, run->fact.source, task, run->fact.level);
+	} else if (task == cpu->stranger) {
+		advance_unknown(model, cpu, time);
+	} else {
+		enum fixed_source source = cpu->presumed ? SOURCE_PRESUMED_TASK : SOURCE_TASK;
+
+		put_stretch(model, cpu, time, fixed_source_id(source) + (task == cpu->idle), task,
+			    LEVEL_TASK);
+	}
+}
+
+/* Takes the innermost run off its task's stack before its exit. */
+static void abandon_top(struct task *task)
+{
+	struct run *run = task->top;
+
+	task->top = run->below;
+	run->owner = NULL;
+	run->self_unknown = true;
+}
+
+static void vacate(struct cpu_state *cpu)
+{
+	struct task *task = cpu->current;
+
+	cpu->current = cpu->stranger;
+	if (!task)
+		return;
+	task->holder = NULL;
+	/* No task leaves a CPU inside a hard irq, so that one's exit is missing. */
+	while (task->top && (task->top->fact.level == LEVEL_HARDIRQ || task == cpu->stranger))
+		abandon_top(task);
+	for (struct run *run = task->top; run; run = run->below)
+		run->left_cpu = true;
+}
+
+static void occupy(struct model *model, struct cpu_state *cpu, struct task *task, bool presumed)
+{
+	if (unlikely(task->holder)) {
+		/* It left another CPU unseen. */
+		advance_unknown(model, task->holder, model->now);
+		vacate(task->holder);
+	}
+	/* A run that began before a gap may have ended inside it. */
+	while (task->top && task->top->fact.time < (task->top->class->per_task ? model->any_gap_end
+									       : cpu->gap_end))
+		abandon_top(task);
+	task->holder = cpu;
+	cpu->current = task;
+	cpu->presumed = presumed;
+}
+
+/* The CPU turns out to be running @task, though no switch said so. */
+static void discover(struct model *model, struct cpu_state *cpu, struct task *task)
+{
+	/* A CPU's first task is taken to have run since the trace began, unless born later. */
+	if (cpu->current || task->fork_time != NO_VALUE) {
+		advance_unknown(model, cpu, model->now);
+		cpu->contradictions++;
+	}
+	vacate(cpu);
+	task->has_run = true;
+	occupy(model, cpu, task, true);
+}
+
+static inline struct task *identify(struct model *model, struct cpu_state *cpu,
+				    const struct event *event)
+{
+	struct task *task = tasks_of_event(model, cpu, event);
+
+	model->doubts.tids_checked++;
+	if (unlikely(task != cpu->current) && (event->tid >= 0 || !cpu->current))
+		discover(model, cpu, task);
+	return cpu->current;
+}
+
+struct task *timeline_follow(struct model *model, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = identify(model, cpu, event);
+
+	advance(model, cpu, event->time);
+	return task;
+}
+
+struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
+				   const struct event *event)
+{
+	struct task *task = identify(model, cpu, event);
+
+	advance_unknown(model, cpu, event->time);
+	return task;
+}
+
+void timeline_enter(struct task *task, struct run *run)
+{
+	/* Only hard irqs nest in their own kind. */
+	if (task->top && task->top->class == run->class && run->fact.level != LEVEL_HARDIRQ)
+		abandon_top(task);
+	if (task->top)
+		run->fact.level = MAX(run->fact.level, task->top->fact.level);
+	run->below = task->top;
+	run->owner = task;
+	task->top = run;
+}
+
+void timeline_leave(struct run *run)
+{
+	struct task *task = run->owner;
+
+	if (!task)
+		return;
+	while (unlikely(task->top != run)) {
+		abandon_top(task);
+		run->self_unknown = true;
+	}
+	task->top = run->below;
+	run->owner = NULL;
+}
+
+void timeline_insert(struct model *model, struct cpu_state *cpu, struct run_fact *fact)
+{
+	struct task *task = cpu->current ? cpu->current : cpu->stranger;
+
+	if (cpu->current)
+		advance(model, cpu, fact->time);
+	else
+		advance_unknown(model, cpu, fact->time);
+	fact->task = task->id;
+	fact->self = model->now - cpu->since;
+	if (fact->self > 0)
+		put_stretch(model, cpu, model->now, fact->source, task, fact->level);
+}
+
+void timeline_switch(struct model *model, struct cpu_state *cpu, struct task *prev,
+		     struct task *next)
+{
+	if (unlikely(cpu->contradictions) && prev == cpu->switched_in)
+		model->doubts.tids_contradicted += cpu->contradictions;
+	if (unlikely(prev != cpu->current))
+		discover(model, cpu, prev);
+	advance(model, cpu, model->now);
+	vacate(cpu);
+	occupy(model, cpu, next, false);
+	cpu->contradictions = 0;
+}
+
+void timeline_lose_track(struct model *model, struct cpu_state *cpu, int64_t time)
+{
+	if (cpu->current && cpu->since != NO_VALUE)
+		advance(model, cpu, time);
+	while (cpu->current && cpu->current->top)
+		abandon_top(cpu->current);
+	vacate(cpu);
+}
+
+void timeline_finish(struct model *model, struct cpu_state *cpu)
+{
+	if (model->first_time == NO_VALUE)
+		return;
+	if (cpu->since == NO_VALUE)
+		cpu->since = model->first_time;
+
+	const struct run *run = cpu->current ? cpu->current->top : NULL;
+
+	/* An interrupt with no exit means that this CPU's recording stopped first. */
+	if (!cpu->current || (run && run->fact.level != LEVEL_TASK))
+		advance_unknown(model, cpu, model->now);
+	else
+		advance(model, cpu, model->now);
+}

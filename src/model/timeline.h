@@ -1,0 +1,46 @@
+/*
+ * Who holds each CPU, with no overlap and no hole. Every task has a stack of the runs it is inside.
+ * The innermost run of the CPU's current task holds the CPU, or else that task does.
+ */
+#pragma once
+
+#include "model/model.h"
+
+struct run {
+	struct run_fact fact; /* `self` grows while it holds a CPU */
+	const struct run_class *class;
+	uint64_t key;
+	int64_t expiry; /* of an hrtimer, on the trace's clock; else NO_VALUE */
+	struct run *next_open;
+	struct task *owner; /* whose stack it is on, or NULL */
+	struct run *below;
+	bool left_cpu, self_unknown;
+};
+
+/* Accounts for the time up to @event, and gives the task that it happened in. */
+struct task *timeline_follow(struct model *model, struct cpu_state *cpu, const struct event *event);
+/* The same for the exit of a run whose entry is missing: who held the CPU before is unknown. */
+struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
+				   const struct event *event);
+/* After timeline_follow(): @run begins inside @task, or ends. */
+void timeline_enter(struct task *task, struct run *run);
+void timeline_leave(struct run *run);
+/* A run that is reported only now, at its end. Sets its task and its self time. */
+void timeline_insert(struct model *model, struct cpu_state *cpu, struct run_fact *fact);
+/* Either task may be the CPU's stranger. */
+void timeline_switch(struct model *model, struct cpu_state *cpu, struct task *prev,
+		     struct task *next);
+/* From @time, nobody knows who runs until an event says. */
+void timeline_lose_track(struct model *model, struct cpu_state *cpu, int64_t time);
+void timeline_finish(struct model *model, struct cpu_state *cpu);
+
+/* The context that an event's own flags claim. LEVEL_TASK if it has none. */
+static inline enum level level_from_flags(const struct event *event)
+{
+	const int64_t hardirq_or_nmi = 0x48, softirq = 0x10;
+	int64_t flags = field_integer(event->type->common_flags, event);
+
+	return flags & hardirq_or_nmi ? LEVEL_HARDIRQ
+	       : flags & softirq      ? LEVEL_SOFTIRQ
+				      : LEVEL_TASK;
+}
