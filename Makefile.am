@@ -17,4 +17,11 @@ ARFLAGS = cr
 include src/base/Makemodule.am
 include formats/Makemodule.am
 include src/record/Makemodule.am
+if ANALYZER
+include src/model/Makemodule.am
+include src/store/Makemodule.am
+include src/output/Makemodule.am
+include src/analyze/Makemodule.am
+include queries/Makemodule.am
+endif
 include tests/Makemodule.am

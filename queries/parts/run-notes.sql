@@ -1,0 +1,19 @@
+-- Says which of the chosen runs were left out, and why.
+
+--: note
+WITH left_out AS (
+  SELECT total(count) AS count, total(incomplete) AS incomplete, total(crossed) AS crossed
+  FROM run_totals JOIN sources AS s ON s.id = source
+  WHERE s.class IN (SELECT value FROM json_each(coalesce(:kwork, '["irq", "softirq", "workqueue"]')))
+    AND (:name IS NULL OR s.name = :name)
+)
+SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s', incomplete, iif(incomplete = 1, '', 's'))
+FROM left_out WHERE incomplete
+UNION ALL
+SELECT printf('left out for crossing an edge of --time: %d run%s', crossed, iif(crossed = 1, '', 's'))
+FROM left_out WHERE crossed
+UNION ALL
+SELECT 'no whole run matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as eth0 or NET_RX')
+FROM left_out WHERE NOT count;
+
+--: include parts/symbol-hint

@@ -1,0 +1,63 @@
+-- Each stay of a task on a CPU, listed at its end. With -S, totals for each task.
+-- As in perf, run_ns is clipped to the start of --time.
+
+--: include parts/clock
+--: include parts/need-switches
+--: sort time _place
+--: sort run run_ns DESC
+--: sort wait wait_ns DESC
+--: sort delay delay_ns DESC
+--: [with_summary] sort switches switches DESC
+--: [with_summary] sort migrations migrations DESC
+
+--: [!with_summary] rows
+--: head "           time    cpu  task name                       wait time  sch delay   run time"
+--: [state] head "  state"
+--: head "\n                        [tid/pid]                          (msec)     (msec)     (msec)\n"
+--: head "--------------- ------  ------------------------------  ---------  ---------  ---------"
+--: [state] head "  -----"
+--: head "\n"
+--: row "{time_ns:15s} [{cpu:04}]  {_label:-30}  {wait_ns:9ms_down}  {delay_ns:9ms_down}  {run_ns:9ms_down} "
+--: [state] row " {state:5} "
+--: [next] row " next: {_next:-26}"
+--: [wakeups] row " {_waker}"
+--: row "\n"
+SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, min(run_ns, end_ns - :from_ns) AS run_ns, state, pid,
+  -- What only one kind of output shows is not worked out for the other.
+  CASE WHEN NOT :text THEN coalesce((SELECT class FROM sources WHERE id = waker_source),
+    iif(waker_task IS NULL, NULL, 'task')) END AS waker_class,
+  CASE WHEN :text THEN NULL WHEN waker_source IS NULL THEN (SELECT comm FROM tasks WHERE id = waker_task)
+    ELSE (SELECT name FROM sources WHERE id = waker_source) END AS waker,
+  CASE WHEN NOT :text THEN NULL WHEN tid = 0 THEN '<idle>'
+    WHEN pid <> tid THEN printf('%s[%d/%d]', comm, tid, pid) ELSE printf('%s[%d]', comm, tid) END AS _label,
+  CASE WHEN :next AND next_tid NOT NULL THEN printf('%s[%d]', next_comm, next_tid) END AS _next,
+  CASE WHEN :wakeups THEN 'woken by ' || coalesce((SELECT label FROM sources WHERE id = waker_source),
+    (SELECT printf('%s[%d]', comm, tid) FROM tasks WHERE id = waker_task)) END AS _waker,
+  id AS _place
+FROM slices
+WHERE (:name IS NULL OR comm = :name) AND (:min IS NULL OR delay_ns >= :min)
+  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
+ORDER BY /*sort*/ _place /*end*/, _place;
+
+--: [with_summary] rows
+--: head "task name                        switches  voluntary  preempted  migrations     run time    max run  max delay  max off CPU\n"
+--: head "[tid/pid]                                                                         (msec)     (msec)     (msec)       (msec)\n\R123\n"
+--: row "{_label:-30} {switches:10} {voluntary:10} {involuntary:10} {migrations:11} {run_ns:12ms_down} {max_run_ns:10ms_down} {max_delay_ns:10ms_down} {max_wait_ns:12ms_down}\n"
+SELECT t.tid, t.pid, t.comm, switches, voluntary, involuntary, migrations, run_ns, max_run_ns,
+  delay_ns, max_delay_ns, wait_ns, max_wait_ns,
+  printf(iif(t.pid <> t.tid, '%s[%d/%d]', '%s[%d]'), t.comm, t.tid, t.pid) AS _label, _place
+FROM (
+  SELECT task, count(*) AS switches, sum(voluntary) AS voluntary, sum(NOT voluntary) AS involuntary,
+    sum(migrated) AS migrations, sum(min(run_ns, end_ns - :from_ns)) AS run_ns,
+    max(min(run_ns, end_ns - :from_ns)) AS max_run_ns, sum(delay_ns) AS delay_ns,
+    max(delay_ns) AS max_delay_ns, sum(wait_ns) AS wait_ns, max(wait_ns) AS max_wait_ns, min(id) AS _place
+  FROM slices WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
+) JOIN tasks AS t ON t.id = task
+WHERE (:name IS NULL OR t.comm = :name)
+  AND (:pid IS NULL OR coalesce(t.pid, t.tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR t.tid IN (SELECT value FROM json_each(:tid)))
+ORDER BY /*sort*/ run_ns DESC /*end*/, t.tid, _place;
+
+--: include parts/wakeup-note
+--: include parts/task-notes

@@ -1,0 +1,209 @@
+-- The stored tables. Most users want the views in views.sql, which join these into readable rows.
+-- Times are nanoseconds on the trace's clock, and NULL means unknown. Addresses keep their bit
+-- pattern, so kernel addresses are negative: print them with printf('%x', address).
+
+CREATE TABLE meta ( -- Facts about the whole trace, such as hostname, kernel, first_ns and last_ns.
+  key TEXT, -- What the fact is.
+  value -- Its value.
+);
+
+CREATE TABLE warnings ( -- What was wrong or doubtful when the trace was read.
+  text TEXT -- The message.
+);
+
+CREATE TABLE cpus ( -- The CPUs that have events or gaps.
+  cpu INTEGER PRIMARY KEY, -- Its number.
+  first_ns INTEGER, -- Its first event.
+  last_ns INTEGER -- Its last event.
+);
+
+CREATE TABLE gaps ( -- Stretches from which events are missing. Nothing pairs across one.
+  start_ns INTEGER, -- The last moment before the loss.
+  end_ns INTEGER, -- The first moment after it.
+  cpu INTEGER, -- NULL if it may have hit any CPU.
+  lost INTEGER, -- How many events, if the trace says.
+  cause TEXT -- lost, overwritten, damaged, or throttled (which pauses only a counter's samples).
+);
+
+CREATE TABLE tasks ( -- Threads. A reused tid is a new task, and each CPU has its own idle task.
+  id INTEGER PRIMARY KEY, -- What `task` columns refer to.
+  tid INTEGER, -- The thread id; 0 for idle.
+  pid INTEGER, -- The process id, if the trace tells.
+  comm TEXT, -- Its latest name.
+  parent INTEGER, -- The task that forked it.
+  fork_ns INTEGER, -- When it was born.
+  exit_ns INTEGER -- When it began to exit.
+);
+
+CREATE TABLE sources ( -- Whatever holds a CPU or is called: an irq handler, a function, an hcall.
+  id INTEGER PRIMARY KEY, -- What `source` columns refer to.
+  class TEXT, -- A class of work; task, idle or unknown; or hcall, kvm_hcall or kvm_hypercall.
+  name TEXT, -- Bare, such as eth0 or NET_RX. A function with no symbol goes by its address.
+  num INTEGER, -- The irq, vector or opcode.
+  address INTEGER, -- Of the function.
+  prefix TEXT, -- What marks the class in text reports, such as (s).
+  label TEXT, -- As text reports show it, such as (s)NET_RX:3.
+  self_known INTEGER -- 0 if the trace cannot tell this source's share of the timeline.
+);
+
+CREATE TABLE classes ( -- The kinds of kernel work, and whether this trace has their events.
+  name TEXT, -- As given to -k.
+  run_events TEXT, -- The events that runtimes need.
+  delay_events TEXT, -- The events that delays need; NULL if the class has no delay.
+  has_runs INTEGER, -- 1 if the first were recorded.
+  has_delays INTEGER -- 1 if the second were.
+);
+
+CREATE TABLE event_types ( -- The tracepoints and counters that were recorded.
+  id INTEGER PRIMARY KEY, -- What `event_totals.source` refers to.
+  event TEXT, -- system:name, or the name alone.
+  system TEXT, -- NULL if unknown, or for a counter.
+  name TEXT, -- Without the system.
+  is_tracepoint INTEGER, -- 0 for a counter.
+  count INTEGER, -- In the whole trace.
+  table_name TEXT, -- The ev_ table that holds its events.
+  short_name TEXT, -- The shorter view of that table, if there is one.
+  print_format TEXT -- The kernel's print fmt.
+);
+
+CREATE TABLE stacks ( -- The frames of call chains, innermost first.
+  id INTEGER PRIMARY KEY, -- Equals stack + depth, which makes a chain quick to find.
+  stack INTEGER, -- What `stack` columns refer to.
+  depth INTEGER, -- From 0.
+  address INTEGER, -- The instruction's.
+  in_user INTEGER, -- 1 for a frame in user space.
+  symbol TEXT, -- The function.
+  offset INTEGER, -- From the function's start.
+  module TEXT -- The kernel module or the program; NULL for the kernel itself.
+);
+
+CREATE TABLE symbols ( -- The traced kernel's symbols, which ksym() looks up.
+  address INTEGER PRIMARY KEY, -- Where it starts.
+  size INTEGER, -- How far it reaches.
+  name TEXT, -- Its name.
+  module TEXT -- NULL for the kernel itself.
+);
+
+CREATE TABLE run_facts ( -- Runs of kernel work, in the order they ended. See the view kwork.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The start, or the end if the start is missing.
+  duration_ns INTEGER, -- Elapsed; NULL if either end is missing.
+  cpu INTEGER, -- Where it started.
+  source INTEGER, -- What ran.
+  task INTEGER, -- The task that ran it, or that it interrupted.
+  missing INTEGER, -- 0 nothing, 1 its start, 2 its end.
+  self_ns INTEGER, -- Its share of the timeline. Void unless sources.self_known.
+  handled INTEGER, -- For an irq or NMI, whether the handler claimed it.
+  delay_ns INTEGER, -- From the first raise, or an hrtimer's expiry, to the start.
+  last_delay_ns INTEGER, -- From the last raise.
+  raiser INTEGER, -- The task in which the first raise happened.
+  level INTEGER, -- The context: 0 task, 1 softirq, 2 hard irq.
+  stack INTEGER -- The call chain at its start.
+);
+
+CREATE TABLE timeline_facts ( -- Who held each CPU, in the order they let go. See the view timeline.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The start.
+  duration_ns INTEGER, -- Above 0.
+  cpu INTEGER, -- The CPU held.
+  source INTEGER, -- The holder.
+  task INTEGER, -- The task on the CPU. Void if the source's class is unknown.
+  level INTEGER, -- The context: 0 task, 1 softirq, 2 hard irq.
+  prio INTEGER -- The task's kernel priority: lower is more urgent, 120 is nice 0.
+);
+
+CREATE TABLE hcall_facts ( -- Hypervisor calls, in the order they ended. See the view hcalls.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The start, or the end if the start is missing.
+  duration_ns INTEGER, -- NULL if either end is missing, and for kvm_hypercall.
+  cpu INTEGER, -- Where it started.
+  source INTEGER, -- The call.
+  task INTEGER, -- The caller, or on a host the vCPU's thread.
+  missing INTEGER, -- 0 nothing, 1 its start, 2 its end.
+  retval INTEGER -- The result; negative for a failure.
+);
+
+CREATE TABLE switch_facts ( -- Context switches in time order. See the views switches and slices.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The switch.
+  cpu INTEGER, -- Where.
+  prev_task INTEGER, -- The task that leaves.
+  prev_tid INTEGER, -- Its tid.
+  prev_prio INTEGER, -- Its kernel priority.
+  next_task INTEGER, -- The task that enters.
+  next_tid INTEGER, -- Its tid.
+  next_prio INTEGER, -- Its kernel priority.
+  run_ns INTEGER, -- How long the leaving task had the CPU.
+  wait_ns INTEGER, -- How long it was off any CPU before that.
+  delay_ns INTEGER, -- The last part of that wait, in which it was runnable.
+  voluntary INTEGER, -- 1 if it leaves to sleep, 0 if it is still runnable.
+  migrated INTEGER, -- 1 if its slice before this one was on another CPU.
+  waker_source INTEGER, -- The kernel work that woke it for this slice.
+  waker_task INTEGER, -- The task in which that wakeup happened.
+  stack INTEGER, -- The call chain at the switch.
+  prev_comm TEXT, -- The leaving task's name at the time.
+  prev_state TEXT, -- Its state, in the traced kernel's letters.
+  next_comm TEXT -- The entering task's name at the time.
+);
+
+CREATE TABLE wait_facts ( -- Tasks' waits for a CPU, in the order they ended. See the view waits.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The wakeup or the preemption.
+  duration_ns INTEGER, -- To the switch-in; NULL if that is missing.
+  cpu INTEGER, -- Where the task then ran, or else was expected to.
+  task INTEGER, -- The one that waited.
+  prio INTEGER, -- Its kernel priority.
+  preempted INTEGER, -- 1 if it had left the CPU runnable, 0 if it was woken.
+  waker_source INTEGER, -- The kernel work that woke it; NULL if a task did.
+  waker_task INTEGER, -- The task in which the wakeup happened.
+  waker_cpu INTEGER, -- Where the wakeup happened.
+  timer_lead_ns INTEGER -- If an hrtimer woke it, how long before time_ns the timer expired.
+);
+
+CREATE TABLE migration_facts ( -- Moves of tasks between run queues, in time order.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The move.
+  task INTEGER, -- The one moved.
+  from_cpu INTEGER, -- Where it was.
+  to_cpu INTEGER, -- Where it goes.
+  at_wakeup INTEGER -- 1 if its waker chose the CPU, so that it never waited on from_cpu.
+);
+
+CREATE TABLE charge_facts ( -- CPU time as the scheduler charged it (sched_stat_runtime).
+  id INTEGER PRIMARY KEY, -- Its place in time order.
+  time_ns INTEGER, -- The charge.
+  cpu INTEGER, -- Where it was made.
+  task INTEGER, -- The one charged.
+  runtime_ns INTEGER -- How much.
+);
+
+CREATE TABLE blocks ( -- Stretches of consecutive facts, to find those of a time without a scan.
+  totals TEXT, -- The table of totals that the block was summed for.
+  facts TEXT, -- The table of facts.
+  first_id INTEGER, -- Its first row there.
+  last_id INTEGER, -- Its last row there.
+  first_ns INTEGER, -- The earliest moment that any of them touches.
+  last_ns INTEGER, -- The latest.
+  first_total INTEGER, -- Its first row in block_totals.
+  last_total INTEGER -- Its last row there.
+);
+
+-- The tables run_totals, delay_totals, timeline_totals, hcall_totals, slice_totals, wait_totals,
+-- charge_totals and event_totals have the same columns as this one. They cover what --time and -C
+-- select, and docs/schema.md says what each one sums.
+CREATE TABLE block_totals ( -- The sums of each block.
+  source INTEGER, -- Part of the key, or NULL.
+  task INTEGER, -- Part of the key, or NULL.
+  cpu INTEGER, -- Part of the key.
+  tag INTEGER, -- Part of the key, or NULL.
+  count INTEGER, -- The whole intervals.
+  total_ns INTEGER, -- Their sum.
+  self_ns INTEGER, -- The sum of their self times; NULL if any is unknown.
+  min_ns INTEGER, -- The shortest.
+  max_ns INTEGER, -- The longest.
+  max_start_ns INTEGER, -- Where the earliest of the longest starts.
+  first_ns INTEGER, -- The earliest start.
+  last_ns INTEGER, -- The latest end.
+  incomplete INTEGER, -- Intervals left out for lack of a start or an end.
+  crossed INTEGER -- Intervals left out because they cross an edge of --time.
+);

@@ -1,0 +1,170 @@
+-- Readable views of the tables in tables.sql. They show what `selection` lets through: everything
+-- in a stored database, and what --time and -C ask for inside kwork-analyze.
+
+CREATE VIEW selection AS -- What --time and -C select.
+SELECT
+  0 AS from_ns, -- The window's start.
+  9223372036854775807 AS to_ns, -- Its end.
+  1 AS all_cpus; -- 0 if only selected_cpus count.
+
+CREATE VIEW selected_cpus AS -- The CPUs that -C selects.
+SELECT
+  cpu -- Its number.
+FROM cpus;
+
+CREATE VIEW kwork AS -- Runs of kernel work that lie wholly inside the window.
+SELECT
+  r.id, -- Rises in the order they ended.
+  CASE WHEN r.missing <> 1 THEN r.time_ns END AS start_ns, -- Its entry.
+  CASE WHEN r.missing = 1 THEN r.time_ns ELSE r.time_ns + r.duration_ns END AS end_ns, -- Its exit.
+  r.cpu, -- Where it started.
+  s.class, -- Such as irq, softirq or workqueue.
+  s.name, -- The handler, softirq or function.
+  s.num, -- The irq or vector.
+  s.label, -- Class, name and number, as text reports show them.
+  r.duration_ns AS runtime_ns, -- Elapsed; NULL if the run is incomplete.
+  CASE WHEN s.self_known THEN r.self_ns END AS self_ns, -- Without what nested in or preempted it.
+  CASE WHEN r.time_ns - r.delay_ns >= w.from_ns THEN r.delay_ns END AS delay_ns, -- From the first raise.
+  CASE WHEN r.time_ns - r.last_delay_ns >= w.from_ns THEN r.last_delay_ns END AS last_delay_ns, -- From the last.
+  r.handled, -- For an irq or NMI, whether the handler claimed it.
+  t.tid, -- The task that ran it, or that it interrupted.
+  t.comm, -- That task's latest name.
+  r.task, -- Its row in tasks.
+  r.source, -- The row in sources.
+  r.stack -- The call chain at its start.
+FROM selection AS w, run_facts AS r
+CROSS JOIN sources AS s ON s.id = r.source
+LEFT JOIN tasks AS t ON t.id = r.task
+WHERE r.time_ns >= w.from_ns AND r.time_ns + coalesce(r.duration_ns, 0) <= w.to_ns
+  AND (w.all_cpus OR r.cpu IN selected_cpus);
+
+CREATE VIEW delays AS -- Delays of kernel work inside the window, whether or not the run then ended.
+SELECT
+  r.id, -- The run's, as in kwork.
+  r.time_ns - r.delay_ns AS start_ns, -- The first raise.
+  r.time_ns AS end_ns, -- The run's entry.
+  r.cpu, -- Where the run started.
+  s.class, -- Such as softirq or workqueue.
+  s.name, -- The softirq or function.
+  s.num, -- The vector.
+  s.label, -- As text reports show it.
+  r.delay_ns, -- From start_ns to end_ns.
+  r.last_delay_ns, -- From the last raise.
+  r.source -- The row in sources.
+FROM selection AS w, run_facts AS r
+CROSS JOIN sources AS s ON s.id = r.source
+WHERE r.time_ns - r.delay_ns >= w.from_ns AND r.time_ns <= w.to_ns
+  AND (w.all_cpus OR r.cpu IN selected_cpus);
+
+CREATE VIEW timeline AS -- Who held each CPU, with no overlap and no hole, clipped to the window.
+SELECT
+  max(f.time_ns, w.from_ns) AS start_ns, -- When it took the CPU.
+  min(f.time_ns + f.duration_ns, w.to_ns) AS end_ns, -- When it let go.
+  min(f.time_ns + f.duration_ns, w.to_ns) - max(f.time_ns, w.from_ns) AS duration_ns, -- Above 0.
+  f.cpu, -- The CPU held.
+  s.class, -- task, idle, unknown, or a class of kernel work.
+  CASE s.class WHEN 'task' THEN t.comm ELSE s.name END AS name, -- The holder.
+  s.num, -- The irq or vector.
+  t.tid, -- The task on the CPU, also while it is interrupted.
+  t.comm, -- That task's latest name.
+  CASE WHEN t.tid > 0 THEN f.prio END AS prio, -- Its kernel priority.
+  t.id AS task, -- Its row in tasks.
+  f.source -- The row in sources.
+FROM selection AS w, timeline_facts AS f
+CROSS JOIN sources AS s ON s.id = f.source
+LEFT JOIN tasks AS t ON t.id = f.task AND s.class <> 'unknown'
+WHERE min(f.time_ns + f.duration_ns, w.to_ns) > max(f.time_ns, w.from_ns)
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+CREATE VIEW hcalls AS -- Hypervisor calls that lie wholly inside the window.
+SELECT
+  CASE WHEN h.missing <> 1 THEN h.time_ns END AS start_ns, -- Its entry.
+  CASE WHEN h.missing <> 2 THEN h.time_ns + coalesce(h.duration_ns, 0) END AS end_ns, -- Its exit.
+  h.duration_ns, -- NULL if it is incomplete, and for kvm_hypercall.
+  h.cpu, -- Where it started.
+  s.class, -- hcall in a guest; kvm_hcall or kvm_hypercall on a host.
+  s.name, -- Such as H_IPI.
+  s.num AS opcode, -- Its number.
+  h.retval, -- The result; negative for a failure.
+  h.missing > 0 AS incomplete, -- 1 if its entry or exit is missing.
+  t.tid, -- The caller.
+  t.pid, -- Its process.
+  t.comm, -- Its latest name.
+  h.task, -- Its row in tasks.
+  h.source -- The row in sources.
+FROM selection AS w, hcall_facts AS h
+CROSS JOIN sources AS s ON s.id = h.source
+LEFT JOIN tasks AS t ON t.id = h.task
+WHERE h.time_ns >= w.from_ns AND h.time_ns + coalesce(h.duration_ns, 0) <= w.to_ns
+  AND (w.all_cpus OR h.cpu IN selected_cpus);
+
+CREATE VIEW switches AS -- Context switches inside the window.
+SELECT
+  f.id, -- Rises with time.
+  f.time_ns, -- The switch.
+  f.cpu, -- Where.
+  f.prev_tid, -- The task that leaves.
+  coalesce(f.prev_comm, (SELECT comm FROM tasks WHERE id = f.prev_task)) AS prev_comm, -- Its name.
+  f.prev_prio, -- Its kernel priority.
+  f.prev_state, -- Its state, such as S or R+.
+  f.next_tid, -- The task that enters.
+  coalesce(f.next_comm, (SELECT comm FROM tasks WHERE id = f.next_task)) AS next_comm, -- Its name.
+  f.next_prio, -- Its kernel priority.
+  f.prev_task, -- The leaving task's row in tasks.
+  f.next_task, -- The entering task's.
+  f.stack -- The call chain at the switch.
+FROM selection AS w, switch_facts AS f
+WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+CREATE VIEW slices AS -- Each stay of a task on a CPU that ends inside the window.
+SELECT
+  f.id, -- The switch that ends it.
+  f.time_ns - f.run_ns AS start_ns, -- The switch-in, which may lie before the window.
+  f.time_ns AS end_ns, -- The switch-out.
+  f.cpu, -- Where.
+  f.prev_tid AS tid, -- The task.
+  t.pid, -- Its process.
+  coalesce(f.prev_comm, t.comm) AS comm, -- Its name at the end.
+  f.prev_prio AS prio, -- Its kernel priority.
+  f.run_ns, -- Interrupts included; NULL if the switch-in is missing.
+  f.wait_ns, -- How long it was off any CPU before.
+  f.delay_ns, -- The last part of that wait, in which it was runnable.
+  f.prev_state AS state, -- The state it leaves in.
+  f.voluntary, -- 1 if it leaves to sleep.
+  f.migrated, -- 1 if its previous slice was on another CPU.
+  f.next_tid, -- The task that follows.
+  f.next_comm, -- Its name.
+  f.waker_source, -- The kernel work that woke it.
+  f.waker_task, -- The task in which that wakeup happened.
+  f.prev_task AS task -- Its row in tasks.
+FROM selection AS w, switch_facts AS f
+LEFT JOIN tasks AS t ON t.id = f.prev_task
+WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+CREATE VIEW waits AS -- Tasks' waits for a CPU that lie wholly inside the window.
+SELECT
+  f.id, -- Rises in the order they ended.
+  f.time_ns AS start_ns, -- The wakeup or the preemption.
+  f.time_ns + f.duration_ns AS end_ns, -- The switch-in.
+  f.duration_ns AS delay_ns, -- NULL if the switch-in is missing.
+  f.cpu, -- Where the task then ran.
+  t.tid, -- The task.
+  t.pid, -- Its process.
+  t.comm, -- Its latest name.
+  f.prio, -- Its kernel priority.
+  f.preempted, -- 1 if it had left the CPU runnable, 0 if it was woken.
+  CASE WHEN NOT f.preempted THEN coalesce(s.class, 'task') END AS waker_class, -- task, irq, softirq...
+  CASE WHEN s.id IS NULL THEN k.comm ELSE s.name END AS waker, -- That task's or that work's name.
+  CASE WHEN s.id IS NULL THEN k.tid END AS waker_tid, -- NULL unless a task woke it.
+  f.waker_cpu, -- Where the wakeup happened.
+  f.time_ns - f.timer_lead_ns AS timer_expiry_ns, -- If an hrtimer woke it, when that expired.
+  f.task -- Its row in tasks.
+FROM selection AS w, wait_facts AS f
+LEFT JOIN tasks AS t ON t.id = f.task
+LEFT JOIN sources AS s ON s.id = f.waker_source
+LEFT JOIN tasks AS k ON k.id = f.waker_task
+WHERE f.time_ns >= w.from_ns AND f.time_ns + coalesce(f.duration_ns, 0) <= w.to_ns
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+CREATE VIEW wakeups AS -- The rows of waits that began with a wakeup, with the same columns.
+SELECT * FROM waits WHERE NOT preempted;

@@ -1,0 +1,34 @@
+#include "analyze/destination.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct destination *destination_open(const char *path, struct error *err)
+{
+	struct destination *destination = malloc(sizeof(*destination));
+
+	if (!destination) {
+		error_format(err, "out of memory");
+	} else if (!path || !strcmp(path, "-")) {
+		destination->file = (struct staged_file){ .fd = -1 };
+		sink_start(&destination->sink, STDOUT_FILENO, "standard output");
+	} else if (staged_file_open(&destination->file, path, err) == 0) {
+		sink_start(&destination->sink, destination->file.fd, path);
+	} else {
+		free(destination);
+		return NULL;
+	}
+	return destination;
+}
+
+int destination_close(struct destination *destination, int status, struct error *err)
+{
+	if (status < 0)
+		sink_drain(&destination->sink);
+	else if (sink_flush(&destination->sink, err) < 0 ||
+		 staged_file_commit(&destination->file, err) < 0)
+		status = -1;
+	staged_file_discard(&destination->file);
+	free(destination);
+	return status;
+}

@@ -1,0 +1,6 @@
+/* -D: the event stream as it comes from the reader, with each payload's bytes. */
+#pragma once
+
+#include "formats/trace.h"
+
+int dump_trace(const struct input *input, const struct trace_options *options, struct error *err);

@@ -1,0 +1,82 @@
+/* What a trace holds: events and info. */
+#include "analyze/commands.h"
+#include "analyze/options.h"
+#include "analyze/report.h"
+
+const struct command events_command = {
+	"events",	    "[FILE]",	1,	   "How many events of each kind the trace holds",
+	"events perf.data", run_report, IS_REPORT, { &name_option },
+};
+
+/* Whether the command, given no options, would get past its own checks. */
+static bool can_answer(struct session *session, const struct command *command)
+{
+	struct invocation plain = { .command = command }, *call = session->call;
+	struct query query = { 0 };
+	struct error ignored;
+
+	session->call = &plain;
+
+	bool can = query_parse(&query, query_builtin_text(command->name), &plain, &ignored) == 0 &&
+		   report_write(session, &query, NULL, &ignored) == 0;
+
+	session->call = call;
+	query_free(&query);
+	return can;
+}
+
+static int set_answerable(struct session *session, struct error *err)
+{
+	struct buffer lists[2] = { { 0 } };
+	int status = 0;
+
+	for (const struct command *const *command = commands; *command; command++) {
+		if (*command == &info_command || !query_builtin_text((*command)->name))
+			continue;
+
+		struct buffer *list = &lists[can_answer(session, *command)];
+
+		buffer_printf(list, "%s%s", list->size ? ", " : "", (*command)->name);
+	}
+	for (size_t can = 0; can < ARRAY_SIZE(lists); can++) {
+		const char *text = arena_strdup(&session->call->arena, buffer_text(&lists[can]));
+
+		if (lists[can].size)
+			status |= parameter_set(session->call, can ? "answers" : "cannot_answer",
+						text_cell(text), err);
+		buffer_free(&lists[can]);
+	}
+	return status;
+}
+
+static int run_info(struct invocation *call, struct error *err)
+{
+	struct query query = { 0 };
+	struct session session;
+	int status = session_start(&session, call, err);
+	const char *text = status == 0 ? report_text(call, err) : NULL;
+
+	status = text ? report_parse(&query, text, call, err) : -1;
+	if (status == 0)
+		status = session_need_query(&session, &query, err);
+	if (status == 0)
+		status = session_open(&session, NULL, err);
+	if (status == 0)
+		status = set_answerable(&session, err);
+	if (status == 0)
+		status = report_deliver(&session, &query, err);
+	session_close(&session);
+	query_free(&query);
+	return status;
+}
+
+const struct command info_command = {
+	"info",
+	"[FILE]",
+	1,
+	"The trace's host, kernel, span and losses, and the reports it can answer",
+	"info trace.dat",
+	run_info,
+	READS_TRACE | WRITES_ROWS | RUNS_QUERY,
+	{ NULL },
+};

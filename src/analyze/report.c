@@ -1,0 +1,165 @@
+#include "analyze/report.h"
+
+#include "analyze/destination.h"
+#include "analyze/messages.h"
+#include "analyze/statement.h"
+#include "base/file.h"
+
+#define LONGEST_QUERY_FILE (16U << 20)
+
+static int put_messages(sqlite3_stmt *statement, enum section_kind kind, struct sink *sink,
+			struct error *err)
+{
+	int status;
+
+	while ((status = sql_step(statement, err)) > 0) {
+		const char *text = sql_text(statement, 0);
+
+		if (!text || kind == SECTION_SETUP)
+			continue;
+		if (kind == SECTION_ERROR)
+			return error_set(err, "%s", text);
+		sink_drain(sink);
+		message(kind == SECTION_NOTE ? MESSAGE_NOTE : MESSAGE_WARNING, "%s", text);
+	}
+	return status;
+}
+
+/* Whether a layout still shows all that its statement selects. It may be from an edited copy. */
+static bool shows_same_columns(const struct session *session, const struct section *section,
+			       sqlite3_stmt *statement)
+{
+	const char *builtin = query_builtin_text(session->call->command->name);
+	struct query original = { 0 };
+	struct error ignored;
+	bool same = true;
+
+	if (builtin && query_parse(&original, builtin, session->call, &ignored) < 0)
+		original.sections.count = 0;
+	for (size_t i = 0; i < original.sections.count; i++) {
+		const struct section *twin = &original.sections.items[i];
+		sqlite3_stmt *unedited = NULL;
+
+		if (!twin->layout.row || strcmp(twin->layout.row, section->layout.row) != 0 ||
+		    sqlite3_prepare_v2(session->db, twin->sql, -1, &unedited, NULL) != SQLITE_OK)
+			continue;
+		same = sqlite3_column_count(unedited) == sqlite3_column_count(statement);
+		for (int column = 0; same && column < sqlite3_column_count(unedited); column++)
+			same = !sqlite3_stricmp(sqlite3_column_name(unedited, column),
+						sqlite3_column_name(statement, column));
+		sqlite3_finalize(unedited);
+	}
+	query_free(&original);
+	return same;
+}
+
+static int put_rows(struct session *session, const struct section *section, sqlite3_stmt *statement,
+		    struct sink *sink, struct error *err)
+{
+	bool keeps_layout =
+		section->layout.row && (!parameter_find(session->call, "query_file") ||
+					shows_same_columns(session, section, statement));
+
+	return statement_write_rows(statement, sink, invocation_row_style(session->call),
+				    keeps_layout ? &section->layout : NULL, err);
+}
+
+static int run_section(struct session *session, const struct section *section, bool strict,
+		       struct sink *sink, struct error *err)
+{
+	const char *sql = section->sql;
+	sqlite3_stmt *statement;
+	int status;
+
+	while ((status = statement_prepare(session->db, &sql, session->call, strict, &statement,
+					   err)) == 0 &&
+	       statement) {
+		status = section->kind == SECTION_ROWS || section->kind == SECTION_TEXT
+				 ? put_rows(session, section, statement, sink, err)
+				 : put_messages(statement, section->kind, sink, err);
+		sqlite3_finalize(statement);
+		if (status < 0)
+			break;
+	}
+	/* A damaged database may show only now. */
+	if (status < 0 && (section->kind == SECTION_ERROR || strstr(err->message, "malformed")))
+		error_format_prefix(err, "%s", session->input.name);
+	return status;
+}
+
+int report_write(struct session *session, const struct query *query, struct sink *sink,
+		 struct error *err)
+{
+	for (size_t i = 0; i < query->sections.count; i++) {
+		const struct section *section = &query->sections.items[i];
+		/* Reports leave options' parameters unset. In plain SQL that is a slip. */
+		bool strict = section->kind == SECTION_ROWS && !query->has_directives;
+
+		if ((sink || section->kind == SECTION_ERROR) &&
+		    run_section(session, section, strict, sink, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int report_deliver(struct session *session, const struct query *query, struct error *err)
+{
+	struct destination *out = destination_open(parameter_text(session->call, "output"), err);
+
+	if (!out)
+		return -1;
+	return destination_close(out, report_write(session, query, &out->sink, err), err);
+}
+
+int report_parse(struct query *query, const char *text, const struct invocation *call,
+		 struct error *err)
+{
+	const char *file = parameter_text(call, "query_file");
+	int status = query_parse(query, query_builtin_text("parts/always"),
+				 &(struct invocation){ 0 }, err);
+
+	query->has_directives = false;
+	if (status == 0)
+		status = query_parse(query, text, call, err);
+	return status == -1 && file ? error_prefix(err, "%s", file) : status;
+}
+
+const char *report_text(struct invocation *call, struct error *err)
+{
+	const char *file = parameter_text(call, "query_file"), *text = NULL;
+	struct buffer contents = { 0 };
+
+	if (!file)
+		return query_builtin_text(call->command->name);
+	if (read_path(file, LONGEST_QUERY_FILE, &contents, err) == 0 &&
+	    !(text = arena_strdup(&call->arena, buffer_text(&contents))))
+		error_format(err, "out of memory");
+	buffer_free(&contents);
+	return text;
+}
+
+int run_query_text(struct invocation *call, const char *text, struct error *err)
+{
+	struct query query = { 0 };
+	struct session session;
+	int status = session_start(&session, call, err);
+
+	if (status == 0)
+		status = report_parse(&query, text, call, err);
+	if (status == 0)
+		status = session_need_query(&session, &query, err);
+	if (status == 0)
+		status = session_open(&session, NULL, err);
+	if (status == 0)
+		status = report_deliver(&session, &query, err);
+	session_close(&session);
+	query_free(&query);
+	return status;
+}
+
+int run_report(struct invocation *call, struct error *err)
+{
+	const char *text = report_text(call, err);
+
+	return text ? run_query_text(call, text, err) : -1;
+}

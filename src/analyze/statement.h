@@ -1,0 +1,17 @@
+/* One SQL statement: its parameters from the command line, and its rows as cells. */
+#pragma once
+
+#include "analyze/invocation.h"
+#include "store/sql.h"
+
+/*
+ * Prepares the first statement in *@sql, binds @call's parameters, and moves *@sql past it.
+ * *@statement is NULL at the end. A parameter that is not set is NULL, or with @strict an error.
+ */
+int statement_prepare(sqlite3 *db, const char **sql, const struct invocation *call, bool strict,
+		      sqlite3_stmt **statement, struct error *err);
+/* Valid until the next step. */
+struct cell statement_cell(sqlite3_stmt *statement, int column);
+/* Runs it to its end. @layout may be NULL. */
+int statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
+			 const struct layout *layout, struct error *err);

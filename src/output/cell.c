@@ -1,0 +1,180 @@
+#include "output/cell.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include "base/utf8.h"
+
+static size_t put_plain(struct sink *sink, const char *text, size_t size)
+{
+	if (sink)
+		sink_put(sink, text, size);
+	return size;
+}
+
+/* Anything but text, which is the same in every format. Gives its size. */
+static size_t put_value(struct sink *sink, const struct cell *cell)
+{
+	char text[40];
+
+	if (cell->type == CELL_INTEGER) {
+		snprintf(text, sizeof(text), "%lld", (long long)cell->integer);
+	} else if (cell->type == CELL_REAL) {
+		snprintf(text, sizeof(text), "%.15g", cell->real);
+		if (strtod(text, NULL) != cell->real)
+			snprintf(text, sizeof(text), "%.17g", cell->real);
+	} else {
+		for (size_t i = 0; sink && cell->type == CELL_BLOB && i < cell->size; i++)
+			sink_printf(sink, "%02x", (uint8_t)cell->bytes[i]);
+		return cell->type == CELL_BLOB ? 2 * cell->size : 0;
+	}
+	return put_plain(sink, text, strlen(text));
+}
+
+/* The output is UTF-8 whatever the user's locale, so widths come from a UTF-8 one. */
+static size_t character_width(uint32_t code)
+{
+	static _Thread_local locale_t utf8;
+
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	if (!utf8)
+		return 1;
+
+	locale_t before = uselocale(utf8);
+	int width = wcwidth((wchar_t)code);
+
+	uselocale(before);
+	return width < 0 ? 1 : (size_t)width;
+}
+
+/* C0, C1, and the marks that make a terminal reorder a line. */
+static bool is_control(uint32_t code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x202a && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+static size_t put_escaped(struct sink *sink, const char *text, size_t size)
+{
+	size_t width = 0;
+
+	for (size_t at = 0, step; at < size; at += step) {
+		uint32_t code;
+		char escape[8];
+
+		step = utf8_decode(text + at, size - at, &code);
+		if (step && !is_control(code)) {
+			put_plain(sink, text + at, step);
+			width += step == 1 ? 1 : character_width(code);
+			continue;
+		}
+		step = 1;
+		if (text[at] == '\n' || text[at] == '\t')
+			snprintf(escape, sizeof(escape), "\\%c", text[at] == '\n' ? 'n' : 't');
+		else
+			snprintf(escape, sizeof(escape), "\\x%02x", (uint8_t)text[at]);
+		width += put_plain(sink, escape, strlen(escape));
+	}
+	return width;
+}
+
+static inline bool is_printable_ascii(char c)
+{
+	return (uint8_t)(c - ' ') < 0x7f - ' ';
+}
+
+size_t cell_put_text(struct sink *sink, const struct cell *cell)
+{
+	if (cell->type != CELL_TEXT)
+		return put_value(sink, cell);
+	for (size_t i = 0; i < cell->size; i++)
+		if (unlikely(!is_printable_ascii(cell->bytes[i])))
+			return put_escaped(sink, cell->bytes, cell->size);
+	return put_plain(sink, cell->bytes, cell->size);
+}
+
+static bool looks_like_formula(const struct cell *cell)
+{
+	return cell->size && cell->bytes[0] && strchr("=+-@\t\r", cell->bytes[0]);
+}
+
+static void put_csv_text(struct sink *sink, const struct cell *cell, bool guard)
+{
+	const char *text = cell->bytes;
+	bool quoted = false, ascii = true;
+
+	for (size_t i = 0; i < cell->size; i++) {
+		quoted |= text[i] == ',' || text[i] == '"' || text[i] == '\n' || text[i] == '\r';
+		ascii &= (int8_t)text[i] > 0;
+	}
+	if (quoted)
+		sink_put_char(sink, '"');
+	if (guard && looks_like_formula(cell))
+		sink_put_char(sink, '\'');
+	if (likely(ascii && !quoted)) {
+		sink_put(sink, text, cell->size);
+		return;
+	}
+	for (size_t at = 0, step; at < cell->size; at += MAX(step, 1)) {
+		uint32_t code;
+
+		step = utf8_decode(text + at, cell->size - at, &code);
+		if (!step || !code)
+			sink_printf(sink, "\\x%02x", (uint8_t)text[at]);
+		else if (code == '"')
+			sink_put_text(sink, "\"\"");
+		else
+			sink_put(sink, text + at, step);
+	}
+	if (quoted)
+		sink_put_char(sink, '"');
+}
+
+void cell_put_csv(struct sink *sink, const struct cell *cell, bool guard)
+{
+	if (cell->type == CELL_INTEGER)
+		sink_put_integer(sink, cell->integer);
+	else if (cell->type == CELL_TEXT)
+		put_csv_text(sink, cell, guard);
+	else
+		put_value(sink, cell);
+}
+
+static void put_json_text(struct sink *sink, const char *text, size_t size)
+{
+	for (size_t at = 0, step; at < size; at += MAX(step, 1)) {
+		uint32_t code = (uint8_t)text[at];
+
+		step = code < 0x80 ? 1 : utf8_decode(text + at, size - at, &code);
+		if (!step)
+			sink_printf(sink, "\\\\x%02x", (uint8_t)text[at]);
+		else if (code == '"' || code == '\\')
+			sink_put(sink, (char[]){ '\\', (char)code }, 2);
+		else if (is_control(code))
+			sink_printf(sink, "\\u%04x", code);
+		else
+			sink_put(sink, text + at, step);
+	}
+}
+
+void cell_put_json(struct sink *sink, const struct cell *cell)
+{
+	if (cell->type == CELL_INTEGER) {
+		sink_put_integer(sink, cell->integer);
+	} else if (cell->type == CELL_NULL || (cell->type == CELL_REAL && !isfinite(cell->real))) {
+		sink_put_text(sink, "null");
+	} else if (cell->type == CELL_REAL) {
+		put_value(sink, cell);
+	} else {
+		sink_put_char(sink, '"');
+		if (cell->type == CELL_TEXT)
+			put_json_text(sink, cell->bytes, cell->size);
+		else
+			put_value(sink, cell);
+		sink_put_char(sink, '"');
+	}
+}

@@ -1,0 +1,43 @@
+/* One value of a row, and how it is written in each format. */
+#pragma once
+
+#include "output/sink.h"
+
+enum cell_type {
+	CELL_NULL,
+	CELL_INTEGER,
+	CELL_REAL,
+	CELL_TEXT, /* any bytes */
+	CELL_BLOB, /* written as hexadecimal digits */
+};
+
+struct cell {
+	enum cell_type type;
+	union {
+		int64_t integer;
+		double real;
+		const char *bytes;
+	};
+	size_t size; /* of `bytes` */
+};
+
+static inline struct cell integer_cell(int64_t value)
+{
+	return (struct cell){ .type = CELL_INTEGER, .integer = value };
+}
+
+static inline struct cell text_cell(const char *text)
+{
+	return (struct cell){ .type = text ? CELL_TEXT : CELL_NULL,
+			      .bytes = text,
+			      .size = text ? strlen(text) : 0 };
+}
+
+/*
+ * For people: control characters and invalid bytes are escaped. Gives how many terminal columns it
+ * takes. With a NULL @sink it only measures.
+ */
+size_t cell_put_text(struct sink *sink, const struct cell *cell);
+/* RFC 4180. With @guard, text that a spreadsheet would run as a formula gets a leading '. */
+void cell_put_csv(struct sink *sink, const struct cell *cell, bool guard);
+void cell_put_json(struct sink *sink, const struct cell *cell);

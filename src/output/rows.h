@@ -1,0 +1,45 @@
+/* A result's rows in the format that the user chose. */
+#pragma once
+
+#include "output/table.h"
+#include "output/template.h"
+
+enum row_format {
+	ROWS_TEXT,
+	ROWS_CSV,
+	ROWS_JSON,
+};
+
+/* Templates for text. Any may be NULL; with no `row`, the rows become a plain table. */
+struct layout {
+	const char *head, *row, *foot;
+	const char *group; /* printed before each row whose `group_column`, an integer, is new */
+	const char *group_column;
+};
+
+struct row_style {
+	enum row_format format;
+	bool formula_guard;
+};
+
+/* Columns whose names start with _ serve the layout, and appear in no other output. */
+struct row_writer {
+	struct sink *sink;
+	struct row_style style;
+	struct layout layout;
+	const char *const *names;
+	size_t column_count;
+	uint64_t row_count;
+	struct template row, group;
+	size_t group_column;
+	int64_t group_value;
+	struct table table;
+};
+
+/* @layout may be NULL. It and @names must outlive the writer. After a failure, nothing is left. */
+int row_writer_start(struct row_writer *writer, struct sink *sink, struct row_style style,
+		     const struct layout *layout, const char *const *names, size_t count,
+		     struct error *err);
+int row_writer_put(struct row_writer *writer, const struct cell *row, struct error *err);
+/* Ends the output if @whole, and frees the writer. */
+void row_writer_finish(struct row_writer *writer, bool whole);

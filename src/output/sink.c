@@ -1,0 +1,87 @@
+#include "output/sink.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/file.h"
+
+void sink_start(struct sink *sink, int fd, const char *name)
+{
+	sink->fd = fd;
+	sink->name = name;
+	sink->failed = false;
+	sink->size = 0;
+}
+
+void sink_drain(struct sink *sink)
+{
+	if (!sink->failed)
+		sink->failed = write_all(sink->fd, sink->data, sink->size, &sink->error) < 0;
+	sink->size = 0;
+}
+
+int sink_flush(struct sink *sink, struct error *err)
+{
+	sink_drain(sink);
+	return sink->failed ? error_set(err, "%s: %s", sink->name, sink->error.message) : 0;
+}
+
+void sink_put_long(struct sink *sink, const void *data, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		sink_put_char(sink, ((const char *)data)[i]);
+}
+
+void sink_put_spaces(struct sink *sink, size_t count)
+{
+	static const char spaces[32] = "                                ";
+
+	while (count) {
+		size_t part = MIN(count, sizeof(spaces));
+
+		if (unlikely(SINK_SIZE - sink->size < sizeof(spaces)))
+			sink_drain(sink);
+		/* A copy of fixed size is two instructions. */
+		memcpy(sink->data + sink->size, spaces, sizeof(spaces));
+		sink->size += part;
+		count -= part;
+	}
+}
+
+char *digits_before(char *end, uint64_t value, int least)
+{
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+	char *at = end;
+
+	for (; value >= 10; value /= 100)
+		memcpy(at -= 2, pairs + value % 100 * 2, 2);
+	if (value || at == end)
+		*--at = (char)('0' + value);
+	while (end - at < least)
+		*--at = '0';
+	return at;
+}
+
+void sink_put_integer(struct sink *sink, int64_t value)
+{
+	char text[24], *end = text + sizeof(text);
+	char *at = digits_before(end, value < 0 ? -(uint64_t)value : (uint64_t)value, 1);
+
+	if (value < 0)
+		*--at = '-';
+	sink_put(sink, at, (size_t)(end - at));
+}
+
+void sink_printf(struct sink *sink, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	sink_put_text(sink, text);
+}

@@ -1,0 +1,52 @@
+/* Buffered output to a descriptor. A failed write is sticky, and sink_flush() reports it. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/error.h"
+
+#define SINK_SIZE (64U << 10)
+
+struct sink {
+	int fd;
+	const char *name; /* for messages */
+	bool failed;
+	struct error error;
+	size_t size;
+	char data[SINK_SIZE];
+};
+
+void sink_start(struct sink *sink, int fd, const char *name);
+void sink_drain(struct sink *sink);
+int sink_flush(struct sink *sink, struct error *err);
+void sink_put_long(struct sink *sink, const void *data, size_t size);
+void sink_put_spaces(struct sink *sink, size_t count);
+void sink_put_integer(struct sink *sink, int64_t value);
+/* The result must be short: it is cut at 1023 bytes. */
+void sink_printf(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Writes the digits so that they end at @end, at least @least of them, and gives their start. */
+char *digits_before(char *end, uint64_t value, int least);
+
+static inline void sink_put(struct sink *sink, const void *data, size_t size)
+{
+	if (unlikely(size > SINK_SIZE - sink->size)) {
+		sink_put_long(sink, data, size);
+		return;
+	}
+	memcpy(sink->data + sink->size, data, size);
+	sink->size += size;
+}
+
+static inline void sink_put_char(struct sink *sink, char c)
+{
+	if (unlikely(sink->size == SINK_SIZE))
+		sink_drain(sink);
+	sink->data[sink->size++] = c;
+}
+
+static inline void sink_put_text(struct sink *sink, const char *text)
+{
+	sink_put(sink, text, strlen(text));
+}

@@ -1,0 +1,21 @@
+/* A trace into a new database file. */
+#pragma once
+
+#include "formats/symbols/kernel_symbols.h"
+#include "store/schema.h"
+
+struct load_options {
+	struct trace_options trace; /* `stacks` is set for you */
+	struct symbol_options symbols;
+	struct selection selection; /* applies to the tables of totals */
+	void (*on_progress)(uint64_t bytes_done, uint64_t bytes_total); /* or NULL */
+};
+
+/*
+ * Writes every fixed table to the empty file @fd, with rows in those that are needed. The small
+ * ones, such as tasks and sources, are always filled. @empty is from schema_open_empty(), and gains
+ * the ev_ tables. @fd_name is for messages.
+ */
+int load_trace(const struct input *input, const struct load_options *options,
+	       const struct needs *needs, sqlite3 *empty, int fd, const char *fd_name,
+	       struct error *err);

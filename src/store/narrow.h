@@ -1,0 +1,9 @@
+/* Applies --time and -C to a stored database, through TEMP tables and views that hide its own. */
+#pragma once
+
+#include "store/schema.h"
+
+/* The needed tables of totals: from the sums of whole blocks, and single facts at the edges. */
+int narrow_totals(sqlite3 *db, const struct selection *selection, const struct needs *needs,
+		  struct error *err);
+int narrow_event_tables(sqlite3 *db, const struct needs *needs, struct error *err);

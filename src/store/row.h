@@ -1,0 +1,71 @@
+/* One row in SQLite's record format, built a column at a time. Zeroed, it is ready for use. */
+#pragma once
+
+#include <endian.h>
+#include <string.h>
+
+#include "base/buffer.h"
+
+#define ROW_MOST_COLUMNS 2000
+
+/* Running out of memory is sticky: see body.failed. */
+struct row {
+	uint8_t types[ROW_MOST_COLUMNS * 5];
+	size_t types_size;
+	struct buffer body; /* always with room for an integer in every column */
+};
+
+/* SQLite's big-endian variable-length integer. Gives its size, at most 9. */
+size_t varint_put(uint8_t *at, uint64_t value);
+
+/* False if there is no memory: the row must then be left alone. */
+bool row_init(struct row *row);
+/* Invalid UTF-8 is repaired, or other SQLite clients would refuse the row. NULL is NULL. */
+void row_put_sized_text(struct row *row, const char *text, size_t size);
+void row_put_blob(struct row *row, const void *bytes, size_t size);
+
+static inline void row_start(struct row *row)
+{
+	row->types_size = row->body.size = 0;
+}
+
+static inline void row_put_null(struct row *row)
+{
+	row->types[row->types_size++] = 0;
+}
+
+/* NO_VALUE is NULL. */
+static inline void row_put_integer(struct row *row, int64_t value)
+{
+	/* By the number of bytes that the value needs. 0 and 1 have types of their own. */
+	static const uint8_t sizes[] = { 1, 2, 3, 4, 6, 6, 8, 8 };
+	static const uint8_t types[] = { 1, 2, 3, 4, 5, 5, 6, 6 };
+
+	if ((uint64_t)value <= 1 || value == NO_VALUE) {
+		row->types[row->types_size++] = value < 0 ? 0 : 8 + value;
+		return;
+	}
+
+	unsigned class = (64 - __builtin_clzll((uint64_t)(value ^ (value >> 63)) | 1)) / 8;
+	uint64_t bytes = htobe64((uint64_t)value << (64 - 8 * sizes[class]));
+
+	memcpy(row->body.data + row->body.size, &bytes, sizeof(bytes));
+	row->body.size += sizes[class];
+	row->types[row->types_size++] = types[class];
+}
+
+/* For a field's value, where NO_VALUE's bit pattern is a number like any other. */
+static inline void row_put_any_integer(struct row *row, int64_t value)
+{
+	if (unlikely(value == NO_VALUE)) {
+		row_put_integer(row, value + 1);
+		row->body.data[row->body.size - 1] = 0;
+	} else {
+		row_put_integer(row, value);
+	}
+}
+
+static inline void row_put_text(struct row *row, const char *text)
+{
+	row_put_sized_text(row, text, text ? strlen(text) : 0);
+}

@@ -1,0 +1,61 @@
+#include "store/sql.h"
+
+#include <stdarg.h>
+
+int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...)
+{
+	va_list args;
+
+	va_start(args, pattern);
+
+	char *text = sqlite3_vmprintf(pattern, args);
+
+	va_end(args);
+	if (!text)
+		return error_no_memory(err);
+
+	int status = sqlite3_exec(db, text, NULL, NULL, NULL);
+
+	sqlite3_free(text);
+	return status == SQLITE_OK ? 0 : sql_error(db, err);
+}
+
+sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, ...)
+{
+	sqlite3_stmt *statement = NULL;
+	va_list args;
+
+	va_start(args, pattern);
+
+	char *text = sqlite3_vmprintf(pattern, args);
+
+	va_end(args);
+	if (!text || sqlite3_prepare_v2(db, text, -1, &statement, NULL) != SQLITE_OK)
+		error_format(err, "%s", text ? sqlite3_errmsg(db) : "out of memory");
+	sqlite3_free(text);
+	return statement;
+}
+
+int sql_step(sqlite3_stmt *statement, struct error *err)
+{
+	int status = sqlite3_step(statement);
+
+	if (status == SQLITE_ROW || status == SQLITE_DONE)
+		return status == SQLITE_ROW;
+	return sql_error(sqlite3_db_handle(statement), err);
+}
+
+int64_t sql_integer(sqlite3_stmt *statement, int column)
+{
+	sqlite3_value *value = sqlite3_column_value(statement, column);
+
+	return sqlite3_value_type(value) == SQLITE_NULL ? NO_VALUE : sqlite3_value_int64(value);
+}
+
+void sql_bind_integer(sqlite3_stmt *statement, int index, int64_t value)
+{
+	if (value == NO_VALUE)
+		sqlite3_bind_null(statement, index);
+	else
+		sqlite3_bind_int64(statement, index, value);
+}

@@ -1,0 +1,26 @@
+/* SQLite calls that report through struct error. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+
+/* Sets @err from the connection's latest failure. */
+#define sql_error(db, err) error_set(err, "%s", sqlite3_errmsg(db))
+
+/* Both take the patterns of sqlite3_mprintf(): %Q quotes text, and "%w" a name. */
+int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...);
+/* NULL after a failure. */
+sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, ...);
+
+/* 1 with a row, 0 at the end, or -1. */
+int sql_step(sqlite3_stmt *statement, struct error *err);
+
+/* NULL is NO_VALUE, both ways. */
+int64_t sql_integer(sqlite3_stmt *statement, int column);
+void sql_bind_integer(sqlite3_stmt *statement, int index, int64_t value);
+
+static inline const char *sql_text(sqlite3_stmt *statement, int column)
+{
+	return (const char *)sqlite3_column_text(statement, column);
+}
