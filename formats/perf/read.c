@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <zstd.h>
 
 #include "base/codec.h"
 
@@ -223,8 +224,10 @@ static int read_kallsyms(struct trace *trace, struct buffer *text, struct error 
 	if (!buffer_reset_to(text, size))
 		return error_no_memory(err);
 
-	int status =
-		codec_unpack(&codec, packed->data + 8, packed->size - 8, text->data, size, err);
+	/* In pipe mode, padding follows the frame. An error code is larger than any size. */
+	size_t frame_size = ZSTD_findFrameCompressedSize(packed->data + 8, packed->size - 8);
+	int status = codec_unpack(&codec, packed->data + 8, MIN(frame_size, packed->size - 8),
+				  text->data, size, err);
 
 	codec_free(&codec);
 	return status;

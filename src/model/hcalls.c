@@ -1,5 +1,8 @@
 #include "model/hcalls.h"
 
+#include <stdio.h>
+
+#include "base/parse.h"
 #include "model/hcall_names.h"
 
 /* In kvm_hcall_exit's `ret`: user space finishes the call, so the result here is void. */
@@ -26,11 +29,31 @@ struct hcall_plan {
 	const struct source *recent[SOURCE_CACHE_SIZE];
 };
 
+/* A text trace gives the host's calls by name. */
+static int64_t opcode_of(const struct plan *plan, const struct event *event)
+{
+	const struct hcall_plan *detail = plan->detail;
+	const struct field *field = plan->fields[OPCODE];
+	char name[64];
+	int64_t opcode;
+	size_t size;
+
+	if (likely(!field || field->kind == FIELD_INTEGER))
+		return field_integer(field, event);
+
+	const char *text = field_bytes(field, event, &size);
+
+	snprintf(name, sizeof(name), "%.*s", (int)size, text ? text : "");
+	return number_of_name(detail->side->names, name, &opcode) || parse_integer(name, &opcode)
+		       ? opcode
+		       : NO_VALUE;
+}
+
 static struct hcall_fact new_call(struct model *model, const struct plan *plan,
 				  struct cpu_state *cpu, const struct event *event)
 {
 	struct hcall_plan *detail = plan->detail;
-	int64_t opcode = field_integer(plan->fields[OPCODE], event);
+	int64_t opcode = opcode_of(plan, event);
 	const struct source **recent = &detail->recent[(uint64_t)opcode / 4 % SOURCE_CACHE_SIZE];
 
 	if (!*recent || (*recent)->number != opcode)
@@ -162,6 +185,8 @@ void hcalls_plan(struct model *model, const struct event_type *type, struct plan
 		detail->side = rules[i].side;
 		plan->handle = rules[i].handle;
 		plan->fields[OPCODE] = event_type_field(type, rules[i].opcode, FIELD_INTEGER);
+		if (!plan->fields[OPCODE])
+			plan->fields[OPCODE] = event_type_field(type, rules[i].opcode, FIELD_TEXT);
 		plan->fields[RETVAL] = event_type_field(type, rules[i].retval, FIELD_INTEGER);
 		plan->fields[RESUME] = event_type_field(type, "ret", FIELD_INTEGER);
 	}

@@ -52,6 +52,13 @@ static bool settle_clash(struct intern_set *taken, char *word)
 	}
 }
 
+/* Its column has no type: it holds the text if the trace lists it, else the address. */
+static bool points_to_text(const struct field *field)
+{
+	return field->is_pointer && field->kind == FIELD_INTEGER &&
+	       !strcmp(field->c_type, "const char *");
+}
+
 static bool put_columns(struct buffer *sql, const struct event_type *type)
 {
 	static const char *const sql_types[] = {
@@ -74,7 +81,9 @@ static bool put_columns(struct buffer *sql, const struct event_type *type)
 			continue;
 		make_word(word, "", NULL, type->fields[i].name);
 		ok &= settle_clash(&taken, word);
-		buffer_printf(sql, ", \"%s\" %s", word, sql_types[type->fields[i].kind]);
+		buffer_printf(sql, ", \"%s\" %s", word,
+			      points_to_text(&type->fields[i]) ? ""
+							       : sql_types[type->fields[i].kind]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
 		buffer_printf(sql, ", %s INTEGER", trailing_columns[i]);
@@ -125,15 +134,29 @@ static struct event_feed *plan_type(struct loader *loader, const struct event_ty
 	return feed;
 }
 
-static void put_field(struct row *row, const struct field *field, const struct event *event)
+static void put_integer_field(struct loader *loader, const struct field *field,
+			      const struct event *event)
 {
+	int64_t value = field_integer(field, event);
+	const char *text = points_to_text(field)
+				   ? map_get(&loader->trace->kernel_strings, (uint64_t)value)
+				   : NULL;
+
+	if (text)
+		row_put_text(&loader->row, text);
+	else if (!field_is_present(field, event) || (value == NO_VALUE && field->is_optional))
+		row_put_null(&loader->row);
+	else
+		row_put_any_integer(&loader->row, value);
+}
+
+static void put_field(struct loader *loader, const struct field *field, const struct event *event)
+{
+	struct row *row = &loader->row;
 	size_t size;
 
 	if (field->kind == FIELD_INTEGER) {
-		if (field_is_present(field, event))
-			row_put_any_integer(row, field_integer(field, event));
-		else
-			row_put_null(row);
+		put_integer_field(loader, field, event);
 		return;
 	}
 
@@ -166,7 +189,7 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 		const struct field *field = &type->fields[i];
 
 		if (!field->is_common)
-			put_field(row, field, event);
+			put_field(loader, field, event);
 		else if (field->offset == 3 && field->kind == FIELD_INTEGER)
 			preempt_count = field;
 	}

@@ -18,9 +18,9 @@ poke names.dat $(($(offset_of names.dat 'name: odd') + 6)) '"\033\377'
 run_ok import names.dat -o names.db
 
 for file in names.dat names.db; do
-	# The bytes are kept, and as text.
-	expect_rows $file 'SELECT typeof(name), hex(name) FROM kwork' text,40612C22620A07C3 text,303037
-	expect_rows $file 'SELECT hex(comm) FROM tasks WHERE tid = 7' 3D312B311B5B324AFF27
+	# Names stay text. A byte that is not UTF-8 becomes \xNN, which any client can read.
+	expect_rows $file 'SELECT typeof(name), hex(name) FROM kwork' text,40612C22620A075C786333 text,303037
+	expect_rows $file 'SELECT hex(comm) FROM tasks WHERE tid = 7' 3D312B311B5B324A5C78666627
 	expect_rows $file 'SELECT ts, ts_2, TS_3, "select", "1st" FROM ev_custom____' 1300,1,2,3,4
 
 	for command in report timehist top switches events info sched-timehist sched-latency; do
@@ -34,7 +34,7 @@ for file in names.dat names.db; do
 	done
 	run_ok report --json $file
 	expect_in stdout '"007"'
-	expect_in stdout '@a,\"b\n\u0007'
+	expect_in stdout '@a,\"b\u000a\u0007'
 	run_ok report --csv $file
 	expect_in stdout "\"'@a,\"\"b"
 done

@@ -163,7 +163,7 @@ format ftrace bprint.format
 symbol 0x1000 poll_queue
 symbol 0x2000 _etext
 printk 0x5000 "constant"
-printk 0x6000 "%d left in %pS\n"
+printk 0x6000 "%d left in %pS\\n"
 1000 cpu=0 strings fixed=full dynamic="any length" pointer=0x5000
 2000 cpu=0 strings fixed=a pointer=0x5008
 3000 cpu=0 print buf="frame 1\n"
