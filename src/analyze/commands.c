@@ -12,6 +12,7 @@ const struct command *const commands[] = {
 	&switches_command,
 	&sched_timehist_command,
 	&sched_latency_command,
+	&explain_command,
 	&events_command,
 	&info_command,
 	&import_command,

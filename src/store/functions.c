@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "store/wording.h"
+
 struct sample_set {
 	ARRAY(double) values;
 	double percent;
@@ -145,7 +147,7 @@ int functions_register(sqlite3 *db, const struct symtab *symbols, struct error *
 				    give_nearest_rank) ||
 	    sqlite3_create_function(db, "ksym", 1, flags, (void *)symbols, ksym, NULL, NULL))
 		return sql_error(db, err);
-	return 0;
+	return wording_register(db, err);
 }
 
 void functions_release(sqlite3 *db)
