@@ -74,7 +74,17 @@ CREATE TABLE stacks ( -- The frames of call chains, innermost first.
   in_user INTEGER, -- 1 for a frame in user space.
   symbol TEXT, -- The function.
   offset INTEGER, -- From the function's start.
-  module TEXT -- The kernel module or the program; NULL for the kernel itself.
+  module TEXT, -- The kernel module or the program; NULL for the kernel itself.
+  binary INTEGER, -- For a frame in user space, the row in binaries.
+  file_offset INTEGER -- Where it lies in that file.
+);
+
+CREATE TABLE binaries ( -- The programs and libraries that frames lie in.
+  id INTEGER PRIMARY KEY, -- What `stacks.binary` refers to.
+  path TEXT, -- On the target.
+  build_id TEXT, -- In hexadecimal, if the trace has it.
+  symbols_from TEXT, -- The file that gave its symbols.
+  problem TEXT -- Why no file did.
 );
 
 CREATE TABLE symbols ( -- The traced kernel's symbols, which ksym() looks up.
@@ -177,6 +187,43 @@ CREATE TABLE charge_facts ( -- CPU time as the scheduler charged it (sched_stat_
   runtime_ns INTEGER -- How much.
 );
 
+CREATE TABLE counter_types ( -- The events that have counts.
+  id INTEGER PRIMARY KEY, -- As in event_types.
+  event TEXT, -- As recorded, such as cpu_core/cycles/u.
+  pmu TEXT, -- Such as cpu_core, if the name has one.
+  name TEXT, -- Without PMU, terms and modifiers.
+  scope TEXT, -- The modifiers that limit what is counted, such as u; empty for none.
+  leader INTEGER -- The event whose samples read it; NULL if its counts are its samples' periods.
+);
+
+CREATE TABLE sample_facts ( -- Samples of counters or that read counters. See the view samples.
+  id INTEGER PRIMARY KEY, -- Its place in time order.
+  time_ns INTEGER, -- The sample.
+  cpu INTEGER, -- Where.
+  task INTEGER, -- The task that it hit.
+  event INTEGER, -- The row in event_types.
+  seq INTEGER, -- Its common_seq in that event's ev_ table.
+  place INTEGER, -- The row in stacks of the instruction that it hit.
+  stack INTEGER, -- The call chain.
+  first_count INTEGER, -- Its first row in counter_facts.
+  last_count INTEGER, -- Its last row there.
+  comm TEXT -- The task's name at the time.
+);
+
+CREATE TABLE counter_facts ( -- What each sample adds to each counter. See the view counters.
+  id INTEGER PRIMARY KEY, -- Its place in time order.
+  time_ns INTEGER, -- The sample.
+  cpu INTEGER, -- Where.
+  task INTEGER, -- The task that it hit; NULL if the count takes in lost samples of any task.
+  event INTEGER, -- The row in counter_types.
+  seq INTEGER, -- The sample's.
+  value INTEGER, -- The count since the counter was last read, or else the sample's period.
+  estimate INTEGER, -- The value, scaled up if the counter was multiplexed.
+  enabled_ns INTEGER, -- How long the counter was enabled for this count, if that was recorded.
+  running_ns INTEGER, -- How much of that time it counted.
+  place INTEGER -- The sample's; NULL if the count takes in lost samples.
+);
+
 CREATE TABLE blocks ( -- Stretches of consecutive facts, to find those of a time without a scan.
   totals TEXT, -- The table of totals that the block was summed for.
   facts TEXT, -- The table of facts.
@@ -189,7 +236,7 @@ CREATE TABLE blocks ( -- Stretches of consecutive facts, to find those of a time
 );
 
 -- The tables run_totals, delay_totals, timeline_totals, hcall_totals, slice_totals, wait_totals,
--- charge_totals and event_totals have the same columns as this one. They cover what --time and -C
+-- charge_totals, counter_totals and event_totals have the same columns as this one. They cover what --time and -C
 -- select, and docs/schema.md says what each one sums.
 CREATE TABLE block_totals ( -- The sums of each block.
   source INTEGER, -- Part of the key, or NULL.

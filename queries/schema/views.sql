@@ -168,3 +168,51 @@ WHERE f.time_ns >= w.from_ns AND f.time_ns + coalesce(f.duration_ns, 0) <= w.to_
 
 CREATE VIEW wakeups AS -- The rows of waits that began with a wakeup, with the same columns.
 SELECT * FROM waits WHERE NOT preempted;
+
+CREATE VIEW samples AS -- Samples of counters, and of tracepoints that read counters, inside the window.
+SELECT
+  f.id, -- Rises with time.
+  f.time_ns, -- The sample.
+  f.cpu, -- Where.
+  t.tid, -- The task that it hit.
+  t.pid, -- Its process.
+  coalesce(f.comm, t.comm) AS comm, -- Its name at the time.
+  e.event, -- The event that was sampled: a group's leader.
+  p.address AS ip, -- The instruction that it hit.
+  p.in_user, -- 1 if that is in user space.
+  p.symbol, -- The function.
+  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel') || ']' END AS module, -- The program, [kernel] or [module].
+  f.stack, -- The call chain.
+  f.seq, -- What joins it to counters.
+  f.first_count, -- Its first row in counters, for a quicker join.
+  f.last_count, -- Its last row there.
+  f.task -- Its row in tasks.
+FROM selection AS w, sample_facts AS f
+LEFT JOIN event_types AS e ON e.id = f.event
+LEFT JOIN tasks AS t ON t.id = f.task
+LEFT JOIN stacks AS p ON p.id = f.place
+WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+CREATE VIEW counters AS -- What each sample inside the window adds to each counter.
+SELECT
+  f.id, -- Rises with time.
+  f.time_ns, -- The sample.
+  f.cpu, -- Where.
+  t.tid, -- The task that it hit.
+  t.pid, -- Its process.
+  t.comm, -- Its latest name.
+  c.event, -- The counter.
+  f.value, -- The count since it was last read, or else the sample's period.
+  f.estimate, -- The value, scaled up if the counter was multiplexed.
+  f.enabled_ns, -- How long the counter was enabled for this count, if that was recorded.
+  f.running_ns, -- How much of that time it counted.
+  p.symbol, -- The function that the sample hit.
+  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel') || ']' END AS module, -- The program, [kernel] or [module].
+  f.seq, -- What joins it to samples.
+  f.event AS counter, -- The row in counter_types.
+  f.task -- The row in tasks.
+FROM selection AS w, counter_facts AS f
+LEFT JOIN counter_types AS c ON c.id = f.event
+LEFT JOIN tasks AS t ON t.id = f.task
+LEFT JOIN stacks AS p ON p.id = f.place
+WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);

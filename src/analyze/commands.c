@@ -13,6 +13,7 @@ const struct command *const commands[] = {
 	&sched_timehist_command,
 	&sched_latency_command,
 	&explain_command,
+	&counters_command,
 	&events_command,
 	&info_command,
 	&import_command,

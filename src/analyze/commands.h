@@ -10,6 +10,7 @@ extern const struct command report_command, latency_command, timehist_command;
 extern const struct command top_command, switches_command;
 extern const struct command sched_timehist_command, sched_latency_command;
 extern const struct command hcall_command;
+extern const struct command counters_command;
 extern const struct command explain_command;
 extern const struct command events_command, info_command;
 extern const struct command import_command, sql_command, queries_command;

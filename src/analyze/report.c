@@ -1,5 +1,7 @@
 #include "analyze/report.h"
 
+#include <unistd.h>
+
 #include "analyze/destination.h"
 #include "analyze/messages.h"
 #include "analyze/statement.h"
@@ -100,6 +102,21 @@ int report_write(struct session *session, const struct query *query, struct sink
 			return -1;
 	}
 	return 0;
+}
+
+int report_run_first(struct session *session, struct query *query, size_t count, struct error *err)
+{
+	static struct sink sink;
+	struct query first = *query;
+
+	sink_start(&sink, STDOUT_FILENO, "standard output");
+	first.sections.count = count;
+	if (report_write(session, &first, &sink, err) < 0)
+		return -1;
+	query->sections.count -= count;
+	memmove(query->sections.items, query->sections.items + count,
+		query->sections.count * sizeof(*query->sections.items));
+	return sink_flush(&sink, err);
 }
 
 int report_deliver(struct session *session, const struct query *query, struct error *err)

@@ -16,5 +16,7 @@ const char *report_text(struct invocation *call, struct error *err);
 /* Runs every section in order. With a NULL @sink, only those that can fail it. */
 int report_write(struct session *session, const struct query *query, struct sink *sink,
 		 struct error *err);
+/* Runs the first @count sections to standard output, and takes them out of @query. */
+int report_run_first(struct session *session, struct query *query, size_t count, struct error *err);
 /* report_write() to the command's output. */
 int report_deliver(struct session *session, const struct query *query, struct error *err);

@@ -15,6 +15,8 @@ enum fact_kind {
 	FACT_WAIT,
 	FACT_MIGRATION,
 	FACT_CHARGE,
+	FACT_SAMPLE,
+	FACT_COUNTER,
 	FACT_KINDS,
 };
 
@@ -61,6 +63,15 @@ struct migration_fact {
 
 struct charge_fact {
 	int64_t time, cpu, task, runtime;
+};
+
+struct sample_fact {
+	int64_t time, cpu, task, event, seq, place, stack, first_count, last_count;
+	const char *comm;
+};
+
+struct counter_fact {
+	int64_t time, cpu, task, event, seq, value, estimate, enabled, running, place;
 };
 
 /* Where the facts of one kind go. `take` is NULL if nobody wants them. */

@@ -180,6 +180,13 @@ static inline void feed_sample(struct model *model, struct event *event)
 		plan->repeats++;
 }
 
+static void feed_record(struct model *model, const struct event *event)
+{
+	tasks_take_record(model, event);
+	if (model->trace->options.stacks)
+		mappings_take_record(model, event);
+}
+
 void model_feed(struct model *model, struct event *event)
 {
 	struct cpu_state *cpu;
@@ -189,7 +196,7 @@ void model_feed(struct model *model, struct event *event)
 	else if (event->kind == EVENT_GAP)
 		add_gap(model, event);
 	else if (event->kind != EVENT_SWITCH)
-		tasks_take_record(model, event);
+		feed_record(model, event);
 	else if ((cpu = observe(model, event)))
 		switches_take_record(model, cpu, event);
 }
@@ -229,6 +236,9 @@ void model_free(struct model *model)
 	free(model->sources.all.items);
 	intern_free(&model->stacks);
 	free(model->stack_list.items);
+	buffer_free(&model->frames);
+	mappings_free(&model->mappings);
+	counters_free(&model->counters);
 	intern_free(&model->strings);
 	free(model->cpus.items);
 	free(model->plans.items);

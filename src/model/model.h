@@ -4,7 +4,9 @@
 #include "base/intern.h"
 #include "formats/trace.h"
 #include "model/classes.h"
+#include "model/counters.h"
 #include "model/facts.h"
+#include "model/mappings.h"
 #include "model/sources.h"
 #include "model/tasks.h"
 
@@ -82,6 +84,9 @@ struct model {
 	struct source_set sources;
 	struct intern_set stacks;
 	ARRAY(struct stack *) stack_list;
+	struct buffer frames; /* of the chain that is being looked up */
+	struct mapping_set mappings;
+	struct counter_set counters;
 	struct class_state classes[RUN_CLASS_ROWS];
 	struct run *free_runs;
 	struct raise *free_raises;

@@ -1,7 +1,5 @@
 #include "model/stacks.h"
 
-#include <stdlib.h>
-
 static struct stack *add_stack(struct model *model, const struct interned *key, uint32_t depth)
 {
 	size_t count = model->stack_list.count;
@@ -16,32 +14,65 @@ static struct stack *add_stack(struct model *model, const struct interned *key, 
 	return *slot = stack;
 }
 
-int64_t stacks_find(struct model *model, const struct event *event)
+static void locate(struct model *model, const struct event *event, struct frame *frame)
 {
-	const struct event_stack *chain = &event->stack;
+	const struct task *task =
+		event->pid > 0 ? NULL : map_get(&model->tasks.by_tid, (uint64_t)event->tid);
+	const struct mapping *mapping =
+		mappings_find(model, task ? task->pid : event->pid, frame->address);
 
-	if (!chain->depth)
-		return NO_VALUE;
+	if (mapping) {
+		frame->binary = mapping->binary;
+		frame->file_offset = frame->address - mapping->start + mapping->file_offset;
+	}
+}
 
-	/* Zeroed, since the padding is part of the key. */
-	struct frame *frames = calloc(chain->depth, sizeof(*frames));
+static int64_t find_chain(struct model *model, const struct event *event,
+			  const struct event_stack *chain)
+{
+	size_t size = chain->depth * sizeof(struct frame);
+	struct frame *frames = (struct frame *)buffer_reset_to(&model->frames, size);
 
+	/* The padding is part of the key. */
+	if (frames)
+		memset(frames, 0, size);
 	for (uint32_t i = 0; frames && i < chain->depth; i++) {
 		const char *name = chain->names ? chain->names[i] : NULL;
 
 		frames[i].address = chain->addresses[i];
 		frames[i].name = name ? model_string(model, name, strlen(name)) : NULL;
 		frames[i].in_user = i >= chain->kernel_depth;
+		if (frames[i].in_user && !name)
+			locate(model, event, &frames[i]);
 	}
 
-	struct interned *key =
-		frames ? intern(&model->stacks, frames, chain->depth * sizeof(*frames)) : NULL;
+	struct interned *key = frames ? intern(&model->stacks, frames, size) : NULL;
 
-	free(frames);
 	if (key && !key->data)
 		key->data = add_stack(model, key, chain->depth);
 	if (key && key->data)
 		return ((const struct stack *)key->data)->id;
 	model->out_of_memory = true;
 	return NO_VALUE;
+}
+
+int64_t stacks_find(struct model *model, const struct event *event)
+{
+	return event->stack.depth ? find_chain(model, event, &event->stack) : NO_VALUE;
+}
+
+int64_t stacks_find_place(struct model *model, const struct event *event)
+{
+	struct event_stack place = { &event->ip, NULL, 1, !event->in_user };
+
+	if (!model->trace->options.stacks)
+		return NO_VALUE;
+	/* Text gives a name only with the chain, whose first frame is the place. */
+	if (event->stack.depth && (!event->ip || event->stack.names)) {
+		place = event->stack;
+		place.depth = 1;
+	} else if (!event->ip) {
+		return NO_VALUE;
+	}
+	return find_chain(model, event, &place);
 }

@@ -5,7 +5,9 @@
 
 struct frame {
 	uint64_t address;
-	const char *name; /* if the trace gives one */
+	const char *name;	     /* if the trace gives one */
+	const struct binary *binary; /* what a user-space address lies in, or NULL */
+	uint64_t file_offset;	     /* in that file */
 	bool in_user;
 };
 
@@ -18,3 +20,5 @@ struct stack {
 
 /* The id of the event's call chain, or NO_VALUE if it has none. */
 int64_t stacks_find(struct model *model, const struct event *event);
+/* The id of a chain of one frame, the place that a sample hit. NO_VALUE without stacks. */
+int64_t stacks_find_place(struct model *model, const struct event *event);

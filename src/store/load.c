@@ -63,7 +63,8 @@ void loader_warn(struct loader *loader, const char *format, ...)
 /* 1 if there may be more. */
 static int feed_some(struct loader *loader, struct error *err)
 {
-	bool takes_events = loader->wants_events || loader->wants_event_totals;
+	bool takes_events =
+		loader->wants_events || loader->wants_counters || loader->wants_event_totals;
 	struct event event;
 
 	for (int i = 0; i < EVENTS_BETWEEN_CHECKS; i++) {
@@ -124,7 +125,8 @@ static int load(struct loader *loader, const struct input *input, const char *fd
 {
 	struct trace_options options = loader->options->trace;
 
-	options.stacks = needs_table(loader->needs, "stacks");
+	options.stacks =
+		needs_table(loader->needs, "stacks") || needs_table(loader->needs, "binaries");
 	loader->trace = trace_open(input, &options, err);
 	if (!loader->trace)
 		return -1;
@@ -140,6 +142,7 @@ static int load(struct loader *loader, const struct input *input, const char *fd
 		return error_no_memory(err);
 	load_facts_finish(loader);
 	load_events_finish(loader);
+	load_counters(loader);
 	if (load_names(loader, err) < 0)
 		return -1;
 	load_overview(loader);

@@ -206,6 +206,8 @@ void load_event(struct loader *loader, const struct event *event)
 	uint32_t index = event->type->index;
 
 	loader->event_count++;
+	if (loader->wants_counters)
+		counters_take(loader->model, event);
 	if (loader->wants_event_totals) {
 		struct total_key key = { index + 1, NO_VALUE, known_or_none(event->cpu), NO_VALUE };
 
@@ -224,6 +226,9 @@ void load_event(struct loader *loader, const struct event *event)
 void load_events_start(struct loader *loader)
 {
 	loader->wants_event_totals = needs_table(loader->needs, "event_totals");
+	loader->wants_counters = model_wants(loader->model, FACT_SAMPLE) ||
+				 model_wants(loader->model, FACT_COUNTER) ||
+				 needs_table(loader->needs, "counter_types");
 	loader->event_totals.selection = loader->options->selection;
 	loader->wants_events = loader->needs->everything || loader->needs->names_events;
 }

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/stacks.h"
 #include "store/loader.h"
 
 static bool has_addresses(const struct model *model)
@@ -80,31 +79,6 @@ static void store_source(struct loader *loader, const struct source *source, str
 	loader_append_at(loader, "sources", source->id);
 }
 
-static void store_stack(struct loader *loader, const struct stack *stack)
-{
-	struct row *row = &loader->row;
-
-	for (uint32_t depth = 0; depth < stack->depth; depth++) {
-		const struct frame *frame = &stack->frames[depth];
-		const struct symbol *symbol =
-			frame->in_user || frame->name
-				? NULL
-				: symtab_find(&loader->symbols, frame->address);
-
-		row_start(row);
-		row_put_null(row);
-		row_put_integer(row, stack->id);
-		row_put_integer(row, depth);
-		row_put_integer(row, (int64_t)frame->address);
-		row_put_integer(row, frame->in_user);
-		row_put_text(row, symbol ? symbol->name : frame->name);
-		row_put_integer(row,
-				symbol ? (int64_t)(frame->address - symbol->address) : NO_VALUE);
-		row_put_text(row, symbol ? symbol->module : NULL);
-		loader_append_at(loader, "stacks", stack->id + depth);
-	}
-}
-
 static void store_symbol_range(struct loader *loader, size_t first, size_t end)
 {
 	const struct symbol *all = loader->symbols.symbols.items;
@@ -154,9 +128,7 @@ int load_names(struct loader *loader, struct error *err)
 	if (label.failed)
 		loader_fail(loader, "out of memory");
 	buffer_free(&label);
-	for (size_t i = 0; i < model->stack_list.count; i++)
-		store_stack(loader, model->stack_list.items[i]);
 	if (wants_table)
 		store_symbols(loader);
-	return 0;
+	return load_stacks(loader, err);
 }

@@ -50,7 +50,7 @@ struct loader {
 	struct fact_feed facts[FACT_KINDS];
 	struct summing summings[MEASURE_COUNT];
 
-	bool wants_events, wants_event_totals;
+	bool wants_events, wants_event_totals, wants_counters;
 	int64_t event_count;
 	ARRAY(struct event_feed) events; /* by type index */
 	struct intern_set event_table_names;
@@ -79,5 +79,8 @@ void load_events_finish(struct loader *loader);
 
 /* Sources, stacks and symbols: whatever needs the kernel's symbols. */
 int load_names(struct loader *loader, struct error *err);
+/* Part of load_names(), once the kernel's symbols are there. */
+int load_stacks(struct loader *loader, struct error *err);
+void load_counters(struct loader *loader);
 /* Meta, warnings, CPUs, gaps, tasks and classes. */
 void load_overview(struct loader *loader);

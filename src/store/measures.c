@@ -11,6 +11,8 @@ const struct fact_table fact_tables[FACT_KINDS] = {
 	[FACT_WAIT] = { "wait_facts", INTEGERS_IN(struct wait_fact), 0 },
 	[FACT_MIGRATION] = { "migration_facts", INTEGERS_IN(struct migration_fact), 0 },
 	[FACT_CHARGE] = { "charge_facts", INTEGERS_IN(struct charge_fact), 0 },
+	[FACT_SAMPLE] = { "sample_facts", offsetof(struct sample_fact, comm) / sizeof(int64_t), 1 },
+	[FACT_COUNTER] = { "counter_facts", INTEGERS_IN(struct counter_fact), 0 },
 };
 
 static void add_run(struct totals *totals, const void *fact)
@@ -88,6 +90,18 @@ static void add_charge(struct totals *totals, const void *fact)
 	totals_add_point(totals, &key, charge->time, charge->runtime);
 }
 
+static void add_count(struct totals *totals, const void *fact)
+{
+	const struct counter_fact *count = fact;
+	const int64_t amounts[] = { count->value, count->estimate, count->enabled, count->running };
+
+	for (size_t tag = 0; tag < ARRAY_SIZE(amounts) && amounts[tag] != NO_VALUE; tag++) {
+		struct total_key key = { count->event, count->task, count->cpu, (int64_t)tag };
+
+		totals_add_point(totals, &key, count->time, amounts[tag]);
+	}
+}
+
 const struct measure measures[MEASURE_COUNT] = {
 	{ "run_totals", FACT_RUN, add_run },
 	{ "delay_totals", FACT_RUN, add_delay },
@@ -96,4 +110,5 @@ const struct measure measures[MEASURE_COUNT] = {
 	{ "slice_totals", FACT_SWITCH, add_slice },
 	{ "wait_totals", FACT_WAIT, add_wait },
 	{ "charge_totals", FACT_CHARGE, add_charge },
+	{ "counter_totals", FACT_COUNTER, add_count },
 };

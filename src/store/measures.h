@@ -21,6 +21,6 @@ struct measure {
 	void (*add)(struct totals *totals, const void *fact);
 };
 
-#define MEASURE_COUNT 7
+#define MEASURE_COUNT 8
 
 extern const struct measure measures[MEASURE_COUNT];
