@@ -82,7 +82,7 @@ int list_folder(struct arena *arena, const char *path, name_list *names, struct 
 			status = error_no_memory(err);
 	}
 	closedir(folder);
-	if (names->count)
+	if (names->items)
 		qsort(names->items, names->count, sizeof(*names->items), compare_names);
 	return status;
 }

@@ -4,9 +4,11 @@
 
 in_guest() {
 	mkfifo go
+	# shellcheck disable=SC2016  # for the inner shell
+	pings='for cpu in 0 1; do taskset -c $cpu ping -q -c 3 -i 0.01 127.0.0.1; done'
 	for backend in ftrace perf; do
 		record 0 --backend $backend -k none -e 'irq:softirq_e*' --filter 'vec == 3' -C 1 -g \
-			-o $backend.cpu -- sh -c 'for cpu in 0 1; do taskset -c $cpu ping -q -c 3 -i 0.01 127.0.0.1; done' >/dev/null
+			-o $backend.cpu -- sh -c "$pings" >/dev/null
 
 		# It ends by itself with the process.
 		sh -c 'read -r _ <go; /applets/uname; /applets/true; :' >/dev/null &
