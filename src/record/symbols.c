@@ -5,11 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "record/note.h"
 #include "record/system.h"
 
 #define CONSEQUENCE "reports will show addresses in place of kernel functions"
+#define LINE_SIZE 1024
+
+/* Where a function pointer is the address of a descriptor, which is data. */
+#if (defined(__powerpc64__) && _CALL_ELF != 2) || defined(__hppa__)
+#define CODE_TYPES "tTwWdD"
+#else
+#define CODE_TYPES "tTwW"
+#endif
 
 static bool has_addresses(const char *line)
 {
@@ -19,11 +26,44 @@ static bool has_addresses(const char *line)
 	return false;
 }
 
+/*
+ * Data and the padding before functions are half of the list, and no report names them. The
+ * symbol after the kernel's last function stays, to mark its end. Modules' are in no order.
+ */
+static bool is_wanted(const char *line, bool *follows_code)
+{
+	const char *type = strchr(line, ' ');
+	bool marks_end = *follows_code && !strchr(line, '\t');
+
+	*follows_code = type && type[1] && strchr(CODE_TYPES, type[1]);
+	return *follows_code ? strncmp(type + 2, " __pfx_", strlen(" __pfx_")) != 0 : marks_end;
+}
+
+static int read_wanted(struct buffer *text, struct error *err)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	bool follows_code = false;
+	char line[LINE_SIZE], block[4 * LINE_SIZE];
+
+	if (!file)
+		return error_errno(err, "/proc/kallsyms");
+	/* The kernel gives a page at a time, and stdio would ask for a quarter of that. */
+	setvbuf(file, block, _IOFBF, sizeof(block));
+	while (fgets(line, sizeof(line), file))
+		if (is_wanted(line, &follows_code))
+			buffer_put_text(text, line);
+
+	int status = ferror(file) ? error_errno(err, "/proc/kallsyms") : 0;
+
+	fclose(file);
+	return status;
+}
+
 int symbols_read(struct buffer *text, struct error *err)
 {
 	struct error cause;
 
-	if (read_path("/proc/kallsyms", LIMIT_SECTION_SIZE, text, &cause) < 0) {
+	if (read_wanted(text, &cause) < 0) {
 		text->size = 0;
 		note("%s, so " CONSEQUENCE, cause.message);
 	} else if (!has_addresses(buffer_text(text))) {

@@ -16,7 +16,7 @@ struct module_list {
 	struct arena arena;
 };
 
-/* Reads /proc/kallsyms into the empty @text. If it hides addresses, says so and leaves it empty. */
+/* Reads the functions in /proc/kallsyms into the empty @text. If they are hidden, says so. */
 int symbols_read(struct buffer *text, struct error *err);
 /* 0 if there is no such symbol. */
 uint64_t symbols_find(const struct buffer *text, const char *name);

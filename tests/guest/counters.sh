@@ -39,18 +39,19 @@ in_guest() {
 	perf script -i counted.data -F period,event >counted.text 2>stderr || fail "perf script: counted.data"
 }
 
-# expect_perf_total NAME EVENT: the analyzer's total is the sum of the periods that perf prints.
+# expect_perf_total NAME EVENT: perf prints periods for it, whose sum is left in $total.
 expect_perf_total() {
 	total=$(awk -v event="$2:" '$2 == event { sum += $1 } END { printf "%.0f", sum }' "$1.text")
 	expect_between "perf's $2" "$total" 1
-	run_ok counters --csv "$1.data"
-	expect_between "$2" "$(csv_sum total "^$2,")" "$total" "$total"
 }
 
 on_host() {
 	expect_perf_total leader "$(cat leader)"
 	expect_perf_total leader context-switches
 	expect_perf_total switches context-switches
+	run_ok events --csv leader.data
+	samples=$(grep -c "$(cat leader):" leader.text)
+	expect_between "the leader's samples" "$(csv_sum count)" "$samples" "$samples"
 	run_ok switches --csv switches.data
 	expect_in stdout ,sleep
 	case $target in x86-*)

@@ -20,6 +20,7 @@ static void start_at(struct fake_kernel *kernel, uint64_t position)
 	kernel->ring = (struct record_ring){ .control = &kernel->control,
 					     .data = (const uint8_t *)kernel->words,
 					     .size = RING_SIZE,
+					     .time_offset = 32,
 					     .tail = position };
 }
 

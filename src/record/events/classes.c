@@ -1,5 +1,7 @@
 #include "record/events/classes.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -49,4 +51,19 @@ int event_classes_select(const char *name, uint32_t *classes, struct error *err)
 	error_format(err, "'%s' is not one of %sall, none", name, buffer_text(&known));
 	buffer_free(&known);
 	return -1;
+}
+
+bool event_classes_include(const char *tracepoint)
+{
+	for (size_t i = 0; i < event_class_count; i++) {
+		for (const char *const *pattern = event_classes[i].patterns; *pattern; pattern++) {
+			char copy[128], *choices = copy;
+
+			snprintf(copy, sizeof(copy), "%s", *pattern);
+			while (choices)
+				if (!fnmatch(strsep(&choices, "|"), tracepoint, 0))
+					return true;
+		}
+	}
+	return false;
 }

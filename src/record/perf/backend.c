@@ -87,7 +87,7 @@ static bool map_rings(struct perf *perf, size_t size)
 
 		if (ring_of(perf, counter->cpu))
 			continue;
-		if (!ring_map(&ring, counter->cpu, counter->fd, size))
+		if (!ring_map(&ring, counter->cpu, counter->fd, size, perf->set.has_addresses))
 			return false;
 		slot = array_push(&perf->rings);
 		if (!slot) {

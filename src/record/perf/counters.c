@@ -7,7 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "formats/perf/layout.h"
+#include "formats/perf/write-record.h"
+#include "record/events/classes.h"
 #include "record/note.h"
 #include "record/perf/refusal.h"
 
@@ -150,7 +151,8 @@ static void set_common(const struct opener *opener, struct opened_event *event)
 
 	*attr = event->planned->attr;
 	attr->size = sizeof(*attr);
-	attr->sample_type = COMMON_SAMPLE_TYPE;
+	attr->sample_type =
+		PERF_WRITTEN_SAMPLE_TYPE | (opener->set->has_addresses ? PERF_SAMPLE_IP : 0);
 	attr->read_format = PERF_FORMAT_ID | opener->lost_format;
 	attr->sample_id_all = true;
 	attr->use_clockid = true;
@@ -171,6 +173,19 @@ static void limit_frequency(const struct opener *opener, struct opened_event *ev
 		     event->planned->name, most);
 }
 
+static bool needs_period(const struct opened_event *event)
+{
+	const struct planned_event *planned = event->planned;
+
+	/* Asked for the period, the kernel samples every software event and ignores a fixed one. */
+	if (!event->attr.freq && event->attr.sample_period > 1)
+		return false;
+	/* A hit of some tracepoints, such as sched_stat_runtime, counts for many. None in a class.
+	 */
+	return event->attr.freq || planned->reads_counters || !planned->tracepoint ||
+	       !event_classes_include(planned->tracepoint);
+}
+
 static int set_sampled(const struct opener *opener, struct opened_event *event,
 		       const struct opened_event *leader, struct error *err)
 {
@@ -188,8 +203,7 @@ static int set_sampled(const struct opener *opener, struct opened_event *event,
 		attr->sample_type |= PERF_SAMPLE_RAW;
 	}
 	limit_frequency(opener, event);
-	/* Asked for the period, the kernel samples every software event and ignores a fixed one. */
-	if (attr->freq || attr->sample_period <= 1)
+	if (needs_period(event))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	if (opener->recording->options->stacks)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -289,7 +303,7 @@ static int open_dummy(struct opener *opener, uint32_t watermark, struct error *e
 	opener->lost_format = PERF_READ_FORMAT_LOST;
 	set_common(opener, dummy);
 	attr->comm = attr->comm_exec = attr->task = true;
-	attr->mmap = attr->mmap2 = attr->build_id = opener->set->wants_user_maps;
+	attr->mmap = attr->mmap2 = attr->build_id = opener->set->has_addresses;
 	attr->watermark = true;
 	attr->wakeup_watermark = watermark;
 	while (!try_group(opener, dummy)) {
@@ -331,10 +345,10 @@ int event_set_open(struct event_set *set, const struct recording *recording, uin
 		return -1;
 	if (!array_extend_to(&set->events, planned->count + 1))
 		return error_no_memory(err);
-	set->wants_user_maps = recording->options->stacks;
+	set->has_addresses = recording->options->stacks;
 	for (size_t i = 0; i < planned->count; i++) {
 		set->events.items[i].planned = &planned->items[i];
-		set->wants_user_maps |= !planned->items[i].tracepoint;
+		set->has_addresses |= !planned->items[i].tracepoint;
 	}
 	set->dummy = (struct planned_event){
 		.name = "dummy:u",

@@ -4,11 +4,6 @@
 #include "record/backend.h"
 #include "record/tasks.h"
 
-/* All samples start with these, so their time is always in the same place. */
-#define COMMON_SAMPLE_TYPE                                                                         \
-	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
-	 PERF_SAMPLE_CPU)
-
 /* One event on one CPU, and with -p for one thread. */
 struct counter {
 	int fd;
@@ -31,7 +26,7 @@ struct event_set {
 	struct planned_event dummy;
 	task_list threads; /* of -p */
 	clockid_t clock;
-	bool wants_user_maps;
+	bool has_addresses; /* every sample has an ip; without -g a tracepoint's says nothing */
 };
 
 /* Leaves them disabled. The kernel wakes the reader after each @watermark bytes on a CPU. */

@@ -114,7 +114,7 @@ int existing_put_tasks(struct buffer *out, const struct event_set *set, struct e
 		struct perf_origin origin = { .pid = task->tgid, .tid = task->tid };
 
 		perf_put_comm(out, &origin, task->comm, false);
-		if (set->wants_user_maps && task->tid == task->tgid && is_recorded(set, task->tgid))
+		if (set->has_addresses && task->tid == task->tgid && is_recorded(set, task->tgid))
 			put_user_maps(out, &origin, &binaries);
 	}
 	free(tasks.items);

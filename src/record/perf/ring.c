@@ -3,8 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* After the header come the id, ip and tids; other records end in time, CPU and id. */
-#define SAMPLE_TIME_OFFSET 32
+/* Records other than samples end in time, CPU and id. */
 #define TRAILER_TIME_FROM_END 24
 #define LOST_COUNT_OFFSET 16
 
@@ -13,7 +12,7 @@ static size_t page_size(void)
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size)
+bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size, bool samples_have_ip)
 {
 	uint8_t *base = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
@@ -25,6 +24,8 @@ bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size)
 		.control = (void *)base,
 		.data = base + page_size(),
 		.size = size,
+		/* After the header, the id, perhaps the ip, and the tids. */
+		.time_offset = samples_have_ip ? 32 : 24,
 	};
 	return true;
 }
@@ -63,14 +64,14 @@ uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback)
 	if (!ring_waiting(ring))
 		return fallback;
 	return number_at(ring, ring->tail + (header->type == PERF_RECORD_SAMPLE
-						     ? SAMPLE_TIME_OFFSET
+						     ? ring->time_offset
 						     : header->size - TRAILER_TIME_FROM_END));
 }
 
 static bool is_inside(const struct record_ring *ring, uint64_t sample,
 		      const struct time_window *window)
 {
-	uint64_t time = number_at(ring, sample + SAMPLE_TIME_OFFSET);
+	uint64_t time = number_at(ring, sample + ring->time_offset);
 
 	return time >= window->start && time <= window->end;
 }

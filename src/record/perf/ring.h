@@ -11,6 +11,7 @@ struct record_ring {
 	struct perf_event_mmap_page *control;
 	const uint8_t *data;
 	size_t size;
+	int time_offset; /* in a sample */
 	uint64_t tail;
 
 	uint64_t samples;   /* taken */
@@ -25,7 +26,7 @@ struct time_window {
 };
 
 /* @size is a power of two, at least a page. False with errno set. */
-bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size);
+bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size, bool samples_have_ip);
 size_t ring_waiting(const struct record_ring *ring);
 /* The time of the oldest waiting record, or @fallback. */
 uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback);
