@@ -9,8 +9,7 @@
 
 #define LONGEST_QUERY_FILE (16U << 20)
 
-static int put_messages(sqlite3_stmt *statement, enum section_kind kind, struct sink *sink,
-			struct error *err)
+static int put_messages(sqlite3_stmt *statement, enum section_kind kind, struct error *err)
 {
 	int status;
 
@@ -21,7 +20,6 @@ static int put_messages(sqlite3_stmt *statement, enum section_kind kind, struct 
 			continue;
 		if (kind == SECTION_ERROR)
 			return error_set(err, "%s", text);
-		sink_drain(sink);
 		message(kind == SECTION_NOTE ? MESSAGE_NOTE : MESSAGE_WARNING, "%s", text);
 	}
 	return status;
@@ -78,8 +76,10 @@ static int run_section(struct session *session, const struct section *section, b
 	       statement) {
 		status = section->kind == SECTION_ROWS || section->kind == SECTION_TEXT
 				 ? put_rows(session, section, statement, sink, err)
-				 : put_messages(statement, section->kind, sink, err);
+				 : put_messages(statement, section->kind, err);
 		sqlite3_finalize(statement);
+		if (sink)
+			sink_drain(sink);
 		if (status < 0)
 			break;
 	}

@@ -61,6 +61,8 @@ static bool ask_sqlite(struct needs *needs, sqlite3 *empty, const char *sql)
 {
 	int status = SQLITE_OK;
 
+	/* Its first use sets it up, which the authorizer would take for a write. */
+	sqlite3_exec(empty, "SELECT 1 FROM json_each('[]')", NULL, NULL, NULL);
 	sqlite3_set_authorizer(empty, note_access, needs);
 	while (status == SQLITE_OK && *sql) {
 		sqlite3_stmt *statement = NULL;
@@ -93,6 +95,14 @@ static int add_words(struct needs *needs, sqlite3 *empty, const char *sql, struc
 	return 0;
 }
 
+static bool names_event_table(const char *sql)
+{
+	for (const char *at = sql + 1; (at = strcasestr(at, "ev_")); at++)
+		if (!isalnum((unsigned char)at[-1]))
+			return true;
+	return false;
+}
+
 int needs_add_sql(struct needs *needs, sqlite3 *empty, const char *sql, struct error *err)
 {
 	/* What a view reads is noted when a later query uses it. */
@@ -101,7 +111,7 @@ int needs_add_sql(struct needs *needs, sqlite3 *empty, const char *sql, struct e
 		const char *rest = sql;
 
 		if (sqlite3_prepare_v2(empty, sql, -1, &statement, &rest) == SQLITE_OK &&
-		    sqlite3_step(statement) == SQLITE_DONE && !strstr(sql, "ev_") &&
+		    sqlite3_step(statement) == SQLITE_DONE && !names_event_table(sql) &&
 		    !rest[strspn(rest, " \t\n")])
 			sql = rest;
 		sqlite3_finalize(statement);

@@ -1,0 +1,57 @@
+"""The sql prompt, typed at through a pseudo-terminal."""
+import os
+import pty
+import select
+import tempfile
+
+ANALYZE = os.environ["top_builddir"] + "/kwork-analyze"
+TRACE = os.environ["top_srcdir"] + "/samples/ppc64le-hcall.trace.dat"
+
+
+class Terminal:
+    def __init__(self, home, **environment):
+        self.pid, self.fd = pty.fork()
+        if not self.pid:
+            plain = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+            os.execve(ANALYZE, [ANALYZE, "sql", TRACE], {**plain, "HOME": home, "TERM": "xterm", **environment})
+        self.read_until("kwork> ")
+
+    def read_until(self, *texts):
+        seen = b""
+        position = 0
+        for text in texts:
+            while text.encode() not in seen[position:]:
+                assert select.select([self.fd], [], [], 60)[0], (text, seen)
+                seen += os.read(self.fd, 65536)
+            position = seen.index(text.encode(), position)
+        return seen.decode()
+
+    def type(self, keys, *wanted):
+        os.write(self.fd, keys.encode())
+        return self.read_until(*wanted)
+
+    def leave(self):
+        os.write(self.fd, b".quit\r")
+        assert os.waitpid(self.pid, 0)[1] == 0
+
+
+with tempfile.TemporaryDirectory() as home:
+    terminal = Terminal(home)
+    terminal.type(".tables\r", "ev_hcall_entry", "timeline", "kwork> ")
+    terminal.type(".schema gaps\r", "CREATE TABLE gaps", "The last moment before the loss", "kwork> ")
+    terminal.type("SELECT count(*) + 1\r", "...> ")
+    terminal.type("FROM hcalls;\r", "1199", "kwork> ")
+    assert "\x1b[1;31merror:" in terminal.type("SELECT nothing_here;\r", "no such column", "kwork> ")
+    terminal.type(".mode json\r", "\n", "kwork> ")
+    endless = "SELECT 40 + 2 AS n; SELECT count(*) FROM timeline a, timeline b, timeline c;\r"
+    terminal.type(endless, '{"n":42}')
+    # Ctrl-C does nothing between two statements, so press it until it lands.
+    while not select.select([terminal.fd], [], [], 0.2)[0] or b"interrupted" not in os.read(terminal.fd, 65536):
+        os.write(terminal.fd, b"\x03")
+    terminal.type("SELECT 6 * 9 AS n;\r", '{"n":54}', "kwork> ")
+    terminal.leave()
+
+    terminal = Terminal(home, NO_COLOR="1")
+    terminal.type("\x1b[A\x1b[A\r", "54", "kwork> ")
+    assert "\x1b[1;31m" not in terminal.type("SELECT nothing_here;\r", "no such column", "kwork> ")
+    terminal.leave()
