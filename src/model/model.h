@@ -33,8 +33,10 @@ struct cpu_state {
 	int64_t since;	      /* the time before this is accounted for */
 	bool presumed;	      /* an event's tid named `current`, not a switch */
 	uint32_t contradictions;
+	struct task *departed; /* was `current`, and has entered another CPU before leaving this */
 
 	struct task *switched_in; /* by the latest switch, or NULL */
+	struct slice slice;	  /* that task's, as it was then */
 	struct task *sampled_out; /* by the latest context-switches sample */
 	struct run *open_runs;
 	struct raise raises[SOFTIRQ_VECTORS];

@@ -15,18 +15,23 @@ enum {
 	NEXT_PRIO
 };
 
-/* Whether both ends of the slice that @task is leaving were seen, with nothing lost between. */
-static bool slice_is_whole(const struct cpu_state *cpu, const struct task *task)
+static const struct slice unknown_slice = {
+	NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE,
+};
+
+/* The slice that @task is leaving, if its start was seen and nothing was lost since. */
+static const struct slice *ending_slice(const struct cpu_state *cpu, const struct task *task)
 {
-	return task->switched_in != NO_VALUE && task->switched_in >= cpu->gap_end &&
-	       (cpu->number < 0 ? task->on_cpu : cpu->switched_in == task);
+	const struct slice *slice = cpu->number < 0 ? &task->slice : &cpu->slice;
+	bool began = cpu->number < 0 ? task->on_cpu : cpu->switched_in == task;
+
+	return began && slice->start >= cpu->gap_end ? slice : &unknown_slice;
 }
 
 static void put_switch(struct model *model, struct cpu_state *cpu, const struct event *event,
 		       const struct task *prev, const struct task *next, struct task_state state)
 {
-	bool whole = slice_is_whole(cpu, prev);
-	bool waited = whole && prev->waited.time != NO_VALUE;
+	const struct slice *slice = ending_slice(cpu, prev);
 	struct switch_fact fact = {
 		.time = event->time,
 		.cpu = known_or_none(cpu->number),
@@ -36,14 +41,14 @@ static void put_switch(struct model *model, struct cpu_state *cpu, const struct 
 		.next_task = next->id,
 		.next_tid = known_or_none(next->tid),
 		.next_prio = next->prio,
-		.run = whole ? event->time - prev->switched_in : NO_VALUE,
-		.wait = whole ? prev->off_cpu : NO_VALUE,
-		.delay = waited ? prev->waited.duration : NO_VALUE,
+		.run = slice != &unknown_slice ? event->time - slice->start : NO_VALUE,
+		.wait = slice->wait,
+		.delay = slice->delay,
 		.voluntary =
 			state.letters || event->kind == EVENT_SWITCH ? !state.runnable : NO_VALUE,
-		.migrated = whole ? prev->migrated : NO_VALUE,
-		.waker_source = waited ? prev->waited.waker_source : NO_VALUE,
-		.waker_task = waited ? prev->waited.waker_task : NO_VALUE,
+		.migrated = slice->migrated,
+		.waker_source = slice->waker_source,
+		.waker_task = slice->waker_task,
 		.stack = stacks_find(model, event),
 		.prev_comm = prev->comm,
 		.prev_state = state.letters,
@@ -58,11 +63,13 @@ static void switch_in(struct model *model, struct cpu_state *cpu, struct task *t
 	bool left_last = !task->on_cpu && task->switched_out != NO_VALUE &&
 			 task->switched_out >= (task->tid ? model->any_gap_end : cpu->gap_end);
 
-	task->off_cpu = left_last ? model->now - task->switched_out : NO_VALUE;
-	task->migrated =
+	task->slice = unknown_slice;
+	task->slice.start = model->now;
+	task->slice.wait = left_last ? model->now - task->switched_out : NO_VALUE;
+	task->slice.migrated =
 		task->last_cpu < 0 || cpu->number < 0 ? NO_VALUE : task->last_cpu != cpu->number;
 	waits_end(model, cpu, task);
-	task->switched_in = model->now;
+	cpu->slice = task->slice;
 	task->last_cpu = cpu->number;
 	task->on_cpu = task->has_run = true;
 	cpu->switched_in = task;
@@ -72,6 +79,8 @@ static void switch_in(struct model *model, struct cpu_state *cpu, struct task *t
 static void switch_tasks(struct model *model, struct cpu_state *cpu, const struct event *event,
 			 struct task *prev, struct task *next, struct task_state state)
 {
+	bool left_already = prev == cpu->departed;
+
 	if (model_wants(model, FACT_SWITCH))
 		put_switch(model, cpu, event, prev, next, state);
 	if (unlikely(cpu->switched_in != prev) && cpu->switched_in && cpu->number >= 0)
@@ -79,8 +88,7 @@ static void switch_tasks(struct model *model, struct cpu_state *cpu, const struc
 	if (next != cpu->stranger)
 		timeline_switch(model, cpu, prev, next);
 
-	/* With clocks a little apart, it may have been seen entering its next CPU already. */
-	if (likely(!prev->holder || next == cpu->stranger)) {
+	if (likely(!left_already)) {
 		prev->on_cpu = false;
 		prev->switched_out = model->now;
 		prev->last_cpu = cpu->number;

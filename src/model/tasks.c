@@ -18,9 +18,8 @@ static struct task *new_task(struct model *model, int32_t tid)
 		return NULL;
 	task->tid = tid;
 	task->pid = -1;
-	task->id = task->prio = task->last_cpu = task->migrated = NO_VALUE;
-	task->switched_in = task->switched_out = task->off_cpu = NO_VALUE;
-	task->wait.time = task->waited.time = task->fork_time = task->exit_time = NO_VALUE;
+	task->id = task->prio = task->last_cpu = task->slice.start = task->switched_out = NO_VALUE;
+	task->wait.time = task->fork_time = task->exit_time = NO_VALUE;
 	if (tid < 0)
 		return task;
 

@@ -10,6 +10,11 @@ struct cpu_state;
 struct model;
 struct plan;
 
+/* How a task's stay on a CPU began. See switch_facts. Any member may be NO_VALUE. */
+struct slice {
+	int64_t start, wait, delay, migrated, waker_source, waker_task;
+};
+
 struct task {
 	int64_t id;	  /* NO_VALUE for a CPU's stranger */
 	int32_t tid, pid; /* -1 if unknown */
@@ -22,11 +27,8 @@ struct task {
 	struct cpu_state *holder; /* the CPU whose `current` it is, or NULL */
 	struct run *open_runs;
 
-	/* Its latest slice. */
-	int64_t switched_in, switched_out; /* times, or NO_VALUE */
-	int64_t last_cpu, migrated;
-	int64_t off_cpu;	 /* how long, before the slice */
-	struct wait_fact waited; /* what the slice began with; `time` may be NO_VALUE */
+	struct slice slice; /* its latest */
+	int64_t switched_out, last_cpu;
 	bool on_cpu, has_run, dead;
 
 	/* Its wait for a CPU. */

@@ -72,13 +72,26 @@ static void vacate(struct cpu_state *cpu)
 		run->left_cpu = true;
 }
 
+/*
+ * The current task of @cpu turns up elsewhere. Where no switch has gone missing so far, the clocks
+ * are coarse or a little apart, and its switch-out is about to follow.
+ */
+static void depart(struct model *model, struct cpu_state *cpu, bool by_switch)
+{
+	if (by_switch && !cpu->presumed && !model->doubts.switches_unchained) {
+		advance(model, cpu, model->now);
+		cpu->departed = cpu->current;
+	} else {
+		advance_unknown(model, cpu, model->now);
+	}
+	vacate(cpu);
+}
+
 static void occupy(struct model *model, struct cpu_state *cpu, struct task *task, bool presumed)
 {
-	if (unlikely(task->holder)) {
-		/* It left another CPU unseen. */
-		advance_unknown(model, task->holder, model->now);
-		vacate(task->holder);
-	}
+	if (unlikely(task->holder))
+		depart(model, task->holder, !presumed);
+	cpu->departed = NULL;
 	/* A run that began before a gap may have ended inside it. */
 	while (task->top && task->top->fact.time < (task->top->class->per_task ? model->any_gap_end
 									       : cpu->gap_end))
@@ -107,7 +120,8 @@ static inline struct task *identify(struct model *model, struct cpu_state *cpu,
 	struct task *task = tasks_of_event(model, cpu, event);
 
 	model->doubts.tids_checked++;
-	if (unlikely(task != cpu->current) && (event->tid >= 0 || !cpu->current))
+	if (unlikely(task != cpu->current) && task != cpu->departed &&
+	    (event->tid >= 0 || !cpu->current))
 		discover(model, cpu, task);
 	return cpu->current;
 }
@@ -174,7 +188,7 @@ void timeline_switch(struct model *model, struct cpu_state *cpu, struct task *pr
 {
 	if (unlikely(cpu->contradictions) && prev == cpu->switched_in)
 		model->doubts.tids_contradicted += cpu->contradictions;
-	if (unlikely(prev != cpu->current))
+	if (unlikely(prev != cpu->current) && prev != cpu->departed)
 		discover(model, cpu, prev);
 	advance(model, cpu, model->now);
 	vacate(cpu);
@@ -188,6 +202,7 @@ void timeline_lose_track(struct model *model, struct cpu_state *cpu, int64_t tim
 		advance(model, cpu, time);
 	while (cpu->current && cpu->current->top)
 		abandon_top(cpu->current);
+	cpu->departed = NULL;
 	vacate(cpu);
 }
 

@@ -83,7 +83,7 @@ static void wake(struct model *model, const struct plan *plan, struct cpu_state 
 	if (task->tid <= 0 || !wants_waits(model))
 		return;
 
-	bool running = (task->on_cpu && task->switched_in >= model->any_gap_end) || task == waker;
+	bool running = (task->on_cpu && task->slice.start >= model->any_gap_end) || task == waker;
 
 	if (running && !opens) {
 		put_unfinished(model, task); /* it never slept */
@@ -132,14 +132,15 @@ void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *ta
 
 void waits_end(struct model *model, struct cpu_state *cpu, struct task *task)
 {
-	task->waited.time = NO_VALUE;
 	if (task->wait.time == NO_VALUE)
 		return;
 	if (task->wait.time >= model->any_gap_end && !(task->woken_early && task->on_cpu)) {
 		task->wait.duration = model->now - task->wait.time;
 		task->wait.cpu = known_or_none(cpu->number);
 		task->wait.prio = task->prio;
-		task->waited = task->wait;
+		task->slice.delay = task->wait.duration;
+		task->slice.waker_source = task->wait.waker_source;
+		task->slice.waker_task = task->wait.waker_task;
 		task->woken_early = false;
 	}
 	put_unfinished(model, task);
