@@ -47,6 +47,7 @@ struct piece {
 struct state_survey {
 	uint32_t letters;	 /* by place in the table of all letters */
 	uint64_t bits, lone_bit; /* of those given as numbers: all, and the highest seen alone */
+	bool has_lone_w;
 };
 
 struct text_type {

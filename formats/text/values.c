@@ -5,6 +5,8 @@
 /* The first eight have the bits that Linux has reported since 4.14. */
 static const char all_letters[] = "SDTtXZPIxKWNn";
 static const char letters_before_4_14[] = "SDTtZXxKWPNn";
+/* How trace-cmd's plugin spells those eight. A W alone, which no kernel reports, gives it away. */
+static const char plugin_letters[] = "SDTtZXxW";
 #define USUAL_LETTERS 8
 
 static bool read_pointer(struct span text, int64_t *value)
@@ -85,7 +87,10 @@ int64_t text_value_integer(const struct text_type *type, const struct text_field
 
 	if (kind == VALUE_ANY || kind == VALUE_SYMBOL)
 		kind = field->not_number ? VALUE_POINTER : VALUE_DECIMAL;
-	return read_value(kind, text, type->state_letters, &value) ? value : NO_VALUE;
+
+	const char *letters = type->states.has_lone_w ? plugin_letters : type->state_letters;
+
+	return read_value(kind, text, letters, &value) ? value : NO_VALUE;
 }
 
 static void note_shape(struct text_field *field, struct span text)
@@ -115,6 +120,7 @@ static void note_state(struct state_survey *survey, struct span text)
 			survey->lone_bit = MAX(survey->lone_bit, bits);
 	} else if (read_state(text, all_letters, &value)) {
 		survey->letters |= (uint32_t)value;
+		survey->has_lone_w |= span_is(text, "W");
 	}
 }
 
@@ -165,6 +171,6 @@ void text_type_settle_states(struct text_type *type)
 		return;
 	}
 	for (size_t i = 0; all_letters[i]; i++)
-		if (i < USUAL_LETTERS || (survey->letters >> i & 1))
+		if (i < USUAL_LETTERS || ((survey->letters >> i & 1) && !survey->has_lone_w))
 			type->state_letters[count++] = all_letters[i];
 }

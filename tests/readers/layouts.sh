@@ -105,6 +105,15 @@ for file in wide.data wide.dat; do
 	expect_rows "$file" 'SELECT cpu, runtime_ns FROM kwork ORDER BY 1' 0,300 8191,300
 done
 
+# Records past 4 GiB, after an AUXTRACE record whose data is a hole.
+irqs 1 0 | make_trace huge.data --pipe
+irqs 2 0 | make_trace two.data --pipe
+size=$(wc -c <huge.data)
+printf '\107\0\0\0\0\0\20\0\0\0\0\0\1\0\0\0' >>huge.data
+tail -c +$((size + 1)) two.data | dd of=huge.data bs=1 seek=$((size + 16 + (1 << 32))) 2>/dev/null
+expect_rows huge.data 'SELECT start_ns, runtime_ns FROM kwork' 1000,300 2000,300
+expect_quiet
+
 # A latency tracer's text stands where the table of CPUs would.
 irqs 1 0 | make_trace v6.dat --file-version 6
 {
