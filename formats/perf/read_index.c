@@ -18,6 +18,7 @@ struct walk {
 	struct stretch_builder *builder;
 	uint32_t file;
 	struct buffer block;
+	uint32_t last_type;
 	uint64_t bad_header; /* the offset of one that has stopped the walk */
 
 	ZSTD_DCtx *decoder;
@@ -231,6 +232,7 @@ static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct 
 		if (unlikely(status))
 			return status < 0 ? -1 : damaged_at(here, err);
 		at += record.size + extra;
+		walk->last_type = record.type;
 	}
 	if (!at) {
 		error_format(err, "the last record is cut short");
@@ -266,6 +268,23 @@ static int walk_part(struct walk *walk, const char *name, uint64_t *offset, uint
 				walk->builder->time, offset, end, err);
 }
 
+/* Pipe mode states no size, but perf record ends each pass over its buffers with a marker. */
+static void check_pipe_end(const struct walk *walk)
+{
+	const struct perf_file *perf = walk->perf;
+	struct trace *trace = perf->trace;
+	const char *command = trace->info.command_line;
+	bool needs_marker = command && strstr(command, " record ") &&
+			    !strstr(command, "--tail-synthesize") && !perf->writes_backward;
+
+	if (perf->is_pipe && !trace->damage_count && walk->last_type != PERF_TOOL_FINISHED_ROUND &&
+	    walk->last_type != PERF_RECORD_LOST_SAMPLES &&
+	    (needs_marker || !(perf->timed_samples + perf->untimed_samples)))
+		trace_warn(trace,
+			   "%s may be cut short: it does not end as perf record ends its output",
+			   trace->input->name);
+}
+
 /* @name is that of a file in a folder, else NULL. */
 static int walk_file(struct stretch_builder *builder, uint32_t file, const char *name,
 		     uint64_t offset, uint64_t end, struct error *err)
@@ -275,6 +294,7 @@ static int walk_file(struct stretch_builder *builder, uint32_t file, const char 
 
 	while (offset < end && status == 0)
 		status = walk_part(&walk, name, &offset, end, err);
+	check_pipe_end(&walk);
 	if (status == 0)
 		status = flush_plain(&walk, err);
 	ZSTD_freeDCtx(walk.decoder);

@@ -97,6 +97,13 @@ head -c -20 pipe.data >cut.data
 expect_damage cut.data 'the last record is cut short'
 expect_rows cut.data "$runs" 0,49,300
 expect_rows cut.data "$gaps" 0,damaged
+# Cut between two records, perf record's own output lacks its closing marker.
+{ cat pipe.data && printf '\120\0\0\0\0\0\50\0\13\0\0\0\0\0\0\0\1\0\0\0\20\0\0\0perf record -a\0\0'; } >open.data
+run_ok events open.data
+expect_in stderr 'may be cut short'
+printf '\104\0\0\0\0\0\10\0' >>open.data
+run_ok events open.data
+expect_quiet
 gzip <pipe.data | head -c -4 >cut.gz
 expect_damage cut.gz 'the file is cut short'
 expect_rows cut.gz "$runs" 0,50,300
