@@ -21,6 +21,7 @@ if ANALYZER
 include src/model/Makemodule.am
 include src/store/Makemodule.am
 include src/output/Makemodule.am
+include src/convert/Makemodule.am
 include src/analyze/Makemodule.am
 include queries/Makemodule.am
 endif

@@ -103,7 +103,7 @@ struct event {
 	int32_t cpu; /* -1 if unknown; for a gap, all CPUs */
 	int32_t tid; /* -1 if unknown */
 	int32_t pid; /* the thread group, or -1 */
-	/* Which ftrace instance or perf attribute gave a sample: two may record one tracepoint. */
+	/* Which ftrace instance or perf attribute gave it: two may record one tracepoint. */
 	uint32_t origin;
 
 	/* Samples only. */

@@ -42,6 +42,8 @@ struct event_type {
 	const char *full_name; /* system:name, or the name alone */
 	uint32_t index;	       /* in the catalog: dense, so it can index arrays */
 	uint32_t id;	       /* a tracepoint's number in its kernel */
+	uint32_t pmu;	       /* a counter's type and config, as perf_event_open() takes them */
+	uint64_t config;
 	bool is_tracepoint;
 	bool recorded;	   /* the trace says it was enabled, or one has been read */
 	bool has_message;  /* a marker or a trace_printk(), whose text is the field `buf` */

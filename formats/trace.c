@@ -133,6 +133,7 @@ void trace_close(struct trace *trace)
 	map_free(&trace->saved_tasks);
 	map_free(&trace->kernel_strings);
 	free(trace->warnings.items);
+	free(trace->info.buffers.items);
 	free(trace->info.modules.items);
 	free(trace->info.binaries.items);
 	arena_free(&trace->arena);

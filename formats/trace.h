@@ -22,6 +22,13 @@ struct kernel_module {
 	uint64_t start, length;
 };
 
+/* An ftrace instance. */
+struct trace_buffer {
+	const char *name;  /* empty for the top one */
+	const char *clock; /* or NULL */
+	bool is_time;	   /* its events' times are given in nanoseconds */
+};
+
 /* Strings are NULL where the trace does not say. */
 struct trace_info {
 	const char *format;
@@ -32,7 +39,8 @@ struct trace_info {
 	bool big_endian;
 	uint32_t long_size; /* the kernel's, or 0 */
 	uint32_t page_size;
-	uint32_t cpu_count; /* 0 if unknown */
+	uint32_t cpu_count;		    /* 0 if unknown */
+	ARRAY(struct trace_buffer) buffers; /* by event.origin; only a trace.dat has any */
 
 	/* What ties a symbol table from elsewhere to the traced kernel. */
 	struct build_id kernel_build_id;

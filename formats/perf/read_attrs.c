@@ -161,8 +161,11 @@ static struct event_type *find_type(struct perf_file *perf, const struct perf_at
 		attr->name ? attr->name : name_from_config(attr, made_up, sizeof(made_up));
 	struct event_type *type = catalog_add(catalog, NULL, name, err);
 
-	if (type)
+	if (type) {
 		type->recorded = true;
+		type->pmu = attr->pmu;
+		type->config = attr->config;
+	}
 	return type;
 }
 

@@ -67,6 +67,7 @@ static int add_loss(struct stretch_builder *builder, const struct perf_record *r
 	const uint64_t count_mask =
 		(UINT64_C(1) << 48) - 1; /* keeps sums of junk from overflowing */
 	uint64_t first = cursor_u64(&cur), second = cursor_u64(&cur);
+	uint64_t stream = cursor_u64(&cur); /* of a throttle: inherited counters share their id */
 	bool timed = record->time > 0;
 	struct event_gap gap = { timed ? record->time : GAP_OPEN_END, NO_VALUE, GAP_LOST };
 	uintptr_t throttle;
@@ -75,6 +76,9 @@ static int add_loss(struct stretch_builder *builder, const struct perf_record *r
 	case PERF_RECORD_LOST:
 		gap.count = (int64_t)(second & count_mask);
 		builder->lost += (uint64_t)gap.count;
+		/* The kernel never says 0. A converted trace does, for an unknown number. */
+		if (!gap.count)
+			gap.count = NO_VALUE;
 		if (perf->writes_backward && timed)
 			return add_gap(builder, record->cpu, record->time, gap, err);
 		return open_gap(builder, record->cpu, gap, err);
@@ -91,11 +95,11 @@ static int add_loss(struct stretch_builder *builder, const struct perf_record *r
 			return 0;
 		if (record->attr->pmu != PERF_TYPE_TRACEPOINT)
 			gap.cause = GAP_THROTTLED;
-		if (!map_put(&builder->throttled, second, (void *)(perf->gaps.count + 1)))
+		if (!map_put(&builder->throttled, stream, (void *)(perf->gaps.count + 1)))
 			return error_no_memory(err);
 		return add_gap(builder, record->cpu, record->time, gap, err);
 	default:
-		throttle = (uintptr_t)map_remove(&builder->throttled, second);
+		throttle = (uintptr_t)map_remove(&builder->throttled, stream);
 		if (throttle && timed)
 			perf->gaps.items[throttle - 1].gap.end =
 				MAX(perf->gaps.items[throttle - 1].gap.end, record->time);

@@ -134,12 +134,18 @@ void perf_put_lost_samples(struct buffer *out, const struct perf_origin *origin,
 
 void perf_put_throttle(struct buffer *out, const struct perf_origin *origin, bool throttled)
 {
+	perf_put_stream_throttle(out, origin, origin->id, throttled);
+}
+
+void perf_put_stream_throttle(struct buffer *out, const struct perf_origin *origin, uint64_t stream,
+			      bool throttled)
+{
 	size_t start =
 		perf_open_record(out, throttled ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, 0);
 
 	put_u64(out, origin->time);
 	put_u64(out, origin->id);
-	put_u64(out, origin->id); /* the stream id */
+	put_u64(out, stream);
 	close_with_origin(out, start, origin);
 }
 

@@ -40,6 +40,9 @@ int perf_put_sample(struct buffer *out, const struct perf_event_attr *attr,
 void perf_put_lost(struct buffer *out, const struct perf_origin *origin, uint64_t count);
 void perf_put_lost_samples(struct buffer *out, const struct perf_origin *origin, uint64_t count);
 void perf_put_throttle(struct buffer *out, const struct perf_origin *origin, bool throttled);
+/* The same for one of several counters that share an id. */
+void perf_put_stream_throttle(struct buffer *out, const struct perf_origin *origin, uint64_t stream,
+			      bool throttled);
 void perf_put_comm(struct buffer *out, const struct perf_origin *origin, const char *comm,
 		   bool exec);
 /* @type is PERF_RECORD_FORK or PERF_RECORD_EXIT, of the task in @origin. */

@@ -25,6 +25,8 @@ static void settle_clocks(struct tracedat_file *dat)
 			instance->clock = dat->top_clock;
 		instance->tick_ns = clock_tick_ns(instance->clock, &dat->correction);
 		instance->layout.long_size = info->long_size;
+		info->buffers.items[i] =
+			(struct trace_buffer){ instance->name, instance->clock, instance->tick_ns };
 	}
 	info->clock = dat->streams.count ? dat->streams.items[0].instance->clock : dat->top_clock;
 	for (size_t i = 0; i < dat->streams.count; i++) {
@@ -102,6 +104,8 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		trace_warn(trace, "%s also holds a latency tracer's text, which is not read",
 			   trace->input->name);
 	buffer_free(&dat->packed);
+	if (!array_extend_to(&trace->info.buffers, dat->instances.count))
+		return error_no_memory(err);
 	settle_clocks(dat);
 	if (trace->options.stacks && tracedat_stacks_create(dat, err) < 0)
 		return -1;
@@ -167,6 +171,7 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 
 	if (unlikely(stream->has_gap)) {
 		event_init(event, EVENT_GAP, stream->gap_start, (int32_t)stream->cpu);
+		event->origin = stream->instance->index;
 		event->gap = stream->gap;
 		stream->has_gap = false;
 		reorder_top(&dat->heap, stream);

@@ -59,3 +59,8 @@ extern const char tracing_common_fields[];
 void tracing_put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id);
 void tracing_put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, uint8_t flags,
 		       int32_t tid, const uint64_t *addresses, uint32_t depth);
+/* The same for ftrace:user_stack. */
+void tracing_put_user_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id);
+void tracing_put_user_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id,
+			    uint8_t flags, int32_t tid, int32_t tgid, const uint64_t *addresses,
+			    uint32_t depth);

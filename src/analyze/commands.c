@@ -17,6 +17,7 @@ const struct command *const commands[] = {
 	&events_command,
 	&info_command,
 	&import_command,
+	&convert_command,
 	&sql_command,
 	&queries_command,
 	&record_command,

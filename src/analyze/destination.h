@@ -1,6 +1,7 @@
 /* Where a command's data goes: the file of -o, whole or not at all, or standard output. */
 #pragma once
 
+#include "base/codec.h"
 #include "base/staged_file.h"
 #include "output/sink.h"
 
@@ -11,5 +12,8 @@ struct destination {
 
 /* NULL and "-" are standard output. NULL after a failure. */
 struct destination *destination_open(const char *path, struct error *err);
+/* Call it before any output. COMPRESSION_ZLIB gives gzip. */
+int destination_compress(struct destination *destination, enum compression kind, int level,
+			 struct error *err);
 /* Keeps the file unless @status is negative. Gives @status, or -1 if writing failed. */
 int destination_close(struct destination *destination, int status, struct error *err);

@@ -4,18 +4,23 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "output/compressor.h"
 
 void sink_start(struct sink *sink, int fd, const char *name)
 {
 	sink->fd = fd;
 	sink->name = name;
+	sink->compressor = NULL;
 	sink->failed = false;
 	sink->size = 0;
 }
 
 void sink_drain(struct sink *sink)
 {
-	if (!sink->failed)
+	if (!sink->failed && sink->compressor)
+		sink->failed = compressor_write(sink->compressor, sink->fd, sink->data, sink->size,
+						false, &sink->error) < 0;
+	else if (!sink->failed)
 		sink->failed = write_all(sink->fd, sink->data, sink->size, &sink->error) < 0;
 	sink->size = 0;
 }

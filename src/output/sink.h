@@ -10,7 +10,8 @@
 
 struct sink {
 	int fd;
-	const char *name; /* for messages */
+	const char *name;	       /* for messages */
+	struct compressor *compressor; /* NULL unless the owner sets it, and then ends it */
 	bool failed;
 	struct error error;
 	size_t size;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/source_symbols.h"
 #include "store/loader.h"
 
 static bool has_addresses(const struct model *model)
@@ -14,37 +15,12 @@ static bool has_addresses(const struct model *model)
 
 static int seek_symbols(struct loader *loader, struct error *err)
 {
-	const struct model *model = loader->model;
-	const struct symbol_options *options = &loader->options->symbols;
-	ARRAY(uint64_t) functions = { 0 };
 	struct error warning = { 0 };
-	int status = 0;
+	int status = sources_load_symbols(loader->model, loader->trace, &loader->options->symbols,
+					  &loader->symbols, &warning, err);
 
-	if (!options->kallsyms && !options->vmlinux)
-		status = trace_read_kallsyms(loader->trace, &loader->symbols.text, err);
-	for (size_t i = 0; status == 0 && i < model->sources.all.count; i++) {
-		const struct source *source = model->sources.all.items[i];
-
-		if (!source->address || source->name)
-			continue;
-		if (array_extend_to(&functions, functions.count + 1))
-			functions.items[functions.count - 1] = source->address;
-		else
-			status = error_no_memory(err);
-	}
-
-	const struct trace_info *info = &loader->trace->info;
-	struct traced_kernel kernel = {
-		info->kernel,	     info->kernel_build_id,
-		info->kernel_anchor, info->kernel_anchor_address,
-		functions.items,     functions.count,
-	};
-
-	if (status == 0)
-		status = kernel_symbols_load(&loader->symbols, &kernel, options, &warning, err);
 	if (warning.message[0])
 		loader_warn(loader, "%s", warning.message);
-	free(functions.items);
 	return status;
 }
 

@@ -1,0 +1,65 @@
+#include <inttypes.h>
+
+#include "convert/conversion.h"
+#include "convert/cut.h"
+
+static int add_formats(const struct conversion *conversion, struct tracing_metadata *meta,
+		       struct error *err)
+{
+	const struct catalog *catalog = &conversion->survey.trace->catalog;
+
+	for (size_t i = 0; i < catalog->types.count; i++) {
+		const struct event_type *type = catalog->types.items[i];
+
+		if (type->recorded && type->format_text && type->system &&
+		    cut_keeps_type(conversion->options, type) &&
+		    tracing_add_format(meta, type->system, type->format_text,
+				       strlen(type->format_text), err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* As tracefs' printk_formats has them. */
+static void put_strings(const struct map *strings, struct buffer *out)
+{
+	for (size_t i = 0; i < strings->capacity; i++) {
+		const char *text = strings->slots[i].value;
+
+		if (!text)
+			continue;
+		buffer_printf(out, "0x%" PRIx64 " : \"", strings->slots[i].key);
+		for (; *text; text++) {
+			if (strchr("\n\t\"", *text))
+				buffer_put_text(out, "\\");
+			buffer_put(out, *text == '\n' ? "n" : *text == '\t' ? "t" : text, 1);
+		}
+		buffer_put_text(out, "\"\n");
+	}
+}
+
+static void put_names(const struct conversion *conversion, struct buffer *out)
+{
+	const struct task_set *tasks = &conversion->survey.model->tasks;
+
+	for (size_t i = 0; i < tasks->all.count; i++) {
+		const struct task *task = tasks->all.items[i];
+
+		if (map_get(&tasks->by_tid, (uint64_t)task->tid) != task || !task->comm ||
+		    !task->comm[0])
+			continue;
+		buffer_printf(out, "%" PRId32 " ", task->tid);
+		/* The list has no way to quote a line break. */
+		for (const char *at = task->comm; *at; at++)
+			buffer_put(out, *at == '\n' ? "?" : at, 1);
+		buffer_put_text(out, "\n");
+	}
+}
+
+int metadata_fill(const struct conversion *conversion, struct tracing_metadata *meta,
+		  struct error *err)
+{
+	put_strings(&conversion->survey.trace->kernel_strings, &meta->printk_formats);
+	put_names(conversion, &meta->cmdlines);
+	return add_formats(conversion, meta, err);
+}

@@ -1,0 +1,28 @@
+/*
+ * Gaps as perf records. A LOST record stands before the first sample after a gap, and reaches back
+ * only to the CPU's sample before. So a gap with samples inside it also becomes a throttle.
+ */
+#pragma once
+
+#include "base/array.h"
+#include "formats/perf/write-record.h"
+
+struct pending_gap {
+	int32_t cpu;
+	int64_t start;
+	struct event_gap extent;
+	bool is_counted, is_throttling; /* which of its records are out */
+};
+
+/* Set the ids and leave the rest zero. */
+struct perf_gaps {
+	uint64_t tracepoint_id, counter_id; /* of an attribute of each kind */
+	ARRAY(struct pending_gap) pending;
+};
+
+/* False if there is no memory. */
+bool perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out);
+/* Puts the records that are due before a sample at @time on @cpu. */
+void perf_gaps_reach(struct perf_gaps *gaps, int32_t cpu, int64_t time, struct buffer *out);
+/* Puts what is left, at the @time of the last record, and frees it. */
+void perf_gaps_finish(struct perf_gaps *gaps, int64_t time, struct buffer *out);

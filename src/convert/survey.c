@@ -1,0 +1,181 @@
+/* The first reading: which events, tasks and sizes the output will have. */
+#include <stdlib.h>
+
+#include "base/suggest.h"
+#include "convert/conversion.h"
+#include "convert/cut.h"
+
+static struct series *add_series(struct survey *survey, const struct event *event)
+{
+	struct series *series = arena_alloc(&survey->arena, sizeof(*series));
+	uint32_t repeat = 0;
+
+	for (size_t i = 0; i < survey->series.count; i++)
+		repeat += survey->series.items[i]->type == event->type;
+	if (!series || !map_put(&survey->series_by_key, series_key(event), series) ||
+	    !array_extend_to(&survey->series, survey->series.count + 1))
+		return NULL;
+	*series = (struct series){ .type = event->type, .origin = event->origin, .repeat = repeat };
+	return survey->series.items[survey->series.count - 1] = series;
+}
+
+struct series *survey_series(const struct survey *survey, const struct event *event,
+			     struct error *err)
+{
+	struct series *series = map_get(&survey->series_by_key, series_key(event));
+
+	if (!series)
+		error_format(err, "the trace changed while it was read");
+	return series;
+}
+
+static bool note_counters(struct survey *survey, struct series *series,
+			  const struct event_counters *counters)
+{
+	series->counts_per_thread = counters->per_thread;
+	survey->has_counter_times |= counters->enabled_ns != NO_VALUE;
+	if (!array_extend_to(&series->members, counters->count))
+		return false;
+	for (uint32_t i = 0; i < counters->count; i++) {
+		const struct counter_value *value = &counters->values[i];
+		size_t end = series->member_ids.count;
+
+		series->members.items[i] = value->type;
+		if (map_get(&survey->counter_ids, value->id))
+			continue;
+		if (!map_put(&survey->counter_ids, value->id, series) ||
+		    !array_extend_to(&series->member_ids, end + 2))
+			return false;
+		series->member_ids.items[end] = i;
+		series->member_ids.items[end + 1] = value->id;
+	}
+	return true;
+}
+
+static bool note_sample(struct survey *survey, const struct event *event)
+{
+	struct series *series = map_get(&survey->series_by_key, series_key(event));
+
+	if (!series && !(series = add_series(survey, event)))
+		return false;
+	series->count++;
+	series->has_stacks |= event->stack.depth > 0;
+	series->has_payloads |= event->payload_size > 0;
+	survey->has_user_addresses |=
+		event->in_user || event->stack.depth > event->stack.kernel_depth;
+	survey->largest_payload = MAX(survey->largest_payload, event->payload_size);
+	survey->deepest_stack = MAX(survey->deepest_stack, event->stack.depth);
+	return !event->counters || note_counters(survey, series, event->counters);
+}
+
+static int read_through(struct survey *survey, struct cut *cut, struct error *err)
+{
+	struct event event;
+	bool is_kept;
+	int status;
+
+	while ((status = cut_next(cut, &event, &is_kept, err)) > 0) {
+		if (is_kept && event.kind == EVENT_SAMPLE && !note_sample(survey, &event))
+			return error_no_memory(err);
+		survey->switch_records += is_kept && event.kind == EVENT_SWITCH;
+		survey->has_task_records |= event.kind == EVENT_COMM;
+		survey->cpu_count = MAX(survey->cpu_count, (uint32_t)(event.cpu + 1));
+		model_feed(survey->model, &event);
+		if (survey->model->out_of_memory)
+			return error_no_memory(err);
+	}
+	model_finish(survey->model);
+	return survey->model->out_of_memory ? error_no_memory(err) : status;
+}
+
+static int check_pattern(const struct catalog *catalog, const char *pattern, struct error *err)
+{
+	struct suggestion suggestion = { .typed = pattern };
+
+	for (size_t i = 0; i < catalog->types.count; i++)
+		if (catalog->types.items[i]->recorded &&
+		    cut_pattern_matches(pattern, catalog->types.items[i]))
+			return 0;
+	for (size_t i = 0; i < catalog->types.count; i++) {
+		const struct event_type *type = catalog->types.items[i];
+
+		if (type->recorded)
+			suggestion_offer(&suggestion,
+					 strchr(pattern, ':') ? type->full_name : type->name);
+	}
+	suggestion_explain(&suggestion, "event", err);
+	return error_prefix(err, "-e");
+}
+
+static int check_cut(const struct conversion *conversion, struct error *err)
+{
+	const struct convert_options *options = conversion->options;
+	const struct survey *survey = &conversion->survey;
+	const struct cpu_list *cpus = options->selection.cpus;
+
+	if (cpus && survey->cpu_count && (uint32_t)cpus->highest >= survey->cpu_count)
+		return error_set(err, "-C names CPU %d, but the highest in the trace is %u",
+				 cpus->highest, survey->cpu_count - 1);
+	for (size_t i = 0; survey->model->now != NO_VALUE && i < options->event_count; i++)
+		if (check_pattern(&survey->trace->catalog, options->events[i], err) < 0)
+			return -1;
+	if (!survey->series.count && !survey->switch_records && !cut_is_whole(options))
+		return error_set(err,
+				 "no event is left after --time, -C and -e; `info` and `events` "
+				 "show what the trace has");
+	return 0;
+}
+
+static int check_source(const struct conversion *conversion, struct error *err)
+{
+	const struct trace *trace = conversion->survey.trace;
+	const char *clock = trace->info.clock;
+
+	if (trace->catalog.is_from_text)
+		return error_set(err, "a text trace lacks the binary events that perf.data and "
+				      "trace.dat hold; it converts to perfetto and folded only");
+	if (trace->info.clock_is_not_time && (!clock || !strcmp(clock, "none")))
+		return error_set(err, "its samples have no times");
+	if (trace->info.clock_is_not_time && conversion->options->format == CONVERT_TO_PERF)
+		return error_set(err,
+				 "its clock, \"%s\", does not count nanoseconds, as the times of a "
+				 "perf.data must",
+				 clock);
+	return 0;
+}
+
+int survey_take(struct conversion *conversion, struct error *err)
+{
+	struct survey *survey = &conversion->survey;
+	struct cut cut;
+
+	if (cut_open(&cut, conversion->input, conversion->options, 0, err) < 0)
+		return -1;
+	survey->trace = cut.trace;
+	survey->cpu_count = cut.trace->info.cpu_count;
+	survey->model = model_create(cut.trace);
+
+	int status = survey->model ? check_source(conversion, err) : error_no_memory(err);
+
+	if (status < 0)
+		error_format_prefix(err, "%s", conversion->input->name);
+	else
+		status = read_through(survey, &cut, err);
+	cut.trace = NULL;
+	cut_close(&cut);
+	return status < 0 ? -1 : check_cut(conversion, err);
+}
+
+void survey_free(struct survey *survey)
+{
+	for (size_t i = 0; i < survey->series.count; i++) {
+		free(survey->series.items[i]->members.items);
+		free(survey->series.items[i]->member_ids.items);
+	}
+	free(survey->series.items);
+	map_free(&survey->series_by_key);
+	map_free(&survey->counter_ids);
+	arena_free(&survey->arena);
+	model_free(survey->model);
+	trace_close(survey->trace);
+}

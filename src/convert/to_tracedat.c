@@ -1,0 +1,372 @@
+/* The second reading, into a trace.dat. */
+#include "config.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "convert/conversion.h"
+#include "convert/cut.h"
+#include "formats/private.h"
+#include "formats/tracedat/read_clock.h"
+#include "formats/tracedat/write.h"
+
+#define FLAGS_OFFSET 2
+#define COMMON_FIELDS_SIZE 8
+
+/* The latest gap of one CPU in one instance. */
+struct buffer_gap {
+	int64_t start, end;
+	bool is_marked; /* no event has followed its mark */
+};
+
+struct tracedat_job {
+	struct conversion *conversion;
+	const struct trace_info *info;
+	struct tracedat_writer *writer;
+	ARRAY(int) instances;	 /* the writer's, by the trace's own or by series.repeat */
+	struct buffer_gap *gaps; /* by instance, then CPU */
+	uint32_t cpu_count;
+	uint16_t kernel_stack_id, user_stack_id; /* 0 unless stack events are made here */
+	struct buffer payload;
+	uint64_t readings, homeless;
+};
+
+/* Times are in nanoseconds by now, so the output must not name a clock that readers would scale. */
+static const char *written_clock(const char *clock, bool is_time)
+{
+	if (!clock || (is_time && clock_tick_ns(clock, &(struct time_correction){ 0 }) != 1))
+		return "local";
+	return clock;
+}
+
+static int add_instance(struct tracedat_job *job, const char *name, const char *clock,
+			struct error *err)
+{
+	int number = tracedat_writer_instance(job->writer, name, clock, err);
+
+	if (number < 0)
+		return -1;
+	if (!array_extend_to(&job->instances, job->instances.count + 1))
+		return error_no_memory(err);
+	job->instances.items[job->instances.count - 1] = number;
+	return 0;
+}
+
+/* A tracepoint that perf recorded twice goes to a second instance, as ftrace would have it. */
+static int add_instances(struct tracedat_job *job, const char *clock, struct error *err)
+{
+	const struct survey *survey = &job->conversion->survey;
+	char name[32];
+
+	for (size_t i = 0; i < job->info->buffers.count; i++) {
+		const struct trace_buffer *buffer = &job->info->buffers.items[i];
+
+		if (add_instance(job, buffer->name, written_clock(buffer->clock, buffer->is_time),
+				 err) < 0)
+			return -1;
+	}
+	if (job->instances.count)
+		return 0;
+	if (add_instance(job, "", clock, err) < 0)
+		return -1;
+	for (size_t i = 0; i < survey->series.count; i++) {
+		snprintf(name, sizeof(name), "repeat%zu", job->instances.count);
+		if (survey->series.items[i]->repeat == job->instances.count &&
+		    add_instance(job, name, clock, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int start_writer(struct tracedat_job *job, struct error *err)
+{
+	const struct convert_options *options = job->conversion->options;
+	const struct trace_info *info = job->info;
+	struct tracedat_settings settings = {
+		.abi = job->conversion->abi,
+		.version = options->file_version,
+		.compression = options->compression,
+		.level = options->level,
+		.cpus = job->cpu_count,
+		.clock = written_clock(info->clock, !info->clock_is_not_time),
+	};
+
+	for (size_t i = 0; i < info->buffers.count; i++)
+		if (!info->buffers.items[i].name[0] && info->buffers.items[i].clock)
+			settings.clock = written_clock(info->buffers.items[i].clock,
+						       info->buffers.items[i].is_time);
+	job->writer = tracedat_writer_new(&settings, err);
+	if (!job->writer || add_instances(job, settings.clock, err) < 0)
+		return -1;
+	job->gaps = calloc(job->instances.count * job->cpu_count, sizeof(*job->gaps));
+	return job->gaps ? 0 : error_no_memory(err);
+}
+
+/* The first number after @id that no recorded tracepoint has. */
+static uint16_t free_id(const struct catalog *catalog, uint16_t id)
+{
+	do
+		id++;
+	while (id < UINT16_MAX && id < catalog->by_id.count && catalog->by_id.items[id] &&
+	       catalog->by_id.items[id]->recorded);
+	return id;
+}
+
+static void plan_stacks(struct tracedat_job *job)
+{
+	const struct survey *survey = &job->conversion->survey;
+
+	if (!survey->deepest_stack ||
+	    (job->info->buffers.count && cut_keeps_stack_events(job->conversion->options)))
+		return;
+	job->kernel_stack_id = free_id(&survey->trace->catalog, 0);
+	job->user_stack_id = free_id(&survey->trace->catalog, job->kernel_stack_id);
+}
+
+static int add_stack(struct tracedat_job *job, int instance, const struct event *event,
+		     bool of_user, struct error *err)
+{
+	const struct event_stack *stack = &event->stack;
+	uint32_t first = of_user ? stack->kernel_depth : 0;
+	uint32_t depth = (of_user ? stack->depth : stack->kernel_depth) - first;
+	const struct trace_abi *abi = &job->conversion->abi;
+	struct buffer *payload = &job->payload;
+	uint8_t flags = event->payload[FLAGS_OFFSET];
+
+	if (!depth)
+		return 0;
+	payload->size = 0;
+	if (of_user)
+		tracing_put_user_stack(payload, abi, job->user_stack_id, flags, event->tid,
+				       event->pid, stack->addresses + first, depth);
+	else
+		tracing_put_stack(payload, abi, job->kernel_stack_id, flags, event->tid,
+				  stack->addresses, depth);
+	if (buffer_check(payload, err) < 0)
+		return -1;
+	return tracedat_writer_add_event(job->writer, instance, event->cpu, event->time,
+					 payload->data, payload->size, err);
+}
+
+static int add_sample(struct tracedat_job *job, const struct event *event, struct error *err)
+{
+	const struct series *series = survey_series(&job->conversion->survey, event, err);
+
+	if (!series)
+		return -1;
+	if (!event->type->is_tracepoint)
+		return 0;
+	if ((uint32_t)event->cpu >= job->cpu_count || event->payload_size < COMMON_FIELDS_SIZE) {
+		job->homeless++;
+		return 0;
+	}
+
+	size_t place = job->info->buffers.count ? event->origin : series->repeat;
+	struct buffer_gap *gap = &job->gaps[place * job->cpu_count + event->cpu];
+	int instance = job->instances.items[place];
+
+	/* A mark reaches only to the next event, so a gap with events inside needs one for each. */
+	if (unlikely(!gap->is_marked && gap->start < gap->end) &&
+	    tracedat_writer_add_loss(job->writer, instance, event->cpu, event->time, NO_VALUE,
+				     err) < 0)
+		return -1;
+	if (event->time >= gap->end)
+		gap->start = gap->end;
+	gap->is_marked = false;
+	job->readings += event->counters != NULL;
+	job->conversion->result->events++;
+	symbols_note_sample(job->conversion, event);
+	if (tracedat_writer_add_event(job->writer, instance, event->cpu, event->time,
+				      event->payload, event->payload_size, err) < 0)
+		return -1;
+	if (job->kernel_stack_id && (add_stack(job, instance, event, false, err) < 0 ||
+				     add_stack(job, instance, event, true, err) < 0))
+		return -1;
+	return 0;
+}
+
+/* A gap of no CPU in particular is marked on each, and counted once. */
+static int add_gap(struct tracedat_job *job, const struct event *event, struct error *err)
+{
+	const struct selection *selection = &job->conversion->options->selection;
+	size_t place = job->info->buffers.count ? event->origin : 0;
+	uint32_t end = event->cpu < 0 ? job->cpu_count : MIN(job->cpu_count, event->cpu + 1U);
+	int64_t count = event->gap.count;
+
+	/* Throttling pauses only samples that are not carried over. */
+	if (event->gap.cause == GAP_THROTTLED)
+		return 0;
+	job->conversion->result->gaps++;
+	for (uint32_t cpu = MAX(event->cpu, 0); cpu < end; cpu++) {
+		struct buffer_gap *gap = &job->gaps[place * job->cpu_count + cpu];
+
+		if (!selection_has_cpu(selection, cpu))
+			continue;
+		*gap = (struct buffer_gap){ event->time, MAX(gap->end, event->gap.end), true };
+		if (tracedat_writer_add_loss(job->writer, job->instances.items[place], cpu,
+					     event->time, count, err) < 0)
+			return -1;
+		count = count == NO_VALUE ? NO_VALUE : 0;
+	}
+	return 0;
+}
+
+static int take_event(void *job, const struct event *event, bool is_kept, struct error *err)
+{
+	if (is_kept && event->kind == EVENT_SAMPLE)
+		return add_sample(job, event, err);
+	return is_kept && event->kind == EVENT_GAP ? add_gap(job, event, err) : 0;
+}
+
+static int add_stack_formats(struct tracedat_job *job, struct tracing_metadata *meta,
+			     struct error *err)
+{
+	struct buffer kernel = { 0 }, user = { 0 };
+
+	tracing_put_stack_format(&kernel, &meta->abi, job->kernel_stack_id);
+	tracing_put_user_stack_format(&user, &meta->abi, job->user_stack_id);
+
+	bool failed = buffer_check(&kernel, err) < 0 || buffer_check(&user, err) < 0 ||
+		      tracing_add_format(meta, "ftrace", kernel.data, kernel.size, err) < 0 ||
+		      tracing_add_format(meta, "ftrace", user.data, user.size, err) < 0;
+
+	buffer_free(&kernel);
+	buffer_free(&user);
+	return failed ? -1 : 0;
+}
+
+static int add_metadata(struct tracedat_job *job, struct error *err)
+{
+	struct tracing_metadata meta = { .abi = job->conversion->abi };
+
+	symbols_put(job->conversion, &meta.kallsyms);
+
+	bool failed = metadata_fill(job->conversion, &meta, err) < 0 ||
+		      (job->kernel_stack_id && add_stack_formats(job, &meta, err) < 0) ||
+		      tracedat_writer_set_metadata(job->writer, &meta, err) < 0;
+
+	tracing_metadata_free(&meta);
+	return failed ? -1 : 0;
+}
+
+/* Adds @text with its NUL, unless it is empty, and empties it. */
+static int add_option(struct tracedat_job *job, uint16_t id, struct buffer *text, struct error *err)
+{
+	size_t size = text->size;
+	const char *body = buffer_text(text);
+
+	text->size = 0;
+	if (buffer_check(text, err) < 0)
+		return -1;
+	return size ? tracedat_writer_add_option(job->writer, id, body, size + 1, err) : 0;
+}
+
+static int add_options(struct tracedat_job *job, struct error *err)
+{
+	const struct task_set *tasks = &job->conversion->survey.model->tasks;
+	const struct trace_info *info = job->info;
+	struct buffer *text = &job->payload;
+
+	text->size = 0;
+	if (info->hostname && info->kernel && info->arch)
+		buffer_printf(text, "Linux %s %s %s", info->hostname, info->kernel, info->arch);
+	if (add_option(job, TRACEDAT_OPTION_UNAME, text, err) < 0)
+		return -1;
+	buffer_put_text(text, "kwork-analyze " PACKAGE_VERSION);
+	if (add_option(job, TRACEDAT_OPTION_VERSION, text, err) < 0)
+		return -1;
+	for (size_t i = 0; i < tasks->all.count; i++) {
+		const struct task *task = tasks->all.items[i];
+
+		if (task->pid > 0 && map_get(&tasks->by_tid, (uint64_t)task->tid) == task)
+			buffer_printf(text, "%" PRId32 " %" PRId32 "\n", task->tid, task->pid);
+	}
+	return add_option(job, TRACEDAT_OPTION_KWORK_TGIDS, text, err);
+}
+
+static void warn_of_omissions(const struct tracedat_job *job)
+{
+	const struct conversion *conversion = job->conversion;
+	const struct survey *survey = &conversion->survey;
+
+	for (size_t i = 0; i < survey->series.count; i++)
+		if (!survey->series.items[i]->type->is_tracepoint)
+			conversion_warn(conversion,
+					"left out %" PRIu64 " samples of %s: a trace.dat holds "
+					"only tracepoints",
+					survey->series.items[i]->count,
+					survey->series.items[i]->type->full_name);
+	if (survey->switch_records)
+		conversion_warn(conversion,
+				"left out %" PRIu64 " context switch records: a trace.dat holds "
+				"only tracepoints",
+				survey->switch_records);
+	if (job->readings)
+		conversion_warn(conversion,
+				"left out the counter values read with %" PRIu64 " events",
+				job->readings);
+	if (job->homeless)
+		conversion_warn(conversion,
+				"left out %" PRIu64
+				" tracepoint samples that were recorded without "
+				"their CPU or their fields",
+				job->homeless);
+	if (job->kernel_stack_id && survey->has_user_addresses && survey->has_task_records)
+		conversion_warn(conversion, "left out the programs' memory maps, so frames in user "
+					    "space keep only their addresses");
+}
+
+static int check_convertible(const struct conversion *conversion, struct error *err)
+{
+	const struct survey *survey = &conversion->survey;
+	bool has_tracepoints = false;
+
+	for (size_t i = 0; i < survey->series.count; i++) {
+		const struct event_type *type = survey->series.items[i]->type;
+
+		has_tracepoints |= type->is_tracepoint;
+		if (type->is_tracepoint && !type->format_text && !survey->trace->info.buffers.count)
+			return error_set(err,
+					 "a trace.dat needs the format of %s, which %s lacks; "
+					 "--formats-from supplies it",
+					 type->full_name, conversion->input->name);
+	}
+	if (!has_tracepoints && (survey->series.count || survey->switch_records))
+		return error_set(err,
+				 "a trace.dat holds only tracepoints, and there is none to take "
+				 "from %s",
+				 conversion->input->name);
+	return 0;
+}
+
+static int write_trace(struct tracedat_job *job, struct error *err)
+{
+	if (check_convertible(job->conversion, err) < 0 || start_writer(job, err) < 0)
+		return -1;
+	plan_stacks(job);
+	if (cut_walk(job->conversion->input, job->conversion->options, take_event, job, err) < 0 ||
+	    add_metadata(job, err) < 0 || add_options(job, err) < 0)
+		return -1;
+	if (tracedat_writer_finish(job->writer, job->conversion->fd, err) < 0)
+		return error_prefix(err, "%s", job->conversion->output_name);
+	warn_of_omissions(job);
+	return 0;
+}
+
+int convert_to_tracedat(struct conversion *conversion, struct error *err)
+{
+	struct tracedat_job job = {
+		.conversion = conversion,
+		.info = &conversion->survey.trace->info,
+		.cpu_count = MAX(conversion->survey.cpu_count, 1),
+		.payload = abi_buffer(&conversion->abi),
+	};
+	int status = write_trace(&job, err);
+
+	tracedat_writer_free(job.writer);
+	buffer_free(&job.payload);
+	free(job.instances.items);
+	free(job.gaps);
+	return status;
+}
