@@ -3,6 +3,7 @@
 
 #include "analyze/commands.h"
 #include "analyze/options.h"
+#include "analyze/pair_option.h"
 #include "analyze/report.h"
 
 /* After timehist, perf takes -k for --vmlinux. */
@@ -19,10 +20,6 @@ static int parse_classes_or_vmlinux(struct invocation *call, const struct option
 
 static const struct option_spec summary_option = { "with-summary", 'S', NULL, NULL,
 						   "add totals after the rows" };
-static const struct option_spec raise_option = {
-	"raise", 0, "first|last", parse_choice_option,
-	"time a softirq's delay from its first raise (the default), or from its last as perf does"
-};
 
 const struct command report_command = {
 	"report",
@@ -32,7 +29,7 @@ const struct command report_command = {
 	"report -k softirq -s max --time 8.1,8.6 perf.data",
 	run_report,
 	IS_REPORT,
-	{ &class_option, &name_option, &summary_option },
+	{ &class_option, &name_option, &summary_option, &pair_option, &pair_by_option },
 };
 
 const struct command latency_command = {
@@ -59,6 +56,8 @@ const struct command timehist_command = {
 		       "classes of work, as for report; or a file, which is --vmlinux as in perf"),
 		&name_option,
 		&raise_option,
+		&pair_option,
+		&pair_by_option,
 		OPTION("min", 0, "DURATION", parse_duration_option,
 		       "only runs whose runtime or delay is at least this, such as 500us"),
 		OPTION("call-graph", 'g', NULL, NULL, "show the call chain of each run's start"),

@@ -218,6 +218,10 @@ const struct option_spec class_option = {
 	"classes of work: irq, softirq and workqueue (the default), vector, nmi, tasklet, timer, "
 	"hrtimer, or all"
 };
+const struct option_spec raise_option = {
+	"raise", 0, "first|last", parse_choice_option,
+	"time a softirq's delay from its first raise (the default), or from its last as perf does"
+};
 const struct option_spec name_option = { "name", 'n', "NAME", NULL, "only what has this name" };
 const struct option_spec pid_option = { "pid", 'p', "PIDS", parse_ids_option,
 					"only these processes" };

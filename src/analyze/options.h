@@ -23,6 +23,7 @@ option_parser parse_classes_option;
 option_parser parse_input_option;
 
 extern const struct option_spec class_option, name_option, pid_option, tid_option, output_option;
+extern const struct option_spec raise_option;
 
 /* The options of @command one by one, its own first; NULL after the last. @at starts at 0. */
 const struct option_spec *next_option(const struct command *command, size_t *at);

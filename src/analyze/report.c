@@ -9,7 +9,8 @@
 
 #define LONGEST_QUERY_FILE (16U << 20)
 
-static int put_messages(sqlite3_stmt *statement, enum section_kind kind, struct error *err)
+static int put_messages(const struct session *session, sqlite3_stmt *statement,
+			enum section_kind kind, struct error *err)
 {
 	int status;
 
@@ -20,7 +21,10 @@ static int put_messages(sqlite3_stmt *statement, enum section_kind kind, struct 
 			continue;
 		if (kind == SECTION_ERROR)
 			return error_set(err, "%s", text);
-		message(kind == SECTION_NOTE ? MESSAGE_NOTE : MESSAGE_WARNING, "%s", text);
+		if (kind == SECTION_WARNING && session->is_one_of_several)
+			message(MESSAGE_WARNING, "%s: %s", session->input.name, text);
+		else
+			message(kind == SECTION_NOTE ? MESSAGE_NOTE : MESSAGE_WARNING, "%s", text);
 	}
 	return status;
 }
@@ -76,7 +80,7 @@ static int run_section(struct session *session, const struct section *section, b
 	       statement) {
 		status = section->kind == SECTION_ROWS || section->kind == SECTION_TEXT
 				 ? put_rows(session, section, statement, sink, err)
-				 : put_messages(statement, section->kind, err);
+				 : put_messages(session, statement, section->kind, err);
 		sqlite3_finalize(statement);
 		if (sink)
 			sink_drain(sink);

@@ -5,6 +5,7 @@
 
 #include "analyze/dump.h"
 #include "analyze/messages.h"
+#include "analyze/pair_option.h"
 
 int session_start(struct session *session, struct invocation *call, struct error *err)
 {
@@ -119,8 +120,10 @@ int session_open(struct session *session, const char *path, struct error *err)
 {
 	struct load_options options = session_load_options(session);
 	const char *output = parameter_text(session->call, "output");
-	int status = session_open_input(session, path, err);
+	int status = pair_option_prepare(session, err);
 
+	if (status == 0)
+		status = session_open_input(session, path, err);
 	if (status != 0)
 		return status;
 	if (output && session_check_output(session, output, err) < 0)
@@ -132,6 +135,8 @@ int session_open(struct session *session, const char *path, struct error *err)
 			       session->empty, err);
 	progress_clear();
 	session->db = session->database.db;
+	if (status == 0)
+		status = pair_option_apply(session, err);
 	if (status == 0 && parameter_is_on(session->call, "verbose"))
 		describe_load(session);
 	return status;

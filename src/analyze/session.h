@@ -12,6 +12,7 @@ struct session {
 	struct input input;
 	struct database database;
 	sqlite3 *db;
+	bool is_one_of_several; /* so that warnings must name the input */
 };
 
 int session_start(struct session *session, struct invocation *call, struct error *err);

@@ -38,43 +38,91 @@ int subject_class_find(const char *name, struct subject_class *class, struct err
 	return -1;
 }
 
-/* @list is the inside of a JSON array. NULL after a failure. */
-static const char *with_class(struct arena *arena, const char *list, const char *name)
+static bool is_chosen(const struct invocation *call, const char *name)
 {
-	const char *quoted = list ? arena_printf(arena, "\"%s\"", name) : NULL;
+	const char *list = parameter_text(call, "kwork");
+	size_t size = strlen(name);
 
-	if (!quoted)
-		return NULL;
-	return strstr(list, quoted) ? list
-				    : arena_printf(arena, "%s%s%s", list, *list ? "," : "", quoted);
+	for (const char *at = list; at && (at = strchr(at, '"')); at++)
+		if (!strncmp(at + 1, name, size) && at[1 + size] == '"')
+			return true;
+	return false;
+}
+
+int subjects_add(struct invocation *call, const char *name, struct error *err)
+{
+	const char *list = parameter_text(call, "kwork");
+
+	if (is_chosen(call, name))
+		return 0;
+	list = list ? arena_printf(&call->arena, "%.*s,\"%s\"]", (int)strlen(list) - 1, list, name)
+		    : arena_printf(&call->arena, "[\"%s\"]", name);
+	return list ? parameter_set(call, "kwork", text_cell(list), err) : error_no_memory(err);
+}
+
+static int add_all(struct invocation *call, struct error *err)
+{
+	struct subject_class class;
+
+	for (size_t i = 0; subject_class_at(i, &class); i++)
+		if (subjects_add(call, class.name, err) < 0)
+			return -1;
+	return parameter_set(call, "all_classes", integer_cell(1), err);
+}
+
+static int add_word(struct invocation *call, const char *word, struct error *err)
+{
+	struct subject_class class;
+
+	if (!strcmp(word, "all"))
+		return add_all(call, err);
+	/* sched is the recorder's word for the events of tasks. */
+	if (subject_class_find(strcmp(word, "sched") != 0 ? word : "task", &class, err) < 0)
+		return WRONG_USAGE;
+	return subjects_add(call, class.name, err);
 }
 
 int parse_subjects_option(struct invocation *call, const struct option_spec *option,
 			  const char *text, struct error *err)
 {
-	struct subject_class class;
-	const char *list = "";
+	int status = parameter_set(call, "kwork", text_cell(NULL), err);
 
 	(void)option;
-	for (char *rest = arena_strdup(&call->arena, text); rest;) {
+	for (char *rest = arena_strdup(&call->arena, text); status == 0 && rest;) {
 		const char *word = strsep(&rest, ", ");
 
-		if (!strcmp(word, "all")) {
-			for (size_t i = 0; subject_class_at(i, &class); i++)
-				list = with_class(&call->arena, list, class.name);
-			if (parameter_set(call, "all_classes", integer_cell(1), err) < 0)
-				return -1;
-		} else if (*word) {
-			/* The recorder's word for the events of tasks. */
-			if (subject_class_find(strcmp(word, "sched") ? word : "task", &class, err) <
-			    0)
-				return WRONG_USAGE;
-			list = with_class(&call->arena, list, class.name);
-		}
+		if (*word)
+			status = add_word(call, word, err);
 	}
-	if (list && !*list)
+	if (status == 0 && !parameter_find(call, "kwork"))
 		return usage_error(err, "-k names no class");
-	if (!list || !(list = arena_printf(&call->arena, "[%s]", list)))
-		return error_no_memory(err);
-	return parameter_set(call, "kwork", text_cell(list), err);
+	return status;
+}
+
+int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
+		     struct error *err)
+{
+	bool work = parameter_find(call, "pair");
+	bool tasks = is_chosen(call, "task"), wakeups = is_chosen(call, "wakeup");
+
+	for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
+		work |= is_chosen(call, run_classes[i].name);
+
+	const struct {
+		const char *name;
+		bool is_on;
+	} flags[] = {
+		{ "of_runtime", runtime },
+		{ "of_delay", delay },
+		{ "of_work", work },
+		{ "of_hcalls", is_chosen(call, "hcall") },
+		{ "of_tasks", tasks },
+		{ "of_wakeups", wakeups },
+		{ "of_waits", wakeups || (tasks && delay) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (parameter_set(call, flags[i].name, integer_cell(flags[i].is_on), err) < 0)
+			return -1;
+	return parameter_set(call, "percents", text_cell(percents), err);
 }

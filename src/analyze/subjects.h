@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/options.h"
+#include "store/pairs.h"
 
 struct subject_class {
 	const char *name;
@@ -15,3 +16,8 @@ int subject_class_find(const char *name, struct subject_class *class, struct err
 
 /* Classes between commas, or `all`, as a JSON array in the parameter `kwork`. */
 option_parser parse_subjects_option;
+/* Adds a class to that parameter, unless it is there. */
+int subjects_add(struct invocation *call, const char *name, struct error *err);
+/* Sets the parameters of parts/distributions.sql. @percents, such as "50,99.9", must last. */
+int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
+		     struct error *err);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "store/distributions.h"
 #include "store/wording.h"
 
 struct sample_set {
@@ -147,7 +148,7 @@ int functions_register(sqlite3 *db, const struct symtab *symbols, struct error *
 				    give_nearest_rank) ||
 	    sqlite3_create_function(db, "ksym", 1, flags, (void *)symbols, ksym, NULL, NULL))
 		return sql_error(db, err);
-	return wording_register(db, err);
+	return distributions_register(db, err) < 0 ? -1 : wording_register(db, err);
 }
 
 void functions_release(sqlite3 *db)

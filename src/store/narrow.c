@@ -85,11 +85,8 @@ static int sum_blocks(sqlite3 *db, struct narrowing *narrowing, struct error *er
 	return status == 0 && narrowing->totals.failed ? error_no_memory(err) : status;
 }
 
-static int insert_totals(sqlite3 *db, const char *table, struct totals *totals, struct error *err)
+int narrow_append_totals(sqlite3 *db, const char *table, struct totals *totals, struct error *err)
 {
-	if (schema_create_totals(db, table, true, err) < 0)
-		return -1;
-
 	sqlite3_stmt *insert = sql_prepare(
 		db, err, "INSERT INTO temp.%s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", table);
 	int status = insert ? 0 : -1;
@@ -117,7 +114,9 @@ static int narrow_measure(sqlite3 *db, const struct measure *measure,
 	sqlite3_finalize(narrowing.sums);
 	sqlite3_finalize(narrowing.facts);
 	if (status == 0)
-		status = insert_totals(db, measure->name, &narrowing.totals, err);
+		status = schema_create_totals(db, measure->name, true, err);
+	if (status == 0)
+		status = narrow_append_totals(db, measure->name, &narrowing.totals, err);
 	totals_free(&narrowing.totals);
 	return status;
 }

@@ -1,0 +1,17 @@
+-- Says what parts/distributions left out.
+
+--: [of_work of_runtime] note
+SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s', n, iif(n = 1, '', 's'))
+FROM (SELECT total(incomplete) AS n FROM run_totals WHERE source IN (SELECT id FROM source_keys))
+WHERE n AND coalesce(:tid, :pid) IS NULL;
+
+--: [of_hcalls] note
+SELECT printf('left out as incomplete, for lack of an entry or an exit: %d call%s', n, iif(n = 1, '', 's'))
+FROM (SELECT total(incomplete) AS n FROM hcall_totals
+  WHERE source IN (SELECT id FROM source_keys) AND (coalesce(:tid, :pid) IS NULL OR task IN chosen_tasks))
+WHERE n;
+
+--: [of_waits] note
+SELECT printf('left out because a gap or the end of the trace cuts them short: %d wait%s', n, iif(n = 1, '', 's'))
+FROM (SELECT total(incomplete) AS n FROM wait_totals WHERE task IN (SELECT id FROM task_keys) AND (:of_tasks OR NOT tag))
+WHERE n;

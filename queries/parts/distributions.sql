@@ -1,0 +1,122 @@
+-- The distribution of each chosen runtime or delay, by name, into the table spreads.
+-- :kwork has the classes. The parameters of_runtime, of_delay, of_work, of_hcalls, of_tasks and
+-- of_wakeups follow from it, so that only what is needed gets loaded.
+
+--: include parts/clock
+
+--: setup
+CREATE TEMP TABLE chosen_classes AS SELECT value AS name FROM json_each(:kwork);
+
+-- What the trace can tell, and the events that it takes.
+CREATE TEMP TABLE abilities AS
+WITH tracking AS (
+  SELECT coalesce((SELECT value <> 'context-switches samples' FROM meta WHERE key = 'switch_source'), 0) AS switching,
+    EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup')) AS waking
+), everything(class, metric, recorded, events, recorder_class) AS (
+  SELECT name, 'runtime', has_runs, run_events, name FROM classes
+  UNION ALL
+  SELECT name, 'delay', has_delays, delay_events, name FROM classes WHERE delay_events NOT NULL
+  UNION ALL
+  SELECT 'hcall', 'runtime', EXISTS (SELECT 1 FROM event_types WHERE name IN ('hcall_exit', 'kvm_hcall_exit')),
+    'powerpc:hcall_entry, powerpc:hcall_exit', 'hcall'
+  UNION ALL
+  SELECT 'task', 'runtime', switching, 'sched:sched_switch', 'sched' FROM tracking
+  UNION ALL
+  SELECT column1, 'delay', switching AND waking, 'sched:sched_switch, sched:sched_waking', 'sched'
+  FROM tracking, (VALUES ('task'), ('wakeup'))
+)
+SELECT * FROM everything WHERE class IN chosen_classes AND iif(metric = 'runtime', :of_runtime, :of_delay OR class = 'wakeup');
+
+CREATE TEMP TABLE span AS
+SELECT max(min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))
+  - max(from_ns, (SELECT value FROM meta WHERE key = 'first_ns')), 0) AS span_ns
+FROM selection;
+
+-- Those of one name share a key. With :portable_names, names lose what differs from boot to boot.
+CREATE TEMP TABLE source_keys (id INTEGER PRIMARY KEY, key INTEGER, class TEXT, name TEXT, nameless INTEGER);
+INSERT INTO source_keys
+WITH named AS (
+  SELECT id, iif(class = 'kvm_hcall', 'hcall', class) AS class,
+    coalesce(name, num) || iif(class = 'kvm_hcall', ' (host)', '') AS name,
+    address NOT NULL AND name = printf('0x%llx', address) AS nameless
+  FROM sources WHERE class NOT IN ('task', 'idle', 'unknown')
+), renamed AS (
+  SELECT id, class, iif(:merge OR (:portable_names AND nameless), NULL, name) AS name, nameless
+  FROM named WHERE class IN chosen_classes AND (:name IS NULL OR name = :name)
+)
+SELECT id, min(id) OVER (PARTITION BY class, name), class, name, nameless FROM renamed;
+
+CREATE TEMP TABLE chosen_tasks (id INTEGER PRIMARY KEY);
+INSERT INTO chosen_tasks SELECT id FROM tasks
+WHERE (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)));
+
+CREATE TEMP TABLE task_keys (id INTEGER PRIMARY KEY, key INTEGER, name TEXT, tid INTEGER);
+INSERT INTO task_keys
+WITH named AS (
+  SELECT id, iif(coalesce(:tid, :pid) IS NULL OR :merge, NULL, tid) AS tid,
+    CASE WHEN :merge THEN NULL
+      WHEN :portable_names AND comm GLOB 'kworker/*' THEN 'kworker'
+      WHEN :portable_names AND comm GLOB 'irq/[0-9]*-*' THEN 'irq/' || substr(comm, instr(comm, '-') + 1)
+      ELSE coalesce(comm, '[unknown]') END AS name
+  FROM tasks WHERE tasks.tid > 0 AND id IN chosen_tasks AND (:name IS NULL OR comm = :name)
+)
+SELECT id, min(id) OVER (PARTITION BY name, tid), name, tid FROM named;
+
+CREATE TEMP TABLE packed (class TEXT, metric TEXT, json TEXT);
+
+--: [of_work of_runtime] setup
+INSERT INTO packed
+SELECT NULL, 'runtime', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
+FROM selection AS w CROSS JOIN run_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source
+WHERE f.time_ns >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus)
+  AND (coalesce(:tid, :pid) IS NULL OR f.task IN chosen_tasks) AND EXISTS (SELECT 1 FROM source_keys);
+
+--: [of_work of_delay] setup
+INSERT INTO packed
+SELECT NULL, 'delay', distributions(key, ns, time_ns - ns, cpu, :percents)
+FROM selection AS w CROSS JOIN (
+  SELECT k.key, f.time_ns, f.cpu, f.task, iif(:raise IS 'last', f.last_delay_ns, f.delay_ns) AS ns
+  FROM run_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source)
+WHERE time_ns - ns >= w.from_ns AND time_ns <= w.to_ns AND (w.all_cpus OR cpu IN selected_cpus)
+  AND (coalesce(:tid, :pid) IS NULL OR task IN chosen_tasks) AND EXISTS (SELECT 1 FROM source_keys);
+
+--: [of_hcalls of_runtime] setup
+INSERT INTO packed
+SELECT NULL, 'runtime', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
+FROM selection AS w CROSS JOIN hcall_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source
+WHERE f.time_ns >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus)
+  AND (coalesce(:tid, :pid) IS NULL OR f.task IN chosen_tasks);
+
+--: [of_tasks of_runtime] setup
+INSERT INTO packed
+SELECT 'task', 'runtime', distributions(k.key, f.run_ns, f.time_ns - f.run_ns, f.cpu, :percents)
+FROM selection AS w CROSS JOIN switch_facts AS f CROSS JOIN task_keys AS k ON k.id = f.prev_task
+WHERE f.time_ns - f.run_ns >= w.from_ns AND f.time_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+--: [of_tasks of_delay] setup
+INSERT INTO packed
+SELECT 'task', 'delay', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
+FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
+WHERE f.time_ns >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+--: [of_wakeups] setup
+INSERT INTO packed
+SELECT 'wakeup', 'delay',
+  distributions(k.key, f.duration_ns + coalesce(f.timer_lead_ns, 0), f.time_ns - coalesce(f.timer_lead_ns, 0), f.cpu, :percents)
+FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
+WHERE NOT f.preempted AND f.time_ns - coalesce(f.timer_lead_ns, 0) >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+--: setup
+-- `percentiles` has one value for each of :percents. Without all of its events, a class has no rows.
+CREATE TEMP TABLE spreads AS
+SELECT coalesce(p.class, s.class) AS class, iif(p.class IS NULL, s.name, t.name) AS name, t.tid, p.metric,
+  json_extract(value, '$.count') AS count, json_extract(value, '$.total_ns') AS total_ns,
+  json_extract(value, '$.min_ns') AS min_ns, json_extract(value, '$.max_ns') AS max_ns,
+  json_extract(value, '$.max_start_ns') AS max_start_ns, json_extract(value, '$.max_cpu') AS max_cpu,
+  json_extract(value, '$.percentiles') AS percentiles, json_extract(value, '$.buckets') AS buckets
+FROM packed AS p CROSS JOIN json_each(p.json)
+LEFT JOIN source_keys AS s ON p.class IS NULL AND s.id = json_extract(value, '$.key')
+LEFT JOIN task_keys AS t ON p.class NOT NULL AND t.id = json_extract(value, '$.key')
+WHERE (coalesce(p.class, s.class), p.metric) IN (SELECT class, metric FROM abilities WHERE recorded);
