@@ -66,6 +66,28 @@ CREATE TABLE event_types ( -- The tracepoints and counters that were recorded.
   print_format TEXT -- The kernel's print fmt.
 );
 
+CREATE TABLE event_fields ( -- The fields of each tracepoint, as the kernel declares them.
+  event INTEGER, -- The row in event_types.
+  position INTEGER, -- Among the event's own columns in its ev_ table, from 0.
+  name TEXT, -- The kernel's.
+  c_type TEXT, -- As declared.
+  kind TEXT, -- integer, pointer, text, bytes, or message for the text of a marker or trace_printk().
+  size INTEGER, -- In bytes; for a field of varying size, that of its descriptor.
+  element_size INTEGER, -- Of an array's elements.
+  is_signed INTEGER -- 1 if the kernel says so.
+);
+
+CREATE TABLE kernel_strings ( -- Constant strings in the kernel, which some fields point to.
+  address INTEGER PRIMARY KEY, -- Where it is.
+  text TEXT -- The string.
+);
+
+CREATE TABLE task_names ( -- The names that tasks had when events happened in them.
+  seq INTEGER PRIMARY KEY, -- The common_seq of the first event under this name.
+  task INTEGER, -- The row in tasks.
+  comm TEXT -- The name.
+);
+
 CREATE TABLE stacks ( -- The frames of call chains, innermost first.
   id INTEGER PRIMARY KEY, -- Equals stack + depth, which makes a chain quick to find.
   stack INTEGER, -- What `stack` columns refer to.

@@ -181,7 +181,7 @@ SELECT
   p.address AS ip, -- The instruction that it hit.
   p.in_user, -- 1 if that is in user space.
   p.symbol, -- The function.
-  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel') || ']' END AS module, -- The program, [kernel] or [module].
+  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel.kallsyms') || ']' END AS module, -- The program, [kernel.kallsyms] or [MODULE].
   f.stack, -- The call chain.
   f.seq, -- What joins it to counters.
   f.first_count, -- Its first row in counters, for a quicker join.
@@ -207,7 +207,7 @@ SELECT
   f.enabled_ns, -- How long the counter was enabled for this count, if that was recorded.
   f.running_ns, -- How much of that time it counted.
   p.symbol, -- The function that the sample hit.
-  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel') || ']' END AS module, -- The program, [kernel] or [module].
+  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel.kallsyms') || ']' END AS module, -- The program, [kernel.kallsyms] or [MODULE].
   f.seq, -- What joins it to samples.
   f.event AS counter, -- The row in counter_types.
   f.task -- The row in tasks.

@@ -17,6 +17,7 @@ const struct command *const commands[] = {
 	&diff_command,
 	&check_command,
 	&counters_command,
+	&script_command,
 	&events_command,
 	&info_command,
 	&import_command,

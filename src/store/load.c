@@ -160,6 +160,7 @@ static void free_loader(struct loader *loader)
 	totals_free(&loader->event_totals);
 	free(loader->trees.items);
 	free(loader->events.items);
+	free(loader->stored_comms.items);
 	intern_free(&loader->tables);
 	intern_free(&loader->event_table_names);
 	symtab_free(&loader->symbols);

@@ -208,6 +208,8 @@ void load_event(struct loader *loader, const struct event *event)
 	loader->event_count++;
 	if (loader->wants_counters)
 		counters_take(loader->model, event);
+	if (loader->wants_task_names)
+		load_task_name(loader, event);
 	if (loader->wants_event_totals) {
 		struct total_key key = { index + 1, NO_VALUE, known_or_none(event->cpu), NO_VALUE };
 
@@ -229,8 +231,10 @@ void load_events_start(struct loader *loader)
 	loader->wants_counters = model_wants(loader->model, FACT_SAMPLE) ||
 				 model_wants(loader->model, FACT_COUNTER) ||
 				 needs_table(loader->needs, "counter_types");
+	loader->wants_task_names = needs_table(loader->needs, "task_names");
 	loader->event_totals.selection = loader->options->selection;
-	loader->wants_events = loader->needs->everything || loader->needs->names_events;
+	loader->wants_events = loader->needs->everything || loader->needs->names_events ||
+			       loader->wants_task_names;
 }
 
 /* Counts, in each name's `data`, the types that would like it as their short name. */
@@ -280,6 +284,7 @@ static void store_type(struct loader *loader, const struct event_type *type,
 	row_put_text(row, feed->short_name);
 	row_put_text(row, type->print_format);
 	loader_append_at(loader, "event_types", type->index + 1);
+	load_event_fields(loader, type);
 	if (plan && plan->repeats)
 		loader_warn(loader,
 			    "%s was recorded more than once; reports use the first recording and "
@@ -307,5 +312,7 @@ void load_events_finish(struct loader *loader)
 			store_type(loader, catalog->types.items[i], feed);
 	}
 	intern_free(&claims);
+	if (needs_table(loader->needs, "kernel_strings"))
+		load_kernel_strings(loader);
 	load_totals(loader, "event_totals", &loader->event_totals);
 }

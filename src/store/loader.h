@@ -50,11 +50,12 @@ struct loader {
 	struct fact_feed facts[FACT_KINDS];
 	struct summing summings[MEASURE_COUNT];
 
-	bool wants_events, wants_event_totals, wants_counters;
+	bool wants_events, wants_event_totals, wants_counters, wants_task_names;
 	int64_t event_count;
 	ARRAY(struct event_feed) events; /* by type index */
 	struct intern_set event_table_names;
 	struct totals event_totals;
+	ARRAY(const char *) stored_comms; /* by task id: its latest row in task_names */
 
 	struct symtab symbols;
 };
@@ -76,6 +77,11 @@ void load_events_start(struct loader *loader);
 /* For a sample, after the model has seen it. */
 void load_event(struct loader *loader, const struct event *event);
 void load_events_finish(struct loader *loader);
+
+/* Notes the name that the event's task has now, if that is news. */
+void load_task_name(struct loader *loader, const struct event *event);
+void load_event_fields(struct loader *loader, const struct event_type *type);
+void load_kernel_strings(struct loader *loader);
 
 /* Sources, stacks and symbols: whatever needs the kernel's symbols. */
 int load_names(struct loader *loader, struct error *err);
