@@ -136,7 +136,6 @@ void command_end(struct command *command)
 			return;
 		usleep(GRACE_STEP_US);
 	}
-	note("the command ignored SIGTERM, so it was killed");
-	kill(command->pid, SIGKILL);
+	note("the command, pid %d, is still running after SIGTERM", (int)command->pid);
 	command->pid = 0;
 }

@@ -24,5 +24,5 @@ int command_prepare(struct command *command, char **argv, bool stdout_is_taken, 
 void command_release(struct command *command);
 /* Whether it has just ended. Never waits. */
 bool command_reap(struct command *command);
-/* Ends a command that is still there: with SIGTERM, and after a while with SIGKILL. */
+/* Sends SIGTERM to a command that is still there, and waits a while for it to end. */
 void command_end(struct command *command);

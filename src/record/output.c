@@ -28,6 +28,14 @@ static bool is_descriptor_link(const char *path)
 	       lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+static bool is_stdout(const struct stat *file)
+{
+	struct stat out;
+
+	return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == file->st_dev &&
+	       out.st_ino == file->st_ino;
+}
+
 int output_init(struct output *output, const char *path, struct error *err)
 {
 	char room[PATH_MAX];
@@ -36,7 +44,7 @@ int output_init(struct output *output, const char *path, struct error *err)
 	*output = (struct output){ .path = path, .name = path, .journal.fd = -1 };
 	if (!strcmp(path, "-")) {
 		output->name = "standard output";
-		output->is_stream = true;
+		output->is_stream = output->takes_stdout = true;
 		if (isatty(STDOUT_FILENO))
 			return error_set(err, "standard output is a terminal: pipe it, or name a "
 					      "file with -o");
@@ -48,6 +56,7 @@ int output_init(struct output *output, const char *path, struct error *err)
 		if (S_ISDIR(status.st_mode))
 			return error_set(err, "%s is a folder: name a file with -o", path);
 		output->is_stream = !S_ISREG(status.st_mode) || is_descriptor_link(path);
+		output->takes_stdout = output->is_stream && is_stdout(&status);
 	}
 	if (!output->is_stream && faccessat(AT_FDCWD, folder_of(path, room), W_OK, AT_EACCESS) < 0)
 		return error_errno(err, "cannot create %s (-o names another file)", path);

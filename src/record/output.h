@@ -11,6 +11,7 @@ struct output {
 	const char *path;
 	const char *name; /* for messages */
 	bool is_stream;
+	bool takes_stdout;
 	bool is_published; /* `path` is a standard file, and no longer the journal */
 	struct journal_writer journal;
 	uint64_t size; /* of the standard file */

@@ -100,7 +100,7 @@ static int prepare(struct session *session, struct error *err)
 	    choose_buffer_size(recording, err) < 0)
 		return -1;
 	if (options->command && command_prepare(&session->command, options->command,
-						session->output.is_stream, err) < 0)
+						session->output.takes_stdout, err) < 0)
 		return -1;
 	raise_descriptor_limit();
 

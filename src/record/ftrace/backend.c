@@ -127,7 +127,8 @@ static int read_chunk(struct ftrace *ftrace, struct cpu_buffer *buffer, struct e
 			return error_set(err, "CPU %d gave %zd bytes, not whole pages of %zu",
 					 buffer->cpu, got, page_size);
 		ftrace->pages.size += (size_t)got;
-		buffer->caught_up = (size_t)got < count * page_size;
+		/* At the end only an empty read proves that nothing is left. */
+		buffer->caught_up = ftrace->stopped ? !got : (size_t)got < count * page_size;
 		wanted -= count;
 	}
 	return 0;

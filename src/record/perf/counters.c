@@ -288,6 +288,9 @@ static int open_group(struct opener *opener, struct opened_event *leader, struct
 	    !try_counting(opener, leader))
 		return explain_refusal(opener->recording->options, opener->refused->planned,
 				       opener->cause, err);
+	if (!leader->counters.count)
+		note("%s is left out: its PMU has none of the recorded CPUs",
+		     leader->planned->name);
 	for (uint32_t i = 0; i < size; i++)
 		if (set_filter(leader + i, err) < 0)
 			return -1;
