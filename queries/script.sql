@@ -11,6 +11,10 @@ LEFT JOIN event_types AS e ON e.event GLOB p.value OR e.name GLOB p.value
 
 CREATE TEMP TABLE chosen_events AS SELECT DISTINCT id FROM event_matches WHERE id NOT NULL;
 
+--: [!event] setup
+-- ftrace's stacks are events of their own, which repeat the chain of the event before.
+DELETE FROM chosen_events WHERE id IN (SELECT id FROM event_types WHERE name IN ('kernel_stack', 'user_stack'));
+
 --: [event] error
 SELECT printf('no event matches -e %s; `kwork-analyze events` lists those in the trace', pattern)
 FROM event_matches WHERE id IS NULL;

@@ -59,3 +59,14 @@ expect_in() {
 expect_not_in() {
 	! grep -aqF -- "$2" "$1" || fail "$command_line: '$2' in $1: $(head -n 40 "$1")"
 }
+
+# expect_on 'FILE...' ARGUMENT...: on each of the files, the command prints the text on stdin.
+expect_on() {
+	cat >expected
+	inputs=$1
+	shift
+	for input in $inputs; do
+		run_ok "$@" -i "$input"
+		expect_stdout <expected
+	done
+}

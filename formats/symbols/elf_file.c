@@ -32,6 +32,20 @@ bool build_id_matches(const struct build_id *a, const struct build_id *b)
 	return a->size && b->size && !memcmp(a->bytes, b->bytes, MIN(a->size, b->size));
 }
 
+/* A symbol with no size, such as _init, must not reach into the next section, such as the PLT. */
+static uint32_t size_of(Elf *elf, const GElf_Sym *entry)
+{
+	const uint64_t near = 4096;
+	GElf_Shdr section;
+
+	if (entry->st_size || !gelf_getshdr(elf_getscn(elf, entry->st_shndx), &section))
+		return (uint32_t)MIN(entry->st_size, UINT32_MAX);
+
+	uint64_t left = section.sh_addr + section.sh_size - entry->st_value;
+
+	return left < near ? (uint32_t)left : 0;
+}
+
 static int read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, bool is_arm,
 			struct symtab *table, struct error *err)
 {
@@ -51,7 +65,7 @@ static int read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, boo
 			/* The low bit of an Arm function marks Thumb code. */
 			.address = entry.st_value & ~(uint64_t)(is_arm && type == STT_FUNC),
 			.name = arena_strdup(&table->arena, name),
-			.size = (uint32_t)MIN(entry.st_size, UINT32_MAX),
+			.size = size_of(elf, &entry),
 			.type = (char)(binding == STB_WEAK    ? 'W'
 				       : binding == STB_LOCAL ? 't'
 							      : 'T'),

@@ -12,7 +12,6 @@ extern const struct command sched_timehist_command, sched_latency_command;
 extern const struct command hcall_command;
 extern const struct command explain_command, hist_command, diff_command, check_command;
 extern const struct command counters_command, script_command;
-extern const struct command explain_command;
 extern const struct command events_command, info_command;
 extern const struct command import_command, sql_command, queries_command;
 extern const struct command convert_command;

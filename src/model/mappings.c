@@ -51,10 +51,9 @@ static const struct binary *find_binary(struct model *model, const struct event_
 	return entry->data = *slot = binary;
 }
 
-static void set_list(struct model *model, int32_t pid, const struct mapping *list)
+static void set_list(struct model *model, struct map *lists, int32_t pid,
+		     const struct mapping *list)
 {
-	struct map *lists = &model->mappings.newest_by_pid;
-
 	if (list)
 		model->out_of_memory |= !map_put(lists, (uint64_t)pid, (void *)list);
 	else
@@ -77,32 +76,37 @@ static void add_mapping(struct model *model, int32_t pid, const struct event_mma
 	}
 	*mapping = (struct mapping){ list_of(model, pid), binary, mmap->start, mmap->length,
 				     mmap->file_offset };
-	set_list(model, pid, mapping);
+	set_list(model, &model->mappings.newest_by_pid, pid, mapping);
 }
 
 void mappings_take_record(struct model *model, const struct event *event)
 {
+	struct mapping_set *set = &model->mappings;
+
 	if (event->pid <= 0)
 		return;
 	if (event->kind == EVENT_MMAP) {
 		add_mapping(model, event->pid, event->mmap);
 	} else if (event->kind == EVENT_COMM && event->exec) {
-		set_list(model, event->pid, NULL);
+		set_list(model, &set->before_exec_by_pid, event->pid, list_of(model, event->pid));
+		set_list(model, &set->newest_by_pid, event->pid, NULL);
 	} else if (event->kind == EVENT_FORK && event->pid == event->tid && event->time) {
 		/* A fork with no time only introduces a process that was there from the start. */
 		const struct task *parent =
 			map_get(&model->tasks.by_tid, (uint64_t)event->parent_tid);
 
-		set_list(model, event->pid,
+		set_list(model, &set->before_exec_by_pid, event->pid, NULL);
+		set_list(model, &set->newest_by_pid, event->pid,
 			 list_of(model,
 				 parent && parent->pid > 0 ? parent->pid : event->parent_tid));
 	}
 }
 
-const struct mapping *mappings_find(struct model *model, int32_t pid, uint64_t address)
+const struct mapping *mappings_find(struct model *model, const struct mapping *list,
+				    uint64_t address)
 {
 	struct mapping_set *set = &model->mappings;
-	const struct mapping *list = list_of(model, pid), *at = list;
+	const struct mapping *at = list;
 
 	if (!list || (!set->recent &&
 		      !(set->recent = model_alloc(model, RECENT_MAPPINGS * sizeof(*set->recent)))))
@@ -119,8 +123,22 @@ const struct mapping *mappings_find(struct model *model, int32_t pid, uint64_t a
 	return at;
 }
 
+const struct mapping *mappings_of(struct model *model, int32_t pid, uint64_t address,
+				  bool in_kernel)
+{
+	const struct mapping *list = list_of(model, pid);
+
+	if (!in_kernel || mappings_find(model, list, address))
+		return list;
+
+	const struct mapping *old = map_get(&model->mappings.before_exec_by_pid, (uint64_t)pid);
+
+	return mappings_find(model, old, address) ? old : list;
+}
+
 void mappings_free(struct mapping_set *set)
 {
+	map_free(&set->before_exec_by_pid);
 	map_free(&set->newest_by_pid);
 	intern_free(&set->binaries_by_key);
 	free(set->binaries.items);

@@ -23,6 +23,7 @@ struct mapping {
 /* Zeroed, it is empty. */
 struct mapping_set {
 	struct map newest_by_pid;
+	struct map before_exec_by_pid;
 	struct intern_set binaries_by_key;
 	ARRAY(struct binary *) binaries;
 	struct recent_mapping *recent;
@@ -30,6 +31,13 @@ struct mapping_set {
 
 /* Takes EVENT_MMAP, EVENT_FORK and the EVENT_COMM of an exec, and ignores the rest. */
 void mappings_take_record(struct model *model, const struct event *event);
-/* What process @pid has at @address now, or NULL. */
-const struct mapping *mappings_find(struct model *model, int32_t pid, uint64_t address);
+/*
+ * The mappings of process @pid, in which a thread is at @address; or NULL. One that is @in_kernel
+ * may still be inside exec(), with its registers pointing into the old program.
+ */
+const struct mapping *mappings_of(struct model *model, int32_t pid, uint64_t address,
+				  bool in_kernel);
+/* The newest of @list that holds @address, or NULL. */
+const struct mapping *mappings_find(struct model *model, const struct mapping *list,
+				    uint64_t address);
 void mappings_free(struct mapping_set *set);

@@ -14,16 +14,23 @@ static struct stack *add_stack(struct model *model, const struct interned *key, 
 	return *slot = stack;
 }
 
-static void locate(struct model *model, const struct event *event, struct frame *frame)
+static void locate_user_frames(struct model *model, const struct event *event,
+			       const struct event_stack *chain, struct frame *frames)
 {
 	const struct task *task =
 		event->pid > 0 ? NULL : map_get(&model->tasks.by_tid, (uint64_t)event->tid);
-	const struct mapping *mapping =
-		mappings_find(model, task ? task->pid : event->pid, frame->address);
+	const struct mapping *list =
+		mappings_of(model, task ? task->pid : event->pid,
+			    frames[chain->kernel_depth].address, chain->kernel_depth);
 
-	if (mapping) {
-		frame->binary = mapping->binary;
-		frame->file_offset = frame->address - mapping->start + mapping->file_offset;
+	for (uint32_t i = chain->kernel_depth; i < chain->depth; i++) {
+		const struct mapping *mapping = mappings_find(model, list, frames[i].address);
+
+		if (mapping) {
+			frames[i].binary = mapping->binary;
+			frames[i].file_offset =
+				frames[i].address - mapping->start + mapping->file_offset;
+		}
 	}
 }
 
@@ -42,9 +49,9 @@ static int64_t find_chain(struct model *model, const struct event *event,
 		frames[i].address = chain->addresses[i];
 		frames[i].name = name ? model_string(model, name, strlen(name)) : NULL;
 		frames[i].in_user = i >= chain->kernel_depth;
-		if (frames[i].in_user && !name)
-			locate(model, event, &frames[i]);
 	}
+	if (frames && chain->kernel_depth < chain->depth && !chain->names)
+		locate_user_frames(model, event, chain, frames);
 
 	struct interned *key = frames ? intern(&model->stacks, frames, size) : NULL;
 

@@ -76,7 +76,12 @@ static int set_comm(struct replay *replay, struct replayed_task *task, const cha
 
 static int read_tasks(struct replay *replay, struct error *err)
 {
-	sqlite3_stmt *rows = sql_prepare(replay->db, err, "SELECT id, pid, comm FROM tasks");
+	/* Until the trace names a task, the first name that it will have is the best guess. */
+	sqlite3_stmt *rows =
+		sql_prepare(replay->db, err,
+			    "SELECT id, pid, coalesce(n.comm, t.comm) FROM tasks AS t LEFT JOIN "
+			    "(SELECT task, comm, min(seq) FROM task_names GROUP BY task) AS n ON "
+			    "n.task = t.id");
 	int status = rows ? 0 : -1;
 
 	while (status == 0 && (status = sql_step(rows, err)) > 0) {
