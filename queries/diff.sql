@@ -55,7 +55,8 @@ FROM (SELECT *, row_number() OVER (PARTITION BY status ORDER BY rank) AS place F
 WHERE place <= coalesce(:top, iif(:text, 10, place));
 
 --: error
-SELECT 'the two traces have no class of events in common' WHERE NOT EXISTS (SELECT 1 FROM recordings WHERE in_both);
+SELECT 'the two traces have no class of events in common'
+WHERE :profile_a NOT NULL AND NOT EXISTS (SELECT 1 FROM recordings WHERE in_both);
 
 --: [text] rows
 --: row "{line}\n"

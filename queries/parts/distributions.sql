@@ -25,7 +25,8 @@ WITH tracking AS (
   SELECT column1, 'delay', switching AND waking, 'sched:sched_switch, sched:sched_waking', 'sched'
   FROM tracking, (VALUES ('task'), ('wakeup'))
 )
-SELECT * FROM everything WHERE class IN chosen_classes AND iif(metric = 'runtime', :of_runtime, :of_delay OR class = 'wakeup');
+SELECT * FROM everything
+WHERE (:kwork IS NULL OR class IN chosen_classes) AND iif(metric = 'runtime', :of_runtime IS NOT 0, :of_delay OR class = 'wakeup');
 
 CREATE TEMP TABLE span AS
 SELECT max(min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))

@@ -4,6 +4,7 @@
 -- A link is a run or a wait. A run leads back to the run in which it was raised, or with no raise
 -- to the one around it. A wait leads back to the run that woke the task. A task's own doing ends
 -- the chain, unless it is an irq's thread: then its wakeup comes next.
+-- A + keeps SQLite from indexing all the facts, where a few blocks are enough.
 CREATE TEMP TABLE links AS
 WITH RECURSIVE walk(rank, depth, run, wait, seen) AS (
   SELECT rank, 0, run, wait, '' FROM explained
@@ -11,7 +12,7 @@ WITH RECURSIVE walk(rank, depth, run, wait, seen) AS (
   SELECT rank, depth + 1, (
     SELECT o.id FROM blocks AS b CROSS JOIN run_facts AS o ON o.id BETWEEN b.first_id AND b.last_id
     WHERE b.totals = 'run_totals' AND coalesce(w.time_ns, r.time_ns - iif(r.raiser, r.delay_ns, 0)) BETWEEN b.first_ns AND b.last_ns
-      AND o.task = coalesce(w.waker_task, r.raiser, r.task)
+      AND +o.task = coalesce(w.waker_task, r.raiser, r.task)
       AND coalesce(w.time_ns, r.time_ns - iif(r.raiser, r.delay_ns, 0)) BETWEEN o.time_ns AND o.time_ns + o.duration_ns
       AND CASE WHEN w.id THEN o.source = w.waker_source
         WHEN r.raiser THEN o.id <> r.id
@@ -40,7 +41,7 @@ UNION ALL
 SELECT rank, depth + 1, o.id, NULL FROM thread_wakeups AS w
 CROSS JOIN blocks AS b ON b.totals = 'run_totals' AND w.time_ns BETWEEN b.first_ns AND b.last_ns
 CROSS JOIN run_facts AS o ON o.id BETWEEN b.first_id AND b.last_id
-WHERE o.source = w.waker_source AND o.task = w.waker_task AND w.time_ns BETWEEN o.time_ns AND o.time_ns + o.duration_ns
+WHERE +o.source = w.waker_source AND +o.task = w.waker_task AND w.time_ns BETWEEN o.time_ns AND o.time_ns + o.duration_ns
 GROUP BY rank;
 CREATE UNIQUE INDEX temp.links_by_depth ON links (rank, depth);
 

@@ -54,7 +54,7 @@ WITH unfinished AS MATERIALIZED (
   SELECT f.id, f.task, f.cpu, f.time_ns, f.time_ns - coalesce(f.timer_lead_ns, 0) AS start_ns,
     (SELECT rowid FROM gaps AS g WHERE cause <> 'throttled' AND g.end_ns > f.time_ns ORDER BY g.start_ns, g.end_ns DESC) AS gap
   FROM sought, selection AS w, wait_facts AS f
-  WHERE at_ns NOT NULL AND f.duration_ns IS NULL AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
+  WHERE :at NOT NULL AND f.duration_ns IS NULL AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
     AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND at_end_ns
 ), bounded AS MATERIALIZED (
   SELECT u.*, max(g.start_ns, u.time_ns) AS known_ns, g.end_ns,
@@ -67,18 +67,27 @@ SELECT id, NULL, last_cpu, start_ns, coalesce(known_ns, last_ns), coalesce(end_n
 FROM sought, selection AS w, bounded LEFT JOIN cpus AS c ON c.cpu = last_cpu
 WHERE coalesce(end_ns, last_ns) BETWEEN max(at_ns, time_ns) AND w.to_ns AND (w.all_cpus OR last_cpu IN selected_cpus);
 
+-- The sums tell how long a wait must be to matter. They know nothing of timers, which may put a
+-- wait's start outside --time.
 INSERT INTO found
+WITH least(ns) AS MATERIALIZED (
+  SELECT coalesce((SELECT max_ns FROM wait_totals, sought
+    WHERE coalesce(:at, :time) IS NULL AND count AND task IN chosen_tasks AND (preemptions_too OR NOT tag)
+    ORDER BY max_ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
+)
 SELECT f.id, NULL, f.cpu, f.time_ns - coalesce(f.timer_lead_ns, 0), f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran'
-FROM sought CROSS JOIN selection AS w CROSS JOIN blocks AS b CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
+FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN blocks AS b
+CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
   AND b.last_ns >= coalesce(at_ns, w.from_ns) AND b.first_ns <= w.to_ns
-  AND (coalesce(:name, :pid, :tid) IS NULL OR f.task IN chosen_tasks) AND (preemptions_too OR NOT f.preempted)
+  AND f.duration_ns + coalesce(f.timer_lead_ns, 0) >= least.ns
+  AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
   AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND coalesce(at_end_ns, w.to_ns)
   AND f.time_ns + f.duration_ns BETWEEN coalesce(at_ns, 0) AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus)
 ORDER BY f.duration_ns + coalesce(f.timer_lead_ns, 0) DESC, f.id
 LIMIT (SELECT iif(at_ns IS NULL, most, -1) FROM sought);
 
--- The sums tell how long a delay must be to matter, and often that none does.
+-- The same for delays of kernel work. Often none is long enough.
 INSERT INTO found
 WITH least(ns) AS MATERIALIZED (
   SELECT coalesce((SELECT ns FROM (

@@ -16,10 +16,12 @@ static bool can_answer(struct session *session, const struct command *command)
 	struct error ignored;
 
 	session->call = &plain;
+	sql_run(session->db, &ignored, "BEGIN");
 
 	bool can = query_parse(&query, query_builtin_text(command->name), &plain, &ignored) == 0 &&
 		   report_write(session, &query, NULL, &ignored) == 0;
 
+	sql_run(session->db, &ignored, "ROLLBACK");
 	session->call = call;
 	query_free(&query);
 	return can;

@@ -96,12 +96,16 @@ static int run_section(struct session *session, const struct section *section, b
 int report_write(struct session *session, const struct query *query, struct sink *sink,
 		 struct error *err)
 {
-	for (size_t i = 0; i < query->sections.count; i++) {
+	size_t count = query->sections.count;
+
+	while (!sink && count && query->sections.items[count - 1].kind != SECTION_ERROR)
+		count--;
+	for (size_t i = 0; i < count; i++) {
 		const struct section *section = &query->sections.items[i];
 		/* Reports leave options' parameters unset. In plain SQL that is a slip. */
 		bool strict = section->kind == SECTION_ROWS && !query->has_directives;
 
-		if ((sink || section->kind == SECTION_ERROR) &&
+		if ((sink || section->kind == SECTION_ERROR || section->kind == SECTION_SETUP) &&
 		    run_section(session, section, strict, sink, err) < 0)
 			return -1;
 	}

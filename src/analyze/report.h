@@ -13,7 +13,7 @@ int report_parse(struct query *query, const char *text, const struct invocation 
 		 struct error *err);
 /* The text of --query-file, or else of the command's built-in query. NULL after a failure. */
 const char *report_text(struct invocation *call, struct error *err);
-/* Runs every section in order. With a NULL @sink, only those that can fail it. */
+/* Runs every section in order. With a NULL @sink, only errors and their setup. */
 int report_write(struct session *session, const struct query *query, struct sink *sink,
 		 struct error *err);
 /* Runs the first @count sections to standard output, and takes them out of @query. */

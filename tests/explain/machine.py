@@ -1,0 +1,203 @@
+"""A small random machine. It writes a script for mktrace, and remembers what really happened."""
+
+import random
+from bisect import bisect
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Optional
+
+CPUS = 3
+WORKER = 20
+WORK = "workqueue", "flush_it"
+SOFTIRQS = {1: "TIMER", 3: "NET_RX"}
+TIMER_CLOCK_LEAD = 7_000_000_000
+
+Cause = tuple[str, str]
+
+
+@dataclass
+class Wait:
+    cls: str
+    name: str
+    start: int
+    places: list[tuple[int, int]]  # from this time on, it waited for this CPU
+    end: Optional[int] = None
+
+
+@dataclass
+class Cpu:
+    task: int = 0
+    stack: list[tuple[Cause, str]] = field(default_factory=list)  # each with its exit event
+    raised: dict[int, Wait] = field(default_factory=dict)
+    holders: list[tuple[int, Cause]] = field(default_factory=list)
+    events_to_lose: int = 0
+    lost: list[int] = field(default_factory=list)
+
+
+def name_of(tid: int) -> str:
+    return f"t{tid}" if tid else "swapper"
+
+
+class Machine:
+    def __init__(self, seed: int, steps: int, loses_events: bool) -> None:
+        self.random = random.Random(seed)
+        self.now = 1_000_000
+        self.cpus = [Cpu() for _ in range(CPUS)]
+        self.lines = ["symbol 0xffff1000 flush_it", "symbol 0xffff2000 alarm", "symbol 0xffff3000 end"]
+        self.sleeping = {11, 12, 13, 14, 15, WORKER}
+        self.runnable: dict[int, Wait] = {}
+        self.timers: dict[int, tuple[int, int]] = {}  # a sleeper's CPU and expiry
+        self.in_work = False
+        self.waits: list[Wait] = []
+        self.losses: list[tuple[int, int]] = []  # the first and last lost event of each
+        for number in range(CPUS):
+            self.interrupt(number)
+            self.leave(number)
+        actions = [self.interrupt, self.raise_softirq, self.run_softirq, self.wake, self.migrate,
+                   self.fire_timer, self.work, self.switch, self.switch] + [self.leave] * 4
+        for step in range(steps):
+            number = self.random.randrange(CPUS)
+            if loses_events and step % 150 == 100:
+                self.cpus[number].events_to_lose = self.random.randint(1, 8)
+            self.random.choice(actions)(number)
+        for number, cpu in enumerate(self.cpus):
+            cpu.events_to_lose = 0
+            while cpu.stack:
+                self.leave(number)
+            self.interrupt(number)
+            self.leave(number)
+
+    def tick(self) -> int:
+        self.now += self.random.randint(1, 5000)
+        return self.now
+
+    def emit(self, number: int, event: str, tid: Optional[int] = None) -> None:
+        cpu = self.cpus[number]
+        if cpu.stack:
+            holder = cpu.stack[-1][0]
+        elif cpu.task == WORKER and self.in_work:
+            holder = WORK
+        else:
+            holder = ("task", name_of(cpu.task)) if cpu.task else ("idle", "idle")
+        cpu.holders.append((self.now, holder))
+        if cpu.events_to_lose:
+            cpu.events_to_lose -= 1
+            cpu.lost.append(self.now)
+            return
+        if cpu.lost:
+            self.lines.append(f"{self.now} cpu={number} lost count={len(cpu.lost)}")
+            self.losses.append((cpu.lost[0], cpu.lost[-1]))
+            cpu.lost = []
+        self.lines.append(f"{self.now} cpu={number} tid={cpu.task if tid is None else tid} {event}")
+
+    def enter(self, number: int, cause: Cause, entry: str, exit_event: str) -> None:
+        self.cpus[number].stack.append((cause, exit_event))
+        self.emit(number, entry)
+
+    def leave(self, number: int) -> None:
+        if self.cpus[number].stack:
+            self.tick()
+            self.emit(number, self.cpus[number].stack.pop()[1])
+
+    def in_hard_irq(self, number: int) -> bool:
+        return any(cause[0] != "softirq" for cause, _ in self.cpus[number].stack)
+
+    def interrupt(self, number: int) -> None:
+        irq = self.random.choice([24, 25])
+        if not self.in_hard_irq(number):
+            self.tick()
+            self.enter(number, ("irq", f"dev{irq}"), f"irq_handler_entry irq={irq} name=dev{irq}",
+                       f"irq_handler_exit irq={irq} ret=1")
+
+    def raise_softirq(self, number: int) -> None:
+        vector = self.random.choice(list(SOFTIRQS))
+        wait = Wait("softirq", SOFTIRQS[vector], self.tick(), [(0, number)])
+        self.cpus[number].raised.setdefault(vector, wait)
+        self.emit(number, f"softirq_raise vec={vector}")
+
+    def run_softirq(self, number: int) -> None:
+        cpu = self.cpus[number]
+        if cpu.raised and not cpu.stack:
+            vector = min(cpu.raised)
+            self.finish(cpu.raised.pop(vector))
+            self.enter(number, ("softirq", SOFTIRQS[vector]), f"softirq_entry vec={vector}",
+                       f"softirq_exit vec={vector}")
+
+    def finish(self, wait: Wait) -> None:
+        wait.end = self.tick()
+        self.waits.append(wait)
+
+    def make_runnable(self, number: int, tid: int, start: Optional[int]) -> None:
+        target = self.random.randrange(CPUS)
+        self.tick()
+        self.sleeping.remove(tid)
+        self.runnable[tid] = Wait("task", name_of(tid), start or self.now,
+                                  [(0, number), (self.now, target)])
+        self.emit(number, f"sched_wakeup comm={name_of(tid)} pid={tid} prio=120 target_cpu={target}")
+
+    def wake(self, number: int) -> None:
+        candidates = sorted(self.sleeping - set(self.timers))
+        if candidates:
+            self.make_runnable(number, self.random.choice(candidates), None)
+
+    def fire_timer(self, number: int) -> None:
+        due = [tid for tid, (cpu, expiry) in self.timers.items() if cpu == number and expiry <= self.now]
+        if not due or self.in_hard_irq(number):
+            return
+        tid = due[0]
+        self.enter(number, ("hrtimer", "alarm"),
+                   f"flags=9 hrtimer_expire_entry hrtimer={tid} function=0xffff2000 "
+                   f"now={self.tick() + TIMER_CLOCK_LEAD}", f"hrtimer_expire_exit hrtimer={tid}")
+        self.make_runnable(number, tid, self.timers.pop(tid)[1])
+        self.leave(number)
+
+    def migrate(self, number: int) -> None:
+        elsewhere = [tid for tid, wait in self.runnable.items() if wait.places[-1][1] != number]
+        if elsewhere:
+            tid = self.random.choice(elsewhere)
+            places = self.runnable[tid].places
+            places.append((self.tick(), number))
+            self.emit(number, f"sched_migrate_task comm={name_of(tid)} pid={tid} "
+                              f"orig_cpu={places[-2][1]} dest_cpu={number}")
+
+    def work(self, number: int) -> None:
+        if self.cpus[number].task == WORKER and not self.cpus[number].stack:
+            self.tick()
+            self.in_work = not self.in_work
+            self.emit(number, f"workqueue_execute_{'start' if self.in_work else 'end'} "
+                              "work=1 function=0xffff1000")
+
+    def switch(self, number: int) -> None:
+        cpu = self.cpus[number]
+        prev = cpu.task
+        queued = [tid for tid, wait in self.runnable.items() if wait.places[-1][1] == number]
+        if cpu.stack or not (prev or queued):
+            return
+        sleeps = bool(prev) and (not queued or self.random.random() < 0.6)
+        if sleeps and self.random.random() < 0.5:
+            expiry = self.tick() + self.random.randint(1, 30000)
+            self.timers[prev] = number, expiry
+            self.emit(number, f"hrtimer_start hrtimer={prev} function=0xffff2000 "
+                              f"expires={expiry + TIMER_CLOCK_LEAD}")
+        cpu.task = self.random.choice(queued) if queued else 0
+        if cpu.task:
+            self.finish(self.runnable.pop(cpu.task))
+        else:
+            self.tick()
+        if sleeps:
+            self.sleeping.add(prev)
+        elif prev:
+            self.runnable[prev] = Wait("task", name_of(prev), self.now, [(0, number)])
+        self.emit(number, f"sched_switch prev_comm={name_of(prev)} prev_pid={prev} prev_prio=120 "
+                          f"prev_state={int(sleeps)} next_comm={name_of(cpu.task)} "
+                          f"next_pid={cpu.task} next_prio=120", prev)
+
+    def causes(self, wait: Wait, start: int, end: int) -> "Counter[Cause]":
+        """Who held the CPUs that it waited for, from start to end."""
+        shares: Counter[Cause] = Counter()
+        for (since, number), (until, _) in zip(wait.places, wait.places[1:] + [(end, 0)]):
+            holders = self.cpus[number].holders
+            near = holders[max(bisect(holders, (start,)) - 1, 0):bisect(holders, (end,)) + 1]
+            for (taken, cause), (given_up, _) in zip(near, near[1:]):
+                shares[cause] += max(min(given_up, until, end) - max(taken, since, start), 0)
+        return +shares
