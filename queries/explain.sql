@@ -48,6 +48,10 @@ UNION ALL
 SELECT printf('the trace has no %s events, so that time counts as the interrupted tasks''', group_concat(name, ' or '))
 FROM classes WHERE name IN ('irq', 'softirq', 'vector') AND NOT has_runs AND EXISTS (SELECT 1 FROM explained) GROUP BY has_runs
 UNION ALL
+SELECT 'the trace has no sched:sched_migrate_task events, so each wait is laid wholly on the CPU where it ended'
+WHERE EXISTS (SELECT 1 FROM explained WHERE class IN ('task', 'workqueue')) AND (SELECT count(*) > 1 FROM cpus)
+  AND NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'sched_migrate_task')
+UNION ALL
 SELECT 'the trace has no sched:sched_waking or sched:sched_wakeup events, so only waits after a preemption are known'
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND NOT EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup'));
 

@@ -68,7 +68,10 @@ WITH runs AS (
     SELECT 1 FROM runs AS later WHERE later.rank = r.rank AND later.depth < r.depth AND later.source = r.source))
   UNION ALL
   SELECT rank, -3 * depth - 2, time_ns,
-    iif(preempted, coalesce((SELECT from_cpu FROM moves AS m WHERE m.rank = w.rank ORDER BY id), cpu), waker_cpu),
+    iif(preempted, (
+      SELECT f.cpu FROM blocks AS b CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
+      WHERE b.totals = 'timeline_totals' AND w.time_ns BETWEEN b.first_ns AND b.last_ns
+        AND +f.task = w.task AND f.time_ns + f.duration_ns = w.time_ns), waker_cpu),
     iif(preempted, 'preempt', 'wake'), NULL, task, waker_source, waker_task, NULL
   FROM task_waits AS w
   UNION ALL

@@ -4,6 +4,8 @@
 
 /* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
 #define LONGEST_EARLY_WAKEUP 1000000
+/* A waker chooses the CPU at once. If it moves the task later, it is balancing the load. */
+#define LONGEST_PLACEMENT 100000
 
 enum {
 	TID,
@@ -89,8 +91,10 @@ static void wake(struct model *model, const struct plan *plan, struct cpu_state 
 		put_unfinished(model, task); /* it never slept */
 		return;
 	}
-	if (task->wait.time >= model->any_gap_end && !(task->woken_early && opens))
+	if (task->wait.time >= model->any_gap_end && !(task->woken_early && opens)) {
+		task->wait_placed |= !opens;
 		return;
+	}
 	put_unfinished(model, task);
 	if (field_is_present(plan->fields[PRIO], event))
 		task->prio = field_signed(plan->fields[PRIO], event);
@@ -157,7 +161,8 @@ static void on_migration(struct model *model, const struct plan *plan, struct cp
 		.from_cpu = field_signed(plan->fields[FROM_CPU], event),
 		.to_cpu = field_signed(plan->fields[TO_CPU], event),
 		.at_wakeup = task->wait.time != NO_VALUE && !task->wait_placed &&
-			     task->wait.waker_task == mover->id && model->has_sched_waking,
+			     task->wait.waker_task == mover->id && model->has_sched_waking &&
+			     event->time - task->wait.time <= LONGEST_PLACEMENT,
 	};
 
 	task->wait_placed = true;

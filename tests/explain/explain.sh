@@ -98,6 +98,36 @@ expect_in stdout 'unknown (events were lost)'
 run_all gap explain --at 0.0025
 expect_stdout </dev/null
 
+# The waker first chooses CPU 1. Once the wakeup is done, its pulling the task back is a real move.
+{
+	switch 1000 0 idle 0 waker:5
+	switch 1000 1 idle 0 hog:9
+	switch 1000 2 idle 0 other:8
+	wake 2000 0 victim:7 2
+	echo '2100 cpu=0 sched_migrate_task comm=victim pid=7 orig_cpu=2 dest_cpu=1'
+	echo '2200 cpu=0 sched_wakeup comm=victim pid=7 prio=120 target_cpu=1'
+	echo '5000 cpu=0 sched_migrate_task comm=victim pid=7 orig_cpu=1 dest_cpu=0'
+	switch 5500 0 waker:5 1 victim:7
+	switch 6000 0 victim:7 1 waker:5
+	wake 7000 0 victim:7 1
+	echo '7200 cpu=0 sched_wakeup comm=victim pid=7 prio=120 target_cpu=1'
+	echo '8000 cpu=0 sched_migrate_task comm=victim pid=7 orig_cpu=1 dest_cpu=0'
+	switch 8100 0 waker:5 1 victim:7
+} | make_all pulled
+run_all pulled explain -t 7 --csv
+printf '%s\n' 1,hog,3000 1,waker,500 2,hog,1000 2,waker,100 | expect_columns rank,cause,cause_ns
+
+# With no record of the move, the story still says where the task left and where it came back.
+{
+	switch 1000 0 idle 0 victim:7
+	switch 1000 1 idle 0 other:8
+	switch 2000 0 victim:7 0 hog:9
+	switch 3000 1 other:8 1 victim:7
+} | make_all unseen
+run_all unseen explain --chain --csv
+printf '%s\n' preempt,0 run,1 | expect_columns step,cpu
+expect_in stderr 'no sched:sched_migrate_task events'
+
 # Without context switches, a softirq's wait is unknown where no irq holds the CPU.
 {
 	echo '1000 cpu=0 softirq_raise vec=3'
