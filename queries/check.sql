@@ -5,8 +5,25 @@
 --: include parts/distributions
 
 --: setup
+CREATE TEMP TABLE starved (class TEXT, name TEXT, ns INTEGER, start_ns INTEGER, cpu INTEGER);
+
+--: [of_waits] include parts/stranded
+
+--: [of_waits] setup
+-- A wait that never ends has no length, but may be past a maximum all the same.
+INSERT INTO starved
+SELECT a.class, k.name, max(known_ns - iif(a.class = 'task', queued_ns, start_ns)), iif(a.class = 'task', queued_ns, start_ns), cpu
+FROM stranded JOIN task_keys AS k ON k.id = task
+JOIN abilities AS a ON recorded AND metric = 'delay' AND (a.class = 'task' OR (a.class = 'wakeup' AND NOT preempted))
+GROUP BY a.class, k.name;
+
+--: setup
 CREATE TEMP TABLE verdicts AS
-WITH measured AS (
+WITH overdue AS (
+  SELECT l.line, s.* FROM limits AS l JOIN starved AS s ON s.class = l.class AND (s.name = l.name OR s.name GLOB l.name)
+  WHERE metric = 'delay' AND statistic = 'max' AND operator GLOB '<*' AND s.ns > bound
+    AND NOT EXISTS (SELECT 1 FROM spreads WHERE class = s.class AND name = s.name AND metric = 'delay' AND max_ns >= s.ns)
+), measured AS (
   -- A pattern holds for each name on its own.
   SELECT l.line, s.name AS offender, s.count, s.max_ns, s.max_start_ns, s.max_cpu,
     CASE statistic WHEN 'count' THEN count WHEN 'total' THEN total_ns WHEN 'mean' THEN 1.0 * total_ns / count
@@ -15,6 +32,9 @@ WITH measured AS (
       ELSE json_extract(percentiles, printf('$[%d]', percentile)) END AS value
   FROM span, limits AS l JOIN spreads AS s ON s.class = l.class AND s.metric = l.metric
     AND (s.name = l.name OR coalesce(s.name, '') GLOB l.name)
+  WHERE NOT EXISTS (SELECT 1 FROM overdue AS o WHERE o.line = l.line AND o.name = s.name)
+  UNION ALL
+  SELECT line, name, NULL, ns, start_ns, cpu, ns FROM overdue
   UNION ALL
   -- A gap that does not say how much it lost could hold any number.
   SELECT line, NULL, gaps, longest_ns, start_ns, cpu, iif(uncounted, NULL, lost)
@@ -57,6 +77,8 @@ SELECT line, verdict, text AS "limit", class, offender AS name, metric, statisti
   CASE WHEN problem NOT NULL THEN problem
     WHEN statistic = 'lost' THEN iif(count, printf('%s in %d gap%s; the longest at %s%s', coalesce(value, 'an unknown number'),
       count, iif(count = 1, '', 's'), format_time(max_start_ns), ' on CPU ' || max_cpu), 'none')
+    WHEN count IS NULL THEN printf('at least %s%s, from %s until the recording ended', format_duration(value),
+      iif(offender = name, '', ' for ' || offender), format_time(max_start_ns))
     ELSE printf('%s%s; worst of %d: %s at %s%s%s',
       CASE unit WHEN 'ns' THEN format_duration(round(value)) WHEN 'count' THEN value
         WHEN 'percent' THEN printf('%.3f%%', value) ELSE printf('%.1f/s', value) END,

@@ -55,5 +55,15 @@ UNION ALL
 SELECT 'the trace has no sched:sched_waking or sched:sched_wakeup events, so only waits after a preemption are known'
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND NOT EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup'));
 
+--: [!at] include parts/stranded
+
+--: [!at] note
+SELECT printf('%s (tid %d) had waited longer, at least %s, when the recording ended; see -t %d --at %s',
+  comm, tid, format_duration(known_ns - start_ns), tid, format_time(start_ns))
+FROM sought, stranded JOIN tasks AS t ON t.id = task
+WHERE task IN chosen_tasks AND (preemptions_too OR NOT preempted)
+  AND known_ns - start_ns > coalesce((SELECT max(latency_ns) FROM explained), 0)
+ORDER BY start_ns LIMIT 5;
+
 --: include parts/task-notes
 --: include parts/symbol-hint

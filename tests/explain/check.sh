@@ -109,6 +109,25 @@ run 1 check net.dat budget
 expect_in stderr 'not a budget'
 run 2 check
 
+# A task that never gets the CPU again has no whole wait, but must not pass.
+{
+	switch 1000 0 idle 0 hog:9
+	wake 2000 0 victim:7 0
+	switch 2500 0 hog:9 0 victim:7
+	switch 3000 0 victim:7 1 hog:9
+	wake 4000 0 victim:7 0
+	irq 8000 9000 0 24 eth0
+} >starved.script
+make_trace starved.dat <starved.script
+trace=starved.dat
+verdict 3 'wakeup victim delay max < 1us\ntask v* delay max < 1us'
+expect_in stdout 'at least 5.000 us, from 0.000004 until the recording ended'
+expect_in stdout 'Of 2 limits, 2 failed.'
+verdict 0 'wakeup victim delay max < 6us\nwakeup victim delay count = 1'
+# It may have run on a CPU that was not recorded.
+make_trace starved.dat --cpus 2 <starved.script
+verdict 0 'wakeup victim delay max < 1us'
+
 for count in count=40 ''; do
 	{
 		irq 1000 2000 0 24 eth0

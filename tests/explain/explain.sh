@@ -25,6 +25,7 @@ expect_columns rank,class,name,start_ns,latency_ns,cause,cause_ns <<'END'
 4,task,b,1600000,0,,0
 END
 expect_in stderr 'cuts them short: 1 wait;'
+expect_not_in stderr 'had waited longer'
 
 # chooses NAMES OPTION...
 chooses() {
@@ -57,6 +58,10 @@ expect_columns name,ending,latency_ns,cause,cause_ns <<'END'
 c,trace_end,400000,b,300000
 c,trace_end,400000,eth0,100000
 END
+
+echo '2100000 cpu=0 softirq_raise vec=3' | cat waits.script - | make_trace starved.dat
+run_ok explain starved.dat
+expect_in stderr 'c (tid 3) had waited longer, at least 400.000 us, when the recording ended; see -t 3 --at 0.001700'
 
 run 1 explain --at 5 waits.dat
 expect_in stderr '--at 5.000000 lies outside the trace'
