@@ -17,6 +17,7 @@ ARFLAGS = cr
 include src/base/Makemodule.am
 include formats/Makemodule.am
 include src/record/Makemodule.am
+include src/record/bpf/Makemodule.am
 if ANALYZER
 include src/model/Makemodule.am
 include src/store/Makemodule.am

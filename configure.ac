@@ -13,6 +13,7 @@ AC_PROG_AWK
 PKG_PROG_PKG_CONFIG
 
 m4_include([m4/recorder.m4])
+m4_include([m4/bpf.m4])
 
 AC_ARG_ENABLE([analyzer],
 	[AS_HELP_STRING([--disable-analyzer], [build kwork-record alone, without SQLite])],

@@ -13,7 +13,7 @@ struct reader {
 	void (*close)(struct trace *trace);
 };
 
-extern const struct reader perf_reader, tracedat_reader, text_reader;
+extern const struct reader perf_reader, tracedat_reader, summary_reader, text_reader;
 
 #define TRACE_UNKNOWN_MESSAGE "not a perf.data, a trace.dat, a text trace or a database from import"
 

@@ -10,7 +10,8 @@
 
 #define MOST_DAMAGE_WARNINGS 5
 
-static const struct reader *const readers[] = { &perf_reader, &tracedat_reader, &text_reader };
+static const struct reader *const readers[] = { &perf_reader, &tracedat_reader, &summary_reader,
+						&text_reader };
 
 void trace_warn(struct trace *trace, const char *format, ...)
 {

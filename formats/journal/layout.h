@@ -8,12 +8,14 @@
 #define JOURNAL_MAGIC_SIZE 8
 #define JOURNAL_VERSION 1
 #define JOURNAL_HEADER_SIZE 24
+#define JOURNAL_CONTENT_OFFSET 12
 #define JOURNAL_RECORD_HEADER_SIZE 16
 
 /* What a journal turns into. */
 enum journal_content {
 	JOURNAL_OF_FTRACE = 1,
 	JOURNAL_OF_PERF = 2,
+	JOURNAL_OF_SUMS = 3, /* stays a journal */
 };
 
 struct journal_header {
@@ -35,6 +37,9 @@ enum journal_record_type {
 	JOURNAL_PERF_EVENT = 32,
 	JOURNAL_PERF_FEATURE = 33,
 	JOURNAL_PERF_RECORDS = 34,
+
+	JOURNAL_SUMS_ORIGIN = 48,
+	JOURNAL_SUMS_INTERVAL = 49,
 };
 
 /* The key of an option: @slot tells apart several with one id, such as each CPU's statistics. */

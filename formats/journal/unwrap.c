@@ -7,6 +7,9 @@ static int convert(struct journal *journal, int out_fd, struct error *err)
 		return journal_to_tracedat(journal, out_fd, err);
 	case JOURNAL_OF_PERF:
 		return journal_to_perf(journal, out_fd, err);
+	case JOURNAL_OF_SUMS:
+		return error_set(
+			err, "a summary has no other form, and kwork-analyze reads it as it is");
 	default:
 		return error_set(err, "offset 12: content of kind %u, which is not a trace",
 				 journal->header.content);

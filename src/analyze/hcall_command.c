@@ -4,6 +4,7 @@
 
 #include "analyze/commands.h"
 #include "analyze/destination.h"
+#include "analyze/live.h"
 #include "analyze/options.h"
 #include "analyze/report.h"
 #include "base/suggest.h"
@@ -124,6 +125,8 @@ static int run_hcall(struct invocation *call, struct error *err)
 
 	if (parameter_is_on(call, "list"))
 		return list_hcalls(call, err);
+	if (wants_live(call))
+		return run_live(call, err);
 	if (parameter_set(call, "single_calls", integer_cell(needs_single_calls), err) < 0)
 		return -1;
 	return run_report(call, err);
@@ -155,5 +158,7 @@ const struct command hcall_command = {
 		OPTION("hcall", 0, "NAME", parse_hcall, "only this call, by name or opcode"),
 		OPTION("name", 'n', "NAME", NULL, "only calls or tasks of this name"),
 		OPTION("list", 'l', NULL, NULL, "list the known calls"),
+		&bpf_option,
+		&live_option,
 	},
 };

@@ -6,6 +6,7 @@
 #include "analyze/options.h"
 #include "analyze/report.h"
 #include "base/staged_file.h"
+#include "formats/summary/summary.h"
 
 /* A slip in -o must not cost a recording, so only a database is replaced without -f. */
 static int check_replaceable(const struct session *session, const char *path, struct error *err)
@@ -40,6 +41,9 @@ static int import(struct session *session, const char *path, struct error *err)
 
 	if (input_is_database(&session->input))
 		return error_set(err, "%s is a database already", session->input.name);
+	if (summary_probe(session->input.head, session->input.head_size))
+		return error_set(err, "%s is a summary, which opens at once and needs no import",
+				 session->input.name);
 	if (check_replaceable(session, path, err) < 0 || staged_file_open(&file, path, err) < 0)
 		return -1;
 	session->needs.everything = true;

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "analyze/commands.h"
+#include "analyze/live.h"
 #include "analyze/options.h"
 #include "analyze/pair_option.h"
 #include "analyze/report.h"
@@ -27,9 +28,10 @@ const struct command report_command = {
 	1,
 	"Runtime of each irq, softirq and work function on each CPU",
 	"report -k softirq -s max --time 8.1,8.6 perf.data",
-	run_report,
+	run_report_or_live,
 	IS_REPORT,
-	{ &class_option, &name_option, &summary_option, &pair_option, &pair_by_option },
+	{ &class_option, &name_option, &summary_option, &pair_option, &pair_by_option,
+	  LIVE_OPTIONS },
 };
 
 const struct command latency_command = {
@@ -38,9 +40,9 @@ const struct command latency_command = {
 	1,
 	"How long softirqs and work items waited to start",
 	"latency -n NET_RX -C 0-3 trace.dat",
-	run_report,
+	run_report_or_live,
 	IS_REPORT,
-	{ &class_option, &name_option, &summary_option, &raise_option },
+	{ &class_option, &name_option, &summary_option, &raise_option, LIVE_OPTIONS },
 };
 
 const struct command timehist_command = {

@@ -2,11 +2,28 @@
 #include "analyze/commands.h"
 #include "analyze/options.h"
 #include "analyze/report.h"
+#include "formats/summary/summary.h"
 
 const struct command events_command = {
 	"events",	    "[FILE]",	1,	   "How many events of each kind the trace holds",
 	"events perf.data", run_report, IS_REPORT, { &name_option },
 };
+
+/* False if the input is a summary and @query reads more than that has. */
+static bool has_tables_for(const struct session *session, const struct query *query)
+{
+	if (!summary_probe(session->input.head, session->input.head_size))
+		return true;
+
+	struct session trial;
+	struct error ignored;
+	bool has = session_start(&trial, session->call, &ignored) == 0 &&
+		   session_need_query(&trial, query, &ignored) == 0 &&
+		   summary_meets_needs(&trial.needs, trial.empty);
+
+	session_close(&trial);
+	return has;
+}
 
 /* Whether the command, given no options, would get past its own checks. */
 static bool can_answer(struct session *session, const struct command *command)
@@ -19,6 +36,7 @@ static bool can_answer(struct session *session, const struct command *command)
 	sql_run(session->db, &ignored, "BEGIN");
 
 	bool can = query_parse(&query, query_builtin_text(command->name), &plain, &ignored) == 0 &&
+		   has_tables_for(session, &query) &&
 		   report_write(session, &query, NULL, &ignored) == 0;
 
 	sql_run(session->db, &ignored, "ROLLBACK");

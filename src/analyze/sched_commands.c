@@ -1,5 +1,6 @@
 /* The reports on tasks, after perf kwork top and perf sched. */
 #include "analyze/commands.h"
+#include "analyze/live.h"
 #include "analyze/options.h"
 #include "analyze/report.h"
 
@@ -9,7 +10,7 @@ const struct command top_command = {
 	1,
 	"CPU time of each task, and the load of each CPU",
 	"top -s runtime --time 8.1,8.6 trace.dat",
-	run_report,
+	run_report_or_live,
 	IS_REPORT,
 	{
 		&name_option,
@@ -19,6 +20,7 @@ const struct command top_command = {
 		       "one row for each CPU: its task, idle, irq, softirq and unknown time"),
 		OPTION("kwork", 'k', "CLASSES", parse_classes_option,
 		       "accepted for perf's sake; every class in the trace always counts"),
+		LIVE_OPTIONS,
 	},
 };
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analyze/dump.h"
+#include "analyze/live.h"
 #include "analyze/messages.h"
 #include "analyze/pair_option.h"
 
@@ -95,6 +96,7 @@ struct load_options session_load_options(struct session *session)
 		.symbols = { parameter_text(call, "kallsyms"), parameter_text(call, "vmlinux"),
 			     parameter_text(call, "symfs") },
 		.selection = call->selection,
+		.all_formats_enabled = wants_live(call),
 		.on_progress = progress_show,
 	};
 }
@@ -128,6 +130,8 @@ int session_open(struct session *session, const char *path, struct error *err)
 		return status;
 	if (output && session_check_output(session, output, err) < 0)
 		return -1;
+	if (session->input_name)
+		session->input.name = session->input_name;
 	if (parameter_is_on(session->call, "dump_raw_trace") &&
 	    dump_trace(&session->input, &options.trace, err) < 0)
 		return -1;

@@ -10,6 +10,7 @@ struct session {
 	sqlite3 *empty;
 	struct needs needs;
 	struct input input;
+	const char *input_name; /* for messages, if not its path */
 	struct database database;
 	sqlite3 *db;
 	bool is_one_of_several; /* so that warnings must name the input */

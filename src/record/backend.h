@@ -26,6 +26,8 @@ struct recording {
 struct backend {
 	const char *name;
 	const char *default_output;
+	bool keeps_journal;		/* its output has no standard form */
+	const struct backend *fallback; /* takes over if open() fails; or NULL */
 	/* Sets everything up, and begins the journal with the metadata. No file exists yet. */
 	int (*open)(struct recording *recording, struct error *err);
 	int (*start)(struct recording *recording, struct error *err);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "record/bpf/summary.h"
 #include "record/events/list.h"
 #include "record/note.h"
 #include "record/output.h"
@@ -30,6 +31,8 @@ static int misuse(const struct error *err)
 static const struct backend *choose_backend(const struct options *options, const struct plan *plan,
 					    struct error *err)
 {
+	if (options->sums)
+		return &summary_backend;
 	if (!plan->uses_perf)
 		return &ftrace_backend;
 	if (options->backend && !strcmp(options->backend, "ftrace"))

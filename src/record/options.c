@@ -28,6 +28,7 @@ enum {
 	OPTION_SYNC,
 	OPTION_SYSFS,
 	OPTION_TRACEFS,
+	OPTION_TRIGGER,
 };
 
 /* A row with only `help` is a heading. */
@@ -43,7 +44,8 @@ static const struct option_row {
 	{ OPTION_FILTER, "filter", "EXPR", "a kernel filter for the tracepoints of the last -e" },
 	{ 'F', "freq", "HZ", "sample software and PMU events at this rate" },
 	{ 'c', "count", "N", "or once in N occurrences" },
-	{ OPTION_INTERVAL, "interval", "SECONDS", "read counted events this often (default 1)" },
+	{ OPTION_INTERVAL, "interval", "SECONDS",
+	  "read counted events or sums this often (default 1)" },
 	{ 'g', "call-graph", NULL, "record a call chain with each event" },
 	{ 'a', "all-cpus", NULL, "record the whole system (the default)" },
 	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-3" },
@@ -51,8 +53,10 @@ static const struct option_row {
 	{ 'd', "duration", "SECONDS", "stop after this long" },
 	{ .help = "How to record" },
 	{ OPTION_BACKEND, "backend", "NAME", "ftrace or perf (default: ftrace if it will do)" },
+	{ 'b', "use-bpf", NULL, "sum in the kernel, and save only each interval's sums" },
 	{ 'm', "buffer-size", "SIZE", "the kernel's buffer for each CPU (default 8M)" },
 	{ OPTION_RING, "ring", "SIZE", "keep the latest events in RAM until SIGUSR2 or the end" },
+	{ OPTION_TRIGGER, "trigger", "LIMIT", "end a --ring at a spike: 'softirq.delay>2ms'" },
 	{ OPTION_CLOCK, "clock", "NAME", "the clock of time stamps (default mono)" },
 	{ OPTION_TRACEFS, "tracefs", "DIR", "where tracefs is" },
 	{ OPTION_SYSFS, "sysfs", "DIR", "where sysfs is (default /sys)" },
@@ -148,7 +152,16 @@ static int take_pid(struct options *options, const char *text, struct error *err
 
 static int take_class(struct options *options, const char *name, struct error *err)
 {
+	char bare[32];
+	size_t length = strlen(name);
+
 	options->classes_given = true;
+	if (length && name[length - 1] == '?') {
+		snprintf(bare, sizeof(bare), "%.*s", (int)length - 1, name);
+		name = bare;
+		if (event_classes_select(name, &options->optional_classes, err) < 0)
+			return -1;
+	}
 	return event_classes_select(name, &options->classes, err);
 }
 
@@ -219,6 +232,13 @@ static int take_option(struct options *options, int code, const char *text, stru
 		return take_size(text, &options->buffer_size, err);
 	case OPTION_RING:
 		return take_size(text, &options->ring_size, err);
+	case 'b':
+		options->sums = true;
+		return 0;
+	case OPTION_TRIGGER:
+		if (options->trigger_count == MOST_TRIGGERS)
+			return error_set(err, "%d is the most", MOST_TRIGGERS);
+		return trigger_parse(&options->triggers[options->trigger_count++], text, err);
 	case OPTION_CLOCK:
 		options->clock = text;
 		return 0;
@@ -282,6 +302,25 @@ static int check_combination(const struct options *options, struct error *err)
 	if (options->command && options->action == ACTION_RECOVER)
 		return error_set(err, "--recover takes one file and no command");
 	return 0;
+}
+
+static int settle_bpf(struct options *options, struct error *err)
+{
+	if (options->trigger_count && !options->ring_size)
+		return error_set(err,
+				 "--trigger stops a ring: give its size too, such as --ring 64M");
+	if ((options->sums || options->trigger_count) && strcmp(options->clock, "mono") != 0)
+		return error_set(err, "-b and --trigger use the clock mono: leave out --clock");
+	if (options->trigger_count && options->pids.count)
+		return error_set(err, "--trigger watches the whole system: leave out -p");
+	if (!options->sums)
+		return 0;
+	if (options->events.count || options->stacks || options->ring_size || options->backend)
+		return error_set(err, "-b keeps no events: leave out -e, -g, --ring and --backend");
+	if (options->pids.count)
+		return error_set(err, "-b sums the whole system: give -p to the report");
+	/* Self times need the switches, also if ftrace has to stand in. */
+	return take_event(options, "sched:sched_switch", err);
 }
 
 static const char *name_of(int code)
@@ -355,7 +394,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	}
 	if (optind < argc)
 		options->command = argv + optind;
-	return check_combination(options, err);
+	return check_combination(options, err) < 0 ? -1 : settle_bpf(options, err);
 }
 
 void options_free(struct options *options)

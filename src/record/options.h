@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/codec.h"
 #include "base/parse.h"
+#include "record/bpf/trigger.h"
 
 enum action {
 	ACTION_RECORD,
@@ -26,7 +27,8 @@ struct options {
 	const char *list_pattern;
 	const char *recover_path;
 
-	uint32_t classes; /* a bit for each entry of event_classes[] */
+	uint32_t classes;	   /* a bit for each entry of event_classes[] */
+	uint32_t optional_classes; /* those given with a `?` */
 	bool classes_given;
 	ARRAY(struct event_request) events;
 	const char *backend;
@@ -41,6 +43,10 @@ struct options {
 	int64_t interval_ns;
 	uint64_t buffer_size; /* for each CPU */
 	uint64_t ring_size;   /* for all CPUs together */
+
+	bool sums; /* -b */
+	struct trigger triggers[MOST_TRIGGERS];
+	size_t trigger_count;
 
 	const char *output;
 	enum compression compression;

@@ -181,7 +181,7 @@ int output_publish(struct output *output, struct error *err)
 	struct file journal = { output->journal.fd, output->journal.written };
 	struct error still_recording;
 
-	if (output->is_stream) {
+	if (output->is_stream || output->keeps_journal) {
 		output->size = journal.size;
 		return 0;
 	}

@@ -12,6 +12,7 @@ struct output {
 	const char *name; /* for messages */
 	bool is_stream;
 	bool takes_stdout;
+	bool keeps_journal;
 	bool is_published; /* `path` is a standard file, and no longer the journal */
 	struct journal_writer journal;
 	uint64_t size; /* of the standard file */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "record/bpf/watch.h"
 #include "record/command.h"
 #include "record/note.h"
 #include "record/output.h"
@@ -27,6 +28,7 @@ struct session {
 	struct recording recording;
 	struct output output;
 	struct command command;
+	struct watch *watch; /* for --trigger, or NULL */
 	bool command_ended_it;
 	int64_t start_ns, end_ns;
 };
@@ -90,6 +92,23 @@ static void raise_descriptor_limit(void)
 	}
 }
 
+static int open_backend(struct session *session, struct error *err)
+{
+	const struct backend *first = session->backend;
+
+	session->output.keeps_journal = first->keeps_journal;
+	if (first->open(&session->recording, err) == 0)
+		return 0;
+	if (!first->fallback)
+		return -1;
+	first->close(&session->recording);
+	session->recording.state = NULL;
+	session->backend = first->fallback;
+	session->output.keeps_journal = session->backend->keeps_journal;
+	note("%s; using %s events instead", err->message, session->backend->name);
+	return session->backend->open(&session->recording, err);
+}
+
 static int prepare(struct session *session, struct error *err)
 {
 	const struct options *options = session->options;
@@ -107,16 +126,20 @@ static int prepare(struct session *session, struct error *err)
 	int signal_fd = signals_catch(err);
 
 	if (signal_fd < 0 || recording_watch(recording, signal_fd, err) < 0 ||
-	    session->backend->open(recording, err) < 0)
+	    (options->trigger_count && !(session->watch = watch_open(recording, err))) ||
+	    open_backend(session, err) < 0)
 		return -1;
 	return options->ring_size ? 0 : output_create(&session->output, err);
 }
 
 static int save(struct session *session, struct error *err)
 {
+	const int64_t span[] = { session->start_ns, clock_ns(CLOCK_MONOTONIC) };
+
 	if (output_create(&session->output, err) < 0 ||
 	    session->backend->save(&session->recording, err) < 0 ||
-	    journal_add(&session->output.journal, JOURNAL_CHECKPOINT, 0, NULL, 0, err) < 0)
+	    journal_add(&session->output.journal, JOURNAL_CHECKPOINT, 0, span, sizeof(span), err) <
+		    0)
 		return -1;
 	return output_flush(&session->output, session->options->sync, err);
 }
@@ -202,7 +225,8 @@ static int record(struct session *session, struct error *err)
 		now = clock_ns(CLOCK_MONOTONIC);
 		/* Ctrl-C reaches the command too, and is not its failure. */
 		session->command_ended_it = command_ended && !caught.stop;
-		if (caught.stop || command_ended || now >= end)
+		if (caught.stop || command_ended || now >= end ||
+		    (readable && watch_has_fired(session->watch)))
 			return 0;
 		if (caught.save && save_on_request(session, err) < 0)
 			return -1;
@@ -227,15 +251,16 @@ static void print_summary(const struct session *session)
 {
 	const struct recording *recording = &session->recording;
 	const struct options *options = session->options;
-	char overwritten[48] = "";
+	char overwritten[48] = "", contents[128] = "sums of";
 
 	if (options->ring_size)
 		snprintf(overwritten, sizeof(overwritten), ", %" PRIu64 " overwritten",
 			 recording->overwritten);
+	if (!session->backend->keeps_journal)
+		snprintf(contents, sizeof(contents), "%" PRIu64 " events, %" PRIu64 " lost%s, in",
+			 recording->events, recording->lost, overwritten);
 	if (!options->quiet) {
-		note("%" PRIu64 " events, %" PRIu64 " lost%s, in %.2f s; wrote %" PRIu64
-		     " bytes to %s",
-		     recording->events, recording->lost, overwritten,
+		note("%s %.2f s; wrote %" PRIu64 " bytes to %s", contents,
 		     (double)(session->end_ns - session->start_ns) / NS_PER_SECOND,
 		     session->output.size, session->output.name);
 		if (session->backend->summarize)
@@ -256,6 +281,8 @@ static void print_failure(const struct session *session, const struct error *err
 		note("%s", err->message);
 	else if (output->is_stream)
 		note("%s: %s", output->name, err->message);
+	else if (output->keeps_journal)
+		note("%s: %s; the file holds the earlier intervals", output->name, err->message);
 	else if (output->is_published)
 		note("%s: %s; the file holds the earlier saves", output->name, err->message);
 	else
@@ -271,12 +298,15 @@ static int run(struct session *session, struct error *err)
 	if (prepare(session, err) < 0 || session->backend->start(&session->recording, err) < 0)
 		return -1;
 	session->start_ns = clock_ns(CLOCK_MONOTONIC);
+	if (session->watch && watch_start(session->watch, err) < 0)
+		return -1;
 	if (!options->command && !options->duration_ns && !options->quiet)
 		note("recording; stop with Ctrl-C");
 	command_release(&session->command);
 	if (record(session, err) < 0 || session->backend->stop(&session->recording, err) < 0)
 		return -1;
 	session->end_ns = clock_ns(CLOCK_MONOTONIC);
+	watch_stop(session->watch);
 	return publish(session, JOURNAL_END, err);
 }
 
@@ -299,10 +329,12 @@ int session_run(const struct backend *backend, const struct options *options,
 				      : EXIT_FAILURE;
 	} else {
 		print_summary(&session);
+		watch_print(session.watch, session.output.is_stream ? NULL : session.output.path);
 		exit_status = session.command_ended_it ? session.command.exit_status : EXIT_SUCCESS;
 	}
 	output_close(&session.output);
-	backend->close(&session.recording);
+	session.backend->close(&session.recording);
+	watch_close(session.watch);
 	command_end(&session.command);
 	free(session.recording.watched.items);
 	return exit_status;

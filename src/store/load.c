@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formats/summary/summary.h"
 #include "store/loader.h"
 
 #define EVENTS_BETWEEN_CHECKS 16384
@@ -89,7 +90,18 @@ static int feed_all(struct loader *loader, struct error *err)
 		if (options->on_progress)
 			options->on_progress(loader->trace->bytes_done, loader->trace->bytes_total);
 	}
-	return status < 0 ? -1 : 0;
+	if (status < 0)
+		return -1;
+	model_finish(loader->model);
+	return 0;
+}
+
+static int enable_all_formats(struct catalog *catalog, struct error *err)
+{
+	for (size_t id = 0; id < catalog->by_id.count; id++)
+		if (catalog->by_id.items[id] && !catalog_tracepoint(catalog, (uint16_t)id, err))
+			return -1;
+	return 0;
 }
 
 /* Copies the schema that SQLite has checked, with the root pages of our tables. */
@@ -128,16 +140,16 @@ static int load(struct loader *loader, const struct input *input, const char *fd
 	options.stacks =
 		needs_table(loader->needs, "stacks") || needs_table(loader->needs, "binaries");
 	loader->trace = trace_open(input, &options, err);
-	if (!loader->trace)
+	if (!loader->trace || (loader->options->all_formats_enabled &&
+			       enable_all_formats(&loader->trace->catalog, err) < 0))
 		return -1;
 	loader->model = model_create(loader->trace);
 	if (!loader->model || !row_init(&loader->row))
 		return error_no_memory(err);
 	load_facts_start(loader);
 	load_events_start(loader);
-	if (feed_all(loader, err) < 0)
+	if ((trace_is_summary(loader->trace) ? load_summary : feed_all)(loader, err) < 0)
 		return -1;
-	model_finish(loader->model);
 	if (loader->model->out_of_memory)
 		return error_no_memory(err);
 	load_facts_finish(loader);

@@ -73,6 +73,9 @@ void load_facts_start(struct loader *loader);
 void load_facts_finish(struct loader *loader);
 void load_totals(struct loader *loader, const char *table, struct totals *totals);
 
+/* Takes the place of feeding the model and finishing it. */
+int load_summary(struct loader *loader, struct error *err);
+
 void load_events_start(struct loader *loader);
 /* For a sample, after the model has seen it. */
 void load_event(struct loader *loader, const struct event *event);

@@ -6,9 +6,10 @@
 struct selection {
 	int64_t from, to;	     /* both inside */
 	const struct cpu_list *cpus; /* NULL for all */
+	bool takes_earlier_starts;   /* an interval need only end inside, so that windows add up */
 };
 
-#define SELECT_EVERYTHING ((struct selection){ 0, INT64_MAX, NULL })
+#define SELECT_EVERYTHING ((struct selection){ 0, INT64_MAX, NULL, false })
 
 static inline bool selection_is_everything(const struct selection *selection)
 {

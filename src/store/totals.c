@@ -125,9 +125,10 @@ void totals_add(struct totals *totals, const struct total_key *key, int64_t star
 
 	if (!offer(totals, key, start, end))
 		return;
-	if (likely(start >= totals->selection.from && end <= totals->selection.to))
+	if (likely((start >= totals->selection.from || totals->selection.takes_earlier_starts) &&
+		   end <= totals->selection.to))
 		count_one(totals, key, start, end, duration, self);
-	else
+	else if (!totals->selection.takes_earlier_starts)
 		find_row(totals, key)->crossed++;
 }
 

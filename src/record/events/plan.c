@@ -74,7 +74,7 @@ static int add_classes(struct plan *plan, struct error *err)
 				return -1;
 			present |= found > 0;
 		}
-		if (!present && classes != UINT32_MAX)
+		if (!present && classes != UINT32_MAX && !(options->optional_classes >> i & 1))
 			return error_set(err,
 					 "this kernel has no tracepoints for the class %s, such as "
 					 "%s: leave it out of -k",

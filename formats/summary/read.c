@@ -1,0 +1,239 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "formats/journal/read.h"
+#include "formats/reader.h"
+#include "formats/summary/summary.h"
+
+#define HAS_TIMELINE 1
+
+struct summary {
+	struct journal journal;
+	size_t next_record;
+	uint32_t flags;
+	int64_t previous_end;
+	struct codec codec;
+	struct buffer plain;
+	struct cursor rows;
+	uint64_t rows_offset;
+};
+
+static const char *keep_string(struct trace *trace, struct cursor *body)
+{
+	return arena_strdup(&trace->arena, cursor_string(body));
+}
+
+static int add_event(struct trace *trace, const char *full_name, struct error *err)
+{
+	const char *colon = strchr(full_name, ':');
+
+	if (!colon)
+		return error_set(err, "the event '%s' has no system", full_name);
+
+	const char *system =
+		arena_printf(&trace->arena, "%.*s", (int)(colon - full_name), full_name);
+
+	if (!system)
+		return error_no_memory(err);
+
+	struct event_type *type = catalog_add(&trace->catalog, system, colon + 1, err);
+
+	if (!type)
+		return -1;
+	type->is_tracepoint = type->recorded = true;
+	return 0;
+}
+
+static int read_origin(struct trace *trace, struct error *err)
+{
+	struct summary *summary = trace->state;
+	const struct journal_record *first = summary->journal.records.items;
+	struct trace_info *info = &trace->info;
+	struct cursor body;
+
+	if (!summary->journal.records.count || first->type != JOURNAL_SUMS_ORIGIN)
+		return error_set(err, "the summary ends before it says where it was made");
+	if (!first->key || first->key > LIMIT_CPUS)
+		return error_set(err, "offset %" PRIu64 ": %" PRIu32 " CPUs", first->offset,
+				 first->key);
+	if (journal_read_body(&summary->journal, first, &body, err) < 0)
+		return -1;
+	summary->flags = cursor_u32(&body);
+	info->format = "summary";
+	info->clock = "mono";
+	info->cpu_count = first->key;
+	info->big_endian = summary->journal.header.abi.big_endian;
+	info->long_size = summary->journal.header.abi.long_size;
+	info->hostname = keep_string(trace, &body);
+	info->kernel = keep_string(trace, &body);
+	info->arch = keep_string(trace, &body);
+	info->recorder_version = keep_string(trace, &body);
+	while (cursor_left(&body)) {
+		const char *event = keep_string(trace, &body);
+
+		if (!body.failed &&
+		    (event ? add_event(trace, event, err) : error_no_memory(err)) < 0)
+			return -1;
+	}
+	return cursor_check(&body, "origin", err);
+}
+
+static int open_summary(struct trace *trace, struct error *err)
+{
+	struct summary *summary = trace->state = calloc(1, sizeof(*summary));
+	struct error warning = { .message = "" };
+
+	if (!summary)
+		return error_no_memory(err);
+	if (journal_open(&summary->journal, &trace->input->file, &warning, err) < 0)
+		return -1;
+	if (warning.message[0]) {
+		*err = warning;
+		if (trace_damage(trace, err) < 0)
+			return -1;
+	}
+	summary->codec.kind = summary->journal.header.compression;
+	return read_origin(trace, err);
+}
+
+static int unpack_rows(struct summary *summary, struct cursor *body, uint32_t size,
+		       struct error *err)
+{
+	size_t packed_size = cursor_left(body);
+
+	if (size > LIMIT_SECTION_SIZE)
+		return error_set(err, "%" PRIu32 " bytes of rows", size);
+	if (size && !buffer_reset_to(&summary->plain, size))
+		return error_no_memory(err);
+	if (size && codec_unpack(&summary->codec, cursor_bytes(body, packed_size), packed_size,
+				 summary->plain.data, size, err) < 0)
+		return -1;
+	summary->rows = cursor_over(summary->plain.data, size, 0, body->swap);
+	return 0;
+}
+
+static int read_interval(struct summary *summary, const struct journal_record *record,
+			 struct summary_interval *interval, struct error *err)
+{
+	struct cursor body;
+
+	if (journal_read_body(&summary->journal, record, &body, err) < 0)
+		return -1;
+	interval->start = (int64_t)cursor_u64(&body);
+	interval->end = (int64_t)cursor_u64(&body);
+	interval->overflows = cursor_u64(&body);
+	interval->misses = cursor_u64(&body);
+
+	uint32_t size = cursor_u32(&body);
+
+	if (cursor_check(&body, "its head", err) < 0)
+		return -1;
+	if (interval->start < summary->previous_end || interval->end < interval->start ||
+	    interval->end >= LIMIT_TIME)
+		return error_set(err, "its times are out of order");
+	summary->previous_end = interval->end;
+	summary->rows_offset = record->offset;
+	return unpack_rows(summary, &body, size, err);
+}
+
+int summary_next_interval(struct trace *trace, struct summary_interval *interval, struct error *err)
+{
+	struct summary *summary = trace->state;
+
+	while (summary->next_record < summary->journal.records.count) {
+		const struct journal_record *record =
+			&summary->journal.records.items[summary->next_record++];
+
+		if (record->type != JOURNAL_SUMS_INTERVAL)
+			continue;
+		if (read_interval(summary, record, interval, err) < 0)
+			return error_prefix(err, "the interval at offset %" PRIu64, record->offset);
+		return 1;
+	}
+	return 0;
+}
+
+static int64_t read_amount(struct cursor *rows, bool may_be_unknown, bool *is_sane)
+{
+	int64_t amount = (int64_t)cursor_u64(rows);
+
+	*is_sane &= (amount >= 0 && amount < LIMIT_TIME) || (may_be_unknown && amount == NO_VALUE);
+	return amount;
+}
+
+int summary_next_row(struct trace *trace, struct summary_row *row, struct error *err)
+{
+	struct summary *summary = trace->state;
+	struct cursor *rows = &summary->rows;
+	struct summary_sums *sums = &row->sums;
+
+	if (!cursor_left(rows))
+		return 0;
+
+	uint32_t table = cursor_u32(rows);
+
+	row->table = table;
+	row->cpu = cursor_u32(rows);
+	row->class = cursor_string(rows);
+	row->name = cursor_string(rows);
+	row->number = (int64_t)cursor_u64(rows);
+	row->address = cursor_u64(rows);
+	row->tid = (int32_t)cursor_u32(rows);
+	row->pid = (int32_t)cursor_u32(rows);
+	row->life = cursor_u32(rows);
+	row->comm = cursor_string(rows);
+
+	bool is_sane = table < SUMMARY_TABLES && row->cpu < LIMIT_CPUS;
+
+	sums->tag = (int64_t)cursor_u64(rows);
+	sums->count = read_amount(rows, false, &is_sane);
+	sums->total = read_amount(rows, true, &is_sane);
+	sums->self = read_amount(rows, true, &is_sane);
+	sums->min = read_amount(rows, true, &is_sane);
+	sums->max = read_amount(rows, true, &is_sane);
+	sums->max_start = read_amount(rows, true, &is_sane);
+	sums->first = read_amount(rows, true, &is_sane);
+	sums->last = read_amount(rows, true, &is_sane);
+	sums->incomplete = read_amount(rows, false, &is_sane);
+	if (rows->failed || !is_sane)
+		return error_set(err, "the interval at offset %" PRIu64 ": a row is %s",
+				 summary->rows_offset, rows->failed ? "cut short" : "out of range");
+	return 1;
+}
+
+bool trace_is_summary(const struct trace *trace)
+{
+	return trace->reader == &summary_reader;
+}
+
+bool summary_has_timeline(const struct trace *trace)
+{
+	return ((const struct summary *)trace->state)->flags & HAS_TIMELINE;
+}
+
+static int refuse_events(struct trace *trace, struct event *event, struct error *err)
+{
+	(void)trace;
+	(void)event;
+	return error_limit(err, SUMMARY_LACKS_EVENTS);
+}
+
+static void close_summary(struct trace *trace)
+{
+	struct summary *summary = trace->state;
+
+	if (!summary)
+		return;
+	journal_close(&summary->journal);
+	codec_free(&summary->codec);
+	buffer_free(&summary->plain);
+	free(summary);
+}
+
+const struct reader summary_reader = {
+	.probe = summary_probe,
+	.open = open_summary,
+	.next = refuse_events,
+	.close = close_summary,
+};

@@ -1,0 +1,59 @@
+/* What -b and --trigger do in a build without libbpf or clang. */
+#include "record/bpf/summary.h"
+#include "record/bpf/watch.h"
+
+#define CAUSE "kwork-record was built without libbpf or clang"
+
+static int refuse(struct recording *recording, struct error *err)
+{
+	(void)recording;
+	return error_set(err, "no BPF: " CAUSE);
+}
+
+static void close_nothing(struct recording *recording)
+{
+	(void)recording;
+}
+
+const struct backend summary_backend = {
+	.name = "bpf",
+	.default_output = SUMMARY_DEFAULT_OUTPUT,
+	.fallback = &ftrace_backend,
+	.open = refuse,
+	.close = close_nothing,
+};
+
+struct watch *watch_open(struct recording *recording, struct error *err)
+{
+	(void)recording;
+	error_format(err, "--trigger needs BPF: " CAUSE "; SIGUSR2 saves a --ring without it");
+	return NULL;
+}
+
+int watch_start(struct watch *watch, struct error *err)
+{
+	(void)watch;
+	return error_set(err, CAUSE);
+}
+
+bool watch_has_fired(struct watch *watch)
+{
+	(void)watch;
+	return false;
+}
+
+void watch_stop(struct watch *watch)
+{
+	(void)watch;
+}
+
+void watch_print(struct watch *watch, const char *path)
+{
+	(void)watch;
+	(void)path;
+}
+
+void watch_close(struct watch *watch)
+{
+	(void)watch;
+}

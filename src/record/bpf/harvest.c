@@ -1,0 +1,357 @@
+#include "record/bpf/harvest.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "record/tasks.h"
+
+static const struct task_identity nobody = { .tid = -1, .pid = -1 };
+
+static struct harvested_row *add_row(struct harvest *harvest, const struct row_key *key)
+{
+	struct harvested_row *row = array_push(&harvest->rows);
+
+	if (row)
+		*row = (struct harvested_row){ .key = *key };
+	return row;
+}
+
+/*
+ * A row at a time: in a batch, the kernel would skip this CPU's tracepoint programs for as long as
+ * the walk takes.
+ */
+static int take_rows(struct harvest *harvest, uint32_t end_interval, struct error *err)
+{
+	int map = harvest->names.probes->maps[MAP_ROWS];
+	struct row_key key;
+
+	for (const void *previous = NULL; bpf_map_get_next_key(map, previous, &key) == 0;
+	     previous = &key)
+		if (key.interval < end_interval && !add_row(harvest, &key))
+			return error_no_memory(err);
+	if (errno != ENOENT)
+		return error_errno(err, "cannot list the sums");
+	for (size_t i = 0; i < harvest->rows.count; i++) {
+		struct harvested_row *row = &harvest->rows.items[i];
+
+		if (bpf_map_lookup_elem(map, &row->key, &row->sums) < 0 ||
+		    bpf_map_delete_elem(map, &row->key) < 0)
+			return error_errno(err, "cannot read the sums");
+	}
+	return 0;
+}
+
+static int add_unfinished(struct harvest *harvest, const struct open_run *runs, size_t count,
+			  struct error *err)
+{
+	for (const struct open_run *run = runs; run < runs + count; run++) {
+		const struct row_key key = { .what = run->what,
+					     .interval = UINT32_MAX,
+					     .number = run->number,
+					     .cpu = run->cpu,
+					     .table = ROW_RUN,
+					     .kind = run->kind };
+		struct harvested_row *row = run->start ? add_row(harvest, &key) : NULL;
+
+		if (row)
+			row->sums.incomplete = 1;
+		else if (run->start)
+			return error_no_memory(err);
+	}
+	return 0;
+}
+
+static int take_unfinished(struct harvest *harvest, struct error *err)
+{
+	const struct probes *probes = harvest->names.probes;
+	struct cpu_probes state;
+	struct task_runs parked;
+	uint32_t tid;
+
+	for (uint32_t cpu = 0; cpu < probes->cpu_count; cpu++)
+		if (probes_read_cpu(probes, cpu, &state, err) < 0 ||
+		    add_unfinished(harvest, state.task.slots, TASK_SLOTS, err) < 0 ||
+		    add_unfinished(harvest, state.hardirqs, HARDIRQ_DEPTH, err) < 0)
+			return -1;
+	for (const void *previous = NULL;
+	     bpf_map_get_next_key(probes->maps[MAP_PARKED], previous, &tid) == 0; previous = &tid)
+		if (bpf_map_lookup_elem(probes->maps[MAP_PARKED], &tid, &parked) == 0 &&
+		    add_unfinished(harvest, parked.slots, TASK_SLOTS, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* What /proc and the marks say now about a task. What they do not say is left as it is. */
+static void look_up_task(const struct harvest *harvest, struct task_identity *task)
+{
+	uint32_t group = (uint32_t)task->tid / sizeof(struct task_marks);
+	struct task_marks marks;
+	struct arena scratch = { 0 };
+
+	if (task->tid <= 0)
+		return;
+	if (bpf_map_lookup_elem(harvest->names.probes->maps[MAP_MARKS], &group, &marks) == 0)
+		task->life = marks.of[(uint32_t)task->tid % sizeof(marks)] & MARK_LIFE;
+	if (!system_has_global_pids())
+		return;
+
+	const char *name = read_text(&scratch, "/proc/%d/task/%d/comm", task->tid, task->tid);
+
+	if (name)
+		snprintf(task->name, sizeof(task->name), "%s", name);
+	if (task->pid < 0)
+		task->pid = task_tgid(task->tid);
+	arena_free(&scratch);
+}
+
+/* Gives the overflows of all CPUs so far in @overflows. */
+static int read_cpus(struct harvest *harvest, uint64_t *overflows, struct error *err)
+{
+	const struct probes *probes = harvest->names.probes;
+	bool is_first = !harvest->cpus.count;
+
+	if (!array_extend_to(&harvest->cpus, probes->cpu_count))
+		return error_no_memory(err);
+	for (uint32_t i = 0; i < probes->cpu_count; i++) {
+		struct harvested_cpu *cpu = &harvest->cpus.items[i];
+		struct cpu_probes state;
+
+		if (probes_read_cpu(probes, i, &state, err) < 0)
+			return -1;
+		*overflows += state.overflows;
+		if (is_first)
+			cpu->holder = nobody;
+		cpu->slice_start = state.slice_start;
+		cpu->running = nobody;
+		if (state.slice_start || state.is_named)
+			cpu->running.tid = (int32_t)state.tid;
+		if (state.is_named) {
+			cpu->running.pid = (int32_t)state.pid;
+			memcpy(cpu->running.name, state.task_name, TASK_NAME_SIZE - 1);
+		}
+		if (harvest->has_timeline)
+			look_up_task(harvest, &cpu->running);
+	}
+	return 0;
+}
+
+static struct task_identity task_of(const struct harvested_row *row)
+{
+	struct task_identity task = { (int32_t)row->key.tid, (int32_t)row->sums.pid, row->key.life,
+				      "" };
+
+	memcpy(task.name, row->sums.task_name, TASK_NAME_SIZE - 1);
+	return task;
+}
+
+/* @task must last until the row is put. */
+static struct summary_row new_row(enum summary_table table, uint32_t cpu,
+				  const struct task_identity *task)
+{
+	return (struct summary_row){
+		.table = table,
+		.cpu = cpu,
+		.class = "",
+		.name = "",
+		.number = NO_VALUE,
+		.tid = task->tid,
+		.pid = task->pid,
+		.life = task->life,
+		.comm = task->name,
+		.sums = { NO_VALUE, 0, 0, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE,
+			  NO_VALUE, 0 },
+	};
+}
+
+static void put_spans(struct harvest *harvest, struct summary_row row, int64_t tag,
+		      const struct spans *spans)
+{
+	row.sums.tag = tag;
+	if (spans->count) {
+		row.sums.count = (int64_t)spans->count;
+		row.sums.total = (int64_t)spans->total;
+		row.sums.min = (int64_t)spans->min;
+		row.sums.max = (int64_t)spans->max;
+		row.sums.max_start = (int64_t)spans->max_start;
+		row.sums.first = (int64_t)spans->first;
+		row.sums.last = (int64_t)spans->last;
+	}
+	summary_put_row(&harvest->out, &row);
+}
+
+static void put_held(struct harvest *harvest, struct summary_row row, int64_t level, uint64_t ns)
+{
+	row.table = SUMMARY_TIMELINE;
+	row.sums.tag = level;
+	row.sums.total = (int64_t)ns;
+	harvest->cpus.items[row.cpu].held_ns += ns;
+	if (ns)
+		summary_put_row(&harvest->out, &row);
+}
+
+static void put_task_time(struct harvest *harvest, uint32_t cpu, const struct task_identity *task,
+			  uint64_t ns)
+{
+	struct summary_row row = new_row(SUMMARY_TIMELINE, cpu, task);
+
+	row.class = task->tid < 0 ? "unknown" : task->tid ? "task" : "idle";
+	put_held(harvest, row, task->tid < 0 ? NO_VALUE : IN_TASK, ns);
+}
+
+static void put_runs(struct harvest *harvest, const struct harvested_row *from)
+{
+	const struct work_kind *kind = &harvest->names.probes->set.kinds.items[from->key.kind];
+	struct summary_row row = new_row(SUMMARY_RUNS, from->key.cpu, &nobody);
+	bool says_handled = kind->has_handled && from->sums.spans.count;
+
+	names_describe(&harvest->names, &from->key, &row);
+	/* A work item's time is its task's. */
+	if (harvest->has_timeline && from->key.level != IN_TASK)
+		put_held(harvest, row, from->key.level, from->sums.held);
+	row.sums.self = (int64_t)from->sums.self;
+	row.sums.incomplete = from->sums.incomplete;
+	put_spans(harvest, row, says_handled ? from->key.handled : NO_VALUE, &from->sums.spans);
+}
+
+static void put_delays(struct harvest *harvest, const struct harvested_row *from)
+{
+	struct summary_row row = new_row(SUMMARY_DELAYS, from->key.cpu, &nobody);
+
+	names_describe(&harvest->names, &from->key, &row);
+	put_spans(harvest, row, 0, &from->sums.spans);
+	put_spans(harvest, row, 1, &from->sums.from_last_raise);
+}
+
+static void put_hcalls(struct harvest *harvest, const struct harvested_row *from)
+{
+	const struct task_identity task = task_of(from);
+	struct task_identity leader = { .tid = task.pid, .pid = task.pid };
+	struct summary_row row;
+
+	/* A process goes by its first thread's name. */
+	if (task.pid != task.tid)
+		look_up_task(harvest, &leader);
+	if (leader.name[0]) {
+		row = new_row(SUMMARY_TASK_ONLY, from->key.cpu, &leader);
+		summary_put_row(&harvest->out, &row);
+	}
+	row = new_row(SUMMARY_HCALLS, from->key.cpu, &task);
+	names_describe(&harvest->names, &from->key, &row);
+	row.sums.incomplete = from->sums.incomplete;
+	put_spans(harvest, row, from->sums.spans.count ? (int64_t)from->key.what : NO_VALUE,
+		  &from->sums.spans);
+}
+
+static void put_row(struct harvest *harvest, const struct harvested_row *row)
+{
+	struct harvested_cpu *cpu = &harvest->cpus.items[row->key.cpu];
+	const struct task_identity task = task_of(row);
+
+	if (row->key.table == ROW_RUN) {
+		put_runs(harvest, row);
+	} else if (row->key.table == ROW_DELAY) {
+		put_delays(harvest, row);
+	} else if (row->key.table == ROW_HCALL) {
+		put_hcalls(harvest, row);
+	} else if (row->key.table == ROW_TASK) {
+		put_task_time(harvest, row->key.cpu, &task, row->sums.held);
+	} else if (row->key.interval == harvest->next_interval) {
+		cpu->holder = task;
+		cpu->holder_has_left = true;
+	}
+}
+
+/* What no row claims of an interval belongs to the task that had the CPU at its end. */
+static void fill_timeline(struct harvest *harvest, const struct summary_interval *interval)
+{
+	uint64_t length = (uint64_t)(interval->end - interval->start);
+
+	for (uint32_t i = 0; i < harvest->cpus.count; i++) {
+		struct harvested_cpu *cpu = &harvest->cpus.items[i];
+
+		if (!cpu->holder_has_left && cpu->slice_start < (uint64_t)interval->end)
+			cpu->holder = cpu->running;
+		if (cpu_list_has(&harvest->recording->cpus, (int)i) && cpu->held_ns < length)
+			put_task_time(harvest, i, &cpu->holder, length - cpu->held_ns);
+		cpu->holder_has_left = false;
+		cpu->held_ns = 0;
+	}
+}
+
+static int compare_intervals(const void *left, const void *right)
+{
+	const struct row_key *a = left, *b = right;
+
+	return (a->interval > b->interval) - (a->interval < b->interval);
+}
+
+/* Takes rows from *@next on. One that was written after its interval's harvest joins a later one.
+ */
+static int put_interval(struct harvest *harvest, const struct summary_interval *interval,
+			uint32_t last_included, size_t *next, struct error *err)
+{
+	const struct cpu_list *chosen = &harvest->recording->options->cpus;
+
+	harvest->out.size = 0;
+	for (; *next < harvest->rows.count; ++*next) {
+		const struct harvested_row *row = &harvest->rows.items[*next];
+
+		if (row->key.interval > last_included)
+			break;
+		if (chosen->highest < 0 || cpu_list_has(chosen, row->key.cpu))
+			put_row(harvest, row);
+	}
+	if (harvest->has_timeline)
+		fill_timeline(harvest, interval);
+	return summary_add_interval(harvest->recording->journal, &harvest->codec, interval,
+				    &harvest->out, err);
+}
+
+int harvest_until(struct harvest *harvest, int64_t time, bool is_last, struct error *err)
+{
+	const struct probes *probes = harvest->names.probes;
+	int64_t start = (int64_t)probes->control.start;
+	int64_t period = harvest->recording->options->interval_ns;
+	uint32_t due = (uint32_t)((MAX(time - start, 0) + (is_last ? period - 1 : 0)) / period);
+	uint64_t overflows = 0, misses = probes_count_misses(probes);
+	size_t next_row = 0;
+
+	if (due <= harvest->next_interval)
+		return 0;
+	harvest->rows.count = 0;
+	/* The CPUs come first: a task that leaves one after that has a row that says so. */
+	if (read_cpus(harvest, &overflows, err) < 0 ||
+	    take_rows(harvest, is_last ? UINT32_MAX : due, err) < 0 ||
+	    (is_last && take_unfinished(harvest, err) < 0) ||
+	    names_update_symbols(&harvest->names, err) < 0)
+		return -1;
+	if (harvest->rows.count)
+		qsort(harvest->rows.items, harvest->rows.count, sizeof(*harvest->rows.items),
+		      compare_intervals);
+	for (; harvest->next_interval < due; harvest->next_interval++) {
+		int64_t from = start + harvest->next_interval * period;
+		const struct summary_interval interval = { from, MIN(from + period, time),
+							   overflows - harvest->overflows,
+							   misses - harvest->misses };
+		bool takes_rest = harvest->next_interval + 1 == due;
+
+		harvest->overflows = overflows;
+		harvest->misses = misses;
+		if (put_interval(harvest, &interval,
+				 takes_rest ? UINT32_MAX : harvest->next_interval, &next_row,
+				 err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+void harvest_free(struct harvest *harvest)
+{
+	names_free(&harvest->names);
+	codec_free(&harvest->codec);
+	free(harvest->cpus.items);
+	free(harvest->rows.items);
+	buffer_free(&harvest->out);
+}

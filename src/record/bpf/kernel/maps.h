@@ -1,0 +1,202 @@
+/* The maps, and how a program reads its event and adds to the sums. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "record/bpf/shared.h"
+
+/* libbpf's header wants these from <linux/bpf.h>, whose own includes differ by architecture. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+typedef uint8_t __u8;
+typedef uint16_t __u16, __be16;
+typedef int32_t __s32;
+typedef uint32_t __u32, __be32, __wsum;
+typedef int64_t __s64;
+typedef uint64_t __u64;
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#include <bpf/bpf_helpers.h>
+
+enum {
+	MAP_HASH = 1,
+	MAP_ARRAY = 2,
+	MAP_LRU_HASH = 9,
+	MAP_RINGBUF = 27,
+	UPDATE_ANY = 0,
+	UPDATE_IF_ABSENT = 1,
+};
+
+#define INLINE static inline __attribute__((always_inline))
+#define ONCE(lvalue) (*(volatile __typeof__(lvalue) *)&(lvalue))
+
+/* The recorder sets their sizes. Types would need the kernel to understand BTF, so only sizes. */
+#define MAP(name, map_type, key_bytes, value_bytes)                                                \
+	struct {                                                                                   \
+		__uint(type, map_type);                                                            \
+		__uint(max_entries, 1);                                                            \
+		__uint(key_size, key_bytes);                                                       \
+		__uint(value_size, value_bytes);                                                   \
+	} name SEC(".maps") /* NOLINT(bugprone-macro-parentheses) */
+
+MAP(kwork_control, MAP_ARRAY, 4, sizeof(struct control));
+MAP(kwork_cpus, MAP_ARRAY, 4, sizeof(struct cpu_probes));
+MAP(kwork_marks, MAP_ARRAY, 4, sizeof(struct task_marks));
+MAP(kwork_rows, MAP_HASH, sizeof(struct row_key), sizeof(struct row_sums));
+MAP(kwork_names, MAP_HASH, 8, sizeof(union handler_name));
+MAP(kwork_parked, MAP_HASH, 4, sizeof(struct task_runs));
+MAP(kwork_queued, MAP_HASH, 8, 8);
+MAP(kwork_woken, MAP_HASH, 4, 8);
+/* Most hrtimers are cancelled and never expire, so theirs must age out. */
+MAP(kwork_expiries, MAP_LRU_HASH, 8, 8);
+MAP(kwork_bell, MAP_RINGBUF, 0, 0);
+
+const volatile struct hook hook = { 0 };
+
+struct hit {
+	void *event;
+	struct control *control;
+	struct cpu_probes *cpu;
+	uint64_t now;
+	uint64_t unclaimed; /* `now`, less all that runs have claimed on this CPU */
+	uint32_t cpu_number;
+	uint32_t interval;
+};
+
+INLINE uint64_t read_integer(const void *address, uint32_t size)
+{
+	uint64_t wide = 0;
+	uint32_t narrow = 0;
+
+	if (size == sizeof(wide))
+		bpf_probe_read_kernel(&wide, sizeof(wide), address);
+	else
+		bpf_probe_read_kernel(&narrow, sizeof(narrow), address);
+	return wide | narrow;
+}
+
+/* The verifier takes only constant offsets into the event, which a compiler may not keep. */
+#define ARGUMENT(hit, index)                                                                       \
+	({                                                                                         \
+		uint64_t argument;                                                                 \
+		__asm__ volatile("%0 = *(u64 *)(%1 + %2)"                                          \
+				 : "=r"(argument)                                                  \
+				 : "r"((hit)->event), "i"((index)*8));                             \
+		argument;                                                                          \
+	})
+
+INLINE uint64_t read_spot(const struct hit *hit, const volatile struct spot *spot)
+{
+	uint8_t kind = spot->kind;
+
+	if (kind == SPOT_NONE)
+		return 0;
+	if (kind == SPOT_ARGUMENT_1)
+		return ARGUMENT(hit, 0);
+	if (kind == SPOT_ARGUMENT_2)
+		return ARGUMENT(hit, 1);
+	if (kind == SPOT_MEMBER)
+		return read_integer((const char *)ARGUMENT(hit, 0) + spot->offset, spot->size);
+	return read_integer((const char *)hit->event + spot->offset, spot->size);
+}
+
+INLINE void read_string(const struct hit *hit, const volatile struct spot *spot, void *text,
+			uint32_t size)
+{
+	const char *event = hit->event;
+
+	if (spot->kind == SPOT_FIELD)
+		bpf_probe_read_kernel_str(text, size, event + spot->offset);
+	else if (spot->kind == SPOT_DATA_LOC)
+		bpf_probe_read_kernel_str(text, size, event + (read_spot(hit, spot) & 0xffff));
+	else
+		bpf_probe_read_kernel_str(text, size, (const char *)read_spot(hit, spot));
+}
+
+INLINE void put(const struct hit *hit, void *map, const void *key, const void *value)
+{
+	if (bpf_map_update_elem(map, key, value, UPDATE_ANY))
+		hit->cpu->overflows++;
+}
+
+/* Removes a time from @map and gives it, or 0. */
+INLINE uint64_t take(void *map, const void *key)
+{
+	const uint64_t *found = bpf_map_lookup_elem(map, key);
+	uint64_t time = found ? *found : 0;
+
+	if (found)
+		bpf_map_delete_elem(map, key);
+	return time;
+}
+
+/* Finds or adds. A row has one writer and one level, so no other program is writing to it. */
+INLINE struct row_sums *find_row(const struct hit *hit, const struct row_key *key)
+{
+	if (!hook.sums)
+		return NULL;
+
+	struct row_sums *row = bpf_map_lookup_elem(&kwork_rows, key);
+
+	if (row)
+		return row;
+	bpf_map_update_elem(&kwork_rows, key, &hit->control->blank, UPDATE_IF_ABSENT);
+	row = bpf_map_lookup_elem(&kwork_rows, key);
+	if (!row)
+		hit->cpu->overflows++;
+	return row;
+}
+
+/* The blank row has the highest `min` and `first`. */
+INLINE void add_span(struct spans *spans, uint64_t start, uint64_t end)
+{
+	uint64_t ns = end - start;
+
+	if (ns > spans->max || !spans->count) {
+		spans->max = ns;
+		spans->max_start = start;
+	}
+	if (ns < spans->min)
+		spans->min = ns;
+	if (start < spans->first)
+		spans->first = start;
+	spans->last = end;
+	spans->total += ns;
+	spans->count++;
+}
+
+INLINE bool matches(const volatile struct limit *limit, const struct row_key *source,
+		    const uint64_t *task_name)
+{
+	if (limit->match == MATCH_NUMBER)
+		return limit->value == source->number;
+	if (limit->match == MATCH_WHAT)
+		return limit->value == source->what;
+	if (limit->match == MATCH_TASK_NAME && task_name)
+		return limit->task_name[0] == task_name[0] && limit->task_name[1] == task_name[1];
+	return true;
+}
+
+/* Keeps this CPU's first breach, and wakes the recorder. @task_name may be NULL. */
+INLINE void check_limits(const struct hit *hit, const struct row_key *source, uint64_t start,
+			 const uint64_t *task_name)
+{
+	struct breach *breach = &hit->cpu->breach;
+
+	if (!hook.limit_count || breach->end)
+		return;
+	for (uint32_t i = 0; i < MOST_TRIGGERS && i < hook.limit_count; i++) {
+		const volatile struct limit *limit = &hook.limits[i];
+		uint64_t trigger = limit->trigger;
+
+		if (hit->now - start <= limit->ns || !matches(limit, source, task_name))
+			continue;
+		breach->end = hit->now;
+		breach->start = start;
+		breach->source = *source;
+		breach->trigger = trigger;
+		if (task_name)
+			__builtin_memcpy(breach->task_name, task_name, TASK_NAME_SIZE);
+		bpf_ringbuf_output(&kwork_bell, &trigger, sizeof(trigger), 0);
+		return;
+	}
+}

@@ -1,0 +1,82 @@
+/* The one BPF function. `hook` says what each copy of it does. */
+#include "record/bpf/kernel/hcalls.h"
+
+/* Reading kernel memory is open only to programs whose licence the kernel knows as GPL's equal. */
+char licence[] SEC("license") = "Dual MIT/GPL";
+
+/* Anything else would hide the event from every other user of the tracepoint's perf events. */
+#define PASS_EVENT_ON 1
+
+INLINE uint64_t claimed_ns(struct cpu_probes *cpu)
+{
+	return ONCE(cpu->claims[IN_TASK].ns) + ONCE(cpu->claims[IN_SOFTIRQ].ns) +
+	       ONCE(cpu->claims[IN_HARDIRQ].ns);
+}
+
+/* The two must be of one moment, so it starts again if an interrupt came between them. */
+INLINE void read_clocks(struct hit *hit)
+{
+	for (int attempt = 0; attempt < 3; attempt++) {
+		uint64_t claimed = claimed_ns(hit->cpu);
+
+		hit->now = bpf_ktime_get_ns();
+		hit->unclaimed = hit->now - claimed;
+		if (claimed == claimed_ns(hit->cpu))
+			break;
+	}
+}
+
+INLINE void handle(struct hit *hit)
+{
+	uint8_t role = hook.role;
+
+	if (role == ROLE_RAISE)
+		on_raise(hit);
+	else if (role == ROLE_ENTRY)
+		on_entry(hit);
+	else if (role == ROLE_EXIT)
+		on_exit(hit);
+	else if (role == ROLE_WHOLE_RUN)
+		on_whole_run(hit);
+	else if (role == ROLE_HCALL_ENTRY)
+		on_hcall_entry(hit);
+	else if (role == ROLE_HCALL_EXIT)
+		on_hcall_exit(hit);
+	else if (role == ROLE_SWITCH)
+		on_switch(hit);
+	else if (role == ROLE_WAKING)
+		on_waking(hit);
+	else
+		on_birth(hit);
+}
+
+int kwork_probe(void *event);
+
+SEC("tracepoint")
+int kwork_probe(void *event)
+{
+	uint32_t zero = 0, cpu_number = bpf_get_smp_processor_id();
+	struct hit hit = { .event = event, .cpu_number = cpu_number };
+
+	hit.control = bpf_map_lookup_elem(&kwork_control, &zero);
+	if (!hit.control)
+		return PASS_EVENT_ON;
+	hit.cpu = bpf_map_lookup_elem(&kwork_cpus, &cpu_number);
+	if (!hit.cpu)
+		return PASS_EVENT_ON;
+	read_clocks(&hit);
+
+	uint64_t start = ONCE(hit.control->start);
+
+	if (hit.now >= hit.control->stop)
+		return PASS_EVENT_ON;
+	if (hook.times_tasks && hook.role == ROLE_ENTRY && !hit.cpu->is_named)
+		name_running_task(hit.cpu);
+	if (hit.now >= start) {
+		hit.interval = (uint32_t)((hit.now - start) / hook.interval_ns);
+		handle(&hit);
+	} else if (hook.role == ROLE_SWITCH) {
+		follow_switch(&hit, (uint32_t)read_spot(&hit, &hook.key));
+	}
+	return PASS_EVENT_ON;
+}

@@ -1,0 +1,216 @@
+/* Context switches: tasks' CPU time, the runs that leave a CPU with them, and their wakeups. */
+#pragma once
+
+#include "record/bpf/kernel/runs.h"
+
+/* A preempted task has only higher bits set. */
+#define SLEEPING_STATES 0xff
+/* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
+#define LONGEST_EARLY_WAKEUP 1000000
+
+/* NULL beyond the highest tid. */
+INLINE uint8_t *find_mark(uint32_t tid)
+{
+	uint32_t group = tid / sizeof(struct task_marks);
+	struct task_marks *marks = bpf_map_lookup_elem(&kwork_marks, &group);
+
+	return marks ? &marks->of[tid % sizeof(struct task_marks)] : NULL;
+}
+
+/* The row of the running task. The rest of @key is the caller's. */
+INLINE struct row_sums *find_own_row(const struct hit *hit, struct row_key *key)
+{
+	uint64_t ids = bpf_get_current_pid_tgid();
+	const uint8_t *mark = find_mark((uint32_t)ids);
+
+	key->tid = (uint32_t)ids;
+	key->life = mark ? *mark & MARK_LIFE : 0;
+	key->cpu = (uint16_t)hit->cpu_number;
+
+	struct row_sums *row = find_row(hit, key);
+
+	if (row) {
+		row->pid = (uint32_t)(ids >> 32);
+		bpf_get_current_comm(row->task_name, sizeof(row->task_name));
+	}
+	return row;
+}
+
+/* For a task that stays on its CPU, which no switch will name. */
+INLINE void name_running_task(struct cpu_probes *cpu)
+{
+	uint64_t ids = bpf_get_current_pid_tgid();
+
+	cpu->tid = (uint32_t)ids;
+	cpu->pid = (uint32_t)(ids >> 32);
+	bpf_get_current_comm(cpu->task_name, sizeof(cpu->task_name));
+	cpu->is_named = true;
+}
+
+INLINE void on_waking(const struct hit *hit)
+{
+	uint32_t tid = (uint32_t)read_spot(hit, &hook.key);
+	uint64_t now = hit->now;
+
+	put(hit, &kwork_woken, &tid, &now);
+}
+
+INLINE void on_birth(const struct hit *hit)
+{
+	uint8_t *mark = find_mark((uint32_t)read_spot(hit, &hook.key));
+
+	if (mark)
+		*mark = (*mark + 1) & MARK_LIFE;
+	if (hook.times_wakeups)
+		on_waking(hit);
+}
+
+INLINE void park_run(struct hit *hit, struct open_run *run)
+{
+	if (!run->start)
+		return;
+
+	uint64_t held = claim(hit, run);
+
+	run->self += held;
+	if (!hook.times_tasks || run->level == IN_TASK)
+		return;
+
+	struct row_key key = key_of_run(hit, run, ROW_RUN);
+	struct row_sums *row = find_row(hit, &key);
+
+	if (row)
+		row->held += held;
+}
+
+/* Work items sleep, and on PREEMPT_RT softirqs are preempted. */
+INLINE void park_runs(struct hit *hit)
+{
+	struct open_run *slots = hit->cpu->task.slots;
+
+	if (!(slots[SLOT_WORK].start | slots[SLOT_SOFTIRQ].start | slots[SLOT_CALLBACK].start))
+		return;
+
+	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	uint8_t *mark = find_mark(tid);
+
+	park_run(hit, &slots[SLOT_CALLBACK]);
+	park_run(hit, &slots[SLOT_SOFTIRQ]);
+	park_run(hit, &slots[SLOT_WORK]);
+	if (tid && mark) {
+		put(hit, &kwork_parked, &tid, &hit->cpu->task);
+		*mark |= MARK_PARKED;
+	}
+	for (int slot = 0; slot < TASK_SLOTS; slot++)
+		slots[slot].start = 0;
+}
+
+INLINE void resume_runs(const struct hit *hit, uint32_t tid)
+{
+	uint8_t *mark = find_mark(tid);
+
+	if (!mark || !(*mark & MARK_PARKED))
+		return;
+
+	const struct task_runs *parked = bpf_map_lookup_elem(&kwork_parked, &tid);
+
+	*mark &= MARK_LIFE;
+	if (!parked)
+		return;
+	hit->cpu->task = *parked;
+	for (int slot = 0; slot < TASK_SLOTS; slot++)
+		hit->cpu->task.slots[slot].mark = hit->unclaimed;
+	bpf_map_delete_elem(&kwork_parked, &tid);
+}
+
+INLINE uint64_t interrupted_ns(const struct cpu_probes *cpu)
+{
+	return cpu->claims[IN_SOFTIRQ].ns + cpu->claims[IN_HARDIRQ].ns;
+}
+
+INLINE uint64_t claimed_in_interval(const struct hit *hit, const struct claims *claims)
+{
+	return claims->interval == hit->interval ? claims->ns - claims->ns_before_interval : 0;
+}
+
+/*
+ * Credits the leaving task with its time in this interval. What it had of earlier ones is what
+ * they lack to be full, and the recorder works that out.
+ */
+INLINE void end_slice(const struct hit *hit)
+{
+	const struct cpu_probes *cpu = hit->cpu;
+	uint64_t start = hit->control->start, from = cpu->slice_start;
+	uint64_t interval_start = start + hit->interval * hook.interval_ns;
+	uint64_t interrupted = interrupted_ns(cpu) - cpu->interrupted_before_slice;
+	struct row_key key = { .table = ROW_LAST_HOLDER };
+
+	if (from < interval_start) {
+		key.interval = from > start ? (uint32_t)((from - start) / hook.interval_ns) : 0;
+		if (hit->interval)
+			find_own_row(hit, &key);
+		from = interval_start;
+		interrupted = claimed_in_interval(hit, &cpu->claims[IN_SOFTIRQ]) +
+			      claimed_in_interval(hit, &cpu->claims[IN_HARDIRQ]);
+	}
+	key.table = ROW_TASK;
+	key.interval = hit->interval;
+
+	struct row_sums *row = find_own_row(hit, &key);
+
+	if (row && hit->now - from > interrupted)
+		row->held += hit->now - from - interrupted;
+}
+
+INLINE void follow_switch(const struct hit *hit, uint32_t next)
+{
+	struct cpu_probes *cpu = hit->cpu;
+
+	cpu->interrupted_before_slice = interrupted_ns(cpu);
+	ONCE(cpu->slice_start) = hit->now;
+	ONCE(cpu->is_named) = false;
+	ONCE(cpu->tid) = next;
+}
+
+INLINE void time_wakeup(const struct hit *hit, uint32_t next)
+{
+	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	uint64_t *early = bpf_map_lookup_elem(&kwork_woken, &tid);
+
+	/* Woken on its way to sleep, it waits from now. A later wakeup replaces this one. */
+	if (early && hit->now - *early <= LONGEST_EARLY_WAKEUP &&
+	    read_spot(hit, &hook.result) & SLEEPING_STATES)
+		*early = hit->now;
+	else if (early)
+		bpf_map_delete_elem(&kwork_woken, &tid);
+
+	uint64_t woken = take(&kwork_woken, &next), name[TASK_NAME_SIZE / 8] = { 0 };
+	struct row_key key = { .number = next, .cpu = (uint16_t)hit->cpu_number };
+
+	if (!woken || woken > hit->now)
+		return;
+	read_string(hit, &hook.task_name, name, sizeof(name));
+	check_limits(hit, &key, woken, name);
+}
+
+INLINE void on_switch(struct hit *hit)
+{
+	struct cpu_probes *cpu = hit->cpu;
+	uint32_t next = (uint32_t)read_spot(hit, &hook.key);
+
+	/* No task leaves a CPU inside a hard irq, so that one's exit was missed. */
+	if (cpu->hardirq_depth) {
+		drop_run(hit, innermost_hardirq(cpu));
+		cpu->hardirq_depth--;
+	}
+	if (hook.parks_runs) {
+		park_runs(hit);
+		resume_runs(hit, next);
+	}
+	if (hook.times_tasks) {
+		end_slice(hit);
+		follow_switch(hit, next);
+	}
+	if (hook.times_wakeups)
+		time_wakeup(hit, next);
+}

@@ -1,0 +1,70 @@
+#include "record/bpf/names.h"
+
+#include <bpf/bpf.h>
+
+int names_update_symbols(struct source_names *names, struct error *err)
+{
+	const struct hook_set *set = &names->probes->set;
+	bool has_functions = false;
+
+	for (size_t i = 1; i < set->kinds.count; i++)
+		has_functions |= set->kinds.items[i].naming == NAMED_BY_FUNCTION;
+
+	int new_modules = has_functions ? modules_update(&names->modules, err) : 0;
+
+	if (new_modules < 0)
+		return -1;
+	if (!has_functions || (names->has_read_symbols && !new_modules))
+		return 0;
+	names->has_read_symbols = true;
+	symtab_free(&names->symbols);
+	names->symbols = (struct symtab){ 0 };
+	if (symbols_read(&names->symbols.text, err) < 0 ||
+	    symtab_parse_kallsyms(&names->symbols, err) < 0)
+		return -1;
+	symtab_sort(&names->symbols);
+	return 0;
+}
+
+static const char *find_name(struct source_names *names, const struct work_kind *kind,
+			     const struct row_key *key)
+{
+	const struct hook_set *set = &names->probes->set;
+	const struct symbol *symbol;
+
+	switch (kind->naming) {
+	case NAMED_BY_HANDLER:
+		return bpf_map_lookup_elem(names->probes->maps[MAP_NAMES], &key->what,
+					   &names->handler) == 0
+			       ? names->handler.text
+			       : "";
+	case NAMED_BY_FUNCTION:
+		symbol = key->what ? symtab_find(&names->symbols, key->what) : NULL;
+		return symbol ? symbol->name : "";
+	case NAMED_BY_FORMAT:
+		for (size_t i = 0; i < set->softirq_name_count; i++)
+			if (set->softirq_names[i].value == key->number)
+				return set->softirq_names[i].name;
+		return "";
+	case NAMED_BY_EVENT:
+		return kind->event_stem;
+	default:
+		return "";
+	}
+}
+
+void names_describe(struct source_names *names, const struct row_key *key, struct summary_row *row)
+{
+	const struct work_kind *kind = &names->probes->set.kinds.items[key->kind];
+
+	row->class = kind->class;
+	row->name = find_name(names, kind, key);
+	row->number = kind->has_number ? key->number : NO_VALUE;
+	row->address = kind->naming == NAMED_BY_FUNCTION ? key->what : 0;
+}
+
+void names_free(struct source_names *names)
+{
+	symtab_free(&names->symbols);
+	modules_free(&names->modules);
+}

@@ -1,0 +1,258 @@
+#include "record/bpf/probes.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/bpf/object.h"
+
+/* What a row takes in the kernel, with its key and the hash table's own. */
+#define ROW_COST 256
+#define DEFAULT_ROWS_PER_CPU 4096
+#define FEWEST_DEFAULT_ROWS 32768
+#define MOST_ROWS (1U << 23)
+#define PENDING_PER_CPU 1024
+#define FEWEST_PENDING 16384
+#define MOST_TIDS_64 (4U << 20)
+#define MOST_TIDS_32 32768U
+
+/* Set, it lets libbpf and the verifier say why a program was refused. */
+#define DEBUG_VARIABLE "KWORK_BPF_DEBUG"
+
+static const char *const map_names[PROBE_MAPS] = {
+	[MAP_CONTROL] = "kwork_control", [MAP_CPUS] = "kwork_cpus",
+	[MAP_MARKS] = "kwork_marks",	 [MAP_ROWS] = "kwork_rows",
+	[MAP_NAMES] = "kwork_names",	 [MAP_PARKED] = "kwork_parked",
+	[MAP_QUEUED] = "kwork_queued",	 [MAP_WOKEN] = "kwork_woken",
+	[MAP_BELL] = "kwork_bell",	 [MAP_EXPIRIES] = "kwork_expiries",
+};
+
+static int print_debug(enum libbpf_print_level level, const char *format, va_list args)
+{
+	return level == LIBBPF_DEBUG ? 0 : vfprintf(stderr, format, args);
+}
+
+/* Maps are filled in with interrupts off, so all their memory is set aside now. */
+static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS])
+{
+	uint32_t pending = MAX(probes->cpu_count * PENDING_PER_CPU, FEWEST_PENDING);
+
+	for (size_t i = 0; i < PROBE_MAPS; i++)
+		sizes[i] = 1;
+	sizes[MAP_CPUS] = probes->cpu_count;
+	sizes[MAP_MARKS] = (probes->set.long_size == 8 ? MOST_TIDS_64 : MOST_TIDS_32) /
+			   sizeof(struct task_marks);
+	sizes[MAP_BELL] = 0;
+	for (size_t i = 0; i < probes->set.hooks.count; i++) {
+		const struct hook *hook = &probes->set.hooks.items[i].hook;
+
+		if (hook->sums)
+			sizes[MAP_ROWS] = probes->row_room;
+		if (hook->name.kind)
+			sizes[MAP_NAMES] = pending / 4;
+		if (hook->parks_runs)
+			sizes[MAP_PARKED] = pending / 4;
+		if (hook->raise == RAISED_ANYWHERE)
+			sizes[MAP_QUEUED] = pending * 2;
+		if (hook->raise == RAISED_BY_EXPIRY)
+			sizes[MAP_EXPIRIES] = pending * 2;
+		if (hook->times_wakeups)
+			sizes[MAP_WOKEN] = pending;
+		if (hook->limit_count)
+			sizes[MAP_BELL] = (uint32_t)sysconf(_SC_PAGESIZE);
+	}
+}
+
+/* The first object makes the maps, and the others share them. Sets errno. */
+static int prepare_maps(struct probes *probes, struct bpf_object *object, const struct hook *hook)
+{
+	struct bpf_map *constants = bpf_object__find_map_by_name(object, ".rodata");
+	uint32_t sizes[PROBE_MAPS];
+
+	choose_sizes(probes, sizes);
+	for (size_t i = 0; i < PROBE_MAPS; i++) {
+		struct bpf_map *map = bpf_object__find_map_by_name(object, map_names[i]);
+
+		if (!map || (probes->maps[i] ? bpf_map__reuse_fd(map, probes->maps[i])
+			     : sizes[i]	     ? bpf_map__set_max_entries(map, sizes[i])
+					     : bpf_map__set_autocreate(map, false)) < 0)
+			return -1;
+	}
+	return constants ? bpf_map__set_initial_value(constants, hook, sizeof(*hook)) : -1;
+}
+
+static int keep_descriptor(int fd)
+{
+	return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+static int keep_maps(struct probes *probes, const struct bpf_object *object)
+{
+	for (size_t i = 0; i < PROBE_MAPS; i++) {
+		const struct bpf_map *map = bpf_object__find_map_by_name(object, map_names[i]);
+
+		if (probes->maps[i] || !bpf_map__autocreate(map))
+			continue;
+
+		int fd = keep_descriptor(bpf_map__fd(map));
+
+		if (fd < 0)
+			return -1;
+		probes->maps[i] = fd;
+	}
+	return 0;
+}
+
+/* The program's descriptor, or -1. */
+static int load(struct probes *probes, const struct planned_hook *planned, struct error *err)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "kwork");
+	struct bpf_object *object = bpf_object__open_mem(probe_object, probe_object_size, &options);
+	struct bpf_program *program = object ? bpf_object__next_program(object, NULL) : NULL;
+	int fd = -1;
+
+	if (program && prepare_maps(probes, object, &planned->hook) == 0 &&
+	    bpf_program__set_type(program, planned->is_raw ? BPF_PROG_TYPE_RAW_TRACEPOINT
+							   : BPF_PROG_TYPE_TRACEPOINT) == 0 &&
+	    bpf_object__load(object) == 0 && keep_maps(probes, object) == 0)
+		fd = keep_descriptor(bpf_program__fd(program));
+	if (fd < 0 && (errno == EPERM || errno == ENOSYS))
+		error_format_errno(err, "the kernel refuses BPF programs");
+	else if (fd < 0)
+		error_format_errno(err, "the kernel refuses the program for %s (set %s to see why)",
+				   planned->tracepoint, DEBUG_VARIABLE);
+	bpf_object__close(object);
+	return fd;
+}
+
+/* The program then runs on every CPU. The event stays disabled, since nobody reads it. */
+static int attach_to_event(uint64_t id, int cpu, int program)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_TRACEPOINT, .size = sizeof(attr), .config = id, .disabled = true
+	};
+	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) == 0)
+		return fd;
+
+	int cause = errno;
+
+	close(fd);
+	errno = cause;
+	return -1;
+}
+
+static int attach(const struct probes *probes, const struct planned_hook *planned, int cpu,
+		  int program, struct error *err)
+{
+	uint64_t id;
+
+	if (tracepoint_id(&probes->set.plan->tracepoints, planned->tracepoint, &id, err) < 0)
+		return -1;
+
+	int fd = planned->is_raw
+			 ? bpf_raw_tracepoint_open(strchr(planned->tracepoint, ':') + 1, program)
+			 : attach_to_event(id, cpu, program);
+
+	return fd >= 0 ? fd : error_errno(err, "cannot attach to %s", planned->tracepoint);
+}
+
+int probes_attach(struct probes *probes, const struct options *options, int cpu, struct error *err)
+{
+	struct cpu_list possible;
+
+	if (system_cpus(options->sysfs, "possible", &possible, err) < 0)
+		return -1;
+	probes->cpu_count = (uint32_t)possible.highest + 1;
+	probes->row_room = (uint32_t)MIN(
+		options->buffer_size
+			? options->buffer_size / ROW_COST * probes->cpu_count
+			: MAX(probes->cpu_count * DEFAULT_ROWS_PER_CPU, FEWEST_DEFAULT_ROWS),
+		MOST_ROWS);
+	libbpf_set_print(getenv(DEBUG_VARIABLE) ? print_debug : NULL);
+	for (size_t i = 0; i < probes->set.hooks.count; i++) {
+		const struct planned_hook *planned = &probes->set.hooks.items[i];
+		struct attached_probe *probe = array_push(&probes->attached);
+
+		if (!probe)
+			return error_no_memory(err);
+		probe->program = load(probes, planned, err);
+		if (probe->program < 0 ||
+		    (!i && probes_set_window(probes, INT64_MAX, INT64_MAX, err) < 0))
+			return -1;
+		probe->attachment = attach(probes, planned, cpu, probe->program, err);
+		if (probe->attachment < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int probes_set_window(struct probes *probes, int64_t start, int64_t stop, struct error *err)
+{
+	const struct spans none = { .min = UINT64_MAX, .first = UINT64_MAX };
+	uint32_t zero = 0;
+
+	probes->control = (struct control){
+		.start = (uint64_t)start,
+		.stop = (uint64_t)stop,
+		.blank = { .spans = none, .from_last_raise = none },
+	};
+	if (bpf_map_update_elem(probes->maps[MAP_CONTROL], &zero, &probes->control, BPF_ANY) < 0)
+		return error_errno(err, "cannot reach the BPF programs");
+	return 0;
+}
+
+int probes_read_cpu(const struct probes *probes, uint32_t cpu, struct cpu_probes *state,
+		    struct error *err)
+{
+	if (bpf_map_lookup_elem(probes->maps[MAP_CPUS], &cpu, state) < 0)
+		return error_errno(err, "cannot read the BPF programs' state of CPU %u", cpu);
+	return 0;
+}
+
+int probes_write_cpu(const struct probes *probes, uint32_t cpu, const struct cpu_probes *state,
+		     struct error *err)
+{
+	if (bpf_map_update_elem(probes->maps[MAP_CPUS], &cpu, state, BPF_ANY) < 0)
+		return error_errno(err, "cannot set the BPF programs' state of CPU %u", cpu);
+	return 0;
+}
+
+uint64_t probes_count_misses(const struct probes *probes)
+{
+	uint64_t misses = 0;
+
+	for (size_t i = 0; i < probes->attached.count; i++) {
+		struct bpf_prog_info info = { 0 };
+		uint32_t size = sizeof(info);
+
+		if (bpf_obj_get_info_by_fd(probes->attached.items[i].program, &info, &size) == 0)
+			misses += info.recursion_misses;
+	}
+	return misses;
+}
+
+static void close_if_open(int fd)
+{
+	if (fd > 0)
+		close(fd);
+}
+
+void probes_close(struct probes *probes)
+{
+	for (size_t i = 0; i < probes->attached.count; i++) {
+		close_if_open(probes->attached.items[i].attachment);
+		close_if_open(probes->attached.items[i].program);
+	}
+	for (size_t i = 0; i < PROBE_MAPS; i++)
+		close_if_open(probes->maps[i]);
+	free(probes->attached.items);
+	hooks_free(&probes->set);
+}

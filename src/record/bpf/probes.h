@@ -1,0 +1,44 @@
+/* The programs of a hook_set in the kernel. All is held by descriptors, and goes with them. */
+#pragma once
+
+#include "record/bpf/hooks.h"
+
+enum probe_map {
+	MAP_CONTROL,
+	MAP_CPUS,
+	MAP_MARKS,
+	MAP_ROWS,
+	MAP_NAMES,
+	MAP_PARKED,
+	MAP_QUEUED,
+	MAP_WOKEN,
+	MAP_EXPIRIES,
+	MAP_BELL,
+	PROBE_MAPS,
+};
+
+struct attached_probe {
+	int program, attachment;
+};
+
+/* Zeroed, nothing is loaded. Descriptors are 0 until they are open. */
+struct probes {
+	struct hook_set set;
+	uint32_t cpu_count; /* the highest possible CPU, plus one */
+	uint32_t row_room;
+	int maps[PROBE_MAPS];
+	ARRAY(struct attached_probe) attached;
+	struct control control;
+};
+
+/* Loads and attaches `set`, whose programs count nothing yet. @cpu is any that is online. */
+int probes_attach(struct probes *probes, const struct options *options, int cpu, struct error *err);
+/* Events count from @start until before @stop. */
+int probes_set_window(struct probes *probes, int64_t start, int64_t stop, struct error *err);
+int probes_read_cpu(const struct probes *probes, uint32_t cpu, struct cpu_probes *state,
+		    struct error *err);
+int probes_write_cpu(const struct probes *probes, uint32_t cpu, const struct cpu_probes *state,
+		     struct error *err);
+/* How often the kernel did not run a program, as far as it tells. */
+uint64_t probes_count_misses(const struct probes *probes);
+void probes_close(struct probes *probes);

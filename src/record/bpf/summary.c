@@ -1,0 +1,204 @@
+#include "config.h"
+
+#include "record/bpf/summary.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "record/bpf/harvest.h"
+#include "record/events/classes.h"
+#include "record/note.h"
+
+/* By this long after a moment, the programs that were running then have finished. */
+#define SETTLE_NS 2000000
+
+struct summing {
+	struct probes probes;
+	struct harvest harvest;
+};
+
+static void sleep_until(int64_t time)
+{
+	const struct timespec until = { time / NS_PER_SECOND, time % NS_PER_SECOND };
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+		continue;
+}
+
+static bool wants_timeline(const struct options *options)
+{
+	uint32_t sched = 0;
+	struct error never;
+
+	event_classes_select("sched", &sched, &never);
+	return !options->classes_given || options->classes & sched;
+}
+
+static int plan_hooks(struct summing *summing, const struct recording *recording, struct error *err)
+{
+	struct hook_set *set = &summing->probes.set;
+	bool times_tasks = summing->harvest.has_timeline, parks_runs = false;
+
+	if (hooks_start(set, recording->plan, err) < 0 || hooks_add_class(set, NULL, err) < 0)
+		return -1;
+	for (size_t i = 0; i < set->hooks.count; i++)
+		parks_runs |= set->hooks.items[i].hook.role == ROLE_ENTRY &&
+			      set->hooks.items[i].hook.slot < TASK_SLOTS;
+	if (hooks_add_tasks(set, false, err) < 0)
+		return -1;
+	for (size_t i = 0; i < set->hooks.count; i++) {
+		struct hook *hook = &set->hooks.items[i].hook;
+
+		hook->interval_ns = (uint64_t)recording->options->interval_ns;
+		hook->sums = true;
+		hook->times_tasks = times_tasks;
+		hook->parks_runs = parks_runs;
+	}
+	return 0;
+}
+
+static int begin_journal(struct summing *summing, struct recording *recording, struct error *err)
+{
+	const struct hook_set *set = &summing->probes.set;
+	const struct trace_abi abi = { .big_endian = HOST_BIG_ENDIAN,
+				       .long_size = (uint8_t)set->long_size,
+				       .page_size = (uint32_t)sysconf(_SC_PAGESIZE) };
+	struct utsname name;
+
+	if (uname(&name) < 0)
+		return error_errno(err, "uname");
+
+	const char **events = calloc(set->hooks.count, sizeof(*events));
+
+	if (!events)
+		return error_no_memory(err);
+	for (size_t i = 0; i < set->hooks.count; i++)
+		events[i] = set->hooks.items[i].tracepoint;
+
+	const struct summary_origin origin = {
+		.cpu_count = (uint32_t)recording->cpus.highest + 1,
+		.has_timeline = summing->harvest.has_timeline,
+		.hostname = name.nodename,
+		.kernel = name.release,
+		.arch = name.machine,
+		.recorder_version = "kwork-record " PACKAGE_VERSION,
+		.events = events,
+		.event_count = set->hooks.count,
+	};
+	int status = summary_begin(recording->journal, &abi, &summing->harvest.codec, &origin, err);
+
+	free(events);
+	return status;
+}
+
+static int summary_open(struct recording *recording, struct error *err)
+{
+	const struct options *options = recording->options;
+	struct summing *summing = recording->state = calloc(1, sizeof(*summing));
+
+	if (!summing)
+		return error_no_memory(err);
+	summing->harvest = (struct harvest){
+		.recording = recording,
+		.names.probes = &summing->probes,
+		.codec = { .kind = options->compression, .level = options->level },
+		.has_timeline = wants_timeline(options),
+	};
+	if (plan_hooks(summing, recording, err) < 0 ||
+	    probes_attach(&summing->probes, options, recording->cpus.highest, err) < 0)
+		return error_prefix(err, "no BPF");
+	if (names_update_symbols(&summing->harvest.names, err) < 0)
+		return -1;
+	return begin_journal(summing, recording, err);
+}
+
+/* Returns late, so that each of the session's ticks finds an interval settled. */
+static int summary_start(struct recording *recording, struct error *err)
+{
+	struct summing *summing = recording->state;
+	int64_t start = clock_ns(CLOCK_MONOTONIC), duration = recording->options->duration_ns;
+
+	if (probes_set_window(&summing->probes, start, duration ? start + duration : INT64_MAX,
+			      err) < 0)
+		return -1;
+	sleep_until(start + SETTLE_NS);
+	return 0;
+}
+
+static int summary_tick(struct recording *recording, struct error *err)
+{
+	struct summing *summing = recording->state;
+	int64_t settled = clock_ns(CLOCK_MONOTONIC) - SETTLE_NS;
+
+	/* The last interval is conclude()'s, which adds the runs that never ended. */
+	settled = MIN(settled, (int64_t)summing->probes.control.stop - 1);
+	if (harvest_until(&summing->harvest, settled, false, err) < 0 ||
+	    journal_add(recording->journal, JOURNAL_CHECKPOINT, 0, NULL, 0, err) < 0)
+		return -1;
+	return journal_flush(recording->journal, err);
+}
+
+static int do_nothing(struct recording *recording, struct error *err)
+{
+	(void)recording;
+	(void)err;
+	return 0;
+}
+
+static int summary_stop(struct recording *recording, struct error *err)
+{
+	struct probes *probes = &((struct summing *)recording->state)->probes;
+	int64_t stop = MIN(clock_ns(CLOCK_MONOTONIC) + SETTLE_NS, (int64_t)probes->control.stop);
+
+	if (probes_set_window(probes, (int64_t)probes->control.start, stop, err) < 0)
+		return -1;
+	sleep_until(stop + SETTLE_NS);
+	return 0;
+}
+
+static int summary_conclude(struct recording *recording, struct error *err)
+{
+	struct summing *summing = recording->state;
+
+	return harvest_until(&summing->harvest, (int64_t)summing->probes.control.stop, true, err);
+}
+
+static void summary_summarize(const struct recording *recording)
+{
+	const struct summing *summing = recording->state;
+
+	if (summing->harvest.overflows)
+		note("%" PRIu64 " events found a BPF map full and are not in the sums: give a "
+		     "larger -m, or a shorter --interval",
+		     summing->harvest.overflows);
+}
+
+static void summary_close(struct recording *recording)
+{
+	struct summing *summing = recording->state;
+
+	if (!summing)
+		return;
+	harvest_free(&summing->harvest);
+	probes_close(&summing->probes);
+	free(summing);
+}
+
+const struct backend summary_backend = {
+	.name = "bpf",
+	.default_output = SUMMARY_DEFAULT_OUTPUT,
+	.keeps_journal = true,
+	.fallback = &ftrace_backend,
+	.open = summary_open,
+	.start = summary_start,
+	.drain = do_nothing,
+	.tick = summary_tick,
+	.save = do_nothing,
+	.stop = summary_stop,
+	.conclude = summary_conclude,
+	.summarize = summary_summarize,
+	.close = summary_close,
+};

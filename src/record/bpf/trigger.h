@@ -1,0 +1,19 @@
+/* The syntax of --trigger: CLASS[:NAME].MEASURE>DURATION. */
+#pragma once
+
+#include "base/error.h"
+#include "record/bpf/shared.h"
+
+/* Not a class of -k: a task's wait from its wakeup until it runs. */
+#define WAKEUP_CLASS "wakeup"
+
+struct trigger {
+	const char *text;
+	const char *class;
+	char name[HANDLER_NAME_SIZE]; /* or a number; empty for any */
+	bool on_delay;
+	int64_t ns;
+};
+
+/* @text must outlive the trigger. */
+int trigger_parse(struct trigger *trigger, const char *text, struct error *err);

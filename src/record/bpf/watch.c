@@ -1,0 +1,324 @@
+#include "record/bpf/watch.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "record/bpf/names.h"
+#include "record/note.h"
+
+/* The ring stamps an event a little before or after the program does. */
+#define MARGIN_NS 1000000
+#define SECONDS_FORMAT "%" PRId64 ".%09" PRId64
+#define SECONDS(ns) (int64_t)(ns) / NS_PER_SECOND, (int64_t)(ns) % NS_PER_SECOND
+
+struct watch {
+	const struct recording *recording;
+	struct probes probes;
+	struct source_names names;
+	struct breach first; /* set by watch_stop() */
+	uint64_t overflows;
+};
+
+static bool is_wakeup(const struct trigger *trigger)
+{
+	return !strcmp(trigger->class, WAKEUP_CLASS);
+}
+
+static int add_hooks(struct hook_set *set, const struct trigger *trigger, struct error *err)
+{
+	const char *class = is_wakeup(trigger) ? "sched" : trigger->class;
+
+	if (!is_wakeup(trigger) && hooks_add_class(set, class, err) < 0)
+		return -1;
+	if (is_wakeup(trigger) ? !plan_has_tracepoint(set->plan, "sched:sched_waking")
+			       : !hooks_have_class(set, class))
+		return error_set(err,
+				 "the ring would lack its events: -k leaves out %s, or this kernel "
+				 "has none",
+				 class);
+	return hooks_add_tasks(set, is_wakeup(trigger), err);
+}
+
+static bool times_it(const struct hook_set *set, const struct hook *hook,
+		     const struct trigger *trigger)
+{
+	if (!hook->kind)
+		return hook->role == ROLE_SWITCH && is_wakeup(trigger);
+
+	const struct work_kind *kind = &set->kinds.items[hook->kind];
+
+	if (strcmp(kind->class, trigger->class) != 0)
+		return false;
+	if (trigger->on_delay)
+		return hook->role == ROLE_ENTRY && kind->has_delay;
+	return hook->role == ROLE_EXIT || hook->role == ROLE_WHOLE_RUN ||
+	       hook->role == ROLE_HCALL_EXIT;
+}
+
+static const struct symbol *find_function(const struct symtab *symbols, const char *name)
+{
+	for (size_t i = 0; i < symbols->symbols.count; i++)
+		if (!strcmp(symbols->symbols.items[i].name, name))
+			return &symbols->symbols.items[i];
+	return NULL;
+}
+
+/* False if nothing of that kind can have the name. @kind is NULL for a task. */
+static bool set_match(const struct watch *watch, const struct work_kind *kind, const char *name,
+		      struct limit *limit)
+{
+	const struct hook_set *set = &watch->probes.set;
+	union handler_name handler = { 0 };
+	const struct symbol *function;
+	int64_t number;
+
+	if (!*name)
+		return true;
+	if ((!kind || kind->has_number) && parse_integer(name, &number)) {
+		limit->match = MATCH_NUMBER;
+		limit->value = (uint64_t)number;
+		return true;
+	}
+	if (!kind) {
+		limit->match = MATCH_TASK_NAME;
+		memcpy(limit->task_name, name, MIN(strlen(name), TASK_NAME_SIZE - 1));
+		return true;
+	}
+	switch (kind->naming) {
+	case NAMED_BY_HANDLER:
+		snprintf(handler.text, sizeof(handler.text), "%s", name);
+		limit->match = MATCH_WHAT;
+		limit->value = hash_name(&handler);
+		return true;
+	case NAMED_BY_FUNCTION:
+		function = find_function(&watch->names.symbols, name);
+		limit->match = MATCH_WHAT;
+		limit->value = function ? function->address : 0;
+		return function;
+	case NAMED_BY_FORMAT:
+		limit->match = MATCH_NUMBER;
+		for (size_t i = 0; i < set->softirq_name_count; i++) {
+			limit->value = set->softirq_names[i].value;
+			if (!strcmp(set->softirq_names[i].name, name))
+				return true;
+		}
+		return false;
+	default:
+		return kind->naming == NAMED_BY_EVENT && !strcmp(kind->event_stem, name);
+	}
+}
+
+static int set_limits(struct watch *watch, const struct trigger *trigger, uint32_t index,
+		      struct error *err)
+{
+	struct hook_set *set = &watch->probes.set;
+	bool is_timed = false, is_set = false;
+
+	for (size_t i = 0; i < set->hooks.count; i++) {
+		struct hook *hook = &set->hooks.items[i].hook;
+		struct limit limit = { .ns = (uint64_t)trigger->ns, .trigger = index };
+
+		hook->interval_ns = INT64_MAX;
+		hook->parks_runs = true;
+		hook->times_wakeups |= is_wakeup(trigger);
+		if (!times_it(set, hook, trigger))
+			continue;
+		is_timed = true;
+		if (set_match(watch, hook->kind ? &set->kinds.items[hook->kind] : NULL,
+			      trigger->name, &limit)) {
+			hook->limits[hook->limit_count++] = limit;
+			is_set = true;
+		}
+	}
+	if (!is_timed)
+		return error_set(err, "the ring would lack the events that raise a %s",
+				 trigger->class);
+	if (!is_set && !strcmp(trigger->class, "hcall"))
+		return error_set(err, "give the hcall's opcode, from kwork-analyze hcall -l --csv");
+	return is_set ? 0
+		      : error_set(err, "this kernel has no %s named '%s'", trigger->class,
+				  trigger->name);
+}
+
+static int set_up(struct watch *watch, struct recording *recording, struct error *err)
+{
+	const struct options *options = recording->options;
+	const struct trigger *triggers = options->triggers;
+	bool has_names = false;
+
+	if (!recording->plan->tracepoints.folder)
+		return error_set(err, "--trigger needs the events of a class: give -k");
+	if (hooks_start(&watch->probes.set, recording->plan, err) < 0)
+		return -1;
+	for (size_t i = 0; i < options->trigger_count; i++) {
+		has_names |= triggers[i].name[0] != '\0';
+		if (add_hooks(&watch->probes.set, &triggers[i], err) < 0)
+			return error_prefix(err, "--trigger '%s'", triggers[i].text);
+	}
+	if (has_names && names_update_symbols(&watch->names, err) < 0)
+		return -1;
+	for (size_t i = 0; i < options->trigger_count; i++)
+		if (set_limits(watch, &triggers[i], (uint32_t)i, err) < 0)
+			return error_prefix(err, "--trigger '%s'", triggers[i].text);
+	if (probes_attach(&watch->probes, options, recording->cpus.highest, err) < 0)
+		return error_prefix(err, "--trigger needs BPF");
+	return recording_watch(recording, watch->probes.maps[MAP_BELL], err);
+}
+
+struct watch *watch_open(struct recording *recording, struct error *err)
+{
+	struct watch *watch = calloc(1, sizeof(*watch));
+
+	if (!watch) {
+		error_format(err, "out of memory");
+		return NULL;
+	}
+	watch->recording = recording;
+	watch->names.probes = &watch->probes;
+	if (set_up(watch, recording, err) == 0)
+		return watch;
+	watch_close(watch);
+	return NULL;
+}
+
+/* A CPU that the ring leaves out gets a breach from the start, and so never has one of its own. */
+int watch_start(struct watch *watch, struct error *err)
+{
+	const struct cpu_list *chosen = &watch->recording->options->cpus;
+	const struct cpu_probes muted = { .breach.end = UINT64_MAX };
+
+	for (uint32_t cpu = 0; chosen->highest >= 0 && cpu < watch->probes.cpu_count; cpu++)
+		if (!cpu_list_has(chosen, (int)cpu) &&
+		    probes_write_cpu(&watch->probes, cpu, &muted, err) < 0)
+			return -1;
+	return probes_set_window(&watch->probes, clock_ns(CLOCK_MONOTONIC), INT64_MAX, err);
+}
+
+bool watch_has_fired(struct watch *watch)
+{
+	if (!watch)
+		return false;
+
+	struct pollfd bell = { .fd = watch->probes.maps[MAP_BELL], .events = POLLIN };
+
+	return poll(&bell, 1, 0) > 0;
+}
+
+void watch_stop(struct watch *watch)
+{
+	struct cpu_probes state;
+	struct error err;
+
+	for (uint32_t cpu = 0; watch && cpu < watch->probes.cpu_count; cpu++) {
+		if (probes_read_cpu(&watch->probes, cpu, &state, &err) < 0) {
+			note("%s", err.message);
+			continue;
+		}
+		watch->overflows += state.overflows;
+		if (state.breach.end && state.breach.end != UINT64_MAX &&
+		    (!watch->first.end || state.breach.end < watch->first.end))
+			watch->first = state.breach;
+	}
+}
+
+/* As a shell needs it, and with nothing that a terminal would act on. */
+static void put_word(struct buffer *out, const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
+	const char *quote = word[strspn(word, plain)] ? "'" : "";
+
+	buffer_printf(out, " %s", quote);
+	for (; *word; word++)
+		if (*word == '\'')
+			buffer_put_text(out, "'\\''");
+		else
+			buffer_printf(out, "%c", (unsigned char)*word < ' ' ? '?' : *word);
+	buffer_put_text(out, quote);
+}
+
+static void print_command(struct buffer *command, const char *purpose, const char *path)
+{
+	if (path && path[0] == '-')
+		buffer_put_text(command, " --");
+	put_word(command, path ? path : "FILE");
+	note("%s: kwork-analyze %s", purpose, buffer_text(command));
+	buffer_free(command);
+}
+
+static void print_commands(const struct breach *breach, const struct trigger *trigger,
+			   const struct summary_row *source, const char *path)
+{
+	uint64_t middle = breach->start + (breach->end - breach->start) / 2;
+	struct buffer explain = { 0 }, list = { 0 };
+
+	buffer_put_text(&explain, "explain");
+	if (trigger->on_delay)
+		buffer_printf(&explain, " -k %s", trigger->class);
+	if (is_wakeup(trigger)) {
+		buffer_printf(&explain, " -t %" PRIu32, breach->source.number);
+	} else if (trigger->on_delay && *source->name) {
+		buffer_put_text(&explain, " -n");
+		put_word(&explain, source->name);
+	}
+	buffer_printf(&explain, " -C %u --at " SECONDS_FORMAT, breach->source.cpu, SECONDS(middle));
+	if (!trigger->on_delay) {
+		if (!strcmp(trigger->class, "hcall"))
+			buffer_put_text(&list, "hcall -L");
+		else
+			buffer_printf(&list, "timehist -k %s", trigger->class);
+		buffer_printf(&list, " -C %u --time " SECONDS_FORMAT "," SECONDS_FORMAT,
+			      breach->source.cpu,
+			      SECONDS(breach->start - MIN(breach->start, MARGIN_NS)),
+			      SECONDS(breach->end + MARGIN_NS));
+		print_command(&list, "to see it", path);
+	}
+	print_command(&explain, trigger->on_delay ? "to see why" : "to see what it held up", path);
+}
+
+void watch_print(struct watch *watch, const char *path)
+{
+	if (!watch)
+		return;
+
+	const struct breach *breach = &watch->first;
+	const struct trigger *trigger = &watch->recording->options->triggers[breach->trigger];
+	struct summary_row source = { .name = breach->task_name, .number = breach->source.number };
+	struct buffer subject = { 0 };
+	struct error err;
+
+	if (watch->overflows)
+		note("%" PRIu64 " events found a BPF map full, so a breach may have gone unseen",
+		     watch->overflows);
+	if (!breach->end) {
+		note("no trigger fired");
+		return;
+	}
+	if (!is_wakeup(trigger)) {
+		if (names_update_symbols(&watch->names, &err) < 0)
+			note("%s", err.message);
+		names_describe(&watch->names, &breach->source, &source);
+	}
+	buffer_put_text(&subject, is_wakeup(trigger) ? "task" : trigger->class);
+	if (*source.name)
+		put_word(&subject, source.name);
+	if (source.number != NO_VALUE)
+		buffer_printf(&subject, " (%" PRId64 ")", source.number);
+	note("'%s' fired: %s %s %.3f ms on CPU %u, from " SECONDS_FORMAT, trigger->text,
+	     buffer_text(&subject), trigger->on_delay ? "waited" : "ran for",
+	     (double)(breach->end - breach->start) / 1e6, breach->source.cpu,
+	     SECONDS(breach->start));
+	buffer_free(&subject);
+	print_commands(breach, trigger, &source, path);
+}
+
+void watch_close(struct watch *watch)
+{
+	if (!watch)
+		return;
+	names_free(&watch->names);
+	probes_close(&watch->probes);
+	free(watch);
+}

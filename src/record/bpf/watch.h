@@ -1,0 +1,18 @@
+/* --trigger: BPF programs that time what the ring records, and wake the session at a breach. */
+#pragma once
+
+#include "record/backend.h"
+
+struct watch;
+
+/* NULL after a failure. */
+struct watch *watch_open(struct recording *recording, struct error *err);
+/* Once the ring is recording, so that it holds the whole of any breach. */
+int watch_start(struct watch *watch, struct error *err);
+
+/* The rest accept NULL. */
+bool watch_has_fired(struct watch *watch);
+void watch_stop(struct watch *watch);
+/* Says what breached, and how to see it in the file at @path, which is NULL for a stream. */
+void watch_print(struct watch *watch, const char *path);
+void watch_close(struct watch *watch);
