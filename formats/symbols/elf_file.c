@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/cursor.h"
+#include "formats/symbols/elf_plt.h"
 
 struct build_id build_id_from_notes(const uint8_t *notes, size_t size)
 {
@@ -111,7 +112,7 @@ static int read_contents(Elf *elf, struct symtab *table, struct elf_facts *facts
 			return -1;
 		}
 	}
-	return 0;
+	return elf_add_plt_symbols(elf, &file, table, err);
 }
 
 int elf_read(const char *path, struct symtab *table, struct elf_facts *facts, struct error *err)

@@ -90,13 +90,14 @@ static void add_debug_file(struct search *search, const char *root, const char *
 		      try_path(search, &debug, "%s%s.debug", root, path) ||
 		      try_caches(search, &debug, root, hex, (const char *[]){ "/debug", NULL })))
 		return;
-	if (debug.table.symbols.count > symbols->table.symbols.count) {
-		struct symtab stripped = symbols->table;
+	for (size_t i = 0; i < debug.table.symbols.count; i++) {
+		struct symbol symbol = debug.table.symbols.items[i];
 
-		symbols->table = debug.table;
-		symbols->file = debug.file;
-		debug.table = stripped;
+		symbol.name = arena_strdup(&symbols->table.arena, symbol.name);
+		search->failed |= !symbol.name || !symtab_add(&symbols->table, &symbol);
 	}
+	symbols->file = arena_strdup(&symbols->table.arena, debug.file);
+	search->failed |= !symbols->file;
 	user_symbols_free(&debug);
 }
 

@@ -57,6 +57,8 @@ static int set_mode(struct invocation *call, struct error *err)
 
 	if (modes > 1)
 		return usage_error(err, "give only one of --by, --interval and --samples");
+	if (!by && parameter_find(call, "top"))
+		return usage_error(err, "--top needs --by");
 	if (!mode)
 		return error_no_memory(err);
 	return parameter_set(call, mode, integer_cell(1), err);

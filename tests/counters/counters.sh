@@ -85,6 +85,7 @@ b,1200
 END
 
 run 2 counters --by cpu --samples group.data
+run 2 counters -T 3 group.data
 run 2 counters --by core group.data
 run 1 counters -e branches group.data
 expect_in stderr 'no counter matches -e branches; the trace has cycles, instructions'

@@ -103,3 +103,17 @@ names_at 300 '' local.data
 expect_in stderr 'no build ID to check'
 names_at 300 hook --symfs / local.data
 names_at 400 '' local.data
+
+# The stubs of a real program have the names that objdump gives them.
+case $(uname -m) in x86_64 | aarch64) ;; *) exit 0 ;; esac
+objdump -dF -j .plt -j .plt.sec "$analyze" |
+	sed -n 's/^[0-9a-f]* <\([A-Za-z_][A-Za-z0-9_]*@plt\)> (File Offset: \(0x[0-9a-f]*\)):$/\1 \2/p' >stubs
+[ -s stubs ] || fail "objdump names no stubs in $analyze"
+{
+	echo "1 cpu=0 tid=7 mmap start=0 length=0x10000000 path=$analyze"
+	awk '{ print 2, "cpu=0 tid=7 user_ip=" $2, "cycles" }' stubs
+} | make_trace stubs.data
+{
+	echo symbol
+	cut -d ' ' -f 1 stubs
+} | expect_on stubs.data script --csv -G -F sym --symfs /
