@@ -224,6 +224,21 @@ static bool put_network_address(struct buffer *out, const char *kind,
 	return true;
 }
 
+/* %*ph, whose width is a number of bytes. */
+static bool put_dump(const struct printer *printer, const struct print_piece *piece, int64_t count)
+{
+	const struct print_value *array = bytes_of(printer, piece->argument);
+	char joint = piece->pointer_kind[1];
+
+	if (array)
+		put_hex_bytes(printer->out, array->bytes, MIN((uint64_t)count, array->size),
+			      joint == 'C'   ? ":"
+			      : joint == 'D' ? "-"
+			      : joint == 'N' ? ""
+					     : " ");
+	return array;
+}
+
 static bool put_pointer(const struct printer *printer, const struct print_piece *piece)
 {
 	const struct print_value *pointee = bytes_of(printer, piece->argument);
@@ -279,6 +294,8 @@ static bool put_conversion(const struct printer *printer, const struct print_pie
 	if ((piece->width && !evaluate(printer, piece->width, &width)) ||
 	    (piece->precision && !evaluate(printer, piece->precision, &precision)))
 		return false;
+	if (piece->pointer_kind[0] == 'h')
+		return put_dump(printer, piece, piece->width ? width : 1);
 	width = MAX(MIN(width, WIDEST), -WIDEST);
 	if (piece->letter == 's') {
 		if (!put_string(printer, piece->argument))

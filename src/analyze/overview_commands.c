@@ -79,6 +79,9 @@ static int run_info(struct invocation *call, struct error *err)
 	status = text ? report_parse(&query, text, call, err) : -1;
 	if (status == 0)
 		status = session_need_query(&session, &query, err);
+	/* What the checks of `counters` read, and no other report needs. */
+	if (status == 0 && !needs_add(&session.needs, "counter_types"))
+		status = error_no_memory(err);
 	if (status == 0)
 		status = session_open(&session, NULL, err);
 	if (status == 0)

@@ -84,6 +84,8 @@ a,550
 b,1200
 END
 
+run_ok info group.data
+grep -q '^can answer.*counters' stdout || fail "info does not offer counters"
 run 2 counters --by cpu --samples group.data
 run 2 counters -T 3 group.data
 run 2 counters --by core group.data

@@ -44,8 +44,8 @@ prints '"%d %d %d %lld %d %d", REC->n < 0, REC->n < REC->u, REC->big > 0, (s64)R
 	'1 0 1 -1 254 1'
 prints "\"[%4s][%-4s][%.1s][%*s]\" \"%c\", __get_str(s), __get_str(s), __get_str(s), REC->u, \"\\\"\", REC->u ? 'y' : 'n'" \
 	'[  hi][hi  ][h][  "]y'
-prints '"%p %ps %pS %s %pI4", REC->p, REC->p, (void *)REC->p, REC->p, REC->ip' \
-	'0xffffffff81000008 tick tick+0x8 Rescheduling 10.0.0.1'
+prints '"%p %ps %pS %s %pI4 %*phD", REC->p, REC->p, (void *)REC->p, REC->p, REC->ip, REC->u, REC->ip' \
+	'0xffffffff81000008 tick tick+0x8 Rescheduling 10.0.0.1 0a-00-00'
 prints '"%s %s %s", __print_symbolic(REC->u, { SOME_ENUM, "no" }, { NET_RX_SOFTIRQ, "NET_RX" }), __print_symbolic(REC->u, { 1, "one" }), __print_flags(REC->u | 24, "|", { (1UL << 0), "A" }, { (( gfp_t)0x8u), "B" }, { 6, "C" })' \
 	'NET_RX 0x3 A|B|0x12'
 for order in --32 --big-endian; do

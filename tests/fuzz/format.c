@@ -3,10 +3,48 @@
 
 #include "formats/format_text.h"
 #include "formats/message.h"
+#include "formats/print/format.h"
 #include "formats/reader.h"
 #include "tests/readers/drain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const char *any_symbol(void *context, uint64_t address, uint64_t *offset)
+{
+	*offset = address % 16;
+	return address % 2 ? context : NULL;
+}
+
+static const char *any_string(void *context, uint64_t address)
+{
+	return address % 2 ? context : NULL;
+}
+
+static void print_fields(struct trace *trace, const struct event *event)
+{
+	const struct event_type *type = event->type;
+	const struct print_kernel kernel = { trace->catalog.long_size, false, any_symbol,
+					     any_string, "name" };
+	const struct print_format *format = print_format_compile(
+		type->print_format, type->fields, type->field_count, &kernel, &trace->arena);
+	struct print_value *values =
+		arena_alloc(&trace->arena, (type->field_count + 1) * sizeof(*values));
+	struct buffer text = { 0 };
+
+	if (!format || !values)
+		return;
+	for (uint32_t i = 0; i < type->field_count; i++) {
+		const struct field *field = &type->fields[i];
+
+		values[i].is_present = true;
+		if (field->kind == FIELD_INTEGER)
+			values[i].integer = field_integer(field, event);
+		else
+			values[i].bytes = field_bytes(field, event, &values[i].size);
+	}
+	print_format_put(format, values, &text);
+	buffer_free(&text);
+}
 
 static void use_format(struct trace *trace, const uint8_t *data, size_t size)
 {
@@ -27,6 +65,7 @@ static void use_format(struct trace *trace, const uint8_t *data, size_t size)
 			return;
 	}
 	drain_fields(&event);
+	print_fields(trace, &event);
 }
 
 static void close_nothing(struct trace *trace)
