@@ -61,7 +61,8 @@ WITH unfinished AS MATERIALIZED (
     coalesce((SELECT to_cpu FROM migration_facts AS m
       WHERE m.task = u.task AND m.time_ns BETWEEN u.time_ns AND coalesce(g.start_ns, m.time_ns) ORDER BY id DESC), u.cpu) AS last_cpu
   FROM sought, unfinished AS u LEFT JOIN gaps AS g ON g.rowid = u.gap
-  WHERE iif(gap IS NULL, NOT EXISTS (SELECT 1 FROM wait_facts WHERE id > u.id AND task = u.task), g.end_ns >= at_ns)
+  WHERE iif(gap IS NULL, (SELECT exit_ns IS NULL FROM tasks WHERE id = u.task)
+    AND NOT EXISTS (SELECT 1 FROM wait_facts WHERE id > u.id AND task = u.task), g.end_ns >= at_ns)
 )
 SELECT id, NULL, last_cpu, start_ns, coalesce(known_ns, last_ns), coalesce(end_ns, last_ns), iif(gap IS NULL, 'trace_end', 'gap')
 FROM sought, selection AS w, bounded LEFT JOIN cpus AS c ON c.cpu = last_cpu

@@ -3,6 +3,8 @@
 #include "model/model.h"
 
 #define CLONE_THREAD_FLAG 0x10000
+/* With clocks a little apart, a child may be seen on another CPU before its fork. */
+#define LONGEST_HEAD_START 1000000
 
 enum {
 	TID,
@@ -109,9 +111,11 @@ static struct task *born(struct model *model, struct task *parent, int64_t tid, 
 		return NULL;
 
 	struct task *child = map_get(&model->tasks.by_tid, (uint64_t)tid);
+	bool has_head_start = child && child->on_cpu && child->switched_out == NO_VALUE && time &&
+			      child->slice.start >= time - LONGEST_HEAD_START;
 
-	if (!child || child->has_run || child->exit_time != NO_VALUE ||
-	    (time && child->fork_time == NO_VALUE))
+	if (!child || child->exit_time != NO_VALUE ||
+	    (!has_head_start && (child->has_run || (time && child->fork_time == NO_VALUE))))
 		child = new_task(model, (int32_t)tid);
 	if (!child)
 		return NULL;

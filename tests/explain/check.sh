@@ -124,6 +124,9 @@ verdict 3 'wakeup victim delay max < 1us\ntask v* delay max < 1us'
 expect_in stdout 'at least 5.000 us, from 0.000004 until the recording ended'
 expect_in stdout 'Of 2 limits, 2 failed.'
 verdict 0 'wakeup victim delay max < 6us\nwakeup victim delay count = 1'
+# One that is exiting may have run under no tid.
+sed '/^4000 /i 3500 cpu=0 sched_process_exit comm=victim pid=7' starved.script | make_trace starved.dat
+verdict 0 'wakeup victim delay max < 1us'
 # It may have run on a CPU that was not recorded.
 make_trace starved.dat --cpus 2 <starved.script
 verdict 0 'wakeup victim delay max < 1us'

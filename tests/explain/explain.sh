@@ -133,6 +133,17 @@ run_all unseen explain --chain --csv
 printf '%s\n' preempt,0 run,1 | expect_columns step,cpu
 expect_in stderr 'no sched:sched_migrate_task events'
 
+# A child whose switch-in is stamped before its fork is still one task.
+{
+	switch 1000 1 idle 0 parent:5
+	switch 2000 0 idle 0 child:7
+	echo '2000 cpu=1 sched_process_fork parent_pid=5 child_comm=child child_pid=7'
+	switch 3000 0 child:7 0 hog:9
+	switch 4000 0 hog:9 1 child:7
+} | make_all early
+run_all early explain -t 7 --csv
+echo 1000,hog | expect_columns latency_ns,cause
+
 # Without context switches, a softirq's wait is unknown where no irq holds the CPU.
 {
 	echo '1000 cpu=0 softirq_raise vec=3'
