@@ -8,7 +8,7 @@
 SELECT 'the buffers'' clocks are skewed, so it cannot tell who held the CPU' FROM meta WHERE key = 'skewed' AND value
 UNION ALL
 SELECT 'it has no irqs, work items or context switches to weigh by runtime' || coalesce(
-  '; its counters, for --weight, are ' || (SELECT group_concat(event, ', ') FROM event_types WHERE NOT is_tracepoint), '')
+  '; its counters, for --weight, are ' || (SELECT group_concat(event, ', ') FROM counter_types), '')
 WHERE NOT EXISTS (SELECT 1 FROM timeline_totals JOIN sources AS s ON s.id = source WHERE class <> 'unknown');
 
 --: [by_counter] error

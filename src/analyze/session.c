@@ -1,5 +1,6 @@
 #include "analyze/session.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -151,6 +152,22 @@ static bool same_file(const struct stat *a, const struct stat *b)
 	return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* The data of perf record --threads is in data.0, data.1 and so on. */
+static bool is_in_folder(const char *folder, const struct stat *output)
+{
+	char path[PATH_MAX];
+	struct stat part;
+
+	for (unsigned number = 0; folder; number++) {
+		snprintf(path, sizeof(path), "%s/data.%u", folder, number);
+		if (stat(path, &part) < 0)
+			break;
+		if (same_file(&part, output))
+			return true;
+	}
+	return false;
+}
+
 int session_check_output(const struct session *session, const char *path, struct error *err)
 {
 	struct stat output, input;
@@ -158,6 +175,7 @@ int session_check_output(const struct session *session, const char *path, struct
 	/* By name and by descriptor: a compressed input is read through a copy. */
 	if (stat(path, &output) == 0 &&
 	    ((stat(session->input.name, &input) == 0 && same_file(&input, &output)) ||
+	     is_in_folder(session->input.folder, &output) ||
 	     (fstat(session->input.file.fd, &input) == 0 && same_file(&input, &output))))
 		return error_set(err, "%s is the input, and is left as it is; choose another -o",
 				 path);

@@ -25,6 +25,7 @@ struct survey {
 	struct map series_by_key;
 	struct map counter_ids; /* those in some `member_ids` */
 	struct arena arena;
+	ARRAY(uint64_t) first_mentions; /* by task: how many events had been read by then */
 	uint64_t switch_records;
 	uint32_t cpu_count;
 	uint32_t largest_payload, deepest_stack;

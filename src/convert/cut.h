@@ -7,7 +7,7 @@ struct cut {
 	const struct convert_options *options;
 	struct trace *trace;
 	unsigned reading; /* 0 or 1, for the progress bar */
-	uint32_t events_read;
+	uint64_t events_read;
 	ARRAY(int8_t) verdicts; /* by type index: 1 keep, -1 drop, 0 not yet known */
 };
 

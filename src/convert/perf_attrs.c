@@ -149,7 +149,8 @@ static void add_machine(struct perf_header *header, const struct survey *survey)
 	const struct trace_info *info = &survey->trace->info;
 	const struct build_id *kernel = &info->kernel_build_id;
 
-	add_text(header, PERF_FEATURE_HOSTNAME, info->hostname);
+	/* Readers tell the size of a long by where this bit lies, so it must be there. */
+	add_text(header, PERF_FEATURE_HOSTNAME, info->hostname ? info->hostname : "unknown");
 	add_text(header, PERF_FEATURE_OSRELEASE, info->kernel);
 	add_text(header, PERF_FEATURE_ARCH, info->arch);
 	add_text(header, PERF_FEATURE_VERSION, "kwork-analyze " PACKAGE_VERSION);

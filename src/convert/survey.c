@@ -68,6 +68,19 @@ static bool note_sample(struct survey *survey, const struct event *event)
 	return !event->counters || note_counters(survey, series, event->counters);
 }
 
+static bool note_new_tasks(struct survey *survey, uint64_t events_read)
+{
+	size_t known = survey->first_mentions.count;
+
+	if (likely(known == survey->model->tasks.all.count))
+		return true;
+	if (!array_extend_to(&survey->first_mentions, survey->model->tasks.all.count))
+		return false;
+	while (known < survey->first_mentions.count)
+		survey->first_mentions.items[known++] = events_read;
+	return true;
+}
+
 static int read_through(struct survey *survey, struct cut *cut, struct error *err)
 {
 	struct event event;
@@ -81,7 +94,7 @@ static int read_through(struct survey *survey, struct cut *cut, struct error *er
 		survey->has_task_records |= event.kind == EVENT_COMM;
 		survey->cpu_count = MAX(survey->cpu_count, (uint32_t)(event.cpu + 1));
 		model_feed(survey->model, &event);
-		if (survey->model->out_of_memory)
+		if (survey->model->out_of_memory || !note_new_tasks(survey, cut->events_read))
 			return error_no_memory(err);
 	}
 	model_finish(survey->model);
@@ -173,6 +186,7 @@ void survey_free(struct survey *survey)
 		free(survey->series.items[i]->member_ids.items);
 	}
 	free(survey->series.items);
+	free(survey->first_mentions.items);
 	map_free(&survey->series_by_key);
 	map_free(&survey->counter_ids);
 	arena_free(&survey->arena);

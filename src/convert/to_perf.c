@@ -26,6 +26,7 @@ struct perf_job {
 	/* For an input with no records of its tasks. */
 	struct map announced; /* tid to task */
 	size_t next_task;
+	uint64_t events_read;
 };
 
 static int write_out(struct perf_job *job, struct buffer *bytes, struct error *err)
@@ -126,15 +127,15 @@ static int announce_old_tasks(struct perf_job *job, struct error *err)
 	return 0;
 }
 
-static int announce_births(struct perf_job *job, int64_t before, struct error *err)
+/* Right after the event that told of each, since times alone may tie. */
+static int announce_births(struct perf_job *job, struct error *err)
 {
-	const struct task_set *tasks = &job->survey->model->tasks;
+	const struct survey *survey = job->survey;
 
-	for (; job->next_task < tasks->all.count; job->next_task++) {
-		struct task *task = tasks->all.items[job->next_task];
+	while (job->next_task < survey->first_mentions.count &&
+	       survey->first_mentions.items[job->next_task] <= job->events_read) {
+		struct task *task = survey->model->tasks.all.items[job->next_task++];
 
-		if (task->fork_time >= before)
-			break;
 		if (task->fork_time != NO_VALUE && announce(job, task, err) < 0)
 			return -1;
 	}
@@ -211,6 +212,9 @@ static int take_event(void *context, const struct event *event, bool is_kept, st
 	struct perf_job *job = context;
 	struct event_counters counters = { 0 };
 
+	if (!job->survey->has_task_records && announce_births(job, err) < 0)
+		return -1;
+	job->events_read++;
 	if (event->counters && !readings_rebase(&job->readings, event, is_kept, &counters))
 		return error_no_memory(err);
 	if (!is_kept)
@@ -219,8 +223,6 @@ static int take_event(void *context, const struct event *event, bool is_kept, st
 		job->conversion->result->gaps += event->gap.cause != GAP_THROTTLED;
 		return perf_gaps_add(&job->gaps, event, &job->records) ? 0 : error_no_memory(err);
 	}
-	if (!job->survey->has_task_records && announce_births(job, event->time, err) < 0)
-		return -1;
 	job->now = MAX(job->now, event->time);
 	if (event->kind == EVENT_SAMPLE || event->kind == EVENT_SWITCH)
 		perf_gaps_reach(&job->gaps, event->cpu, event->time, &job->records);
@@ -250,6 +252,8 @@ static int write_records(struct perf_job *job, struct error *err)
 	int status =
 		cut_walk(job->conversion->input, job->conversion->options, take_event, job, err);
 
+	if (status == 0 && !job->survey->has_task_records)
+		status = announce_births(job, err);
 	perf_gaps_finish(&job->gaps, job->now, &job->records);
 	return status < 0 ? -1 : end_round(job, err);
 }
