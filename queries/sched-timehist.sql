@@ -23,16 +23,13 @@
 --: [wakeups] row " {_waker}"
 --: row "\n"
 SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, min(run_ns, end_ns - :from_ns) AS run_ns, state, pid,
-  -- What only one kind of output shows is not worked out for the other.
-  CASE WHEN NOT :text THEN coalesce((SELECT class FROM sources WHERE id = waker_source),
-    iif(waker_task IS NULL, NULL, 'task')) END AS waker_class,
-  CASE WHEN :text THEN NULL WHEN waker_source IS NULL THEN (SELECT comm FROM tasks WHERE id = waker_task)
-    ELSE (SELECT name FROM sources WHERE id = waker_source) END AS waker,
-  CASE WHEN NOT :text THEN NULL WHEN tid = 0 THEN '<idle>'
-    WHEN pid <> tid THEN printf('%s[%d/%d]', comm, tid, pid) ELSE printf('%s[%d]', comm, tid) END AS _label,
-  CASE WHEN :next AND next_tid NOT NULL THEN printf('%s[%d]', next_comm, next_tid) END AS _next,
-  CASE WHEN :wakeups THEN 'woken by ' || coalesce((SELECT label FROM sources WHERE id = waker_source),
-    (SELECT printf('%s[%d]', comm, tid) FROM tasks WHERE id = waker_task)) END AS _waker,
+  coalesce((SELECT class FROM sources WHERE id = waker_source), iif(waker_task IS NULL, NULL, 'task')) AS waker_class,
+  iif(waker_source IS NULL, (SELECT comm FROM tasks WHERE id = waker_task),
+    (SELECT name FROM sources WHERE id = waker_source)) AS waker,
+  label AS _label,
+  CASE WHEN next_tid NOT NULL THEN printf('%s[%d]', next_comm, next_tid) END AS _next,
+  'woken by ' || coalesce((SELECT label FROM sources WHERE id = waker_source),
+    (SELECT printf('%s[%d]', comm, tid) FROM tasks WHERE id = waker_task)) AS _waker,
   id AS _place
 FROM slices
 WHERE (:name IS NULL OR comm = :name) AND (:min IS NULL OR delay_ns >= :min)
@@ -46,7 +43,7 @@ ORDER BY /*sort*/ _place /*end*/, _place;
 --: row "{_label:-30} {switches:10} {voluntary:10} {involuntary:10} {migrations:11} {run_ns:12ms_down} {max_run_ns:10ms_down} {max_delay_ns:10ms_down} {max_wait_ns:12ms_down}\n"
 SELECT t.tid, t.pid, t.comm, switches, voluntary, involuntary, migrations, run_ns, max_run_ns,
   delay_ns, max_delay_ns, wait_ns, max_wait_ns,
-  printf(iif(t.pid <> t.tid, '%s[%d/%d]', '%s[%d]'), t.comm, t.tid, t.pid) AS _label, _place
+  t.label AS _label, _place
 FROM (
   SELECT task, count(*) AS switches, sum(voluntary) AS voluntary, sum(NOT voluntary) AS involuntary,
     sum(migrated) AS migrations, sum(min(run_ns, end_ns - :from_ns)) AS run_ns,

@@ -11,13 +11,17 @@
 #define BUFFERS_TOTAL ((size_t)1 << 20)
 #define BUFFER_LARGEST ((size_t)64 << 10)
 #define BUFFER_SMALLEST ((size_t)4 << 10)
+#define QUEUE_SIZE 16
 
 struct open_stretch {
 	const struct perf_stretch *stretch;
-	struct perf_record record; /* the next to go out */
+	/* Placed in a row, since the CPU then works on several at once. */
+	struct perf_record queue[QUEUE_SIZE];
+	const struct perf_record *record, *queue_end; /* `record` is the next to go out */
+	int64_t time;				      /* of the last one placed */
 	struct buffer block;
 	uint64_t block_offset;
-	size_t at; /* in the block, of the record after `record` */
+	size_t at; /* in the block, of the first record that is not placed */
 };
 
 static bool probe(const uint8_t *head, size_t size)
@@ -70,36 +74,40 @@ static int refill(struct perf_file *perf, struct open_stretch *open, size_t need
 			       MIN(wanted, left), &open->block, err);
 }
 
-/* Steps to the stretch's next record that may yield an event: 1, or 0 at its end, or -1. */
-static inline int advance(struct perf_file *perf, struct open_stretch *open, struct error *err)
+/* Queues the next records that may yield an event: 1, or 0 at the stretch's end, or -1. */
+static int fill_queue(struct perf_file *perf, struct open_stretch *open, struct error *err)
 {
-	struct perf_record *record = &open->record;
-	int64_t time = record->time;
+	struct perf_record *record = open->queue;
 
-	for (;;) {
+	while (record < open->queue + QUEUE_SIZE) {
 		size_t left = open->block.size - open->at, needed = PERF_RECORD_HEADER_SIZE;
 
 		if (likely(left >= needed)) {
 			perf_record_init(record, open->block.data + open->at, perf->swap);
 			needed = record->size;
-		} else if (open->block_offset + open->at ==
-			   open->stretch->offset + open->stretch->size) {
-			return 0;
 		}
 		if (unlikely(left < needed || needed < PERF_RECORD_HEADER_SIZE)) {
+			/* Queued records point into the block. */
+			if (record > open->queue ||
+			    open->block_offset + open->at ==
+				    open->stretch->offset + open->stretch->size)
+				break;
 			if (refill(perf, open, needed, err) < 0)
 				return -1;
 			continue;
 		}
-		open->at += needed;
 		if (unlikely(perf_place(perf, record, err) < 0))
-			return error_prefix(err, "offset %" PRIu64,
-					    open->block_offset + open->at - needed);
+			return error_prefix(err, "offset %" PRIu64, open->block_offset + open->at);
+		open->at += needed;
 		if (unlikely(record->time == NO_VALUE))
-			record->time = time;
+			record->time = open->time;
+		open->time = record->time;
 		if (likely(record->attr))
-			return 1;
+			record++;
 	}
+	open->record = open->queue;
+	open->queue_end = record;
+	return record > open->queue;
 }
 
 static void close_stretch(struct perf_file *perf, struct open_stretch *open)
@@ -118,12 +126,12 @@ static int open_stretch(struct perf_file *perf, const struct perf_stretch *stret
 		return error_no_memory(err);
 	open->stretch = stretch;
 	open->block_offset = stretch->offset;
-	open->record.time = stretch->time;
+	open->time = stretch->time;
 
-	int status = advance(perf, open, err);
-	struct heap_item item = { open->record.time, stretch->rank, open };
+	int status = fill_queue(perf, open, err);
 
-	if (status > 0 && heap_push(&perf->open_stretches, item))
+	if (status > 0 && heap_push(&perf->open_stretches,
+				    (struct heap_item){ open->record->time, stretch->rank, open }))
 		return 0;
 	close_stretch(perf, open);
 	return status > 0 ? error_no_memory(err) : status;
@@ -133,10 +141,10 @@ static inline int advance_top(struct perf_file *perf, struct error *err)
 {
 	merge_heap *heap = &perf->open_stretches;
 	struct open_stretch *open = heap->items[0].source;
-	int status = advance(perf, open, err);
+	int status = likely(++open->record < open->queue_end) ? 1 : fill_queue(perf, open, err);
 
 	if (likely(status > 0)) {
-		heap->items[0].time = open->record.time;
+		heap->items[0].time = open->record->time;
 		heap_sink(heap);
 		return 0;
 	}
@@ -160,11 +168,12 @@ static int skip_damaged_record(struct perf_file *perf, const struct open_stretch
 			       struct event *event, struct error *err)
 {
 	error_format_prefix(err, "%soffset %" PRIu64, perf->is_compressed ? "unpacked " : "",
-			    open->block_offset + open->at - open->record.size);
+			    open->block_offset +
+				    (uint64_t)(open->record->bytes - open->block.data));
 	if (trace_damage(perf->trace, err) < 0)
 		return -1;
-	event_init(event, EVENT_GAP, open->record.time, open->record.cpu);
-	event->gap = (struct event_gap){ open->record.time, 1, GAP_DAMAGED };
+	event_init(event, EVENT_GAP, open->record->time, open->record->cpu);
+	event->gap = (struct event_gap){ open->record->time, 1, GAP_DAMAGED };
 	return 1;
 }
 
@@ -195,7 +204,7 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 			return 0;
 
 		const struct open_stretch *open = perf->open_stretches.items[0].source;
-		int status = perf_decode(perf, &open->record, event, err);
+		int status = perf_decode(perf, open->record, event, err);
 
 		perf->top_was_used = true;
 		if (likely(status > 0))

@@ -16,6 +16,7 @@
 #include "formats/reader.h"
 
 #define PERF_RECORD_HEADER_SIZE 8
+#define PERF_ATTR_CACHE_SIZE 8192
 
 /* One perf_event_attr. Offsets count from the start of a record; 0 means absent. */
 struct perf_attr {
@@ -70,6 +71,11 @@ struct perf_file {
 
 	ARRAY(struct perf_attr *) attrs;
 	struct map attr_by_id;
+	/* A cache of that map with no probing. The kernel hands out ids in sequence. */
+	struct {
+		uint64_t id;
+		const struct perf_attr *attr;
+	} attr_cache[PERF_ATTR_CACHE_SIZE];
 	bool writes_backward;
 
 	ARRAY(struct file) files; /* the first is the input's own */
@@ -150,9 +156,12 @@ static inline int perf_place(const struct perf_file *perf, struct perf_record *r
 
 	if (perf->attrs.count > 1 && attr->id_at && attr->id_at + 8 <= record->size) {
 		uint64_t id = load_u64(record->bytes + attr->id_at, perf->swap);
+		size_t slot = id % PERF_ATTR_CACHE_SIZE;
 
 		if (likely(id))
-			attr = map_get(&perf->attr_by_id, id);
+			attr = likely(perf->attr_cache[slot].id == id)
+				       ? perf->attr_cache[slot].attr
+				       : map_get(&perf->attr_by_id, id);
 	}
 	record->attr = attr;
 	if (likely(attr && record->size >= attr->fixed_size)) {

@@ -104,9 +104,14 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids,
 		 struct error *err)
 {
-	while (cursor_left(ids) >= 8)
-		if (!map_put(&perf->attr_by_id, cursor_u64(ids), attr))
+	while (cursor_left(ids) >= 8) {
+		uint64_t id = cursor_u64(ids);
+
+		if (!map_put(&perf->attr_by_id, id, attr))
 			return error_no_memory(err);
+		perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].id = id;
+		perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].attr = attr;
+	}
 	return 0;
 }
 

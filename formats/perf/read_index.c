@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
-#include "formats/perf/read_stretches.h"
+#include "formats/perf/read_survey.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 
@@ -18,6 +18,7 @@ struct walk {
 	struct stretch_builder *builder;
 	uint32_t file;
 	struct buffer block;
+	struct perf_survey *survey; /* or NULL */
 	uint32_t last_type;
 	uint64_t bad_header; /* the offset of one that has stopped the walk */
 
@@ -51,6 +52,12 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 {
 	struct perf_file *perf = walk->perf;
 
+	/* These, and simpleperf's own, may change the attributes that the other thread reads. */
+	if (unlikely(record->type == PERF_TOOL_ATTR || record->type == PERF_TOOL_FEATURE ||
+		     record->type > INT16_MAX)) {
+		perf_survey_free(walk->survey);
+		walk->survey = NULL;
+	}
 	if (likely(perf_place(perf, record, err) == 0) &&
 	    (likely(record->type == PERF_RECORD_SAMPLE) ||
 	     perf_read_metadata_record(perf, record, offset, err) == 0))
@@ -62,6 +69,22 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 	if (trace_damage(perf->trace, err) < 0)
 		return -1;
 	return record->type >= PERF_TOOL_FIRST ? 0 : stretches_add_damage(walk->builder, err);
+}
+
+/* Takes the run of samples at @bytes, if there is one. Gives its size, or -1. */
+static int64_t take_run(struct walk *walk, const uint8_t *bytes, size_t room, uint32_t file,
+			uint64_t offset, struct error *err)
+{
+	const struct sample_run *run = file ? NULL : perf_survey_run_at(walk->survey, offset);
+	struct sample_run measured;
+
+	if (!run) {
+		sample_run_measure(&measured, walk->perf, bytes, room);
+		run = &measured;
+	}
+	if (run->size && stretches_add_run(walk->builder, run, file, offset, err) < 0)
+		return -1;
+	return run->size;
 }
 
 static int check_header(const struct perf_record *record, struct error *err)
@@ -101,9 +124,16 @@ static int walk_plain(struct walk *walk, struct error *err)
 			return DAMAGED;
 		if (record.size > walk->plain.size - walk->plain_walked)
 			break;
-		if (take_record(walk, &record, walk->spool, base + walk->plain_walked, err) < 0)
+
+		uint64_t offset = base + walk->plain_walked;
+		int64_t run_size =
+			take_run(walk, record.bytes, walk->plain.size - walk->plain_walked,
+				 walk->spool, offset, err);
+
+		if (run_size < 0 ||
+		    (!run_size && take_record(walk, &record, walk->spool, offset, err) < 0))
 			return -1;
-		walk->plain_walked += record.size;
+		walk->plain_walked += run_size ? (size_t)run_size : record.size;
 	}
 	return walk->plain_walked >= BLOCK_SIZE ? flush_plain(walk, err) : 0;
 }
@@ -224,6 +254,14 @@ static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct 
 		if (record.size > size - at)
 			break;
 
+		int64_t run_size = take_run(walk, record.bytes, size - at, walk->file, here, err);
+
+		if (run_size < 0)
+			return -1;
+		at += (uint64_t)run_size;
+		if (run_size)
+			continue;
+
 		int status =
 			likely(record.type < PERF_TOOL_FIRST)
 				? take_record(walk, &record, walk->file, here, err)
@@ -292,8 +330,11 @@ static int walk_file(struct stretch_builder *builder, uint32_t file, const char 
 	struct walk walk = { .perf = builder->perf, .builder = builder, .file = file };
 	int status = 0;
 
+	if (!file)
+		walk.survey = perf_survey_start(walk.perf, offset, end);
 	while (offset < end && status == 0)
 		status = walk_part(&walk, name, &offset, end, err);
+	perf_survey_free(walk.survey);
 	check_pipe_end(&walk);
 	if (status == 0)
 		status = flush_plain(&walk, err);

@@ -157,6 +157,52 @@ int stretches_add(struct stretch_builder *builder, const struct perf_record *rec
 	return 0;
 }
 
+void sample_run_measure(struct sample_run *run, const struct perf_file *perf, const uint8_t *bytes,
+			size_t size)
+{
+	struct sample_run found = { .last_time = 1 };
+	struct perf_record record;
+	struct error ignored;
+
+	while (!perf->writes_backward && size - found.size >= PERF_RECORD_HEADER_SIZE) {
+		perf_record_init(&record, bytes + found.size, perf->swap);
+		if (unlikely(record.type != PERF_RECORD_SAMPLE || record.size > size - found.size ||
+			     perf_place(perf, &record, &ignored) < 0 ||
+			     record.time < found.last_time))
+			break;
+		if (unlikely(!found.count)) {
+			found.first_time = record.time;
+			found.cpu = record.cpu;
+		} else if (unlikely(record.cpu != found.cpu)) {
+			break;
+		}
+		found.last_time = record.time;
+		found.size += record.size;
+		found.count++;
+	}
+	*run = found;
+}
+
+int stretches_add_run(struct stretch_builder *builder, const struct sample_run *run, uint32_t file,
+		      uint64_t offset, struct error *err)
+{
+	const struct perf_record first = { .type = PERF_RECORD_SAMPLE,
+					   .attr = builder->perf->attrs.items[0],
+					   .time = run->first_time,
+					   .cpu = run->cpu };
+
+	if (stretches_add(builder, &first, file, offset, err) < 0)
+		return -1;
+
+	struct cpu_history *history = &builder->cpus.items[run->cpu + 1];
+
+	history->last = MAX(history->last, run->last_time);
+	builder->time = run->last_time;
+	builder->current->size += run->size;
+	builder->perf->timed_samples += run->count - 1;
+	return 0;
+}
+
 int stretches_add_damage(struct stretch_builder *builder, struct error *err)
 {
 	struct event_gap gap = { GAP_OPEN_END, NO_VALUE, GAP_DAMAGED };

@@ -32,7 +32,8 @@ CREATE TABLE tasks ( -- Threads. A reused tid is a new task, and each CPU has it
   comm TEXT, -- Its latest name.
   parent INTEGER, -- The task that forked it.
   fork_ns INTEGER, -- When it was born.
-  exit_ns INTEGER -- When it began to exit.
+  exit_ns INTEGER, -- When it began to exit.
+  label TEXT -- As text reports show it: comm[tid], comm[tid/pid] or <idle>.
 );
 
 CREATE TABLE sources ( -- Whatever holds a CPU or is called: an irq handler, a function, an hcall.

@@ -125,6 +125,8 @@ SELECT
   f.prev_tid AS tid, -- The task.
   t.pid, -- Its process.
   coalesce(f.prev_comm, t.comm) AS comm, -- Its name at the end.
+  CASE WHEN f.prev_comm IS t.comm OR f.prev_comm IS NULL THEN t.label
+    ELSE f.prev_comm || substr(t.label, length(t.comm) + 1) END AS label, -- That name, tid and pid.
   f.prev_prio AS prio, -- Its kernel priority.
   f.run_ns, -- Interrupts included; NULL if the switch-in is missing.
   f.wait_ns, -- How long it was off any CPU before.

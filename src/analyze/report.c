@@ -63,9 +63,14 @@ static int put_rows(struct session *session, const struct section *section, sqli
 	bool keeps_layout =
 		section->layout.row && (!parameter_find(session->call, "query_file") ||
 					shows_same_columns(session, section, statement));
+	struct row_style style = invocation_row_style(session->call);
+	const struct layout *layout =
+		keeps_layout && style.format == ROWS_TEXT ? &section->layout : NULL;
+	sqlite3_stmt *narrow = statement_narrow(statement, session->call, layout);
+	int status = statement_write_rows(narrow ? narrow : statement, sink, style, layout, err);
 
-	return statement_write_rows(statement, sink, invocation_row_style(session->call),
-				    keeps_layout ? &section->layout : NULL, err);
+	sqlite3_finalize(narrow);
+	return status;
 }
 
 static int run_section(struct session *session, const struct section *section, bool strict,

@@ -3,6 +3,10 @@
 #include <stdlib.h>
 
 #include "base/utf8.h"
+#include "output/row_relay.h"
+
+/* A longer result is worth a second thread. */
+#define ROWS_ON_ONE_THREAD 4096
 
 static void bind_cell(sqlite3_stmt *statement, int index, const struct cell *value)
 {
@@ -63,6 +67,63 @@ int statement_prepare(sqlite3 *db, const char **sql, const struct invocation *ca
 	return -1;
 }
 
+static bool template_uses(const char *template, const char *name)
+{
+	for (const char *at = template; at && (at = strchr(at, '{')); at++)
+		if (strcspn(at + 1, ":}") == strlen(name) && !strncmp(at + 1, name, strlen(name)))
+			return true;
+	return false;
+}
+
+static bool is_shown(const char *name, const struct layout *layout)
+{
+	if (!layout)
+		return name[0] != '_';
+	return template_uses(layout->row, name) || template_uses(layout->group, name) ||
+	       (layout->group && !strcmp(layout->group_column, name));
+}
+
+/* The list of shown columns; NULL if that is all or none, or if their names are not distinct. */
+static char *shown_columns(sqlite3_stmt *statement, const struct layout *layout)
+{
+	sqlite3_str *list = sqlite3_str_new(NULL);
+	int count = sqlite3_column_count(statement), shown = 0;
+	bool distinct = true;
+
+	for (int i = 0; i < count; i++) {
+		const char *name = sqlite3_column_name(statement, i);
+
+		for (int earlier = 0; earlier < i; earlier++)
+			distinct &=
+				sqlite3_stricmp(name, sqlite3_column_name(statement, earlier)) != 0;
+		if (name && is_shown(name, layout))
+			sqlite3_str_appendf(list, "%s\"%w\"", shown++ ? ", " : "", name);
+	}
+	if (!distinct || shown == count)
+		sqlite3_str_reset(list);
+	return sqlite3_str_finish(list);
+}
+
+sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation *call,
+			       const struct layout *layout)
+{
+	char *columns = shown_columns(statement, layout);
+	const char *sql = sqlite3_sql(statement);
+	int size = (int)strlen(sql);
+	sqlite3_stmt *narrow = NULL;
+	struct error ignored;
+
+	/* SQLite keeps a subquery's order when the outer query does nothing but pick columns. */
+	if (columns && *columns)
+		narrow = sql_prepare(sqlite3_db_handle(statement), &ignored,
+				     "SELECT %s FROM (%.*s\n)", columns,
+				     size - (sql[size - 1] == ';'), sql);
+	sqlite3_free(columns);
+	if (narrow)
+		bind_all(narrow, call, false, &ignored);
+	return narrow;
+}
+
 struct cell statement_cell(sqlite3_stmt *statement, int column)
 {
 	sqlite3_value *value = sqlite3_column_value(statement, column);
@@ -83,13 +144,34 @@ struct cell statement_cell(sqlite3_stmt *statement, int column)
 			      .size = bytes ? (size_t)sqlite3_value_bytes(value) : 0 };
 }
 
+static void read_row(sqlite3_stmt *statement, struct cell *row, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		row[i] = statement_cell(statement, (int)i);
+}
+
+/* The statement stands at a row. */
+static int relay_rows(sqlite3_stmt *statement, struct row_relay *relay, struct cell *row,
+		      struct error *err)
+{
+	int status = 1;
+
+	do
+		read_row(statement, row, relay->column_count);
+	while (row_relay_put(relay, row) && (status = sql_step(statement, err)) > 0);
+	return row_relay_finish(relay, err) < 0 ? -1 : status;
+}
+
 /* The statement has had its first step, which gave @status. */
 static int write_all_rows(sqlite3_stmt *statement, int status, struct row_writer *writer,
 			  struct cell *row, struct error *err)
 {
+	struct row_relay relay;
+
 	for (; status > 0; status = sql_step(statement, err)) {
-		for (size_t i = 0; i < writer->column_count; i++)
-			row[i] = statement_cell(statement, (int)i);
+		if (writer->row_count == ROWS_ON_ONE_THREAD && row_relay_start(&relay, writer))
+			return relay_rows(statement, &relay, row, err);
+		read_row(statement, row, writer->column_count);
 		if (row_writer_put(writer, row, err) < 0)
 			return -1;
 	}

@@ -10,6 +10,12 @@
  */
 int statement_prepare(sqlite3 *db, const char **sql, const struct invocation *call, bool strict,
 		      sqlite3_stmt **statement, struct error *err);
+/*
+ * The same query with only the columns that the output shows, so that the rest are not worked out.
+ * NULL if it has no others, or cannot be narrowed. @layout may be NULL.
+ */
+sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation *call,
+			       const struct layout *layout);
 /* Valid until the next step. */
 struct cell statement_cell(sqlite3_stmt *statement, int column);
 /* Runs it to its end. @layout may be NULL. */

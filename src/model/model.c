@@ -50,8 +50,13 @@ struct model *model_create(const struct trace *trace)
 	return NULL;
 }
 
-static struct cpu_state *add_cpu(struct model *model, int32_t number)
+struct cpu_state *model_add_cpu(struct model *model, int32_t number)
 {
+	if (number < 0 || number >= LIMIT_CPUS)
+		number = -1;
+	if (number < 0 && model->cpus.count && model->cpus.items[0])
+		return model->cpus.items[0];
+
 	struct cpu_state *cpu = model_alloc(model, sizeof(*cpu));
 
 	if (!cpu || !array_extend_to(&model->cpus, (size_t)number + 2)) {
@@ -64,18 +69,6 @@ static struct cpu_state *add_cpu(struct model *model, int32_t number)
 	if (!tasks_add_for_cpu(model, cpu))
 		return NULL;
 	return model->cpus.items[number + 1] = cpu;
-}
-
-struct cpu_state *model_cpu(struct model *model, int32_t number)
-{
-	if (unlikely(number < 0 || number >= LIMIT_CPUS))
-		number = -1;
-
-	size_t at = (size_t)number + 1;
-
-	if (likely(at < model->cpus.count && model->cpus.items[at]))
-		return model->cpus.items[at];
-	return add_cpu(model, number);
 }
 
 static void break_cpu(struct model *model, struct cpu_state *cpu, int64_t start, int64_t end)

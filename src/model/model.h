@@ -116,8 +116,30 @@ void model_free(struct model *model);
 void *model_alloc(struct model *model, size_t size);
 /* A lasting copy of the text, or NULL. */
 const char *model_string(struct model *model, const char *text, size_t size);
+struct cpu_state *model_add_cpu(struct model *model, int32_t number);
+
 /* Finds or adds. NULL if there is no memory. */
-struct cpu_state *model_cpu(struct model *model, int32_t number);
+static inline struct cpu_state *model_cpu(struct model *model, int32_t number)
+{
+	size_t at = (size_t)number + 1;
+
+	if (likely(at < model->cpus.count && model->cpus.items[at]))
+		return model->cpus.items[at];
+	return model_add_cpu(model, number);
+}
+
+/* The task that an event happened in. Never NULL. */
+static inline struct task *tasks_of_event(struct model *model, struct cpu_state *cpu,
+					  const struct event *event)
+{
+	struct task *task = cpu->current;
+
+	if (unlikely(!task || task->tid != event->tid))
+		task = tasks_find(model, cpu, event->tid);
+	if (unlikely(event->pid > 0 && task->pid < 0 && task->tid > 0))
+		task->pid = event->pid;
+	return task;
+}
 
 static inline bool model_wants(const struct model *model, enum fact_kind kind)
 {

@@ -8,22 +8,18 @@
 /* Far deeper than any kernel nests. Beyond it, the oldest entry has lost its exit. */
 #define MOST_OPEN_RUNS 32
 
-static struct run_fact new_fact(const struct run_class *class, const struct cpu_state *cpu,
-				int64_t time, int64_t source)
+/* In place: a struct that is built and then copied stalls the CPU. */
+static inline void start_fact(struct run_fact *fact, const struct run_class *class,
+			      const struct cpu_state *cpu, int64_t time, int64_t source)
 {
-	return (struct run_fact){
-		.time = time,
-		.duration = NO_VALUE,
-		.cpu = known_or_none(cpu->number),
-		.source = source,
-		.task = NO_VALUE,
-		.handled = NO_VALUE,
-		.delay = NO_VALUE,
-		.last_delay = NO_VALUE,
-		.raiser = NO_VALUE,
-		.level = class->level,
-		.stack = NO_VALUE,
-	};
+	fact->time = time;
+	fact->cpu = known_or_none(cpu->number);
+	fact->source = source;
+	fact->level = class->level;
+	fact->missing = MISSING_NOTHING;
+	fact->self = 0;
+	fact->duration = fact->task = fact->handled = fact->stack = NO_VALUE;
+	fact->delay = fact->last_delay = fact->raiser = NO_VALUE;
 }
 
 /* Reports the run that @link points to, and takes it off its list. */
@@ -80,7 +76,7 @@ static void on_entry(struct model *model, const struct plan *plan, struct cpu_st
 	if (unlikely(!run))
 		return;
 	model->free_runs = run->next_open;
-	run->fact = new_fact(class, cpu, event->time, run_source(model, plan, event));
+	start_fact(&run->fact, class, cpu, event->time, run_source(model, plan, event));
 	run->fact.task = task->id;
 	run->class = class;
 	run->key = key;
@@ -102,8 +98,9 @@ static void put_lone_exit(struct model *model, const struct plan *plan, struct c
 			  const struct event *event)
 {
 	const struct run_class *class = ((const struct run_plan *)plan->detail)->class;
-	struct run_fact fact = new_fact(class, cpu, event->time, run_source(model, plan, event));
+	struct run_fact fact;
 
+	start_fact(&fact, class, cpu, event->time, run_source(model, plan, event));
 	fact.task = class->level == LEVEL_TASK ? timeline_follow(model, cpu, event)->id
 					       : timeline_follow_blind(model, cpu, event)->id;
 	fact.missing = MISSING_START;
@@ -147,9 +144,9 @@ static void on_whole_run(struct model *model, const struct plan *plan, struct cp
 		return;
 	}
 
-	struct run_fact fact =
-		new_fact(class, cpu, event->time - duration, run_source(model, plan, event));
+	struct run_fact fact;
 
+	start_fact(&fact, class, cpu, event->time - duration, run_source(model, plan, event));
 	fact.duration = duration;
 	fact.handled = was_handled(plan, event);
 	if (event->stack.depth)

@@ -83,17 +83,6 @@ struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64
 	return task ? task : cpu->stranger;
 }
 
-struct task *tasks_of_event(struct model *model, struct cpu_state *cpu, const struct event *event)
-{
-	struct task *task = cpu->current;
-
-	if (!task || task->tid != event->tid)
-		task = tasks_find(model, cpu, event->tid);
-	if (unlikely(task->pid < 0 && event->pid > 0 && task->tid > 0))
-		task->pid = event->pid;
-	return task;
-}
-
 void tasks_name(struct model *model, struct task *task, const struct field *comm,
 		const struct event *event)
 {

@@ -53,8 +53,6 @@ bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu);
 struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid);
 /* The same for a tid that is alive now, so not a task that has died. */
 struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64_t tid);
-/* The task that an event happened in. Never NULL. */
-struct task *tasks_of_event(struct model *model, struct cpu_state *cpu, const struct event *event);
 /* Takes the name from a text field, if the event has it. */
 void tasks_name(struct model *model, struct task *task, const struct field *comm,
 		const struct event *event);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formats/read_ahead.h"
 #include "formats/summary/summary.h"
 #include "store/loader.h"
 
@@ -61,15 +62,16 @@ void loader_warn(struct loader *loader, const char *format, ...)
 	loader_append(loader, "warnings");
 }
 
-/* 1 if there may be more. */
-static int feed_some(struct loader *loader, struct error *err)
+/* 1 if there may be more. @ahead may be NULL. */
+static int feed_some(struct loader *loader, struct read_ahead *ahead, struct error *err)
 {
 	bool takes_events =
 		loader->wants_events || loader->wants_counters || loader->wants_event_totals;
 	struct event event;
 
 	for (int i = 0; i < EVENTS_BETWEEN_CHECKS; i++) {
-		int status = trace_next(loader->trace, &event, err);
+		int status = ahead ? read_ahead_next(ahead, &event, err)
+				   : trace_next(loader->trace, &event, err);
 
 		if (status <= 0)
 			return status;
@@ -83,13 +85,17 @@ static int feed_some(struct loader *loader, struct error *err)
 static int feed_all(struct loader *loader, struct error *err)
 {
 	const struct load_options *options = loader->options;
+	uint64_t bytes_total = loader->trace->bytes_total;
+	struct read_ahead *ahead = read_ahead_start(loader->trace);
 	int status = 1;
 
 	while (status > 0 && !loader->file.failed && !loader->model->out_of_memory) {
-		status = feed_some(loader, err);
+		status = feed_some(loader, ahead, err);
 		if (options->on_progress)
-			options->on_progress(loader->trace->bytes_done, loader->trace->bytes_total);
+			options->on_progress(ahead ? ahead->bytes_done : loader->trace->bytes_done,
+					     bytes_total);
 	}
+	read_ahead_stop(ahead);
 	if (status < 0)
 		return -1;
 	model_finish(loader->model);

@@ -137,6 +137,17 @@ static void store_gaps(struct loader *loader)
 	}
 }
 
+static void put_task_label(struct row *row, const struct task *task)
+{
+	char label[512], pid[16] = "";
+
+	if (task->pid > 0 && task->pid != task->tid)
+		snprintf(pid, sizeof(pid), "/%d", task->pid);
+	snprintf(label, sizeof(label), "%.400s[%d%s]", task->comm ? task->comm : "", task->tid,
+		 pid);
+	row_put_text(row, task->tid ? label : "<idle>");
+}
+
 static void store_tasks(struct loader *loader)
 {
 	struct row *row = &loader->row;
@@ -152,6 +163,7 @@ static void store_tasks(struct loader *loader)
 		row_put_integer(row, task->parent ? task->parent->id : NO_VALUE);
 		row_put_integer(row, task->fork_time);
 		row_put_integer(row, task->exit_time);
+		put_task_label(row, task);
 		loader_append_at(loader, "tasks", task->id);
 	}
 }

@@ -1,5 +1,7 @@
 #include "store/schema.h"
 
+#include <ctype.h>
+
 #include "base/buffer.h"
 #include "base/embedded.h"
 #include "store/functions.h"
@@ -64,6 +66,37 @@ static void put_selection_views(struct buffer *sql, const struct selection *sele
 	buffer_put_text(sql, ";");
 }
 
+/* SQLite would fetch these from `selection` again for every row. As constants they cost nothing. */
+static void put_with_constants(struct buffer *sql, const char *view, const char *end,
+			       const struct selection *selection)
+{
+	const struct {
+		const char *text;
+		int64_t value;
+	} constants[] = {
+		{ "selection AS w, ", NO_VALUE },
+		{ "w.from_ns", selection->from },
+		{ "w.to_ns", selection->to },
+		{ "w.all_cpus", !selection->cpus },
+	};
+
+	while (view < end) {
+		size_t i = 0, plain = strcspn(view + 1, "sw") + 1;
+
+		while (i < ARRAY_SIZE(constants) &&
+		       strncmp(view, constants[i].text, strlen(constants[i].text)) != 0)
+			i++;
+		if (i == ARRAY_SIZE(constants) || isalnum((unsigned char)view[-1])) {
+			buffer_put(sql, view, MIN(plain, (size_t)(end - view)));
+			view += plain;
+			continue;
+		}
+		if (constants[i].value != NO_VALUE)
+			buffer_printf(sql, "%lld", (long long)constants[i].value);
+		view += strlen(constants[i].text);
+	}
+}
+
 int schema_create_temporary_views(sqlite3 *db, const struct selection *selection, struct error *err)
 {
 	struct buffer sql = { 0 };
@@ -73,10 +106,10 @@ int schema_create_temporary_views(sqlite3 *db, const struct selection *selection
 	     view = next) {
 		view += strlen(CREATE_VIEW);
 		next = strstr(view, CREATE_VIEW);
-		if (strncmp(view, "selection ", 10) != 0 &&
-		    strncmp(view, "selected_cpus ", 14) != 0)
-			buffer_printf(&sql, "\nCREATE TEMP VIEW %.*s",
-				      (int)(next ? (size_t)(next - view) : strlen(view)), view);
+		if (!strncmp(view, "selection ", 10) || !strncmp(view, "selected_cpus ", 14))
+			continue;
+		buffer_put_text(&sql, "\nCREATE TEMP VIEW ");
+		put_with_constants(&sql, view, next ? next : view + strlen(view), selection);
 	}
 
 	const char *text = buffer_text(&sql);

@@ -1,0 +1,137 @@
+#include "formats/perf/read_survey.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/relay.h"
+
+#define LEAST_FILE_SIZE (4U << 20)
+#define BLOCK_SIZE ((size_t)256 << 10)
+/* Short runs are not worth their memory, which must stay flat. */
+#define SHORTEST_RUN 4096
+#define LONGEST_RUN (1U << 28)
+#define MOST_RUNS 200000
+
+struct placed_run {
+	uint64_t offset;
+	struct sample_run run;
+};
+
+struct perf_survey {
+	const struct perf_file *perf;
+	struct file file;
+	uint64_t start, end;
+	pthread_t thread;
+	bool joined;
+	atomic_bool unwanted;
+	ARRAY(struct placed_run) runs;
+	size_t next;
+};
+
+static bool note_run(struct perf_survey *survey, uint64_t offset, const struct sample_run *run)
+{
+	struct placed_run *last =
+		survey->runs.count ? &survey->runs.items[survey->runs.count - 1] : NULL;
+
+	if (last && last->offset + last->run.size == offset && last->run.cpu == run->cpu &&
+	    last->run.last_time <= run->first_time && last->run.size < LONGEST_RUN) {
+		last->run.size += run->size;
+		last->run.count += run->count;
+		last->run.last_time = run->last_time;
+	} else if (run->size >= SHORTEST_RUN) {
+		if (survey->runs.count == MOST_RUNS || !(last = array_push(&survey->runs)))
+			return false;
+		*last = (struct placed_run){ offset, *run };
+	}
+	return true;
+}
+
+/* Gives how many bytes it got through; 0 ends the survey. */
+static size_t survey_block(struct perf_survey *survey, const struct buffer *block, uint64_t offset)
+{
+	struct perf_record record;
+	struct sample_run run;
+	size_t at = 0;
+
+	while (block->size - at >= PERF_RECORD_HEADER_SIZE) {
+		perf_record_init(&record, block->data + at, survey->perf->swap);
+		if (record.size < PERF_RECORD_HEADER_SIZE || record.size > block->size - at)
+			break;
+		sample_run_measure(&run, survey->perf, block->data + at, block->size - at);
+		if (run.size && !note_run(survey, offset + at, &run))
+			return 0;
+		at += run.size ? run.size : record.size;
+	}
+	return at;
+}
+
+static void *run_survey(void *context)
+{
+	struct perf_survey *survey = context;
+	uint64_t offset = survey->start;
+	struct buffer block = { 0 };
+	struct error ignored;
+	size_t step = 1;
+
+	/* In a compressed file there is none, and the search must not go on to its end. */
+	if (perf_find_sample(survey->perf, &survey->file, 0, &offset, offset + BLOCK_SIZE,
+			     &ignored) < 0)
+		return NULL;
+	for (; step && offset < survey->end && !survey->unwanted; offset += step)
+		step = file_read_block(&survey->file, offset, MIN(BLOCK_SIZE, survey->end - offset),
+				       &block, &ignored) < 0
+			       ? 0
+			       : survey_block(survey, &block, offset);
+	buffer_free(&block);
+	return NULL;
+}
+
+struct perf_survey *perf_survey_start(const struct perf_file *perf, uint64_t offset, uint64_t end)
+{
+	if (end < offset + LEAST_FILE_SIZE || perf->is_pipe || perf->writes_backward ||
+	    !has_second_cpu())
+		return NULL;
+
+	struct perf_survey *survey = calloc(1, sizeof(*survey));
+
+	if (!survey)
+		return NULL;
+	survey->perf = perf;
+	survey->file = perf->files.items[0];
+	survey->start = offset + (end - offset) / 16 * 8;
+	survey->end = end;
+	if (pthread_create(&survey->thread, NULL, run_survey, survey) == 0)
+		return survey;
+	free(survey);
+	return NULL;
+}
+
+static void join(struct perf_survey *survey)
+{
+	if (!survey->joined)
+		pthread_join(survey->thread, NULL);
+	survey->joined = true;
+}
+
+const struct sample_run *perf_survey_run_at(struct perf_survey *survey, uint64_t offset)
+{
+	if (!survey || offset < survey->start)
+		return NULL;
+	join(survey);
+	while (survey->next < survey->runs.count &&
+	       survey->runs.items[survey->next].offset < offset)
+		survey->next++;
+	if (survey->next == survey->runs.count || survey->runs.items[survey->next].offset != offset)
+		return NULL;
+	return &survey->runs.items[survey->next].run;
+}
+
+void perf_survey_free(struct perf_survey *survey)
+{
+	if (!survey)
+		return;
+	survey->unwanted = true;
+	join(survey);
+	free(survey->runs.items);
+	free(survey);
+}

@@ -1,0 +1,39 @@
+/* Hands batches of bytes from one thread to another, in order, through a few reused buffers. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/buffer.h"
+
+/* A batch is passed on at about this size, so that all of them stay in the cache. */
+#define RELAY_BATCH_SIZE (64U << 10)
+#define RELAY_BATCHES 8
+
+struct relay {
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	pthread_t thread;
+	uint64_t filled, emptied; /* how many batches so far */
+	bool closed;
+	/* Apart, or the two threads would fight over a cache line. */
+	struct {
+		struct buffer bytes;
+		char padding[128];
+	} batches[RELAY_BATCHES];
+};
+
+/* Runs @work on a second thread, as either end. False if there is no second CPU or no thread. */
+bool relay_start(struct relay *relay, void *(*work)(void *), void *context);
+/* The producer: an empty batch, or NULL once the relay is closed. Then relay_pass(). */
+struct buffer *relay_take_empty(struct relay *relay);
+void relay_pass(struct relay *relay);
+/* The consumer: the next batch, or NULL once it is closed and none is left. Then relay_return(). */
+struct buffer *relay_take_full(struct relay *relay);
+void relay_return(struct relay *relay);
+/* Either end may say that it is done. */
+void relay_close(struct relay *relay);
+/* Closes it, waits for the second thread, and frees the batches. */
+void relay_finish(struct relay *relay);
+
+/* Whether this process may run on two CPUs at once. */
+bool has_second_cpu(void);

@@ -1,0 +1,81 @@
+#include "output/row_relay.h"
+
+/* A batch holds, for each row, its cells and then the bytes that they point to. */
+static size_t aligned(size_t size)
+{
+	return (size + 7) & ~(size_t)7;
+}
+
+static int write_batch(struct row_relay *rows, struct buffer *batch)
+{
+	size_t count = rows->writer->column_count;
+
+	for (size_t at = 0; at < batch->size; at = aligned(at)) {
+		struct cell *row = (void *)(batch->data + at);
+
+		at += count * sizeof(*row);
+		for (size_t i = 0; i < count; i++) {
+			if (row[i].type >= CELL_TEXT) {
+				row[i].bytes = (const char *)batch->data + at;
+				at += row[i].size;
+			}
+		}
+		if (row_writer_put(rows->writer, row, &rows->error) < 0)
+			return -1;
+	}
+	return batch->failed ? error_no_memory(&rows->error) : 0;
+}
+
+static void *consume(void *context)
+{
+	struct row_relay *rows = context;
+	struct buffer *batch;
+
+	while (rows->status == 0 && (batch = relay_take_full(&rows->relay))) {
+		rows->status = write_batch(rows, batch);
+		relay_return(&rows->relay);
+	}
+	relay_close(&rows->relay);
+	return NULL;
+}
+
+bool row_relay_start(struct row_relay *rows, struct row_writer *writer)
+{
+	*rows = (struct row_relay){ .writer = writer, .column_count = writer->column_count };
+	return relay_start(&rows->relay, consume, rows);
+}
+
+bool row_relay_put(struct row_relay *rows, const struct cell *row)
+{
+	size_t size = rows->column_count * sizeof(*row);
+
+	if (unlikely(!rows->batch) && !(rows->batch = relay_take_empty(&rows->relay)))
+		return false;
+	for (size_t i = 0; i < rows->column_count; i++)
+		size += row[i].type >= CELL_TEXT ? row[i].size : 0;
+
+	uint8_t *at = buffer_reserve(rows->batch, aligned(size));
+
+	if (unlikely(!at))
+		return false;
+	at = mempcpy(at, row, rows->column_count * sizeof(*row));
+	for (size_t i = 0; i < rows->column_count; i++)
+		if (row[i].type >= CELL_TEXT)
+			at = mempcpy(at, row[i].bytes, row[i].size);
+	rows->batch->size += aligned(size);
+	if (rows->batch->size >= RELAY_BATCH_SIZE) {
+		relay_pass(&rows->relay);
+		rows->batch = NULL;
+	}
+	return true;
+}
+
+int row_relay_finish(struct row_relay *rows, struct error *err)
+{
+	if (rows->batch)
+		relay_pass(&rows->relay);
+	relay_finish(&rows->relay);
+	if (rows->status < 0)
+		*err = rows->error;
+	return rows->status;
+}

@@ -1,0 +1,20 @@
+/* Formats and writes rows on a second thread, while the caller works out the next ones. */
+#pragma once
+
+#include "base/relay.h"
+#include "output/rows.h"
+
+struct row_relay {
+	struct buffer *batch; /* being filled, or NULL */
+	size_t column_count;
+	struct relay relay;
+	struct row_writer *writer;
+	int status;
+	struct error error;
+};
+
+/* False if there is no second thread. Otherwise @writer is not the caller's until the finish. */
+bool row_relay_start(struct row_relay *rows, struct row_writer *writer);
+/* Copies the row. False once writing has failed. */
+bool row_relay_put(struct row_relay *rows, const struct cell *row);
+int row_relay_finish(struct row_relay *rows, struct error *err);
