@@ -73,13 +73,7 @@ static int run_counters(struct invocation *call, struct error *err)
 
 	if (status != 0)
 		return status;
-	status = session_start(&session, call, err);
-	if (status == 0)
-		status = report_parse(&query, text, call, err);
-	if (status == 0)
-		status = session_need_query(&session, &query, err);
-	if (status == 0)
-		status = session_open(&session, NULL, err);
+	status = report_open(&session, &query, text, call, err);
 	if (status == 0)
 		status = fill_in_columns(&session, &query, err);
 	if (status == 0)

@@ -168,18 +168,24 @@ const char *report_text(struct invocation *call, struct error *err)
 	return text;
 }
 
+int report_open(struct session *session, struct query *query, const char *text,
+		struct invocation *call, struct error *err)
+{
+	int status = session_start(session, call, err);
+
+	if (status == 0)
+		status = report_parse(query, text, call, err);
+	if (status == 0)
+		status = session_need_query(session, query, err);
+	return status == 0 ? session_open(session, NULL, err) : status;
+}
+
 int run_query_text(struct invocation *call, const char *text, struct error *err)
 {
 	struct query query = { 0 };
 	struct session session;
-	int status = session_start(&session, call, err);
+	int status = report_open(&session, &query, text, call, err);
 
-	if (status == 0)
-		status = report_parse(&query, text, call, err);
-	if (status == 0)
-		status = session_need_query(&session, &query, err);
-	if (status == 0)
-		status = session_open(&session, NULL, err);
 	if (status == 0)
 		status = report_deliver(&session, &query, err);
 	session_close(&session);

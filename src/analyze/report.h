@@ -11,6 +11,9 @@ int run_query_text(struct invocation *call, const char *text, struct error *err)
 /* Parses @text after what every report starts with: warnings, and checks of --time and -C. */
 int report_parse(struct query *query, const char *text, const struct invocation *call,
 		 struct error *err);
+/* Parses @text, and opens the input with the tables that it reads. Always free both after it. */
+int report_open(struct session *session, struct query *query, const char *text,
+		struct invocation *call, struct error *err);
 /* The text of --query-file, or else of the command's built-in query. NULL after a failure. */
 const char *report_text(struct invocation *call, struct error *err);
 /* Runs every section in order. With a NULL @sink, only errors and their setup. */
