@@ -1,0 +1,50 @@
+# shellcheck shell=sh
+# A planted spike ends a --ring, and the command that the recorder prints finds it in the file.
+# targets: x86-* arm32
+
+has_fired() {
+	grep -q 'to see' stderr
+}
+
+# A hog that comes while the victim is running preempts it, which is no wakeup. So try again.
+hog_until_fired() {
+	has_fired && return
+	stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 50 -t 1
+	has_fired
+}
+
+in_guest() {
+	taskset -c 1 ping -q -i 0.05 127.0.0.1 >/dev/null &
+	victim=$!
+	echo $victim >victim
+	start_recorder -k sched,softirq --ring 4M -o spike.dat \
+		--trigger 'softirq:HI.runtime>1us' --trigger 'wakeup:ping.delay>600ms'
+	[ ! -e spike.dat ] || fail "fired with no spike"
+	wait_for hog_until_fired
+	wait "${recorder:?}" || fail "kwork-record: status $?"
+	cp stderr spike.err
+
+	record 0 -k softirq --ring 1M -o run.dat --trigger 'softirq:NET_RX.runtime>1us' -d 100
+	cp stderr run.err
+	kill $victim
+	record 1 -k softirq --ring 1M --trigger 'softirq:NET.delay>1ms'
+	expect_in stderr "no softirq named 'NET'"
+	expect_no_instance
+}
+
+# follow_advice FILE PURPOSE
+follow_advice() {
+	# shellcheck disable=SC2046  # the words of a command
+	run_ok $(sed -n "s/.*$2: kwork-analyze //p" "$1") --csv
+}
+
+on_host() {
+	expect_in spike.err "'wakeup:ping.delay>600ms' fired: task ping ($(cat victim)) waited"
+	follow_advice spike.err 'to see why'
+	sed -n 2p stdout | grep -q "^1,$(cat victim),.*,task,stress-ng" || fail "not the hog: $(cat stdout)"
+	expect_between "the wait" "$(csv_sum cause_ns)" 590000000
+
+	expect_in run.err 'fired: softirq NET_RX (3) ran for'
+	follow_advice run.err 'to see it'
+	expect_in stdout ,softirq,NET_RX,3,
+}

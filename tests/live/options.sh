@@ -1,0 +1,48 @@
+# shellcheck shell=sh
+# The recorder's -b and --trigger, as far as they go before any BPF is loaded.
+# shellcheck source=tests/record/lib.sh
+. "${top_srcdir:?}/tests/record/lib.sh"
+
+record 0 -b -k 'softirq,workqueue?' --dry-run
+expect_stdout <<'END'
+back end: bpf
+sched:sched_switch
+irq:softirq_raise
+irq:softirq_entry
+irq:softirq_exit
+END
+refuses 1 'no tracepoints for the class workqueue' -b -k softirq,workqueue --dry-run
+for option in '-e block:*' -g '--ring 1M' '--backend perf'; do
+	# shellcheck disable=SC2086  # an option and its value
+	refuses 2 '-b keeps no events' -b $option --dry-run
+done
+refuses 2 'give -p to the report' -b -p 1 --dry-run
+refuses 2 'leave out --clock' -b --clock boot --dry-run
+
+for trigger in 'softirq.delay>2ms' ' irq:virtio0-req.0.runtime > 1.5us' 'wakeup:kworker/0:1.latency>1s' 'hcall:108.runtime>9ns'; do
+	record 0 --ring 1M --trigger "$trigger" --dry-run
+done
+
+# bad_trigger LIMIT MESSAGE
+bad_trigger() {
+	refuses 2 "$2" --ring 1M --trigger "$1" --dry-run
+}
+
+bad_trigger softirq.delay 'quote it'
+bad_trigger 'softirq>2ms' 'is not CLASS[:NAME].MEASURE>DURATION'
+bad_trigger 'softirqs.delay>2ms' "'softirqs' is not one of irq, softirq,"
+bad_trigger 'softirq.count>2ms' 'neither runtime nor delay'
+bad_trigger 'irq.delay>2ms' 'irq has no delay, only a runtime'
+bad_trigger 'wakeup.runtime>2ms' 'wakeup has no runtime, only a delay'
+bad_trigger 'softirq.delay>2' 'a unit of ns, us, ms or s'
+bad_trigger 'softirq:.delay>2ms' 'a name has 1 to 127 bytes'
+bad_trigger "irq:$(printf %0300d 0).runtime>2ms" 'too long'
+refuses 2 'give its size too' --trigger 'irq.runtime>1ms' --dry-run
+# shellcheck disable=SC2046  # nine options
+refuses 2 '8 is the most' --ring 1M $(seq -f '--trigger=irq.runtime>%gms' 9) --dry-run
+
+# This tracefs has no formats, so -b gets no further than them, and tries ftrace.
+record 1 -b -k softirq -d 1
+[ "$(grep -c '^kwork-record: no BPF: .*; using ftrace events instead$' stderr)" = 1 ] || fail "no word of the fallback"
+expect_in stderr 'cannot make an ftrace instance'
+[ ! -e kwork.sums ] || fail "a failure left a file"
