@@ -13,7 +13,8 @@ static const char *const totals_of[SUMMARY_TABLES] = {
 };
 
 static const char *const small_tables[] = {
-	"meta", "warnings", "cpus", "gaps", "tasks", "sources", "classes", "event_types", "symbols",
+	"meta",	   "warnings", "cpus",	      "gaps",	       "tasks",
+	"sources", "classes",  "event_types", "counter_types", "symbols",
 };
 
 struct summary_load {
@@ -225,7 +226,7 @@ static void finish_model(struct loader *loader)
 			cpu->last_time = cpu->since = model->now;
 		}
 	}
-	/* The programs always follow the switches, which self times need. */
+	/* The programs follow the switches wherever self times need them. */
 	model->has_sched_switch = model->follows_switches = true;
 	model_finish(model);
 	model->follows_switches = summary_has_timeline(loader->trace);

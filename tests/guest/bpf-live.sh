@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# -b and --live report on the running system, fall back to ftrace, and leave nothing behind.
+# -b reports on the running system, falls back to ftrace, and leaves nothing behind.
 # needs: analyzer
 # targets: x86-*
 
@@ -39,9 +39,8 @@ in_guest() {
 	programs_before=$(programs)
 	pings bpf kwork-analyze report -b -k softirq --interval 0.4 --csv
 	wait_for programs_are_gone
-	pings ftrace kwork-analyze latency --live -k softirq --interval 0.4 --csv
 	# In a user namespace, root may still use tracefs but not BPF.
-	pings refused unshare -r kwork-analyze report -b -k softirq --csv
+	pings refused unshare -r kwork-analyze latency -b -k softirq --interval 0.4 --csv
 	expect_no_instance
 
 	start_live killed kwork-analyze top -b --interval 0.3
@@ -63,13 +62,10 @@ overflows() {
 }
 
 on_host() {
-	for name in bpf ftrace refused; do
+	for name in bpf refused; do
 		cp $name.out stdout
 		# A reply may be taken in by its request's run.
 		expect_between "$name: NET_RX" "$(csv_sum count ^softirq,NET_RX,)" 10 20
-	done
-	for name in bpf ftrace; do
-		cp $name.out stdout
 		[ "$(grep -c ^class, stdout)" = 1 ] || fail "$name: not one header"
 		expect_between "$name: intervals with pings" "$(awk -F, '/NET_RX/ { print $NF }' stdout | sort -u | wc -l)" 2
 		expect_not_in $name.err warning

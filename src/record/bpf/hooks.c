@@ -1,7 +1,7 @@
 /*
  * While a tracepoint program runs, the kernel runs no other on that CPU, and the events of an
- * interrupt that arrives then would go uncounted. So events that fire with interrupts on get raw
- * tracepoint programs, which hold nothing off, and which see arguments in place of fields.
+ * interrupt that arrives then would go uncounted. So the classes that run with interrupts on get
+ * raw tracepoint programs, which hold nothing off, and which see arguments in place of fields.
  */
 #include "record/bpf/hooks.h"
 
@@ -19,7 +19,7 @@ static const struct rule {
 	enum naming naming;
 	/* Fields of tracepoint programs. */
 	const char *key, *number, *name, *function, *result, *duration;
-	/* Entry and exit are raw, with the key as their first argument. */
+	/* Its events get raw programs, with the key as their first argument. */
 	bool is_raw;
 	enum spot_kind raw_function;
 } rules[] = {
@@ -188,7 +188,7 @@ static int add_hook(struct hook_set *set, const struct rule *rule, const char *t
 	draft.hook->kind = (uint8_t)(set->kinds.count - 1);
 	draft.hook->raise = rule->raise_rule;
 	draft.hook->slot = rule->slot;
-	if (rule->is_raw && role != ROLE_RAISE)
+	if (rule->is_raw)
 		describe_raw(set, rule, &draft);
 	else
 		describe_fields(rule, &draft);
@@ -232,6 +232,15 @@ static int add_kind(struct hook_set *set, const struct rule *rule, const char *e
 	return add_hook(set, rule, exit, is_hcall ? ROLE_HCALL_EXIT : ROLE_EXIT, err);
 }
 
+bool hooks_have_task_runs(const struct hook_set *set)
+{
+	for (size_t i = 0; i < set->hooks.count; i++)
+		if (set->hooks.items[i].hook.role == ROLE_ENTRY &&
+		    set->hooks.items[i].hook.slot < TASK_SLOTS)
+			return true;
+	return false;
+}
+
 bool hooks_have_class(const struct hook_set *set, const char *class)
 {
 	for (size_t i = 1; i < set->kinds.count; i++)
@@ -258,9 +267,11 @@ int hooks_add_class(struct hook_set *set, const char *class, struct error *err)
 	return 0;
 }
 
-static int add_task_hook(struct hook_set *set, const char *tracepoint, enum hook_role role,
-			 struct error *err)
+int hooks_add_task_event(struct hook_set *set, enum hook_role role, struct error *err)
 {
+	const char *tracepoint = role == ROLE_SWITCH   ? "sched:sched_switch"
+				 : role == ROLE_WAKING ? "sched:sched_waking"
+						       : "sched:sched_wakeup_new";
 	struct draft draft;
 
 	for (size_t i = 0; i < set->hooks.count; i++)
@@ -280,14 +291,6 @@ static int add_task_hook(struct hook_set *set, const char *tracepoint, enum hook
 			draft.hook->task_name = string_spot(&draft, "next_comm");
 	}
 	return end_draft(&draft, err);
-}
-
-int hooks_add_tasks(struct hook_set *set, bool wakeups, struct error *err)
-{
-	if (add_task_hook(set, "sched:sched_switch", ROLE_SWITCH, err) < 0 ||
-	    add_task_hook(set, "sched:sched_wakeup_new", ROLE_BIRTH, err) < 0)
-		return -1;
-	return wakeups ? add_task_hook(set, "sched:sched_waking", ROLE_WAKING, err) : 0;
 }
 
 void hooks_free(struct hook_set *set)

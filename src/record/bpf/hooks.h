@@ -41,8 +41,10 @@ struct hook_set {
 int hooks_start(struct hook_set *set, const struct plan *plan, struct error *err);
 /* Hooks the planned events of @class, or of every class if it is NULL. Once is enough. */
 int hooks_add_class(struct hook_set *set, const char *class, struct error *err);
-/* Hooks context switches and births, and with @wakeups those too. Once is enough. */
-int hooks_add_tasks(struct hook_set *set, bool wakeups, struct error *err);
+/* @role is ROLE_SWITCH, ROLE_WAKING or ROLE_BIRTH. Once is enough. */
+int hooks_add_task_event(struct hook_set *set, enum hook_role role, struct error *err);
+/* Whether any class's runs can leave a CPU with their task. */
+bool hooks_have_task_runs(const struct hook_set *set);
 bool hooks_have_class(const struct hook_set *set, const char *class);
 bool plan_has_tracepoint(const struct plan *plan, const char *tracepoint);
 void hooks_free(struct hook_set *set);

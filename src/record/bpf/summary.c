@@ -40,14 +40,18 @@ static bool wants_timeline(const struct options *options)
 static int plan_hooks(struct summing *summing, const struct recording *recording, struct error *err)
 {
 	struct hook_set *set = &summing->probes.set;
-	bool times_tasks = summing->harvest.has_timeline, parks_runs = false;
+	bool times_tasks = summing->harvest.has_timeline;
 
 	if (hooks_start(set, recording->plan, err) < 0 || hooks_add_class(set, NULL, err) < 0)
 		return -1;
-	for (size_t i = 0; i < set->hooks.count; i++)
-		parks_runs |= set->hooks.items[i].hook.role == ROLE_ENTRY &&
-			      set->hooks.items[i].hook.slot < TASK_SLOTS;
-	if (hooks_add_tasks(set, false, err) < 0)
+
+	bool parks_runs = hooks_have_task_runs(set);
+	bool has_tasks = times_tasks || hooks_have_class(set, "hcall");
+
+	/* With no hook at all, there would be no maps. */
+	if (((times_tasks || parks_runs || !set->hooks.count) &&
+	     hooks_add_task_event(set, ROLE_SWITCH, err) < 0) ||
+	    (has_tasks && hooks_add_task_event(set, ROLE_BIRTH, err) < 0))
 		return -1;
 	for (size_t i = 0; i < set->hooks.count; i++) {
 		struct hook *hook = &set->hooks.items[i].hook;
@@ -119,7 +123,8 @@ static int summary_open(struct recording *recording, struct error *err)
 static int summary_start(struct recording *recording, struct error *err)
 {
 	struct summing *summing = recording->state;
-	int64_t start = clock_ns(CLOCK_MONOTONIC), duration = recording->options->duration_ns;
+	int64_t start = clock_ns(CLOCK_MONOTONIC) + SETTLE_NS;
+	int64_t duration = recording->options->duration_ns;
 
 	if (probes_set_window(&summing->probes, start, duration ? start + duration : INT64_MAX,
 			      err) < 0)

@@ -38,7 +38,12 @@ static int add_hooks(struct hook_set *set, const struct trigger *trigger, struct
 				 "the ring would lack its events: -k leaves out %s, or this kernel "
 				 "has none",
 				 class);
-	return hooks_add_tasks(set, is_wakeup(trigger), err);
+	if (is_wakeup(trigger) && (hooks_add_task_event(set, ROLE_WAKING, err) < 0 ||
+				   hooks_add_task_event(set, ROLE_BIRTH, err) < 0))
+		return -1;
+	return is_wakeup(trigger) || hooks_have_task_runs(set)
+		       ? hooks_add_task_event(set, ROLE_SWITCH, err)
+		       : 0;
 }
 
 static bool times_it(const struct hook_set *set, const struct hook *hook,
@@ -121,7 +126,7 @@ static int set_limits(struct watch *watch, const struct trigger *trigger, uint32
 		struct limit limit = { .ns = (uint64_t)trigger->ns, .trigger = index };
 
 		hook->interval_ns = INT64_MAX;
-		hook->parks_runs = true;
+		hook->parks_runs = hooks_have_task_runs(set);
 		hook->times_wakeups |= is_wakeup(trigger);
 		if (!times_it(set, hook, trigger))
 			continue;
