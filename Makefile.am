@@ -7,7 +7,9 @@ dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE README.md bootstrap samples
+EXTRA_DIST = LICENSE README.md bootstrap samples \
+	debian/changelog debian/control debian/copyright debian/kwork-analyze.install \
+	debian/kwork-record.install debian/rules debian/source/format
 
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) -I$(srcdir)/src \
 	$(FORMATS_CFLAGS) $(ANALYZER_CFLAGS)
@@ -27,4 +29,6 @@ include src/convert/Makemodule.am
 include src/analyze/Makemodule.am
 include queries/Makemodule.am
 endif
+include docs/Makemodule.am
+include completion/Makemodule.am
 include tests/Makemodule.am
