@@ -80,7 +80,7 @@ static void take_fact(void *context, const void *fact)
 
 		if (summing->wants_whole)
 			summing->measure->add(&summing->whole, fact);
-		if (!feed->wants_blocks)
+		if (!feed->table || !feed->wants_blocks)
 			continue;
 		summing->measure->add(&summing->block, fact);
 

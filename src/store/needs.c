@@ -10,8 +10,9 @@
 static size_t lower_case(char *lower, const char *name, size_t size)
 {
 	size = MIN(size, LONGEST_NAME);
+	memcpy(lower, name, size);
 	for (size_t i = 0; i < size; i++)
-		lower[i] = (char)tolower((unsigned char)name[i]);
+		lower[i] = (char)tolower((unsigned char)lower[i]);
 	lower[size] = '\0';
 	return size;
 }
