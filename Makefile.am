@@ -28,6 +28,7 @@ include src/output/Makemodule.am
 include src/convert/Makemodule.am
 include src/analyze/Makemodule.am
 include queries/Makemodule.am
+include src/html/Makemodule.am
 endif
 include docs/Makemodule.am
 include completion/Makemodule.am

@@ -21,6 +21,7 @@ const struct command *const commands[] = {
 	&events_command,
 	&info_command,
 	&import_command,
+	&html_command,
 	&export_command,
 	&convert_command,
 	&sql_command,

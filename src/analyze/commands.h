@@ -14,7 +14,7 @@ extern const struct command explain_command, hist_command, diff_command, check_c
 extern const struct command counters_command, script_command;
 extern const struct command events_command, info_command;
 extern const struct command import_command, sql_command, queries_command;
-extern const struct command export_command, convert_command;
+extern const struct command html_command, export_command, convert_command;
 extern const struct command record_command, help_command;
 
 /* NULL if there is none. As in perf kwork, three letters are enough for its commands. */

@@ -144,7 +144,7 @@ void cell_put_csv(struct sink *sink, const struct cell *cell, bool guard)
 		put_value(sink, cell);
 }
 
-static void put_json_text(struct sink *sink, const char *text, size_t size)
+static void put_json_text(struct sink *sink, const char *text, size_t size, bool in_html)
 {
 	for (size_t at = 0, step; at < size; at += MAX(step, 1)) {
 		uint32_t code = (uint8_t)text[at];
@@ -154,7 +154,7 @@ static void put_json_text(struct sink *sink, const char *text, size_t size)
 			sink_printf(sink, "\\\\x%02x", (uint8_t)text[at]);
 		else if (code == '"' || code == '\\')
 			sink_put(sink, (char[]){ '\\', (char)code }, 2);
-		else if (is_control(code))
+		else if (is_control(code) || (in_html && code == '<'))
 			sink_printf(sink, "\\u%04x", code);
 		else
 			sink_put(sink, text + at, step);
@@ -172,9 +172,20 @@ void cell_put_json(struct sink *sink, const struct cell *cell)
 	} else {
 		sink_put_char(sink, '"');
 		if (cell->type == CELL_TEXT)
-			put_json_text(sink, cell->bytes, cell->size);
+			put_json_text(sink, cell->bytes, cell->size, false);
 		else
 			put_value(sink, cell);
 		sink_put_char(sink, '"');
 	}
+}
+
+void cell_put_json_in_html(struct sink *sink, const struct cell *cell)
+{
+	if (cell->type != CELL_TEXT) {
+		cell_put_json(sink, cell);
+		return;
+	}
+	sink_put_char(sink, '"');
+	put_json_text(sink, cell->bytes, cell->size, true);
+	sink_put_char(sink, '"');
 }

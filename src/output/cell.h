@@ -41,3 +41,5 @@ size_t cell_put_text(struct sink *sink, const struct cell *cell);
 /* RFC 4180. With @guard, text that a spreadsheet would run as a formula gets a leading '. */
 void cell_put_csv(struct sink *sink, const struct cell *cell, bool guard);
 void cell_put_json(struct sink *sink, const struct cell *cell);
+/* The same with no <, so that no text can end the script element that holds it. */
+void cell_put_json_in_html(struct sink *sink, const struct cell *cell);

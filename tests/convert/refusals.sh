@@ -1,5 +1,5 @@
 #!/bin/sh
-# What convert and export refuse, and that a failure leaves every file as it was.
+# What convert, export and html refuse, and that a failure leaves every file as it was.
 # shellcheck source=tests/convert/common.sh
 . "${top_srcdir:?}/tests/convert/common.sh"
 
@@ -8,7 +8,7 @@ make_trace counter.dat --clock counter <work.script
 make_trace folder.data --threads <work.script
 run_ok import work.dat -o work.db
 cp work.dat original
-echo old | tee old.dat old.data old.json >old.folded
+echo old | tee old.html old.dat old.data old.json >old.folded
 
 while IFS='|' read -r expected text arguments; do
 	# shellcheck disable=SC2086  # a list of words
@@ -37,6 +37,10 @@ done <<END
 1|No space left|convert work.dat --to perf.data -o /dev/full
 1|No space left|convert work.dat --to trace.dat -o /dev/full
 1|No space left|convert work.dat --to perfetto --compression gzip -o /dev/full
+2|needs -o|html work.dat
+1|is the input|html work.dat -o work.dat
+1|does not count time|html counter.dat -o old.html
+1|outside the trace|html work.dat --time 5,6 -o old.html
 2|needs -o|export work.dat
 2|kwork|export work.dat --table kwrok -o out
 2|would both be|export work.dat work.dat -o out

@@ -1,0 +1,37 @@
+-- The top of the page. In this folder, a section's `head` names the dataset that its rows become.
+
+--: include parts/always
+
+--: setup
+CREATE TEMP VIEW shown AS
+SELECT max(from_ns, coalesce((SELECT value FROM meta WHERE key = 'first_ns'), 0)) AS from_ns,
+  min(to_ns, coalesce((SELECT value FROM meta WHERE key = 'last_ns'), 0)) AS to_ns, all_cpus
+FROM selection;
+
+-- The origin is text, since it may have more digits than a number of JavaScript.
+--: rows
+--: head "window"
+SELECT CAST(from_ns AS TEXT) AS origin, max(to_ns - from_ns, 1) AS span_ns,
+  :from_ns > 0 OR :to_ns < 9223372036854775807 AS is_cut,
+  iif(all_cpus, NULL, (SELECT group_concat(cpu) FROM selected_cpus)) AS chosen_cpus
+FROM shown;
+
+--: rows
+--: head "cpus"
+WITH lost AS (
+  SELECT c.cpu, max(start_ns, from_ns) AS first, min(end_ns, to_ns) AS last
+  FROM shown, selected_cpus AS c JOIN gaps AS g ON coalesce(g.cpu, c.cpu) = c.cpu
+  WHERE cause <> 'throttled' AND end_ns >= from_ns AND start_ns <= to_ns
+), parts AS ( -- Gaps may overlap, and their time counts once.
+  SELECT cpu, max(0, last - max(first, coalesce(max(last) OVER (
+    PARTITION BY cpu ORDER BY first, last ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), first))) AS ns
+  FROM lost
+)
+SELECT cpu, count(ns) AS gaps, coalesce(sum(ns), 0) AS lost_ns FROM selected_cpus LEFT JOIN parts USING (cpu) GROUP BY cpu;
+
+--: rows
+--: head "shares"
+SELECT CASE WHEN class IN ('task', 'idle', 'unknown') THEN class WHEN tag = 2 THEN 'irq' WHEN tag = 1 THEN 'softirq'
+  ELSE 'work' END AS kind, total(total_ns) AS ns
+FROM timeline_totals JOIN sources AS s ON s.id = source
+WHERE cpu IS NOT NULL AND NOT (SELECT value FROM meta WHERE key = 'skewed') GROUP BY kind;

@@ -1,0 +1,35 @@
+// The datasets that kwork-analyze put in the page. Moments are nanoseconds from `origin`.
+
+const datasets = JSON.parse(document.getElementById("data").textContent);
+
+/** A dataset's rows as objects; none if the trace could not answer it. */
+export function rowsOf(name) {
+  const { columns = [], rows = [] } = datasets[name] ?? {};
+  return rows.map((row) => Object.fromEntries(columns.map((column, i) => [column, row[i]])));
+}
+
+/** How many rows there were before the page's limit. */
+export function totalOf(name) {
+  return datasets[name]?.total ?? 0;
+}
+
+export function notesOf(part) {
+  return rowsOf("notes")
+    .filter((note) => note.part === part)
+    .map((note) => note.text);
+}
+
+export const [input] = rowsOf("input");
+export const [shown] = rowsOf("window");
+export const traceOrigin = BigInt(shown.origin);
+
+/** What can hold a CPU, in the order of the numbers in `bins` and `holders`. Each key is a colour. */
+export const KINDS = [
+  { key: "task", title: "task" },
+  { key: "work", title: "work item" },
+  { key: "softirq", title: "softirq" },
+  { key: "irq", title: "hard irq" },
+  { key: "idle", title: "idle" },
+  { key: "unknown", title: "unknown or lost" },
+];
+export const [TASK, WORK, SOFTIRQ, IRQ, IDLE, UNKNOWN] = KINDS.keys();

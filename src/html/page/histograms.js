@@ -1,0 +1,85 @@
+import { rowsOf } from "./data.js";
+import { addTooltip, byId, element } from "./dom.js";
+import { formatCount, formatDuration, formatRoughly, printable } from "./format.js";
+
+const HISTOGRAMS = [
+  { title: "Tasks' waits for a CPU", data: "wait", color: "task" },
+  { title: "Softirq delay", data: "delay", class: "softirq", color: "softirq" },
+  { title: "Work item delay", data: "delay", class: "workqueue", color: "work" },
+  { title: "hrtimer delay", data: "delay", class: "hrtimer", color: "irq" },
+  { title: "Irq runtime", data: "run", class: "irq", color: "irq" },
+  { title: "Softirq runtime", data: "run", class: "softirq", color: "softirq" },
+  { title: "Work item runtime", data: "run", class: "workqueue", color: "work" },
+  { title: "Vector runtime", data: "run", class: "vector", color: "irq" },
+  { title: "NMI runtime", data: "run", class: "nmi", color: "irq" },
+  { title: "Tasklet runtime", data: "run", class: "tasklet", color: "softirq" },
+  { title: "Timer runtime", data: "run", class: "timer", color: "softirq" },
+  { title: "hrtimer runtime", data: "run", class: "hrtimer", color: "irq" },
+  { title: "Hypervisor calls", data: "hcall", color: "work" },
+];
+
+function bucketStart(bucket) {
+  return bucket ? 2 ** (bucket - 1) : 0;
+}
+
+function countsOf(rows, series) {
+  const keys = new Set(series.map(({ key }) => key));
+  const counts = new Map();
+  for (const { bucket, count } of rows.filter(({ key }) => keys.has(key))) {
+    counts.set(bucket, (counts.get(bucket) ?? 0) + count);
+  }
+  return counts;
+}
+
+/** Bucket 0, durations of no length, stands next to the first bucket in use. */
+function axisOf(counts) {
+  const used = [...counts.keys()].filter(Boolean);
+  const first = Math.min(...used);
+  const axis = used.length ? Array.from({ length: Math.max(...used) - first + 1 }, (_, i) => first + i) : [];
+  return counts.has(0) ? [0, ...axis] : axis;
+}
+
+function drawBars(counts, axis, color) {
+  const tallest = Math.log(2 * Math.max(...counts.values()));
+  const labelStep = Math.ceil(axis.length / 5);
+  const texts = [];
+  const bars = axis.map((bucket, i) => {
+    const count = counts.get(bucket) ?? 0;
+    const height = count ? (100 * Math.log(2 * count)) / tallest : 0;
+    const range = bucket ? `${formatRoughly(bucketStart(bucket))} to ${formatRoughly(2 ** bucket)}` : "0 ns";
+    const fill = element("div", { class: "fill", style: `height: ${height}%; background: var(--${color})` });
+    const label = i % labelStep ? "" : element("span", { class: "quiet" }, formatRoughly(bucketStart(bucket)));
+    const bar = element("div", {}, fill, label);
+    texts.push(`${range}: ${formatCount(count)}`);
+    addTooltip(bar, () => texts[i]);
+    return bar;
+  });
+  return element("div", { class: "bars", role: "img", "aria-label": texts.join("; ") }, ...bars);
+}
+
+function histogramFigure({ title, color }, rows, series) {
+  const options = series.map(({ label }) => element("option", {}, printable(label)));
+  const choice = element("select", { "aria-label": `${title}: whose` }, element("option", {}, "all"), ...options);
+  const axis = axisOf(countsOf(rows, series));
+  const body = element("div", {});
+  const draw = () => {
+    const chosen = choice.selectedIndex ? [series[choice.selectedIndex - 1]] : series;
+    const counts = countsOf(rows, chosen);
+    const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
+    const facts = `${formatCount(total)} in all, the longest ${formatDuration(chosen[0].max_ns)}`;
+    body.replaceChildren(drawBars(counts, axis, color), element("p", { class: "quiet" }, facts));
+  };
+  choice.addEventListener("change", draw);
+  draw();
+  return element("figure", {}, element("figcaption", {}, title, choice), body);
+}
+
+export function showHistograms() {
+  for (const histogram of HISTOGRAMS) {
+    const series = rowsOf(`${histogram.data}_series`).filter((each) => each.class === histogram.class);
+    if (series.length) {
+      byId("histogram-list").append(histogramFigure(histogram, rowsOf(`${histogram.data}_histograms`), series));
+    }
+  }
+  byId("histograms").hidden = !byId("histogram-list").children.length;
+}

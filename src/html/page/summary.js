@@ -1,0 +1,52 @@
+import { input, KINDS, notesOf, rowsOf, shown, WORK } from "./data.js";
+import { byId, element, swatch } from "./dom.js";
+import { formatCount, formatDuration, formatMoment, formatShare, printable } from "./format.js";
+
+function addTile(title, value, key) {
+  const name = element("dt", { class: "quiet" }, key ? swatch(key) : "", title);
+  byId("tiles").append(element("div", { class: "tile" }, name, element("dd", {}, value)));
+}
+
+function showLosses(cpus) {
+  const hit = cpus.filter((cpu) => cpu.gaps);
+  const texts = notesOf("html/summary").map(printable);
+  if (hit.length) {
+    const coverage = hit.map(({ cpu, lost_ns }) => `CPU ${cpu} ${formatShare(1 - lost_ns / shown.span_ns)}`);
+    texts.push(`time covered on the CPUs that lost events: ${coverage.join(", ")}`);
+  }
+  for (const text of texts) {
+    byId("warnings").append(element("p", { class: "warning" }, element("b", {}, "Warning: "), text));
+  }
+}
+
+export function showSummary() {
+  const facts = Object.fromEntries(rowsOf("info").map(({ key, value }) => [key, value]));
+  const cpus = rowsOf("cpus");
+  const wholeNs = shown.span_ns * cpus.length;
+  const name = printable(input.name.replace(/\/+$/, "").split("/").pop());
+  const about = [facts.hostname, facts.kernel && `Linux ${facts.kernel}`, facts.arch, facts.format];
+  about.push(`${formatMoment(0, 6)} to ${formatMoment(shown.span_ns, 6)} s`);
+  document.title = `${name} · kwork`;
+  byId("title").textContent = name;
+  byId("machine").textContent = about.filter(Boolean).map(printable).join(" · ");
+  byId("footer").textContent = `Made by kwork-analyze ${input.version}.`;
+
+  addTile("Time span", formatDuration(shown.span_ns));
+  addTile("CPUs", formatCount(cpus.length || facts.cpus));
+  addTile(shown.is_cut || shown.chosen_cpus !== null ? "Events in the file" : "Events", formatCount(facts.events));
+  if (cpus.length) {
+    const covered = 1 - cpus.reduce((sum, cpu) => sum + cpu.lost_ns, 0) / wholeNs;
+    // Rounding must not hide a loss.
+    addTile("Covered", cpus.some((cpu) => cpu.gaps) ? formatShare(Math.min(covered, 0.999)) : "100%");
+  }
+  const shares = new Map(rowsOf("shares").map(({ kind, ns }) => [kind, ns / wholeNs]));
+  for (const { key, title } of KINDS.slice(WORK, WORK + 3).reverse()) {
+    if (shares.has(key)) {
+      addTile(`In ${title}s`, formatShare(shares.get(key)), key);
+    }
+  }
+  for (const wait of rowsOf("waits").slice(0, 1)) {
+    addTile("Worst wait", formatDuration(wait.latency_ns));
+  }
+  showLosses(cpus);
+}

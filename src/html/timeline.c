@@ -1,0 +1,344 @@
+#include "html/timeline.h"
+
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/intern.h"
+#include "base/limits.h"
+
+#define MOST_CELLS 49152
+#define MOST_BINS 8192
+#define FEWEST_BINS 16
+#define WHOLE_SHARE 10000
+
+/* The page's script lists them in this order. */
+enum holder_kind {
+	KIND_TASK,
+	KIND_WORK,
+	KIND_SOFTIRQ,
+	KIND_IRQ,
+	KIND_IDLE,
+	KIND_UNKNOWN, /* what the others leave of a bin */
+};
+
+/* One bin of one CPU. */
+struct bin {
+	int64_t ns[KIND_UNKNOWN];
+	int64_t stretches;
+	bool is_detailed;
+};
+
+struct lane {
+	int64_t cpu;
+	struct bin *bins;
+	struct buffer detail; /* rows of the dataset; the last is open */
+	int64_t detail_end;
+};
+
+struct stretch {
+	struct lane *lane;
+	int64_t start, end; /* from the start of the window */
+	int64_t source, task;
+	enum holder_kind kind;
+};
+
+struct overview {
+	const struct timeline_request *request;
+	int64_t span, bin_ns, bin_count;
+	int64_t budget;
+	ARRAY(struct lane) lanes;
+	struct map lane_by_cpu;
+	struct map kind_by_source; /* the kind plus 1 */
+	struct intern_set holders;
+	ARRAY(const int64_t *) holder_keys;
+	struct arena arena;
+};
+
+static int add_lanes(struct overview *view, sqlite3 *db, struct error *err)
+{
+	sqlite3_stmt *cpus = sql_prepare(db, err, "SELECT cpu FROM selected_cpus ORDER BY cpu");
+	int status = cpus ? 1 : -1;
+
+	while (status > 0 && (status = sql_step(cpus, err)) > 0) {
+		struct lane *lane = array_push(&view->lanes);
+
+		if (lane)
+			lane->cpu = sqlite3_column_int64(cpus, 0);
+		else
+			status = error_no_memory(err);
+	}
+	sqlite3_finalize(cpus);
+
+	int64_t bins =
+		MIN(MAX(MOST_CELLS / ((int64_t)view->lanes.count + 1), FEWEST_BINS), MOST_BINS);
+
+	view->bin_ns = (view->span + bins - 1) / bins;
+	view->bin_count = (view->span + view->bin_ns - 1) / view->bin_ns;
+	for (size_t i = 0; status == 0 && i < view->lanes.count; i++) {
+		struct lane *lane = &view->lanes.items[i];
+
+		lane->bins =
+			arena_alloc(&view->arena, (size_t)view->bin_count * sizeof(struct bin));
+		if (!lane->bins || !map_put(&view->lane_by_cpu, (uint64_t)lane->cpu, lane))
+			status = error_no_memory(err);
+	}
+	return status;
+}
+
+static int sort_sources(struct overview *view, sqlite3 *db, struct error *err)
+{
+	sqlite3_stmt *sources = sql_prepare(
+		db, err,
+		"SELECT id, 1 + CASE class WHEN 'task' THEN %d WHEN 'idle' THEN %d WHEN 'unknown' "
+		"THEN %d ELSE %d END FROM sources",
+		KIND_TASK, KIND_IDLE, KIND_UNKNOWN, KIND_WORK);
+	int status = sources ? 1 : -1;
+
+	while (status > 0 && (status = sql_step(sources, err)) > 0)
+		if (!map_put(&view->kind_by_source, (uint64_t)sqlite3_column_int64(sources, 0),
+			     (void *)(uintptr_t)sqlite3_column_int(sources, 1)))
+			status = error_no_memory(err);
+	sqlite3_finalize(sources);
+	return status;
+}
+
+/* False if the row lies outside the selection. */
+static bool read_stretch(const struct overview *view, sqlite3_stmt *row, struct stretch *stretch)
+{
+	int64_t time = sqlite3_column_int64(row, 0), duration = sqlite3_column_int64(row, 1);
+
+	if ((uint64_t)time >= LIMIT_TIME || (uint64_t)duration >= LIMIT_TIME)
+		return false;
+	stretch->lane = map_get(&view->lane_by_cpu, (uint64_t)sql_integer(row, 2));
+	stretch->start = MAX(time - view->request->from, 0);
+	stretch->end = MIN(time + duration - view->request->from, view->span);
+	stretch->source = sqlite3_column_int64(row, 3);
+
+	uintptr_t kind = (uintptr_t)map_get(&view->kind_by_source, (uint64_t)stretch->source);
+
+	stretch->kind = kind ? (enum holder_kind)(kind - 1) : KIND_UNKNOWN;
+	if (stretch->kind == KIND_WORK)
+		stretch->kind += MIN((unsigned)sqlite3_column_int(row, 4), 2);
+	return stretch->lane && stretch->start < stretch->end;
+}
+
+static int scan(struct overview *view, sqlite3 *db,
+		bool (*take)(struct overview *view, struct stretch *stretch, sqlite3_stmt *row),
+		struct error *err)
+{
+	sqlite3_stmt *rows = sql_prepare(
+		db, err,
+		"SELECT time_ns, duration_ns, cpu, source, level, task FROM blocks AS b "
+		"CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id "
+		"WHERE b.totals = 'timeline_totals' AND b.last_ns > %lld AND b.first_ns < %lld",
+		(long long)view->request->from, (long long)view->request->to);
+	int status = rows ? 1 : -1;
+	struct stretch stretch;
+
+	while (status > 0 && (status = sql_step(rows, err)) > 0)
+		if (read_stretch(view, rows, &stretch) && !take(view, &stretch, rows))
+			status = error_no_memory(err);
+	sqlite3_finalize(rows);
+	return status;
+}
+
+static bool add_to_bins(struct overview *view, struct stretch *stretch, sqlite3_stmt *row)
+{
+	int64_t at = stretch->start / view->bin_ns;
+
+	(void)row;
+	stretch->lane->bins[at].stretches++;
+	for (int64_t start = stretch->start, end; start < stretch->end; start = end, at++) {
+		end = MIN(stretch->end, (at + 1) * view->bin_ns);
+		if (stretch->kind != KIND_UNKNOWN)
+			stretch->lane->bins[at].ns[stretch->kind] += end - start;
+	}
+	return true;
+}
+
+static void choose_bin(struct overview *view, struct lane *lane, int64_t at)
+{
+	if (!lane || at < 0 || at >= view->bin_count || lane->bins[at].is_detailed)
+		return;
+
+	/* A bin counts the stretches that start in it. One more reaches in from before. */
+	int64_t cost = lane->bins[at].stretches + (at && !lane->bins[at - 1].is_detailed);
+
+	if (cost > view->budget)
+		return;
+	lane->bins[at].is_detailed = true;
+	view->budget -= cost;
+	/* The next bin has paid for the stretch that the two share. */
+	view->budget += at + 1 < view->bin_count && lane->bins[at + 1].is_detailed;
+}
+
+/* The bins at @distance from an anchor; at 0, those that it covers. */
+static void choose_ring(struct overview *view, const struct timeline_anchor *anchor,
+			struct lane *lane, int64_t distance)
+{
+	int64_t first = (anchor->start - view->request->from) / view->bin_ns;
+	int64_t last = (anchor->end - view->request->from) / view->bin_ns;
+
+	for (int64_t at = MIN(last, view->bin_count); !distance && at >= MAX(first, 0); at--)
+		choose_bin(view, lane, at);
+	choose_bin(view, lane, first - distance);
+	choose_bin(view, lane, last + distance);
+}
+
+static void choose_detail(struct overview *view)
+{
+	const struct timeline_anchor *anchors = view->request->anchors.items;
+	size_t count = view->request->anchors.count;
+	/* An anchor's own CPU is this many rings ahead of the others. */
+	const int64_t lead = 2;
+
+	for (int64_t ring = 0; ring < view->bin_count + lead && view->budget; ring++) {
+		for (size_t i = 0; i < count; i++)
+			choose_ring(view, &anchors[i],
+				    map_get(&view->lane_by_cpu, (uint64_t)anchors[i].cpu), ring);
+		for (size_t i = 0; ring >= lead && i < count; i++)
+			for (size_t lane = 0; lane < view->lanes.count; lane++)
+				choose_ring(view, &anchors[i], &view->lanes.items[lane],
+					    ring - lead);
+	}
+	for (int64_t at = 0; at < view->bin_count; at++)
+		for (size_t lane = 0; lane < view->lanes.count; lane++)
+			choose_bin(view, &view->lanes.items[lane], at);
+}
+
+static bool add_to_detail(struct overview *view, struct stretch *stretch, sqlite3_stmt *row)
+{
+	struct lane *lane = stretch->lane;
+	bool is_wanted = false;
+
+	for (int64_t at = stretch->start / view->bin_ns; at * view->bin_ns < stretch->end; at++)
+		is_wanted |= lane->bins[at].is_detailed;
+	if (!is_wanted)
+		return true;
+
+	/* Naming the task under each irq would multiply the holders. */
+	bool has_task = stretch->kind == KIND_TASK || stretch->kind == KIND_WORK;
+	const int64_t key[] = { stretch->kind, stretch->source,
+				has_task ? sqlite3_column_int64(row, 5) : 0 };
+	struct interned *holder = intern(&view->holders, key, sizeof(key));
+
+	if (!holder || !array_extend_to(&view->holder_keys, holder->id))
+		return false;
+	view->holder_keys.items[holder->id - 1] = (const int64_t *)holder->bytes;
+	if (!lane->detail.size || lane->detail_end != stretch->start)
+		buffer_printf(&lane->detail, "%s%lld,%lld,[", lane->detail.size ? "]],\n[" : "",
+			      (long long)lane->cpu, (long long)stretch->start);
+	else
+		buffer_put_text(&lane->detail, ",");
+	buffer_printf(&lane->detail, "%lld,%u", (long long)(stretch->end - stretch->start),
+		      holder->id - 1);
+	lane->detail_end = stretch->end;
+	return !lane->detail.failed;
+}
+
+static void put_bins(const struct overview *view, const struct lane *lane, struct sink *sink)
+{
+	sink_printf(sink, "%lld,[", (long long)lane->cpu);
+	for (int64_t at = 0; at < view->bin_count; at++) {
+		double width = (double)MIN(view->bin_ns, view->span - at * view->bin_ns);
+		int64_t ns = 0, shares = 0;
+
+		/* Rounding the running sum keeps a full bin full. */
+		for (int kind = 0; kind < KIND_UNKNOWN; kind++) {
+			int64_t before = shares;
+
+			ns += lane->bins[at].ns[kind];
+			shares = (int64_t)(MIN((double)ns / width, 1) * WHOLE_SHARE + 0.5);
+			sink_put_text(sink, at || kind ? "," : "");
+			sink_put_integer(sink, shares - before);
+		}
+	}
+	sink_put_text(sink, "]]");
+}
+
+static void put_lanes(struct datasets *out, const struct overview *view)
+{
+	dataset_open(out, "grid", "\"bin_ns\",\"bins\",\"whole_share\"");
+	dataset_next_row(out);
+	sink_printf(out->sink, "%lld,%lld,%d]", (long long)view->bin_ns, (long long)view->bin_count,
+		    WHOLE_SHARE);
+	dataset_close(out);
+	dataset_open(out, "bins", "\"cpu\",\"shares\"");
+	for (size_t i = 0; i < view->lanes.count; i++) {
+		dataset_next_row(out);
+		put_bins(view, &view->lanes.items[i], out->sink);
+	}
+	dataset_close(out);
+	dataset_open(out, "detail", "\"cpu\",\"start_ns\",\"durations_and_holders\"");
+	for (size_t i = 0; i < view->lanes.count; i++) {
+		const struct buffer *detail = &view->lanes.items[i].detail;
+
+		if (!detail->size)
+			continue;
+		dataset_next_row(out);
+		sink_put(out->sink, detail->data, detail->size);
+		sink_put_text(out->sink, "]]");
+	}
+	dataset_close(out);
+}
+
+static int put_holders(struct datasets *out, const struct overview *view, sqlite3 *db,
+		       struct error *err)
+{
+	sqlite3_stmt *names =
+		sql_prepare(db, err,
+			    "SELECT iif(class = 'task', comm, label), tid FROM (SELECT 1) "
+			    "LEFT JOIN sources AS s ON s.id = ? LEFT JOIN tasks AS t ON t.id = ?");
+	int status = names ? 1 : -1;
+
+	dataset_open(out, "holders", "\"kind\",\"name\",\"tid\"");
+	for (size_t i = 0; status > 0 && i < view->holder_keys.count; i++) {
+		const int64_t *key = view->holder_keys.items[i];
+
+		sqlite3_reset(names);
+		sqlite3_bind_int64(names, 1, key[1]);
+		sqlite3_bind_int64(names, 2, key[2]);
+		status = sql_step(names, err);
+
+		struct cell name = text_cell(sql_text(names, 0));
+
+		dataset_next_row(out);
+		sink_printf(out->sink, "%lld,", (long long)key[0]);
+		cell_put_json_in_html(out->sink, &name);
+		sink_printf(out->sink, ",%d]", sqlite3_column_int(names, 1));
+	}
+	dataset_close(out);
+	sqlite3_finalize(names);
+	return MIN(status, 0);
+}
+
+static int put_timeline(struct datasets *out, struct overview *view, sqlite3 *db, struct error *err)
+{
+	if (add_lanes(view, db, err) < 0 || sort_sources(view, db, err) < 0 ||
+	    scan(view, db, add_to_bins, err) < 0)
+		return -1;
+	choose_detail(view);
+	if (scan(view, db, add_to_detail, err) < 0)
+		return -1;
+	put_lanes(out, view);
+	return put_holders(out, view, db, err);
+}
+
+int timeline_put(struct datasets *out, sqlite3 *db, const struct timeline_request *request,
+		 struct error *err)
+{
+	struct overview view = { .request = request,
+				 .span = MAX(request->to - request->from, 1),
+				 .budget = request->most_stretches };
+	int status = put_timeline(out, &view, db, err);
+
+	for (size_t i = 0; i < view.lanes.count; i++)
+		buffer_free(&view.lanes.items[i].detail);
+	free(view.lanes.items);
+	free(view.holder_keys.items);
+	map_free(&view.lane_by_cpu);
+	map_free(&view.kind_by_source);
+	intern_free(&view.holders);
+	arena_free(&view.arena);
+	return status;
+}
