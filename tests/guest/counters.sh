@@ -18,8 +18,9 @@ in_guest() {
 	perf report -i leader.data --stdio --sort comm,dso >leader.report 2>stderr || fail "perf report"
 	expect_in leader.report busybox
 
-	record 0 -k none -e context-switches -e sched:sched_switch -o switches.data -- sh -c "$busy"
+	record 0 -k sched -e context-switches -e '{sched:sched_switch,cpu-clock}:S' -o switches.data -- sh -c "$busy"
 	perf script -i switches.data -F period,event >switches.text 2>stderr || fail "perf script: switches.data"
+	! grep sched_switch switches.text | grep -v '^ *1 ' || fail "a sample's counts span several slices"
 
 	kwork-record --list >list
 	expect_in list 'context-switches OR cs'
@@ -39,10 +40,12 @@ in_guest() {
 	perf script -i counted.data -F period,event >counted.text 2>stderr || fail "perf script: counted.data"
 }
 
-# expect_perf_total NAME EVENT: perf prints periods for it, whose sum is left in $total.
+# expect_perf_total NAME EVENT: the analyzer's total is the sum of the periods that perf prints.
 expect_perf_total() {
 	total=$(awk -v event="$2:" '$2 == event { sum += $1 } END { printf "%.0f", sum }' "$1.text")
 	expect_between "perf's $2" "$total" 1
+	run_ok counters --csv "$1.data"
+	expect_between "$2" "$(csv_sum total "^$2,")" "$total" "$total"
 }
 
 on_host() {

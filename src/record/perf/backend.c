@@ -204,10 +204,12 @@ static uint64_t now(const struct perf *perf)
 static int perf_start(struct recording *recording, struct error *err)
 {
 	struct perf *perf = recording->state;
-	int status = event_set_switch(&perf->set, true, err);
 
+	if (event_set_switch(&perf->set, false, true, err) < 0)
+		return -1;
 	perf->window = (struct time_window){ now(perf), UINT64_MAX };
-	return status;
+	/* None of their samples may fall before the window, or the next would take its counts. */
+	return event_set_switch(&perf->set, true, true, err);
 }
 
 static int perf_tick(struct recording *recording, struct error *err)
@@ -232,7 +234,10 @@ static int perf_stop(struct recording *recording, struct error *err)
 	struct perf *perf = recording->state;
 
 	perf->window.end = now(perf);
-	return event_set_switch(&perf->set, false, err) < 0 ? -1 : perf_tick(recording, err);
+	if (event_set_switch(&perf->set, true, false, err) < 0 ||
+	    event_set_switch(&perf->set, false, false, err) < 0)
+		return -1;
+	return perf_tick(recording, err);
 }
 
 static void put_loss(struct perf *perf, const struct record_ring *ring, uint64_t time,

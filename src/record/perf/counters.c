@@ -382,12 +382,16 @@ int opened_event_switch(const struct opened_event *event, bool on, struct error 
 	return 0;
 }
 
-int event_set_switch(const struct event_set *set, bool on, struct error *err)
+int event_set_switch(const struct event_set *set, bool with_totals, bool on, struct error *err)
 {
 	/* Members follow their leader. */
-	for (size_t i = 0; i < set->events.count; i += set->events.items[i].planned->group_size)
-		if (opened_event_switch(&set->events.items[i], on, err) < 0)
+	for (size_t i = 0; i < set->events.count; i += set->events.items[i].planned->group_size) {
+		const struct opened_event *event = &set->events.items[i];
+		bool has_totals = event->attr.sample_type & PERF_SAMPLE_READ;
+
+		if (has_totals == with_totals && opened_event_switch(event, on, err) < 0)
 			return -1;
+	}
 	return 0;
 }
 

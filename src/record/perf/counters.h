@@ -33,7 +33,8 @@ struct event_set {
 int event_set_open(struct event_set *set, const struct recording *recording, uint32_t watermark,
 		   struct error *err);
 int opened_event_switch(const struct opened_event *event, bool on, struct error *err);
-int event_set_switch(const struct event_set *set, bool on, struct error *err);
+/* Either the events whose samples carry running totals, or the others. */
+int event_set_switch(const struct event_set *set, bool with_totals, bool on, struct error *err);
 /* How many records the kernel has dropped on @cpu; 0 before Linux 6.0, which does not say. */
 uint64_t event_set_lost(const struct event_set *set, int cpu);
 void event_set_close(struct event_set *set);
