@@ -28,7 +28,7 @@ WITH chained AS MATERIALIZED (
   UNION ALL SELECT task, source, NULL, -ns FROM chained
   UNION ALL SELECT task, source, stack, ns FROM chained
 )
-SELECT t.comm, stack, NULL AS place, iif(class = 'task', NULL, label) AS leaf, sum(ns) AS weight
+SELECT t.comm, stack, NULL AS place, iif(class = 'task', NULL, s.label) AS leaf, sum(ns) AS weight
 FROM shares JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
 WHERE class = 'task' OR (class NOT IN ('idle', 'unknown') AND self_known)
 GROUP BY t.comm, source, stack;

@@ -287,7 +287,7 @@ static int put_holders(struct datasets *out, const struct overview *view, sqlite
 {
 	sqlite3_stmt *names =
 		sql_prepare(db, err,
-			    "SELECT iif(class = 'task', comm, label), tid FROM (SELECT 1) "
+			    "SELECT iif(class = 'task', comm, s.label), tid FROM (SELECT 1) "
 			    "LEFT JOIN sources AS s ON s.id = ? LEFT JOIN tasks AS t ON t.id = ?");
 	int status = names ? 1 : -1;
 
