@@ -96,7 +96,7 @@ END
 each overrun 'SELECT * FROM cpus' 0,1,10000000000 1,9000000000,10000000000
 each overrun 'SELECT sum(duration_ns) FROM timeline WHERE tid = 7' 1000000000
 
-# Nothing pairs across a loss, and the loss outlives a cut and an import.
+# Nothing pairs across a loss, and the loss outlives a cut, an import and a conversion.
 make_both loss <<'END'
 1000 cpu=0 irq_handler_entry irq=24 name=eth0
 1000001000 cpu=0 lost count=5
@@ -108,7 +108,9 @@ CPU:0 [5 EVENTS DROPPED]
 a-7 [000] 1.000001: irq_handler_exit: irq=24 ret=handled
 END
 run_ok import loss.dat -o loss.db
-for file in loss.data loss.dat loss.txt loss.db; do
+run_ok convert loss.dat -o converted.data
+run_ok convert loss.data -o converted.dat
+for file in loss.data loss.dat loss.txt loss.db converted.data converted.dat; do
 	expect_rows "$file" 'SELECT count(*), count(runtime_ns) FROM kwork' 2,0
 	rows "$file" 'SELECT start_ns, end_ns, lost FROM gaps' --time 0.5,
 	echo 1000,1000001000,5 | expect_stdout
