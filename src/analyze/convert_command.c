@@ -104,7 +104,7 @@ static int write_binary(struct session *session, struct convert_options *options
 {
 	const char *path = parameter_text(session->call, "output");
 	struct load_options shared = session_load_options(session);
-	struct convert_result result;
+	struct convert_result result = { 0 };
 
 	if (input_is_database(&session->input))
 		return error_set(err,

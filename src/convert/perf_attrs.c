@@ -124,9 +124,12 @@ static bool add_attrs(struct perf_attrs *attrs, struct conversion *conversion)
 	const struct survey *survey = &conversion->survey;
 	const struct catalog *catalog = &survey->trace->catalog;
 
-	for (size_t i = 0; i < survey->series.count; i++)
-		if (!add_series(attrs, survey, survey->series.items[i]))
-			return false;
+	/* In the input's order, which is the order in which reports list counters. */
+	for (size_t type = 0; type < catalog->types.count; type++)
+		for (size_t i = 0; i < survey->series.count; i++)
+			if (survey->series.items[i]->type->index == type &&
+			    !add_series(attrs, survey, survey->series.items[i]))
+				return false;
 	/* That an event was recorded and never happened is worth knowing too. */
 	for (size_t i = 0; i < catalog->types.count; i++) {
 		const struct event_type *type = catalog->types.items[i];

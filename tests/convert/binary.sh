@@ -143,6 +143,14 @@ expect_rows late.data 'SELECT time_ns, event, value, estimate FROM counters' <<'
 300,cycles,50,50
 300,instructions,100,100
 END
+make_trace two.data <<'END'
+counter first type=0 config=0
+counter second type=0 config=1
+100 cpu=0 tid=7 second
+200 cpu=0 tid=7 first
+END
+run_ok convert two.data -o two2.data
+expect_same two.data two2.data counters --csv
 run_ok convert group.data -o group.dat
 expect_in stderr 'left out 3 samples of cycles'
 run_ok convert "$samples/x86-leader.perf.data" -z 1 -o leader.data

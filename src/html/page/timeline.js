@@ -11,7 +11,7 @@ const NARROWEST_LABEL = 24;
 
 /** Gives how many columns are known only from the sums. */
 function drawColumns(plot, context, lane, top, height, isCloserThanBins) {
-  const step = lanes.length > 64 ? 3 : 1;
+  const step = Math.min(Math.ceil(lanes.length / 20), 6);
   let summedColumns = 0;
   for (let x = GUTTER; x < GUTTER + plot.width; x += step) {
     const { shares, summed } = sharesIn(lane, plot.timeAt(x), plot.timeAt(x + step));
