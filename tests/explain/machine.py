@@ -29,7 +29,9 @@ class Cpu:
     task: int = 0
     stack: list[tuple[Cause, str]] = field(default_factory=list)  # each with its exit event
     raised: dict[int, Wait] = field(default_factory=dict)
-    holders: list[tuple[int, Cause]] = field(default_factory=list)
+    # From when, who held it, and whom a trace may take it for since a gap hides the run's start.
+    holders: list[tuple[int, Cause, Optional[Cause]]] = field(default_factory=list)
+    runs_cut: int = 0  # how many of the stack a loss has met
     events_to_lose: int = 0
     lost: list[int] = field(default_factory=list)
 
@@ -41,6 +43,7 @@ def name_of(tid: int) -> str:
 class Machine:
     def __init__(self, seed: int, steps: int, loses_events: bool) -> None:
         self.random = random.Random(seed)
+        self.loses_events = loses_events
         self.now = 1_000_000
         self.cpus = [Cpu() for _ in range(CPUS)]
         self.lines = ["symbol 0xffff1000 flush_it", "symbol 0xffff2000 alarm", "symbol 0xffff3000 end"]
@@ -73,13 +76,15 @@ class Machine:
 
     def emit(self, number: int, event: str, tid: Optional[int] = None) -> None:
         cpu = self.cpus[number]
+        task = ("task", name_of(cpu.task)) if cpu.task else ("idle", "idle")
+        cpu.runs_cut = len(cpu.stack) if cpu.events_to_lose else min(cpu.runs_cut, len(cpu.stack))
         if cpu.stack:
-            holder = cpu.stack[-1][0]
+            cpu.holders.append((self.now, cpu.stack[-1][0], task if cpu.runs_cut == len(cpu.stack) else None))
         elif cpu.task == WORKER and self.in_work:
-            holder = WORK
+            # A gap on any CPU cuts a work item, which may migrate.
+            cpu.holders.append((self.now, WORK, task if self.loses_events else None))
         else:
-            holder = ("task", name_of(cpu.task)) if cpu.task else ("idle", "idle")
-        cpu.holders.append((self.now, holder))
+            cpu.holders.append((self.now, task, None))
         if cpu.events_to_lose:
             cpu.events_to_lose -= 1
             cpu.lost.append(self.now)
@@ -192,12 +197,13 @@ class Machine:
                           f"prev_state={int(sleeps)} next_comm={name_of(cpu.task)} "
                           f"next_pid={cpu.task} next_prio=120", prev)
 
-    def causes(self, wait: Wait, start: int, end: int) -> "Counter[Cause]":
-        """Who held the CPUs that it waited for, from start to end."""
+    def causes(self, wait: Wait, start: int, end: int, mistaken: bool = False) -> "Counter[Cause]":
+        """Who held the CPUs that it waited for, from start to end; or who may be mistaken for them."""
         shares: Counter[Cause] = Counter()
         for (since, number), (until, _) in zip(wait.places, wait.places[1:] + [(end, 0)]):
             holders = self.cpus[number].holders
             near = holders[max(bisect(holders, (start,)) - 1, 0):bisect(holders, (end,)) + 1]
-            for (taken, cause), (given_up, _) in zip(near, near[1:]):
-                shares[cause] += max(min(given_up, until, end) - max(taken, since, start), 0)
+            for (taken, holder, stand_in), (given_up, _, _) in zip(near, near[1:]):
+                if cause := stand_in if mistaken else holder:
+                    shares[cause] += max(min(given_up, until, end) - max(taken, since, start), 0)
         return +shares

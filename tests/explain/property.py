@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import groupby
 from typing import Any
 
-from machine import WORK, WORKER, Cause, Machine
+from machine import Cause, Machine
 
 UNKNOWN = "unknown", "unknown"
 Story = tuple[dict[str, Any], "Counter[Cause]"]
@@ -52,15 +52,13 @@ def check_whole_trace(machine: Machine, trace: str) -> None:
 
 
 def check_lossy_trace(machine: Machine, trace: str) -> None:
-    """No cause gets more than it had, and time in which events were lost is unknown."""
+    """Time in which events were lost is unknown. No cause gains, but a task from a run that a gap cut."""
     ends = {(wait.cls, wait.name, wait.end): wait for wait in machine.waits}
     for told, shares in explain(trace):
         wait = ends[told["class"], told["name"], told["end_ns"]]
         assert told["start_ns"] >= wait.start, (told, wait)
         excess = shares - machine.causes(wait, told["start_ns"], told["end_ns"])
-        if machine.losses[0][0] < told["end_ns"]:
-            # After a gap, a work item that was under way counts as its worker.
-            excess -= Counter({("task", f"t{WORKER}"): machine.causes(wait, wait.start, told["end_ns"])[WORK]})
+        excess -= machine.causes(wait, told["start_ns"], told["end_ns"], mistaken=True)
         assert set(excess) <= {UNKNOWN}, (told, wait, excess)
     for first, last in machine.losses:
         for told, shares in explain(trace, "-k", "task", "--at", f"{(first + last) // 2}ns"):
