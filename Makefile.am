@@ -14,7 +14,7 @@ EXTRA_DIST = LICENSE README.md bootstrap samples \
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) -I$(srcdir)/src \
 	$(FORMATS_CFLAGS) $(ANALYZER_CFLAGS)
 # Paired loads of fields just stored one by one stall the CPU, and the hot paths are full of them.
-AM_CFLAGS = -std=gnu11 -pthread -fno-tree-slp-vectorize -fno-plt $(WARNING_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fno-tree-slp-vectorize $(WARNING_CFLAGS)
 ARFLAGS = cr
 
 include src/base/Makemodule.am

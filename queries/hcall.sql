@@ -99,11 +99,18 @@ SELECT *, 1.0 * total_ns / count AS _exact_avg_ns FROM ranked
 WHERE _rank <= coalesce(:top, iif(:text, 10, _rank)) ORDER BY start_ns, _rank;
 
 --: note
+WITH left_out AS (
+  SELECT total(incomplete) AS incomplete, total(crossed) AS crossed
+  FROM hcall_totals JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
+  WHERE (:pid IS NULL OR coalesce(t.pid, t.tid) IN (SELECT value FROM json_each(:pid)))
+    AND (:tid IS NULL OR t.tid IN (SELECT value FROM json_each(:tid)))
+    AND (:name IS NULL OR :name IN (s.name, t.comm)) AND (:hcall IS NULL OR s.num = :hcall)
+)
 SELECT printf('left out as incomplete, for lack of an entry or an exit: %d call%s', n, iif(n = 1, '', 's'))
-FROM (SELECT total(incomplete) AS n FROM hcall_totals) WHERE n
+FROM (SELECT incomplete AS n FROM left_out) WHERE n
 UNION ALL
 SELECT printf('left out for crossing an edge of --time: %d call%s', n, iif(n = 1, '', 's'))
-FROM (SELECT total(crossed) AS n FROM hcall_totals) WHERE n;
+FROM (SELECT crossed AS n FROM left_out) WHERE n;
 
 --: [process] note
 SELECT 'the trace does not tell the process of every task; those it does not are listed by tid'

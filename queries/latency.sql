@@ -51,7 +51,6 @@ WITH left_out AS (
 SELECT printf('left out for crossing an edge of --time: %d delay%s', crossed, iif(crossed = 1, '', 's'))
 FROM left_out WHERE crossed
 UNION ALL
-SELECT 'no whole delay matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as NET_RX')
-FROM left_out WHERE NOT count;
+SELECT 'no whole delay lies in the selection' FROM left_out WHERE NOT count AND :name IS NULL;
 
 --: include parts/symbol-hint

@@ -51,7 +51,7 @@ FROM (
   SELECT *, coalesce(waker_task, waker_source) IS NOT NULL AND start_ns - delay_ns >= :from_ns AS is_woken
   FROM slices
 ) AS s
-WHERE s.tid > 0 AND start_ns >= :from_ns AND cpu IS NOT NULL;
+WHERE s.tid > 0 AND start_ns >= :from_ns AND end_ns <= :to_ns AND cpu IS NOT NULL;
 
 -- Before a CPU's first switch and after its last, the timeline still knows who ran.
 --: rows

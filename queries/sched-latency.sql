@@ -60,7 +60,13 @@ WHERE (:name IS NULL OR comm = :name)
 
 --: note
 SELECT printf('left out for crossing an edge of --time: %d delay%s', n, iif(n = 1, '', 's'))
-FROM (SELECT total(crossed) AS n FROM wait_totals) WHERE n;
+FROM (SELECT total(crossed) AS n FROM wait_totals) WHERE n
+UNION ALL
+SELECT printf('left out because the trace does not show their end: %d delay%s; explain tells if one was long', n, iif(n = 1, '', 's'))
+FROM (SELECT total(incomplete) AS n FROM wait_totals) WHERE n
+UNION ALL
+SELECT 'the trace has no sched:sched_stat_runtime events, so runtime is the sum of whole stays on a CPU; top also counts the first and the last'
+WHERE NOT EXISTS (SELECT 1 FROM charge_totals);
 
 --: include parts/wakeup-note
 --: include parts/task-notes

@@ -1,5 +1,5 @@
 -- Each stay of a task on a CPU, listed at its end. With -S, totals for each task.
--- As in perf, run_ns is clipped to the start of --time.
+-- As in perf, --time clips a stay at both edges.
 
 --: include parts/clock
 --: include parts/need-switches
@@ -9,6 +9,18 @@
 --: sort delay delay_ns DESC
 --: [with_summary] sort switches switches DESC
 --: [with_summary] sort migrations migrations DESC
+
+--: [!time] setup
+CREATE TEMP VIEW stays AS SELECT *, 1 AS switched FROM slices;
+
+--: [time] setup
+CREATE TEMP VIEW stays AS
+SELECT id, min(end_ns, to_ns) AS end_ns, cpu, tid, pid, comm, label, wait_ns, delay_ns, migrated, waker_source, waker_task, task,
+  min(end_ns, to_ns) - max(start_ns, from_ns) AS run_ns,
+  -- These tell of the switch, which may lie beyond the window.
+  iif(end_ns <= to_ns, state, NULL) AS state, iif(end_ns <= to_ns, voluntary, NULL) AS voluntary,
+  iif(end_ns <= to_ns, next_tid, NULL) AS next_tid, next_comm, end_ns <= to_ns AS switched
+FROM slices, selection;
 
 --: [!with_summary] rows
 --: head "           time    cpu  task name                       wait time  sch delay   run time"
@@ -22,7 +34,7 @@
 --: [next] row " next: {_next:-26}"
 --: [wakeups] row " {_waker}"
 --: row "\n"
-SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, min(run_ns, end_ns - :from_ns) AS run_ns, state, pid,
+SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
   coalesce((SELECT class FROM sources WHERE id = waker_source), iif(waker_task IS NULL, NULL, 'task')) AS waker_class,
   iif(waker_source IS NULL, (SELECT comm FROM tasks WHERE id = waker_task),
     (SELECT name FROM sources WHERE id = waker_source)) AS waker,
@@ -31,7 +43,7 @@ SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, min(run_ns, end_ns 
   'woken by ' || coalesce((SELECT label FROM sources WHERE id = waker_source),
     (SELECT printf('%s[%d]', comm, tid) FROM tasks WHERE id = waker_task)) AS _waker,
   id AS _place
-FROM slices
+FROM stays
 WHERE (:name IS NULL OR comm = :name) AND (:min IS NULL OR delay_ns >= :min)
   AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
   AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
@@ -45,11 +57,11 @@ SELECT t.tid, t.pid, t.comm, switches, voluntary, involuntary, migrations, run_n
   delay_ns, max_delay_ns, wait_ns, max_wait_ns,
   t.label AS _label, _place
 FROM (
-  SELECT task, count(*) AS switches, sum(voluntary) AS voluntary, sum(NOT voluntary) AS involuntary,
-    sum(migrated) AS migrations, sum(min(run_ns, end_ns - :from_ns)) AS run_ns,
-    max(min(run_ns, end_ns - :from_ns)) AS max_run_ns, sum(delay_ns) AS delay_ns,
+  SELECT task, sum(switched) AS switches, sum(voluntary) AS voluntary, sum(NOT voluntary) AS involuntary,
+    sum(migrated) AS migrations, sum(run_ns) AS run_ns,
+    max(run_ns) AS max_run_ns, sum(delay_ns) AS delay_ns,
     max(delay_ns) AS max_delay_ns, sum(wait_ns) AS wait_ns, max(wait_ns) AS max_wait_ns, min(id) AS _place
-  FROM slices WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
+  FROM stays WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
 ) JOIN tasks AS t ON t.id = task
 WHERE (:name IS NULL OR t.comm = :name)
   AND (:pid IS NULL OR coalesce(t.pid, t.tid) IN (SELECT value FROM json_each(:pid)))

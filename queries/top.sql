@@ -12,6 +12,10 @@
 SELECT 'the trace has no sched:sched_switch events. Record them with: kwork-record -k sched,irq,softirq'
 FROM meta WHERE key = 'timeline_has_tasks' AND NOT value;
 
+--: error
+SELECT 'the trace has no event on the CPUs of -C, so it cannot tell who held them'
+WHERE NOT EXISTS (SELECT 1 FROM selected_cpus) AND :highest_cpu IS NOT NULL;
+
 --: setup
 CREATE TEMP VIEW cpu_times AS
 SELECT cpu,
@@ -68,6 +72,10 @@ FROM cpu_times ORDER BY cpu;
 --: note
 SELECT printf('%.3f ms of CPU time is left out, since the trace does not show who held it', ns / 1e6)
 FROM (SELECT sum(unknown_ns * trusted) AS ns FROM cpu_times) WHERE ns
+UNION ALL
+SELECT printf('%d of the machine''s %d CPUs have no event and are left out: they may be offline, unrecorded, idle, or running one task with no tick',
+  value - seen, value)
+FROM meta, (SELECT count(*) AS seen FROM cpus) WHERE key = 'cpu_count' AND value > seen AND :highest_cpu IS NULL
 UNION ALL
 SELECT printf('the trace has no %s events, so that time counts as the interrupted tasks''', group_concat(name, ' or '))
 FROM classes WHERE name IN ('irq', 'softirq') AND NOT has_runs GROUP BY has_runs;

@@ -13,7 +13,6 @@ UNION ALL
 SELECT printf('left out for crossing an edge of --time: %d run%s', crossed, iif(crossed = 1, '', 's'))
 FROM left_out WHERE crossed
 UNION ALL
-SELECT 'no whole run matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as eth0 or NET_RX')
-FROM left_out WHERE NOT count;
+SELECT 'no whole run lies in the selection' FROM left_out WHERE NOT count AND :name IS NULL;
 
 --: include parts/symbol-hint

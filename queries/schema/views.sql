@@ -116,10 +116,10 @@ SELECT
 FROM selection AS w, switch_facts AS f
 WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
 
-CREATE VIEW slices AS -- Each stay of a task on a CPU that ends inside the window.
+CREATE VIEW slices AS -- Each stay of a task on a CPU that overlaps the window, unclipped.
 SELECT
   f.id, -- The switch that ends it.
-  f.time_ns - f.run_ns AS start_ns, -- The switch-in, which may lie before the window.
+  f.time_ns - f.run_ns AS start_ns, -- The switch-in.
   f.time_ns AS end_ns, -- The switch-out.
   f.cpu, -- Where.
   f.prev_tid AS tid, -- The task.
@@ -141,7 +141,8 @@ SELECT
   f.prev_task AS task -- Its row in tasks.
 FROM selection AS w, switch_facts AS f
 LEFT JOIN tasks AS t ON t.id = f.prev_task
-WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+WHERE f.time_ns >= w.from_ns AND (f.time_ns <= w.to_ns OR f.time_ns - f.run_ns < w.to_ns)
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 CREATE VIEW waits AS -- Tasks' waits for a CPU that lie wholly inside the window.
 SELECT

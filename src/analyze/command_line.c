@@ -134,6 +134,19 @@ static int keep_for_recorder(struct parser *parser, struct invocation *call, int
 	return 0;
 }
 
+/* The current word, or for perf's `sched latency` and the like, the two as one. */
+static const char *joined_word(const struct parser *parser, struct invocation *call, char **argv)
+{
+	const char *joined = !parser->command_was_named && !strcmp(optarg, "sched") && argv[optind]
+				     ? arena_printf(&call->arena, "sched-%s", argv[optind])
+				     : NULL;
+
+	if (!joined || !command_find(joined))
+		return optarg;
+	optind++;
+	return joined;
+}
+
 static int scan(struct parser *parser, struct invocation *call, int argc, char **argv,
 		struct error *err)
 {
@@ -143,7 +156,7 @@ static int scan(struct parser *parser, struct invocation *call, int argc, char *
 	while (status == 0 &&
 	       (code = getopt_long(argc, argv, letters, parser->long_options.items, NULL)) != -1) {
 		if (code == OPERAND)
-			status = take_word(parser, call, optarg, err);
+			status = take_word(parser, call, joined_word(parser, call, argv), err);
 		else if (code == ':')
 			status = usage_error(err, "%s needs a value", argv[optind - 1]);
 		else if (code == '?')

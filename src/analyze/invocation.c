@@ -34,6 +34,14 @@ const struct cell *parameter_find(const struct invocation *call, const char *nam
 	return parameter && parameter->value.type != CELL_NULL ? &parameter->value : NULL;
 }
 
+const struct cell *parameter_for_sql(const struct invocation *call, const char *name)
+{
+	for (size_t i = call->users_parameters.count; i-- > 0;)
+		if (same_name(call->users_parameters.items[i].name, name))
+			return &call->users_parameters.items[i].value;
+	return parameter_find(call, name);
+}
+
 const char *parameter_text(const struct invocation *call, const char *name)
 {
 	const struct cell *value = parameter_find(call, name);
@@ -69,5 +77,6 @@ void invocation_free(struct invocation *call)
 {
 	free(call->operands.items);
 	free(call->parameters.items);
+	free(call->users_parameters.items);
 	arena_free(&call->arena);
 }

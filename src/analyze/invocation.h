@@ -56,6 +56,8 @@ struct invocation {
 	const struct command *command;
 	ARRAY(const char *) operands;
 	ARRAY(struct parameter) parameters;
+	ARRAY(struct parameter)
+	users_parameters; /* from --param: for SQL alone, and the last wins */
 	struct selection selection;
 	struct arena arena;
 };
@@ -64,6 +66,8 @@ struct invocation {
 int parameter_set(struct invocation *call, const char *name, struct cell value, struct error *err);
 /* NULL if it is not set. */
 const struct cell *parameter_find(const struct invocation *call, const char *name);
+/* The same as SQL sees it: the user's own parameter of that name goes first. */
+const struct cell *parameter_for_sql(const struct invocation *call, const char *name);
 const char *parameter_text(const struct invocation *call, const char *name);
 int64_t parameter_integer(const struct invocation *call, const char *name, int64_t otherwise);
 /* Set, and not 0. */

@@ -195,22 +195,39 @@ static int parse_format_flag(struct invocation *call, const struct option_spec *
 	return parameter_set(call, "format", text_cell(option->name), err);
 }
 
+/* Typed as SQL would type the literal, so a kernel address keeps its bit pattern. */
+static struct cell value_of(const char *text)
+{
+	size_t hex_digits =
+		strncasecmp(text, "0x", 2) ? 0 : strspn(text + 2, "0123456789abcdefABCDEF");
+	int64_t integer;
+	char *end;
+
+	if (hex_digits && hex_digits <= 16 && !text[2 + hex_digits])
+		return integer_cell((int64_t)strtoull(text, NULL, 16));
+	if (parse_integer(text, &integer))
+		return integer_cell(integer);
+
+	struct cell real = { .type = CELL_REAL, .real = strtod(text, &end) };
+
+	return !*end && !hex_digits && isdigit((unsigned char)text[*text == '-']) ? real
+										  : text_cell(text);
+}
+
 static int parse_parameter(struct invocation *call, const struct option_spec *option,
 			   const char *text, struct error *err)
 {
-	char *value = arena_strdup(&call->arena, text + strspn(text, ":@$")), *end;
+	char *value = arena_strdup(&call->arena, text + strspn(text, ":@$"));
 	const char *name = strsep(&value, "=");
-	int64_t integer;
 
 	if (!value || !*name)
 		return usage_error(err, "--%s takes NAME=VALUE, not '%s'", option->name, text);
-	if (parse_integer(value, &integer))
-		return parameter_set(call, name, integer_cell(integer), err);
 
-	struct cell real = { .type = CELL_REAL, .real = strtod(value, &end) };
-	bool is_real = !*end && isdigit((unsigned char)value[*value == '-']);
+	struct parameter *parameter = array_push(&call->users_parameters);
 
-	return parameter_set(call, name, is_real ? real : text_cell(value), err);
+	if (parameter)
+		*parameter = (struct parameter){ name, value_of(value) };
+	return parameter ? 0 : error_no_memory(err);
 }
 
 const struct option_spec class_option = {

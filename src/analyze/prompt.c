@@ -14,17 +14,19 @@
 
 #define HISTORY_LINES 1000
 #define HELP                                                                                       \
-	"End a statement with ;  Ctrl-C stops a running one.\n"                                    \
+	"End a statement with ;  Ctrl-C stops or drops one.\n"                                     \
 	".tables          list the tables and views\n"                                             \
 	".schema [NAME]   show their columns, with what each means\n"                              \
 	".mode FORMAT     write rows as text, csv or json\n"                                       \
 	".quit            leave, as Ctrl-D does\n"
 
 static sqlite3 *interruptible;
+static volatile sig_atomic_t interrupted;
 
 static void interrupt(int signal_number)
 {
 	(void)signal_number;
+	interrupted = 1;
 	/* NOLINTNEXTLINE(bugprone-signal-handler): it only sets a flag, and is meant for this. */
 	sqlite3_interrupt(interruptible);
 }
@@ -34,11 +36,8 @@ static int run_statements(struct session *session, const char *sql, struct error
 	struct query query = { 0 };
 	int status = query_parse(&query, sql, session->call, err);
 
-	interruptible = session->db;
-	signal(SIGINT, interrupt);
 	if (status == 0)
 		status = report_deliver(session, &query, err);
-	signal(SIGINT, SIG_IGN);
 	query_free(&query);
 	return status;
 }
@@ -89,14 +88,28 @@ static int run_dot_command(struct session *session, char *line, struct error *er
 	return error_set(err, "unknown command %s; .help lists them", word);
 }
 
+/* NULL at the end of input. Ctrl-C drops the unfinished statement in @sql. */
+static char *read_line(struct buffer *sql)
+{
+	for (;;) {
+		interrupted = 0;
+
+		char *line = readline(sql->size ? "  ...> " : "kwork> ");
+
+		if (line || !interrupted)
+			return line;
+		sql->size = 0;
+		putchar('\n');
+	}
+}
+
 static void converse(struct session *session)
 {
 	struct buffer sql = { 0 };
 	struct error err;
 	int status = 0;
 
-	for (char *line; status != 1 && (line = readline(sql.size ? "  ...> " : "kwork> "));
-	     free(line)) {
+	for (char *line; status != 1 && (line = read_line(&sql)); free(line)) {
 		status = 0;
 		if (!line[strspn(line, " \t")])
 			continue;
@@ -139,12 +152,14 @@ int run_prompt(struct invocation *call, struct error *err)
 		status = report_deliver(&session, &start, err);
 	if (status == 0) {
 		setlocale(LC_CTYPE, "");
-		signal(SIGINT, SIG_IGN);
+		interruptible = session.db;
+		signal(SIGINT, interrupt);
 		stifle_history(HISTORY_LINES);
 		if (history)
 			read_history(history);
 		puts("Type SQL, or .help");
 		converse(&session);
+		signal(SIGINT, SIG_DFL);
 		if (history)
 			write_history(history);
 	}

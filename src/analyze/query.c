@@ -74,8 +74,12 @@ static bool conditions_hold(const struct invocation *call, char **line)
 		return true;
 	*close = '\0';
 	*line = close + 1;
-	for (const char *word; *(word = next_word(&words));)
-		hold &= parameter_is_on(call, word + (*word == '!')) == (*word != '!');
+	for (const char *word; *(word = next_word(&words));) {
+		const struct cell *value = parameter_for_sql(call, word + (*word == '!'));
+
+		hold &= (value && (value->type != CELL_INTEGER || value->integer)) ==
+			(*word != '!');
+	}
 	return hold;
 }
 

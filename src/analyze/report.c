@@ -57,8 +57,29 @@ static bool shows_same_columns(const struct session *session, const struct secti
 	return same;
 }
 
-static int put_rows(struct session *session, const struct section *section, sqlite3_stmt *statement,
-		    struct sink *sink, struct error *err)
+/* An empty table is no answer if a filter emptied it. */
+static void note_if_filtered(const struct invocation *call)
+{
+	static const char *const filters[] = { "failures", "retval", "hcall", "min" };
+
+	if (parameter_text(call, "name")) {
+		message(MESSAGE_NOTE,
+			"no row matches -n '%s', which takes a whole, bare name, such as eth0, "
+			"NET_RX or sshd",
+			parameter_text(call, "name"));
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
+		if (parameter_find(call, filters[i])) {
+			message(MESSAGE_NOTE, "no row passes the filters");
+			return;
+		}
+	}
+}
+
+/* @is_plain: the SQL has no directives, so it is taken just as it stands. */
+static int put_rows(struct session *session, const struct section *section, bool is_plain,
+		    sqlite3_stmt *statement, struct sink *sink, struct error *err)
 {
 	bool keeps_layout =
 		section->layout.row && (!parameter_find(session->call, "query_file") ||
@@ -66,11 +87,17 @@ static int put_rows(struct session *session, const struct section *section, sqli
 	struct row_style style = invocation_row_style(session->call);
 	const struct layout *layout =
 		keeps_layout && style.format == ROWS_TEXT ? &section->layout : NULL;
-	sqlite3_stmt *narrow = statement_narrow(statement, session->call, layout);
-	int status = statement_write_rows(narrow ? narrow : statement, sink, style, layout, err);
+	sqlite3_stmt *narrow = is_plain ? NULL : statement_narrow(statement, session->call, layout);
+
+	style.hides_private = !is_plain;
+
+	int64_t count = statement_write_rows(narrow ? narrow : statement, sink, style, layout, err);
 
 	sqlite3_finalize(narrow);
-	return status;
+	sink_drain(sink);
+	if (!count && section->kind == SECTION_ROWS)
+		note_if_filtered(session->call);
+	return count < 0 ? -1 : 0;
 }
 
 static int run_section(struct session *session, const struct section *section, bool strict,
@@ -84,7 +111,7 @@ static int run_section(struct session *session, const struct section *section, b
 					   err)) == 0 &&
 	       statement) {
 		status = section->kind == SECTION_ROWS || section->kind == SECTION_TEXT
-				 ? put_rows(session, section, statement, sink, err)
+				 ? put_rows(session, section, strict, statement, sink, err)
 				 : put_messages(session, statement, section->kind, err);
 		sqlite3_finalize(statement);
 		if (sink)

@@ -18,6 +18,11 @@ static int take_statement(struct invocation *call, const char **statement, struc
 		const char *word = call->operands.items[i], *dot = strrchr(word, '.');
 		bool is_script = dot && !strcmp(dot, ".sql") && !strpbrk(word, "\n;");
 
+		if (!strcmp(word, ".tables") || !strncmp(word, ".schema", strlen(".schema")))
+			return usage_error(err,
+					   "%s works at the prompt; here, use 'SELECT name, sql "
+					   "FROM sqlite_schema'",
+					   word);
 		if (!is_script && (!strpbrk(word, " \t\n(*;") || access(word, F_OK) == 0)) {
 			call->operands.items[kept++] = word;
 			continue;

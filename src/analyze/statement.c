@@ -29,7 +29,7 @@ static int bind_all(sqlite3_stmt *statement, const struct invocation *call, bool
 {
 	for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
 		const char *name = sqlite3_bind_parameter_name(statement, i);
-		const struct cell *value = name ? parameter_find(call, name + 1) : NULL;
+		const struct cell *value = name ? parameter_for_sql(call, name + 1) : NULL;
 
 		if (value)
 			bind_cell(statement, i, value);
@@ -178,8 +178,8 @@ static int write_all_rows(sqlite3_stmt *statement, int status, struct row_writer
 	return status;
 }
 
-int statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
-			 const struct layout *layout, struct error *err)
+int64_t statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
+			     const struct layout *layout, struct error *err)
 {
 	/* Step first, so that a query that fails at once prints no header. */
 	int status = sql_step(statement, err);
@@ -190,7 +190,7 @@ int statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_
 
 	const char **names = calloc(count, sizeof(*names));
 	struct cell *row = calloc(count, sizeof(*row));
-	struct row_writer writer;
+	struct row_writer writer = { 0 };
 
 	for (size_t i = 0; names && i < count; i++)
 		if (!(names[i] = sqlite3_column_name(statement, (int)i)))
@@ -205,5 +205,5 @@ int statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_
 	}
 	free(names);
 	free(row);
-	return status;
+	return status < 0 ? -1 : (int64_t)writer.row_count;
 }

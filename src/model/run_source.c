@@ -81,12 +81,7 @@ int64_t run_source(struct model *model, const struct plan *plan, const struct ev
 		.number = number,
 		.address = address,
 	};
-	struct source *source = sources_find(model, &wanted);
 
-	/* An exit that came first made a nameless source, which now learns its name. */
-	if (*recent && !(*recent)->name && !(*recent)->address && (*recent)->number == number &&
-	    number != NO_VALUE)
-		(*recent)->name = source->name;
-	*recent = source;
-	return source->id;
+	*recent = sources_find(model, &wanted);
+	return (*recent)->id;
 }

@@ -31,22 +31,39 @@ void sources_start(struct model *model)
 					  .class = classes[i], .prefix = "", .number = NO_VALUE });
 }
 
-struct source *sources_find(struct model *model, const struct source *wanted)
+static struct interned *find_key(struct model *model, const struct source *wanted, const char *name)
 {
 	const uint64_t key[] = {
 		(uintptr_t)model_string(model, wanted->class, strlen(wanted->class)),
-		(uintptr_t)wanted->name,
+		(uintptr_t)name,
 		(uint64_t)wanted->number,
 		wanted->address,
 	};
-	struct interned *entry = intern(&model->sources.by_key, key, sizeof(key));
 
+	return intern(&model->sources.by_key, key, sizeof(key));
+}
+
+struct source *sources_find(struct model *model, const struct source *wanted)
+{
+	struct interned *entry = find_key(model, wanted, wanted->name);
+	/* An irq's exit has only the number. It goes with the handler last named for that. */
+	struct interned *nameless =
+		wanted->name && wanted->number != NO_VALUE ? find_key(model, wanted, NULL) : NULL;
+	struct source *earlier = nameless ? nameless->data : NULL;
+
+	if (entry && !entry->data && earlier && !earlier->name) {
+		earlier->name = wanted->name;
+		entry->data = earlier;
+	}
 	if (entry && !entry->data)
 		entry->data = add_source(model, wanted);
-	if (entry && entry->data)
-		return entry->data;
-	model->out_of_memory = true;
-	return model->sources.all.items[SOURCE_UNKNOWN];
+	if (!entry || !entry->data) {
+		model->out_of_memory = true;
+		return model->sources.all.items[SOURCE_UNKNOWN];
+	}
+	if (nameless)
+		nameless->data = entry->data;
+	return entry->data;
 }
 
 void sources_finish(struct model *model)

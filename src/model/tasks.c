@@ -9,7 +9,8 @@
 enum {
 	TID,
 	COMM,
-	CLONE_FLAGS
+	CLONE_FLAGS,
+	OLD_TID
 };
 
 static struct task *new_task(struct model *model, int32_t tid)
@@ -154,6 +155,18 @@ static void on_rename(struct model *model, const struct plan *plan, struct cpu_s
 static void on_exec(struct model *model, const struct plan *plan, struct cpu_state *cpu,
 		    const struct event *event)
 {
+	int64_t tid = field_integer(plan->fields[TID], event);
+	int64_t old_tid = field_integer(plan->fields[OLD_TID], event);
+	/* A thread that calls exec takes over the tid of its process's leader. */
+	struct task *thread = old_tid != tid && tid > 0 && tid <= INT32_MAX
+				      ? map_remove(&model->tasks.by_tid, (uint64_t)old_tid)
+				      : NULL;
+
+	if (thread) {
+		thread->tid = (int32_t)tid;
+		model->out_of_memory |= !map_put(&model->tasks.by_tid, (uint64_t)tid, thread);
+	}
+
 	struct task *task = subject(model, plan, cpu, event);
 
 	task->pid = task->tid;
@@ -186,6 +199,7 @@ void tasks_plan(struct model *model, const struct event_type *type, struct plan 
 		plan->fields[TID] = event_type_field(type, rules[i].tid, FIELD_INTEGER);
 		plan->fields[COMM] = event_type_field(type, rules[i].comm, FIELD_TEXT);
 		plan->fields[CLONE_FLAGS] = event_type_field(type, "clone_flags", FIELD_INTEGER);
+		plan->fields[OLD_TID] = event_type_field(type, "old_pid", FIELD_INTEGER);
 	}
 }
 

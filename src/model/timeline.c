@@ -54,7 +54,7 @@ static void abandon_top(struct task *task)
 
 	task->top = run->below;
 	run->owner = NULL;
-	run->self_unknown = true;
+	run->self_unknown = run->left_cpu = true;
 }
 
 static void vacate(struct cpu_state *cpu)

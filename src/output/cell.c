@@ -1,10 +1,8 @@
 #include "output/cell.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <wchar.h>
 
 #include "base/utf8.h"
 
@@ -34,21 +32,28 @@ static size_t put_value(struct sink *sink, const struct cell *cell)
 	return put_plain(sink, text, strlen(text));
 }
 
-/* The output is UTF-8 whatever the user's locale, so widths come from a UTF-8 one. */
+/* The main blocks only. wcwidth() would make the output depend on which locales are installed. */
 static size_t character_width(uint32_t code)
 {
-	static _Thread_local locale_t utf8;
+	static const struct {
+		uint32_t first, last, width;
+	} blocks[] = {
+		{ 0x300, 0x36f, 0 },	 /* combining accents */
+		{ 0x1100, 0x115f, 2 },	 /* Hangul Jamo */
+		{ 0x200b, 0x200f, 0 },	 /* joiners */
+		{ 0x2e80, 0xa4cf, 2 },	 /* CJK and kana */
+		{ 0xac00, 0xd7a3, 2 },	 /* Hangul */
+		{ 0xf900, 0xfaff, 2 },	 /* CJK compatibility */
+		{ 0xfe00, 0xfe0f, 0 },	 /* variation selectors */
+		{ 0xff01, 0xff60, 2 },	 /* fullwidth forms */
+		{ 0x1f300, 0x1faff, 2 }, /* emoji */
+		{ 0x20000, 0x3fffd, 2 }, /* CJK extensions */
+	};
 
-	if (!utf8)
-		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	if (!utf8)
-		return 1;
-
-	locale_t before = uselocale(utf8);
-	int width = wcwidth((wchar_t)code);
-
-	uselocale(before);
-	return width < 0 ? 1 : (size_t)width;
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		if (code >= blocks[i].first && code <= blocks[i].last)
+			return blocks[i].width;
+	return 1;
 }
 
 /* C0, C1, and the marks that make a terminal reorder a line. */

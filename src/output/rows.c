@@ -2,7 +2,7 @@
 
 static bool is_hidden(const struct row_writer *writer, size_t column)
 {
-	return writer->names[column][0] == '_';
+	return writer->style.hides_private && writer->names[column][0] == '_';
 }
 
 /* The header, if @row is NULL. */
@@ -85,7 +85,7 @@ int row_writer_start(struct row_writer *writer, struct sink *sink, struct row_st
 	} else if (layout && layout->row) {
 		writer->layout = *layout;
 		status = start_layout(writer, err) < 0 ? error_prefix(err, "text layout") : 0;
-	} else if (!table_start(&writer->table, sink, names, count)) {
+	} else if (!table_start(&writer->table, sink, names, count, style.hides_private)) {
 		status = error_no_memory(err);
 	}
 	if (status < 0)

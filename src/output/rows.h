@@ -20,9 +20,9 @@ struct layout {
 struct row_style {
 	enum row_format format;
 	bool formula_guard;
+	bool hides_private; /* columns whose names start with _ serve a layout, and nothing else */
 };
 
-/* Columns whose names start with _ serve the layout, and appear in no other output. */
 struct row_writer {
 	struct sink *sink;
 	struct row_style style;

@@ -11,7 +11,8 @@ struct table_column {
 	bool has_text, hidden;
 };
 
-bool table_start(struct table *table, struct sink *sink, const char *const *names, size_t count)
+bool table_start(struct table *table, struct sink *sink, const char *const *names, size_t count,
+		 bool hides_private)
 {
 	table->columns = arena_alloc(&table->arena, (count + 1) * sizeof(*table->columns));
 	if (!table->columns)
@@ -20,8 +21,9 @@ bool table_start(struct table *table, struct sink *sink, const char *const *name
 	for (size_t i = 0; i < count; i++) {
 		struct cell name = text_cell(names[i]);
 
-		table->columns[i] = (struct table_column){ names[i], cell_put_text(NULL, &name),
-							   false, names[i][0] == '_' };
+		table->columns[i] =
+			(struct table_column){ names[i], cell_put_text(NULL, &name), false,
+					       hides_private && names[i][0] == '_' };
 		if (!table->columns[i].hidden)
 			table->column_count = i + 1;
 	}

@@ -15,8 +15,9 @@ struct table {
 	struct arena arena;
 };
 
-/* Columns whose names start with _ are left out. Both give false if there is no memory. */
-bool table_start(struct table *table, struct sink *sink, const char *const *names, size_t count);
+/* With @hides_private, columns named _x are left out. Both give false if there is no memory. */
+bool table_start(struct table *table, struct sink *sink, const char *const *names, size_t count,
+		 bool hides_private);
 bool table_put(struct table *table, const struct cell *row);
 /* Writes what is held back, and frees the table. */
 void table_finish(struct table *table);

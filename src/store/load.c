@@ -143,8 +143,8 @@ static int load(struct loader *loader, const struct input *input, const char *fd
 {
 	struct trace_options options = loader->options->trace;
 
-	options.stacks =
-		needs_table(loader->needs, "stacks") || needs_table(loader->needs, "binaries");
+	options.stacks = needs_table(loader->needs, "stacks") ||
+			 needs_table(loader->needs, "binaries") || loader->needs->names_events;
 	loader->trace = trace_open(input, &options, err);
 	if (!loader->trace || (loader->options->all_formats_enabled &&
 			       enable_all_formats(&loader->trace->catalog, err) < 0))

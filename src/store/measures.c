@@ -68,7 +68,7 @@ static void add_slice(struct totals *totals, const void *fact)
 	if (slice->run == NO_VALUE)
 		totals_add_incomplete(totals, &key, slice->time);
 	else
-		totals_add(totals, &key, slice->time - slice->run, slice->run, NO_VALUE);
+		totals_add_clipped(totals, &key, slice->time - slice->run, slice->run);
 }
 
 static void add_wait(struct totals *totals, const void *fact)

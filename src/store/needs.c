@@ -41,15 +41,21 @@ void needs_free(struct needs *needs)
 	intern_free(&needs->names);
 }
 
+/* Our views pass `stack` on whether or not the query uses it. If it does, that is noted too. */
+static bool reads_stack_id(const char *table, const char *column, const char *view)
+{
+	return !sqlite3_stricmp(column, "stack") && !(view && !sqlite3_strglob("*_facts", table));
+}
+
 static int note_access(void *context, int action, const char *first, const char *second,
 		       const char *database, const char *view)
 {
 	bool noted = true;
 
 	(void)database;
-	(void)view;
 	if (action == SQLITE_READ)
-		noted = needs_add(context, first);
+		noted = needs_add(context, first) &&
+			(!reads_stack_id(first, second, view) || needs_add(context, "stacks"));
 	else if (action == SQLITE_FUNCTION && !sqlite3_stricmp(second, "ksym"))
 		noted = needs_add(context, "symbols");
 	else if (action != SQLITE_SELECT && action != SQLITE_FUNCTION && action != SQLITE_RECURSIVE)

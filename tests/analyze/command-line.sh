@@ -29,6 +29,11 @@ run_ok --time 1.001,1.005 -o saved work.dat
 cmp saved wanted || fail '-o wrote something else'
 [ ! -s stdout ] || fail '-o wrote to stdout too'
 
+run_ok sched latency work.dat
+expect_in stdout 'Avg delay'
+run_ok top -n nobody work.dat
+expect_in stderr "no row matches -n 'nobody'"
+
 run_ok -v work.dat
 expect_in stderr run_totals
 expect_not_in stderr run_facts

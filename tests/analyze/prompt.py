@@ -30,6 +30,17 @@ class Terminal:
         os.write(self.fd, keys.encode())
         return self.read_until(*wanted)
 
+    def interrupt_until(self, text):
+        """Ctrl-C is lost if it comes just before a statement or a read starts, so press it until it lands."""
+        seen = b""
+        for _ in range(100):
+            os.write(self.fd, b"\x03")
+            while select.select([self.fd], [], [], 0.5)[0]:
+                seen += os.read(self.fd, 65536)
+            if text.encode() in seen:
+                return
+        raise AssertionError(seen)
+
     def leave(self):
         os.write(self.fd, b".quit\r")
         assert os.waitpid(self.pid, 0)[1] == 0
@@ -42,12 +53,12 @@ with tempfile.TemporaryDirectory() as home:
     terminal.type("SELECT count(*) + 1\r", "...> ")
     terminal.type("FROM hcalls;\r", "1199", "kwork> ")
     assert "\x1b[1;31merror:" in terminal.type("SELECT nothing_here;\r", "no such column", "kwork> ")
+    terminal.type("SELECT unfinished\r", "...> ")
+    terminal.interrupt_until("kwork> ")
     terminal.type(".mode json\r", "\n", "kwork> ")
     endless = "SELECT 40 + 2 AS n; SELECT count(*) FROM timeline a, timeline b, timeline c;\r"
     terminal.type(endless, '{"n":42}')
-    # Ctrl-C does nothing between two statements, so press it until it lands.
-    while not select.select([terminal.fd], [], [], 0.2)[0] or b"interrupted" not in os.read(terminal.fd, 65536):
-        os.write(terminal.fd, b"\x03")
+    terminal.interrupt_until("interrupted")
     terminal.type("SELECT 6 * 9 AS n;\r", '{"n":54}', "kwork> ")
     terminal.leave()
 

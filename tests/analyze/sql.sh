@@ -32,6 +32,9 @@ for input in work.data work.dat work.db; do
 		'SELECT ts, common_cpu, common_tid, irq, name FROM ev_irq_handler_entry LIMIT 1' $input
 	gives 2 'CREATE TEMP TABLE slow AS SELECT * FROM kwork WHERE runtime_ns > 1e6; SELECT count(*) FROM slow' $input
 	gives 1 "SELECT count(*) FROM sqlite_schema WHERE name = 'ev_sched_sched_switch'" $input
+	gives 1 'SELECT count(*) FROM ev_workqueue_execute_start WHERE function = :f' --param f=0xffffffff81000100 $input
+	gives 7,x 'SELECT :from_ns, :output' --param from_ns=7 --param output=x $input
+	gives 1,2 'SELECT 1 AS __syscall_nr, 2' $input
 	# 100, 100, 100, 200, 250, 500, 3000 and 4000 us, and one NULL.
 	gives '225000,100000,4000000,3300000,4000000' 'SELECT median(runtime_ns), percentile(runtime_ns, 0),
 		percentile(runtime_ns, 100), round(percentile(runtime_ns, 90)), nearest_rank(runtime_ns, 90) FROM kwork' $input

@@ -20,6 +20,11 @@ END
 gzip -k kallsyms
 
 for input in bare.dat bare.data bare.db; do
+	run_ok sql --csv 'SELECT count(stack) FROM kwork' $input
+	expect_in stdout 1
+	run_ok sql --csv 'SELECT count(common_stack) FROM ev_workqueue_execute_start' $input
+	expect_in stdout 1
+
 	run_ok timehist -g $input
 	expect_in stdout '(w)0xffffffff81000100'
 	expect_in stdout '0xffffffff81000210 <- 0xffffffff81000420'

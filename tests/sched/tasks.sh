@@ -71,9 +71,10 @@ tid,comm,runtime_ns,count,avg_ns,max_ns,max_start_ns,max_end_ns,total_ns,pid
 END
 
 # Loop's delay from 3 to 8 starts before the window, and worker's from 15 to 20 ends after it.
+# Loop runs from 8 to 10, and from 15 to the end of the window.
 expect_on "$all" sched-latency --csv --time 1.004,1.016 -s tid <<'END'
 tid,comm,runtime_ns,count,avg_ns,max_ns,max_start_ns,max_end_ns,total_ns,pid
-10,loop,2000000,1,2000000,2000000,1013000000,1015000000,2000000,10
+10,loop,3000000,1,2000000,2000000,1013000000,1015000000,2000000,10
 11,worker,3000000,1,3000000,3000000,1009000000,1012000000,3000000,10
 END
 expect_in stderr 'crossing an edge of --time: 2 delays'
