@@ -31,6 +31,11 @@ static size_t text_size(const char *text)
 	return text ? strlen(text) + 1 : 0;
 }
 
+static inline bool has_message(const struct event *event)
+{
+	return event->type && event->type->has_message;
+}
+
 static size_t size_of_parts(const struct event *event)
 {
 	const size_t alignment_slack = 64;
@@ -39,6 +44,8 @@ static size_t size_of_parts(const struct event *event)
 	if (event->counters)
 		size += sizeof(*event->counters) +
 			event->counters->count * sizeof(struct counter_value);
+	if (has_message(event))
+		size += event->message.size;
 	if (event->kind == EVENT_COMM)
 		size += text_size(event->comm);
 	if (event->kind == EVENT_MMAP)
@@ -59,6 +66,8 @@ static void copy_parts(struct buffer *batch, struct event *event)
 			copy_in(batch, counters.values, counters.count * sizeof(*counters.values));
 		event->counters = copy_in(batch, &counters, sizeof(counters));
 	}
+	if (has_message(event))
+		event->message.text = copy_in(batch, event->message.text, event->message.size);
 	if (event->kind == EVENT_COMM)
 		event->comm = copy_in(batch, event->comm, text_size(event->comm));
 	if (event->kind == EVENT_MMAP) {
@@ -94,7 +103,7 @@ static inline bool pack(struct buffer *batch, const struct event *event)
 {
 	if (unlikely(!event->payload || event->payload_size > LONGEST_PLAIN_PAYLOAD ||
 		     event->period != 1 || event->in_user || event->stack.depth ||
-		     event->counters || event->origin > UINT16_MAX))
+		     event->counters || event->origin > UINT16_MAX || has_message(event)))
 		return pack_whole(batch, event);
 
 	struct packed_event *packed = (void *)(batch->data + batch->size);

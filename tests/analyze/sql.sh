@@ -87,3 +87,11 @@ gives '1000,1,1,2,3,4' 'SELECT ts, common_cpu, ts_2, cpu, CPU_2, "select" FROM e
 gives 'a:TICK,ev_a_TICK_2, a:tick,ev_a_tick, b-c:tick,ev_b_c_tick,' \
 	'SELECT event, table_name, short_name FROM event_types ORDER BY 1' clash.dat
 gives 6 'SELECT ts_2 FROM ev_a_TICK_2' clash.dat
+
+# In a trace large enough to be read on a second thread, each marker keeps its own text.
+awk 'BEGIN { for (i = 1; i <= 8000; i++) print i, "cpu=0 print buf=mark" i }' | make_trace markers.dat --compress none
+run_ok sql --csv markers.dat "SELECT count(*) AS intact FROM ev_print WHERE buf = 'mark' || ts"
+expect_stdout <<'END'
+intact
+8000
+END
