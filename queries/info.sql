@@ -21,7 +21,8 @@ WITH facts(key, value, _title, _text) AS (
   SELECT 'span_ns', last_ns - first_ns, 'time span', printf('%.6f s', (last_ns - first_ns) / 1e9)
   FROM span WHERE (SELECT value FROM meta WHERE key = 'clock_is_time')
   UNION ALL
-  SELECT 'events', coalesce(sum(count), 0), 'events', coalesce(sum(count), 0) FROM event_types
+  SELECT 'events', n, 'events', n FROM (SELECT coalesce(sum(count), 0) AS n FROM event_types)
+  WHERE (SELECT value FROM meta WHERE key = 'format') IS NOT 'summary'
   UNION ALL
   SELECT 'tasks', count(*), 'tasks', count(*) FROM tasks WHERE tid > 0
   UNION ALL

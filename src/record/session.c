@@ -298,15 +298,16 @@ static int run(struct session *session, struct error *err)
 	if (prepare(session, err) < 0 || session->backend->start(&session->recording, err) < 0)
 		return -1;
 	session->start_ns = clock_ns(CLOCK_MONOTONIC);
-	if (session->watch && watch_start(session->watch, err) < 0)
-		return -1;
+	watch_start(session->watch);
 	if (!options->command && !options->duration_ns && !options->quiet)
 		note("recording; stop with Ctrl-C");
 	command_release(&session->command);
-	if (record(session, err) < 0 || session->backend->stop(&session->recording, err) < 0)
+	if (record(session, err) < 0)
+		return -1;
+	watch_stop(session->watch);
+	if (session->backend->stop(&session->recording, err) < 0)
 		return -1;
 	session->end_ns = clock_ns(CLOCK_MONOTONIC);
-	watch_stop(session->watch);
 	return publish(session, JOURNAL_END, err);
 }
 

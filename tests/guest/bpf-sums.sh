@@ -10,6 +10,8 @@ in_guest() {
 	mv stderr trace.stderr
 	start_recorder -b -k $classes --interval 0.3 -o kwork.sums
 	workload
+	# One task holds a CPU through whole intervals.
+	timeout 1 taskset -c 1 yes >/dev/null || true
 	kwork-record --backend perf -k softirq -o perf.data -- ping -q -c 5 -i 0.01 127.0.0.1 >/dev/null
 	stop_recorder
 	expect_in stderr 'sums of'

@@ -92,7 +92,9 @@ def single_events_are_refused() -> None:
         expect(done.stdout, "")
     expect_in(run(1, "import", sums, "-o", "sums.db").stderr, "is a summary")
     expect(columns(run(0, "sql", "--csv", "SELECT sum(count) AS n FROM run_totals", sums).stdout, "n"), [(8,)])
-    expect_in(run(0, "info", sums).stdout, "can answer      report, latency\n")
+    info = run(0, "info", sums).stdout
+    expect_in(info, "can answer      report, latency\n")
+    assert "\nevents " not in info, info
 
 
 def damage_is_named() -> None:

@@ -30,10 +30,9 @@ struct watch *watch_open(struct recording *recording, struct error *err)
 	return NULL;
 }
 
-int watch_start(struct watch *watch, struct error *err)
+void watch_start(struct watch *watch)
 {
 	(void)watch;
-	return error_set(err, CAUSE);
 }
 
 bool watch_has_fired(struct watch *watch)

@@ -2,6 +2,7 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,10 +19,6 @@ static struct harvested_row *add_row(struct harvest *harvest, const struct row_k
 	return row;
 }
 
-/*
- * A row at a time: in a batch, the kernel would skip this CPU's tracepoint programs for as long as
- * the walk takes.
- */
 static int take_rows(struct harvest *harvest, uint32_t end_interval, struct error *err)
 {
 	int map = harvest->names.probes->maps[MAP_ROWS];
@@ -36,9 +33,8 @@ static int take_rows(struct harvest *harvest, uint32_t end_interval, struct erro
 	for (size_t i = 0; i < harvest->rows.count; i++) {
 		struct harvested_row *row = &harvest->rows.items[i];
 
-		if (bpf_map_lookup_elem(map, &row->key, &row->sums) < 0 ||
-		    bpf_map_delete_elem(map, &row->key) < 0)
-			return error_errno(err, "cannot read the sums");
+		if (probes_take_row(harvest->names.probes, &row->key, &row->sums, err) < 0)
+			return -1;
 	}
 	return 0;
 }
@@ -66,15 +62,16 @@ static int add_unfinished(struct harvest *harvest, const struct open_run *runs, 
 static int take_unfinished(struct harvest *harvest, struct error *err)
 {
 	const struct probes *probes = harvest->names.probes;
-	struct cpu_probes state;
 	struct task_runs parked;
 	uint32_t tid;
 
-	for (uint32_t cpu = 0; cpu < probes->cpu_count; cpu++)
-		if (probes_read_cpu(probes, cpu, &state, err) < 0 ||
-		    add_unfinished(harvest, state.task.slots, TASK_SLOTS, err) < 0 ||
+	for (uint32_t cpu = 0; cpu < probes->cpu_count; cpu++) {
+		const struct cpu_probes state = probes->cpus[cpu];
+
+		if (add_unfinished(harvest, state.task.slots, TASK_SLOTS, err) < 0 ||
 		    add_unfinished(harvest, state.hardirqs, HARDIRQ_DEPTH, err) < 0)
 			return -1;
+	}
 	for (const void *previous = NULL;
 	     bpf_map_get_next_key(probes->maps[MAP_PARKED], previous, &tid) == 0; previous = &tid)
 		if (bpf_map_lookup_elem(probes->maps[MAP_PARKED], &tid, &parked) == 0 &&
@@ -86,14 +83,13 @@ static int take_unfinished(struct harvest *harvest, struct error *err)
 /* What /proc and the marks say now about a task. What they do not say is left as it is. */
 static void look_up_task(const struct harvest *harvest, struct task_identity *task)
 {
-	uint32_t group = (uint32_t)task->tid / sizeof(struct task_marks);
-	struct task_marks marks;
+	const struct probes *probes = harvest->names.probes;
 	struct arena scratch = { 0 };
 
 	if (task->tid <= 0)
 		return;
-	if (bpf_map_lookup_elem(harvest->names.probes->maps[MAP_MARKS], &group, &marks) == 0)
-		task->life = marks.of[(uint32_t)task->tid % sizeof(marks)] & MARK_LIFE;
+	if ((uint32_t)task->tid < probes->mark_count)
+		task->life = probes->marks[task->tid] & MARK_LIFE;
 	if (!system_has_global_pids())
 		return;
 
@@ -116,14 +112,13 @@ static int read_cpus(struct harvest *harvest, uint64_t *overflows, struct error 
 		return error_no_memory(err);
 	for (uint32_t i = 0; i < probes->cpu_count; i++) {
 		struct harvested_cpu *cpu = &harvest->cpus.items[i];
-		struct cpu_probes state;
+		const struct cpu_probes state = probes->cpus[i];
 
-		if (probes_read_cpu(probes, i, &state, err) < 0)
-			return -1;
+		atomic_thread_fence(memory_order_acquire);
 		*overflows += state.overflows;
 		if (is_first)
 			cpu->holder = nobody;
-		cpu->slice_start = state.slice_start;
+		cpu->slice_start = probes->cpus[i].slice_start;
 		cpu->running = nobody;
 		if (state.slice_start || state.is_named)
 			cpu->running.tid = (int32_t)state.tid;
@@ -312,7 +307,7 @@ static int put_interval(struct harvest *harvest, const struct summary_interval *
 int harvest_until(struct harvest *harvest, int64_t time, bool is_last, struct error *err)
 {
 	const struct probes *probes = harvest->names.probes;
-	int64_t start = (int64_t)probes->control.start;
+	int64_t start = (int64_t)probes->control->start;
 	int64_t period = harvest->recording->options->interval_ns;
 	uint32_t due = (uint32_t)((MAX(time - start, 0) + (is_last ? period - 1 : 0)) / period);
 	uint64_t overflows = 0, misses = probes_count_misses(probes);

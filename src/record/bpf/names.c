@@ -1,7 +1,5 @@
 #include "record/bpf/names.h"
 
-#include <bpf/bpf.h>
-
 int names_update_symbols(struct source_names *names, struct error *err)
 {
 	const struct hook_set *set = &names->probes->set;
@@ -34,8 +32,7 @@ static const char *find_name(struct source_names *names, const struct work_kind 
 
 	switch (kind->naming) {
 	case NAMED_BY_HANDLER:
-		return bpf_map_lookup_elem(names->probes->maps[MAP_NAMES], &key->what,
-					   &names->handler) == 0
+		return probes_find_name(names->probes, key->what, &names->handler)
 			       ? names->handler.text
 			       : "";
 	case NAMED_BY_FUNCTION:

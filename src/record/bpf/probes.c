@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -46,8 +47,7 @@ static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS]
 	for (size_t i = 0; i < PROBE_MAPS; i++)
 		sizes[i] = 1;
 	sizes[MAP_CPUS] = probes->cpu_count;
-	sizes[MAP_MARKS] = (probes->set.long_size == 8 ? MOST_TIDS_64 : MOST_TIDS_32) /
-			   sizeof(struct task_marks);
+	sizes[MAP_MARKS] = probes->mark_count / sizeof(struct task_marks);
 	sizes[MAP_BELL] = 0;
 	for (size_t i = 0; i < probes->set.hooks.count; i++) {
 		const struct hook *hook = &probes->set.hooks.items[i].hook;
@@ -164,6 +164,35 @@ static int attach(const struct probes *probes, const struct planned_hook *planne
 	return fd >= 0 ? fd : error_errno(err, "cannot attach to %s", planned->tracepoint);
 }
 
+static void *map_array(int fd, size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static int open_maps(struct probes *probes, struct error *err)
+{
+	const struct planned_hook fetcher = { "its maps", true, { .role = ROLE_FETCH } };
+	const struct spans none = { .min = UINT64_MAX, .first = UINT64_MAX };
+	union handler_name unused;
+
+	probes->fetcher = load(probes, &fetcher, err);
+	if (probes->fetcher < 0)
+		return -1;
+	probes->control = map_array(probes->maps[MAP_CONTROL], sizeof(struct control));
+	probes->cpus =
+		map_array(probes->maps[MAP_CPUS], probes->cpu_count * sizeof(struct cpu_probes));
+	probes->marks = map_array(probes->maps[MAP_MARKS], probes->mark_count);
+	if (!probes->control || !probes->cpus || !probes->marks)
+		return error_errno(err, "cannot map the BPF programs' arrays");
+	if (!probes_find_name(probes, 0, &unused) && errno != ENOENT)
+		return error_errno(err, "the kernel cannot run a program on request, as 5.10 can");
+	probes->control->blank = (struct row_sums){ .spans = none, .from_last_raise = none };
+	probes_set_window(probes, INT64_MAX, INT64_MAX);
+	return 0;
+}
+
 int probes_attach(struct probes *probes, const struct options *options, int cpu, struct error *err)
 {
 	struct cpu_list possible;
@@ -171,12 +200,15 @@ int probes_attach(struct probes *probes, const struct options *options, int cpu,
 	if (system_cpus(options->sysfs, "possible", &possible, err) < 0)
 		return -1;
 	probes->cpu_count = (uint32_t)possible.highest + 1;
+	probes->mark_count = probes->set.long_size == 8 ? MOST_TIDS_64 : MOST_TIDS_32;
 	probes->row_room = (uint32_t)MIN(
 		options->buffer_size
 			? options->buffer_size / ROW_COST * probes->cpu_count
 			: MAX(probes->cpu_count * DEFAULT_ROWS_PER_CPU, FEWEST_DEFAULT_ROWS),
 		MOST_ROWS);
 	libbpf_set_print(getenv(DEBUG_VARIABLE) ? print_debug : NULL);
+	if (open_maps(probes, err) < 0)
+		return -1;
 	for (size_t i = 0; i < probes->set.hooks.count; i++) {
 		const struct planned_hook *planned = &probes->set.hooks.items[i];
 		struct attached_probe *probe = array_push(&probes->attached);
@@ -184,8 +216,7 @@ int probes_attach(struct probes *probes, const struct options *options, int cpu,
 		if (!probe)
 			return error_no_memory(err);
 		probe->program = load(probes, planned, err);
-		if (probe->program < 0 ||
-		    (!i && probes_set_window(probes, INT64_MAX, INT64_MAX, err) < 0))
+		if (probe->program < 0)
 			return -1;
 		probe->attachment = attach(probes, planned, cpu, probe->program, err);
 		if (probe->attachment < 0)
@@ -194,35 +225,42 @@ int probes_attach(struct probes *probes, const struct options *options, int cpu,
 	return 0;
 }
 
-int probes_set_window(struct probes *probes, int64_t start, int64_t stop, struct error *err)
+void probes_set_window(struct probes *probes, int64_t start, int64_t stop)
 {
-	const struct spans none = { .min = UINT64_MAX, .first = UINT64_MAX };
-	uint32_t zero = 0;
-
-	probes->control = (struct control){
-		.start = (uint64_t)start,
-		.stop = (uint64_t)stop,
-		.blank = { .spans = none, .from_last_raise = none },
-	};
-	if (bpf_map_update_elem(probes->maps[MAP_CONTROL], &zero, &probes->control, BPF_ANY) < 0)
-		return error_errno(err, "cannot reach the BPF programs");
-	return 0;
+	probes->control->stop = (uint64_t)stop;
+	probes->control->start = (uint64_t)start;
 }
 
-int probes_read_cpu(const struct probes *probes, uint32_t cpu, struct cpu_probes *state,
+/* Sets errno. */
+static bool fetch(const struct probes *probes, const struct row_key *key, bool wants_name)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, options);
+	volatile struct fetch *order = &probes->control->fetch;
+
+	order->key = *key;
+	order->wants_name = wants_name;
+	order->found = false;
+	if (bpf_prog_test_run_opts(probes->fetcher, &options) < 0)
+		return false;
+	errno = ENOENT;
+	return order->found;
+}
+
+int probes_take_row(const struct probes *probes, const struct row_key *key, struct row_sums *row,
 		    struct error *err)
 {
-	if (bpf_map_lookup_elem(probes->maps[MAP_CPUS], &cpu, state) < 0)
-		return error_errno(err, "cannot read the BPF programs' state of CPU %u", cpu);
+	if (!fetch(probes, key, false))
+		return error_errno(err, "cannot read the sums");
+	*row = probes->control->fetch.row;
 	return 0;
 }
 
-int probes_write_cpu(const struct probes *probes, uint32_t cpu, const struct cpu_probes *state,
-		     struct error *err)
+bool probes_find_name(const struct probes *probes, uint64_t hash, union handler_name *name)
 {
-	if (bpf_map_update_elem(probes->maps[MAP_CPUS], &cpu, state, BPF_ANY) < 0)
-		return error_errno(err, "cannot set the BPF programs' state of CPU %u", cpu);
-	return 0;
+	if (!fetch(probes, &(struct row_key){ .what = hash }, true))
+		return false;
+	*name = probes->control->fetch.name;
+	return true;
 }
 
 uint64_t probes_count_misses(const struct probes *probes)
@@ -245,8 +283,18 @@ static void close_if_open(int fd)
 		close(fd);
 }
 
+static void unmap_array(const volatile void *memory, size_t size)
+{
+	if (memory)
+		munmap((void *)memory, size);
+}
+
 void probes_close(struct probes *probes)
 {
+	unmap_array(probes->control, sizeof(struct control));
+	unmap_array(probes->cpus, probes->cpu_count * sizeof(struct cpu_probes));
+	unmap_array(probes->marks, probes->mark_count);
+	close_if_open(probes->fetcher);
 	for (size_t i = 0; i < probes->attached.count; i++) {
 		close_if_open(probes->attached.items[i].attachment);
 		close_if_open(probes->attached.items[i].program);

@@ -28,17 +28,23 @@ struct probes {
 	uint32_t row_room;
 	int maps[PROBE_MAPS];
 	ARRAY(struct attached_probe) attached;
-	struct control control;
+	int fetcher;
+
+	/* The kernel's own memory. */
+	volatile struct control *control;
+	volatile struct cpu_probes *cpus;
+	const volatile uint8_t *marks; /* by tid */
+	uint32_t mark_count;
 };
 
 /* Loads and attaches `set`, whose programs count nothing yet. @cpu is any that is online. */
 int probes_attach(struct probes *probes, const struct options *options, int cpu, struct error *err);
 /* Events count from @start until before @stop. */
-int probes_set_window(struct probes *probes, int64_t start, int64_t stop, struct error *err);
-int probes_read_cpu(const struct probes *probes, uint32_t cpu, struct cpu_probes *state,
+void probes_set_window(struct probes *probes, int64_t start, int64_t stop);
+/* Takes a row out of the kernel. */
+int probes_take_row(const struct probes *probes, const struct row_key *key, struct row_sums *row,
 		    struct error *err);
-int probes_write_cpu(const struct probes *probes, uint32_t cpu, const struct cpu_probes *state,
-		     struct error *err);
+bool probes_find_name(const struct probes *probes, uint64_t hash, union handler_name *name);
 /* How often the kernel did not run a program, as far as it tells. */
 uint64_t probes_count_misses(const struct probes *probes);
 void probes_close(struct probes *probes);

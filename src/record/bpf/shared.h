@@ -21,6 +21,7 @@ enum hook_role {
 	ROLE_SWITCH,
 	ROLE_WAKING,
 	ROLE_BIRTH,
+	ROLE_FETCH, /* attached to nothing: the recorder runs it */
 };
 
 enum hook_raise {
@@ -186,11 +187,6 @@ struct __attribute__((aligned(CACHE_LINE))) cpu_probes {
 	struct breach breach;
 };
 
-struct control {
-	uint64_t start, stop; /* events count from the first and before the second */
-	struct row_sums blank;
-};
-
 /* Each tid has a byte: how often it has been born, and whether it left a CPU inside a run. */
 #define MARK_LIFE 0x7f
 #define MARK_PARKED 0x80
@@ -202,6 +198,24 @@ struct task_marks {
 union handler_name {
 	char text[HANDLER_NAME_SIZE];
 	uint64_t words[HANDLER_NAME_SIZE / 8];
+};
+
+/*
+ * While bpf(2) reads or deletes a map's element, the kernel skips that CPU's tracepoint programs.
+ * So the recorder maps the arrays into its memory, and has a program fetch from the hash tables.
+ */
+struct fetch {
+	struct row_key key;
+	uint32_t wants_name; /* that of key.what; otherwise the row, which is then removed */
+	uint32_t found;
+	struct row_sums row;
+	union handler_name name;
+};
+
+struct control {
+	uint64_t start, stop; /* events count from the first and before the second */
+	struct row_sums blank;
+	struct fetch fetch;
 };
 
 /* Of a name padded with NULs. */

@@ -48,9 +48,7 @@ static int plan_hooks(struct summing *summing, const struct recording *recording
 	bool parks_runs = hooks_have_task_runs(set);
 	bool has_tasks = times_tasks || hooks_have_class(set, "hcall");
 
-	/* With no hook at all, there would be no maps. */
-	if (((times_tasks || parks_runs || !set->hooks.count) &&
-	     hooks_add_task_event(set, ROLE_SWITCH, err) < 0) ||
+	if (((times_tasks || parks_runs) && hooks_add_task_event(set, ROLE_SWITCH, err) < 0) ||
 	    (has_tasks && hooks_add_task_event(set, ROLE_BIRTH, err) < 0))
 		return -1;
 	for (size_t i = 0; i < set->hooks.count; i++) {
@@ -75,7 +73,7 @@ static int begin_journal(struct summing *summing, struct recording *recording, s
 	if (uname(&name) < 0)
 		return error_errno(err, "uname");
 
-	const char **events = calloc(set->hooks.count, sizeof(*events));
+	const char **events = calloc(set->hooks.count + 1, sizeof(*events));
 
 	if (!events)
 		return error_no_memory(err);
@@ -126,9 +124,8 @@ static int summary_start(struct recording *recording, struct error *err)
 	int64_t start = clock_ns(CLOCK_MONOTONIC) + SETTLE_NS;
 	int64_t duration = recording->options->duration_ns;
 
-	if (probes_set_window(&summing->probes, start, duration ? start + duration : INT64_MAX,
-			      err) < 0)
-		return -1;
+	(void)err;
+	probes_set_window(&summing->probes, start, duration ? start + duration : INT64_MAX);
 	sleep_until(start + SETTLE_NS);
 	return 0;
 }
@@ -139,7 +136,7 @@ static int summary_tick(struct recording *recording, struct error *err)
 	int64_t settled = clock_ns(CLOCK_MONOTONIC) - SETTLE_NS;
 
 	/* The last interval is conclude()'s, which adds the runs that never ended. */
-	settled = MIN(settled, (int64_t)summing->probes.control.stop - 1);
+	settled = MIN(settled, (int64_t)summing->probes.control->stop - 1);
 	if (harvest_until(&summing->harvest, settled, false, err) < 0 ||
 	    journal_add(recording->journal, JOURNAL_CHECKPOINT, 0, NULL, 0, err) < 0)
 		return -1;
@@ -156,10 +153,10 @@ static int do_nothing(struct recording *recording, struct error *err)
 static int summary_stop(struct recording *recording, struct error *err)
 {
 	struct probes *probes = &((struct summing *)recording->state)->probes;
-	int64_t stop = MIN(clock_ns(CLOCK_MONOTONIC) + SETTLE_NS, (int64_t)probes->control.stop);
+	int64_t stop = MIN(clock_ns(CLOCK_MONOTONIC) + SETTLE_NS, (int64_t)probes->control->stop);
 
-	if (probes_set_window(probes, (int64_t)probes->control.start, stop, err) < 0)
-		return -1;
+	(void)err;
+	probes_set_window(probes, (int64_t)probes->control->start, stop);
 	sleep_until(stop + SETTLE_NS);
 	return 0;
 }
@@ -168,7 +165,7 @@ static int summary_conclude(struct recording *recording, struct error *err)
 {
 	struct summing *summing = recording->state;
 
-	return harvest_until(&summing->harvest, (int64_t)summing->probes.control.stop, true, err);
+	return harvest_until(&summing->harvest, (int64_t)summing->probes.control->stop, true, err);
 }
 
 static void summary_summarize(const struct recording *recording)

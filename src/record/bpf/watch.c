@@ -189,16 +189,17 @@ struct watch *watch_open(struct recording *recording, struct error *err)
 }
 
 /* A CPU that the ring leaves out gets a breach from the start, and so never has one of its own. */
-int watch_start(struct watch *watch, struct error *err)
+void watch_start(struct watch *watch)
 {
+	if (!watch)
+		return;
+
 	const struct cpu_list *chosen = &watch->recording->options->cpus;
-	const struct cpu_probes muted = { .breach.end = UINT64_MAX };
 
 	for (uint32_t cpu = 0; chosen->highest >= 0 && cpu < watch->probes.cpu_count; cpu++)
-		if (!cpu_list_has(chosen, (int)cpu) &&
-		    probes_write_cpu(&watch->probes, cpu, &muted, err) < 0)
-			return -1;
-	return probes_set_window(&watch->probes, clock_ns(CLOCK_MONOTONIC), INT64_MAX, err);
+		if (!cpu_list_has(chosen, (int)cpu))
+			watch->probes.cpus[cpu].breach.end = UINT64_MAX;
+	probes_set_window(&watch->probes, clock_ns(CLOCK_MONOTONIC), INT64_MAX);
 }
 
 bool watch_has_fired(struct watch *watch)
@@ -213,14 +214,9 @@ bool watch_has_fired(struct watch *watch)
 
 void watch_stop(struct watch *watch)
 {
-	struct cpu_probes state;
-	struct error err;
-
 	for (uint32_t cpu = 0; watch && cpu < watch->probes.cpu_count; cpu++) {
-		if (probes_read_cpu(&watch->probes, cpu, &state, &err) < 0) {
-			note("%s", err.message);
-			continue;
-		}
+		const struct cpu_probes state = watch->probes.cpus[cpu];
+
 		watch->overflows += state.overflows;
 		if (state.breach.end && state.breach.end != UINT64_MAX &&
 		    (!watch->first.end || state.breach.end < watch->first.end))

@@ -7,11 +7,11 @@ struct watch;
 
 /* NULL after a failure. */
 struct watch *watch_open(struct recording *recording, struct error *err);
-/* Once the ring is recording, so that it holds the whole of any breach. */
-int watch_start(struct watch *watch, struct error *err);
 
-/* The rest accept NULL. */
+/* The rest accept NULL. Start once the ring is recording, so that it holds any breach whole. */
+void watch_start(struct watch *watch);
 bool watch_has_fired(struct watch *watch);
+/* Before the ring stops, for the same reason. */
 void watch_stop(struct watch *watch);
 /* Says what breached, and how to see it in the file at @path, which is NULL for a stream. */
 void watch_print(struct watch *watch, const char *path);

@@ -22,6 +22,7 @@ enum {
 	MAP_ARRAY = 2,
 	MAP_LRU_HASH = 9,
 	MAP_RINGBUF = 27,
+	MAP_MMAPABLE = 1 << 10,
 	UPDATE_ANY = 0,
 	UPDATE_IF_ABSENT = 1,
 };
@@ -33,6 +34,7 @@ enum {
 #define MAP(name, map_type, key_bytes, value_bytes)                                                \
 	struct {                                                                                   \
 		__uint(type, map_type);                                                            \
+		__uint(map_flags, (map_type) == MAP_ARRAY ? MAP_MMAPABLE : 0);                     \
 		__uint(max_entries, 1);                                                            \
 		__uint(key_size, key_bytes);                                                       \
 		__uint(value_size, value_bytes);                                                   \

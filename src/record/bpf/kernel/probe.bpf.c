@@ -50,6 +50,27 @@ INLINE void handle(struct hit *hit)
 		on_birth(hit);
 }
 
+INLINE void on_fetch(struct fetch *fetch)
+{
+	if (fetch->wants_name) {
+		const union handler_name *name =
+			bpf_map_lookup_elem(&kwork_names, &fetch->key.what);
+
+		if (name) {
+			fetch->name = *name;
+			fetch->found = true;
+		}
+		return;
+	}
+
+	const struct row_sums *row = bpf_map_lookup_elem(&kwork_rows, &fetch->key);
+
+	if (row) {
+		fetch->row = *row;
+		fetch->found = bpf_map_delete_elem(&kwork_rows, &fetch->key) == 0;
+	}
+}
+
 int kwork_probe(void *event);
 
 SEC("tracepoint")
@@ -61,6 +82,10 @@ int kwork_probe(void *event)
 	hit.control = bpf_map_lookup_elem(&kwork_control, &zero);
 	if (!hit.control)
 		return PASS_EVENT_ON;
+	if (hook.role == ROLE_FETCH) {
+		on_fetch(&hit.control->fetch);
+		return 0;
+	}
 	hit.cpu = bpf_map_lookup_elem(&kwork_cpus, &cpu_number);
 	if (!hit.cpu)
 		return PASS_EVENT_ON;
