@@ -17,6 +17,16 @@ static int explain_missing_tracefs(struct error *err)
 			      "mount -t tracefs nodev /sys/kernel/tracing");
 }
 
+static const char *mounted_tracefs(void)
+{
+	/* libtracefs allocates it, yet gives it as const, so it is kept for good. */
+	static const char *folder;
+
+	if (!folder)
+		tracefs_tracing_dir_is_mounted(false, &folder);
+	return folder;
+}
+
 static int compare_names(const void *left, const void *right)
 {
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -26,7 +36,7 @@ int tracepoints_load(struct tracepoints *tracepoints, const char *folder, struct
 {
 	if (tracepoints->folder)
 		return 0;
-	if (!folder && (tracefs_tracing_dir_is_mounted(false, &folder) <= 0 || !folder))
+	if (!folder && !(folder = mounted_tracefs()))
 		return explain_missing_tracefs(err);
 
 	char *rest = read_text(&tracepoints->arena, "%s/available_events", folder);
