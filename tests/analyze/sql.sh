@@ -56,7 +56,8 @@ fails() {
 	expect_in stderr "$wanted"
 }
 
-fails 'no such column: nmae' 'SELECT "nmae" FROM kwork'
+fails 'no such column: ' 'SELECT "nmae" FROM kwork'
+expect_in stderr nmae
 fails 'the trace has no such event' 'SELECT * FROM ev_hcall_entry'
 fails '--param p=VALUE' 'SELECT percentile(runtime_ns, :p) FROM kwork'
 fails 'from 0 to 100' 'SELECT percentile(runtime_ns, 101) FROM kwork'
