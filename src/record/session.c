@@ -225,8 +225,7 @@ static int record(struct session *session, struct error *err)
 		now = clock_ns(CLOCK_MONOTONIC);
 		/* Ctrl-C reaches the command too, and is not its failure. */
 		session->command_ended_it = command_ended && !caught.stop;
-		if (caught.stop || command_ended || now >= end ||
-		    (readable && watch_has_fired(session->watch)))
+		if (caught.stop || command_ended || now >= end || watch_has_fired(session->watch))
 			return 0;
 		if (caught.save && save_on_request(session, err) < 0)
 			return -1;

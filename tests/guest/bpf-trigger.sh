@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # A planted spike ends a --ring, and the command that the recorder prints finds it in the file.
-# targets: x86-* arm32
+# Not on PREEMPT_RT, where the hog would starve the timer that ends it.
+# targets: x86-6.1 x86-6.12 x86-new
 
 has_fired() {
 	grep -q 'to see' stderr

@@ -48,7 +48,6 @@ static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS]
 		sizes[i] = 1;
 	sizes[MAP_CPUS] = probes->cpu_count;
 	sizes[MAP_MARKS] = probes->mark_count / sizeof(struct task_marks);
-	sizes[MAP_BELL] = 0;
 	for (size_t i = 0; i < probes->set.hooks.count; i++) {
 		const struct hook *hook = &probes->set.hooks.items[i].hook;
 
@@ -65,7 +64,7 @@ static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS]
 		if (hook->times_wakeups)
 			sizes[MAP_WOKEN] = pending;
 		if (hook->limit_count)
-			sizes[MAP_BELL] = (uint32_t)sysconf(_SC_PAGESIZE);
+			sizes[MAP_BELL] = probes->cpu_count;
 	}
 }
 
@@ -80,8 +79,7 @@ static int prepare_maps(struct probes *probes, struct bpf_object *object, const 
 		struct bpf_map *map = bpf_object__find_map_by_name(object, map_names[i]);
 
 		if (!map || (probes->maps[i] ? bpf_map__reuse_fd(map, probes->maps[i])
-			     : sizes[i]	     ? bpf_map__set_max_entries(map, sizes[i])
-					     : bpf_map__set_autocreate(map, false)) < 0)
+					     : bpf_map__set_max_entries(map, sizes[i])) < 0)
 			return -1;
 	}
 	return constants ? bpf_map__set_initial_value(constants, hook, sizeof(*hook)) : -1;
@@ -97,7 +95,7 @@ static int keep_maps(struct probes *probes, const struct bpf_object *object)
 	for (size_t i = 0; i < PROBE_MAPS; i++) {
 		const struct bpf_map *map = bpf_object__find_map_by_name(object, map_names[i]);
 
-		if (probes->maps[i] || !bpf_map__autocreate(map))
+		if (probes->maps[i])
 			continue;
 
 		int fd = keep_descriptor(bpf_map__fd(map));

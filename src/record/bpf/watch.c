@@ -1,7 +1,7 @@
 #include "record/bpf/watch.h"
 
+#include <bpf/libbpf.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,6 +10,8 @@
 
 /* The ring stamps an event a little before or after the program does. */
 #define MARGIN_NS 1000000
+/* As the end of a CPU's breach, it keeps the CPU from having a real one. */
+#define MUTED UINT64_MAX
 #define SECONDS_FORMAT "%" PRId64 ".%09" PRId64
 #define SECONDS(ns) (int64_t)(ns) / NS_PER_SECOND, (int64_t)(ns) % NS_PER_SECOND
 
@@ -17,6 +19,7 @@ struct watch {
 	const struct recording *recording;
 	struct probes probes;
 	struct source_names names;
+	struct perf_buffer *bell;
 	struct breach first; /* set by watch_stop() */
 	uint64_t overflows;
 };
@@ -169,7 +172,14 @@ static int set_up(struct watch *watch, struct recording *recording, struct error
 			return error_prefix(err, "--trigger '%s'", triggers[i].text);
 	if (probes_attach(&watch->probes, options, recording->cpus.highest, err) < 0)
 		return error_prefix(err, "--trigger needs BPF");
-	return recording_watch(recording, watch->probes.maps[MAP_BELL], err);
+	watch->bell = perf_buffer__new(watch->probes.maps[MAP_BELL], 1, NULL, NULL, NULL, NULL);
+	if (!watch->bell)
+		return error_errno(err, "--trigger cannot open its perf events");
+	for (size_t i = 0; i < perf_buffer__buffer_cnt(watch->bell); i++)
+		if (perf_buffer__buffer_fd(watch->bell, i) >= 0 &&
+		    recording_watch(recording, perf_buffer__buffer_fd(watch->bell, i), err) < 0)
+			return -1;
+	return 0;
 }
 
 struct watch *watch_open(struct recording *recording, struct error *err)
@@ -188,7 +198,6 @@ struct watch *watch_open(struct recording *recording, struct error *err)
 	return NULL;
 }
 
-/* A CPU that the ring leaves out gets a breach from the start, and so never has one of its own. */
 void watch_start(struct watch *watch)
 {
 	if (!watch)
@@ -198,18 +207,17 @@ void watch_start(struct watch *watch)
 
 	for (uint32_t cpu = 0; chosen->highest >= 0 && cpu < watch->probes.cpu_count; cpu++)
 		if (!cpu_list_has(chosen, (int)cpu))
-			watch->probes.cpus[cpu].breach.end = UINT64_MAX;
+			watch->probes.cpus[cpu].breach.end = MUTED;
 	probes_set_window(&watch->probes, clock_ns(CLOCK_MONOTONIC), INT64_MAX);
 }
 
 bool watch_has_fired(struct watch *watch)
 {
-	if (!watch)
-		return false;
-
-	struct pollfd bell = { .fd = watch->probes.maps[MAP_BELL], .events = POLLIN };
-
-	return poll(&bell, 1, 0) > 0;
+	for (uint32_t cpu = 0; watch && cpu < watch->probes.cpu_count; cpu++)
+		if (watch->probes.cpus[cpu].breach.end &&
+		    watch->probes.cpus[cpu].breach.end != MUTED)
+			return true;
+	return false;
 }
 
 void watch_stop(struct watch *watch)
@@ -218,7 +226,7 @@ void watch_stop(struct watch *watch)
 		const struct cpu_probes state = watch->probes.cpus[cpu];
 
 		watch->overflows += state.overflows;
-		if (state.breach.end && state.breach.end != UINT64_MAX &&
+		if (state.breach.end && state.breach.end != MUTED &&
 		    (!watch->first.end || state.breach.end < watch->first.end))
 			watch->first = state.breach;
 	}
@@ -319,6 +327,7 @@ void watch_close(struct watch *watch)
 {
 	if (!watch)
 		return;
+	perf_buffer__free(watch->bell);
 	names_free(&watch->names);
 	probes_close(&watch->probes);
 	free(watch);

@@ -20,8 +20,8 @@ typedef uint64_t __u64;
 enum {
 	MAP_HASH = 1,
 	MAP_ARRAY = 2,
+	MAP_PERF_EVENTS = 4,
 	MAP_LRU_HASH = 9,
-	MAP_RINGBUF = 27,
 	MAP_MMAPABLE = 1 << 10,
 	UPDATE_ANY = 0,
 	UPDATE_IF_ABSENT = 1,
@@ -50,7 +50,8 @@ MAP(kwork_queued, MAP_HASH, 8, 8);
 MAP(kwork_woken, MAP_HASH, 4, 8);
 /* Most hrtimers are cancelled and never expire, so theirs must age out. */
 MAP(kwork_expiries, MAP_LRU_HASH, 8, 8);
-MAP(kwork_bell, MAP_RINGBUF, 0, 0);
+/* Not a BPF ring buffer, whose lock can sleep on older PREEMPT_RT kernels. */
+MAP(kwork_bell, MAP_PERF_EVENTS, 4, 4);
 
 const volatile struct hook hook = { 0 };
 
@@ -198,7 +199,8 @@ INLINE void check_limits(const struct hit *hit, const struct row_key *source, ui
 		breach->trigger = trigger;
 		if (task_name)
 			__builtin_memcpy(breach->task_name, task_name, TASK_NAME_SIZE);
-		bpf_ringbuf_output(&kwork_bell, &trigger, sizeof(trigger), 0);
+		bpf_perf_event_output(hit->event, &kwork_bell, hit->cpu_number, &trigger,
+				      sizeof(trigger));
 		return;
 	}
 }
