@@ -8,8 +8,8 @@
 #include "record/bpf/names.h"
 #include "record/note.h"
 
-/* The ring stamps an event a little before or after the program does. */
-#define MARGIN_NS 1000000
+/* The ring and the program stamp an event apart, and a hypervisor may stop the CPU between them. */
+#define MARGIN_NS 250000000
 /* As the end of a CPU's breach, it keeps the CPU from having a real one. */
 #define MUTED UINT64_MAX
 #define SECONDS_FORMAT "%" PRId64 ".%09" PRId64
@@ -275,9 +275,10 @@ static void print_commands(const struct breach *breach, const struct trigger *tr
 	buffer_printf(&explain, " -C %u --at " SECONDS_FORMAT, breach->source.cpu, SECONDS(middle));
 	if (!trigger->on_delay) {
 		if (!strcmp(trigger->class, "hcall"))
-			buffer_put_text(&list, "hcall -L");
+			buffer_printf(&list, "hcall -L --hcall %" PRIu32, breach->source.number);
 		else
-			buffer_printf(&list, "timehist -k %s", trigger->class);
+			buffer_printf(&list, "timehist -k %s --min %" PRId64 "ns", trigger->class,
+				      trigger->ns / 2);
 		buffer_printf(&list, " -C %u --time " SECONDS_FORMAT "," SECONDS_FORMAT,
 			      breach->source.cpu,
 			      SECONDS(breach->start - MIN(breach->start, MARGIN_NS)),
