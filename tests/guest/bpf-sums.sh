@@ -56,7 +56,8 @@ seconds() {
 on_host() {
 	window=$(seconds first_ns),$(seconds last_ns)
 	compare report 4 count 3 1 -k all
-	compare latency 4 count 3 1 -k all
+	# A raise between the two probes of one entry comes before it for one, and after for the other.
+	compare latency 4 count 3 4 -k all
 	# The two take their times apart, and a busy host may stop the guest in between.
 	compare report 1 total_ns 100000000 50 -k all
 	compare report 1 self_ns 100000000 50 -k all
