@@ -1,5 +1,5 @@
 #!/bin/sh
-# hcall, with each option of ppchcalls, on traces worked out by hand.
+# hcall, with each option of ppchcalls, on traces small enough to check by eye.
 # shellcheck source=tests/lib.sh
 . "$top_srcdir/tests/lib.sh"
 

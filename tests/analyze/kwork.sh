@@ -1,5 +1,5 @@
 #!/bin/sh
-# report, latency and timehist on a trace worked out by hand, in both formats and imported.
+# report, latency and timehist on a trace small enough to check by eye, in both formats and imported.
 # shellcheck source=tests/lib.sh
 . "$top_srcdir/tests/lib.sh"
 

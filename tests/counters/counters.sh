@@ -1,5 +1,5 @@
 #!/bin/sh
-# counters, on traces whose figures are worked out by hand.
+# counters, on traces small enough to check by eye.
 # shellcheck source=tests/lib.sh
 . "${top_srcdir:?}/tests/lib.sh"
 

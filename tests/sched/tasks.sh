@@ -1,5 +1,5 @@
 #!/bin/sh
-# switches, sched-timehist and sched-latency, on traces whose figures are worked out by hand.
+# switches, sched-timehist and sched-latency, on traces small enough to check by eye.
 # shellcheck source=tests/lib.sh
 . "${top_srcdir:?}/tests/lib.sh"
 
