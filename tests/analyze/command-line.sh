@@ -1,7 +1,7 @@
 #!/bin/sh
 # How commands, options and the input are found.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 make_both work <"$top_srcdir/tests/analyze/work.script"
 run_ok report --time 1.001,1.005 -i work.data

@@ -1,7 +1,7 @@
 #!/bin/sh
 # import: what it writes, what it never harms, and what is refused as a database.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 command -v sqlite3 >/dev/null || exit 77
 trace=$samples/ppc64le-hcall.trace.dat

@@ -1,7 +1,7 @@
 #!/bin/sh
 # When it goes wrong, the message says what, and what to do next.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 make_both work <"$top_srcdir/tests/analyze/work.script"
 make_trace counter.dat --clock counter <"$top_srcdir/tests/analyze/work.script"

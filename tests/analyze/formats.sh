@@ -1,7 +1,7 @@
 #!/bin/sh
 # Awkward names stay whole and harmless in text, CSV and JSON.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 time=1000
 for name in 'a,\"b' '=1+2' '\x1b[31mred\n' 'cut\xec\x9e' '작업자' 'a-name-that-is-far-longer-than-perf-shows'; do

@@ -1,7 +1,7 @@
 #!/bin/sh
 # hcall, with each option of ppchcalls, on traces small enough to check by eye.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 # 0x6c is H_IPI, 0x64 H_EOI, 0x58 H_PUT_TERM_CHAR.
 make_both guest --big-endian <<'END'

@@ -1,7 +1,7 @@
 #!/bin/sh
 # report, latency and timehist on a trace small enough to check by eye, in both formats and imported.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 make_both work <"$top_srcdir/tests/analyze/work.script"
 run_ok import work.data -o work.db

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Cases in which a plain pairing would invent or lose time.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 # gives NAME SQL ROWS: in both formats.
 gives() {

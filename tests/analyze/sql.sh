@@ -1,7 +1,7 @@
 #!/bin/sh
 # sql: where statements come from, parameters, functions and the ev_ tables.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 make_both work <"$top_srcdir/tests/analyze/work.script"
 run_ok import work.dat -o work.db

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Kernel symbols come from the trace or from the user, and never from another kernel.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 events='1000 cpu=0 tid=9 stack=0xffffffff81000210,0xffffffff81000420,0xffffffffc0000010 workqueue_execute_start work=8 function=0xffffffff81000100
 2000 cpu=0 tid=9 workqueue_execute_end work=8'

@@ -162,7 +162,8 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/var/tmp")) as scratch:
         bench = Bench(arguments, pathlib.Path(scratch))
-        traces = [os.path.join(arguments.traces, name) if arguments.traces else bench.generate(name, arguments.events, 4)
+        folder = arguments.traces
+        traces = [os.path.join(folder, name) if folder else bench.generate(name, arguments.events, 4)
                   for name in ("bench.perf.data", "bench.trace.dat")]
         if "agree" in parts:
             bench.compare_with_perf(traces[0])

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Two threads give what one gives, on a trace large enough for each path that has a second thread.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 [ "$(nproc)" -gt 1 ] && command -v taskset >/dev/null || exit 77
 one_cpu=$(taskset -cp $$ | sed 's/.*: *//; s/[-,].*//')

@@ -64,7 +64,8 @@ def write(path, entries):
 
 def pin(folder):
     write(folder / "interface.json", interface().items())
-    results = [(f"{path.name} {words}", table(*words.split(), path)) for path in recordings(folder) for words in REPORTS]
+    results = [(f"{path.name} {words}", table(*words.split(), path))
+               for path in recordings(folder) for words in REPORTS]
     write(folder / "reports.json", [(key, rows) for key, rows in results if rows])
 
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Bash completes commands, options, classes, sort keys and query names.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 command -v bash >/dev/null || exit 77
 PATH=$top_builddir:$PATH

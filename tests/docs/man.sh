@@ -1,7 +1,7 @@
 #!/bin/sh
 # The man pages keep up with the programs.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 docs=$top_srcdir/docs
 for command in $("$analyze" --help | sed -n 's/^  \([a-z-]*\)  .*/\1/p'); do

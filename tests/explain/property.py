@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import groupby
 from typing import Any
 
-from machine import Cause, Machine
+from machine import Machine
 
 UNKNOWN = "unknown", "unknown"
 Story = tuple[dict[str, Any], "Counter[Cause]"]

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "formats/format_text.h"
+#include "formats/summary/summary.h"
 
 static uint64_t sum_bytes(const char *bytes, size_t size)
 {
@@ -56,12 +57,31 @@ static uint64_t sum_event(const struct event *event)
 	return sum + drain_fields(event);
 }
 
+static int drain_summary(struct trace *trace, struct drained *result)
+{
+	struct summary_interval interval;
+	struct summary_row row;
+	int status;
+
+	while ((status = summary_next_interval(trace, &interval, &result->error)) > 0) {
+		while ((status = summary_next_row(trace, &row, &result->error)) > 0)
+			result->checksum +=
+				sum_text(row.class) + sum_text(row.name) + sum_text(row.comm);
+		if (status < 0)
+			break;
+	}
+	result->warnings = trace->warnings.count;
+	return status;
+}
+
 static int drain_trace(struct trace *trace, struct drained *result)
 {
 	struct buffer symbols = { 0 };
 	struct event event;
 	int status;
 
+	if (trace_is_summary(trace))
+		return drain_summary(trace, result);
 	while ((status = trace_next(trace, &event, &result->error)) > 0) {
 		result->samples += event.kind == EVENT_SAMPLE;
 		result->gaps += event.kind == EVENT_GAP;
