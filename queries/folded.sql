@@ -36,7 +36,7 @@ GROUP BY t.comm, source, stack;
 -- From a switch-out to the same task's next switch-in, under the call chain of the switch-out.
 --: [by_offcpu] setup
 CREATE TEMP VIEW weights AS
-SELECT coalesce(prev_comm, (SELECT comm FROM tasks WHERE id = prev_task)) AS comm, stack, NULL AS place,
+SELECT (SELECT comm FROM aliases WHERE id = prev_alias) AS comm, stack, NULL AS place,
   '[' || prev_state || ']' AS leaf, sum(off_ns) AS weight
 FROM selection AS w, (
   SELECT *, lead(wait_ns) OVER (PARTITION BY prev_task ORDER BY id) AS off_ns FROM switch_facts WHERE prev_tid > 0

@@ -11,7 +11,7 @@
 #define BUFFERS_TOTAL ((size_t)1 << 20)
 #define BUFFER_LARGEST ((size_t)64 << 10)
 #define BUFFER_SMALLEST ((size_t)4 << 10)
-#define QUEUE_SIZE 16
+#define QUEUE_SIZE 32
 
 struct open_stretch {
 	const struct perf_stretch *stretch;
@@ -74,12 +74,25 @@ static int refill(struct perf_file *perf, struct open_stretch *open, size_t need
 			       MIN(wanted, left), &open->block, err);
 }
 
-/* Queues the next records that may yield an event: 1, or 0 at the stretch's end, or -1. */
+/* Queues a row of usual samples, or else the next record that may yield an event: 1, or 0 at the
+ * stretch's end, or -1. */
 static int fill_queue(struct perf_file *perf, struct open_stretch *open, struct error *err)
 {
 	struct perf_record *record = open->queue;
+	size_t at = open->at;
 
-	while (record < open->queue + QUEUE_SIZE) {
+	for (size_t room = open->block.size - at;
+	     room && record < open->queue + QUEUE_SIZE &&
+	     perf_place_usual(perf, record, open->block.data + at, room);
+	     record++) {
+		at += record->size;
+		room -= record->size;
+	}
+	if (record > open->queue) {
+		open->at = at;
+		open->time = record[-1].time;
+	}
+	while (record == open->queue) {
 		size_t left = open->block.size - open->at, needed = PERF_RECORD_HEADER_SIZE;
 
 		if (likely(left >= needed)) {
@@ -87,10 +100,8 @@ static int fill_queue(struct perf_file *perf, struct open_stretch *open, struct 
 			needed = record->size;
 		}
 		if (unlikely(left < needed || needed < PERF_RECORD_HEADER_SIZE)) {
-			/* Queued records point into the block. */
-			if (record > open->queue ||
-			    open->block_offset + open->at ==
-				    open->stretch->offset + open->stretch->size)
+			if (open->block_offset + open->at ==
+			    open->stretch->offset + open->stretch->size)
 				break;
 			if (refill(perf, open, needed, err) < 0)
 				return -1;
@@ -204,7 +215,9 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 			return 0;
 
 		const struct open_stretch *open = perf->open_stretches.items[0].source;
-		int status = perf_decode(perf, open->record, event, err);
+		int status = likely(perf_decode_usual(open->record, event))
+				     ? 1
+				     : perf_decode(perf, open->record, event, err);
 
 		perf->top_was_used = true;
 		if (likely(status > 0))

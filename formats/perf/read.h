@@ -17,6 +17,7 @@
 
 #define PERF_RECORD_HEADER_SIZE 8
 #define PERF_ATTR_CACHE_SIZE 8192
+#define PERF_COMMON_PID_END 8
 
 /* One perf_event_attr. Offsets count from the start of a record; 0 means absent. */
 struct perf_attr {
@@ -29,7 +30,11 @@ struct perf_attr {
 	struct event_type *type;
 
 	uint32_t ip_at, tid_at, time_at, id_at, cpu_at, period_at;
-	uint32_t fixed_size; /* of a sample, up to its parts of varying size */
+	uint32_t usual_size;	  /* fixed_size if perf_place_usual() can take its samples, else too
+				     large */
+	bool is_usual_tracepoint; /* its samples have ip, tid, a payload, and nothing else to decode
+				   */
+	uint32_t fixed_size;	  /* of a sample, up to its parts of varying size */
 	/* The trailer of other records; these count back from the end. */
 	uint32_t trailer_size, tid_back, time_back, id_back, cpu_back;
 };
@@ -76,6 +81,8 @@ struct perf_file {
 		uint64_t id;
 		const struct perf_attr *attr;
 	} attr_cache[PERF_ATTR_CACHE_SIZE];
+	uint32_t id_at;	  /* in every sample */
+	uint64_t id_mask; /* 0 if samples need no id, which then finds the first attribute */
 	bool writes_backward;
 
 	ARRAY(struct file) files; /* the first is the input's own */
@@ -145,7 +152,65 @@ static inline void perf_record_init(struct perf_record *record, const uint8_t *b
 	record->size = load_u16(bytes + 6, swap);
 }
 
-/* Finds a whole record's attribute, time and CPU. Inline, since both passes do it per record. */
+/*
+ * Both passes spend their time on samples in this machine's byte order with a time and a CPU.
+ * If one lies whole in the @room bytes at @bytes, this does perf_record_init() and perf_place().
+ */
+static inline bool perf_place_usual(const struct perf_file *perf, struct perf_record *record,
+				    const uint8_t *bytes, size_t room)
+{
+	if (unlikely(room < perf->id_at + 8 || load_u32(bytes, false) != PERF_RECORD_SAMPLE))
+		return false;
+
+	uint16_t size = load_u16(bytes + 6, false);
+	uint64_t id = load_u64(bytes + perf->id_at, false) & perf->id_mask;
+	const struct perf_attr *attr = perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].attr;
+
+	if (unlikely(perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].id != id))
+		attr = map_get(&perf->attr_by_id, id);
+	if (unlikely(!attr || size < attr->usual_size || size > room))
+		return false;
+
+	uint64_t time = load_u64(bytes + attr->time_at, false);
+	uint32_t cpu = load_u32(bytes + attr->cpu_at, false);
+
+	*record = (struct perf_record){
+		bytes,	       PERF_RECORD_SAMPLE, load_u16(bytes + 4, false), size, attr,
+		(int64_t)time, (int32_t)cpu
+	};
+	return likely(time < (uint64_t)LIMIT_TIME && cpu < LIMIT_CPUS);
+}
+
+/* perf_decode() for the usual sample: a tracepoint in the kernel. False for any other record. */
+static inline bool perf_decode_usual(const struct perf_record *record, struct event *event)
+{
+	const struct perf_attr *attr = record->attr;
+	const uint8_t *bytes = record->bytes, *payload = bytes + attr->fixed_size + 4;
+
+	if (unlikely(record->type != PERF_RECORD_SAMPLE || !attr->is_usual_tracepoint ||
+		     (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
+		     record->size < attr->fixed_size + 4 + PERF_COMMON_PID_END))
+		return false;
+
+	uint32_t size = load_u32(payload - 4, false),
+		 tid = load_u32(bytes + attr->tid_at + 4, false);
+
+	if (unlikely(size < PERF_COMMON_PID_END || size > record->size - attr->fixed_size - 4 ||
+		     tid != load_u32(payload + PERF_COMMON_PID_END - 4, false)))
+		return false;
+	event_init(event, EVENT_SAMPLE, record->time, record->cpu);
+	event->tid = (int32_t)tid;
+	event->pid = (int32_t)load_u32(bytes + attr->tid_at, false);
+	event->origin = attr->index;
+	event->type = attr->type;
+	event->payload = payload;
+	event->payload_size = size;
+	event->ip = load_u64(bytes + attr->ip_at, false);
+	event->period = attr->period_at ? load_u64(bytes + attr->period_at, false) : attr->period;
+	return true;
+}
+
+/* Finds a whole record's attribute, time and CPU. */
 static inline int perf_place(const struct perf_file *perf, struct perf_record *record,
 			     struct error *err)
 {
@@ -156,12 +221,9 @@ static inline int perf_place(const struct perf_file *perf, struct perf_record *r
 
 	if (perf->attrs.count > 1 && attr->id_at && attr->id_at + 8 <= record->size) {
 		uint64_t id = load_u64(record->bytes + attr->id_at, perf->swap);
-		size_t slot = id % PERF_ATTR_CACHE_SIZE;
 
 		if (likely(id))
-			attr = likely(perf->attr_cache[slot].id == id)
-				       ? perf->attr_cache[slot].attr
-				       : map_get(&perf->attr_by_id, id);
+			attr = map_get(&perf->attr_by_id, id);
 	}
 	record->attr = attr;
 	if (likely(attr && record->size >= attr->fixed_size)) {

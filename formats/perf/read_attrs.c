@@ -97,6 +97,15 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 		.clock_id = (int32_t)load_u32(bytes + 92, perf->swap),
 	};
 	lay_out(attr);
+	if (!attr->index) {
+		perf->attr_cache[0].attr = attr;
+		perf->id_at = attr->id_at;
+	} else if (perf->id_at) {
+		perf->id_mask = UINT64_MAX;
+	}
+	attr->usual_size = !perf->swap && attr->time_at && attr->cpu_at
+				   ? MAX(attr->fixed_size, perf->id_at + 8)
+				   : UINT32_MAX;
 	perf->writes_backward |= perf_attr_has(attr, PERF_ATTR_WRITE_BACKWARD);
 	return *slot = attr;
 }
@@ -109,6 +118,8 @@ int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *
 
 		if (!map_put(&perf->attr_by_id, id, attr))
 			return error_no_memory(err);
+		if (id % PERF_ATTR_CACHE_SIZE == 0)
+			continue; /* that slot is the first attribute's */
 		perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].id = id;
 		perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].attr = attr;
 	}
@@ -194,6 +205,17 @@ static const char *clock_name(const struct perf_attr *attr)
 	}
 }
 
+static bool is_usual_tracepoint(const struct perf_attr *attr)
+{
+	const uint64_t varying = PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
+	const struct field *tid = attr->type->common_pid;
+
+	return attr->usual_size != UINT32_MAX && (attr->sample_type & varying) == PERF_SAMPLE_RAW &&
+	       attr->ip_at && attr->tid_at &&
+	       (attr->period_at || !perf_attr_has(attr, PERF_ATTR_FREQ)) && tid && !tid->swap &&
+	       tid->size == 4 && tid->offset + tid->size == PERF_COMMON_PID_END;
+}
+
 int perf_bind_types(struct perf_file *perf, struct error *err)
 {
 	struct trace_info *info = &perf->trace->info;
@@ -209,6 +231,7 @@ int perf_bind_types(struct perf_file *perf, struct error *err)
 		attr->type = find_type(perf, attr, err);
 		if (!attr->type)
 			return -1;
+		attr->is_usual_tracepoint = is_usual_tracepoint(attr);
 		undescribed += attr->type->is_tracepoint && !attr->type->format_text;
 	}
 	if (undescribed)

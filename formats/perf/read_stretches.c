@@ -162,14 +162,10 @@ void sample_run_measure(struct sample_run *run, const struct perf_file *perf, co
 {
 	struct sample_run found = { .last_time = 1 };
 	struct perf_record record;
-	struct error ignored;
 
-	while (!perf->writes_backward && size - found.size >= PERF_RECORD_HEADER_SIZE) {
-		perf_record_init(&record, bytes + found.size, perf->swap);
-		if (unlikely(record.type != PERF_RECORD_SAMPLE || record.size > size - found.size ||
-			     perf_place(perf, &record, &ignored) < 0 ||
-			     record.time < found.last_time))
-			break;
+	while (!perf->writes_backward &&
+	       perf_place_usual(perf, &record, bytes + found.size, size - found.size) &&
+	       likely(record.time >= found.last_time)) {
 		if (unlikely(!found.count)) {
 			found.first_time = record.time;
 			found.cpu = record.cpu;

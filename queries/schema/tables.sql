@@ -36,6 +36,14 @@ CREATE TABLE tasks ( -- Threads. A reused tid is a new task, and each CPU has it
   label TEXT -- As text reports show it: comm[tid], comm[tid/pid] or <idle>.
 );
 
+CREATE TABLE aliases ( -- Each task under each name that it had at a context switch.
+  id INTEGER PRIMARY KEY, -- What `alias` columns refer to.
+  label TEXT, -- As in tasks, with that name.
+  comm TEXT, -- The name.
+  pid INTEGER, -- The task's process.
+  task INTEGER -- The row in tasks.
+);
+
 CREATE TABLE sources ( -- Whatever holds a CPU or is called: an irq handler, a function, an hcall.
   id INTEGER PRIMARY KEY, -- What `source` columns refer to.
   class TEXT, -- A class of work; task, idle or unknown; or hcall, kvm_hcall or kvm_hypercall.
@@ -160,23 +168,23 @@ CREATE TABLE switch_facts ( -- Context switches in time order. See the views swi
   id INTEGER PRIMARY KEY, -- Its place in that order.
   time_ns INTEGER, -- The switch.
   cpu INTEGER, -- Where.
-  prev_task INTEGER, -- The task that leaves.
-  prev_tid INTEGER, -- Its tid.
-  prev_prio INTEGER, -- Its kernel priority.
-  next_task INTEGER, -- The task that enters.
-  next_tid INTEGER, -- Its tid.
-  next_prio INTEGER, -- Its kernel priority.
-  run_ns INTEGER, -- How long the leaving task had the CPU.
+  prev_alias INTEGER, -- The task that leaves, under its name at the time: the row in aliases.
+  run_ns INTEGER, -- How long it had the CPU.
   wait_ns INTEGER, -- How long it was off any CPU before that.
   delay_ns INTEGER, -- The last part of that wait, in which it was runnable.
-  voluntary INTEGER, -- 1 if it leaves to sleep, 0 if it is still runnable.
+  prev_task INTEGER, -- Its row in tasks.
+  prev_tid INTEGER, -- Its tid.
+  prev_prio INTEGER, -- Its kernel priority.
+  next_alias INTEGER, -- The task that enters, under its name at the time.
+  next_task INTEGER, -- Its row in tasks.
+  next_tid INTEGER, -- Its tid.
+  next_prio INTEGER, -- Its kernel priority.
+  voluntary INTEGER, -- 1 if the leaving task goes to sleep, 0 if it is still runnable.
   migrated INTEGER, -- 1 if its slice before this one was on another CPU.
   waker_source INTEGER, -- The kernel work that woke it for this slice.
   waker_task INTEGER, -- The task in which that wakeup happened.
   stack INTEGER, -- The call chain at the switch.
-  prev_comm TEXT, -- The leaving task's name at the time.
-  prev_state TEXT, -- Its state, in the traced kernel's letters.
-  next_comm TEXT -- The entering task's name at the time.
+  prev_state TEXT -- The leaving task's state, in the traced kernel's letters.
 );
 
 CREATE TABLE wait_facts ( -- Tasks' waits for a CPU, in the order they ended. See the view waits.

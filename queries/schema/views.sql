@@ -104,11 +104,11 @@ SELECT
   f.time_ns, -- The switch.
   f.cpu, -- Where.
   f.prev_tid, -- The task that leaves.
-  coalesce(f.prev_comm, (SELECT comm FROM tasks WHERE id = f.prev_task)) AS prev_comm, -- Its name.
+  (SELECT comm FROM aliases WHERE id = f.prev_alias) AS prev_comm, -- Its name.
   f.prev_prio, -- Its kernel priority.
   f.prev_state, -- Its state, such as S or R+.
   f.next_tid, -- The task that enters.
-  coalesce(f.next_comm, (SELECT comm FROM tasks WHERE id = f.next_task)) AS next_comm, -- Its name.
+  (SELECT comm FROM aliases WHERE id = f.next_alias) AS next_comm, -- Its name.
   f.next_prio, -- Its kernel priority.
   f.prev_task, -- The leaving task's row in tasks.
   f.next_task, -- The entering task's.
@@ -123,10 +123,9 @@ SELECT
   f.time_ns AS end_ns, -- The switch-out.
   f.cpu, -- Where.
   f.prev_tid AS tid, -- The task.
-  t.pid, -- Its process.
-  coalesce(f.prev_comm, t.comm) AS comm, -- Its name at the end.
-  CASE WHEN f.prev_comm IS t.comm OR f.prev_comm IS NULL THEN t.label
-    ELSE f.prev_comm || substr(t.label, length(t.comm) + 1) END AS label, -- That name, tid and pid.
+  a.pid, -- Its process.
+  a.comm, -- Its name at the end.
+  a.label, -- That name, tid and pid.
   f.prev_prio AS prio, -- Its kernel priority.
   f.run_ns, -- Interrupts included; NULL if the switch-in is missing.
   f.wait_ns, -- How long it was off any CPU before.
@@ -135,12 +134,12 @@ SELECT
   f.voluntary, -- 1 if it leaves to sleep.
   f.migrated, -- 1 if its previous slice was on another CPU.
   f.next_tid, -- The task that follows.
-  f.next_comm, -- Its name.
+  (SELECT comm FROM aliases WHERE id = f.next_alias) AS next_comm, -- Its name.
   f.waker_source, -- The kernel work that woke it.
   f.waker_task, -- The task in which that wakeup happened.
   f.prev_task AS task -- Its row in tasks.
 FROM selection AS w, switch_facts AS f
-LEFT JOIN tasks AS t ON t.id = f.prev_task
+LEFT JOIN aliases AS a ON a.id = f.prev_alias
 WHERE f.time_ns >= w.from_ns AND (f.time_ns <= w.to_ns OR f.time_ns - f.run_ns < w.to_ns)
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 

@@ -47,9 +47,10 @@ struct hcall_fact {
 };
 
 struct switch_fact {
-	int64_t time, cpu, prev_task, prev_tid, prev_prio, next_task, next_tid, next_prio;
-	int64_t run, wait, delay, voluntary, migrated, waker_source, waker_task, stack;
-	const char *prev_comm, *prev_state, *next_comm;
+	int64_t time, cpu, prev_alias, run, wait, delay;
+	int64_t prev_task, prev_tid, prev_prio, next_alias, next_task, next_tid, next_prio;
+	int64_t voluntary, migrated, waker_source, waker_task, stack;
+	const char *prev_state;
 };
 
 struct wait_fact {

@@ -225,6 +225,7 @@ void model_free(struct model *model)
 		map_free(&model->classes[i].raises);
 	map_free(&model->tasks.by_tid);
 	free(model->tasks.all.items);
+	free(model->tasks.aliases.items);
 	intern_free(&model->sources.by_key);
 	free(model->sources.all.items);
 	intern_free(&model->stacks);

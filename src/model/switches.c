@@ -29,7 +29,7 @@ static const struct slice *ending_slice(const struct cpu_state *cpu, const struc
 }
 
 static void put_switch(struct model *model, struct cpu_state *cpu, const struct event *event,
-		       const struct task *prev, const struct task *next, struct task_state state)
+		       struct task *prev, struct task *next, struct task_state state)
 {
 	const struct slice *slice = ending_slice(cpu, prev);
 	struct switch_fact fact = {
@@ -50,9 +50,9 @@ static void put_switch(struct model *model, struct cpu_state *cpu, const struct 
 		.waker_source = slice->waker_source,
 		.waker_task = slice->waker_task,
 		.stack = stacks_find(model, event),
-		.prev_comm = prev->comm,
+		.prev_alias = tasks_alias(model, prev),
 		.prev_state = state.letters,
-		.next_comm = next->comm,
+		.next_alias = tasks_alias(model, next),
 	};
 
 	model_emit(model, FACT_SWITCH, &fact);

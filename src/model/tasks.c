@@ -44,6 +44,22 @@ static void set_name(struct model *model, struct task *task, const char *comm, s
 		return;
 	task->comm = model_string(model, comm, size);
 	task->comm_size = size;
+	task->alias = 0;
+}
+
+int64_t tasks_alias(struct model *model, struct task *task)
+{
+	if (likely(task->alias))
+		return task->alias;
+
+	struct alias *alias = task->id == NO_VALUE ? NULL : array_push(&model->tasks.aliases);
+
+	if (!alias) {
+		model->out_of_memory |= task->id != NO_VALUE;
+		return NO_VALUE;
+	}
+	*alias = (struct alias){ task, task->comm };
+	return task->alias = (int64_t)model->tasks.aliases.count;
 }
 
 bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu)

@@ -20,6 +20,7 @@ struct task {
 	int32_t tid, pid; /* -1 if unknown */
 	const char *comm; /* the latest, or NULL */
 	size_t comm_size;
+	int64_t alias; /* of that name; 0 until one is asked for */
 	int64_t prio;
 
 	/* The timeline. */
@@ -42,7 +43,14 @@ struct task {
 	int64_t fork_time, exit_time;
 };
 
+/* A task under one of its names. Its id is its index plus one. */
+struct alias {
+	const struct task *task;
+	const char *comm; /* NULL if it was not known yet */
+};
+
 struct task_set {
+	ARRAY(struct alias) aliases;
 	struct map by_tid; /* the latest task of each */
 	ARRAY(struct task *) all;
 };
@@ -56,6 +64,9 @@ struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64
 /* Takes the name from a text field, if the event has it. */
 void tasks_name(struct model *model, struct task *task, const struct field *comm,
 		const struct event *event);
+
+/* The id of the task under its present name, or NO_VALUE. */
+int64_t tasks_alias(struct model *model, struct task *task);
 
 void tasks_plan(struct model *model, const struct event_type *type, struct plan *plan);
 /* Takes EVENT_COMM, EVENT_FORK and EVENT_EXIT, and ignores other kinds. */

@@ -5,12 +5,6 @@
 #define LEAST_BLOCK_FACTS 4096
 #define LEAST_FACTS_PER_SUM 32
 
-static void put_integers(struct row *row, const void *integers, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		row_put_integer(row, ((const int64_t *)integers)[i]);
-}
-
 void load_totals(struct loader *loader, const char *table, struct totals *totals)
 {
 	struct btree *tree = loader_table(loader, table);
@@ -20,7 +14,8 @@ void load_totals(struct loader *loader, const char *table, struct totals *totals
 	totals_sort(totals);
 	for (size_t i = 0; tree && i < totals->rows.count; i++) {
 		row_start(&loader->row);
-		put_integers(&loader->row, &totals->rows.items[i], TOTAL_COLUMNS);
+		row_put_integers(&loader->row, (const int64_t *)&totals->rows.items[i],
+				 TOTAL_COLUMNS);
 		btree_append(tree, &loader->row);
 	}
 }
@@ -49,7 +44,7 @@ static void close_block(struct fact_feed *feed, struct summing *summing)
 		row_start(&loader->row);
 		row_put_text(&loader->row, summing->measure->name);
 		row_put_text(&loader->row, feed->shape->name);
-		put_integers(&loader->row, numbers, ARRAY_SIZE(numbers));
+		row_put_integers(&loader->row, numbers, ARRAY_SIZE(numbers));
 		loader_append(loader, "blocks");
 	}
 	totals_clear(block);
@@ -63,7 +58,7 @@ static void store_fact(struct fact_feed *feed, const void *fact)
 
 	row_start(row);
 	row_put_null(row);
-	put_integers(row, fact, feed->shape->integer_count);
+	row_put_integers(row, fact, feed->shape->integer_count);
 	for (size_t i = 0; i < feed->shape->text_count; i++)
 		row_put_text(row, ((const char *const *)texts)[i]);
 	btree_append(feed->table, row);

@@ -137,14 +137,13 @@ static void store_gaps(struct loader *loader)
 	}
 }
 
-static void put_task_label(struct row *row, const struct task *task)
+static void put_task_label(struct row *row, const struct task *task, const char *comm)
 {
 	char label[512], pid[16] = "";
 
 	if (task->pid > 0 && task->pid != task->tid)
 		snprintf(pid, sizeof(pid), "/%d", task->pid);
-	snprintf(label, sizeof(label), "%.400s[%d%s]", task->comm ? task->comm : "", task->tid,
-		 pid);
+	snprintf(label, sizeof(label), "%.400s[%d%s]", comm ? comm : "", task->tid, pid);
 	row_put_text(row, task->tid ? label : "<idle>");
 }
 
@@ -163,8 +162,26 @@ static void store_tasks(struct loader *loader)
 		row_put_integer(row, task->parent ? task->parent->id : NO_VALUE);
 		row_put_integer(row, task->fork_time);
 		row_put_integer(row, task->exit_time);
-		put_task_label(row, task);
+		put_task_label(row, task, task->comm);
 		loader_append_at(loader, "tasks", task->id);
+	}
+}
+
+static void store_aliases(struct loader *loader)
+{
+	struct row *row = &loader->row;
+
+	for (size_t i = 0; i < loader->model->tasks.aliases.count; i++) {
+		const struct alias *alias = &loader->model->tasks.aliases.items[i];
+		const char *comm = alias->comm ? alias->comm : alias->task->comm;
+
+		row_start(row);
+		row_put_null(row);
+		put_task_label(row, alias->task, comm);
+		row_put_text(row, comm);
+		row_put_integer(row, known_or_none(alias->task->pid));
+		row_put_integer(row, alias->task->id);
+		loader_append(loader, "aliases");
 	}
 }
 
@@ -222,5 +239,6 @@ void load_overview(struct loader *loader)
 	store_cpus(loader);
 	store_gaps(loader);
 	store_tasks(loader);
+	store_aliases(loader);
 	store_classes(loader);
 }

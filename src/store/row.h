@@ -35,23 +35,32 @@ static inline void row_put_null(struct row *row)
 }
 
 /* NO_VALUE is NULL. */
-static inline void row_put_integer(struct row *row, int64_t value)
+static inline void row_put_integers(struct row *row, const int64_t *values, size_t count)
 {
 	/* By the number of bytes that the value needs. 0 and 1 have types of their own. */
 	static const uint8_t sizes[] = { 1, 2, 3, 4, 6, 6, 8, 8 };
 	static const uint8_t types[] = { 1, 2, 3, 4, 5, 5, 6, 6 };
+	uint8_t *type = row->types + row->types_size, *body = row->body.data + row->body.size;
 
-	if ((uint64_t)value <= 1 || value == NO_VALUE) {
-		row->types[row->types_size++] = value < 0 ? 0 : 8 + value;
-		return;
+	/* With no branch, since the sizes in a column are hard to predict. */
+	for (size_t i = 0; i < count; i++) {
+		int64_t value = values[i];
+		unsigned class = (64 - __builtin_clzll((uint64_t)(value ^ (value >> 63)) | 1)) / 8;
+		uint64_t bytes = htobe64((uint64_t)value << (64 - 8 * sizes[class]));
+		unsigned is_tiny = (uint64_t)value <= 1, is_stored = !is_tiny & (value != NO_VALUE);
+
+		memcpy(body, &bytes, sizeof(bytes));
+		body += sizes[class] & -is_stored;
+		type[i] =
+			(uint8_t)((types[class] & -is_stored) | ((8 + (unsigned)value) & -is_tiny));
 	}
+	row->types_size += count;
+	row->body.size = (size_t)(body - row->body.data);
+}
 
-	unsigned class = (64 - __builtin_clzll((uint64_t)(value ^ (value >> 63)) | 1)) / 8;
-	uint64_t bytes = htobe64((uint64_t)value << (64 - 8 * sizes[class]));
-
-	memcpy(row->body.data + row->body.size, &bytes, sizeof(bytes));
-	row->body.size += sizes[class];
-	row->types[row->types_size++] = types[class];
+static inline void row_put_integer(struct row *row, int64_t value)
+{
+	row_put_integers(row, &value, 1);
 }
 
 /* For a field's value, where NO_VALUE's bit pattern is a number like any other. */
