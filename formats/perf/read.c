@@ -11,17 +11,17 @@
 #define BUFFERS_TOTAL ((size_t)1 << 20)
 #define BUFFER_LARGEST ((size_t)64 << 10)
 #define BUFFER_SMALLEST ((size_t)4 << 10)
-#define QUEUE_SIZE 32
+#define QUEUE_SIZE 64
 
 struct open_stretch {
 	const struct perf_stretch *stretch;
-	/* Placed in a row, since the CPU then works on several at once. */
-	struct perf_record queue[QUEUE_SIZE];
 	const struct perf_record *record, *queue_end; /* `record` is the next to go out */
 	int64_t time;				      /* of the last one placed */
 	struct buffer block;
 	uint64_t block_offset;
 	size_t at; /* in the block, of the first record that is not placed */
+	/* Placed in a row, since the CPU then works on several at once. */
+	struct perf_record queue[QUEUE_SIZE];
 };
 
 static bool probe(const uint8_t *head, size_t size)
@@ -141,8 +141,10 @@ static int open_stretch(struct perf_file *perf, const struct perf_stretch *stret
 
 	int status = fill_queue(perf, open, err);
 
-	if (status > 0 && heap_push(&perf->open_stretches,
-				    (struct heap_item){ open->record->time, stretch->rank, open }))
+	if (status > 0 &&
+	    heap_push(&perf->open_stretches, (struct heap_item){ .time = open->record->time,
+								 .rank = stretch->rank,
+								 .source = open }))
 		return 0;
 	close_stretch(perf, open);
 	return status > 0 ? error_no_memory(err) : status;
@@ -156,7 +158,10 @@ static inline int advance_top(struct perf_file *perf, struct error *err)
 
 	if (likely(status > 0)) {
 		heap->items[0].time = open->record->time;
+		heap->items[0].ahead[0] = open->record;
+		heap->items[0].ahead[1] = open->record->bytes;
 		heap_sink(heap);
+		heap_prefetch(heap);
 		return 0;
 	}
 	heap_pop(heap);
@@ -170,7 +175,7 @@ static inline bool stretch_is_due(const struct perf_file *perf)
 		return false;
 
 	const struct perf_stretch *stretch = &perf->stretches.items[perf->next_stretch];
-	struct heap_item item = { stretch->time, stretch->rank, NULL };
+	struct heap_item item = { .time = stretch->time, .rank = stretch->rank, .source = NULL };
 
 	return !perf->open_stretches.count || heap_before(&item, &perf->open_stretches.items[0]);
 }

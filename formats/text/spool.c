@@ -79,7 +79,9 @@ int spool_next(struct spool *spool, const struct spool_header **record, struct e
 
 	for (; spool->next_run < spool->runs.count; spool->next_run++) {
 		struct spool_run *run = &spool->runs.items[spool->next_run];
-		struct heap_item item = { run->time, (int64_t)run->offset, run };
+		struct heap_item item = { .time = run->time,
+					  .rank = (int64_t)run->offset,
+					  .source = run };
 
 		if (heap->count && !heap_before(&item, &heap->items[0]))
 			break;

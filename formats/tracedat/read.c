@@ -117,8 +117,9 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		if (tracedat_stream_start(dat, stream, err) < 0)
 			return -1;
 		if ((stream->has_event || stream->has_gap) &&
-		    !heap_push(&dat->heap,
-			       (struct heap_item){ due_time(stream), (int64_t)i, stream }))
+		    !heap_push(&dat->heap, (struct heap_item){ .time = due_time(stream),
+							       .rank = (int64_t)i,
+							       .source = stream }))
 			return error_no_memory(err);
 	}
 

@@ -153,7 +153,8 @@ int run_prompt(struct invocation *call, struct error *err)
 	if (status == 0) {
 		setlocale(LC_CTYPE, "");
 		interruptible = session.db;
-		signal(SIGINT, interrupt);
+		/* With no SA_RESTART, so that it always ends a read. */
+		sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, NULL);
 		stifle_history(HISTORY_LINES);
 		if (history)
 			read_history(history);

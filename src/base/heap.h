@@ -9,6 +9,7 @@ struct heap_item {
 	int64_t time;
 	int64_t rank; /* the lower one goes first among equal times */
 	void *source;
+	const void *ahead[2]; /* what the source will read next, for heap_prefetch(); or NULL */
 };
 
 typedef ARRAY(struct heap_item) merge_heap;
@@ -33,6 +34,19 @@ static inline void heap_sink(merge_heap *heap)
 		at = child;
 	}
 	items[at] = moving;
+}
+
+/* With hundreds of sources, each has left the cache before its turn comes. One of these is next. */
+static inline void heap_prefetch(const merge_heap *heap)
+{
+	if (heap->count < 32)
+		return;
+	for (size_t i = 1; i <= 2; i++) {
+		__builtin_prefetch(heap->items[i].source);
+		__builtin_prefetch(heap->items[i].ahead[0]);
+		__builtin_prefetch(heap->items[i].ahead[1]);
+		__builtin_prefetch((const void *)((uintptr_t)heap->items[i].ahead[1] + 64));
+	}
 }
 
 static inline void heap_pop(merge_heap *heap)

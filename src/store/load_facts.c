@@ -29,6 +29,9 @@ static void close_block(struct fact_feed *feed, struct summing *summing)
 	if (sums && block->touched) {
 		int64_t first_total = sums->last_rowid + 1;
 
+		for (size_t i = 0; summing->whole_from_blocks && i < block->rows.count; i++)
+			totals_merge(&summing->whole, &block->rows.items[i]);
+		summing->whole.failed |= block->failed;
 		if (needs_table(loader->needs, "block_totals"))
 			load_totals(loader, "block_totals", block);
 
@@ -112,6 +115,10 @@ void load_facts_start(struct loader *loader)
 			summing->block_first_id = 1;
 			if (summing->wants_whole || feed->wants_blocks)
 				feed->summings[feed->summing_count++] = summing;
+			summing->whole_from_blocks =
+				summing->wants_whole && feed->wants_blocks &&
+				selection_is_everything(&summing->whole.selection);
+			summing->wants_whole &= !summing->whole_from_blocks;
 		}
 		if (feed->table || feed->summing_count)
 			loader->model->sinks[kind] = (struct fact_sink){ take_fact, feed };

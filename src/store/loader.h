@@ -12,6 +12,7 @@ struct loader;
 struct summing {
 	const struct measure *measure;
 	bool wants_whole;
+	bool whole_from_blocks; /* in place of that: each fact is then summed only once */
 	struct totals whole;
 	struct totals block;
 	int64_t block_first_id;

@@ -144,8 +144,9 @@ static struct stream *add_stream(struct replay *replay, sqlite3_stmt *rows, stru
 	int status = sql_step(rows, err);
 
 	if (status > 0 &&
-	    !heap_push(&replay->heap, (struct heap_item){ seq_of(stream),
-							  (int64_t)replay->streams.count, stream }))
+	    !heap_push(&replay->heap, (struct heap_item){ .time = seq_of(stream),
+							  .rank = (int64_t)replay->streams.count,
+							  .source = stream }))
 		status = error_no_memory(err);
 	return status < 0 ? NULL : stream;
 }

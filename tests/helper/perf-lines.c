@@ -51,7 +51,8 @@ static void start(void)
 
 static uint64_t counter_id(uint32_t source, uint32_t cpu)
 {
-	return (uint64_t)source * LIMIT_CPUS + cpu + 1;
+	/* Like the kernel's, they differ in their low bits. */
+	return (uint64_t)source * (LIMIT_CPUS + 521) + cpu + 1;
 }
 
 static struct perf_source *add_source(const char *name, uint32_t type, uint64_t config)
