@@ -161,7 +161,6 @@ static inline int advance_top(struct perf_file *perf, struct error *err)
 		heap->items[0].ahead[0] = open->record;
 		heap->items[0].ahead[1] = open->record->bytes;
 		heap_sink(heap);
-		heap_prefetch(heap);
 		return 0;
 	}
 	heap_pop(heap);

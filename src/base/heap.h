@@ -19,6 +19,19 @@ static inline bool heap_before(const struct heap_item *a, const struct heap_item
 	return (a->time < b->time) | ((a->time == b->time) & (a->rank < b->rank));
 }
 
+/*
+ * With hundreds of sources, each has left the cache before its turn comes. Unless this is inlined,
+ * gcc takes it for a function with no effect and drops the call.
+ */
+__attribute__((always_inline)) static inline void heap_prefetch(const struct heap_item *item)
+{
+	__builtin_prefetch(item->source);
+	__builtin_prefetch(item->ahead[0]);
+	__builtin_prefetch(item->ahead[1]);
+	__builtin_prefetch((const void *)((uintptr_t)item->ahead[1] + 64));
+	__builtin_prefetch((const void *)((uintptr_t)item->ahead[0] + 32));
+}
+
 /* Restores the order after items[0] has changed. */
 static inline void heap_sink(merge_heap *heap)
 {
@@ -30,23 +43,13 @@ static inline void heap_sink(merge_heap *heap)
 			child += heap_before(&items[child + 1], &items[child]);
 		if (!heap_before(&items[child], &moving))
 			break;
+		/* From the fourth level, its turn is about a dozen items away. */
+		if (at - 7 < 8)
+			heap_prefetch(&items[child]);
 		items[at] = items[child];
 		at = child;
 	}
 	items[at] = moving;
-}
-
-/* With hundreds of sources, each has left the cache before its turn comes. One of these is next. */
-static inline void heap_prefetch(const merge_heap *heap)
-{
-	if (heap->count < 32)
-		return;
-	for (size_t i = 1; i <= 2; i++) {
-		__builtin_prefetch(heap->items[i].source);
-		__builtin_prefetch(heap->items[i].ahead[0]);
-		__builtin_prefetch(heap->items[i].ahead[1]);
-		__builtin_prefetch((const void *)((uintptr_t)heap->items[i].ahead[1] + 64));
-	}
 }
 
 static inline void heap_pop(merge_heap *heap)
