@@ -106,7 +106,10 @@ static size_t atrace_data_offset(const uint8_t *head, size_t size)
 	static const char start[] = "TRACE:\n\x78\x9c";
 	const uint8_t *found = memmem(head, MIN(size, LONGEST_GREETING), start, strlen(start));
 
-	return found ? (size_t)(found - head) + strlen("TRACE:\n") : 0;
+	/* The greeting is text. A binary trace may hold the same bytes, in a name. */
+	if (!found || memchr(head, 0, (size_t)(found - head)))
+		return 0;
+	return (size_t)(found - head) + strlen("TRACE:\n");
 }
 
 bool atrace_probe(const uint8_t *head, size_t size)

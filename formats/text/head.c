@@ -9,6 +9,8 @@
 
 #define LONGEST_COMM 15
 #define LONGEST_FLAGS 9
+/* Each colon is tried as the end of the head, so a bound keeps a long line from taking for ever. */
+#define LONGEST_HEAD 512
 
 /* Takes the last word off @text. */
 static struct span pop_word(struct span *text)
@@ -193,13 +195,15 @@ bool head_parse(const char *line, struct line_head *head)
 	const char *start = skip_blanks(line);
 	struct line_head other;
 
-	for (const char *colon = start; (colon = strchr(colon, ':')); colon++) {
+	for (const char *colon = start;
+	     (colon = strchr(colon, ':')) && colon - start <= LONGEST_HEAD; colon++) {
 		if ((colon[1] && !is_blank(colon[1])) ||
 		    !parse_before((struct span){ start, colon }, head))
 			continue;
 		/* So short a head may be a task's name. */
 		if (colon - start < LONGEST_COMM)
-			for (const char *next = colon; (next = strchr(next + 1, ':'));)
+			for (const char *next = colon;
+			     (next = strchr(next + 1, ':')) && next - start <= LONGEST_HEAD;)
 				if (parse_before((struct span){ start, next }, &other) &&
 				    span_size(other.comm) <= LONGEST_COMM) {
 					*head = other;

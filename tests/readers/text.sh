@@ -97,3 +97,12 @@ run_ok events empty.txt
 echo 'Dear list, my trace is attached.' >letter.txt
 run 1 events letter.txt
 expect_in stderr 'not a perf.data, a trace.dat, a text trace'
+
+# The mark of atrace -z inside a binary trace is only data.
+printf '%s\n' '1000 cpu=0 irq_handler_entry irq=1 name="TRACE:\n\x78\x9c"' | make_trace marked.data
+head -c 1024 marked.data | grep -qa 'TRACE:$' || fail 'the mark is not near the start'
+expect_rows marked.data 'SELECT irq FROM ev_irq_handler_entry' 1
+
+# An event's time is sought only near the start of its line.
+printf '%600s-7 [000] 10.000100: tick: n=1\n%12s-7 [000] 10.000200: tick: n=2\n' "$(printf 'a: %.0s' $(seq 199))a" b >long.txt
+expect_rows long.txt 'SELECT n FROM ev_tick' 2
