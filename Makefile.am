@@ -1,8 +1,8 @@
 # Each folder's Makemodule.am adds to these lists.
 bin_PROGRAMS =
 check_PROGRAMS =
-noinst_LIBRARIES =
-check_LIBRARIES =
+libcommon_a_SOURCES =
+libanalyzer_a_SOURCES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
@@ -17,19 +17,30 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) -I$(srcdir)/src \
 AM_CFLAGS = -std=gnu11 -pthread -fno-tree-slp-vectorize $(WARNING_CFLAGS)
 ARFLAGS = cr
 
-include src/base/Makemodule.am
-include formats/Makemodule.am
-include src/record/Makemodule.am
-include src/record/bpf/Makemodule.am
+# Both programs link libcommon.a. It is an archive, so the recorder takes only what it calls.
+noinst_LIBRARIES = libcommon.a
 if ANALYZER
+noinst_LIBRARIES += libanalyzer.a
+endif
+common_libs = libcommon.a $(FORMATS_LIBS)
+analyzer_libs = libanalyzer.a $(common_libs) $(ANALYZER_LIBS) -lm
+
+include queries/Makemodule.am
+include src/base/Makemodule.am
+include src/catalog/Makemodule.am
+include src/event/Makemodule.am
+include src/symbols/Makemodule.am
+include formats/Makemodule.am
 include src/model/Makemodule.am
 include src/store/Makemodule.am
 include src/output/Makemodule.am
+include src/report/Makemodule.am
 include src/convert/Makemodule.am
-include src/analyze/Makemodule.am
-include queries/Makemodule.am
 include src/html/Makemodule.am
-endif
+include src/cli/Makemodule.am
+include src/analyze/Makemodule.am
+include src/record/Makemodule.am
+include src/record/bpf/Makemodule.am
 include docs/Makemodule.am
 include completion/Makemodule.am
 include tests/Makemodule.am

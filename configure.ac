@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([kwork], [0.1.0])
-AC_CONFIG_SRCDIR([formats/event.h])
+AC_CONFIG_SRCDIR([src/event/event.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])

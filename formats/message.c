@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/cursor.h"
-#include "formats/symbols/symtab.h"
+#include "symbols/symtab.h"
 
 #define WIDEST_FIELD 256
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "formats/event_type.h"
+#include "event/event_type.h"
 #include "formats/input.h"
 
 #define BUILD_ID_MAX 20

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/codec.h"
-#include "formats/tracedat/write-metadata.h"
+#include "formats/tracedat/write_metadata.h"
 
 #define JOURNAL_MAGIC "\x89KWORKJ\n"
 #define JOURNAL_MAGIC_SIZE 8

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "formats/perf/read_stretches.h"
+#include "formats/perf/read_sequences.h"
 
 struct perf_survey;
 

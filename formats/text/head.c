@@ -4,7 +4,7 @@
  */
 #include "formats/text/head.h"
 
-#include "formats/event.h"
+#include "event/event.h"
 #include "formats/text/numbers.h"
 
 #define LONGEST_COMM 15

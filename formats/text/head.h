@@ -1,7 +1,7 @@
 /* The columns that start an event's line: its task, CPU, flags and time. */
 #pragma once
 
-#include "formats/text/span.h"
+#include "formats/text/substring.h"
 
 enum line_style {
 	STYLE_FTRACE,

@@ -1,7 +1,7 @@
 #include "formats/text/lines.h"
 
 #include "base/limits.h"
-#include "formats/text/span.h"
+#include "formats/text/substring.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -1,7 +1,7 @@
 /* Numbers as tracers print them. Each parser takes the whole span or fails. */
 #pragma once
 
-#include "formats/text/span.h"
+#include "formats/text/substring.h"
 
 /* Decimal, or hexadecimal after 0x. Values past INT64_MAX keep their bits. */
 bool span_integer(struct span text, int64_t *value);

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "formats/text/span.h"
+#include "formats/text/substring.h"
 
 #define MOST_PATTERNS 5
 

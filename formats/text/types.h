@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "base/intern.h"
 #include "base/limits.h"
-#include "formats/event_type.h"
+#include "event/event_type.h"
 #include "formats/text/patterns.h"
 
 enum value_kind {

@@ -1,4 +1,4 @@
-#include "formats/tracedat/write-file.h"
+#include "formats/tracedat/write_file.h"
 
 #include <stdlib.h>
 

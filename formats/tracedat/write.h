@@ -6,7 +6,7 @@
 
 #include "base/codec.h"
 #include "base/file.h"
-#include "formats/tracedat/write-metadata.h"
+#include "formats/tracedat/write_metadata.h"
 
 struct tracedat_settings {
 	struct trace_abi abi;

@@ -1,8 +1,8 @@
 #include <signal.h>
 
-#include "analyze/command_line.h"
-#include "analyze/commands.h"
-#include "analyze/messages.h"
+#include "analyze/commands/commands.h"
+#include "cli/command_line.h"
+#include "cli/messages.h"
 
 #define EXIT_FAILED 1
 #define EXIT_USAGE 2

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "convert/convert.h"
-#include "formats/tracedat/write-metadata.h"
+#include "formats/tracedat/write_metadata.h"
 #include "model/model.h"
 
 /* The kept samples of one type that one attribute or instance recorded. */

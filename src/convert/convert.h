@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/codec.h"
-#include "formats/symbols/kernel_symbols.h"
-#include "store/selection.h"
+#include "base/selection.h"
+#include "symbols/kernel_symbols.h"
 
 enum convert_format {
 	CONVERT_TO_PERF,

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "convert/cut.h"
-#include "formats/perf/write-record.h"
+#include "formats/perf/write_record.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 

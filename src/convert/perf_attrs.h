@@ -2,7 +2,7 @@
 #pragma once
 
 #include "convert/conversion.h"
-#include "formats/perf/write-header.h"
+#include "formats/perf/write_header.h"
 
 struct written_attr {
 	struct perf_event_attr attr;

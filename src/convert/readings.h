@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/intern.h"
-#include "formats/event.h"
+#include "event/event.h"
 
 /* Zeroed, it has seen nothing. */
 struct readings {

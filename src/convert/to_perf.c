@@ -9,7 +9,7 @@
 #include "convert/perf_attrs.h"
 #include "convert/perf_gaps.h"
 #include "convert/readings.h"
-#include "formats/perf/write-packed.h"
+#include "formats/perf/write_packed.h"
 
 struct perf_job {
 	struct conversion *conversion;

@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
-#include "analyze/statement.h"
 #include "base/map.h"
+#include "report/statement.h"
 
 #define BUCKETS 64
 

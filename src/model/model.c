@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "model/hcalls.h"
-#include "model/runs.h"
-#include "model/switches.h"
+#include "model/spans/runs.h"
 #include "model/timeline.h"
-#include "model/waits.h"
+#include "model/trackers/hcalls.h"
+#include "model/trackers/switches.h"
+#include "model/trackers/waits.h"
 
 /* Clocks of different CPUs may disagree by this much. A longer step back is a break. */
 #define TOLERATED_STEP_BACK 1000000

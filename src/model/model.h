@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/intern.h"
+#include "catalog/classes.h"
 #include "formats/trace.h"
-#include "model/classes.h"
-#include "model/counters.h"
 #include "model/facts.h"
-#include "model/mappings.h"
 #include "model/sources.h"
 #include "model/tasks.h"
+#include "model/trackers/counters.h"
+#include "model/trackers/mappings.h"
 
 #define SOFTIRQ_VECTORS 32
 #define HCALL_DEPTH 8

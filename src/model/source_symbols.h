@@ -1,8 +1,8 @@
 /* The traced kernel's symbols, checked against the functions that the trace points to. */
 #pragma once
 
-#include "formats/symbols/kernel_symbols.h"
 #include "model/model.h"
+#include "symbols/kernel_symbols.h"
 
 /* As kernel_symbols_load(), after the model has seen the events. */
 int sources_load_symbols(const struct model *model, struct trace *trace,

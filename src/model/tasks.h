@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
-#include "formats/event_type.h"
+#include "event/event_type.h"
 #include "model/facts.h"
 
 struct cpu_state;

@@ -11,7 +11,7 @@
 #include "record/events/list.h"
 #include "record/note.h"
 #include "record/output.h"
-#include "record/session.h"
+#include "record/recording.h"
 
 #define EXIT_USAGE 2
 

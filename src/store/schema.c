@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 #include "base/embedded.h"
-#include "store/functions.h"
-#include "store/measures.h"
+#include "store/functions/functions.h"
+#include "store/write/measures.h"
 
 #define TABLES_FILE "queries/schema/tables.sql"
 #define VIEWS_FILE "queries/schema/views.sql"

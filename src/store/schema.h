@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "store/selection.h"
+#include "base/selection.h"
 #include "store/sql.h"
 
 #define SCHEMA_APPLICATION_ID 0x6b77726b /* "kwrk" */

@@ -4,7 +4,7 @@ import decimal
 import gzip
 import json
 
-from common import AWKWARD_NAMES, SAMPLES, analyze, make_trace, query
+from harness import AWKWARD_NAMES, SAMPLES, analyze, make_trace, query
 
 
 def events_of(trace: str, *options: str) -> list[dict]:

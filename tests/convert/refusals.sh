@@ -31,7 +31,7 @@ done <<END
 1|does not count nanoseconds|convert counter.dat -o old.data
 1|does not count time|convert counter.dat -o old.json
 1|keeps no raw events|convert work.db -o old.dat
-1|a text trace|convert $top_srcdir/tests/readers/text/tracefs.txt -o old.dat
+1|a text trace|convert $top_srcdir/tests/formats/text/tracefs.txt -o old.dat
 1|holds only tracepoints|convert $samples/x86-leader.perf.data -o old.dat
 1|no counter cycles|convert work.dat --weight cycles -o old.folded
 1|No space left|convert work.dat --to perf.data -o /dev/full

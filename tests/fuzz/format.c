@@ -1,11 +1,11 @@
 /* The libFuzzer target for format text, which also serves as an event and as a printk format. */
 #include <stdlib.h>
 
-#include "formats/format_text.h"
+#include "event/format_text.h"
+#include "event/print/format.h"
 #include "formats/message.h"
-#include "formats/print/format.h"
 #include "formats/reader.h"
-#include "tests/readers/drain.h"
+#include "tests/formats/drain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* The libFuzzer target for journals. The input lists records, and this adds their checksums. */
 #include "base/cursor.h"
 #include "formats/journal/write.h"
-#include "tests/readers/drain.h"
+#include "tests/formats/drain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* The libFuzzer target for one reader, which -DREADER names. */
 #include "formats/reader.h"
 #include "formats/unwrap.h"
-#include "tests/readers/drain.h"
+#include "tests/formats/drain.h"
 
 #ifndef READER
 #define READER perf_reader

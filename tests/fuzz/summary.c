@@ -2,7 +2,7 @@
  */
 #include "formats/summary/summary.h"
 #include "base/cursor.h"
-#include "tests/readers/drain.h"
+#include "tests/formats/drain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

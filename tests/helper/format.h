@@ -1,7 +1,7 @@
 /* Event formats, and payloads filled by their offsets. */
 #pragma once
 
-#include "formats/tracedat/write-metadata.h"
+#include "formats/tracedat/write_metadata.h"
 #include "tests/helper/words.h"
 
 #define STACK_EVENT_ID 4

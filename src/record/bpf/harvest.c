@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "record/tasks.h"
+#include "record/host/tasks.h"
 
 static const struct task_identity nobody = { .tid = -1, .pid = -1 };
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "formats/summary/summary.h"
-#include "formats/symbols/symtab.h"
 #include "record/bpf/probes.h"
-#include "record/symbols.h"
+#include "record/host/symbols.h"
+#include "symbols/symtab.h"
 
 /* Set `probes`, and leave the rest zero. */
 struct source_names {

@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "record/system.h"
+#include "record/host/system.h"
 
 struct pmu {
 	const char *name;

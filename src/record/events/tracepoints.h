@@ -1,8 +1,8 @@
 /* The tracepoints that the running kernel has. */
 #pragma once
 
-#include "formats/tracedat/write-metadata.h"
-#include "record/system.h"
+#include "formats/tracedat/write_metadata.h"
+#include "record/host/system.h"
 
 /* Zeroed, nothing is loaded yet. */
 struct tracepoints {

@@ -10,7 +10,7 @@
 #include "record/ftrace/metadata.h"
 #include "record/ftrace/names.h"
 #include "record/ftrace/setup.h"
-#include "record/symbols.h"
+#include "record/host/symbols.h"
 
 #define CHUNK_SIZE (256U << 10)
 #define PAGES_PER_READ 16

@@ -10,8 +10,8 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "record/host/system.h"
 #include "record/note.h"
-#include "record/system.h"
 
 #define NAME_PREFIX "kwork-record-"
 #define NAME_ATTEMPTS 100

@@ -7,7 +7,7 @@
 #include <sys/utsname.h>
 
 #include "formats/tracedat/write.h"
-#include "record/symbols.h"
+#include "record/host/symbols.h"
 
 static uint64_t number_after(const char *text, const char *label)
 {

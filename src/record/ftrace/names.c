@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "record/system.h"
-#include "record/tasks.h"
+#include "record/host/system.h"
+#include "record/host/tasks.h"
 
 _Static_assert(sizeof(struct live_task) == JOURNAL_TASK_SIZE, "tasks are journalled as they are");
 

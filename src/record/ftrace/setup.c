@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "record/tasks.h"
+#include "record/host/tasks.h"
 
 #define WAKE_AT_PERCENT "25"
 

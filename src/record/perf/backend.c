@@ -4,8 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "formats/perf/write-packed.h"
-#include "formats/perf/write-record.h"
+#include "formats/perf/write_packed.h"
+#include "formats/perf/write_record.h"
 #include "record/perf/existing.h"
 #include "record/perf/metadata.h"
 #include "record/perf/readings.h"

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "formats/perf/write-record.h"
+#include "formats/perf/write_record.h"
 #include "record/events/classes.h"
 #include "record/note.h"
 #include "record/perf/refusal.h"

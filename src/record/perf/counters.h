@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/backend.h"
-#include "record/tasks.h"
+#include "record/host/tasks.h"
 
 /* One event on one CPU, and with -p for one thread. */
 struct counter {

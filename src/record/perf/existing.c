@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/intern.h"
-#include "formats/perf/write-record.h"
-#include "record/perf/build-id.h"
+#include "formats/perf/write_record.h"
+#include "record/perf/build_id.h"
 
 struct known_binary {
 	uint8_t id[PERF_BUILD_ID_SIZE];

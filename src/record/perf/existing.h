@@ -1,8 +1,8 @@
 /* Records for what was there before the recording began, which the kernel will never report. */
 #pragma once
 
+#include "record/host/symbols.h"
 #include "record/perf/counters.h"
-#include "record/symbols.h"
 
 /* Maps of the kernel, which @kallsyms locates. */
 void existing_put_kernel(struct buffer *out, const struct buffer *kallsyms);

@@ -7,7 +7,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "record/perf/build-id.h"
+#include "record/perf/build_id.h"
 
 #define CLOCK_DATA_VERSION 1
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "formats/perf/write-record.h"
+#include "formats/perf/write_record.h"
 #include "record/note.h"
 
 /* 1, 0 if the counter has nothing to say, or -1. */

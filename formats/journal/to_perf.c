@@ -1,0 +1,98 @@
+/* A journal of perf records to a perf.data. */
+#include <inttypes.h>
+
+#include "base/copy.h"
+#include "formats/journal/unwrap.h"
+#include "formats/perf/write_header.h"
+#include "formats/perf/write_record.h"
+
+static int take_event(struct perf_header *header, struct cursor *body, struct error *err)
+{
+	const uint8_t *attr = cursor_bytes(body, PERF_WRITTEN_ATTR_SIZE);
+	const char *name = cursor_string(body);
+	size_t ids_size = cursor_left(body) / 8 * 8;
+
+	if (cursor_check(body, "event", err) < 0)
+		return -1;
+
+	struct perf_header_event *event = array_push(&header->events);
+
+	if (!event)
+		return error_no_memory(err);
+	memcpy(event->attr, attr, sizeof(event->attr));
+	buffer_put_text(&event->name, name);
+	buffer_put(&event->ids, cursor_bytes(body, ids_size), ids_size);
+	return 0;
+}
+
+static int take_metadata(struct journal *journal, const struct journal_record *record,
+			 struct perf_header *header, struct error *err)
+{
+	struct cursor body;
+
+	if (record->type != JOURNAL_PERF_EVENT && record->type != JOURNAL_PERF_FEATURE)
+		return 0;
+	if (journal_read_body(journal, record, &body, err) < 0)
+		return -1;
+	if (record->type == JOURNAL_PERF_EVENT)
+		return take_event(header, &body, err);
+	if (record->key >= PERF_FEATURE_BITS)
+		return error_set(err, "offset %" PRIu64 ": perf.data has no feature %" PRIu32,
+				 record->offset, record->key);
+
+	struct buffer *feature = perf_header_feature(header, record->key);
+
+	feature->size = 0;
+	buffer_put(feature, body.data, body.size);
+	return 0;
+}
+
+static int write_bytes(struct buffer *bytes, int out_fd, struct error *err)
+{
+	if (buffer_check(bytes, err) < 0 || write_all(out_fd, bytes->data, bytes->size, err) < 0)
+		return -1;
+	bytes->size = 0;
+	return 0;
+}
+
+static int write_file(struct journal *journal, struct perf_header *header, struct buffer *bytes,
+		      int out_fd, struct error *err)
+{
+	/* A closing round keeps the size above 0, which would mark the file as unfinished. */
+	uint64_t data_size = sizeof(struct perf_event_header);
+
+	for (size_t i = 0; i < journal->records.count; i++) {
+		const struct journal_record *record = &journal->records.items[i];
+
+		if (record->type == JOURNAL_PERF_RECORDS)
+			data_size += record->size;
+		if (take_metadata(journal, record, header, err) < 0)
+			return -1;
+	}
+	if (!header->events.count)
+		return error_set(err, "the recording ended before it named its events");
+	perf_put_head(bytes, header, data_size);
+	if (write_bytes(bytes, out_fd, err) < 0)
+		return -1;
+	for (size_t i = 0; i < journal->records.count; i++) {
+		const struct journal_record *record = &journal->records.items[i];
+
+		if (record->type == JOURNAL_PERF_RECORDS &&
+		    file_copy(journal->file, record->offset, record->size, out_fd, err) < 0)
+			return -1;
+	}
+	perf_put_round(bytes);
+	perf_put_tail(bytes, header, data_size);
+	return write_bytes(bytes, out_fd, err);
+}
+
+int journal_to_perf(struct journal *journal, int out_fd, struct error *err)
+{
+	struct perf_header header = { .abi = journal->header.abi };
+	struct buffer bytes = abi_buffer(&header.abi);
+	int status = write_file(journal, &header, &bytes, out_fd, err);
+
+	buffer_free(&bytes);
+	perf_header_free(&header);
+	return status;
+}

@@ -1,0 +1,144 @@
+/* check: whether a trace keeps to a budget. The verdicts come from queries/check.sql. */
+#include <sys/stat.h>
+
+#include "analyze/commands/commands.h"
+#include "analyze/options/budget.h"
+#include "analyze/options/pair_option.h"
+#include "analyze/options/subjects.h"
+#include "report/runner.h"
+
+/* Asks for the distributions that the limits speak of. */
+static int prepare(struct invocation *call, const struct budget *budget, struct error *err)
+{
+	const char *percents = "";
+	bool runtime = false, delay = false;
+
+	for (size_t i = 0; i < budget->limits.count; i++) {
+		const struct limit *limit = &budget->limits.items[i];
+
+		if (!limit->class)
+			continue;
+		if (!strcmp(limit->class, PAIR_CLASS) && !parameter_find(call, "pair"))
+			return usage_error(err, "line %u is about a pair, so give --pair",
+					   limit->line);
+		if (subjects_add(call, limit->class, err) < 0)
+			return -1;
+		runtime |= !strcmp(limit->metric, "runtime");
+		delay |= !strcmp(limit->metric, "delay");
+		if (limit->percent &&
+		    !(percents = arena_printf(&call->arena, "%s%s,", percents, limit->percent)))
+			return error_no_memory(err);
+	}
+	return subjects_prepare(call, runtime, delay, percents, err);
+}
+
+static int store_limits(sqlite3 *db, const struct budget *budget, struct error *err)
+{
+	int percentiles = 0;
+
+	if (sql_run(db, err,
+		    "CREATE TEMP TABLE limits (line INTEGER PRIMARY KEY, text, class, name, "
+		    "metric, "
+		    "statistic, percentile, operator, bound NUMERIC)") < 0)
+		return -1;
+	for (size_t i = 0; i < budget->limits.count; i++) {
+		const struct limit *limit = &budget->limits.items[i];
+
+		if (sql_run(db, err,
+			    "INSERT INTO limits VALUES (%u, %Q, %Q, %Q, %Q, %Q, %d, %Q, %.15g)",
+			    limit->line, limit->text, limit->class, limit->name, limit->metric,
+			    limit->statistic, percentiles, limit->comparison, limit->bound) < 0)
+			return -1;
+		percentiles += limit->percent != NULL;
+	}
+	return 0;
+}
+
+/* A limit that could not be checked outweighs a breach. */
+static int outcome(sqlite3 *db, const char *path, struct error *err)
+{
+	sqlite3_stmt *worst =
+		sql_prepare(db, err,
+			    "SELECT line, problem FROM verdicts WHERE verdict <> 'pass' "
+			    "ORDER BY problem IS NULL, line");
+	int status = worst ? sql_step(worst, err) : -1;
+
+	if (status > 0)
+		status = sql_text(worst, 1) ? error_set(err, "%s: line %s: %s", path,
+							sql_text(worst, 0), sql_text(worst, 1))
+					    : CHECK_BREACHED;
+	sqlite3_finalize(worst);
+	return status;
+}
+
+static int judge(struct invocation *call, const struct budget *budget, const char *path,
+		 struct error *err)
+{
+	const char *text = report_text(call, err);
+	struct query query = { 0 };
+	struct session session;
+
+	if (!text)
+		return -1;
+
+	int status = session_start(&session, call, err);
+
+	if (status == 0)
+		status = report_parse(&query, text, call, err);
+	if (status == 0)
+		status = session_need_query(&session, &query, err);
+	if (status == 0)
+		status = session_open(&session, NULL, err);
+	if (status == 0)
+		status = store_limits(session.db, budget, err);
+	if (status == 0)
+		status = report_deliver(&session, &query, err);
+	if (status == 0)
+		status = outcome(session.db, path, err);
+	session_close(&session);
+	query_free(&query);
+	return status;
+}
+
+static bool is_same_file(const char *left, const char *right)
+{
+	struct stat a, b;
+
+	return stat(left, &a) == 0 && stat(right, &b) == 0 && S_ISREG(a.st_mode) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int run_check(struct invocation *call, struct error *err)
+{
+	if (!call->operands.count)
+		return usage_error(err, "check takes a budget, as in: check BUDGET FILE");
+
+	const char *path = call->operands.items[0], *output = parameter_text(call, "output");
+	struct budget budget = { 0 };
+
+	if (output && is_same_file(output, path))
+		return error_set(err, "%s is the budget, and is left as it is; choose another -o",
+				 path);
+	/* What is left is the input. */
+	call->operands.items[0] = call->operands.items[--call->operands.count];
+
+	int status = budget_read(&budget, path, err);
+
+	if (status == 0)
+		status = prepare(call, &budget, err);
+	if (status == 0)
+		status = judge(call, &budget, path, err);
+	budget_free(&budget);
+	return status;
+}
+
+const struct command check_command = {
+	"check",
+	"BUDGET [FILE]",
+	2,
+	"Whether a trace keeps to a file of limits; status 3 if not",
+	"check budget.txt trace.dat    # with lines such as: softirq NET_RX delay p99 < 200us",
+	run_check,
+	IS_REPORT,
+	{ &raise_option, &pair_option, &pair_by_option },
+};

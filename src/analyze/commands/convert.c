@@ -1,0 +1,204 @@
+/* convert: chooses the format, and hands over to what writes it. */
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "analyze/commands/commands.h"
+#include "analyze/commands/for_viewers.h"
+#include "analyze/io/destination.h"
+#include "analyze/io/session.h"
+#include "analyze/options/compression.h"
+#include "analyze/options/event_option.h"
+#include "analyze/options/options.h"
+#include "cli/messages.h"
+#include "convert/convert.h"
+
+/* The first that fits the output's name decides. */
+static const struct {
+	const char *pattern, *format;
+} usual_names[] = {
+	{ "*.json", "perfetto" },    { "*.json.gz", "perfetto" },  { "*.folded", "folded" },
+	{ "*.folded.gz", "folded" }, { "*.folded.zst", "folded" }, { "*.dat", "trace.dat" },
+	{ "*.data", "perf.data" },
+};
+
+/* Each of these options serves only the formats named. */
+static const struct {
+	const char *parameter, *option, *formats;
+} narrow_options[] = {
+	{ "event", "-e", "perf.data and trace.dat" },
+	{ "file_version", "--file-version", "trace.dat" },
+	{ "weight", "--weight", "folded" },
+};
+
+static int list_events(struct session *session, struct convert_options *options, struct error *err)
+{
+	struct arena *arena = &session->call->arena;
+	const char *list = parameter_text(session->call, "event");
+
+	if (!list)
+		return 0;
+
+	const char **patterns = arena_alloc(arena, strlen(list) * sizeof(*patterns));
+	sqlite3_stmt *rows =
+		sql_prepare(session->empty, err, "SELECT value FROM json_each(%Q)", list);
+	int status = rows ? 1 : -1;
+
+	while (status > 0 && (status = sql_step(rows, err)) > 0)
+		if (!patterns ||
+		    !(patterns[options->event_count++] = arena_strdup(arena, sql_text(rows, 0))))
+			status = error_no_memory(err);
+	sqlite3_finalize(rows);
+	options->events = patterns;
+	return status;
+}
+
+static void show_warning(const char *text)
+{
+	message(MESSAGE_WARNING, "%s", text);
+}
+
+static int choose_layout(const struct invocation *call, struct convert_options *options,
+			 struct error *err)
+{
+	const char *version = parameter_text(call, "file_version");
+	const char *name = parameter_text(call, "compression");
+	bool is_perf = options->format == CONVERT_TO_PERF;
+	struct compression_choice choice;
+
+	options->file_version = version && !strcmp(version, "6") ? 6 : 7;
+
+	bool packs =
+		is_perf ? parameter_is_on(call, "compression_level") : options->file_version == 7;
+
+	if (compression_choose(call, packs ? COMPRESSION_ZSTD : COMPRESSION_NONE, &choice, err) !=
+	    0)
+		return WRONG_USAGE;
+	if (is_perf && choice.kind == COMPRESSION_ZLIB)
+		return usage_error(err, "a perf.data takes --compression zstd or none");
+	if (name && !strcmp(name, "gzip"))
+		return usage_error(err, "a trace.dat takes --compression zstd, zlib or none");
+	if (options->file_version == 6 && choice.kind != COMPRESSION_NONE)
+		return usage_error(err, "a trace.dat of version 6 cannot be compressed");
+	options->compression = choice.kind;
+	options->level = choice.level;
+	return 0;
+}
+
+static void describe(const struct convert_options *options, const struct convert_result *result,
+		     const char *name)
+{
+	message(MESSAGE_NOTE, "wrote %llu events and %llu gap%s to %s",
+		(unsigned long long)result->events, (unsigned long long)result->gaps,
+		result->gaps == 1 ? "" : "s", name);
+	if (!result->has_symbols)
+		message(MESSAGE_NOTE, "the trace has no kernel symbols; --kallsyms or --vmlinux "
+				      "would store them in the output");
+	if (options->selection.cpus)
+		message(MESSAGE_NOTE,
+			"wakeups and queued work from other CPUs are cut too, so "
+			"delays in the output may differ from those in the whole trace");
+}
+
+static int write_binary(struct session *session, struct convert_options *options, struct error *err)
+{
+	const char *path = parameter_text(session->call, "output");
+	struct load_options shared = session_load_options(session);
+	struct convert_result result = { 0 };
+
+	if (input_is_database(&session->input))
+		return error_set(err,
+				 "%s: a database keeps no raw events, so it converts to perfetto "
+				 "and folded only",
+				 session->input.name);
+	if (path && session_check_output(session, path, err) < 0)
+		return -1;
+	options->selection = shared.selection;
+	options->trace = shared.trace;
+	options->symbols = shared.symbols;
+	options->on_progress = shared.on_progress;
+	options->on_warning = show_warning;
+
+	struct destination *out = destination_open(path, err);
+
+	if (!out)
+		return -1;
+
+	const char *name = out->sink.name;
+	int status =
+		isatty(out->sink.fd)
+			? usage_error(err, "a binary trace is not for a terminal; give -o FILE")
+			: convert_trace(&session->input, options, out->sink.fd, name, &result, err);
+
+	progress_clear();
+	status = destination_close(out, status, err);
+	if (status == 0)
+		describe(options, &result, name);
+	return status;
+}
+
+static int convert_to_binary(struct invocation *call, enum convert_format format, struct error *err)
+{
+	struct convert_options options = { .format = format };
+	struct session session;
+	int status = session_start(&session, call, err);
+
+	if (status == 0)
+		status = choose_layout(call, &options, err);
+	if (status == 0)
+		status = list_events(&session, &options, err);
+	if (status == 0)
+		status = session_open_input(&session, NULL, err);
+	if (status == 0)
+		status = write_binary(&session, &options, err);
+	session_close(&session);
+	return status;
+}
+
+static int run_convert(struct invocation *call, struct error *err)
+{
+	const char *format = parameter_text(call, "to"), *path = parameter_text(call, "output");
+
+	for (size_t i = 0; !format && path && i < ARRAY_SIZE(usual_names); i++)
+		if (!fnmatch(usual_names[i].pattern, path, 0))
+			format = usual_names[i].format;
+	if (!format)
+		return usage_error(err, "convert needs --to, or -o with a name that ends in .data, "
+					".dat, .json, .json.gz or .folded");
+	for (size_t i = 0; i < ARRAY_SIZE(narrow_options); i++)
+		if (parameter_find(call, narrow_options[i].parameter) &&
+		    !strstr(narrow_options[i].formats, format))
+			return usage_error(err, "%s is for %s, not for %s",
+					   narrow_options[i].option, narrow_options[i].formats,
+					   format);
+	if (!strcmp(format, "perfetto"))
+		return convert_to_perfetto(call, err);
+	if (!strcmp(format, "folded"))
+		return convert_to_folded(call, err);
+	return convert_to_binary(
+		call, strcmp(format, "perf.data") != 0 ? CONVERT_TO_TRACEDAT : CONVERT_TO_PERF,
+		err);
+}
+
+const struct command convert_command = {
+	"convert",
+	"[FILE] -o OUTPUT",
+	1,
+	"Rewrite or cut a trace: as a perf.data, a trace.dat, for Perfetto, or for a flame graph",
+	"convert perf.data --time 8.1,8.25 -o cut.dat",
+	run_convert,
+	READS_TRACE | SELECTS,
+	{
+		&output_option,
+		OPTION("to", 0, "perf.data|trace.dat|perfetto|folded", parse_choice_option,
+		       "the format; without it, -o must end in .data, .dat, .json[.gz] or .folded"),
+		&event_option,
+		OPTION("file-version", 0, "6|7", parse_choice_option,
+		       "of a trace.dat; 7 by default"),
+		OPTION("compression", 0, "zstd|zlib|gzip|none", parse_choice_option,
+		       "by default zstd for a trace.dat, else what the name of -o implies"),
+		&compression_level_option,
+		OPTION("weight", 0, "NAME", NULL,
+		       "for folded stacks: runtime (the default), offcpu, or a counter"),
+	},
+};

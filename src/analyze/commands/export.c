@@ -1,0 +1,457 @@
+/* export: tables as CSV files, of one trace or of a whole fleet. */
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyze/commands/commands.h"
+#include "analyze/commands/portable_schema.h"
+#include "analyze/options/compression.h"
+#include "analyze/options/options.h"
+#include "base/suggest.h"
+#include "cli/messages.h"
+#include "report/runner.h"
+#include "report/statement.h"
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+static const char *const suffixes[] = {
+	[COMPRESSION_NONE] = ".csv",
+	[COMPRESSION_ZLIB] = ".csv.gz",
+	[COMPRESSION_ZSTD] = ".csv.zst",
+};
+
+struct exporter {
+	struct invocation *call;
+	const char *folder;
+	struct compression_choice compression;
+	ARRAY(const char *) chosen;	/* by --table */
+	ARRAY(const char *) partitions; /* one for each input; none for a plain folder */
+	struct portable_schema schema;
+	size_t file_count;
+};
+
+static int make_folder(const char *path, struct error *err)
+{
+	if (!path)
+		return error_no_memory(err);
+	return mkdir(path, 0777) < 0 && errno != EEXIST ? error_errno(err, "cannot create %s", path)
+							: 0;
+}
+
+/* Runs @rows from the row that it stands on, if @status says that there is one. */
+static int put_csv(sqlite3_stmt *rows, int status, struct sink *sink, enum portable_type *seen,
+		   struct error *err)
+{
+	static const enum portable_type types[] = {
+		[CELL_NULL] = PORTABLE_UNKNOWN, [CELL_INTEGER] = PORTABLE_INTEGER,
+		[CELL_REAL] = PORTABLE_REAL,	[CELL_TEXT] = PORTABLE_TEXT,
+		[CELL_BLOB] = PORTABLE_TEXT,
+	};
+	int count = sqlite3_column_count(rows);
+
+	for (int i = 0; i < count; i++) {
+		struct cell name = text_cell(sqlite3_column_name(rows, i));
+
+		cell_put_csv(sink, &name, false);
+		sink_put_char(sink, i + 1 < count ? ',' : '\n');
+	}
+	for (; status > 0 && !sink->failed; status = sql_step(rows, err)) {
+		for (int i = 0; i < count; i++) {
+			struct cell cell = statement_cell(rows, i);
+
+			seen[i] = MAX(seen[i], types[cell.type]);
+			if (cell.type == CELL_TEXT && !cell.size)
+				sink_put_text(sink, "\"\"");
+			cell_put_csv(sink, &cell, false);
+			sink_put_char(sink, i + 1 < count ? ',' : '\n');
+		}
+	}
+	return MIN(status, 0);
+}
+
+/* The file's name without its suffix. NULL after a failure. */
+static const char *prepare_place(struct exporter *exporter, const char *table,
+				 const char *partition, struct error *err)
+{
+	struct arena *arena = &exporter->call->arena;
+	const char *path = arena_printf(arena, "%s/%s", exporter->folder, table);
+
+	if (path && partition) {
+		if (make_folder(path, err) < 0 ||
+		    make_folder(path = arena_printf(arena, "%s/trace=%s", path, partition), err) <
+			    0)
+			return NULL;
+		path = arena_printf(arena, "%s/data", path);
+	}
+	if (!path)
+		error_format(err, "out of memory");
+	return path;
+}
+
+/* Files of an earlier export would be counted along with the new. -1 for @kept removes all. */
+static int remove_others(struct exporter *exporter, const struct session *session, const char *stem,
+			 int kept, struct error *err)
+{
+	for (int i = 0; i < (int)ARRAY_SIZE(suffixes); i++) {
+		const char *path = arena_printf(&exporter->call->arena, "%s%s", stem, suffixes[i]);
+
+		if (!path)
+			return error_no_memory(err);
+		if (session_check_output(session, path, err) < 0)
+			return -1;
+		if (i != kept && unlink(path) < 0 && errno != ENOENT && errno != ENOTDIR)
+			return error_errno(err, "cannot remove %s", path);
+	}
+	return 0;
+}
+
+static int clear_partition(struct exporter *exporter, const struct session *session,
+			   const char *partition, struct error *err)
+{
+	DIR *folder = opendir(exporter->folder);
+	int status = folder ? 0 : error_errno(err, "%s", exporter->folder);
+
+	for (struct dirent *entry; status == 0 && (entry = readdir(folder));) {
+		const char *stem = arena_printf(&exporter->call->arena, "%s/%s/trace=%s/data",
+						exporter->folder, entry->d_name, partition);
+
+		if (entry->d_name[0] != '.')
+			status = stem ? remove_others(exporter, session, stem, -1, err)
+				      : error_no_memory(err);
+	}
+	if (folder)
+		closedir(folder);
+	return status;
+}
+
+static int write_file(struct exporter *exporter, const struct session *session, const char *stem,
+		      sqlite3_stmt *rows, int status, enum portable_type *seen, struct error *err)
+{
+	struct compression_choice choice = exporter->compression;
+	const char *path =
+		arena_printf(&exporter->call->arena, "%s%s", stem, suffixes[choice.kind]);
+
+	if (!path)
+		return error_no_memory(err);
+	if (remove_others(exporter, session, stem, (int)choice.kind, err) < 0)
+		return -1;
+
+	struct destination *out = destination_open(path, err);
+
+	if (!out)
+		return -1;
+	exporter->file_count++;
+	status = destination_compress(out, choice.kind, choice.level, err) < 0
+			 ? -1
+			 : put_csv(rows, status, &out->sink, seen, err);
+	return destination_close(out, status, err);
+}
+
+static int export_table(struct exporter *exporter, const struct session *session, const char *table,
+			const char *partition, struct error *err)
+{
+	sqlite3_stmt *rows = sql_prepare(session->db, err, "SELECT * FROM \"%w\"", table);
+	int status = rows ? sql_step(rows, err) : -1;
+	enum portable_type *seen = calloc((size_t)sqlite3_column_count(rows) + 1, sizeof(*seen));
+
+	if (status >= 0 && !seen)
+		status = error_no_memory(err);
+	/* Among other traces' files, an empty one would only mislead the guessing of types. */
+	if (status > 0 || (status == 0 && !partition)) {
+		const char *stem = prepare_place(exporter, table, partition, err);
+
+		status = stem ? write_file(exporter, session, stem, rows, status, seen, err) : -1;
+	}
+	if (status == 0)
+		status = portable_schema_add(&exporter->schema, table, rows, seen, err);
+	free(seen);
+	sqlite3_finalize(rows);
+	return status;
+}
+
+static bool is_plain_name(const char *name)
+{
+	return *name && !name[strspn(name, NAME_CHARACTERS)];
+}
+
+static bool has_table(sqlite3 *db, const char *name)
+{
+	struct error ignored;
+	sqlite3_stmt *rows = sql_prepare(db, &ignored, "SELECT * FROM \"%w\"", name);
+
+	sqlite3_finalize(rows);
+	return rows;
+}
+
+/* A short ev_ name is only another view of a table. `meta` goes last, as the sign of a whole trace.
+ */
+static int export_tables(struct exporter *exporter, const struct session *session,
+			 const char *partition, struct error *err)
+{
+	sqlite3_stmt *names = sql_prepare(
+		session->db, err,
+		"SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') AND %d "
+		"AND name NOT LIKE 'sqlite%%' AND name <> 'meta' AND NOT (type = 'view' AND name "
+		"IN "
+		"(SELECT short_name FROM event_types WHERE short_name NOT NULL))",
+		!exporter->chosen.count);
+	int status = names ? 1 : -1;
+
+	while (status > 0 && (status = sql_step(names, err)) > 0)
+		if (is_plain_name(sql_text(names, 0)) &&
+		    export_table(exporter, session, sql_text(names, 0), partition, err) < 0)
+			status = -1;
+	sqlite3_finalize(names);
+	for (size_t i = 0; status == 0 && i < exporter->chosen.count; i++) {
+		const char *name = exporter->chosen.items[i];
+
+		if (!has_table(session->db, name))
+			message(MESSAGE_WARNING, "%s has no table %s", session->input.name, name);
+		else if (strcmp(name, "meta") != 0)
+			status = export_table(exporter, session, name, partition, err);
+	}
+	return status < 0 ? -1 : export_table(exporter, session, "meta", partition, err);
+}
+
+static int unknown_table(sqlite3 *db, const char *name, struct arena *arena, struct error *err)
+{
+	struct suggestion suggestion = { .typed = name };
+	sqlite3_stmt *names =
+		sql_prepare(db, err, "SELECT name FROM main.sqlite_schema ORDER BY 1");
+
+	while (names && sql_step(names, err) > 0) {
+		const char *copy = arena_strdup(arena, sql_text(names, 0));
+
+		if (copy)
+			suggestion_offer(&suggestion, copy);
+	}
+	sqlite3_finalize(names);
+	suggestion_explain(&suggestion, "table", err);
+	return WRONG_USAGE;
+}
+
+static int need_tables(struct exporter *exporter, struct session *session, struct error *err)
+{
+	struct arena *arena = &exporter->call->arena;
+
+	session->needs.everything = !exporter->chosen.count;
+	for (size_t i = 0; i < exporter->chosen.count; i++) {
+		const char *name = exporter->chosen.items[i];
+		const char *sql = arena_printf(arena, "SELECT * FROM %s", name);
+
+		/* Which ev_ tables there are depends on the trace. */
+		if (!is_plain_name(name) ||
+		    (strncmp(name, "ev_", 3) != 0 && !has_table(session->empty, name)))
+			return unknown_table(session->empty, name, arena, err);
+		if (!sql)
+			return error_no_memory(err);
+		if (needs_add_sql(&session->needs, session->empty, sql, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int export_trace(struct exporter *exporter, const char *path, const char *partition,
+			struct error *err)
+{
+	struct query checks = { 0 };
+	struct session session;
+	struct sink *nowhere = malloc(sizeof(*nowhere));
+	int status = session_start(&session, exporter->call, err);
+
+	if (status == 0)
+		status = nowhere ? need_tables(exporter, &session, err) : error_no_memory(err);
+	if (status == 0)
+		status = report_parse(&checks, "", exporter->call, err);
+	if (status == 0)
+		status = session_need_query(&session, &checks, err);
+	if (status == 0)
+		status = session_open(&session, path, err);
+	if (status == 0) {
+		sink_start(nowhere, STDOUT_FILENO, "standard output");
+		status = report_write(&session, &checks, nowhere, err);
+	}
+	if (status == 0)
+		status = make_folder(exporter->folder, err);
+	if (status == 0 && partition)
+		status = clear_partition(exporter, &session, partition, err);
+	if (status == 0)
+		status = export_tables(exporter, &session, partition, err);
+	session_close(&session);
+	query_free(&checks);
+	free(nowhere);
+	return status;
+}
+
+/* Readers of partitions take a folder's name as it is, so it keeps to harmless characters. */
+static const char *partition_name(struct arena *arena, const char *path, bool is_whole_path)
+{
+	char *name = arena_strdup(arena, path + strspn(path, "./"));
+
+	if (!name)
+		return NULL;
+	for (size_t size = strlen(name); size && name[size - 1] == '/';)
+		name[--size] = '\0';
+	if (!is_whole_path && strrchr(name, '/'))
+		name = strrchr(name, '/') + 1;
+	for (char *at = name; *at; at++)
+		if (!strchr(NAME_CHARACTERS ".-", *at))
+			*at = '_';
+	return name;
+}
+
+/* 1 if all differ, 0 with @err set if two do not, or -1. */
+static int name_partitions(struct exporter *exporter, bool by_whole_path, struct error *err)
+{
+	struct invocation *call = exporter->call;
+	const char **names = exporter->partitions.items;
+
+	for (size_t i = 0; i < call->operands.count; i++) {
+		names[i] = partition_name(&call->arena, call->operands.items[i], by_whole_path);
+		if (!names[i])
+			return error_no_memory(err);
+		for (size_t before = 0; before < i; before++) {
+			if (strcmp(names[before], names[i]) != 0)
+				continue;
+			error_format(err, "'%s' and '%s' would both be trace=%s",
+				     call->operands.items[before], call->operands.items[i],
+				     names[i]);
+			return 0;
+		}
+	}
+	return 1;
+}
+
+static int plan_partitions(struct exporter *exporter, struct error *err)
+{
+	struct invocation *call = exporter->call;
+	const char *name = parameter_text(call, "trace_name");
+	size_t count = call->operands.count;
+
+	if (count > 1 && (name || parameter_find(call, "input")))
+		return usage_error(err, "with several traces, give neither --trace-name nor -i");
+	if (name && (!*name || name[strspn(name, NAME_CHARACTERS ".-")]))
+		return usage_error(err, "--trace-name takes letters, digits, _ . and -, not '%s'",
+				   name);
+	if (!name && count < 2)
+		return 0;
+	if (!array_extend_to(&exporter->partitions, MAX(count, 1)))
+		return error_no_memory(err);
+	if (name) {
+		exporter->partitions.items[0] = name;
+		return 0;
+	}
+
+	int status = name_partitions(exporter, false, err);
+
+	if (status == 0)
+		status = name_partitions(exporter, true, err);
+	return status > 0 ? 0 : status < 0 ? -1 : WRONG_USAGE;
+}
+
+static bool has_entries(const char *path)
+{
+	DIR *folder = opendir(path);
+	size_t count = 0;
+
+	while (folder && count < 3 && readdir(folder))
+		count++;
+	if (folder)
+		closedir(folder);
+	return count > 2;
+}
+
+/* Partitions may be added to a fleet. Anything else would mix two exports. */
+static int check_folder(struct exporter *exporter, struct error *err)
+{
+	const char *meta = arena_printf(&exporter->call->arena, "%s/meta", exporter->folder);
+
+	if (!meta)
+		return error_no_memory(err);
+	if (!has_entries(exporter->folder) || parameter_is_on(exporter->call, "force") ||
+	    (exporter->partitions.count && has_entries(meta)))
+		return 0;
+	return error_set(err, "%s is not empty; %s-f writes into it anyway", exporter->folder,
+			 has_entries(meta) ? "--trace-name adds a trace to the others there, and "
+					   : "");
+}
+
+static int list_chosen(struct exporter *exporter, struct error *err)
+{
+	const char *list = parameter_text(exporter->call, "table");
+	char *rest = list ? arena_strdup(&exporter->call->arena, list) : NULL;
+
+	for (char *at = rest; at && *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	while (rest && array_extend_to(&exporter->chosen, exporter->chosen.count + 1))
+		exporter->chosen.items[exporter->chosen.count - 1] = strsep(&rest, ",");
+	return rest || (list && !exporter->chosen.count) ? error_no_memory(err) : 0;
+}
+
+static int export_all(struct exporter *exporter, struct error *err)
+{
+	struct invocation *call = exporter->call;
+	const char *schema = arena_printf(&call->arena, "%s/schema.sql", exporter->folder);
+	size_t count = exporter->partitions.count;
+	int status = schema ? portable_schema_start(&exporter->schema, err) : error_no_memory(err);
+
+	if (status == 0 && count)
+		status = portable_schema_read(&exporter->schema, schema, err);
+	for (size_t i = 0; status == 0 && i < MAX(count, 1); i++) {
+		status = export_trace(exporter, count > 1 ? call->operands.items[i] : NULL,
+				      count ? exporter->partitions.items[i] : NULL, err);
+		/* After each trace, so that the folder is of use even if a later one fails. */
+		if (status == 0)
+			status = portable_schema_write(&exporter->schema, schema, count, err);
+	}
+	portable_schema_free(&exporter->schema);
+	if (status == 0)
+		message(MESSAGE_NOTE, "wrote %zu CSV files and schema.sql to %s",
+			exporter->file_count, exporter->folder);
+	return status;
+}
+
+static int run_export(struct invocation *call, struct error *err)
+{
+	struct exporter exporter = { .call = call, .folder = parameter_text(call, "output") };
+
+	if (!exporter.folder || !strcmp(exporter.folder, "-"))
+		return usage_error(err, "export needs -o and a folder; for one table on standard "
+					"output, use sql --csv");
+
+	int status = compression_choose(call, COMPRESSION_NONE, &exporter.compression, err);
+
+	if (status == 0)
+		status = list_chosen(&exporter, err);
+	if (status == 0)
+		status = plan_partitions(&exporter, err);
+	if (status == 0)
+		status = check_folder(&exporter, err);
+	if (status == 0)
+		status = export_all(&exporter, err);
+	free(exporter.chosen.items);
+	free(exporter.partitions.items);
+	return status;
+}
+
+const struct command export_command = {
+	"export",
+	"[FILE]... -o FOLDER",
+	SIZE_MAX,
+	"Write tables and views as CSV files; several traces make one partitioned folder",
+	"export host1.dat host2.dat --table kwork,waits --compression zstd -o fleet",
+	run_export,
+	READS_TRACE | SELECTS,
+	{
+		OPTION("output", 'o', "FOLDER", NULL, "where the files go"),
+		OPTION("table", 0, "NAMES", NULL, "only these tables and views, and meta"),
+		OPTION("trace-name", 0, "NAME", NULL,
+		       "add one trace to a partitioned folder, as TABLE/trace=NAME/"),
+		OPTION("compression", 0, "none|gzip|zstd", parse_choice_option, "of each file"),
+		&compression_level_option,
+		OPTION("force", 'f', NULL, NULL, "write into a folder that holds other files"),
+	},
+};

@@ -1,0 +1,164 @@
+/* Hypervisor calls, with the options of bcc's ppchcalls. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "analyze/commands/commands.h"
+#include "analyze/io/destination.h"
+#include "analyze/live/live.h"
+#include "analyze/options/options.h"
+#include "base/suggest.h"
+#include "catalog/hcall_names.h"
+#include "report/runner.h"
+
+#define HIGHEST_ERRNO 200
+#define NAMES_PER_LINE 4
+
+/* -i is the interval of ppchcalls and the input of every other command. */
+static int parse_interval_or_input(struct invocation *call, const struct option_spec *option,
+				   const char *text, struct error *err)
+{
+	int64_t ns;
+
+	if (parse_seconds(text, &ns) && access(text, F_OK) < 0)
+		return parse_seconds_option(call, option, text, err);
+	return parse_input_option(call, option, text, err);
+}
+
+static int unknown_name(const struct named_number *table, const char *kind, const char *text,
+			struct error *err)
+{
+	struct suggestion suggestion = { .typed = text };
+
+	for (; table->name; table++)
+		suggestion_offer(&suggestion, table->name);
+	suggestion_explain(&suggestion, kind, err);
+	return WRONG_USAGE;
+}
+
+static int parse_result(struct invocation *call, const struct option_spec *option, const char *text,
+			struct error *err)
+{
+	int64_t result;
+
+	(void)option;
+	/* As in ppchcalls, 4 and -4 both mean -4, and 0 means any. +1 asks for a positive code. */
+	if (parse_integer(text + (*text == '+'), &result)) {
+		if (!result && *text != '+')
+			return 0;
+		result = *text == '+' || result < 0 ? result : -result;
+	} else if (!number_of_name(papr_results, text, &result)) {
+		for (result = -HIGHEST_ERRNO; result; result++)
+			if (strerrorname_np((int)-result) &&
+			    !strcmp(strerrorname_np((int)-result), text))
+				break;
+		if (!result)
+			return unknown_name(papr_results, "result", text, err);
+	}
+	return parameter_set(call, "retval", integer_cell(result), err);
+}
+
+static int parse_hcall(struct invocation *call, const struct option_spec *option, const char *text,
+		       struct error *err)
+{
+	int64_t opcode;
+
+	if (!parse_integer(text, &opcode) && !number_of_name(papr_hcalls, text, &opcode) &&
+	    !number_of_name(kvm_hypercalls, text, &opcode))
+		return unknown_name(papr_hcalls, "hcall", text, err);
+	return parameter_set(call, option->name, integer_cell(opcode), err);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct named_number *)left)->name,
+		      ((const struct named_number *)right)->name);
+}
+
+static int put_list(const struct invocation *call, const struct named_number *calls, size_t count,
+		    struct sink *sink, struct error *err)
+{
+	static const char *const columns[] = { "name", "opcode" };
+	struct row_style style = invocation_row_style(call);
+	struct row_writer writer;
+	int status = 0;
+
+	for (size_t i = 0; style.format == ROWS_TEXT && i < count; i++)
+		sink_printf(sink, "%-25s%s", calls[i].name,
+			    i + 1 == count || (i + 1) % NAMES_PER_LINE == 0 ? "\n" : "   ");
+	if (style.format == ROWS_TEXT)
+		return 0;
+	if (row_writer_start(&writer, sink, style, NULL, columns, ARRAY_SIZE(columns), err) < 0)
+		return -1;
+	for (size_t i = 0; status == 0 && i < count; i++)
+		status = row_writer_put(
+			&writer,
+			(struct cell[]){ text_cell(calls[i].name), integer_cell(calls[i].number) },
+			err);
+	row_writer_finish(&writer, status == 0);
+	return status;
+}
+
+static int list_hcalls(struct invocation *call, struct error *err)
+{
+	size_t count = 0;
+
+	while (papr_hcalls[count].name)
+		count++;
+
+	struct named_number *calls = (struct named_number *)arena_copy(&call->arena, papr_hcalls,
+								       count * sizeof(*calls));
+
+	if (!calls)
+		return error_no_memory(err);
+	qsort(calls, count, sizeof(*calls), compare_names);
+
+	struct destination *out = destination_open(parameter_text(call, "output"), err);
+
+	return out ? destination_close(out, put_list(call, calls, count, &out->sink, err), err)
+		   : -1;
+}
+
+static int run_hcall(struct invocation *call, struct error *err)
+{
+	bool needs_single_calls =
+		parameter_find(call, "interval") || parameter_find(call, "duration");
+
+	if (parameter_is_on(call, "list"))
+		return list_hcalls(call, err);
+	if (wants_live(call))
+		return run_live(call, err);
+	if (parameter_set(call, "single_calls", integer_cell(needs_single_calls), err) < 0)
+		return -1;
+	return run_report(call, err);
+}
+
+const struct command hcall_command = {
+	"hcall",
+	"[FILE]",
+	1,
+	"Hypervisor calls by name or by process, as ppchcalls counts them",
+	"hcall -L -i 0.5 trace.dat",
+	run_hcall,
+	IS_REPORT,
+	{
+		&pid_option,
+		&tid_option,
+		OPTION("interval", 'i', "SECONDS", parse_interval_or_input,
+		       "a table for each interval; -i names the input if that is no number, or a "
+		       "file"),
+		OPTION("duration", 'd', "SECONDS", parse_seconds_option, "only the first seconds"),
+		OPTION("top", 'T', "ROWS", parse_count_option,
+		       "how many rows; 10 by default, in text"),
+		OPTION("failures", 'x', NULL, NULL, "only calls with a negative result"),
+		OPTION("errno", 'e', "RESULT", parse_result,
+		       "only this result: a number, an H_* name or an errno name"),
+		OPTION("latency", 'L', NULL, NULL, "add the least, greatest and mean time"),
+		OPTION("milliseconds", 'm', NULL, NULL, "show those in ms, not us"),
+		OPTION("process", 'P', NULL, NULL, "a row for each process, not for each call"),
+		OPTION("hcall", 0, "NAME", parse_hcall, "only this call, by name or opcode"),
+		OPTION("name", 'n', "NAME", NULL, "only calls or tasks of this name"),
+		OPTION("list", 'l', NULL, NULL, "list the known calls"),
+		&bpf_option,
+		&live_option,
+	},
+};

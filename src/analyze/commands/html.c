@@ -1,0 +1,301 @@
+/* html: runs the reports, and puts their rows in a page that draws them. */
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "analyze/commands/commands.h"
+#include "analyze/io/destination.h"
+#include "analyze/options/subjects.h"
+#include "html/page.h"
+#include "html/timeline.h"
+#include "report/runner.h"
+#include "report/statement.h"
+
+#define MOST_ROWS 2000
+#define MOST_WAITS 200
+#define USUAL_WAITS 10
+#define USUAL_STRETCHES 150000
+#define HISTOGRAM_SUFFIX "_histograms"
+#define ANCHORS "anchors"
+
+/*
+ * A query whose rows the page shows. A `rows` section of a report is the dataset of that report's
+ * name. In queries/html/, its `head` names it.
+ */
+struct part {
+	const char *query;
+	const char *flag; /* a parameter to turn on, or NULL */
+	const char *classes;
+	bool explains; /* it takes the command's own options */
+};
+
+static const struct part parts[] = {
+	{ .query = "info" },
+	{ .query = "html/summary" },
+	{ .query = "report",
+	  .flag = "all_classes",
+	  .classes = "[\"irq\",\"softirq\",\"workqueue\",\"vector\",\"nmi\",\"tasklet\",\"timer\","
+		     "\"hrtimer\"]" },
+	{ .query = "latency", .classes = "[\"softirq\",\"workqueue\",\"hrtimer\"]" },
+	{ .query = "sched-latency" },
+	{ .query = "top" },
+	{ .query = "hcall", .flag = "latency" },
+	{ .query = "counters", .flag = "by_nothing" },
+	{ .query = "html/histograms" },
+	{ .query = "html/waits", .explains = true },
+	{ .query = "html/longest" },
+};
+
+struct prepared_part {
+	struct invocation call;
+	struct query query;
+};
+
+struct page_job {
+	struct session session;
+	struct prepared_part parts[ARRAY_SIZE(parts)];
+	struct datasets out;
+	struct timeline_request timeline;
+	ARRAY(const char *) notes; /* pairs of a part's name and a text */
+};
+
+static int prepare_part(struct page_job *job, size_t index, struct error *err)
+{
+	const struct invocation *call = job->session.call;
+	const struct part *part = &parts[index];
+	struct invocation *own = &job->parts[index].call;
+	struct query *query = &job->parts[index].query;
+	int status = 0;
+
+	*own = (struct invocation){ .command = call->command, .selection = call->selection };
+	for (size_t i = 0; status == 0 && part->explains && i < call->parameters.count; i++)
+		status = parameter_set(own, call->parameters.items[i].name,
+				       call->parameters.items[i].value, err);
+	if (status < 0 ||
+	    parameter_set(own, "from_ns", integer_cell(call->selection.from), err) < 0 ||
+	    parameter_set(own, "to_ns", integer_cell(call->selection.to), err) < 0 ||
+	    parameter_set(own, "text", integer_cell(part->explains), err) < 0 ||
+	    (part->flag && parameter_set(own, part->flag, integer_cell(1), err) < 0) ||
+	    (part->classes && parameter_set(own, "kwork", text_cell(part->classes), err) < 0) ||
+	    query_parse(query, query_builtin_text(part->query), own, err) != 0)
+		return -1;
+	return session_need_query(&job->session, query, err);
+}
+
+static int add_note(struct page_job *job, const char *part, const char *text, struct error *err)
+{
+	const char *copy = arena_strdup(&job->session.call->arena, text);
+
+	if (!copy || !array_extend_to(&job->notes, job->notes.count + 2))
+		return error_no_memory(err);
+	job->notes.items[job->notes.count - 2] = part;
+	job->notes.items[job->notes.count - 1] = copy;
+	return 0;
+}
+
+static int add_anchors(struct page_job *job, sqlite3_stmt *rows, struct error *err)
+{
+	int status;
+
+	while ((status = sql_step(rows, err)) > 0) {
+		struct timeline_anchor *anchor = array_push(&job->timeline.anchors);
+
+		if (!anchor)
+			return error_no_memory(err);
+		anchor->cpu = sqlite3_column_int64(rows, 0);
+		anchor->start = MAX(sqlite3_column_int64(rows, 1), job->timeline.from);
+		anchor->end =
+			MIN(MAX(sqlite3_column_int64(rows, 2), anchor->start), job->timeline.to);
+	}
+	return status;
+}
+
+/* 0, -1, or 1 if the trace cannot answer this part. */
+static int run_statement(struct page_job *job, const struct part *part,
+			 const struct section *section, sqlite3_stmt *statement, struct error *err)
+{
+	bool is_own = !strncmp(part->query, "html/", 5);
+	const char *name = is_own ? section->layout.head : part->query;
+	int status;
+
+	if (section->kind == SECTION_ROWS && !strcmp(name, ANCHORS))
+		return add_anchors(job, statement, err);
+	if (section->kind == SECTION_ROWS && strstr(name, HISTOGRAM_SUFFIX))
+		return dataset_put_histograms(&job->out, name, statement, err);
+	if (section->kind == SECTION_ROWS)
+		return dataset_put_rows(&job->out, name, statement, is_own ? SIZE_MAX : MOST_ROWS,
+					err);
+	while ((status = sql_step(statement, err)) > 0) {
+		const char *text = sql_text(statement, 0);
+
+		if (!text || section->kind == SECTION_SETUP)
+			continue;
+		if (add_note(job, part->query, text, err) < 0)
+			return -1;
+		if (section->kind == SECTION_ERROR)
+			return 1;
+	}
+	return status;
+}
+
+static int run_part(struct page_job *job, size_t index, struct error *err)
+{
+	const struct prepared_part *prepared = &job->parts[index];
+	sqlite3 *db = job->session.db;
+	/* Reports choose the names of their temporary tables freely. */
+	int status = sql_run(db, err, "SAVEPOINT part");
+
+	for (size_t i = 0; status == 0 && i < prepared->query.sections.count; i++) {
+		const struct section *section = &prepared->query.sections.items[i];
+		const char *sql = section->sql;
+		sqlite3_stmt *statement;
+
+		while (status == 0 && section->kind != SECTION_TEXT &&
+		       (status = statement_prepare(db, &sql, &prepared->call, false, &statement,
+						   err)) == 0 &&
+		       statement) {
+			status = run_statement(job, &parts[index], section, statement, err);
+			sqlite3_finalize(statement);
+		}
+	}
+	return status < 0 ? -1 : sql_run(db, err, "ROLLBACK TO part; RELEASE part");
+}
+
+static int find_window(struct page_job *job, bool *is_skewed, struct error *err)
+{
+	const struct selection *selection = &job->session.call->selection;
+	sqlite3_stmt *facts = sql_prepare(
+		job->session.db, err,
+		"SELECT max(value) FILTER (WHERE key = 'first_ns'), max(value) FILTER (WHERE key = "
+		"'last_ns'), max(value) FILTER (WHERE key = 'skewed') FROM meta");
+	int status = facts ? sql_step(facts, err) : -1;
+
+	if (status > 0) {
+		job->timeline.from = MAX(sqlite3_column_int64(facts, 0), selection->from);
+		job->timeline.to = MIN(sqlite3_column_int64(facts, 1), selection->to);
+		job->timeline.to = MAX(job->timeline.to, job->timeline.from);
+		*is_skewed = sqlite3_column_int(facts, 2);
+	}
+	sqlite3_finalize(facts);
+	return MIN(status, 0);
+}
+
+static void put_pair(struct datasets *out, const char *first, const char *second)
+{
+	struct cell cells[] = { text_cell(first), text_cell(second) };
+
+	dataset_next_row(out);
+	cell_put_json_in_html(out->sink, &cells[0]);
+	sink_put_char(out->sink, ',');
+	cell_put_json_in_html(out->sink, &cells[1]);
+	sink_put_char(out->sink, ']');
+}
+
+static void put_remarks(struct page_job *job)
+{
+	struct datasets *out = &job->out;
+
+	dataset_open(out, "notes", "\"part\",\"text\"");
+	for (size_t i = 0; i < job->notes.count; i += 2)
+		put_pair(out, job->notes.items[i], job->notes.items[i + 1]);
+	dataset_close(out);
+	dataset_open(out, "input", "\"name\",\"version\"");
+	put_pair(out, job->session.input.name, PACKAGE_VERSION);
+	dataset_close(out);
+}
+
+static int write_page(struct page_job *job, struct sink *sink, struct error *err)
+{
+	bool is_skewed = false;
+
+	if (find_window(job, &is_skewed, err) < 0)
+		return -1;
+	job->out = (struct datasets){ .sink = sink, .origin = job->timeline.from };
+	page_put_head(sink);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (run_part(job, i, err) < 0)
+			return -1;
+	/* With skewed clocks, who held a CPU is not known. */
+	if (!is_skewed && timeline_put(&job->out, job->session.db, &job->timeline, err) < 0)
+		return -1;
+	put_remarks(job);
+	page_put_foot(sink);
+	return 0;
+}
+
+static int make_page(struct page_job *job, const struct query *checks, struct error *err)
+{
+	struct session *session = &job->session;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (prepare_part(job, i, err) < 0)
+			return -1;
+	if (session_need_query(session, checks, err) < 0 ||
+	    needs_add_sql(&session->needs, session->empty, TIMELINE_NEEDS, err) < 0)
+		return -1;
+
+	int status = session_open(session, NULL, err);
+	struct destination *out =
+		status == 0 ? destination_open(parameter_text(session->call, "output"), err) : NULL;
+
+	if (!out)
+		return status ? status : -1;
+	status = report_write(session, checks, &out->sink, err);
+	return destination_close(out, status == 0 ? write_page(job, &out->sink, err) : status, err);
+}
+
+static int run_html(struct invocation *call, struct error *err)
+{
+	int64_t waits = parameter_integer(call, "top", USUAL_WAITS);
+	struct page_job job = { .timeline.most_stretches =
+					parameter_integer(call, "detail", USUAL_STRETCHES) };
+	struct query checks = { 0 };
+
+	if (!parameter_find(call, "output"))
+		return usage_error(err,
+				   "html needs -o and a file name, or -o - for standard output");
+	if (waits > MOST_WAITS)
+		return usage_error(err, "a page explains at most %d waits", MOST_WAITS);
+
+	int status = session_start(&job.session, call, err);
+
+	if (status == 0)
+		status = parameter_set(call, "top", integer_cell(waits), err);
+	if (status == 0)
+		status = report_parse(&checks, query_builtin_text("parts/clock"), call, err);
+	if (status == 0)
+		status = make_page(&job, &checks, err);
+	session_close(&job.session);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		query_free(&job.parts[i].query);
+		invocation_free(&job.parts[i].call);
+	}
+	query_free(&checks);
+	free(job.timeline.anchors.items);
+	free(job.notes.items);
+	return status;
+}
+
+const struct command html_command = {
+	"html",
+	"[FILE] -o PAGE",
+	1,
+	"One self-contained page: the reports, histograms, a timeline and the worst waits",
+	"html trace.dat -o report.html",
+	run_html,
+	READS_TRACE | SELECTS,
+	{
+		OPTION("output", 'o', "PAGE", NULL, "the file to write"),
+		OPTION("top", 'T', "N", parse_count_option,
+		       "how many waits to explain; 10 by default"),
+		OPTION("kwork", 'k', "CLASSES", parse_subjects_option,
+		       "explain only the waits of these, as in explain"),
+		OPTION("name", 'n', "NAME", NULL, "explain only the waits of this task or work"),
+		OPTION("pid", 'p', "PIDS", parse_ids_option,
+		       "explain only the waits of these processes"),
+		OPTION("tid", 't', "TIDS", parse_ids_option,
+		       "explain only the waits of these threads"),
+		OPTION("detail", 0, "N", parse_count_option,
+		       "how many single stretches the timeline keeps; 150000 by default"),
+	},
+};

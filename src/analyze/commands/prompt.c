@@ -1,0 +1,170 @@
+#include "analyze/commands/prompt.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* After stdio.h, which it needs. */
+#include <editline/readline.h>
+
+#include "cli/messages.h"
+#include "report/runner.h"
+
+#define HISTORY_LINES 1000
+#define HELP                                                                                       \
+	"End a statement with ;  Ctrl-C stops or drops one.\n"                                     \
+	".tables          list the tables and views\n"                                             \
+	".schema [NAME]   show their columns, with what each means\n"                              \
+	".mode FORMAT     write rows as text, csv or json\n"                                       \
+	".quit            leave, as Ctrl-D does\n"
+
+static sqlite3 *interruptible;
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal_number)
+{
+	(void)signal_number;
+	interrupted = 1;
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it only sets a flag, and is meant for this. */
+	sqlite3_interrupt(interruptible);
+}
+
+static int run_statements(struct session *session, const char *sql, struct error *err)
+{
+	struct query query = { 0 };
+	int status = query_parse(&query, sql, session->call, err);
+
+	if (status == 0)
+		status = report_deliver(session, &query, err);
+	query_free(&query);
+	return status;
+}
+
+static int show_schema(struct session *session, const char *name, struct error *err)
+{
+	sqlite3_stmt *entries = sql_prepare(
+		session->db, err,
+		"SELECT sql FROM main.sqlite_schema WHERE name LIKE %Q AND sql NOT NULL",
+		*name ? name : "%");
+	int status = entries ? 0 : -1, shown = 0;
+
+	for (; entries && (status = sql_step(entries, err)) > 0; shown++) {
+		for (const char *at = sql_text(entries, 0); at && *at; at++)
+			putchar((unsigned char)*at < ' ' && *at != '\n' ? '?' : *at);
+		puts(";");
+	}
+	sqlite3_finalize(entries);
+	return status == 0 && !shown ? error_set(err, "no table or view %s", name) : status;
+}
+
+static int set_mode(struct invocation *call, const char *format, struct error *err)
+{
+	static const char *const formats[] = { "text", "csv", "json" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (!strcmp(formats[i], format))
+			return parameter_set(call, "format", text_cell(formats[i]), err);
+	return error_set(err, ".mode takes text, csv or json");
+}
+
+/* 1 asks to leave. */
+static int run_dot_command(struct session *session, char *line, struct error *err)
+{
+	const char *word = strtok_r(line, " ;", &line), *argument = strtok_r(NULL, " ;", &line);
+
+	if (!strcmp(word, ".quit") || !strcmp(word, ".exit"))
+		return 1;
+	if (!strcmp(word, ".tables"))
+		return run_statements(session,
+				      "SELECT name, type FROM main.sqlite_schema ORDER BY 1", err);
+	if (!strcmp(word, ".schema"))
+		return show_schema(session, argument ? argument : "", err);
+	if (!strcmp(word, ".mode"))
+		return set_mode(session->call, argument ? argument : "", err);
+	if (!strcmp(word, ".help"))
+		return fputs(HELP, stdout) < 0 ? error_errno(err, "standard output") : 0;
+	return error_set(err, "unknown command %s; .help lists them", word);
+}
+
+/* NULL at the end of input. Ctrl-C drops the unfinished statement in @sql. */
+static char *read_line(struct buffer *sql)
+{
+	for (;;) {
+		interrupted = 0;
+
+		char *line = readline(sql->size ? "  ...> " : "kwork> ");
+
+		if (line || !interrupted)
+			return line;
+		sql->size = 0;
+		putchar('\n');
+	}
+}
+
+static void converse(struct session *session)
+{
+	struct buffer sql = { 0 };
+	struct error err;
+	int status = 0;
+
+	for (char *line; status != 1 && (line = read_line(&sql)); free(line)) {
+		status = 0;
+		if (!line[strspn(line, " \t")])
+			continue;
+		add_history(line);
+		if (!sql.size && line[0] == '.') {
+			status = run_dot_command(session, line, &err);
+		} else {
+			buffer_printf(&sql, "%s\n", line);
+			if (!sqlite3_complete(buffer_text(&sql)))
+				continue;
+			status = run_statements(session, buffer_text(&sql), &err);
+			sql.size = 0;
+		}
+		fflush(stdout);
+		if (status < 0)
+			message(MESSAGE_ERROR, "%s", err.message);
+	}
+	if (status != 1)
+		putchar('\n');
+	buffer_free(&sql);
+}
+
+int run_prompt(struct invocation *call, struct error *err)
+{
+	const char *home = getenv("HOME");
+	const char *history = home ? arena_printf(&call->arena, "%s/.kwork_history", home) : NULL;
+	struct query start = { 0 };
+	struct session session;
+	int status = session_start(&session, call, err);
+
+	session.needs.everything = true;
+	if (status == 0 && parameter_find(call, "output"))
+		status =
+			usage_error(err, "-o needs a statement; the prompt writes to the terminal");
+	if (status == 0)
+		status = report_parse(&start, "", call, err);
+	if (status == 0)
+		status = session_open(&session, NULL, err);
+	if (status == 0)
+		status = report_deliver(&session, &start, err);
+	if (status == 0) {
+		setlocale(LC_CTYPE, "");
+		interruptible = session.db;
+		/* With no SA_RESTART, so that it always ends a read. */
+		sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, NULL);
+		stifle_history(HISTORY_LINES);
+		if (history)
+			read_history(history);
+		puts("Type SQL, or .help");
+		converse(&session);
+		signal(SIGINT, SIG_DFL);
+		if (history)
+			write_history(history);
+	}
+	session_close(&session);
+	query_free(&start);
+	return status;
+}

@@ -1,0 +1,26 @@
+/* `record` hands over to kwork-record, for those used to `perf kwork record`. */
+#include "analyze/commands/commands.h"
+#include "analyze/live/recorder.h"
+
+static int run_record(struct invocation *call, struct error *err)
+{
+	const char **words = arena_alloc(&call->arena, (call->operands.count + 2) * sizeof(*words));
+
+	if (!words)
+		return error_no_memory(err);
+	words[0] = RECORDER;
+	for (size_t i = 0; i < call->operands.count; i++)
+		words[i + 1] = call->operands.items[i];
+	return recorder_exec(words, err);
+}
+
+const struct command record_command = {
+	"record",
+	"[-- COMMAND]",
+	SIZE_MAX,
+	"Record a trace: runs kwork-record with these arguments",
+	"record -k irq,softirq -- sleep 1",
+	run_record,
+	0,
+	{ NULL },
+};

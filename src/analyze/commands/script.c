@@ -1,0 +1,223 @@
+/* script: every event as one line. queries/script.sql picks the events and the tasks. */
+#include <stdlib.h>
+
+#include "analyze/commands/commands.h"
+#include "analyze/commands/script_output.h"
+#include "analyze/io/destination.h"
+#include "analyze/options/event_option.h"
+#include "analyze/options/options.h"
+#include "base/suggest.h"
+#include "report/runner.h"
+
+#define PLAIN_NAME "abcdefghijklmnopqrstuvwxyz0123456789_"
+
+static unsigned field_named(const char *word, struct error *err)
+{
+	/* In the order of enum script_field. */
+	static const char *const names[] = {
+		"comm",	 "pid",	  "tid", "cpu", "time",	  "period",
+		"event", "trace", "ip",	 "sym", "symoff", "dso",
+	};
+	struct suggestion suggestion = { .typed = word };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(names[i], word))
+			return 1U << i;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		suggestion_offer(&suggestion, names[i]);
+	suggestion_explain(&suggestion, "field", err);
+	return 0;
+}
+
+/* Keeps the fields to add and to remove, since the default depends on the format. */
+static int parse_fields(struct invocation *call, const struct option_spec *option, const char *text,
+			struct error *err)
+{
+	bool changes = *text == '+' || *text == '-';
+	int64_t added = changes ? parameter_integer(call, "fields_added", 0) : 0;
+	int64_t removed = changes ? parameter_integer(call, "fields_removed", 0) : SHOW_ALL;
+
+	(void)option;
+	for (char *rest = arena_strdup(&call->arena, text); rest;) {
+		const char *word = strsep(&rest, ",");
+		unsigned field;
+
+		if ((*word == '+' || *word == '-') != changes)
+			return usage_error(err, "-F takes either a list of fields, or changes such "
+						"as +pid,-cpu; not both");
+		if (!(field = field_named(word + changes, err)))
+			return WRONG_USAGE;
+		added = *word == '-' ? added & ~field : added | field;
+		removed |= field;
+	}
+	if (!added && removed == SHOW_ALL)
+		return usage_error(err, "-F leaves no field to show");
+	if (parameter_set(call, "fields_added", integer_cell(added), err) < 0)
+		return -1;
+	return parameter_set(call, "fields_removed", integer_cell(removed), err);
+}
+
+static unsigned chosen_fields(const struct invocation *call)
+{
+	int64_t usual = parameter_is_on(call, "text") ? SHOW_ALL & ~SHOW_PID : SHOW_ALL;
+
+	return (unsigned)((usual & ~parameter_integer(call, "fields_removed", 0)) |
+			  parameter_integer(call, "fields_added", 0));
+}
+
+/* A name with no wildcard tells its table's short name, so that no other table is loaded. */
+static int need_events(struct session *session, struct error *err)
+{
+	const char *patterns = parameter_text(session->call, "event");
+	sqlite3_stmt *rows =
+		sql_prepare(session->empty, err, "SELECT value FROM json_each(%Q)", patterns);
+	bool has_memory = replay_add_needs(&session->needs) &&
+			  (patterns || needs_add(&session->needs, EVERY_EVENT_TABLE));
+	int status = rows ? 1 : -1;
+
+	while (has_memory && status > 0 && (status = sql_step(rows, err)) > 0) {
+		const char *pattern = sql_text(rows, 0), *colon = strchr(pattern, ':');
+		const char *name = colon ? colon + 1 : pattern;
+		const char *table = name[strspn(name, PLAIN_NAME)]
+					    ? EVERY_EVENT_TABLE
+					    : arena_printf(&session->call->arena, "ev_%s", name);
+
+		has_memory = table && needs_add(&session->needs, table);
+	}
+	sqlite3_finalize(rows);
+	return has_memory ? status : error_no_memory(err);
+}
+
+/* The ids of a list option, as keys. */
+static int read_ids(struct session *session, const char *option, struct map *ids, struct error *err)
+{
+	sqlite3_stmt *rows = sql_prepare(session->db, err, "SELECT value FROM json_each(%Q)",
+					 parameter_text(session->call, option));
+	int status = rows ? 1 : -1;
+
+	while (status > 0 && (status = sql_step(rows, err)) > 0)
+		if (!map_put(ids, (uint64_t)sql_integer(rows, 0), ids))
+			status = error_no_memory(err);
+	sqlite3_finalize(rows);
+	return status;
+}
+
+static bool is_listed(const struct map *ids, int64_t id)
+{
+	return !ids->count || map_get(ids, (uint64_t)id);
+}
+
+static int put_events(struct session *session, struct script_output *output, struct error *err)
+{
+	const char *comm = parameter_text(session->call, "name");
+	struct map pids = { 0 }, tids = { 0 };
+	struct replayed_event event;
+	int status = read_ids(session, "pid", &pids, err) < 0
+			     ? -1
+			     : read_ids(session, "tid", &tids, err);
+
+	while (status == 0 && (status = replay_next(output->replay, &event, err)) > 0) {
+		bool is_chosen = is_listed(&tids, event.tid) &&
+				 is_listed(&pids, event.pid == NO_VALUE ? event.tid : event.pid) &&
+				 (!comm || (event.comm && !strcmp(comm, event.comm)));
+
+		status = is_chosen ? script_output_put(output, &event, err) : 0;
+	}
+	map_free(&pids);
+	map_free(&tids);
+	return status;
+}
+
+static int measure_event_names(struct session *session, size_t *width, struct error *err)
+{
+	sqlite3_stmt *row = sql_prepare(session->db, err,
+					"SELECT min(max(length(event)), 64) FROM event_types "
+					"WHERE id IN chosen_events AND event NOT GLOB 'dummy*'");
+	int status = row ? sql_step(row, err) : -1;
+
+	if (status > 0)
+		*width = (size_t)sqlite3_column_int(row, 0);
+	sqlite3_finalize(row);
+	return MIN(status, 0);
+}
+
+static int write_script(struct session *session, struct sink *sink, struct error *err)
+{
+	const struct invocation *call = session->call;
+	struct script_output output = {
+		.sink = sink,
+		.style = invocation_row_style(call),
+		.fields = chosen_fields(call),
+		.most_frames = parameter_is_on(call, "hide_call_graph")
+				       ? 0
+				       : parameter_integer(call, "max_stack", LIMIT_STACK_DEPTH),
+		.in_ns = parameter_is_on(call, "ns"),
+	};
+	int status = -1;
+
+	if (measure_event_names(session, &output.event_width, err) == 0 &&
+	    (output.replay = replay_open(&session->database, "chosen_events", err)) &&
+	    script_output_start(&output, err) == 0) {
+		status = put_events(session, &output, err);
+		script_output_finish(&output, status == 0);
+	}
+	replay_close(output.replay);
+	return status;
+}
+
+static int deliver(struct session *session, const struct query *query, struct error *err)
+{
+	struct destination *out = destination_open(parameter_text(session->call, "output"), err);
+
+	if (!out)
+		return -1;
+
+	int status = report_write(session, query, &out->sink, err);
+
+	return destination_close(out, status < 0 ? -1 : write_script(session, &out->sink, err),
+				 err);
+}
+
+static int run_script(struct invocation *call, struct error *err)
+{
+	struct query query = { 0 };
+	struct session session;
+	int status = session_start(&session, call, err);
+
+	if (status == 0)
+		status = report_parse(&query, query_builtin_text("script"), call, err);
+	if (status == 0)
+		status = session_need_query(&session, &query, err);
+	if (status == 0)
+		status = need_events(&session, err);
+	if (status == 0)
+		status = session_open(&session, NULL, err);
+	if (status == 0)
+		status = deliver(&session, &query, err);
+	session_close(&session);
+	query_free(&query);
+	return status;
+}
+
+const struct command script_command = {
+	"script",
+	"[FILE]",
+	1,
+	"Every event as one line, with its fields, symbols and call chain",
+	"script -e 'irq:*' -F time,event,trace trace.dat",
+	run_script,
+	READS_TRACE | SELECTS | WRITES_ROWS,
+	{
+		&event_option,
+		OPTION("fields", 'F', "FIELDS", parse_fields,
+		       "what to show, of comm, pid, tid, cpu, time, period, event, trace, ip, sym, "
+		       "symoff and dso; or changes, such as +pid,-cpu"),
+		OPTION("hide-call-graph", 'G', NULL, NULL, "show no call chains"),
+		OPTION("max-stack", 0, "FRAMES", parse_count_option,
+		       "show at most this many frames of each chain"),
+		OPTION("ns", 0, NULL, NULL, "in text, show times to the nanosecond"),
+		&name_option,
+		&pid_option,
+		&tid_option,
+	},
+};

@@ -1,0 +1,276 @@
+#include "analyze/commands/script_output.h"
+
+#include <stdio.h>
+
+#define SHOW_FRAME (SHOW_IP | SHOW_SYM | SHOW_SYMOFF | SHOW_DSO)
+#define UNKNOWN "[unknown]"
+
+static const struct {
+	const char *name;
+	unsigned fields; /* any of these shows it */
+} columns[SCRIPT_COLUMNS] = {
+	{ "time_ns", SHOW_TIME },
+	{ "cpu", SHOW_CPU },
+	{ "tid", SHOW_TID },
+	{ "pid", SHOW_PID },
+	{ "comm", SHOW_COMM },
+	{ "event", SHOW_EVENT },
+	{ "period", SHOW_PERIOD },
+	{ "ip", SHOW_IP },
+	{ "symbol", SHOW_SYM },
+	{ "offset", SHOW_SYMOFF },
+	{ "module", SHOW_DSO },
+	{ "trace", SHOW_TRACE },
+	{ "stack", SHOW_IP | SHOW_SYM },
+};
+
+static bool shows_column(const struct script_output *output, size_t column)
+{
+	return output->fields & columns[column].fields &&
+	       (output->most_frames || column != SCRIPT_COLUMNS - 1);
+}
+
+/* As perf names it; NULL if it is unknown. */
+static const char *module_of(struct script_output *output, const struct replayed_frame *frame)
+{
+	if (frame->in_user)
+		return frame->module;
+	if (!frame->module)
+		return "[kernel.kallsyms]";
+	output->module.size = 0;
+	buffer_printf(&output->module, "[%s]", frame->module);
+	return buffer_text(&output->module);
+}
+
+static void put_name(struct sink *sink, const char *name, size_t width)
+{
+	struct cell cell = text_cell(name);
+	size_t used = width ? cell_put_text(NULL, &cell) : 0;
+
+	if (used < width)
+		sink_put_spaces(sink, width - used);
+	cell_put_text(sink, &cell);
+}
+
+/* Gives its size. An unknown value is -1. */
+static size_t put_number(struct sink *sink, int64_t value, size_t width, int digits)
+{
+	char text[24], *end = text + sizeof(text);
+	char *at = digits_before(end, value < 0 ? 1 : (uint64_t)value, digits);
+
+	if (value < 0)
+		*--at = '-';
+
+	size_t size = (size_t)(end - at);
+
+	if (size < width)
+		sink_put_spaces(sink, width - size);
+	sink_put(sink, at, size);
+	return size;
+}
+
+static void put_ids(struct script_output *output, const struct replayed_event *event)
+{
+	struct sink *sink = output->sink;
+
+	put_number(sink, output->fields & SHOW_PID ? event->pid : event->tid, 7, 1);
+	if (output->fields & SHOW_PID && output->fields & SHOW_TID) {
+		sink_put_char(sink, '/');
+
+		size_t size = put_number(sink, event->tid, 0, 1);
+
+		sink_put_spaces(sink, 7 - MIN(size, 7));
+	}
+	sink_put_char(sink, ' ');
+}
+
+static void put_head(struct script_output *output, const struct replayed_event *event, bool aligned)
+{
+	struct sink *sink = output->sink;
+	char nameless[24];
+
+	if (output->fields & SHOW_COMM) {
+		if (!event->comm)
+			snprintf(nameless, sizeof(nameless), ":%lld",
+				 (long long)MAX(event->tid, -1));
+		put_name(sink, event->comm ? event->comm : nameless, aligned ? 16 : 0);
+		sink_put_char(sink, ' ');
+	}
+	if (output->fields & (SHOW_PID | SHOW_TID))
+		put_ids(output, event);
+	if (output->fields & SHOW_CPU && event->cpu != NO_VALUE) {
+		sink_put_char(sink, '[');
+		put_number(sink, event->cpu, 0, 3);
+		sink_put_text(sink, "] ");
+	}
+	if (output->fields & SHOW_TIME) {
+		put_number(sink, event->time / NS_PER_SECOND, 5, 1);
+		sink_put_char(sink, '.');
+		put_number(sink, event->time % NS_PER_SECOND / (output->in_ns ? 1 : 1000), 0,
+			   output->in_ns ? 9 : 6);
+		sink_put_text(sink, ": ");
+	}
+	if (output->fields & SHOW_PERIOD && !event->is_tracepoint) {
+		put_number(sink, event->period, 10, 1);
+		sink_put_char(sink, ' ');
+	}
+	if (output->fields & SHOW_EVENT) {
+		put_name(sink, event->name, output->event_width);
+		sink_put_text(sink, ": ");
+	}
+}
+
+static void put_frame(struct script_output *output, const struct replayed_frame *frame, char before)
+{
+	struct sink *sink = output->sink;
+
+	sink_put_char(sink, before);
+	if (output->fields & SHOW_IP)
+		sink_printf(sink, "%16llx", (unsigned long long)frame->address);
+	if (output->fields & SHOW_SYM) {
+		sink_put_char(sink, ' ');
+		put_name(sink, frame->symbol ? frame->symbol : UNKNOWN, 0);
+		if (output->fields & SHOW_SYMOFF && frame->offset != NO_VALUE)
+			sink_printf(sink, "+0x%llx", (unsigned long long)frame->offset);
+	}
+	if (output->fields & SHOW_DSO) {
+		const char *module = module_of(output, frame);
+
+		sink_put_text(sink, " (");
+		put_name(sink, module ? module : UNKNOWN, 0);
+		sink_put_char(sink, ')');
+	}
+}
+
+static int put_line(struct script_output *output, const struct replayed_event *event,
+		    struct error *err)
+{
+	bool shows_frames = output->fields & SHOW_FRAME;
+	bool shows_chain = shows_frames && output->most_frames && event->stack != NO_VALUE;
+	struct cell trace = { CELL_TEXT, .bytes = (const char *)output->trace.data,
+			      .size = output->trace.size };
+	struct replayed_frame frame;
+	int status = 0;
+
+	put_head(output, event, !shows_chain);
+	if (trace.size)
+		cell_put_text(output->sink, &trace);
+	if (shows_frames && !shows_chain &&
+	    (status = replay_frame(output->replay, event->place, 0, &frame, err)) > 0)
+		put_frame(output, &frame, ' ');
+	sink_put_char(output->sink, '\n');
+	for (int64_t depth = 0;
+	     shows_chain && depth < output->most_frames &&
+	     (status = replay_frame(output->replay, event->stack, depth, &frame, err)) > 0;
+	     depth++) {
+		put_frame(output, &frame, '\t');
+		sink_put_char(output->sink, '\n');
+	}
+	if (shows_chain)
+		sink_put_char(output->sink, '\n');
+	if (status < 0)
+		return -1;
+	return output->sink->failed ? sink_flush(output->sink, err) : 0;
+}
+
+/* Innermost first, between semicolons. */
+static int join_frames(struct script_output *output, int64_t stack, struct error *err)
+{
+	struct buffer *text = &output->stack;
+	struct replayed_frame frame;
+	int status = 0;
+
+	text->size = 0;
+	for (int64_t depth = 0;
+	     depth < output->most_frames &&
+	     (status = replay_frame(output->replay, stack, depth, &frame, err)) > 0;
+	     depth++) {
+		buffer_put_text(text, depth ? ";" : "");
+		if (frame.symbol && output->fields & SHOW_SYM)
+			buffer_put_text(text, frame.symbol);
+		else
+			buffer_printf(text, "0x%llx", (unsigned long long)frame.address);
+	}
+	return status < 0 ? -1 : buffer_check(text, err);
+}
+
+static struct cell number_cell(int64_t value)
+{
+	return value == NO_VALUE ? text_cell(NULL) : integer_cell(value);
+}
+
+static struct cell buffer_cell(struct buffer *text)
+{
+	return text_cell(text->size ? buffer_text(text) : NULL);
+}
+
+static int put_row(struct script_output *output, const struct replayed_event *event,
+		   struct error *err)
+{
+	struct replayed_frame frame = { .offset = NO_VALUE };
+	char address[24] = "";
+	int has_place;
+
+	if (join_frames(output, event->stack, err) < 0 ||
+	    (has_place = replay_frame(output->replay, event->place, 0, &frame, err)) < 0)
+		return -1;
+	if (has_place)
+		snprintf(address, sizeof(address), "0x%llx", (unsigned long long)frame.address);
+
+	struct cell row[SCRIPT_COLUMNS] = {
+		integer_cell(event->time),
+		number_cell(event->cpu),
+		number_cell(event->tid),
+		number_cell(event->pid),
+		text_cell(event->comm),
+		text_cell(event->name),
+		number_cell(event->period),
+		text_cell(has_place ? address : NULL),
+		text_cell(frame.symbol),
+		number_cell(frame.offset),
+		text_cell(has_place ? module_of(output, &frame) : NULL),
+		buffer_cell(&output->trace),
+		buffer_cell(&output->stack),
+	};
+
+	for (size_t i = 0, shown = 0; i < SCRIPT_COLUMNS; i++)
+		if (shows_column(output, i))
+			row[shown++] = row[i];
+	return row_writer_put(&output->writer, row, err);
+}
+
+int script_output_start(struct script_output *output, struct error *err)
+{
+	size_t count = 0;
+
+	if (output->style.format == ROWS_TEXT)
+		return 0;
+	for (size_t i = 0; i < SCRIPT_COLUMNS; i++)
+		if (shows_column(output, i))
+			output->columns[count++] = columns[i].name;
+	return row_writer_start(&output->writer, output->sink, output->style, NULL, output->columns,
+				count, err);
+}
+
+int script_output_put(struct script_output *output, const struct replayed_event *event,
+		      struct error *err)
+{
+	struct buffer *trace = &output->trace;
+
+	trace->size = 0;
+	if (output->fields & SHOW_TRACE && replay_put_fields(output->replay, trace, err) < 0)
+		return -1;
+	while (trace->size && trace->data[trace->size - 1] == '\n')
+		trace->size--;
+	return output->style.format == ROWS_TEXT ? put_line(output, event, err)
+						 : put_row(output, event, err);
+}
+
+void script_output_finish(struct script_output *output, bool whole)
+{
+	if (output->style.format != ROWS_TEXT)
+		row_writer_finish(&output->writer, whole);
+	buffer_free(&output->trace);
+	buffer_free(&output->stack);
+	buffer_free(&output->module);
+}

@@ -1,0 +1,88 @@
+/* sql: the user's own statements. */
+#include <unistd.h>
+
+#include "analyze/commands/commands.h"
+#include "analyze/commands/prompt.h"
+#include "analyze/options/options.h"
+#include "base/file.h"
+#include "report/runner.h"
+
+#define LONGEST_SCRIPT (16U << 20)
+
+/* Leaves only the trace among the operands. The two may come in either order. */
+static int take_statement(struct invocation *call, const char **statement, struct error *err)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < call->operands.count; i++) {
+		const char *word = call->operands.items[i], *dot = strrchr(word, '.');
+		bool is_script = dot && !strcmp(dot, ".sql") && !strpbrk(word, "\n;");
+
+		if (!strcmp(word, ".tables") || !strncmp(word, ".schema", strlen(".schema")))
+			return usage_error(err,
+					   "%s works at the prompt; here, use 'SELECT name, sql "
+					   "FROM sqlite_schema'",
+					   word);
+		if (!is_script && (!strpbrk(word, " \t\n(*;") || access(word, F_OK) == 0)) {
+			call->operands.items[kept++] = word;
+			continue;
+		}
+		if (*statement || parameter_find(call, "query_file"))
+			return usage_error(err, "'%s' is no file, and there is a statement already",
+					   word);
+		if (!is_script)
+			*statement = word;
+		else if (parameter_set(call, "query_file", text_cell(word), err) < 0)
+			return -1;
+	}
+	call->operands.count = kept;
+	if (kept > 1)
+		return usage_error(err, "two inputs: '%s' and '%s'", call->operands.items[0],
+				   call->operands.items[1]);
+	return 0;
+}
+
+static int run_from_stdin(struct invocation *call, struct error *err)
+{
+	const char *trace =
+		call->operands.count ? call->operands.items[0] : parameter_text(call, "input");
+	struct buffer text = { 0 };
+
+	if (!trace || !strcmp(trace, "-"))
+		return usage_error(err,
+				   "no statement: give one as an argument, or name the trace so "
+				   "that standard input can carry the SQL");
+
+	int status = read_all(STDIN_FILENO, LONGEST_SCRIPT, &text, err) < 0
+			     ? error_prefix(err, "standard input")
+			     : run_query_text(call, buffer_text(&text), err);
+
+	buffer_free(&text);
+	return status;
+}
+
+static int run_sql(struct invocation *call, struct error *err)
+{
+	const char *statement = NULL;
+	int status = take_statement(call, &statement, err);
+
+	if (status != 0)
+		return status;
+	if (statement)
+		return run_query_text(call, statement, err);
+	if (parameter_find(call, "query_file"))
+		return run_report(call, err);
+	return isatty(STDIN_FILENO) ? run_prompt(call, err) : run_from_stdin(call, err);
+}
+
+const struct command sql_command = {
+	"sql",
+	"[STATEMENT | FILE.sql] [FILE]",
+	2,
+	"Run your own SQL; with none, read it from standard input or at a prompt",
+	"sql 'SELECT name, percentile(runtime_ns, :p) FROM kwork GROUP BY 1' --param p=99 "
+	"perf.data",
+	run_sql,
+	IS_REPORT,
+	{ NULL },
+};

@@ -1,0 +1,191 @@
+#include "analyze/io/session.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyze/io/dump.h"
+#include "analyze/live/live.h"
+#include "analyze/options/pair_option.h"
+#include "cli/messages.h"
+
+int session_start(struct session *session, struct invocation *call, struct error *err)
+{
+	*session = (struct session){ .call = call, .input.file.fd = -1, .database.loaded.fd = -1 };
+	session->empty = schema_open_empty(err);
+	return session->empty ? 0 : -1;
+}
+
+int session_need_query(struct session *session, const struct query *query, struct error *err)
+{
+	for (size_t i = 0; i < query->sections.count; i++)
+		if (needs_add_sql(&session->needs, session->empty, query->sections.items[i].sql,
+				  err) < 0)
+			return -1;
+	return 0;
+}
+
+bool stdin_is_pipe(void)
+{
+	struct stat status;
+
+	return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* NULL if neither exists. */
+static const char *newer_default_file(void)
+{
+	struct stat perf, ftrace;
+
+	if (stat("perf.data", &perf) < 0)
+		return access("trace.dat", F_OK) < 0 ? NULL : "trace.dat";
+	if (stat("trace.dat", &ftrace) < 0)
+		return "perf.data";
+
+	bool perf_is_newer = perf.st_mtim.tv_sec != ftrace.st_mtim.tv_sec
+				     ? perf.st_mtim.tv_sec > ftrace.st_mtim.tv_sec
+				     : perf.st_mtim.tv_nsec >= ftrace.st_mtim.tv_nsec;
+	const char *newer = perf_is_newer ? "perf.data" : "trace.dat";
+
+	message(MESSAGE_NOTE, "reading %s, the newer of perf.data and trace.dat", newer);
+	return newer;
+}
+
+static int open_default_input(struct input *input, struct error *err)
+{
+	/* Scripts and CI jobs often have a pipe there with nothing in it. */
+	if (stdin_is_pipe()) {
+		if (input_open(input, "-", err) < 0)
+			return -1;
+		if (input->head_size ||
+		    (access("perf.data", F_OK) < 0 && access("trace.dat", F_OK) < 0))
+			return 0;
+		input_close(input);
+	}
+
+	const char *path = newer_default_file();
+
+	if (!path)
+		return error_set(err,
+				 "no input: there is no perf.data or trace.dat here. Name a trace, "
+				 "or record one with: kwork-record -- sleep 1");
+	return input_open(input, path, err);
+}
+
+int session_open_input(struct session *session, const char *path, struct error *err)
+{
+	const struct invocation *call = session->call;
+	const char *option = parameter_text(call, "input");
+
+	if (!path && option && call->operands.count)
+		return usage_error(err, "two inputs: '%s' and '%s'", option,
+				   call->operands.items[0]);
+	if (!path)
+		path = call->operands.count ? call->operands.items[0] : option;
+	progress_start();
+	return path ? input_open(&session->input, path, err)
+		    : open_default_input(&session->input, err);
+}
+
+struct load_options session_load_options(struct session *session)
+{
+	const struct invocation *call = session->call;
+
+	return (struct load_options){
+		.trace.strict = parameter_is_on(call, "strict"),
+		.trace.formats_from = parameter_text(call, "formats_from"),
+		.symbols = { parameter_text(call, "kallsyms"), parameter_text(call, "vmlinux"),
+			     parameter_text(call, "symfs") },
+		.selection = call->selection,
+		.all_formats_enabled = wants_live(call),
+		.on_progress = progress_show,
+	};
+}
+
+static void describe_load(const struct session *session)
+{
+	sqlite3_stmt *tables = NULL;
+	struct buffer names = { 0 };
+
+	sqlite3_prepare_v2(session->db, "SELECT name FROM main.sqlite_schema WHERE type = 'table'",
+			   -1, &tables, NULL);
+	while (sqlite3_step(tables) == SQLITE_ROW)
+		if (needs_table(&session->needs, sql_text(tables, 0)))
+			buffer_printf(&names, "%s%s", names.size ? ", " : "", sql_text(tables, 0));
+	sqlite3_finalize(tables);
+	message(MESSAGE_NOTE, "%s %s in %.3f s, for the tables %s",
+		input_is_database(&session->input) ? "opened" : "loaded", session->input.name,
+		progress_seconds(), buffer_text(&names));
+	buffer_free(&names);
+}
+
+int session_open(struct session *session, const char *path, struct error *err)
+{
+	struct load_options options = session_load_options(session);
+	const char *output = parameter_text(session->call, "output");
+	int status = pair_option_prepare(session, err);
+
+	if (status == 0)
+		status = session_open_input(session, path, err);
+	if (status != 0)
+		return status;
+	if (output && session_check_output(session, output, err) < 0)
+		return -1;
+	if (session->input_name)
+		session->input.name = session->input_name;
+	if (parameter_is_on(session->call, "dump_raw_trace") &&
+	    dump_trace(&session->input, &options.trace, err) < 0)
+		return -1;
+	status = database_open(&session->database, &session->input, &options, &session->needs,
+			       session->empty, err);
+	progress_clear();
+	session->db = session->database.db;
+	if (status == 0)
+		status = pair_option_apply(session, err);
+	if (status == 0 && parameter_is_on(session->call, "verbose"))
+		describe_load(session);
+	return status;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* The data of perf record --threads is in data.0, data.1 and so on. */
+static bool is_in_folder(const char *folder, const struct stat *output)
+{
+	char path[PATH_MAX];
+	struct stat part;
+
+	for (unsigned number = 0; folder; number++) {
+		snprintf(path, sizeof(path), "%s/data.%u", folder, number);
+		if (stat(path, &part) < 0)
+			break;
+		if (same_file(&part, output))
+			return true;
+	}
+	return false;
+}
+
+int session_check_output(const struct session *session, const char *path, struct error *err)
+{
+	struct stat output, input;
+
+	/* By name and by descriptor: a compressed input is read through a copy. */
+	if (stat(path, &output) == 0 &&
+	    ((stat(session->input.name, &input) == 0 && same_file(&input, &output)) ||
+	     is_in_folder(session->input.folder, &output) ||
+	     (fstat(session->input.file.fd, &input) == 0 && same_file(&input, &output))))
+		return error_set(err, "%s is the input, and is left as it is; choose another -o",
+				 path);
+	return 0;
+}
+
+void session_close(struct session *session)
+{
+	database_close(&session->database);
+	input_close(&session->input);
+	needs_free(&session->needs);
+	sqlite3_close(session->empty);
+}

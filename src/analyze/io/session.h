@@ -1,0 +1,31 @@
+/* One input, opened as a database with the tables that a command needs. */
+#pragma once
+
+#include "report/query.h"
+#include "store/read/database.h"
+
+/* session_start(), then say what is needed, then session_open(). Always session_close(). */
+struct session {
+	struct invocation *call;
+	sqlite3 *empty;
+	struct needs needs;
+	struct input input;
+	const char *input_name; /* for messages, if not its path */
+	struct database database;
+	sqlite3 *db;
+	bool is_one_of_several; /* so that warnings must name the input */
+};
+
+int session_start(struct session *session, struct invocation *call, struct error *err);
+int session_need_query(struct session *session, const struct query *query, struct error *err);
+/* Opens @path, or if that is NULL the command's input. Gives 0, -1 or WRONG_USAGE. */
+int session_open(struct session *session, const char *path, struct error *err);
+/* The first half of session_open(), for commands that read the events themselves. */
+int session_open_input(struct session *session, const char *path, struct error *err);
+struct load_options session_load_options(struct session *session);
+/* Fails if @path is the input, which must not be overwritten. */
+int session_check_output(const struct session *session, const char *path, struct error *err);
+void session_close(struct session *session);
+
+/* Whether the input would come from a pipe, for want of a name. */
+bool stdin_is_pipe(void);

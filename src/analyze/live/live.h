@@ -1,0 +1,13 @@
+/* -b and --live: a report on the running system, from what kwork-record streams. */
+#pragma once
+
+#include "cli/invocation.h"
+
+extern const struct option_spec bpf_option, live_option, live_duration_option, live_interval_option;
+
+#define LIVE_OPTIONS &bpf_option, &live_option, &live_duration_option, &live_interval_option
+
+bool wants_live(const struct invocation *call);
+int run_live(struct invocation *call, struct error *err);
+/* A command's `run`: run_live() if that is asked for, else run_report(). */
+int run_report_or_live(struct invocation *call, struct error *err);

@@ -1,0 +1,16 @@
+/* The options --compression and -z. */
+#pragma once
+
+#include "base/codec.h"
+#include "cli/invocation.h"
+
+struct compression_choice {
+	enum compression kind; /* COMPRESSION_ZLIB is gzip too */
+	int level;
+};
+
+extern const struct option_spec compression_level_option;
+
+/* @otherwise applies without --compression. Gives 0 or WRONG_USAGE. */
+int compression_choose(const struct invocation *call, enum compression otherwise,
+		       struct compression_choice *choice, struct error *err);

@@ -1,0 +1,307 @@
+#include "analyze/options/options.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/suggest.h"
+#include "catalog/classes.h"
+
+int parse_count_option(struct invocation *call, const struct option_spec *option, const char *text,
+		       struct error *err)
+{
+	int64_t count;
+
+	if (!parse_integer(text, &count) || count < 0)
+		return usage_error(err, "--%s takes a whole number, not '%s'", option->name, text);
+	return parameter_set(call, option->name, integer_cell(count), err);
+}
+
+int parse_seconds_option(struct invocation *call, const struct option_spec *option,
+			 const char *text, struct error *err)
+{
+	int64_t ns;
+
+	if ((!parse_seconds(text, &ns) && !parse_duration(text, &ns)) || ns <= 0)
+		return usage_error(err, "--%s takes seconds above 0, such as 0.5, not '%s'",
+				   option->name, text);
+	return parameter_set(call, option->name, integer_cell(ns), err);
+}
+
+int parse_duration_option(struct invocation *call, const struct option_spec *option,
+			  const char *text, struct error *err)
+{
+	int64_t ns;
+
+	if (!parse_duration(text, &ns))
+		return usage_error(err,
+				   "--%s takes a number with a unit of ns, us, ms or s, not '%s'",
+				   option->name, text);
+	return parameter_set(call, option->name, integer_cell(ns), err);
+}
+
+/* Closes the JSON array in @list, makes it the parameter @name, and frees it. */
+static int set_list(struct invocation *call, const char *name, struct buffer *list,
+		    struct error *err)
+{
+	const char *text = arena_printf(&call->arena, "[%s]", buffer_text(list));
+	bool failed = list->failed || !text;
+
+	buffer_free(list);
+	return failed ? error_no_memory(err) : parameter_set(call, name, text_cell(text), err);
+}
+
+int parse_ids_option(struct invocation *call, const struct option_spec *option, const char *text,
+		     struct error *err)
+{
+	struct buffer list = { 0 };
+	char *rest = arena_strdup(&call->arena, text);
+	int64_t id;
+
+	while (rest) {
+		if (!parse_integer(strsep(&rest, ","), &id) || id < 0) {
+			buffer_free(&list);
+			return usage_error(err, "--%s takes numbers between commas, not '%s'",
+					   option->name, text);
+		}
+		buffer_printf(&list, "%s%lld", list.size ? "," : "", (long long)id);
+	}
+	return set_list(call, option->name, &list, err);
+}
+
+int parse_choice_option(struct invocation *call, const struct option_spec *option, const char *text,
+			struct error *err)
+{
+	struct suggestion suggestion = { .typed = text };
+
+	for (char *rest = arena_strdup(&call->arena, option->value_name); rest;)
+		suggestion_offer(&suggestion, strsep(&rest, "|"));
+	if (suggestion.best && !strcmp(suggestion.best, text)) {
+		buffer_free(&suggestion.all);
+		return parameter_set(call, option->name, text_cell(text), err);
+	}
+	suggestion_explain(&suggestion, "value", err);
+	error_format_prefix(err, "--%s", option->name);
+	return WRONG_USAGE;
+}
+
+static int unknown_class(const char *word, struct error *err)
+{
+	struct suggestion suggestion = { .typed = word };
+
+	for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
+		if (run_class_find(run_classes[i].name) == &run_classes[i])
+			suggestion_offer(&suggestion, run_classes[i].name);
+	suggestion_offer(&suggestion, "all");
+	suggestion_explain(&suggestion, "class", err);
+	return WRONG_USAGE;
+}
+
+static void add_class(struct buffer *list, const char *name)
+{
+	char *quoted;
+
+	if (asprintf(&quoted, "\"%s\"", name) < 0) {
+		list->failed = true;
+		return;
+	}
+	if (!strstr(buffer_text(list), quoted))
+		buffer_printf(list, "%s%s", list->size ? "," : "", quoted);
+	free(quoted);
+}
+
+int parse_classes_option(struct invocation *call, const struct option_spec *option,
+			 const char *text, struct error *err)
+{
+	struct buffer list = { 0 };
+
+	(void)option;
+	for (char *rest = arena_strdup(&call->arena, text); rest;) {
+		const char *word = strsep(&rest, ", ");
+		bool all = !strcmp(word, "all");
+
+		/* perf kwork takes sched too, and only its top makes use of it. */
+		if (!*word || !strcmp(word, "sched"))
+			continue;
+		if (!all && !run_class_find(word)) {
+			buffer_free(&list);
+			return unknown_class(word, err);
+		}
+		for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
+			if (all || !strcmp(word, run_classes[i].name))
+				add_class(&list, run_classes[i].name);
+		if (all && parameter_set(call, "all_classes", integer_cell(1), err) < 0)
+			list.failed = true;
+	}
+	if (!list.size && !list.failed && strcmp(call->command->name, "top") != 0) {
+		buffer_free(&list);
+		return usage_error(err, "-k names no class of kernel work; for tasks see top, "
+					"sched-timehist and sched-latency");
+	}
+	return set_list(call, "kwork", &list, err);
+}
+
+int parse_input_option(struct invocation *call, const struct option_spec *option, const char *text,
+		       struct error *err)
+{
+	(void)option;
+	if (parameter_find(call, "input"))
+		return usage_error(err, "two inputs: '%s' and '%s'", parameter_text(call, "input"),
+				   text);
+	return parameter_set(call, "input", text_cell(text), err);
+}
+
+static int parse_window(struct invocation *call, const struct option_spec *option, const char *text,
+			struct error *err)
+{
+	char *end = arena_strdup(&call->arena, text);
+	const char *start = strsep(&end, ",");
+	int64_t from = 0, to = 0;
+
+	if (!start)
+		return error_no_memory(err);
+	if ((*start && !parse_seconds(start, &from)) || (end && *end && !parse_seconds(end, &to)))
+		return usage_error(
+			err,
+			"--time takes START,END in seconds with up to nine decimals, such "
+			"as 8.1,8.25, and either may be left out; not '%s'",
+			text);
+	if (to && to < from)
+		return usage_error(err, "--time %s ends before it starts", text);
+	call->selection.from = from;
+	call->selection.to = to ? to : INT64_MAX;
+	return parameter_set(call, option->name, text_cell(text), err);
+}
+
+static int parse_cpus(struct invocation *call, const struct option_spec *option, const char *text,
+		      struct error *err)
+{
+	struct cpu_list *cpus = arena_alloc(&call->arena, sizeof(*cpus));
+
+	(void)option;
+	if (!cpus)
+		return error_no_memory(err);
+	if (!parse_cpu_list(text, cpus))
+		return usage_error(err, "-C takes CPU numbers and ranges, such as 0,2-5, not '%s'",
+				   text);
+	call->selection.cpus = cpus;
+	return parameter_set(call, "highest_cpu", integer_cell(cpus->highest), err);
+}
+
+static int parse_format_flag(struct invocation *call, const struct option_spec *option,
+			     const char *text, struct error *err)
+{
+	(void)text;
+	return parameter_set(call, "format", text_cell(option->name), err);
+}
+
+/* Typed as SQL would type the literal, so a kernel address keeps its bit pattern. */
+static struct cell value_of(const char *text)
+{
+	size_t hex_digits =
+		strncasecmp(text, "0x", 2) ? 0 : strspn(text + 2, "0123456789abcdefABCDEF");
+	int64_t integer;
+	char *end;
+
+	if (hex_digits && hex_digits <= 16 && !text[2 + hex_digits])
+		return integer_cell((int64_t)strtoull(text, NULL, 16));
+	if (parse_integer(text, &integer))
+		return integer_cell(integer);
+
+	struct cell real = { .type = CELL_REAL, .real = strtod(text, &end) };
+
+	return !*end && !hex_digits && isdigit((unsigned char)text[*text == '-']) ? real
+										  : text_cell(text);
+}
+
+static int parse_parameter(struct invocation *call, const struct option_spec *option,
+			   const char *text, struct error *err)
+{
+	char *value = arena_strdup(&call->arena, text + strspn(text, ":@$"));
+	const char *name = strsep(&value, "=");
+
+	if (!value || !*name)
+		return usage_error(err, "--%s takes NAME=VALUE, not '%s'", option->name, text);
+
+	struct parameter *parameter = array_push(&call->users_parameters);
+
+	if (parameter)
+		*parameter = (struct parameter){ name, value_of(value) };
+	return parameter ? 0 : error_no_memory(err);
+}
+
+const struct option_spec class_option = {
+	"kwork", 'k', "CLASSES", parse_classes_option,
+	"classes of work: irq, softirq and workqueue (the default), vector, nmi, tasklet, timer, "
+	"hrtimer, or all"
+};
+const struct option_spec raise_option = {
+	"raise", 0, "first|last", parse_choice_option,
+	"time a softirq's delay from its first raise (the default), or from its last as perf does"
+};
+const struct option_spec name_option = { "name", 'n', "NAME", NULL, "only what has this name" };
+const struct option_spec pid_option = { "pid", 'p', "PIDS", parse_ids_option,
+					"only these processes" };
+const struct option_spec tid_option = { "tid", 't', "TIDS", parse_ids_option,
+					"only these threads" };
+const struct option_spec output_option = { "output", 'o', "FILE", NULL,
+					   "write there, not to standard output" };
+
+static const struct {
+	unsigned trait; /* 0 for every command */
+	const struct option_spec *option;
+} shared_options[] = {
+	{ SELECTS, OPTION("time", 0, "START,END", parse_window,
+			  "only this window, in the trace's seconds; either side may be empty") },
+	{ SELECTS, OPTION("cpu", 'C', "CPUS", parse_cpus, "only these CPUs, such as 0,2-5") },
+	{ RUNS_QUERY, OPTION("sort", 's', "KEYS", NULL, "sort by these keys, between commas") },
+	{ RUNS_QUERY, OPTION("query-file", 0, "FILE", NULL, "run the SQL in this file") },
+	{ RUNS_QUERY, OPTION("param", 0, "NAME=VALUE", parse_parameter, "set :NAME in the SQL") },
+	{ WRITES_ROWS, &output_option },
+	{ WRITES_ROWS,
+	  OPTION("format", 0, "text|csv|json", parse_choice_option, "how to write rows") },
+	{ WRITES_ROWS, OPTION("csv", 0, NULL, parse_format_flag, "short for --format csv") },
+	{ WRITES_ROWS, OPTION("json", 0, NULL, parse_format_flag, "short for --format json") },
+	{ WRITES_ROWS, OPTION("no-formula-guard", 0, NULL, NULL,
+			      "in CSV, put no ' before text that looks like a formula") },
+	{ READS_TRACE, OPTION("input", 'i', "FILE", parse_input_option,
+			      "the trace or database; - for standard input") },
+	{ READS_TRACE, OPTION("kallsyms", 0, "FILE", NULL, "the traced boot's /proc/kallsyms") },
+	{ READS_TRACE, OPTION("vmlinux", 0, "FILE", NULL, "the traced kernel, with symbols") },
+	{ READS_TRACE, OPTION("symfs", 0, "FOLDER", NULL, "a copy of the target's root folder") },
+	{ READS_TRACE,
+	  OPTION("formats-from", 0, "PATH", NULL,
+		 "take missing event formats from a tracefs folder or another trace") },
+	{ READS_TRACE, OPTION("strict", 0, NULL, NULL, "fail on a damaged trace; do not salvage") },
+	{ READS_TRACE,
+	  OPTION("dump-raw-trace", 'D', NULL, NULL, "first print each event's bytes") },
+	{ READS_TRACE,
+	  OPTION("verbose", 'v', NULL, NULL, "say what is loaded, and how long it takes") },
+	{ READS_TRACE, OPTION("force", 'f', NULL, NULL,
+			      "accepted for perf's sake; a file's owner is never checked") },
+	{ 0, OPTION("help", 'h', NULL, NULL, "show this help") },
+	{ 0, OPTION("version", 0, NULL, NULL, "show the version") },
+};
+
+static bool is_replaced(const struct command *command, const struct option_spec *shared)
+{
+	for (size_t i = 0; i < MOST_OWN_OPTIONS && command->options[i]; i++)
+		if (!strcmp(command->options[i]->name, shared->name))
+			return true;
+	return false;
+}
+
+const struct option_spec *next_option(const struct command *command, size_t *at)
+{
+	if (*at < MOST_OWN_OPTIONS && command->options[*at])
+		return command->options[(*at)++];
+	for (*at = MAX(*at, MOST_OWN_OPTIONS);
+	     *at < MOST_OWN_OPTIONS + ARRAY_SIZE(shared_options);) {
+		__typeof__(shared_options[0]) *shared = &shared_options[(*at)++ - MOST_OWN_OPTIONS];
+
+		if ((command->traits & shared->trait) == shared->trait &&
+		    !is_replaced(command, shared->option))
+			return shared->option;
+	}
+	return NULL;
+}

@@ -1,6 +1,0 @@
-/* The interactive prompt of `sql`. */
-#pragma once
-
-#include "analyze/invocation.h"
-
-int run_prompt(struct invocation *call, struct error *err);

@@ -1,0 +1,87 @@
+#include "cli/messages.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "output/cell.h"
+
+#define BAR_WIDTH 30
+#define SECONDS_BETWEEN_DRAWS 0.1
+
+static struct timespec started;
+static double next_draw;
+static bool bar_is_shown;
+
+static bool is_capable_terminal(void)
+{
+	const char *term = getenv("TERM");
+
+	return isatty(STDERR_FILENO) && !(term && !strcmp(term, "dumb"));
+}
+
+void message(enum message_kind kind, const char *format, ...)
+{
+	static const char *const words[] = { "note", "warning", "error" };
+	static const char *const colours[] = { "\033[36m", "\033[33m", "\033[1;31m" };
+	static struct sink sink;
+	const char *no_colour = getenv("NO_COLOR");
+	bool coloured = is_capable_terminal() && !(no_colour && *no_colour);
+	char text[4096];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+
+	struct cell cell = text_cell(text);
+
+	progress_clear();
+	sink_start(&sink, STDERR_FILENO, "standard error");
+	sink_printf(&sink, "kwork-analyze: %s%s:%s ", coloured ? colours[kind] : "", words[kind],
+		    coloured ? "\033[0m" : "");
+	cell_put_text(&sink, &cell);
+	sink_put_char(&sink, '\n');
+	sink_drain(&sink);
+}
+
+void progress_start(void)
+{
+	clock_gettime(CLOCK_MONOTONIC, &started);
+	next_draw = 1;
+}
+
+double progress_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)(now.tv_sec - started.tv_sec) +
+	       (double)(now.tv_nsec - started.tv_nsec) / 1e9;
+}
+
+void progress_show(uint64_t done, uint64_t total)
+{
+	double seconds = progress_seconds();
+
+	if (seconds < next_draw || !total)
+		return;
+	next_draw = seconds + SECONDS_BETWEEN_DRAWS;
+	if (!is_capable_terminal())
+		return;
+
+	double share = MIN((double)done / (double)total, 1);
+
+	fprintf(stderr, "\rloading [%-*.*s] %3d%%", BAR_WIDTH, (int)(share * BAR_WIDTH),
+		"##############################", (int)(share * 100));
+	bar_is_shown = true;
+}
+
+void progress_clear(void)
+{
+	if (bar_is_shown)
+		fputs("\r\033[K", stderr);
+	bar_is_shown = false;
+}

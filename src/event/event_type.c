@@ -1,0 +1,154 @@
+#include "event/event_type.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "event/format_text.h"
+
+struct event_type *catalog_add(struct catalog *catalog, const char *system, const char *name,
+			       struct error *err)
+{
+	struct arena *arena = &catalog->arena;
+
+	if (catalog->types.count >= LIMIT_EVENT_TYPES) {
+		error_format_final(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
+		return NULL;
+	}
+
+	struct event_type *type = arena_alloc(arena, sizeof(*type));
+	char *full_name =
+		system ? arena_printf(arena, "%s:%s", system, name) : arena_strdup(arena, name);
+	char *system_copy = system ? arena_strdup(arena, system) : NULL;
+
+	if (!type || !full_name || (system && !system_copy) ||
+	    !array_extend_to(&catalog->types, catalog->types.count + 1)) {
+		error_format_final(err, "out of memory");
+		return NULL;
+	}
+	type->system = system_copy;
+	type->full_name = full_name;
+	type->name = full_name + (system ? strlen(system) + 1 : 0);
+	type->index = (uint32_t)catalog->types.count - 1;
+	catalog->types.items[type->index] = type;
+	return type;
+}
+
+static struct event_type *add_tracepoint(struct catalog *catalog, const char *system,
+					 const char *name, uint16_t id, struct error *err)
+{
+	if (!array_extend_to(&catalog->by_id, (size_t)id + 1)) {
+		error_format_final(err, "out of memory");
+		return NULL;
+	}
+
+	struct event_type *type = catalog_add(catalog, system, name, err);
+
+	if (type) {
+		type->id = id;
+		type->is_tracepoint = true;
+		catalog->by_id.items[id] = type;
+	}
+	return type;
+}
+
+int catalog_add_format(struct catalog *catalog, const char *system, const char *text, size_t size,
+		       struct error *err)
+{
+	char *copy = arena_copy(&catalog->arena, text, size);
+
+	if (!copy)
+		return error_no_memory(err);
+
+	char *id_line = strncmp(copy, "name: ", 6) ? NULL : strchr(copy, '\n');
+
+	if (!id_line || strncmp(id_line, "\nID: ", 5) != 0)
+		return 0;
+
+	unsigned long id = strtoul(id_line + 5, NULL, 10);
+
+	if (id > UINT16_MAX || (id < catalog->by_id.count && catalog->by_id.items[id]))
+		return 0;
+	*id_line = '\0';
+
+	struct event_type *type = add_tracepoint(catalog, system, copy + 6, (uint16_t)id, err);
+
+	*id_line = '\n';
+	if (!type)
+		return -1;
+	type->format_text = copy;
+	return 0;
+}
+
+struct event_type *catalog_use_tracepoint(struct catalog *catalog, uint16_t id, struct error *err)
+{
+	struct event_type *type = id < catalog->by_id.count ? catalog->by_id.items[id] : NULL;
+
+	if (!type) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "tracepoint_%u", id);
+		type = add_tracepoint(catalog, NULL, name, id, err);
+		if (!type)
+			return NULL;
+	}
+	if (type->format_text && !type->parsed && format_text_parse(catalog, type, err) < 0) {
+		error_format_prefix(err, "format of %s", type->full_name);
+		return NULL;
+	}
+	type->recorded = true;
+	return type;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	free(catalog->types.items);
+	free(catalog->by_id.items);
+	arena_free(&catalog->arena);
+}
+
+bool event_type_is(const struct event_type *type, const char *full_name)
+{
+	const char *colon = strchr(full_name, ':');
+
+	return !strcmp(type->full_name, type->system || !colon ? full_name : colon + 1);
+}
+
+const struct field *event_type_field(const struct event_type *type, const char *name,
+				     enum field_kind kind)
+{
+	for (uint32_t i = 0; name && i < type->field_count; i++)
+		if (type->fields[i].kind == kind && !strcmp(type->fields[i].name, name))
+			return &type->fields[i];
+	return NULL;
+}
+
+const char *field_bytes(const struct field *field, const struct event *event, size_t *size)
+{
+	*size = 0;
+	if (!field_is_present(field, event) || !event->payload)
+		return NULL;
+
+	if (field->place == FIELD_MESSAGE) {
+		*size = event->message.size;
+		return event->message.text;
+	}
+
+	uint32_t offset = field->offset, length = field->size;
+
+	if (field->place == FIELD_TO_END) {
+		length = event->payload_size - offset;
+	} else if (field->place != FIELD_FIXED) {
+		uint32_t location = load_u32(event->payload + offset, field->swap);
+
+		offset = (location & 0xffff) + (field->place == FIELD_REL_LOC ? offset + 4 : 0);
+		length = location >> 16;
+		if (offset + length > event->payload_size)
+			return NULL;
+	}
+
+	const char *bytes = (const char *)event->payload + offset;
+
+	*size = field->kind == FIELD_TEXT ? strnlen(bytes, length) : length;
+	return bytes;
+}

@@ -1,0 +1,87 @@
+#include "model/trackers/prev_state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static enum state_encoding encoding_of(const char *release)
+{
+	if (!release || strncmp(release, "4.", 2) != 0)
+		return STATES_AS_FORMAT;
+
+	char *end;
+	long minor = strtol(release + 2, &end, 10);
+	long patch = *end == '.' ? strtol(end + 1, &end, 10) : 0;
+
+	/* Distributions that pin the third number (4.18.0-553) have the fix, or may have. */
+	if (!patch && *end == '-' && end[1] >= '0' && end[1] <= '9')
+		return STATES_AS_FORMAT;
+	if (minor == 14)
+		return patch < 64 ? STATES_AS_INDEX : patch < 102 ? STATES_ONE_BIT_HIGH : 0;
+	return minor > 14 && (minor < 19 || (minor == 19 && patch < 9)) ? STATES_ONE_BIT_HIGH : 0;
+}
+
+void state_decoder_init(struct state_decoder *decoder, const struct event_type *sched_switch,
+			const char *kernel_release)
+{
+	decoder->bit_count =
+		format_text_value_names(sched_switch, decoder->bits, ARRAY_SIZE(decoder->bits));
+	decoder->encoding = encoding_of(kernel_release);
+	for (size_t i = 0; i < decoder->bit_count; i++)
+		while (decoder->letter_mask < decoder->bits[i].value)
+			decoder->letter_mask = decoder->letter_mask << 1 | 1;
+}
+
+static uint64_t usual_value(const struct state_decoder *decoder, uint64_t value)
+{
+	if (decoder->encoding == STATES_AS_INDEX && value >= 1 && value <= 8)
+		return UINT64_C(1) << (value - 1);
+	/* There 256 is both I and R+. R+ is kept, as the format has it. */
+	if (decoder->encoding == STATES_ONE_BIT_HIGH && value < 256)
+		return value >> 1;
+	return value;
+}
+
+static struct task_state decode(struct model *model, const struct state_decoder *decoder,
+				uint64_t value)
+{
+	struct task_state state = { .runnable = !value };
+	char text[256];
+	size_t size = 0;
+
+	if (!decoder->bit_count && value) {
+		snprintf(text, sizeof(text), "0x%llx", (unsigned long long)value);
+		state.letters = model_string(model, text, strlen(text));
+		return state;
+	}
+	for (size_t i = 0; i < decoder->bit_count && size < sizeof(text) - 40; i++) {
+		const struct value_name *bit = &decoder->bits[i];
+
+		if (!bit->value || (value & bit->value) != bit->value)
+			continue;
+		size += (size_t)sprintf(text + size, "%s%s", size ? "|" : "", bit->name);
+		state.dead |= strpbrk(bit->name, "XZx") != NULL;
+	}
+	state.runnable = !size || value > decoder->letter_mask;
+	state.dead &= !state.runnable;
+	if (!size)
+		text[size++] = 'R';
+	if (value > decoder->letter_mask)
+		text[size++] = '+';
+	state.letters = model_string(model, text, size);
+	return state;
+}
+
+struct task_state state_decode(struct model *model, struct state_decoder *decoder, int64_t value)
+{
+	if (unlikely(value == NO_VALUE))
+		return (struct task_state){ 0 };
+
+	__typeof__(decoder->recent[0]) *recent =
+		&decoder->recent[(uint32_t)value % STATE_CACHE_SIZE];
+
+	if (unlikely(!recent->state.letters || recent->value != value)) {
+		recent->value = value;
+		recent->state = decode(model, decoder, usual_value(decoder, (uint64_t)value));
+	}
+	return recent->state;
+}

@@ -1,0 +1,35 @@
+/* What the `prev_state` of sched_switch means in the traced kernel. */
+#pragma once
+
+#include "event/format_text.h"
+#include "model/model.h"
+
+struct task_state {
+	const char *letters; /* such as S, D|K or R+; NULL if unknown */
+	bool runnable, dead;
+};
+
+enum state_encoding {
+	STATES_AS_FORMAT,
+	/* Two ranges of kernels record other values than their own format says. */
+	STATES_AS_INDEX,
+	STATES_ONE_BIT_HIGH,
+};
+
+#define STATE_CACHE_SIZE 31
+
+struct state_decoder {
+	struct value_name bits[32];
+	size_t bit_count;
+	uint64_t letter_mask;
+	enum state_encoding encoding;
+	struct {
+		int64_t value;
+		struct task_state state;
+	} recent[STATE_CACHE_SIZE];
+};
+
+/* @decoder starts zeroed. */
+void state_decoder_init(struct state_decoder *decoder, const struct event_type *sched_switch,
+			const char *kernel_release);
+struct task_state state_decode(struct model *model, struct state_decoder *decoder, int64_t value);

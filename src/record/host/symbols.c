@@ -1,0 +1,132 @@
+#include "record/host/symbols.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "record/host/system.h"
+#include "record/note.h"
+
+#define CONSEQUENCE "reports will show addresses in place of kernel functions"
+#define LINE_SIZE 1024
+
+/* Where a function pointer is the address of a descriptor, which is data. */
+#if (defined(__powerpc64__) && _CALL_ELF != 2) || defined(__hppa__)
+#define CODE_TYPES "tTwWdD"
+#else
+#define CODE_TYPES "tTwW"
+#endif
+
+static bool has_addresses(const char *line)
+{
+	for (; line && *line; line = strchr(line, '\n'), line += line != NULL)
+		if (line[strspn(line, "0")] != ' ')
+			return true;
+	return false;
+}
+
+/*
+ * Data and the padding before functions are half of the list, and no report names them. The
+ * symbol after the kernel's last function stays, to mark its end. Modules' are in no order.
+ */
+static bool is_wanted(const char *line, bool *follows_code)
+{
+	const char *type = strchr(line, ' ');
+	bool marks_end = *follows_code && !strchr(line, '\t');
+
+	*follows_code = type && type[1] && strchr(CODE_TYPES, type[1]);
+	return *follows_code ? strncmp(type + 2, " __pfx_", strlen(" __pfx_")) != 0 : marks_end;
+}
+
+static int read_wanted(struct buffer *text, struct error *err)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	bool follows_code = false;
+	char line[LINE_SIZE], block[4 * LINE_SIZE];
+
+	if (!file)
+		return error_errno(err, "/proc/kallsyms");
+	/* The kernel gives a page at a time, and stdio would ask for a quarter of that. */
+	setvbuf(file, block, _IOFBF, sizeof(block));
+	while (fgets(line, sizeof(line), file))
+		if (is_wanted(line, &follows_code))
+			buffer_put_text(text, line);
+
+	int status = ferror(file) ? error_errno(err, "/proc/kallsyms") : 0;
+
+	fclose(file);
+	return status;
+}
+
+int symbols_read(struct buffer *text, struct error *err)
+{
+	struct error cause;
+
+	if (read_wanted(text, &cause) < 0) {
+		text->size = 0;
+		note("%s, so " CONSEQUENCE, cause.message);
+	} else if (!has_addresses(buffer_text(text))) {
+		text->size = 0;
+		note("kernel symbols are hidden (kptr_restrict is %" PRId64 "), so " CONSEQUENCE
+		     "; run as root after: sysctl kernel.kptr_restrict=1",
+		     read_number("/proc/sys/kernel/kptr_restrict", 0));
+	}
+	return buffer_check(text, err);
+}
+
+uint64_t symbols_find(const struct buffer *text, const char *name)
+{
+	char ending[128];
+	int length = snprintf(ending, sizeof(ending), " %s\n", name);
+	const uint8_t *at = text->size ? memmem(text->data, text->size, ending, length) : NULL;
+
+	if (!at)
+		return 0;
+	while (at > text->data && at[-1] != '\n')
+		at--;
+	return strtoull((const char *)at, NULL, 16);
+}
+
+static bool is_listed(const struct module_list *list, const struct loaded_module *module)
+{
+	for (size_t i = 0; i < list->modules.count; i++)
+		if (list->modules.items[i].start == module->start &&
+		    !strcmp(list->modules.items[i].name, module->name))
+			return true;
+	return false;
+}
+
+int modules_update(struct module_list *list, struct error *err)
+{
+	struct arena scratch = { 0 };
+	char *rest = read_text(&scratch, "/proc/modules");
+	int added = 0;
+
+	/* "NAME SIZE USERS DEPENDENTS STATE 0xADDRESS" */
+	while (rest && added >= 0) {
+		char *line = strsep(&rest, "\n");
+		struct loaded_module module = { .name = strsep(&line, " ") }, *slot;
+		const char *address = line ? strstr(line, " 0x") : NULL;
+
+		if (!address)
+			continue;
+		module.size = strtoull(line, NULL, 10);
+		module.start = strtoull(address, NULL, 16);
+		if (!module.start || is_listed(list, &module))
+			continue;
+		module.name = arena_strdup(&list->arena, module.name);
+		slot = module.name ? array_push(&list->modules) : NULL;
+		if (slot)
+			*slot = module;
+		added = slot ? added + 1 : error_no_memory(err);
+	}
+	arena_free(&scratch);
+	return added;
+}
+
+void modules_free(struct module_list *list)
+{
+	free(list->modules.items);
+	arena_free(&list->arena);
+}

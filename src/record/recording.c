@@ -1,0 +1,341 @@
+#include "record/recording.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "record/bpf/watch.h"
+#include "record/host/command.h"
+#include "record/host/signals.h"
+#include "record/host/system.h"
+#include "record/host/tasks.h"
+#include "record/note.h"
+#include "record/output.h"
+
+#define SAVE_PERIOD_NS (NS_PER_SECOND / 2)
+#define DEFAULT_BUFFER_SIZE (8U << 20)
+#define SMALLEST_DEFAULT_BUFFER_SIZE (512U << 10)
+#define DEFAULT_SHARE_OF_MEMORY 32
+/* Before Linux 6.1 an ftrace buffer is readable with one event in it, and the loop would spin. */
+#define REST_NS 2000000
+#define NEVER INT64_MAX
+
+struct session {
+	const struct backend *backend;
+	const struct options *options;
+	struct recording recording;
+	struct output output;
+	struct command command;
+	struct watch *watch; /* for --trigger, or NULL */
+	bool command_ended_it;
+	int64_t start_ns, end_ns;
+};
+
+int recording_watch(struct recording *recording, int fd, struct error *err)
+{
+	struct pollfd *slot = array_push(&recording->watched);
+
+	if (!slot)
+		return error_no_memory(err);
+	*slot = (struct pollfd){ .fd = fd, .events = POLLIN };
+	return 0;
+}
+
+static int choose_cpus(struct recording *recording, struct error *err)
+{
+	const struct cpu_list *chosen = &recording->options->cpus;
+
+	if (system_cpus(recording->options->sysfs, "online", &recording->cpus, err) < 0)
+		return -1;
+	for (int cpu = 0; cpu <= chosen->highest; cpu++)
+		if (cpu_list_has(chosen, cpu) && !cpu_list_has(&recording->cpus, cpu))
+			return error_set(err, "-C: CPU %d is not online", cpu);
+	if (chosen->highest >= 0)
+		recording->cpus = *chosen;
+	for (int cpu = 0; cpu <= recording->cpus.highest; cpu++)
+		recording->cpu_count += cpu_list_has(&recording->cpus, cpu);
+	return recording->cpu_count ? 0 : error_set(err, "sysfs lists no online CPU");
+}
+
+static int choose_buffer_size(struct recording *recording, struct error *err)
+{
+	const struct options *options = recording->options;
+	uint64_t memory = system_memory(), cpus = MAX(recording->cpu_count, 1);
+
+	recording->buffer_size =
+		options->ring_size ? options->ring_size / cpus : options->buffer_size;
+	if (!recording->buffer_size) {
+		recording->buffer_size =
+			MIN(DEFAULT_BUFFER_SIZE, MAX(memory / DEFAULT_SHARE_OF_MEMORY / cpus,
+						     SMALLEST_DEFAULT_BUFFER_SIZE));
+	} else if (recording->buffer_size > memory / 4 * 3 / cpus) {
+		/* The kernel would try, and wake the OOM killer. */
+		return error_set(err,
+				 "buffers of %" PRIu64 " MiB in all are too much for %" PRIu64
+				 " MiB of memory: give a smaller %s",
+				 recording->buffer_size * cpus >> 20, memory >> 20,
+				 options->ring_size ? "--ring" : "-m");
+	}
+	return 0;
+}
+
+/* perf needs a descriptor for each event on each CPU. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static int open_backend(struct session *session, struct error *err)
+{
+	const struct backend *first = session->backend;
+
+	session->output.keeps_journal = first->keeps_journal;
+	if (first->open(&session->recording, err) == 0)
+		return 0;
+	if (!first->fallback)
+		return -1;
+	first->close(&session->recording);
+	session->recording.state = NULL;
+	session->backend = first->fallback;
+	session->output.keeps_journal = session->backend->keeps_journal;
+	note("%s; using %s events instead", err->message, session->backend->name);
+	return session->backend->open(&session->recording, err);
+}
+
+static int prepare(struct session *session, struct error *err)
+{
+	const struct options *options = session->options;
+	struct recording *recording = &session->recording;
+	const char *path = options->output ? options->output : session->backend->default_output;
+
+	if (output_init(&session->output, path, err) < 0 || choose_cpus(recording, err) < 0 ||
+	    choose_buffer_size(recording, err) < 0)
+		return -1;
+	if (options->command && command_prepare(&session->command, options->command,
+						session->output.takes_stdout, err) < 0)
+		return -1;
+	raise_descriptor_limit();
+
+	int signal_fd = signals_catch(err);
+
+	if (signal_fd < 0 || recording_watch(recording, signal_fd, err) < 0 ||
+	    (options->trigger_count && !(session->watch = watch_open(recording, err))) ||
+	    open_backend(session, err) < 0)
+		return -1;
+	return options->ring_size ? 0 : output_create(&session->output, err);
+}
+
+static int save(struct session *session, struct error *err)
+{
+	const int64_t span[] = { session->start_ns, clock_ns(CLOCK_MONOTONIC) };
+
+	if (output_create(&session->output, err) < 0 ||
+	    session->backend->save(&session->recording, err) < 0 ||
+	    journal_add(&session->output.journal, JOURNAL_CHECKPOINT, 0, span, sizeof(span), err) <
+		    0)
+		return -1;
+	return output_flush(&session->output, session->options->sync, err);
+}
+
+/* Saves, and leaves a standard file. */
+static int publish(struct session *session, enum journal_record_type last, struct error *err)
+{
+	if (save(session, err) < 0 || session->backend->conclude(&session->recording, err) < 0 ||
+	    journal_add(&session->output.journal, last, 0, NULL, 0, err) < 0 ||
+	    output_flush(&session->output, false, err) < 0)
+		return -1;
+	return output_publish(&session->output, err);
+}
+
+static int save_on_request(struct session *session, struct error *err)
+{
+	if (!session->options->ring_size)
+		return save(session, err);
+	if (publish(session, JOURNAL_CHECKPOINT, err) < 0)
+		return -1;
+	if (!session->options->quiet)
+		note("saved the ring to %s; still recording", session->output.name);
+	return 0;
+}
+
+/* Waits for a signal, or for a buffer if @for_buffers. Gives whether one wants draining, or -1. */
+static int wait_until(struct session *session, int64_t deadline, bool for_buffers,
+		      struct error *err)
+{
+	struct pollfd *watched = session->recording.watched.items;
+	size_t count = for_buffers ? session->recording.watched.count : 1;
+	int64_t left = MIN(MAX(deadline - clock_ns(CLOCK_MONOTONIC), 0), 3600 * NS_PER_SECOND);
+	struct timespec timeout = { left / NS_PER_SECOND, left % NS_PER_SECOND };
+	bool readable = false;
+
+	if (ppoll(watched, count, &timeout, NULL) < 0)
+		return errno == EINTR ? 0 : error_errno(err, "cannot wait for events");
+	for (size_t i = 1; i < count; i++) {
+		readable |= watched[i].revents & POLLIN;
+		/* Its task has ended. The timed saves still empty the buffer. */
+		if (watched[i].revents & (POLLHUP | POLLERR | POLLNVAL))
+			watched[i].fd = -1;
+	}
+	return readable;
+}
+
+/* Whether @due has come; if so, it moves on by whole periods. */
+static bool is_due(int64_t *due, int64_t period, int64_t now)
+{
+	if (now < *due)
+		return false;
+	*due += ((now - *due) / period + 1) * period;
+	return true;
+}
+
+static bool chosen_processes_are_gone(const struct options *options)
+{
+	for (size_t i = 0; i < options->pids.count; i++)
+		if (task_tgid(options->pids.items[i]) >= 0)
+			return false;
+	return options->pids.count && !options->command;
+}
+
+static int record(struct session *session, struct error *err)
+{
+	const struct options *options = session->options;
+	const struct backend *backend = session->backend;
+	int64_t now = session->start_ns, rest_until = 0;
+	int64_t end = options->duration_ns ? now + options->duration_ns : NEVER;
+	int64_t next_tick = backend->tick ? now + options->interval_ns : NEVER;
+	int64_t next_save =
+		options->ring_size && !options->pids.count ? NEVER : now + SAVE_PERIOD_NS;
+
+	for (;;) {
+		bool resting = now < rest_until;
+		int64_t deadline = MIN(MIN(end, next_tick), resting ? rest_until : next_save);
+		int readable = wait_until(session, deadline, !resting, err);
+		bool command_ended = command_reap(&session->command);
+		struct caught_signals caught = signals_take();
+
+		if (readable < 0)
+			return -1;
+		now = clock_ns(CLOCK_MONOTONIC);
+		/* Ctrl-C reaches the command too, and is not its failure. */
+		session->command_ended_it = command_ended && !caught.stop;
+		if (caught.stop || command_ended || now >= end || watch_has_fired(session->watch))
+			return 0;
+		if (caught.save && save_on_request(session, err) < 0)
+			return -1;
+		if (backend->tick && is_due(&next_tick, options->interval_ns, now) &&
+		    backend->tick(&session->recording, err) < 0)
+			return -1;
+		if (readable) {
+			if (backend->drain(&session->recording, err) < 0)
+				return -1;
+			rest_until = now + REST_NS;
+		}
+		if (!is_due(&next_save, SAVE_PERIOD_NS, now))
+			continue;
+		if (chosen_processes_are_gone(options))
+			return 0;
+		if (!options->ring_size && save(session, err) < 0)
+			return -1;
+	}
+}
+
+static void print_summary(const struct session *session)
+{
+	const struct recording *recording = &session->recording;
+	const struct options *options = session->options;
+	char overwritten[48] = "", contents[128] = "sums of";
+
+	if (options->ring_size)
+		snprintf(overwritten, sizeof(overwritten), ", %" PRIu64 " overwritten",
+			 recording->overwritten);
+	if (!session->backend->keeps_journal)
+		snprintf(contents, sizeof(contents), "%" PRIu64 " events, %" PRIu64 " lost%s, in",
+			 recording->events, recording->lost, overwritten);
+	if (!options->quiet) {
+		note("%s %.2f s; wrote %" PRIu64 " bytes to %s", contents,
+		     (double)(session->end_ns - session->start_ns) / NS_PER_SECOND,
+		     session->output.size, session->output.name);
+		if (session->backend->summarize)
+			session->backend->summarize(recording);
+	}
+	if (recording->lost)
+		note("%" PRIu64 " events were lost because a buffer of %" PRIu64
+		     " KiB filled up: give a larger %s, or record less with -k",
+		     recording->lost, recording->buffer_size >> 10,
+		     options->ring_size ? "--ring" : "-m");
+}
+
+static void print_failure(const struct session *session, const struct error *err)
+{
+	const struct output *output = &session->output;
+
+	if (!output->journal.write_failed || !output->journal.written)
+		note("%s", err->message);
+	else if (output->is_stream)
+		note("%s: %s", output->name, err->message);
+	else if (output->keeps_journal)
+		note("%s: %s; the file holds the earlier intervals", output->name, err->message);
+	else if (output->is_published)
+		note("%s: %s; the file holds the earlier saves", output->name, err->message);
+	else
+		note("%s: %s; what was written is kept: kwork-analyze reads it as it is, and "
+		     "kwork-record --recover makes a standard file of it",
+		     output->name, err->message);
+}
+
+static int run(struct session *session, struct error *err)
+{
+	const struct options *options = session->options;
+
+	if (prepare(session, err) < 0 || session->backend->start(&session->recording, err) < 0)
+		return -1;
+	session->start_ns = clock_ns(CLOCK_MONOTONIC);
+	watch_start(session->watch);
+	if (!options->command && !options->duration_ns && !options->quiet)
+		note("recording; stop with Ctrl-C");
+	command_release(&session->command);
+	if (record(session, err) < 0)
+		return -1;
+	watch_stop(session->watch);
+	if (session->backend->stop(&session->recording, err) < 0)
+		return -1;
+	session->end_ns = clock_ns(CLOCK_MONOTONIC);
+	return publish(session, JOURNAL_END, err);
+}
+
+int session_run(const struct backend *backend, const struct options *options,
+		const struct plan *plan)
+{
+	struct session session = { .backend = backend, .options = options };
+	struct error err;
+	int exit_status;
+
+	session.recording = (struct recording){
+		.options = options,
+		.plan = plan,
+		.journal = &session.output.journal,
+	};
+	if (run(&session, &err) < 0) {
+		print_failure(&session, &err);
+		exit_status = !session.start_ns && session.command.exit_status
+				      ? session.command.exit_status
+				      : EXIT_FAILURE;
+	} else {
+		print_summary(&session);
+		watch_print(session.watch, session.output.is_stream ? NULL : session.output.path);
+		exit_status = session.command_ended_it ? session.command.exit_status : EXIT_SUCCESS;
+	}
+	output_close(&session.output);
+	session.backend->close(&session.recording);
+	watch_close(session.watch);
+	command_end(&session.command);
+	free(session.recording.watched.items);
+	return exit_status;
+}

@@ -1,0 +1,209 @@
+#include "report/statement.h"
+
+#include <stdlib.h>
+
+#include "base/utf8.h"
+#include "output/row_relay.h"
+
+/* A longer result is worth a second thread. */
+#define ROWS_ON_ONE_THREAD 4096
+
+static void bind_cell(sqlite3_stmt *statement, int index, const struct cell *value)
+{
+	struct buffer text = { 0 };
+
+	if (value->type == CELL_INTEGER) {
+		sqlite3_bind_int64(statement, index, value->integer);
+	} else if (value->type == CELL_REAL) {
+		sqlite3_bind_double(statement, index, value->real);
+	} else {
+		/* As the loader does, so that a name matches however it is typed. */
+		utf8_put_repaired(&text, value->bytes, value->size);
+		sqlite3_bind_text(statement, index, buffer_text(&text), -1, SQLITE_TRANSIENT);
+		buffer_free(&text);
+	}
+}
+
+static int bind_all(sqlite3_stmt *statement, const struct invocation *call, bool strict,
+		    struct error *err)
+{
+	for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+		const char *name = sqlite3_bind_parameter_name(statement, i);
+		const struct cell *value = name ? parameter_for_sql(call, name + 1) : NULL;
+
+		if (value)
+			bind_cell(statement, i, value);
+		else if (strict && name)
+			return error_set(err, "%s has no value; give it one with --param %s=VALUE",
+					 name, name + 1);
+		else if (strict)
+			return error_set(err, "parameters need names, such as :limit");
+	}
+	return 0;
+}
+
+static int explain_failure(sqlite3 *db, struct error *err)
+{
+	const char *cause = sqlite3_errmsg(db);
+
+	if (strstr(cause, "no such table: ev_"))
+		return error_set(err,
+				 "%s; the trace has no such event. SELECT event, table_name FROM "
+				 "event_types lists those it has",
+				 cause);
+	return error_set(err, "SQL: %s", cause);
+}
+
+int statement_prepare(sqlite3 *db, const char **sql, const struct invocation *call, bool strict,
+		      sqlite3_stmt **statement, struct error *err)
+{
+	for (*statement = NULL; !*statement && **sql;)
+		if (sqlite3_prepare_v2(db, *sql, -1, statement, sql) != SQLITE_OK)
+			return explain_failure(db, err);
+	if (!*statement || bind_all(*statement, call, strict, err) == 0)
+		return 0;
+	sqlite3_finalize(*statement);
+	*statement = NULL;
+	return -1;
+}
+
+static bool template_uses(const char *template, const char *name)
+{
+	for (const char *at = template; at && (at = strchr(at, '{')); at++)
+		if (strcspn(at + 1, ":}") == strlen(name) && !strncmp(at + 1, name, strlen(name)))
+			return true;
+	return false;
+}
+
+static bool is_shown(const char *name, const struct layout *layout)
+{
+	if (!layout)
+		return name[0] != '_';
+	return template_uses(layout->row, name) || template_uses(layout->group, name) ||
+	       (layout->group && !strcmp(layout->group_column, name));
+}
+
+/* The list of shown columns; NULL if that is all or none, or if their names are not distinct. */
+static char *shown_columns(sqlite3_stmt *statement, const struct layout *layout)
+{
+	sqlite3_str *list = sqlite3_str_new(NULL);
+	int count = sqlite3_column_count(statement), shown = 0;
+	bool distinct = true;
+
+	for (int i = 0; i < count; i++) {
+		const char *name = sqlite3_column_name(statement, i);
+
+		for (int earlier = 0; earlier < i; earlier++)
+			distinct &=
+				sqlite3_stricmp(name, sqlite3_column_name(statement, earlier)) != 0;
+		if (name && is_shown(name, layout))
+			sqlite3_str_appendf(list, "%s\"%w\"", shown++ ? ", " : "", name);
+	}
+	if (!distinct || shown == count)
+		sqlite3_str_reset(list);
+	return sqlite3_str_finish(list);
+}
+
+sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation *call,
+			       const struct layout *layout)
+{
+	char *columns = shown_columns(statement, layout);
+	const char *sql = sqlite3_sql(statement);
+	int size = (int)strlen(sql);
+	sqlite3_stmt *narrow = NULL;
+	struct error ignored;
+
+	/* SQLite keeps a subquery's order when the outer query does nothing but pick columns. */
+	if (columns && *columns)
+		narrow = sql_prepare(sqlite3_db_handle(statement), &ignored,
+				     "SELECT %s FROM (%.*s\n)", columns,
+				     size - (sql[size - 1] == ';'), sql);
+	sqlite3_free(columns);
+	if (narrow)
+		bind_all(narrow, call, false, &ignored);
+	return narrow;
+}
+
+struct cell statement_cell(sqlite3_stmt *statement, int column)
+{
+	sqlite3_value *value = sqlite3_column_value(statement, column);
+	int type = sqlite3_value_type(value);
+
+	if (type == SQLITE_INTEGER)
+		return integer_cell(sqlite3_value_int64(value));
+	if (type == SQLITE_FLOAT)
+		return (struct cell){ .type = CELL_REAL, .real = sqlite3_value_double(value) };
+	if (type == SQLITE_NULL)
+		return (struct cell){ .type = CELL_NULL };
+
+	/* As a blob, text needs no copy to end it with a NUL. */
+	const char *bytes = sqlite3_value_blob(value);
+
+	return (struct cell){ .type = type == SQLITE_TEXT ? CELL_TEXT : CELL_BLOB,
+			      .bytes = bytes ? bytes : "",
+			      .size = bytes ? (size_t)sqlite3_value_bytes(value) : 0 };
+}
+
+static void read_row(sqlite3_stmt *statement, struct cell *row, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		row[i] = statement_cell(statement, (int)i);
+}
+
+/* The statement stands at a row. */
+static int relay_rows(sqlite3_stmt *statement, struct row_relay *relay, struct cell *row,
+		      struct error *err)
+{
+	int status = 1;
+
+	do
+		read_row(statement, row, relay->column_count);
+	while (row_relay_put(relay, row) && (status = sql_step(statement, err)) > 0);
+	return row_relay_finish(relay, err) < 0 ? -1 : status;
+}
+
+/* The statement has had its first step, which gave @status. */
+static int write_all_rows(sqlite3_stmt *statement, int status, struct row_writer *writer,
+			  struct cell *row, struct error *err)
+{
+	struct row_relay relay;
+
+	for (; status > 0; status = sql_step(statement, err)) {
+		if (writer->row_count == ROWS_ON_ONE_THREAD && row_relay_start(&relay, writer))
+			return relay_rows(statement, &relay, row, err);
+		read_row(statement, row, writer->column_count);
+		if (row_writer_put(writer, row, err) < 0)
+			return -1;
+	}
+	return status;
+}
+
+int64_t statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
+			     const struct layout *layout, struct error *err)
+{
+	/* Step first, so that a query that fails at once prints no header. */
+	int status = sql_step(statement, err);
+	size_t count = (size_t)sqlite3_column_count(statement);
+
+	if (status < 0 || !count)
+		return MIN(status, 0);
+
+	const char **names = calloc(count, sizeof(*names));
+	struct cell *row = calloc(count, sizeof(*row));
+	struct row_writer writer = { 0 };
+
+	for (size_t i = 0; names && i < count; i++)
+		if (!(names[i] = sqlite3_column_name(statement, (int)i)))
+			names[i] = "";
+	if (!names || !row) {
+		status = error_no_memory(err);
+	} else if (row_writer_start(&writer, sink, style, layout, names, count, err) < 0) {
+		status = -1;
+	} else {
+		status = write_all_rows(statement, status, &writer, row, err);
+		row_writer_finish(&writer, status == 0);
+	}
+	free(names);
+	free(row);
+	return status < 0 ? -1 : (int64_t)writer.row_count;
+}

@@ -1,0 +1,21 @@
+/* Any input, raw trace or imported database, as a connection that is ready for queries. */
+#pragma once
+
+#include "store/write/load.h"
+
+struct database {
+	sqlite3 *db;
+	struct file loaded; /* a raw trace's tables; fd is -1 for a stored database */
+	struct symtab symbols;
+};
+
+bool input_is_database(const struct input *input);
+/*
+ * The connection is read-only but for TEMP objects, and shows only options->selection. Only the
+ * tables in @needs may be read. @input must outlive it, and it must not move. @empty is from
+ * schema_open_empty() and serves one call. Call database_close() even after a failure.
+ */
+int database_open(struct database *database, const struct input *input,
+		  const struct load_options *options, const struct needs *needs, sqlite3 *empty,
+		  struct error *err);
+void database_close(struct database *database);

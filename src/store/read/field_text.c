@@ -1,0 +1,154 @@
+#include "store/read/field_text.h"
+
+struct known_symbol {
+	const char *name; /* or NULL */
+	uint64_t offset;
+};
+
+static void look_up(struct field_printer *printer, uint64_t address, struct known_symbol *known)
+{
+	const struct symtab *given = &printer->database->symbols;
+	sqlite3_stmt *row = printer->symbols;
+
+	if (given->symbols.count) {
+		const struct symbol *symbol = symtab_find(given, address);
+
+		if (symbol)
+			*known = (struct known_symbol){ symbol->name, address - symbol->address };
+		return;
+	}
+	sqlite3_bind_int64(row, 1, (int64_t)address);
+	if (sqlite3_step(row) == SQLITE_ROW && sql_text(row, 0)) {
+		known->offset = address - (uint64_t)sql_integer(row, 1);
+		if (known->offset < (uint64_t)sql_integer(row, 2))
+			known->name = arena_strdup(&printer->arena, sql_text(row, 0));
+	}
+	sqlite3_reset(row);
+}
+
+static const char *find_symbol(void *context, uint64_t address, uint64_t *offset)
+{
+	struct field_printer *printer = context;
+	struct known_symbol *known = map_get(&printer->known_symbols, address);
+
+	if (!known) {
+		if (!(known = arena_alloc(&printer->arena, sizeof(*known))) ||
+		    !map_put(&printer->known_symbols, address, known))
+			return NULL;
+		look_up(printer, address, known);
+	}
+	*offset = known->offset;
+	return known->name;
+}
+
+static const char *find_string(void *context, uint64_t address)
+{
+	sqlite3_stmt *row = ((struct field_printer *)context)->strings;
+
+	sqlite3_reset(row);
+	sqlite3_bind_int64(row, 1, (int64_t)address);
+	return sqlite3_step(row) == SQLITE_ROW ? sql_text(row, 0) : NULL;
+}
+
+int field_printer_start(struct field_printer *printer, struct database *database, struct error *err)
+{
+	sqlite3 *db = database->db;
+	sqlite3_stmt *meta = sql_prepare(db, err,
+					 "SELECT max(key = 'long_size' AND value IS 4), "
+					 "max(key = 'byte_order' AND value IS 'big') FROM meta");
+	int status = meta ? sql_step(meta, err) : -1;
+
+	printer->database = database;
+	if (status > 0)
+		printer->kernel = (struct print_kernel){
+			sqlite3_column_int(meta, 0) ? 4 : 8,
+			sqlite3_column_int(meta, 1) != HOST_BIG_ENDIAN,
+			find_symbol,
+			find_string,
+			printer,
+		};
+	sqlite3_finalize(meta);
+	if (status < 0 || !(printer->symbols = sql_prepare(
+				    db, err,
+				    "SELECT name, address, size FROM symbols WHERE address <= ? "
+				    "ORDER BY address DESC")))
+		return -1;
+	printer->strings =
+		sql_prepare(db, err, "SELECT text FROM kernel_strings WHERE address = ?");
+	return printer->strings ? 0 : -1;
+}
+
+static struct field field_from_row(sqlite3_stmt *row, struct arena *arena)
+{
+	const char *kind = sql_text(row, 1);
+	bool is_message = !strcmp(kind, "message"), is_pointer = !strcmp(kind, "pointer");
+
+	return (struct field){
+		.name = arena_strdup(arena, sql_text(row, 0)),
+		.kind = is_message || !strcmp(kind, "text") ? FIELD_TEXT
+			: !strcmp(kind, "bytes")	    ? FIELD_BYTES
+							    : FIELD_INTEGER,
+		.place = is_message ? FIELD_MESSAGE : FIELD_FIXED,
+		.size = (uint32_t)sqlite3_column_int(row, 2),
+		.element_size = (uint32_t)sqlite3_column_int(row, 3),
+		.is_signed = sqlite3_column_int(row, 4),
+		.is_pointer = is_pointer,
+	};
+}
+
+int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
+			   struct field_layout *layout, struct error *err)
+{
+	sqlite3_stmt *rows = sql_prepare(
+		printer->database->db, err,
+		"SELECT coalesce(name, ''), coalesce(kind, ''), size, element_size, is_signed, "
+		"count(*) OVER () FROM event_fields WHERE event = %lld ORDER BY position",
+		(long long)event);
+	int status = rows ? sql_step(rows, err) : -1;
+	size_t room =
+		status > 0 ? MIN((size_t)sql_integer(rows, 5), ARRAY_SIZE(printer->values)) : 0;
+	struct field *fields = arena_alloc(&printer->arena, (room + 1) * sizeof(*fields));
+	bool has_memory = fields;
+
+	for (layout->count = 0; has_memory && status > 0 && layout->count < room;
+	     status = sql_step(rows, err)) {
+		fields[layout->count] = field_from_row(rows, &printer->arena);
+		has_memory = fields[layout->count++].name;
+	}
+	sqlite3_finalize(rows);
+	if (status < 0)
+		return -1;
+	layout->format = has_memory ? print_format_compile(print_format, fields, layout->count,
+							   &printer->kernel, &printer->arena)
+				    : NULL;
+	return layout->format ? 0 : error_no_memory(err);
+}
+
+void field_printer_put(struct field_printer *printer, const struct field_layout *layout,
+		       sqlite3_stmt *row, struct buffer *out)
+{
+	for (uint32_t i = 0; i < layout->count; i++) {
+		sqlite3_value *column = sqlite3_column_value(row, LEADING_EVENT_COLUMNS + (int)i);
+		int type = sqlite3_value_type(column);
+		struct print_value *value = &printer->values[i];
+
+		*value = (struct print_value){ .is_present = type != SQLITE_NULL };
+		if (type == SQLITE_INTEGER) {
+			value->integer = sqlite3_value_int64(column);
+		} else if (value->is_present) {
+			const char *bytes = sqlite3_value_blob(column);
+
+			value->bytes = bytes ? bytes : "";
+			value->size = bytes ? (size_t)sqlite3_value_bytes(column) : 0;
+		}
+	}
+	print_format_put(layout->format, printer->values, out);
+}
+
+void field_printer_free(struct field_printer *printer)
+{
+	sqlite3_finalize(printer->symbols);
+	sqlite3_finalize(printer->strings);
+	map_free(&printer->known_symbols);
+	arena_free(&printer->arena);
+}

@@ -1,0 +1,34 @@
+/* The fields in a row of an ev_ table, as the kernel would print them. */
+#pragma once
+
+#include "base/limits.h"
+#include "event/print/format.h"
+#include "store/read/database.h"
+
+/* The columns of an ev_ table that stand before the event's own. */
+#define LEADING_EVENT_COLUMNS 3
+
+/* Zeroed, then field_printer_start(). It must not move after that. */
+struct field_printer {
+	struct database *database;
+	struct print_kernel kernel;
+	sqlite3_stmt *symbols, *strings;
+	struct map known_symbols;
+	struct print_value values[LIMIT_FIELDS + 1];
+	struct arena arena;
+};
+
+struct field_layout {
+	const struct print_format *format;
+	uint32_t count;
+};
+
+int field_printer_start(struct field_printer *printer, struct database *database,
+			struct error *err);
+/* @event is a row of event_types. @layout lasts as long as the printer. */
+int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
+			   struct field_layout *layout, struct error *err);
+/* @row starts with the table's columns. */
+void field_printer_put(struct field_printer *printer, const struct field_layout *layout,
+		       sqlite3_stmt *row, struct buffer *out);
+void field_printer_free(struct field_printer *printer);

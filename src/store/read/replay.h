@@ -1,0 +1,41 @@
+/* The events of a database, back in the order of the trace. Memory does not grow with them. */
+#pragma once
+
+#include "store/read/database.h"
+
+/* Its pointers are valid until the next event is read. Integers are NO_VALUE if unknown. */
+struct replayed_event {
+	int64_t time, cpu, tid, pid;
+	const char *comm; /* at the time, or NULL */
+	const char *name;
+	bool is_tracepoint;
+	int64_t period;	      /* of a counter: what the sample adds to it */
+	int64_t place, stack; /* rows in stacks */
+};
+
+struct replayed_frame {
+	uint64_t address;
+	const char *symbol; /* or NULL */
+	int64_t offset;
+	const char *module; /* or NULL */
+	bool in_user;
+};
+
+struct replay;
+
+/* Adds what a replay reads, but for the ev_ tables. False if there is no memory. */
+bool replay_add_needs(struct needs *needs);
+/*
+ * Replays the selected events of the types whose ids the table @chosen holds. Each counter that a
+ * sample reads is an event of its own, unless it has not moved. NULL after a failure.
+ */
+struct replay *replay_open(struct database *database, const char *chosen, struct error *err);
+/* 1 with the next event, 0 at the end, or -1. */
+int replay_next(struct replay *replay, struct replayed_event *event, struct error *err);
+/* Appends the latest event's fields, as the kernel would print them. */
+int replay_put_fields(struct replay *replay, struct buffer *out, struct error *err);
+/* 1 with the frame at @depth of @stack, valid until the next call; 0 if there is none; or -1. */
+int replay_frame(struct replay *replay, int64_t stack, int64_t depth, struct replayed_frame *frame,
+		 struct error *err);
+/* Accepts NULL. */
+void replay_close(struct replay *replay);

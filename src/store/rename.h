@@ -1,9 +1,0 @@
-/* Names a stored database's addresses anew, from symbols that the user supplies. */
-#pragma once
-
-#include "formats/symbols/kernel_symbols.h"
-#include "store/schema.h"
-
-/* Fills @symbols, which ksym() reads, and hides `sources` and `stacks` behind TEMP copies. */
-int rename_addresses(sqlite3 *db, struct symtab *symbols, const struct symbol_options *options,
-		     const struct needs *needs, struct error *err);

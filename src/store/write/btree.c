@@ -1,0 +1,337 @@
+#include "store/write/btree.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "base/file.h"
+
+#define PAGE BTREE_PAGE_SIZE
+#define WRITE_SIZE (256U << 10)
+#define FILE_HEADER_SIZE 100
+#define LEAF_TYPE 13
+#define LEAF_HEADER_SIZE 8
+#define INTERIOR_TYPE 5
+#define INTERIOR_HEADER_SIZE 12
+/* One child more than this still fits a page, even the first, at 15 bytes a child. */
+#define FANOUT 256
+/* How much of a row stays in its leaf: the format fixes both. */
+#define MOST_LOCAL (PAGE - 35)
+#define LEAST_LOCAL ((PAGE - 12) * 32 / 255 - 23)
+/* SQLite locks the bytes at 1 GiB, so that page holds nothing. */
+#define LOCK_PAGE ((1U << 30) / PAGE + 1)
+#define MOST_PAGES 0x3fffffffU
+
+static void put_big_endian(uint8_t *at, size_t size, uint64_t value)
+{
+	store_unsigned(at, size, value, !HOST_BIG_ENDIAN);
+}
+
+static void fail(struct page_file *file, const char *cause)
+{
+	if (!file->failed)
+		error_format(&file->error, "%s", cause);
+	file->failed = true;
+}
+
+static void write_pending(struct page_file *file)
+{
+	if (!file->failed)
+		file->failed = write_all(file->fd, file->pending.data, file->pending.size,
+					 &file->error) < 0;
+	file->pending.size = 0;
+}
+
+static uint32_t page_after(uint32_t number)
+{
+	return number + 1 + (number + 1 == LOCK_PAGE);
+}
+
+static uint32_t add_page(struct page_file *file, const uint8_t *page)
+{
+	if (file->page_count + 1 == LOCK_PAGE)
+		buffer_put_repeated(&file->pending, 0, PAGE);
+	buffer_put(&file->pending, page, PAGE);
+	if (file->pending.failed)
+		fail(file, "out of memory");
+	if (file->page_count >= MOST_PAGES)
+		fail(file, "the database would pass the limit of 4 TiB");
+	if (file->pending.size >= WRITE_SIZE)
+		write_pending(file);
+	return file->page_count = page_after(file->page_count);
+}
+
+void page_file_start(struct page_file *file, int fd)
+{
+	static const uint8_t first_page[PAGE];
+
+	*file = (struct page_file){ .fd = fd };
+	add_page(file, first_page);
+}
+
+/* @page is zeroed. Its header starts at @offset. */
+static void fill_interior(uint8_t *page, size_t offset, const struct child_page *children,
+			  size_t count)
+{
+	uint8_t *header = page + offset;
+	size_t content_start = PAGE;
+
+	for (size_t i = 0; i + 1 < count; i++) {
+		uint8_t cell[4 + 9];
+		size_t size = 4 + varint_put(cell + 4, (uint64_t)children[i].last_rowid);
+
+		put_big_endian(cell, 4, children[i].number);
+		content_start -= size;
+		memcpy(page + content_start, cell, size);
+		put_big_endian(header + INTERIOR_HEADER_SIZE + 2 * i, 2, content_start);
+	}
+	header[0] = INTERIOR_TYPE;
+	put_big_endian(header + 3, 2, count - 1);
+	put_big_endian(header + 5, 2, content_start);
+	put_big_endian(header + 8, 4, children[count - 1].number);
+}
+
+/* Writes a parent for the first @count pages of @level. */
+static struct child_page adopt(struct btree *tree, size_t level, size_t count)
+{
+	__typeof__(tree->levels[0]) *orphans = &tree->levels[level];
+	uint8_t page[PAGE] = { 0 };
+
+	fill_interior(page, 0, orphans->items, count);
+
+	struct child_page parent = { orphans->items[count - 1].last_rowid,
+				     add_page(tree->file, page) };
+
+	orphans->count -= count;
+	memmove(orphans->items, orphans->items + count, orphans->count * sizeof(parent));
+	return parent;
+}
+
+static void add_child(struct btree *tree, size_t level, struct child_page child)
+{
+	for (; level < BTREE_LEVELS; level++) {
+		struct child_page *slot = array_push(&tree->levels[level]);
+
+		if (!slot)
+			break;
+		*slot = child;
+		/* Two are held back, since the last parent must not be left with one child. */
+		if (tree->levels[level].count < FANOUT + 2)
+			return;
+		child = adopt(tree, level, FANOUT);
+	}
+	fail(tree->file, "out of memory");
+}
+
+static void close_leaf(struct btree *tree)
+{
+	uint8_t *page = tree->leaf;
+	size_t pointers_end = LEAF_HEADER_SIZE + 2 * tree->cell_count;
+
+	page[0] = LEAF_TYPE;
+	put_big_endian(page + 3, 2, tree->cell_count);
+	put_big_endian(page + 5, 2, tree->content_start);
+	memset(page + pointers_end, 0, tree->content_start - pointers_end);
+	add_child(tree, 0, (struct child_page){ tree->last_rowid, add_page(tree->file, page) });
+	tree->cell_count = 0;
+	tree->content_start = PAGE;
+}
+
+static bool open_first_leaf(struct btree *tree)
+{
+	tree->leaf = calloc(1, PAGE);
+	tree->content_start = PAGE;
+	if (!tree->leaf)
+		fail(tree->file, "out of memory");
+	return tree->leaf;
+}
+
+static inline uint8_t *new_cell(struct btree *tree, size_t size)
+{
+	if (tree->content_start < LEAF_HEADER_SIZE + 2 * (tree->cell_count + 1) + size)
+		close_leaf(tree);
+	tree->content_start -= size;
+
+	uint16_t pointer = htobe16((uint16_t)tree->content_start);
+
+	memcpy(tree->leaf + LEAF_HEADER_SIZE + 2 * tree->cell_count++, &pointer, sizeof(pointer));
+	return tree->leaf + tree->content_start;
+}
+
+/* Gives the number of the first page. */
+static uint32_t add_overflow(struct page_file *file, const uint8_t *bytes, size_t size)
+{
+	uint32_t first = page_after(file->page_count);
+
+	while (size) {
+		uint8_t page[PAGE] = { 0 };
+		size_t part = MIN(size, PAGE - 4);
+
+		if (part < size)
+			put_big_endian(page, 4, page_after(page_after(file->page_count)));
+		memcpy(page + 4, bytes, part);
+		add_page(file, page);
+		bytes += part;
+		size -= part;
+	}
+	return first;
+}
+
+static void append_long_row(struct btree *tree, int64_t rowid, const struct row *row)
+{
+	struct buffer *payload = &tree->file->payload;
+	uint8_t head[2 * 9];
+	/* The header's size counts the one or two bytes that state it. */
+	size_t head_size = varint_put(head, row->types_size + (row->types_size < 127 ? 1 : 2));
+
+	payload->size = 0;
+	buffer_put(payload, head, head_size);
+	buffer_put(payload, row->types, row->types_size);
+	buffer_put(payload, row->body.data, row->body.size);
+	if (payload->failed || row->body.failed) {
+		fail(tree->file, "out of memory");
+		return;
+	}
+
+	size_t local = payload->size;
+
+	if (local > MOST_LOCAL)
+		local = LEAST_LOCAL + (payload->size - LEAST_LOCAL) % (PAGE - 4);
+	if (local > MOST_LOCAL)
+		local = LEAST_LOCAL;
+	head_size = varint_put(head, payload->size);
+	head_size += varint_put(head + head_size, (uint64_t)rowid);
+
+	uint8_t *cell = new_cell(tree, head_size + local + (local < payload->size ? 4 : 0));
+
+	memcpy(cell, head, head_size);
+	memcpy(cell + head_size, payload->data, local);
+	if (local < payload->size)
+		put_big_endian(
+			cell + head_size + local, 4,
+			add_overflow(tree->file, payload->data + local, payload->size - local));
+}
+
+/* A record may leave out the NULLs at its end, which saves 3% of a database. */
+static inline size_t size_without_last_nulls(const struct row *row)
+{
+	size_t size = row->types_size;
+
+	/* After a byte with its top bit set, a 0 is the end of a longer type. */
+	while (size > 1 && !row->types[size - 1] && row->types[size - 2] < 0x80)
+		size--;
+	return size;
+}
+
+void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
+{
+	size_t types_size = size_without_last_nulls(row);
+	size_t payload_size = 1 + types_size + row->body.size;
+
+	if (unlikely(!tree->leaf) && !open_first_leaf(tree))
+		return;
+	if (unlikely(payload_size > 127 || row->body.failed)) {
+		append_long_row(tree, rowid, row);
+	} else {
+		uint8_t key[9];
+		size_t key_size = varint_put(key, (uint64_t)rowid);
+		uint8_t *cell = new_cell(tree, 1 + key_size + payload_size);
+
+		*cell++ = (uint8_t)payload_size;
+		cell = mempcpy(cell, key, key_size);
+		*cell++ = (uint8_t)(1 + types_size);
+		cell = mempcpy(cell, row->types, types_size);
+		memcpy(cell, row->body.data, row->body.size);
+	}
+	tree->last_rowid = rowid;
+}
+
+/* Gives every page a parent, but for those of the top level, which it returns. */
+static size_t close_levels(struct btree *tree)
+{
+	size_t level = 0;
+
+	if (!tree->leaf && !open_first_leaf(tree))
+		return 0;
+	close_leaf(tree);
+	for (; !tree->file->failed && level + 1 < BTREE_LEVELS && tree->levels[level + 1].count;
+	     level++)
+		add_child(tree, level + 1, adopt(tree, level, tree->levels[level].count));
+	return level;
+}
+
+uint32_t btree_finish(struct btree *tree)
+{
+	size_t top = close_levels(tree), count = tree->levels[top].count;
+	uint32_t root = 0;
+
+	if (!tree->file->failed)
+		root = count == 1 ? tree->levels[top].items[0].number
+				  : adopt(tree, top, count).number;
+	btree_free(tree);
+	return root;
+}
+
+void btree_free(struct btree *tree)
+{
+	free(tree->leaf);
+	for (size_t i = 0; i < BTREE_LEVELS; i++)
+		free(tree->levels[i].items);
+	*tree = (struct btree){ .file = tree->file };
+}
+
+static void fill_file_header(uint8_t *page, uint32_t page_count, uint32_t application_id,
+			     uint32_t user_version)
+{
+	static const uint8_t versions_and_fractions[] = { 1, 1, 0, 64, 32, 32 };
+	const struct {
+		size_t offset;
+		uint32_t value;
+	} words[] = {
+		{ 24, 1 }, /* change counter */
+		{ 28, page_count },
+		{ 40, 1 }, /* schema cookie */
+		{ 44, 4 }, /* schema format */
+		{ 56, 1 }, /* UTF-8 */
+		{ 60, user_version },
+		{ 68, application_id },
+		{ 92, 1 }, /* the change counter for which the page count holds */
+		{ 96, SQLITE_VERSION_NUMBER },
+	};
+
+	memcpy(page, "SQLite format 3", 16);
+	put_big_endian(page + 16, 2, PAGE);
+	memcpy(page + 18, versions_and_fractions, sizeof(versions_and_fractions));
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		put_big_endian(page + words[i].offset, 4, words[i].value);
+}
+
+int page_file_finish(struct page_file *file, struct btree *schema, uint32_t application_id,
+		     uint32_t user_version, struct error *err)
+{
+	size_t top = close_levels(schema);
+	uint8_t page[PAGE] = { 0 };
+
+	write_pending(file);
+	if (!file->failed) {
+		/* The first page alone may be a parent of one child. */
+		fill_file_header(page, file->page_count, application_id, user_version);
+		fill_interior(page, FILE_HEADER_SIZE, schema->levels[top].items,
+			      schema->levels[top].count);
+		file->failed = (lseek(file->fd, 0, SEEK_SET) < 0
+					? error_errno(&file->error, "cannot seek")
+					: write_all(file->fd, page, PAGE, &file->error)) < 0;
+	}
+	btree_free(schema);
+	page_file_free(file);
+	if (file->failed)
+		*err = file->error;
+	return file->failed ? -1 : 0;
+}
+
+void page_file_free(struct page_file *file)
+{
+	buffer_free(&file->pending);
+	buffer_free(&file->payload);
+}

@@ -1,0 +1,318 @@
+/* Each event type into its own ev_ table, and into the counts. */
+#include <ctype.h>
+#include <stdio.h>
+
+#include "model/stacks.h"
+#include "store/write/loader.h"
+
+#define LONGEST_NAME 200
+#define NAME_ROOM (LONGEST_NAME + 16)
+
+/* Before the event's own fields, and after them. */
+static const char *const leading_columns[] = { "ts", "common_cpu", "common_tid" };
+static const char *const trailing_columns[] = {
+	"common_task", "common_flags", "common_preempt_count", "common_stack", "common_seq",
+};
+/* What a counter's sample has in place of fields. */
+static const char *const sample_columns[] = { "ip", "in_user", "period" };
+
+/* Names from a file become plain words, so that nobody needs to quote them. */
+static void make_word(char *word, const char *prefix, const char *system, const char *name)
+{
+	snprintf(word, LONGEST_NAME, "%s%s%s%s", prefix, system ? system : "", system ? "_" : "",
+		 name);
+	for (char *at = word; *at; at++)
+		if (!isascii(*at) || !isalnum((unsigned char)*at))
+			*at = '_';
+}
+
+static struct interned *intern_folded(struct intern_set *names, const char *word)
+{
+	char lower[NAME_ROOM];
+	size_t size = 0;
+
+	for (; word[size]; size++)
+		lower[size] = (char)tolower((unsigned char)word[size]);
+	return intern(names, lower, size);
+}
+
+/* Adds _2, _3 and so on until @word is new to @taken. SQLite ignores case in names. */
+static bool settle_clash(struct intern_set *taken, char *word)
+{
+	size_t size = strlen(word);
+
+	for (unsigned attempt = 2;; attempt++) {
+		uint32_t before = taken->count;
+
+		if (!intern_folded(taken, word))
+			return false;
+		if (taken->count > before)
+			return true;
+		snprintf(word + size, NAME_ROOM - size, "_%u", attempt);
+	}
+}
+
+/* Its column has no type: it holds the text if the trace lists it, else the address. */
+static bool points_to_text(const struct field *field)
+{
+	return field->is_pointer && field->kind == FIELD_INTEGER &&
+	       !strcmp(field->c_type, "const char *");
+}
+
+static bool put_columns(struct buffer *sql, const struct event_type *type)
+{
+	static const char *const sql_types[] = {
+		[FIELD_INTEGER] = "INTEGER", [FIELD_TEXT] = "TEXT", [FIELD_BYTES] = "BLOB"
+	};
+	struct intern_set taken = { 0 };
+	char word[NAME_ROOM];
+	bool ok = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
+		ok &= intern_folded(&taken, trailing_columns[i]) != NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(leading_columns); i++) {
+		ok &= intern_folded(&taken, leading_columns[i]) != NULL;
+		buffer_printf(sql, "%s%s INTEGER", i ? ", " : "", leading_columns[i]);
+	}
+	for (size_t i = 0; !type->is_tracepoint && i < ARRAY_SIZE(sample_columns); i++)
+		buffer_printf(sql, ", %s INTEGER", sample_columns[i]);
+	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
+		if (type->fields[i].is_common)
+			continue;
+		make_word(word, "", NULL, type->fields[i].name);
+		ok &= settle_clash(&taken, word);
+		buffer_printf(sql, ", \"%s\" %s", word,
+			      points_to_text(&type->fields[i]) ? ""
+							       : sql_types[type->fields[i].kind]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
+		buffer_printf(sql, ", %s INTEGER", trailing_columns[i]);
+	buffer_put_text(sql, " PRIMARY KEY");
+	intern_free(&taken);
+	return ok;
+}
+
+static void create_table(struct loader *loader, struct event_feed *feed,
+			 const struct event_type *type)
+{
+	struct buffer columns = { 0 };
+	struct error err;
+	bool ok = put_columns(&columns, type);
+	const char *text = buffer_text(&columns);
+
+	if (!ok || columns.failed)
+		loader_fail(loader, "out of memory");
+	else if (sql_run(loader->schema, &err, "CREATE TABLE %s (%s)", feed->table_name, text) < 0)
+		loader_fail(loader, err.message);
+	else
+		feed->table = loader_table(loader, feed->table_name);
+	buffer_free(&columns);
+}
+
+static struct event_feed *plan_type(struct loader *loader, const struct event_type *type)
+{
+	char name[NAME_ROOM], short_name[NAME_ROOM];
+
+	make_word(name, "ev_", type->system, type->name);
+	make_word(short_name, "ev_", NULL, type->name);
+	if (!array_extend_to(&loader->events, (size_t)type->index + 1) ||
+	    !settle_clash(&loader->event_table_names, name)) {
+		loader_fail(loader, "out of memory");
+		return NULL;
+	}
+
+	struct event_feed *feed = &loader->events.items[type->index];
+
+	feed->planned = true;
+	feed->table_name = arena_strdup(&loader->arena, name);
+	feed->short_name = type->system ? arena_strdup(&loader->arena, short_name) : NULL;
+	if (!feed->table_name)
+		loader_fail(loader, "out of memory");
+	else if (needs_table(loader->needs, name) || needs_table(loader->needs, short_name) ||
+		 needs_table(loader->needs, EVERY_EVENT_TABLE))
+		create_table(loader, feed, type);
+	return feed;
+}
+
+static void put_integer_field(struct loader *loader, const struct field *field,
+			      const struct event *event)
+{
+	int64_t value = field_integer(field, event);
+	const char *text = points_to_text(field)
+				   ? map_get(&loader->trace->kernel_strings, (uint64_t)value)
+				   : NULL;
+
+	if (text)
+		row_put_text(&loader->row, text);
+	else if (!field_is_present(field, event) || (value == NO_VALUE && field->is_optional))
+		row_put_null(&loader->row);
+	else
+		row_put_any_integer(&loader->row, value);
+}
+
+static void put_field(struct loader *loader, const struct field *field, const struct event *event)
+{
+	struct row *row = &loader->row;
+	size_t size;
+
+	if (field->kind == FIELD_INTEGER) {
+		put_integer_field(loader, field, event);
+		return;
+	}
+
+	const char *bytes = field_bytes(field, event, &size);
+
+	if (field->kind == FIELD_TEXT)
+		row_put_sized_text(row, bytes, size);
+	else
+		row_put_blob(row, bytes, size);
+}
+
+static void store_event(struct loader *loader, struct btree *table, const struct event *event)
+{
+	const struct event_type *type = event->type;
+	struct model *model = loader->model;
+	struct cpu_state *cpu = model_cpu(model, event->cpu);
+	const struct field *preempt_count = NULL;
+	struct row *row = &loader->row;
+
+	row_start(row);
+	row_put_integer(row, event->time);
+	row_put_integer(row, known_or_none(event->cpu));
+	row_put_integer(row, known_or_none(event->tid));
+	if (!type->is_tracepoint) {
+		row_put_integer(row, event->ip ? (int64_t)event->ip : NO_VALUE);
+		row_put_integer(row, event->in_user);
+		row_put_integer(row, (int64_t)event->period);
+	}
+	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
+		const struct field *field = &type->fields[i];
+
+		if (!field->is_common)
+			put_field(loader, field, event);
+		else if (field->offset == 3 && field->kind == FIELD_INTEGER)
+			preempt_count = field;
+	}
+	row_put_integer(row, cpu ? tasks_of_event(model, cpu, event)->id : NO_VALUE);
+	row_put_integer(row, field_integer(type->common_flags, event));
+	row_put_integer(row, field_integer(preempt_count, event));
+	row_put_integer(row, event->stack.depth ? stacks_find(model, event) : NO_VALUE);
+	row_put_null(row);
+	btree_append_at(table, loader->event_count, row);
+}
+
+void load_event(struct loader *loader, const struct event *event)
+{
+	uint32_t index = event->type->index;
+
+	loader->event_count++;
+	if (loader->wants_counters)
+		counters_take(loader->model, event);
+	if (loader->wants_task_names)
+		load_task_name(loader, event);
+	if (loader->wants_event_totals) {
+		struct total_key key = { index + 1, NO_VALUE, known_or_none(event->cpu), NO_VALUE };
+
+		totals_add_point(&loader->event_totals, &key, event->time, NO_VALUE);
+	}
+
+	struct event_feed *feed =
+		index < loader->events.count && loader->events.items[index].planned
+			? &loader->events.items[index]
+			: plan_type(loader, event->type);
+
+	if (feed && feed->table)
+		store_event(loader, feed->table, event);
+}
+
+void load_events_start(struct loader *loader)
+{
+	loader->wants_event_totals = needs_table(loader->needs, "event_totals");
+	loader->wants_counters = model_wants(loader->model, FACT_SAMPLE) ||
+				 model_wants(loader->model, FACT_COUNTER) ||
+				 needs_table(loader->needs, "counter_types");
+	loader->wants_task_names = needs_table(loader->needs, "task_names");
+	loader->event_totals.selection = loader->options->selection;
+	loader->wants_events = loader->needs->everything || loader->needs->names_events ||
+			       loader->wants_task_names;
+}
+
+/* Counts, in each name's `data`, the types that would like it as their short name. */
+static void claim_short_names(struct loader *loader, struct intern_set *claims)
+{
+	for (size_t i = 0; i < loader->events.count; i++) {
+		const char *name = loader->events.items[i].short_name;
+		struct interned *claim = name ? intern_folded(claims, name) : NULL;
+
+		if (claim)
+			claim->data = (void *)((uintptr_t)claim->data + 1);
+	}
+}
+
+static void create_short_name(struct loader *loader, struct event_feed *feed,
+			      struct intern_set *claims)
+{
+	struct intern_set *taken = &loader->event_table_names;
+	const struct interned *claim = intern_folded(claims, feed->short_name);
+	uint32_t before = taken->count;
+	struct error err;
+
+	if (!claim || (uintptr_t)claim->data != 1 || !intern_folded(taken, feed->short_name) ||
+	    taken->count == before)
+		feed->short_name = NULL;
+	else if (feed->table && sql_run(loader->schema, &err, "CREATE VIEW %s AS SELECT * FROM %s",
+					feed->short_name, feed->table_name) < 0)
+		loader_fail(loader, err.message);
+}
+
+static void store_type(struct loader *loader, const struct event_type *type,
+		       const struct event_feed *feed)
+{
+	const struct model *model = loader->model;
+	const struct plan *plan =
+		type->index < model->plans.count ? model->plans.items[type->index] : NULL;
+	struct row *row = &loader->row;
+
+	row_start(row);
+	row_put_null(row);
+	row_put_text(row, type->full_name);
+	row_put_text(row, type->system);
+	row_put_text(row, type->name);
+	row_put_integer(row, type->is_tracepoint);
+	row_put_integer(row, plan ? plan->count : 0);
+	row_put_text(row, feed->table_name);
+	row_put_text(row, feed->short_name);
+	row_put_text(row, type->print_format);
+	loader_append_at(loader, "event_types", type->index + 1);
+	load_event_fields(loader, type);
+	if (plan && plan->repeats)
+		loader_warn(loader,
+			    "%s was recorded more than once; reports use the first recording and "
+			    "leave out %lld events",
+			    type->full_name, (long long)plan->repeats);
+}
+
+void load_events_finish(struct loader *loader)
+{
+	const struct catalog *catalog = &loader->trace->catalog;
+	struct intern_set claims = { 0 };
+
+	for (size_t i = 0; i < catalog->types.count; i++)
+		if ((catalog->types.items[i]->recorded ||
+		     (i < loader->model->plans.count && loader->model->plans.items[i])) &&
+		    (i >= loader->events.count || !loader->events.items[i].planned))
+			plan_type(loader, catalog->types.items[i]);
+	claim_short_names(loader, &claims);
+	for (size_t i = 0; i < loader->events.count; i++) {
+		struct event_feed *feed = &loader->events.items[i];
+
+		if (feed->short_name)
+			create_short_name(loader, feed, &claims);
+		if (feed->planned)
+			store_type(loader, catalog->types.items[i], feed);
+	}
+	intern_free(&claims);
+	if (needs_table(loader->needs, "kernel_strings"))
+		load_kernel_strings(loader);
+	load_totals(loader, "event_totals", &loader->event_totals);
+}

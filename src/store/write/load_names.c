@@ -1,0 +1,110 @@
+/* The tables that need the kernel's symbols, which are sought only if some address wants a name. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "model/source_symbols.h"
+#include "store/write/loader.h"
+
+static bool has_addresses(const struct model *model)
+{
+	for (size_t i = 0; i < model->sources.all.count; i++)
+		if (model->sources.all.items[i]->address)
+			return true;
+	return model->stack_list.count;
+}
+
+static int seek_symbols(struct loader *loader, struct error *err)
+{
+	struct error warning = { 0 };
+	int status = sources_load_symbols(loader->model, loader->trace, &loader->options->symbols,
+					  &loader->symbols, &warning, err);
+
+	if (warning.message[0])
+		loader_warn(loader, "%s", warning.message);
+	return status;
+}
+
+static void store_source(struct loader *loader, const struct source *source, struct buffer *label)
+{
+	const struct symbol *symbol = symtab_find(&loader->symbols, source->address);
+	const char *name = source->name;
+	struct row *row = &loader->row;
+	char address[32];
+
+	if (!name && source->address) {
+		snprintf(address, sizeof(address), "0x%llx", (unsigned long long)source->address);
+		name = symbol ? symbol->name : address;
+	}
+	label->size = 0;
+	buffer_printf(label, "%s%s", source->prefix,
+		      name			   ? name
+		      : source->number == NO_VALUE ? source->class
+						   : "?");
+	if (source->number != NO_VALUE)
+		buffer_printf(label, ":%lld", (long long)source->number);
+	row_start(row);
+	row_put_null(row);
+	row_put_text(row, source->class);
+	row_put_text(row, name);
+	row_put_integer(row, source->number);
+	row_put_integer(row,
+			source->address && !source->name ? (int64_t)source->address : NO_VALUE);
+	row_put_text(row, source->prefix);
+	row_put_text(row, buffer_text(label));
+	row_put_integer(row, source->self_known);
+	loader_append_at(loader, "sources", source->id);
+}
+
+static void store_symbol_range(struct loader *loader, size_t first, size_t end)
+{
+	const struct symbol *all = loader->symbols.symbols.items;
+	struct btree *table = loader_table(loader, "symbols");
+	struct row *row = &loader->row;
+
+	for (size_t i = first; table && i < end; i++) {
+		if (i + 1 < end && all[i + 1].address == all[i].address)
+			continue;
+
+		uint64_t reach;
+		const struct symbol *symbol = symtab_best_alias(&loader->symbols, i, &reach);
+
+		row_start(row);
+		row_put_null(row);
+		row_put_integer(row, (int64_t)reach);
+		row_put_text(row, symbol->name);
+		row_put_text(row, symbol->module);
+		btree_append_at(table, (int64_t)symbol->address, row);
+	}
+}
+
+static void store_symbols(struct loader *loader)
+{
+	size_t count = loader->symbols.symbols.count, positive = 0;
+
+	/* Rowids are signed, so the upper half of the address space goes first. */
+	while (positive < count && loader->symbols.symbols.items[positive].address <= INT64_MAX)
+		positive++;
+	store_symbol_range(loader, positive, count);
+	store_symbol_range(loader, 0, positive);
+}
+
+int load_names(struct loader *loader, struct error *err)
+{
+	const struct model *model = loader->model;
+	bool wants_table = needs_table(loader->needs, "symbols");
+	bool wants_names = needs_table(loader->needs, "sources") || model->stack_list.count;
+	struct buffer label = { 0 };
+
+	if ((wants_table || (wants_names && has_addresses(model)) ||
+	     symbol_options_given(&loader->options->symbols)) &&
+	    seek_symbols(loader, err) < 0)
+		return -1;
+	for (size_t i = 0; i < model->sources.all.count; i++)
+		store_source(loader, model->sources.all.items[i], &label);
+	if (label.failed)
+		loader_fail(loader, "out of memory");
+	buffer_free(&label);
+	if (wants_table)
+		store_symbols(loader);
+	return load_stacks(loader, err);
+}

@@ -1,0 +1,244 @@
+/* The small tables that describe the trace as a whole. */
+#include <stdio.h>
+
+#include "model/spans/runs.h"
+#include "store/write/loader.h"
+
+static void put_text_fact(struct loader *loader, const char *key, const char *value)
+{
+	row_start(&loader->row);
+	row_put_text(&loader->row, key);
+	row_put_text(&loader->row, value);
+	loader_append(loader, "meta");
+}
+
+static void put_integer_fact(struct loader *loader, const char *key, int64_t value)
+{
+	row_start(&loader->row);
+	row_put_text(&loader->row, key);
+	row_put_integer(&loader->row, value);
+	loader_append(loader, "meta");
+}
+
+static const char *switch_source(const struct model *model)
+{
+	if (model->has_sched_switch)
+		return "sched_switch";
+	if (model->has_switch_records)
+		return "switch records";
+	for (size_t i = 0; i < model->cpus.count; i++)
+		if (model->cpus.items[i] && model->cpus.items[i]->sampled_out)
+			return "context-switches samples";
+	return NULL;
+}
+
+static void store_meta(struct loader *loader)
+{
+	const struct trace_info *info = &loader->trace->info;
+	const struct model *model = loader->model;
+	char build_id[2 * BUILD_ID_MAX + 1] = "";
+
+	for (size_t i = 0; i < info->kernel_build_id.size; i++)
+		sprintf(build_id + 2 * i, "%02x", info->kernel_build_id.bytes[i]);
+	put_text_fact(loader, "format", info->format);
+	put_text_fact(loader, "hostname", info->hostname);
+	put_text_fact(loader, "kernel", info->kernel);
+	put_text_fact(loader, "arch", info->arch);
+	put_text_fact(loader, "byte_order", info->big_endian ? "big" : "little");
+	put_integer_fact(loader, "long_size", info->long_size ? info->long_size : NO_VALUE);
+	put_integer_fact(loader, "cpu_count", info->cpu_count ? info->cpu_count : NO_VALUE);
+	put_text_fact(loader, "clock", info->clock);
+	put_integer_fact(loader, "clock_is_time", !info->clock_is_not_time);
+	put_integer_fact(loader, "first_ns", model->first_time);
+	put_integer_fact(loader, "last_ns", model->now);
+	put_text_fact(loader, "recorder_version", info->recorder_version);
+	put_text_fact(loader, "command_line", info->command_line);
+	put_text_fact(loader, "kernel_build_id", build_id[0] ? build_id : NULL);
+	put_text_fact(loader, "kernel_anchor", info->kernel_anchor);
+	put_integer_fact(loader, "kernel_anchor_address",
+			 info->kernel_anchor ? (int64_t)info->kernel_anchor_address : NO_VALUE);
+	put_text_fact(loader, "switch_source", switch_source(model));
+	put_integer_fact(loader, "timeline_has_tasks", model->follows_switches);
+	put_integer_fact(loader, "skewed", model_is_skewed(model));
+}
+
+static void store_warnings(struct loader *loader)
+{
+	const struct doubts *doubts = &loader->model->doubts;
+
+	for (size_t i = 0; i < loader->trace->warnings.count; i++)
+		loader_warn(loader, "%s", loader->trace->warnings.items[i]);
+	if (model_is_skewed(loader->model))
+		loader_warn(
+			loader,
+			"the tids of %lld events contradict the context switches around them, "
+			"so the buffers' clocks are skewed; self times and tasks' CPU times are "
+			"left empty",
+			(long long)doubts->tids_contradicted);
+	if (doubts->switches_unchained)
+		loader_warn(loader,
+			    "context switches are missing in %lld places, as when only some tasks "
+			    "are recorded; who held the CPU there is unknown",
+			    (long long)doubts->switches_unchained);
+	if (doubts->switches_unsampled)
+		loader_warn(
+			loader,
+			"%lld context switches fell between samples; record with -c 1 to see all",
+			(long long)doubts->switches_unsampled);
+	if (doubts->times_reversed)
+		loader_warn(
+			loader,
+			"%lld events are stamped earlier than the event before; each takes that "
+			"event's time",
+			(long long)doubts->times_reversed);
+}
+
+static void store_cpus(struct loader *loader)
+{
+	for (size_t i = 1; i < loader->model->cpus.count; i++) {
+		const struct cpu_state *cpu = loader->model->cpus.items[i];
+
+		if (!cpu)
+			continue;
+		row_start(&loader->row);
+		row_put_null(&loader->row);
+		row_put_integer(&loader->row, cpu->first_time);
+		row_put_integer(&loader->row, cpu->last_time);
+		loader_append_at(loader, "cpus", cpu->number);
+	}
+}
+
+static int64_t within_trace(const struct model *model, int64_t time)
+{
+	return model->now == NO_VALUE ? NO_VALUE : MIN(MAX(time, model->first_time), model->now);
+}
+
+static void store_gaps(struct loader *loader)
+{
+	static const char *const causes[] = {
+		[GAP_LOST] = "lost",
+		[GAP_OVERWRITTEN] = "overwritten",
+		[GAP_THROTTLED] = "throttled",
+		[GAP_DAMAGED] = "damaged",
+	};
+	const struct model *model = loader->model;
+	struct row *row = &loader->row;
+
+	for (size_t i = 0; i < model->gaps.count; i++) {
+		const struct gap *gap = &model->gaps.items[i];
+
+		row_start(row);
+		row_put_integer(row, within_trace(model, gap->start));
+		row_put_integer(row, within_trace(model, MAX(gap->extent.end, gap->start)));
+		row_put_integer(row, known_or_none(gap->cpu));
+		row_put_integer(row, gap->extent.count);
+		row_put_text(row, causes[gap->extent.cause]);
+		loader_append(loader, "gaps");
+	}
+}
+
+static void put_task_label(struct row *row, const struct task *task, const char *comm)
+{
+	char label[512], pid[16] = "";
+
+	if (task->pid > 0 && task->pid != task->tid)
+		snprintf(pid, sizeof(pid), "/%d", task->pid);
+	snprintf(label, sizeof(label), "%.400s[%d%s]", comm ? comm : "", task->tid, pid);
+	row_put_text(row, task->tid ? label : "<idle>");
+}
+
+static void store_tasks(struct loader *loader)
+{
+	struct row *row = &loader->row;
+
+	for (size_t i = 0; i < loader->model->tasks.all.count; i++) {
+		const struct task *task = loader->model->tasks.all.items[i];
+
+		row_start(row);
+		row_put_null(row);
+		row_put_integer(row, task->tid);
+		row_put_integer(row, known_or_none(task->pid));
+		row_put_text(row, task->comm);
+		row_put_integer(row, task->parent ? task->parent->id : NO_VALUE);
+		row_put_integer(row, task->fork_time);
+		row_put_integer(row, task->exit_time);
+		put_task_label(row, task, task->comm);
+		loader_append_at(loader, "tasks", task->id);
+	}
+}
+
+static void store_aliases(struct loader *loader)
+{
+	struct row *row = &loader->row;
+
+	for (size_t i = 0; i < loader->model->tasks.aliases.count; i++) {
+		const struct alias *alias = &loader->model->tasks.aliases.items[i];
+		const char *comm = alias->comm ? alias->comm : alias->task->comm;
+
+		row_start(row);
+		row_put_null(row);
+		put_task_label(row, alias->task, comm);
+		row_put_text(row, comm);
+		row_put_integer(row, known_or_none(alias->task->pid));
+		row_put_integer(row, alias->task->id);
+		loader_append(loader, "aliases");
+	}
+}
+
+static bool was_recorded(const struct catalog *catalog, const char *pattern)
+{
+	for (size_t i = 0; i < catalog->types.count; i++)
+		if (catalog->types.items[i]->recorded &&
+		    run_event_matches(catalog->types.items[i], pattern))
+			return true;
+	return false;
+}
+
+static void put_event_pair(struct row *row, const char *first, const char *second)
+{
+	char text[256];
+
+	snprintf(text, sizeof(text), "%s%s%s", first ? first : "", first ? " and " : "", second);
+	row_put_text(row, text);
+}
+
+static void store_classes(struct loader *loader)
+{
+	const struct catalog *catalog = &loader->trace->catalog;
+	struct row *row = &loader->row;
+
+	for (const struct run_class *class = run_classes; class < run_classes + RUN_CLASS_ROWS;
+	     class ++) {
+		bool has_runs = false;
+
+		if (run_class_find(class->name) != class)
+			continue;
+		for (const struct run_class *same = class; same < run_classes + RUN_CLASS_ROWS;
+		     same++)
+			has_runs |= !strcmp(same->name, class->name) &&
+				    was_recorded(catalog, same->exit) &&
+				    (!same->entry || was_recorded(catalog, same->entry));
+		row_start(row);
+		row_put_text(row, class->name);
+		put_event_pair(row, class->entry, class->exit);
+		if (class->raise)
+			put_event_pair(row, class->raise, class->entry);
+		else
+			row_put_null(row);
+		row_put_integer(row, has_runs);
+		row_put_integer(row, was_recorded(catalog, class->raise) &&
+					     was_recorded(catalog, class->entry));
+		loader_append(loader, "classes");
+	}
+}
+
+void load_overview(struct loader *loader)
+{
+	store_meta(loader);
+	store_warnings(loader);
+	store_cpus(loader);
+	store_gaps(loader);
+	store_tasks(loader);
+	store_aliases(loader);
+	store_classes(loader);
+}

@@ -1,0 +1,91 @@
+/* What it takes, besides the ev_ tables, to print their rows as the kernel would. */
+#include <stdlib.h>
+
+#include "store/write/loader.h"
+
+void load_task_name(struct loader *loader, const struct event *event)
+{
+	struct cpu_state *cpu = model_cpu(loader->model, event->cpu);
+	const struct task *task = cpu ? tasks_of_event(loader->model, cpu, event) : NULL;
+	struct row *row = &loader->row;
+
+	if (!task || !task->comm || task->id == NO_VALUE)
+		return;
+	if ((size_t)task->id >= loader->stored_comms.count &&
+	    !array_extend_to(&loader->stored_comms, (size_t)task->id + 1)) {
+		loader_fail(loader, "out of memory");
+		return;
+	}
+	/* The model keeps one copy of each name. */
+	if (loader->stored_comms.items[task->id] == task->comm)
+		return;
+	loader->stored_comms.items[task->id] = task->comm;
+	row_start(row);
+	row_put_null(row);
+	row_put_integer(row, task->id);
+	row_put_text(row, task->comm);
+	loader_append_at(loader, "task_names", loader->event_count);
+}
+
+static const char *kind_of(const struct field *field)
+{
+	if (field->kind == FIELD_INTEGER)
+		return field->is_pointer ? "pointer" : "integer";
+	if (field->place == FIELD_MESSAGE)
+		return "message";
+	return field->kind == FIELD_TEXT ? "text" : "bytes";
+}
+
+void load_event_fields(struct loader *loader, const struct event_type *type)
+{
+	struct row *row = &loader->row;
+	int64_t position = 0;
+
+	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
+		const struct field *field = &type->fields[i];
+
+		if (field->is_common)
+			continue;
+		row_start(row);
+		row_put_integer(row, type->index + 1);
+		row_put_integer(row, position++);
+		row_put_text(row, field->name);
+		row_put_text(row, field->c_type);
+		row_put_text(row, kind_of(field));
+		row_put_integer(row, field->size);
+		row_put_integer(row, field->element_size ? field->element_size : NO_VALUE);
+		row_put_integer(row, field->is_signed);
+		loader_append(loader, "event_fields");
+	}
+}
+
+static int compare_as_rowids(const void *left, const void *right)
+{
+	int64_t a = (int64_t)((const struct map_slot *)left)->key;
+	int64_t b = (int64_t)((const struct map_slot *)right)->key;
+
+	return (a > b) - (a < b);
+}
+
+void load_kernel_strings(struct loader *loader)
+{
+	const struct map *strings = &loader->trace->kernel_strings;
+	struct map_slot *sorted = calloc(strings->count + 1, sizeof(*sorted));
+	size_t count = 0;
+
+	if (!sorted) {
+		loader_fail(loader, "out of memory");
+		return;
+	}
+	for (size_t i = 0; i < strings->capacity; i++)
+		if (strings->slots[i].value)
+			sorted[count++] = strings->slots[i];
+	qsort(sorted, count, sizeof(*sorted), compare_as_rowids);
+	for (size_t i = 0; i < count; i++) {
+		row_start(&loader->row);
+		row_put_null(&loader->row);
+		row_put_text(&loader->row, sorted[i].value);
+		loader_append_at(loader, "kernel_strings", (int64_t)sorted[i].key);
+	}
+	free(sorted);
+}

@@ -1,0 +1,255 @@
+/* A summary from kwork-record -b into the tables of totals, as if its events had been summed. */
+#include <inttypes.h>
+
+#include "catalog/hcall_names.h"
+#include "formats/summary/summary.h"
+#include "store/write/loader.h"
+
+static const char *const totals_of[SUMMARY_TABLES] = {
+	[SUMMARY_RUNS] = "run_totals",
+	[SUMMARY_DELAYS] = "delay_totals",
+	[SUMMARY_TIMELINE] = "timeline_totals",
+	[SUMMARY_HCALLS] = "hcall_totals",
+};
+
+static const char *const small_tables[] = {
+	"meta",	   "warnings", "cpus",	      "gaps",	       "tasks",
+	"sources", "classes",  "event_types", "counter_types", "symbols",
+};
+
+struct summary_load {
+	struct loader *loader;
+	struct totals *totals[SUMMARY_TABLES];
+	struct map tasks; /* by tid and life */
+	int64_t first, last;
+	uint64_t cut_intervals, overflows, misses;
+};
+
+static bool is_in_summary(const char *table)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(small_tables); i++)
+		if (!strcmp(table, small_tables[i]))
+			return true;
+	for (size_t i = SUMMARY_RUNS; i < SUMMARY_TABLES; i++)
+		if (!strcmp(table, totals_of[i]))
+			return true;
+	return false;
+}
+
+bool summary_meets_needs(const struct needs *needs, sqlite3 *empty)
+{
+	struct error err;
+	sqlite3_stmt *tables =
+		sql_prepare(empty, &err, "SELECT name FROM sqlite_schema WHERE type = 'table'");
+	bool meets = tables && !needs->names_events;
+
+	while (meets && sql_step(tables, &err) > 0)
+		meets = is_in_summary(sql_text(tables, 0)) ||
+			!needs_table(needs, sql_text(tables, 0));
+	sqlite3_finalize(tables);
+	return meets;
+}
+
+static const char *usual_name(const struct run_class *class, int64_t number)
+{
+	for (int64_t i = 0; class->number_names && class->number_names[i]; i++)
+		if (i == number)
+			return class->number_names[i];
+	return NULL;
+}
+
+/* NO_VALUE if the class is unknown. */
+static int64_t find_source(struct model *model, const struct summary_row *row)
+{
+	const struct run_class *class = run_class_find(row->class);
+	struct source wanted = { .class = "hcall", .prefix = "", .number = row->number };
+	const char *name = row->name;
+
+	if (class) {
+		wanted.class = class->name;
+		wanted.prefix = class->prefix;
+		wanted.address = row->address;
+		if (!*name)
+			name = usual_name(class, row->number);
+	} else if (!strcmp(row->class, "hcall")) {
+		name = name_of_number(papr_hcalls, row->number);
+	} else {
+		return !strcmp(row->class, "task")	? fixed_source_id(SOURCE_TASK)
+		       : !strcmp(row->class, "idle")	? fixed_source_id(SOURCE_IDLE)
+		       : !strcmp(row->class, "unknown") ? fixed_source_id(SOURCE_UNKNOWN)
+							: NO_VALUE;
+	}
+	wanted.name = name ? model_string(model, name, strlen(name)) : NULL;
+	return sources_find(model, &wanted)->id;
+}
+
+static int64_t find_task(struct summary_load *load, struct cpu_state *cpu,
+			 const struct summary_row *row)
+{
+	struct model *model = load->loader->model;
+	uint64_t key = (uint64_t)row->life << 32 | (uint32_t)row->tid;
+	struct task *task = map_get(&load->tasks, key);
+
+	if (row->tid <= 0)
+		return tasks_find(model, cpu, row->tid)->id;
+	if (!task) {
+		task = tasks_find_living(model, cpu, row->tid);
+		/* So that the tid's next life is a task of its own. */
+		task->dead = true;
+		model->out_of_memory |= !map_put(&load->tasks, key, task);
+	}
+	if (row->pid > 0)
+		task->pid = row->pid;
+	if (*row->comm) {
+		task->comm_size = strlen(row->comm);
+		task->comm = model_string(model, row->comm, task->comm_size);
+	}
+	return task->id;
+}
+
+static int add_row(struct summary_load *load, const struct summary_row *row, struct error *err)
+{
+	struct model *model = load->loader->model;
+	struct cpu_state *cpu = model_cpu(model, (int32_t)row->cpu);
+	const struct summary_sums *sums = &row->sums;
+
+	if (!cpu)
+		return error_no_memory(err);
+
+	int64_t task = find_task(load, cpu, row);
+
+	if (row->table == SUMMARY_TASK_ONLY)
+		return 0;
+
+	const struct total total = {
+		.key = { find_source(model, row), task, row->cpu, sums->tag },
+		/* The stretches are not counted. */
+		.count = row->table == SUMMARY_TIMELINE ? NO_VALUE : sums->count,
+		.total = sums->total,
+		.self = sums->self,
+		.min = sums->min,
+		.max = sums->max,
+		.max_start = sums->max_start,
+		.first = sums->first,
+		.last = sums->last,
+		.incomplete = sums->incomplete,
+	};
+
+	if (total.key.source == NO_VALUE)
+		return error_set(err, "sums of the unknown class '%s'", row->class);
+	if (load->totals[row->table])
+		totals_merge(load->totals[row->table], &total);
+	return 0;
+}
+
+/* Sums cannot be split, so an interval counts only if it lies wholly inside --time. */
+static int add_interval(struct summary_load *load, const struct summary_interval *interval,
+			struct error *err)
+{
+	const struct selection *selection = &load->loader->options->selection;
+	struct model *model = load->loader->model;
+	struct summary_row row;
+	int status;
+
+	if (load->first == NO_VALUE)
+		load->first = interval->start;
+	load->last = interval->end;
+	if (interval->start < selection->from || interval->end > selection->to) {
+		load->cut_intervals +=
+			interval->end > selection->from && interval->start < selection->to;
+		return 0;
+	}
+	if (model->first_time == NO_VALUE)
+		model->first_time = interval->start;
+	model->now = interval->end;
+	load->overflows += interval->overflows;
+	load->misses += interval->misses;
+	while ((status = summary_next_row(load->loader->trace, &row, err)) > 0)
+		if (add_row(load, &row, err) < 0)
+			return -1;
+	return status;
+}
+
+static void warn(const struct summary_load *load)
+{
+	if (load->loader->needs->everything)
+		loader_warn(load->loader,
+			    "a summary has no single events: besides the small tables, only "
+			    "run_totals, delay_totals, timeline_totals and hcall_totals have rows");
+	if (load->cut_intervals)
+		loader_warn(load->loader,
+			    "--time cuts %" PRIu64
+			    " of the summary's intervals; only whole ones count",
+			    load->cut_intervals);
+	if (load->overflows)
+		loader_warn(load->loader,
+			    "%" PRIu64
+			    " events found a BPF map full and are not in the sums; sum with a "
+			    "shorter --interval, or give kwork-record -b a larger -m",
+			    load->overflows);
+	if (load->misses)
+		loader_warn(load->loader,
+			    "%" PRIu64
+			    " events are not in the sums, since the kernel skips a BPF program "
+			    "while its CPU is busy with BPF",
+			    load->misses);
+}
+
+static int add_intervals(struct summary_load *load, struct error *err)
+{
+	struct summary_interval interval;
+	int status;
+
+	while ((status = summary_next_interval(load->loader->trace, &interval, err)) > 0)
+		if (add_interval(load, &interval, err) < 0)
+			return -1;
+	if (status == 0 && load->first != NO_VALUE && load->loader->model->now == NO_VALUE)
+		return error_set(err,
+				 "--time holds no whole interval of the summary, which spans "
+				 "%" PRId64 ".%09" PRId64 ",%" PRId64 ".%09" PRId64,
+				 load->first / NS_PER_SECOND, load->first % NS_PER_SECOND,
+				 load->last / NS_PER_SECOND, load->last % NS_PER_SECOND);
+	return status;
+}
+
+static void finish_model(struct loader *loader)
+{
+	struct model *model = loader->model;
+
+	for (uint32_t cpu = 0; cpu < loader->trace->info.cpu_count; cpu++)
+		model_cpu(model, (int32_t)cpu);
+	for (size_t i = 0; i < model->cpus.count; i++) {
+		struct cpu_state *cpu = model->cpus.items[i];
+
+		if (cpu) {
+			cpu->first_time = model->first_time;
+			cpu->last_time = cpu->since = model->now;
+		}
+	}
+	/* The programs follow the switches wherever self times need them. */
+	model->has_sched_switch = model->follows_switches = true;
+	model_finish(model);
+	model->follows_switches = summary_has_timeline(loader->trace);
+}
+
+int load_summary(struct loader *loader, struct error *err)
+{
+	struct summary_load load = { .loader = loader, .first = NO_VALUE };
+	int status;
+
+	for (size_t table = SUMMARY_RUNS; table < SUMMARY_TABLES; table++)
+		for (size_t i = 0; i < MEASURE_COUNT; i++)
+			if (loader->summings[i].wants_whole &&
+			    !strcmp(measures[i].name, totals_of[table]))
+				load.totals[table] = &loader->summings[i].whole;
+	if (loader->needs->everything || summary_meets_needs(loader->needs, loader->schema))
+		status = add_intervals(&load, err);
+	else
+		status = error_set(err, SUMMARY_LACKS_EVENTS);
+	map_free(&load.tasks);
+	if (status < 0)
+		return error_prefix(err, "%s", loader->trace->input->name);
+	warn(&load);
+	finish_model(loader);
+	return 0;
+}

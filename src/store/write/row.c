@@ -1,0 +1,75 @@
+#include "store/write/row.h"
+
+#include "base/utf8.h"
+
+#define ROOM_FOR_INTEGERS (ROW_MOST_COLUMNS * sizeof(int64_t))
+#define BLOB_TYPE 12
+#define TEXT_TYPE 13
+
+size_t varint_put(uint8_t *at, uint64_t value)
+{
+	if (value < 0x80) {
+		*at = (uint8_t)value;
+		return 1;
+	}
+	if (value >> 56) {
+		at[8] = (uint8_t)value;
+		for (size_t i = 0; i < 8; i++)
+			at[i] = (uint8_t)(value >> (57 - 7 * i)) | 0x80;
+		return 9;
+	}
+
+	size_t size = (size_t)(70 - __builtin_clzll(value)) / 7;
+
+	at[size - 1] = value & 0x7f;
+	for (size_t i = size - 1; i-- > 0;)
+		at[i] = (uint8_t)(value >>= 7) | 0x80;
+	return size;
+}
+
+bool row_init(struct row *row)
+{
+	return buffer_reserve(&row->body, 2 * ROOM_FOR_INTEGERS);
+}
+
+static inline bool make_room(struct row *row, size_t size)
+{
+	return likely(row->body.capacity - row->body.size >= size + ROOM_FOR_INTEGERS) ||
+	       buffer_reserve(&row->body, size + ROOM_FOR_INTEGERS);
+}
+
+static inline void put_type(struct row *row, size_t size, unsigned base)
+{
+	row->types_size += varint_put(row->types + row->types_size, size * 2 + base);
+}
+
+void row_put_sized_text(struct row *row, const char *text, size_t size)
+{
+	size_t start = row->body.size;
+	uint8_t all_bits = 0;
+
+	if (!text || !make_room(row, size * strlen("\\xNN"))) {
+		row_put_null(row);
+		return;
+	}
+
+	uint8_t *copy = row->body.data + start;
+
+	for (size_t i = 0; i < size; i++)
+		all_bits |= copy[i] = (uint8_t)text[i];
+	if (likely(all_bits < 0x80))
+		row->body.size += size;
+	else
+		utf8_put_repaired(&row->body, text, size);
+	put_type(row, row->body.size - start, TEXT_TYPE);
+}
+
+void row_put_blob(struct row *row, const void *bytes, size_t size)
+{
+	if (!bytes || !make_room(row, size)) {
+		row_put_null(row);
+		return;
+	}
+	buffer_put(&row->body, bytes, size);
+	put_type(row, size, BLOB_TYPE);
+}

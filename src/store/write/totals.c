@@ -1,0 +1,197 @@
+#include "store/write/totals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/map.h"
+
+static inline uint32_t *probe(const struct totals *totals, const struct total_key *key)
+{
+	size_t mask = totals->slot_count - 1;
+	size_t at = hash_u64((uint64_t)key->source * 0x10001003 + (uint64_t)key->task * 0x9e3779b1 +
+			     (uint64_t)key->cpu * 0x2f0b4c47 + (uint64_t)key->tag);
+
+	for (;; at++) {
+		uint32_t *slot = &totals->slots[at & mask];
+
+		if (!*slot)
+			return slot;
+
+		const struct total_key *other = &totals->rows.items[*slot - 1].key;
+
+		if (!((other->source ^ key->source) | (other->task ^ key->task) |
+		      (other->cpu ^ key->cpu) | (other->tag ^ key->tag)))
+			return slot;
+	}
+}
+
+static bool grow_slots(struct totals *totals)
+{
+	size_t count = MAX(totals->slot_count * 2, 256);
+	uint32_t *slots = calloc(count, sizeof(*slots));
+
+	if (!slots)
+		return false;
+	free(totals->slots);
+	totals->slots = slots;
+	totals->slot_count = count;
+	for (size_t i = 0; i < totals->rows.count; i++)
+		*probe(totals, &totals->rows.items[i].key) = (uint32_t)i + 1;
+	return true;
+}
+
+static struct total *add_row(struct totals *totals, const struct total_key *key)
+{
+	bool has_room = totals->rows.count * 4 < totals->slot_count || grow_slots(totals);
+	struct total *row = has_room ? array_push(&totals->rows) : NULL;
+
+	if (!row) {
+		totals->failed = true;
+		return &totals->spare;
+	}
+	*probe(totals, key) = (uint32_t)totals->rows.count;
+	row->key = *key;
+	row->min = row->max = row->max_start = row->first = row->last = NO_VALUE;
+	return row;
+}
+
+static inline struct total *find_row(struct totals *totals, const struct total_key *key)
+{
+	uint32_t slot = likely(totals->slots) ? *probe(totals, key) : 0;
+
+	return likely(slot) ? &totals->rows.items[slot - 1] : add_row(totals, key);
+}
+
+/* Whether the interval touches the selection. */
+static inline bool offer(struct totals *totals, const struct total_key *key, int64_t start,
+			 int64_t end)
+{
+	totals->first = totals->touched ? MIN(totals->first, start) : start;
+	totals->last = totals->touched ? MAX(totals->last, end) : end;
+	totals->touched = true;
+	return end >= totals->selection.from && start <= totals->selection.to &&
+	       selection_has_cpu(&totals->selection, key->cpu);
+}
+
+/* A sum that overflows is unknown, like one with an unknown part. */
+static inline int64_t add_known(int64_t sum, int64_t part)
+{
+	return sum == NO_VALUE || part == NO_VALUE || __builtin_add_overflow(sum, part, &sum)
+		       ? NO_VALUE
+		       : sum;
+}
+
+static inline int64_t least_known(int64_t a, int64_t b)
+{
+	/* As unsigned, NO_VALUE is above every time and duration. */
+	return (int64_t)MIN((uint64_t)a, (uint64_t)b);
+}
+
+static inline void merge(struct total *row, const struct total *sums)
+{
+	row->count = add_known(row->count, sums->count);
+	row->total = add_known(row->total, sums->total);
+	row->self = add_known(row->self, sums->self);
+	row->min = least_known(row->min, sums->min);
+	row->first = least_known(row->first, sums->first);
+	row->last = MAX(row->last, sums->last);
+	if (unlikely(sums->max >= row->max)) {
+		row->max_start = sums->max > row->max
+					 ? sums->max_start
+					 : least_known(row->max_start, sums->max_start);
+		row->max = sums->max;
+	}
+}
+
+static inline void count_one(struct totals *totals, const struct total_key *key, int64_t start,
+			     int64_t end, int64_t amount, int64_t self)
+{
+	const struct total one = { .count = 1,
+				   .total = amount,
+				   .self = self,
+				   .min = amount,
+				   .max = amount,
+				   .max_start = start,
+				   .first = start,
+				   .last = end };
+
+	merge(find_row(totals, key), &one);
+}
+
+void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
+		int64_t self)
+{
+	int64_t end = start + duration;
+
+	if (!offer(totals, key, start, end))
+		return;
+	if (likely((start >= totals->selection.from || totals->selection.takes_earlier_starts) &&
+		   end <= totals->selection.to))
+		count_one(totals, key, start, end, duration, self);
+	else if (!totals->selection.takes_earlier_starts)
+		find_row(totals, key)->crossed++;
+}
+
+void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
+			int64_t duration)
+{
+	int64_t from = MAX(start, totals->selection.from);
+	int64_t to = MIN(start + duration, totals->selection.to);
+
+	if (offer(totals, key, start, start + duration) && to > from)
+		count_one(totals, key, from, to, to - from, NO_VALUE);
+}
+
+void totals_add_point(struct totals *totals, const struct total_key *key, int64_t time,
+		      int64_t amount)
+{
+	if (offer(totals, key, time, time))
+		count_one(totals, key, time, time, amount, NO_VALUE);
+}
+
+void totals_add_incomplete(struct totals *totals, const struct total_key *key, int64_t time)
+{
+	if (offer(totals, key, time, time))
+		find_row(totals, key)->incomplete++;
+}
+
+void totals_merge(struct totals *totals, const struct total *sums)
+{
+	if (!selection_has_cpu(&totals->selection, sums->key.cpu))
+		return;
+
+	struct total *row = find_row(totals, &sums->key);
+
+	merge(row, sums);
+	row->incomplete = add_known(row->incomplete, sums->incomplete);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	const int64_t *a = left, *b = right;
+
+	for (size_t i = 0; i < sizeof(struct total_key) / sizeof(*a); i++)
+		if (a[i] != b[i])
+			return a[i] < b[i] ? -1 : 1;
+	return 0;
+}
+
+void totals_sort(struct totals *totals)
+{
+	if (totals->rows.count)
+		qsort(totals->rows.items, totals->rows.count, sizeof(struct total), compare_keys);
+}
+
+void totals_clear(struct totals *totals)
+{
+	if (totals->slots)
+		memset(totals->slots, 0, totals->slot_count * sizeof(*totals->slots));
+	totals->rows.count = 0;
+	totals->touched = false;
+}
+
+void totals_free(struct totals *totals)
+{
+	free(totals->rows.items);
+	free(totals->slots);
+}

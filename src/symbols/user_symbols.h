@@ -1,0 +1,29 @@
+/* Finds the symbols of a traced program or library, and never settles for another build's. */
+#pragma once
+
+#include "symbols/elf_file.h"
+
+/* Zeroed, it has no symbols. */
+struct user_symbols {
+	struct symtab table;
+	struct elf_facts facts;
+	const char *file;    /* where they are from, or NULL ... */
+	const char *problem; /* ... and then why, unless the mapping is of no file */
+};
+
+/*
+ * Looks for @path under @symfs, or under / if that is NULL, then in perf's build-id cache, and adds
+ * a separate debug file's symbols. With no @build_id to check, only a file under @symfs will do.
+ * Fails only for want of memory.
+ */
+int user_symbols_load(struct user_symbols *symbols, const char *path,
+		      const struct build_id *build_id, const char *symfs, struct error *err);
+/* The symbol at @file_offset, with the distance from its start in @offset; or NULL. */
+const struct symbol *user_symbols_find(const struct user_symbols *symbols, uint64_t file_offset,
+				       uint64_t *offset);
+void user_symbols_free(struct user_symbols *symbols);
+
+#define BUILD_ID_TEXT_SIZE (2 * BUILD_ID_MAX + 1)
+
+/* Writes hexadecimal digits to @text and gives it; NULL if the ID is unknown. */
+const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);

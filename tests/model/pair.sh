@@ -1,0 +1,125 @@
+#!/bin/sh
+# --pair: a class of the user's own.
+# shellcheck source=tests/scenes.sh
+. "${top_srcdir:?}/tests/scenes.sh"
+
+# format SYSTEM NAME ID FIELD...: declares an event of 8-byte fields.
+format() {
+	echo "format $1 $2.format"
+	file=$2.format
+	printf 'name: %s\nID: %s\nformat:\n' "$2" "$3" >"$file"
+	shift 3
+	printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:0;\n' 'unsigned short common_type' 0 2 \
+		'unsigned char common_flags' 2 1 'unsigned char common_preempt_count' 3 1 \
+		'int common_pid' 4 4 >>"$file"
+	offset=8
+	for field; do
+		printf '\tfield:u64 %s;\toffset:%s;\tsize:8;\tsigned:0;\n' "$field" $offset >>"$file"
+		offset=$((offset + 8))
+	done
+	printf '\nprint fmt: ""\n' >>"$file"
+}
+
+{
+	format block issue 101 dev sector
+	format block complete 102 dev sector
+	format raw_syscalls sys_enter 103 id
+	format raw_syscalls sys_exit 104 nr
+	cat <<'END'
+500 cpu=1 complete dev=1 sector=5
+1000 cpu=0 issue dev=1 sector=23
+1100 cpu=0 issue dev=12 sector=3
+1200 cpu=0 tid=7 sys_enter id=0
+1250 cpu=1 tid=8 sys_enter id=1
+1300 cpu=1 tid=8 sys_exit nr=1
+1400 cpu=1 complete dev=12 sector=3
+1500 cpu=1 tid=7 sys_exit nr=0
+1550 cpu=1 irq_handler_entry irq=24 name=nvme0
+1600 cpu=1 irq_handler_exit irq=24 ret=1
+2000 cpu=1 complete dev=1 sector=23
+3000 cpu=0 issue dev=1 sector=9
+3100 cpu=0 issue dev=1 sector=9
+3150 cpu=0 complete dev=1 sector=9
+4000 cpu=0 issue dev=1 sector=10
+END
+} | make_all io
+requests=block:issue,complete,dev+sector
+
+run_all io timehist --pair $requests --csv
+expect_columns start_ns,end_ns,cpu,class,name,runtime_ns <<'END'
+1100,1400,0,pair,issue,300
+1000,2000,0,pair,issue,1000
+3100,3150,0,pair,issue,50
+END
+expect_in stderr 'lack of a start or an end: 3 runs'
+run_all io report --pair $requests --csv
+echo issue,0,3,1350,1000,1000,2 | expect_columns name,cpu,count,total_ns,max_ns,max_start_ns,incomplete
+run_all io report --pair $requests --time 0.00000105, --csv
+echo 2,350 | expect_columns count,total_ns
+expect_in stderr 'crossing an edge of --time: 1 run'
+run_all io hist --pair $requests --pair-by dev -n issue:12 --csv
+echo issue:12,256,1 | expect_columns name,from_ns,count
+run_all io timehist --pair $requests --min 1us
+expect_in stdout '(p)issue'
+[ "$(wc -l <stdout)" = 4 ] || fail "--min: $(cat stdout)"
+
+# With no key, the task must be the same, on whichever CPU.
+run_all io timehist --pair sys_enter,sys_exit --pair-by id --csv
+expect_columns name,runtime_ns <<'END'
+sys_enter:1,50
+sys_enter:0,300
+END
+run_all io timehist --pair sys_enter,sys_exit,cpu --csv
+echo 1250,50 | expect_columns start_ns,runtime_ns
+run_all io timehist -k irq --pair sys_enter,sys_exit,id=nr --pair $requests --csv
+expect_columns end_ns,name <<'END'
+1300,sys_enter
+1400,issue
+1500,sys_enter
+1600,nvme0
+2000,issue
+3150,issue
+END
+# One event as both ends gives the time from each to the next.
+run_all io timehist --pair issue,issue,cpu --csv
+printf '%s\n' 100 1900 100 900 | expect_columns runtime_ns
+
+echo 'pair issue runtime max < 1us' >budget
+run 3 check budget --pair $requests io.db
+run 2 check budget io.db
+run_ok diff --pair $requests --csv io.data io.db
+echo issue,3,3 | expect_columns name,a_count,b_count
+
+run 1 report --pair isue,complete io.dat
+expect_in stderr "did you mean 'issue'"
+run 1 report --pair issue,complete,sectr io.db
+expect_in stderr "did you mean 'sector'"
+for bad in issue ',complete' 'issue,complete,' issue,complete,dev=; do
+	run 2 report --pair "$bad" io.dat
+done
+run 2 report --pair-by dev io.dat
+
+# A gap on any CPU may hide the true end, unless the key holds the pair to one CPU.
+{
+	echo '900 cpu=1 softirq_raise vec=1'
+	echo '1000 cpu=0 softirq_entry vec=3'
+	echo '1500 cpu=1 lost count=3'
+	echo '1500 cpu=1 softirq_raise vec=1'
+	echo '2000 cpu=0 softirq_exit vec=3'
+	echo '3000 cpu=0 softirq_entry vec=3'
+	echo '3100 cpu=0 softirq_exit vec=3'
+	echo '4000 cpu=0 softirq_entry vec=3'
+	echo '5000 cpu=0 lost count=2'
+	echo '5000 cpu=0 softirq_exit vec=3'
+} | make_all gaps
+run_all gaps timehist --pair softirq_entry,softirq_exit,vec --csv
+echo 100 | expect_columns runtime_ns
+run_all gaps timehist --pair softirq_entry,softirq_exit,cpu --csv
+printf '%s\n' 1000 100 | expect_columns runtime_ns
+
+# On a real trace, pairing a built-in class's events gives that class's runs.
+run_ok timehist -k softirq --csv "$samples/arm32-kwork.trace.dat"
+cut -d, -f1-3,7 stdout | sed 1d >builtin
+[ "$(wc -l <builtin)" -gt 1000 ] || fail 'too few softirqs'
+run_ok timehist --pair softirq_entry,softirq_exit,cpu+vec --csv "$samples/arm32-kwork.trace.dat"
+expect_columns start_ns,end_ns,cpu,runtime_ns <builtin

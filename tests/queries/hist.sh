@@ -1,0 +1,83 @@
+#!/bin/sh
+# Buckets and percentiles.
+# shellcheck source=tests/scenes.sh
+. "${top_srcdir:?}/tests/scenes.sh"
+
+# Runs of 1 to 1000 ns, under two irq numbers and on two CPUs.
+awk 'BEGIN { for (i = 1; i <= 1000; i++) {
+	printf "%d cpu=%d irq_handler_entry irq=%d name=eth0\n", i * 10000, i % 2, 24 + i % 2
+	printf "%d cpu=%d irq_handler_exit irq=%d ret=1\n", i * 10000 + i, i % 2, 24 + i % 2 } }' |
+	make_all ramp
+run_all ramp hist
+expect_stdout <<'END'
+
+irq eth0: runtime, 1000 times
+  p50 500 ns   p90 900 ns   p99 990 ns   p99.9 999 ns   max 1.000 us at 0.010000 on CPU 0
+
+        1 ns - 2 ns               1   0.10%  |#                                       |
+        2 ns - 4 ns               2   0.20%  |#                                       |
+        4 ns - 8 ns               4   0.40%  |#                                       |
+        8 ns - 16 ns              8   0.80%  |#                                       |
+       16 ns - 32 ns             16   1.60%  |##                                      |
+       32 ns - 64 ns             32   3.20%  |###                                     |
+       64 ns - 128 ns            64   6.40%  |######                                  |
+      128 ns - 256 ns           128  12.80%  |###########                             |
+      256 ns - 512 ns           256  25.60%  |#####################                   |
+      512 ns - 1.024 us         489  48.90%  |########################################|
+
+END
+run_all ramp hist -C 1 --time 0.006,0.007 --csv
+expect_stdout <<'END'
+class,name,tid,metric,from_ns,to_ns,bucket_count,count,min_ns,mean_ns,p50_ns,p90_ns,p99_ns,p999_ns,max_ns,max_start_ns,max_cpu
+irq,eth0,,runtime,512,1024,50,50,601,650,649,689,699,699,699,6990000,1
+END
+run 1 hist --delay ramp.dat
+expect_in stderr 'kwork-record -k softirq,workqueue'
+run 1 hist --delay -k irq ramp.dat
+expect_in stderr 'has no delay'
+run 1 hist -k hcall ramp.dat
+expect_in stderr 'kwork-record -k hcall'
+
+{
+	switch 1000 0 idle 0 a:1
+	echo '1100 cpu=0 softirq_raise vec=3'
+	echo '1200 cpu=0 softirq_raise vec=3'
+	echo '1200 cpu=0 softirq_entry vec=3'
+	echo '1205 cpu=0 softirq_exit vec=3'
+	echo '1300 cpu=0 hcall_entry opcode=0x6c'
+	echo '1320 cpu=0 hcall_exit opcode=0x6c'
+	wake 2000 0 b:2 0
+	wake 2010 0 b:3 0
+	switch 2040 0 a:1 0 b:2
+	switch 2300 0 b:2 1 b:3
+	switch 2310 0 b:3 1 a:1
+} | make_all mixed
+columns=class,name,tid,metric,from_ns,to_ns,bucket_count
+run_all mixed hist --delay --csv
+echo softirq,NET_RX,,delay,64,128,1 | expect_columns $columns
+run_all mixed hist --delay --raise last --csv
+echo softirq,NET_RX,,delay,0,1,1 | expect_columns $columns
+run_all mixed hist -k hcall --csv
+echo hcall,H_IPI,,runtime,16,32,1 | expect_columns $columns
+run_all mixed hist -k wakeup --csv
+expect_columns $columns <<'END'
+wakeup,b,,delay,32,64,1
+wakeup,b,,delay,64,128,0
+wakeup,b,,delay,128,256,0
+wakeup,b,,delay,256,512,1
+END
+run_all mixed hist -t 2,3 --csv
+expect_columns $columns <<'END'
+wakeup,b,3,delay,256,512,1
+wakeup,b,2,delay,32,64,1
+END
+run_all mixed hist -k task --delay -n a --csv
+echo task,a,,delay,256,512,1 | expect_columns $columns
+run_all mixed hist -k task --top 1 --csv
+echo task,a,,runtime,1024,2048,1 | expect_columns $columns
+run_all mixed hist -k task --merge
+expect_in stdout 'task, all together: runtime, 3 times'
+run_all mixed hist -n NET_RX --csv
+echo softirq,NET_RX,,runtime,4,8,1 | expect_columns $columns
+run_all mixed hist -n nothing
+expect_in stderr 'nothing whole matches'

@@ -1,0 +1,189 @@
+/* The pages that we write, as SQLite reads them, and the sums. */
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "store/read/fd_vfs.h"
+#include "store/schema.h"
+#include "store/write/btree.h"
+#include "store/write/totals.h"
+#include "tests/unit.h"
+
+struct one_table {
+	struct file file;
+	struct page_file pages;
+	struct btree tree;
+	struct row row;
+	sqlite3 *db;
+	sqlite3_stmt *rows;
+};
+
+static struct one_table *start_table(void)
+{
+	struct one_table *table = calloc(1, sizeof(*table));
+	struct error err;
+
+	if (!table || file_open_temporary(&table->file, &err) < 0 || !row_init(&table->row))
+		abort();
+	page_file_start(&table->pages, table->file.fd);
+	table->tree.file = &table->pages;
+	return table;
+}
+
+/* Leaves `rows` ready to step through rowid and value. */
+static void read_back(struct one_table *table)
+{
+	struct btree schema = { .file = &table->pages };
+	uint32_t root = btree_finish(&table->tree);
+	struct error err;
+
+	row_start(&table->row);
+	row_put_text(&table->row, "table");
+	row_put_text(&table->row, "t");
+	row_put_text(&table->row, "t");
+	row_put_integer(&table->row, root);
+	row_put_text(&table->row, "CREATE TABLE t(value)");
+	btree_append(&schema, &table->row);
+	assert_int_equal(page_file_finish(&table->pages, &schema, 1, 1, &err), 0);
+	assert_int_equal(fd_vfs_open(table->file.fd, &table->db, 0), SQLITE_OK);
+
+	sqlite3_stmt *check = sql_prepare(table->db, &err, "PRAGMA integrity_check");
+
+	assert_int_equal(sql_step(check, &err), 1);
+	assert_string_equal(sql_text(check, 0), "ok");
+	sqlite3_finalize(check);
+	table->rows = sql_prepare(table->db, &err, "SELECT rowid, value FROM t");
+}
+
+static void end_table(struct one_table *table)
+{
+	assert_int_equal(sqlite3_step(table->rows), SQLITE_DONE);
+	sqlite3_finalize(table->rows);
+	sqlite3_close(table->db);
+	file_close(&table->file);
+	buffer_free(&table->row.body);
+	free(table);
+}
+
+TEST(integers_and_rowids_of_every_size)
+{
+	struct one_table *table = start_table();
+	int64_t values[4 * 63];
+	size_t count = 0;
+
+	for (int bit = 63; bit > 1; bit--) {
+		values[count++] = (int64_t)(UINT64_MAX << bit);
+		values[count++] = (int64_t)(UINT64_MAX << (bit - 1)) - 1;
+	}
+	for (int bit = 1; bit < 63; bit++) {
+		values[count++] = (INT64_C(1) << bit) - 1;
+		values[count++] = INT64_C(1) << bit;
+	}
+	values[count++] = INT64_MAX;
+	for (size_t i = 0; i < count; i++) {
+		row_start(&table->row);
+		row_put_any_integer(&table->row, values[i]);
+		btree_append_at(&table->tree, values[i], &table->row);
+	}
+	read_back(table);
+	for (size_t i = 0; i < count; i++) {
+		assert_int_equal(sqlite3_step(table->rows), SQLITE_ROW);
+		assert_int_equal(sqlite3_column_int64(table->rows, 0), values[i]);
+		assert_int_equal(sqlite3_column_int64(table->rows, 1), values[i]);
+	}
+	end_table(table);
+}
+
+static size_t next_size(size_t size)
+{
+	return size + (size < 8300 ? 1 : 997);
+}
+
+TEST(rows_of_every_size_across_overflow_pages)
+{
+	static uint8_t bytes[40000];
+	struct one_table *table = start_table();
+
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = (uint8_t)(i * 7 + i / 251);
+	for (size_t size = 1; size < sizeof(bytes); size = next_size(size)) {
+		row_start(&table->row);
+		row_put_blob(&table->row, bytes, size);
+		btree_append(&table->tree, &table->row);
+	}
+	read_back(table);
+	for (size_t size = 1; size < sizeof(bytes); size = next_size(size)) {
+		assert_int_equal(sqlite3_step(table->rows), SQLITE_ROW);
+		assert_int_equal(sqlite3_column_bytes(table->rows, 1), size);
+		assert_memory_equal(sqlite3_column_blob(table->rows, 1), bytes, size);
+	}
+	end_table(table);
+}
+
+TEST(trees_around_a_full_parent)
+{
+	static const size_t leaf_counts[] = { 0, 1, 2, 255, 256, 257, 258, 259, 513, 514, 515 };
+	static const uint8_t whole_leaf[3000];
+
+	for (size_t i = 0; i < ARRAY_SIZE(leaf_counts); i++) {
+		struct one_table *table = start_table();
+
+		row_put_blob(&table->row, whole_leaf, sizeof(whole_leaf));
+		for (size_t leaf = 0; leaf < leaf_counts[i]; leaf++)
+			btree_append(&table->tree, &table->row);
+		read_back(table);
+		for (size_t leaf = 0; leaf < leaf_counts[i]; leaf++)
+			assert_int_equal(sqlite3_step(table->rows), SQLITE_ROW);
+		end_table(table);
+	}
+}
+
+TEST(the_earliest_of_equal_maxima_is_kept)
+{
+	struct totals totals = { .selection = { 100, 1000, NULL } };
+	const struct total_key key = { 1, NO_VALUE, 0, NO_VALUE };
+
+	totals_add(&totals, &key, 500, 50, 40);
+	totals_add(&totals, &key, 100, 50, 50);
+	totals_add(&totals, &key, 990, 10, 10);
+	totals_add(&totals, &key, 99, 80, 80);
+	totals_add(&totals, &key, 1001, 80, 80);
+	assert_int_equal(totals.rows.count, 1);
+
+	const struct total wanted = { key, 3, 110, 100, 10, 50, 100, 100, 1000, 0, 1 };
+
+	assert_memory_equal(totals.rows.items, &wanted, sizeof(wanted));
+	totals_add(&totals, &key, 700, 5, NO_VALUE);
+	assert_int_equal(totals.rows.items[0].self, NO_VALUE);
+	totals_free(&totals);
+}
+
+TEST(a_query_needs_only_what_it_reads)
+{
+	struct error err;
+	sqlite3 *empty = schema_open_empty(&err);
+	struct needs needs = { 0 };
+
+	assert_int_equal(
+		needs_add_sql(&needs, empty, "SELECT count(*) AS timeline FROM kwork", &err), 0);
+	assert_true(needs_table(&needs, "run_facts"));
+	assert_false(needs_table(&needs, "timeline_facts"));
+	assert_int_equal(needs_add_sql(&needs, empty, "SELECT * FROM ev_Tick, hcalls", &err), 0);
+	assert_true(needs_table(&needs, "ev_tick"));
+	assert_true(needs_table(&needs, "hcall_facts"));
+	assert_false(needs_table(&needs, "switch_facts"));
+	needs_free(&needs);
+	sqlite3_close(empty);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(integers_and_rowids_of_every_size),
+		cmocka_unit_test(rows_of_every_size_across_overflow_pages),
+		cmocka_unit_test(trees_around_a_full_parent),
+		cmocka_unit_test(the_earliest_of_equal_maxima_is_kept),
+		cmocka_unit_test(a_query_needs_only_what_it_reads),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
