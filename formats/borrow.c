@@ -10,7 +10,8 @@
 /* The kernel pads a structure to its alignment, and perf pads that to whole words. */
 #define MOST_PADDING 15
 
-static int borrow_file(struct catalog *catalog, char *path, struct buffer *text, struct error *err)
+static int borrow_file(struct type_table *type_table, char *path, struct buffer *text,
+		       struct error *err)
 {
 	text->size = 0;
 	if (read_path(path, LARGEST_FORMAT, text, err) < 0)
@@ -18,11 +19,11 @@ static int borrow_file(struct catalog *catalog, char *path, struct buffer *text,
 
 	const char *system = basename(dirname(dirname(path)));
 
-	return catalog_add_format(catalog, system, (const char *)text->data, text->size, err);
+	return type_table_add_format(type_table, system, (const char *)text->data, text->size, err);
 }
 
 /* The folder is the root of a tracefs or of a copy of one, or the `events` in it. */
-static int borrow_from_folder(struct catalog *catalog, const char *folder, struct error *err)
+static int borrow_from_folder(struct type_table *type_table, const char *folder, struct error *err)
 {
 	struct buffer text = { 0 };
 	glob_t found = { 0 };
@@ -34,32 +35,33 @@ static int borrow_from_folder(struct catalog *catalog, const char *folder, struc
 	if (glob(buffer_text(&text), GLOB_BRACE, NULL, &found) != 0)
 		status = error_set(err, "%s: cannot read any events/*/*/format in it", folder);
 	for (size_t i = 0; i < found.gl_pathc && status == 0; i++)
-		status = borrow_file(catalog, found.gl_pathv[i], &text, err);
+		status = borrow_file(type_table, found.gl_pathv[i], &text, err);
 	globfree(&found);
 	buffer_free(&text);
 	return status;
 }
 
-static int copy_formats(struct catalog *catalog, const struct trace *lender, struct error *err)
+static int copy_formats(struct type_table *type_table, const struct trace *lender,
+			struct error *err)
 {
 	bool any = false;
 
-	for (size_t i = 0; i < lender->catalog.types.count; i++) {
-		const struct event_type *type = lender->catalog.types.items[i];
+	for (size_t i = 0; i < lender->type_table.types.count; i++) {
+		const struct event_type *type = lender->type_table.types.items[i];
 
-		if (!type->format_text || lender->catalog.is_from_text)
+		if (!type->format_text || lender->type_table.is_from_text)
 			continue;
 		any = true;
-		if (catalog_add_format(catalog, type->system, type->format_text,
-				       strlen(type->format_text), err) < 0)
+		if (type_table_add_format(type_table, type->system, type->format_text,
+					  strlen(type->format_text), err) < 0)
 			return -1;
 	}
-	if (!catalog->long_size)
-		catalog->long_size = lender->catalog.long_size;
+	if (!type_table->long_size)
+		type_table->long_size = lender->type_table.long_size;
 	return any ? 0 : error_set(err, "%s: holds no event formats", lender->input->name);
 }
 
-static int borrow_from_trace(struct catalog *catalog, const char *path, struct error *err)
+static int borrow_from_trace(struct type_table *type_table, const char *path, struct error *err)
 {
 	struct input input;
 
@@ -67,7 +69,7 @@ static int borrow_from_trace(struct catalog *catalog, const char *path, struct e
 		return -1;
 
 	struct trace *lender = trace_open(&input, &(struct trace_options){ 0 }, err);
-	int status = lender ? copy_formats(catalog, lender, err) : -1;
+	int status = lender ? copy_formats(type_table, lender, err) : -1;
 
 	trace_close(lender);
 	input_close(&input);
@@ -85,23 +87,23 @@ static bool is_folder_of_formats(const char *path)
 
 int trace_borrow_formats(struct trace *trace, struct error *err)
 {
-	struct catalog *catalog = &trace->catalog;
+	struct type_table *type_table = &trace->type_table;
 	const char *path = trace->options.formats_from;
-	size_t own_count = catalog->types.count;
+	size_t own_count = type_table->types.count;
 
 	if (!path)
 		return 0;
-	if ((is_folder_of_formats(path) ? borrow_from_folder(catalog, path, err)
-					: borrow_from_trace(catalog, path, err)) < 0)
+	if ((is_folder_of_formats(path) ? borrow_from_folder(type_table, path, err)
+					: borrow_from_trace(type_table, path, err)) < 0)
 		return error_prefix(err, "--formats-from");
-	for (size_t i = own_count; i < catalog->types.count; i++)
-		catalog->types.items[i]->is_unchecked = true;
+	for (size_t i = own_count; i < type_table->types.count; i++)
+		type_table->types.items[i]->is_unchecked = true;
 	return 0;
 }
 
 int trace_check_borrowed_format(struct trace *trace, const struct event *event, struct error *err)
 {
-	struct event_type *type = trace->catalog.types.items[event->type->index];
+	struct event_type *type = trace->type_table.types.items[event->type->index];
 	uint32_t size = 0;
 	/* The formats of ftrace's own events understate their arrays. */
 	bool is_fixed = !type->system || strcmp(type->system, "ftrace") != 0;

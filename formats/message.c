@@ -17,7 +17,7 @@ struct message_maker {
 };
 
 /* One conversion, such as %-8.3lx. */
-struct conversion {
+struct specifier {
 	char flags[8];
 	int width, precision; /* the precision is -1 if there is none */
 	unsigned size;
@@ -54,11 +54,11 @@ static int read_width(const char **format, struct cursor *arguments)
 
 /* @format is just after the percent sign. Gives the place after the letter. */
 static const char *read_conversion(const char *format, struct cursor *arguments, unsigned long_size,
-				   struct conversion *out)
+				   struct specifier *out)
 {
 	size_t flag_count = strspn(format, "-+ #0");
 
-	*out = (struct conversion){ .precision = -1, .size = 4 };
+	*out = (struct specifier){ .precision = -1, .size = 4 };
 	memcpy(out->flags, format, MIN(flag_count, sizeof(out->flags) - 1));
 	format += flag_count;
 	out->width = read_width(&format, arguments);
@@ -79,7 +79,7 @@ static const char *read_conversion(const char *format, struct cursor *arguments,
 	return format + (*format != '\0');
 }
 
-static void put_integer(struct buffer *text, const struct conversion *conversion,
+static void put_integer(struct buffer *text, const struct specifier *conversion,
 			struct cursor *arguments)
 {
 	char format[32];
@@ -92,7 +92,7 @@ static void put_integer(struct buffer *text, const struct conversion *conversion
 			      (unsigned long long)value);
 }
 
-static void put_string(struct buffer *text, const struct conversion *conversion, const char *string)
+static void put_string(struct buffer *text, const struct specifier *conversion, const char *string)
 {
 	int width = strchr(conversion->flags, '-') ? -abs(conversion->width) : conversion->width;
 
@@ -143,7 +143,8 @@ static int put_pointer(struct trace *trace, char kind, struct cursor *arguments,
 		return 0;
 	}
 
-	uint64_t address = take_argument(arguments, trace->catalog.long_size == 4 ? 4 : 8, false);
+	uint64_t address =
+		take_argument(arguments, trace->type_table.long_size == 4 ? 4 : 8, false);
 
 	if (arguments->failed)
 		return 0;
@@ -161,11 +162,11 @@ static int put_formatted(struct trace *trace, const char *format, struct cursor 
 	const char *percent;
 
 	while ((percent = strchr(format, '%')) && !arguments->failed) {
-		struct conversion conversion;
+		struct specifier conversion;
 
 		buffer_put(text, format, (size_t)(percent - format));
 		format = read_conversion(percent + 1, arguments,
-					 trace->catalog.long_size == 4 ? 4 : 8, &conversion);
+					 trace->type_table.long_size == 4 ? 4 : 8, &conversion);
 		if (conversion.letter == '%') {
 			buffer_put_text(text, "%");
 		} else if (conversion.letter == 's') {
@@ -202,7 +203,7 @@ static int put_message(struct trace *trace, const struct event *event, struct er
 		return 0;
 
 	struct cursor rest = cursor_over(event->payload + offset, event->payload_size - offset, 0,
-					 trace->catalog.swap);
+					 trace->type_table.swap);
 	uint64_t address = (uint64_t)field_integer(pointer, event);
 	const char *string = map_get(&trace->kernel_strings, address);
 

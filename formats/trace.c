@@ -130,7 +130,7 @@ void trace_close(struct trace *trace)
 	if (trace->reader)
 		trace->reader->close(trace);
 	message_maker_free(trace->messages);
-	catalog_free(&trace->catalog);
+	type_table_free(&trace->type_table);
 	map_free(&trace->saved_tasks);
 	map_free(&trace->kernel_strings);
 	free(trace->warnings.items);

@@ -66,7 +66,7 @@ struct saved_task {
 
 struct trace {
 	struct trace_info info;
-	struct catalog catalog;
+	struct type_table type_table;
 	struct map saved_tasks;	   /* tid to struct saved_task */
 	struct map kernel_strings; /* address to text: printk formats and string constants */
 	ARRAY(const char *) warnings;

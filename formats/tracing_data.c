@@ -27,8 +27,8 @@ int tracing_data_read_start(struct trace *trace, struct cursor *cur, const char 
 		return error_set(err, "offset %" PRIu64 ": a long of %u bytes",
 				 cursor_offset(cur) - 5, long_size);
 	trace->info.big_endian = big_endian;
-	trace->info.long_size = trace->catalog.long_size = long_size;
-	trace->catalog.swap = cur->swap;
+	trace->info.long_size = trace->type_table.long_size = long_size;
+	trace->type_table.swap = cur->swap;
 	return 0;
 }
 
@@ -71,7 +71,7 @@ int tracing_data_read_headers(struct trace *trace, struct cursor *cur, struct er
 
 	/* The file's own long size is user space's, which can be the smaller. */
 	if (size && (size[5] == '4' || size[5] == '8'))
-		trace->info.long_size = trace->catalog.long_size = (uint32_t)(size[5] - '0');
+		trace->info.long_size = trace->type_table.long_size = (uint32_t)(size[5] - '0');
 	return 0;
 }
 
@@ -82,7 +82,7 @@ static int read_system(struct trace *trace, struct cursor *cur, const char *syst
 		uint64_t size = cursor_u64(cur);
 		const char *text = (const char *)cursor_bytes(cur, size);
 
-		if (text && catalog_add_format(&trace->catalog, system, text, size, err) < 0)
+		if (text && type_table_add_format(&trace->type_table, system, text, size, err) < 0)
 			return -1;
 	}
 	return cursor_check(cur, "event formats", err);

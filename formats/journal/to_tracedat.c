@@ -13,7 +13,7 @@ struct listed_task {
 	char comm[JOURNAL_COMM_SIZE];
 };
 
-struct conversion {
+struct dat_assembly {
 	struct journal *journal;
 	struct tracedat_writer *writer;
 	struct map latest_options; /* key to struct journal_record */
@@ -21,7 +21,7 @@ struct conversion {
 	struct arena arena;
 };
 
-static int start_writer(struct conversion *conversion, struct error *err)
+static int start_writer(struct dat_assembly *conversion, struct error *err)
 {
 	struct journal *journal = conversion->journal;
 	const struct journal_record *first = journal->records.items;
@@ -46,7 +46,7 @@ static int start_writer(struct conversion *conversion, struct error *err)
 	return conversion->writer ? 0 : -1;
 }
 
-static int take_tasks(struct conversion *conversion, struct cursor *body, struct error *err)
+static int take_tasks(struct dat_assembly *conversion, struct cursor *body, struct error *err)
 {
 	while (cursor_left(body) >= JOURNAL_TASK_SIZE) {
 		uint32_t tid = cursor_u32(body);
@@ -64,7 +64,7 @@ static int take_tasks(struct conversion *conversion, struct cursor *body, struct
 	return 0;
 }
 
-static int take_record(struct conversion *conversion, struct journal_record *record,
+static int take_record(struct dat_assembly *conversion, struct journal_record *record,
 		       struct error *err)
 {
 	struct journal *journal = conversion->journal;
@@ -92,7 +92,7 @@ static int take_record(struct conversion *conversion, struct journal_record *rec
 	}
 }
 
-static int add_options(struct conversion *conversion, struct error *err)
+static int add_options(struct dat_assembly *conversion, struct error *err)
 {
 	struct journal *journal = conversion->journal;
 
@@ -110,7 +110,7 @@ static int add_options(struct conversion *conversion, struct error *err)
 	return 0;
 }
 
-static int add_tasks(struct conversion *conversion, struct error *err)
+static int add_tasks(struct dat_assembly *conversion, struct error *err)
 {
 	const struct journal_header *header = &conversion->journal->header;
 	struct tracing_metadata meta = { .abi = header->abi };
@@ -145,7 +145,7 @@ static int add_tasks(struct conversion *conversion, struct error *err)
 
 int journal_to_tracedat(struct journal *journal, int out_fd, struct error *err)
 {
-	struct conversion conversion = { .journal = journal };
+	struct dat_assembly conversion = { .journal = journal };
 	int status = start_writer(&conversion, err);
 
 	for (size_t i = 0; i < journal->records.count && status == 0; i++) {

@@ -1,4 +1,4 @@
-/* The second pass: merges the stretches into one stream. */
+/* The second pass: merges the sequences into one stream. */
 #include "formats/perf/read.h"
 
 #include <inttypes.h>
@@ -7,14 +7,14 @@
 
 #include "base/codec.h"
 
-/* Buffers shrink as more stretches are open, so that together they stay in the cache. */
+/* Buffers shrink as more sequences are open, so that together they stay in the cache. */
 #define BUFFERS_TOTAL ((size_t)1 << 20)
 #define BUFFER_LARGEST ((size_t)64 << 10)
 #define BUFFER_SMALLEST ((size_t)4 << 10)
 #define QUEUE_SIZE 64
 
-struct open_stretch {
-	const struct perf_stretch *stretch;
+struct open_sequence {
+	const struct perf_sequence *sequence;
 	const struct perf_record *record, *queue_end; /* `record` is the next to go out */
 	int64_t time;				      /* of the last one placed */
 	struct buffer block;
@@ -45,8 +45,8 @@ static int open_perf(struct trace *trace, struct error *err)
 	if (perf_read_header(perf, err) < 0 || perf_index(perf, err) < 0 ||
 	    perf_bind_types(perf, err) < 0)
 		return -1;
-	for (size_t i = 0; i < perf->stretches.count; i++)
-		trace->bytes_total += perf->stretches.items[i].size;
+	for (size_t i = 0; i < perf->sequences.count; i++)
+		trace->bytes_total += perf->sequences.items[i].size;
 	trace->info.format = arena_printf(
 		&trace->arena, "perf.data%s%s%s", perf->is_pipe ? ", pipe mode" : "",
 		trace->input->folder ? ", folder" : "", perf->is_compressed ? ", zstd" : "");
@@ -54,29 +54,29 @@ static int open_perf(struct trace *trace, struct error *err)
 }
 
 /* Moves the block up to the next record, and makes it hold at least @needed bytes. */
-static int refill(struct perf_file *perf, struct open_stretch *open, size_t needed,
+static int refill(struct perf_file *perf, struct open_sequence *open, size_t needed,
 		  struct error *err)
 {
-	const struct perf_stretch *stretch = open->stretch;
-	size_t share = BUFFERS_TOTAL / (perf->open_stretches.count + 1);
+	const struct perf_sequence *sequence = open->sequence;
+	size_t share = BUFFERS_TOTAL / (perf->open_sequences.count + 1);
 	size_t wanted = MAX(needed, MIN(MAX(share, BUFFER_SMALLEST), BUFFER_LARGEST));
 
 	perf->trace->bytes_done += open->at;
 	open->block_offset += open->at;
 	open->at = 0;
 
-	uint64_t left = stretch->offset + stretch->size - open->block_offset;
+	uint64_t left = sequence->offset + sequence->size - open->block_offset;
 
 	if (needed > left || needed < PERF_RECORD_HEADER_SIZE)
 		return error_set(err, "offset %" PRIu64 ": the file changed while it was read",
 				 open->block_offset);
-	return file_read_block(&perf->files.items[stretch->file], open->block_offset,
+	return file_read_block(&perf->files.items[sequence->file], open->block_offset,
 			       MIN(wanted, left), &open->block, err);
 }
 
 /* Queues a row of usual samples, or else the next record that may yield an event: 1, or 0 at the
- * stretch's end, or -1. */
-static int fill_queue(struct perf_file *perf, struct open_stretch *open, struct error *err)
+ * sequence's end, or -1. */
+static int fill_queue(struct perf_file *perf, struct open_sequence *open, struct error *err)
 {
 	struct perf_record *record = open->queue;
 	size_t at = open->at;
@@ -101,7 +101,7 @@ static int fill_queue(struct perf_file *perf, struct open_stretch *open, struct 
 		}
 		if (unlikely(left < needed || needed < PERF_RECORD_HEADER_SIZE)) {
 			if (open->block_offset + open->at ==
-			    open->stretch->offset + open->stretch->size)
+			    open->sequence->offset + open->sequence->size)
 				break;
 			if (refill(perf, open, needed, err) < 0)
 				return -1;
@@ -121,39 +121,39 @@ static int fill_queue(struct perf_file *perf, struct open_stretch *open, struct 
 	return record > open->queue;
 }
 
-static void close_stretch(struct perf_file *perf, struct open_stretch *open)
+static void close_sequence(struct perf_file *perf, struct open_sequence *open)
 {
 	perf->trace->bytes_done += open->at;
 	buffer_free(&open->block);
 	free(open);
 }
 
-static int open_stretch(struct perf_file *perf, const struct perf_stretch *stretch,
-			struct error *err)
+static int open_sequence(struct perf_file *perf, const struct perf_sequence *sequence,
+			 struct error *err)
 {
-	struct open_stretch *open = calloc(1, sizeof(*open));
+	struct open_sequence *open = calloc(1, sizeof(*open));
 
 	if (!open)
 		return error_no_memory(err);
-	open->stretch = stretch;
-	open->block_offset = stretch->offset;
-	open->time = stretch->time;
+	open->sequence = sequence;
+	open->block_offset = sequence->offset;
+	open->time = sequence->time;
 
 	int status = fill_queue(perf, open, err);
 
 	if (status > 0 &&
-	    heap_push(&perf->open_stretches, (struct heap_item){ .time = open->record->time,
-								 .rank = stretch->rank,
+	    heap_push(&perf->open_sequences, (struct heap_item){ .time = open->record->time,
+								 .rank = sequence->rank,
 								 .source = open }))
 		return 0;
-	close_stretch(perf, open);
+	close_sequence(perf, open);
 	return status > 0 ? error_no_memory(err) : status;
 }
 
 static inline int advance_top(struct perf_file *perf, struct error *err)
 {
-	merge_heap *heap = &perf->open_stretches;
-	struct open_stretch *open = heap->items[0].source;
+	merge_heap *heap = &perf->open_sequences;
+	struct open_sequence *open = heap->items[0].source;
 	int status = likely(++open->record < open->queue_end) ? 1 : fill_queue(perf, open, err);
 
 	if (likely(status > 0)) {
@@ -164,22 +164,22 @@ static inline int advance_top(struct perf_file *perf, struct error *err)
 		return 0;
 	}
 	heap_pop(heap);
-	close_stretch(perf, open);
+	close_sequence(perf, open);
 	return status;
 }
 
-static inline bool stretch_is_due(const struct perf_file *perf)
+static inline bool sequence_is_due(const struct perf_file *perf)
 {
-	if (perf->next_stretch == perf->stretches.count)
+	if (perf->next_sequence == perf->sequences.count)
 		return false;
 
-	const struct perf_stretch *stretch = &perf->stretches.items[perf->next_stretch];
-	struct heap_item item = { .time = stretch->time, .rank = stretch->rank, .source = NULL };
+	const struct perf_sequence *sequence = &perf->sequences.items[perf->next_sequence];
+	struct heap_item item = { .time = sequence->time, .rank = sequence->rank, .source = NULL };
 
-	return !perf->open_stretches.count || heap_before(&item, &perf->open_stretches.items[0]);
+	return !perf->open_sequences.count || heap_before(&item, &perf->open_sequences.items[0]);
 }
 
-static int skip_damaged_record(struct perf_file *perf, const struct open_stretch *open,
+static int skip_damaged_record(struct perf_file *perf, const struct open_sequence *open,
 			       struct event *event, struct error *err)
 {
 	error_format_prefix(err, "%soffset %" PRIu64, perf->is_compressed ? "unpacked " : "",
@@ -197,28 +197,28 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 	struct perf_file *perf = trace->state;
 
 	for (;;) {
-		/* Not earlier, because the last event pointed into this stretch's block. */
+		/* Not earlier, because the last event pointed into this sequence's block. */
 		if (likely(perf->top_was_used) && advance_top(perf, err) < 0)
 			return -1;
 		perf->top_was_used = false;
-		while (unlikely(stretch_is_due(perf))) {
-			const struct perf_stretch *stretch =
-				&perf->stretches.items[perf->next_stretch++];
+		while (unlikely(sequence_is_due(perf))) {
+			const struct perf_sequence *sequence =
+				&perf->sequences.items[perf->next_sequence++];
 
-			if (!stretch->size) {
-				const struct perf_gap *gap = &perf->gaps.items[stretch->offset];
+			if (!sequence->size) {
+				const struct perf_gap *gap = &perf->gaps.items[sequence->offset];
 
-				event_init(event, EVENT_GAP, stretch->time, gap->cpu);
+				event_init(event, EVENT_GAP, sequence->time, gap->cpu);
 				event->gap = gap->gap;
 				return 1;
 			}
-			if (open_stretch(perf, stretch, err) < 0)
+			if (open_sequence(perf, sequence, err) < 0)
 				return -1;
 		}
-		if (!perf->open_stretches.count)
+		if (!perf->open_sequences.count)
 			return 0;
 
-		const struct open_stretch *open = perf->open_stretches.items[0].source;
+		const struct open_sequence *open = perf->open_sequences.items[0].source;
 		int status = likely(perf_decode_usual(open->record, event))
 				     ? 1
 				     : perf_decode(perf, open->record, event, err);
@@ -265,13 +265,13 @@ static void close_perf(struct trace *trace)
 
 	if (!perf)
 		return;
-	for (size_t i = 0; i < perf->open_stretches.count; i++)
-		close_stretch(perf, perf->open_stretches.items[i].source);
+	for (size_t i = 0; i < perf->open_sequences.count; i++)
+		close_sequence(perf, perf->open_sequences.items[i].source);
 	for (size_t i = 1; i < perf->files.count; i++)
 		file_close(&perf->files.items[i]);
-	free(perf->open_stretches.items);
+	free(perf->open_sequences.items);
 	free(perf->files.items);
-	free(perf->stretches.items);
+	free(perf->sequences.items);
 	free(perf->gaps.items);
 	free(perf->attrs.items);
 	free(perf->scratch);

@@ -3,7 +3,7 @@
  *
  * A perf.data is a series of buffer dumps, not a sorted list, and its round markers can be wrong
  * or absent. So it is read twice. The first pass (read_index.c) takes in the metadata and notes
- * each stretch of records whose times rise. The second (read.c) merges the stretches, holding a
+ * each sequence of records whose times rise. The second (read.c) merges the sequences, holding a
  * small buffer for only those that overlap in time. Compressed records are unpacked into a
  * temporary file on the first pass, because their one zstd stream cannot be entered midway.
  */
@@ -50,12 +50,12 @@ struct perf_record {
 };
 
 /* Records that lie side by side in rising time; or, with no size, a gap. */
-struct perf_stretch {
+struct perf_sequence {
 	int64_t time;	 /* of the first */
 	uint64_t offset; /* or the index of the gap */
 	uint32_t size;
 	uint32_t file;
-	int64_t rank; /* its place among stretches of equal time */
+	int64_t rank; /* its place among sequences of equal time */
 };
 
 struct perf_gap {
@@ -86,12 +86,12 @@ struct perf_file {
 	bool writes_backward;
 
 	ARRAY(struct file) files; /* the first is the input's own */
-	ARRAY(struct perf_stretch) stretches;
+	ARRAY(struct perf_sequence) sequences;
 	ARRAY(struct perf_gap) gaps;
 	uint64_t untimed_samples, timed_samples;
 
-	size_t next_stretch;
-	merge_heap open_stretches;
+	size_t next_sequence;
+	merge_heap open_sequences;
 	bool top_was_used;
 	struct perf_scratch *scratch;
 };

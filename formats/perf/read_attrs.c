@@ -158,11 +158,12 @@ static const char *name_from_config(const struct perf_attr *attr, char *name, si
 static struct event_type *find_type(struct perf_file *perf, const struct perf_attr *attr,
 				    struct error *err)
 {
-	struct catalog *catalog = &perf->trace->catalog;
+	struct type_table *type_table = &perf->trace->type_table;
 	char made_up[64];
 
 	if (attr->pmu == PERF_TYPE_TRACEPOINT && attr->config <= UINT16_MAX) {
-		struct event_type *type = catalog_tracepoint(catalog, (uint16_t)attr->config, err);
+		struct event_type *type =
+			type_table_tracepoint(type_table, (uint16_t)attr->config, err);
 
 		if (type && !type->format_text && attr->name) {
 			const char *colon = strchr(attr->name, ':');
@@ -175,7 +176,7 @@ static struct event_type *find_type(struct perf_file *perf, const struct perf_at
 
 	const char *name =
 		attr->name ? attr->name : name_from_config(attr, made_up, sizeof(made_up));
-	struct event_type *type = catalog_add(catalog, NULL, name, err);
+	struct event_type *type = type_table_add(type_table, NULL, name, err);
 
 	if (type) {
 		type->recorded = true;

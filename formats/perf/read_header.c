@@ -114,7 +114,7 @@ int perf_read_header(struct perf_file *perf, struct error *err)
 		big_endian = input->head[15] != 0;
 	perf->swap = big_endian != HOST_BIG_ENDIAN;
 	perf->trace->info.big_endian = big_endian;
-	perf->trace->catalog.swap = perf->swap;
+	perf->trace->type_table.swap = perf->swap;
 	perf->data_end = input->file.size;
 
 	struct cursor cur = cursor_over(input->head, input->head_size, 0, perf->swap);

@@ -15,7 +15,7 @@
 
 struct walk {
 	struct perf_file *perf;
-	struct stretch_builder *builder;
+	struct sequence_builder *builder;
 	uint32_t file;
 	struct buffer block;
 	struct perf_survey *survey; /* or NULL */
@@ -61,30 +61,30 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 	if (likely(perf_place(perf, record, err) == 0) &&
 	    (likely(record->type == PERF_RECORD_SAMPLE) ||
 	     perf_read_metadata_record(perf, record, offset, err) == 0))
-		return stretches_add(walk->builder, record, file, offset, err);
+		return sequences_add(walk->builder, record, file, offset, err);
 
 	/* Its size was sound, so the walk can go on after it. */
 	error_format_prefix(err, "%soffset %" PRIu64, file == walk->file ? "" : "unpacked ",
 			    offset);
 	if (trace_damage(perf->trace, err) < 0)
 		return -1;
-	return record->type >= PERF_TOOL_FIRST ? 0 : stretches_add_damage(walk->builder, err);
+	return record->type >= PERF_TOOL_FIRST ? 0 : sequences_add_damage(walk->builder, err);
 }
 
-/* Takes the run of samples at @bytes, if there is one. Gives its size, or -1. */
-static int64_t take_run(struct walk *walk, const uint8_t *bytes, size_t room, uint32_t file,
-			uint64_t offset, struct error *err)
+/* Takes the burst of samples at @bytes, if there is one. Gives its size, or -1. */
+static int64_t take_burst(struct walk *walk, const uint8_t *bytes, size_t room, uint32_t file,
+			  uint64_t offset, struct error *err)
 {
-	const struct sample_run *run = file ? NULL : perf_survey_run_at(walk->survey, offset);
-	struct sample_run measured;
+	const struct sample_burst *burst = file ? NULL : perf_survey_burst_at(walk->survey, offset);
+	struct sample_burst measured;
 
-	if (!run) {
-		sample_run_measure(&measured, walk->perf, bytes, room);
-		run = &measured;
+	if (!burst) {
+		sample_burst_measure(&measured, walk->perf, bytes, room);
+		burst = &measured;
 	}
-	if (run->size && stretches_add_run(walk->builder, run, file, offset, err) < 0)
+	if (burst->size && sequences_add_burst(walk->builder, burst, file, offset, err) < 0)
 		return -1;
-	return run->size;
+	return burst->size;
 }
 
 static int check_header(const struct perf_record *record, struct error *err)
@@ -126,14 +126,14 @@ static int walk_plain(struct walk *walk, struct error *err)
 			break;
 
 		uint64_t offset = base + walk->plain_walked;
-		int64_t run_size =
-			take_run(walk, record.bytes, walk->plain.size - walk->plain_walked,
-				 walk->spool, offset, err);
+		int64_t burst_size =
+			take_burst(walk, record.bytes, walk->plain.size - walk->plain_walked,
+				   walk->spool, offset, err);
 
-		if (run_size < 0 ||
-		    (!run_size && take_record(walk, &record, walk->spool, offset, err) < 0))
+		if (burst_size < 0 ||
+		    (!burst_size && take_record(walk, &record, walk->spool, offset, err) < 0))
 			return -1;
-		walk->plain_walked += run_size ? (size_t)run_size : record.size;
+		walk->plain_walked += burst_size ? (size_t)burst_size : record.size;
 	}
 	return walk->plain_walked >= BLOCK_SIZE ? flush_plain(walk, err) : 0;
 }
@@ -254,12 +254,13 @@ static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct 
 		if (record.size > size - at)
 			break;
 
-		int64_t run_size = take_run(walk, record.bytes, size - at, walk->file, here, err);
+		int64_t burst_size =
+			take_burst(walk, record.bytes, size - at, walk->file, here, err);
 
-		if (run_size < 0)
+		if (burst_size < 0)
 			return -1;
-		at += (uint64_t)run_size;
-		if (run_size)
+		at += (uint64_t)burst_size;
+		if (burst_size)
 			continue;
 
 		int status =
@@ -298,7 +299,7 @@ static int walk_part(struct walk *walk, const char *name, uint64_t *offset, uint
 	if (status != DAMAGED)
 		return status;
 	if (trace_damage(walk->perf->trace, err) < 0 ||
-	    stretches_add_damage(walk->builder, err) < 0)
+	    sequences_add_damage(walk->builder, err) < 0)
 		return -1;
 	/* A zstd stream cannot be entered midway. */
 	*offset = walk->decoder ? end : walk->bad_header + 4;
@@ -324,7 +325,7 @@ static void check_pipe_end(const struct walk *walk)
 }
 
 /* @name is that of a file in a folder, else NULL. */
-static int walk_file(struct stretch_builder *builder, uint32_t file, const char *name,
+static int walk_file(struct sequence_builder *builder, uint32_t file, const char *name,
 		     uint64_t offset, uint64_t end, struct error *err)
 {
 	struct walk walk = { .perf = builder->perf, .builder = builder, .file = file };
@@ -345,7 +346,8 @@ static int walk_file(struct stretch_builder *builder, uint32_t file, const char 
 }
 
 /* perf record --threads puts the kernel's records in data.0, data.1 and so on. */
-static int walk_thread_files(struct stretch_builder *builder, const char *folder, struct error *err)
+static int walk_thread_files(struct sequence_builder *builder, const char *folder,
+			     struct error *err)
 {
 	for (unsigned number = 0;; number++) {
 		char path[PATH_MAX];
@@ -371,16 +373,16 @@ static int walk_thread_files(struct stretch_builder *builder, const char *folder
 
 int perf_index(struct perf_file *perf, struct error *err)
 {
-	struct stretch_builder builder = { .perf = perf };
+	struct sequence_builder builder = { .perf = perf };
 	const char *folder = perf->trace->input->folder;
 	int status = walk_file(&builder, 0, NULL, perf->data_offset, perf->data_end, err);
 
 	if (status == 0 && folder)
 		status = walk_thread_files(&builder, folder, err);
 	if (status == 0 && perf->is_unfinished)
-		status = stretches_add_damage(&builder, err);
+		status = sequences_add_damage(&builder, err);
 	if (status == 0)
-		status = stretches_finish(&builder, err);
-	stretches_free(&builder);
+		status = sequences_finish(&builder, err);
+	sequences_free(&builder);
 	return status;
 }

@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-#define LONGEST_STRETCH (1U << 30)
+#define LONGEST_SEQUENCE (1U << 30)
 
-static struct perf_stretch *start_stretch(struct stretch_builder *builder, int64_t time,
-					  uint32_t file, uint64_t offset)
+static struct perf_sequence *start_sequence(struct sequence_builder *builder, int64_t time,
+					    uint32_t file, uint64_t offset)
 {
 	struct perf_file *perf = builder->perf;
-	int64_t rank = (int64_t)perf->stretches.count;
+	int64_t rank = (int64_t)perf->sequences.count;
 
-	builder->current = array_push(&perf->stretches);
+	builder->current = array_push(&perf->sequences);
 	if (builder->current)
-		*builder->current = (struct perf_stretch){
+		*builder->current = (struct perf_sequence){
 			.time = time,
 			.offset = offset,
 			.file = file,
@@ -22,13 +22,13 @@ static struct perf_stretch *start_stretch(struct stretch_builder *builder, int64
 	return builder->current;
 }
 
-static int add_gap(struct stretch_builder *builder, int32_t cpu, int64_t start,
+static int add_gap(struct sequence_builder *builder, int32_t cpu, int64_t start,
 		   struct event_gap gap, struct error *err)
 {
 	struct perf_file *perf = builder->perf;
 	struct perf_gap *slot = array_push(&perf->gaps);
 
-	if (!slot || !start_stretch(builder, start, 0, perf->gaps.count - 1))
+	if (!slot || !start_sequence(builder, start, 0, perf->gaps.count - 1))
 		return error_no_memory(err);
 	*slot = (struct perf_gap){ gap, cpu };
 	builder->current = NULL;
@@ -36,29 +36,29 @@ static int add_gap(struct stretch_builder *builder, int32_t cpu, int64_t start,
 }
 
 /* A gap from the CPU's latest record to its next, or to @gap's end if that comes first. */
-static int open_gap(struct stretch_builder *builder, int32_t cpu, struct event_gap gap,
+static int open_gap(struct sequence_builder *builder, int32_t cpu, struct event_gap gap,
 		    struct error *err)
 {
 	struct cpu_history *history = &builder->cpus.items[cpu + 1];
 
 	if (add_gap(builder, cpu, MIN(history->last, gap.end), gap, err) < 0)
 		return -1;
-	history->open_gap = builder->perf->stretches.count;
+	history->open_gap = builder->perf->sequences.count;
 	return 0;
 }
 
-static void close_gap(struct stretch_builder *builder, struct cpu_history *history, int64_t time)
+static void close_gap(struct sequence_builder *builder, struct cpu_history *history, int64_t time)
 {
-	struct perf_stretch *stretch = &builder->perf->stretches.items[history->open_gap - 1];
-	struct event_gap *gap = &builder->perf->gaps.items[stretch->offset].gap;
+	struct perf_sequence *sequence = &builder->perf->sequences.items[history->open_gap - 1];
+	struct event_gap *gap = &builder->perf->gaps.items[sequence->offset].gap;
 
 	/* The kernel may stamp LOST later than the record that it precedes. */
 	gap->end = MIN(gap->end, time);
-	stretch->time = MIN(stretch->time, gap->end);
+	sequence->time = MIN(sequence->time, gap->end);
 	history->open_gap = 0;
 }
 
-static int add_loss(struct stretch_builder *builder, const struct perf_record *record,
+static int add_loss(struct sequence_builder *builder, const struct perf_record *record,
 		    struct error *err)
 {
 	struct perf_file *perf = builder->perf;
@@ -113,11 +113,11 @@ static bool is_loss(uint32_t type)
 	       type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE;
 }
 
-int stretches_add(struct stretch_builder *builder, const struct perf_record *record, uint32_t file,
+int sequences_add(struct sequence_builder *builder, const struct perf_record *record, uint32_t file,
 		  uint64_t offset, struct error *err)
 {
 	struct perf_file *perf = builder->perf;
-	struct perf_stretch *stretch = builder->current;
+	struct perf_sequence *sequence = builder->current;
 	bool timed = record->time != NO_VALUE;
 	int64_t time = timed ? record->time : builder->time;
 
@@ -140,27 +140,27 @@ int stretches_add(struct stretch_builder *builder, const struct perf_record *rec
 		history->last = record->cpu < 0 ? time : MAX(history->last, time);
 	}
 
-	bool continues = stretch && time >= builder->time && stretch->file == file &&
-			 stretch->offset + stretch->size == offset &&
-			 stretch->size < LONGEST_STRETCH &&
+	bool continues = sequence && time >= builder->time && sequence->file == file &&
+			 sequence->offset + sequence->size == offset &&
+			 sequence->size < LONGEST_SEQUENCE &&
 			 !(perf->writes_backward && record->time > 0);
 
 	if (unlikely(!continues)) {
 		if (!record->attr)
 			return 0;
-		stretch = start_stretch(builder, time, file, offset);
-		if (!stretch)
+		sequence = start_sequence(builder, time, file, offset);
+		if (!sequence)
 			return error_no_memory(err);
 	}
-	stretch->size += record->size;
+	sequence->size += record->size;
 	builder->time = time;
 	return 0;
 }
 
-void sample_run_measure(struct sample_run *run, const struct perf_file *perf, const uint8_t *bytes,
-			size_t size)
+void sample_burst_measure(struct sample_burst *burst, const struct perf_file *perf,
+			  const uint8_t *bytes, size_t size)
 {
-	struct sample_run found = { .last_time = 1 };
+	struct sample_burst found = { .last_time = 1 };
 	struct perf_record record;
 
 	while (!perf->writes_backward &&
@@ -176,30 +176,30 @@ void sample_run_measure(struct sample_run *run, const struct perf_file *perf, co
 		found.size += record.size;
 		found.count++;
 	}
-	*run = found;
+	*burst = found;
 }
 
-int stretches_add_run(struct stretch_builder *builder, const struct sample_run *run, uint32_t file,
-		      uint64_t offset, struct error *err)
+int sequences_add_burst(struct sequence_builder *builder, const struct sample_burst *burst,
+			uint32_t file, uint64_t offset, struct error *err)
 {
 	const struct perf_record first = { .type = PERF_RECORD_SAMPLE,
 					   .attr = builder->perf->attrs.items[0],
-					   .time = run->first_time,
-					   .cpu = run->cpu };
+					   .time = burst->first_time,
+					   .cpu = burst->cpu };
 
-	if (stretches_add(builder, &first, file, offset, err) < 0)
+	if (sequences_add(builder, &first, file, offset, err) < 0)
 		return -1;
 
-	struct cpu_history *history = &builder->cpus.items[run->cpu + 1];
+	struct cpu_history *history = &builder->cpus.items[burst->cpu + 1];
 
-	history->last = MAX(history->last, run->last_time);
-	builder->time = run->last_time;
-	builder->current->size += run->size;
-	builder->perf->timed_samples += run->count - 1;
+	history->last = MAX(history->last, burst->last_time);
+	builder->time = burst->last_time;
+	builder->current->size += burst->size;
+	builder->perf->timed_samples += burst->count - 1;
 	return 0;
 }
 
-int stretches_add_damage(struct stretch_builder *builder, struct error *err)
+int sequences_add_damage(struct sequence_builder *builder, struct error *err)
 {
 	struct event_gap gap = { GAP_OPEN_END, NO_VALUE, GAP_DAMAGED };
 	bool any_cpu = false;
@@ -218,16 +218,16 @@ int stretches_add_damage(struct stretch_builder *builder, struct error *err)
 	return 0;
 }
 
-static int compare_stretches(const void *left, const void *right)
+static int compare_sequences(const void *left, const void *right)
 {
-	const struct perf_stretch *a = left, *b = right;
+	const struct perf_sequence *a = left, *b = right;
 
 	if (a->time != b->time)
 		return a->time < b->time ? -1 : 1;
 	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-int stretches_finish(struct stretch_builder *builder, struct error *err)
+int sequences_finish(struct sequence_builder *builder, struct error *err)
 {
 	struct perf_file *perf = builder->perf;
 	int64_t end = 0;
@@ -249,13 +249,13 @@ int stretches_finish(struct stretch_builder *builder, struct error *err)
 		if (add_gap(builder, -1, end, gap, err) < 0)
 			return -1;
 	}
-	if (perf->stretches.count)
-		qsort(perf->stretches.items, perf->stretches.count, sizeof(struct perf_stretch),
-		      compare_stretches);
+	if (perf->sequences.count)
+		qsort(perf->sequences.items, perf->sequences.count, sizeof(struct perf_sequence),
+		      compare_sequences);
 	return 0;
 }
 
-void stretches_free(struct stretch_builder *builder)
+void sequences_free(struct sequence_builder *builder)
 {
 	free(builder->cpus.items);
 	map_free(&builder->throttled);

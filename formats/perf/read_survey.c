@@ -7,14 +7,14 @@
 
 #define LEAST_FILE_SIZE (4U << 20)
 #define BLOCK_SIZE ((size_t)256 << 10)
-/* Short runs are not worth their memory, which must stay flat. */
-#define SHORTEST_RUN 4096
-#define LONGEST_RUN (1U << 28)
-#define MOST_RUNS 200000
+/* Short bursts are not worth their memory, which must stay flat. */
+#define SHORTEST_BURST 4096
+#define LONGEST_BURST (1U << 28)
+#define MOST_BURSTS 200000
 
-struct placed_run {
+struct placed_burst {
 	uint64_t offset;
-	struct sample_run run;
+	struct sample_burst burst;
 };
 
 struct perf_survey {
@@ -24,24 +24,25 @@ struct perf_survey {
 	pthread_t thread;
 	bool joined;
 	atomic_bool unwanted;
-	ARRAY(struct placed_run) runs;
+	ARRAY(struct placed_burst) bursts;
 	size_t next;
 };
 
-static bool note_run(struct perf_survey *survey, uint64_t offset, const struct sample_run *run)
+static bool note_burst(struct perf_survey *survey, uint64_t offset,
+		       const struct sample_burst *burst)
 {
-	struct placed_run *last =
-		survey->runs.count ? &survey->runs.items[survey->runs.count - 1] : NULL;
+	struct placed_burst *last =
+		survey->bursts.count ? &survey->bursts.items[survey->bursts.count - 1] : NULL;
 
-	if (last && last->offset + last->run.size == offset && last->run.cpu == run->cpu &&
-	    last->run.last_time <= run->first_time && last->run.size < LONGEST_RUN) {
-		last->run.size += run->size;
-		last->run.count += run->count;
-		last->run.last_time = run->last_time;
-	} else if (run->size >= SHORTEST_RUN) {
-		if (survey->runs.count == MOST_RUNS || !(last = array_push(&survey->runs)))
+	if (last && last->offset + last->burst.size == offset && last->burst.cpu == burst->cpu &&
+	    last->burst.last_time <= burst->first_time && last->burst.size < LONGEST_BURST) {
+		last->burst.size += burst->size;
+		last->burst.count += burst->count;
+		last->burst.last_time = burst->last_time;
+	} else if (burst->size >= SHORTEST_BURST) {
+		if (survey->bursts.count == MOST_BURSTS || !(last = array_push(&survey->bursts)))
 			return false;
-		*last = (struct placed_run){ offset, *run };
+		*last = (struct placed_burst){ offset, *burst };
 	}
 	return true;
 }
@@ -50,17 +51,17 @@ static bool note_run(struct perf_survey *survey, uint64_t offset, const struct s
 static size_t survey_block(struct perf_survey *survey, const struct buffer *block, uint64_t offset)
 {
 	struct perf_record record;
-	struct sample_run run;
+	struct sample_burst burst;
 	size_t at = 0;
 
 	while (block->size - at >= PERF_RECORD_HEADER_SIZE) {
 		perf_record_init(&record, block->data + at, survey->perf->swap);
 		if (record.size < PERF_RECORD_HEADER_SIZE || record.size > block->size - at)
 			break;
-		sample_run_measure(&run, survey->perf, block->data + at, block->size - at);
-		if (run.size && !note_run(survey, offset + at, &run))
+		sample_burst_measure(&burst, survey->perf, block->data + at, block->size - at);
+		if (burst.size && !note_burst(survey, offset + at, &burst))
 			return 0;
-		at += run.size ? run.size : record.size;
+		at += burst.size ? burst.size : record.size;
 	}
 	return at;
 }
@@ -113,17 +114,18 @@ static void join(struct perf_survey *survey)
 	survey->joined = true;
 }
 
-const struct sample_run *perf_survey_run_at(struct perf_survey *survey, uint64_t offset)
+const struct sample_burst *perf_survey_burst_at(struct perf_survey *survey, uint64_t offset)
 {
 	if (!survey || offset < survey->start)
 		return NULL;
 	join(survey);
-	while (survey->next < survey->runs.count &&
-	       survey->runs.items[survey->next].offset < offset)
+	while (survey->next < survey->bursts.count &&
+	       survey->bursts.items[survey->next].offset < offset)
 		survey->next++;
-	if (survey->next == survey->runs.count || survey->runs.items[survey->next].offset != offset)
+	if (survey->next == survey->bursts.count ||
+	    survey->bursts.items[survey->next].offset != offset)
 		return NULL;
-	return &survey->runs.items[survey->next].run;
+	return &survey->bursts.items[survey->next].burst;
 }
 
 void perf_survey_free(struct perf_survey *survey)
@@ -132,6 +134,6 @@ void perf_survey_free(struct perf_survey *survey)
 		return;
 	survey->unwanted = true;
 	join(survey);
-	free(survey->runs.items);
+	free(survey->bursts.items);
 	free(survey);
 }

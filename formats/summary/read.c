@@ -37,7 +37,7 @@ static int add_event(struct trace *trace, const char *full_name, struct error *e
 	if (!system)
 		return error_no_memory(err);
 
-	struct event_type *type = catalog_add(&trace->catalog, system, colon + 1, err);
+	struct event_type *type = type_table_add(&trace->type_table, system, colon + 1, err);
 
 	if (!type)
 		return -1;

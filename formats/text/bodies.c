@@ -5,7 +5,7 @@
 #include "formats/text/numbers.h"
 #include "formats/text/read.h"
 
-static struct text_type *find_tracepoint(struct text_file *text, struct span name,
+static struct text_type *find_tracepoint(struct text_file *text, struct substring name,
 					 struct error *err)
 {
 	text->values.count = 0;
@@ -19,7 +19,7 @@ static int open_with(struct text_file *text, const struct line_head *head, struc
 	return status < 0 || text_open_event(text, head, type, err) < 0 ? -1 : status;
 }
 
-static int take_fields(struct text_file *text, const struct line_head *head, struct span name,
+static int take_fields(struct text_file *text, const struct line_head *head, struct substring name,
 		       const char *fields, struct error *err)
 {
 	struct text_type *type = find_tracepoint(text, name, err);
@@ -33,8 +33,8 @@ static int take_fields(struct text_file *text, const struct line_head *head, str
 static int take_stack(struct text_file *text, const struct line_head *head, bool is_user,
 		      struct error *err)
 {
-	int status =
-		take_fields(text, head, span_of(is_user ? "user_stack" : "kernel_stack"), "", err);
+	int status = take_fields(text, head, substring_of(is_user ? "user_stack" : "kernel_stack"),
+				 "", err);
 
 	text->open.role = is_user ? ROLE_USER_STACK : ROLE_KERNEL_STACK;
 	return status;
@@ -46,7 +46,8 @@ static int take_call(struct text_file *text, const struct line_head *head,
 	struct text_types *types = &text->types;
 	struct text_values *values = &text->values;
 	struct text_type *type = find_tracepoint(
-		text, span_of(call->step == GRAPH_ENTRY ? "funcgraph_entry" : "funcgraph_exit"),
+		text,
+		substring_of(call->step == GRAPH_ENTRY ? "funcgraph_entry" : "funcgraph_exit"),
 		err);
 
 	if (!type ||
@@ -60,16 +61,16 @@ static int take_call(struct text_file *text, const struct line_head *head,
 }
 
 /* sys_read(fd: 3, ...) and sys_read -> 0x10 */
-static int take_system_call(struct text_file *text, const struct line_head *head, struct span call,
-			    struct error *err)
+static int take_system_call(struct text_file *text, const struct line_head *head,
+			    struct substring call, struct error *err)
 {
 	const char *result = after_prefix(call.end, " -> ");
 	char name[96];
 
 	snprintf(name, sizeof(name), "sys_%s_%.*s", result ? "exit" : "enter",
-		 (int)MIN(span_size(call), 64), call.start);
+		 (int)MIN(substring_size(call), 64), call.start);
 
-	struct text_type *type = find_tracepoint(text, span_of(name), err);
+	struct text_type *type = find_tracepoint(text, substring_of(name), err);
 
 	if (!type)
 		return -1;
@@ -78,13 +79,13 @@ static int take_system_call(struct text_file *text, const struct line_head *head
 			text, head, type,
 			text_split_arguments(&text->types, type, call.end + 1, &text->values, err),
 			err);
-	if (text_values_add(&text->types, type, "ret", VALUE_DECIMAL, span_of(result),
+	if (text_values_add(&text->types, type, "ret", VALUE_DECIMAL, substring_of(result),
 			    &text->values, err) < 0)
 		return -1;
 	return open_with(text, head, type, text->values.count > 0, err);
 }
 
-static int take_named(struct text_file *text, const struct line_head *head, struct span name,
+static int take_named(struct text_file *text, const struct line_head *head, struct substring name,
 		      struct error *err)
 {
 	const char *fields = skip_blanks(name.end + 1);
@@ -94,7 +95,7 @@ static int take_named(struct text_file *text, const struct line_head *head, stru
 	if (after_prefix(fields, "<stack trace") || after_prefix(fields, "<user stack trace"))
 		return take_stack(text, head, fields[1] == 'u', err);
 	/* Without its plugins, trace-cmd starts the frames on this line. */
-	if (after_prefix(fields, "=> ") && span_has(name, "_stack"))
+	if (after_prefix(fields, "=> ") && substring_has(name, "_stack"))
 		return take_stack(text, head, *name.start == 'u', err) < 0
 			       ? -1
 			       : text_take_frame(text, fields, err);
@@ -107,21 +108,21 @@ static int take_named(struct text_file *text, const struct line_head *head, stru
 int text_take_ftrace(struct text_file *text, const struct line_head *head, struct error *err)
 {
 	const char *body = head->body;
-	struct span name = { body, skip_word(body) };
+	struct substring name = { body, skip_word(body) };
 
 	/* trace_printk() starts with its caller, which the compiler may have named f.isra.0. */
 	while (*name.end == '.' || (*name.end == '-' && is_word_character(name.end[1])))
 		name.end = skip_word(name.end + 1);
-	if (span_size(name) && *name.end == ':' && (!name.end[1] || is_blank(name.end[1])))
+	if (substring_size(name) && *name.end == ':' && (!name.end[1] || is_blank(name.end[1])))
 		return take_named(text, head, name, err);
 	if (after_prefix(body, "<stack trace") || after_prefix(body, "<user stack trace"))
 		return take_stack(text, head, body[1] == 'u', err);
-	if (span_size(name) && head->style == STYLE_FTRACE &&
+	if (substring_size(name) && head->style == STYLE_FTRACE &&
 	    (!*name.end || strstr(name.end, " <-")))
-		return take_fields(text, head, span_of("function"), body, err);
+		return take_fields(text, head, substring_of("function"), body, err);
 	if (after_prefix(body, "sys_") && (*name.end == '(' || after_prefix(name.end, " -> ")))
-		return take_system_call(text, head, (struct span){ body + 4, name.end }, err);
-	return *body ? take_fields(text, head, span_of("print"), body, err) : 0;
+		return take_system_call(text, head, (struct substring){ body + 4, name.end }, err);
+	return *body ? take_fields(text, head, substring_of("print"), body, err) : 0;
 }
 
 int text_take_graph(struct text_file *text, char *line, struct error *err)
@@ -149,19 +150,19 @@ int text_take_graph(struct text_file *text, char *line, struct error *err)
 	return text_take_ftrace(text, &head, err);
 }
 
-static int add_frame(struct text_file *text, uint64_t address, struct span name, bool in_user,
+static int add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user,
 		     struct error *err)
 {
-	const char *offset = memmem(name.start, span_size(name), "+0x", 3);
+	const char *offset = memmem(name.start, substring_size(name), "+0x", 3);
 
 	if (text->open.frames.count >= LIMIT_STACK_DEPTH)
 		return error_limit(err, "a stack deeper than the limit of %d", LIMIT_STACK_DEPTH);
 	if (offset)
 		name.end = offset;
 
-	bool is_named = span_size(name) && !span_is(name, "[unknown]");
+	bool is_named = substring_size(name) && !substring_is(name, "[unknown]");
 	const struct interned *copy =
-		is_named ? intern(&text->frame_names, name.start, span_size(name)) : NULL;
+		is_named ? intern(&text->frame_names, name.start, substring_size(name)) : NULL;
 	struct text_frame *frame = copy || !is_named ? array_push(&text->open.frames) : NULL;
 
 	if (!frame)
@@ -175,23 +176,24 @@ static int add_frame(struct text_file *text, uint64_t address, struct span name,
 /* ADDRESS [SYMBOL] [(FILE)] */
 static int take_perf_frame(struct text_file *text, const char *line, struct error *err)
 {
-	struct span word = { line, line + strcspn(line, " \t") };
-	struct span name = span_trim(span_of(word.end)), file = { name.end, name.end };
+	struct substring word = { line, line + strcspn(line, " \t") };
+	struct substring name = substring_trim(substring_of(word.end)),
+			 file = { name.end, name.end };
 	int64_t address;
 
-	if (!span_hex(word, &address))
+	if (!substring_hex(word, &address))
 		return 0;
 	/* A C++ name has parentheses too, and so has a file that is " (deleted)". */
 	for (const char *at = name.end;
 	     name.start < name.end && name.end[-1] == ')' && at-- > word.end;)
 		if (*at == '(' && is_blank(at[-1]) && !after_prefix(at, "(deleted)")) {
 			file.start = at;
-			name = span_trim((struct span){ word.end, at });
+			name = substring_trim((struct substring){ word.end, at });
 			break;
 		}
 
-	bool in_kernel = address < 0 || span_has(file, "[kernel") || span_has(file, "vmlinux") ||
-			 span_has(file, ".ko");
+	bool in_kernel = address < 0 || substring_has(file, "[kernel") ||
+			 substring_has(file, "vmlinux") || substring_has(file, ".ko");
 
 	return add_frame(text, (uint64_t)address, name, !in_kernel, err);
 }
@@ -199,14 +201,15 @@ static int take_perf_frame(struct text_file *text, const char *line, struct erro
 /* NAME from the kernel, NAME (ADDRESS) from trace-cmd, or <ADDRESS>. */
 static int take_ftrace_frame(struct text_file *text, const char *line, struct error *err)
 {
-	struct span name = { line, line + strcspn(line, " \t") };
+	struct substring name = { line, line + strcspn(line, " \t") };
 	const char *digits = strpbrk(line, "(<");
 	int64_t address = 0;
 
 	if (digits &&
-	    span_hex((struct span){ digits + 1, digits + 1 + strcspn(digits + 1, ")>") }, &address))
+	    substring_hex((struct substring){ digits + 1, digits + 1 + strcspn(digits + 1, ")>") },
+			  &address))
 		name.end = MIN(name.end, digits);
-	else if (after_prefix(line, "0x") && span_hex(name, &address))
+	else if (after_prefix(line, "0x") && substring_hex(name, &address))
 		name.end = name.start;
 	return add_frame(text, (uint64_t)address, name, text->open.role == ROLE_USER_STACK, err);
 }
@@ -225,11 +228,11 @@ int text_take_frame(struct text_file *text, const char *line, struct error *err)
 }
 
 /* In cycles:pp the part after the colon is modifiers, not a tracepoint's name. */
-static bool names_tracepoint(struct span name)
+static bool names_tracepoint(struct substring name)
 {
-	const char *colon = memchr(name.start, ':', span_size(name));
+	const char *colon = memchr(name.start, ':', substring_size(name));
 
-	return colon && colon > name.start && !memchr(name.start, '/', span_size(name)) &&
+	return colon && colon > name.start && !memchr(name.start, '/', substring_size(name)) &&
 	       colon + 1 + strspn(colon + 1, "ukhIGHpPSDWeb") < name.end;
 }
 
@@ -238,12 +241,12 @@ static int take_perf_record(struct text_file *text, const struct line_head *head
 	const char *count = after_prefix(head->body, "PERF_RECORD_LOST lost ");
 	int32_t lost;
 
-	if (!count || !span_id(span_of(count), &lost))
+	if (!count || !substring_id(substring_of(count), &lost))
 		return 0;
 	return text_note_gap(text, head->cpu, GAP_LOST, lost, err) < 0 ? -1 : 1;
 }
 
-static int take_sample(struct text_file *text, const struct line_head *head, struct span name,
+static int take_sample(struct text_file *text, const struct line_head *head, struct substring name,
 		       const char *rest, struct error *err)
 {
 	struct text_type *type = text_type_find(&text->types, name, false, err);
@@ -256,22 +259,23 @@ static int take_sample(struct text_file *text, const struct line_head *head, str
 
 int text_take_perf(struct text_file *text, const struct line_head *head, struct error *err)
 {
-	struct span number = { head->body, head->body + strspn(head->body, DIGITS) };
+	struct substring number = { head->body, head->body + strspn(head->body, DIGITS) };
 	int64_t period = 1;
-	bool has_period = (is_blank(*number.end) || !*number.end) && span_integer(number, &period);
+	bool has_period =
+		(is_blank(*number.end) || !*number.end) && substring_integer(number, &period);
 	const char *start = has_period ? skip_blanks(number.end) : head->body;
 	const char *end = start + strcspn(start, " \t");
-	struct span name = { start, end - (end > start) };
+	struct substring name = { start, end - (end > start) };
 	int status;
 
 	if (after_prefix(start, "PERF_RECORD_"))
 		return take_perf_record(text, head, err);
-	if (span_size(name) && *name.end == ':' && names_tracepoint(name))
+	if (substring_size(name) && *name.end == ':' && names_tracepoint(name))
 		status = take_fields(text, head, name, skip_blanks(end), err);
-	else if (span_size(name) && *name.end == ':')
+	else if (substring_size(name) && *name.end == ':')
 		status = take_sample(text, head, name, skip_blanks(end), err);
-	else if (start + strspn(start, HEX_DIGITS) == end && span_size(head->comm))
-		status = take_sample(text, head, span_of("samples"), start, err);
+	else if (start + strspn(start, HEX_DIGITS) == end && substring_size(head->comm))
+		status = take_sample(text, head, substring_of("samples"), start, err);
 	else
 		return 0;
 	text->open.record.period = (uint64_t)period;

@@ -3,31 +3,34 @@
 #include "formats/text/numbers.h"
 
 /* 1.250 us, perhaps after a mark of delay. */
-static bool read_duration(struct span cell, struct span *duration)
+static bool read_duration(struct substring cell, struct substring *duration)
 {
 	int64_t unused;
 
-	if (span_size(cell) < 3 || memcmp(cell.end - 2, "us", 2) != 0)
+	if (substring_size(cell) < 3 || memcmp(cell.end - 2, "us", 2) != 0)
 		return false;
-	cell = span_trim((struct span){ cell.start + !is_digit(*cell.start), cell.end - 2 });
-	if (!span_scaled(cell, 1000, &unused))
+	cell = substring_trim(
+		(struct substring){ cell.start + !is_digit(*cell.start), cell.end - 2 });
+	if (!substring_scaled(cell, 1000, &unused))
 		return false;
 	*duration = cell;
 	return true;
 }
 
-static bool read_cell(struct span cell, struct line_head *head, struct graph_line *out)
+static bool read_cell(struct substring cell, struct line_head *head, struct graph_line *out)
 {
-	if (!span_size(cell) || span_is(cell, "==========>") || span_is(cell, "<=========="))
+	if (!substring_size(cell) || substring_is(cell, "==========>") ||
+	    substring_is(cell, "<=========="))
 		return true;
-	if (read_duration(cell, &out->duration) || span_scaled(cell, NS_PER_SECOND, &head->time))
+	if (read_duration(cell, &out->duration) ||
+	    substring_scaled(cell, NS_PER_SECOND, &head->time))
 		return true;
 
 	int flags = head_parse_flags(cell);
 
 	if (flags >= 0)
 		head->flags = flags;
-	return flags >= 0 || (!span_has(cell, "/* ") && head_parse_task(cell, head));
+	return flags >= 0 || (!substring_has(cell, "/* ") && head_parse_task(cell, head));
 }
 
 /* Gives the place after the columns, which is @at if there are none. */
@@ -36,13 +39,14 @@ static const char *read_columns(const char *at, struct line_head *head, struct g
 	for (;;) {
 		const char *start = skip_blanks(at), *end = start + strspn(start, DIGITS);
 
-		if (*end == ')' && span_id((struct span){ start, end }, &head->cpu)) {
+		if (*end == ')' && substring_id((struct substring){ start, end }, &head->cpu)) {
 			/* What comes before the CPU is the time since the start. */
-			if (span_size(out->duration) && head->time == NO_VALUE)
-				span_scaled(out->duration, 1000, &head->time);
-			out->duration = (struct span){ 0 };
+			if (substring_size(out->duration) && head->time == NO_VALUE)
+				substring_scaled(out->duration, 1000, &head->time);
+			out->duration = (struct substring){ 0 };
 		} else if (!(end = strchr(start, '|')) ||
-			   !read_cell(span_trim((struct span){ start, end }), head, out)) {
+			   !read_cell(substring_trim((struct substring){ start, end }), head,
+				      out)) {
 			return at;
 		}
 		at = end + 1;
@@ -56,27 +60,28 @@ static void read_comment(const char *comment, struct graph_line *out)
 
 	value = value ? value + 5 : (value = strstr(comment, " = ")) ? value + 3 : NULL;
 	if (value)
-		out->retval = (struct span){ value, value + strcspn(value, " ") };
+		out->retval = (struct substring){ value, value + strcspn(value, " ") };
 	if (out->step == GRAPH_EXIT) {
 		const char *name = skip_blanks(comment + 2);
 
-		out->text = (struct span){ name, name + strcspn(name, " =") };
+		out->text = (struct substring){ name, name + strcspn(name, " =") };
 	}
 }
 
 static bool read_call(const char *text, struct graph_line *out)
 {
 	const char *comment = strstr(text, "/* ");
-	struct span call = span_trim(comment ? (struct span){ text, comment } : span_of(text));
-	const char *open = memchr(text, '(', span_size(call));
-	const char *close = memrchr(text, ')', span_size(call));
+	struct substring call =
+		substring_trim(comment ? (struct substring){ text, comment } : substring_of(text));
+	const char *open = memchr(text, '(', substring_size(call));
+	const char *close = memrchr(text, ')', substring_size(call));
 
-	if (span_is(call, "}")) {
+	if (substring_is(call, "}")) {
 		out->step = GRAPH_EXIT;
 	} else if (open && open > text && close && close > open && strchr("{;", call.end[-1])) {
 		out->step = GRAPH_ENTRY;
-		out->text = (struct span){ text, text + strcspn(text, " (") };
-		out->arguments = (struct span){ open + 1, close };
+		out->text = (struct substring){ text, text + strcspn(text, " (") };
+		out->arguments = (struct substring){ open + 1, close };
 	} else {
 		return false;
 	}
@@ -90,23 +95,23 @@ bool graph_parse(const char *line, struct line_head *head, struct graph_line *ou
 	*out = (struct graph_line){ .step = GRAPH_DECORATION };
 
 	const char *after_columns = read_columns(line, head, out);
-	struct span body = span_of(skip_blanks(after_columns));
+	struct substring body = substring_of(skip_blanks(after_columns));
 	const char *arrow = strstr(body.start, " => ");
 
 	if (after_columns == line)
 		return false;
-	if (!span_size(body))
+	if (!substring_size(body))
 		return strchr(line, '=');
 	if (after_prefix(body.start, "/* ")) {
 		out->step = GRAPH_COMMENT;
 		body.start += 2;
-		if (span_size(body) >= 2 && !strcmp(body.end - 2, "*/"))
+		if (substring_size(body) >= 2 && !strcmp(body.end - 2, "*/"))
 			body.end -= 2;
-		out->text = span_trim(body);
+		out->text = substring_trim(body);
 		return true;
 	}
 	if (read_call(body.start, out))
 		return true;
 	out->step = GRAPH_SWITCH;
-	return arrow && head_parse_task(span_of(arrow + 4), head);
+	return arrow && head_parse_task(substring_of(arrow + 4), head);
 }

@@ -11,12 +11,12 @@ enum graph_step {
 	GRAPH_DECORATION,
 };
 
-/* Its spans are empty where the line does not say. */
+/* Its substrings are empty where the line does not say. */
 struct graph_line {
 	enum graph_step step;
-	struct span text; /* the function */
-	struct span arguments, retval;
-	struct span duration; /* in microseconds */
+	struct substring text; /* the function */
+	struct substring arguments, retval;
+	struct substring duration; /* in microseconds */
 };
 
 /* Sets the members of @head that the line has columns for. */

@@ -13,12 +13,12 @@
 #define LONGEST_HEAD 512
 
 /* Takes the last word off @text. */
-static struct span pop_word(struct span *text)
+static struct substring pop_word(struct substring *text)
 {
 	while (text->end > text->start && is_blank(text->end[-1]))
 		text->end--;
 
-	struct span word = { text->end, text->end };
+	struct substring word = { text->end, text->end };
 
 	while (word.start > text->start && !is_blank(word.start[-1]))
 		word.start--;
@@ -26,16 +26,17 @@ static struct span pop_word(struct span *text)
 	return word;
 }
 
-static const char *find_last(struct span text, char wanted)
+static const char *find_last(struct substring text, char wanted)
 {
-	return memrchr(text.start, wanted, span_size(text));
+	return memrchr(text.start, wanted, substring_size(text));
 }
 
-int head_parse_flags(struct span text)
+int head_parse_flags(struct substring text)
 {
 	int flags = 0;
 
-	if (span_size(text) < 3 || span_size(text) > LONGEST_FLAGS || !strchr(".dDbX", *text.start))
+	if (substring_size(text) < 3 || substring_size(text) > LONGEST_FLAGS ||
+	    !strchr(".dDbX", *text.start))
 		return -1;
 	if (*text.start == 'd' || *text.start == 'D')
 		flags |= EVENT_FLAG_IRQS_OFF;
@@ -61,27 +62,28 @@ unsigned head_context(int flags)
 }
 
 /* 12.000345, a bare count of ticks, or the latency format's 345us with its mark of delay. */
-static bool pop_time(struct span *text, struct line_head *head)
+static bool pop_time(struct substring *text, struct line_head *head)
 {
-	if (span_size(*text) > 3 && text->end[-2] == 's' && strchr("+!#*@$", text->end[-1]))
+	if (substring_size(*text) > 3 && text->end[-2] == 's' && strchr("+!#*@$", text->end[-1]))
 		text->end--;
 
-	struct span word = pop_word(text);
+	struct substring word = pop_word(text);
 
-	if (span_size(word) > 2 && word.end[-2] == 'u' && word.end[-1] == 's')
-		return span_scaled((struct span){ word.start, word.end - 2 }, 1000, &head->time);
+	if (substring_size(word) > 2 && word.end[-2] == 'u' && word.end[-1] == 's')
+		return substring_scaled((struct substring){ word.start, word.end - 2 }, 1000,
+					&head->time);
 	head->time_is_ticks = !find_last(word, '.');
-	return span_scaled(word, head->time_is_ticks ? 1 : NS_PER_SECOND, &head->time);
+	return substring_scaled(word, head->time_is_ticks ? 1 : NS_PER_SECOND, &head->time);
 }
 
-static bool pop_bracketed_cpu(struct span *text, struct line_head *head)
+static bool pop_bracketed_cpu(struct substring *text, struct line_head *head)
 {
-	struct span rest = *text, word = pop_word(&rest);
+	struct substring rest = *text, word = pop_word(&rest);
 
-	if (span_size(word) < 3 || *word.start != '[' || word.end[-1] != ']')
+	if (substring_size(word) < 3 || *word.start != '[' || word.end[-1] != ']')
 		return false;
-	if (!span_is(word, "[-01]") &&
-	    !span_id((struct span){ word.start + 1, word.end - 1 }, &head->cpu))
+	if (!substring_is(word, "[-01]") &&
+	    !substring_id((struct substring){ word.start + 1, word.end - 1 }, &head->cpu))
 		return false;
 	*text = rest;
 	return true;
@@ -93,84 +95,86 @@ enum cpu_column {
 	CPU_JOINED_TO_FLAGS
 };
 
-static enum cpu_column pop_cpu(struct span *text, struct line_head *head)
+static enum cpu_column pop_cpu(struct substring *text, struct line_head *head)
 {
 	if (pop_bracketed_cpu(text, head))
 		return CPU_BRACKETED;
 
-	struct span rest = *text, word = pop_word(&rest);
+	struct substring rest = *text, word = pop_word(&rest);
 	const char *flags = word.start;
 
-	if (span_size(word) <= LONGEST_FLAGS && !find_last(word, '/') && span_size(word) &&
-	    !is_digit(*word.start) && pop_bracketed_cpu(&rest, head)) {
+	if (substring_size(word) <= LONGEST_FLAGS && !find_last(word, '/') &&
+	    substring_size(word) && !is_digit(*word.start) && pop_bracketed_cpu(&rest, head)) {
 		head->flags = head_parse_flags(word);
 		*text = rest;
 		return CPU_BRACKETED;
 	}
 	while (flags < word.end && is_digit(*flags))
 		flags++;
-	head->flags = head_parse_flags((struct span){ flags, word.end });
-	if (head->flags < 0 || !span_id((struct span){ word.start, flags }, &head->cpu))
+	head->flags = head_parse_flags((struct substring){ flags, word.end });
+	if (head->flags < 0 || !substring_id((struct substring){ word.start, flags }, &head->cpu))
 		return CPU_ABSENT;
 	*text = rest;
 	return CPU_JOINED_TO_FLAGS;
 }
 
 /* (  120), or dashes if it is not known. */
-static void pop_tgid(struct span *text, struct line_head *head)
+static void pop_tgid(struct substring *text, struct line_head *head)
 {
-	struct span rest = span_trim(*text);
-	const char *open = span_size(rest) && rest.end[-1] == ')' ? find_last(rest, '(') : NULL;
+	struct substring rest = substring_trim(*text);
+	const char *open =
+		substring_size(rest) && rest.end[-1] == ')' ? find_last(rest, '(') : NULL;
 
 	if (!open)
 		return;
-	span_id(span_trim((struct span){ open + 1, rest.end - 1 }), &head->pid);
+	substring_id(substring_trim((struct substring){ open + 1, rest.end - 1 }), &head->pid);
 	text->end = open;
 }
 
-bool head_parse_task(struct span text, struct line_head *head)
+bool head_parse_task(struct substring text, struct line_head *head)
 {
 	const char *dash = find_last(text, '-');
 
-	if (!dash || !span_id(span_trim((struct span){ dash + 1, text.end }), &head->tid))
+	if (!dash ||
+	    !substring_id(substring_trim((struct substring){ dash + 1, text.end }), &head->tid))
 		return false;
-	head->comm = (struct span){ text.start, dash };
+	head->comm = (struct substring){ text.start, dash };
 	while (head->comm.start < dash && is_blank(*head->comm.start))
 		head->comm.start++;
 	return true;
 }
 
-static bool read_perf_id(struct span text, int32_t *id)
+static bool read_perf_id(struct substring text, int32_t *id)
 {
-	return span_is(text, "-1") || span_id(text, id);
+	return substring_is(text, "-1") || substring_id(text, id);
 }
 
 /* COMM TID, or COMM PID/TID. */
-static bool read_perf_task(struct span text, struct line_head *head)
+static bool read_perf_task(struct substring text, struct line_head *head)
 {
-	struct span word = pop_word(&text);
+	struct substring word = pop_word(&text);
 	const char *slash = find_last(word, '/');
 
-	head->comm = span_trim(text);
+	head->comm = substring_trim(text);
 	head->style = STYLE_PERF;
 	if (!slash)
 		return read_perf_id(word, &head->tid);
-	return read_perf_id((struct span){ word.start, slash }, &head->pid) &&
-	       read_perf_id((struct span){ slash + 1, word.end }, &head->tid);
+	return read_perf_id((struct substring){ word.start, slash }, &head->pid) &&
+	       read_perf_id((struct substring){ slash + 1, word.end }, &head->tid);
 }
 
 /* trace-cmd puts an instance's name before the task's column, which is @width wide. */
 static void split_instance(struct line_head *head, size_t width)
 {
-	const char *colon = memmem(head->comm.start, span_size(head->comm), ": ", 2);
+	const char *colon = memmem(head->comm.start, substring_size(head->comm), ": ", 2);
 
 	if (!colon || (size_t)(head->comm.end - colon) < width + 2)
 		return;
-	head->instance = (struct span){ head->comm.start, colon };
-	head->comm = span_trim((struct span){ colon + 1, head->comm.end });
+	head->instance = (struct substring){ head->comm.start, colon };
+	head->comm = substring_trim((struct substring){ colon + 1, head->comm.end });
 }
 
-static bool parse_before(struct span text, struct line_head *head)
+static bool parse_before(struct substring text, struct line_head *head)
 {
 	*head = LINE_HEAD_EMPTY;
 	head->body = skip_blanks(text.end + 1);
@@ -198,14 +202,14 @@ bool head_parse(const char *line, struct line_head *head)
 	for (const char *colon = start;
 	     (colon = strchr(colon, ':')) && colon - start <= LONGEST_HEAD; colon++) {
 		if ((colon[1] && !is_blank(colon[1])) ||
-		    !parse_before((struct span){ start, colon }, head))
+		    !parse_before((struct substring){ start, colon }, head))
 			continue;
 		/* So short a head may be a task's name. */
 		if (colon - start < LONGEST_COMM)
 			for (const char *next = colon;
 			     (next = strchr(next + 1, ':')) && next - start <= LONGEST_HEAD;)
-				if (parse_before((struct span){ start, next }, &other) &&
-				    span_size(other.comm) <= LONGEST_COMM) {
+				if (parse_before((struct substring){ start, next }, &other) &&
+				    substring_size(other.comm) <= LONGEST_COMM) {
 					*head = other;
 					break;
 				}
@@ -216,18 +220,18 @@ bool head_parse(const char *line, struct line_head *head)
 
 bool head_parse_untimed(const char *line, struct line_head *head)
 {
-	struct span text = span_of(line), event = pop_word(&text);
+	struct substring text = substring_of(line), event = pop_word(&text);
 
-	if (!span_size(event) || event.end[-1] != ':')
+	if (!substring_size(event) || event.end[-1] != ':')
 		return false;
 
-	struct span rest = text, period = pop_word(&rest);
+	struct substring rest = text, period = pop_word(&rest);
 	int64_t unused;
 
 	*head = LINE_HEAD_EMPTY;
 	head->body = period.start;
 	pop_bracketed_cpu(&rest, head);
-	if (span_integer(period, &unused) && read_perf_task(rest, head))
+	if (substring_integer(period, &unused) && read_perf_task(rest, head))
 		return true;
 	*head = LINE_HEAD_EMPTY;
 	head->body = event.start;

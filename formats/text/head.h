@@ -11,10 +11,10 @@ enum line_style {
 
 struct line_head {
 	enum line_style style;
-	struct span instance, comm; /* empty if absent */
-	int32_t tid, pid, cpu;	    /* -1 if absent */
-	int flags;		    /* as in common_flags, or -1 */
-	int64_t time;		    /* NO_VALUE if absent */
+	struct substring instance, comm; /* empty if absent */
+	int32_t tid, pid, cpu;		 /* -1 if absent */
+	int flags;			 /* as in common_flags, or -1 */
+	int64_t time;			 /* NO_VALUE if absent */
 	bool time_is_ticks;
 	const char *body;
 };
@@ -27,8 +27,8 @@ bool head_parse(const char *line, struct line_head *head);
 /* COMM TID [CPU] [PERIOD] EVENT: from perf script. Much other text has that shape too. */
 bool head_parse_untimed(const char *line, struct line_head *head);
 /* COMM-TID. */
-bool head_parse_task(struct span text, struct line_head *head);
+bool head_parse_task(struct substring text, struct line_head *head);
 /* A column such as d.h1., or -1 if @text is none. */
-int head_parse_flags(struct span text);
+int head_parse_flags(struct substring text);
 /* How many kinds of interrupt deep an event with @flags is: 0 to 3. */
 unsigned head_context(int flags);

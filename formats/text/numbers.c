@@ -2,12 +2,12 @@
 
 #include "base/limits.h"
 
-static bool has_hex_prefix(struct span text)
+static bool has_hex_prefix(struct substring text)
 {
-	return span_size(text) > 2 && text.start[0] == '0' && text.start[1] == 'x';
+	return substring_size(text) > 2 && text.start[0] == '0' && text.start[1] == 'x';
 }
 
-static bool read_decimal(struct span text, uint64_t *value)
+static bool read_decimal(struct substring text, uint64_t *value)
 {
 	*value = 0;
 	for (const char *at = text.start; at < text.end; at++)
@@ -17,13 +17,13 @@ static bool read_decimal(struct span text, uint64_t *value)
 	return text.start < text.end;
 }
 
-bool span_hex(struct span text, int64_t *value)
+bool substring_hex(struct substring text, int64_t *value)
 {
 	uint64_t bits = 0;
 
 	if (has_hex_prefix(text))
 		text.start += 2;
-	if (!span_size(text) || span_size(text) > 16)
+	if (!substring_size(text) || substring_size(text) > 16)
 		return false;
 	for (const char *at = text.start; at < text.end; at++) {
 		int letter = (*at | 0x20) - 'a';
@@ -36,13 +36,13 @@ bool span_hex(struct span text, int64_t *value)
 	return true;
 }
 
-bool span_integer(struct span text, int64_t *value)
+bool substring_integer(struct substring text, int64_t *value)
 {
-	bool negative = span_size(text) && *text.start == '-';
+	bool negative = substring_size(text) && *text.start == '-';
 	uint64_t magnitude;
 
 	if (has_hex_prefix(text))
-		return span_hex(text, value);
+		return substring_hex(text, value);
 	text.start += negative;
 	if (!read_decimal(text, &magnitude) || (negative && magnitude > INT64_MAX))
 		return false;
@@ -50,12 +50,12 @@ bool span_integer(struct span text, int64_t *value)
 	return true;
 }
 
-bool span_scaled(struct span text, int64_t unit, int64_t *value)
+bool substring_scaled(struct substring text, int64_t unit, int64_t *value)
 {
-	const char *point = memchr(text.start, '.', span_size(text));
+	const char *point = memchr(text.start, '.', substring_size(text));
 	uint64_t whole;
 
-	if (!read_decimal((struct span){ text.start, point ? point : text.end }, &whole) ||
+	if (!read_decimal((struct substring){ text.start, point ? point : text.end }, &whole) ||
 	    whole >= (uint64_t)(LIMIT_TIME / unit))
 		return false;
 	*value = (int64_t)whole * unit;
@@ -68,7 +68,7 @@ bool span_scaled(struct span text, int64_t unit, int64_t *value)
 	return true;
 }
 
-bool span_id(struct span text, int32_t *value)
+bool substring_id(struct substring text, int32_t *value)
 {
 	uint64_t number;
 

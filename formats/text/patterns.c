@@ -71,13 +71,13 @@ static const struct {
 	    "{ip:f}({args:s}) <-{parent_ip:f}", "{ip:f}" } },
 };
 
-const char *const *patterns_of(struct span event)
+const char *const *patterns_of(struct substring event)
 {
 	char word[64];
 
-	if (span_size(event) > sizeof(word) - 3)
+	if (substring_size(event) > sizeof(word) - 3)
 		return NULL;
-	snprintf(word, sizeof(word), " %.*s ", (int)span_size(event), event.start);
+	snprintf(word, sizeof(word), " %.*s ", (int)substring_size(event), event.start);
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 		if (strstr(known[i].events, word))
 			return known[i].patterns;

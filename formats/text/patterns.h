@@ -12,4 +12,4 @@
 #define MOST_PATTERNS 5
 
 /* The patterns to try in turn, with NULL after the last; NULL if the event is not known. */
-const char *const *patterns_of(struct span event);
+const char *const *patterns_of(struct substring event);

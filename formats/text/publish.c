@@ -110,33 +110,34 @@ static void put_format(struct text_type *type, struct format_parts *out)
 	out->lines.failed |= out->print.failed || out->arguments.failed;
 }
 
-static struct event_type *publish_tracepoint(struct text_type *type, struct catalog *catalog,
+static struct event_type *publish_tracepoint(struct text_type *type, struct type_table *type_table,
 					     struct error *err)
 {
 	struct format_parts parts = { 0 };
 
 	put_format(type, &parts);
 
-	bool failed = buffer_check(&parts.lines, err) < 0 ||
-		      catalog_add_format(catalog, type->system, (const char *)parts.lines.data,
-					 parts.lines.size, err) < 0;
+	bool failed =
+		buffer_check(&parts.lines, err) < 0 ||
+		type_table_add_format(type_table, type->system, (const char *)parts.lines.data,
+				      parts.lines.size, err) < 0;
 
 	buffer_free(&parts.lines);
 	buffer_free(&parts.print);
 	buffer_free(&parts.arguments);
-	return failed ? NULL : catalog_tracepoint(catalog, (uint16_t)type->index, err);
+	return failed ? NULL : type_table_tracepoint(type_table, (uint16_t)type->index, err);
 }
 
-int text_types_publish(struct text_types *types, struct catalog *catalog, struct error *err)
+int text_types_publish(struct text_types *types, struct type_table *type_table, struct error *err)
 {
-	catalog->long_size = 8;
-	catalog->swap = false;
-	catalog->is_from_text = true;
+	type_table->long_size = 8;
+	type_table->swap = false;
+	type_table->is_from_text = true;
 	for (size_t i = 0; i < types->list.count; i++) {
 		struct text_type *type = types->list.items[i];
 		struct event_type *published =
-			type->is_tracepoint ? publish_tracepoint(type, catalog, err)
-					    : catalog_add(catalog, NULL, type->name, err);
+			type->is_tracepoint ? publish_tracepoint(type, type_table, err)
+					    : type_table_add(type_table, NULL, type->name, err);
 
 		if (!published)
 			return -1;
@@ -169,21 +170,21 @@ void text_payload_start(const struct text_type *type, int32_t tid, uint8_t flags
 }
 
 /* trace-cmd report -R prints a name with junk after its NUL as ARRAY[73, 68, 00, 9f]. */
-static struct span decode_name(struct span text, char *bytes, size_t room)
+static struct substring decode_name(struct substring text, char *bytes, size_t room)
 {
 	size_t count = 0;
 	int64_t byte;
 
-	if (span_size(text) < 9 || !after_prefix(text.start, "ARRAY[") || text.end[-1] != ']')
+	if (substring_size(text) < 9 || !after_prefix(text.start, "ARRAY[") || text.end[-1] != ']')
 		return text;
 	for (const char *at = text.start + 6; text.end - at > 2 && count < room; at += 4) {
-		if (!span_hex((struct span){ at, at + 2 }, &byte))
+		if (!substring_hex((struct substring){ at, at + 2 }, &byte))
 			return text;
 		bytes[count++] = (char)byte;
 		if (text.end - at < 4)
 			break;
 	}
-	return (struct span){ bytes, bytes + count };
+	return (struct substring){ bytes, bytes + count };
 }
 
 void text_payload_set(const struct text_type *type, const struct text_value *value,
@@ -191,9 +192,10 @@ void text_payload_set(const struct text_type *type, const struct text_value *val
 {
 	const struct text_field *field = &type->fields.items[value->field];
 	char name[16];
-	struct span text = field->kind == VALUE_COMM ? decode_name(value->text, name, sizeof(name))
-						     : value->text;
-	size_t size = span_size(text);
+	struct substring text = field->kind == VALUE_COMM
+					? decode_name(value->text, name, sizeof(name))
+					: value->text;
+	size_t size = substring_size(text);
 
 	if (!field->offset || payload->failed)
 		return;

@@ -23,7 +23,7 @@ int text_reader_open(struct trace *trace, const struct file *file, struct error 
 	text->spool.file.fd = -1;
 	info->big_endian = HOST_BIG_ENDIAN;
 	if (text_scan(text, file, err) < 0 || text_finish_records(text, err) < 0 ||
-	    text_types_publish(&text->types, &trace->catalog, err) < 0 ||
+	    text_types_publish(&text->types, &trace->type_table, err) < 0 ||
 	    spool_finish(&text->spool, err) < 0)
 		return -1;
 	info->clock_is_not_time = text->event_count && !text->timed_count;

@@ -54,8 +54,8 @@ struct open_event {
 	struct text_record record;
 	enum record_role role;
 	unsigned context;
-	bool takes_frames; /* of perf script */
-	struct span comm;  /* in the trace's arena; empty unless the task's name has changed */
+	bool takes_frames;     /* of perf script */
+	struct substring comm; /* in the trace's arena; empty unless the task's name has changed */
 	struct buffer values;
 	size_t message_at; /* 1 + the offset in `values` of a last value that is a message, or 0 */
 	ARRAY(struct text_frame) frames;

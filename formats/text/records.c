@@ -60,12 +60,12 @@ int text_note_gap(struct text_file *text, int32_t cpu, enum gap_cause cause, int
 	return 0;
 }
 
-static bool is_placeholder(struct span comm)
+static bool is_placeholder(struct substring comm)
 {
-	size_t size = span_size(comm);
+	size_t size = substring_size(comm);
 
 	/* <...> and <123> from ftrace, :123 from perf. */
-	return !size || span_is(comm, "<...>") ||
+	return !size || substring_is(comm, "<...>") ||
 	       (size > 1 && (*comm.start == '<' || *comm.start == ':') &&
 		1 + strspn(comm.start + 1, DIGITS ">") == size);
 }
@@ -81,21 +81,22 @@ static int note_task(struct text_file *text, const struct line_head *head, struc
 		return error_no_memory(err);
 	if (head->pid > 0)
 		task->pid = head->pid;
-	if (is_placeholder(head->comm) || (task->comm && span_is(head->comm, task->comm)))
+	if (is_placeholder(head->comm) || (task->comm && substring_is(head->comm, task->comm)))
 		return 0;
-	task->comm = arena_copy(&text->trace->arena, head->comm.start, span_size(head->comm));
+	task->comm = arena_copy(&text->trace->arena, head->comm.start, substring_size(head->comm));
 	/* ftrace prints a task's last name on all its lines; perf prints its name at the time. */
 	if (task->comm && head->style == STYLE_PERF)
-		text->open.comm = span_of(task->comm);
+		text->open.comm = substring_of(task->comm);
 	return task->comm ? 0 : error_no_memory(err);
 }
 
-static int note_instance(struct text_file *text, struct span name, struct error *err)
+static int note_instance(struct text_file *text, struct substring name, struct error *err)
 {
-	if (!span_size(name))
+	if (!substring_size(name))
 		return 0;
 
-	const struct interned *instance = intern(&text->instances, name.start, span_size(name));
+	const struct interned *instance =
+		intern(&text->instances, name.start, substring_size(name));
 
 	if (!instance)
 		return error_no_memory(err);
@@ -112,7 +113,7 @@ static void store_values(struct open_event *open, const struct text_values *valu
 		const struct text_value *value = &values->items[i];
 		const struct text_field *field = &open->type->fields.items[value->field];
 		struct stored_value stored = { (uint16_t)value->field,
-					       (uint16_t)span_size(value->text) };
+					       (uint16_t)substring_size(value->text) };
 		bool is_message = field->kind == VALUE_TEXT &&
 				  (!strcmp(field->name, "buf") || !strcmp(field->name, "text"));
 
@@ -137,7 +138,7 @@ int text_open_event(struct text_file *text, const struct line_head *head, struct
 	open->role = ROLE_EVENT;
 	open->takes_frames = false;
 	open->context = head_context(head->flags);
-	open->comm = (struct span){ 0 };
+	open->comm = (struct substring){ 0 };
 	open->frames.count = 0;
 	open->record = (struct text_record){
 		.header.time = text->time,

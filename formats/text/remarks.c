@@ -12,7 +12,7 @@ static int64_t number_after(const char *line, const char *label, const char **re
 		return NO_VALUE;
 	at = skip_blanks(at + strlen(label));
 	*rest = at + strspn(at, DIGITS);
-	return span_scaled((struct span){ at, *rest }, 1, &value) ? value : NO_VALUE;
+	return substring_scaled((struct substring){ at, *rest }, 1, &value) ? value : NO_VALUE;
 }
 
 static int note_cpu_count(struct text_file *text, int64_t count, struct error *err)

@@ -15,11 +15,11 @@ struct splitter {
 	struct error *err;
 };
 
-static struct span bare_symbol(struct span text)
+static struct substring bare_symbol(struct substring text)
 {
 	for (const char *at = text.start + 1; at < text.end; at++)
 		if (*at == '+' || *at == '/' || *at == ' ')
-			return (struct span){ text.start, at };
+			return (struct substring){ text.start, at };
 	return text;
 }
 
@@ -59,7 +59,7 @@ static const char *match(struct splitter *splitter, const struct piece *piece, u
 	value->field = (uint32_t)piece->field;
 	if (kind != VALUE_TEXT && kind != VALUE_COMM) {
 		at = skip_blanks(at);
-		value->text = (struct span){ at, end_of_word(at, next) };
+		value->text = (struct substring){ at, end_of_word(at, next) };
 		at = value->text.end;
 		if (kind == VALUE_SYMBOL) {
 			value->text = bare_symbol(value->text);
@@ -77,7 +77,7 @@ static const char *match(struct splitter *splitter, const struct piece *piece, u
 			at[size] == next ? match(splitter, piece + 1, depth + 1, at + size) : NULL;
 
 		if (rest) {
-			value->text = (struct span){ at, at + size };
+			value->text = (struct substring){ at, at + size };
 			return rest;
 		}
 	}
@@ -93,8 +93,8 @@ static bool has_value(const struct text_values *values, int field)
 }
 
 /* A value that its field cannot hold, or that comes second, is left out. */
-static int add_value(struct splitter *splitter, struct span key, enum value_kind kind,
-		     struct span text)
+static int add_value(struct splitter *splitter, struct substring key, enum value_kind kind,
+		     struct substring text)
 {
 	struct text_values *values = splitter->values;
 	int field = text_field_add(splitter->types, splitter->type, key, kind, splitter->err);
@@ -109,34 +109,36 @@ static int add_value(struct splitter *splitter, struct span key, enum value_kind
 	return 0;
 }
 
-/* The next KEY= at or after @at that starts a word; an empty span at the end if there is none. */
-static struct span find_key(const char *at)
+/* The next KEY= at or after @at that starts a word; an empty substring at the end if there is none.
+ */
+static struct substring find_key(const char *at)
 {
 	const char *start = at, *sign;
 
 	for (; (sign = strchr(at, '=')); at = sign + 1) {
-		struct span key = { sign, sign };
+		struct substring key = { sign, sign };
 
 		while (key.start > at && is_word_character(key.start[-1]))
 			key.start--;
-		if (span_size(key) && span_size(key) <= LONGEST_KEY && !is_digit(*key.start) &&
-		    sign[1] != '=' && (key.start == start || strchr(" \t[", key.start[-1])))
+		if (substring_size(key) && substring_size(key) <= LONGEST_KEY &&
+		    !is_digit(*key.start) && sign[1] != '=' &&
+		    (key.start == start || strchr(" \t[", key.start[-1])))
 			return key;
 	}
 	at += strlen(at);
-	return (struct span){ at, at };
+	return (struct substring){ at, at };
 }
 
 /* Drops what stands between two pairs, quotes, and the unit after a number. */
-static struct span tidy_value(struct span text, bool is_bracketed)
+static struct substring tidy_value(struct substring text, bool is_bracketed)
 {
-	text = span_trim(text);
-	if (span_size(text) > 1 && text.end[-1] == '[')
-		text = span_trim((struct span){ text.start, text.end - 1 });
-	if (span_size(text) && text.end[-1] == (is_bracketed ? ']' : ','))
+	text = substring_trim(text);
+	if (substring_size(text) > 1 && text.end[-1] == '[')
+		text = substring_trim((struct substring){ text.start, text.end - 1 });
+	if (substring_size(text) && text.end[-1] == (is_bracketed ? ']' : ','))
 		text.end--;
-	if (span_size(text) >= 2 && *text.start == '"' && text.end[-1] == '"')
-		return (struct span){ text.start + 1, text.end - 1 };
+	if (substring_size(text) >= 2 && *text.start == '"' && text.end[-1] == '"')
+		return (struct substring){ text.start + 1, text.end - 1 };
 
 	const char *unit = text.start + strspn(text.start, DIGITS);
 
@@ -147,17 +149,17 @@ static struct span tidy_value(struct span text, bool is_bracketed)
 
 static int split_pairs(struct splitter *splitter, const char *at, bool is_prose)
 {
-	for (struct span key = find_key(at), next; span_size(key); key = next) {
+	for (struct substring key = find_key(at), next; substring_size(key); key = next) {
 		const char *start = key.end + 1;
 		const char *quote = *start == '"' ? strchr(start + 1, '"') : NULL;
-		bool is_name = span_has(key, "comm") || span_has(key, "name");
+		bool is_name = substring_has(key, "comm") || substring_has(key, "name");
 
 		next = find_key(quote ? quote : start + strcspn(start, " \t"));
 		if (is_prose && splitter->type->fields.count >= MOST_FIELDS_FROM_PROSE &&
 		    text_field_index(splitter->type, key) < 0)
 			continue;
 		if (add_value(splitter, key, is_name ? VALUE_TEXT : VALUE_ANY,
-			      tidy_value((struct span){ start, next.start },
+			      tidy_value((struct substring){ start, next.start },
 					 key.start > at && key.start[-1] == '[')) < 0)
 			return -1;
 	}
@@ -180,7 +182,8 @@ int text_split_fields(struct text_types *types, struct text_type *type, const ch
 	bool is_prose = find_key(body).start != body;
 
 	values->count = 0;
-	if ((is_prose && add_value(&splitter, span_of("text"), VALUE_TEXT, span_of(body)) < 0) ||
+	if ((is_prose &&
+	     add_value(&splitter, substring_of("text"), VALUE_TEXT, substring_of(body)) < 0) ||
 	    split_pairs(&splitter, body, is_prose) < 0)
 		return -1;
 	for (; last && last->field >= 0; last++)
@@ -196,13 +199,13 @@ int text_split_arguments(struct text_types *types, struct text_type *type, const
 
 	values->count = 0;
 	while (*body != ')') {
-		struct span key = { body, skip_word(body) };
+		struct substring key = { body, skip_word(body) };
 		const char *start = after_prefix(key.end, ": ");
 
-		if (!start || !span_size(key) || span_size(key) > LONGEST_KEY)
+		if (!start || !substring_size(key) || substring_size(key) > LONGEST_KEY)
 			return 0;
 		if (add_value(&splitter, key, VALUE_HEX,
-			      (struct span){ start, start + strcspn(start, ",) ") }) < 0)
+			      (struct substring){ start, start + strcspn(start, ",) ") }) < 0)
 			return -1;
 		body = start + strcspn(start, ",)");
 		if (*body == ',')
@@ -212,10 +215,10 @@ int text_split_arguments(struct text_types *types, struct text_type *type, const
 }
 
 int text_values_add(struct text_types *types, struct text_type *type, const char *name,
-		    enum value_kind kind, struct span text, struct text_values *values,
+		    enum value_kind kind, struct substring text, struct text_values *values,
 		    struct error *err)
 {
 	struct splitter splitter = { types, type, values, NULL, err };
 
-	return span_size(text) ? add_value(&splitter, span_of(name), kind, text) : 0;
+	return substring_size(text) ? add_value(&splitter, substring_of(name), kind, text) : 0;
 }

@@ -19,16 +19,16 @@ static int flush(struct spool *spool, struct error *err)
 
 int spool_add(struct spool *spool, const struct spool_header *record, struct error *err)
 {
-	if (!spool->runs.count || record->time < spool->latest) {
-		struct spool_run *run = array_push(&spool->runs);
+	if (!spool->sequences.count || record->time < spool->latest) {
+		struct spool_sequence *sequence = array_push(&spool->sequences);
 
-		if (!run)
+		if (!sequence)
 			return error_no_memory(err);
-		*run = (struct spool_run){ record->time, spool_size(spool), 0 };
+		*sequence = (struct spool_sequence){ record->time, spool_size(spool), 0 };
 	}
 	spool->latest = record->time;
 	buffer_put(&spool->tail, record, record->size);
-	spool->runs.items[spool->runs.count - 1].end = spool_size(spool);
+	spool->sequences.items[spool->sequences.count - 1].end = spool_size(spool);
 	if (buffer_check(&spool->tail, err) < 0)
 		return -1;
 	return spool->tail.size > LARGEST_TAIL ? flush(spool, err) : 0;
@@ -43,9 +43,9 @@ int spool_patch(struct spool *spool, uint64_t offset, uint64_t word, struct erro
 	return 0;
 }
 
-static int compare_runs(const void *left, const void *right)
+static int compare_sequences(const void *left, const void *right)
 {
-	const struct spool_run *a = left, *b = right;
+	const struct spool_sequence *a = left, *b = right;
 
 	if (a->time != b->time)
 		return a->time < b->time ? -1 : 1;
@@ -54,8 +54,9 @@ static int compare_runs(const void *left, const void *right)
 
 int spool_finish(struct spool *spool, struct error *err)
 {
-	if (spool->runs.count)
-		qsort(spool->runs.items, spool->runs.count, sizeof(struct spool_run), compare_runs);
+	if (spool->sequences.count)
+		qsort(spool->sequences.items, spool->sequences.count, sizeof(struct spool_sequence),
+		      compare_sequences);
 	if (spool->file.fd < 0) {
 		spool->bytes = spool->tail.data;
 		return 0;
@@ -77,11 +78,11 @@ int spool_next(struct spool *spool, const struct spool_header **record, struct e
 {
 	merge_heap *heap = &spool->heap;
 
-	for (; spool->next_run < spool->runs.count; spool->next_run++) {
-		struct spool_run *run = &spool->runs.items[spool->next_run];
-		struct heap_item item = { .time = run->time,
-					  .rank = (int64_t)run->offset,
-					  .source = run };
+	for (; spool->next_sequence < spool->sequences.count; spool->next_sequence++) {
+		struct spool_sequence *sequence = &spool->sequences.items[spool->next_sequence];
+		struct heap_item item = { .time = sequence->time,
+					  .rank = (int64_t)sequence->offset,
+					  .source = sequence };
 
 		if (heap->count && !heap_before(&item, &heap->items[0]))
 			break;
@@ -91,14 +92,14 @@ int spool_next(struct spool *spool, const struct spool_header **record, struct e
 	if (!heap->count)
 		return 0;
 
-	struct spool_run *run = heap->items[0].source;
+	struct spool_sequence *sequence = heap->items[0].source;
 
-	*record = (const void *)(spool->bytes + run->offset);
-	run->offset += (*record)->size;
-	if (run->offset == run->end) {
+	*record = (const void *)(spool->bytes + sequence->offset);
+	sequence->offset += (*record)->size;
+	if (sequence->offset == sequence->end) {
 		heap_pop(heap);
 	} else {
-		memcpy(&heap->items[0].time, spool->bytes + run->offset, sizeof(int64_t));
+		memcpy(&heap->items[0].time, spool->bytes + sequence->offset, sizeof(int64_t));
 		heap_sink(heap);
 	}
 	spool->bytes_out += (*record)->size;
@@ -116,6 +117,6 @@ void spool_free(struct spool *spool)
 		munmap((void *)spool->bytes, spool->file.size);
 	file_close(&spool->file);
 	buffer_free(&spool->tail);
-	free(spool->runs.items);
+	free(spool->sequences.items);
 	free(spool->heap.items);
 }

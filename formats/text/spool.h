@@ -14,7 +14,7 @@ struct spool_header {
 };
 
 /* Records that lie side by side in rising time. */
-struct spool_run {
+struct spool_sequence {
 	int64_t time; /* of the next one */
 	uint64_t offset, end;
 };
@@ -23,11 +23,11 @@ struct spool_run {
 struct spool {
 	struct file file;
 	struct buffer tail; /* what follows the file */
-	ARRAY(struct spool_run) runs;
+	ARRAY(struct spool_sequence) sequences;
 	int64_t latest;
 
 	const uint8_t *bytes; /* all records, once finished */
-	size_t next_run;
+	size_t next_sequence;
 	merge_heap heap;
 	uint64_t bytes_out, bytes_released;
 };

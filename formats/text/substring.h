@@ -9,28 +9,29 @@
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
-struct span {
+struct substring {
 	const char *start, *end;
 };
 
-static inline struct span span_of(const char *text)
+static inline struct substring substring_of(const char *text)
 {
-	return (struct span){ text, text + strlen(text) };
+	return (struct substring){ text, text + strlen(text) };
 }
 
-static inline size_t span_size(struct span span)
+static inline size_t substring_size(struct substring substring)
 {
-	return (size_t)(span.end - span.start);
+	return (size_t)(substring.end - substring.start);
 }
 
-static inline bool span_is(struct span span, const char *text)
+static inline bool substring_is(struct substring substring, const char *text)
 {
-	return span_size(span) == strlen(text) && !memcmp(span.start, text, span_size(span));
+	return substring_size(substring) == strlen(text) &&
+	       !memcmp(substring.start, text, substring_size(substring));
 }
 
-static inline bool span_has(struct span span, const char *text)
+static inline bool substring_has(struct substring substring, const char *text)
 {
-	return memmem(span.start, span_size(span), text, strlen(text));
+	return memmem(substring.start, substring_size(substring), text, strlen(text));
 }
 
 /* These three do not depend on the locale. */
@@ -63,13 +64,13 @@ static inline const char *skip_word(const char *at)
 	return at;
 }
 
-static inline struct span span_trim(struct span span)
+static inline struct substring substring_trim(struct substring substring)
 {
-	while (span.start < span.end && is_blank(*span.start))
-		span.start++;
-	while (span.start < span.end && is_blank(span.end[-1]))
-		span.end--;
-	return span;
+	while (substring.start < substring.end && is_blank(*substring.start))
+		substring.start++;
+	while (substring.start < substring.end && is_blank(substring.end[-1]))
+		substring.end--;
+	return substring;
 }
 
 /* What follows @prefix in @text, or NULL if it does not start so. */

@@ -4,16 +4,16 @@
 
 #define MOST_PIECES 10
 
-int text_field_index(const struct text_type *type, struct span name)
+int text_field_index(const struct text_type *type, struct substring name)
 {
 	for (size_t i = 0; i < type->fields.count; i++)
 		if (type->fields.items[i].name[0] == *name.start &&
-		    span_is(name, type->fields.items[i].name))
+		    substring_is(name, type->fields.items[i].name))
 			return (int)i;
 	return -1;
 }
 
-int text_field_add(struct text_types *types, struct text_type *type, struct span name,
+int text_field_add(struct text_types *types, struct text_type *type, struct substring name,
 		   enum value_kind kind, struct error *err)
 {
 	const size_t common_fields = 3;
@@ -25,7 +25,7 @@ int text_field_add(struct text_types *types, struct text_type *type, struct span
 		return error_limit(err, "%s has more fields than the limit of %d", type->name,
 				   LIMIT_FIELDS);
 
-	const char *copy = arena_copy(&types->arena, name.start, span_size(name));
+	const char *copy = arena_copy(&types->arena, name.start, substring_size(name));
 	struct text_field *field = copy ? array_push(&type->fields) : NULL;
 
 	if (!field)
@@ -35,9 +35,9 @@ int text_field_add(struct text_types *types, struct text_type *type, struct span
 }
 
 /* @open is a hole's brace, in a piece that starts at @start. */
-static struct span name_of_hole(const char *start, const char *open)
+static struct substring name_of_hole(const char *start, const char *open)
 {
-	struct span name = { open + 1, skip_word(open + 1) };
+	struct substring name = { open + 1, skip_word(open + 1) };
 
 	if (*name.end == ':')
 		return name;
@@ -58,14 +58,14 @@ static int add_pattern(struct text_types *types, struct text_type *type, size_t 
 	for (const char *open; (open = strchr(pattern, '{')); piece++) {
 		const char *close = open + strcspn(open, "}");
 
-		piece->text = (struct span){ pattern, open };
+		piece->text = (struct substring){ pattern, open };
 		piece->field = text_field_add(types, type, name_of_hole(pattern, open),
 					      (enum value_kind)close[-1], err);
 		if (piece->field < 0)
 			return -1;
 		pattern = close + 1;
 	}
-	*piece = (struct piece){ span_of(pattern), -1 };
+	*piece = (struct piece){ substring_of(pattern), -1 };
 	return 0;
 }
 
@@ -88,7 +88,7 @@ static int add_type(struct text_types *types, struct interned *entry, bool is_tr
 	    !(type->system = arena_copy(&types->arena, entry->bytes, colon - entry->bytes)))
 		return error_no_memory(err);
 
-	const char *const *patterns = is_tracepoint ? patterns_of(span_of(type->name)) : NULL;
+	const char *const *patterns = is_tracepoint ? patterns_of(substring_of(type->name)) : NULL;
 
 	for (size_t i = 0; patterns && patterns[i]; i++)
 		if (add_pattern(types, type, i, patterns[i], err) < 0)
@@ -96,10 +96,10 @@ static int add_type(struct text_types *types, struct interned *entry, bool is_tr
 	return 0;
 }
 
-struct text_type *text_type_find(struct text_types *types, struct span name, bool is_tracepoint,
-				 struct error *err)
+struct text_type *text_type_find(struct text_types *types, struct substring name,
+				 bool is_tracepoint, struct error *err)
 {
-	struct interned *entry = intern(&types->by_name, name.start, span_size(name));
+	struct interned *entry = intern(&types->by_name, name.start, substring_size(name));
 
 	if (!entry) {
 		error_format_final(err, "out of memory");

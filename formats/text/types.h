@@ -1,6 +1,6 @@
 /*
  * The event types of a text trace. Their fields are learnt from all the lines, and only then
- * become formats in the catalog. Values stay text until a payload is built from them.
+ * become formats in the type table. Values stay text until a payload is built from them.
  */
 #pragma once
 
@@ -37,7 +37,7 @@ struct text_field {
 
 /* Text, then a hole. The last piece of a pattern has text alone. */
 struct piece {
-	struct span text;
+	struct substring text;
 	int field; /* -1 in the last piece */
 };
 
@@ -72,7 +72,7 @@ struct text_types {
 
 struct text_value {
 	uint32_t field;
-	struct span text;
+	struct substring text;
 };
 
 struct text_values {
@@ -81,17 +81,17 @@ struct text_values {
 };
 
 /* types.c. Finds or adds. @name may be SYSTEM:NAME if it is a tracepoint's. */
-struct text_type *text_type_find(struct text_types *types, struct span name, bool is_tracepoint,
-				 struct error *err);
+struct text_type *text_type_find(struct text_types *types, struct substring name,
+				 bool is_tracepoint, struct error *err);
 /* The index of the field, or -1. */
-int text_field_index(const struct text_type *type, struct span name);
+int text_field_index(const struct text_type *type, struct substring name);
 /* The same, adding it with @kind if need be. */
-int text_field_add(struct text_types *types, struct text_type *type, struct span name,
+int text_field_add(struct text_types *types, struct text_type *type, struct substring name,
 		   enum value_kind kind, struct error *err);
 void text_types_free(struct text_types *types);
 
 /* values.c */
-bool text_value_is_valid(enum value_kind kind, struct span text);
+bool text_value_is_valid(enum value_kind kind, struct substring text);
 /* Lets the type learn from a line's values. */
 int text_values_note(struct text_types *types, struct text_type *type,
 		     const struct text_values *values, struct error *err);
@@ -99,7 +99,7 @@ int text_values_note(struct text_types *types, struct text_type *type,
 void text_type_settle_states(struct text_type *type);
 /* The value of a field that is not text, or NO_VALUE. */
 int64_t text_value_integer(const struct text_type *type, const struct text_field *field,
-			   struct span text);
+			   struct substring text);
 
 /* split.c: @body into @values. 1, or 0 if fields that the event must have are missing, or -1. */
 int text_split_fields(struct text_types *types, struct text_type *type, const char *body,
@@ -109,11 +109,11 @@ int text_split_arguments(struct text_types *types, struct text_type *type, const
 			 struct text_values *values, struct error *err);
 /* Adds one value, unless @text is empty. */
 int text_values_add(struct text_types *types, struct text_type *type, const char *name,
-		    enum value_kind kind, struct span text, struct text_values *values,
+		    enum value_kind kind, struct substring text, struct text_values *values,
 		    struct error *err);
 
 /* publish.c */
-int text_types_publish(struct text_types *types, struct catalog *catalog, struct error *err);
+int text_types_publish(struct text_types *types, struct type_table *type_table, struct error *err);
 /* Makes @payload one of @type in which every field is missing. */
 void text_payload_start(const struct text_type *type, int32_t tid, uint8_t flags,
 			struct buffer *payload);

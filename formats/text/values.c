@@ -9,32 +9,33 @@ static const char letters_before_4_14[] = "SDTtZXxKWPNn";
 static const char plugin_letters[] = "SDTtZXxW";
 #define USUAL_LETTERS 8
 
-static bool read_pointer(struct span text, int64_t *value)
+static bool read_pointer(struct substring text, int64_t *value)
 {
 	/* The kernel hides pointers until it can hash them. */
-	*value = span_has(text, "ptrval") ? NO_VALUE : 0;
-	return *value || span_is(text, "(null)") || span_is(text, "(nil)") || span_hex(text, value);
+	*value = substring_has(text, "ptrval") ? NO_VALUE : 0;
+	return *value || substring_is(text, "(null)") || substring_is(text, "(nil)") ||
+	       substring_hex(text, value);
 }
 
-static bool read_handled(struct span text, int64_t *value)
+static bool read_handled(struct substring text, int64_t *value)
 {
-	*value = span_is(text, "handled");
-	return *value || span_is(text, "unhandled") || span_integer(text, value);
+	*value = substring_is(text, "handled");
+	return *value || substring_is(text, "unhandled") || substring_integer(text, value);
 }
 
-static bool read_resume(struct span text, int64_t *value)
+static bool read_resume(struct substring text, int64_t *value)
 {
 	static const char *const names[] = { "RESUME_GUEST", "RESUME_GUEST_NV", "RESUME_HOST",
 					     "RESUME_HOST_NV" };
 
 	for (*value = 0; *value < (int64_t)ARRAY_SIZE(names); ++*value)
-		if (span_is(text, names[*value]))
+		if (substring_is(text, names[*value]))
 			return true;
-	return span_integer(text, value);
+	return substring_integer(text, value);
 }
 
 /* Letters such as D|K, in which each stands for the bit of its place in @letters. */
-static bool read_state(struct span text, const char *letters, int64_t *value)
+static bool read_state(struct substring text, const char *letters, int64_t *value)
 {
 	*value = 0;
 	for (const char *at = text.start; at < text.end; at++) {
@@ -46,33 +47,34 @@ static bool read_state(struct span text, const char *letters, int64_t *value)
 		else if (*at != 'R' && *at != '|')
 			return false;
 	}
-	return span_size(text);
+	return substring_size(text);
 }
 
-static bool read_value(enum value_kind kind, struct span text, const char *letters, int64_t *value)
+static bool read_value(enum value_kind kind, struct substring text, const char *letters,
+		       int64_t *value)
 {
 	switch (kind) {
 	case VALUE_DECIMAL:
-		return span_integer(text, value);
+		return substring_integer(text, value);
 	case VALUE_HEX:
-		return span_hex(text, value);
+		return substring_hex(text, value);
 	case VALUE_POINTER:
-		return span_hex(text, value) || read_pointer(text, value);
+		return substring_hex(text, value) || read_pointer(text, value);
 	case VALUE_HANDLED:
 		return read_handled(text, value);
 	case VALUE_RESUME:
 		return read_resume(text, value);
 	case VALUE_STATE:
-		return span_integer(text, value) || read_state(text, letters, value);
+		return substring_integer(text, value) || read_state(text, letters, value);
 	case VALUE_MICROSECONDS:
-		return span_scaled(text, 1000, value);
+		return substring_scaled(text, 1000, value);
 	default:
 		*value = NO_VALUE;
-		return kind != VALUE_SYMBOL || span_size(text);
+		return kind != VALUE_SYMBOL || substring_size(text);
 	}
 }
 
-bool text_value_is_valid(enum value_kind kind, struct span text)
+bool text_value_is_valid(enum value_kind kind, struct substring text)
 {
 	int64_t unused;
 
@@ -80,7 +82,7 @@ bool text_value_is_valid(enum value_kind kind, struct span text)
 }
 
 int64_t text_value_integer(const struct text_type *type, const struct text_field *field,
-			   struct span text)
+			   struct substring text)
 {
 	enum value_kind kind = field->kind;
 	int64_t value;
@@ -93,26 +95,26 @@ int64_t text_value_integer(const struct text_type *type, const struct text_field
 	return read_value(kind, text, letters, &value) ? value : NO_VALUE;
 }
 
-static void note_shape(struct text_field *field, struct span text)
+static void note_shape(struct text_field *field, struct substring text)
 {
 	int64_t unused;
 
 	if (!field->not_number) {
-		field->not_number = !span_integer(text, &unused);
-		field->has_hex |= span_size(text) > 2 && text.start[1] == 'x';
+		field->not_number = !substring_integer(text, &unused);
+		field->has_hex |= substring_size(text) > 2 && text.start[1] == 'x';
 	}
 	/* %p prints all of a word's digits, and no 0x. */
 	if (!field->not_pointer)
-		field->not_pointer =
-			!read_pointer(text, &unused) ||
-			(span_size(text) != 8 && span_size(text) != 16 && *text.start != '(');
+		field->not_pointer = !read_pointer(text, &unused) ||
+				     (substring_size(text) != 8 && substring_size(text) != 16 &&
+				      *text.start != '(');
 }
 
-static void note_state(struct state_survey *survey, struct span text)
+static void note_state(struct state_survey *survey, struct substring text)
 {
 	int64_t value;
 
-	if (span_integer(text, &value)) {
+	if (substring_integer(text, &value)) {
 		uint64_t bits = (uint64_t)value;
 
 		survey->bits |= bits;
@@ -120,20 +122,20 @@ static void note_state(struct state_survey *survey, struct span text)
 			survey->lone_bit = MAX(survey->lone_bit, bits);
 	} else if (read_state(text, all_letters, &value)) {
 		survey->letters |= (uint32_t)value;
-		survey->has_lone_w |= span_is(text, "W");
+		survey->has_lone_w |= substring_is(text, "W");
 	}
 }
 
-static int note_action(struct text_types *types, struct text_type *type, struct span number_text,
-		       struct span name, struct error *err)
+static int note_action(struct text_types *types, struct text_type *type,
+		       struct substring number_text, struct substring name, struct error *err)
 {
 	int32_t number;
 
 	/* The name goes into a print format. */
-	if (!span_id(number_text, &number) || number >= MOST_NAMED_NUMBERS ||
+	if (!substring_id(number_text, &number) || number >= MOST_NAMED_NUMBERS ||
 	    type->number_names[number] || skip_word(name.start) != name.end)
 		return 0;
-	type->number_names[number] = arena_copy(&types->arena, name.start, span_size(name));
+	type->number_names[number] = arena_copy(&types->arena, name.start, substring_size(name));
 	return type->number_names[number] ? 0 : error_no_memory(err);
 }
 
@@ -142,7 +144,7 @@ int text_values_note(struct text_types *types, struct text_type *type,
 {
 	for (uint32_t i = 0; i < values->count; i++) {
 		struct text_field *field = &type->fields.items[values->items[i].field];
-		struct span text = values->items[i].text;
+		struct substring text = values->items[i].text;
 
 		field->is_seen = field->kind != VALUE_ACTION;
 		if (field->kind == VALUE_ANY || field->kind == VALUE_SYMBOL)

@@ -78,8 +78,8 @@ static int hand_over_to_text(struct trace *trace, struct error *err)
 
 	if (status == 0) {
 		close_tracedat(trace);
-		catalog_free(&trace->catalog);
-		trace->catalog = (struct catalog){ 0 };
+		type_table_free(&trace->type_table);
+		trace->type_table = (struct type_table){ 0 };
 		status = text_reader_open(trace, &text, err);
 		trace->info.format = "trace.dat with a latency tracer's text";
 	}
@@ -183,7 +183,8 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 	event->origin = stream->instance->index;
 	event->payload = stream->event.payload;
 	event->payload_size = stream->event.size;
-	event->type = catalog_tracepoint(&trace->catalog, load_u16(event->payload, dat->swap), err);
+	event->type =
+		type_table_tracepoint(&trace->type_table, load_u16(event->payload, dat->swap), err);
 	if (unlikely(!event->type))
 		return -1;
 	if (likely(field_is_present(event->type->common_pid, event)))

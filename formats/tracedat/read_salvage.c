@@ -11,21 +11,22 @@
 #include "base/limits.h"
 #include "formats/tracedat/read.h"
 
-struct section {
+struct file_section {
 	uint16_t id;
 	bool compressed, has_title, is_cut;
 	uint64_t offset, end; /* the end is within the file */
 };
 
 /* One buffer's section, as it is taken apart. */
-struct search {
+struct salvage_search {
 	struct tracedat_file *dat;
 	struct tracedat_instance *instance;
 	uint64_t offset, end;
 	struct buffer page;
 };
 
-static bool read_section_at(const struct tracedat_file *dat, uint64_t offset, struct section *out)
+static bool read_section_at(const struct tracedat_file *dat, uint64_t offset,
+			    struct file_section *out)
 {
 	uint8_t header[TRACEDAT_SECTION_HEADER_SIZE];
 	struct error ignored;
@@ -35,7 +36,7 @@ static bool read_section_at(const struct tracedat_file *dat, uint64_t offset, st
 
 	uint64_t body = offset + sizeof(header), size = load_u64(header + 8, dat->swap);
 
-	*out = (struct section){
+	*out = (struct file_section){
 		.id = load_u16(header, dat->swap),
 		.compressed = load_u16(header + 2, dat->swap) & TRACEDAT_SECTION_COMPRESSED,
 		.has_title = load_u32(header + 4, dat->swap),
@@ -48,7 +49,7 @@ static bool read_section_at(const struct tracedat_file *dat, uint64_t offset, st
 
 void tracedat_find_metadata(struct tracedat_file *dat, uint64_t first)
 {
-	struct section section = { .end = first };
+	struct file_section section = { .end = first };
 
 	while (read_section_at(dat, section.end, &section))
 		if (section.id >= TRACEDAT_OPTION_HEADER_INFO &&
@@ -59,7 +60,7 @@ void tracedat_find_metadata(struct tracedat_file *dat, uint64_t first)
 
 int tracedat_check_end(struct tracedat_file *dat, uint64_t first, struct error *err)
 {
-	struct section section = { .end = first };
+	struct file_section section = { .end = first };
 	bool has_titles = false, has_strings = false;
 
 	while (read_section_at(dat, section.end, &section)) {
@@ -74,7 +75,7 @@ int tracedat_check_end(struct tracedat_file *dat, uint64_t first, struct error *
 	return trace_damage(dat->trace, err);
 }
 
-static uint32_t u32_at(const struct search *search, uint64_t offset)
+static uint32_t u32_at(const struct salvage_search *search, uint64_t offset)
 {
 	uint8_t bytes[4];
 	struct error ignored;
@@ -85,7 +86,7 @@ static uint32_t u32_at(const struct search *search, uint64_t offset)
 }
 
 /* Where the chunks of one CPU end; the search's own offset if none start there. */
-static uint64_t end_of_chunks(const struct search *search)
+static uint64_t end_of_chunks(const struct salvage_search *search)
 {
 	uint32_t count = u32_at(search, search->offset);
 	uint64_t offset = search->offset + (count ? 4 : 0);
@@ -99,7 +100,7 @@ static uint64_t end_of_chunks(const struct search *search)
 }
 
 /* Plain pages are one CPU's until time steps back, or its @expected events have all been seen. */
-static uint64_t end_of_pages(struct search *search, uint64_t expected)
+static uint64_t end_of_pages(struct salvage_search *search, uint64_t expected)
 {
 	struct ring_layout layout = search->instance->layout;
 	uint64_t offset = search->offset, latest = 0, seen = 0;
@@ -132,7 +133,7 @@ static uint64_t end_of_pages(struct search *search, uint64_t expected)
 }
 
 /* An instance's pages may be larger than the machine's. The length in a full one shows that. */
-static void fit_page_size(struct search *search)
+static void fit_page_size(struct salvage_search *search)
 {
 	struct ring_layout *layout = &search->instance->layout;
 	uint64_t offset = search->offset + 4;
@@ -155,7 +156,8 @@ static void fit_page_size(struct search *search)
 }
 
 /* Takes the next CPU's data. If there is none, the stream lies past the file and reports a gap. */
-static int take_stream(struct search *search, uint32_t cpu, uint64_t expected, struct error *err)
+static int take_stream(struct salvage_search *search, uint32_t cpu, uint64_t expected,
+		       struct error *err)
 {
 	struct tracedat_file *dat = search->dat;
 	uint64_t start = roundup(search->offset, dat->trace->info.page_size);
@@ -206,7 +208,7 @@ static const char *next_instance_name(const struct tracedat_file *dat)
 	return NULL;
 }
 
-static int take_counted_cpus(struct search *search, struct error *err)
+static int take_counted_cpus(struct salvage_search *search, struct error *err)
 {
 	const struct tracedat_file *dat = search->dat;
 
@@ -220,7 +222,7 @@ static int take_counted_cpus(struct search *search, struct error *err)
 	return 0;
 }
 
-static int take_cpus_in_turn(struct search *search, struct error *err)
+static int take_cpus_in_turn(struct salvage_search *search, struct error *err)
 {
 	struct trace *trace = search->dat->trace;
 	uint32_t count = trace->info.cpu_count;
@@ -235,10 +237,11 @@ static int take_cpus_in_turn(struct search *search, struct error *err)
 	return 0;
 }
 
-static int take_buffer(struct tracedat_file *dat, const struct section *section, struct error *err)
+static int take_buffer(struct tracedat_file *dat, const struct file_section *section,
+		       struct error *err)
 {
 	const char *name = next_instance_name(dat);
-	struct search search = {
+	struct salvage_search search = {
 		.dat = dat,
 		.instance = tracedat_add_instance(dat, name ? name : "", dat->trace->info.page_size,
 						  err),
@@ -267,7 +270,7 @@ static bool is_listed(const struct tracedat_file *dat, uint64_t offset)
 
 int tracedat_find_buffers(struct tracedat_file *dat, uint64_t first, struct error *err)
 {
-	struct section section = { .end = first };
+	struct file_section section = { .end = first };
 
 	while (read_section_at(dat, section.end, &section))
 		if (section.id == TRACEDAT_OPTION_BUFFER && !is_listed(dat, section.offset) &&
@@ -275,7 +278,7 @@ int tracedat_find_buffers(struct tracedat_file *dat, uint64_t first, struct erro
 		    take_buffer(dat, &section, err) < 0)
 			return -1;
 	/* Instances that are cut off whole leave gaps. */
-	section = (struct section){ .offset = dat->file->size };
+	section = (struct file_section){ .offset = dat->file->size };
 	while (dat->streams.count && next_instance_name(dat))
 		if (take_buffer(dat, &section, err) < 0)
 			return -1;

@@ -16,14 +16,14 @@ struct tracedat_stacks {
 
 int tracedat_stacks_create(struct tracedat_file *dat, struct error *err)
 {
-	const struct catalog *catalog = &dat->trace->catalog;
+	const struct type_table *type_table = &dat->trace->type_table;
 	const struct event_type *kernel = NULL, *user = NULL;
 
-	for (size_t i = 0; i < catalog->types.count; i++) {
-		if (event_type_is(catalog->types.items[i], "ftrace:kernel_stack"))
-			kernel = catalog->types.items[i];
-		if (event_type_is(catalog->types.items[i], "ftrace:user_stack"))
-			user = catalog->types.items[i];
+	for (size_t i = 0; i < type_table->types.count; i++) {
+		if (event_type_is(type_table->types.items[i], "ftrace:kernel_stack"))
+			kernel = type_table->types.items[i];
+		if (event_type_is(type_table->types.items[i], "ftrace:user_stack"))
+			user = type_table->types.items[i];
 	}
 	if (!kernel)
 		return 0;
@@ -47,7 +47,7 @@ static int context_of(const struct field *common_flags, const uint8_t *payload, 
 static int add_frames(struct tracedat_file *dat, uint16_t id, const struct ring_event *found,
 		      struct event_stack *stack, struct error *err)
 {
-	const struct event_type *type = catalog_tracepoint(&dat->trace->catalog, id, err);
+	const struct event_type *type = type_table_tracepoint(&dat->trace->type_table, id, err);
 
 	if (!type)
 		return -1;
@@ -56,7 +56,7 @@ static int add_frames(struct tracedat_file *dat, uint16_t id, const struct ring_
 	struct event event = { .payload = found->payload, .payload_size = found->size };
 	uint64_t most =
 		(uint64_t)field_integer(event_type_field(type, "size", FIELD_INTEGER), &event);
-	uint32_t word = dat->trace->catalog.long_size;
+	uint32_t word = dat->trace->type_table.long_size;
 	uint64_t end_mark = word == 4 ? UINT32_MAX : UINT64_MAX;
 
 	/* The format declares 8 frames, however many there are. */

@@ -9,7 +9,7 @@
 
 #include "base/copy.h"
 
-struct layout {
+struct file_layout {
 	struct tracedat_writer *writer;
 	int fd;		     /* -1 while measuring */
 	struct buffer bytes; /* not yet written */
@@ -18,17 +18,17 @@ struct layout {
 	struct buffer titles; /* of the sections, for the strings section */
 };
 
-static uint64_t position(const struct layout *out)
+static uint64_t position(const struct file_layout *out)
 {
 	return out->written + out->bytes.size;
 }
 
-static bool compressed(const struct layout *out)
+static bool compressed(const struct file_layout *out)
 {
 	return out->writer->codec.kind != COMPRESSION_NONE;
 }
 
-static int flush(struct layout *out, struct error *err)
+static int flush(struct file_layout *out, struct error *err)
 {
 	if (buffer_check(&out->bytes, err) < 0 ||
 	    (out->fd >= 0 && write_all(out->fd, out->bytes.data, out->bytes.size, err) < 0))
@@ -72,7 +72,7 @@ static void put_number_option(struct buffer *bytes, enum tracedat_option id, siz
 	close_size(bytes, 4, start);
 }
 
-static void put_shared_options(struct layout *out)
+static void put_shared_options(struct file_layout *out)
 {
 	const struct tracedat_writer *writer = out->writer;
 	size_t start = open_option(&out->bytes, TRACEDAT_OPTION_TRACECLOCK);
@@ -82,7 +82,7 @@ static void put_shared_options(struct layout *out)
 	buffer_put(&out->bytes, writer->options.data, writer->options.size);
 }
 
-static int put_cpu(struct layout *out, struct written_cpu *cpu, struct error *err)
+static int put_cpu(struct file_layout *out, struct written_cpu *cpu, struct error *err)
 {
 	uint32_t page_size = out->writer->settings.abi.page_size;
 
@@ -107,7 +107,7 @@ static int put_cpu(struct layout *out, struct written_cpu *cpu, struct error *er
 	return 0;
 }
 
-static int put_cpus(struct layout *out, struct written_instance *instance, struct error *err)
+static int put_cpus(struct file_layout *out, struct written_instance *instance, struct error *err)
 {
 	for (size_t i = 0; i < instance->cpus.count; i++)
 		if (instance->cpus.items[i].blocks.count &&
@@ -117,7 +117,7 @@ static int put_cpus(struct layout *out, struct written_instance *instance, struc
 	return 0;
 }
 
-static void put_v6_cpu_table(struct layout *out, struct written_instance *instance)
+static void put_v6_cpu_table(struct file_layout *out, struct written_instance *instance)
 {
 	instance->offset = position(out);
 	put_name(&out->bytes, "flyrecord");
@@ -135,7 +135,7 @@ static void put_v6_cpu_table(struct layout *out, struct written_instance *instan
 	close_size(&out->bytes, 8, start);
 }
 
-static int put_v6(struct layout *out, struct error *err)
+static int put_v6(struct file_layout *out, struct error *err)
 {
 	struct tracedat_writer *writer = out->writer;
 	struct buffer *bytes = &out->bytes;
@@ -163,7 +163,7 @@ static int put_v6(struct layout *out, struct error *err)
 }
 
 /* A section's header, up to its size. */
-static void put_section_start(struct layout *out, enum tracedat_option id, bool packed,
+static void put_section_start(struct file_layout *out, enum tracedat_option id, bool packed,
 			      const char *title)
 {
 	buffer_put_unsigned(&out->bytes, 2, id);
@@ -172,7 +172,7 @@ static void put_section_start(struct layout *out, enum tracedat_option id, bool 
 	put_name(&out->titles, title);
 }
 
-static void put_v7_buffer_option(struct layout *out, const struct written_instance *instance)
+static void put_v7_buffer_option(struct file_layout *out, const struct written_instance *instance)
 {
 	struct buffer *bytes = &out->bytes;
 	size_t start = open_option(bytes, TRACEDAT_OPTION_BUFFER);
@@ -195,7 +195,7 @@ static void put_v7_buffer_option(struct layout *out, const struct written_instan
 	close_size(bytes, 4, start);
 }
 
-static void put_v7_options(struct layout *out)
+static void put_v7_options(struct file_layout *out)
 {
 	const struct tracedat_writer *writer = out->writer;
 
@@ -215,7 +215,7 @@ static void put_v7_options(struct layout *out)
 	close_size(&out->bytes, 8, start);
 }
 
-static int put_v7(struct layout *out, struct error *err)
+static int put_v7(struct file_layout *out, struct error *err)
 {
 	static const char *const titles[TRACING_SECTIONS] = {
 		"headers", "ftrace events", "events format", "kallsyms", "printk", "command lines",
@@ -257,7 +257,7 @@ static int put_v7(struct layout *out, struct error *err)
 
 int tracedat_write_file(struct tracedat_writer *writer, int fd, struct error *err)
 {
-	struct layout out = { .writer = writer, .bytes = abi_buffer(&writer->settings.abi) };
+	struct file_layout out = { .writer = writer, .bytes = abi_buffer(&writer->settings.abi) };
 	int status = 0;
 
 	for (int pass = 0; pass < 2 && !status; pass++) {

@@ -18,14 +18,14 @@ struct given_option {
 	const char *text;
 };
 
-struct parser {
+struct argument_parser {
 	struct buffer letters;
 	ARRAY(struct option) long_options;
 	ARRAY(struct given_option) given;
 	bool command_was_named;
 };
 
-static bool add_to_tables(struct parser *parser, const struct option_spec *spec)
+static bool add_to_tables(struct argument_parser *parser, const struct option_spec *spec)
 {
 	for (size_t i = 0; i < parser->long_options.count; i++)
 		if (!strcmp(parser->long_options.items[i].name, spec->name))
@@ -41,7 +41,7 @@ static bool add_to_tables(struct parser *parser, const struct option_spec *spec)
 }
 
 /* getopt's tables hold the options of all commands together. */
-static int build_tables(struct parser *parser, struct error *err)
+static int build_tables(struct argument_parser *parser, struct error *err)
 {
 	const struct option_spec *spec;
 
@@ -69,7 +69,7 @@ static int add_operand(struct invocation *call, const char *word, struct error *
 	return slot ? 0 : error_no_memory(err);
 }
 
-static int take_word(struct parser *parser, struct invocation *call, const char *word,
+static int take_word(struct argument_parser *parser, struct invocation *call, const char *word,
 		     struct error *err)
 {
 	const struct command *command = parser->command_was_named ? NULL : command_find(word);
@@ -85,7 +85,7 @@ static int take_word(struct parser *parser, struct invocation *call, const char 
 	return add_operand(call, word, err);
 }
 
-static int unknown_option(struct parser *parser, struct invocation *call, const char *word,
+static int unknown_option(struct argument_parser *parser, struct invocation *call, const char *word,
 			  struct error *err)
 {
 	if (optopt >= FIRST_LONG_OPTION)
@@ -109,7 +109,7 @@ static int unknown_option(struct parser *parser, struct invocation *call, const 
 	return WRONG_USAGE;
 }
 
-static int note_option(struct parser *parser, int code, struct error *err)
+static int note_option(struct argument_parser *parser, int code, struct error *err)
 {
 	struct given_option *given = array_push(&parser->given);
 
@@ -124,8 +124,8 @@ static int note_option(struct parser *parser, int code, struct error *err)
 }
 
 /* Every other word, before `record` or after, is the recorder's. */
-static int keep_for_recorder(struct parser *parser, struct invocation *call, int argc, char **argv,
-			     struct error *err)
+static int keep_for_recorder(struct argument_parser *parser, struct invocation *call, int argc,
+			     char **argv, struct error *err)
 {
 	call->operands.count = parser->given.count = 0;
 	for (int i = 1; i < argc; i++)
@@ -135,7 +135,8 @@ static int keep_for_recorder(struct parser *parser, struct invocation *call, int
 }
 
 /* The current word, or for perf's `sched latency` and the like, the two as one. */
-static const char *joined_word(const struct parser *parser, struct invocation *call, char **argv)
+static const char *joined_word(const struct argument_parser *parser, struct invocation *call,
+			       char **argv)
 {
 	const char *joined = !parser->command_was_named && !strcmp(optarg, "sched") && argv[optind]
 				     ? arena_printf(&call->arena, "sched-%s", argv[optind])
@@ -147,7 +148,7 @@ static const char *joined_word(const struct parser *parser, struct invocation *c
 	return joined;
 }
 
-static int scan(struct parser *parser, struct invocation *call, int argc, char **argv,
+static int scan(struct argument_parser *parser, struct invocation *call, int argc, char **argv,
 		struct error *err)
 {
 	const char *letters = buffer_text(&parser->letters);
@@ -192,7 +193,7 @@ static int apply(struct invocation *call, const struct given_option *given, stru
 	return usage_error(err, "%s takes no -%c", call->command->name, given->letter);
 }
 
-static int settle(struct parser *parser, struct invocation *call, struct error *err)
+static int settle(struct argument_parser *parser, struct invocation *call, struct error *err)
 {
 	int status = 0;
 
@@ -219,7 +220,7 @@ static int settle(struct parser *parser, struct invocation *call, struct error *
 
 int command_line_parse(struct invocation *call, int argc, char **argv, struct error *err)
 {
-	struct parser parser = { 0 };
+	struct argument_parser parser = { 0 };
 	int status = build_tables(&parser, err);
 
 	call->command = commands[0];

@@ -6,7 +6,7 @@
 #include "model/model.h"
 
 /* The kept samples of one type that one attribute or instance recorded. */
-struct series {
+struct sample_series {
 	const struct event_type *type; /* in the surveyed trace */
 	uint32_t origin;
 	uint32_t repeat; /* how many series of this type came before it */
@@ -21,7 +21,7 @@ struct series {
 struct survey {
 	struct trace *trace;
 	struct model *model; /* for the tasks, as they stand at the end of the cut */
-	ARRAY(struct series *) series;
+	ARRAY(struct sample_series *) series;
 	struct map series_by_key;
 	struct map counter_ids; /* those in some `member_ids` */
 	struct arena arena;
@@ -61,8 +61,8 @@ static inline uint64_t series_key(const struct event *event)
 }
 
 /* The series of a kept sample. NULL, with @err set, if the two readings differ. */
-struct series *survey_series(const struct survey *survey, const struct event *event,
-			     struct error *err);
+struct sample_series *survey_series(const struct survey *survey, const struct event *event,
+				    struct error *err);
 
 /* symbols.c */
 int symbols_seek(struct conversion *conversion, struct error *err);

@@ -23,7 +23,7 @@ void conversion_warn(const struct conversion *conversion, const char *format, ..
 static struct trace_abi choose_abi(const struct survey *survey)
 {
 	const struct trace *trace = survey->trace;
-	struct trace_abi abi = { trace->info.big_endian, trace->catalog.long_size == 4 ? 4 : 8,
+	struct trace_abi abi = { trace->info.big_endian, trace->type_table.long_size == 4 ? 4 : 8,
 				 SMALLEST_PAGE };
 	uint64_t largest = MAX(survey->largest_payload, (uint64_t)survey->deepest_stack * 8);
 

@@ -6,10 +6,10 @@
 static int add_formats(const struct conversion *conversion, struct tracing_metadata *meta,
 		       struct error *err)
 {
-	const struct catalog *catalog = &conversion->survey.trace->catalog;
+	const struct type_table *type_table = &conversion->survey.trace->type_table;
 
-	for (size_t i = 0; i < catalog->types.count; i++) {
-		const struct event_type *type = catalog->types.items[i];
+	for (size_t i = 0; i < type_table->types.count; i++) {
+		const struct event_type *type = type_table->types.items[i];
 
 		if (type->recorded && type->format_text && type->system &&
 		    cut_keeps_type(conversion->options, type) &&

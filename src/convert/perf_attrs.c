@@ -71,7 +71,7 @@ static struct written_attr *add_attr(struct perf_attrs *attrs, const struct surv
 
 /* A group's members follow their leader. Each counter that was opened keeps an id of its own. */
 static bool add_members(struct perf_attrs *attrs, const struct survey *survey,
-			const struct series *series)
+			const struct sample_series *series)
 {
 	for (size_t i = 1; i < series->members.count; i++) {
 		struct written_attr *member = add_attr(attrs, survey, series->members.items[i]);
@@ -96,7 +96,8 @@ static bool add_members(struct perf_attrs *attrs, const struct survey *survey,
 	return true;
 }
 
-static bool add_series(struct perf_attrs *attrs, const struct survey *survey, struct series *series)
+static bool add_series(struct perf_attrs *attrs, const struct survey *survey,
+		       struct sample_series *series)
 {
 	struct written_attr *written = add_attr(attrs, survey, series->type);
 
@@ -122,17 +123,17 @@ static bool has_attr(const struct perf_attrs *attrs, const struct event_type *ty
 static bool add_attrs(struct perf_attrs *attrs, struct conversion *conversion)
 {
 	const struct survey *survey = &conversion->survey;
-	const struct catalog *catalog = &survey->trace->catalog;
+	const struct type_table *type_table = &survey->trace->type_table;
 
 	/* In the input's order, which is the order in which reports list counters. */
-	for (size_t type = 0; type < catalog->types.count; type++)
+	for (size_t type = 0; type < type_table->types.count; type++)
 		for (size_t i = 0; i < survey->series.count; i++)
 			if (survey->series.items[i]->type->index == type &&
 			    !add_series(attrs, survey, survey->series.items[i]))
 				return false;
 	/* That an event was recorded and never happened is worth knowing too. */
-	for (size_t i = 0; i < catalog->types.count; i++) {
-		const struct event_type *type = catalog->types.items[i];
+	for (size_t i = 0; i < type_table->types.count; i++) {
+		const struct event_type *type = type_table->types.items[i];
 
 		if (type->recorded && cut_keeps_type(conversion->options, type) &&
 		    !has_attr(attrs, type) && !add_attr(attrs, survey, type))

@@ -5,9 +5,9 @@
 #include "convert/conversion.h"
 #include "convert/cut.h"
 
-static struct series *add_series(struct survey *survey, const struct event *event)
+static struct sample_series *add_series(struct survey *survey, const struct event *event)
 {
-	struct series *series = arena_alloc(&survey->arena, sizeof(*series));
+	struct sample_series *series = arena_alloc(&survey->arena, sizeof(*series));
 	uint32_t repeat = 0;
 
 	for (size_t i = 0; i < survey->series.count; i++)
@@ -15,21 +15,23 @@ static struct series *add_series(struct survey *survey, const struct event *even
 	if (!series || !map_put(&survey->series_by_key, series_key(event), series) ||
 	    !array_extend_to(&survey->series, survey->series.count + 1))
 		return NULL;
-	*series = (struct series){ .type = event->type, .origin = event->origin, .repeat = repeat };
+	*series = (struct sample_series){ .type = event->type,
+					  .origin = event->origin,
+					  .repeat = repeat };
 	return survey->series.items[survey->series.count - 1] = series;
 }
 
-struct series *survey_series(const struct survey *survey, const struct event *event,
-			     struct error *err)
+struct sample_series *survey_series(const struct survey *survey, const struct event *event,
+				    struct error *err)
 {
-	struct series *series = map_get(&survey->series_by_key, series_key(event));
+	struct sample_series *series = map_get(&survey->series_by_key, series_key(event));
 
 	if (!series)
 		error_format(err, "the trace changed while it was read");
 	return series;
 }
 
-static bool note_counters(struct survey *survey, struct series *series,
+static bool note_counters(struct survey *survey, struct sample_series *series,
 			  const struct event_counters *counters)
 {
 	series->counts_per_thread = counters->per_thread;
@@ -54,7 +56,7 @@ static bool note_counters(struct survey *survey, struct series *series,
 
 static bool note_sample(struct survey *survey, const struct event *event)
 {
-	struct series *series = map_get(&survey->series_by_key, series_key(event));
+	struct sample_series *series = map_get(&survey->series_by_key, series_key(event));
 
 	if (!series && !(series = add_series(survey, event)))
 		return false;
@@ -101,16 +103,17 @@ static int read_through(struct survey *survey, struct cut *cut, struct error *er
 	return survey->model->out_of_memory ? error_no_memory(err) : status;
 }
 
-static int check_pattern(const struct catalog *catalog, const char *pattern, struct error *err)
+static int check_pattern(const struct type_table *type_table, const char *pattern,
+			 struct error *err)
 {
 	struct suggestion suggestion = { .typed = pattern };
 
-	for (size_t i = 0; i < catalog->types.count; i++)
-		if (catalog->types.items[i]->recorded &&
-		    cut_pattern_matches(pattern, catalog->types.items[i]))
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if (type_table->types.items[i]->recorded &&
+		    cut_pattern_matches(pattern, type_table->types.items[i]))
 			return 0;
-	for (size_t i = 0; i < catalog->types.count; i++) {
-		const struct event_type *type = catalog->types.items[i];
+	for (size_t i = 0; i < type_table->types.count; i++) {
+		const struct event_type *type = type_table->types.items[i];
 
 		if (type->recorded)
 			suggestion_offer(&suggestion,
@@ -130,7 +133,7 @@ static int check_cut(const struct conversion *conversion, struct error *err)
 		return error_set(err, "-C names CPU %d, but the highest in the trace is %u",
 				 cpus->highest, survey->cpu_count - 1);
 	for (size_t i = 0; survey->model->now != NO_VALUE && i < options->event_count; i++)
-		if (check_pattern(&survey->trace->catalog, options->events[i], err) < 0)
+		if (check_pattern(&survey->trace->type_table, options->events[i], err) < 0)
 			return -1;
 	if (!survey->series.count && !survey->switch_records && !cut_is_whole(options))
 		return error_set(err,
@@ -144,7 +147,7 @@ static int check_source(const struct conversion *conversion, struct error *err)
 	const struct trace *trace = conversion->survey.trace;
 	const char *clock = trace->info.clock;
 
-	if (trace->catalog.is_from_text)
+	if (trace->type_table.is_from_text)
 		return error_set(err, "a text trace lacks the binary events that perf.data and "
 				      "trace.dat hold; it converts to perfetto and folded only");
 	if (trace->info.clock_is_not_time && (!clock || !strcmp(clock, "none")))

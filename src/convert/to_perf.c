@@ -145,7 +145,7 @@ static int announce_births(struct perf_job *job, struct error *err)
 static int put_sample(struct perf_job *job, const struct event *event,
 		      const struct event_counters *counters, struct error *err)
 {
-	const struct series *series = survey_series(job->survey, event, err);
+	const struct sample_series *series = survey_series(job->survey, event, err);
 
 	if (!series)
 		return -1;

@@ -104,12 +104,12 @@ static int start_writer(struct tracedat_job *job, struct error *err)
 }
 
 /* The first number after @id that no recorded tracepoint has. */
-static uint16_t free_id(const struct catalog *catalog, uint16_t id)
+static uint16_t free_id(const struct type_table *type_table, uint16_t id)
 {
 	do
 		id++;
-	while (id < UINT16_MAX && id < catalog->by_id.count && catalog->by_id.items[id] &&
-	       catalog->by_id.items[id]->recorded);
+	while (id < UINT16_MAX && id < type_table->by_id.count && type_table->by_id.items[id] &&
+	       type_table->by_id.items[id]->recorded);
 	return id;
 }
 
@@ -120,8 +120,8 @@ static void plan_stacks(struct tracedat_job *job)
 	if (!survey->deepest_stack ||
 	    (job->info->buffers.count && cut_keeps_stack_events(job->conversion->options)))
 		return;
-	job->kernel_stack_id = free_id(&survey->trace->catalog, 0);
-	job->user_stack_id = free_id(&survey->trace->catalog, job->kernel_stack_id);
+	job->kernel_stack_id = free_id(&survey->trace->type_table, 0);
+	job->user_stack_id = free_id(&survey->trace->type_table, job->kernel_stack_id);
 }
 
 static int add_stack(struct tracedat_job *job, int instance, const struct event *event,
@@ -151,7 +151,7 @@ static int add_stack(struct tracedat_job *job, int instance, const struct event 
 
 static int add_sample(struct tracedat_job *job, const struct event *event, struct error *err)
 {
-	const struct series *series = survey_series(&job->conversion->survey, event, err);
+	const struct sample_series *series = survey_series(&job->conversion->survey, event, err);
 
 	if (!series)
 		return -1;

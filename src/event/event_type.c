@@ -6,12 +6,12 @@
 #include "base/limits.h"
 #include "event/format_text.h"
 
-struct event_type *catalog_add(struct catalog *catalog, const char *system, const char *name,
-			       struct error *err)
+struct event_type *type_table_add(struct type_table *type_table, const char *system,
+				  const char *name, struct error *err)
 {
-	struct arena *arena = &catalog->arena;
+	struct arena *arena = &type_table->arena;
 
-	if (catalog->types.count >= LIMIT_EVENT_TYPES) {
+	if (type_table->types.count >= LIMIT_EVENT_TYPES) {
 		error_format_final(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
 		return NULL;
 	}
@@ -22,40 +22,40 @@ struct event_type *catalog_add(struct catalog *catalog, const char *system, cons
 	char *system_copy = system ? arena_strdup(arena, system) : NULL;
 
 	if (!type || !full_name || (system && !system_copy) ||
-	    !array_extend_to(&catalog->types, catalog->types.count + 1)) {
+	    !array_extend_to(&type_table->types, type_table->types.count + 1)) {
 		error_format_final(err, "out of memory");
 		return NULL;
 	}
 	type->system = system_copy;
 	type->full_name = full_name;
 	type->name = full_name + (system ? strlen(system) + 1 : 0);
-	type->index = (uint32_t)catalog->types.count - 1;
-	catalog->types.items[type->index] = type;
+	type->index = (uint32_t)type_table->types.count - 1;
+	type_table->types.items[type->index] = type;
 	return type;
 }
 
-static struct event_type *add_tracepoint(struct catalog *catalog, const char *system,
+static struct event_type *add_tracepoint(struct type_table *type_table, const char *system,
 					 const char *name, uint16_t id, struct error *err)
 {
-	if (!array_extend_to(&catalog->by_id, (size_t)id + 1)) {
+	if (!array_extend_to(&type_table->by_id, (size_t)id + 1)) {
 		error_format_final(err, "out of memory");
 		return NULL;
 	}
 
-	struct event_type *type = catalog_add(catalog, system, name, err);
+	struct event_type *type = type_table_add(type_table, system, name, err);
 
 	if (type) {
 		type->id = id;
 		type->is_tracepoint = true;
-		catalog->by_id.items[id] = type;
+		type_table->by_id.items[id] = type;
 	}
 	return type;
 }
 
-int catalog_add_format(struct catalog *catalog, const char *system, const char *text, size_t size,
-		       struct error *err)
+int type_table_add_format(struct type_table *type_table, const char *system, const char *text,
+			  size_t size, struct error *err)
 {
-	char *copy = arena_copy(&catalog->arena, text, size);
+	char *copy = arena_copy(&type_table->arena, text, size);
 
 	if (!copy)
 		return error_no_memory(err);
@@ -67,11 +67,11 @@ int catalog_add_format(struct catalog *catalog, const char *system, const char *
 
 	unsigned long id = strtoul(id_line + 5, NULL, 10);
 
-	if (id > UINT16_MAX || (id < catalog->by_id.count && catalog->by_id.items[id]))
+	if (id > UINT16_MAX || (id < type_table->by_id.count && type_table->by_id.items[id]))
 		return 0;
 	*id_line = '\0';
 
-	struct event_type *type = add_tracepoint(catalog, system, copy + 6, (uint16_t)id, err);
+	struct event_type *type = add_tracepoint(type_table, system, copy + 6, (uint16_t)id, err);
 
 	*id_line = '\n';
 	if (!type)
@@ -80,19 +80,20 @@ int catalog_add_format(struct catalog *catalog, const char *system, const char *
 	return 0;
 }
 
-struct event_type *catalog_use_tracepoint(struct catalog *catalog, uint16_t id, struct error *err)
+struct event_type *type_table_use_tracepoint(struct type_table *type_table, uint16_t id,
+					     struct error *err)
 {
-	struct event_type *type = id < catalog->by_id.count ? catalog->by_id.items[id] : NULL;
+	struct event_type *type = id < type_table->by_id.count ? type_table->by_id.items[id] : NULL;
 
 	if (!type) {
 		char name[32];
 
 		snprintf(name, sizeof(name), "tracepoint_%u", id);
-		type = add_tracepoint(catalog, NULL, name, id, err);
+		type = add_tracepoint(type_table, NULL, name, id, err);
 		if (!type)
 			return NULL;
 	}
-	if (type->format_text && !type->parsed && format_text_parse(catalog, type, err) < 0) {
+	if (type->format_text && !type->parsed && format_text_parse(type_table, type, err) < 0) {
 		error_format_prefix(err, "format of %s", type->full_name);
 		return NULL;
 	}
@@ -100,11 +101,11 @@ struct event_type *catalog_use_tracepoint(struct catalog *catalog, uint16_t id, 
 	return type;
 }
 
-void catalog_free(struct catalog *catalog)
+void type_table_free(struct type_table *type_table)
 {
-	free(catalog->types.items);
-	free(catalog->by_id.items);
-	arena_free(&catalog->arena);
+	free(type_table->types.items);
+	free(type_table->by_id.items);
+	arena_free(&type_table->arena);
 }
 
 bool event_type_is(const struct event_type *type, const char *full_name)

@@ -40,7 +40,7 @@ struct event_type {
 	const char *system; /* NULL if unknown, or if this is no tracepoint */
 	const char *name;
 	const char *full_name; /* system:name, or the name alone */
-	uint32_t index;	       /* in the catalog: dense, so it can index arrays */
+	uint32_t index;	       /* in the type table: dense, so it can index arrays */
 	uint32_t id;	       /* a tracepoint's number in its kernel */
 	uint32_t pmu;	       /* a counter's type and config, as perf_event_open() takes them */
 	uint64_t config;
@@ -58,7 +58,7 @@ struct event_type {
 };
 
 /* The event types of one trace. Zeroed, it is empty. */
-struct catalog {
+struct type_table {
 	ARRAY(struct event_type *) types;
 	ARRAY(struct event_type *) by_id;
 	struct arena arena;
@@ -68,21 +68,23 @@ struct catalog {
 };
 
 /* Adds a type with no fields. @system may be NULL. */
-struct event_type *catalog_add(struct catalog *catalog, const char *system, const char *name,
-			       struct error *err);
+struct event_type *type_table_add(struct type_table *type_table, const char *system,
+				  const char *name, struct error *err);
 /* Adds a tracefs format file, to be parsed on first use. One with no name or ID is ignored. */
-int catalog_add_format(struct catalog *catalog, const char *system, const char *text, size_t size,
-		       struct error *err);
+int type_table_add_format(struct type_table *type_table, const char *system, const char *text,
+			  size_t size, struct error *err);
 /* Readies tracepoint @id for use and marks it recorded. One with no format gets no fields. */
-struct event_type *catalog_use_tracepoint(struct catalog *catalog, uint16_t id, struct error *err);
-void catalog_free(struct catalog *catalog);
+struct event_type *type_table_use_tracepoint(struct type_table *type_table, uint16_t id,
+					     struct error *err);
+void type_table_free(struct type_table *type_table);
 
-static inline struct event_type *catalog_tracepoint(struct catalog *catalog, uint16_t id,
-						    struct error *err)
+static inline struct event_type *type_table_tracepoint(struct type_table *type_table, uint16_t id,
+						       struct error *err)
 {
-	struct event_type *type = id < catalog->by_id.count ? catalog->by_id.items[id] : NULL;
+	struct event_type *type = id < type_table->by_id.count ? type_table->by_id.items[id] : NULL;
 
-	return likely(type && type->recorded) ? type : catalog_use_tracepoint(catalog, id, err);
+	return likely(type && type->recorded) ? type
+					      : type_table_use_tracepoint(type_table, id, err);
 }
 
 /* Whether it is @full_name, given as system:name. An unknown system matches any. */

@@ -146,7 +146,7 @@ static void classify(struct field *field, const struct tep_format_field *parsed)
 		field->element_size = parsed->elementsize;
 }
 
-static int classify_all(const struct catalog *catalog, struct buffer *safe_text,
+static int classify_all(const struct type_table *type_table, struct buffer *safe_text,
 			struct field *fields, uint32_t count, struct error *err)
 {
 	/* The parser keeps its state in globals. */
@@ -161,7 +161,7 @@ static int classify_all(const struct catalog *catalog, struct buffer *safe_text,
 	struct tep_handle *tep = tep_alloc();
 
 	if (tep) {
-		tep_set_long_size(tep, (int)catalog->long_size);
+		tep_set_long_size(tep, (int)type_table->long_size);
 		tep_parse_format(tep, &parsed, (const char *)safe_text->data, safe_text->size,
 				 "kwork");
 	}
@@ -196,7 +196,7 @@ static void add_message_field(struct event_type *type, struct field *fields)
 	type->has_message = true;
 }
 
-int format_text_parse(struct catalog *catalog, struct event_type *type, struct error *err)
+int format_text_parse(struct type_table *type_table, struct event_type *type, struct error *err)
 {
 	const char *print = strstr(type->format_text, "\nprint fmt: ");
 	const char *end = print ? print : type->format_text + strlen(type->format_text);
@@ -209,7 +209,7 @@ int format_text_parse(struct catalog *catalog, struct event_type *type, struct e
 	if (count > LIMIT_FIELDS)
 		return error_limit(err, "%u fields is past the limit of %d", count, LIMIT_FIELDS);
 
-	struct field *fields = arena_alloc(&catalog->arena, (count + 1) * sizeof(*fields));
+	struct field *fields = arena_alloc(&type_table->arena, (count + 1) * sizeof(*fields));
 	struct field *field = fields;
 
 	if (!fields)
@@ -220,13 +220,13 @@ int format_text_parse(struct catalog *catalog, struct event_type *type, struct e
 		if (!read_field_line(at, strcspn(at, "\n"), &line))
 			continue;
 		*field = (struct field){
-			.name = arena_strdup(&catalog->arena, line.name),
-			.c_type = arena_strdup(&catalog->arena, line.type),
+			.name = arena_strdup(&type_table->arena, line.name),
+			.c_type = arena_strdup(&type_table->arena, line.type),
 			.offset = (uint32_t)line.offset,
 			.size = (uint32_t)line.size,
 			.is_common = !strncmp(line.name, "common_", 7),
-			.is_optional = catalog->is_from_text,
-			.swap = catalog->swap,
+			.is_optional = type_table->is_from_text,
+			.swap = type_table->swap,
 		};
 		safe_text.failed |= !field->name || !field->c_type;
 		put_safe_line(&safe_text, &line);
@@ -234,14 +234,14 @@ int format_text_parse(struct catalog *catalog, struct event_type *type, struct e
 	}
 	buffer_put_text(&safe_text, "\nprint fmt: \"\"\n");
 
-	int status = count ? classify_all(catalog, &safe_text, fields, count, err) : 0;
+	int status = count ? classify_all(type_table, &safe_text, fields, count, err) : 0;
 
 	buffer_free(&safe_text);
 	if (status < 0)
 		return -1;
 	type->fields = fields;
 	type->field_count = count;
-	if (!catalog->is_from_text)
+	if (!type_table->is_from_text)
 		add_message_field(type, fields);
 	type->print_format = print ? print + strlen("\nprint fmt: ") : NULL;
 	type->common_pid = event_type_field(type, "common_pid", FIELD_INTEGER);

@@ -4,7 +4,7 @@
 #include "event/event_type.h"
 
 /* Fills in @type's fields from its format_text. A field line that makes no sense is left out. */
-int format_text_parse(struct catalog *catalog, struct event_type *type, struct error *err);
+int format_text_parse(struct type_table *type_table, struct event_type *type, struct error *err);
 
 struct value_name {
 	uint64_t value;

@@ -13,9 +13,9 @@
 #define TOLERATED_STEP_BACK 1000000
 #define FEWEST_SKEWED_TIDS 8
 
-/* Each sets plan->handle if the type is its own. */
-static void (*const trackers[])(struct model *, const struct event_type *, struct plan *) = {
-	runs_plan, switches_plan, waits_plan, hcalls_plan, tasks_plan,
+/* Each sets binding->handle if the type is its own. */
+static void (*const trackers[])(struct model *, const struct event_type *, struct binding *) = {
+	runs_bind, switches_bind, waits_bind, hcalls_bind, tasks_bind,
 };
 
 void *model_alloc(struct model *model, size_t size)
@@ -142,35 +142,36 @@ static inline struct cpu_state *observe(struct model *model, struct event *event
 	return cpu;
 }
 
-static struct plan *add_plan(struct model *model, const struct event *event)
+static struct binding *add_binding(struct model *model, const struct event *event)
 {
-	struct plan *plan = model_alloc(model, sizeof(*plan));
+	struct binding *binding = model_alloc(model, sizeof(*binding));
 
-	if (!plan || !array_extend_to(&model->plans, (size_t)event->type->index + 1)) {
+	if (!binding || !array_extend_to(&model->bindings, (size_t)event->type->index + 1)) {
 		model->out_of_memory = true;
 		return NULL;
 	}
-	plan->origin = event->origin;
-	for (size_t i = 0; i < ARRAY_SIZE(trackers) && !plan->handle; i++)
-		trackers[i](model, event->type, plan);
-	return model->plans.items[event->type->index] = plan;
+	binding->origin = event->origin;
+	for (size_t i = 0; i < ARRAY_SIZE(trackers) && !binding->handle; i++)
+		trackers[i](model, event->type, binding);
+	return model->bindings.items[event->type->index] = binding;
 }
 
 static inline void feed_sample(struct model *model, struct event *event)
 {
 	struct cpu_state *cpu = observe(model, event);
 	uint32_t index = event->type->index;
-	struct plan *plan = index < model->plans.count ? model->plans.items[index] : NULL;
+	struct binding *binding =
+		index < model->bindings.count ? model->bindings.items[index] : NULL;
 
-	if (unlikely(!cpu || (!plan && !(plan = add_plan(model, event)))))
+	if (unlikely(!cpu || (!binding && !(binding = add_binding(model, event)))))
 		return;
-	plan->count++;
-	if (!plan->handle)
+	binding->count++;
+	if (!binding->handle)
 		tasks_of_event(model, cpu, event);
-	else if (likely(event->origin == plan->origin))
-		plan->handle(model, plan, cpu, event);
+	else if (likely(event->origin == binding->origin))
+		binding->handle(model, binding, cpu, event);
 	else
-		plan->repeats++;
+		binding->repeats++;
 }
 
 static void feed_record(struct model *model, const struct event *event)
@@ -235,7 +236,7 @@ void model_free(struct model *model)
 	counters_free(&model->counters);
 	intern_free(&model->strings);
 	free(model->cpus.items);
-	free(model->plans.items);
+	free(model->bindings.items);
 	free(model->gaps.items);
 	arena_free(&model->arena);
 	free(model);

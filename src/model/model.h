@@ -12,7 +12,7 @@
 
 #define SOFTIRQ_VECTORS 32
 #define HCALL_DEPTH 8
-#define PLAN_FIELDS 8
+#define BINDING_FIELDS 8
 
 /* What asked for a run that has not begun. */
 struct raise {
@@ -47,10 +47,10 @@ struct cpu_state {
 struct model;
 
 /* How the events of one type are handled, worked out when the first arrives. */
-struct plan {
-	void (*handle)(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+struct binding {
+	void (*handle)(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		       const struct event *event);
-	const struct field *fields[PLAN_FIELDS];
+	const struct field *fields[BINDING_FIELDS];
 	void *detail; /* the tracker's */
 	uint32_t origin;
 	int64_t count;
@@ -76,8 +76,8 @@ struct model {
 	struct fact_sink sinks[FACT_KINDS];
 	const struct trace *trace;
 	int64_t first_time, now; /* of events, not of gaps or bookkeeping; NO_VALUE before any */
-	ARRAY(struct cpu_state *) cpus; /* by number + 1; NULL for a CPU with no event */
-	ARRAY(struct plan *) plans;	/* by type index */
+	ARRAY(struct cpu_state *) cpus;	  /* by number + 1; NULL for a CPU with no event */
+	ARRAY(struct binding *) bindings; /* by type index */
 	ARRAY(struct gap) gaps;
 	int64_t any_gap_end; /* the latest over all CPUs, for pairs that may cross CPUs */
 	int64_t all_gap_end; /* the latest of gaps that hit every CPU */

@@ -135,44 +135,44 @@ static struct task *born(struct model *model, struct task *parent, int64_t tid, 
 	return child;
 }
 
-static void on_birth(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_birth(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		     const struct event *event)
 {
 	struct task *child = born(model, tasks_of_event(model, cpu, event),
-				  field_integer(plan->fields[TID], event), event->time);
-	int64_t flags = field_integer(plan->fields[CLONE_FLAGS], event);
+				  field_integer(binding->fields[TID], event), event->time);
+	int64_t flags = field_integer(binding->fields[CLONE_FLAGS], event);
 
 	if (!child)
 		return;
-	tasks_name(model, child, plan->fields[COMM], event);
+	tasks_name(model, child, binding->fields[COMM], event);
 	if (flags != NO_VALUE && flags & CLONE_THREAD_FLAG)
 		child->is_thread = true;
 	else if (flags != NO_VALUE)
 		child->pid = child->tid;
 }
 
-static struct task *subject(struct model *model, const struct plan *plan, struct cpu_state *cpu,
-			    const struct event *event)
+static struct task *subject(struct model *model, const struct binding *binding,
+			    struct cpu_state *cpu, const struct event *event)
 {
 	struct task *own = tasks_of_event(model, cpu, event);
-	int64_t tid = field_integer(plan->fields[TID], event);
+	int64_t tid = field_integer(binding->fields[TID], event);
 	struct task *task = tid == NO_VALUE ? own : tasks_find(model, cpu, tid);
 
-	tasks_name(model, task, plan->fields[COMM], event);
+	tasks_name(model, task, binding->fields[COMM], event);
 	return task;
 }
 
-static void on_rename(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_rename(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		      const struct event *event)
 {
-	subject(model, plan, cpu, event);
+	subject(model, binding, cpu, event);
 }
 
-static void on_exec(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_exec(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		    const struct event *event)
 {
-	int64_t tid = field_integer(plan->fields[TID], event);
-	int64_t old_tid = field_integer(plan->fields[OLD_TID], event);
+	int64_t tid = field_integer(binding->fields[TID], event);
+	int64_t old_tid = field_integer(binding->fields[OLD_TID], event);
 	/* A thread that calls exec takes over the tid of its process's leader. */
 	struct task *thread = old_tid != tid && tid > 0 && tid <= INT32_MAX
 				      ? map_remove(&model->tasks.by_tid, (uint64_t)old_tid)
@@ -183,22 +183,22 @@ static void on_exec(struct model *model, const struct plan *plan, struct cpu_sta
 		model->out_of_memory |= !map_put(&model->tasks.by_tid, (uint64_t)tid, thread);
 	}
 
-	struct task *task = subject(model, plan, cpu, event);
+	struct task *task = subject(model, binding, cpu, event);
 
 	task->pid = task->tid;
 }
 
-static void on_exit_event(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_exit_event(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			  const struct event *event)
 {
-	subject(model, plan, cpu, event)->exit_time = event->time;
+	subject(model, binding, cpu, event)->exit_time = event->time;
 }
 
-void tasks_plan(struct model *model, const struct event_type *type, struct plan *plan)
+void tasks_bind(struct model *model, const struct event_type *type, struct binding *binding)
 {
 	static const struct {
 		const char *event, *tid, *comm;
-		__typeof__(plan->handle) handle;
+		__typeof__(binding->handle) handle;
 	} rules[] = {
 		{ "sched:sched_process_fork", "child_pid", "child_comm", on_birth },
 		{ "task:task_newtask", "pid", "comm", on_birth },
@@ -211,11 +211,11 @@ void tasks_plan(struct model *model, const struct event_type *type, struct plan 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
 		if (!event_type_is(type, rules[i].event))
 			continue;
-		plan->handle = rules[i].handle;
-		plan->fields[TID] = event_type_field(type, rules[i].tid, FIELD_INTEGER);
-		plan->fields[COMM] = event_type_field(type, rules[i].comm, FIELD_TEXT);
-		plan->fields[CLONE_FLAGS] = event_type_field(type, "clone_flags", FIELD_INTEGER);
-		plan->fields[OLD_TID] = event_type_field(type, "old_pid", FIELD_INTEGER);
+		binding->handle = rules[i].handle;
+		binding->fields[TID] = event_type_field(type, rules[i].tid, FIELD_INTEGER);
+		binding->fields[COMM] = event_type_field(type, rules[i].comm, FIELD_TEXT);
+		binding->fields[CLONE_FLAGS] = event_type_field(type, "clone_flags", FIELD_INTEGER);
+		binding->fields[OLD_TID] = event_type_field(type, "old_pid", FIELD_INTEGER);
 	}
 }
 

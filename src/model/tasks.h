@@ -8,7 +8,7 @@
 
 struct cpu_state;
 struct model;
-struct plan;
+struct binding;
 
 /* How a task's stay on a CPU began. See switch_facts. Any member may be NO_VALUE. */
 struct slice {
@@ -68,7 +68,7 @@ void tasks_name(struct model *model, struct task *task, const struct field *comm
 /* The id of the task under its present name, or NO_VALUE. */
 int64_t tasks_alias(struct model *model, struct task *task);
 
-void tasks_plan(struct model *model, const struct event_type *type, struct plan *plan);
+void tasks_bind(struct model *model, const struct event_type *type, struct binding *binding);
 /* Takes EVENT_COMM, EVENT_FORK and EVENT_EXIT, and ignores other kinds. */
 void tasks_take_record(struct model *model, const struct event *event);
 void tasks_finish(struct model *model);

@@ -1,4 +1,4 @@
-/* What a back end does, and what the session gives it to work with. */
+/* What a back end does, and what the capture gives it to work with. */
 #pragma once
 
 #include <poll.h>

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "record/bpf/summary.h"
+#include "record/capture.h"
 #include "record/events/list.h"
 #include "record/note.h"
 #include "record/output.h"
-#include "record/recording.h"
 
 #define EXIT_USAGE 2
 
@@ -59,7 +59,7 @@ static int record(const struct options *options)
 	else if (options->action == ACTION_DRY_RUN)
 		plan_print(&plan, backend->name);
 	else
-		status = session_run(backend, options, &plan);
+		status = capture_run(backend, options, &plan);
 	plan_free(&plan);
 	return status;
 }

@@ -89,10 +89,10 @@ static int drain_trace(struct trace *trace, struct drained *result)
 	}
 	if (status == 0)
 		status = trace_read_kallsyms(trace, &symbols, &result->error);
-	for (size_t i = 0; i < trace->catalog.types.count; i++) {
+	for (size_t i = 0; i < trace->type_table.types.count; i++) {
 		struct value_name names[8];
 
-		format_text_value_names(trace->catalog.types.items[i], names, ARRAY_SIZE(names));
+		format_text_value_names(trace->type_table.types.items[i], names, ARRAY_SIZE(names));
 	}
 	result->warnings = trace->warnings.count;
 	buffer_free(&symbols);

@@ -124,14 +124,14 @@ TEST(a_guest_clock_shifts_between_samples)
 	buffer_free(&option);
 }
 
-static const struct event_type *parse_format(struct catalog *catalog, const char *text)
+static const struct event_type *parse_format(struct type_table *type_table, const char *text)
 {
 	struct error err;
 
-	catalog->long_size = 8;
-	assert_int_equal(catalog_add_format(catalog, "ftrace", text, strlen(text), &err), 0);
+	type_table->long_size = 8;
+	assert_int_equal(type_table_add_format(type_table, "ftrace", text, strlen(text), &err), 0);
 
-	const struct event_type *type = catalog_tracepoint(catalog, 1, &err);
+	const struct event_type *type = type_table_tracepoint(type_table, 1, &err);
 
 	assert_non_null(type);
 	return type;
@@ -139,22 +139,22 @@ static const struct event_type *parse_format(struct catalog *catalog, const char
 
 TEST(formats_that_break_libtraceevent_keep_their_sound_fields)
 {
-	struct catalog catalog = { 0 };
+	struct type_table type_table = { 0 };
 	const struct event_type *type = parse_format(
-		&catalog, "name: e\nID: 1\nformat:\n"
-			  "\tfield:u8 mac[\xff];\toffset:0;\tsize:6;\tsigned:0;\n"
-			  "\tfield:const VIF_PR_FMT * at;\toffset:8;\tsize:8;\tsigned:0;\n"
-			  "\tfield:int far;\toffset:4294967295;\tsize:4;\tsigned:1;\n"
-			  "\tfield:char name[2 * (N + 1)];\toffset:16;\tsize:4;\n"
-			  "\tfield:int old;\toffset:20;\tsize:4;\n"
-			  "\nprint fmt: \"%d\", 1 / 0, ((((");
+		&type_table, "name: e\nID: 1\nformat:\n"
+			     "\tfield:u8 mac[\xff];\toffset:0;\tsize:6;\tsigned:0;\n"
+			     "\tfield:const VIF_PR_FMT * at;\toffset:8;\tsize:8;\tsigned:0;\n"
+			     "\tfield:int far;\toffset:4294967295;\tsize:4;\tsigned:1;\n"
+			     "\tfield:char name[2 * (N + 1)];\toffset:16;\tsize:4;\n"
+			     "\tfield:int old;\toffset:20;\tsize:4;\n"
+			     "\nprint fmt: \"%d\", 1 / 0, ((((");
 
 	assert_int_equal(type->field_count, 4);
 	assert_non_null(event_type_field(type, "mac", FIELD_BYTES));
 	assert_true(event_type_field(type, "at", FIELD_INTEGER)->is_pointer);
 	assert_non_null(event_type_field(type, "name", FIELD_TEXT));
 	assert_true(event_type_field(type, "old", FIELD_INTEGER)->is_signed);
-	catalog_free(&catalog);
+	type_table_free(&type_table);
 }
 
 TEST(dynamic_fields_stay_inside_the_payload)
@@ -189,8 +189,8 @@ static void expect_message(const char *format, const char *arguments, size_t siz
 	if (!trace)
 		abort();
 	trace->reader = &no_reader;
-	trace->catalog.swap = !HOST_BIG_ENDIAN;
-	event.type = parse_format(&trace->catalog,
+	trace->type_table.swap = !HOST_BIG_ENDIAN;
+	event.type = parse_format(&trace->type_table,
 				  "name: bprint\nID: 1\nformat:\n"
 				  "\tfield:const char * fmt;\toffset:0;\tsize:8;\tsigned:0;\n"
 				  "\tfield:u32 buf;\toffset:8;\tsize:0;\tsigned:0;\n");
@@ -242,7 +242,7 @@ TEST(heads_are_read_whatever_the_task_is_called)
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		assert_true(head_parse(cases[i].line, &head));
-		assert_true(span_is(head.comm, cases[i].comm));
+		assert_true(substring_is(head.comm, cases[i].comm));
 		assert_int_equal(head.tid, cases[i].tid);
 		assert_int_equal(head.pid, cases[i].pid);
 		assert_int_equal(head.cpu, cases[i].cpu);

@@ -23,7 +23,7 @@ static const char *any_string(void *context, uint64_t address)
 static void print_fields(struct trace *trace, const struct event *event)
 {
 	const struct event_type *type = event->type;
-	const struct print_kernel kernel = { trace->catalog.long_size, false, any_symbol,
+	const struct print_kernel kernel = { trace->type_table.long_size, false, any_symbol,
 					     any_string, "name" };
 	const struct print_format *format = print_format_compile(
 		type->print_format, type->fields, type->field_count, &kernel, &trace->arena);
@@ -52,7 +52,8 @@ static void use_format(struct trace *trace, const uint8_t *data, size_t size)
 	struct error err;
 	struct event event = { .payload = data, .payload_size = (uint32_t)size };
 
-	event.type = catalog_tracepoint(&trace->catalog, trace->catalog.types.items[0]->id, &err);
+	event.type = type_table_tracepoint(&trace->type_table, trace->type_table.types.items[0]->id,
+					   &err);
 	if (!event.type)
 		return;
 	format_text_value_names(event.type, names, ARRAY_SIZE(names));
@@ -82,9 +83,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!trace)
 		return 0;
 	trace->reader = &no_reader;
-	trace->catalog.long_size = size % 2 ? 4 : 8;
-	if (catalog_add_format(&trace->catalog, "ftrace", (const char *)data, size, &err) == 0 &&
-	    trace->catalog.types.count)
+	trace->type_table.long_size = size % 2 ? 4 : 8;
+	if (type_table_add_format(&trace->type_table, "ftrace", (const char *)data, size, &err) ==
+		    0 &&
+	    trace->type_table.types.count)
 		use_format(trace, data, size);
 	trace_close(trace);
 	return 0;

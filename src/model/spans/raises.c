@@ -16,11 +16,11 @@ static struct raise *add_keyed(struct model *model, struct map *raises, uint64_t
 	return raise;
 }
 
-void raises_add(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+void raises_add(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		const struct event *event)
 {
-	const struct run_plan *run = plan->detail;
-	uint64_t key = (uint64_t)field_integer(plan->fields[KEY], event);
+	const struct run_binding *run = binding->detail;
+	uint64_t key = (uint64_t)field_integer(binding->fields[KEY], event);
 	struct task *raiser = tasks_of_event(model, cpu, event);
 	struct raise *raise;
 
@@ -30,7 +30,7 @@ void raises_add(struct model *model, const struct plan *plan, struct cpu_state *
 			return;
 		*raise = (struct raise){ event->time, event->time, raiser, NULL };
 		if (run->class->raise_rule == RAISE_EXPIRY)
-			raise->last = field_integer(plan->fields[TIMER_CLOCK], event);
+			raise->last = field_integer(binding->fields[TIMER_CLOCK], event);
 	} else if (key < SOFTIRQ_VECTORS) {
 		raise = &cpu->raises[key];
 		if (!raise->raiser || raise->first < cpu->gap_end) {
@@ -57,10 +57,10 @@ static void set_lateness(struct run *run, int64_t expires, int64_t now)
 	run->expiry = run->fact.time - run->fact.delay;
 }
 
-void raises_consume(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+void raises_consume(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		    const struct event *event, struct run *run)
 {
-	const struct run_plan *detail = plan->detail;
+	const struct run_binding *detail = binding->detail;
 	enum raise_rule rule = run->class->raise_rule;
 	struct raise *raise;
 
@@ -75,7 +75,7 @@ void raises_consume(struct model *model, const struct plan *plan, struct cpu_sta
 	if (!raise)
 		return;
 	if (raise->first >= model->any_gap_end && rule == RAISE_EXPIRY)
-		set_lateness(run, raise->last, field_integer(plan->fields[TIMER_CLOCK], event));
+		set_lateness(run, raise->last, field_integer(binding->fields[TIMER_CLOCK], event));
 	else if (raise->first >= model->any_gap_end)
 		set_delays(&run->fact, raise);
 	raise->next_free = model->free_raises;

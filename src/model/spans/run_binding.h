@@ -3,7 +3,7 @@
 
 #include "model/timeline.h"
 
-/* Indexes into plan->fields. */
+/* Indexes into binding->fields. */
 enum run_field {
 	KEY,
 	NUMBER,
@@ -14,8 +14,8 @@ enum run_field {
 	TIMER_CLOCK
 };
 
-/* plan->detail. */
-struct run_plan {
+/* binding->detail. */
+struct run_binding {
 	const struct run_class *class;
 	struct class_state *state;
 	const char *event_stem; /* "local_timer" for local_timer_entry */
@@ -23,11 +23,11 @@ struct run_plan {
 };
 
 /* The source that an entry names, or an exit as far as it can. */
-int64_t run_source(struct model *model, const struct plan *plan, const struct event *event);
-void run_source_plan(struct model *model, const struct event_type *type, struct plan *plan);
+int64_t run_source(struct model *model, const struct binding *binding, const struct event *event);
+void run_source_bind(struct model *model, const struct event_type *type, struct binding *binding);
 
-void raises_add(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+void raises_add(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		const struct event *event);
 /* Uses up what asked for @run, and sets its delays. */
-void raises_consume(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+void raises_consume(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		    const struct event *event, struct run *run);

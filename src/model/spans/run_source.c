@@ -9,7 +9,8 @@ static const struct field *text_or_address(const struct event_type *type, const 
 	return field ? field : event_type_field(type, name, FIELD_TEXT);
 }
 
-static void name_numbers(struct model *model, const struct event_type *type, struct run_plan *run)
+static void name_numbers(struct model *model, const struct event_type *type,
+			 struct run_binding *run)
 {
 	struct value_name names[SOFTIRQ_VECTORS];
 	size_t count = format_text_value_names(type, names, ARRAY_SIZE(names));
@@ -23,15 +24,15 @@ static void name_numbers(struct model *model, const struct event_type *type, str
 				model_string(model, names[i].name, strlen(names[i].name));
 }
 
-void run_source_plan(struct model *model, const struct event_type *type, struct plan *plan)
+void run_source_bind(struct model *model, const struct event_type *type, struct binding *binding)
 {
-	struct run_plan *run = plan->detail;
+	struct run_binding *run = binding->detail;
 	const struct run_class *class = run->class;
 	const char *last_word = strrchr(type->name, '_');
 
-	plan->fields[NUMBER] = event_type_field(type, class->number, FIELD_INTEGER);
-	plan->fields[NAME] = text_or_address(type, class->name_field);
-	plan->fields[FUNCTION] = text_or_address(type, class->function);
+	binding->fields[NUMBER] = event_type_field(type, class->number, FIELD_INTEGER);
+	binding->fields[NAME] = text_or_address(type, class->name_field);
+	binding->fields[FUNCTION] = text_or_address(type, class->function);
 	if (class->number_names)
 		name_numbers(model, type, run);
 	else if (!class->name_field && !class->function && last_word)
@@ -45,12 +46,12 @@ static bool has_name(const struct source *source, const char *name, size_t size)
 	return !strncmp(source->name, name, size) && !source->name[size];
 }
 
-int64_t run_source(struct model *model, const struct plan *plan, const struct event *event)
+int64_t run_source(struct model *model, const struct binding *binding, const struct event *event)
 {
-	const struct run_plan *run = plan->detail;
+	const struct run_binding *run = binding->detail;
 	const struct field *field =
-		plan->fields[NAME] ? plan->fields[NAME] : plan->fields[FUNCTION];
-	int64_t number = field_integer(plan->fields[NUMBER], event);
+		binding->fields[NAME] ? binding->fields[NAME] : binding->fields[FUNCTION];
+	int64_t number = field_integer(binding->fields[NUMBER], event);
 	const char *name = run->event_stem;
 	uint64_t address = 0;
 	size_t size = 0;
@@ -59,7 +60,8 @@ int64_t run_source(struct model *model, const struct plan *plan, const struct ev
 		name = field_bytes(field, event, &size);
 	} else if (field_is_present(field, event)) {
 		address = load_unsigned(event->payload + field->offset, field->size, field->swap);
-		name = plan->fields[NAME] ? map_get(&model->trace->kernel_strings, address) : NULL;
+		name = binding->fields[NAME] ? map_get(&model->trace->kernel_strings, address)
+					     : NULL;
 		size = name ? strlen(name) : 0;
 	} else if (run->class->number_names && (uint64_t)number < SOFTIRQ_VECTORS) {
 		name = run->number_names[number];

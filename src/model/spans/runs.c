@@ -52,20 +52,20 @@ static inline struct run **find_open(struct model *model, struct run **link,
 	return link;
 }
 
-static int64_t was_handled(const struct plan *plan, const struct event *event)
+static int64_t was_handled(const struct binding *binding, const struct event *event)
 {
-	int64_t result = field_integer(plan->fields[HANDLED], event);
+	int64_t result = field_integer(binding->fields[HANDLED], event);
 
 	return result == NO_VALUE ? NO_VALUE : result != 0;
 }
 
-static void on_entry(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_entry(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		     const struct event *event)
 {
-	const struct run_class *class = ((const struct run_plan *)plan->detail)->class;
+	const struct run_class *class = ((const struct run_binding *)binding->detail)->class;
 	struct task *task = timeline_follow(model, cpu, event);
 	struct run **list = class->per_task ? &task->open_runs : &cpu->open_runs;
-	uint64_t key = (uint64_t)field_integer(plan->fields[KEY], event);
+	uint64_t key = (uint64_t)field_integer(binding->fields[KEY], event);
 	struct run **stale = find_open(model, list, class, key);
 
 	if (unlikely(*stale))
@@ -76,7 +76,7 @@ static void on_entry(struct model *model, const struct plan *plan, struct cpu_st
 	if (unlikely(!run))
 		return;
 	model->free_runs = run->next_open;
-	start_fact(&run->fact, class, cpu, event->time, run_source(model, plan, event));
+	start_fact(&run->fact, class, cpu, event->time, run_source(model, binding, event));
 	run->fact.task = task->id;
 	run->class = class;
 	run->key = key;
@@ -87,36 +87,36 @@ static void on_entry(struct model *model, const struct plan *plan, struct cpu_st
 	if (event->stack.depth)
 		run->fact.stack = stacks_find(model, event);
 	if (class->raise_rule)
-		raises_consume(model, plan, cpu, event, run);
+		raises_consume(model, binding, cpu, event, run);
 	/* Most hrtimers run in a hard irq, which the trace need not have as a run of its own. */
 	if (class->raise_rule == RAISE_EXPIRY && level_from_flags(event) == LEVEL_HARDIRQ)
 		run->fact.level = LEVEL_HARDIRQ;
 	timeline_enter(task, run);
 }
 
-static void put_lone_exit(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void put_lone_exit(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			  const struct event *event)
 {
-	const struct run_class *class = ((const struct run_plan *)plan->detail)->class;
+	const struct run_class *class = ((const struct run_binding *)binding->detail)->class;
 	struct run_fact fact;
 
-	start_fact(&fact, class, cpu, event->time, run_source(model, plan, event));
+	start_fact(&fact, class, cpu, event->time, run_source(model, binding, event));
 	fact.task = class->level == LEVEL_TASK ? timeline_follow(model, cpu, event)->id
 					       : timeline_follow_blind(model, cpu, event)->id;
 	fact.missing = MISSING_START;
 	fact.self = NO_VALUE;
-	fact.handled = was_handled(plan, event);
+	fact.handled = was_handled(binding, event);
 	model_emit(model, FACT_RUN, &fact);
 }
 
-static void on_exit_event(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_exit_event(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			  const struct event *event)
 {
-	const struct run_class *class = ((const struct run_plan *)plan->detail)->class;
+	const struct run_class *class = ((const struct run_binding *)binding->detail)->class;
 	struct run **list =
 		class->per_task ? &timeline_follow(model, cpu, event)->open_runs : &cpu->open_runs;
 	struct run **link =
-		find_open(model, list, class, (uint64_t)field_integer(plan->fields[KEY], event));
+		find_open(model, list, class, (uint64_t)field_integer(binding->fields[KEY], event));
 	struct run *run = *link;
 
 	if (likely(run) && run->fact.time >= (class->per_task && run->left_cpu ? model->any_gap_end
@@ -124,31 +124,31 @@ static void on_exit_event(struct model *model, const struct plan *plan, struct c
 		if (!class->per_task)
 			timeline_follow(model, cpu, event);
 		run->fact.duration = event->time - run->fact.time;
-		run->fact.handled = was_handled(plan, event);
+		run->fact.handled = was_handled(binding, event);
 		close_run(model, link, MISSING_NOTHING);
 		return;
 	}
-	put_lone_exit(model, plan, cpu, event);
+	put_lone_exit(model, binding, cpu, event);
 	if (run)
 		close_run(model, link, MISSING_END);
 }
 
-static void on_whole_run(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_whole_run(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			 const struct event *event)
 {
-	const struct run_class *class = ((const struct run_plan *)plan->detail)->class;
-	int64_t duration = field_integer(plan->fields[DURATION], event);
+	const struct run_class *class = ((const struct run_binding *)binding->detail)->class;
+	int64_t duration = field_integer(binding->fields[DURATION], event);
 
 	if (duration < 0 || duration > event->time) {
-		put_lone_exit(model, plan, cpu, event);
+		put_lone_exit(model, binding, cpu, event);
 		return;
 	}
 
 	struct run_fact fact;
 
-	start_fact(&fact, class, cpu, event->time - duration, run_source(model, plan, event));
+	start_fact(&fact, class, cpu, event->time - duration, run_source(model, binding, event));
 	fact.duration = duration;
-	fact.handled = was_handled(plan, event);
+	fact.handled = was_handled(binding, event);
 	if (event->stack.depth)
 		fact.stack = stacks_find(model, event);
 	timeline_insert(model, cpu, &fact);
@@ -166,31 +166,31 @@ bool run_event_matches(const struct event_type *type, const char *pattern)
 	       event_type_field(type, "vector", FIELD_INTEGER) && !strstr(type->name, "kvm");
 }
 
-void runs_plan(struct model *model, const struct event_type *type, struct plan *plan)
+void runs_bind(struct model *model, const struct event_type *type, struct binding *binding)
 {
 	for (size_t i = 0; i < RUN_CLASS_ROWS; i++) {
 		const struct run_class *class = &run_classes[i];
 		bool is_raise = run_event_matches(type, class->raise);
 		bool is_entry = run_event_matches(type, class->entry);
-		struct run_plan *detail;
+		struct run_binding *detail;
 
 		if (!is_raise && !is_entry && !run_event_matches(type, class->exit))
 			continue;
-		plan->fields[KEY] = event_type_field(type, class->key, FIELD_INTEGER);
-		if ((class->key && !plan->fields[KEY]) ||
-		    !(plan->detail = detail = model_alloc(model, sizeof(*detail))))
+		binding->fields[KEY] = event_type_field(type, class->key, FIELD_INTEGER);
+		if ((class->key && !binding->fields[KEY]) ||
+		    !(binding->detail = detail = model_alloc(model, sizeof(*detail))))
 			return;
 		detail->class = class;
 		detail->state = &model->classes[i];
-		plan->fields[HANDLED] = event_type_field(type, class->handled, FIELD_INTEGER);
-		plan->fields[DURATION] = event_type_field(type, class->duration, FIELD_INTEGER);
-		plan->fields[TIMER_CLOCK] =
+		binding->fields[HANDLED] = event_type_field(type, class->handled, FIELD_INTEGER);
+		binding->fields[DURATION] = event_type_field(type, class->duration, FIELD_INTEGER);
+		binding->fields[TIMER_CLOCK] =
 			event_type_field(type, is_raise ? "expires" : "now", FIELD_INTEGER);
-		run_source_plan(model, type, plan);
-		plan->handle = is_raise		 ? raises_add
-			       : is_entry	 ? on_entry
-			       : class->duration ? on_whole_run
-						 : on_exit_event;
+		run_source_bind(model, type, binding);
+		binding->handle = is_raise	    ? raises_add
+				  : is_entry	    ? on_entry
+				  : class->duration ? on_whole_run
+						    : on_exit_event;
 		return;
 	}
 }

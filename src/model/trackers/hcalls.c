@@ -24,16 +24,16 @@ static const struct hcall_side power_host = { "kvm_hcall", papr_hcalls };
 static const struct hcall_side x86_host = { "kvm_hypercall", kvm_hypercalls };
 
 /* Opcode to source id, for the calls seen lately. */
-struct hcall_plan {
+struct hcall_binding {
 	const struct hcall_side *side;
 	const struct source *recent[SOURCE_CACHE_SIZE];
 };
 
 /* A text trace gives the host's calls by name. */
-static int64_t opcode_of(const struct plan *plan, const struct event *event)
+static int64_t opcode_of(const struct binding *binding, const struct event *event)
 {
-	const struct hcall_plan *detail = plan->detail;
-	const struct field *field = plan->fields[OPCODE];
+	const struct hcall_binding *detail = binding->detail;
+	const struct field *field = binding->fields[OPCODE];
 	char name[64];
 	int64_t opcode;
 	size_t size;
@@ -49,11 +49,11 @@ static int64_t opcode_of(const struct plan *plan, const struct event *event)
 		       : NO_VALUE;
 }
 
-static struct hcall_fact new_call(struct model *model, const struct plan *plan,
+static struct hcall_fact new_call(struct model *model, const struct binding *binding,
 				  struct cpu_state *cpu, const struct event *event)
 {
-	struct hcall_plan *detail = plan->detail;
-	int64_t opcode = opcode_of(plan, event);
+	struct hcall_binding *detail = binding->detail;
+	int64_t opcode = opcode_of(binding, event);
 	const struct source **recent = &detail->recent[(uint64_t)opcode / 4 % SOURCE_CACHE_SIZE];
 
 	if (!*recent || (*recent)->number != opcode)
@@ -97,23 +97,23 @@ static void put_call(struct model *model, struct hcall_fact *entry, struct hcall
 	model_emit(model, FACT_HCALL, exit);
 }
 
-static void on_guest_entry(struct model *model, const struct plan *plan, struct cpu_state *cpu,
-			   const struct event *event)
+static void on_guest_entry(struct model *model, const struct binding *binding,
+			   struct cpu_state *cpu, const struct event *event)
 {
 	if (cpu->hcall_depth == HCALL_DEPTH) {
 		model_emit(model, FACT_HCALL, &cpu->hcalls[0]);
 		memmove(cpu->hcalls, cpu->hcalls + 1, --cpu->hcall_depth * sizeof(*cpu->hcalls));
 	}
-	cpu->hcalls[cpu->hcall_depth++] = new_call(model, plan, cpu, event);
+	cpu->hcalls[cpu->hcall_depth++] = new_call(model, binding, cpu, event);
 }
 
-static void on_guest_exit(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_guest_exit(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			  const struct event *event)
 {
-	struct hcall_fact exit = new_call(model, plan, cpu, event);
+	struct hcall_fact exit = new_call(model, binding, cpu, event);
 	uint32_t depth = cpu->hcall_depth;
 
-	exit.retval = field_signed(plan->fields[RETVAL], event);
+	exit.retval = field_signed(binding->fields[RETVAL], event);
 	while (depth && cpu->hcalls[depth - 1].source != exit.source)
 		depth--;
 	if (depth)
@@ -127,7 +127,7 @@ static bool is_open(const struct hcall_fact *call)
 }
 
 /* The host's handler may sleep and migrate, so its calls pair by thread. */
-static void on_host_entry(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_host_entry(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			  const struct event *event)
 {
 	struct task *task = tasks_of_event(model, cpu, event);
@@ -137,37 +137,37 @@ static void on_host_entry(struct model *model, const struct plan *plan, struct c
 	if (!task->host_hcall)
 		task->host_hcall = model_alloc(model, sizeof(*task->host_hcall));
 	if (task->host_hcall)
-		*task->host_hcall = new_call(model, plan, cpu, event);
+		*task->host_hcall = new_call(model, binding, cpu, event);
 }
 
-static void on_host_exit(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_host_exit(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			 const struct event *event)
 {
 	struct hcall_fact *entry = tasks_of_event(model, cpu, event)->host_hcall;
-	struct hcall_fact exit = new_call(model, plan, cpu, event);
+	struct hcall_fact exit = new_call(model, binding, cpu, event);
 
-	if (!(field_integer(plan->fields[RESUME], event) & RESUME_HOST))
-		exit.retval = field_signed(plan->fields[RETVAL], event);
+	if (!(field_integer(binding->fields[RESUME], event) & RESUME_HOST))
+		exit.retval = field_signed(binding->fields[RETVAL], event);
 	put_call(model, is_open(entry) ? entry : NULL, &exit, model->any_gap_end);
 	if (entry)
 		entry->time = NO_VALUE;
 }
 
-static void on_untimed_call(struct model *model, const struct plan *plan, struct cpu_state *cpu,
-			    const struct event *event)
+static void on_untimed_call(struct model *model, const struct binding *binding,
+			    struct cpu_state *cpu, const struct event *event)
 {
-	struct hcall_fact call = new_call(model, plan, cpu, event);
+	struct hcall_fact call = new_call(model, binding, cpu, event);
 
 	call.missing = MISSING_NOTHING;
 	model_emit(model, FACT_HCALL, &call);
 }
 
-void hcalls_plan(struct model *model, const struct event_type *type, struct plan *plan)
+void hcalls_bind(struct model *model, const struct event_type *type, struct binding *binding)
 {
 	static const struct {
 		const char *event, *opcode, *retval;
 		const struct hcall_side *side;
-		__typeof__(plan->handle) handle;
+		__typeof__(binding->handle) handle;
 	} rules[] = {
 		{ "powerpc:hcall_entry", "opcode", NULL, &guest, on_guest_entry },
 		{ "powerpc:hcall_exit", "opcode", "retval", &guest, on_guest_exit },
@@ -177,18 +177,19 @@ void hcalls_plan(struct model *model, const struct event_type *type, struct plan
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
-		struct hcall_plan *detail;
+		struct hcall_binding *detail;
 
 		if (!event_type_is(type, rules[i].event) ||
-		    !(plan->detail = detail = model_alloc(model, sizeof(*detail))))
+		    !(binding->detail = detail = model_alloc(model, sizeof(*detail))))
 			continue;
 		detail->side = rules[i].side;
-		plan->handle = rules[i].handle;
-		plan->fields[OPCODE] = event_type_field(type, rules[i].opcode, FIELD_INTEGER);
-		if (!plan->fields[OPCODE])
-			plan->fields[OPCODE] = event_type_field(type, rules[i].opcode, FIELD_TEXT);
-		plan->fields[RETVAL] = event_type_field(type, rules[i].retval, FIELD_INTEGER);
-		plan->fields[RESUME] = event_type_field(type, "ret", FIELD_INTEGER);
+		binding->handle = rules[i].handle;
+		binding->fields[OPCODE] = event_type_field(type, rules[i].opcode, FIELD_INTEGER);
+		if (!binding->fields[OPCODE])
+			binding->fields[OPCODE] =
+				event_type_field(type, rules[i].opcode, FIELD_TEXT);
+		binding->fields[RETVAL] = event_type_field(type, rules[i].retval, FIELD_INTEGER);
+		binding->fields[RESUME] = event_type_field(type, "ret", FIELD_INTEGER);
 	}
 }
 

@@ -3,5 +3,5 @@
 
 #include "model/model.h"
 
-void hcalls_plan(struct model *model, const struct event_type *type, struct plan *plan);
+void hcalls_bind(struct model *model, const struct event_type *type, struct binding *binding);
 void hcalls_finish(struct model *model);

@@ -101,10 +101,10 @@ static void switch_tasks(struct model *model, struct cpu_state *cpu, const struc
 		switch_in(model, cpu, next);
 }
 
-static void on_sched_switch(struct model *model, const struct plan *plan, struct cpu_state *cpu,
-			    const struct event *event)
+static void on_sched_switch(struct model *model, const struct binding *binding,
+			    struct cpu_state *cpu, const struct event *event)
 {
-	const struct field *const *fields = plan->fields;
+	const struct field *const *fields = binding->fields;
 	int64_t prev_tid = field_integer(fields[PREV_TID], event);
 	struct task *prev = prev_tid == event->tid ? tasks_of_event(model, cpu, event)
 						   : tasks_find(model, cpu, prev_tid);
@@ -116,16 +116,17 @@ static void on_sched_switch(struct model *model, const struct plan *plan, struct
 		prev->prio = field_signed(fields[PREV_PRIO], event);
 	if (next != cpu->stranger)
 		next->prio = field_signed(fields[NEXT_PRIO], event);
-	switch_tasks(model, cpu, event, prev, next,
-		     state_decode(model, plan->detail, field_integer(fields[PREV_STATE], event)));
+	switch_tasks(
+		model, cpu, event, prev, next,
+		state_decode(model, binding->detail, field_integer(fields[PREV_STATE], event)));
 }
 
-static void on_switch_sample(struct model *model, const struct plan *plan, struct cpu_state *cpu,
-			     const struct event *event)
+static void on_switch_sample(struct model *model, const struct binding *binding,
+			     struct cpu_state *cpu, const struct event *event)
 {
 	struct task *task = tasks_of_event(model, cpu, event);
 
-	(void)plan;
+	(void)binding;
 	if (model->has_sched_switch || model->has_switch_records)
 		return;
 	if (event->period > 1 && event->period <= UINT32_MAX)
@@ -173,10 +174,11 @@ static bool is_sched_switch(const struct event_type *type)
 
 void switches_start(struct model *model)
 {
-	const struct catalog *catalog = &model->trace->catalog;
+	const struct type_table *type_table = &model->trace->type_table;
 
-	for (size_t i = 0; i < catalog->types.count; i++)
-		if (catalog->types.items[i]->recorded && is_sched_switch(catalog->types.items[i]))
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if (type_table->types.items[i]->recorded &&
+		    is_sched_switch(type_table->types.items[i]))
 			model->has_sched_switch = true;
 }
 
@@ -188,7 +190,7 @@ static bool counts_switches(const struct event_type *type)
 						  : !strncmp(type->name, "context-switches", 16));
 }
 
-void switches_plan(struct model *model, const struct event_type *type, struct plan *plan)
+void switches_bind(struct model *model, const struct event_type *type, struct binding *binding)
 {
 	static const char *const names[] = {
 		"prev_pid", "prev_comm", "prev_prio", "prev_state",
@@ -196,17 +198,17 @@ void switches_plan(struct model *model, const struct event_type *type, struct pl
 	};
 
 	if (counts_switches(type))
-		plan->handle = on_switch_sample;
+		binding->handle = on_switch_sample;
 	if (!is_sched_switch(type))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		plan->fields[i] = event_type_field(
+		binding->fields[i] = event_type_field(
 			type, names[i],
 			i == PREV_COMM || i == NEXT_COMM ? FIELD_TEXT : FIELD_INTEGER);
-	if (!plan->fields[PREV_TID] || !plan->fields[NEXT_TID] ||
-	    !(plan->detail = model_alloc(model, sizeof(struct state_decoder))))
+	if (!binding->fields[PREV_TID] || !binding->fields[NEXT_TID] ||
+	    !(binding->detail = model_alloc(model, sizeof(struct state_decoder))))
 		return;
-	state_decoder_init(plan->detail, type, model->trace->info.kernel);
-	plan->handle = on_sched_switch;
+	state_decoder_init(binding->detail, type, model->trace->info.kernel);
+	binding->handle = on_sched_switch;
 	model->has_sched_switch = model->follows_switches = true;
 }

@@ -7,6 +7,6 @@
 #include "model/model.h"
 
 void switches_start(struct model *model);
-void switches_plan(struct model *model, const struct event_type *type, struct plan *plan);
+void switches_bind(struct model *model, const struct event_type *type, struct binding *binding);
 /* Takes an EVENT_SWITCH. */
 void switches_take_record(struct model *model, struct cpu_state *cpu, const struct event *event);

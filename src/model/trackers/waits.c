@@ -60,12 +60,13 @@ static void credit_waker(struct wait_fact *wait, struct cpu_state *cpu, const st
 	}
 }
 
-static struct task *subject(struct model *model, const struct plan *plan, struct cpu_state *cpu,
-			    const struct event *event)
+static struct task *subject(struct model *model, const struct binding *binding,
+			    struct cpu_state *cpu, const struct event *event)
 {
-	struct task *task = tasks_find_living(model, cpu, field_integer(plan->fields[TID], event));
+	struct task *task =
+		tasks_find_living(model, cpu, field_integer(binding->fields[TID], event));
 
-	tasks_name(model, task, plan->fields[COMM], event);
+	tasks_name(model, task, binding->fields[COMM], event);
 	return task;
 }
 
@@ -76,11 +77,11 @@ static bool wants_waits(const struct model *model)
 }
 
 /* sched_waking opens a wakeup and sched_wakeup closes it. Either may be all that is recorded. */
-static void wake(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void wake(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		 const struct event *event, bool opens)
 {
 	struct task *waker = tasks_of_event(model, cpu, event);
-	struct task *task = subject(model, plan, cpu, event);
+	struct task *task = subject(model, binding, cpu, event);
 
 	if (task->tid <= 0 || !wants_waits(model))
 		return;
@@ -96,23 +97,23 @@ static void wake(struct model *model, const struct plan *plan, struct cpu_state 
 		return;
 	}
 	put_unfinished(model, task);
-	if (field_is_present(plan->fields[PRIO], event))
-		task->prio = field_signed(plan->fields[PRIO], event);
-	begin_wait(model, task, field_signed(plan->fields[TO_CPU], event), false);
+	if (field_is_present(binding->fields[PRIO], event))
+		task->prio = field_signed(binding->fields[PRIO], event);
+	begin_wait(model, task, field_signed(binding->fields[TO_CPU], event), false);
 	credit_waker(&task->wait, cpu, waker, event);
 	task->woken_early = running;
 }
 
-static void on_waking(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_waking(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		      const struct event *event)
 {
-	wake(model, plan, cpu, event, true);
+	wake(model, binding, cpu, event, true);
 }
 
-static void on_wakeup(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_wakeup(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		      const struct event *event)
 {
-	wake(model, plan, cpu, event, false);
+	wake(model, binding, cpu, event, false);
 }
 
 void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *task, bool runnable)
@@ -150,16 +151,16 @@ void waits_end(struct model *model, struct cpu_state *cpu, struct task *task)
 	put_unfinished(model, task);
 }
 
-static void on_migration(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_migration(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			 const struct event *event)
 {
 	struct task *mover = tasks_of_event(model, cpu, event);
-	struct task *task = subject(model, plan, cpu, event);
+	struct task *task = subject(model, binding, cpu, event);
 	struct migration_fact fact = {
 		.time = event->time,
 		.task = task->id,
-		.from_cpu = field_signed(plan->fields[FROM_CPU], event),
-		.to_cpu = field_signed(plan->fields[TO_CPU], event),
+		.from_cpu = field_signed(binding->fields[FROM_CPU], event),
+		.to_cpu = field_signed(binding->fields[TO_CPU], event),
 		.at_wakeup = task->wait.time != NO_VALUE && !task->wait_placed &&
 			     task->wait.waker_task == mover->id && model->has_sched_waking &&
 			     event->time - task->wait.time <= LONGEST_PLACEMENT,
@@ -169,40 +170,40 @@ static void on_migration(struct model *model, const struct plan *plan, struct cp
 	model_emit(model, FACT_MIGRATION, &fact);
 }
 
-static void on_charge(struct model *model, const struct plan *plan, struct cpu_state *cpu,
+static void on_charge(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		      const struct event *event)
 {
-	struct task *task = tasks_find(model, cpu, field_integer(plan->fields[TID], event));
+	struct task *task = tasks_find(model, cpu, field_integer(binding->fields[TID], event));
 	struct charge_fact fact = { event->time, known_or_none(cpu->number), task->id,
-				    field_integer(plan->fields[RUNTIME], event) };
+				    field_integer(binding->fields[RUNTIME], event) };
 
 	tasks_of_event(model, cpu, event);
-	tasks_name(model, task, plan->fields[COMM], event);
+	tasks_name(model, task, binding->fields[COMM], event);
 	if (fact.runtime >= 0)
 		model_emit(model, FACT_CHARGE, &fact);
 }
 
-void waits_plan(struct model *model, const struct event_type *type, struct plan *plan)
+void waits_bind(struct model *model, const struct event_type *type, struct binding *binding)
 {
 	if (event_type_is(type, "sched:sched_waking"))
-		plan->handle = on_waking;
+		binding->handle = on_waking;
 	else if (event_type_is(type, "sched:sched_wakeup") ||
 		 event_type_is(type, "sched:sched_wakeup_new"))
-		plan->handle = on_wakeup;
+		binding->handle = on_wakeup;
 	else if (event_type_is(type, "sched:sched_migrate_task"))
-		plan->handle = on_migration;
+		binding->handle = on_migration;
 	else if (event_type_is(type, "sched:sched_stat_runtime"))
-		plan->handle = on_charge;
+		binding->handle = on_charge;
 	else
 		return;
-	model->has_sched_waking |= plan->handle == on_waking;
-	plan->fields[TID] = event_type_field(type, "pid", FIELD_INTEGER);
-	plan->fields[COMM] = event_type_field(type, "comm", FIELD_TEXT);
-	plan->fields[PRIO] = event_type_field(type, "prio", FIELD_INTEGER);
-	plan->fields[RUNTIME] = event_type_field(type, "runtime", FIELD_INTEGER);
-	plan->fields[FROM_CPU] = event_type_field(type, "orig_cpu", FIELD_INTEGER);
-	plan->fields[TO_CPU] = event_type_field(
-		type, plan->handle == on_migration ? "dest_cpu" : "target_cpu", FIELD_INTEGER);
+	model->has_sched_waking |= binding->handle == on_waking;
+	binding->fields[TID] = event_type_field(type, "pid", FIELD_INTEGER);
+	binding->fields[COMM] = event_type_field(type, "comm", FIELD_TEXT);
+	binding->fields[PRIO] = event_type_field(type, "prio", FIELD_INTEGER);
+	binding->fields[RUNTIME] = event_type_field(type, "runtime", FIELD_INTEGER);
+	binding->fields[FROM_CPU] = event_type_field(type, "orig_cpu", FIELD_INTEGER);
+	binding->fields[TO_CPU] = event_type_field(
+		type, binding->handle == on_migration ? "dest_cpu" : "target_cpu", FIELD_INTEGER);
 }
 
 void waits_finish(struct model *model)

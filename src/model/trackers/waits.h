@@ -3,7 +3,7 @@
 
 #include "model/model.h"
 
-void waits_plan(struct model *model, const struct event_type *type, struct plan *plan);
+void waits_bind(struct model *model, const struct event_type *type, struct binding *binding);
 void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *task, bool runnable);
 /* @task gets @cpu. Sets the delay and the waker in task->slice. */
 void waits_end(struct model *model, struct cpu_state *cpu, struct task *task);

@@ -71,12 +71,12 @@ bool plan_has_tracepoint(const struct plan *plan, const char *tracepoint)
 int hooks_start(struct hook_set *set, const struct plan *plan, struct error *err)
 {
 	const char *folder = plan->tracepoints.folder;
-	const char *header = read_text(&set->catalog.arena, "%s/events/header_page", folder);
+	const char *header = read_text(&set->type_table.arena, "%s/events/header_page", folder);
 	const char *commit = header ? strstr(header, " commit;") : NULL;
 	const char *size = commit ? strstr(commit, "size:") : NULL;
 
 	set->plan = plan;
-	set->long_size = set->catalog.long_size =
+	set->long_size = set->type_table.long_size =
 		size ? (uint32_t)strtoul(size + strlen("size:"), NULL, 10) : 0;
 	if (set->long_size != 4 && set->long_size != 8)
 		return error_set(err, "%s/events/header_page does not give the size of a long",
@@ -89,16 +89,17 @@ static int begin_draft(struct hook_set *set, const char *tracepoint, enum hook_r
 {
 	const struct tracepoints *tracepoints = &set->plan->tracepoints;
 	char path[PATH_MAX];
-	const char *format = read_text(&set->catalog.arena, "%s/%s", tracepoints->folder,
+	const char *format = read_text(&set->type_table.arena, "%s/%s", tracepoints->folder,
 				       tracepoint_file(tracepoint, "format", path));
 	uint64_t id;
 
 	if (!format)
 		return error_errno(err, "%s/%s", tracepoints->folder, path);
 	if (tracepoint_id(tracepoints, tracepoint, &id, err) < 0 ||
-	    catalog_add_format(&set->catalog, "", format, strlen(format), err) < 0)
+	    type_table_add_format(&set->type_table, "", format, strlen(format), err) < 0)
 		return -1;
-	*draft = (struct draft){ .type = catalog_use_tracepoint(&set->catalog, (uint16_t)id, err) };
+	*draft = (struct draft){ .type = type_table_use_tracepoint(&set->type_table, (uint16_t)id,
+								   err) };
 	if (!draft->type)
 		return -1;
 	draft->planned = array_push(&set->hooks);
@@ -202,7 +203,7 @@ static int add_hook(struct hook_set *set, const struct rule *rule, const char *t
 static int add_kind(struct hook_set *set, const struct rule *rule, const char *event,
 		    struct error *err)
 {
-	struct arena *arena = &set->catalog.arena;
+	struct arena *arena = &set->type_table.arena;
 	const char *stem = arena_printf(arena, "%.*s", (int)(strrchr(event, '_') - event), event);
 	const char *exit = rule->exit || !stem ? rule->exit : arena_printf(arena, "%s_exit", stem);
 	bool is_hcall = rule->naming == NAMED_NEVER;
@@ -297,5 +298,5 @@ void hooks_free(struct hook_set *set)
 {
 	free(set->hooks.items);
 	free(set->kinds.items);
-	catalog_free(&set->catalog);
+	type_table_free(&set->type_table);
 }

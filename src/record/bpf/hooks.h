@@ -35,7 +35,7 @@ struct hook_set {
 	struct value_name softirq_names[SOFTIRQ_SLOTS];
 	size_t softirq_name_count;
 	uint32_t long_size; /* the kernel's */
-	struct catalog catalog;
+	struct type_table type_table;
 };
 
 int hooks_start(struct hook_set *set, const struct plan *plan, struct error *err);

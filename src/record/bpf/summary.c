@@ -15,7 +15,7 @@
 /* By this long after a moment, the programs that were running then have finished. */
 #define SETTLE_NS 2000000
 
-struct summing {
+struct summary_writer {
 	struct probes probes;
 	struct harvest harvest;
 };
@@ -37,7 +37,8 @@ static bool wants_timeline(const struct options *options)
 	return !options->classes_given || options->classes & sched;
 }
 
-static int plan_hooks(struct summing *summing, const struct recording *recording, struct error *err)
+static int plan_hooks(struct summary_writer *summing, const struct recording *recording,
+		      struct error *err)
 {
 	struct hook_set *set = &summing->probes.set;
 	bool times_tasks = summing->harvest.has_timeline;
@@ -62,7 +63,8 @@ static int plan_hooks(struct summing *summing, const struct recording *recording
 	return 0;
 }
 
-static int begin_journal(struct summing *summing, struct recording *recording, struct error *err)
+static int begin_journal(struct summary_writer *summing, struct recording *recording,
+			 struct error *err)
 {
 	const struct hook_set *set = &summing->probes.set;
 	const struct trace_abi abi = { .big_endian = HOST_BIG_ENDIAN,
@@ -99,7 +101,7 @@ static int begin_journal(struct summing *summing, struct recording *recording, s
 static int summary_open(struct recording *recording, struct error *err)
 {
 	const struct options *options = recording->options;
-	struct summing *summing = recording->state = calloc(1, sizeof(*summing));
+	struct summary_writer *summing = recording->state = calloc(1, sizeof(*summing));
 
 	if (!summing)
 		return error_no_memory(err);
@@ -117,10 +119,10 @@ static int summary_open(struct recording *recording, struct error *err)
 	return begin_journal(summing, recording, err);
 }
 
-/* Returns late, so that each of the session's ticks finds an interval settled. */
+/* Returns late, so that each of the capture's ticks finds an interval settled. */
 static int summary_start(struct recording *recording, struct error *err)
 {
-	struct summing *summing = recording->state;
+	struct summary_writer *summing = recording->state;
 	int64_t start = clock_ns(CLOCK_MONOTONIC) + SETTLE_NS;
 	int64_t duration = recording->options->duration_ns;
 
@@ -132,7 +134,7 @@ static int summary_start(struct recording *recording, struct error *err)
 
 static int summary_tick(struct recording *recording, struct error *err)
 {
-	struct summing *summing = recording->state;
+	struct summary_writer *summing = recording->state;
 	int64_t settled = clock_ns(CLOCK_MONOTONIC) - SETTLE_NS;
 
 	/* The last interval is conclude()'s, which adds the runs that never ended. */
@@ -152,7 +154,7 @@ static int do_nothing(struct recording *recording, struct error *err)
 
 static int summary_stop(struct recording *recording, struct error *err)
 {
-	struct probes *probes = &((struct summing *)recording->state)->probes;
+	struct probes *probes = &((struct summary_writer *)recording->state)->probes;
 	int64_t stop = MIN(clock_ns(CLOCK_MONOTONIC) + SETTLE_NS, (int64_t)probes->control->stop);
 
 	(void)err;
@@ -163,14 +165,14 @@ static int summary_stop(struct recording *recording, struct error *err)
 
 static int summary_conclude(struct recording *recording, struct error *err)
 {
-	struct summing *summing = recording->state;
+	struct summary_writer *summing = recording->state;
 
 	return harvest_until(&summing->harvest, (int64_t)summing->probes.control->stop, true, err);
 }
 
 static void summary_summarize(const struct recording *recording)
 {
-	const struct summing *summing = recording->state;
+	const struct summary_writer *summing = recording->state;
 
 	if (summing->harvest.overflows)
 		note("%" PRIu64 " events found a BPF map full and are not in the sums: give a "
@@ -180,7 +182,7 @@ static void summary_summarize(const struct recording *recording)
 
 static void summary_close(struct recording *recording)
 {
-	struct summing *summing = recording->state;
+	struct summary_writer *summing = recording->state;
 
 	if (!summing)
 		return;

@@ -1,4 +1,4 @@
-/* --trigger: BPF programs that time what the ring records, and wake the session at a breach. */
+/* --trigger: BPF programs that time what the ring records, and wake the capture at a breach. */
 #pragma once
 
 #include "record/backend.h"

@@ -70,7 +70,7 @@ static _Noreturn void run_child(int gate, char **argv, bool stdout_is_taken)
 	_exit(status_for(cause));
 }
 
-int command_prepare(struct command *command, char **argv, bool stdout_is_taken, struct error *err)
+int command_prepare(struct child *command, char **argv, bool stdout_is_taken, struct error *err)
 {
 	int ends[2], cause = search_program(argv[0]);
 
@@ -94,27 +94,27 @@ int command_prepare(struct command *command, char **argv, bool stdout_is_taken, 
 		error_format_errno(err, "cannot start %s", argv[0]);
 		close(ends[1]);
 	} else {
-		*command = (struct command){ .pid = pid, .gate = ends[1] };
+		*command = (struct child){ .pid = pid, .gate = ends[1] };
 	}
 	close(ends[0]);
 	return pid < 0 ? -1 : 0;
 }
 
-static void close_gate(struct command *command)
+static void close_gate(struct child *command)
 {
 	if (command->gate)
 		close(command->gate);
 	command->gate = 0;
 }
 
-void command_release(struct command *command)
+void command_release(struct child *command)
 {
 	if (command->gate)
 		send(command->gate, "", 1, MSG_NOSIGNAL);
 	close_gate(command);
 }
 
-bool command_reap(struct command *command)
+bool command_reap(struct child *command)
 {
 	int status;
 
@@ -125,7 +125,7 @@ bool command_reap(struct command *command)
 	return true;
 }
 
-void command_end(struct command *command)
+void command_end(struct child *command)
 {
 	close_gate(command);
 	if (!command->pid)

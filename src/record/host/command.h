@@ -10,7 +10,7 @@
 #define EXIT_NOT_FOUND 127
 
 /* Zeroed, there is none. */
-struct command {
+struct child {
 	pid_t pid; /* 0 once it has ended */
 	int gate;  /* the child waits to read a byte from this; 0 once it is closed */
 	int exit_status;
@@ -20,9 +20,9 @@ struct command {
  * Forks a child that waits for command_release(). Call it before opening anything, so that the
  * child holds nothing of the recorder's. If it fails, `exit_status` is what a shell would give.
  */
-int command_prepare(struct command *command, char **argv, bool stdout_is_taken, struct error *err);
-void command_release(struct command *command);
+int command_prepare(struct child *command, char **argv, bool stdout_is_taken, struct error *err);
+void command_release(struct child *command);
 /* Whether it has just ended. Never waits. */
-bool command_reap(struct command *command);
+bool command_reap(struct child *command);
 /* Sends SIGTERM to a command that is still there, and waits a while for it to end. */
-void command_end(struct command *command);
+void command_end(struct child *command);

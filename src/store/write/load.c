@@ -102,10 +102,11 @@ static int feed_all(struct loader *loader, struct error *err)
 	return 0;
 }
 
-static int enable_all_formats(struct catalog *catalog, struct error *err)
+static int enable_all_formats(struct type_table *type_table, struct error *err)
 {
-	for (size_t id = 0; id < catalog->by_id.count; id++)
-		if (catalog->by_id.items[id] && !catalog_tracepoint(catalog, (uint16_t)id, err))
+	for (size_t id = 0; id < type_table->by_id.count; id++)
+		if (type_table->by_id.items[id] &&
+		    !type_table_tracepoint(type_table, (uint16_t)id, err))
 			return -1;
 	return 0;
 }
@@ -147,7 +148,7 @@ static int load(struct loader *loader, const struct input *input, const char *fd
 			 needs_table(loader->needs, "binaries") || loader->needs->names_events;
 	loader->trace = trace_open(input, &options, err);
 	if (!loader->trace || (loader->options->all_formats_enabled &&
-			       enable_all_formats(&loader->trace->catalog, err) < 0))
+			       enable_all_formats(&loader->trace->type_table, err) < 0))
 		return -1;
 	loader->model = model_create(loader->trace);
 	if (!loader->model || !row_init(&loader->row))

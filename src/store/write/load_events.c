@@ -269,8 +269,8 @@ static void store_type(struct loader *loader, const struct event_type *type,
 		       const struct event_feed *feed)
 {
 	const struct model *model = loader->model;
-	const struct plan *plan =
-		type->index < model->plans.count ? model->plans.items[type->index] : NULL;
+	const struct binding *binding =
+		type->index < model->bindings.count ? model->bindings.items[type->index] : NULL;
 	struct row *row = &loader->row;
 
 	row_start(row);
@@ -279,29 +279,29 @@ static void store_type(struct loader *loader, const struct event_type *type,
 	row_put_text(row, type->system);
 	row_put_text(row, type->name);
 	row_put_integer(row, type->is_tracepoint);
-	row_put_integer(row, plan ? plan->count : 0);
+	row_put_integer(row, binding ? binding->count : 0);
 	row_put_text(row, feed->table_name);
 	row_put_text(row, feed->short_name);
 	row_put_text(row, type->print_format);
 	loader_append_at(loader, "event_types", type->index + 1);
 	load_event_fields(loader, type);
-	if (plan && plan->repeats)
+	if (binding && binding->repeats)
 		loader_warn(loader,
 			    "%s was recorded more than once; reports use the first recording and "
 			    "leave out %lld events",
-			    type->full_name, (long long)plan->repeats);
+			    type->full_name, (long long)binding->repeats);
 }
 
 void load_events_finish(struct loader *loader)
 {
-	const struct catalog *catalog = &loader->trace->catalog;
+	const struct type_table *type_table = &loader->trace->type_table;
 	struct intern_set claims = { 0 };
 
-	for (size_t i = 0; i < catalog->types.count; i++)
-		if ((catalog->types.items[i]->recorded ||
-		     (i < loader->model->plans.count && loader->model->plans.items[i])) &&
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if ((type_table->types.items[i]->recorded ||
+		     (i < loader->model->bindings.count && loader->model->bindings.items[i])) &&
 		    (i >= loader->events.count || !loader->events.items[i].planned))
-			plan_type(loader, catalog->types.items[i]);
+			plan_type(loader, type_table->types.items[i]);
 	claim_short_names(loader, &claims);
 	for (size_t i = 0; i < loader->events.count; i++) {
 		struct event_feed *feed = &loader->events.items[i];
@@ -309,7 +309,7 @@ void load_events_finish(struct loader *loader)
 		if (feed->short_name)
 			create_short_name(loader, feed, &claims);
 		if (feed->planned)
-			store_type(loader, catalog->types.items[i], feed);
+			store_type(loader, type_table->types.items[i], feed);
 	}
 	intern_free(&claims);
 	if (needs_table(loader->needs, "kernel_strings"))

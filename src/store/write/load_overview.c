@@ -185,11 +185,11 @@ static void store_aliases(struct loader *loader)
 	}
 }
 
-static bool was_recorded(const struct catalog *catalog, const char *pattern)
+static bool was_recorded(const struct type_table *type_table, const char *pattern)
 {
-	for (size_t i = 0; i < catalog->types.count; i++)
-		if (catalog->types.items[i]->recorded &&
-		    run_event_matches(catalog->types.items[i], pattern))
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if (type_table->types.items[i]->recorded &&
+		    run_event_matches(type_table->types.items[i], pattern))
 			return true;
 	return false;
 }
@@ -204,7 +204,7 @@ static void put_event_pair(struct row *row, const char *first, const char *secon
 
 static void store_classes(struct loader *loader)
 {
-	const struct catalog *catalog = &loader->trace->catalog;
+	const struct type_table *type_table = &loader->trace->type_table;
 	struct row *row = &loader->row;
 
 	for (const struct run_class *class = run_classes; class < run_classes + RUN_CLASS_ROWS;
@@ -216,8 +216,8 @@ static void store_classes(struct loader *loader)
 		for (const struct run_class *same = class; same < run_classes + RUN_CLASS_ROWS;
 		     same++)
 			has_runs |= !strcmp(same->name, class->name) &&
-				    was_recorded(catalog, same->exit) &&
-				    (!same->entry || was_recorded(catalog, same->entry));
+				    was_recorded(type_table, same->exit) &&
+				    (!same->entry || was_recorded(type_table, same->entry));
 		row_start(row);
 		row_put_text(row, class->name);
 		put_event_pair(row, class->entry, class->exit);
@@ -226,8 +226,8 @@ static void store_classes(struct loader *loader)
 		else
 			row_put_null(row);
 		row_put_integer(row, has_runs);
-		row_put_integer(row, was_recorded(catalog, class->raise) &&
-					     was_recorded(catalog, class->entry));
+		row_put_integer(row, was_recorded(type_table, class->raise) &&
+					     was_recorded(type_table, class->entry));
 		loader_append(loader, "classes");
 	}
 }

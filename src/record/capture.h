@@ -4,5 +4,5 @@
 #include "record/backend.h"
 
 /* Gives the program's exit status, having printed any error. */
-int session_run(const struct backend *backend, const struct options *options,
+int capture_run(const struct backend *backend, const struct options *options,
 		const struct plan *plan);

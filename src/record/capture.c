@@ -1,4 +1,4 @@
-#include "record/recording.h"
+#include "record/capture.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -22,12 +22,12 @@
 #define REST_NS 2000000
 #define NEVER INT64_MAX
 
-struct session {
+struct capture {
 	const struct backend *backend;
 	const struct options *options;
 	struct recording recording;
 	struct output output;
-	struct command command;
+	struct child command;
 	struct watch *watch; /* for --trigger, or NULL */
 	bool command_ended_it;
 	int64_t start_ns, end_ns;
@@ -92,85 +92,85 @@ static void raise_descriptor_limit(void)
 	}
 }
 
-static int open_backend(struct session *session, struct error *err)
+static int open_backend(struct capture *capture, struct error *err)
 {
-	const struct backend *first = session->backend;
+	const struct backend *first = capture->backend;
 
-	session->output.keeps_journal = first->keeps_journal;
-	if (first->open(&session->recording, err) == 0)
+	capture->output.keeps_journal = first->keeps_journal;
+	if (first->open(&capture->recording, err) == 0)
 		return 0;
 	if (!first->fallback)
 		return -1;
-	first->close(&session->recording);
-	session->recording.state = NULL;
-	session->backend = first->fallback;
-	session->output.keeps_journal = session->backend->keeps_journal;
-	note("%s; using %s events instead", err->message, session->backend->name);
-	return session->backend->open(&session->recording, err);
+	first->close(&capture->recording);
+	capture->recording.state = NULL;
+	capture->backend = first->fallback;
+	capture->output.keeps_journal = capture->backend->keeps_journal;
+	note("%s; using %s events instead", err->message, capture->backend->name);
+	return capture->backend->open(&capture->recording, err);
 }
 
-static int prepare(struct session *session, struct error *err)
+static int prepare(struct capture *capture, struct error *err)
 {
-	const struct options *options = session->options;
-	struct recording *recording = &session->recording;
-	const char *path = options->output ? options->output : session->backend->default_output;
+	const struct options *options = capture->options;
+	struct recording *recording = &capture->recording;
+	const char *path = options->output ? options->output : capture->backend->default_output;
 
-	if (output_init(&session->output, path, err) < 0 || choose_cpus(recording, err) < 0 ||
+	if (output_init(&capture->output, path, err) < 0 || choose_cpus(recording, err) < 0 ||
 	    choose_buffer_size(recording, err) < 0)
 		return -1;
-	if (options->command && command_prepare(&session->command, options->command,
-						session->output.takes_stdout, err) < 0)
+	if (options->command && command_prepare(&capture->command, options->command,
+						capture->output.takes_stdout, err) < 0)
 		return -1;
 	raise_descriptor_limit();
 
 	int signal_fd = signals_catch(err);
 
 	if (signal_fd < 0 || recording_watch(recording, signal_fd, err) < 0 ||
-	    (options->trigger_count && !(session->watch = watch_open(recording, err))) ||
-	    open_backend(session, err) < 0)
+	    (options->trigger_count && !(capture->watch = watch_open(recording, err))) ||
+	    open_backend(capture, err) < 0)
 		return -1;
-	return options->ring_size ? 0 : output_create(&session->output, err);
+	return options->ring_size ? 0 : output_create(&capture->output, err);
 }
 
-static int save(struct session *session, struct error *err)
+static int save(struct capture *capture, struct error *err)
 {
-	const int64_t span[] = { session->start_ns, clock_ns(CLOCK_MONOTONIC) };
+	const int64_t span[] = { capture->start_ns, clock_ns(CLOCK_MONOTONIC) };
 
-	if (output_create(&session->output, err) < 0 ||
-	    session->backend->save(&session->recording, err) < 0 ||
-	    journal_add(&session->output.journal, JOURNAL_CHECKPOINT, 0, span, sizeof(span), err) <
+	if (output_create(&capture->output, err) < 0 ||
+	    capture->backend->save(&capture->recording, err) < 0 ||
+	    journal_add(&capture->output.journal, JOURNAL_CHECKPOINT, 0, span, sizeof(span), err) <
 		    0)
 		return -1;
-	return output_flush(&session->output, session->options->sync, err);
+	return output_flush(&capture->output, capture->options->sync, err);
 }
 
 /* Saves, and leaves a standard file. */
-static int publish(struct session *session, enum journal_record_type last, struct error *err)
+static int publish(struct capture *capture, enum journal_record_type last, struct error *err)
 {
-	if (save(session, err) < 0 || session->backend->conclude(&session->recording, err) < 0 ||
-	    journal_add(&session->output.journal, last, 0, NULL, 0, err) < 0 ||
-	    output_flush(&session->output, false, err) < 0)
+	if (save(capture, err) < 0 || capture->backend->conclude(&capture->recording, err) < 0 ||
+	    journal_add(&capture->output.journal, last, 0, NULL, 0, err) < 0 ||
+	    output_flush(&capture->output, false, err) < 0)
 		return -1;
-	return output_publish(&session->output, err);
+	return output_publish(&capture->output, err);
 }
 
-static int save_on_request(struct session *session, struct error *err)
+static int save_on_request(struct capture *capture, struct error *err)
 {
-	if (!session->options->ring_size)
-		return save(session, err);
-	if (publish(session, JOURNAL_CHECKPOINT, err) < 0)
+	if (!capture->options->ring_size)
+		return save(capture, err);
+	if (publish(capture, JOURNAL_CHECKPOINT, err) < 0)
 		return -1;
-	if (!session->options->quiet)
-		note("saved the ring to %s; still recording", session->output.name);
+	if (!capture->options->quiet)
+		note("saved the ring to %s; still recording", capture->output.name);
 	return 0;
 }
 
 /* Waits for a signal, or for a buffer if @for_buffers. Gives whether one wants draining, or -1. */
-static int wait_until(struct session *session, int64_t deadline, bool for_buffers,
+static int wait_until(struct capture *capture, int64_t deadline, bool for_buffers,
 		      struct error *err)
 {
-	struct pollfd *watched = session->recording.watched.items;
-	size_t count = for_buffers ? session->recording.watched.count : 1;
+	struct pollfd *watched = capture->recording.watched.items;
+	size_t count = for_buffers ? capture->recording.watched.count : 1;
 	int64_t left = MIN(MAX(deadline - clock_ns(CLOCK_MONOTONIC), 0), 3600 * NS_PER_SECOND);
 	struct timespec timeout = { left / NS_PER_SECOND, left % NS_PER_SECOND };
 	bool readable = false;
@@ -203,11 +203,11 @@ static bool chosen_processes_are_gone(const struct options *options)
 	return options->pids.count && !options->command;
 }
 
-static int record(struct session *session, struct error *err)
+static int record(struct capture *capture, struct error *err)
 {
-	const struct options *options = session->options;
-	const struct backend *backend = session->backend;
-	int64_t now = session->start_ns, rest_until = 0;
+	const struct options *options = capture->options;
+	const struct backend *backend = capture->backend;
+	int64_t now = capture->start_ns, rest_until = 0;
 	int64_t end = options->duration_ns ? now + options->duration_ns : NEVER;
 	int64_t next_tick = backend->tick ? now + options->interval_ns : NEVER;
 	int64_t next_save =
@@ -216,24 +216,24 @@ static int record(struct session *session, struct error *err)
 	for (;;) {
 		bool resting = now < rest_until;
 		int64_t deadline = MIN(MIN(end, next_tick), resting ? rest_until : next_save);
-		int readable = wait_until(session, deadline, !resting, err);
-		bool command_ended = command_reap(&session->command);
+		int readable = wait_until(capture, deadline, !resting, err);
+		bool command_ended = command_reap(&capture->command);
 		struct caught_signals caught = signals_take();
 
 		if (readable < 0)
 			return -1;
 		now = clock_ns(CLOCK_MONOTONIC);
 		/* Ctrl-C reaches the command too, and is not its failure. */
-		session->command_ended_it = command_ended && !caught.stop;
-		if (caught.stop || command_ended || now >= end || watch_has_fired(session->watch))
+		capture->command_ended_it = command_ended && !caught.stop;
+		if (caught.stop || command_ended || now >= end || watch_has_fired(capture->watch))
 			return 0;
-		if (caught.save && save_on_request(session, err) < 0)
+		if (caught.save && save_on_request(capture, err) < 0)
 			return -1;
 		if (backend->tick && is_due(&next_tick, options->interval_ns, now) &&
-		    backend->tick(&session->recording, err) < 0)
+		    backend->tick(&capture->recording, err) < 0)
 			return -1;
 		if (readable) {
-			if (backend->drain(&session->recording, err) < 0)
+			if (backend->drain(&capture->recording, err) < 0)
 				return -1;
 			rest_until = now + REST_NS;
 		}
@@ -241,29 +241,29 @@ static int record(struct session *session, struct error *err)
 			continue;
 		if (chosen_processes_are_gone(options))
 			return 0;
-		if (!options->ring_size && save(session, err) < 0)
+		if (!options->ring_size && save(capture, err) < 0)
 			return -1;
 	}
 }
 
-static void print_summary(const struct session *session)
+static void print_summary(const struct capture *capture)
 {
-	const struct recording *recording = &session->recording;
-	const struct options *options = session->options;
+	const struct recording *recording = &capture->recording;
+	const struct options *options = capture->options;
 	char overwritten[48] = "", contents[128] = "sums of";
 
 	if (options->ring_size)
 		snprintf(overwritten, sizeof(overwritten), ", %" PRIu64 " overwritten",
 			 recording->overwritten);
-	if (!session->backend->keeps_journal)
+	if (!capture->backend->keeps_journal)
 		snprintf(contents, sizeof(contents), "%" PRIu64 " events, %" PRIu64 " lost%s, in",
 			 recording->events, recording->lost, overwritten);
 	if (!options->quiet) {
 		note("%s %.2f s; wrote %" PRIu64 " bytes to %s", contents,
-		     (double)(session->end_ns - session->start_ns) / NS_PER_SECOND,
-		     session->output.size, session->output.name);
-		if (session->backend->summarize)
-			session->backend->summarize(recording);
+		     (double)(capture->end_ns - capture->start_ns) / NS_PER_SECOND,
+		     capture->output.size, capture->output.name);
+		if (capture->backend->summarize)
+			capture->backend->summarize(recording);
 	}
 	if (recording->lost)
 		note("%" PRIu64 " events were lost because a buffer of %" PRIu64
@@ -272,9 +272,9 @@ static void print_summary(const struct session *session)
 		     options->ring_size ? "--ring" : "-m");
 }
 
-static void print_failure(const struct session *session, const struct error *err)
+static void print_failure(const struct capture *capture, const struct error *err)
 {
-	const struct output *output = &session->output;
+	const struct output *output = &capture->output;
 
 	if (!output->journal.write_failed || !output->journal.written)
 		note("%s", err->message);
@@ -290,52 +290,52 @@ static void print_failure(const struct session *session, const struct error *err
 		     output->name, err->message);
 }
 
-static int run(struct session *session, struct error *err)
+static int run(struct capture *capture, struct error *err)
 {
-	const struct options *options = session->options;
+	const struct options *options = capture->options;
 
-	if (prepare(session, err) < 0 || session->backend->start(&session->recording, err) < 0)
+	if (prepare(capture, err) < 0 || capture->backend->start(&capture->recording, err) < 0)
 		return -1;
-	session->start_ns = clock_ns(CLOCK_MONOTONIC);
-	watch_start(session->watch);
+	capture->start_ns = clock_ns(CLOCK_MONOTONIC);
+	watch_start(capture->watch);
 	if (!options->command && !options->duration_ns && !options->quiet)
 		note("recording; stop with Ctrl-C");
-	command_release(&session->command);
-	if (record(session, err) < 0)
+	command_release(&capture->command);
+	if (record(capture, err) < 0)
 		return -1;
-	watch_stop(session->watch);
-	if (session->backend->stop(&session->recording, err) < 0)
+	watch_stop(capture->watch);
+	if (capture->backend->stop(&capture->recording, err) < 0)
 		return -1;
-	session->end_ns = clock_ns(CLOCK_MONOTONIC);
-	return publish(session, JOURNAL_END, err);
+	capture->end_ns = clock_ns(CLOCK_MONOTONIC);
+	return publish(capture, JOURNAL_END, err);
 }
 
-int session_run(const struct backend *backend, const struct options *options,
+int capture_run(const struct backend *backend, const struct options *options,
 		const struct plan *plan)
 {
-	struct session session = { .backend = backend, .options = options };
+	struct capture capture = { .backend = backend, .options = options };
 	struct error err;
 	int exit_status;
 
-	session.recording = (struct recording){
+	capture.recording = (struct recording){
 		.options = options,
 		.plan = plan,
-		.journal = &session.output.journal,
+		.journal = &capture.output.journal,
 	};
-	if (run(&session, &err) < 0) {
-		print_failure(&session, &err);
-		exit_status = !session.start_ns && session.command.exit_status
-				      ? session.command.exit_status
+	if (run(&capture, &err) < 0) {
+		print_failure(&capture, &err);
+		exit_status = !capture.start_ns && capture.command.exit_status
+				      ? capture.command.exit_status
 				      : EXIT_FAILURE;
 	} else {
-		print_summary(&session);
-		watch_print(session.watch, session.output.is_stream ? NULL : session.output.path);
-		exit_status = session.command_ended_it ? session.command.exit_status : EXIT_SUCCESS;
+		print_summary(&capture);
+		watch_print(capture.watch, capture.output.is_stream ? NULL : capture.output.path);
+		exit_status = capture.command_ended_it ? capture.command.exit_status : EXIT_SUCCESS;
 	}
-	output_close(&session.output);
-	session.backend->close(&session.recording);
-	watch_close(session.watch);
-	command_end(&session.command);
-	free(session.recording.watched.items);
+	output_close(&capture.output);
+	capture.backend->close(&capture.recording);
+	watch_close(capture.watch);
+	command_end(&capture.command);
+	free(capture.recording.watched.items);
 	return exit_status;
 }
