@@ -1,0 +1,69 @@
+-- Why the worst waits happened: what led to each, and who held the CPU.
+-- The parts fill the temporary tables explained, steps, causes and story, which share `rank`.
+
+--: sort latency e.rank
+--: sort time e.start_ns
+
+--: include parts/explain-waits
+--: include parts/explain-chain
+--: include parts/explain-causes
+--: [text] include parts/explain-story
+
+--: [text] rows
+--: row "{line}\n"
+SELECT line FROM story JOIN explained AS e USING (rank) ORDER BY /*sort*/ e.rank /*end*/, e.rank, part, place;
+
+--: [!text !chain] rows
+SELECT e.rank, e.tid, e.start_ns, e.latency_ns, c.class AS cause_class,
+  coalesce(c.name, iif(c.class IN ('idle', 'unknown'), c.class, NULL)) AS cause, c.ns AS cause_ns,
+  c.num AS cause_num, c.tid AS cause_tid, c.prio AS cause_prio,
+  iif(fired_ns IS NULL, NULL, c.timer_late_ns) AS cause_timer_late_ns,
+  e.class, e.name, e.prio, e.cpu, e.end_ns, fired_ns - e.start_ns AS timer_late_ns, e.ending
+FROM explained AS e JOIN firings USING (rank) JOIN whole_causes AS c USING (rank)
+ORDER BY /*sort*/ e.rank /*end*/, e.rank, c.place;
+
+--: [!text chain] rows
+SELECT e.rank, p.time_ns, p.cpu, p.step, coalesce(s.class, 'task') AS class, iif(s.id, s.name, t.comm) AS name, t.tid,
+  coalesce(bs.class, iif(bt.tid = 0, 'idle', iif(bt.id, 'task', NULL))) AS by_class,
+  iif(bs.id, bs.name, iif(bt.tid, bt.comm, NULL)) AS by_name, iif(bs.id, NULL, bt.tid) AS by_tid
+FROM steps AS p JOIN explained AS e USING (rank)
+LEFT JOIN sources AS s ON s.id = p.source LEFT JOIN tasks AS t ON t.id = p.task
+LEFT JOIN sources AS bs ON bs.id = p.by_source LEFT JOIN tasks AS bt ON bt.id = p.by_task
+ORDER BY /*sort*/ e.rank /*end*/, e.rank, p.number;
+
+--: note
+SELECT CASE WHEN :at IS NULL THEN 'no whole wait matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as NET_RX or a task''s')
+  WHEN EXISTS (SELECT 1 FROM gaps WHERE cause <> 'throttled' AND :at BETWEEN start_ns AND end_ns)
+    THEN printf('events were lost at %s, so what waited then is unknown', format_time(:at))
+  ELSE printf('nothing that matches was waiting at %s', format_time(:at)) END
+WHERE NOT EXISTS (SELECT 1 FROM explained)
+UNION ALL
+SELECT printf('left out because a gap or the end of the trace cuts them short: %d wait%s; --at TIME shows what is known of one', n, iif(n = 1, '', 's'))
+FROM (SELECT total(incomplete) AS n FROM wait_totals, sought WHERE task IN chosen_tasks AND (preemptions_too OR NOT tag))
+WHERE n AND :at IS NULL
+UNION ALL
+SELECT 'the trace has no sched:sched_switch events, so the time of tasks is unknown. Record them with: kwork-record -k sched'
+FROM meta WHERE key = 'timeline_has_tasks' AND NOT value
+UNION ALL
+SELECT printf('the trace has no %s events, so that time counts as the interrupted tasks''', group_concat(name, ' or '))
+FROM classes WHERE name IN ('irq', 'softirq', 'vector') AND NOT has_runs AND EXISTS (SELECT 1 FROM explained) GROUP BY has_runs
+UNION ALL
+SELECT 'the trace has no sched:sched_migrate_task events, so each wait is laid wholly on the CPU where it ended'
+WHERE EXISTS (SELECT 1 FROM explained WHERE class IN ('task', 'workqueue')) AND (SELECT count(*) > 1 FROM cpus)
+  AND NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'sched_migrate_task')
+UNION ALL
+SELECT 'the trace has no sched:sched_waking or sched:sched_wakeup events, so only waits after a preemption are known'
+WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND NOT EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup'));
+
+--: [!at] include parts/stranded
+
+--: [!at] note
+SELECT printf('%s (tid %d) had waited longer, at least %s, when the recording ended; see -t %d --at %s',
+  comm, tid, format_duration(known_ns - start_ns), tid, format_time(start_ns))
+FROM sought, stranded JOIN tasks AS t ON t.id = task
+WHERE task IN chosen_tasks AND (preemptions_too OR NOT preempted)
+  AND known_ns - start_ns > coalesce((SELECT max(latency_ns) FROM explained), 0)
+ORDER BY start_ns LIMIT 5;
+
+--: include parts/task-notes
+--: include parts/symbol-hint

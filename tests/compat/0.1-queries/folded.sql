@@ -1,0 +1,76 @@
+-- What `convert --to folded` writes: one line for each task and call chain, outermost frame first,
+-- and its weight. A frame with no symbol goes by its file, or else by its address.
+
+--: [!by_counter] include parts/clock
+--: [by_offcpu] include parts/need-switches
+
+--: [by_runtime] error
+SELECT 'the buffers'' clocks are skewed, so it cannot tell who held the CPU' FROM meta WHERE key = 'skewed' AND value
+UNION ALL
+SELECT 'it has no irqs, work items or context switches to weigh by runtime' || coalesce(
+  '; its counters, for --weight, are ' || (SELECT group_concat(event, ', ') FROM counter_types), '')
+WHERE NOT EXISTS (SELECT 1 FROM timeline_totals JOIN sources AS s ON s.id = source WHERE class <> 'unknown');
+
+--: [by_counter] error
+SELECT printf('--weight takes runtime, offcpu or a counter, and it has no counter %s%s', :weight,
+  coalesce(', only ' || (SELECT group_concat(event, ', ') FROM counter_types), ''))
+WHERE NOT EXISTS (SELECT 1 FROM counter_types WHERE :weight IN (event, name));
+
+-- Each stretch of the timeline counts once. A run with a call chain takes its share out of its
+-- source's total, and puts it under that chain.
+--: [by_runtime] setup
+CREATE TEMP VIEW weights AS
+WITH chained AS MATERIALIZED (
+  SELECT task, source, stack, sum(self_ns) AS ns FROM kwork
+  WHERE stack IS NOT NULL AND self_ns IS NOT NULL GROUP BY task, source, stack
+), shares(task, source, stack, ns) AS (
+  SELECT task, source, NULL, total_ns FROM timeline_totals
+  UNION ALL SELECT task, source, NULL, -ns FROM chained
+  UNION ALL SELECT task, source, stack, ns FROM chained
+)
+SELECT t.comm, stack, NULL AS place, iif(class = 'task', NULL, s.label) AS leaf, sum(ns) AS weight
+FROM shares JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
+WHERE class = 'task' OR (class NOT IN ('idle', 'unknown') AND self_known)
+GROUP BY t.comm, source, stack;
+
+-- From a switch-out to the same task's next switch-in, under the call chain of the switch-out.
+--: [by_offcpu] setup
+CREATE TEMP VIEW weights AS
+SELECT (SELECT comm FROM aliases WHERE id = prev_alias) AS comm, stack, NULL AS place,
+  '[' || prev_state || ']' AS leaf, sum(off_ns) AS weight
+FROM selection AS w, (
+  SELECT *, lead(wait_ns) OVER (PARTITION BY prev_task ORDER BY id) AS off_ns FROM switch_facts WHERE prev_tid > 0
+)
+WHERE time_ns >= w.from_ns AND time_ns + off_ns <= w.to_ns AND (w.all_cpus OR cpu IN selected_cpus)
+GROUP BY 1, stack, leaf;
+
+-- A count that takes in lost samples belongs to no call chain.
+--: [by_counter] setup
+CREATE TEMP VIEW counts AS
+SELECT iif(c.task IS NULL, NULL, s.comm) AS comm, c.event AS counter, c.estimate, c.place,
+  iif(c.place IS NULL AND f.place IS NOT NULL, NULL, s.stack) AS stack
+FROM samples AS s JOIN sample_facts AS f USING (id)
+JOIN counter_facts AS c ON c.id BETWEEN s.first_count AND s.last_count;
+
+--: [by_counter] setup
+CREATE TEMP TABLE weights AS
+SELECT comm, stack, iif(stack IS NULL, place, NULL) AS place, NULL AS leaf, sum(estimate) AS weight FROM counts
+WHERE counter IN (SELECT id FROM counter_types WHERE :weight IN (event, name))
+GROUP BY 1, 2, 3;
+
+--: setup
+CREATE TEMP VIEW frames AS
+SELECT id, stack, replace(coalesce(symbol, '[' || module || ']', printf('0x%x', address)), ';', ':') AS frame FROM stacks;
+
+--: rows
+WITH whole AS MATERIALIZED (
+  SELECT stack, ';' || group_concat(frame, ';') AS path
+  FROM (SELECT stack, frame FROM frames ORDER BY stack, id DESC) GROUP BY stack
+)
+SELECT replace(coalesce(nullif(comm, ''), '[unknown]'), ';', ':')
+    || coalesce(whole.path, ';' || (SELECT frame FROM frames WHERE id = place), '')
+    || coalesce(';' || replace(leaf, ';', ':'), '') AS folded,
+  sum(weight) AS weight
+FROM weights LEFT JOIN whole USING (stack)
+WHERE weight > 0
+GROUP BY folded ORDER BY folded;

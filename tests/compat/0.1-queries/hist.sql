@@ -1,0 +1,61 @@
+-- Log2 histograms of runtime or delay, with percentiles.
+-- A bucket counts from its from_ns up to, but not including, its to_ns.
+
+--: sort max max_ns DESC
+--: sort p99 p99_ns DESC
+--: sort p50 p50_ns DESC
+--: sort count count DESC
+--: sort total total_ns DESC
+--: sort name name
+
+--: include parts/distributions
+
+--: error
+SELECT iif(count(present),
+  printf('the trace lacks the events for this report: %s. Record them with: kwork-record -k %s',
+    group_concat(events, '; '), group_concat(DISTINCT recorder_class)),
+  printf('no event tells when work of class %s is raised, so it has no delay; leave out --delay for its runtime',
+    (SELECT group_concat(name, ' or ') FROM chosen_classes)))
+FROM (SELECT NULL) LEFT JOIN (SELECT 1 AS present, * FROM abilities)
+GROUP BY 'all' HAVING NOT total(recorded);
+
+--: setup
+CREATE TEMP TABLE histograms AS
+SELECT row_number() OVER (ORDER BY /*sort*/ max_ns DESC /*end*/, max_ns DESC, class, name, tid) AS rank, *
+FROM (
+  SELECT *, json_extract(percentiles, '$[0]') AS p50_ns, json_extract(percentiles, '$[1]') AS p90_ns,
+    json_extract(percentiles, '$[2]') AS p99_ns, json_extract(percentiles, '$[3]') AS p999_ns
+  FROM spreads);
+
+--: rows
+--: group _rank "\n{_title}\n  {_percentiles}\n\n"
+--: row "  {_from:10} - {_to:-10} {bucket_count:9} {_percent:6f2}%  |{_bar:-40}|\n"
+--: foot "\n"
+WITH bars AS (
+  SELECT h.*, b.key AS bucket, b.value AS bucket_count, iif(b.key, 1 << (b.key - 1), 0) AS from_ns,
+    iif(b.key < 63, 1 << b.key, 9223372036854775807) AS to_ns, max(b.value) OVER (PARTITION BY rank) AS tallest
+  FROM histograms AS h, json_each(h.buckets) AS b
+  WHERE rank <= coalesce(:top, iif(:text, 10, rank))
+)
+SELECT class, name, tid, metric, from_ns, to_ns, bucket_count, count, min_ns, total_ns / count AS mean_ns,
+  p50_ns, p90_ns, p99_ns, p999_ns, max_ns, max_start_ns, max_cpu, rank AS _rank,
+  printf('%s%s%s: %s, %d time%s', class, coalesce(' ' || name, ', all together'), ' (tid ' || tid || ')', metric, count, iif(count = 1, '', 's')) AS _title,
+  printf('p50 %s   p90 %s   p99 %s   p99.9 %s   max %s at %s%s', format_duration(p50_ns), format_duration(p90_ns),
+    format_duration(p99_ns), format_duration(p999_ns), format_duration(max_ns), format_time(max_start_ns), ' on CPU ' || max_cpu) AS _percentiles,
+  format_duration(from_ns) AS _from, format_duration(to_ns) AS _to, 100.0 * bucket_count / count AS _percent,
+  -- Rounded up, since the lone outlier is what one looks for.
+  substr('########################################', 1, (40 * bucket_count + tallest - 1) / tallest) AS _bar
+FROM bars WHERE to_ns > min_ns ORDER BY rank, bucket;
+
+--: note
+SELECT printf('%d more histogram%s; --top %d shows all', count(*) - 10, iif(count(*) = 11, '', 's'), count(*))
+FROM histograms WHERE :text AND :top IS NULL GROUP BY 'all' HAVING count(*) > 10
+UNION ALL
+SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as eth0 or NET_RX')
+WHERE NOT EXISTS (SELECT 1 FROM histograms)
+UNION ALL
+SELECT printf('no %s rows, for want of %s', class, events) FROM abilities WHERE NOT recorded AND :classes_named;
+
+--: include parts/distribution-notes
+--: include parts/task-notes
+--: include parts/symbol-hint

@@ -1,0 +1,99 @@
+-- What `convert --to perfetto` writes. Each row is an event of the Chrome trace event format, and
+-- each column one of its keys. ts and dur are nanoseconds here, and arg_ columns, which come last,
+-- go into its args.
+--
+-- A CPU is a process, numbered cpu + 1. Slices on one track must nest, so each kind of holder has a
+-- track (tid) of its own: 1 tasks, 2 hard irqs, 3 softirqs, 4 hcalls, 5 wakeups, 6 gaps. Work items
+-- and a host's hcalls may sleep and overlap, so those have a track for each task.
+
+--: include parts/clock
+
+--: setup
+CREATE TEMP VIEW tracks AS
+SELECT cpu, cpu + 1 AS pid,
+  100000 + cpu * 10 AS fixed, -- add 1 to 6
+  1000000 + cpu AS of_task, (SELECT max(cpu) + 1 FROM cpus) AS stride -- add task * stride
+FROM selected_cpus;
+
+--: rows
+SELECT 'M' AS ph, 'process_name' AS name, pid, printf('CPU %d', cpu) AS arg_name FROM tracks;
+
+--: rows
+WITH used(cpu, track, name) AS (
+  SELECT cpu, 1, 'tasks' FROM tracks WHERE (SELECT value FROM meta WHERE key = 'switch_source') IS NOT NULL
+  UNION SELECT cpu, 2, 'irqs' FROM run_totals JOIN sources AS s ON s.id = source
+    WHERE class IN ('irq', 'vector', 'nmi', 'hrtimer')
+  UNION SELECT cpu, 3, 'softirqs' FROM run_totals JOIN sources AS s ON s.id = source
+    WHERE class IN ('softirq', 'tasklet', 'timer', 'hrtimer')
+  UNION SELECT cpu, 4, 'hcalls' FROM hcall_totals JOIN sources AS s ON s.id = source WHERE class = 'hcall'
+  UNION SELECT cpu, 5, 'wakeups' FROM tracks WHERE EXISTS (SELECT 1 FROM wakeups)
+  UNION SELECT t.cpu, 6, 'gaps' FROM tracks AS t JOIN gaps AS g ON coalesce(g.cpu, t.cpu) = t.cpu
+)
+SELECT 'M' AS ph, 'thread_name' AS name, pid, fixed + track AS tid, used.name AS arg_name
+FROM used JOIN tracks USING (cpu);
+
+--: rows
+WITH used(cpu, task, kind) AS (
+  SELECT DISTINCT cpu, task, 'work' FROM kwork WHERE class = 'workqueue' AND runtime_ns IS NOT NULL
+  UNION SELECT cpu, task, 'hcalls' FROM hcall_totals JOIN sources AS s ON s.id = source WHERE class <> 'hcall'
+)
+SELECT 'M' AS ph, 'thread_name' AS name, k.pid, of_task + coalesce(task, 0) * stride AS tid,
+  kind || coalesce(' of ' || t.comm, '') AS arg_name
+FROM used JOIN tracks AS k USING (cpu) LEFT JOIN tasks AS t ON t.id = task;
+
+-- An arrow's two ends find each other by the time and the CPU of the switch-in.
+--: rows
+SELECT 'X' AS ph, 'task' AS cat, coalesce(comm, printf('tid %d', s.tid)) AS name,
+  cpu + 1 AS pid, 100001 + cpu * 10 AS tid, start_ns AS ts, run_ns AS dur,
+  iif(is_woken, printf('%x', start_ns << 16 | cpu), NULL) AS bind_id, is_woken AS flow_in,
+  s.tid AS arg_tid, s.pid AS arg_pid, prio AS arg_prio, delay_ns AS arg_delay_ns, state AS arg_end_state
+FROM (
+  SELECT *, coalesce(waker_task, waker_source) IS NOT NULL AND start_ns - delay_ns >= :from_ns AS is_woken
+  FROM slices
+) AS s
+WHERE s.tid > 0 AND start_ns >= :from_ns AND end_ns <= :to_ns AND cpu IS NOT NULL;
+
+-- Before a CPU's first switch and after its last, the timeline still knows who ran.
+--: rows
+WITH bounds AS MATERIALIZED (SELECT cpu, min(time_ns) AS first_ns, max(time_ns) AS last_ns FROM switches GROUP BY cpu)
+SELECT 'X' AS ph, 'task' AS cat, coalesce(comm, printf('tid %d', t.tid)) AS name,
+  cpu + 1 AS pid, 100001 + cpu * 10 AS tid, min(start_ns) AS ts, max(end_ns) - min(start_ns) AS dur,
+  t.tid AS arg_tid, 'yes' AS arg_clipped
+FROM timeline AS t LEFT JOIN bounds USING (cpu)
+WHERE t.tid > 0 AND cpu IS NOT NULL AND (SELECT value FROM meta WHERE key = 'timeline_has_tasks')
+  AND (first_ns IS NULL OR end_ns <= first_ns OR start_ns >= last_ns)
+GROUP BY cpu, task, start_ns >= last_ns;
+
+--: rows
+SELECT 'X' AS ph, class AS cat, coalesce(k.name, label) AS name, k.cpu + 1 AS pid,
+  CASE WHEN class = 'workqueue' THEN 1000000 + k.cpu + coalesce(k.task, 0) * (SELECT max(stride) FROM tracks)
+    WHEN level = 2 THEN 100002 + k.cpu * 10 ELSE 100003 + k.cpu * 10 END AS tid,
+  start_ns AS ts, runtime_ns AS dur,
+  num AS arg_num, k.delay_ns AS arg_delay_ns, nullif(k.self_ns, runtime_ns) AS arg_self_ns
+FROM kwork AS k JOIN run_facts AS f USING (id)
+WHERE runtime_ns IS NOT NULL AND k.cpu IS NOT NULL;
+
+--: rows
+SELECT 'X' AS ph, class AS cat, coalesce(name, printf('hcall %d', opcode)) AS name, cpu + 1 AS pid,
+  iif(class = 'hcall', 100004 + cpu * 10, 1000000 + cpu + coalesce(task, 0) * (SELECT max(stride) FROM tracks)) AS tid,
+  start_ns AS ts, coalesce(duration_ns, 0) AS dur, opcode AS arg_opcode, retval AS arg_retval
+FROM hcalls WHERE NOT incomplete AND cpu IS NOT NULL;
+
+--: rows
+SELECT 'X' AS ph, 'wakeup' AS cat, 'wake ' || coalesce(comm, tid) AS name,
+  waker_cpu + 1 AS pid, 100005 + waker_cpu * 10 AS tid, start_ns AS ts, 0 AS dur,
+  iif(end_ns, printf('%x', end_ns << 16 | cpu), NULL) AS bind_id, end_ns IS NOT NULL AS flow_out,
+  tid AS arg_tid, waker AS arg_waker, delay_ns AS arg_delay_ns
+FROM wakeups WHERE waker_cpu IN selected_cpus;
+
+--: rows
+SELECT 'C' AS ph, event AS name, coalesce(cpu + 1, 99999) AS pid, time_ns AS ts, estimate AS arg_count
+FROM counters;
+
+--: rows
+SELECT 'X' AS ph, 'gap' AS cat, cause AS name, pid, fixed + 6 AS tid,
+  max(start_ns, :from_ns) AS ts, min(end_ns, :to_ns) - max(start_ns, :from_ns) AS dur, lost AS arg_lost_events
+FROM gaps AS g JOIN tracks AS t ON coalesce(g.cpu, t.cpu) = t.cpu
+WHERE end_ns >= :from_ns AND start_ns <= :to_ns;
+
+--: include parts/symbol-hint

@@ -1,0 +1,72 @@
+-- How long each task waited for a CPU, after a wakeup or a preemption.
+-- As in perf, a task's runtime is what the scheduler charged it (charge_totals). Where the trace
+-- has no such events for the task, it is the sum of its slices. Text merges tasks of one name.
+
+--: include parts/clock
+--: include parts/need-switches
+--: sort avg avg_ns DESC
+--: sort max max_ns DESC
+--: sort count count DESC
+--: sort switch count DESC
+--: sort runtime runtime_ns DESC
+--: sort tid tid
+
+--: error
+SELECT 'context-switches samples do not show when a task gets a CPU. Record sched:sched_switch and wakeups with: kwork-record -k sched'
+FROM meta WHERE key = 'switch_source' AND value = 'context-switches samples';
+
+--: setup
+CREATE TEMP VIEW task_delays AS
+SELECT task, t.tid, t.pid, t.comm, coalesce(sum(charged_ns), sum(sliced_ns)) AS runtime_ns,
+  sum(count) AS count, sum(total_ns) AS total_ns, peak_ns AS max_ns,
+  min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns
+FROM (
+  SELECT *, max(max_ns) OVER (PARTITION BY task) AS peak_ns FROM (
+    SELECT task, count, total_ns, max_ns, max_start_ns, NULL AS charged_ns, NULL AS sliced_ns FROM wait_totals
+    UNION ALL
+    SELECT task, 0, 0, NULL, NULL, total_ns, NULL FROM charge_totals
+    UNION ALL
+    SELECT task, 0, 0, NULL, NULL, NULL, total_ns FROM slice_totals WHERE count > 0)
+) JOIN tasks AS t ON t.id = task
+WHERE t.tid > 0 GROUP BY task;
+
+--: rows
+--: head "\n \R138\n  Task                    |    Runtime     |  Count   |    Avg delay    |    Max delay    |      Max delay start  |     Max delay end     |\n \R138\n"
+--: row "  {_label:-23} | {runtime_ns:14auto} | {count:8} | {avg_ns:15auto} | {max_ns:15auto} | {max_start_ns:19s} s | {max_end_ns:19s} s |\n"
+WITH chosen AS (
+  SELECT *, iif(:text AND :pids IS NULL, coalesce(comm, task), task) AS key FROM task_delays
+  WHERE (:name IS NULL OR comm = :name)
+    AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
+    AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
+), sums AS (
+  SELECT min(tid) AS tid, comm, sum(runtime_ns) AS runtime_ns, sum(count) AS count,
+    sum(total_ns) / sum(count) AS avg_ns, peak_ns AS max_ns,
+    min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns, sum(total_ns) AS total_ns,
+    min(pid) AS pid, count(*) AS tasks
+  FROM (SELECT *, max(max_ns) OVER (PARTITION BY key) AS peak_ns FROM chosen)
+  GROUP BY key HAVING sum(count) > 0
+)
+SELECT tid, comm, runtime_ns, count, avg_ns, max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns,
+  total_ns, pid, printf(iif(tasks > 1, '%s:(%d)', '%s:%d'), comm, iif(tasks > 1, tasks, tid)) AS _label
+FROM sums
+ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC, runtime_ns DESC /*end*/, tid, max_start_ns;
+
+--: text
+--: row " \R138\n  TOTAL:                  | {runtime_ns:14auto} | {count:8} |\n \R54\n\n"
+SELECT coalesce(sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
+WHERE (:name IS NULL OR comm = :name)
+  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)));
+
+--: note
+SELECT printf('left out for crossing an edge of --time: %d delay%s', n, iif(n = 1, '', 's'))
+FROM (SELECT total(crossed) AS n FROM wait_totals) WHERE n
+UNION ALL
+SELECT printf('left out because the trace does not show their end: %d delay%s; explain tells if one was long', n, iif(n = 1, '', 's'))
+FROM (SELECT total(incomplete) AS n FROM wait_totals) WHERE n
+UNION ALL
+SELECT 'the trace has no sched:sched_stat_runtime events, so runtime is the sum of whole stays on a CPU; top also counts the first and the last'
+WHERE NOT EXISTS (SELECT 1 FROM charge_totals);
+
+--: include parts/wakeup-note
+--: include parts/task-notes

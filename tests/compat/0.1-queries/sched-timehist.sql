@@ -1,0 +1,72 @@
+-- Each stay of a task on a CPU, listed at its end. With -S, totals for each task.
+-- As in perf, --time clips a stay at both edges.
+
+--: include parts/clock
+--: include parts/need-switches
+--: sort time _place
+--: sort run run_ns DESC
+--: sort wait wait_ns DESC
+--: sort delay delay_ns DESC
+--: [with_summary] sort switches switches DESC
+--: [with_summary] sort migrations migrations DESC
+
+--: [!time] setup
+CREATE TEMP VIEW stays AS SELECT *, 1 AS switched FROM slices;
+
+--: [time] setup
+CREATE TEMP VIEW stays AS
+SELECT id, min(end_ns, to_ns) AS end_ns, cpu, tid, pid, comm, label, wait_ns, delay_ns, migrated, waker_source, waker_task, task,
+  min(end_ns, to_ns) - max(start_ns, from_ns) AS run_ns,
+  -- These tell of the switch, which may lie beyond the window.
+  iif(end_ns <= to_ns, state, NULL) AS state, iif(end_ns <= to_ns, voluntary, NULL) AS voluntary,
+  iif(end_ns <= to_ns, next_tid, NULL) AS next_tid, next_comm, end_ns <= to_ns AS switched
+FROM slices, selection;
+
+--: [!with_summary] rows
+--: head "           time    cpu  task name                       wait time  sch delay   run time"
+--: [state] head "  state"
+--: head "\n                        [tid/pid]                          (msec)     (msec)     (msec)\n"
+--: head "--------------- ------  ------------------------------  ---------  ---------  ---------"
+--: [state] head "  -----"
+--: head "\n"
+--: row "{time_ns:15s} [{cpu:04}]  {_label:-30}  {wait_ns:9ms_down}  {delay_ns:9ms_down}  {run_ns:9ms_down} "
+--: [state] row " {state:5} "
+--: [next] row " next: {_next:-26}"
+--: [wakeups] row " {_waker}"
+--: row "\n"
+SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
+  coalesce((SELECT class FROM sources WHERE id = waker_source), iif(waker_task IS NULL, NULL, 'task')) AS waker_class,
+  iif(waker_source IS NULL, (SELECT comm FROM tasks WHERE id = waker_task),
+    (SELECT name FROM sources WHERE id = waker_source)) AS waker,
+  label AS _label,
+  CASE WHEN next_tid NOT NULL THEN printf('%s[%d]', next_comm, next_tid) END AS _next,
+  'woken by ' || coalesce((SELECT label FROM sources WHERE id = waker_source),
+    (SELECT printf('%s[%d]', comm, tid) FROM tasks WHERE id = waker_task)) AS _waker,
+  id AS _place
+FROM stays
+WHERE (:name IS NULL OR comm = :name) AND (:min IS NULL OR delay_ns >= :min)
+  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
+ORDER BY /*sort*/ _place /*end*/, _place;
+
+--: [with_summary] rows
+--: head "task name                        switches  voluntary  preempted  migrations     run time    max run  max delay  max off CPU\n"
+--: head "[tid/pid]                                                                         (msec)     (msec)     (msec)       (msec)\n\R123\n"
+--: row "{_label:-30} {switches:10} {voluntary:10} {involuntary:10} {migrations:11} {run_ns:12ms_down} {max_run_ns:10ms_down} {max_delay_ns:10ms_down} {max_wait_ns:12ms_down}\n"
+SELECT t.tid, t.pid, t.comm, switches, voluntary, involuntary, migrations, run_ns, max_run_ns,
+  delay_ns, max_delay_ns, wait_ns, max_wait_ns,
+  t.label AS _label, _place
+FROM (
+  SELECT task, sum(switched) AS switches, sum(voluntary) AS voluntary, sum(NOT voluntary) AS involuntary,
+    sum(migrated) AS migrations, sum(run_ns) AS run_ns,
+    max(run_ns) AS max_run_ns, sum(delay_ns) AS delay_ns,
+    max(delay_ns) AS max_delay_ns, sum(wait_ns) AS wait_ns, max(wait_ns) AS max_wait_ns, min(id) AS _place
+  FROM stays WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
+) JOIN tasks AS t ON t.id = task
+WHERE (:name IS NULL OR t.comm = :name)
+  AND (:pid IS NULL OR coalesce(t.pid, t.tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR t.tid IN (SELECT value FROM json_each(:tid)))
+ORDER BY /*sort*/ run_ns DESC /*end*/, t.tid, _place;
+
+--: include parts/wakeup-note
+--: include parts/task-notes

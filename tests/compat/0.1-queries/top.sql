@@ -1,0 +1,83 @@
+-- CPU time of each task, and the load of each CPU.
+-- timeline_totals has the timeline's sums, clipped to --time. Its `tag` is 0 for task context
+-- (work items too), 1 for softirq and 2 for hard irq. 100% is one CPU for the whole window.
+
+--: include parts/clock
+--: sort rate cpu_percent DESC
+--: sort runtime runtime_ns DESC
+--: sort tid tid
+--: sort name comm
+
+--: error
+SELECT 'the trace has no sched:sched_switch events. Record them with: kwork-record -k sched,irq,softirq'
+FROM meta WHERE key = 'timeline_has_tasks' AND NOT value;
+
+--: error
+SELECT 'the trace has no event on the CPUs of -C, so it cannot tell who held them'
+WHERE NOT EXISTS (SELECT 1 FROM selected_cpus) AND :highest_cpu IS NOT NULL;
+
+--: setup
+CREATE TEMP VIEW cpu_times AS
+SELECT cpu,
+  sum(total_ns * (class <> 'unknown')) AS covered_ns,
+  sum(total_ns * (class NOT IN ('unknown', 'idle') AND tag IS 0)) AS task_ns,
+  sum(total_ns * (class = 'idle')) AS idle_ns,
+  sum(total_ns * (tag IS 2)) AS irq_ns,
+  sum(total_ns * (tag IS 1)) AS softirq_ns,
+  sum(total_ns * (class = 'unknown')) AS unknown_ns,
+  (SELECT nullif(value, 1) + 1 FROM meta WHERE key = 'skewed') AS trusted -- 1 or NULL
+FROM timeline_totals JOIN sources AS s ON s.id = source
+GROUP BY cpu;
+
+--: [!per_cpu] text
+--: row "\nTotal  : {covered_ns:10ms} ms, {cpus} cpus\n%Cpu(s): {idle:6f2}% id, {irq:6f2}% hi, {softirq:6f2}% si\n"
+SELECT sum(covered_ns * trusted) AS covered_ns, count(*) AS cpus,
+  100.0 * sum(idle_ns * trusted) / sum(covered_ns) AS idle,
+  100.0 * sum(irq_ns * trusted) / sum(covered_ns) AS irq,
+  100.0 * sum(softirq_ns * trusted) / sum(covered_ns) AS softirq
+FROM cpu_times;
+
+--: [!per_cpu] text
+--: row "%Cpu{cpu:-4}[{bar:-30} {load:6f2}%]\n"
+SELECT cpu, substr('||||||||||||||||||||||||||||||', 1, hundredths * 30 / 10000) AS bar, hundredths / 100.0 AS load
+FROM (SELECT cpu, CAST(10000.0 * task_ns * trusted / covered_ns AS INTEGER) AS hundredths FROM cpu_times)
+ORDER BY cpu;
+
+--: [!per_cpu] rows
+--: head "\n      PID    %CPU           RUNTIME  COMMAND         \n  \R52\n"
+--: row "  {tid:7}  {cpu_percent:6f2}  {runtime_ns:13ms} ms  {comm:-16}\n"
+--: foot "\n"
+WITH trace AS (
+  SELECT (SELECT value FROM meta WHERE key = 'skewed') AS skewed,
+    min(:to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))
+      - max(:from_ns, (SELECT value FROM meta WHERE key = 'first_ns')) AS window_ns
+), times AS (
+  SELECT task, iif(skewed, NULL, sum(total_ns)) AS runtime_ns, window_ns
+  FROM timeline_totals, trace WHERE tag = 0 GROUP BY task
+)
+SELECT tid, pid, comm, runtime_ns, CAST(10000.0 * runtime_ns / window_ns AS INTEGER) / 100.0 AS cpu_percent
+FROM times JOIN tasks AS t ON t.id = task
+WHERE (:name IS NULL OR comm = :name)
+  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
+ORDER BY /*sort*/ cpu_percent DESC, runtime_ns DESC /*end*/, tid, length(comm), comm, t.id;
+
+--: [per_cpu] rows
+--: head " Cpu   Covered (ms)     Tasks (ms)      Idle (ms)       Irq (ms)   Softirq (ms)   Unknown (ms)\n"
+--: row "{cpu:4} {covered_ns:14ms} {task_ns:14ms} {idle_ns:14ms} {irq_ns:14ms} {softirq_ns:14ms} {unknown_ns:14ms}\n"
+SELECT cpu, covered_ns * trusted AS covered_ns, task_ns * trusted AS task_ns, idle_ns * trusted AS idle_ns,
+  irq_ns * trusted AS irq_ns, softirq_ns * trusted AS softirq_ns, unknown_ns * trusted AS unknown_ns
+FROM cpu_times ORDER BY cpu;
+
+--: note
+SELECT printf('%.3f ms of CPU time is left out, since the trace does not show who held it', ns / 1e6)
+FROM (SELECT sum(unknown_ns * trusted) AS ns FROM cpu_times) WHERE ns
+UNION ALL
+SELECT printf('%d of the machine''s %d CPUs have no event and are left out: they may be offline, unrecorded, idle, or running one task with no tick',
+  value - seen, value)
+FROM meta, (SELECT count(*) AS seen FROM cpus) WHERE key = 'cpu_count' AND value > seen AND :highest_cpu IS NULL
+UNION ALL
+SELECT printf('the trace has no %s events, so that time counts as the interrupted tasks''', group_concat(name, ' or '))
+FROM classes WHERE name IN ('irq', 'softirq') AND NOT has_runs GROUP BY has_runs;
+
+--: include parts/task-notes
