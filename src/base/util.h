@@ -3,12 +3,27 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/param.h> /* MIN and MAX */
+#include <sys/param.h> /* now, so that a later inclusion cannot bring its MIN and MAX back */
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first)))
+
+/*
+ * MIN and MAX evaluate each argument once, so an argument may read a clock. The C library's
+ * evaluate one of them twice. The counter gives nested uses their own variables.
+ */
+#undef MIN
+#undef MAX
+#define MIN(a, b) PICK_NUMBERED(a, <, b, __COUNTER__)
+#define MAX(a, b) PICK_NUMBERED(a, >, b, __COUNTER__)
+#define PICK_NUMBERED(a, beats, b, number) PICK(a, beats, b, number)
+#define PICK(a, beats, b, n)                                                                       \
+	__extension__({                                                                            \
+		__typeof__(1 ? (a) : (b)) left##n = (a), right##n = (b);                           \
+		left##n beats right##n ? left##n : right##n;                                       \
+	})
 
 #define NS_PER_SECOND INT64_C(1000000000)
 

@@ -185,6 +185,14 @@ TEST(cpu_lists_take_ranges)
 	assert_false(parse_cpu_list("65536", &list));
 }
 
+TEST(min_and_max_evaluate_each_argument_once)
+{
+	int clock = 5;
+
+	assert_int_equal(MIN(MAX(10 - clock++, 0), 100), 5);
+	assert_int_equal(clock, 6);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -201,6 +209,7 @@ int main(void)
 		cmocka_unit_test(a_block_is_checked_before_it_is_allocated),
 		cmocka_unit_test(times_parse_exactly),
 		cmocka_unit_test(cpu_lists_take_ranges),
+		cmocka_unit_test(min_and_max_evaluate_each_argument_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
