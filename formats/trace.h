@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/parse.h"
 #include "event/event_type.h"
 #include "formats/input.h"
 
@@ -29,6 +30,23 @@ struct trace_buffer {
 	bool is_time;	   /* its events' times are given in nanoseconds */
 };
 
+enum stated_tasks {
+	TASKS_UNSTATED,
+	TASKS_ALL,
+	TASKS_SOME,
+};
+
+/*
+ * What the file itself says about the part of the machine that was recorded. Many files say
+ * nothing, so the model also draws its own conclusions from the events.
+ */
+struct stated_cover {
+	const struct cpu_list *cpus; /* the CPUs that were recorded, or NULL */
+	enum stated_tasks tasks;
+	ARRAY(int32_t) tids;   /* with TASKS_SOME, those that the file names; it may name none */
+	bool follows_children; /* the tasks that those fork were recorded too */
+};
+
 /* Strings are NULL where the trace does not say. */
 struct trace_info {
 	const char *format;
@@ -41,6 +59,7 @@ struct trace_info {
 	uint32_t page_size;
 	uint32_t cpu_count;		    /* 0 if unknown */
 	ARRAY(struct trace_buffer) buffers; /* by event.origin; only a trace.dat has any */
+	struct stated_cover cover;
 
 	/* What ties a symbol table from elsewhere to the traced kernel. */
 	struct build_id kernel_build_id;

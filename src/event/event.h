@@ -41,12 +41,16 @@ enum gap_cause {
 	GAP_OVERWRITTEN, /* the buffer wrapped, so this CPU's data starts late */
 	GAP_THROTTLED,	 /* the kernel paused sampling */
 	GAP_DAMAGED,	 /* the file is cut short or corrupt */
+	GAP_OFFLINE,	 /* the CPU was offline, or back but not yet recorded again */
 };
 
 /* The gap lasts to the end of the trace. */
 #define GAP_OPEN_END INT64_MAX
 
-/* A gap is announced at its start, so that nothing that ends inside it is paired. */
+/*
+ * A gap is announced at its start, so that nothing that ends inside it is paired. It comes after
+ * all events of that nanosecond, on every CPU.
+ */
 struct event_gap {
 	int64_t end;
 	int64_t count; /* NO_VALUE if unknown */

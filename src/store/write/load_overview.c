@@ -116,10 +116,9 @@ static int64_t within_trace(const struct model *model, int64_t time)
 static void store_gaps(struct loader *loader)
 {
 	static const char *const causes[] = {
-		[GAP_LOST] = "lost",
-		[GAP_OVERWRITTEN] = "overwritten",
-		[GAP_THROTTLED] = "throttled",
-		[GAP_DAMAGED] = "damaged",
+		[GAP_LOST] = "lost",	       [GAP_OVERWRITTEN] = "overwritten",
+		[GAP_THROTTLED] = "throttled", [GAP_DAMAGED] = "damaged",
+		[GAP_OFFLINE] = "offline",
 	};
 	const struct model *model = loader->model;
 	struct row *row = &loader->row;
