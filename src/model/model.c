@@ -13,7 +13,10 @@
 #define TOLERATED_STEP_BACK 1000000
 #define FEWEST_SKEWED_TIDS 8
 
-/* Each sets binding->handle if the type is its own. */
+/*
+ * Each tracker is offered every event type with a blank binding, and sets its `handle` to take the
+ * type. Those that take one type are called in this order.
+ */
 static void (*const trackers[])(struct model *, const struct event_type *, struct binding *) = {
 	runs_bind, switches_bind, waits_bind, hcalls_bind, tasks_bind,
 };
@@ -142,18 +145,38 @@ static inline struct cpu_state *observe(struct model *model, struct event *event
 	return cpu;
 }
 
-static struct binding *add_binding(struct model *model, const struct event *event)
+void model_bind(struct model *model, const struct event_type *type, const struct binding *wanted)
 {
-	struct binding *binding = model_alloc(model, sizeof(*binding));
+	struct binding *last = model->bindings.items[type->index];
 
-	if (!binding || !array_extend_to(&model->bindings, (size_t)event->type->index + 1)) {
+	if (!wanted->handle)
+		return;
+	while (last->next)
+		last = last->next;
+	if (last->handle && !(last = last->next = model_alloc(model, sizeof(*last))))
+		return;
+	last->handle = wanted->handle;
+	last->detail = wanted->detail;
+	memcpy(last->fields, wanted->fields, sizeof(last->fields));
+}
+
+static struct binding *add_bindings(struct model *model, const struct event *event)
+{
+	struct binding *first = model_alloc(model, sizeof(*first));
+
+	if (!first || !array_extend_to(&model->bindings, (size_t)event->type->index + 1)) {
 		model->out_of_memory = true;
 		return NULL;
 	}
-	binding->origin = event->origin;
-	for (size_t i = 0; i < ARRAY_SIZE(trackers) && !binding->handle; i++)
-		trackers[i](model, event->type, binding);
-	return model->bindings.items[event->type->index] = binding;
+	first->origin = event->origin;
+	model->bindings.items[event->type->index] = first;
+	for (size_t i = 0; i < ARRAY_SIZE(trackers); i++) {
+		struct binding wanted = { 0 };
+
+		trackers[i](model, event->type, &wanted);
+		model_bind(model, event->type, &wanted);
+	}
+	return first;
 }
 
 static inline void feed_sample(struct model *model, struct event *event)
@@ -163,15 +186,17 @@ static inline void feed_sample(struct model *model, struct event *event)
 	struct binding *binding =
 		index < model->bindings.count ? model->bindings.items[index] : NULL;
 
-	if (unlikely(!cpu || (!binding && !(binding = add_binding(model, event)))))
+	if (unlikely(!cpu || (!binding && !(binding = add_bindings(model, event)))))
 		return;
 	binding->count++;
 	if (!binding->handle)
 		tasks_of_event(model, cpu, event);
-	else if (likely(event->origin == binding->origin))
-		binding->handle(model, binding, cpu, event);
-	else
+	else if (unlikely(event->origin != binding->origin))
 		binding->repeats++;
+	else
+		do
+			binding->handle(model, binding, cpu, event);
+		while (unlikely(binding = binding->next));
 }
 
 static void feed_record(struct model *model, const struct event *event)

@@ -46,12 +46,15 @@ struct cpu_state {
 
 struct model;
 
-/* How the events of one type are handled, worked out when the first arrives. */
+/* A tracker's tie to an event type, worked out when the first event of that type arrives. */
 struct binding {
 	void (*handle)(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		       const struct event *event);
 	const struct field *fields[BINDING_FIELDS];
-	void *detail; /* the tracker's */
+	void *detail;	      /* the tracker's own state */
+	struct binding *next; /* of the next tracker that takes this type */
+
+	/* A type's first binding keeps these for all of them. */
 	uint32_t origin;
 	int64_t count;
 	int64_t repeats; /* left out because another buffer records the same tracepoint */
@@ -77,7 +80,7 @@ struct model {
 	const struct trace *trace;
 	int64_t first_time, now; /* of events, not of gaps or bookkeeping; NO_VALUE before any */
 	ARRAY(struct cpu_state *) cpus;	  /* by number + 1; NULL for a CPU with no event */
-	ARRAY(struct binding *) bindings; /* by type index */
+	ARRAY(struct binding *) bindings; /* the first of each type, by type index */
 	ARRAY(struct gap) gaps;
 	int64_t any_gap_end; /* the latest over all CPUs, for pairs that may cross CPUs */
 	int64_t all_gap_end; /* the latest of gaps that hit every CPU */
@@ -116,6 +119,8 @@ void model_free(struct model *model);
 void *model_alloc(struct model *model, size_t size);
 /* A lasting copy of the text, or NULL. */
 const char *model_string(struct model *model, const char *text, size_t size);
+/* Adds a copy of @wanted, if it has a `handle`. For a tracker that takes a type more than once. */
+void model_bind(struct model *model, const struct event_type *type, const struct binding *wanted);
 struct cpu_state *model_add_cpu(struct model *model, int32_t number);
 
 /* Finds or adds. NULL if there is no memory. */
