@@ -1,7 +1,7 @@
 #include <signal.h>
 
 #include "analyze/commands/commands.h"
-#include "cli/command_line.h"
+#include "analyze/options/command_line.h"
 #include "cli/messages.h"
 
 #define EXIT_FAILED 1

@@ -1,8 +1,8 @@
 /* A file of queries/, or a user's SQL: statements, and the `--:` lines that say how to use them. */
 #pragma once
 
+#include "analyze/options/invocation.h"
 #include "base/buffer.h"
-#include "cli/invocation.h"
 
 enum section_kind {
 	SECTION_ROWS,	 /* the result, in every format */

@@ -1,7 +1,7 @@
 /* One SQL statement: its parameters from the command line, and its rows as cells. */
 #pragma once
 
-#include "cli/invocation.h"
+#include "analyze/options/invocation.h"
 #include "store/sql.h"
 
 /*

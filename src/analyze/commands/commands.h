@@ -1,7 +1,7 @@
 /* Every command. Each is defined beside the code that runs it. */
 #pragma once
 
-#include "cli/invocation.h"
+#include "analyze/options/invocation.h"
 
 /* Ends with NULL. The first is the default. */
 extern const struct command *const commands[];

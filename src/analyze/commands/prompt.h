@@ -1,6 +1,6 @@
 /* The interactive prompt of `sql`. */
 #pragma once
 
-#include "cli/invocation.h"
+#include "analyze/options/invocation.h"
 
 int run_prompt(struct invocation *call, struct error *err);

@@ -1,7 +1,7 @@
 /* -b and --live: a report on the running system, from what kwork-record streams. */
 #pragma once
 
-#include "cli/invocation.h"
+#include "analyze/options/invocation.h"
 
 extern const struct option_spec bpf_option, live_option, live_duration_option, live_interval_option;
 

@@ -1,8 +1,8 @@
 /* The options --compression and -z. */
 #pragma once
 
+#include "analyze/options/invocation.h"
 #include "base/codec.h"
-#include "cli/invocation.h"
 
 struct compression_choice {
 	enum compression kind; /* COMPRESSION_ZLIB is gzip too */

@@ -1,7 +1,7 @@
 /* Parsers for options' values, and the options that several commands share. */
 #pragma once
 
-#include "cli/invocation.h"
+#include "analyze/options/invocation.h"
 
 /* An option that one command alone has, for its table. */
 #define OPTION(...) (&(const struct option_spec){ __VA_ARGS__ })

@@ -1,4 +1,4 @@
-#include "cli/invocation.h"
+#include "analyze/options/invocation.h"
 
 #include <stdlib.h>
 

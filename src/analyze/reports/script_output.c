@@ -1,4 +1,4 @@
-#include "analyze/commands/script_output.h"
+#include "analyze/reports/script_output.h"
 
 #include <stdio.h>
 

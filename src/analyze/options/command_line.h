@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/invocation.h"
+#include "analyze/options/invocation.h"
 
 /* Fills the zeroed @call. Options may stand before the command. Gives 0, -1 or WRONG_USAGE. */
 int command_line_parse(struct invocation *call, int argc, char **argv, struct error *err);

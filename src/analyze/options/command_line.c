@@ -1,4 +1,4 @@
-#include "cli/command_line.h"
+#include "analyze/options/command_line.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "analyze/commands/commands.h"
-#include "analyze/commands/script_output.h"
 #include "analyze/io/destination.h"
 #include "analyze/options/event_option.h"
 #include "analyze/options/options.h"
+#include "analyze/reports/script_output.h"
 #include "base/suggest.h"
 #include "report/runner.h"
 
