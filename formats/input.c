@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/inputs.h"
 #include "formats/unwrap.h"
 
 /* A compressed journal has two. */
@@ -56,6 +57,7 @@ static int make_seekable(struct input *input, struct error *err)
 		if (fstat(fd, &status) < 0)
 			return error_errno(err, "cannot read data");
 	}
+	inputs_add(input->file.fd);
 	input->file.size = (uint64_t)status.st_size;
 	/* Files in /proc and tracefs claim to be empty. */
 	return S_ISREG(status.st_mode) && status.st_size ? 0 : spool(input, err);

@@ -16,6 +16,13 @@ fail() {
 	exit 1
 }
 
+# need PROGRAM...: skip the test unless all are installed.
+need() {
+	for program; do
+		command -v "$program" >/dev/null || { echo "SKIP: no $program" >&2 && exit 77; }
+	done
+}
+
 # make_trace FILE [OPTION]...: build a trace from the script on stdin. See tests/helper/README.md.
 make_trace() {
 	trace_file=$1

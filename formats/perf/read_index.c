@@ -8,6 +8,8 @@
 
 #include "formats/perf/read_survey.h"
 
+#include "base/inputs.h"
+
 #define BLOCK_SIZE ((size_t)256 << 10)
 
 /* Functions here give 0, -1, or this, with the message set: the next record cannot be found. */
@@ -356,7 +358,7 @@ static int walk_thread_files(struct sequence_builder *builder, const char *folde
 
 		snprintf(path, sizeof(path), "%s/data.%u", folder, number);
 
-		int fd = open(path, O_RDONLY | O_CLOEXEC);
+		int fd = inputs_add(open(path, O_RDONLY | O_CLOEXEC));
 
 		if (fd < 0)
 			return errno == ENOENT ? 0 : error_errno(err, "data.%u", number);

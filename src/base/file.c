@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/inputs.h"
 #include "base/limits.h"
 
 static int check_range(const struct file *file, uint64_t offset, uint64_t size, struct error *err)
@@ -130,7 +131,7 @@ int read_all(int fd, size_t limit, struct buffer *out, struct error *err)
 
 int read_path(const char *path, size_t limit, struct buffer *out, struct error *err)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = inputs_add(open(path, O_RDONLY | O_CLOEXEC));
 
 	if (fd < 0)
 		return error_errno(err, "%s", path);

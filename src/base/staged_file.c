@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/inputs.h"
+#include "base/output_path.h"
 
 static int choose_temporary_name(struct staged_file *file)
 {
@@ -29,12 +31,10 @@ static void forget_temporary_name(struct staged_file *file)
 /* A file with no name vanishes however the program dies. Not every file system has them. */
 static int create(struct staged_file *file, mode_t mode)
 {
-	char *copy = strdup(file->path);
-	int fd = copy && !access("/proc/self/fd", F_OK)
-			 ? open(dirname(copy), O_TMPFILE | O_RDWR | O_CLOEXEC, mode)
+	int fd = access("/proc/self/fd", F_OK) == 0
+			 ? open_folder_of(file->path, O_TMPFILE | O_RDWR, mode)
 			 : -1;
 
-	free(copy);
 	if (fd >= 0 || choose_temporary_name(file) < 0)
 		return fd;
 	fd = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
@@ -45,14 +45,16 @@ static int create(struct staged_file *file, mode_t mode)
 
 int staged_file_open(struct staged_file *file, const char *path, struct error *err)
 {
+	struct output_path output;
 	struct stat status;
-	int exists = stat(path, &status) == 0;
 
 	*file = (struct staged_file){ .fd = -1 };
-	if (exists && !S_ISREG(status.st_mode))
-		file->fd = open(path, O_WRONLY | O_CLOEXEC);
-	else if ((file->path = exists ? realpath(path, NULL) : strdup(path)))
-		file->fd = create(file, exists ? status.st_mode & 0777 : 0666);
+	if (inputs_check_output(path, err) < 0 || output_path_resolve(&output, path, err) < 0)
+		return -1;
+	if (output.is_stream)
+		file->fd = output_path_open_stream(&output);
+	else if ((file->path = strdup(output.target)))
+		file->fd = create(file, stat(path, &status) == 0 ? status.st_mode & 0777 : 0666);
 	if (file->fd >= 0)
 		return 0;
 	error_format_errno(err, "cannot write %s", path);
@@ -78,14 +80,15 @@ static int give_name(struct staged_file *file)
 	if (rename(file->temporary, file->path) < 0)
 		return -1;
 	forget_temporary_name(file);
-	return 0;
+	return sync_folder_of(file->path);
 }
 
 int staged_file_commit(struct staged_file *file, struct error *err)
 {
-	int status = 0;
+	/* Some inputs, such as programs with symbols, are found only while the output is made. */
+	int status = inputs_check_output(file->path, err);
 
-	if (file->path && give_name(file) < 0)
+	if (status == 0 && file->path && give_name(file) < 0)
 		status = error_errno(err, "cannot write %s", file->path);
 	staged_file_discard(file);
 	return status;

@@ -5,11 +5,11 @@
 
 struct staged_file {
 	int fd;
-	char *path;	 /* with symbolic links followed; NULL for a device or a pipe */
+	char *path;	 /* with symbolic links followed; NULL for a stream */
 	char *temporary; /* its name for now; NULL while it has none */
 };
 
-/* Errors name the path. */
+/* Refuses a path that leads to one of the process's inputs. Errors name the path. */
 int staged_file_open(struct staged_file *file, const char *path, struct error *err);
 /* Syncs it, names it and closes it. After a failure nothing is left of it. */
 int staged_file_commit(struct staged_file *file, struct error *err);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/cursor.h"
+#include "base/inputs.h"
 #include "symbols/elf_plt.h"
 
 struct build_id build_id_from_notes(const uint8_t *notes, size_t size)
@@ -118,7 +119,7 @@ static int read_contents(Elf *elf, struct symtab *table, struct elf_facts *facts
 int elf_read(const char *path, struct symtab *table, struct elf_facts *facts, struct error *err)
 {
 	/* A path from a trace may name a pipe, which must not block. */
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = inputs_add(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 
 	if (fd < 0)
 		return error_errno(err, "%s", path);

@@ -111,8 +111,6 @@ static int write_binary(struct session *session, struct convert_options *options
 				 "%s: a database keeps no raw events, so it converts to perfetto "
 				 "and folded only",
 				 session->input.name);
-	if (path && session_check_output(session, path, err) < 0)
-		return -1;
 	options->selection = shared.selection;
 	options->trace = shared.trace;
 	options->symbols = shared.symbols;

@@ -7,28 +7,22 @@
 #include <unistd.h>
 
 #include "analyze/commands/commands.h"
+#include "analyze/commands/partitions.h"
 #include "analyze/commands/portable_schema.h"
 #include "analyze/options/compression.h"
 #include "analyze/options/options.h"
+#include "base/inputs.h"
 #include "base/suggest.h"
 #include "cli/messages.h"
 #include "report/runner.h"
 #include "report/statement.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
-static const char *const suffixes[] = {
-	[COMPRESSION_NONE] = ".csv",
-	[COMPRESSION_ZLIB] = ".csv.gz",
-	[COMPRESSION_ZSTD] = ".csv.zst",
-};
-
 struct exporter {
 	struct invocation *call;
 	const char *folder;
 	struct compression_choice compression;
-	ARRAY(const char *) chosen;	/* by --table */
-	ARRAY(const char *) partitions; /* one for each input; none for a plain folder */
+	ARRAY(const char *) chosen; /* by --table */
+	partition_names partitions; /* none for a plain folder */
 	struct portable_schema schema;
 	size_t file_count;
 };
@@ -92,15 +86,15 @@ static const char *prepare_place(struct exporter *exporter, const char *table,
 }
 
 /* Files of an earlier export would be counted along with the new. -1 for @kept removes all. */
-static int remove_others(struct exporter *exporter, const struct session *session, const char *stem,
-			 int kept, struct error *err)
+static int remove_others(struct exporter *exporter, const char *stem, int kept, struct error *err)
 {
-	for (int i = 0; i < (int)ARRAY_SIZE(suffixes); i++) {
-		const char *path = arena_printf(&exporter->call->arena, "%s%s", stem, suffixes[i]);
+	for (int i = 0; i < (int)ARRAY_SIZE(export_suffixes); i++) {
+		const char *path =
+			arena_printf(&exporter->call->arena, "%s%s", stem, export_suffixes[i]);
 
 		if (!path)
 			return error_no_memory(err);
-		if (session_check_output(session, path, err) < 0)
+		if (inputs_check_output(path, err) < 0)
 			return -1;
 		if (i != kept && unlink(path) < 0 && errno != ENOENT && errno != ENOTDIR)
 			return error_errno(err, "cannot remove %s", path);
@@ -108,8 +102,7 @@ static int remove_others(struct exporter *exporter, const struct session *sessio
 	return 0;
 }
 
-static int clear_partition(struct exporter *exporter, const struct session *session,
-			   const char *partition, struct error *err)
+static int clear_partition(struct exporter *exporter, const char *partition, struct error *err)
 {
 	DIR *folder = opendir(exporter->folder);
 	int status = folder ? 0 : error_errno(err, "%s", exporter->folder);
@@ -119,7 +112,7 @@ static int clear_partition(struct exporter *exporter, const struct session *sess
 						exporter->folder, entry->d_name, partition);
 
 		if (entry->d_name[0] != '.')
-			status = stem ? remove_others(exporter, session, stem, -1, err)
+			status = stem ? remove_others(exporter, stem, -1, err)
 				      : error_no_memory(err);
 	}
 	if (folder)
@@ -127,16 +120,16 @@ static int clear_partition(struct exporter *exporter, const struct session *sess
 	return status;
 }
 
-static int write_file(struct exporter *exporter, const struct session *session, const char *stem,
-		      sqlite3_stmt *rows, int status, enum portable_type *seen, struct error *err)
+static int write_file(struct exporter *exporter, const char *stem, sqlite3_stmt *rows, int status,
+		      enum portable_type *seen, struct error *err)
 {
 	struct compression_choice choice = exporter->compression;
 	const char *path =
-		arena_printf(&exporter->call->arena, "%s%s", stem, suffixes[choice.kind]);
+		arena_printf(&exporter->call->arena, "%s%s", stem, export_suffixes[choice.kind]);
 
 	if (!path)
 		return error_no_memory(err);
-	if (remove_others(exporter, session, stem, (int)choice.kind, err) < 0)
+	if (remove_others(exporter, stem, (int)choice.kind, err) < 0)
 		return -1;
 
 	struct destination *out = destination_open(path, err);
@@ -163,7 +156,7 @@ static int export_table(struct exporter *exporter, const struct session *session
 	if (status > 0 || (status == 0 && !partition)) {
 		const char *stem = prepare_place(exporter, table, partition, err);
 
-		status = stem ? write_file(exporter, session, stem, rows, status, seen, err) : -1;
+		status = stem ? write_file(exporter, stem, rows, status, seen, err) : -1;
 	}
 	if (status == 0)
 		status = portable_schema_add(&exporter->schema, table, rows, seen, err);
@@ -276,80 +269,16 @@ static int export_trace(struct exporter *exporter, const char *path, const char 
 	}
 	if (status == 0)
 		status = make_folder(exporter->folder, err);
+	if (status == 0 && partition && !parameter_find(exporter->call, "trace_name"))
+		status = partition_make_way(&session, path, &partition, err);
 	if (status == 0 && partition)
-		status = clear_partition(exporter, &session, partition, err);
+		status = clear_partition(exporter, partition, err);
 	if (status == 0)
 		status = export_tables(exporter, &session, partition, err);
 	session_close(&session);
 	query_free(&checks);
 	free(nowhere);
 	return status;
-}
-
-/* Readers of partitions take a folder's name as it is, so it keeps to harmless characters. */
-static const char *partition_name(struct arena *arena, const char *path, bool is_whole_path)
-{
-	char *name = arena_strdup(arena, path + strspn(path, "./"));
-
-	if (!name)
-		return NULL;
-	for (size_t size = strlen(name); size && name[size - 1] == '/';)
-		name[--size] = '\0';
-	if (!is_whole_path && strrchr(name, '/'))
-		name = strrchr(name, '/') + 1;
-	for (char *at = name; *at; at++)
-		if (!strchr(NAME_CHARACTERS ".-", *at))
-			*at = '_';
-	return name;
-}
-
-/* 1 if all differ, 0 with @err set if two do not, or -1. */
-static int name_partitions(struct exporter *exporter, bool by_whole_path, struct error *err)
-{
-	struct invocation *call = exporter->call;
-	const char **names = exporter->partitions.items;
-
-	for (size_t i = 0; i < call->operands.count; i++) {
-		names[i] = partition_name(&call->arena, call->operands.items[i], by_whole_path);
-		if (!names[i])
-			return error_no_memory(err);
-		for (size_t before = 0; before < i; before++) {
-			if (strcmp(names[before], names[i]) != 0)
-				continue;
-			error_format(err, "'%s' and '%s' would both be trace=%s",
-				     call->operands.items[before], call->operands.items[i],
-				     names[i]);
-			return 0;
-		}
-	}
-	return 1;
-}
-
-static int plan_partitions(struct exporter *exporter, struct error *err)
-{
-	struct invocation *call = exporter->call;
-	const char *name = parameter_text(call, "trace_name");
-	size_t count = call->operands.count;
-
-	if (count > 1 && (name || parameter_find(call, "input")))
-		return usage_error(err, "with several traces, give neither --trace-name nor -i");
-	if (name && (!*name || name[strspn(name, NAME_CHARACTERS ".-")]))
-		return usage_error(err, "--trace-name takes letters, digits, _ . and -, not '%s'",
-				   name);
-	if (!name && count < 2)
-		return 0;
-	if (!array_extend_to(&exporter->partitions, MAX(count, 1)))
-		return error_no_memory(err);
-	if (name) {
-		exporter->partitions.items[0] = name;
-		return 0;
-	}
-
-	int status = name_partitions(exporter, false, err);
-
-	if (status == 0)
-		status = name_partitions(exporter, true, err);
-	return status > 0 ? 0 : status < 0 ? -1 : WRONG_USAGE;
 }
 
 static bool has_entries(const char *path)
@@ -427,7 +356,7 @@ static int run_export(struct invocation *call, struct error *err)
 	if (status == 0)
 		status = list_chosen(&exporter, err);
 	if (status == 0)
-		status = plan_partitions(&exporter, err);
+		status = partitions_name(&exporter.partitions, call, err);
 	if (status == 0)
 		status = check_folder(&exporter, err);
 	if (status == 0)

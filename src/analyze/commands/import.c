@@ -1,61 +1,57 @@
 /* import: every table, into a database that stays. */
-#include <sys/stat.h>
-
 #include "analyze/commands/commands.h"
 #include "analyze/options/options.h"
 #include "base/staged_file.h"
 #include "cli/messages.h"
 #include "formats/summary/summary.h"
 #include "report/runner.h"
+#include "store/write/replace.h"
 
-/* A slip in -o must not cost a recording, so only a database is replaced without -f. */
-static int check_replaceable(const struct session *session, const char *path, struct error *err)
+static int fill_and_commit(struct session *session, struct staged_file *file, const char *path,
+			   struct error *err)
 {
-	struct stat status;
-	struct input old;
+	struct load_options options = session_load_options(session);
+	char kept[PATH_MAX];
 
-	if (session_check_output(session, path, err) < 0)
+	if (!parameter_is_on(session->call, "force") && replace_check(path, err) < 0)
 		return -1;
-	if (stat(path, &status) < 0)
-		return 0;
-	if (!S_ISREG(status.st_mode))
-		return error_set(err, "%s is not a regular file, which a database must be", path);
-	if (!status.st_size || parameter_is_on(session->call, "force"))
-		return 0;
-	if (input_open(&old, path, err) < 0)
-		return -1;
+	session->needs.everything = true;
 
-	bool is_database = input_is_database(&old);
+	int status = load_trace(&session->input, &options, &session->needs, session->empty,
+				file->fd, path, err);
 
-	input_close(&old);
-	return is_database
-		       ? 0
-		       : error_set(err, "%s exists and is not a database; -f replaces it anyway",
-				   path);
+	progress_clear();
+	if (status == 0)
+		status = replace_set_aside(file->path, kept, err);
+	if (status > 0)
+		message(MESSAGE_NOTE,
+			"%s had been changed since its import, or had a journal; what was there is "
+			"kept as %s",
+			path, kept);
+	return status < 0 ? -1 : staged_file_commit(file, err);
 }
 
 static int import(struct session *session, const char *path, struct error *err)
 {
-	struct load_options options = session_load_options(session);
 	struct staged_file file;
+	struct output_path output;
 
 	if (input_is_database(&session->input))
 		return error_set(err, "%s is a database already", session->input.name);
 	if (summary_probe(session->input.head, session->input.head_size))
 		return error_set(err, "%s is a summary, which opens at once and needs no import",
 				 session->input.name);
-	if (check_replaceable(session, path, err) < 0 || staged_file_open(&file, path, err) < 0)
+	if (output_path_resolve(&output, path, err) < 0)
 		return -1;
-	session->needs.everything = true;
+	if (output.is_stream)
+		return error_set(err, "%s is not a regular file, which a database must be", path);
+	if (staged_file_open(&file, path, err) < 0)
+		return -1;
 
-	int status = load_trace(&session->input, &options, &session->needs, session->empty, file.fd,
-				path, err);
+	int status = fill_and_commit(session, &file, path, err);
 
-	progress_clear();
-	if (status == 0)
-		return staged_file_commit(&file, err);
 	staged_file_discard(&file);
-	return -1;
+	return status;
 }
 
 /* The warnings, from the database itself. */
@@ -98,6 +94,7 @@ const struct command import_command = {
 	READS_TRACE,
 	{
 		OPTION("output", 'o', "DATABASE", NULL, "the file to write"),
-		OPTION("force", 'f', NULL, NULL, "replace that file even if it is not a database"),
+		OPTION("force", 'f', NULL, NULL,
+		       "replace that file even if import did not write it"),
 	},
 };

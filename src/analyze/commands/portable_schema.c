@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/inputs.h"
 #include "base/limits.h"
 
 #define TABLE_START "CREATE TABLE "
@@ -60,6 +61,7 @@ int portable_schema_read(struct portable_schema *schema, const char *path, struc
 
 	int status = read_path(path, LIMIT_SECTION_SIZE, &text, err);
 
+	inputs_remove_path(path);
 	buffer_put(&text, "", 1);
 	for (char *rest = text.failed ? NULL : (char *)text.data; rest && status == 0;) {
 		char *line = strsep(&rest, "\n");

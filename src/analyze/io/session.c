@@ -7,6 +7,7 @@
 #include "analyze/io/dump.h"
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
+#include "base/inputs.h"
 #include "cli/messages.h"
 
 int session_start(struct session *session, struct invocation *call, struct error *err)
@@ -129,7 +130,7 @@ int session_open(struct session *session, const char *path, struct error *err)
 		status = session_open_input(session, path, err);
 	if (status != 0)
 		return status;
-	if (output && session_check_output(session, output, err) < 0)
+	if (inputs_check_output(output, err) < 0)
 		return -1;
 	if (session->input_name)
 		session->input.name = session->input_name;
@@ -145,41 +146,6 @@ int session_open(struct session *session, const char *path, struct error *err)
 	if (status == 0 && parameter_is_on(session->call, "verbose"))
 		describe_load(session);
 	return status;
-}
-
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* The data of perf record --threads is in data.0, data.1 and so on. */
-static bool is_in_folder(const char *folder, const struct stat *output)
-{
-	char path[PATH_MAX];
-	struct stat part;
-
-	for (unsigned number = 0; folder; number++) {
-		snprintf(path, sizeof(path), "%s/data.%u", folder, number);
-		if (stat(path, &part) < 0)
-			break;
-		if (same_file(&part, output))
-			return true;
-	}
-	return false;
-}
-
-int session_check_output(const struct session *session, const char *path, struct error *err)
-{
-	struct stat output, input;
-
-	/* By name and by descriptor: a compressed input is read through a copy. */
-	if (stat(path, &output) == 0 &&
-	    ((stat(session->input.name, &input) == 0 && same_file(&input, &output)) ||
-	     is_in_folder(session->input.folder, &output) ||
-	     (fstat(session->input.file.fd, &input) == 0 && same_file(&input, &output))))
-		return error_set(err, "%s is the input, and is left as it is; choose another -o",
-				 path);
-	return 0;
 }
 
 void session_close(struct session *session)

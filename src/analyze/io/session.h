@@ -23,8 +23,6 @@ int session_open(struct session *session, const char *path, struct error *err);
 /* The first half of session_open(), for commands that read the events themselves. */
 int session_open_input(struct session *session, const char *path, struct error *err);
 struct load_options session_load_options(struct session *session);
-/* Fails if @path is the input, which must not be overwritten. */
-int session_check_output(const struct session *session, const char *path, struct error *err);
 void session_close(struct session *session);
 
 /* Whether the input would come from a pipe, for want of a name. */

@@ -1,6 +1,4 @@
 /* check: whether a trace keeps to a budget. The verdicts come from queries/check.sql. */
-#include <sys/stat.h>
-
 #include "analyze/commands/commands.h"
 #include "analyze/options/budget.h"
 #include "analyze/options/pair_option.h"
@@ -100,25 +98,14 @@ static int judge(struct invocation *call, const struct budget *budget, const cha
 	return status;
 }
 
-static bool is_same_file(const char *left, const char *right)
-{
-	struct stat a, b;
-
-	return stat(left, &a) == 0 && stat(right, &b) == 0 && S_ISREG(a.st_mode) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int run_check(struct invocation *call, struct error *err)
 {
 	if (!call->operands.count)
 		return usage_error(err, "check takes a budget, as in: check BUDGET FILE");
 
-	const char *path = call->operands.items[0], *output = parameter_text(call, "output");
+	const char *path = call->operands.items[0];
 	struct budget budget = { 0 };
 
-	if (output && is_same_file(output, path))
-		return error_set(err, "%s is the budget, and is left as it is; choose another -o",
-				 path);
 	/* What is left is the input. */
 	call->operands.items[0] = call->operands.items[--call->operands.count];
 
