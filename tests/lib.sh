@@ -7,11 +7,21 @@ analyze=$top_builddir/kwork-analyze
 # shellcheck disable=SC2034  # for the tests
 samples=$top_srcdir/samples
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+
+# In a pipeline or a subshell, `fail` ends only that. Its mark fails the test all the same.
+failure_mark=$scratch.failed
+finish() {
+	last_status=$?
+	[ ! -e "$failure_mark" ] || last_status=1
+	rm -rf "$scratch" "$failure_mark"
+	exit "$last_status"
+}
+trap finish EXIT
 
 fail() {
 	echo "FAIL: $*" >&2
+	: >"$failure_mark"
 	[ ! -s stderr ] || sed 's/^/  stderr: /' stderr >&2
 	exit 1
 }

@@ -11,20 +11,26 @@ run 1 --time 1.001,1.005 </dev/null
 expect_in stderr 'no perf.data or trace.dat here'
 
 cp work.data perf.data
-run_ok --time 1.001,1.005 </dev/null && expect_stdout <wanted
-run_ok --time=1.001,1.005 -f -k irq,softirq rep </dev/null && expect_stdout <wanted
-true | run_ok --time 1.001,1.005 && expect_stdout <wanted
+run_ok --time 1.001,1.005 </dev/null
+expect_stdout <wanted
+run_ok --time=1.001,1.005 -f -k irq,softirq rep </dev/null
+expect_stdout <wanted
+true | run_ok --time 1.001,1.005
+expect_stdout <wanted
 
 echo 'not a trace' >trace.dat
 touch -d '1 hour ago' trace.dat
-run_ok --time 1.001,1.005 </dev/null && expect_stdout <wanted
+run_ok --time 1.001,1.005 </dev/null
+expect_stdout <wanted
 touch -d '2 hours ago' perf.data
 run 1 </dev/null
 expect_in stderr 'error: trace.dat'
 
 # A pipe goes before either.
-gzip <work.dat | run_ok --time 1.001,1.005 && expect_stdout <wanted
-run_ok --time 1.001,1.005 - <work.dat && expect_stdout <wanted
+gzip <work.dat | run_ok --time 1.001,1.005
+expect_stdout <wanted
+run_ok --time 1.001,1.005 - <work.dat
+expect_stdout <wanted
 run_ok --time 1.001,1.005 -o saved work.dat
 cmp saved wanted || fail '-o wrote something else'
 [ ! -s stdout ] || fail '-o wrote to stdout too'

@@ -3,7 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "${top_srcdir:?}/tests/lib.sh"
 
-command -v bash >/dev/null || exit 77
+need bash
 PATH=$top_builddir:$PATH
 
 # completes WANTED PROGRAM WORD...: the last word is the one being typed.

@@ -16,7 +16,7 @@ while read -r option; do
 done <options
 
 grep -qx '.B self_ns' "$top_builddir/docs/kwork-schema.7" || fail 'kwork-schema.7 lacks columns'
-command -v groff >/dev/null || exit 0
+need groff
 for page in "$docs"/*.1 "$top_builddir/docs/kwork-schema.7"; do
 	groff -man -Tutf8 -ww -z "$page" 2>stderr
 	[ ! -s stderr ] || fail "groff warns about $page"

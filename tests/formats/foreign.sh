@@ -66,7 +66,7 @@ head -c 5000 before.db >cut.db
 run 1 report cut.db
 expect_in stderr cut.db
 
-command -v sqlite3 >/dev/null || exit 0
+need sqlite3
 # A view that never ends, in place of a table and in place of one of ours.
 endless='WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n'
 sqlite3 names.db "DROP VIEW kwork; CREATE VIEW kwork AS $endless"

@@ -48,10 +48,9 @@ for file in pipe.data file.data t.dat; do
 done
 { head -c 100 t.dat | gzip && tail -c +101 t.dat | gzip; } >members.gz
 expect_runs members.gz
-if command -v zstd >/dev/null; then
-	zstd -q <members.gz >twice.zst
-	expect_runs twice.zst
-fi
+need zstd
+zstd -q <members.gz >twice.zst
+expect_runs twice.zst
 
 # An event older than two round markers, and a long file with none, CPU after CPU.
 make_trace late.data <<'END'

@@ -3,7 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "${top_srcdir:?}/tests/lib.sh"
 
-command -v sqlite3 >/dev/null || exit 77
+need sqlite3
 trace=$samples/ppc64le-hcall.trace.dat
 
 stock() {
@@ -41,7 +41,8 @@ for command in 'report -S' latency timehist top 'hcall -L' 'hcall -P' switches s
 		diff notes stderr || fail "$command_line: other notes than on the trace"
 	done
 done
-gzip <real.db | run_ok events --time "$window" -C 1 --json && expect_stdout <wanted
+gzip <real.db | run_ok events --time "$window" -C 1 --json
+expect_stdout <wanted
 
 # Failures leave no half database, and an old one stays whole.
 cp real.db old.db
