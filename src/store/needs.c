@@ -39,6 +39,12 @@ bool needs_table(const struct needs *needs, const char *table)
 void needs_free(struct needs *needs)
 {
 	intern_free(&needs->names);
+	sqlite3_close(needs->probe);
+}
+
+sqlite3 *needs_probe(struct needs *needs, struct error *err)
+{
+	return needs->probe ? needs->probe : (needs->probe = schema_open_empty(err));
 }
 
 /* Our views pass `stack` on whether or not the query uses it. If it does, that is noted too. */
@@ -110,8 +116,12 @@ static bool names_event_table(const char *sql)
 	return false;
 }
 
-int needs_add_sql(struct needs *needs, sqlite3 *empty, const char *sql, struct error *err)
+int needs_add_sql(struct needs *needs, const char *sql, struct error *err)
 {
+	sqlite3 *empty = needs_probe(needs, err);
+
+	if (!empty)
+		return -1;
 	/* What a view reads is noted when a later query uses it. */
 	if (!strncmp(sql, TEMPORARY_VIEW, strlen(TEMPORARY_VIEW))) {
 		sqlite3_stmt *statement = NULL;

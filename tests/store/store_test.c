@@ -160,19 +160,16 @@ TEST(the_earliest_of_equal_maxima_is_kept)
 TEST(a_query_needs_only_what_it_reads)
 {
 	struct error err;
-	sqlite3 *empty = schema_open_empty(&err);
 	struct needs needs = { 0 };
 
-	assert_int_equal(
-		needs_add_sql(&needs, empty, "SELECT count(*) AS timeline FROM kwork", &err), 0);
+	assert_int_equal(needs_add_sql(&needs, "SELECT count(*) AS timeline FROM kwork", &err), 0);
 	assert_true(needs_table(&needs, "run_facts"));
 	assert_false(needs_table(&needs, "timeline_facts"));
-	assert_int_equal(needs_add_sql(&needs, empty, "SELECT * FROM ev_Tick, hcalls", &err), 0);
+	assert_int_equal(needs_add_sql(&needs, "SELECT * FROM ev_Tick, hcalls", &err), 0);
 	assert_true(needs_table(&needs, "ev_tick"));
 	assert_true(needs_table(&needs, "hcall_facts"));
 	assert_false(needs_table(&needs, "switch_facts"));
 	needs_free(&needs);
-	sqlite3_close(empty);
 }
 
 int main(void)

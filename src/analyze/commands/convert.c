@@ -41,7 +41,7 @@ static int list_events(struct session *session, struct convert_options *options,
 
 	const char **patterns = arena_alloc(arena, strlen(list) * sizeof(*patterns));
 	sqlite3_stmt *rows =
-		sql_prepare(session->empty, err, "SELECT value FROM json_each(%Q)", list);
+		sql_prepare(session->needs.probe, err, "SELECT value FROM json_each(%Q)", list);
 	int status = rows ? 1 : -1;
 
 	while (status > 0 && (status = sql_step(rows, err)) > 0)

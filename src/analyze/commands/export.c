@@ -237,11 +237,11 @@ static int need_tables(struct exporter *exporter, struct session *session, struc
 
 		/* Which ev_ tables there are depends on the trace. */
 		if (!is_plain_name(name) ||
-		    (strncmp(name, "ev_", 3) != 0 && !has_table(session->empty, name)))
-			return unknown_table(session->empty, name, arena, err);
+		    (strncmp(name, "ev_", 3) != 0 && !has_table(session->needs.probe, name)))
+			return unknown_table(session->needs.probe, name, arena, err);
 		if (!sql)
 			return error_no_memory(err);
-		if (needs_add_sql(&session->needs, session->empty, sql, err) < 0)
+		if (needs_add_sql(&session->needs, sql, err) < 0)
 			return -1;
 	}
 	return 0;

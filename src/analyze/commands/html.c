@@ -231,7 +231,7 @@ static int make_page(struct page_job *job, const struct query *checks, struct er
 		if (prepare_part(job, i, err) < 0)
 			return -1;
 	if (session_need_query(session, checks, err) < 0 ||
-	    needs_add_sql(&session->needs, session->empty, TIMELINE_NEEDS, err) < 0)
+	    needs_add_sql(&session->needs, TIMELINE_NEEDS, err) < 0)
 		return -1;
 
 	int status = session_open(session, NULL, err);

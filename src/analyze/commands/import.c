@@ -17,8 +17,7 @@ static int fill_and_commit(struct session *session, struct staged_file *file, co
 		return -1;
 	session->needs.everything = true;
 
-	int status = load_trace(&session->input, &options, &session->needs, session->empty,
-				file->fd, path, err);
+	int status = load_trace(&session->input, &options, &session->needs, file->fd, path, err);
 
 	progress_clear();
 	if (status == 0)

@@ -13,15 +13,13 @@
 int session_start(struct session *session, struct invocation *call, struct error *err)
 {
 	*session = (struct session){ .call = call, .input.file.fd = -1, .database.loaded.fd = -1 };
-	session->empty = schema_open_empty(err);
-	return session->empty ? 0 : -1;
+	return needs_probe(&session->needs, err) ? 0 : -1;
 }
 
 int session_need_query(struct session *session, const struct query *query, struct error *err)
 {
 	for (size_t i = 0; i < query->sections.count; i++)
-		if (needs_add_sql(&session->needs, session->empty, query->sections.items[i].sql,
-				  err) < 0)
+		if (needs_add_sql(&session->needs, query->sections.items[i].sql, err) < 0)
 			return -1;
 	return 0;
 }
@@ -137,8 +135,7 @@ int session_open(struct session *session, const char *path, struct error *err)
 	if (parameter_is_on(session->call, "dump_raw_trace") &&
 	    dump_trace(&session->input, &options.trace, err) < 0)
 		return -1;
-	status = database_open(&session->database, &session->input, &options, &session->needs,
-			       session->empty, err);
+	status = database_open(&session->database, &session->input, &options, &session->needs, err);
 	progress_clear();
 	session->db = session->database.db;
 	if (status == 0)
@@ -153,5 +150,4 @@ void session_close(struct session *session)
 	database_close(&session->database);
 	input_close(&session->input);
 	needs_free(&session->needs);
-	sqlite3_close(session->empty);
 }

@@ -7,7 +7,6 @@
 /* session_start(), then say what is needed, then session_open(). Always session_close(). */
 struct session {
 	struct invocation *call;
-	sqlite3 *empty;
 	struct needs needs;
 	struct input input;
 	const char *input_name; /* for messages, if not its path */

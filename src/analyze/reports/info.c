@@ -19,7 +19,7 @@ static bool has_tables_for(const struct session *session, const struct query *qu
 	struct error ignored;
 	bool has = session_start(&trial, session->call, &ignored) == 0 &&
 		   session_need_query(&trial, query, &ignored) == 0 &&
-		   summary_meets_needs(&trial.needs, trial.empty);
+		   summary_meets_needs(&trial.needs);
 
 	session_close(&trial);
 	return has;

@@ -70,7 +70,7 @@ static int need_events(struct session *session, struct error *err)
 {
 	const char *patterns = parameter_text(session->call, "event");
 	sqlite3_stmt *rows =
-		sql_prepare(session->empty, err, "SELECT value FROM json_each(%Q)", patterns);
+		sql_prepare(session->needs.probe, err, "SELECT value FROM json_each(%Q)", patterns);
 	bool has_memory = replay_add_needs(&session->needs) &&
 			  (patterns || needs_add(&session->needs, EVERY_EVENT_TABLE));
 	int status = rows ? 1 : -1;

@@ -92,15 +92,14 @@ static int connect_to(struct database *database, const char *path, int fd,
 }
 
 static int open_stored(struct database *database, const struct input *input,
-		       const struct load_options *options, const struct needs *needs,
-		       sqlite3 *empty, struct error *err)
+		       const struct load_options *options, struct needs *needs, struct error *err)
 {
 	if (input->warning.message[0])
 		return error_set(err, "%s", input->warning.message);
 	if (check_header(input, err) < 0 ||
 	    connect_to(database, input->is_temporary || input->folder ? NULL : input->name,
 		       input->file.fd, options, needs, err) < 0 ||
-	    check_tables(database->db, empty, err) < 0)
+	    check_tables(database->db, needs_probe(needs, err), err) < 0)
 		return -1;
 	if (!selection_is_everything(&options->selection) &&
 	    narrow_totals(database->db, &options->selection, needs, err) < 0)
@@ -111,20 +110,19 @@ static int open_stored(struct database *database, const struct input *input,
 }
 
 int database_open(struct database *database, const struct input *input,
-		  const struct load_options *options, const struct needs *needs, sqlite3 *empty,
-		  struct error *err)
+		  const struct load_options *options, struct needs *needs, struct error *err)
 {
 	char place[512];
 
 	*database = (struct database){ .loaded.fd = -1 };
 	if (input_is_database(input)) {
-		if (open_stored(database, input, options, needs, empty, err) < 0)
+		if (open_stored(database, input, options, needs, err) < 0)
 			return error_prefix(err, "%s", input->name);
 	} else {
 		snprintf(place, sizeof(place), "temporary file in %s (set TMPDIR to move it)",
 			 temporary_folder());
 		if (file_open_temporary(&database->loaded, err) < 0 ||
-		    load_trace(input, options, needs, empty, database->loaded.fd, place, err) < 0 ||
+		    load_trace(input, options, needs, database->loaded.fd, place, err) < 0 ||
 		    connect_to(database, NULL, database->loaded.fd, options, needs, err) < 0)
 			return -1;
 	}

@@ -12,10 +12,9 @@ struct database {
 bool input_is_database(const struct input *input);
 /*
  * The connection is read-only but for TEMP objects, and shows only options->selection. Only the
- * tables in @needs may be read. @input must outlive it, and it must not move. @empty is from
- * schema_open_empty() and serves one call. Call database_close() even after a failure.
+ * tables in @needs may be read. @input must outlive it, and it must not move. Call database_close()
+ * even after a failure.
  */
 int database_open(struct database *database, const struct input *input,
-		  const struct load_options *options, const struct needs *needs, sqlite3 *empty,
-		  struct error *err);
+		  const struct load_options *options, struct needs *needs, struct error *err);
 void database_close(struct database *database);

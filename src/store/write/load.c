@@ -191,9 +191,8 @@ static void free_loader(struct loader *loader)
 	free(loader);
 }
 
-int load_trace(const struct input *input, const struct load_options *options,
-	       const struct needs *needs, sqlite3 *empty, int fd, const char *fd_name,
-	       struct error *err)
+int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
+	       int fd, const char *fd_name, struct error *err)
 {
 	struct loader *loader = calloc(1, sizeof(*loader));
 
@@ -201,10 +200,10 @@ int load_trace(const struct input *input, const struct load_options *options,
 		return error_no_memory(err);
 	loader->options = options;
 	loader->needs = needs;
-	loader->schema = empty;
+	loader->schema = needs_probe(needs, err);
 	page_file_start(&loader->file, fd);
 
-	int status = load(loader, input, fd_name, err);
+	int status = !loader->schema ? -1 : load(loader, input, fd_name, err);
 
 	free_loader(loader);
 	return status;

@@ -14,11 +14,9 @@ struct load_options {
 
 /*
  * Writes every fixed table to the empty file @fd, with rows in those that are needed. The small
- * ones, such as tasks and sources, are always filled. @empty is from schema_open_empty(), and gains
- * the ev_ tables. @fd_name is for messages.
+ * ones, such as tasks and sources, are always filled. @fd_name is for messages.
  */
-int load_trace(const struct input *input, const struct load_options *options,
-	       const struct needs *needs, sqlite3 *empty, int fd, const char *fd_name,
-	       struct error *err);
+int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
+	       int fd, const char *fd_name, struct error *err);
 /* Whether a summary from kwork-record -b has all the tables in @needs. */
-bool summary_meets_needs(const struct needs *needs, sqlite3 *empty);
+bool summary_meets_needs(struct needs *needs);

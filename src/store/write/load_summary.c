@@ -36,11 +36,11 @@ static bool is_in_summary(const char *table)
 	return false;
 }
 
-bool summary_meets_needs(const struct needs *needs, sqlite3 *empty)
+bool summary_meets_needs(struct needs *needs)
 {
 	struct error err;
-	sqlite3_stmt *tables =
-		sql_prepare(empty, &err, "SELECT name FROM sqlite_schema WHERE type = 'table'");
+	sqlite3_stmt *tables = sql_prepare(needs_probe(needs, &err), &err,
+					   "SELECT name FROM sqlite_schema WHERE type = 'table'");
 	bool meets = tables && !needs->names_events;
 
 	while (meets && sql_step(tables, &err) > 0)
@@ -242,7 +242,7 @@ int load_summary(struct loader *loader, struct error *err)
 			if (loader->summings[i].wants_whole &&
 			    !strcmp(measures[i].name, totals_of[table]))
 				load.totals[table] = &loader->summings[i].whole;
-	if (loader->needs->everything || summary_meets_needs(loader->needs, loader->schema))
+	if (loader->needs->everything || summary_meets_needs(loader->needs))
 		status = add_intervals(&load, err);
 	else
 		status = error_set(err, SUMMARY_LACKS_EVENTS);

@@ -37,7 +37,7 @@ struct event_feed {
 
 struct loader {
 	const struct load_options *options;
-	const struct needs *needs;
+	struct needs *needs;
 	sqlite3 *schema;
 	struct trace *trace;
 	struct model *model;
