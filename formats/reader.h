@@ -30,6 +30,10 @@ int trace_damage(struct trace *trace, struct error *err);
 /* Finds or adds. NULL if there is no memory. */
 struct saved_task *trace_save_task(struct trace *trace, int32_t tid);
 
+/* These fill in info.cover, and give false if there is no memory. */
+bool trace_state_cpus(struct trace *trace, const struct cpu_list *cpus);
+bool trace_state_tid(struct trace *trace, int32_t tid);
+
 /* An event of @kind about no task in particular. */
 static inline void event_init(struct event *event, enum event_kind kind, int64_t time, int32_t cpu)
 {

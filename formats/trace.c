@@ -57,6 +57,26 @@ struct saved_task *trace_save_task(struct trace *trace, int32_t tid)
 	return task;
 }
 
+bool trace_state_cpus(struct trace *trace, const struct cpu_list *cpus)
+{
+	struct cpu_list *kept = (struct cpu_list *)trace->info.cover.cpus;
+
+	if (!kept && !(kept = arena_alloc(&trace->arena, sizeof(*kept))))
+		return false;
+	*kept = *cpus;
+	trace->info.cover.cpus = kept;
+	return true;
+}
+
+bool trace_state_tid(struct trace *trace, int32_t tid)
+{
+	int32_t *slot = array_push(&trace->info.cover.tids);
+
+	if (slot)
+		*slot = tid;
+	return slot;
+}
+
 static int start_reader(struct trace *trace, struct error *err)
 {
 	const struct input *input = trace->input;
@@ -134,6 +154,7 @@ void trace_close(struct trace *trace)
 	map_free(&trace->saved_tasks);
 	map_free(&trace->kernel_strings);
 	free(trace->warnings.items);
+	free(trace->stated_gaps.items);
 	free(trace->info.buffers.items);
 	free(trace->info.modules.items);
 	free(trace->info.cover.tids.items);

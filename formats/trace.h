@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/parse.h"
 #include "event/event_type.h"
 #include "formats/input.h"
+#include "formats/statement.h"
 
 #define BUILD_ID_MAX 20
 
@@ -28,23 +28,6 @@ struct trace_buffer {
 	const char *name;  /* empty for the top one */
 	const char *clock; /* or NULL */
 	bool is_time;	   /* its events' times are given in nanoseconds */
-};
-
-enum stated_tasks {
-	TASKS_UNSTATED,
-	TASKS_ALL,
-	TASKS_SOME,
-};
-
-/*
- * What the file itself says about the part of the machine that was recorded. Many files say
- * nothing, so the model also draws its own conclusions from the events.
- */
-struct stated_cover {
-	const struct cpu_list *cpus; /* the CPUs that were recorded, or NULL */
-	enum stated_tasks tasks;
-	ARRAY(int32_t) tids;   /* with TASKS_SOME, those that the file names; it may name none */
-	bool follows_children; /* the tasks that those fork were recorded too */
 };
 
 /* Strings are NULL where the trace does not say. */
@@ -98,6 +81,10 @@ struct trace {
 	void *state; /* the reader's */
 	struct message_maker *messages;
 	unsigned damage_count;
+
+	/* What kwork's own statement in the file says. The reader merges these gaps in. */
+	ARRAY(struct stated_gap) stated_gaps; /* in order of their starts */
+	bool stated_gaps_are_complete, has_own_cover;
 };
 
 /* @input must outlive the trace, and may be opened again. Errors start with its name. */

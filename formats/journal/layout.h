@@ -27,6 +27,7 @@ struct journal_header {
 enum journal_record_type {
 	JOURNAL_CHECKPOINT = 1,
 	JOURNAL_END = 2,
+	JOURNAL_STATEMENT = 3,
 
 	JOURNAL_FTRACE_CLOCK = 16,
 	JOURNAL_FTRACE_SECTION = 17,

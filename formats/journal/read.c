@@ -96,8 +96,10 @@ int journal_open(struct journal *journal, const struct file *file, struct error 
 		}
 		if (record.type == JOURNAL_END)
 			return 0;
+		if (record.type == JOURNAL_STATEMENT)
+			buffer_put(&journal->statement, journal->body.data, record.size);
 		slot = array_push(&journal->records);
-		if (!slot)
+		if (!slot || journal->statement.failed)
 			return error_no_memory(err);
 		*slot = record;
 		if (record.type == JOURNAL_CHECKPOINT)
@@ -123,5 +125,6 @@ int journal_read_body(struct journal *journal, const struct journal_record *reco
 void journal_close(struct journal *journal)
 {
 	free(journal->records.items);
+	buffer_free(&journal->statement);
 	buffer_free(&journal->body);
 }

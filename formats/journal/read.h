@@ -16,6 +16,7 @@ struct journal {
 	const struct file *file;
 	struct journal_header header;
 	ARRAY(struct journal_record) records; /* their checksums hold */
+	struct buffer statement;	      /* the bodies of all records of that type, joined */
 	struct buffer body;
 };
 

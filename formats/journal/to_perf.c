@@ -5,6 +5,7 @@
 #include "formats/journal/unwrap.h"
 #include "formats/perf/write_header.h"
 #include "formats/perf/write_record.h"
+#include "formats/private.h"
 
 static int take_event(struct perf_header *header, struct cursor *body, struct error *err)
 {
@@ -71,6 +72,8 @@ static int write_file(struct journal *journal, struct perf_header *header, struc
 	}
 	if (!header->events.count)
 		return error_set(err, "the recording ended before it named its events");
+	buffer_put(perf_header_feature(header, PERF_FEATURE_KWORK_STATEMENT),
+		   journal->statement.data, journal->statement.size);
 	perf_put_head(bytes, header, data_size);
 	if (write_bytes(bytes, out_fd, err) < 0)
 		return -1;

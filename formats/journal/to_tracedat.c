@@ -107,7 +107,10 @@ static int add_options(struct dat_assembly *conversion, struct error *err)
 					       body.size, err) < 0)
 			return -1;
 	}
-	return 0;
+	if (!journal->statement.size)
+		return 0;
+	return tracedat_writer_add_option(conversion->writer, TRACEDAT_OPTION_KWORK_STATEMENT,
+					  journal->statement.data, journal->statement.size, err);
 }
 
 static int add_tasks(struct dat_assembly *conversion, struct error *err)

@@ -52,6 +52,32 @@ int journal_add_buffer(struct journal_writer *journal, enum journal_record_type 
 	return journal_add(journal, type, key, body->data, body->size, err);
 }
 
+static int add_statement(struct journal_writer *journal, struct buffer *text, struct error *err)
+{
+	int status = journal_add_buffer(journal, JOURNAL_STATEMENT, 0, text, err);
+
+	buffer_free(text);
+	return status;
+}
+
+int journal_add_cover(struct journal_writer *journal, const struct stated_cover *cover,
+		      struct error *err)
+{
+	struct buffer text = { 0 };
+
+	statement_put_cover(&text, cover);
+	return add_statement(journal, &text, err);
+}
+
+int journal_add_offline(struct journal_writer *journal, int32_t cpu, int64_t time, bool is_offline,
+			struct error *err)
+{
+	struct buffer text = { 0 };
+
+	statement_put_offline(&text, cpu, time, is_offline);
+	return add_statement(journal, &text, err);
+}
+
 int journal_flush(struct journal_writer *journal, struct error *err)
 {
 	struct buffer *out = &journal->pending;

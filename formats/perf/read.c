@@ -14,7 +14,7 @@
 #define QUEUE_SIZE 64
 
 struct open_sequence {
-	const struct perf_sequence *sequence;
+	struct perf_sequence sequence;
 	const struct perf_record *record, *queue_end; /* `record` is the next to go out */
 	int64_t time;				      /* of the last one placed */
 	struct buffer block;
@@ -43,7 +43,7 @@ static int open_perf(struct trace *trace, struct error *err)
 	perf->trace = trace;
 	perf->files.items[0] = trace->input->file;
 	if (perf_read_header(perf, err) < 0 || perf_index(perf, err) < 0 ||
-	    perf_bind_types(perf, err) < 0)
+	    perf_bind_types(perf, err) < 0 || perf_state_cover(perf, err) < 0)
 		return -1;
 	for (size_t i = 0; i < perf->sequences.count; i++)
 		trace->bytes_total += perf->sequences.items[i].size;
@@ -57,7 +57,7 @@ static int open_perf(struct trace *trace, struct error *err)
 static int refill(struct perf_file *perf, struct open_sequence *open, size_t needed,
 		  struct error *err)
 {
-	const struct perf_sequence *sequence = open->sequence;
+	const struct perf_sequence *sequence = &open->sequence;
 	size_t share = BUFFERS_TOTAL / (perf->open_sequences.count + 1);
 	size_t wanted = MAX(needed, MIN(MAX(share, BUFFER_SMALLEST), BUFFER_LARGEST));
 
@@ -101,7 +101,7 @@ static int fill_queue(struct perf_file *perf, struct open_sequence *open, struct
 		}
 		if (unlikely(left < needed || needed < PERF_RECORD_HEADER_SIZE)) {
 			if (open->block_offset + open->at ==
-			    open->sequence->offset + open->sequence->size)
+			    open->sequence.offset + open->sequence.size)
 				break;
 			if (refill(perf, open, needed, err) < 0)
 				return -1;
@@ -135,7 +135,7 @@ static int open_sequence(struct perf_file *perf, const struct perf_sequence *seq
 
 	if (!open)
 		return error_no_memory(err);
-	open->sequence = sequence;
+	open->sequence = *sequence;
 	open->block_offset = sequence->offset;
 	open->time = sequence->time;
 
@@ -179,17 +179,35 @@ static inline bool sequence_is_due(const struct perf_file *perf)
 	return !perf->open_sequences.count || heap_before(&item, &perf->open_sequences.items[0]);
 }
 
+/* Puts a gap of one event among the sequences that are still to be opened. */
 static int skip_damaged_record(struct perf_file *perf, const struct open_sequence *open,
-			       struct event *event, struct error *err)
+			       struct error *err)
 {
+	int64_t time = open->record->time;
+	size_t at = perf->next_sequence;
+
 	error_format_prefix(err, "%soffset %" PRIu64, perf->is_compressed ? "unpacked " : "",
 			    open->block_offset +
 				    (uint64_t)(open->record->bytes - open->block.data));
 	if (trace_damage(perf->trace, err) < 0)
 		return -1;
-	event_init(event, EVENT_GAP, open->record->time, open->record->cpu);
-	event->gap = (struct event_gap){ open->record->time, 1, GAP_DAMAGED };
-	return 1;
+
+	/* It takes the slot of a used sequence. With none left, gaps of this time are waiting. */
+	if (!at)
+		return 0;
+
+	struct perf_sequence *sequences = perf->sequences.items;
+	struct perf_gap *gap = array_push(&perf->gaps);
+
+	if (!gap)
+		return error_no_memory(err);
+	*gap = (struct perf_gap){ { time, 1, GAP_DAMAGED }, open->record->cpu };
+	for (perf->next_sequence--; at < perf->sequences.count && sequences[at].time <= time; at++)
+		sequences[at - 1] = sequences[at];
+	sequences[at - 1] = (struct perf_sequence){ .time = time,
+						    .offset = perf->gaps.count - 1,
+						    .rank = GAP_RANK };
+	return 0;
 }
 
 static int next_event(struct trace *trace, struct event *event, struct error *err)
@@ -226,8 +244,8 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 		perf->top_was_used = true;
 		if (likely(status > 0))
 			return 1;
-		if (status < 0)
-			return skip_damaged_record(perf, open, event, err);
+		if (status < 0 && skip_damaged_record(perf, open, err) < 0)
+			return -1;
 	}
 }
 
@@ -269,6 +287,9 @@ static void close_perf(struct trace *trace)
 		close_sequence(perf, perf->open_sequences.items[i].source);
 	for (size_t i = 1; i < perf->files.count; i++)
 		file_close(&perf->files.items[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(perf->targets); i++)
+		map_free(&perf->targets[i].threads);
+	free(perf->arguments.items);
 	free(perf->open_sequences.items);
 	free(perf->files.items);
 	free(perf->sequences.items);

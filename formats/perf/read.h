@@ -63,6 +63,21 @@ struct perf_gap {
 	int32_t cpu;
 };
 
+/* The CPUs and threads that some counters were opened for. */
+struct perf_targets {
+	struct cpu_list cpus;
+	struct map threads; /* a set of tids */
+	bool has_any_cpu, has_any_thread;
+};
+
+/* Who tells of targets, most trusted first: the id index, by kind of event, and then the maps. */
+enum perf_witness {
+	WITNESS_TRACEPOINTS,
+	WITNESS_COUNTERS,
+	WITNESS_DUMMIES,
+	WITNESS_MAPS,
+};
+
 struct perf_file {
 	struct trace *trace;
 	bool swap;
@@ -73,6 +88,10 @@ struct perf_file {
 	struct buffer packed_kallsyms;
 	struct buffer kallsyms;
 	struct buffer split_record; /* simpleperf's, as far as it has come */
+
+	ARRAY(const char *) arguments; /* of the recorder, its own name first */
+	struct perf_targets targets[WITNESS_MAPS + 1];
+	bool is_per_task; /* something other than the targets shows it */
 
 	ARRAY(struct perf_attr *) attrs;
 	struct map attr_by_id;
@@ -110,6 +129,12 @@ int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *
 		 struct error *err);
 /* Gives every attribute its event type, once all metadata has been read. */
 int perf_bind_types(struct perf_file *perf, struct error *err);
+
+/* read_cover.c: takes an id index, a thread map or a CPU map. */
+int perf_read_targets(struct perf_file *perf, uint32_t type, struct cursor *body,
+		      struct error *err);
+/* Fills in the trace's cover, once all metadata has been read. */
+int perf_state_cover(struct perf_file *perf, struct error *err);
 
 /* read_features.c */
 int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *body,

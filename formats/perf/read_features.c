@@ -1,6 +1,7 @@
 /* Metadata: feature sections, and the records that stand for them in pipe mode. */
 #include "formats/perf/read.h"
 #include "formats/private.h"
+#include "formats/statement.h"
 #include "formats/tracing_data.h"
 
 #define KERNEL_MAP_NAME "[kernel.kallsyms]"
@@ -27,19 +28,21 @@ static int take_string(struct perf_file *perf, struct cursor *cur, const char **
 static int read_command_line(struct perf_file *perf, struct cursor *cur, struct error *err)
 {
 	struct buffer line = { 0 };
+	int status = 0;
 
-	for (uint32_t count = cursor_u32(cur); count && !cur->failed; count--) {
-		uint32_t size = cursor_u32(cur);
-		const char *word = (const char *)cursor_bytes(cur, size);
+	perf->arguments.count = 0;
+	for (uint32_t count = cursor_u32(cur); count && status == 0; count--) {
+		const char *word = "", **slot = array_push(&perf->arguments);
 
-		if (line.size)
-			buffer_put_text(&line, " ");
-		if (word)
-			buffer_put(&line, word, strnlen(word, size));
+		status = slot ? take_string(perf, cur, &word, err) : error_no_memory(err);
+		if (slot)
+			*slot = word ? word : "";
+		if (status == 0)
+			buffer_printf(&line, "%s%s", line.size ? " " : "", word);
 	}
 	perf->trace->info.command_line = arena_strdup(&perf->trace->arena, buffer_text(&line));
 	buffer_free(&line);
-	return cursor_check(cur, "command line", err);
+	return status < 0 ? -1 : cursor_check(cur, "command line", err);
 }
 
 static int read_event_names(struct perf_file *perf, struct cursor *cur, struct error *err)
@@ -169,6 +172,8 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 		return read_event_names(perf, body, err);
 	case PERF_FEATURE_SIMPLEPERF_FACTS:
 		return perf_read_simpleperf_facts(perf, body, err);
+	case PERF_FEATURE_KWORK_STATEMENT:
+		return statement_read(perf->trace, body, err);
 	case PERF_FEATURE_KWORK_KALLSYMS:
 		return keep_rest(body, &perf->packed_kallsyms, err);
 	default:
@@ -219,6 +224,13 @@ int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return read_kernel_map(perf, record, err);
+	case PERF_RECORD_SWITCH:
+		perf->is_per_task = true;
+		return 0;
+	case PERF_TOOL_ID_INDEX:
+	case PERF_TOOL_THREAD_MAP:
+	case PERF_TOOL_CPU_MAP:
+		return perf_read_targets(perf, record->type, &cur, err);
 	case PERF_TOOL_ATTR:
 		attr = perf_add_attr(perf, &cur, err);
 		return attr ? perf_add_ids(perf, attr, &cur, err) : -1;

@@ -31,6 +31,7 @@ static int add_gap(struct sequence_builder *builder, int32_t cpu, int64_t start,
 	if (!slot || !start_sequence(builder, start, 0, perf->gaps.count - 1))
 		return error_no_memory(err);
 	*slot = (struct perf_gap){ gap, cpu };
+	builder->current->rank = GAP_RANK + (int64_t)perf->gaps.count;
 	builder->current = NULL;
 	return 0;
 }
@@ -127,7 +128,7 @@ int sequences_add(struct sequence_builder *builder, const struct perf_record *re
 	if (likely(record->type == PERF_RECORD_SAMPLE))
 		++*(timed ? &perf->timed_samples : &perf->untimed_samples);
 	else if (record->attr && is_loss(record->type))
-		return add_loss(builder, record, err);
+		return perf->trace->stated_gaps_are_complete ? 0 : add_loss(builder, record, err);
 
 	if (likely(record->time > 0)) {
 		struct cpu_history *history = &builder->cpus.items[record->cpu + 1];
@@ -247,6 +248,12 @@ int sequences_finish(struct sequence_builder *builder, struct error *err)
 					 GAP_LOST };
 
 		if (add_gap(builder, -1, end, gap, err) < 0)
+			return -1;
+	}
+	for (size_t i = 0; i < perf->trace->stated_gaps.count; i++) {
+		const struct stated_gap *stated = &perf->trace->stated_gaps.items[i];
+
+		if (add_gap(builder, stated->cpu, stated->start, stated->gap, err) < 0)
 			return -1;
 	}
 	if (perf->sequences.count)

@@ -89,6 +89,8 @@ int perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur, struc
 	while (cursor_left(cur)) {
 		const char *key = cursor_string(cur), *value = cursor_string(cur);
 
+		if (!strcmp(key, "system_wide_collection"))
+			perf->is_per_task |= !strcmp(value, "false");
 		if (strcmp(key, "event_type_info") != 0)
 			continue;
 

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "formats/journal/read.h"
 #include "formats/reader.h"
+#include "formats/statement.h"
 #include "formats/summary/summary.h"
 
 #define HAS_TIMELINE 1
@@ -94,7 +95,11 @@ static int open_summary(struct trace *trace, struct error *err)
 			return -1;
 	}
 	summary->codec.kind = summary->journal.header.compression;
-	return read_origin(trace, err);
+
+	const struct buffer *statement = &summary->journal.statement;
+	struct cursor text = cursor_over(statement->data, statement->size, 0, false);
+
+	return read_origin(trace, err) < 0 ? -1 : statement_read(trace, &text, err);
 }
 
 static int unpack_rows(struct summary *summary, struct cursor *body, uint32_t size,

@@ -47,9 +47,35 @@ static void settle_clocks(struct tracedat_file *dat)
 	}
 }
 
-static int64_t due_time(const struct tracedat_stream *stream)
+/* Sets the place of @item in the merge by what its stream will give next. */
+static inline void place_item(struct heap_item *item, const struct tracedat_stream *stream)
 {
-	return stream->has_gap ? stream->gap_start : stream->time;
+	item->time = stream->has_gap ? stream->gap_start : stream->time;
+	item->rank = item->rank % GAP_RANK + (stream->has_gap ? GAP_RANK : 0);
+}
+
+static int merge_stream(struct tracedat_file *dat, struct tracedat_stream *stream,
+			struct error *err)
+{
+	struct heap_item item = { .rank = (int64_t)dat->heap.count, .source = stream };
+
+	place_item(&item, stream);
+	if ((stream->has_event || stream->has_gap) && !heap_push(&dat->heap, item))
+		return error_no_memory(err);
+	return 0;
+}
+
+static void take_stated_gap(struct tracedat_file *dat)
+{
+	if (dat->next_stated_gap == dat->trace->stated_gaps.count)
+		return;
+
+	const struct stated_gap *next = &dat->trace->stated_gaps.items[dat->next_stated_gap++];
+
+	dat->stated.has_gap = true;
+	dat->stated.cpu = (uint32_t)next->cpu;
+	dat->stated.gap_start = next->start;
+	dat->stated.gap = next->gap;
 }
 
 static void close_tracedat(struct trace *trace)
@@ -114,14 +140,13 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		struct tracedat_stream *stream = &dat->streams.items[i];
 
 		trace->bytes_total += MIN(stream->end - stream->offset, dat->file->size);
-		if (tracedat_stream_start(dat, stream, err) < 0)
+		if (tracedat_stream_start(dat, stream, err) < 0 ||
+		    merge_stream(dat, stream, err) < 0)
 			return -1;
-		if ((stream->has_event || stream->has_gap) &&
-		    !heap_push(&dat->heap, (struct heap_item){ .time = due_time(stream),
-							       .rank = (int64_t)i,
-							       .source = stream }))
-			return error_no_memory(err);
 	}
+	take_stated_gap(dat);
+	if (merge_stream(dat, &dat->stated, err) < 0)
+		return -1;
 
 	bool packed = dat->codec.kind != COMPRESSION_NONE;
 
@@ -137,7 +162,7 @@ static void reorder_top(merge_heap *heap, const struct tracedat_stream *stream)
 		heap_pop(heap);
 		return;
 	}
-	heap->items[0].time = due_time(stream);
+	place_item(&heap->items[0], stream);
 	heap_sink(heap);
 }
 
@@ -149,9 +174,12 @@ static inline int advance_top(struct tracedat_file *dat, struct error *err)
 		ring_next(&stream->walker, &stream->instance->layout, &stream->event, &lost);
 
 	if (likely(step == RING_STEP_EVENT && stream->event.size && !dat->correction.in_use &&
-		   stream->instance->tick_ns <= 1 && stream->event.time < (uint64_t)LIMIT_TIME))
-		stream->time = (int64_t)stream->event.time;
-	else if (tracedat_stream_settle(dat, stream, step, lost, err) < 0)
+		   stream->instance->tick_ns <= 1 && stream->event.time < (uint64_t)LIMIT_TIME)) {
+		dat->heap.items[0].time = stream->time = (int64_t)stream->event.time;
+		heap_sink(&dat->heap);
+		return 0;
+	}
+	if (tracedat_stream_settle(dat, stream, step, lost, err) < 0)
 		return -1;
 	reorder_top(&dat->heap, stream);
 	return 0;
@@ -172,9 +200,12 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 
 	if (unlikely(stream->has_gap)) {
 		event_init(event, EVENT_GAP, stream->gap_start, (int32_t)stream->cpu);
-		event->origin = stream->instance->index;
 		event->gap = stream->gap;
 		stream->has_gap = false;
+		if (stream == &dat->stated)
+			take_stated_gap(dat);
+		else
+			event->origin = stream->instance->index;
 		reorder_top(&dat->heap, stream);
 		return 1;
 	}

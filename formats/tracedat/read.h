@@ -74,6 +74,8 @@ struct tracedat_file {
 	size_t block_size;  /* for data that is not compressed */
 	uint64_t held_size; /* of all streams' blocks */
 	merge_heap heap;
+	struct tracedat_stream stated; /* has no events, and holds the next stated gap */
+	size_t next_stated_gap;
 	bool top_was_used;
 	struct tracedat_stacks *stacks; /* NULL unless they are wanted and possible */
 };

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "formats/private.h"
+#include "formats/statement.h"
 #include "formats/tracedat/read.h"
 #include "formats/tracing_data.h"
 
@@ -203,6 +204,12 @@ int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *
 	case TRACEDAT_OPTION_BUFFER_TEXT:
 		dat->text_offset = cursor_u64(body);
 		return 0;
+	case TRACEDAT_OPTION_PROCMAPS:
+		/* trace-cmd saves maps only of the tasks that -P or -F chose. */
+		info->cover.tasks = TASKS_SOME;
+		return 0;
+	case TRACEDAT_OPTION_KWORK_STATEMENT:
+		return statement_read(dat->trace, body, err);
 	case TRACEDAT_OPTION_KWORK_TGIDS:
 		return tracing_data_read_tgids(dat->trace, body, err);
 	default:

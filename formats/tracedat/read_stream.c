@@ -180,7 +180,8 @@ int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *st
 				return 0;
 			status = skip_damage(dat, stream, "an impossible time", err);
 		} else if (step == RING_STEP_LOSS) {
-			note_loss(stream, lost);
+			if (!dat->trace->stated_gaps_are_complete)
+				note_loss(stream, lost);
 		} else if (step != RING_STEP_END) {
 			status = skip_damage(dat, stream,
 					     "a page with an impossible time or length", err);

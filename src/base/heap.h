@@ -5,6 +5,9 @@
 
 #include "base/array.h"
 
+/* Ranks from this up are for gaps, which come after all events of their nanosecond. */
+#define GAP_RANK (INT64_C(1) << 62)
+
 struct heap_item {
 	int64_t time;
 	int64_t rank; /* the lower one goes first among equal times */

@@ -91,8 +91,7 @@ bool parse_cpu_list(const char *text, struct cpu_list *list)
 				return false;
 		}
 		for (int cpu = first; cpu <= last; cpu++)
-			list->bits[cpu / 8] |= (uint8_t)(1U << (cpu % 8));
-		list->highest = MAX(list->highest, last);
+			cpu_list_add(list, cpu);
 		if (*text != ',')
 			return !*text;
 	}

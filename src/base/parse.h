@@ -21,6 +21,12 @@ struct cpu_list {
 /* Numbers and ranges, such as 0,2-5. */
 bool parse_cpu_list(const char *text, struct cpu_list *list);
 
+static inline void cpu_list_add(struct cpu_list *list, int cpu)
+{
+	list->bits[cpu / 8] |= (uint8_t)(1U << (cpu % 8));
+	list->highest = MAX(list->highest, cpu);
+}
+
 static inline bool cpu_list_has(const struct cpu_list *list, int cpu)
 {
 	return cpu >= 0 && cpu <= list->highest && (list->bits[cpu / 8] >> (cpu % 8) & 1);

@@ -27,6 +27,8 @@ struct survey {
 	struct arena arena;
 	ARRAY(uint64_t) first_mentions; /* by task: how many events had been read by then */
 	uint64_t switch_records;
+	struct cpu_list active_cpus; /* those with any event, kept or not */
+	struct buffer statement;     /* of the output's cover and gaps */
 	uint32_t cpu_count;
 	uint32_t largest_payload, deepest_stack;
 	bool has_task_records, has_user_addresses, has_counter_times;

@@ -64,6 +64,8 @@ static bool clip_gap(const struct selection *selection, struct event *event)
 		return false;
 	if (event->time < selection->from || gap->end > selection->to)
 		gap->count = NO_VALUE;
+	if (gap->end > selection->to)
+		gap->end = GAP_OPEN_END;
 	event->time = MAX(event->time, selection->from);
 	return true;
 }

@@ -7,6 +7,7 @@
 
 #include "convert/cut.h"
 #include "formats/perf/write_record.h"
+#include "formats/private.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -165,6 +166,8 @@ static void add_machine(struct perf_header *header, const struct survey *survey)
 		buffer_put_unsigned(perf_header_feature(header, PERF_FEATURE_CMDLINE), 4, 1);
 		add_text(header, PERF_FEATURE_CMDLINE, info->command_line);
 	}
+	buffer_put(perf_header_feature(header, PERF_FEATURE_KWORK_STATEMENT),
+		   survey->statement.data, survey->statement.size);
 	if (kernel->size)
 		perf_header_add_build_id(header, KERNEL_NAME, true, kernel->bytes, kernel->size);
 	for (size_t i = 0; i < info->binaries.count; i++) {

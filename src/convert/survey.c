@@ -4,6 +4,10 @@
 #include "base/suggest.h"
 #include "convert/conversion.h"
 #include "convert/cut.h"
+#include "formats/statement.h"
+
+/* Past this, the list would not fit its section, and the marks among the events must do. */
+#define LONGEST_GAP_LIST (LIMIT_SECTION_SIZE / 2)
 
 static struct sample_series *add_series(struct survey *survey, const struct event *event)
 {
@@ -83,6 +87,41 @@ static bool note_new_tasks(struct survey *survey, uint64_t events_read)
 	return true;
 }
 
+/*
+ * Both formats mark a loss only by the events around it, which would widen a gap whose bounds were
+ * records that the output lacks. So the gaps are also listed as they are.
+ */
+static void note_gap(struct survey *survey, const struct convert_options *options,
+		     const struct event *event)
+{
+	/* Throttling pauses only samples that a trace.dat does not take. */
+	if (survey->statement.size < LONGEST_GAP_LIST &&
+	    (event->gap.cause != GAP_THROTTLED || options->format == CONVERT_TO_PERF))
+		statement_put_gap(&survey->statement,
+				  &(struct stated_gap){ event->time, event->cpu, event->gap });
+}
+
+/* The output covers what the input does, less the CPUs that -C leaves out. */
+static int finish_statement(struct survey *survey, const struct selection *selection,
+			    struct error *err)
+{
+	struct stated_cover cover = survey->trace->info.cover;
+	const struct cpu_list *known = cover.cpus ? cover.cpus : &survey->active_cpus;
+	struct cpu_list kept = { .highest = -1 };
+
+	if (survey->statement.size < LONGEST_GAP_LIST)
+		statement_put_gaps_are_complete(&survey->statement);
+	else
+		survey->statement.size = 0;
+	for (int cpu = 0; cpu <= known->highest; cpu++)
+		if (cpu_list_has(known, cpu) && selection_has_cpu(selection, cpu))
+			cpu_list_add(&kept, cpu);
+	if (selection->cpus)
+		cover.cpus = kept.highest < 0 ? selection->cpus : &kept;
+	statement_put_cover(&survey->statement, &cover);
+	return buffer_check(&survey->statement, err);
+}
+
 static int read_through(struct survey *survey, struct cut *cut, struct error *err)
 {
 	struct event event;
@@ -92,6 +131,10 @@ static int read_through(struct survey *survey, struct cut *cut, struct error *er
 	while ((status = cut_next(cut, &event, &is_kept, err)) > 0) {
 		if (is_kept && event.kind == EVENT_SAMPLE && !note_sample(survey, &event))
 			return error_no_memory(err);
+		if (is_kept && event.kind == EVENT_GAP)
+			note_gap(survey, cut->options, &event);
+		if (event.cpu >= 0)
+			cpu_list_add(&survey->active_cpus, event.cpu);
 		survey->switch_records += is_kept && event.kind == EVENT_SWITCH;
 		survey->has_task_records |= event.kind == EVENT_COMM;
 		survey->cpu_count = MAX(survey->cpu_count, (uint32_t)(event.cpu + 1));
@@ -179,7 +222,9 @@ int survey_take(struct conversion *conversion, struct error *err)
 		status = read_through(survey, &cut, err);
 	cut.trace = NULL;
 	cut_close(&cut);
-	return status < 0 ? -1 : check_cut(conversion, err);
+	if (status < 0 || check_cut(conversion, err) < 0)
+		return -1;
+	return finish_statement(survey, &conversion->options->selection, err);
 }
 
 void survey_free(struct survey *survey)
@@ -190,6 +235,7 @@ void survey_free(struct survey *survey)
 	}
 	free(survey->series.items);
 	free(survey->first_mentions.items);
+	buffer_free(&survey->statement);
 	map_free(&survey->series_by_key);
 	map_free(&survey->counter_ids);
 	arena_free(&survey->arena);

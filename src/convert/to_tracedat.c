@@ -282,7 +282,10 @@ static int add_options(struct tracedat_job *job, struct error *err)
 		if (task->pid > 0 && map_get(&tasks->by_tid, (uint64_t)task->tid) == task)
 			buffer_printf(text, "%" PRId32 " %" PRId32 "\n", task->tid, task->pid);
 	}
-	return add_option(job, TRACEDAT_OPTION_KWORK_TGIDS, text, err);
+	if (add_option(job, TRACEDAT_OPTION_KWORK_TGIDS, text, err) < 0)
+		return -1;
+	return add_option(job, TRACEDAT_OPTION_KWORK_STATEMENT, &job->conversion->survey.statement,
+			  err);
 }
 
 static void warn_of_omissions(const struct tracedat_job *job)

@@ -26,9 +26,9 @@ for from in lost.dat lost.data; do
 		echo 3500,6000,0,42 | expect_rows $to "$gaps"
 		expect_same $from $to sql --csv "$runs"
 
-		# Without the events at its edges it grows.
+		# It stays the same without the events at its edges.
 		run_ok convert $from -e 'softirq_*' -o $to
-		echo 3000,6500,0,42 | expect_rows $to "$gaps"
+		echo 3500,6000,0,42 | expect_rows $to "$gaps"
 		expect_same $from $to sql --csv "$runs"
 
 		# The count is not known for a part of it.
@@ -79,3 +79,59 @@ run_ok convert short.data --formats-from "$samples/x86-kwork.perf.data" -o out.d
 expect_in stderr damaged
 run_ok report out.dat
 expect_in stderr 'an unknown number of events were lost in 4 gaps'
+
+# A gap starts after all events of its nanosecond, also those of a later CPU or later in the file.
+make_both tie <<'END'
+1000 cpu=1 tid=5 sched_waking pid=7 comm=c target_cpu=1
+2000 cpu=0 softirq_entry vec=3
+5000 cpu=0 lost count=1
+5000 cpu=0 softirq_exit vec=3
+2000 cpu=1 sched_switch prev_pid=5 prev_comm=a next_pid=7 next_comm=c
+END
+for file in tie.dat tie.data; do
+	run_ok convert $file -o out.dat
+	run_ok convert $file -o out.data
+	for copy in $file out.dat out.data; do
+		run_ok sched-latency --csv "$copy"
+		expect_in stdout ,1000,
+	done
+done
+
+# Seeded machines whose events often tie. In perf.data, renames bound some of the gaps.
+simulate() {
+	awk -v seed="$1" -v renames="$2" 'function pick(n) { return int(rand() * n) }
+	BEGIN {
+		srand(seed)
+		for (now = 1000; now < 100000; now += 100) for (cpu = 2; cpu >= 0; cpu--) {
+			at = now " cpu=" cpu
+			if (!pick(40))
+				print at, "lost count=" 1 + pick(9)
+			if (renames && !pick(5))
+				print at, "tid=99 comm other"
+			else if (pick(2))
+				continue
+			else if (!woken[cpu]) {
+				woken[cpu] = 10 * cpu + 10 + (running[cpu] % 10 + 1) % 4
+				print at, "sched_waking comm=t pid=" woken[cpu], "target_cpu=" cpu
+			} else {
+				print at, "sched_switch prev_comm=t prev_state=1 prev_pid=" running[cpu] + 0,
+					"next_comm=t next_pid=" woken[cpu]
+				running[cpu] = woken[cpu]
+				woken[cpu] = 0
+			}
+		}
+	}'
+}
+for seed in 1 2 3; do
+	simulate $seed 1 | make_trace lossy.data
+	simulate $seed 0 | make_trace lossy.dat
+	for from in lossy.data lossy.dat; do
+		run_ok convert $from -o out.dat
+		run_ok convert out.dat -o back.data
+		run_ok convert $from -o out.data
+		for copy in out.dat back.data out.data; do
+			expect_same $from "$copy" sql --csv 'SELECT * FROM gaps ORDER BY start_ns, cpu'
+			expect_same $from "$copy" sched-latency --csv
+		done
+	done
+done

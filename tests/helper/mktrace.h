@@ -44,6 +44,7 @@ struct target {
 
 extern const struct target perf_target, tracedat_target;
 extern struct settings settings;
+extern struct buffer statement; /* from the lines cover, offline and online */
 
 void run_script(FILE *script, const struct target *target, struct tracing_metadata *meta);
 int create_output(const char *path);

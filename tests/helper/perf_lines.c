@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "formats/perf/write_record.h"
+#include "formats/private.h"
 #include "tests/helper/mktrace.h"
 #include "tests/helper/perf_file.h"
 
@@ -204,6 +205,35 @@ static void declare_kernel(struct words words)
 					 map.build_id, map.build_id_size);
 }
 
+static void declare_command(struct words words)
+{
+	struct buffer *body = perf_header_feature(&header, PERF_FEATURE_CMDLINE);
+
+	buffer_put_unsigned(body, 4, words.count - 1);
+	for (const char *word; (word = take_next_if_any(words));)
+		perf_put_string(body, word);
+}
+
+/* Each word after the type is a list of numbers, as in u16=1,2. */
+static void put_raw_record(struct words words)
+{
+	static number_list numbers;
+	size_t start = perf_open_record(&record, to_number(take_next(words, "the type")->value), 0);
+
+	for (struct word *word = words.items; word < words.items + words.count; word++) {
+		if (word->taken || !word->key)
+			continue;
+		to_numbers(word->value, &numbers);
+		for (size_t i = 0; i < numbers.count; i++)
+			buffer_put_unsigned(&record, to_number(word->key + 1) / 8,
+					    numbers.items[i]);
+		word->taken = true;
+	}
+	buffer_put_repeated(&record, 0, -record.size % 8);
+	perf_close_record(&record, start);
+	hold_made_up();
+}
+
 static bool directive(const char *name, struct words words)
 {
 	if (!strcmp(name, "round")) {
@@ -211,6 +241,10 @@ static bool directive(const char *name, struct words words)
 			perf_put_round(&record);
 			hold_made_up();
 		}
+	} else if (!strcmp(name, "command")) {
+		declare_command(words);
+	} else if (!strcmp(name, "record")) {
+		put_raw_record(words);
 	} else if (!strcmp(name, "counter")) {
 		declare_counter(words);
 	} else if (!strcmp(name, "group")) {
@@ -405,6 +439,8 @@ static void finish(struct tracing_metadata *meta)
 				      meta);
 	if (meta->kallsyms.size)
 		must(perf_header_set_kallsyms(&header, &meta->kallsyms, &failure));
+	buffer_put(perf_header_feature(&header, PERF_FEATURE_KWORK_STATEMENT), statement.data,
+		   statement.size);
 	write_perf_file(&header);
 	perf_header_free(&header);
 }

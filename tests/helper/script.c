@@ -5,8 +5,10 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/map.h"
+#include "formats/statement.h"
 #include "tests/helper/mktrace.h"
 
+struct buffer statement;
 static int32_t running[LIMIT_CPUS];
 static struct map tgids; /* by tid, from the comm lines; each value is the tgid plus 1 */
 
@@ -59,7 +61,10 @@ static void run_timed(const struct target *target, const char *time, struct word
 		line.payload.swap = abi_buffer(&settings.abi).swap;
 		fill_payload(&line.payload, line.format, line.flags, line.tid, line.fields);
 	}
-	if (!target->timed(&line))
+	if (!strcmp(line.name, "offline") || !strcmp(line.name, "online"))
+		statement_put_offline(&statement, (int32_t)line.cpu, (int64_t)line.time,
+				      !strcmp(line.name, "offline"));
+	else if (!target->timed(&line))
 		die("this file format has no event '%s'", line.name);
 }
 
@@ -115,6 +120,27 @@ static void run_enable(const struct target *target, struct words words)
 	}
 }
 
+static void run_cover(struct words words)
+{
+	static struct cpu_list cpus;
+	static number_list tids;
+	const char *cpu_text = take_text(words, "cpus"), *tasks = take_text(words, "tasks");
+	struct stated_cover cover = { .cpus = cpu_text ? &cpus : NULL,
+				      .follows_children = take_flag(words, "children") };
+
+	if (cpu_text && !parse_cpu_list(cpu_text, &cpus))
+		die("'%s' is no list of CPUs", cpu_text);
+	if (tasks && strcmp(tasks, "all") != 0 && strcmp(tasks, "some") != 0)
+		die("tasks= takes all or some");
+	if (tasks)
+		cover.tasks = *tasks == 'a' ? TASKS_ALL : TASKS_SOME;
+	to_numbers(take_text(words, "tids"), &tids);
+	for (size_t i = 0; i < tids.count; i++)
+		*(int32_t *)must_have(array_push(&cover.tids)) = (int32_t)tids.items[i];
+	statement_put_cover(&statement, &cover);
+	free(cover.tids.items);
+}
+
 static void run_line(const struct target *target, struct tracing_metadata *meta, struct words words)
 {
 	const char *first = take_next(words, "a time or a command")->value;
@@ -123,6 +149,8 @@ static void run_line(const struct target *target, struct tracing_metadata *meta,
 		run_timed(target, first, words);
 	else if (!strcmp(first, "comm"))
 		run_comm(target, words);
+	else if (!strcmp(first, "cover"))
+		run_cover(words);
 	else if (!strcmp(first, "symbol"))
 		run_symbol(meta, words);
 	else if (!strcmp(first, "printk"))

@@ -93,6 +93,9 @@ static void finish(struct tracing_metadata *meta)
 	if (tgids.size)
 		must(tracedat_writer_add_option(writer, TRACEDAT_OPTION_KWORK_TGIDS, tgids.data,
 						tgids.size, &failure));
+	if (statement.size)
+		must(tracedat_writer_add_option(writer, TRACEDAT_OPTION_KWORK_STATEMENT,
+						statement.data, statement.size, &failure));
 	must(tracedat_writer_finish(writer, fd, &failure));
 	tracedat_writer_free(writer);
 	close(fd);

@@ -1,0 +1,212 @@
+#include "formats/statement.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "formats/reader.h"
+
+static const char *const task_words[] = {
+	[TASKS_UNSTATED] = "unknown",
+	[TASKS_ALL] = "all",
+	[TASKS_SOME] = "some",
+};
+
+static const char *const cause_words[] = {
+	[GAP_LOST] = "lost",	   [GAP_OVERWRITTEN] = "overwritten", [GAP_THROTTLED] = "throttled",
+	[GAP_DAMAGED] = "damaged", [GAP_OFFLINE] = "offline",
+};
+
+static void put_cpus(struct buffer *out, const struct cpu_list *cpus)
+{
+	const char *before = "cpus ";
+
+	for (int cpu = 0; cpu <= cpus->highest; cpu++) {
+		int first = cpu;
+
+		if (!cpu_list_has(cpus, cpu))
+			continue;
+		while (cpu_list_has(cpus, cpu + 1))
+			cpu++;
+		buffer_printf(out, "%s%d-%d", before, first, cpu);
+		before = ",";
+	}
+	buffer_put_text(out, "\n");
+}
+
+void statement_put_cover(struct buffer *out, const struct stated_cover *cover)
+{
+	if (cover->cpus)
+		put_cpus(out, cover->cpus);
+	buffer_printf(out, "tasks %s\n", task_words[cover->tasks]);
+	for (size_t i = 0; i < cover->tids.count; i++)
+		buffer_printf(out, "tid %" PRId32 "\n", cover->tids.items[i]);
+	if (cover->follows_children)
+		buffer_put_text(out, "children\n");
+}
+
+void statement_put_gap(struct buffer *out, const struct stated_gap *gap)
+{
+	buffer_printf(out, "gap %" PRId32 " %" PRId64 " %" PRId64 " %" PRId64 " %s\n", gap->cpu,
+		      gap->start, gap->gap.end == GAP_OPEN_END ? -1 : gap->gap.end,
+		      MAX(gap->gap.count, -1), cause_words[gap->gap.cause]);
+}
+
+void statement_put_offline(struct buffer *out, int32_t cpu, int64_t time, bool is_offline)
+{
+	buffer_printf(out, "%s %" PRId32 " %" PRId64 "\n", is_offline ? "offline" : "online", cpu,
+		      time);
+}
+
+void statement_put_gaps_are_complete(struct buffer *out)
+{
+	buffer_put_text(out, "gaps-complete\n");
+}
+
+struct statement_reader {
+	struct trace *trace;
+	char *rest;	    /* of the line, or NULL at its end */
+	bool is_bad;	    /* a word was missing or out of range */
+	struct map offline; /* CPU to 1 + the index of the gap that its return will end */
+};
+
+static const char *take_word(struct statement_reader *reader)
+{
+	return reader->rest ? strsep(&reader->rest, " ") : "";
+}
+
+/* Takes a number from @least up to, but not including, @limit. */
+static int64_t take_number(struct statement_reader *reader, int64_t least, int64_t limit)
+{
+	int64_t value;
+
+	if (parse_integer(take_word(reader), &value) && value >= least && value < limit)
+		return value;
+	reader->is_bad = true;
+	return least;
+}
+
+/* Gives the place of the next word among @words. A word from a later version counts as 0. */
+static unsigned take_choice(struct statement_reader *reader, const char *const *words, size_t count)
+{
+	const char *word = take_word(reader);
+
+	for (unsigned i = 0; i < count; i++)
+		if (!strcmp(word, words[i]))
+			return i;
+	return 0;
+}
+
+/* The functions that take a line give false if there is no memory. */
+static bool add_gap(struct statement_reader *reader, struct stated_gap gap)
+{
+	if (reader->is_bad)
+		return true;
+
+	struct stated_gap *slot = array_push(&reader->trace->stated_gaps);
+
+	if (slot)
+		*slot = gap;
+	return slot;
+}
+
+static bool take_gap(struct statement_reader *reader)
+{
+	int32_t cpu = (int32_t)take_number(reader, -1, LIMIT_CPUS);
+	int64_t start = take_number(reader, 0, LIMIT_TIME);
+	int64_t end = take_number(reader, -1, LIMIT_TIME);
+	int64_t count = take_number(reader, -1, INT64_C(1) << 48);
+	struct event_gap gap = { end < 0 ? GAP_OPEN_END : end, count < 0 ? NO_VALUE : count,
+				 take_choice(reader, cause_words, ARRAY_SIZE(cause_words)) };
+
+	reader->is_bad |= gap.end < start;
+	return add_gap(reader, (struct stated_gap){ start, cpu, gap });
+}
+
+static bool take_hotplug(struct statement_reader *reader, bool is_offline)
+{
+	struct trace *trace = reader->trace;
+	int32_t cpu = (int32_t)take_number(reader, 0, LIMIT_CPUS);
+	int64_t time = take_number(reader, 0, LIMIT_TIME);
+	uintptr_t open = (uintptr_t)map_get(&reader->offline, (uint64_t)cpu);
+
+	if (reader->is_bad || is_offline == (open != 0))
+		return true;
+	if (is_offline)
+		return add_gap(reader,
+			       (struct stated_gap){
+				       time, cpu, { GAP_OPEN_END, NO_VALUE, GAP_OFFLINE } }) &&
+		       map_put(&reader->offline, (uint64_t)cpu, (void *)trace->stated_gaps.count);
+
+	struct stated_gap *gap = &trace->stated_gaps.items[open - 1];
+
+	gap->gap.end = MAX(time, gap->start);
+	map_remove(&reader->offline, (uint64_t)cpu);
+	return true;
+}
+
+static bool take_cpus(struct statement_reader *reader)
+{
+	struct cpu_list cpus;
+
+	reader->is_bad = !parse_cpu_list(take_word(reader), &cpus);
+	return reader->is_bad || trace_state_cpus(reader->trace, &cpus);
+}
+
+/* Lines of other kinds come from a later version, and are skipped. */
+static bool take_line(struct statement_reader *reader)
+{
+	struct trace *trace = reader->trace;
+	struct stated_cover *cover = &trace->info.cover;
+	const char *kind = take_word(reader);
+
+	if (!strcmp(kind, "gap"))
+		return take_gap(reader);
+	if (!strcmp(kind, "offline") || !strcmp(kind, "online"))
+		return take_hotplug(reader, !strcmp(kind, "offline"));
+	if (!strcmp(kind, "cpus"))
+		return take_cpus(reader);
+	if (!strcmp(kind, "tid"))
+		return trace_state_tid(trace, (int32_t)take_number(reader, 0, INT32_MAX));
+	if (!strcmp(kind, "tasks")) {
+		cover->tasks = take_choice(reader, task_words, ARRAY_SIZE(task_words));
+		trace->has_own_cover = true;
+	}
+	cover->follows_children |= !strcmp(kind, "children");
+	trace->stated_gaps_are_complete |= !strcmp(kind, "gaps-complete");
+	return true;
+}
+
+static int compare_gaps(const void *left, const void *right)
+{
+	const struct stated_gap *a = left, *b = right;
+
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return a->cpu - b->cpu;
+}
+
+int statement_read(struct trace *trace, struct cursor *text, struct error *err)
+{
+	struct statement_reader reader = { .trace = trace };
+	size_t size = cursor_left(text), number = 0;
+	char *copy = strndup(size ? (const char *)cursor_bytes(text, size) : "", size);
+	char *lines = copy;
+	bool has_memory = copy;
+
+	while (has_memory && !reader.is_bad && (reader.rest = strsep(&lines, "\n"))) {
+		has_memory = take_line(&reader);
+		number++;
+	}
+	free(copy);
+	map_free(&reader.offline);
+	if (!has_memory)
+		return error_no_memory(err);
+	if (trace->stated_gaps.count)
+		qsort(trace->stated_gaps.items, trace->stated_gaps.count, sizeof(struct stated_gap),
+		      compare_gaps);
+	if (!reader.is_bad)
+		return 0;
+	trace->stated_gaps_are_complete = false;
+	error_format(err, "line %zu of its list of CPUs, tasks and gaps is not understood", number);
+	return trace_damage(trace, err);
+}
