@@ -6,13 +6,6 @@
 
 #define RUN_CLASS_ROWS 11
 
-enum raise_rule {
-	RAISE_NONE,
-	RAISE_FIRST_ON_CPU, /* pending from the first raise since this CPU's previous entry */
-	RAISE_LATEST,	    /* from the latest raise of the same key, on any CPU */
-	RAISE_EXPIRY,	    /* from the `expires` of the latest start, on the timer's own clock */
-};
-
 /* Events are system:name, and may hold one `*`. Any of the strings after `prefix` may be NULL. */
 struct run_class {
 	const char *name;   /* several rows may share one */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/util.h"
+#include "catalog/catalog.h"
 
 enum fact_kind {
 	FACT_RUN,
@@ -24,13 +24,6 @@ enum missing_end {
 	MISSING_NOTHING,
 	MISSING_START,
 	MISSING_END,
-};
-
-/* The context that code runs in. */
-enum level {
-	LEVEL_TASK,
-	LEVEL_SOFTIRQ,
-	LEVEL_HARDIRQ,
 };
 
 struct run_fact {

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "record/events/classes.h"
-
 #define SMALLEST_BUFFER (4U << 10)
 #define LARGEST_BUFFER (UINT64_C(1) << 40)
 #define SHORTEST_INTERVAL_NS 1000000
@@ -93,9 +91,12 @@ void options_print_help(void)
 			 row->argument ? row->argument : "");
 		printf("  %s --%-20s %s\n", letter, form, row->help);
 	}
-	fputs("\nClasses:", stdout);
-	for (size_t i = 0; i < event_class_count; i++)
-		printf(" %s", event_classes[i].name);
+
+	struct buffer classes = { 0 };
+
+	class_put_choices(&classes, USE_RECORDING, " ");
+	printf("\nClasses: %s", buffer_text(&classes));
+	buffer_free(&classes);
 	puts("\nA SIZE ends in K, M or G. See kwork-record(1).");
 }
 
@@ -150,21 +151,6 @@ static int take_pid(struct options *options, const char *text, struct error *err
 	return 0;
 }
 
-static int take_class(struct options *options, const char *name, struct error *err)
-{
-	char bare[32];
-	size_t length = strlen(name);
-
-	options->classes_given = true;
-	if (length && name[length - 1] == '?') {
-		snprintf(bare, sizeof(bare), "%.*s", (int)length - 1, name);
-		name = bare;
-		if (event_classes_select(name, &options->optional_classes, err) < 0)
-			return -1;
-	}
-	return event_classes_select(name, &options->classes, err);
-}
-
 static int take_each(struct options *options, const char *list,
 		     int (*take)(struct options *, const char *, struct error *), struct error *err)
 {
@@ -201,7 +187,8 @@ static int take_option(struct options *options, int code, const char *text, stru
 
 	switch (code) {
 	case 'k':
-		return take_each(options, text, take_class, err);
+		options->classes_given = true;
+		return class_list_parse(&options->classes, text, USE_RECORDING, err);
 	case 'e':
 		return take_event(options, text, err);
 	case OPTION_FILTER:
@@ -297,7 +284,7 @@ static int check_combination(const struct options *options, struct error *err)
 		return error_set(err, "zlib's highest level is %d", HIGHEST_ZLIB_LEVEL);
 	if (options->interval_ns < SHORTEST_INTERVAL_NS)
 		return error_set(err, "--interval: the shortest is 1ms");
-	if (options->classes_given && !options->classes && !options->events.count)
+	if (options->classes_given && !options->classes.count && !options->events.count)
 		return error_set(err, "-k none leaves nothing to record: add events with -e");
 	if (options->command && options->action == ACTION_RECOVER)
 		return error_set(err, "--recover takes one file and no command");

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/codec.h"
 #include "base/parse.h"
+#include "catalog/class_list.h"
 #include "record/bpf/trigger.h"
 
 enum action {
@@ -27,8 +28,7 @@ struct options {
 	const char *list_pattern;
 	const char *recover_path;
 
-	uint32_t classes;	   /* a bit for each entry of event_classes[] */
-	uint32_t optional_classes; /* those given with a `?` */
+	struct class_list classes;
 	bool classes_given;
 	ARRAY(struct event_request) events;
 	const char *backend;

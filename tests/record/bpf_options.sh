@@ -30,13 +30,24 @@ bad_trigger() {
 
 bad_trigger softirq.delay 'quote it'
 bad_trigger 'softirq>2ms' 'is not CLASS[:NAME].MEASURE>DURATION'
-bad_trigger 'softirqs.delay>2ms' "'softirqs' is not one of irq, softirq,"
+bad_trigger 'softirqs.delay>2ms' "unknown class 'softirqs'; did you mean 'softirq'?"
 bad_trigger 'softirq.count>2ms' 'neither runtime nor delay'
 bad_trigger 'irq.delay>2ms' 'irq has no delay, only a runtime'
 bad_trigger 'wakeup.runtime>2ms' 'wakeup has no runtime, only a delay'
 bad_trigger 'softirq.delay>2' 'a unit of ns, us, ms or s'
 bad_trigger 'softirq:.delay>2ms' 'a name has 1 to 127 bytes'
-bad_trigger "irq:$(printf %0300d 0).runtime>2ms" 'too long'
+bad_trigger "irq:$(printf %0300d 0).runtime>2ms" 'a name has 1 to 127 bytes'
+bad_trigger 'task.runtime>2ms' "unknown class 'task'"
+bad_trigger '' 'it has no limit'
+
+# A budget's line will do, if one run or wait can break it.
+for trigger in 'softirq NET_RX delay max < 2ms' 'irq * runtime max <= 100 us' 'wakeup "my task" delay max<1s'; do
+	record 0 --ring 1M --trigger "$trigger" --dry-run
+done
+bad_trigger 'softirq * delay p99 < 2ms' 'takes only max'
+bad_trigger 'softirq * delay max > 2ms' 'takes only max'
+bad_trigger 'lost = 0' 'takes only max'
+bad_trigger 'softirq NET_* delay max < 2ms' 'not the pattern'
 refuses 2 'give its size too' --trigger 'irq.runtime>1ms' --dry-run
 # shellcheck disable=SC2046  # nine options
 refuses 2 '8 is the most' --ring 1M $(seq -f '--trigger=irq.runtime>%gms' 9) --dry-run

@@ -21,8 +21,9 @@ misuse 'unknown or ambiguous option --colour' --colour
 misuse 'unknown option -Y' -Y
 misuse '--output needs a value' -o
 misuse '--quiet takes no value' --quiet=yes
-misuse "'irqs' is not one of irq, softirq," -k irqs
-misuse "'' is not one of" -k irq,
+misuse "unknown class 'irqs'; did you mean 'irq'?" -k irqs
+misuse 'choose from irq, softirq, workqueue' -k everything
+misuse 'names no class' -k ,
 misuse 'leaves nothing to record' -k none
 misuse "'dtrace' is neither ftrace nor perf" --backend dtrace
 misuse "'lz4' is not zstd, zlib or none" --compression lz4

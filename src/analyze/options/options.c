@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/suggest.h"
-#include "catalog/classes.h"
 
 int parse_count_option(struct invocation *call, const struct option_spec *option, const char *text,
 		       struct error *err)
@@ -83,62 +82,6 @@ int parse_choice_option(struct invocation *call, const struct option_spec *optio
 	suggestion_explain(&suggestion, "value", err);
 	error_format_prefix(err, "--%s", option->name);
 	return WRONG_USAGE;
-}
-
-static int unknown_class(const char *word, struct error *err)
-{
-	struct suggestion suggestion = { .typed = word };
-
-	for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
-		if (run_class_find(run_classes[i].name) == &run_classes[i])
-			suggestion_offer(&suggestion, run_classes[i].name);
-	suggestion_offer(&suggestion, "all");
-	suggestion_explain(&suggestion, "class", err);
-	return WRONG_USAGE;
-}
-
-static void add_class(struct buffer *list, const char *name)
-{
-	char *quoted;
-
-	if (asprintf(&quoted, "\"%s\"", name) < 0) {
-		list->failed = true;
-		return;
-	}
-	if (!strstr(buffer_text(list), quoted))
-		buffer_printf(list, "%s%s", list->size ? "," : "", quoted);
-	free(quoted);
-}
-
-int parse_classes_option(struct invocation *call, const struct option_spec *option,
-			 const char *text, struct error *err)
-{
-	struct buffer list = { 0 };
-
-	(void)option;
-	for (char *rest = arena_strdup(&call->arena, text); rest;) {
-		const char *word = strsep(&rest, ", ");
-		bool all = !strcmp(word, "all");
-
-		/* perf kwork takes sched too, and only its top makes use of it. */
-		if (!*word || !strcmp(word, "sched"))
-			continue;
-		if (!all && !run_class_find(word)) {
-			buffer_free(&list);
-			return unknown_class(word, err);
-		}
-		for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
-			if (all || !strcmp(word, run_classes[i].name))
-				add_class(&list, run_classes[i].name);
-		if (all && parameter_set(call, "all_classes", integer_cell(1), err) < 0)
-			list.failed = true;
-	}
-	if (!list.size && !list.failed && strcmp(call->command->name, "top") != 0) {
-		buffer_free(&list);
-		return usage_error(err, "-k names no class of kernel work; for tasks see top, "
-					"sched-timehist and sched-latency");
-	}
-	return set_list(call, "kwork", &list, err);
 }
 
 int parse_input_option(struct invocation *call, const struct option_spec *option, const char *text,

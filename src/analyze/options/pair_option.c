@@ -1,6 +1,7 @@
 #include "analyze/options/pair_option.h"
 
 #include "analyze/options/subjects.h"
+#include "store/read/pairs.h"
 
 #define MOST_RULES 16
 

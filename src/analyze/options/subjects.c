@@ -1,43 +1,5 @@
 #include "analyze/options/subjects.h"
 
-#include "base/suggest.h"
-#include "catalog/classes.h"
-
-static const struct subject_class beyond_kernel_work[] = {
-	{ "hcall", .has_runtime = true },
-	{ "task", .has_runtime = true, .has_delay = true },
-	{ "wakeup", .has_delay = true },
-};
-
-bool subject_class_at(size_t index, struct subject_class *class)
-{
-	for (size_t i = 0; i < RUN_CLASS_ROWS; i++) {
-		const struct run_class *row = &run_classes[i];
-
-		if (run_class_find(row->name) == row && !index--) {
-			*class = (struct subject_class){ row->name, true, row->raise != NULL };
-			return true;
-		}
-	}
-	if (index >= ARRAY_SIZE(beyond_kernel_work))
-		return false;
-	*class = beyond_kernel_work[index];
-	return true;
-}
-
-int subject_class_find(const char *name, struct subject_class *class, struct error *err)
-{
-	struct suggestion suggestion = { .typed = name };
-
-	for (size_t i = 0; subject_class_at(i, class); i++)
-		if (!strcmp(class->name, name))
-			return 0;
-	for (size_t i = 0; subject_class_at(i, class); i++)
-		suggestion_offer(&suggestion, class->name);
-	suggestion_explain(&suggestion, "class", err);
-	return -1;
-}
-
 static bool is_chosen(const struct invocation *call, const char *name)
 {
 	const char *list = parameter_text(call, "kwork");
@@ -55,59 +17,75 @@ int subjects_add(struct invocation *call, const char *name, struct error *err)
 
 	if (is_chosen(call, name))
 		return 0;
-	list = list ? arena_printf(&call->arena, "%.*s,\"%s\"]", (int)strlen(list) - 1, list, name)
-		    : arena_printf(&call->arena, "[\"%s\"]", name);
+	/* This keeps what stands between the brackets. */
+	int size = list ? (int)strlen(list) - 2 : 0;
+
+	list = arena_printf(&call->arena, "[%.*s%s\"%s\"]", size, list ? list + 1 : "",
+			    size ? "," : "", name);
 	return list ? parameter_set(call, "kwork", text_cell(list), err) : error_no_memory(err);
 }
 
-static int add_all(struct invocation *call, struct error *err)
+static int add_list(struct invocation *call, const struct class_list *list, struct error *err)
 {
-	struct subject_class class;
-
-	for (size_t i = 0; subject_class_at(i, &class); i++)
-		if (subjects_add(call, class.name, err) < 0)
+	for (size_t i = 0; i < list->count; i++)
+		if (subjects_add(call, list->items[i]->name, err) < 0)
 			return -1;
-	return parameter_set(call, "all_classes", integer_cell(1), err);
+	return list->said_all ? parameter_set(call, "all_classes", integer_cell(1), err) : 0;
 }
 
-static int add_word(struct invocation *call, const char *word, struct error *err)
+int subjects_add_defaults(struct invocation *call, enum class_use use, struct error *err)
 {
-	struct subject_class class;
+	struct class_list list = { 0 };
 
-	if (!strcmp(word, "all"))
-		return add_all(call, err);
-	/* sched is the recorder's word for the events of tasks. */
-	if (subject_class_find(strcmp(word, "sched") != 0 ? word : "task", &class, err) < 0)
+	class_list_add_defaults(&list, use);
+	return add_list(call, &list, err);
+}
+
+static int add_text(struct invocation *call, const char *text, enum class_use use,
+		    struct error *err)
+{
+	struct class_list list = { 0 };
+
+	if (class_list_parse(&list, text, use, err) < 0)
 		return WRONG_USAGE;
-	return subjects_add(call, class.name, err);
+	if (list.count || parameter_find(call, "kwork"))
+		return add_list(call, &list, err);
+	/* That leaves `sched` alone, of which only top makes use, as in perf kwork. */
+	if (use == USE_TIMELINE)
+		return parameter_set(call, "kwork", text_cell("[]"), err);
+	return usage_error(err, "-k names no class of kernel work; for tasks see top, "
+				"sched-timehist and sched-latency");
+}
+
+int parse_classes_option(struct invocation *call, const struct option_spec *option,
+			 const char *text, struct error *err)
+{
+	(void)option;
+	return add_text(call, text,
+			strcmp(call->command->name, "top") != 0 ? USE_RUNS : USE_TIMELINE, err);
 }
 
 int parse_subjects_option(struct invocation *call, const struct option_spec *option,
 			  const char *text, struct error *err)
 {
-	int status = parameter_set(call, "kwork", text_cell(NULL), err);
-
 	(void)option;
-	for (char *rest = arena_strdup(&call->arena, text); status == 0 && rest;) {
-		const char *word = strsep(&rest, ", ");
+	return add_text(call, text, USE_MEASURES, err);
+}
 
-		if (*word)
-			status = add_word(call, word, err);
-	}
-	if (status == 0 && !parameter_find(call, "kwork"))
-		return usage_error(err, "-k names no class");
-	return status;
+bool subjects_have_kind(const struct invocation *call, enum class_kind kind)
+{
+	FOR_EACH_CLASS(class)
+		if (class->kind == kind && is_chosen(call, class->name))
+			return true;
+	return kind == KIND_SPAN && parameter_find(call, "pair");
 }
 
 int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
 		     struct error *err)
 {
-	bool work = parameter_find(call, "pair");
-	bool tasks = is_chosen(call, "task"), wakeups = is_chosen(call, "wakeup");
-
-	for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
-		work |= is_chosen(call, run_classes[i].name);
-
+	bool work = subjects_have_kind(call, KIND_WORK) || subjects_have_kind(call, KIND_SPAN);
+	bool tasks = subjects_have_kind(call, KIND_TASK);
+	bool wakeups = subjects_have_kind(call, KIND_WAKEUP);
 	const struct {
 		const char *name;
 		bool is_on;
@@ -115,7 +93,7 @@ int subjects_prepare(struct invocation *call, bool runtime, bool delay, const ch
 		{ "of_runtime", runtime },
 		{ "of_delay", delay },
 		{ "of_work", work },
-		{ "of_hcalls", is_chosen(call, "hcall") },
+		{ "of_hcalls", subjects_have_kind(call, KIND_HCALL) },
 		{ "of_tasks", tasks },
 		{ "of_wakeups", wakeups },
 		{ "of_waits", wakeups || (tasks && delay) },

@@ -1,23 +1,17 @@
-/* The classes that explain, hist, diff and check know: kernel work, and a few more. */
+/* The analyzer's -k. The classes that it names go into the parameter `kwork`, as a JSON array. */
 #pragma once
 
 #include "analyze/options/options.h"
-#include "store/read/pairs.h"
+#include "catalog/class_list.h"
 
-struct subject_class {
-	const char *name;
-	bool has_runtime, has_delay;
-};
-
-/* False after the last. */
-bool subject_class_at(size_t index, struct subject_class *class);
-/* Gives 0, or -1 with the valid names in @err. */
-int subject_class_find(const char *name, struct subject_class *class, struct error *err);
-
-/* Classes between commas, or `all`, as a JSON array in the parameter `kwork`. */
+/* Takes every class, as hist does. parse_classes_option() takes only those that report has. */
 option_parser parse_subjects_option;
-/* Adds a class to that parameter, unless it is there. */
+/* Adds a class to the parameter, unless it is there. */
 int subjects_add(struct invocation *call, const char *name, struct error *err);
+/* Adds the classes that are used when there is no -k. */
+int subjects_add_defaults(struct invocation *call, enum class_use use, struct error *err);
+/* Whether the parameter has a class of that kind. The class of --pair is of KIND_SPAN. */
+bool subjects_have_kind(const struct invocation *call, enum class_kind kind);
 /* Sets the parameters of parts/distributions.sql. @percents, such as "50,99.9", must last. */
 int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
 		     struct error *err);

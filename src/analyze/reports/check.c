@@ -12,7 +12,7 @@ static int prepare(struct invocation *call, const struct budget *budget, struct 
 	bool runtime = false, delay = false;
 
 	for (size_t i = 0; i < budget->limits.count; i++) {
-		const struct limit *limit = &budget->limits.items[i];
+		const struct class_limit *limit = &budget->limits.items[i];
 
 		if (!limit->class)
 			continue;
@@ -40,7 +40,7 @@ static int store_limits(sqlite3 *db, const struct budget *budget, struct error *
 		    "statistic, percentile, operator, bound NUMERIC)") < 0)
 		return -1;
 	for (size_t i = 0; i < budget->limits.count; i++) {
-		const struct limit *limit = &budget->limits.items[i];
+		const struct class_limit *limit = &budget->limits.items[i];
 
 		if (sql_run(db, err,
 			    "INSERT INTO limits VALUES (%u, %Q, %Q, %Q, %Q, %Q, %d, %Q, %.15g)",

@@ -4,23 +4,23 @@
 #include "analyze/options/subjects.h"
 #include "report/runner.h"
 
-static const char *default_classes(const struct invocation *call)
+static int add_default_classes(struct invocation *call, struct error *err)
 {
 	if (parameter_find(call, "pair"))
-		return NULL;
+		return 0;
 	if (parameter_find(call, "tid") || parameter_find(call, "pid"))
-		return "wakeup";
+		return subjects_add(call, "wakeup", err);
 	if (parameter_find(call, "name"))
-		return "all";
-	return parameter_is_on(call, "delay") ? "softirq,workqueue" : "irq,softirq,workqueue";
+		return parse_subjects_option(call, NULL, "all", err);
+	return subjects_add_defaults(call, parameter_is_on(call, "delay") ? USE_DELAYS : USE_RUNS,
+				     err);
 }
 
 static int run_hist(struct invocation *call, struct error *err)
 {
 	bool named = parameter_find(call, "kwork"), delay = parameter_is_on(call, "delay");
-	const char *classes = named ? NULL : default_classes(call);
 
-	if (classes && parse_subjects_option(call, NULL, classes, err) != 0)
+	if (!named && add_default_classes(call, err) != 0)
 		return -1;
 	if (parameter_set(call, "classes_named",
 			  integer_cell(named && !parameter_is_on(call, "all_classes")), err) < 0 ||

@@ -12,43 +12,12 @@
 /* In work_struct and timer_list, the function has followed three words since Linux 4.8. */
 #define WORDS_BEFORE_FUNCTION 3
 
-static const struct rule {
-	const char *class, *raise, *entry, *exit;
-	enum hook_raise raise_rule;
+/* A rule of the catalogue, and what follows from it for the programs. */
+struct rule {
+	const struct work_class *class;
+	const struct span_rule *span;
 	enum run_slot slot;
-	enum naming naming;
-	/* Fields of tracepoint programs. */
-	const char *key, *number, *name, *function, *result, *duration;
-	/* Its events get raw programs, with the key as their first argument. */
-	bool is_raw;
-	enum spot_kind raw_function;
-} rules[] = {
-	{ "irq", .entry = "irq:irq_handler_entry", .exit = "irq:irq_handler_exit",
-	  .slot = SLOT_HARDIRQ, .naming = NAMED_BY_HANDLER, .key = "irq", .number = "irq",
-	  .name = "name", .result = "ret" },
-	{ "softirq", "irq:softirq_raise", "irq:softirq_entry", "irq:softirq_exit", RAISED_ON_CPU,
-	  SLOT_SOFTIRQ, NAMED_BY_FORMAT, .key = "vec", .number = "vec", .is_raw = true },
-	{ "workqueue", "workqueue:workqueue_activate_work", "workqueue:workqueue_execute_start",
-	  "workqueue:workqueue_execute_end", RAISED_ANYWHERE, SLOT_WORK, NAMED_BY_FUNCTION,
-	  .key = "work", .is_raw = true, .raw_function = SPOT_MEMBER },
-	{ "vector", .entry = "irq_vectors:*_entry", .slot = SLOT_HARDIRQ, .naming = NAMED_BY_EVENT,
-	  .key = "vector", .number = "vector" },
-	{ "vector", .entry = "powerpc:timer_interrupt_entry", .slot = SLOT_HARDIRQ,
-	  .naming = NAMED_BY_EVENT },
-	{ "vector", .entry = "powerpc:doorbell_entry", .slot = SLOT_HARDIRQ,
-	  .naming = NAMED_BY_EVENT },
-	{ "vector", .entry = "ipi:ipi_entry", .slot = SLOT_HARDIRQ, .naming = NAMED_BY_HANDLER,
-	  .name = "reason" },
-	{ "nmi", .exit = "nmi:nmi_handler", .slot = SLOT_HARDIRQ, .naming = NAMED_BY_FUNCTION,
-	  .function = "handler", .result = "handled", .duration = "delta_ns" },
-	{ "tasklet", .entry = "irq:tasklet_entry", .slot = SLOT_CALLBACK,
-	  .naming = NAMED_BY_FUNCTION, .is_raw = true, .raw_function = SPOT_ARGUMENT_2 },
-	{ "timer", .entry = "timer:timer_expire_entry", .slot = SLOT_CALLBACK,
-	  .naming = NAMED_BY_FUNCTION, .is_raw = true, .raw_function = SPOT_MEMBER },
-	{ "hrtimer", "timer:hrtimer_start", "timer:hrtimer_expire_entry", NULL, RAISED_BY_EXPIRY,
-	  SLOT_HARDIRQ, NAMED_BY_FUNCTION, .key = "hrtimer", .function = "function" },
-	{ "hcall", .entry = "powerpc:hcall_entry", .naming = NAMED_NEVER, .number = "opcode",
-	  .result = "retval" },
+	bool is_hcall;
 };
 
 /* The hook that is being described, and whether its event had all that was asked of it. */
@@ -144,18 +113,42 @@ static struct spot string_spot(struct draft *draft, const char *name)
 	return spot;
 }
 
+static enum run_slot slot_of(const struct work_class *class, const struct span_rule *span)
+{
+	/* Most hrtimers run in a hard irq. */
+	if (class->level == LEVEL_HARDIRQ || span->raise_rule == RAISE_EXPIRY)
+		return SLOT_HARDIRQ;
+	if (class->level == LEVEL_TASK)
+		return SLOT_WORK;
+	return span->function ? SLOT_CALLBACK : SLOT_SOFTIRQ;
+}
+
+static enum naming naming_of(const struct rule *rule)
+{
+	if (rule->is_hcall)
+		return NAMED_NEVER;
+	if (rule->span->name_field)
+		return NAMED_BY_HANDLER;
+	if (rule->span->function)
+		return NAMED_BY_FUNCTION;
+	return rule->span->number_names ? NAMED_BY_FORMAT : NAMED_BY_EVENT;
+}
+
+/* A raw program has the key as its first argument. */
 static void describe_raw(const struct hook_set *set, const struct rule *rule, struct draft *draft)
 {
 	struct hook *hook = draft->hook;
 
 	draft->planned->is_raw = true;
 	hook->key.kind = SPOT_ARGUMENT_1;
-	if (rule->number)
+	if (rule->span->number)
 		hook->number = hook->key;
 	/* By its exit, a work item or a timer may have been freed. */
-	if (hook->role == ROLE_ENTRY)
+	if (hook->role == ROLE_ENTRY && rule->span->function)
 		hook->function = (struct spot){ (uint16_t)(WORDS_BEFORE_FUNCTION * set->long_size),
-						(uint8_t)set->long_size, rule->raw_function };
+						(uint8_t)set->long_size,
+						rule->span->function_is_argument ? SPOT_ARGUMENT_2
+										 : SPOT_MEMBER };
 }
 
 static void describe_fields(const struct rule *rule, struct draft *draft)
@@ -163,37 +156,43 @@ static void describe_fields(const struct rule *rule, struct draft *draft)
 	struct hook *hook = draft->hook;
 	bool begins = hook->role == ROLE_ENTRY || hook->role == ROLE_HCALL_ENTRY;
 
-	hook->key = integer_spot(draft, rule->key);
+	hook->key = integer_spot(draft, rule->span->key);
 	if (hook->role == ROLE_RAISE) {
-		if (rule->raise_rule == RAISED_BY_EXPIRY)
+		if (rule->span->raise_rule == RAISE_EXPIRY)
 			hook->time = integer_spot(draft, "expires");
 		return;
 	}
-	hook->number = integer_spot(draft, rule->number);
-	if (begins || rule->duration) {
-		hook->name = string_spot(draft, rule->name);
-		hook->function = integer_spot(draft, rule->function);
-		hook->time = integer_spot(draft, rule->raise ? "now" : rule->duration);
+	hook->number = integer_spot(draft, rule->span->number);
+	if (begins || rule->span->duration) {
+		hook->name = string_spot(draft, rule->span->name_field);
+		hook->function = integer_spot(draft, rule->span->function);
+		hook->time = integer_spot(draft, rule->span->raise ? "now" : rule->span->duration);
 	}
 	if (!begins)
-		hook->result = integer_spot(draft, rule->result);
+		hook->result = integer_spot(draft, rule->span->result);
 }
 
 static int add_hook(struct hook_set *set, const struct rule *rule, const char *tracepoint,
 		    enum hook_role role, struct error *err)
 {
+	static const uint8_t raises[] = {
+		[RAISE_NONE] = RAISED_NEVER,
+		[RAISE_FIRST_ON_CPU] = RAISED_ON_CPU,
+		[RAISE_LATEST] = RAISED_ANYWHERE,
+		[RAISE_EXPIRY] = RAISED_BY_EXPIRY,
+	};
 	struct draft draft;
 
 	if (begin_draft(set, tracepoint, role, &draft, err) < 0)
 		return -1;
 	draft.hook->kind = (uint8_t)(set->kinds.count - 1);
-	draft.hook->raise = rule->raise_rule;
+	draft.hook->raise = raises[rule->span->raise_rule];
 	draft.hook->slot = rule->slot;
-	if (rule->is_raw)
+	if (!rule->is_hcall && rule->slot != SLOT_HARDIRQ)
 		describe_raw(set, rule, &draft);
 	else
 		describe_fields(rule, &draft);
-	if (rule->naming == NAMED_BY_FORMAT && role == ROLE_ENTRY)
+	if (naming_of(rule) == NAMED_BY_FORMAT && role == ROLE_ENTRY)
 		set->softirq_name_count =
 			format_text_value_names(draft.type, set->softirq_names, SOFTIRQ_SLOTS);
 	return end_draft(&draft, err);
@@ -205,8 +204,11 @@ static int add_kind(struct hook_set *set, const struct rule *rule, const char *e
 {
 	struct arena *arena = &set->type_table.arena;
 	const char *stem = arena_printf(arena, "%.*s", (int)(strrchr(event, '_') - event), event);
-	const char *exit = rule->exit || !stem ? rule->exit : arena_printf(arena, "%s_exit", stem);
-	bool is_hcall = rule->naming == NAMED_NEVER;
+	const char *exit = rule->span->end;
+	bool is_hcall = rule->is_hcall;
+
+	if (stem && strchr(exit, '*'))
+		exit = arena_printf(arena, "%s%s", stem, strrchr(exit, '_'));
 
 	if (!stem || !exit)
 		return error_no_memory(err);
@@ -218,16 +220,16 @@ static int add_kind(struct hook_set *set, const struct rule *rule, const char *e
 	if (!kind)
 		return error_no_memory(err);
 	*kind = (struct work_kind){
-		.class = rule->class,
-		.naming = rule->naming,
+		.class = rule->class->name,
+		.naming = naming_of(rule),
 		.event_stem = strchr(stem, ':') + 1,
-		.has_number = rule->number,
-		.has_handled = rule->result,
-		.has_delay = plan_has_tracepoint(set->plan, rule->raise),
+		.has_number = rule->span->number,
+		.has_handled = rule->span->result,
+		.has_delay = plan_has_tracepoint(set->plan, rule->span->raise),
 	};
-	if (!rule->entry)
+	if (!rule->span->begin)
 		return add_hook(set, rule, exit, ROLE_WHOLE_RUN, err);
-	if ((kind->has_delay && add_hook(set, rule, rule->raise, ROLE_RAISE, err) < 0) ||
+	if ((kind->has_delay && add_hook(set, rule, rule->span->raise, ROLE_RAISE, err) < 0) ||
 	    add_hook(set, rule, event, is_hcall ? ROLE_HCALL_ENTRY : ROLE_ENTRY, err) < 0)
 		return -1;
 	return add_hook(set, rule, exit, is_hcall ? ROLE_HCALL_EXIT : ROLE_EXIT, err);
@@ -250,20 +252,31 @@ bool hooks_have_class(const struct hook_set *set, const char *class)
 	return false;
 }
 
-int hooks_add_class(struct hook_set *set, const char *class, struct error *err)
+static int add_rule(struct hook_set *set, const struct work_class *class,
+		    const struct span_rule *span, struct error *err)
 {
-	if (class && hooks_have_class(set, class))
-		return 0;
-	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
-		if (class && strcmp(class, rule->class) != 0)
-			continue;
-		for (size_t i = 0; i < set->plan->events.count; i++) {
-			const char *event = set->plan->events.items[i].tracepoint;
+	const struct rule rule = { class, span, slot_of(class, span), class->kind == KIND_HCALL };
 
-			if (event && !fnmatch(rule->entry ? rule->entry : rule->exit, event, 0) &&
-			    add_kind(set, rule, event, err) < 0)
+	for (size_t i = 0; !span->host_class && i < set->plan->events.count; i++) {
+		const char *event = set->plan->events.items[i].tracepoint;
+
+		if (event && !fnmatch(span->begin ? span->begin : span->end, event, 0) &&
+		    add_kind(set, &rule, event, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int hooks_add_class(struct hook_set *set, const char *name, struct error *err)
+{
+	if (name && hooks_have_class(set, name))
+		return 0;
+	FOR_EACH_CLASS(class) {
+		if (!class_serves(class, USE_TRIGGER) || (name && strcmp(name, class->name) != 0))
+			continue;
+		FOR_EACH_RULE(span, class)
+			if (add_rule(set, class, span, err) < 0)
 				return -1;
-		}
 	}
 	return 0;
 }

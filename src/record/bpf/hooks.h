@@ -39,8 +39,8 @@ struct hook_set {
 };
 
 int hooks_start(struct hook_set *set, const struct plan *plan, struct error *err);
-/* Hooks the planned events of @class, or of every class if it is NULL. Once is enough. */
-int hooks_add_class(struct hook_set *set, const char *class, struct error *err);
+/* Hooks the planned events of the class @name, or of every class if it is NULL. Once is enough. */
+int hooks_add_class(struct hook_set *set, const char *name, struct error *err);
 /* @role is ROLE_SWITCH, ROLE_WAKING or ROLE_BIRTH. Once is enough. */
 int hooks_add_task_event(struct hook_set *set, enum hook_role role, struct error *err);
 /* Whether any class's runs can leave a CPU with their task. */

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "record/bpf/harvest.h"
-#include "record/events/classes.h"
 #include "record/note.h"
 
 /* By this long after a moment, the programs that were running then have finished. */
@@ -30,11 +29,7 @@ static void sleep_until(int64_t time)
 
 static bool wants_timeline(const struct options *options)
 {
-	uint32_t sched = 0;
-	struct error never;
-
-	event_classes_select("sched", &sched, &never);
-	return !options->classes_given || options->classes & sched;
+	return !options->classes_given || class_list_has_kind(&options->classes, KIND_TASK);
 }
 
 static int plan_hooks(struct summary_writer *summing, const struct recording *recording,

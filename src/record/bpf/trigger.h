@@ -1,10 +1,10 @@
-/* The syntax of --trigger: CLASS[:NAME].MEASURE>DURATION. */
+/* A --trigger: a limit, as catalog/limit.h parses it, on the longest run or wait. */
 #pragma once
 
 #include "base/error.h"
 #include "record/bpf/shared.h"
 
-/* Not a class of -k: a task's wait from its wakeup until it runs. */
+/* The class of a task's wait from its wakeup until it runs. */
 #define WAKEUP_CLASS "wakeup"
 
 struct trigger {

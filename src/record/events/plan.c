@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "record/events/classes.h"
 #include "record/events/syntax.h"
 
 #define DEFAULT_FREQUENCY 4000
@@ -57,28 +56,29 @@ static int add_class_pattern(struct plan *plan, const char *pattern, struct erro
 static int add_classes(struct plan *plan, struct error *err)
 {
 	const struct options *options = plan->options;
-	uint32_t classes = options->classes_given ? options->classes : UINT32_MAX;
+	struct class_list classes = options->classes;
 
-	if (classes && tracepoints_load(&plan->tracepoints, options->tracefs, err) < 0)
+	if (!options->classes_given)
+		class_list_add_defaults(&classes, USE_RECORDING);
+	if (classes.count && tracepoints_load(&plan->tracepoints, options->tracefs, err) < 0)
 		return -1;
-	for (size_t i = 0; i < event_class_count; i++) {
-		const struct event_class *class = &event_classes[i];
+	for (size_t i = 0; i < classes.count; i++) {
+		const struct work_class *class = classes.items[i];
+		const char *pattern;
 		bool present = false;
 
-		if (!(classes >> i & 1))
-			continue;
-		for (const char *const *pattern = class->patterns; *pattern; pattern++) {
-			int found = add_class_pattern(plan, *pattern, err);
+		for (size_t at = 0; (pattern = class_event(class, at)); at++) {
+			int found = add_class_pattern(plan, pattern, err);
 
 			if (found < 0)
 				return -1;
 			present |= found > 0;
 		}
-		if (!present && classes != UINT32_MAX && !(options->optional_classes >> i & 1))
+		if (!present && !classes.is_optional[i])
 			return error_set(err,
 					 "this kernel has no tracepoints for the class %s, such as "
 					 "%s: leave it out of -k",
-					 class->name, class->patterns[0]);
+					 class_recorder_name(class), class_event(class, 0));
 	}
 	if (!plan->events.count)
 		return error_set(err, "this kernel has no tracepoints for any class: name events "

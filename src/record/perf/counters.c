@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "formats/perf/write_record.h"
-#include "record/events/classes.h"
 #include "record/note.h"
 #include "record/perf/refusal.h"
 
@@ -183,7 +182,7 @@ static bool needs_period(const struct opened_event *event)
 	/* A hit of some tracepoints, such as sched_stat_runtime, counts for many. None in a class.
 	 */
 	return event->attr.freq || planned->reads_counters || !planned->tracepoint ||
-	       !event_classes_include(planned->tracepoint);
+	       !catalog_has_event(planned->tracepoint);
 }
 
 static int set_sampled(const struct opener *opener, struct opened_event *event,

@@ -1,10 +1,10 @@
 /* A class of the user's own: runs from one tracepoint to another, found in their ev_ tables. */
 #pragma once
 
+#include "catalog/catalog.h"
 #include "store/schema.h"
 #include "store/sql.h"
 
-#define PAIR_CLASS "pair"
 #define MOST_KEY_FIELDS 8
 
 struct pair_rule {

@@ -1,0 +1,305 @@
+#include "catalog/limit.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/parse.h"
+#include "base/suggest.h"
+
+#define MOST_WORDS 7
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BLANKS " \t"
+
+enum unit {
+	DURATION,
+	COUNT,
+	RATE,
+	PERCENTAGE
+};
+
+static const struct {
+	const char *name;
+	enum unit unit;
+} statistics[] = {
+	{ "max", DURATION }, { "mean", DURATION }, { "min", DURATION },	   { "total", DURATION },
+	{ "count", COUNT },  { "rate", RATE },	   { "load", PERCENTAGE },
+};
+
+struct words {
+	char *items[MOST_WORDS];
+	size_t count;
+};
+
+/* Puts back the plain signs that editors and web pages replace. */
+static void make_plain(char *line)
+{
+	static const char *const twins[][2] = {
+		{ "\u00a0", " " },  { "\u202f", " " },	{ "\u00b5", "u" },
+		{ "\u03bc", "u" },  { "\u2264", "<=" }, { "\u2265", ">=" },
+		{ "\u201c", "\"" }, { "\u201d", "\"" }, { BYTE_ORDER_MARK, "" },
+	};
+	char *out = line;
+
+	for (const char *in = line; *in;) {
+		size_t i = 0;
+
+		while (i < ARRAY_SIZE(twins) && strncmp(in, twins[i][0], strlen(twins[i][0])) != 0)
+			i++;
+		if (i == ARRAY_SIZE(twins)) {
+			*out++ = *in++;
+			continue;
+		}
+		in += strlen(twins[i][0]);
+		out = mempcpy(out, twins[i][1], strlen(twins[i][1]));
+	}
+	*out = '\0';
+}
+
+/* The name, which is the second word, may hold signs of comparison. */
+static size_t word_size(const char *at, bool may_be_name)
+{
+	size_t signs = strspn(at, "<>=!");
+
+	if (may_be_name)
+		return strcspn(at, BLANKS);
+	return signs ? signs : strcspn(at, " \t<>=!#");
+}
+
+static int split(struct arena *arena, char *at, struct words *words, struct error *err)
+{
+	while (*(at += strspn(at, BLANKS)) && *at != '#') {
+		bool quoted = *at == '"';
+		bool may_be_name = words->count == 1 && strcasecmp(words->items[0], "lost") != 0;
+		size_t size = quoted ? strcspn(++at, "\"") : word_size(at, may_be_name);
+
+		if (quoted && !at[size])
+			return error_set(err, "a \" is not closed");
+		if (words->count == MOST_WORDS)
+			return error_set(err, "too many words. A limit is " LIMIT_FORM);
+		if (!(words->items[words->count++] = arena_copy(arena, at, size)))
+			return error_no_memory(err);
+		at += size + quoted;
+	}
+	return 0;
+}
+
+static char *trim(char *text)
+{
+	size_t size = strlen(text);
+
+	while (size && strchr(BLANKS, text[size - 1]))
+		text[--size] = '\0';
+	return text + strspn(text, BLANKS);
+}
+
+/* Only the short spelling has a sign after the class, and its measure after a dot. */
+static bool is_short(const char *line)
+{
+	const char *end = line + strcspn(line, BLANKS ":.<>=!");
+	const char *next = end + strspn(end, BLANKS);
+
+	if (!strncasecmp(line, "lost", strlen("lost")))
+		return false;
+	if (next == end)
+		return *end;
+	/* A name in the long spelling may start with a dot, as ppc64's functions do. */
+	return !strcasestr(next, " runtime ") && !strcasestr(next, " delay ") && *next &&
+	       strchr(":.", *next);
+}
+
+/* Turns CLASS[:NAME].MEASURE>DURATION into the words of the long spelling. */
+static int split_short(struct arena *arena, char *line, struct words *words, struct error *err)
+{
+	const char *typed = arena_strdup(arena, line);
+	char *comment = strstr(line, " #"), *name = line;
+
+	if (comment && memchr(line, '>', (size_t)(comment - line)))
+		*comment = '\0';
+
+	/* These are sought from the right, since a name may hold any of them. */
+	char *bound = strrchr(line, '>');
+
+	if (bound)
+		*bound++ = '\0';
+
+	char *measure = strrchr(line, '.');
+
+	if (!typed)
+		return error_no_memory(err);
+	if (!bound || !measure)
+		return error_set(err,
+				 "'%s' is not CLASS[:NAME].MEASURE>DURATION, such as "
+				 "'softirq.delay>2ms'; quote it, or the shell takes the >",
+				 typed);
+	*measure++ = '\0';
+
+	const char *class = trim(strsep(&name, ":"));
+	const char *parts[] = { class,	    name ? name : ANY_NAME, trim(measure), "max", "<=",
+				trim(bound) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (!(words->items[words->count++] = arena_strdup(arena, parts[i])))
+			return error_no_memory(err);
+	return 0;
+}
+
+static const char *lower_case(char *word)
+{
+	for (char *at = word; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return word;
+}
+
+/* Takes digits with at most one point, and then just @suffix. */
+static bool parse_decimal(const char *text, const char *suffix, double *value)
+{
+	char *end;
+
+	*value = strtod(text, &end);
+	return end > text && end == text + strspn(text, "0123456789.") && !strcmp(end, suffix);
+}
+
+static int parse_subject(struct class_limit *limit, char **words, enum class_use use,
+			 struct error *err)
+{
+	static const struct work_class pair = { PAIR_CLASS, .kind = KIND_SPAN };
+	bool is_pair = !strcasecmp(words[0], PAIR_CLASS) && class_serves(&pair, use);
+	const struct work_class *class = is_pair ? &pair : class_parse(words[0], use, err);
+
+	if (!class)
+		return -1;
+	limit->class = class->name;
+	limit->name = words[1];
+	limit->metric = strcmp(lower_case(words[2]), "latency") != 0 ? words[2] : "delay";
+
+	bool is_delay = !strcmp(limit->metric, "delay");
+
+	if (!is_delay && strcmp(limit->metric, "runtime") != 0)
+		return error_set(err, "'%s' is neither runtime nor delay%s", limit->metric,
+				 limit->is_short ? ""
+						 : "; a name with a space needs double quotes");
+	if (!(is_delay ? class_has_delay(class) : class_has_runtime(class)))
+		return error_set(err, "%s has no %s, only a %s", class->name, limit->metric,
+				 is_delay ? "runtime" : "delay");
+	return 0;
+}
+
+static int parse_statistic(struct class_limit *limit, char *word, enum unit *unit,
+			   struct error *err)
+{
+	struct suggestion suggestion = { .typed = lower_case(word) };
+	double percent;
+
+	limit->statistic = strcmp(word, "avg") != 0 ? word : "mean";
+	if (word[0] == 'p' && parse_decimal(word + 1, "", &percent)) {
+		limit->percent = word + 1;
+		*unit = DURATION;
+		return percent <= 100
+			       ? 0
+			       : error_set(err, "%s is above p100; write it as in p99.9", word);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++) {
+		*unit = statistics[i].unit;
+		if (!strcmp(limit->statistic, statistics[i].name))
+			return 0;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
+		suggestion_offer(&suggestion, statistics[i].name);
+	suggestion_offer(&suggestion, "p99");
+	suggestion_explain(&suggestion, "statistic", err);
+	return -1;
+}
+
+static int parse_comparison(struct class_limit *limit, const char *word, struct error *err)
+{
+	static const char *const signs[] = { "<", "<=", "=", ">=", ">" };
+
+	limit->comparison = strcmp(word, "==") != 0 ? word : "=";
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		if (!strcmp(limit->comparison, signs[i]))
+			return 0;
+	return error_set(err, "'%s' stands where one of <, <=, =, >= and > should", word);
+}
+
+static int parse_bound(struct class_limit *limit, const char *text, enum unit unit,
+		       struct error *err)
+{
+	static const char *const wanted[] = {
+		[DURATION] = "a number with a unit of ns, us, ms or s, such as 1.5ms",
+		[COUNT] = "a whole number, such as 1000",
+		[RATE] = "a number a second, such as 5000/s",
+		[PERCENTAGE] = "a percentage of one CPU, such as 2.5%",
+	};
+	int64_t ns = 0;
+	bool valid;
+
+	if (unit == DURATION) {
+		valid = parse_duration(text, &ns);
+		limit->bound = (double)ns;
+	} else {
+		const char *suffix = unit == RATE ? "/s" : unit == PERCENTAGE ? "%" : "";
+
+		valid = parse_decimal(text, suffix, &limit->bound) &&
+			(unit != COUNT || !strchr(text, '.'));
+	}
+	if (!valid)
+		return error_set(err, "%s takes %s, not '%s'",
+				 limit->is_short ? limit->metric : limit->statistic, wanted[unit],
+				 text);
+	return 0;
+}
+
+static int parse_words(struct arena *arena, struct class_limit *limit, struct words *words,
+		       enum class_use use, struct error *err)
+{
+	char **word = words->items;
+	bool is_lost = !strcasecmp(word[0], "lost");
+	size_t sign = is_lost ? 1 : 4;
+	enum unit unit = COUNT;
+
+	if (words->count < sign + 2 || words->count > sign + 3)
+		return error_set(err, "a limit is %s", is_lost ? "such as: lost = 0" : LIMIT_FORM);
+	limit->statistic = "lost";
+	if (!is_lost && (parse_subject(limit, word, use, err) < 0 ||
+			 parse_statistic(limit, word[3], &unit, err) < 0))
+		return -1;
+
+	/* A unit may stand apart from its number, but digits may not. */
+	const char *apart = words->count == sign + 3 ? word[sign + 2] : "";
+	char *bound = arena_printf(arena, "%s%s%s", word[sign + 1],
+				   isdigit((unsigned char)*apart) ? " " : "", apart);
+
+	if (!bound)
+		return error_no_memory(err);
+	if (parse_comparison(limit, word[sign], err) < 0 ||
+	    parse_bound(limit, lower_case(bound), unit, err) < 0)
+		return -1;
+
+	const char *quote = !is_lost && strpbrk(limit->name, BLANKS) ? "\"" : "";
+
+	limit->text = is_lost ? arena_printf(arena, "lost %s %s", limit->comparison, bound)
+			      : arena_printf(arena, "%s %s%s%s %s %s %s %s", limit->class, quote,
+					     limit->name, quote, limit->metric, limit->statistic,
+					     limit->comparison, bound);
+	return limit->text ? 0 : error_no_memory(err);
+}
+
+int limit_parse(struct class_limit *limit, const char *line, enum class_use use,
+		struct arena *arena, struct error *err)
+{
+	char *copy = arena_strdup(arena, line);
+	struct words words = { 0 };
+
+	if (!copy)
+		return error_no_memory(err);
+	make_plain(copy);
+	copy = trim(copy);
+	if (!*copy || *copy == '#')
+		return 0;
+	*limit = (struct class_limit){ .is_short = is_short(copy) };
+	if ((limit->is_short ? split_short : split)(arena, copy, &words, err) < 0)
+		return -1;
+	return parse_words(arena, limit, &words, use, err) < 0 ? -1 : 1;
+}

@@ -1,0 +1,33 @@
+/*
+ * A limit on a class, as a budget or a --trigger gives it. It has two spellings, which
+ * docs/budgets.md describes. These say the same:
+ *
+ *   softirq NET_RX delay max <= 2ms     the long one says what must hold
+ *   softirq:NET_RX.delay>2ms            the short one says what breaks it
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "catalog/class_list.h"
+
+#define LIMIT_FORM                                                                                 \
+	"CLASS NAME runtime|delay STATISTIC < LIMIT, such as: softirq NET_RX delay p99 < 200us"
+#define ANY_NAME "*"
+
+struct class_limit {
+	const char *text;		   /* in the long spelling, for a verdict */
+	const char *class, *name, *metric; /* NULL for `lost` */
+	const char *statistic;
+	const char *percent; /* "99.9" for p99.9, else NULL */
+	const char *comparison;
+	double bound;  /* nanoseconds, a count, a rate or a percentage */
+	bool is_short; /* it was given in the short spelling */
+	unsigned line; /* for the caller to set */
+};
+
+/*
+ * Parses one line, whose class must serve @use. Gives 1 with @limit set, 0 if the line holds only
+ * space or a comment, or -1. The strings of @limit live in @arena.
+ */
+int limit_parse(struct class_limit *limit, const char *line, enum class_use use,
+		struct arena *arena, struct error *err);
