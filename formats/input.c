@@ -9,7 +9,7 @@
 #include "base/inputs.h"
 #include "formats/unwrap.h"
 
-/* A compressed journal has two. */
+/* A compressed journal has two wrappings, and nothing in use has more. */
 #define MOST_WRAPPINGS 4
 
 static void replace_file(struct input *input, struct file copy)
@@ -40,6 +40,13 @@ static int spool(struct input *input, struct error *err)
 	return 0;
 }
 
+/* LTTng puts the kernel's part of a session in a folder of its own. */
+static bool holds_ctf(int folder_fd)
+{
+	return !faccessat(folder_fd, "metadata", F_OK, 0) ||
+	       !faccessat(folder_fd, "kernel/metadata", F_OK, 0);
+}
+
 static int make_seekable(struct input *input, struct error *err)
 {
 	struct stat status;
@@ -49,6 +56,8 @@ static int make_seekable(struct input *input, struct error *err)
 	if (S_ISDIR(status.st_mode)) {
 		int fd = openat(input->file.fd, "data", O_RDONLY | O_CLOEXEC);
 
+		if (fd < 0 && errno == ENOENT && holds_ctf(input->file.fd))
+			return error_set(err, CTF_MESSAGE);
 		if (fd < 0)
 			return error_errno(err, "a folder, and not one from perf record: data");
 		close(input->file.fd);
@@ -66,7 +75,7 @@ static int make_seekable(struct input *input, struct error *err)
 static int strip_wrappings(struct input *input, struct error *err)
 {
 	for (int layers = 0; layers <= MOST_WRAPPINGS; layers++) {
-		input->head_size = MIN(input->file.size, sizeof(input->head));
+		input->head_size = (size_t)MIN(input->file.size, sizeof(input->head));
 		if (file_read(&input->file, 0, input->head, input->head_size, err) < 0)
 			return -1;
 
@@ -74,8 +83,11 @@ static int strip_wrappings(struct input *input, struct error *err)
 		struct file inner;
 		struct stat status;
 
-		if (!wrapper)
-			return 0;
+		if (!wrapper) {
+			const char *foreign = foreign_format_message(input->head, input->head_size);
+
+			return foreign ? error_set(err, "%s", foreign) : 0;
+		}
 		if (file_open_temporary(&inner, err) < 0)
 			return -1;
 		if (wrapper->unwrap(&input->file, inner.fd, &input->warning, err) < 0 ||

@@ -1,4 +1,4 @@
-/* What follows a line's head: which event it is, and the frames on the lines below. */
+/* Works out which event a line of ftrace or trace-cmd holds, and takes the frames below it. */
 #include <stdio.h>
 
 #include "formats/text/graph.h"
@@ -19,8 +19,8 @@ static int open_with(struct text_file *text, const struct line_head *head, struc
 	return status < 0 || text_open_event(text, head, type, err) < 0 ? -1 : status;
 }
 
-static int take_fields(struct text_file *text, const struct line_head *head, struct substring name,
-		       const char *fields, struct error *err)
+int text_take_fields(struct text_file *text, const struct line_head *head, struct substring name,
+		     const char *fields, struct error *err)
 {
 	struct text_type *type = find_tracepoint(text, name, err);
 
@@ -33,8 +33,8 @@ static int take_fields(struct text_file *text, const struct line_head *head, str
 static int take_stack(struct text_file *text, const struct line_head *head, bool is_user,
 		      struct error *err)
 {
-	int status = take_fields(text, head, substring_of(is_user ? "user_stack" : "kernel_stack"),
-				 "", err);
+	int status = text_take_fields(
+		text, head, substring_of(is_user ? "user_stack" : "kernel_stack"), "", err);
 
 	text->open.role = is_user ? ROLE_USER_STACK : ROLE_KERNEL_STACK;
 	return status;
@@ -102,7 +102,7 @@ static int take_named(struct text_file *text, const struct line_head *head, stru
 	if (after_prefix(name.start, "funcgraph_") && graph_parse(fields, &unused, &call) &&
 	    (call.step == GRAPH_ENTRY || call.step == GRAPH_EXIT))
 		return take_call(text, head, &call, err);
-	return take_fields(text, head, name, fields, err);
+	return text_take_fields(text, head, name, fields, err);
 }
 
 int text_take_ftrace(struct text_file *text, const struct line_head *head, struct error *err)
@@ -119,10 +119,10 @@ int text_take_ftrace(struct text_file *text, const struct line_head *head, struc
 		return take_stack(text, head, body[1] == 'u', err);
 	if (substring_size(name) && head->style == STYLE_FTRACE &&
 	    (!*name.end || strstr(name.end, " <-")))
-		return take_fields(text, head, substring_of("function"), body, err);
+		return text_take_fields(text, head, substring_of("function"), body, err);
 	if (after_prefix(body, "sys_") && (*name.end == '(' || after_prefix(name.end, " -> ")))
 		return take_system_call(text, head, (struct substring){ body + 4, name.end }, err);
-	return *body ? take_fields(text, head, substring_of("print"), body, err) : 0;
+	return *body ? text_take_fields(text, head, substring_of("print"), body, err) : 0;
 }
 
 int text_take_graph(struct text_file *text, char *line, struct error *err)
@@ -133,7 +133,7 @@ int text_take_graph(struct text_file *text, char *line, struct error *err)
 	if (!graph_parse(line, &head, &parsed))
 		return 0;
 
-	struct text_cpu *cpu = text_cpu(text, head.cpu, err);
+	struct text_cpu *cpu = text_cpu(text, &head, err);
 
 	if (!cpu)
 		return -1;
@@ -150,54 +150,6 @@ int text_take_graph(struct text_file *text, char *line, struct error *err)
 	return text_take_ftrace(text, &head, err);
 }
 
-static int add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user,
-		     struct error *err)
-{
-	const char *offset = memmem(name.start, substring_size(name), "+0x", 3);
-
-	if (text->open.frames.count >= LIMIT_STACK_DEPTH)
-		return error_limit(err, "a stack deeper than the limit of %d", LIMIT_STACK_DEPTH);
-	if (offset)
-		name.end = offset;
-
-	bool is_named = substring_size(name) && !substring_is(name, "[unknown]");
-	const struct interned *copy =
-		is_named ? intern(&text->frame_names, name.start, substring_size(name)) : NULL;
-	struct text_frame *frame = copy || !is_named ? array_push(&text->open.frames) : NULL;
-
-	if (!frame)
-		return error_no_memory(err);
-	frame->address = address;
-	frame->name = copy ? copy->bytes : NULL;
-	frame->in_user = in_user;
-	return 1;
-}
-
-/* ADDRESS [SYMBOL] [(FILE)] */
-static int take_perf_frame(struct text_file *text, const char *line, struct error *err)
-{
-	struct substring word = { line, line + strcspn(line, " \t") };
-	struct substring name = substring_trim(substring_of(word.end)),
-			 file = { name.end, name.end };
-	int64_t address;
-
-	if (!substring_hex(word, &address))
-		return 0;
-	/* A C++ name has parentheses too, and so has a file that is " (deleted)". */
-	for (const char *at = name.end;
-	     name.start < name.end && name.end[-1] == ')' && at-- > word.end;)
-		if (*at == '(' && is_blank(at[-1]) && !after_prefix(at, "(deleted)")) {
-			file.start = at;
-			name = substring_trim((struct substring){ word.end, at });
-			break;
-		}
-
-	bool in_kernel = address < 0 || substring_has(file, "[kernel") ||
-			 substring_has(file, "vmlinux") || substring_has(file, ".ko");
-
-	return add_frame(text, (uint64_t)address, name, !in_kernel, err);
-}
-
 /* NAME from the kernel, NAME (ADDRESS) from trace-cmd, or <ADDRESS>. */
 static int take_ftrace_frame(struct text_file *text, const char *line, struct error *err)
 {
@@ -211,7 +163,8 @@ static int take_ftrace_frame(struct text_file *text, const char *line, struct er
 		name.end = MIN(name.end, digits);
 	else if (after_prefix(line, "0x") && substring_hex(name, &address))
 		name.end = name.start;
-	return add_frame(text, (uint64_t)address, name, text->open.role == ROLE_USER_STACK, err);
+	return text_add_frame(text, (uint64_t)address, name, text->open.role == ROLE_USER_STACK,
+			      err);
 }
 
 int text_take_frame(struct text_file *text, const char *line, struct error *err)
@@ -224,61 +177,5 @@ int text_take_frame(struct text_file *text, const char *line, struct error *err)
 		return after_prefix(start, "=>")
 			       ? take_ftrace_frame(text, skip_blanks(start + 2), err)
 			       : 0;
-	return start > line && text->open.takes_frames ? take_perf_frame(text, start, err) : 0;
-}
-
-/* In cycles:pp the part after the colon is modifiers, not a tracepoint's name. */
-static bool names_tracepoint(struct substring name)
-{
-	const char *colon = memchr(name.start, ':', substring_size(name));
-
-	return colon && colon > name.start && !memchr(name.start, '/', substring_size(name)) &&
-	       colon + 1 + strspn(colon + 1, "ukhIGHpPSDWeb") < name.end;
-}
-
-static int take_perf_record(struct text_file *text, const struct line_head *head, struct error *err)
-{
-	const char *count = after_prefix(head->body, "PERF_RECORD_LOST lost ");
-	int32_t lost;
-
-	if (!count || !substring_id(substring_of(count), &lost))
-		return 0;
-	return text_note_gap(text, head->cpu, GAP_LOST, lost, err) < 0 ? -1 : 1;
-}
-
-static int take_sample(struct text_file *text, const struct line_head *head, struct substring name,
-		       const char *rest, struct error *err)
-{
-	struct text_type *type = text_type_find(&text->types, name, false, err);
-
-	text->values.count = 0;
-	if (!type || text_open_event(text, head, type, err) < 0)
-		return -1;
-	return take_perf_frame(text, rest, err) < 0 ? -1 : 1;
-}
-
-int text_take_perf(struct text_file *text, const struct line_head *head, struct error *err)
-{
-	struct substring number = { head->body, head->body + strspn(head->body, DIGITS) };
-	int64_t period = 1;
-	bool has_period =
-		(is_blank(*number.end) || !*number.end) && substring_integer(number, &period);
-	const char *start = has_period ? skip_blanks(number.end) : head->body;
-	const char *end = start + strcspn(start, " \t");
-	struct substring name = { start, end - (end > start) };
-	int status;
-
-	if (after_prefix(start, "PERF_RECORD_"))
-		return take_perf_record(text, head, err);
-	if (substring_size(name) && *name.end == ':' && names_tracepoint(name))
-		status = take_fields(text, head, name, skip_blanks(end), err);
-	else if (substring_size(name) && *name.end == ':')
-		status = take_sample(text, head, name, skip_blanks(end), err);
-	else if (start + strspn(start, HEX_DIGITS) == end && substring_size(head->comm))
-		status = take_sample(text, head, substring_of("samples"), start, err);
-	else
-		return 0;
-	text->open.record.period = (uint64_t)period;
-	text->open.takes_frames = true;
-	return status;
+	return start > line && text->open.takes_frames ? text_take_perf_frame(text, start, err) : 0;
 }

@@ -89,36 +89,7 @@ static bool pop_bracketed_cpu(struct substring *text, struct line_head *head)
 	return true;
 }
 
-enum cpu_column {
-	CPU_ABSENT,
-	CPU_BRACKETED,
-	CPU_JOINED_TO_FLAGS
-};
-
-static enum cpu_column pop_cpu(struct substring *text, struct line_head *head)
-{
-	if (pop_bracketed_cpu(text, head))
-		return CPU_BRACKETED;
-
-	struct substring rest = *text, word = pop_word(&rest);
-	const char *flags = word.start;
-
-	if (substring_size(word) <= LONGEST_FLAGS && !find_last(word, '/') &&
-	    substring_size(word) && !is_digit(*word.start) && pop_bracketed_cpu(&rest, head)) {
-		head->flags = head_parse_flags(word);
-		*text = rest;
-		return CPU_BRACKETED;
-	}
-	while (flags < word.end && is_digit(*flags))
-		flags++;
-	head->flags = head_parse_flags((struct substring){ flags, word.end });
-	if (head->flags < 0 || !substring_id((struct substring){ word.start, flags }, &head->cpu))
-		return CPU_ABSENT;
-	*text = rest;
-	return CPU_JOINED_TO_FLAGS;
-}
-
-/* (  120), or dashes if it is not known. */
+/* Takes off a thread group's id, as in (  120). Dashes stand for one that is not known. */
 static void pop_tgid(struct substring *text, struct line_head *head)
 {
 	struct substring rest = substring_trim(*text);
@@ -129,6 +100,68 @@ static void pop_tgid(struct substring *text, struct line_head *head)
 		return;
 	substring_id(substring_trim((struct substring){ open + 1, rest.end - 1 }), &head->pid);
 	text->end = open;
+}
+
+/* Linux 4.13 prints the tgid after the CPU, and all other kernels print it before. */
+static bool pop_cpu_and_tgid(struct substring *text, struct line_head *head)
+{
+	struct substring rest = *text;
+	struct line_head found = *head;
+
+	pop_tgid(&rest, &found);
+	if (!pop_bracketed_cpu(&rest, &found))
+		return false;
+	*text = rest;
+	*head = found;
+	return true;
+}
+
+/* trace-cmd report -R joins the flags to the CPU as a number, as in [003]-0x9. */
+static bool pop_raw_flags(struct substring *text, struct line_head *head)
+{
+	struct substring rest = *text, word = pop_word(&rest);
+	const char *dash = find_last(word, '-');
+	int64_t flags;
+
+	if (!dash || !after_prefix(dash, "-0x") ||
+	    !substring_hex((struct substring){ dash + 1, word.end }, &flags))
+		return false;
+	head->flags = (int)(flags & UINT8_MAX);
+	text->end = dash;
+	return true;
+}
+
+enum cpu_column {
+	CPU_ABSENT,
+	CPU_BRACKETED,
+	CPU_JOINED_TO_FLAGS
+};
+
+/* Takes off the CPU and whatever stands between it and the time. */
+static enum cpu_column pop_cpu(struct substring *text, struct line_head *head)
+{
+	bool has_raw_flags = pop_raw_flags(text, head);
+
+	if (pop_cpu_and_tgid(text, head))
+		return CPU_BRACKETED;
+
+	struct substring rest = *text, word = pop_word(&rest);
+	const char *flags = word.start;
+
+	if (substring_size(word) <= LONGEST_FLAGS && !find_last(word, '/') &&
+	    substring_size(word) && !is_digit(*word.start) && pop_cpu_and_tgid(&rest, head)) {
+		head->flags = head_parse_flags(word);
+		*text = rest;
+		return CPU_BRACKETED;
+	}
+	while (flags < word.end && is_digit(*flags))
+		flags++;
+	if (!has_raw_flags)
+		head->flags = head_parse_flags((struct substring){ flags, word.end });
+	if (head->flags < 0 || !substring_id((struct substring){ word.start, flags }, &head->cpu))
+		return CPU_ABSENT;
+	*text = rest;
+	return CPU_JOINED_TO_FLAGS;
 }
 
 bool head_parse_task(struct substring text, struct line_head *head)
@@ -144,11 +177,6 @@ bool head_parse_task(struct substring text, struct line_head *head)
 	return true;
 }
 
-static bool read_perf_id(struct substring text, int32_t *id)
-{
-	return substring_is(text, "-1") || substring_id(text, id);
-}
-
 /* COMM TID, or COMM PID/TID. */
 static bool read_perf_task(struct substring text, struct line_head *head)
 {
@@ -158,9 +186,19 @@ static bool read_perf_task(struct substring text, struct line_head *head)
 	head->comm = substring_trim(text);
 	head->style = STYLE_PERF;
 	if (!slash)
-		return read_perf_id(word, &head->tid);
-	return read_perf_id((struct substring){ word.start, slash }, &head->pid) &&
-	       read_perf_id((struct substring){ slash + 1, word.end }, &head->tid);
+		return substring_perf_id(word, &head->tid);
+	return substring_perf_id((struct substring){ word.start, slash }, &head->pid) &&
+	       substring_perf_id((struct substring){ slash + 1, word.end }, &head->tid);
+}
+
+/* Whether @at starts with a tracepoint's name as perf script prints it, such as irq:softirq_exit:
+ */
+static bool is_perf_tracepoint(const char *at)
+{
+	const char *middle = skip_word(at);
+	const char *end = middle > at && *middle == ':' ? skip_word(middle + 1) : middle;
+
+	return end > middle + 1 && *end == ':' && (!end[1] || is_blank(end[1]));
 }
 
 /* trace-cmd puts an instance's name before the task's column, which is @width wide. */
@@ -174,19 +212,33 @@ static void split_instance(struct line_head *head, size_t width)
 	head->comm = substring_trim((struct substring){ colon + 1, head->comm.end });
 }
 
+/* trace-cmd report --ts-diff follows the time with the step from the line before, as in (+30). */
+static const char *skip_time_step(const char *at)
+{
+	const char *digits = after_prefix(at, "(+");
+	const char *end = digits ? digits + strspn(digits, "-" DIGITS) : at;
+
+	return digits && *end == ')' ? skip_blanks(end + 1) : at;
+}
+
+/* Reads @text as a whole head. The colon that ends the time is at @text.end. */
 static bool parse_before(struct substring text, struct line_head *head)
 {
 	*head = LINE_HEAD_EMPTY;
-	head->body = skip_blanks(text.end + 1);
+	head->body = skip_time_step(skip_blanks(text.end + 1));
 	if (!pop_time(&text, head))
 		return false;
 
 	enum cpu_column column = pop_cpu(&text, head);
+	struct line_head as_perf = *head;
 
-	if (head->flags < 0 && !head->time_is_ticks && read_perf_task(text, head))
+	if (head->flags < 0 && !head->time_is_ticks && read_perf_task(text, &as_perf)) {
+		*head = as_perf;
 		return true;
-	head->style = STYLE_FTRACE;
-	head->pid = -1;
+	}
+	/* This is perf script's line without its tid, though a name like a-1 passes for a task. */
+	if (head->flags < 0 && is_perf_tracepoint(head->body))
+		return false;
 	pop_tgid(&text, head);
 	if (column == CPU_ABSENT || !head_parse_task(text, head))
 		return false;
@@ -237,4 +289,19 @@ bool head_parse_untimed(const char *line, struct line_head *head)
 	head->body = event.start;
 	pop_bracketed_cpu(&text, head);
 	return read_perf_task(text, head);
+}
+
+const char *head_missing_column(const char *line)
+{
+	struct line_head head;
+	const char *before = NULL;
+
+	if (head_parse(line, &head))
+		return head.style == STYLE_PERF && head.cpu >= 0 ? "event" : NULL;
+	for (const char *word = skip_blanks(line); *word; word = skip_blanks(before)) {
+		if (is_perf_tracepoint(word))
+			return before && before[-1] == ':' ? "tid" : "time";
+		before = word + strcspn(word, " \t");
+	}
+	return NULL;
 }

@@ -26,6 +26,11 @@ struct line_head {
 bool head_parse(const char *line, struct line_head *head);
 /* COMM TID [CPU] [PERIOD] EVENT: from perf script. Much other text has that shape too. */
 bool head_parse_untimed(const char *line, struct line_head *head);
+/*
+ * For a line that is not understood, gives the name that perf script -F has for the column whose
+ * absence explains it. Gives NULL if the line does not look like one of perf script's.
+ */
+const char *head_missing_column(const char *line);
 /* COMM-TID. */
 bool head_parse_task(struct substring text, struct line_head *head);
 /* A column such as d.h1., or -1 if @text is none. */

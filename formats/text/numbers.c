@@ -77,3 +77,11 @@ bool substring_id(struct substring text, int32_t *value)
 	*value = (int32_t)number;
 	return true;
 }
+
+bool substring_perf_id(struct substring text, int32_t *value)
+{
+	if (!substring_is(text, "-1"))
+		return substring_id(text, value);
+	*value = -1;
+	return true;
+}

@@ -11,3 +11,5 @@ bool substring_hex(struct substring text, int64_t *value);
 bool substring_scaled(struct substring text, int64_t unit, int64_t *value);
 /* A tid or a CPU: digits alone, up to INT32_MAX. */
 bool substring_id(struct substring text, int32_t *value);
+/* Reads the same, or the -1 that perf prints for a task that it does not know. */
+bool substring_perf_id(struct substring text, int32_t *value);

@@ -83,6 +83,18 @@ static int fill_payload(struct text_file *text, const struct text_record *record
 	return buffer_check(&text->bytes, err);
 }
 
+static void fill_task_record(const struct text_record *record, struct event *event)
+{
+	if (record->kind == EVENT_COMM) {
+		event->comm = record->comm;
+		event->exec = record->exec;
+	} else if (record->kind == EVENT_SWITCH) {
+		event->context_switch = record->context_switch;
+	} else {
+		event->parent_tid = record->parent_tid;
+	}
+}
+
 static int next_event(struct trace *trace, struct event *event, struct error *err)
 {
 	struct text_file *text = trace->state;
@@ -102,9 +114,8 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 	}
 	event->tid = record->tid;
 	event->pid = record->pid;
-	if (record->kind == EVENT_COMM) {
-		event->comm = record->comm;
-		event->exec = false;
+	if (record->kind != EVENT_SAMPLE) {
+		fill_task_record(record, event);
 		return 1;
 	}
 
@@ -130,9 +141,11 @@ static void close_text(struct trace *trace)
 	spool_free(&text->spool);
 	intern_free(&text->frame_names);
 	intern_free(&text->instances);
+	map_free(&text->cpus_by_key);
 	free(text->cpus.items);
 	free(text->open.frames.items);
 	buffer_free(&text->open.values);
+	buffer_free(&text->fields);
 	buffer_free(&text->bytes);
 	free(text);
 }

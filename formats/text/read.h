@@ -13,6 +13,9 @@
 #include "formats/text/spool.h"
 #include "formats/text/types.h"
 
+/* Ends a message about a missing column, whose name follows. */
+#define TEXT_COLUMN_ADVICE "read the perf.data itself, or print it again with perf script -F +"
+
 struct text_frame {
 	uint64_t address;
 	const char *name; /* or NULL */
@@ -29,7 +32,12 @@ struct text_record {
 			uint64_t stacks[2];
 		};
 		struct event_gap gap;
-		const char *comm;
+		struct event_switch context_switch;
+		int32_t parent_tid;
+		struct {
+			const char *comm;
+			bool exec;
+		};
 	};
 	int32_t cpu, tid, pid;
 	uint16_t type, origin;
@@ -52,18 +60,23 @@ enum record_role {
 struct open_event {
 	struct text_type *type; /* NULL if there is none */
 	struct text_record record;
+	struct text_cpu *cpu;
 	enum record_role role;
 	unsigned context;
-	bool takes_frames;     /* of perf script */
-	struct substring comm; /* in the trace's arena; empty unless the task's name has changed */
+	bool takes_frames;    /* of perf script */
+	const char *new_comm; /* NULL unless the task's name has changed */
 	struct buffer values;
 	size_t message_at; /* 1 + the offset in `values` of a last value that is a message, or 0 */
 	ARRAY(struct text_frame) frames;
 };
 
+/* One CPU's buffer in one instance. Each such buffer loses its events alone. */
 struct text_cpu {
+	int32_t number; /* -1 for lines with no CPU column */
+	uint16_t origin;
 	int64_t first, last; /* times of its events; valid if has_events */
 	bool has_events, has_gap;
+	int64_t gap_start;
 	struct event_gap gap; /* that its next event will end */
 	/* By context, 1 + the offset of the event that a stack there would belong to, or 0. */
 	uint64_t stack_owners[4];
@@ -75,13 +88,25 @@ struct text_file {
 	struct text_types types;
 	struct spool spool;
 	struct intern_set frame_names, instances;
-	ARRAY(struct text_cpu) cpus; /* the first stands for lines with no CPU */
+	struct map cpus_by_key;
+	ARRAY(struct text_cpu *) cpus;
 
 	struct open_event open;
 	struct text_values values;
-	struct buffer bytes; /* a record on its way in, or a payload on its way out */
+	struct buffer fields; /* a line's fields, cut off from the frame that follows them */
+	struct buffer bytes;  /* a record on its way in, or a payload on its way out */
 	int64_t time;
 	uint64_t event_count, timed_count, tick_count;
+	uint64_t task_record_count;
+
+	/* How well the lines keep to the order of time. */
+	int64_t latest, longest_step_back;
+	uint64_t halving_count; /* of lines with under half the time of the last on their CPU */
+
+	/* The task of the lines that needed a CPU column and had none, or 0. */
+	int32_t cpuless_tid;
+	bool is_damaged;
+	int64_t damage_start; /* of the first damage */
 	bool is_overwritten;
 	uint64_t overwritten_count;
 
@@ -93,25 +118,43 @@ struct text_file {
 int text_scan(struct text_file *text, const struct file *file, struct error *err);
 
 /*
- * bodies.c: each opens the event of a line, or notes its loss. 1, or 0 if the line is not fully
- * understood (the event is still open if its name could be read), or -1.
+ * Each text_take_*() opens the event of a line. It gives 1, or -1 on an error, or 0 if the line is
+ * not fully understood. In that last case the event is still open if its name could be read.
  */
+
+/* bodies.c */
 int text_take_ftrace(struct text_file *text, const struct line_head *head, struct error *err);
-int text_take_perf(struct text_file *text, const struct line_head *head, struct error *err);
 int text_take_graph(struct text_file *text, char *line, struct error *err);
-/* 1 if @line is a frame of the open event, 0 if not, or -1. */
+/* Takes the tracepoint @name, whose fields are printed in @fields. */
+int text_take_fields(struct text_file *text, const struct line_head *head, struct substring name,
+		     const char *fields, struct error *err);
+/* Gives 1 if @line is a frame of the open event, 0 if it is not, or -1. */
 int text_take_frame(struct text_file *text, const char *line, struct error *err);
 
-/* records.c. Finds or adds; @cpu may be -1. */
-struct text_cpu *text_cpu(struct text_file *text, int32_t cpu, struct error *err);
+/* perf_lines.c */
+int text_take_perf(struct text_file *text, const struct line_head *head, struct error *err);
+int text_take_perf_frame(struct text_file *text, const char *line, struct error *err);
+
+/* records.c */
+
+/* Finds or adds the buffer of the instance and CPU that @head names. */
+struct text_cpu *text_cpu(struct text_file *text, const struct line_head *head, struct error *err);
 /* Closes the open event and opens one of @type, with text->values. */
 int text_open_event(struct text_file *text, const struct line_head *head, struct text_type *type,
 		    struct error *err);
 int text_close_event(struct text_file *text, struct error *err);
-/* Adds to the open event's message. False if it has none, or has no room. */
+/* Adds a frame to the open event, and gives 1 or -1. @name may be empty. */
+int text_add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user,
+		   struct error *err);
+/* Adds to the open event's message. Gives false if it has none, or has no room. */
 bool text_extend_message(struct text_file *text, const struct buffer *more);
-/* Events of @cpu are missing from its last event to its next. With -1, those of every CPU. */
-int text_note_gap(struct text_file *text, int32_t cpu, enum gap_cause cause, int64_t count,
-		  struct error *err);
+/* Adds perf's record of a switch, fork, exit or new name, at the time and CPU of @head. */
+int text_add_task_record(struct text_file *text, const struct line_head *head,
+			 struct text_record *record, struct error *err);
+/* Notes that the buffer of @head lost @count events between its last event and its next. */
+int text_note_loss(struct text_file *text, const struct line_head *head, int64_t count,
+		   struct error *err);
+/* Notes that lines of any CPU are missing at this place in the text. */
+int text_note_damage(struct text_file *text, struct error *err);
 /* Adds the gaps that no event has ended. */
 int text_finish_records(struct text_file *text, struct error *err);

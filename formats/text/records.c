@@ -1,63 +1,157 @@
-/* Events and gaps into the spool. */
+/*
+ * Puts events and gaps into the spool.
+ *
+ * An event stays open until the next one starts, because the lines below it may add frames or more
+ * of its message. A gap stays open too, in the buffer that it belongs to, until that buffer's next
+ * event gives its end. Its start depends on the cause. A buffer that reports a loss may have lost
+ * anything since its own last event. Missing lines, on the other hand, are later than the line
+ * before them whatever their CPU, because the tools merge all CPUs by time.
+ *
+ *   line                        what goes into the spool
+ *   [000] 10: a
+ *   [001] 12: b                 a
+ *   CPU:0 [LOST 5 EVENTS]       b
+ *   [000] 20: c
+ *   [000] 25: d                 a gap on CPU 0 from 10 to 20, and c
+ *   (the text is cut here)      d, and gaps on CPUs 0 and 1 from 25 to the end
+ */
 #include <inttypes.h>
 
 #include "formats/text/read.h"
 
-struct text_cpu *text_cpu(struct text_file *text, int32_t cpu, struct error *err)
+static int find_origin(struct text_file *text, struct substring name, struct error *err)
+{
+	if (!substring_size(name))
+		return 0;
+
+	const struct interned *instance =
+		intern(&text->instances, name.start, substring_size(name));
+
+	if (!instance)
+		return error_no_memory(err);
+	if (instance->id >= LIMIT_INSTANCES)
+		return error_limit(err, "more instances than the limit of %d", LIMIT_INSTANCES);
+	return (int)instance->id;
+}
+
+static void open_gap(struct text_cpu *cpu, enum gap_cause cause, int64_t start, int64_t count)
+{
+	if (!cpu->has_gap)
+		cpu->gap = (struct event_gap){ GAP_OPEN_END, NO_VALUE, cause };
+	if (count != NO_VALUE)
+		cpu->gap.count = MIN(MAX(cpu->gap.count, 0) + count, LIMIT_TIME);
+	cpu->gap_start = cpu->has_gap ? MIN(cpu->gap_start, start) : start;
+	cpu->has_gap = true;
+	memset(cpu->stack_owners, 0, sizeof(cpu->stack_owners));
+}
+
+struct text_cpu *text_cpu(struct text_file *text, const struct line_head *head, struct error *err)
 {
 	struct trace_info *info = &text->trace->info;
+	int origin = find_origin(text, head->instance, err);
+	uint64_t key = (uint64_t)origin << 32 | (uint32_t)head->cpu;
+	struct text_cpu *cpu = map_get(&text->cpus_by_key, key);
 
-	if (cpu >= LIMIT_CPUS) {
-		error_format_final(err, "CPU %" PRId32 " is past the limit of %d", cpu, LIMIT_CPUS);
+	if (cpu || origin < 0)
+		return cpu;
+	if (head->cpu >= LIMIT_CPUS) {
+		error_format_final(err, "CPU %" PRId32 " is past the limit of %d", head->cpu,
+				   LIMIT_CPUS);
 		return NULL;
 	}
-	if (!array_extend_to(&text->cpus, (size_t)(cpu + 2))) {
+	cpu = arena_alloc(&text->trace->arena, sizeof(*cpu));
+	if (!cpu || !map_put(&text->cpus_by_key, key, cpu) ||
+	    !array_extend_to(&text->cpus, text->cpus.count + 1)) {
 		error_format_final(err, "out of memory");
 		return NULL;
 	}
-	info->cpu_count = MAX(info->cpu_count, (uint32_t)(cpu + 1));
-	return &text->cpus.items[cpu + 1];
+	text->cpus.items[text->cpus.count - 1] = cpu;
+	cpu->number = head->cpu;
+	cpu->origin = (uint16_t)origin;
+	if (text->is_damaged)
+		open_gap(cpu, GAP_DAMAGED, text->damage_start, NO_VALUE);
+	info->cpu_count = MAX(info->cpu_count, (uint32_t)(head->cpu + 1));
+	return cpu;
 }
 
 static int add_gap(struct text_file *text, int32_t cpu, int64_t start, struct event_gap gap,
 		   struct error *err)
 {
 	struct text_record record = {
-		.header = { start, sizeof(record) }, .kind = EVENT_GAP, .cpu = cpu, .gap = gap
+		.header = { MIN(start, gap.end), sizeof(record), .comes_last = true },
+		.kind = EVENT_GAP,
+		.cpu = cpu,
+		.gap = gap,
 	};
 
 	return spool_add(&text->spool, &record.header, err);
 }
 
-static void widen_gap(struct text_cpu *state, enum gap_cause cause, int64_t count)
+int text_note_loss(struct text_file *text, const struct line_head *head, int64_t count,
+		   struct error *err)
 {
-	if (!state->has_gap)
-		state->gap = (struct event_gap){ GAP_OPEN_END, NO_VALUE, cause };
-	if (count != NO_VALUE)
-		state->gap.count = MIN(MAX(state->gap.count, 0) + count, LIMIT_TIME);
-	state->has_gap = true;
-	memset(state->stack_owners, 0, sizeof(state->stack_owners));
+	struct text_cpu *cpu = text_close_event(text, err) < 0 ? NULL : text_cpu(text, head, err);
+
+	if (!cpu)
+		return -1;
+	open_gap(cpu, cpu->has_events ? GAP_LOST : GAP_OVERWRITTEN, cpu->last, count);
+	return 0;
 }
 
-int text_note_gap(struct text_file *text, int32_t cpu, enum gap_cause cause, int64_t count,
-		  struct error *err)
+int text_note_damage(struct text_file *text, struct error *err)
 {
-	struct text_cpu *state = text_close_event(text, err) < 0 ? NULL : text_cpu(text, cpu, err);
-
-	if (!state)
+	if (text_close_event(text, err) < 0)
 		return -1;
-	if (cpu >= 0 || text->cpus.count == 1) {
-		widen_gap(state, cause == GAP_LOST && !state->has_events ? GAP_OVERWRITTEN : cause,
-			  count);
-		return 0;
-	}
+
+	/* If the lines so far were out of order, the missing ones may be as far out. */
+	int64_t whole_until = text->latest - text->longest_step_back;
+
 	for (size_t i = 0; i < text->cpus.count; i++) {
-		if (text->cpus.items[i].has_events) {
-			widen_gap(&text->cpus.items[i], cause, count);
-			count = NO_VALUE;
-		}
+		struct text_cpu *cpu = text->cpus.items[i];
+
+		open_gap(cpu, GAP_DAMAGED, MAX(cpu->last, whole_until), NO_VALUE);
 	}
+	if (!text->is_damaged)
+		text->damage_start = whole_until;
+	text->is_damaged = true;
 	return 0;
+}
+
+/* Notes that @cpu recorded something at @time, which ends its gap if it has one. */
+static int note_time(struct text_file *text, struct text_cpu *cpu, int64_t time, struct error *err)
+{
+	if (cpu->has_gap) {
+		cpu->has_gap = false;
+		cpu->gap.end = time;
+		if (add_gap(text, cpu->number, cpu->gap_start, cpu->gap, err) < 0)
+			return -1;
+	}
+	text->halving_count += time < cpu->last / 2;
+	text->latest = MAX(text->latest, time);
+	text->longest_step_back = MAX(text->longest_step_back, text->latest - time);
+	cpu->first = cpu->has_events ? MIN(cpu->first, time) : time;
+	cpu->last = time;
+	cpu->has_events = true;
+	return 0;
+}
+
+int text_add_task_record(struct text_file *text, const struct line_head *head,
+			 struct text_record *record, struct error *err)
+{
+	if (text_close_event(text, err) < 0)
+		return -1;
+	record->header = (struct spool_header){ .time = head->time, .size = sizeof(*record) };
+	record->cpu = -1;
+	/* perf makes up records for the tasks that exist already, and gives them time and CPU 0. */
+	if (head->time || record->kind == EVENT_SWITCH) {
+		struct text_cpu *cpu = text_cpu(text, head, err);
+
+		if (!cpu || note_time(text, cpu, head->time, err) < 0)
+			return -1;
+		record->cpu = head->cpu;
+	}
+	text->task_record_count++;
+	return spool_add(&text->spool, &record->header, err);
 }
 
 static bool is_placeholder(struct substring comm)
@@ -86,24 +180,8 @@ static int note_task(struct text_file *text, const struct line_head *head, struc
 	task->comm = arena_copy(&text->trace->arena, head->comm.start, substring_size(head->comm));
 	/* ftrace prints a task's last name on all its lines; perf prints its name at the time. */
 	if (task->comm && head->style == STYLE_PERF)
-		text->open.comm = substring_of(task->comm);
+		text->open.new_comm = task->comm;
 	return task->comm ? 0 : error_no_memory(err);
-}
-
-static int note_instance(struct text_file *text, struct substring name, struct error *err)
-{
-	if (!substring_size(name))
-		return 0;
-
-	const struct interned *instance =
-		intern(&text->instances, name.start, substring_size(name));
-
-	if (!instance)
-		return error_no_memory(err);
-	if (instance->id >= LIMIT_INSTANCES)
-		return error_limit(err, "more instances than the limit of %d", LIMIT_INSTANCES);
-	text->open.record.origin = (uint16_t)instance->id;
-	return 0;
 }
 
 static void store_values(struct open_event *open, const struct text_values *values)
@@ -128,7 +206,7 @@ int text_open_event(struct text_file *text, const struct line_head *head, struct
 {
 	struct open_event *open = &text->open;
 
-	if (text_close_event(text, err) < 0 || !text_cpu(text, head->cpu, err))
+	if (text_close_event(text, err) < 0 || !(open->cpu = text_cpu(text, head, err)))
 		return -1;
 	if (head->time != NO_VALUE) {
 		text->time = head->time;
@@ -138,7 +216,7 @@ int text_open_event(struct text_file *text, const struct line_head *head, struct
 	open->role = ROLE_EVENT;
 	open->takes_frames = false;
 	open->context = head_context(head->flags);
-	open->comm = (struct substring){ 0 };
+	open->new_comm = NULL;
 	open->frames.count = 0;
 	open->record = (struct text_record){
 		.header.time = text->time,
@@ -148,15 +226,39 @@ int text_open_event(struct text_file *text, const struct line_head *head, struct
 		.tid = head->tid,
 		.pid = head->pid,
 		.type = (uint16_t)type->index,
+		.origin = open->cpu->origin,
 		.value_count = (uint16_t)text->values.count,
 		.flags = (uint8_t)MAX(head->flags, 0),
 	};
 	type->has_flags |= head->flags >= 0;
 	text->event_count++;
 	store_values(open, &text->values);
-	if (note_task(text, head, err) < 0 || note_instance(text, head->instance, err) < 0)
+	if (note_task(text, head, err) < 0)
 		return -1;
 	return text_values_note(&text->types, type, &text->values, err);
+}
+
+int text_add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user,
+		   struct error *err)
+{
+	const char *offset = memmem(name.start, substring_size(name), "+0x", 3);
+
+	if (text->open.frames.count >= LIMIT_STACK_DEPTH)
+		return error_limit(err, "a stack deeper than the limit of %d", LIMIT_STACK_DEPTH);
+	if (offset)
+		name.end = offset;
+
+	bool is_named = substring_size(name) && !substring_is(name, "[unknown]");
+	const struct interned *copy =
+		is_named ? intern(&text->frame_names, name.start, substring_size(name)) : NULL;
+	struct text_frame *frame = copy || !is_named ? array_push(&text->open.frames) : NULL;
+
+	if (!frame)
+		return error_no_memory(err);
+	frame->address = address;
+	frame->name = copy ? copy->bytes : NULL;
+	frame->in_user = in_user;
+	return 1;
 }
 
 bool text_extend_message(struct text_file *text, const struct buffer *more)
@@ -168,7 +270,7 @@ bool text_extend_message(struct text_file *text, const struct buffer *more)
 	    open->values.size + more->size > LIMIT_LINE_LENGTH)
 		return false;
 	memcpy(&stored, open->values.data + open->message_at - 1, sizeof(stored));
-	stored.size += more->size;
+	stored.size = (uint16_t)(stored.size + more->size);
 	memcpy(open->values.data + open->message_at - 1, &stored, sizeof(stored));
 	buffer_put(&open->values, more->data, more->size);
 	return true;
@@ -187,8 +289,7 @@ static int link_stack(struct text_file *text, struct text_cpu *cpu, struct error
 		return 0;
 	}
 
-	/* Offsets are multiples of 8, so this bit is free to say that the kernel's part is there.
-	 */
+	/* Offsets are multiples of 8, so this bit is free to mark that the kernel's part came. */
 	const uint64_t has_kernel_stack = 2;
 	bool is_user = open->role == ROLE_USER_STACK;
 	uint64_t offset = (*owner & ~has_kernel_stack) - 1;
@@ -202,29 +303,15 @@ static int link_stack(struct text_file *text, struct text_cpu *cpu, struct error
 			   here, err);
 }
 
-/* What goes out before the open event: the gap that it ends, and its task's new name. */
-static int add_preface(struct text_file *text, struct text_cpu *cpu, struct error *err)
+/* Adds the record that gives the open event's task its new name. */
+static int add_rename(struct text_file *text, struct error *err)
 {
-	const struct text_record *event = &text->open.record;
-	int64_t time = event->header.time;
-
-	if (cpu->has_gap) {
-		cpu->has_gap = false;
-		cpu->gap.end = time;
-		if (add_gap(text, event->cpu, MIN(cpu->last, time), cpu->gap, err) < 0)
-			return -1;
-	}
-	cpu->first = cpu->has_events ? MIN(cpu->first, time) : time;
-	cpu->last = time;
-	cpu->has_events = true;
-	if (!text->open.comm.start)
-		return 0;
-
-	struct text_record rename = *event;
+	struct text_record rename = text->open.record;
 
 	rename.header.size = sizeof(rename);
 	rename.kind = EVENT_COMM;
-	rename.comm = text->open.comm.start;
+	rename.comm = text->open.new_comm;
+	rename.exec = false;
 	return spool_add(&text->spool, &rename.header, err);
 }
 
@@ -237,11 +324,11 @@ int text_close_event(struct text_file *text, struct error *err)
 		return 0;
 	open->type = NULL;
 
-	struct text_cpu *cpu = &text->cpus.items[open->record.cpu + 1];
 	size_t frames_size = open->frames.count * sizeof(struct text_frame);
 	size_t size = sizeof(open->record) + frames_size + open->values.size;
 
-	if (add_preface(text, cpu, err) < 0 || link_stack(text, cpu, err) < 0)
+	if (note_time(text, open->cpu, open->record.header.time, err) < 0 ||
+	    (open->new_comm && add_rename(text, err) < 0) || link_stack(text, open->cpu, err) < 0)
 		return -1;
 	if (open->frames.count && open->role == ROLE_EVENT) {
 		open->record.stacks[0] = spool_size(&text->spool) + 1;
@@ -267,15 +354,18 @@ int text_finish_records(struct text_file *text, struct error *err)
 
 	if (text_close_event(text, err) < 0)
 		return -1;
+	/* A text that is damaged before any event still gets a gap, for all CPUs. */
+	if (text->is_damaged && !text->cpus.count && !text_cpu(text, &LINE_HEAD_EMPTY, err))
+		return -1;
 	for (size_t i = 0; i < text->cpus.count; i++) {
-		const struct text_cpu *cpu = &text->cpus.items[i];
+		const struct text_cpu *cpu = text->cpus.items[i];
 		struct event_gap gap = { cpu->first, count, GAP_OVERWRITTEN };
 
-		if (cpu->has_gap && add_gap(text, (int32_t)i - 1, cpu->last, cpu->gap, err) < 0)
+		if (cpu->has_gap && add_gap(text, cpu->number, cpu->gap_start, cpu->gap, err) < 0)
 			return -1;
 		if (!text->is_overwritten || !cpu->has_events)
 			continue;
-		if (add_gap(text, (int32_t)i - 1, 0, gap, err) < 0)
+		if (add_gap(text, cpu->number, 0, gap, err) < 0)
 			return -1;
 		count = NO_VALUE;
 	}

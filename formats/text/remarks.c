@@ -1,5 +1,6 @@
 #include "formats/text/remarks.h"
 
+#include "formats/perf/command_line.h"
 #include "formats/text/numbers.h"
 
 /* The digits after @label in @line, or NO_VALUE. Sets @rest to the place after them. */
@@ -64,11 +65,38 @@ static int note_facts(struct text_file *text, const char *line, struct error *er
 	return 0;
 }
 
+/*
+ * States the CPUs and tasks that perf record was limited to. It never states that all tasks are
+ * there, because perf script may have left some out without a word.
+ */
+static int note_cover(struct trace *trace, const char *command_line, struct error *err)
+{
+	char *rest = arena_strdup(&trace->arena, command_line);
+	size_t most_words = strlen(command_line) + 1, count = 0;
+	const char **words = arena_alloc(&trace->arena, most_words * sizeof(*words));
+	struct cpu_list cpus;
+
+	if (!rest || !words)
+		return error_no_memory(err);
+	while (rest)
+		words[count++] = strsep(&rest, " ");
+
+	struct perf_request request = perf_request_read(words, count, NULL);
+
+	if (request.wants_some)
+		trace->info.cover.tasks = TASKS_SOME;
+	if (request.cpus && parse_cpu_list(request.cpus, &cpus) && !trace_state_cpus(trace, &cpus))
+		return error_no_memory(err);
+	return 0;
+}
+
 static int take_comment(struct remarks *remarks, struct text_file *text, const char *line,
 			struct error *err)
 {
-	const char *rest;
+	const char *rest, *command_line = after_prefix(line, "# cmdline : ");
 
+	if (command_line && note_cover(text->trace, command_line, err) < 0)
+		return -1;
 	if (after_prefix(line, "# tracer: ")) {
 		remarks->tool = "ftrace";
 		remarks->is_graph |= strstr(line, "function_graph") != NULL;
@@ -85,30 +113,66 @@ static int take_comment(struct remarks *remarks, struct text_file *text, const c
 	return note_facts(text, line, err) < 0 ? -1 : 1;
 }
 
-/* CPU:2 [LOST 17 EVENTS] or CPU:2 [17 EVENTS DROPPED]. The count may be missing. */
-static int take_loss(struct text_file *text, const char *line, struct error *err)
+/*
+ * Takes CPU:2 [LOST 17 EVENTS] or CPU:2 [17 EVENTS DROPPED], in which the count may be missing, and
+ * the CPU:2 [SUBBUFFER START] of trace-cmd report --boundary. An instance's name may come first.
+ */
+static int take_buffer_remark(struct remarks *remarks, struct text_file *text, const char *line,
+			      struct error *err)
 {
+	struct line_head head = LINE_HEAD_EMPTY;
 	const char *rest = NULL;
 	int64_t cpu = number_after(line, "CPU:", &rest);
 
-	if (cpu == NO_VALUE || !after_prefix(rest, " [") || !strstr(rest, "EVENTS"))
+	if (cpu == NO_VALUE || !after_prefix(rest, " [") ||
+	    !(strstr(rest, "EVENTS") || strstr(rest, "SUBBUFFER START")))
 		return 0;
+
+	struct substring prefix = substring_trim((struct substring){ line, strstr(line, "CPU:") });
+
+	if (substring_size(prefix) && prefix.end[-1] == ':') {
+		const struct interned *name =
+			intern(&text->instances, prefix.start, substring_size(prefix) - 1);
+
+		if (!name)
+			return error_no_memory(err);
+		remarks->next_instance = head.instance = substring_of(name->bytes);
+	}
+	if (!strstr(rest, "EVENTS")) {
+		remarks->has_offsets |= after_prefix(rest, " [SUBBUFFER START] [") != NULL;
+		return 1;
+	}
 
 	int64_t count = number_after(rest, after_prefix(rest, " [LOST") ? "LOST" : "[", &rest);
 
-	return text_note_gap(text, (int32_t)MIN(cpu, INT32_MAX), GAP_LOST, count, err) < 0 ? -1 : 1;
+	head.cpu = (int32_t)MIN(cpu, INT32_MAX);
+	return text_note_loss(text, &head, count, err) < 0 ? -1 : 1;
 }
 
 static bool is_banner(const char *line)
 {
 	static const char *const starts[] = {
-		"version = ", "TRACE:", "capturing trace", "Dumping ftrace buffer", "-----",
+		"version = ",
+		"TRACE:",
+		"capturing trace",
+		"Dumping ftrace buffer",
+		"-----",
+		"PERF_RECORD_FINISHED_",
+		/* trace-cmd report -w ends with these. */
+		"Average wakeup latency:",
+		"Maximum Latency:",
+		"Minimum Latency:",
+		"RT task timings:",
+		/* trace-cmd report --debug shows these records of the ring buffer. */
+		"TIME STAMP:",
+		"TIME EXTEND:",
+		"PADDING:",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
 		if (after_prefix(line, starts[i]))
 			return true;
-	return after_prefix(line, "CPU ") && strstr(line, " is empty");
+	return strstr(line, "CPU ") && strstr(line, " is empty");
 }
 
 int remarks_take(struct remarks *remarks, struct text_file *text, const char *line,
@@ -119,9 +183,10 @@ int remarks_take(struct remarks *remarks, struct text_file *text, const char *li
 	line = skip_blanks(line);
 	if (*line == '#')
 		return take_comment(remarks, text, line, err);
-	if (after_prefix(line, "cpus=")) {
+	/* Given several files, trace-cmd starts the line with a file's name. */
+	if (after_prefix(line, "cpus=") || strstr(line, ": cpus=")) {
 		remarks->tool = "trace-cmd report";
-		return note_cpu_count(text, number_after(line, "=", &rest), err) < 0 ? -1 : 1;
+		return note_cpu_count(text, number_after(line, "cpus=", &rest), err) < 0 ? -1 : 1;
 	}
-	return is_banner(line) ? 1 : take_loss(text, line, err);
+	return is_banner(line) ? 1 : take_buffer_remark(remarks, text, line, err);
 }

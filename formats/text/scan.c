@@ -1,4 +1,18 @@
-/* Decides what each line is, and accounts for those that are nothing known. */
+/*
+ * Decides what each line is, and accounts for those that are nothing known.
+ *
+ * A line is tried as an event, a frame of the open event, a remark and a line of function_graph.
+ * One that is none of these is loose: what it is depends on what follows. If an event follows and
+ * the event before has a message, the loose lines are the rest of that message. Otherwise they are
+ * strays, which a warning counts. Under --strict, a stray between two events is an error.
+ *
+ *   $ cat trace                              loose, and then a stray before the trace
+ *   a-7 [000] 1.0: tracing_mark_write: one   an event
+ *   two                                      loose, and then the rest of the message
+ *   a-7 [000] 1.1: softirq_exit: vec=3       an event
+ *   garbage                                  loose, and then a stray inside the trace
+ *   a-7 [000] 1.2: softirq_raise: vec=3      an event
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
@@ -26,6 +40,9 @@ struct scan {
 	uint64_t inner_stray; /* the number of the first between two events, or 0 */
 	/* A line that is a sample with no time, if a frame comes next. */
 	struct buffer untimed;
+	/* The lines that perf script printed without a column that is needed, and its name. */
+	uint64_t lacking_count;
+	const char *lacking_column;
 };
 
 static void add_stray(struct strays *strays, const struct line *line)
@@ -61,14 +78,19 @@ static void settle_loose(struct scan *scan)
 static void add_loose(struct scan *scan, const struct line *line)
 {
 	struct line_head unused;
+	const char *column;
 
 	if (scan->is_page && !scan->in_trace)
 		return;
 	add_stray(&scan->loose, line);
 	if (scan->loose_text.size <= LIMIT_LINE_LENGTH)
 		buffer_printf(&scan->loose_text, "\n%s", line->text);
-	if (!scan->is_page && head_parse_untimed(line->text, &unused))
+	if (!scan->is_page && head_parse_untimed(line->text, &unused)) {
 		buffer_put_text(&scan->untimed, line->text);
+	} else if ((column = head_missing_column(line->text))) {
+		scan->lacking_column = column;
+		scan->lacking_count++;
+	}
 }
 
 /* The kernel's log has a time in brackets before each line that it dumps after a crash. */
@@ -77,6 +99,16 @@ static char *skip_log_time(char *text)
 	char *end = *text == '[' ? text + 1 + strspn(text + 1, " ." DIGITS) : text;
 
 	return end > text + 8 && end[0] == ']' && end[1] == ' ' ? end + 2 : text;
+}
+
+/* trace-cmd report --debug ends an event with [DELTA:0xOFFSET:SIZE]. */
+static void cut_offsets(char *text)
+{
+	char *open = strrchr(text, '[');
+
+	if (open && open > text && after_prefix(open + 1 + strspn(open + 1, DIGITS), ":0x") &&
+	    !strstr(text, "SUBBUFFER"))
+		open[-1] = '\0';
 }
 
 static void follow_page(struct scan *scan, char *text)
@@ -113,13 +145,32 @@ static int take_untimed(struct scan *scan, const char *next_line, struct error *
 	return text_take_perf(scan->text, &head, err);
 }
 
-/* 1 if the line is understood, 0 if not, or -1. */
-static int take_event(struct scan *scan, const struct line *line, const struct line_head *head,
+/* Old versions of systrace end the trace with a line of their own making, at time 0. */
+static bool is_dummy_clock_line(const struct line_head *head)
+{
+	return !head->time && strstr(head->body, "trace_event_clock_sync: parent_ts=");
+}
+
+/* function_graph prints a call and its return on one line, so its header counts more. */
+static bool lacks_promised_events(const struct scan *scan)
+{
+	/* Lines that are not understood may have been events. */
+	return !scan->remarks.is_graph &&
+	       scan->text->event_count + scan->strays.count < scan->remarks.promised_events;
+}
+
+/* Gives 1 if the line is understood, 0 if it is not, or -1. */
+static int take_event(struct scan *scan, const struct line *line, struct line_head *head,
 		      struct error *err)
 {
 	uint64_t count = scan->text->event_count;
 
 	settle_loose(scan);
+	if (is_dummy_clock_line(head))
+		return 1;
+	if (!substring_size(head->instance))
+		head->instance = scan->remarks.next_instance;
+	scan->remarks.next_instance = (struct substring){ 0 };
 	/* The start of an event's name would pass for a line of the function tracer. */
 	if (line->is_unended && !*skip_word(head->body))
 		return 0;
@@ -131,13 +182,14 @@ static int take_event(struct scan *scan, const struct line *line, const struct l
 		return status;
 	scan->in_trace = true;
 	scan->tool = head->style == STYLE_PERF ? "perf script" : "ftrace";
-	if (status != 0)
-		return status;
-	if (line->is_unended) {
+	/* Where the text is known to be cut, the last value of an unended line may be cut too. */
+	if (status >= 0 && line->is_unended && (!status || lacks_promised_events(scan))) {
 		scan->text->open.type = NULL;
 		scan->text->event_count--;
 		return 0;
 	}
+	if (status != 0)
+		return status;
 	add_stray(&scan->strays, line);
 	scan->inner_stray = scan->inner_stray ? scan->inner_stray : line->number;
 	return 1;
@@ -174,12 +226,12 @@ static int note_damage(struct scan *scan, uint64_t line_number, struct error *er
 		error_format_prefix(err, "line %" PRIu64, line_number);
 	if (trace_damage(scan->text->trace, err) < 0)
 		return -1;
-	return text_note_gap(scan->text, -1, GAP_DAMAGED, NO_VALUE, err);
+	return text_note_damage(scan->text, err);
 }
 
 static bool has_begun(const struct scan *scan)
 {
-	return scan->text->event_count || scan->remarks.tool;
+	return scan->text->event_count || scan->text->task_record_count || scan->remarks.tool;
 }
 
 /* A last line with no end is kept if it reads well: editors and web pages drop final newlines. */
@@ -219,6 +271,8 @@ static int take_line(struct scan *scan, struct line *line, struct error *err)
 		return error_limit(err, "longer than the limit of %d bytes", LIMIT_LINE_LENGTH);
 	}
 	line->text = skip_log_time(line->text);
+	if (scan->remarks.has_offsets)
+		cut_offsets(line->text);
 
 	int status = *skip_blanks(line->text) ? take_known_line(scan, line, err) : 1;
 
@@ -232,8 +286,7 @@ static int check_whole(struct scan *scan, uint64_t line_count, struct error *err
 {
 	struct text_file *text = scan->text;
 	const struct strays *strays = &scan->strays;
-	/* Lines that are not understood may have been events. */
-	uint64_t most_events = text->event_count + strays->count;
+	bool lacks_events = lacks_promised_events(scan);
 
 	count_loose(scan);
 	if (scan->inner_stray && text->trace->options.strict)
@@ -246,8 +299,7 @@ static int check_whole(struct scan *scan, uint64_t line_count, struct error *err
 			   strays->first);
 	if (scan->is_cut)
 		return 0;
-	/* function_graph prints a call and its return on one line. */
-	if (!scan->remarks.is_graph && most_events < scan->remarks.promised_events)
+	if (lacks_events)
 		error_format(err,
 			     "the text ends after %" PRIu64 " of the %" PRIu64
 			     " events that its header counts",
@@ -259,6 +311,26 @@ static int check_whole(struct scan *scan, uint64_t line_count, struct error *err
 	return note_damage(scan, line_count, err) < 0
 		       ? error_prefix(err, "line %" PRIu64, line_count)
 		       : 0;
+}
+
+/*
+ * Refuses what perf script prints under options that hide too much. A few lines may look so by
+ * chance, so it takes more than one for every ten events.
+ */
+static int check_perf_options(const struct scan *scan, struct error *err)
+{
+	uint64_t few = scan->text->event_count / 10;
+
+	if (scan->tool && strcmp(scan->tool, "perf script") != 0)
+		return 0;
+	if (scan->lacking_count > few)
+		return error_set(err, "the lines have no %s column; " TEXT_COLUMN_ADVICE "%s",
+				 scan->lacking_column, scan->lacking_column);
+	if (scan->text->halving_count > few)
+		return error_set(
+			err, "the times keep falling back, as those of perf script --deltatime do; "
+			     "read the perf.data itself, or print it again without that option");
+	return 0;
 }
 
 static int scan_lines(struct scan *scan, struct line_reader *reader, struct error *err)
@@ -276,7 +348,8 @@ static int scan_lines(struct scan *scan, struct line_reader *reader, struct erro
 			return error_prefix(err, TRACE_UNKNOWN_MESSAGE);
 		break;
 	}
-	if (status < 0)
+	if (status < 0 || text_close_event(scan->text, err) < 0 ||
+	    check_perf_options(scan, err) < 0)
 		return -1;
 	if (!has_begun(scan))
 		return error_set(err, "offset 0: " TRACE_UNKNOWN_MESSAGE);

@@ -109,6 +109,11 @@ static int add_value(struct splitter *splitter, struct substring key, enum value
 	return 0;
 }
 
+static int add_text(struct splitter *splitter, const char *body)
+{
+	return add_value(splitter, substring_of("text"), VALUE_TEXT, substring_of(body));
+}
+
 /* The next KEY= at or after @at that starts a word; an empty substring at the end if there is none.
  */
 static struct substring find_key(const char *at)
@@ -175,6 +180,8 @@ int text_split_fields(struct text_types *types, struct text_type *type, const ch
 	for (size_t i = 0; type->patterns[i]; i++) {
 		const char *rest = match(&splitter, last = type->patterns[i], 0, body);
 
+		if (rest && type->keeps_text && add_text(&splitter, body) < 0)
+			return -1;
 		if (rest)
 			return *rest && split_pairs(&splitter, rest, false) < 0 ? -1 : 1;
 	}
@@ -182,8 +189,7 @@ int text_split_fields(struct text_types *types, struct text_type *type, const ch
 	bool is_prose = find_key(body).start != body;
 
 	values->count = 0;
-	if ((is_prose &&
-	     add_value(&splitter, substring_of("text"), VALUE_TEXT, substring_of(body)) < 0) ||
+	if ((is_prose && add_text(&splitter, body) < 0) ||
 	    split_pairs(&splitter, body, is_prose) < 0)
 		return -1;
 	for (; last && last->field >= 0; last++)

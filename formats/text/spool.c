@@ -8,6 +8,12 @@
 #define LARGEST_TAIL ((size_t)1 << 20)
 #define RELEASE_STEP ((uint64_t)8 << 20)
 
+/* Records are sorted by this. Times are below LIMIT_TIME, so there is a bit to spare. */
+static int64_t order_of(const struct spool_header *record)
+{
+	return 2 * record->time + record->comes_last;
+}
+
 static int flush(struct spool *spool, struct error *err)
 {
 	if ((spool->file.fd < 0 && file_open_temporary(&spool->file, err) < 0) ||
@@ -19,14 +25,14 @@ static int flush(struct spool *spool, struct error *err)
 
 int spool_add(struct spool *spool, const struct spool_header *record, struct error *err)
 {
-	if (!spool->sequences.count || record->time < spool->latest) {
+	if (!spool->sequences.count || order_of(record) < spool->latest_order) {
 		struct spool_sequence *sequence = array_push(&spool->sequences);
 
 		if (!sequence)
 			return error_no_memory(err);
-		*sequence = (struct spool_sequence){ record->time, spool_size(spool), 0 };
+		*sequence = (struct spool_sequence){ order_of(record), spool_size(spool), 0 };
 	}
-	spool->latest = record->time;
+	spool->latest_order = order_of(record);
 	buffer_put(&spool->tail, record, record->size);
 	spool->sequences.items[spool->sequences.count - 1].end = spool_size(spool);
 	if (buffer_check(&spool->tail, err) < 0)
@@ -47,8 +53,8 @@ static int compare_sequences(const void *left, const void *right)
 {
 	const struct spool_sequence *a = left, *b = right;
 
-	if (a->time != b->time)
-		return a->time < b->time ? -1 : 1;
+	if (a->first_order != b->first_order)
+		return a->first_order < b->first_order ? -1 : 1;
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
@@ -66,7 +72,8 @@ int spool_finish(struct spool *spool, struct error *err)
 	if (spool->file.size > SIZE_MAX / 2)
 		return error_limit(err, "the text is too large for a 32-bit program");
 
-	void *bytes = mmap(NULL, spool->file.size, PROT_READ, MAP_SHARED, spool->file.fd, 0);
+	void *bytes =
+		mmap(NULL, (size_t)spool->file.size, PROT_READ, MAP_SHARED, spool->file.fd, 0);
 
 	if (bytes == MAP_FAILED)
 		return error_errno(err, "cannot map a temporary file");
@@ -80,7 +87,7 @@ int spool_next(struct spool *spool, const struct spool_header **record, struct e
 
 	for (; spool->next_sequence < spool->sequences.count; spool->next_sequence++) {
 		struct spool_sequence *sequence = &spool->sequences.items[spool->next_sequence];
-		struct heap_item item = { .time = sequence->time,
+		struct heap_item item = { .time = sequence->first_order,
 					  .rank = (int64_t)sequence->offset,
 					  .source = sequence };
 
@@ -99,13 +106,13 @@ int spool_next(struct spool *spool, const struct spool_header **record, struct e
 	if (sequence->offset == sequence->end) {
 		heap_pop(heap);
 	} else {
-		memcpy(&heap->items[0].time, spool->bytes + sequence->offset, sizeof(int64_t));
+		heap->items[0].time = order_of((const void *)(spool->bytes + sequence->offset));
 		heap_sink(heap);
 	}
 	spool->bytes_out += (*record)->size;
 	/* Pages that have been read would otherwise stay resident. */
 	if (spool->file.fd >= 0 && spool->bytes_out - spool->bytes_released > RELEASE_STEP) {
-		madvise((void *)spool->bytes, spool->file.size, MADV_DONTNEED);
+		madvise((void *)spool->bytes, (size_t)spool->file.size, MADV_DONTNEED);
 		spool->bytes_released = spool->bytes_out;
 	}
 	return 1;
@@ -114,7 +121,7 @@ int spool_next(struct spool *spool, const struct spool_header **record, struct e
 void spool_free(struct spool *spool)
 {
 	if (spool->file.fd >= 0 && spool->bytes)
-		munmap((void *)spool->bytes, spool->file.size);
+		munmap((void *)spool->bytes, (size_t)spool->file.size);
 	file_close(&spool->file);
 	buffer_free(&spool->tail);
 	free(spool->sequences.items);

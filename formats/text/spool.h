@@ -10,12 +10,13 @@
 /* What every record starts with. */
 struct spool_header {
 	int64_t time;
-	uint32_t size; /* of the whole record: a multiple of 8 */
+	uint32_t size;	 /* of the whole record: a multiple of 8 */
+	bool comes_last; /* it follows the other records of its time, whenever they went in */
 };
 
 /* Records that lie side by side in rising time. */
 struct spool_sequence {
-	int64_t time; /* of the next one */
+	int64_t first_order;
 	uint64_t offset, end;
 };
 
@@ -24,7 +25,7 @@ struct spool {
 	struct file file;
 	struct buffer tail; /* what follows the file */
 	ARRAY(struct spool_sequence) sequences;
-	int64_t latest;
+	int64_t latest_order;
 
 	const uint8_t *bytes; /* all records, once finished */
 	size_t next_sequence;

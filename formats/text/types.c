@@ -88,10 +88,12 @@ static int add_type(struct text_types *types, struct interned *entry, bool is_tr
 	    !(type->system = arena_copy(&types->arena, entry->bytes, colon - entry->bytes)))
 		return error_no_memory(err);
 
-	const char *const *patterns = is_tracepoint ? patterns_of(substring_of(type->name)) : NULL;
+	const struct event_patterns *known =
+		is_tracepoint ? patterns_of(substring_of(type->name)) : NULL;
 
-	for (size_t i = 0; patterns && patterns[i]; i++)
-		if (add_pattern(types, type, i, patterns[i], err) < 0)
+	type->keeps_text = known && known->keeps_text;
+	for (size_t i = 0; known && known->patterns[i]; i++)
+		if (add_pattern(types, type, i, known->patterns[i], err) < 0)
 			return -1;
 	return 0;
 }

@@ -8,7 +8,7 @@
 #include "base/intern.h"
 #include "base/limits.h"
 #include "event/event_type.h"
-#include "formats/text/patterns.h"
+#include "formats/text/substring.h"
 
 enum value_kind {
 	VALUE_ANY = '?', /* an integer if all the field's values are, else text */
@@ -21,6 +21,8 @@ enum value_kind {
 	VALUE_STATE = 't',
 	VALUE_HANDLED = 'h',
 	VALUE_RESUME = 'r',
+	VALUE_BEGIN = 'b',
+	VALUE_HCALL_RESULT = 'e',
 	VALUE_ACTION = 'a', /* names the number before it, and is no field itself */
 	VALUE_MICROSECONDS = 'u',
 };
@@ -33,6 +35,14 @@ struct text_field {
 	bool not_number, not_pointer, has_hex;
 	uint32_t offset; /* in the payload; 0 if it has no place */
 	bool is_text;
+};
+
+#define MOST_PATTERNS 5
+
+struct event_patterns {
+	const char *events; /* their names, with a space before and after each */
+	const char *patterns[MOST_PATTERNS + 1]; /* to try in turn, with NULL after the last */
+	bool keeps_text; /* the whole body is the field `text` as well, as for any prose */
 };
 
 /* Text, then a hole. The last piece of a pattern has text alone. */
@@ -53,7 +63,7 @@ struct state_survey {
 struct text_type {
 	const char *system, *name;
 	uint32_t index;
-	bool is_tracepoint, has_flags;
+	bool is_tracepoint, has_flags, keeps_text;
 	ARRAY(struct text_field) fields;
 	const struct piece *patterns[MOST_PATTERNS + 1];
 	const char *number_names[MOST_NAMED_NUMBERS];
@@ -79,6 +89,9 @@ struct text_values {
 	uint32_t count;
 	struct text_value items[LIMIT_FIELDS];
 };
+
+/* patterns.c. Gives NULL if the event is not known. */
+const struct event_patterns *patterns_of(struct substring event);
 
 /* types.c. Finds or adds. @name may be SYSTEM:NAME if it is a tracepoint's. */
 struct text_type *text_type_find(struct text_types *types, struct substring name,

@@ -1,4 +1,7 @@
 /* What the text of a value means. */
+#include <stdio.h>
+
+#include "catalog/hcall_names.h"
 #include "formats/text/numbers.h"
 #include "formats/text/types.h"
 
@@ -17,21 +20,33 @@ static bool read_pointer(struct substring text, int64_t *value)
 	       substring_hex(text, value);
 }
 
-static bool read_handled(struct substring text, int64_t *value)
+/* Reads a number, or one of @names, each of which stands for its place in the list. */
+static bool read_named(struct substring text, const char *const *names, int64_t *value)
 {
-	*value = substring_is(text, "handled");
-	return *value || substring_is(text, "unhandled") || substring_integer(text, value);
-}
-
-static bool read_resume(struct substring text, int64_t *value)
-{
-	static const char *const names[] = { "RESUME_GUEST", "RESUME_GUEST_NV", "RESUME_HOST",
-					     "RESUME_HOST_NV" };
-
-	for (*value = 0; *value < (int64_t)ARRAY_SIZE(names); ++*value)
+	for (*value = 0; names[*value]; ++*value)
 		if (substring_is(text, names[*value]))
 			return true;
 	return substring_integer(text, value);
+}
+
+/* A name that only a newer kernel knows is a result too, though its number is unknown. */
+static bool read_hcall_result(struct substring text, int64_t *value)
+{
+	/* The kernel prints these three results by the names of the ranges that they bound. */
+	static const struct named_number bounds[] = {
+		{ 9900, "H_LONG_BUSY_START_RANGE" },
+		{ -256, "H_UNSUPPORTED_FLAG_START" },
+		{ -511, "H_UNSUPPORTED_FLAG_END" },
+		{ 0, NULL },
+	};
+	char name[64];
+
+	if (!after_prefix(text.start, "H_"))
+		return substring_integer(text, value);
+	snprintf(name, sizeof(name), "%.*s", (int)substring_size(text), text.start);
+	if (!number_of_name(papr_results, name, value) && !number_of_name(bounds, name, value))
+		*value = NO_VALUE;
+	return true;
 }
 
 /* Letters such as D|K, in which each stands for the bit of its place in @letters. */
@@ -53,6 +68,11 @@ static bool read_state(struct substring text, const char *letters, int64_t *valu
 static bool read_value(enum value_kind kind, struct substring text, const char *letters,
 		       int64_t *value)
 {
+	static const char *const handled[] = { "unhandled", "handled", NULL };
+	static const char *const begin[] = { "end", "begin", NULL };
+	static const char *const resume[] = { "RESUME_GUEST", "RESUME_GUEST_NV", "RESUME_HOST",
+					      "RESUME_HOST_NV", NULL };
+
 	switch (kind) {
 	case VALUE_DECIMAL:
 		return substring_integer(text, value);
@@ -61,9 +81,13 @@ static bool read_value(enum value_kind kind, struct substring text, const char *
 	case VALUE_POINTER:
 		return substring_hex(text, value) || read_pointer(text, value);
 	case VALUE_HANDLED:
-		return read_handled(text, value);
+		return read_named(text, handled, value);
 	case VALUE_RESUME:
-		return read_resume(text, value);
+		return read_named(text, resume, value);
+	case VALUE_BEGIN:
+		return read_named(text, begin, value);
+	case VALUE_HCALL_RESULT:
+		return read_hcall_result(text, value);
 	case VALUE_STATE:
 		return substring_integer(text, value) || read_state(text, letters, value);
 	case VALUE_MICROSECONDS:

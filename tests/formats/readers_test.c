@@ -265,7 +265,8 @@ TEST(spool_sorts_stably_through_its_file)
 	struct error err;
 
 	for (uint64_t i = 0; i < count; i++) {
-		struct numbered record = { { (int64_t)(i % 1000), sizeof(record) }, i ? i : 77 };
+		struct numbered record = { { (int64_t)(i % 1000), sizeof(record), false },
+					   i ? i : 77 };
 
 		assert_int_equal(spool_add(&spool, &record.header, &err), 0);
 	}

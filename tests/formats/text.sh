@@ -3,19 +3,22 @@
 # shellcheck source=tests/formats/common.sh
 . "${top_srcdir:?}/tests/formats/common.sh"
 
+# expect_recording FILE [STATE]: STATE is how the file spells a preemption, if not R+.
 expect_recording() {
 	expect_rows "$1" 'SELECT cpu, name, start_ns, runtime_ns, delay_ns, handled, comm FROM kwork
 		WHERE tid > 0 ORDER BY start_ns' '0,PCIe PME,10000200000,30000,,1,Web Content' \
 		'0,NET_RX,10000300000,100000,80000,,Web Content' \
 		0,nic_poll,10000600000,200000,290000,,kworker/0:1
 	expect_rows "$1" 'SELECT prev_comm, prev_state, next_tid FROM switches' \
-		swapper/0,R,7 'Web Content,R+,8' kworker/0:1,I,0
+		swapper/0,R,7 "Web Content,${2:-R+},8" kworker/0:1,I,0
 }
 
-for name in tracefs latency report raw perf_script systrace; do
+for name in tracefs latency raw perf_script systrace; do
 	expect_recording "$here/text/$name.txt"
 	expect_quiet
 done
+expect_recording "$here/text/report.txt" R
+expect_quiet
 for name in perf_script systrace; do
 	expect_rows "$here/text/$name.txt" 'SELECT pid FROM tasks WHERE tid = 7' 5
 done

@@ -1,4 +1,4 @@
-/* The event formats of Linux 6.1, laid out for either word size. */
+/* The event formats of Linux 6.1, laid out for either word size. Long tables of names are cut. */
 #include <stdlib.h>
 
 #include "tests/helper/format.h"
@@ -81,10 +81,15 @@ static const struct event_class {
 	{ "kvm_hv", "kvm_hcall_enter",
 	  "int vcpu_id;unsigned long req;unsigned long gpr4;unsigned long gpr5;"
 	  "unsigned long gpr6;unsigned long gpr7",
-	  "\"VCPU %d: hcall=0x%lx GPR4-7=0x%lx,0x%lx,0x%lx,0x%lx\", REC->vcpu_id, REC->req, "
-	  "REC->gpr4, REC->gpr5, REC->gpr6, REC->gpr7" },
+	  "\"VCPU %d: hcall=%s GPR4-7=0x%lx,0x%lx,0x%lx,0x%lx\", REC->vcpu_id, "
+	  "__print_symbolic(REC->req, { 0xE0, \"H_CEDE\" }, { 0xE8, \"H_PROD\" }), REC->gpr4, "
+	  "REC->gpr5, REC->gpr6, REC->gpr7" },
 	{ "kvm_hv", "kvm_hcall_exit", "int vcpu_id;unsigned long ret;unsigned long hcall_rc",
-	  "\"VCPU %d: ret=%ld hcall_rc=%ld\", REC->vcpu_id, REC->ret, REC->hcall_rc" },
+	  "\"VCPU %d: ret=%s hcall_rc=%s\", REC->vcpu_id, __print_symbolic(REC->ret, "
+	  "{ 0, \"RESUME_GUEST\" }, { (1<<1), \"RESUME_HOST\" }), __print_symbolic(REC->ret & "
+	  "(1<<1) ? "
+	  "9999 : REC->hcall_rc, { 0, \"H_SUCCESS\" }, { 9999, \"H_TOO_HARD\" }, "
+	  "{ -4, \"H_PARAMETER\" })" },
 	{ "kvm", "kvm_hypercall",
 	  "unsigned long nr;unsigned long a0;unsigned long a1;unsigned long a2;unsigned long a3",
 	  "\"nr 0x%lx a0 0x%lx a1 0x%lx a2 0x%lx a3 0x%lx\", REC->nr, REC->a0, REC->a1, REC->a2, "
@@ -101,9 +106,10 @@ static const struct event_class {
 	{ "timer", "timer_expire_exit", "void * timer", "\"timer=%p\", REC->timer" },
 	{ "timer", "hrtimer_start",
 	  "void * hrtimer;void * function;s64 expires;s64 softexpires;enum hrtimer_mode mode",
-	  "\"hrtimer=%p function=%ps expires=%llu softexpires=%llu mode=%d\", REC->hrtimer, "
+	  "\"hrtimer=%p function=%ps expires=%llu softexpires=%llu mode=%s\", REC->hrtimer, "
 	  "REC->function, (unsigned long long) REC->expires, "
-	  "(unsigned long long) REC->softexpires, REC->mode" },
+	  "(unsigned long long) REC->softexpires, __print_symbolic(REC->mode, "
+	  "{ HRTIMER_MODE_ABS, \"ABS\" }, { HRTIMER_MODE_REL, \"REL\" })" },
 	{ "timer", "hrtimer_expire_entry", "void * hrtimer;s64 now;void * function",
 	  "\"hrtimer=%p function=%ps now=%llu\", REC->hrtimer, REC->function, "
 	  "(unsigned long long) REC->now" },

@@ -1,4 +1,4 @@
-#include "formats/text/utf16.h"
+#include "formats/utf16.h"
 
 #include <iconv.h>
 #include <inttypes.h>
