@@ -8,10 +8,15 @@
 #define PERF_FEATURE_BITS 256
 
 /* Named apart from the kernel's, which older headers do not have. */
+#define PERF_RECORD_DEFERRED_FRAMES 22
+#define PERF_CHAIN_USER_DEFERRED ((uint64_t)-640)
 #define PERF_READ_FORMAT_LOST (1U << 4)
 #define PERF_MISC_BUILD_ID_IN_MMAP (1U << 14)
 #define PERF_MISC_BUILD_ID_HAS_SIZE (1U << 15)
 #define PERF_MISC_LOST_TO_FILTER (1U << 15)
+
+/* perf record --off-cpu ends with sums for each stack, and counts their times up from this. */
+#define PERF_OFF_CPU_TIME (UINT64_MAX << 32)
 
 /* Bits of an attribute's flag word, as a little-endian machine numbers them. */
 enum perf_attr_flag {

@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "base/codec.h"
+#include "formats/perf/read_deferred.h"
 
 /* Buffers shrink as more sequences are open, so that together they stay in the cache. */
 #define BUFFERS_TOTAL ((size_t)1 << 20)
@@ -296,6 +297,7 @@ static void close_perf(struct trace *trace)
 	free(perf->gaps.items);
 	free(perf->attrs.items);
 	free(perf->scratch);
+	deferred_chains_free(perf->deferred);
 	map_free(&perf->attr_by_id);
 	buffer_free(&perf->packed_kallsyms);
 	buffer_free(&perf->kallsyms);

@@ -109,6 +109,8 @@ struct perf_file {
 	ARRAY(struct perf_gap) gaps;
 	uint64_t untimed_samples, timed_samples;
 
+	struct deferred_chains *deferred; /* NULL if there are none, or stacks are not wanted */
+
 	size_t next_sequence;
 	merge_heap open_sequences;
 	bool top_was_used;
@@ -164,9 +166,9 @@ bool perf_decode_mmap(const struct perf_file *perf, const struct perf_record *re
 		      struct event_mmap *mmap);
 /* Finds the attribute, time and CPU of a record that is not a sample. */
 int perf_place_other(const struct perf_file *perf, struct perf_record *record, struct error *err);
-/* Says why perf_place() refused a sample. */
-void perf_explain_bad_sample(const struct perf_file *perf, const struct perf_record *record,
-			     struct error *err);
+/* Takes over from perf_place() for a sample that looks wrong. Most are, and then this says why. */
+int perf_place_odd_sample(const struct perf_file *perf, struct perf_record *record,
+			  struct error *err);
 struct perf_scratch *perf_scratch_create(void);
 
 static inline void perf_record_init(struct perf_record *record, const uint8_t *bytes, bool swap)
@@ -263,6 +265,5 @@ static inline int perf_place(const struct perf_file *perf, struct perf_record *r
 			   record->cpu < LIMIT_CPUS))
 			return 0;
 	}
-	perf_explain_bad_sample(perf, record, err);
-	return -1;
+	return perf_place_odd_sample(perf, record, err);
 }

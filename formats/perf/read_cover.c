@@ -139,7 +139,7 @@ static bool state_some_tasks(struct perf_file *perf, const struct perf_targets *
 	if (cover->tids.count)
 		qsort(cover->tids.items, cover->tids.count, sizeof(int32_t), compare_tids);
 	for (size_t i = 0; i < perf->attrs.count; i++)
-		cover->follows_children |= !targets->has_any_thread &&
+		cover->follows_children |= (targets->threads.count || !targets->has_any_thread) &&
 					   witness_of(perf->attrs.items[i]) != WITNESS_DUMMIES &&
 					   perf_attr_has(perf->attrs.items[i], PERF_ATTR_INHERIT);
 	return true;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
+#include "formats/perf/read_deferred.h"
 #include "formats/perf/read_survey.h"
 
 #include "base/inputs.h"
@@ -62,8 +63,12 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 	}
 	if (likely(perf_place(perf, record, err) == 0) &&
 	    (likely(record->type == PERF_RECORD_SAMPLE) ||
-	     perf_read_metadata_record(perf, record, offset, err) == 0))
+	     perf_read_metadata_record(perf, record, offset, err) == 0)) {
+		if (record->type == PERF_RECORD_DEFERRED_FRAMES &&
+		    deferred_chains_add(perf, record, file, offset, err) < 0)
+			return -1;
 		return sequences_add(walk->builder, record, file, offset, err);
+	}
 
 	/* Its size was sound, so the walk can go on after it. */
 	error_format_prefix(err, "%soffset %" PRIu64, file == walk->file ? "" : "unpacked ",
@@ -386,5 +391,5 @@ int perf_index(struct perf_file *perf, struct error *err)
 	if (status == 0)
 		status = sequences_finish(&builder, err);
 	sequences_free(&builder);
-	return status;
+	return status < 0 ? -1 : deferred_chains_finish(perf, err);
 }

@@ -1,7 +1,7 @@
 /* One kernel record to one event. */
 #include <stdlib.h>
 
-#include "formats/perf/read.h"
+#include "formats/perf/read_deferred.h"
 
 #define MOST_WORDS_IN_RECORD (65536 / 8)
 
@@ -18,23 +18,27 @@ struct perf_scratch *perf_scratch_create(void)
 	return calloc(1, sizeof(struct perf_scratch));
 }
 
-void perf_explain_bad_sample(const struct perf_file *perf, const struct perf_record *record,
-			     struct error *err)
+int perf_place_odd_sample(const struct perf_file *perf, struct perf_record *record,
+			  struct error *err)
 {
-	if (!record->attr) {
-		error_format(err, "a sample of an event that the file does not describe");
-	} else if (record->size < record->attr->fixed_size) {
-		error_format(err, "a sample of %u bytes, where %u are needed", record->size,
-			     record->attr->fixed_size);
-	} else if (record->cpu < -1 || record->cpu >= LIMIT_CPUS) {
+	if (!record->attr)
+		return error_set(err, "a sample of an event that the file does not describe");
+	if (record->size < record->attr->fixed_size)
+		return error_set(err, "a sample of %u bytes, where %u are needed", record->size,
+				 record->attr->fixed_size);
+	if (record->cpu < -1 || record->cpu >= LIMIT_CPUS) {
 		error_format(err, "CPU %u is past the limit of %d", (uint32_t)record->cpu,
 			     LIMIT_CPUS);
-		/* It is damage only if the file says so, by its CPU count or by being unfinished.
-		 */
+		/* It is damage only if the file has a CPU count or is unfinished. */
 		err->is_final = !perf->trace->info.cpu_count && !perf->is_unfinished;
-	} else {
-		error_format(err, "a sample with an impossible time");
+		return -1;
 	}
+	if (record->attr->pmu != PERF_TYPE_SOFTWARE || (uint64_t)record->time < PERF_OFF_CPU_TIME)
+		return error_set(err, "a sample with an impossible time");
+	/* A sum of off-CPU time belongs to no moment and no CPU. */
+	record->time = NO_VALUE;
+	record->cpu = -1;
+	return 0;
 }
 
 static bool is_of_interest(uint32_t type)
@@ -47,6 +51,7 @@ static bool is_of_interest(uint32_t type)
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
+	case PERF_RECORD_DEFERRED_FRAMES:
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
 	case PERF_RECORD_THROTTLE:
@@ -158,7 +163,29 @@ static void read_counters(struct perf_file *perf, const struct perf_attr *attr, 
 	event->counters = counters;
 }
 
-static void read_stack(struct perf_file *perf, struct cursor *cur, struct event *event)
+static int join_deferred_frames(struct perf_file *perf, uint64_t cookie, struct event *event,
+				struct error *err)
+{
+	struct event_stack *stack = &event->stack;
+	struct cursor frames;
+
+	/* Where attributes have no tid, neither have their records of frames. */
+	if (deferred_chains_find(
+		    perf, perf->attrs.items[event->origin]->tid_back ? (uint32_t)event->tid : 0,
+		    cookie, &frames, err) < 0)
+		return -1;
+	while (cursor_left(&frames) && stack->depth < LIMIT_STACK_DEPTH) {
+		uint64_t address = cursor_u64(&frames);
+
+		if (address && address < (uint64_t)PERF_CONTEXT_MAX)
+			perf->scratch->stack[stack->depth++] = address;
+	}
+	return 0;
+}
+
+/* A chain mixes addresses with markers that say whose the following addresses are. */
+static int read_stack(struct perf_file *perf, struct cursor *cur, struct event *event,
+		      struct error *err)
 {
 	uint64_t count = cursor_u64(cur), *addresses = perf->scratch->stack;
 	const uint8_t *words = cursor_array(cur, count, 8);
@@ -166,15 +193,15 @@ static void read_stack(struct perf_file *perf, struct cursor *cur, struct event 
 	bool in_kernel = !event->in_user;
 
 	if (!words || !perf->trace->options.stacks)
-		return;
+		return 0;
 	stack->addresses = addresses;
 	for (uint64_t i = 0; i < count; i++) {
 		uint64_t word = load_u64(words + i * 8, perf->swap);
-		const uint64_t user_part_deferred = (uint64_t)-640;
 
-		if (word == user_part_deferred)
-			break;
 		if (word >= (uint64_t)PERF_CONTEXT_MAX) {
+			if (word == PERF_CHAIN_USER_DEFERRED && i + 1 < count)
+				return join_deferred_frames(
+					perf, load_u64(words + i * 8 + 8, perf->swap), event, err);
 			in_kernel = word != (uint64_t)PERF_CONTEXT_USER &&
 				    word != (uint64_t)PERF_CONTEXT_GUEST_USER;
 		} else if (word) {
@@ -183,6 +210,7 @@ static void read_stack(struct perf_file *perf, struct cursor *cur, struct event 
 				stack->kernel_depth = stack->depth;
 		}
 	}
+	return 0;
 }
 
 static int decode_sample(struct perf_file *perf, const struct perf_record *record,
@@ -211,8 +239,9 @@ static int decode_sample(struct perf_file *perf, const struct perf_record *recor
 
 		if (attr->sample_type & PERF_SAMPLE_READ)
 			read_counters(perf, attr, &cur, event);
-		if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
-			read_stack(perf, &cur, event);
+		if ((attr->sample_type & PERF_SAMPLE_CALLCHAIN) &&
+		    read_stack(perf, &cur, event, err) < 0)
+			return -1;
 		if (cur.failed)
 			return error_set(err, "a sample's counters or call chain run past its end");
 		at += (uint32_t)cur.pos;
@@ -296,7 +325,7 @@ static int decode_other(struct perf_file *perf, const struct perf_record *record
 		cur.failed |= !perf_decode_mmap(perf, record, &perf->scratch->mmap);
 		break;
 	default:
-		return 0; /* losses became gaps on the first pass */
+		return 0; /* the first pass has dealt with losses and deferred frames */
 	}
 	if (cur.failed)
 		return error_set(err, "a record of type %u runs past its end", record->type);

@@ -30,6 +30,7 @@ enum tracedat_option {
 	TRACEDAT_OPTION_CMDLINES = 21,
 	TRACEDAT_OPTION_BUFFER_TEXT = 22,
 	TRACEDAT_OPTION_LAST_BOOT_INFO = 24,
+	TRACEDAT_OPTION_MODULES = 25,
 };
 
 /* A page's commit word. */

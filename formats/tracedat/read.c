@@ -93,6 +93,7 @@ static void close_tracedat(struct trace *trace)
 	free(dat->stacks);
 	time_correction_free(&dat->correction);
 	codec_free(&dat->codec);
+	buffer_free(&dat->moved_kallsyms);
 	buffer_free(&dat->packed);
 	free(dat);
 }
@@ -122,7 +123,7 @@ static int open_tracedat(struct trace *trace, struct error *err)
 	dat->trace = trace;
 	dat->file = &trace->input->file;
 	if (tracedat_read_header(dat, err) < 0 || trace_borrow_formats(trace, err) < 0 ||
-	    tracedat_separate_streams(dat, err) < 0)
+	    tracedat_separate_streams(dat, err) < 0 || tracedat_apply_last_boot(dat, err) < 0)
 		return -1;
 	if (dat->text_offset && !dat->streams.count)
 		return hand_over_to_text(trace, err);
@@ -227,7 +228,12 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 
 static int read_kallsyms(struct trace *trace, struct buffer *text, struct error *err)
 {
-	return tracedat_read_kallsyms(trace->state, text, err);
+	struct tracedat_file *dat = trace->state;
+
+	if (!dat->has_moved_kallsyms)
+		return tracedat_read_kallsyms(dat, text, err);
+	buffer_put(text, dat->moved_kallsyms.data, dat->moved_kallsyms.size);
+	return buffer_check(text, err);
 }
 
 const struct reader tracedat_reader = { probe, open_tracedat, next_event, read_kallsyms,

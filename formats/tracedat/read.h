@@ -62,10 +62,14 @@ struct tracedat_file {
 	struct buffer packed;
 	struct time_correction correction;
 	const char *top_clock;
-	uint64_t section_offsets[TRACEDAT_OPTION_CMDLINES + 1]; /* version 7, by option */
-	uint64_t kallsyms_offset, kallsyms_size;		/* version 6 */
+	uint64_t section_offsets[TRACEDAT_OPTION_MODULES + 1]; /* version 7, by option */
+	uint64_t kallsyms_offset, kallsyms_size;	       /* version 6 */
 	uint64_t text_offset; /* of a latency tracer's text, or 0 */
 	const char *statistics_instance;
+	char *last_boot; /* an instance's name, a colon, and its last_boot_info; or NULL */
+	struct buffer
+		moved_kallsyms; /* what stands in for the file's symbols, if the flag is set */
+	bool has_moved_kallsyms;
 
 	ARRAY(struct tracedat_instance *) instances;
 	ARRAY(struct tracedat_stream) streams;
@@ -83,9 +87,14 @@ struct tracedat_file {
 /* read_header.c */
 int tracedat_read_header(struct tracedat_file *dat, struct error *err);
 int tracedat_read_kallsyms(struct tracedat_file *dat, struct buffer *text, struct error *err);
+/* Leaves @text empty if the file has no copy of /proc/modules. */
+int tracedat_read_modules(struct tracedat_file *dat, struct buffer *text, struct error *err);
 /* Reads the sizes and data of a compressed section or chunk, and moves @offset past them. */
 int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t limit,
 			 struct buffer *plain, struct error *err);
+
+/* read_last_boot.c: if the events are from an earlier boot, moves symbols and strings there. */
+int tracedat_apply_last_boot(struct tracedat_file *dat, struct error *err);
 
 /* read_latency.c: opens @text as a temporary file, which the caller closes even on failure. */
 int tracedat_extract_text(struct tracedat_file *dat, struct file *text, struct error *err);

@@ -293,6 +293,19 @@ int tracedat_read_header(struct tracedat_file *dat, struct error *err)
 	return status;
 }
 
+int tracedat_read_modules(struct tracedat_file *dat, struct buffer *text, struct error *err)
+{
+	uint64_t offset = dat->section_offsets[TRACEDAT_OPTION_MODULES];
+	struct cursor cur;
+
+	if (offset && read_section(dat, offset, TRACEDAT_OPTION_MODULES, text, &cur, err) < 0)
+		return -1;
+	/* The format's manual puts a 64-bit size before the text, but trace-cmd writes none. */
+	if (text->size >= 8 && memchr(text->data, 0, 8))
+		memset(text->data, '\n', 8);
+	return 0;
+}
+
 int tracedat_read_kallsyms(struct tracedat_file *dat, struct buffer *text, struct error *err)
 {
 	uint64_t offset = dat->section_offsets[TRACEDAT_OPTION_KALLSYMS];

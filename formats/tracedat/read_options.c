@@ -204,6 +204,9 @@ int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *
 	case TRACEDAT_OPTION_BUFFER_TEXT:
 		dat->text_offset = cursor_u64(body);
 		return 0;
+	case TRACEDAT_OPTION_LAST_BOOT_INFO:
+		dat->last_boot = rest_as_text(dat, body);
+		return dat->last_boot ? 0 : error_no_memory(err);
 	case TRACEDAT_OPTION_PROCMAPS:
 		/* trace-cmd saves maps only of the tasks that -P or -F chose. */
 		info->cover.tasks = TASKS_SOME;

@@ -1,5 +1,4 @@
 /* The kernel's symbols travel with the converted trace, from wherever a report would take them. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "convert/conversion.h"
@@ -68,10 +67,6 @@ void symbols_put(struct conversion *conversion, struct buffer *text)
 		if (!is_used && (!open || open->address == symbol->address))
 			continue;
 		open = is_used ? symbol : NULL;
-		buffer_printf(text, "%0*" PRIx64 " %c %s", 2 * conversion->abi.long_size,
-			      symbol->address, symbol->type, symbol->name);
-		if (symbol->module)
-			buffer_printf(text, "\t[%s]", symbol->module);
-		buffer_put_text(text, "\n");
+		symbol_put_line(text, symbol, 2 * conversion->abi.long_size);
 	}
 }

@@ -70,8 +70,10 @@ static void put_kernel_map(struct perf_job *job)
 	const struct symbol *text = symtab_find_name(table, "_text");
 	const struct symbol *start = text ? text : symtab_find_name(table, "_stext");
 	const struct symbol *end = symtab_find_name(table, "_etext");
+	const struct trace_info *info = &job->survey->trace->info;
 
-	if (!start || job->survey->trace->info.kernel_anchor)
+	/* A perf.data with an anchor has the map among its records. */
+	if (!start || (info->kernel_anchor && !info->buffers.count))
 		return;
 	perf_put_kernel_mmap(
 		&job->records,

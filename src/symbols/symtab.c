@@ -1,6 +1,7 @@
 #include "symbols/symtab.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,6 +68,15 @@ int symtab_parse_kallsyms(struct symtab *table, struct error *err)
 			return error_no_memory(err);
 	}
 	return 0;
+}
+
+void symbol_put_line(struct buffer *text, const struct symbol *symbol, int digits)
+{
+	buffer_printf(text, "%0*" PRIx64 " %c %s", digits, symbol->address, symbol->type,
+		      symbol->name);
+	if (symbol->module)
+		buffer_printf(text, "\t[%s]", symbol->module);
+	buffer_put_text(text, "\n");
 }
 
 /* Among names for one address, the lowest rank is the one that people know. */

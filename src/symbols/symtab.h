@@ -23,6 +23,8 @@ struct symtab {
 bool symtab_add(struct symtab *table, const struct symbol *symbol);
 /* Adds the lines of table->text, which are as in /proc/kallsyms or System.map. */
 int symtab_parse_kallsyms(struct symtab *table, struct error *err);
+/* Appends a line of /proc/kallsyms, with the address padded to @digits. */
+void symbol_put_line(struct buffer *text, const struct symbol *symbol, int digits);
 void symtab_sort(struct symtab *table);
 /* The symbol that holds @address, or NULL. */
 const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
