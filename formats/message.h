@@ -1,4 +1,4 @@
-/* The text of markers and of trace_printk(), which the kernel stores as a format and arguments. */
+/* Makes the text of a marker, or of a trace_printk() from its format and packed arguments. */
 #pragma once
 
 #include "formats/trace.h"

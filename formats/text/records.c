@@ -336,7 +336,7 @@ int text_close_event(struct text_file *text, struct error *err)
 		open->record.in_user = open->frames.items[0].in_user;
 	}
 	open->record.frame_count = (uint16_t)open->frames.count;
-	open->record.header.size = (uint32_t)roundup(size, 8);
+	open->record.header.size = (uint32_t)roundup(size, sizeof(uint64_t));
 	bytes->size = 0;
 	buffer_put(bytes, &open->record, sizeof(open->record));
 	buffer_put(bytes, open->frames.items, frames_size);

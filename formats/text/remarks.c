@@ -38,7 +38,8 @@ static void note_entries(struct remarks *remarks, struct text_file *text, const 
 		return;
 	remarks->promised_events += (uint64_t)kept;
 	text->is_overwritten |= written > kept;
-	text->overwritten_count = MIN(text->overwritten_count + (written - kept), LIMIT_TIME);
+	text->overwritten_count =
+		MIN(text->overwritten_count + (uint64_t)(written - kept), LIMIT_TIME);
 }
 
 static int note_facts(struct text_file *text, const char *line, struct error *err)

@@ -84,8 +84,8 @@ static int add_type(struct text_types *types, struct interned *entry, bool is_tr
 	entry->data = types->list.items[type->index] = type;
 	type->is_tracepoint = is_tracepoint;
 	type->name = colon ? colon + 1 : entry->bytes;
-	if (colon &&
-	    !(type->system = arena_copy(&types->arena, entry->bytes, colon - entry->bytes)))
+	if (colon && !(type->system = arena_copy(&types->arena, entry->bytes,
+						 (size_t)(colon - entry->bytes))))
 		return error_no_memory(err);
 
 	const struct event_patterns *known =

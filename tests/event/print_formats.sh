@@ -48,6 +48,8 @@ prints '"%p %ps %pS %s %pI4 %*phD", REC->p, REC->p, (void *)REC->p, REC->p, REC-
 	'0xffffffff81000008 tick tick+0x8 Rescheduling 10.0.0.1 0a-00-00'
 prints '"%s %s %s", __print_symbolic(REC->u, { SOME_ENUM, "no" }, { NET_RX_SOFTIRQ, "NET_RX" }), __print_symbolic(REC->u, { 1, "one" }), __print_flags(REC->u | 24, "|", { (1UL << 0), "A" }, { (( gfp_t)0x8u), "B" }, { 6, "C" })' \
 	'NET_RX 0x3 A|B|0x12'
+prints '"%d %d %d %ph", HRTIMER_MODE_ABS, HRTIMER_MODE_REL_SOFT, HRTIMER_MODE_ABS_PINNED_HARD, REC->ip' '0 5 10 0a'
+prints '"%d", REC->u & (4 | 8 | 16)' 0
 for order in --32 --big-endian; do
 	prints '"%d %s %s", REC->words[1], __print_array(REC->words, 9, 2), __print_hex(REC->ip, 2)' \
 		'258 {0x1,0x102} 0a 00' "$order"

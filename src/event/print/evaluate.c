@@ -1,4 +1,4 @@
-/* The integer value of an expression, by C's rules. */
+/* Works out the integer value of an expression, by C's rules. */
 #include "event/print/tree.h"
 
 static bool is_less(int64_t a, int64_t b, bool is_signed)

@@ -1,13 +1,14 @@
 /*
- * A tracepoint's `print fmt`: a printf format and C expressions over the event's fields. The
- * text is untrusted, which rules out libtraceevent's parser.
+ * Prints an event by its tracepoint's `print fmt`, which is a printf format followed by C
+ * expressions over the event's fields. libtraceevent cannot do this for us: its parser crashes on
+ * damaged text, and it gets some sound expressions wrong. The tests compare the two on real events.
  */
 #pragma once
 
-#include "base/buffer.h"
 #include "event/event_type.h"
+#include "event/print/printf.h"
 
-/* One field of one event. `bytes` is for text and arrays. */
+/* The value of one field in one event. Text and arrays have `bytes`, and integers do not. */
 struct print_value {
 	bool is_present;
 	int64_t integer;
@@ -15,20 +16,12 @@ struct print_value {
 	size_t size;
 };
 
-/* What a format needs to know of the traced kernel. */
-struct print_kernel {
-	uint32_t long_size;
-	bool swap;
-	/* Both give NULL for an address that they do not know. */
-	const char *(*find_symbol)(void *context, uint64_t address, uint64_t *offset);
-	const char *(*find_string)(void *context, uint64_t address);
-	void *context;
-};
-
 struct print_format;
 
-/* @text may be NULL. The result lives in @arena, and keeps @fields and @kernel. NULL without
- * memory. */
+/*
+ * @text may be NULL. The result lives in @arena, and points to @fields and @kernel. It is NULL only
+ * if there is no memory.
+ */
 const struct print_format *print_format_compile(const char *text, const struct field *fields,
 						uint32_t field_count,
 						const struct print_kernel *kernel,

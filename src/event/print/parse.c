@@ -1,10 +1,14 @@
-/* The C expressions of a print format, into trees. */
+/*
+ * Parses the C expressions of a print format into trees, by recursive descent. Every function gives
+ * NULL for text that makes no sense. A name or a call that only the kernel knows is no such text:
+ * it becomes OP_UNKNOWN, and matters only to the events whose printing reaches it.
+ */
 #include <ctype.h>
 #include <stdlib.h>
 
 #include "event/print/tree.h"
 
-/* Bounds recursion, here and when a tree is evaluated. */
+/* This bounds the recursion, both here and when a tree is evaluated. */
 #define DEEPEST 200
 
 #define INT_TYPE ((struct integer_type){ 4, true })
@@ -78,7 +82,7 @@ static struct print_node *make_number(struct parser *parser, int64_t value,
 	return node;
 }
 
-/* C's usual arithmetic conversions. */
+/* Applies C's usual arithmetic conversions. */
 static struct integer_type common_type(struct integer_type a, struct integer_type b)
 {
 	a = a.size < 4 ? INT_TYPE : a;
@@ -117,12 +121,12 @@ static struct print_node *parse_number(struct parser *parser)
 	if (longs > 1 || value > (type.is_signed ? INT32_MAX : UINT32_MAX))
 		type.size = 8;
 	else if (longs)
-		type.size = (uint8_t)parser->format->kernel->long_size;
+		type.size = parser->format->kernel->long_size;
 	parser->at = end;
 	return make_number(parser, (int64_t)value, type);
 }
 
-/* A character constant, or strings side by side. */
+/* Parses a character constant, or strings that stand side by side. */
 static struct print_node *parse_quoted(struct parser *parser)
 {
 	struct print_node *node = make(parser, OP_TEXT, INT_TYPE, NULL);
@@ -178,7 +182,7 @@ static struct print_node *parse_field(struct parser *parser)
 	return make(parser, OP_UNKNOWN, INT_TYPE, NULL);
 }
 
-/* Up to and with @close. An empty list is one unknown node. */
+/* Parses expressions between commas, and takes @close. An empty list is one unknown node. */
 static struct print_node *parse_list(struct parser *parser, const char *close)
 {
 	struct print_node *first = NULL, **end = &first;
@@ -196,7 +200,7 @@ static struct print_node *parse_list(struct parser *parser, const char *close)
 static void apply_type_word(const struct parser *parser, const char *word,
 			    struct integer_type *type, unsigned *longs)
 {
-	uint8_t long_size = (uint8_t)parser->format->kernel->long_size;
+	uint8_t long_size = parser->format->kernel->long_size;
 	const char *bare = word + strspn(word, "_");
 	long bits = strtol(bare + strcspn(bare, "0123456789"), NULL, 10);
 
@@ -212,7 +216,7 @@ static void apply_type_word(const struct parser *parser, const char *word,
 		*type = (struct integer_type){ (uint8_t)(bits / 8), *bare != 'u' };
 }
 
-/* `words *)`. A type that is not known here gets size 0. Takes nothing if it is no type. */
+/* Takes a type and its closing parenthesis, or nothing. A type that is not known gets size 0. */
 static bool take_type(struct parser *parser, struct integer_type *type)
 {
 	const char *start = parser->at;
@@ -223,14 +227,14 @@ static bool take_type(struct parser *parser, struct integer_type *type)
 	for (; take_word(parser, word) && !isupper((unsigned char)*word); words++)
 		apply_type_word(parser, word, type, &longs);
 	while (words && take(parser, "*"))
-		*type = (struct integer_type){ (uint8_t)parser->format->kernel->long_size, false };
+		*type = (struct integer_type){ parser->format->kernel->long_size, false };
 	if (words && take(parser, ")"))
 		return true;
 	parser->at = start;
 	return false;
 }
 
-/* Enums that kernels leave unresolved, and whose values have never changed. */
+/* Kernels leave these enums unresolved, but their values have never changed. */
 static struct print_node *parse_constant(struct parser *parser, const char *word)
 {
 	static const char *const softirqs[] = {
@@ -251,7 +255,7 @@ static struct print_node *parse_constant(struct parser *parser, const char *word
 	return make_number(parser, mode, INT_TYPE);
 }
 
-/* After the opening parenthesis. */
+/* Parses a call, whose name and opening parenthesis have been taken. */
 static struct print_node *parse_call(struct parser *parser, const char *name)
 {
 	static const struct {
@@ -346,7 +350,7 @@ static struct print_node *parse_operand(struct parser *parser)
 /* Takes the operators that bind at least as tightly as @least. */
 static struct print_node *parse_operators(struct parser *parser, unsigned least)
 {
-	/* Longer tokens first. */
+	/* Longer tokens come first, so that || is not taken for |. */
 	static const struct {
 		char token[3];
 		unsigned binding;
@@ -394,8 +398,24 @@ static struct print_node *parse_choice(struct parser *parser)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-struct print_node *print_parse(const struct print_format *format, const char *text,
-			       struct arena *arena)
+const struct print_format *print_format_compile(const char *text, const struct field *fields,
+						uint32_t field_count,
+						const struct print_kernel *kernel,
+						struct arena *arena)
 {
-	return parse_list(&(struct parser){ format, arena, text, 0 }, "");
+	struct print_format *format = arena_alloc(arena, sizeof(*format));
+
+	if (!format)
+		return NULL;
+	*format = (struct print_format){ fields, field_count, kernel, NULL };
+	/* The kernel's own format for a trace_printk() shows its format, not its text. */
+	if (field_count && fields[field_count - 1].place == FIELD_MESSAGE)
+		text = "\"%ps: %s\", REC->ip, REC->buf";
+
+	const struct print_node *list =
+		text ? parse_list(&(struct parser){ format, arena, text, 0 }, "") : NULL;
+
+	if (list && list->op == OP_TEXT && *list->text)
+		format->list = list;
+	return format;
 }

@@ -1,48 +1,21 @@
-/* An event as text. Each function gives false if the format asks for what cannot be known. */
+/*
+ * Prints an event, by handing the values of its format's expressions to kernel_printf(). Each
+ * function gives false if the format asks for what cannot be known.
+ */
 #include <arpa/inet.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "event/print/tree.h"
-
-#define WIDEST 256
 
 struct printer {
 	const struct print_format *format;
 	const struct print_value *values;
 	struct buffer *out;
+	const struct print_node *argument; /* the next one, or NULL */
 };
 
 static bool evaluate(const struct printer *printer, const struct print_node *node, int64_t *result)
 {
 	return node && print_evaluate(printer->format, printer->values, node, result);
-}
-
-/* printf() would take most of the time. */
-static void put_digits(struct buffer *out, uint64_t value, bool in_hex)
-{
-	char text[20], *end = text + sizeof(text), *at = end;
-
-	do {
-		*--at = "0123456789abcdef"[in_hex ? value % 16 : value % 10];
-		value = in_hex ? value / 16 : value / 10;
-	} while (value);
-	buffer_put(out, at, (size_t)(end - at));
-}
-
-static void put_decimal(struct buffer *out, int64_t value, bool is_signed)
-{
-	bool is_negative = is_signed && value < 0;
-
-	if (is_negative)
-		buffer_put_text(out, "-");
-	put_digits(out, is_negative ? -(uint64_t)value : (uint64_t)value, false);
-}
-
-static void put_hex(struct buffer *out, uint64_t value)
-{
-	buffer_put_text(out, "0x");
-	put_digits(out, value, true);
 }
 
 static void put_hex_bytes(struct buffer *out, const char *bytes, size_t size, const char *between)
@@ -59,14 +32,14 @@ static bool put_elements(const struct printer *printer, const struct print_value
 	buffer_put_text(printer->out, "{");
 	for (size_t i = 0; i < MIN(count, array->size / size); i++) {
 		buffer_put_text(printer->out, i ? "," : "");
-		put_hex(printer->out, load_unsigned((const uint8_t *)array->bytes + i * size, size,
-						    printer->format->kernel->swap));
+		print_hex(printer->out, load_unsigned((const uint8_t *)array->bytes + i * size,
+						      size, printer->format->kernel->swap));
 	}
 	buffer_put_text(printer->out, "}");
 	return true;
 }
 
-/* The text or array that @node names, or NULL. */
+/* Gives the text or array that @node names, or NULL. */
 static const struct print_value *bytes_of(const struct printer *printer,
 					  const struct print_node *node)
 {
@@ -77,7 +50,7 @@ static const struct print_value *bytes_of(const struct printer *printer,
 		       : NULL;
 }
 
-/* Groups of 32 bits, the highest first. */
+/* Prints a bit mask in groups of 32 bits, the highest first. */
 static void put_mask(const struct printer *printer, const struct print_value *mask)
 {
 	const struct print_kernel *kernel = printer->format->kernel;
@@ -106,12 +79,12 @@ static bool put_array(const struct printer *printer, const struct print_node *no
 	if (node->op == OP_ARRAY)
 		return evaluate(printer, node->first->next->next, &size) &&
 		       put_elements(printer, array, (uint64_t)count, (uint64_t)size);
-	put_hex_bytes(printer->out, array->bytes, MIN((uint64_t)count, array->size),
+	put_hex_bytes(printer->out, array->bytes, (size_t)MIN((uint64_t)count, array->size),
 		      node->op == OP_HEX ? " " : "");
 	return true;
 }
 
-/* The name in a { number, "name" }, or NULL if it is anything else. */
+/* Gives the name in a { number, "name" }, or NULL if it is anything else. */
 static const char *pair_name(const struct print_node *pair)
 {
 	return pair->op == OP_PAIR && pair->first->op == OP_NUMBER && pair->first->next
@@ -131,7 +104,7 @@ static bool put_symbolic(const struct printer *printer, const struct print_node 
 			return true;
 		}
 	}
-	put_hex(printer->out, (uint64_t)value);
+	print_hex(printer->out, (uint64_t)value);
 	return true;
 }
 
@@ -155,7 +128,7 @@ static bool put_flags(const struct printer *printer, const struct print_node *no
 	}
 	if (left) {
 		buffer_put_text(printer->out, before);
-		put_hex(printer->out, (uint64_t)left);
+		print_hex(printer->out, (uint64_t)left);
 	}
 	return true;
 }
@@ -189,22 +162,8 @@ static bool put_string(const struct printer *printer, const struct print_node *n
 	else if ((constant = kernel->find_string(kernel->context, (uint64_t)value)))
 		buffer_put_text(printer->out, constant);
 	else
-		put_hex(printer->out, (uint64_t)value);
+		print_hex(printer->out, (uint64_t)value);
 	return true;
-}
-
-static void put_symbol(const struct printer *printer, uint64_t address, bool with_offset)
-{
-	const struct print_kernel *kernel = printer->format->kernel;
-	uint64_t offset = 0;
-	const char *name = kernel->find_symbol(kernel->context, address, &offset);
-
-	if (name)
-		buffer_put_text(printer->out, name);
-	if (name && with_offset)
-		buffer_put_text(printer->out, "+");
-	if (!name || with_offset)
-		put_hex(printer->out, name ? offset : address);
 }
 
 static bool put_network_address(struct buffer *out, const char *kind,
@@ -224,116 +183,60 @@ static bool put_network_address(struct buffer *out, const char *kind,
 	return true;
 }
 
-/* %*ph, whose width is a number of bytes. */
-static bool put_dump(const struct printer *printer, const struct print_piece *piece, int64_t count)
+/* Prints %ph, whose width is a number of bytes and whose last letter chooses what parts them. */
+static void put_dump(struct buffer *out, const struct conversion *conversion,
+		     const struct print_value *array)
 {
-	const struct print_value *array = bytes_of(printer, piece->argument);
-	char joint = piece->pointer_kind[1];
+	char joint = conversion->pointer_kind[1];
 
-	if (array)
-		put_hex_bytes(printer->out, array->bytes, MIN((uint64_t)count, array->size),
-			      joint == 'C'   ? ":"
-			      : joint == 'D' ? "-"
-			      : joint == 'N' ? ""
-					     : " ");
-	return array;
+	put_hex_bytes(out, array->bytes, MIN((size_t)conversion->width, array->size),
+		      joint == 'C'   ? ":"
+		      : joint == 'D' ? "-"
+		      : joint == 'N' ? ""
+				     : " ");
 }
 
-static bool put_pointer(const struct printer *printer, const struct print_piece *piece)
+static bool take_integer(void *context, unsigned size, int64_t *value)
 {
-	const struct print_value *pointee = bytes_of(printer, piece->argument);
-	char kind = piece->pointer_kind[0];
-	int64_t address;
+	struct printer *printer = context;
 
-	if (pointee)
-		return put_network_address(printer->out, piece->pointer_kind, pointee);
-	if (!evaluate(printer, piece->argument, &address))
+	(void)size;
+	if (!evaluate(printer, printer->argument, value))
 		return false;
-	if (kind && strchr("sSfFB", kind))
-		put_symbol(printer, (uint64_t)address, kind < 'a');
+	printer->argument = printer->argument->next;
+	return true;
+}
+
+static enum pointee_result put_pointee(void *context, const struct conversion *conversion)
+{
+	struct printer *printer = context;
+	const struct print_node *argument = printer->argument;
+
+	if (!argument)
+		return POINTEE_FAILED;
+
+	const struct print_value *pointee = bytes_of(printer, argument);
+	bool is_put = true;
+
+	if (conversion->letter == 's')
+		is_put = put_string(printer, argument);
+	else if (!pointee)
+		return conversion->pointer_kind[0] == 'h' ? POINTEE_FAILED : POINTEE_IS_ADDRESS;
+	else if (conversion->pointer_kind[0] == 'h')
+		put_dump(printer->out, conversion, pointee);
 	else
-		put_hex(printer->out, (uint64_t)address);
-	return true;
-}
-
-static void put_integer(struct buffer *out, const struct print_piece *piece, int64_t value,
-			int width, int precision)
-{
-	bool is_signed = piece->letter == 'd' || piece->letter == 'i';
-	char pattern[32];
-
-	value = as_type(value, (struct integer_type){ piece->size, is_signed });
-	if (!width && precision < 0 && !piece->flags[0] && (is_signed || piece->letter == 'u')) {
-		put_decimal(out, value, is_signed);
-		return;
-	}
-	snprintf(pattern, sizeof(pattern), "%%%s*.*ll%c", piece->flags, piece->letter);
-	buffer_printf(out, pattern, width, precision, (unsigned long long)value);
-}
-
-/* Pads what @out has from @start on. */
-static void pad(struct buffer *out, size_t start, int width, bool on_right)
-{
-	size_t size = out->size - start, wanted = (size_t)abs(width);
-
-	if (size >= wanted)
-		return;
-	buffer_put_repeated(out, ' ', wanted - size);
-	if (on_right || width < 0 || out->failed)
-		return;
-	memmove(out->data + start + wanted - size, out->data + start, size);
-	memset(out->data + start, ' ', wanted - size);
-}
-
-static bool put_conversion(const struct printer *printer, const struct print_piece *piece)
-{
-	struct buffer *out = printer->out;
-	int64_t width = 0, precision = -1, value;
-	size_t start = out->size;
-
-	if ((piece->width && !evaluate(printer, piece->width, &width)) ||
-	    (piece->precision && !evaluate(printer, piece->precision, &precision)))
-		return false;
-	if (piece->pointer_kind[0] == 'h')
-		return put_dump(printer, piece, piece->width ? width : 1);
-	width = MAX(MIN(width, WIDEST), -WIDEST);
-	if (piece->letter == 's') {
-		if (!put_string(printer, piece->argument))
-			return false;
-		out->size = start + MIN(out->size - start, (uint64_t)precision);
-	} else if (piece->letter == 'p') {
-		if (!put_pointer(printer, piece))
-			return false;
-	} else if (!evaluate(printer, piece->argument, &value)) {
-		return false;
-	} else if (piece->letter == 'c') {
-		buffer_put(out, &(char){ (char)value }, (char)value != '\0');
-	} else {
-		put_integer(out, piece, value, (int)width, (int)MAX(MIN(precision, WIDEST), -1));
-	}
-	if (width)
-		pad(out, start, (int)width, strchr(piece->flags, '-'));
-	return true;
-}
-
-static bool put_pieces(const struct printer *printer)
-{
-	for (const struct print_piece *piece = printer->format->pieces; piece;
-	     piece = piece->next) {
-		buffer_put(printer->out, piece->literal, piece->literal_size);
-		if (piece->letter && !put_conversion(printer, piece))
-			return false;
-	}
-	return printer->format->pieces;
+		is_put = put_network_address(printer->out, conversion->pointer_kind, pointee);
+	printer->argument = argument->next;
+	return is_put ? POINTEE_PUT : POINTEE_FAILED;
 }
 
 static void put_plain_value(const struct printer *printer, const struct field *field,
 			    const struct print_value *value)
 {
 	if (!value->bytes && field->is_pointer)
-		put_hex(printer->out, (uint64_t)value->integer);
+		print_hex(printer->out, (uint64_t)value->integer);
 	else if (!value->bytes)
-		put_decimal(printer->out, value->integer, field->is_signed);
+		print_decimal(printer->out, value->integer, field->is_signed);
 	else if (field->kind == FIELD_TEXT)
 		buffer_put(printer->out, value->bytes, value->size);
 	else if (field->element_size < 2 ||
@@ -344,10 +247,11 @@ static void put_plain_value(const struct printer *printer, const struct field *f
 void print_format_put(const struct print_format *format, const struct print_value *values,
 		      struct buffer *out)
 {
-	const struct printer printer = { format, values, out };
+	struct printer printer = { format, values, out, format->list ? format->list->next : NULL };
+	const struct printf_arguments arguments = { take_integer, put_pointee, &printer };
 	size_t start = out->size;
 
-	if (put_pieces(&printer))
+	if (format->list && !kernel_printf(out, format->list->text, format->kernel, &arguments))
 		return;
 	out->size = start;
 	for (uint32_t i = 0; i < format->field_count; i++) {

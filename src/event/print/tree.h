@@ -1,4 +1,4 @@
-/* A print format once it is parsed. */
+/* A parsed print format is a list of expressions, each of which is a tree of nodes. */
 #pragma once
 
 #include "event/print/format.h"
@@ -19,7 +19,7 @@ enum print_op {
 	OP_HEX_STRING,
 	OP_ARRAY,
 	OP_MASK,
-	/* Operators, on two operands. Those on one are rewritten with these. */
+	/* The rest are operators with two operands. Those with one are rewritten as these. */
 	OP_OR,
 	OP_AND,
 	OP_BIT_OR,
@@ -40,11 +40,6 @@ enum print_op {
 	OP_REMAINDER,
 };
 
-struct integer_type {
-	uint8_t size;
-	bool is_signed;
-};
-
 struct print_node {
 	enum print_op op;
 	struct integer_type type; /* of the result; for a comparison, of the operands */
@@ -54,37 +49,14 @@ struct print_node {
 	struct print_node *first, *next; /* its first operand; its parent's next */
 };
 
-/* Literal text, and then one conversion unless `letter` is 0. */
-struct print_piece {
-	const char *literal;
-	size_t literal_size;
-	char flags[8];
-	const struct print_node *width, *precision; /* or NULL */
-	uint8_t size;
-	char letter;
-	char pointer_kind[4]; /* what follows %p */
-	const struct print_node *argument;
-	struct print_piece *next;
-};
-
 struct print_format {
 	const struct field *fields;
 	uint32_t field_count;
 	const struct print_kernel *kernel;
-	struct print_piece *pieces; /* NULL if the format makes no sense */
+	/* The printf format, with its arguments after it; NULL if they make no sense. */
+	const struct print_node *list;
 };
 
-/* The expressions between commas in @text, linked by `next`. NULL if they make no sense. */
-struct print_node *print_parse(const struct print_format *format, const char *text,
-			       struct arena *arena);
-/* False if it has no integer value. With NULL @values, no field has one. */
+/* Gives false if @node has no integer value. If @values is NULL, no field has one. */
 bool print_evaluate(const struct print_format *format, const struct print_value *values,
 		    const struct print_node *node, int64_t *result);
-
-static inline int64_t as_type(int64_t value, struct integer_type type)
-{
-	unsigned spare = type.size && type.size < 8 ? 64 - 8U * type.size : 0;
-	uint64_t shifted = (uint64_t)value << spare;
-
-	return type.is_signed ? (int64_t)shifted >> spare : (int64_t)(shifted >> spare);
-}
