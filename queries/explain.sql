@@ -11,7 +11,8 @@
 
 --: [text] rows
 --: row "{line}\n"
-SELECT line FROM story JOIN explained AS e USING (rank) ORDER BY /*sort*/ e.rank /*end*/, e.rank, part, place;
+SELECT line FROM story JOIN explained AS e USING (rank)
+ORDER BY /*sort*/ e.rank /*end*/, e.rank, part, place;
 
 --: [!text !chain] rows
 SELECT e.rank, e.tid, e.start_ns, e.latency_ns, c.class AS cause_class,
@@ -32,28 +33,43 @@ LEFT JOIN sources AS bs ON bs.id = p.by_source LEFT JOIN tasks AS bt ON bt.id = 
 ORDER BY /*sort*/ e.rank /*end*/, e.rank, p.number;
 
 --: note
-SELECT CASE WHEN :at IS NULL THEN 'no whole wait matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as NET_RX or a task''s')
-  WHEN EXISTS (SELECT 1 FROM gaps WHERE cause <> 'throttled' AND :at BETWEEN start_ns AND end_ns)
-    THEN printf('events were lost at %s, so what waited then is unknown', format_time(:at))
+WITH state AS (
+  SELECT (SELECT cause FROM losses WHERE :at BETWEEN start_ns AND end_ns) AS gap_cause,
+    EXISTS (SELECT 1 FROM unfinished) AND EXISTS (SELECT 1 FROM meta WHERE key = 'waits_may_hide' AND value) AS may_hide
+)
+SELECT CASE
+  WHEN :at IS NULL
+    THEN 'no whole wait matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as NET_RX or a task''s')
+  WHEN gap_cause = 'suspended' THEN printf('the machine was suspended at %s', format_time(:at))
+  WHEN gap_cause NOT NULL THEN printf('events were lost at %s, so what waited then is unknown', format_time(:at))
+  WHEN may_hide
+    THEN printf('what waited at %s is unknown, since a task may have run where nothing was recorded', format_time(:at))
   ELSE printf('nothing that matches was waiting at %s', format_time(:at)) END
-WHERE NOT EXISTS (SELECT 1 FROM explained)
-UNION ALL
-SELECT printf('left out because a gap or the end of the trace cuts them short: %d wait%s; --at TIME shows what is known of one', n, iif(n = 1, '', 's'))
-FROM (SELECT total(incomplete) AS n FROM wait_totals, sought WHERE task IN chosen_tasks AND (preemptions_too OR NOT tag))
-WHERE n AND :at IS NULL
-UNION ALL
-SELECT 'the trace has no sched:sched_switch events, so the time of tasks is unknown. Record them with: kwork-record -k sched'
-FROM meta WHERE key = 'timeline_has_tasks' AND NOT value
-UNION ALL
+FROM state WHERE NOT EXISTS (SELECT 1 FROM explained);
+
+SELECT printf(iif(EXISTS (SELECT 1 FROM meta WHERE key = 'waits_may_hide' AND value),
+    'left out because their ends were not recorded, so their lengths are unknown: %d wait%s',
+    'left out because a gap or the end of the trace cuts them short: %d wait%s; --at TIME shows what is known of one'),
+  n, iif(n = 1, '', 's'))
+FROM (
+  SELECT total(incomplete) AS n FROM wait_totals, sought WHERE task IN chosen_tasks AND (preemptions_too OR NOT tag))
+WHERE n AND :at IS NULL;
+
+SELECT 'the trace has no sched:sched_switch events, so the time of tasks is unknown. '
+  || 'Record them with: kwork-record -k sched'
+FROM meta WHERE key = 'timeline_has_tasks' AND NOT value;
+
 SELECT printf('the trace has no %s events, so that time counts as the interrupted tasks''', group_concat(name, ' or '))
-FROM classes WHERE name IN ('irq', 'softirq', 'vector') AND NOT has_runs AND EXISTS (SELECT 1 FROM explained) GROUP BY has_runs
-UNION ALL
+FROM classes WHERE name IN ('irq', 'softirq', 'vector') AND NOT has_runs AND EXISTS (SELECT 1 FROM explained)
+GROUP BY has_runs;
+
 SELECT 'the trace has no sched:sched_migrate_task events, so each wait is laid wholly on the CPU where it ended'
 WHERE EXISTS (SELECT 1 FROM explained WHERE class IN ('task', 'workqueue')) AND (SELECT count(*) > 1 FROM cpus)
-  AND NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'sched_migrate_task')
-UNION ALL
+  AND NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'sched_migrate_task');
+
 SELECT 'the trace has no sched:sched_waking or sched:sched_wakeup events, so only waits after a preemption are known'
-WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND NOT EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup'));
+WHERE EXISTS (SELECT 1 FROM chosen_tasks)
+  AND NOT EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup'));
 
 --: [!at] include parts/stranded
 

@@ -1,14 +1,20 @@
--- Splits each explained wait among those who held the CPU, into the table causes.
+-- Who held the CPU during each explained wait? The function cpu_holders() does the sums.
+--
+-- Needs:  parts/explain-waits, parts/explain-chain
+-- Gives:  firings       when and where the hrtimer that ended a sleep fired; fired_ns is NULL if none did
+--         legs          the parts of a wait, each on one CPU; timer_late is 1 before that timer fired
+--         phases        the legs of a wait, taken together by timer_late
+--         causes        the holders in each phase, by `place`, largest share first
+--         whole_causes  the same for the whole wait. A wait of 0 ns has one row, with no holder.
 
 --: setup
--- When the hrtimer that ended a sleep fired; NULL if none did.
 CREATE TEMP TABLE firings (rank INTEGER PRIMARY KEY, fired_ns INTEGER, timer_cpu INTEGER);
 INSERT INTO firings
 SELECT e.rank, iif(w.timer_lead_ns NOT NULL, max(e.start_ns, coalesce(r.time_ns, e.queued_ns)), NULL), w.waker_cpu
 FROM explained AS e LEFT JOIN wait_facts AS w ON w.id = e.wait
 LEFT JOIN links AS l ON l.rank = e.rank AND l.depth = 1 LEFT JOIN run_facts AS r ON r.id = l.run;
 
--- The stretches that make up a wait, each on one CPU.
+-- A wait is on its timer's CPU until the wakeup, then on each CPU where it is queued, and on none during a gap.
 CREATE TEMP TABLE legs AS
 WITH stops AS (
   SELECT rank, id, time_ns, from_cpu AS cpu FROM moves
@@ -25,30 +31,25 @@ WITH stops AS (
   SELECT rank, 0, NULL, known_ns, end_ns FROM explained
 )
 SELECT * FROM all_legs WHERE end_ns > start_ns;
+CREATE INDEX temp.legs_by_rank ON legs (rank);
 
--- A cause has one row for the time in which the timer was late, and one for the rest.
-CREATE TEMP TABLE causes AS
-WITH held AS MATERIALIZED (
-  SELECT l.rank, l.timer_late, s.class, iif(s.class = 'task', t.comm, s.name) AS name, s.num,
-    iif(s.class = 'task', f.task, NULL) AS task, iif(s.class = 'task', t.tid, NULL) AS tid,
-    iif(s.class = 'task', min(f.prio), NULL) AS prio,
-    sum(min(f.time_ns + f.duration_ns, l.end_ns) - max(f.time_ns, l.start_ns)) AS ns
-  FROM legs AS l
-  CROSS JOIN blocks AS b ON b.totals = 'timeline_totals' AND b.last_ns > l.start_ns AND b.first_ns < l.end_ns
-  CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
-  CROSS JOIN sources AS s ON s.id = f.source LEFT JOIN tasks AS t ON t.id = f.task
-  WHERE f.time_ns < l.end_ns AND f.time_ns + f.duration_ns > l.start_ns AND +f.cpu = l.cpu AND s.class <> 'unknown'
-  GROUP BY 1, 2, 3, 4, 5, 6
-)
-SELECT * FROM held
-UNION ALL
-SELECT rank, timer_late, 'unknown', NULL, NULL, NULL, NULL, NULL, sum(ns)
-FROM (SELECT rank, timer_late, end_ns - start_ns AS ns FROM legs UNION ALL SELECT rank, timer_late, -ns FROM held)
-GROUP BY rank, timer_late HAVING sum(ns)
-UNION ALL
-SELECT rank, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0 FROM explained WHERE latency_ns = 0;
+CREATE TEMP TABLE phases AS
+SELECT rank, timer_late, sum(end_ns - start_ns) AS ns, json_group_array(json_array(cpu, start_ns, end_ns)) AS legs
+FROM legs GROUP BY rank, timer_late;
+
+-- These two are views because a long queue gives each wait thousands of holders, of which text needs only a few.
+CREATE TEMP VIEW causes AS
+SELECT p.rank, p.timer_late, h.place, h.places, h.source, h.task, h.prio, h.ns, h.rest_ns,
+  coalesce(s.class, iif(h.task, 'task', 'unknown')) AS class, coalesce(s.name, t.comm) AS name, s.num, t.tid
+FROM phases AS p CROSS JOIN cpu_holders(p.legs) AS h
+LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task;
 
 CREATE TEMP VIEW whole_causes AS
-SELECT rank, class, name, num, task, tid, min(prio) AS prio, sum(ns) AS ns, sum(ns * timer_late) AS timer_late_ns,
-  row_number() OVER (PARTITION BY rank ORDER BY sum(ns) DESC, class, name, num, task) AS place
-FROM causes GROUP BY rank, class, name, num, task;
+SELECT e.rank, coalesce(h.place, 1) AS place, h.source, h.task, h.prio,
+  coalesce(h.ns, 0) AS ns, coalesce(h.marked_ns, 0) AS timer_late_ns,
+  CASE WHEN h.source THEN s.class WHEN h.task THEN 'task' WHEN h.ns THEN 'unknown' END AS class,
+  coalesce(s.name, t.comm) AS name, s.num, t.tid
+FROM explained AS e
+LEFT JOIN cpu_holders((
+  SELECT json_group_array(json_array(cpu, start_ns, end_ns, timer_late)) FROM legs WHERE rank = e.rank)) AS h
+LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task;

@@ -1,4 +1,8 @@
--- Chooses the waits that explain tells of, into the table explained.
+-- Which waits does explain tell of?
+--
+-- Gives:  explained     one row a wait, by `rank`. It is a row of wait_facts (`wait`) or a delay in run_facts (`run`).
+--         sought        one row with what the options ask for
+--         chosen_tasks  the tasks whose waits count
 
 --: include parts/clock
 
@@ -24,8 +28,10 @@ SELECT iif(count(events),
     (SELECT group_concat(name, ' or ') FROM chosen_classes)))
 FROM (SELECT NULL) LEFT JOIN able GROUP BY 'all' HAVING NOT total(recorded)
 UNION ALL
-SELECT printf('--at %s lies outside the trace, which spans %s,%s', format_time(:at), format_time(first_ns), format_time(last_ns))
-FROM (SELECT value AS first_ns FROM meta WHERE key = 'first_ns'), (SELECT value AS last_ns FROM meta WHERE key = 'last_ns')
+SELECT printf('--at %s lies outside the trace, which spans %s,%s',
+  format_time(:at), format_time(first_ns), format_time(last_ns))
+FROM (SELECT value AS first_ns FROM meta WHERE key = 'first_ns'),
+  (SELECT value AS last_ns FROM meta WHERE key = 'last_ns')
 WHERE :at + 999 < first_ns OR :at > last_ns;
 
 --: setup
@@ -40,43 +46,30 @@ INSERT INTO chosen_sources SELECT id FROM sources
 WHERE class IN chosen_classes AND class IN (SELECT name FROM classes WHERE has_delays)
   AND (:name IS NULL OR name = :name) AND coalesce(:pid, :tid) IS NULL;
 
--- Reports cut times to microseconds, so --at stands for the whole of one.
+-- Reports cut times to microseconds, so --at stands for the whole microsecond from at_ns to at_end_ns.
 CREATE TEMP TABLE sought AS
 SELECT coalesce(:top, iif(:at IS NULL, 5, 1)) AS most, :at AS at_ns,
   :at + iif(:at % 1000, 0, 999) AS at_end_ns, 'task' IN chosen_classes AS preemptions_too;
 
--- Waits whose end is not in the trace. One lasted at least until known_ns, where a gap begins or
--- its CPU's events end, and is followed until end_ns.
-CREATE TEMP TABLE found (wait INTEGER, run INTEGER, cpu INTEGER, start_ns INTEGER, known_ns INTEGER, end_ns INTEGER,
-  ending TEXT);
-INSERT INTO found
-WITH unfinished AS MATERIALIZED (
-  SELECT f.id, f.task, f.cpu, f.time_ns, f.time_ns - coalesce(f.timer_lead_ns, 0) AS start_ns,
-    (SELECT rowid FROM gaps AS g WHERE cause <> 'throttled' AND g.end_ns > f.time_ns ORDER BY g.start_ns, g.end_ns DESC) AS gap
-  FROM sought, selection AS w, wait_facts AS f
-  WHERE :at NOT NULL AND f.duration_ns IS NULL AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
-    AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND at_end_ns
-), bounded AS MATERIALIZED (
-  SELECT u.*, max(g.start_ns, u.time_ns) AS known_ns, g.end_ns,
-    coalesce((SELECT to_cpu FROM migration_facts AS m
-      WHERE m.task = u.task AND m.time_ns BETWEEN u.time_ns AND coalesce(g.start_ns, m.time_ns) ORDER BY id DESC), u.cpu) AS last_cpu
-  FROM sought, unfinished AS u LEFT JOIN gaps AS g ON g.rowid = u.gap
-  WHERE iif(gap IS NULL, (SELECT exit_ns IS NULL FROM tasks WHERE id = u.task)
-    AND NOT EXISTS (SELECT 1 FROM wait_facts WHERE id > u.id AND task = u.task), g.end_ns >= at_ns)
-)
-SELECT id, NULL, last_cpu, start_ns, coalesce(known_ns, last_ns), coalesce(end_ns, last_ns), iif(gap IS NULL, 'trace_end', 'gap')
-FROM sought, selection AS w, bounded LEFT JOIN cpus AS c ON c.cpu = last_cpu
-WHERE coalesce(end_ns, last_ns) BETWEEN max(at_ns, time_ns) AND w.to_ns AND (w.all_cpus OR last_cpu IN selected_cpus);
+-- These are the candidates. One lasted at least until known_ns, and is followed until end_ns. The two differ only if
+-- its ending is 'gap'.
+CREATE TEMP TABLE found (
+  wait INTEGER, run INTEGER, cpu INTEGER, start_ns INTEGER, known_ns INTEGER, end_ns INTEGER, ending TEXT,
+  gap_cause TEXT);
 
--- The sums tell how long a wait must be to matter. They know nothing of timers, which may put a
--- wait's start outside --time.
+--: include parts/explain-unfinished
+
+--: setup
+-- Add the longest waits of tasks. The totals tell how long one must be to matter, so most are skipped unsorted.
+-- They cannot tell that under --time, since they know nothing of timers, which may put a wait's start outside it.
 INSERT INTO found
 WITH least(ns) AS MATERIALIZED (
   SELECT coalesce((SELECT max_ns FROM wait_totals, sought
     WHERE coalesce(:at, :time) IS NULL AND count AND task IN chosen_tasks AND (preemptions_too OR NOT tag)
     ORDER BY max_ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
 )
-SELECT f.id, NULL, f.cpu, f.time_ns - coalesce(f.timer_lead_ns, 0), f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran'
+SELECT f.id, NULL, f.cpu, f.time_ns - coalesce(f.timer_lead_ns, 0),
+  f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran', NULL
 FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN blocks AS b
 CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
@@ -88,7 +81,7 @@ WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
 ORDER BY f.duration_ns + coalesce(f.timer_lead_ns, 0) DESC, f.id
 LIMIT (SELECT iif(at_ns IS NULL, most, -1) FROM sought);
 
--- The same for delays of kernel work. Often none is long enough.
+-- Add the longest delays of kernel work. Often the totals show that none is long enough, and no run is read.
 INSERT INTO found
 WITH least(ns) AS MATERIALIZED (
   SELECT coalesce((SELECT ns FROM (
@@ -97,22 +90,24 @@ WITH least(ns) AS MATERIALIZED (
       SELECT max_ns FROM delay_totals WHERE tag = 0 AND count AND source IN chosen_sources)
     WHERE :at IS NULL ORDER BY ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
 )
-SELECT NULL, r.id, r.cpu, r.time_ns - r.delay_ns, r.time_ns, r.time_ns, 'ran'
+SELECT NULL, r.id, r.cpu, r.time_ns - r.delay_ns, r.time_ns, r.time_ns, 'ran', NULL
 FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN blocks AS b
 CROSS JOIN run_facts AS r ON r.id BETWEEN b.first_id AND b.last_id
 WHERE least.ns <= (SELECT max(max_ns) FROM delay_totals WHERE source IN chosen_sources)
-  AND b.totals = 'delay_totals' AND b.last_ns >= coalesce(at_ns, w.from_ns) AND b.first_ns <= coalesce(at_end_ns, w.to_ns)
+  AND b.totals = 'delay_totals' AND b.last_ns >= coalesce(at_ns, w.from_ns)
+  AND b.first_ns <= coalesce(at_end_ns, w.to_ns)
   AND r.delay_ns >= least.ns AND r.source IN chosen_sources
   AND r.time_ns - r.delay_ns BETWEEN w.from_ns AND coalesce(at_end_ns, w.to_ns)
   AND r.time_ns BETWEEN coalesce(at_ns, 0) AND w.to_ns AND (w.all_cpus OR r.cpu IN selected_cpus)
 ORDER BY r.delay_ns DESC, r.id
 LIMIT (SELECT iif(at_ns IS NULL, most, -1) FROM sought);
 
+-- With --at, a wait that starts then comes first, and next one that ends then.
 CREATE TEMP TABLE explained AS
 SELECT f.*, f.end_ns - f.start_ns AS latency_ns, coalesce(s.class, 'task') AS class,
   iif(f.wait, t.comm, s.name) AS name, s.num, t.tid, w.prio,
-  coalesce(w.task, r.task) AS task, -- The one that waited, or that ran the work.
-  coalesce(w.time_ns, f.start_ns) AS queued_ns -- Later than start_ns if a timer came first.
+  coalesce(w.task, r.task) AS task, -- This is the task that waited, or that ran the work.
+  coalesce(w.time_ns, f.start_ns) AS queued_ns -- This is later than start_ns if a timer came first.
 FROM (
   SELECT found.*, row_number() OVER (ORDER BY
     start_ns BETWEEN at_ns AND at_end_ns DESC, ending = 'ran' AND end_ns BETWEEN at_ns AND at_end_ns DESC,

@@ -124,9 +124,8 @@ sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation 
 	return narrow;
 }
 
-struct cell statement_cell(sqlite3_stmt *statement, int column)
+struct cell value_cell(sqlite3_value *value)
 {
-	sqlite3_value *value = sqlite3_column_value(statement, column);
 	int type = sqlite3_value_type(value);
 
 	if (type == SQLITE_INTEGER)
@@ -142,6 +141,11 @@ struct cell statement_cell(sqlite3_stmt *statement, int column)
 	return (struct cell){ .type = type == SQLITE_TEXT ? CELL_TEXT : CELL_BLOB,
 			      .bytes = bytes ? bytes : "",
 			      .size = bytes ? (size_t)sqlite3_value_bytes(value) : 0 };
+}
+
+struct cell statement_cell(sqlite3_stmt *statement, int column)
+{
+	return value_cell(sqlite3_column_value(statement, column));
 }
 
 static void read_row(sqlite3_stmt *statement, struct cell *row, size_t count)

@@ -18,6 +18,7 @@ sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation 
 			       const struct layout *layout);
 /* Valid until the next step. */
 struct cell statement_cell(sqlite3_stmt *statement, int column);
+struct cell value_cell(sqlite3_value *value);
 /* Runs it to its end, and gives the number of rows, or -1. @layout may be NULL. */
 int64_t statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
 			     const struct layout *layout, struct error *err);

@@ -45,10 +45,8 @@ int sql_step(sqlite3_stmt *statement, struct error *err)
 	return sql_error(sqlite3_db_handle(statement), err);
 }
 
-int64_t sql_integer(sqlite3_stmt *statement, int column)
+int64_t sql_value_integer(sqlite3_value *value)
 {
-	sqlite3_value *value = sqlite3_column_value(statement, column);
-
 	return sqlite3_value_type(value) == SQLITE_NULL ? NO_VALUE : sqlite3_value_int64(value);
 }
 

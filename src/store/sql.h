@@ -17,8 +17,13 @@ sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, .
 int sql_step(sqlite3_stmt *statement, struct error *err);
 
 /* NULL is NO_VALUE, both ways. */
-int64_t sql_integer(sqlite3_stmt *statement, int column);
+int64_t sql_value_integer(sqlite3_value *value);
 void sql_bind_integer(sqlite3_stmt *statement, int index, int64_t value);
+
+static inline int64_t sql_integer(sqlite3_stmt *statement, int column)
+{
+	return sql_value_integer(sqlite3_column_value(statement, column));
+}
 
 static inline const char *sql_text(sqlite3_stmt *statement, int column)
 {

@@ -18,6 +18,7 @@ USES = [
     ("sched-latency -t 751,752", RT), ("hcall -L", HCALL), ("hcall -P", HCALL), ("hist", HCALL),
     ("hist -k wakeup -n cyclictest", RT), ("explain", RT), ("explain -t 751 --top 2 --chain", RT),
     ("explain -k softirq", KWORK), (f"diff {KWORK}", HCALL), ("counters --by task", LEADER),
+    ("explain --at 17.68 --top 3 -s time", RT), (f"diff {KWORK} -s p99 --top 3", RT),
     ("events", LEADER), ("info", LEADER),
 ]
 
@@ -34,4 +35,7 @@ for release in releases:
         new = [{column: row[column] for column in old[0]} for row in new]
         # Later releases add rows to info.
         assert all(row in new for row in old) if command == "info" else old == new, command
-        assert analyze(*words, *copy), command
+        text = analyze(*words, *copy)
+        assert text, command
+        # The copy of explain gets its sentences from the included parts, and that of diff its figures.
+        assert words[0] not in ("explain", "diff") or text == analyze(*words), command

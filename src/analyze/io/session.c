@@ -9,6 +9,7 @@
 #include "analyze/options/pair_option.h"
 #include "base/inputs.h"
 #include "cli/messages.h"
+#include "report/phrases.h"
 
 int session_start(struct session *session, struct invocation *call, struct error *err)
 {
@@ -138,6 +139,8 @@ int session_open(struct session *session, const char *path, struct error *err)
 	status = database_open(&session->database, &session->input, &options, &session->needs, err);
 	progress_clear();
 	session->db = session->database.db;
+	if (status == 0)
+		status = phrases_register(session->db, err);
 	if (status == 0)
 		status = pair_option_apply(session, err);
 	if (status == 0 && parameter_is_on(session->call, "verbose"))

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "store/functions/distributions.h"
+#include "store/functions/walks.h"
 #include "store/functions/wording.h"
 
 struct sample_set {
@@ -148,7 +149,11 @@ int functions_register(sqlite3 *db, const struct symtab *symbols, struct error *
 				    give_nearest_rank) ||
 	    sqlite3_create_function(db, "ksym", 1, flags, (void *)symbols, ksym, NULL, NULL))
 		return sql_error(db, err);
-	return distributions_register(db, err) < 0 ? -1 : wording_register(db, err);
+	if (table_function_register(db, &wait_chain, err) < 0 ||
+	    table_function_register(db, &cpu_holders, err) < 0 ||
+	    distributions_register(db, err) < 0)
+		return -1;
+	return wording_register(db, err);
 }
 
 void functions_release(sqlite3 *db)

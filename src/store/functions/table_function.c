@@ -1,0 +1,181 @@
+#include "store/functions/table_function.h"
+
+#include <stdlib.h>
+
+struct function_table {
+	sqlite3_vtab base;
+	sqlite3 *db;
+	const struct table_function *function;
+};
+
+static struct function_table *table_of(const struct table_call *call)
+{
+	return (struct function_table *)call->cursor.pVtab;
+}
+
+static void note_failure(struct table_call *call, int status)
+{
+	struct function_table *table = table_of(call);
+
+	call->status = status;
+	sqlite3_free(table->base.zErrMsg);
+	table->base.zErrMsg = sqlite3_mprintf("%s", sqlite3_errmsg(table->db));
+}
+
+sqlite3_stmt *table_query(struct table_call *call, const char *sql, const int64_t *parameters)
+{
+	sqlite3_stmt *query = map_get(&call->statements, (uintptr_t)sql);
+
+	if (!query) {
+		int status = sqlite3_prepare_v2(table_of(call)->db, sql, -1, &query, NULL);
+
+		if (status != SQLITE_OK || !map_put(&call->statements, (uintptr_t)sql, query)) {
+			note_failure(call, status != SQLITE_OK ? status : SQLITE_NOMEM);
+			sqlite3_finalize(query);
+			return NULL;
+		}
+	}
+	sqlite3_reset(query);
+	for (int i = 0; parameters && i < sqlite3_bind_parameter_count(query); i++)
+		sql_bind_integer(query, i + 1, parameters[i]);
+	return query;
+}
+
+bool table_next(struct table_call *call, sqlite3_stmt *query, void *row)
+{
+	int status = call->status == SQLITE_OK ? sqlite3_step(query) : SQLITE_DONE;
+
+	for (int i = 0; status == SQLITE_ROW && i < sqlite3_column_count(query); i++)
+		((int64_t *)row)[i] = sql_integer(query, i);
+	if (status != SQLITE_ROW && status != SQLITE_DONE)
+		note_failure(call, status);
+	return status == SQLITE_ROW;
+}
+
+static int connect_table(sqlite3 *db, void *function, int count, const char *const *words,
+			 sqlite3_vtab **result, char **message)
+{
+	struct function_table *table = sqlite3_malloc(sizeof(*table));
+	char *schema = sqlite3_mprintf("CREATE TABLE x (%s)",
+				       ((const struct table_function *)function)->columns);
+	int status = table && schema ? sqlite3_declare_vtab(db, schema) : SQLITE_NOMEM;
+
+	(void)count, (void)words, (void)message;
+	sqlite3_free(schema);
+	if (status != SQLITE_OK) {
+		sqlite3_free(table);
+		return status;
+	}
+	*table = (struct function_table){ .db = db, .function = function };
+	*result = &table->base;
+	return SQLITE_OK;
+}
+
+static int disconnect_table(sqlite3_vtab *table)
+{
+	sqlite3_free(table);
+	return SQLITE_OK;
+}
+
+/* SQLite offers arguments as constraints on the hidden columns. A plan must supply them all. */
+static int accept_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
+{
+	const struct table_function *function = ((struct function_table *)table)->function;
+	unsigned missing = (1U << function->argument_count) - 1;
+
+	for (int i = 0; i < plan->nConstraint; i++) {
+		const struct sqlite3_index_constraint *offer = &plan->aConstraint[i];
+		int argument = offer->iColumn - (int)(function->row_size / sizeof(int64_t));
+
+		if (argument < 0 || !offer->usable || offer->op != SQLITE_INDEX_CONSTRAINT_EQ ||
+		    !(missing & 1U << argument))
+			continue;
+		missing &= ~(1U << argument);
+		plan->aConstraintUsage[i].argvIndex = argument + 1;
+		plan->aConstraintUsage[i].omit = true;
+	}
+	plan->estimatedCost = 1;
+	return missing ? SQLITE_CONSTRAINT : SQLITE_OK;
+}
+
+static int open_call(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
+{
+	(void)table;
+	*cursor = calloc(1, sizeof(struct table_call));
+	return *cursor ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int close_call(sqlite3_vtab_cursor *cursor)
+{
+	struct table_call *call = (struct table_call *)cursor;
+
+	for (size_t i = 0; i < call->statements.capacity; i++)
+		sqlite3_finalize(call->statements.slots[i].value);
+	map_free(&call->statements);
+	map_free(&call->memo);
+	arena_free(&call->arena);
+	buffer_free(&call->rows);
+	free(call);
+	return SQLITE_OK;
+}
+
+static int find_rows(sqlite3_vtab_cursor *cursor, int plan, const char *plan_text, int count,
+		     sqlite3_value **arguments)
+{
+	struct table_call *call = (struct table_call *)cursor;
+
+	(void)plan, (void)plan_text, (void)count;
+	call->row = call->rows.size = 0;
+	table_of(call)->function->call(call, arguments);
+	return call->rows.failed ? SQLITE_NOMEM : call->status;
+}
+
+static int next_row(sqlite3_vtab_cursor *cursor)
+{
+	((struct table_call *)cursor)->row++;
+	return SQLITE_OK;
+}
+
+static int is_past_rows(sqlite3_vtab_cursor *cursor)
+{
+	const struct table_call *call = (struct table_call *)cursor;
+
+	return call->row * table_of(call)->function->row_size >= call->rows.size;
+}
+
+static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
+{
+	const struct table_call *call = (struct table_call *)cursor;
+	size_t width = table_of(call)->function->row_size / sizeof(int64_t);
+	const int64_t *row = (const int64_t *)call->rows.data + call->row * width;
+
+	if ((size_t)column < width && row[column] != NO_VALUE)
+		sqlite3_result_int64(context, row[column]);
+	return SQLITE_OK;
+}
+
+static int give_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
+{
+	*rowid = (sqlite3_int64)((struct table_call *)cursor)->row;
+	return SQLITE_OK;
+}
+
+int table_function_register(sqlite3 *db, const struct table_function *function, struct error *err)
+{
+	static const sqlite3_module module = {
+		.xConnect = connect_table,
+		.xDisconnect = disconnect_table,
+		.xBestIndex = accept_plan,
+		.xOpen = open_call,
+		.xClose = close_call,
+		.xFilter = find_rows,
+		.xNext = next_row,
+		.xEof = is_past_rows,
+		.xColumn = give_column,
+		.xRowid = give_rowid,
+	};
+
+	if (sqlite3_create_module(db, function->name, &module, (void *)function))
+		return sql_error(db, err);
+	return 0;
+}

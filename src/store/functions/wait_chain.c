@@ -1,0 +1,194 @@
+/*
+ * A chain leads from a wait back to its first cause. Each link is a task's wait or a run.
+ *
+ *   A wait leads to the run that woke the task.
+ *   A run leads to the run that raised it, or, if nothing raises such work, to the run around it.
+ *   What a task did itself ends the chain. An irq's thread is the exception, since it acts for its
+ *   irq: the thread's latest wakeup comes next, and the run that woke it comes last.
+ *
+ *   time    100      102           105      110         120          130          150
+ *   event   irq in   raise NET_RX  irq out  NET_RX in   wake reader  NET_RX out   switch to reader
+ *
+ * Here the reader's wait has depth 0. The run of NET_RX, which was under way at 120, has depth 1.
+ * The irq, which was under way at 102, has depth 2, and nothing is around it.
+ */
+#include "store/functions/walks.h"
+
+#define DEEPEST 8
+
+/* A row of the result. One of `wait` and `run` is set. */
+struct link {
+	int64_t depth, wait, run, source;
+	int64_t repeats;  /* This is 1 if the chain has had a run of that source, and so ends. */
+	int64_t left_cpu; /* A preempted task was taken off this CPU. */
+};
+
+/* One of the two is set, or neither at the end of the chain. */
+struct cause {
+	int64_t wait, run;
+};
+
+#define RUNS_UNDER_WAY /* ?1 is a moment, and ?2 a task. */                                        \
+	"SELECT f.id FROM blocks AS b CROSS JOIN run_facts AS f "                                  \
+	"ON f.id BETWEEN b.first_id AND b.last_id "                                                \
+	"WHERE b.totals = 'run_totals' AND ?1 BETWEEN b.first_ns AND b.last_ns "                   \
+	"AND +f.task = ?2 AND ?1 BETWEEN f.time_ns AND f.time_ns + f.duration_ns "
+#define UNBROKEN_SINCE /* No events are missing between the fact f and the moment ?1. */           \
+	"NOT EXISTS (SELECT 1 FROM gaps WHERE cause NOT IN ('throttled', 'offline') "              \
+	"AND end_ns > f.time_ns AND start_ns < ?1)"
+
+/* Gives the only column of the first row of @sql, or NO_VALUE. */
+static int64_t find(struct table_call *call, const char *sql, int64_t a, int64_t b, int64_t c)
+{
+	int64_t value;
+
+	return table_next(call, table_query(call, sql, (int64_t[]){ a, b, c }), &value) ? value
+											: NO_VALUE;
+}
+
+/* Facts are in the order of their ends, so the first match is the innermost run. */
+static int64_t run_of_source(struct table_call *call, int64_t time, int64_t task, int64_t source)
+{
+	return find(call, RUNS_UNDER_WAY "AND +f.source = ?3", time, task, source);
+}
+
+static int64_t run_other_than(struct table_call *call, int64_t time, int64_t task, int64_t run)
+{
+	return find(call, RUNS_UNDER_WAY "AND f.id <> ?3", time, task, run);
+}
+
+/* A run at another level was merely interrupted, and an NMI or a work item is part of no run. */
+static int64_t run_around(struct table_call *call, int64_t time, int64_t task, int64_t run)
+{
+	return find(call,
+		    RUNS_UNDER_WAY
+		    "AND +f.id > ?3 AND +f.level = ("
+		    "SELECT level FROM run_facts AS r JOIN sources AS s ON s.id = source "
+		    "WHERE r.id = ?3 AND class NOT IN ('nmi', 'workqueue'))",
+		    time, task, run);
+}
+
+/* The kernel wakes an irq's thread just after the handler has returned. */
+static int64_t irq_just_ended(struct table_call *call, int64_t time, int64_t cpu, int64_t source)
+{
+	return find(
+		call,
+		"SELECT id FROM (SELECT * FROM run_facts WHERE id <= (SELECT max(last_id) "
+		"FROM blocks WHERE totals = 'run_totals' AND first_ns <= ?1) "
+		"AND (SELECT class FROM sources WHERE id = ?3) = 'irq' "
+		"AND +cpu = ?2 AND +source = ?3 AND time_ns <= ?1 ORDER BY id DESC LIMIT 1) AS f "
+		"WHERE duration_ns NOT NULL AND " UNBROKEN_SINCE,
+		time, cpu, source);
+}
+
+/* Gives the wait that followed the latest wakeup of @task, if that is an irq's thread. */
+static int64_t irq_thread_wakeup(struct table_call *call, int64_t time, int64_t task)
+{
+	return find(call,
+		    "SELECT id FROM (SELECT * FROM wait_facts WHERE id <= (SELECT max(last_id) "
+		    "FROM blocks WHERE totals = 'wait_totals' AND first_ns <= ?1) "
+		    "AND (SELECT comm FROM tasks WHERE id = ?2) GLOB 'irq/*' "
+		    "AND +task = ?2 AND NOT preempted AND time_ns + duration_ns <= ?1 "
+		    "ORDER BY id DESC LIMIT 1) AS f WHERE " UNBROKEN_SINCE,
+		    time, task, 0);
+}
+
+static int64_t cpu_left(struct table_call *call, int64_t time, int64_t task)
+{
+	return find(call,
+		    "SELECT f.cpu FROM blocks AS b CROSS JOIN timeline_facts AS f "
+		    "ON f.id BETWEEN b.first_id AND b.last_id "
+		    "WHERE b.totals = 'timeline_totals' AND ?1 BETWEEN b.first_ns AND b.last_ns "
+		    "AND +f.task = ?2 AND f.time_ns + f.duration_ns = ?1",
+		    time, task, 0);
+}
+
+/* Completes @link, which is a wait, and gives what led to it. */
+static struct cause follow_wait(struct table_call *call, struct link *link)
+{
+	static const char sql[] =
+		"SELECT time_ns, task, preempted, waker_source, waker_task, waker_cpu "
+		"FROM wait_facts WHERE id = ?1";
+	struct cause cause = { NO_VALUE, NO_VALUE };
+	struct {
+		int64_t time, task, preempted, waker_source, waker_task, waker_cpu;
+	} wait = { 0 };
+
+	if (!table_next(call, table_query(call, sql, &link->wait), &wait))
+		return cause;
+	if (wait.preempted)
+		link->left_cpu = cpu_left(call, wait.time, wait.task);
+	if (wait.waker_source == NO_VALUE) {
+		cause.wait = irq_thread_wakeup(call, wait.time, wait.waker_task);
+		return cause;
+	}
+	cause.run = run_of_source(call, wait.time, wait.waker_task, wait.waker_source);
+	if (cause.run == NO_VALUE)
+		cause.run = irq_just_ended(call, wait.time, wait.waker_cpu, wait.waker_source);
+	return cause;
+}
+
+/* Completes @link, which is a run, and gives what led to it. */
+static struct cause follow_run(struct table_call *call, struct link *link)
+{
+	static const char sql[] = "SELECT time_ns, task, source, raiser, time_ns - delay_ns "
+				  "FROM run_facts WHERE id = ?1";
+	struct cause cause = { NO_VALUE, NO_VALUE };
+	struct {
+		int64_t time, task, source, raiser, raise_time;
+	} run = { 0 };
+
+	if (!table_next(call, table_query(call, sql, &link->run), &run))
+		return cause;
+	link->source = run.source;
+	if (run.raiser == NO_VALUE) {
+		cause.run = run_around(call, run.time, run.task, link->run);
+		return cause;
+	}
+	cause.run = run_other_than(call, run.raise_time, run.raiser, link->run);
+	if (cause.run == NO_VALUE)
+		cause.wait = irq_thread_wakeup(call, run.raise_time, run.raiser);
+	return cause;
+}
+
+static bool has_source(const struct table_call *call, const struct link *link)
+{
+	const struct link *later = (const struct link *)call->rows.data;
+
+	for (size_t i = 0; i < call->rows.size / sizeof(*later); i++)
+		if (later[i].source == link->source)
+			return true;
+	return false;
+}
+
+static void walk(struct table_call *call, sqlite3_value **arguments)
+{
+	struct cause next = { sql_value_integer(arguments[0]), sql_value_integer(arguments[1]) };
+	int64_t deepest = DEEPEST;
+
+	for (int64_t depth = 0; depth <= deepest; depth++) {
+		struct link link = { depth, next.wait, next.run, NO_VALUE, false, NO_VALUE };
+
+		if (link.wait == NO_VALUE && link.run == NO_VALUE)
+			break;
+		next = link.wait != NO_VALUE ? follow_wait(call, &link) : follow_run(call, &link);
+		link.repeats = link.run != NO_VALUE && has_source(call, &link);
+		buffer_put(&call->rows, &link, sizeof(link));
+		if (link.repeats)
+			break;
+		/* This is the wakeup of an irq's thread, so only the run that woke it may follow.
+		 */
+		if (link.wait != NO_VALUE && depth > 0) {
+			next.wait = NO_VALUE;
+			deepest = depth + 1;
+		}
+	}
+}
+
+const struct table_function wait_chain = {
+	.name = "wait_chain",
+	.columns = "depth, wait, run, source, repeats, left_cpu, of_wait HIDDEN, of_run HIDDEN",
+	.row_size = sizeof(struct link),
+	.argument_count = 2,
+	.call = walk,
+};
