@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 
-static uint64_t hash_bytes(const uint8_t *bytes, size_t size)
+uint64_t hash_bytes(const uint8_t *bytes, size_t size)
 {
 	uint64_t hash = size;
 

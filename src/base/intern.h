@@ -18,6 +18,7 @@ struct intern_set {
 	uint32_t count;
 };
 
+uint64_t hash_bytes(const uint8_t *bytes, size_t size);
 /* Finds or adds. NULL if there is no memory. */
 struct interned *intern(struct intern_set *set, const void *bytes, size_t size);
 /* Finds only. */

@@ -100,6 +100,7 @@ extern const size_t catalog_size;
 
 /* A set of classes fits in 64 bits, with one to spare for the class that --pair adds. */
 #define MOST_CLASSES 63
+#define MOST_KEY_FIELDS 8
 #define PAIR_CLASS "pair"
 
 #define FOR_EACH_CLASS(each)                                                                       \

@@ -17,6 +17,7 @@ enum fact_kind {
 	FACT_CHARGE,
 	FACT_SAMPLE,
 	FACT_COUNTER,
+	FACT_SPAN,
 	FACT_KINDS,
 };
 
@@ -37,6 +38,10 @@ struct timeline_fact {
 
 struct hcall_fact {
 	int64_t time, duration, cpu, source, task, missing, retval;
+};
+
+struct span_fact {
+	int64_t time, duration, cpu, source, task, missing, self, delay, stack, result;
 };
 
 struct switch_fact {

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "model/spans/runs.h"
 #include "model/timeline.h"
-#include "model/trackers/hcalls.h"
 #include "model/trackers/switches.h"
 #include "model/trackers/waits.h"
 
@@ -18,7 +16,10 @@
  * type. Those that take one type are called in this order.
  */
 static void (*const trackers[])(struct model *, const struct event_type *, struct binding *) = {
-	runs_bind, switches_bind, waits_bind, hcalls_bind, tasks_bind,
+	spans_bind,
+	switches_bind,
+	waits_bind,
+	tasks_bind,
 };
 
 void *model_alloc(struct model *model, size_t size)
@@ -46,6 +47,7 @@ struct model *model_create(const struct trace *trace)
 	model->trace = trace;
 	model->first_time = model->now = NO_VALUE;
 	sources_start(model);
+	spans_start(model);
 	switches_start(model);
 	if (!model->out_of_memory)
 		return model;
@@ -236,8 +238,7 @@ void model_finish(struct model *model)
 		if (cpu)
 			timeline_finish(model, cpu);
 	}
-	runs_finish(model);
-	hcalls_finish(model);
+	spans_finish(model);
 	waits_finish(model);
 	tasks_finish(model);
 	sources_finish(model);
@@ -247,8 +248,7 @@ void model_free(struct model *model)
 {
 	if (!model)
 		return;
-	for (size_t i = 0; i < RUN_CLASS_ROWS; i++)
-		map_free(&model->classes[i].raises);
+	spans_free(&model->spans);
 	map_free(&model->tasks.by_tid);
 	free(model->tasks.all.items);
 	free(model->tasks.aliases.items);

@@ -2,24 +2,15 @@
 #pragma once
 
 #include "base/intern.h"
-#include "catalog/classes.h"
 #include "formats/trace.h"
 #include "model/facts.h"
 #include "model/sources.h"
+#include "model/spans/spans.h"
 #include "model/tasks.h"
 #include "model/trackers/counters.h"
 #include "model/trackers/mappings.h"
 
-#define SOFTIRQ_VECTORS 32
-#define HCALL_DEPTH 8
 #define BINDING_FIELDS 8
-
-/* What asked for a run that has not begun. */
-struct raise {
-	int64_t first, last; /* for an hrtimer: when it was started, and when it expires */
-	struct task *raiser; /* NULL if nothing is pending */
-	struct raise *next_free;
-};
 
 struct cpu_state {
 	int32_t number; /* -1 stands for events that name no CPU */
@@ -38,10 +29,6 @@ struct cpu_state {
 	struct task *switched_in; /* by the latest switch, or NULL */
 	struct slice slice;	  /* that task's, as it was then */
 	struct task *sampled_out; /* by the latest context-switches sample */
-	struct run *open_runs;
-	struct raise raises[SOFTIRQ_VECTORS];
-	struct hcall_fact hcalls[HCALL_DEPTH];
-	uint32_t hcall_depth;
 };
 
 struct model;
@@ -92,9 +79,7 @@ struct model {
 	struct buffer frames; /* of the chain that is being looked up */
 	struct mapping_set mappings;
 	struct counter_set counters;
-	struct class_state classes[RUN_CLASS_ROWS];
-	struct run *free_runs;
-	struct raise *free_raises;
+	struct span_set spans;
 
 	bool has_sched_switch, has_switch_records, has_sched_waking;
 	bool follows_switches; /* the switches tell the timeline who runs */

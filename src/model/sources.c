@@ -76,8 +76,11 @@ void sources_finish(struct model *model)
 	if (skewed)
 		all[SOURCE_TASK]->class = all[SOURCE_IDLE]->class = "unknown";
 	for (size_t i = 0; i < model->sources.all.count; i++) {
-		const struct run_class *class = run_class_find(all[i]->class);
+		const struct work_class *class = class_find(all[i]->class);
 
+		/* The engine has settled this for spans that hold no CPU. */
+		if (class ? class->kind == KIND_SPAN : !strcmp(all[i]->class, PAIR_CLASS))
+			continue;
 		/* Work that can sleep has a known share of the CPU only if switches show when. */
 		all[i]->self_known = !skewed && (model->follows_switches ||
 						 (class && class->level != LEVEL_TASK));

@@ -26,7 +26,6 @@ struct task {
 	/* The timeline. */
 	struct run *top;	  /* the innermost run that it is inside */
 	struct cpu_state *holder; /* the CPU whose `current` it is, or NULL */
-	struct run *open_runs;
 
 	struct slice slice; /* its latest */
 	int64_t switched_out, last_cpu;
@@ -37,7 +36,6 @@ struct task {
 	bool woken_early;      /* `wait` is from a wakeup that came before the switch-out */
 	bool wait_placed;
 
-	struct hcall_fact *host_hcall;
 	struct task *parent;
 	bool is_thread; /* of its parent's process */
 	int64_t fork_time, exit_time;

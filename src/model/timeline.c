@@ -93,8 +93,9 @@ static void occupy(struct model *model, struct cpu_state *cpu, struct task *task
 		depart(model, task->holder, !presumed);
 	cpu->departed = NULL;
 	/* A run that began before a gap may have ended inside it. */
-	while (task->top && task->top->fact.time < (task->top->class->per_task ? model->any_gap_end
-									       : cpu->gap_end))
+	while (task->top &&
+	       task->top->fact.time <
+		       (task->top->rule->scope == SCOPE_TASK ? model->any_gap_end : cpu->gap_end))
 		abandon_top(task);
 	task->holder = cpu;
 	cpu->current = task;
@@ -146,7 +147,7 @@ struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
 void timeline_enter(struct task *task, struct run *run)
 {
 	/* Only hard irqs nest in their own kind. */
-	if (task->top && task->top->class == run->class && run->fact.level != LEVEL_HARDIRQ)
+	if (task->top && task->top->rule == run->rule && run->fact.level != LEVEL_HARDIRQ)
 		abandon_top(task);
 	if (task->top)
 		run->fact.level = MAX(run->fact.level, task->top->fact.level);

@@ -8,10 +8,8 @@
 
 struct run {
 	struct run_fact fact; /* `self` grows while it holds a CPU */
-	const struct run_class *class;
-	uint64_t key;
-	int64_t expiry; /* of an hrtimer, on the trace's clock; else NO_VALUE */
-	struct run *next_open;
+	const struct span_rule *rule;
+	int64_t expiry;	    /* of an hrtimer, on the trace's clock; else NO_VALUE */
 	struct task *owner; /* whose stack it is on, or NULL */
 	struct run *below;
 	bool left_cpu, self_unknown;

@@ -1,44 +1,68 @@
-/* What asks for a run, and how long the run then takes to begin. */
-#include "model/spans/run_binding.h"
+/*
+ * Delays. A raise is kept until the span that it asks for begins, and that uses it up.
+ *
+ *   time    100          120          150          170         300
+ *   event   raise vec=3  raise vec=3  entry vec=3  exit vec=3  entry vec=3
+ *
+ * The first run has a delay of 50, and of 30 from the last raise. The second has none. A softirq is
+ * pending on a CPU and not in a task, so on PREEMPT_RT the raise goes to whichever task enters
+ * first. A raise from before a gap gives no delay, since the gap may hide the begin that it led to.
+ */
+#include "model/spans/span_binding.h"
 
-static struct raise *add_keyed(struct model *model, struct map *raises, uint64_t key)
+#define VECTORS_PER_CPU 32
+
+/* NULL if @vector is none, or if there is no memory. */
+static inline struct raise *raise_on_cpu(struct model *model, struct rule_state *state,
+					 const struct cpu_state *cpu, uint64_t vector)
 {
-	struct raise *raise = map_get(raises, key);
+	if (unlikely(vector >= VECTORS_PER_CPU))
+		return NULL;
+
+	size_t at = (size_t)(cpu->number + 1) * VECTORS_PER_CPU + (size_t)vector;
+
+	if (likely(at < state->raises_on_cpus.count) ||
+	    array_extend_to(&state->raises_on_cpus, at + 1))
+		return &state->raises_on_cpus.items[at];
+	model->out_of_memory = true;
+	return NULL;
+}
+
+/* NULL if there is no memory. */
+static struct raise *raise_of_key(struct model *model, struct rule_state *state, uint64_t key)
+{
+	struct raise *raise = map_get(&state->raises, key), *spare = model->spans.spare_raises;
 
 	if (raise)
 		return raise;
-	raise = model->free_raises ? model->free_raises : model_alloc(model, sizeof(*raise));
-	if (!raise || !map_put(raises, key, raise)) {
+	raise = spare ? spare : model_alloc(model, sizeof(*raise));
+	if (!raise || !map_put(&state->raises, key, raise)) {
 		model->out_of_memory = true;
 		return NULL;
 	}
-	model->free_raises = raise->next_free;
+	model->spans.spare_raises = raise->next_spare;
 	return raise;
 }
 
-void raises_add(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+void span_raise(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		const struct event *event)
 {
-	const struct run_binding *run = binding->detail;
-	uint64_t key = (uint64_t)field_integer(binding->fields[KEY], event);
+	const struct span_binding *detail = binding->detail;
+	enum raise_rule rule = detail->rule->raise_rule;
+	uint64_t key = span_key(model, binding, cpu, event);
 	struct task *raiser = tasks_of_event(model, cpu, event);
-	struct raise *raise;
+	struct raise *raise = rule == RAISE_FIRST_ON_CPU
+				      ? raise_on_cpu(model, detail->state, cpu, key)
+				      : raise_of_key(model, detail->state, key);
 
-	if (run->class->raise_rule != RAISE_FIRST_ON_CPU) {
-		raise = add_keyed(model, &run->state->raises, key);
-		if (!raise)
-			return;
-		*raise = (struct raise){ event->time, event->time, raiser, NULL };
-		if (run->class->raise_rule == RAISE_EXPIRY)
-			raise->last = field_integer(binding->fields[TIMER_CLOCK], event);
-	} else if (key < SOFTIRQ_VECTORS) {
-		raise = &cpu->raises[key];
-		if (!raise->raiser || raise->first < cpu->gap_end) {
-			raise->first = event->time;
-			raise->raiser = raiser;
-		}
-		raise->last = event->time;
+	if (unlikely(!raise))
+		return;
+	if (rule != RAISE_FIRST_ON_CPU || !raise->raiser || raise->first < cpu->gap_end) {
+		raise->first = event->time;
+		raise->raiser = raiser;
 	}
+	raise->last = rule == RAISE_EXPIRY ? field_integer(binding->fields[TIMER_CLOCK], event)
+					   : event->time;
 }
 
 static void set_delays(struct run_fact *fact, const struct raise *raise)
@@ -58,26 +82,29 @@ static void set_lateness(struct run *run, int64_t expires, int64_t now)
 }
 
 void raises_consume(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		    const struct event *event, struct run *run)
+		    const struct event *event, struct span *span)
 {
-	const struct run_binding *detail = binding->detail;
-	enum raise_rule rule = run->class->raise_rule;
+	const struct span_binding *detail = binding->detail;
+	enum raise_rule rule = detail->rule->raise_rule;
 	struct raise *raise;
 
-	if (rule == RAISE_FIRST_ON_CPU && run->key < SOFTIRQ_VECTORS) {
-		raise = &cpu->raises[run->key];
+	if (rule == RAISE_FIRST_ON_CPU) {
+		if (!(raise = raise_on_cpu(model, detail->state, cpu, span->key)))
+			return;
 		if (raise->raiser && raise->first >= cpu->gap_end)
-			set_delays(&run->fact, raise);
+			set_delays(&span->run.fact, raise);
 		raise->raiser = NULL;
 		return;
 	}
-	raise = map_remove(&detail->state->raises, run->key);
-	if (!raise)
+	if (!(raise = map_remove(&detail->state->raises, span->key)))
 		return;
-	if (raise->first >= model->any_gap_end && rule == RAISE_EXPIRY)
-		set_lateness(run, raise->last, field_integer(binding->fields[TIMER_CLOCK], event));
-	else if (raise->first >= model->any_gap_end)
-		set_delays(&run->fact, raise);
-	raise->next_free = model->free_raises;
-	model->free_raises = raise;
+	raise->next_spare = model->spans.spare_raises;
+	model->spans.spare_raises = raise;
+	if (raise->first < model->any_gap_end)
+		return;
+	if (rule == RAISE_EXPIRY)
+		set_lateness(&span->run, raise->last,
+			     field_integer(binding->fields[TIMER_CLOCK], event));
+	else
+		set_delays(&span->run.fact, raise);
 }

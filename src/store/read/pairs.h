@@ -5,8 +5,6 @@
 #include "store/schema.h"
 #include "store/sql.h"
 
-#define MOST_KEY_FIELDS 8
-
 struct pair_rule {
 	const char *begin, *end; /* events, with or without their system */
 	struct {

@@ -1,7 +1,6 @@
 /* The small tables that describe the trace as a whole. */
 #include <stdio.h>
 
-#include "model/spans/runs.h"
 #include "store/write/loader.h"
 
 static void put_text_fact(struct loader *loader, const char *key, const char *value)
@@ -188,7 +187,7 @@ static bool was_recorded(const struct type_table *type_table, const char *patter
 {
 	for (size_t i = 0; i < type_table->types.count; i++)
 		if (type_table->types.items[i]->recorded &&
-		    run_event_matches(type_table->types.items[i], pattern))
+		    span_event_matches(type_table->types.items[i], pattern))
 			return true;
 	return false;
 }
@@ -197,38 +196,39 @@ static void put_event_pair(struct row *row, const char *first, const char *secon
 {
 	char text[256];
 
-	snprintf(text, sizeof(text), "%s%s%s", first ? first : "", first ? " and " : "", second);
+	snprintf(text, sizeof(text), "%s%s%s", first ? first : "", first && second ? " and " : "",
+		 second ? second : "");
 	row_put_text(row, text);
+}
+
+static void store_class(struct loader *loader, const struct work_class *class)
+{
+	const struct type_table *type_table = &loader->trace->type_table;
+	const struct span_rule *first = class->rules;
+	struct row *row = &loader->row;
+	bool has_runs = false;
+
+	FOR_EACH_RULE(rule, class)
+		has_runs |= (!rule->begin || was_recorded(type_table, rule->begin)) &&
+			    (!rule->end || was_recorded(type_table, rule->end));
+	row_start(row);
+	row_put_text(row, class->name);
+	put_event_pair(row, first->begin, first->end);
+	if (first->raise)
+		put_event_pair(row, first->raise, first->begin);
+	else
+		row_put_null(row);
+	row_put_integer(row, has_runs);
+	row_put_integer(row, was_recorded(type_table, first->raise) &&
+				     was_recorded(type_table, first->begin));
+	loader_append(loader, "classes");
 }
 
 static void store_classes(struct loader *loader)
 {
-	const struct type_table *type_table = &loader->trace->type_table;
-	struct row *row = &loader->row;
-
-	for (const struct run_class *class = run_classes; class < run_classes + RUN_CLASS_ROWS;
-	     class ++) {
-		bool has_runs = false;
-
-		if (run_class_find(class->name) != class)
-			continue;
-		for (const struct run_class *same = class; same < run_classes + RUN_CLASS_ROWS;
-		     same++)
-			has_runs |= !strcmp(same->name, class->name) &&
-				    was_recorded(type_table, same->exit) &&
-				    (!same->entry || was_recorded(type_table, same->entry));
-		row_start(row);
-		row_put_text(row, class->name);
-		put_event_pair(row, class->entry, class->exit);
-		if (class->raise)
-			put_event_pair(row, class->raise, class->entry);
-		else
-			row_put_null(row);
-		row_put_integer(row, has_runs);
-		row_put_integer(row, was_recorded(type_table, class->raise) &&
-					     was_recorded(type_table, class->entry));
-		loader_append(loader, "classes");
-	}
+	FOR_EACH_CLASS(class)
+		if (class->kind == KIND_WORK)
+			store_class(loader, class);
 }
 
 void load_overview(struct loader *loader)

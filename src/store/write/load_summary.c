@@ -50,35 +50,28 @@ bool summary_meets_needs(struct needs *needs)
 	return meets;
 }
 
-static const char *usual_name(const struct run_class *class, int64_t number)
-{
-	for (int64_t i = 0; class->number_names && class->number_names[i]; i++)
-		if (i == number)
-			return class->number_names[i];
-	return NULL;
-}
-
 /* NO_VALUE if the class is unknown. */
 static int64_t find_source(struct model *model, const struct summary_row *row)
 {
-	const struct run_class *class = run_class_find(row->class);
-	struct source wanted = { .class = "hcall", .prefix = "", .number = row->number };
-	const char *name = row->name;
+	const struct work_class *class = class_find(row->class);
 
-	if (class) {
-		wanted.class = class->name;
-		wanted.prefix = class->prefix;
-		wanted.address = row->address;
-		if (!*name)
-			name = usual_name(class, row->number);
-	} else if (!strcmp(row->class, "hcall")) {
-		name = name_of_number(papr_hcalls, row->number);
-	} else {
+	if (!class || !class->rules)
 		return !strcmp(row->class, "task")	? fixed_source_id(SOURCE_TASK)
 		       : !strcmp(row->class, "idle")	? fixed_source_id(SOURCE_IDLE)
 		       : !strcmp(row->class, "unknown") ? fixed_source_id(SOURCE_UNKNOWN)
 							: NO_VALUE;
-	}
+
+	const struct named_number *numbers = class->rules->number_names;
+	const char *name = *row->name ? row->name
+			   : numbers  ? name_of_number(numbers, row->number)
+				      : NULL;
+	struct source wanted = {
+		.class = class->name,
+		.prefix = class->prefix,
+		.number = row->number,
+		.address = row->address,
+	};
+
 	wanted.name = name ? model_string(model, name, strlen(name)) : NULL;
 	return sources_find(model, &wanted)->id;
 }

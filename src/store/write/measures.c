@@ -6,6 +6,7 @@ const struct fact_table fact_tables[FACT_KINDS] = {
 	[FACT_RUN] = { "run_facts", INTEGERS_IN(struct run_fact), 0 },
 	[FACT_TIMELINE] = { "timeline_facts", INTEGERS_IN(struct timeline_fact), 0 },
 	[FACT_HCALL] = { "hcall_facts", INTEGERS_IN(struct hcall_fact), 0 },
+	[FACT_SPAN] = { "_span_facts", INTEGERS_IN(struct span_fact), 0 },
 	[FACT_SWITCH] = { "switch_facts",
 			  offsetof(struct switch_fact, prev_state) / sizeof(int64_t), 1 },
 	[FACT_WAIT] = { "wait_facts", INTEGERS_IN(struct wait_fact), 0 },

@@ -1,0 +1,120 @@
+/* What the files of the span engine share. */
+#pragma once
+
+#include "model/timeline.h"
+
+#define SOURCE_CACHE_SIZE 512
+#define MOST_NAMED_NUMBERS 32
+
+/* A span that has begun. Whatever its class, its facts so far are kept as those of a run. */
+struct span {
+	struct run run;
+	struct span *next; /* the next older one in its list */
+	uint64_t key;
+
+	/* The rest is set only for KIND_SPAN, where `key` is a hash of these bytes. */
+	struct buffer key_bytes;
+	uint64_t owner;
+	unsigned cpu_parts; /* as in the begin's span_binding */
+};
+
+/* What asked for a span that has not begun. */
+struct raise {
+	int64_t first, last; /* for an hrtimer: when it was started, and when it expires */
+	struct task *raiser; /* NULL if nothing is pending */
+	struct raise *next_spare;
+};
+
+/* All that the engine remembers for one rule. */
+struct rule_state {
+	const struct work_class *class;
+	const struct span_rule *rule;
+	ARRAY(struct span *) by_owner; /* the lists of open spans, unless they are in `by_hash` */
+	struct map by_hash;
+	ARRAY(struct raise) raises_on_cpus;
+	struct map raises;
+	struct source *recent[SOURCE_CACHE_SIZE];
+};
+
+/* Indexes into binding->fields. */
+enum span_field {
+	KEY,
+	NUMBER,
+	NAME,
+	FUNCTION,
+	RESULT,
+	NO_RESULT,
+	DURATION,
+	TIMER_CLOCK
+};
+
+/* Where an event has one value: in a field, or else in what every event has. */
+struct span_value {
+	enum {
+		FROM_NOWHERE,
+		FROM_FIELD,
+		FROM_CPU,
+		FROM_TID,
+		FROM_TASK
+	} from;
+	const struct field *field;
+};
+
+/* This is binding->detail. */
+struct span_binding {
+	struct rule_state *state;
+	const struct work_class *class;
+	const struct span_rule *rule;
+
+	struct span_value key[MOST_KEY_FIELDS];
+	size_t key_count;
+	unsigned cpu_parts; /* a bit for each part of the key that is the event's CPU */
+
+	const char *name;	  /* what a source is called unless a field says more */
+	struct span_value suffix; /* follows that name */
+	const char *number_names[MOST_NAMED_NUMBERS]; /* from the event's format */
+};
+
+typedef void span_handler(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+			  const struct event *event);
+
+/* What takes the begins or the ends of a rule. */
+span_handler *span_handler_for(const struct rule_state *state, bool is_end);
+span_handler span_raise;
+/* Uses up what asked for @span, and sets its delays. */
+void raises_consume(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		    const struct event *event, struct span *span);
+
+/* Finds the value that a user means by the @size bytes at @name. */
+struct span_value span_value_find(const struct event_type *type, const char *name, size_t size);
+/* Says in @err that @type has no such value, and what it has. Gives -1. */
+int span_value_lacking(const struct event_type *type, const char *name, size_t size,
+		       struct error *err);
+/* Appends the value as text. */
+void span_value_put(struct model *model, struct span_value value, struct cpu_state *cpu,
+		    const struct event *event, struct buffer *out);
+/* Finds the fields of the key, for the begin or the end. It fails if @type lacks one. */
+int span_key_bind(struct span_binding *detail, const struct event_type *type, bool is_end,
+		  struct error *err);
+/* Puts the event's key into model->spans.key, and gives its hash. */
+uint64_t span_key_hash(struct model *model, const struct span_binding *detail,
+		       struct cpu_state *cpu, const struct event *event);
+
+/* The event's key, or a hash of it. Most are a single integer, or nothing. */
+static inline uint64_t span_key(struct model *model, const struct binding *binding,
+				struct cpu_state *cpu, const struct event *event)
+{
+	if (likely(binding->fields[KEY]))
+		return (uint64_t)field_integer(binding->fields[KEY], event);
+
+	const struct span_binding *detail = binding->detail;
+
+	model->spans.key.size = 0;
+	return detail->key_count ? span_key_hash(model, detail, cpu, event) : 0;
+}
+
+void span_source_bind(struct model *model, const struct event_type *type, struct binding *binding,
+		      bool is_end);
+/* The source that a begin names, or an end as far as it can. */
+int64_t span_source(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		    const struct event *event);

@@ -1,0 +1,120 @@
+/*
+ * Keys of several fields, or of text. Values are compared as the text that SQL would show, so it
+ * does not matter if one event has a number where the other has its digits.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/suggest.h"
+#include "model/spans/span_binding.h"
+
+static bool is_called(const char *word, const char *name, size_t size)
+{
+	return !strncasecmp(word, name, size) && !word[size];
+}
+
+struct span_value span_value_find(const struct event_type *type, const char *name, size_t size)
+{
+	for (uint32_t i = 0; i < type->field_count; i++)
+		if (is_called(type->fields[i].name, name, size))
+			return (struct span_value){ FROM_FIELD, &type->fields[i] };
+	if (is_called("cpu", name, size) || is_called("common_cpu", name, size))
+		return (struct span_value){ FROM_CPU, NULL };
+	if (is_called("tid", name, size) || is_called("common_tid", name, size))
+		return (struct span_value){ FROM_TID, NULL };
+	return (struct span_value){ is_called("common_task", name, size) ? FROM_TASK : FROM_NOWHERE,
+				    NULL };
+}
+
+int span_value_lacking(const struct event_type *type, const char *name, size_t size,
+		       struct error *err)
+{
+	char *typed = strndup(name, size);
+	struct suggestion suggestion = { .typed = typed };
+
+	if (!typed)
+		return error_no_memory(err);
+	for (uint32_t i = 0; i < type->field_count; i++)
+		if (!type->fields[i].is_common)
+			suggestion_offer(&suggestion, type->fields[i].name);
+	suggestion_offer(&suggestion, "cpu");
+	suggestion_offer(&suggestion, "tid");
+	suggestion_explain(&suggestion, "field", err);
+	free(typed);
+	return -1;
+}
+
+static void put_number(struct buffer *out, int64_t number)
+{
+	if (number != NO_VALUE)
+		buffer_printf(out, "%" PRId64, number);
+}
+
+static void put_field(struct model *model, const struct field *field, const struct event *event,
+		      struct buffer *out)
+{
+	const char *bytes;
+	size_t size;
+
+	if (field->kind == FIELD_INTEGER) {
+		int64_t number = field_integer(field, event);
+
+		bytes = field->is_pointer ? map_get(&model->trace->kernel_strings, (uint64_t)number)
+					  : NULL;
+		if (bytes)
+			buffer_put_text(out, bytes);
+		else
+			put_number(out, number);
+		return;
+	}
+	bytes = field_bytes(field, event, &size);
+	if (bytes && field->kind == FIELD_TEXT)
+		buffer_put(out, bytes, size);
+	for (size_t i = 0; bytes && field->kind == FIELD_BYTES && i < size; i++)
+		buffer_printf(out, "%02x", (uint8_t)bytes[i]);
+}
+
+void span_value_put(struct model *model, struct span_value value, struct cpu_state *cpu,
+		    const struct event *event, struct buffer *out)
+{
+	if (value.from == FROM_FIELD)
+		put_field(model, value.field, event, out);
+	else if (value.from == FROM_TASK)
+		put_number(out, tasks_of_event(model, cpu, event)->id);
+	else
+		put_number(out, known_or_none(value.from == FROM_CPU ? event->cpu : event->tid));
+	model->out_of_memory |= out->failed;
+}
+
+int span_key_bind(struct span_binding *detail, const struct event_type *type, bool is_end,
+		  struct error *err)
+{
+	const char *part = detail->rule->key;
+
+	for (; part && *part && detail->key_count < MOST_KEY_FIELDS; part += *part == '+') {
+		const char *after = part + strcspn(part, "+"), *equals = part + strcspn(part, "=+");
+		const char *name = is_end && equals < after ? equals + 1 : part;
+		size_t size = (size_t)((is_end ? after : equals) - name);
+		struct span_value value = span_value_find(type, name, size);
+
+		if (value.from == FROM_NOWHERE)
+			return span_value_lacking(type, name, size, err);
+		detail->cpu_parts |= (unsigned)(value.from == FROM_CPU) << detail->key_count;
+		detail->key[detail->key_count++] = value;
+		part = after;
+	}
+	return 0;
+}
+
+uint64_t span_key_hash(struct model *model, const struct span_binding *detail,
+		       struct cpu_state *cpu, const struct event *event)
+{
+	struct buffer *key = &model->spans.key;
+
+	for (size_t i = 0; i < detail->key_count; i++) {
+		span_value_put(model, detail->key[i], cpu, event, key);
+		buffer_put(key, "", 1);
+	}
+	return hash_bytes(key->data, key->size);
+}

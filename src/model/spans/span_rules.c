@@ -1,0 +1,85 @@
+/* Ties the rules of the classes to the event types of a trace. */
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "base/suggest.h"
+#include "model/spans/span_binding.h"
+
+void spans_add_class(struct model *model, const struct work_class *class)
+{
+	FOR_EACH_RULE(rule, class) {
+		struct rule_state *state = model_alloc(model, sizeof(*state));
+		struct rule_state **slot = state ? array_push(&model->spans.rules) : NULL;
+
+		if (!slot) {
+			model->out_of_memory = true;
+			return;
+		}
+		state->class = class;
+		state->rule = rule;
+		*slot = state;
+	}
+}
+
+void spans_start(struct model *model)
+{
+	FOR_EACH_CLASS(class)
+		spans_add_class(model, class);
+}
+
+bool span_event_matches(const struct event_type *type, const char *pattern)
+{
+	const char *colon = pattern ? strchr(pattern, ':') : NULL;
+
+	if (!colon)
+		return pattern && !strcmp(type->name, pattern);
+	if (!strchr(pattern, '*'))
+		return event_type_is(type, pattern) || !strcmp(type->name, pattern);
+	if (type->system)
+		return !fnmatch(pattern, type->full_name, 0);
+	/* With no system to go by, x86's vectors are known by their one field. */
+	return !fnmatch(colon + 1, type->name, 0) &&
+	       event_type_field(type, "vector", FIELD_INTEGER) && !strstr(type->name, "kvm");
+}
+
+/* An event that lacks a field of the key is left alone. */
+static void bind_event(struct model *model, struct rule_state *state, const struct event_type *type,
+		       span_handler *handle, bool is_end)
+{
+	const struct span_rule *rule = state->rule;
+	struct span_binding *detail = model_alloc(model, sizeof(*detail));
+	struct binding binding = { .handle = handle, .detail = detail };
+	struct error ignored;
+
+	if (!detail)
+		return;
+	*detail = (struct span_binding){ .state = state, .class = state->class, .rule = rule };
+	if (span_key_bind(detail, type, is_end, &ignored) < 0)
+		return;
+	if (state->class->kind != KIND_SPAN)
+		binding.fields[KEY] = event_type_field(type, rule->key, FIELD_INTEGER);
+	binding.fields[RESULT] = event_type_field(type, rule->result, FIELD_INTEGER);
+	binding.fields[NO_RESULT] = event_type_field(type, rule->no_result_if.field, FIELD_INTEGER);
+	binding.fields[DURATION] = event_type_field(type, rule->duration, FIELD_INTEGER);
+	binding.fields[TIMER_CLOCK] =
+		event_type_field(type, handle == span_raise ? "expires" : "now", FIELD_INTEGER);
+	span_source_bind(model, type, &binding, is_end);
+	model_bind(model, type, &binding);
+}
+
+void spans_bind(struct model *model, const struct event_type *type, struct binding *unused)
+{
+	(void)unused;
+	for (size_t i = 0; i < model->spans.rules.count; i++) {
+		struct rule_state *state = model->spans.rules.items[i];
+		const struct span_rule *rule = state->rule;
+
+		/* An event that is both ends one span before it begins the next. */
+		if (span_event_matches(type, rule->end))
+			bind_event(model, state, type, span_handler_for(state, true), true);
+		if (span_event_matches(type, rule->raise))
+			bind_event(model, state, type, span_raise, false);
+		if (span_event_matches(type, rule->begin))
+			bind_event(model, state, type, span_handler_for(state, false), false);
+	}
+}

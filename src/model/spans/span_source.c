@@ -1,0 +1,141 @@
+/* Which source a span belongs to, from the fields of its events. */
+#include <stdio.h>
+
+#include "base/parse.h"
+#include "event/format_text.h"
+#include "model/spans/span_binding.h"
+
+static const struct field *integer_or_text(const struct event_type *type, const char *name)
+{
+	const struct field *field = event_type_field(type, name, FIELD_INTEGER);
+
+	return field ? field : event_type_field(type, name, FIELD_TEXT);
+}
+
+static void read_number_names(struct model *model, const struct event_type *type,
+			      struct span_binding *detail)
+{
+	struct value_name names[MOST_NAMED_NUMBERS];
+	size_t count = format_text_value_names(type, names, ARRAY_SIZE(names));
+
+	for (size_t i = 0; i < count; i++)
+		if (names[i].value < MOST_NAMED_NUMBERS)
+			detail->number_names[names[i].value] =
+				model_string(model, names[i].name, strlen(names[i].name));
+}
+
+void span_source_bind(struct model *model, const struct event_type *type, struct binding *binding,
+		      bool is_end)
+{
+	struct span_binding *detail = binding->detail;
+	const struct span_rule *rule = detail->rule;
+	const char *last_word = strrchr(type->name, '_');
+
+	binding->fields[NUMBER] = integer_or_text(type, rule->number);
+	binding->fields[FUNCTION] = integer_or_text(type, rule->function);
+	if (!rule->name)
+		binding->fields[NAME] = integer_or_text(type, rule->name_field);
+	else if (rule->name_field && (!is_end || !rule->begin))
+		detail->suffix = span_value_find(type, rule->name_field, strlen(rule->name_field));
+
+	if (rule->name)
+		detail->name = model_string(model, rule->name, strlen(rule->name));
+	else if (!rule->number_names && !rule->name_field && !rule->function && last_word)
+		detail->name = model_string(model, type->name, (size_t)(last_word - type->name));
+	/* An hcall's format may name its results too, so only the catalogue names hcalls. */
+	else if (rule->number_names && detail->class->kind != KIND_HCALL)
+		read_number_names(model, type, detail);
+}
+
+/* A text trace may give a number by its name. */
+static int64_t number_in_text(const struct span_rule *rule, const struct field *field,
+			      const struct event *event)
+{
+	size_t size;
+	const char *text = field_bytes(field, event, &size);
+	char name[64];
+	int64_t number;
+
+	snprintf(name, sizeof(name), "%.*s", (int)MIN(size, sizeof(name)), text ? text : "");
+	if (rule->number_names && number_of_name(rule->number_names, name, &number))
+		return number;
+	return parse_integer(name, &number) ? number : NO_VALUE;
+}
+
+static const char *name_for_number(const struct span_binding *detail, int64_t number)
+{
+	if ((uint64_t)number < MOST_NAMED_NUMBERS && detail->number_names[number])
+		return detail->number_names[number];
+	return name_of_number(detail->rule->number_names, number);
+}
+
+static bool has_name(const struct source *source, const char *name, size_t size)
+{
+	if (source->name == name || !source->name || !name)
+		return source->name == name;
+	return !strncmp(source->name, name, size) && !source->name[size];
+}
+
+/* @name is @size bytes long. If it is NULL, the rule's own names stand in. */
+static struct source *find_source(struct model *model, const struct span_binding *detail,
+				  const char *name, size_t size, int64_t number, uint64_t address)
+{
+	const struct span_rule *rule = detail->rule;
+
+	if (!name) {
+		name = rule->number_names ? name_for_number(detail, number) : detail->name;
+		size = name ? strlen(name) : 0;
+	}
+
+	const struct source wanted = {
+		.class = rule->host_class ? rule->host_class : detail->class->name,
+		.prefix = detail->class->prefix,
+		.name = name ? model_string(model, name, size) : NULL,
+		.number = number,
+		.address = address,
+		/* Its self time, if it has one, does not rest on the timeline. */
+		.self_known = detail->class->kind == KIND_SPAN && rule->repeat == REPEAT_NESTS,
+	};
+
+	return sources_find(model, &wanted);
+}
+
+int64_t span_source(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		    const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	const struct field *const *fields = binding->fields;
+	const struct field *field = fields[NAME] ? fields[NAME] : fields[FUNCTION];
+	int64_t number = unlikely(fields[NUMBER] && fields[NUMBER]->kind == FIELD_TEXT)
+				 ? number_in_text(detail->rule, fields[NUMBER], event)
+				 : field_integer(fields[NUMBER], event);
+	const char *name = NULL;
+	uint64_t address = 0;
+	size_t size = 0;
+
+	if (field && field->kind == FIELD_TEXT) {
+		name = field_bytes(field, event, &size);
+	} else if (field_is_present(field, event)) {
+		address = load_unsigned(event->payload + field->offset, field->size, field->swap);
+		name = fields[NAME] ? map_get(&model->trace->kernel_strings, address) : NULL;
+		size = name ? strlen(name) : 0;
+	} else if (unlikely(detail->suffix.from)) {
+		struct buffer *text = &model->spans.name;
+
+		text->size = 0;
+		buffer_printf(text, "%s:", detail->rule->name);
+		span_value_put(model, detail->suffix, cpu, event, text);
+		name = buffer_text(text);
+		return find_source(model, detail, name, strlen(name), number, 0)->id;
+	}
+
+	struct source **recent =
+		&detail->state->recent[((uint64_t)number + (address >> 4)) % SOURCE_CACHE_SIZE];
+
+	/* An irq's exit has no name, so it goes to the handler last seen with that number. */
+	if (unlikely(!*recent || (*recent)->number != number || (*recent)->address != address ||
+		     (field ? !has_name(*recent, name, size)
+			    : detail->name && (*recent)->name != detail->name)))
+		*recent = find_source(model, detail, name, size, number, address);
+	return (*recent)->id;
+}

@@ -1,0 +1,453 @@
+/*
+ * A span is the time from a begin to its end. A rule of the catalogue names the two events, the
+ * fields that must be equal in both (the key), and what else they share (the scope): their CPU,
+ * their task, or nothing. That CPU or task is the span's owner.
+ *
+ * A begin opens a span. An end closes the newest open span of its rule, owner and key, which is
+ * then reported and forgotten. Take a rule with global scope and the key `sector`:
+ *
+ *   time  event            open afterwards   reported
+ *   100   begin sector=8   8
+ *   110   begin sector=9   8 9
+ *   150   end sector=8     9                 100-150
+ *   160   begin sector=9   9                 110, with no end: this begin replaces it
+ *   170   end sector=7     9                 170, with no start
+ *   180   (events lost)    9
+ *   200   end sector=9                       200, with no start, and 160, with no end
+ *
+ * Nothing pairs across a gap, since the true end may lie inside it. A rule may also say that a
+ * second begin continues the open span, or that it nests in it as a call does. An end of a nesting
+ * rule also closes the spans that began after its own, and they have no end.
+ *
+ * Open spans are kept in lists, newest first, and no list grows past a fixed length. Kernel work
+ * and hcalls have few open at once, so each owner has one list for each rule. Other spans may be
+ * open by the million, and have one list for each hash of owner and key. Either way the cost of an
+ * event is bounded.
+ *
+ * A span of kernel work is a run. While it is open, it is also on its task's stack in the timeline.
+ */
+#include <stdlib.h>
+
+#include "model/spans/span_binding.h"
+#include "model/stacks.h"
+
+/* These are far deeper than any kernel nests. Beyond them, the oldest span has lost its end. */
+#define MOST_LISTED_RUNS 32
+#define MOST_LISTED_SPANS 256
+
+/* The functions that take the class's kind are inlined once for each, so runs pay for no other. */
+#define FOR_ONE_KIND static inline __attribute__((always_inline))
+
+/* What an event has to go by in finding its span. */
+struct search {
+	struct rule_state *state;
+	uint64_t key, owner, hash;
+	struct span *hashed; /* the head of the list of that hash, while it is being changed */
+};
+
+static void report_off_cpu(struct model *model, enum class_kind kind, const struct run_fact *fact)
+{
+	if (kind == KIND_HCALL)
+		model_emit(model, FACT_HCALL,
+			   &(struct hcall_fact){ fact->time, fact->duration, fact->cpu,
+						 fact->source, fact->task, fact->missing,
+						 fact->handled });
+	else
+		model_emit(model, FACT_SPAN,
+			   &(struct span_fact){ fact->time, fact->duration, fact->cpu, fact->source,
+						fact->task, fact->missing, fact->self, fact->delay,
+						fact->stack, fact->handled });
+}
+
+/* Where a run has `handled`, any other span has its result. */
+FOR_ONE_KIND void report(struct model *model, enum class_kind kind, const struct run_fact *fact)
+{
+	if (kind == KIND_WORK)
+		model_emit(model, FACT_RUN, fact);
+	else
+		report_off_cpu(model, kind, fact);
+}
+
+/* It fills the fact in place, since a struct that is built and then copied stalls the CPU. */
+FOR_ONE_KIND void start_fact(struct run_fact *fact, struct model *model,
+			     const struct binding *binding, struct cpu_state *cpu,
+			     const struct event *event)
+{
+	fact->time = event->time;
+	fact->cpu = known_or_none(cpu->number);
+	fact->source = span_source(model, binding, cpu, event);
+	fact->level = ((const struct span_binding *)binding->detail)->class->level;
+	fact->missing = MISSING_NOTHING;
+	fact->self = 0;
+	fact->duration = fact->task = fact->handled = fact->stack = NO_VALUE;
+	fact->delay = fact->last_delay = fact->raiser = NO_VALUE;
+}
+
+FOR_ONE_KIND int64_t result_of(enum class_kind kind, const struct binding *binding,
+			       const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	int64_t result = field_signed(binding->fields[RESULT], event);
+
+	if (kind == KIND_WORK)
+		return result == NO_VALUE ? NO_VALUE : result != 0;
+	return field_integer(binding->fields[NO_RESULT], event) & detail->rule->no_result_if.bits
+		       ? NO_VALUE
+		       : result;
+}
+
+/* A nested span's self time is its length, less the lengths of the spans directly inside it. */
+static void settle_self(struct span *span)
+{
+	struct run_fact *fact = &span->run.fact;
+
+	if (span->run.rule->repeat != REPEAT_NESTS)
+		return;
+	if (!fact->missing)
+		fact->self += fact->duration;
+	if (span->next && fact->missing)
+		span->next->run.self_unknown = true;
+	else if (span->next)
+		span->next->run.fact.self -= fact->duration;
+}
+
+/* Reports the span that @link points to, and takes it off its list. */
+FOR_ONE_KIND void close_span(struct model *model, enum class_kind kind, struct span **link,
+			     enum missing_end missing)
+{
+	struct span *span = *link;
+
+	span->run.fact.missing = missing;
+	if (kind == KIND_WORK)
+		timeline_leave(&span->run);
+	else if (kind == KIND_SPAN)
+		settle_self(span);
+	if (missing || span->run.self_unknown)
+		span->run.fact.self = NO_VALUE;
+	report(model, kind, &span->run.fact);
+	*link = span->next;
+	span->next = model->spans.spare_spans;
+	model->spans.spare_spans = span;
+}
+
+static void close_without_end(struct model *model, enum class_kind kind, struct span **link)
+{
+	close_span(model, kind, link, MISSING_END);
+}
+
+/* CPUs have the even numbers and tasks the odd ones. A task that nobody knows goes by its CPU. */
+static inline uint64_t owner_of(enum span_scope scope, const struct cpu_state *cpu,
+				const struct task *task)
+{
+	if (scope == SCOPE_TASK && task->id != NO_VALUE)
+		return 2 * (uint64_t)task->id + 1;
+	return scope == SCOPE_GLOBAL ? 0 : 2 * (uint64_t)(cpu->number + 1);
+}
+
+/* Gives the list that the event's span belongs in, or NULL. Call end_search() after changing it. */
+FOR_ONE_KIND struct span **start_search(struct search *search, struct model *model,
+					enum class_kind kind, const struct binding *binding,
+					struct cpu_state *cpu, const struct task *task,
+					const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	struct rule_state *state = search->state = detail->state;
+
+	search->key = span_key(model, binding, cpu, event);
+	search->owner = owner_of(detail->rule->scope, cpu, task);
+	if (kind == KIND_SPAN) {
+		search->hash =
+			(detail->rule->repeat == REPEAT_NESTS ? 0 : search->key) ^ search->owner;
+		search->hashed = map_get(&state->by_hash, search->hash);
+		return &search->hashed;
+	}
+	if (likely(search->owner < state->by_owner.count) ||
+	    array_extend_to(&state->by_owner, (size_t)search->owner + 1))
+		return &state->by_owner.items[search->owner];
+	model->out_of_memory = true;
+	return NULL;
+}
+
+FOR_ONE_KIND void end_search(const struct search *search, struct model *model, enum class_kind kind)
+{
+	if (kind == KIND_SPAN && search->hashed)
+		model->out_of_memory |=
+			!map_put(&search->state->by_hash, search->hash, search->hashed);
+	else if (kind == KIND_SPAN)
+		map_remove(&search->state->by_hash, search->hash);
+}
+
+/*
+ * On PREEMPT_RT a softirq can be preempted, and another task may then serve the same vector on the
+ * same CPU. A run that waits in one task has nothing to do with the events of the other.
+ */
+static bool waits_in_another_task(struct model *model, const struct run *run, struct cpu_state *cpu,
+				  const struct event *event)
+{
+	return run->owner && run->rule->scope == SCOPE_CPU &&
+	       run->owner != (event->tid < 0 ? cpu->current : tasks_of_event(model, cpu, event));
+}
+
+static bool has_key_bytes(const struct span *span, const struct buffer *key)
+{
+	return span->key_bytes.size == key->size &&
+	       (!key->size || !memcmp(span->key_bytes.data, key->data, key->size));
+}
+
+/* Gives the link to the newest span that the event matches, or to the NULL that ends the list. */
+FOR_ONE_KIND struct span **find_open(const struct search *search, struct span **link,
+				     struct model *model, enum class_kind kind,
+				     struct cpu_state *cpu, const struct event *event)
+{
+	for (; *link; link = &(*link)->next) {
+		const struct span *span = *link;
+
+		if (span->key != search->key)
+			continue;
+		if (kind == KIND_SPAN
+			    ? span->owner == search->owner && has_key_bytes(span, &model->spans.key)
+			    : likely(!span->run.left_cpu) ||
+				      !waits_in_another_task(model, &span->run, cpu, event))
+			break;
+	}
+	return link;
+}
+
+static void make_room(struct model *model, enum class_kind kind, struct span **link)
+{
+	for (unsigned left = kind == KIND_SPAN ? MOST_LISTED_SPANS : MOST_LISTED_RUNS;
+	     *link && --left;)
+		link = &(*link)->next;
+	if (*link)
+		close_without_end(model, kind, link);
+}
+
+/* The end of the latest gap that may hide the true end of @span. */
+FOR_ONE_KIND int64_t gap_end_for(const struct span *span, const struct model *model,
+				 enum class_kind kind, const struct span_binding *detail,
+				 const struct cpu_state *cpu)
+{
+	bool stayed = detail->rule->scope == SCOPE_CPU;
+
+	if (kind == KIND_WORK)
+		stayed |= !span->run.left_cpu;
+	else if (kind == KIND_SPAN)
+		stayed = (stayed || (span->cpu_parts & detail->cpu_parts)) && cpu->number >= 0;
+	return stayed ? cpu->gap_end : model->any_gap_end;
+}
+
+FOR_ONE_KIND void open_span(const struct search *search, struct span **list, struct model *model,
+			    enum class_kind kind, const struct binding *binding,
+			    struct cpu_state *cpu, struct task *task, const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	struct span *spare = model->spans.spare_spans;
+	struct span *span = spare ? spare : model_alloc(model, sizeof(*span));
+
+	if (unlikely(!span))
+		return;
+	model->spans.spare_spans = span->next;
+	span->next = *list;
+	*list = span;
+	span->key = search->key;
+	span->run.rule = detail->rule;
+	span->run.expiry = NO_VALUE;
+	span->run.left_cpu = false;
+	span->run.self_unknown = kind != KIND_WORK && detail->rule->repeat != REPEAT_NESTS;
+	start_fact(&span->run.fact, model, binding, cpu, event);
+	span->run.fact.task = task->id;
+	if (event->stack.depth && kind != KIND_HCALL)
+		span->run.fact.stack = stacks_find(model, event);
+	if (detail->rule->raise_rule)
+		raises_consume(model, binding, cpu, event, span);
+	if (kind == KIND_SPAN) {
+		span->owner = search->owner;
+		span->cpu_parts = detail->cpu_parts;
+		span->key_bytes.size = 0;
+		buffer_put(&span->key_bytes, model->spans.key.data, model->spans.key.size);
+		model->out_of_memory |= span->key_bytes.failed;
+	} else if (kind == KIND_WORK) {
+		/* Most hrtimers run in a hard irq, which the trace need not have as a run. */
+		if (detail->rule->raise_rule == RAISE_EXPIRY &&
+		    level_from_flags(event) == LEVEL_HARDIRQ)
+			span->run.fact.level = LEVEL_HARDIRQ;
+		timeline_enter(task, &span->run);
+	}
+}
+
+FOR_ONE_KIND void begin(struct model *model, enum class_kind kind, const struct binding *binding,
+			struct cpu_state *cpu, const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	struct task *task = kind == KIND_WORK ? timeline_follow(model, cpu, event)
+					      : tasks_of_event(model, cpu, event);
+	struct search search;
+	struct span **list = start_search(&search, model, kind, binding, cpu, task, event);
+
+	if (unlikely(!list))
+		return;
+	if (unlikely(*list)) {
+		enum span_repeat repeat = detail->rule->repeat;
+		struct span **same = find_open(&search, list, model, kind, cpu, event);
+
+		if (*same && repeat == REPEAT_CONTINUES &&
+		    (*same)->run.fact.time >= gap_end_for(*same, model, kind, detail, cpu))
+			return;
+		if (*same && repeat != REPEAT_NESTS)
+			close_without_end(model, kind, same);
+		make_room(model, kind, list);
+	}
+	open_span(&search, list, model, kind, binding, cpu, task, event);
+	end_search(&search, model, kind);
+}
+
+static void report_lone_end(struct model *model, const struct binding *binding,
+			    struct cpu_state *cpu, const struct event *event)
+{
+	const struct work_class *class = ((const struct span_binding *)binding->detail)->class;
+	struct run_fact fact;
+
+	start_fact(&fact, model, binding, cpu, event);
+	if (class->kind != KIND_WORK)
+		fact.task = tasks_of_event(model, cpu, event)->id;
+	else if (class->level == LEVEL_TASK)
+		fact.task = timeline_follow(model, cpu, event)->id;
+	else
+		fact.task = timeline_follow_blind(model, cpu, event)->id;
+	fact.missing = MISSING_START;
+	fact.self = NO_VALUE;
+	fact.handled = result_of(class->kind, binding, event);
+	report(model, class->kind, &fact);
+}
+
+FOR_ONE_KIND void end(struct model *model, enum class_kind kind, const struct binding *binding,
+		      struct cpu_state *cpu, const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	/* A run that pairs by CPU must be found first, or it is unknown who held the CPU till now.
+	 */
+	struct task *task = kind != KIND_WORK			? tasks_of_event(model, cpu, event)
+			    : detail->rule->scope == SCOPE_TASK ? timeline_follow(model, cpu, event)
+								: NULL;
+	struct search search;
+	struct span **list = start_search(&search, model, kind, binding, cpu, task, event);
+
+	if (unlikely(!list))
+		return;
+
+	struct span **link = find_open(&search, list, model, kind, cpu, event), *span = *link;
+
+	if (kind != KIND_WORK && span && detail->rule->repeat == REPEAT_NESTS)
+		for (link = list; *link != span;)
+			close_without_end(model, kind, link);
+	if (likely(span && span->run.fact.time >= gap_end_for(span, model, kind, detail, cpu))) {
+		if (!task)
+			timeline_follow(model, cpu, event);
+		span->run.fact.duration = event->time - span->run.fact.time;
+		span->run.fact.handled = result_of(kind, binding, event);
+		close_span(model, kind, link, MISSING_NOTHING);
+	} else {
+		report_lone_end(model, binding, cpu, event);
+		if (span)
+			close_without_end(model, kind, link);
+		/* Something inside the open call has lost its begin. */
+		else if (kind == KIND_SPAN && *list)
+			(*list)->run.self_unknown = true;
+	}
+	end_search(&search, model, kind);
+}
+
+#define HANDLER(name, step, kind)                                                                  \
+	static void name(struct model *model, const struct binding *binding,                       \
+			 struct cpu_state *cpu, const struct event *event)                         \
+	{                                                                                          \
+		step(model, kind, binding, cpu, event);                                            \
+	}
+
+HANDLER(begin_run, begin, KIND_WORK)
+HANDLER(begin_span, begin, KIND_SPAN)
+HANDLER(begin_hcall, begin, KIND_HCALL)
+HANDLER(end_run, end, KIND_WORK)
+HANDLER(end_span, end, KIND_SPAN)
+HANDLER(end_hcall, end, KIND_HCALL)
+
+/* Takes an event that is a span by itself. If it has a duration, that leads up to the event. */
+static void take_whole(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		       const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	enum class_kind kind = detail->class->kind;
+	int64_t duration = field_integer(binding->fields[DURATION], event);
+	struct run_fact fact;
+
+	if (detail->rule->end && (duration < 0 || duration > event->time)) {
+		report_lone_end(model, binding, cpu, event);
+		return;
+	}
+	start_fact(&fact, model, binding, cpu, event);
+	fact.time -= MAX(duration, 0);
+	fact.duration = duration;
+	fact.handled = result_of(kind, binding, event);
+	fact.self = NO_VALUE;
+	if (event->stack.depth && kind != KIND_HCALL)
+		fact.stack = stacks_find(model, event);
+	if (kind == KIND_WORK)
+		timeline_insert(model, cpu, &fact);
+	else
+		fact.task = tasks_of_event(model, cpu, event)->id;
+	report(model, kind, &fact);
+}
+
+span_handler *span_handler_for(const struct rule_state *state, bool is_end)
+{
+	static span_handler *const handlers[][2] = {
+		[KIND_WORK] = { begin_run, end_run },
+		[KIND_SPAN] = { begin_span, end_span },
+		[KIND_HCALL] = { begin_hcall, end_hcall },
+	};
+
+	return state->rule->begin && state->rule->end ? handlers[state->class->kind][is_end]
+						      : take_whole;
+}
+
+void spans_finish(struct model *model)
+{
+	for (size_t i = 0; i < model->spans.rules.count; i++) {
+		struct rule_state *state = model->spans.rules.items[i];
+
+		for (size_t at = 0; at < state->by_owner.count; at++)
+			while (state->by_owner.items[at])
+				close_without_end(model, state->class->kind,
+						  &state->by_owner.items[at]);
+		for (size_t at = 0; at < state->by_hash.capacity; at++)
+			for (struct span *list = state->by_hash.slots[at].value; list;)
+				close_without_end(model, KIND_SPAN, &list);
+		map_free(&state->by_hash);
+	}
+}
+
+static void free_keys(struct span *list)
+{
+	for (; list; list = list->next)
+		buffer_free(&list->key_bytes);
+}
+
+void spans_free(struct span_set *spans)
+{
+	for (size_t i = 0; i < spans->rules.count; i++) {
+		struct rule_state *state = spans->rules.items[i];
+
+		for (size_t at = 0; at < state->by_owner.count; at++)
+			free_keys(state->by_owner.items[at]);
+		for (size_t at = 0; at < state->by_hash.capacity; at++)
+			free_keys(state->by_hash.slots[at].value);
+		free(state->by_owner.items);
+		map_free(&state->by_hash);
+		free(state->raises_on_cpus.items);
+		map_free(&state->raises);
+	}
+	free_keys(spans->spare_spans);
+	free(spans->rules.items);
+	buffer_free(&spans->key);
+	buffer_free(&spans->name);
+}
