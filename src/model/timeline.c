@@ -149,8 +149,15 @@ void timeline_enter(struct task *task, struct run *run)
 	/* Only hard irqs nest in their own kind. */
 	if (task->top && task->top->rule == run->rule && run->fact.level != LEVEL_HARDIRQ)
 		abandon_top(task);
+	/*
+	 * A run has the context of what it is inside, but only an hrtimer can be inside a hard irq.
+	 * Older Arm kernels run softirqs before ipi_exit, although the hard irq is over by then.
+	 */
 	if (task->top)
-		run->fact.level = MAX(run->fact.level, task->top->fact.level);
+		run->fact.level =
+			MAX(run->fact.level, run->rule->raise_rule == RAISE_EXPIRY
+						     ? task->top->fact.level
+						     : MIN(task->top->fact.level, LEVEL_SOFTIRQ));
 	run->below = task->top;
 	run->owner = task;
 	task->top = run;
