@@ -2,10 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "base/map.h"
 #include "report/statement.h"
-
-#define BUCKETS 64
 
 static void put_name(struct datasets *out, const char *name)
 {
@@ -66,50 +63,5 @@ int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows,
 		if (total++ < most)
 			put_row(out, rows);
 	sink_printf(out->sink, "],\"total\":%zu}", total);
-	return status;
-}
-
-struct histogram {
-	int64_t key;
-	int64_t counts[BUCKETS]; /* bucket n is from 2^(n-1) up to 2^n, and bucket 0 is 0 */
-};
-
-static void put_histogram(struct datasets *out, const struct histogram *histogram)
-{
-	for (int bucket = 0; bucket < BUCKETS; bucket++) {
-		if (!histogram->counts[bucket])
-			continue;
-		dataset_next_row(out);
-		sink_printf(out->sink, "%lld,%d,%lld]", (long long)histogram->key, bucket,
-			    (long long)histogram->counts[bucket]);
-	}
-}
-
-int dataset_put_histograms(struct datasets *out, const char *name, sqlite3_stmt *rows,
-			   struct error *err)
-{
-	struct map by_key = { 0 };
-	struct arena arena = { 0 };
-	int status;
-
-	while ((status = sql_step(rows, err)) > 0) {
-		int64_t key = sqlite3_column_int64(rows, 0), ns = sqlite3_column_int64(rows, 1);
-		struct histogram *histogram = map_get(&by_key, (uint64_t)key);
-
-		if (!histogram && (!(histogram = arena_alloc(&arena, sizeof(*histogram))) ||
-				   !map_put(&by_key, (uint64_t)key, histogram))) {
-			status = error_no_memory(err);
-			break;
-		}
-		histogram->key = key;
-		histogram->counts[ns > 0 ? BUCKETS - __builtin_clzll((uint64_t)ns) : 0]++;
-	}
-	dataset_open(out, name, "\"key\",\"bucket\",\"count\"");
-	for (size_t i = 0; i < by_key.capacity; i++)
-		if (by_key.slots[i].value)
-			put_histogram(out, by_key.slots[i].value);
-	dataset_close(out);
-	map_free(&by_key);
-	arena_free(&arena);
 	return status;
 }

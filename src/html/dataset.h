@@ -20,6 +20,3 @@ void dataset_close(struct datasets *out);
 /* The first @most rows. If there are more, "total" says how many in all. */
 int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows, size_t most,
 		     struct error *err);
-/* Rows of a key and a duration become the counts of each key's durations by power of two. */
-int dataset_put_histograms(struct datasets *out, const char *name, sqlite3_stmt *rows,
-			   struct error *err);

@@ -15,7 +15,6 @@
 #define MOST_WAITS 200
 #define USUAL_WAITS 10
 #define USUAL_STRETCHES 150000
-#define HISTOGRAM_SUFFIX "_histograms"
 #define ANCHORS "anchors"
 
 /*
@@ -120,8 +119,6 @@ static int run_statement(struct page_job *job, const struct part *part,
 
 	if (section->kind == SECTION_ROWS && !strcmp(name, ANCHORS))
 		return add_anchors(job, statement, err);
-	if (section->kind == SECTION_ROWS && strstr(name, HISTOGRAM_SUFFIX))
-		return dataset_put_histograms(&job->out, name, statement, err);
 	if (section->kind == SECTION_ROWS)
 		return dataset_put_rows(&job->out, name, statement, is_own ? SIZE_MAX : MOST_ROWS,
 					err);

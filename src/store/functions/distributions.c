@@ -7,8 +7,6 @@
 #include "base/array.h"
 #include "base/map.h"
 
-#define BUCKETS 64
-
 enum {
 	KEY,
 	NS,
@@ -19,8 +17,9 @@ enum {
 };
 
 struct distribution {
-	int64_t key, total, max, max_start, max_cpu;
-	ARRAY(int64_t) values;
+	int64_t key, count, total, min, max, max_start, max_cpu;
+	ARRAY(int64_t) buckets;
+	ARRAY(int64_t) values; /* These are kept only if percentiles are wanted. */
 };
 
 struct distribution_set {
@@ -41,19 +40,32 @@ static struct distribution *find_distribution(struct distribution_set *set, int6
 	}
 	*slot = found;
 	found->key = key;
+	found->min = INT64_MAX;
 	found->max = -1;
 	return map_put(&set->by_key, (uint64_t)key, found) ? found : NULL;
 }
 
-static int64_t integer_or_none(sqlite3_value *value)
+static bool count_value(struct distribution *one, int64_t ns, bool keeps_value)
 {
-	return sqlite3_value_type(value) == SQLITE_NULL ? NO_VALUE : sqlite3_value_int64(value);
+	size_t bucket = ns ? (size_t)(64 - __builtin_clzll((uint64_t)ns)) : 0;
+
+	if ((bucket >= one->buckets.count && !array_extend_to(&one->buckets, bucket + 1)) ||
+	    (keeps_value && !array_extend_to(&one->values, one->values.count + 1)))
+		return false;
+	if (keeps_value)
+		one->values.items[one->count] = ns;
+	one->buckets.items[bucket]++;
+	one->count++;
+	one->min = MIN(one->min, ns);
+	if (one->total != NO_VALUE && __builtin_add_overflow(one->total, ns, &one->total))
+		one->total = NO_VALUE;
+	return true;
 }
 
 static void collect(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	struct distribution_set *set = sqlite3_aggregate_context(context, sizeof(*set));
-	int64_t ns = integer_or_none(arguments[NS]), *slot;
+	int64_t ns = sql_value_integer(arguments[NS]);
 
 	(void)count;
 	if (ns < 0)
@@ -65,22 +77,19 @@ static void collect(sqlite3_context *context, int count, sqlite3_value **argumen
 		set && set->percents ? find_distribution(set, sqlite3_value_int64(arguments[KEY]))
 				     : NULL;
 
-	if (!found || !(slot = array_push(&found->values))) {
+	if (!found || !count_value(found, ns, *set->percents)) {
 		sqlite3_result_error_nomem(context);
 		return;
 	}
-	*slot = ns;
-	if (found->total != NO_VALUE && __builtin_add_overflow(found->total, ns, &found->total))
-		found->total = NO_VALUE;
 	if (ns < found->max)
 		return;
 
-	int64_t start = integer_or_none(arguments[START]);
+	int64_t start = sql_value_integer(arguments[START]);
 
 	if (ns > found->max || start < found->max_start) {
 		found->max = ns;
 		found->max_start = start;
-		found->max_cpu = integer_or_none(arguments[CPU]);
+		found->max_cpu = sql_value_integer(arguments[CPU]);
 	}
 }
 
@@ -99,52 +108,42 @@ static void put_member(sqlite3_str *json, const char *name, int64_t value)
 		sqlite3_str_appendf(json, "\"%s\":%lld,", name, (long long)value);
 }
 
-static void put_percentiles(sqlite3_str *json, const int64_t *sorted, size_t count,
-			    const char *percents)
+size_t nearest_rank(double percent, size_t count)
 {
+	/* The margin keeps 99.9% of 1000 at 999, though 99.9 is not exact in binary. */
+	double rank = ceil(percent * (double)count / 100 - 1e-7);
+
+	return (size_t)fmin(fmax(rank, 1), (double)count) - 1;
+}
+
+static void put_percentiles(sqlite3_str *json, int64_t *values, size_t count, const char *percents)
+{
+	if (count)
+		qsort(values, count, sizeof(*values), compare_integers);
 	sqlite3_str_appendall(json, "\"percentiles\":[");
 	for (const char *at = percents; *at; at += *at == ',') {
-		double percent = fmin(strtod(at, NULL), 100);
-		/* The margin keeps 99.9% of 1000 at 999, though 99.9 is not exact in binary. */
-		size_t rank = (size_t)fmax(ceil(percent * (double)count / 100 - 1e-7), 1);
-
 		sqlite3_str_appendf(json, "%s%lld", at == percents ? "" : ",",
-				    (long long)sorted[MIN(rank, count) - 1]);
+				    (long long)values[nearest_rank(strtod(at, NULL), count)]);
 		at += strcspn(at, ",");
 	}
 	sqlite3_str_appendall(json, "],");
 }
 
-static void put_buckets(sqlite3_str *json, const int64_t *sorted, size_t count)
-{
-	sqlite3_str_appendall(json, "\"buckets\":[");
-	for (size_t bucket = 0, at = 0; bucket < BUCKETS && at < count; bucket++) {
-		size_t first = at;
-
-		while (at < count && (uint64_t)sorted[at] < UINT64_C(1) << bucket)
-			at++;
-		sqlite3_str_appendf(json, "%s%lld", bucket ? "," : "", (long long)(at - first));
-	}
-	sqlite3_str_appendall(json, "]");
-}
-
 static void put_distribution(sqlite3_str *json, struct distribution *one, const char *percents)
 {
-	int64_t *values = one->values.items;
-	size_t count = one->values.count;
-
-	qsort(values, count, sizeof(*values), compare_integers);
 	sqlite3_str_appendall(json, sqlite3_str_length(json) > 1 ? ",{" : "{");
 	put_member(json, "key", one->key);
-	put_member(json, "count", (int64_t)count);
+	put_member(json, "count", one->count);
 	put_member(json, "total_ns", one->total);
-	put_member(json, "min_ns", values[0]);
+	put_member(json, "min_ns", one->min);
 	put_member(json, "max_ns", one->max);
 	put_member(json, "max_start_ns", one->max_start);
 	put_member(json, "max_cpu", one->max_cpu);
-	put_percentiles(json, values, count, percents);
-	put_buckets(json, values, count);
-	sqlite3_str_appendall(json, "}");
+	put_percentiles(json, one->values.items, one->values.count, percents);
+	sqlite3_str_appendall(json, "\"buckets\":[");
+	for (size_t i = 0; i < one->buckets.count; i++)
+		sqlite3_str_appendf(json, "%s%lld", i ? "," : "", (long long)one->buckets.items[i]);
+	sqlite3_str_appendall(json, "]}");
 }
 
 static void give_distributions(sqlite3_context *context)
@@ -154,8 +153,9 @@ static void give_distributions(sqlite3_context *context)
 
 	sqlite3_str_appendall(json, "[");
 	for (size_t i = 0; set && i < set->all.count; i++) {
-		if (set->all.items[i]->values.count)
+		if (set->all.items[i]->count)
 			put_distribution(json, set->all.items[i], set->percents);
+		free(set->all.items[i]->buckets.items);
 		free(set->all.items[i]->values.items);
 		free(set->all.items[i]);
 	}

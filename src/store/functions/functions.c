@@ -51,7 +51,7 @@ static void give_number(sqlite3_context *context, double value)
 		sqlite3_result_double(context, value);
 }
 
-/* The set in rising order, or NULL if it is empty. The caller frees its values. */
+/* Gives the set in rising order, or NULL if it is empty. The caller frees its values. */
 static struct sample_set *sorted_set(sqlite3_context *context)
 {
 	struct sample_set *set = sqlite3_aggregate_context(context, 0);
@@ -62,7 +62,7 @@ static struct sample_set *sorted_set(sqlite3_context *context)
 	return set;
 }
 
-/* Between the two nearest values, as SQLite's own percentile() and NumPy do. */
+/* Interpolates between the two nearest values, as SQLite's own percentile() and NumPy do. */
 static void give_interpolated(sqlite3_context *context)
 {
 	struct sample_set *set = sorted_set(context);
@@ -79,18 +79,13 @@ static void give_interpolated(sqlite3_context *context)
 	free(set->values.items);
 }
 
-/* The least value that at least that percentage of all are at or below. */
 static void give_nearest_rank(sqlite3_context *context)
 {
 	struct sample_set *set = sorted_set(context);
 
 	if (!set)
 		return;
-
-	/* The margin keeps 99.9% of 1000 at 999, though 99.9 is not exact in binary. */
-	size_t rank = (size_t)fmax(ceil(set->percent * (double)set->values.count / 100 - 1e-7), 1);
-
-	give_number(context, set->values.items[MIN(rank, set->values.count) - 1]);
+	give_number(context, set->values.items[nearest_rank(set->percent, set->values.count)]);
 	free(set->values.items);
 }
 

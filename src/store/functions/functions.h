@@ -1,4 +1,4 @@
-/* The SQL functions that kwork-analyze adds: percentile(), median(), nearest_rank() and ksym(). */
+/* This adds kwork's own SQL functions to a connection. docs/queries.md describes each. */
 #pragma once
 
 #include "store/sql.h"

@@ -20,7 +20,7 @@ static char *word_duration(int64_t ns)
 	return sqlite3_mprintf("%.3f s", (double)ns / 1e9);
 }
 
-/* Cut to microseconds, as the other reports do. */
+/* A time is cut to microseconds, as the other reports do. */
 static char *word_time(int64_t ns)
 {
 	uint64_t us = (ns < 0 ? -(uint64_t)ns : (uint64_t)ns) / 1000;
@@ -30,7 +30,7 @@ static char *word_time(int64_t ns)
 			       (unsigned long long)(us % 1000000));
 }
 
-/* In the numbers that chrt and nice take. */
+/* A priority is given in the numbers that chrt and nice take. */
 static char *word_priority(int64_t priority)
 {
 	if (priority < 0)
