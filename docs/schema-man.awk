@@ -26,6 +26,7 @@ FNR == 1 {
 	next
 }
 { in_remark = 0 }
+/^[ \/]\*/ { next }
 /^CREATE / {
 	print ".SS " $3 "\n" comment()
 	in_table = $2 == "TABLE"

@@ -1,7 +1,7 @@
 -- What runs before every query: warnings about the trace, and checks of --time and -C.
 
 --: warning
-SELECT text FROM warnings;
+SELECT text FROM _loaded_warnings;
 
 --: warning
 WITH span(ns) AS (

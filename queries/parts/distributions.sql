@@ -2,6 +2,9 @@
 -- :kwork has the classes. The parameters of_runtime, of_delay, of_work, of_hcalls, of_tasks and
 -- of_wakeups follow from it, so that only what is needed gets loaded.
 
+--: error
+SELECT 'a summary has no single events, which a distribution needs' FROM meta WHERE key = 'format' AND value = 'summary';
+
 --: include parts/clock
 
 --: setup

@@ -8,7 +8,7 @@
 
 --: setup
 -- The functions read these tables, so a raw trace must be loaded into them.
-SELECT 1 FROM blocks, timeline_facts, run_facts, wait_facts WHERE 0;
+SELECT 1 FROM _loaded_blocks, timeline_facts, run_facts, wait_facts WHERE 0;
 
 CREATE TEMP TABLE links AS
 SELECT e.rank, l.depth, l.run, l.wait, l.repeats, l.left_cpu FROM explained AS e, wait_chain(e.wait, e.run) AS l;

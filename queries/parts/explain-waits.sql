@@ -70,7 +70,7 @@ WITH least(ns) AS MATERIALIZED (
 )
 SELECT f.id, NULL, f.cpu, f.time_ns - coalesce(f.timer_lead_ns, 0),
   f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran', NULL
-FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN blocks AS b
+FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN _loaded_blocks AS b
 CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
   AND b.last_ns >= coalesce(at_ns, w.from_ns) AND b.first_ns <= w.to_ns
@@ -91,7 +91,7 @@ WITH least(ns) AS MATERIALIZED (
     WHERE :at IS NULL ORDER BY ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
 )
 SELECT NULL, r.id, r.cpu, r.time_ns - r.delay_ns, r.time_ns, r.time_ns, 'ran', NULL
-FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN blocks AS b
+FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN _loaded_blocks AS b
 CROSS JOIN run_facts AS r ON r.id BETWEEN b.first_id AND b.last_id
 WHERE least.ns <= (SELECT max(max_ns) FROM delay_totals WHERE source IN chosen_sources)
   AND b.totals = 'delay_totals' AND b.last_ns >= coalesce(at_ns, w.from_ns)

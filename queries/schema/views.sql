@@ -1,17 +1,25 @@
 -- Readable views of the tables in tables.sql. They show what `selection` lets through: everything
 -- in a stored database, and what --time and -C ask for inside kwork-analyze.
 
+/*
+ * A `--:` line gives the version of the schema that added the view. Its clause `text COLUMN...`
+ * names the computed columns that hold text. The other computed columns hold integers.
+ */
+
+--: version 1
 CREATE VIEW selection AS -- What --time and -C select.
 SELECT
   0 AS from_ns, -- The window's start.
   9223372036854775807 AS to_ns, -- Its end.
   1 AS all_cpus; -- 0 if only selected_cpus count.
 
+--: version 1
 CREATE VIEW selected_cpus AS -- The CPUs that -C selects.
 SELECT
   cpu -- Its number.
 FROM cpus;
 
+--: version 1
 CREATE VIEW kwork AS -- Runs of kernel work that lie wholly inside the window.
 SELECT
   r.id, -- Rises in the order they ended.
@@ -38,6 +46,7 @@ LEFT JOIN tasks AS t ON t.id = r.task
 WHERE r.time_ns >= w.from_ns AND r.time_ns + coalesce(r.duration_ns, 0) <= w.to_ns
   AND (w.all_cpus OR r.cpu IN selected_cpus);
 
+--: version 1
 CREATE VIEW delays AS -- Delays of kernel work inside the window, whether or not the run then ended.
 SELECT
   r.id, -- The run's, as in kwork.
@@ -56,6 +65,7 @@ CROSS JOIN sources AS s ON s.id = r.source
 WHERE r.time_ns - r.delay_ns >= w.from_ns AND r.time_ns <= w.to_ns
   AND (w.all_cpus OR r.cpu IN selected_cpus);
 
+--: version 1, text name
 CREATE VIEW timeline AS -- Who held each CPU, with no overlap and no hole, clipped to the window.
 SELECT
   max(f.time_ns, w.from_ns) AS start_ns, -- When it took the CPU.
@@ -76,6 +86,7 @@ LEFT JOIN tasks AS t ON t.id = f.task AND s.class <> 'unknown'
 WHERE min(f.time_ns + f.duration_ns, w.to_ns) > max(f.time_ns, w.from_ns)
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: version 1
 CREATE VIEW hcalls AS -- Hypervisor calls that lie wholly inside the window.
 SELECT
   CASE WHEN h.missing <> 1 THEN h.time_ns END AS start_ns, -- Its entry.
@@ -98,6 +109,7 @@ LEFT JOIN tasks AS t ON t.id = h.task
 WHERE h.time_ns >= w.from_ns AND h.time_ns + coalesce(h.duration_ns, 0) <= w.to_ns
   AND (w.all_cpus OR h.cpu IN selected_cpus);
 
+--: version 1, text prev_comm next_comm
 CREATE VIEW switches AS -- Context switches inside the window.
 SELECT
   f.id, -- Rises with time.
@@ -116,6 +128,7 @@ SELECT
 FROM selection AS w, switch_facts AS f
 WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: version 1, text next_comm
 CREATE VIEW slices AS -- Each stay of a task on a CPU that overlaps the window, unclipped.
 SELECT
   f.id, -- The switch that ends it.
@@ -143,6 +156,7 @@ LEFT JOIN aliases AS a ON a.id = f.prev_alias
 WHERE f.time_ns >= w.from_ns AND (f.time_ns <= w.to_ns OR f.time_ns - f.run_ns < w.to_ns)
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: version 1, text waker_class waker
 CREATE VIEW waits AS -- Tasks' waits for a CPU that lie wholly inside the window.
 SELECT
   f.id, -- Rises in the order they ended.
@@ -168,9 +182,11 @@ LEFT JOIN tasks AS k ON k.id = f.waker_task
 WHERE f.time_ns >= w.from_ns AND f.time_ns + coalesce(f.duration_ns, 0) <= w.to_ns
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: version 1, text waker_class waker
 CREATE VIEW wakeups AS -- The rows of waits that began with a wakeup, with the same columns.
 SELECT * FROM waits WHERE NOT preempted;
 
+--: version 1, text comm module
 CREATE VIEW samples AS -- Samples of counters, and of tracepoints that read counters, inside the window.
 SELECT
   f.id, -- Rises with time.
@@ -183,7 +199,8 @@ SELECT
   p.address AS ip, -- The instruction that it hit.
   p.in_user, -- 1 if that is in user space.
   p.symbol, -- The function.
-  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel.kallsyms') || ']' END AS module, -- The program, [kernel.kallsyms] or [MODULE].
+  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel.kallsyms') || ']' END
+    AS module, -- The program, [kernel.kallsyms] or [MODULE].
   f.stack, -- The call chain.
   f.seq, -- What joins it to counters.
   f.first_count, -- Its first row in counters, for a quicker join.
@@ -195,6 +212,7 @@ LEFT JOIN tasks AS t ON t.id = f.task
 LEFT JOIN stacks AS p ON p.id = f.place
 WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: version 1, text module
 CREATE VIEW counters AS -- What each sample inside the window adds to each counter.
 SELECT
   f.id, -- Rises with time.
@@ -209,7 +227,8 @@ SELECT
   f.enabled_ns, -- How long the counter was enabled for this count, if that was recorded.
   f.running_ns, -- How much of that time it counted.
   p.symbol, -- The function that the sample hit.
-  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel.kallsyms') || ']' END AS module, -- The program, [kernel.kallsyms] or [MODULE].
+  CASE WHEN p.in_user THEN p.module WHEN p.id THEN '[' || coalesce(p.module, 'kernel.kallsyms') || ']' END
+    AS module, -- The program, [kernel.kallsyms] or [MODULE].
   f.seq, -- What joins it to samples.
   f.event AS counter, -- The row in counter_types.
   f.task -- The row in tasks.

@@ -128,7 +128,7 @@ static int scan(struct overview *view, sqlite3 *db,
 {
 	sqlite3_stmt *rows = sql_prepare(
 		db, err,
-		"SELECT time_ns, duration_ns, cpu, source, level, task FROM blocks AS b "
+		"SELECT time_ns, duration_ns, cpu, source, level, task FROM _loaded_blocks AS b "
 		"CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id "
 		"WHERE b.totals = 'timeline_totals' AND b.last_ns > %lld AND b.first_ns < %lld",
 		(long long)view->request->from, (long long)view->request->to);

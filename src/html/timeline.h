@@ -21,7 +21,7 @@ struct timeline_request {
 };
 
 /* The tables that it reads. */
-#define TIMELINE_NEEDS "SELECT * FROM timeline_facts, sources, tasks"
+#define TIMELINE_NEEDS "SELECT * FROM timeline_facts, _loaded_blocks, sources, tasks"
 
 /* Puts the datasets grid, bins, detail and holders. */
 int timeline_put(struct datasets *out, sqlite3 *db, const struct timeline_request *request,

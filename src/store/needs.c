@@ -1,137 +1,223 @@
-/* Learns which tables some SQL reads, so that a raw trace is loaded into those alone. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
-#include "store/schema.h"
+#include "store/functions/functions.h"
+#include "store/probe.h"
 
 #define LONGEST_NAME 512
-#define TEMPORARY_VIEW "CREATE TEMP VIEW "
+#define ALL_COLUMNS UINT64_MAX
+
+/* These SQL functions run queries of their own, which the probe does not see. */
+static const struct {
+	const char *name, *query;
+} function_reads[] = {
+	{ "cpu_holders", "SELECT 1 FROM _loaded_blocks, timeline_facts, sources" },
+	{ "ksym", "SELECT 1 FROM symbols" },
+	{ "wait_chain",
+	  "SELECT 1 FROM _loaded_blocks, run_facts, timeline_facts, wait_facts, sources" },
+};
+
+/* Whoever asks what tables there are must find them all. */
+static const char *const schema_words[] = {
+	"sqlite_schema", "sqlite_master", "sqlite_dbpage", "dbstat", "pragma",
+};
 
 static size_t lower_case(char *lower, const char *name, size_t size)
 {
 	size = MIN(size, LONGEST_NAME);
-	memcpy(lower, name, size);
 	for (size_t i = 0; i < size; i++)
-		lower[i] = (char)tolower((unsigned char)lower[i]);
-	lower[size] = '\0';
+		lower[i] = (char)tolower((unsigned char)name[i]);
 	return size;
 }
 
-bool needs_add(struct needs *needs, const char *table)
+static struct interned *add_name(struct needs *needs, const char *name, size_t size)
 {
-	char name[LONGEST_NAME + 1];
+	char lower[LONGEST_NAME];
 
-	/* Whoever asks what tables there are must find them all. */
-	if (!sqlite3_strnicmp(table, "sqlite_", 7) || !sqlite3_strnicmp(table, "pragma", 6))
-		needs->everything = true;
-	needs->names_events |= !sqlite3_strnicmp(table, "ev_", 3);
-	return intern(&needs->names, name, lower_case(name, table, strlen(table)));
+	return intern(&needs->names, lower, lower_case(lower, name, size));
+}
+
+static bool has_name(const struct needs *needs, const char *name)
+{
+	char lower[LONGEST_NAME];
+
+	return intern_find(&needs->names, lower, lower_case(lower, name, strlen(name)));
 }
 
 bool needs_table(const struct needs *needs, const char *table)
 {
-	char name[LONGEST_NAME + 1];
-
-	return needs->everything ||
-	       intern_find(&needs->names, name, lower_case(name, table, strlen(table)));
+	return needs->everything || has_name(needs, table);
 }
 
-void needs_free(struct needs *needs)
+static bool depends_on(const struct schema_table *table, uint64_t columns,
+		       const struct schema_table *other)
 {
-	intern_free(&needs->names);
-	sqlite3_close(needs->probe);
-}
+	char pattern[LONGEST_NAME];
 
-sqlite3 *needs_probe(struct needs *needs, struct error *err)
-{
-	return needs->probe ? needs->probe : (needs->probe = schema_open_empty(err));
-}
+	for (size_t i = 0; other->is_numbered_on_demand && i < table->column_count; i++)
+		if (columns >> MIN(i, 63) & 1 && table->columns[i].references &&
+		    !strcmp(table->columns[i].references, other->name))
+			return true;
+	for (const char *at = table->needs; at && *at; at += strspn(at, " ")) {
+		size_t size = strcspn(at, " ");
 
-/* Our views pass `stack` on whether or not the query uses it. If it does, that is noted too. */
-static bool reads_stack_id(const char *table, const char *column, const char *view)
-{
-	return !sqlite3_stricmp(column, "stack") && !(view && !sqlite3_strglob("*_facts", table));
-}
-
-static int note_access(void *context, int action, const char *first, const char *second,
-		       const char *database, const char *view)
-{
-	bool noted = true;
-
-	(void)database;
-	if (action == SQLITE_READ)
-		noted = needs_add(context, first) &&
-			(!reads_stack_id(first, second, view) || needs_add(context, "stacks"));
-	else if (action == SQLITE_FUNCTION && !sqlite3_stricmp(second, "ksym"))
-		noted = needs_add(context, "symbols");
-	else if (action != SQLITE_SELECT && action != SQLITE_FUNCTION && action != SQLITE_RECURSIVE)
-		noted = false;
-	return noted ? SQLITE_OK : SQLITE_DENY;
-}
-
-/* False unless all of @sql is queries that the fixed schema can answer. Runs nothing. */
-static bool ask_sqlite(struct needs *needs, sqlite3 *empty, const char *sql)
-{
-	int status = SQLITE_OK;
-
-	/* Its first use sets it up, which the authorizer would take for a write. */
-	sqlite3_exec(empty, "SELECT 1 FROM json_each('[]')", NULL, NULL, NULL);
-	sqlite3_set_authorizer(empty, note_access, needs);
-	while (status == SQLITE_OK && *sql) {
-		sqlite3_stmt *statement = NULL;
-
-		status = sqlite3_prepare_v2(empty, sql, -1, &statement, &sql);
-		sqlite3_finalize(statement);
+		pattern[lower_case(pattern, at, size)] = '\0';
+		if (!fnmatch(pattern, other->name, 0))
+			return true;
+		at += size;
 	}
-	sqlite3_set_authorizer(empty, NULL, NULL);
-	return status == SQLITE_OK;
+	return false;
 }
 
-/* Takes every word for a table's or a view's name, which can only load too much. */
-static int add_words(struct needs *needs, sqlite3 *empty, const char *sql, struct error *err)
+/* A name's `data` is set once its table is needed whole, which also ends a cycle of needs. */
+static bool add_table(struct needs *needs, const struct schema_table *table, uint64_t columns,
+		      bool in_part)
 {
-	while (*sql) {
-		char word[LONGEST_NAME + 1], query[sizeof(word) + 32];
-		size_t size = 0;
+	struct interned *name = add_name(needs, table->name, strlen(table->name));
 
-		while (isalnum((unsigned char)sql[size]) || sql[size] == '_')
-			size++;
-		lower_case(word, sql, size);
-		sql += MAX(size, 1);
-		if (!size || needs_table(needs, word))
-			continue;
-		if (!needs_add(needs, strcmp(word, "ksym") != 0 ? word : "symbols"))
-			return error_no_memory(err);
-		sqlite3_snprintf(sizeof(query), query, "SELECT * FROM \"%s\"", word);
-		ask_sqlite(needs, empty, query);
-	}
-	return 0;
+	if (!name || in_part || (name->data && !columns))
+		return name;
+	name->data = name;
+	for (const struct schema_table *other = schema_tables; other->name; other++)
+		if (depends_on(table, columns, other) && !add_table(needs, other, 0, false))
+			return false;
+	return true;
 }
 
-static bool names_event_table(const char *sql)
+/* Every ev_ table has a column that refers to `stacks`. */
+static bool add_event_table(struct needs *needs, const char *name, size_t size)
 {
-	for (const char *at = sql + 1; (at = strcasestr(at, "ev_")); at++)
-		if (!isalnum((unsigned char)at[-1]))
+	needs->names_events = true;
+	return add_name(needs, name, size) && needs_add(needs, "stacks");
+}
+
+bool needs_add(struct needs *needs, const char *name)
+{
+	const struct schema_table *table = schema_find_table(name);
+
+	return table ? add_table(needs, table, ALL_COLUMNS, false)
+		     : add_event_table(needs, name, strlen(name));
+}
+
+static bool is_word_letter(char letter)
+{
+	return isalnum((unsigned char)letter) || letter == '_';
+}
+
+/* Gives the next word of @text that starts with @prefix, from @at on; or NULL. */
+static const char *find_word(const char *text, const char *at, const char *prefix)
+{
+	while ((at = strcasestr(at, prefix)) && at > text && is_word_letter(at[-1]))
+		at++;
+	return at;
+}
+
+static bool mentions(const char *text, const char *name)
+{
+	/* A name with a quote in it may be spelled in several ways. */
+	if (!*name || strpbrk(name, "'\"`"))
+		return true;
+	for (const char *at = text; (at = find_word(text, at, name)); at++)
+		if (!is_word_letter(at[strlen(name)]))
 			return true;
 	return false;
 }
 
+/* Adds what @name reads if the probe can tell, and else what its @definition mentions. */
+static bool add_object(struct needs *needs, const char *name, const char *definition)
+{
+	char *query = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
+	bool ok = query;
+
+	/* Each definition is read once, since it mentions itself. */
+	if (ok && *probe_statements(needs->probe, query) &&
+	    !intern_find(&needs->names, definition, strlen(definition)))
+		ok = intern(&needs->names, definition, strlen(definition)) &&
+		     needs_add_mentions(needs, definition);
+	sqlite3_free(query);
+	return ok;
+}
+
+/* These are the declared views, and the TEMP views and triggers that earlier statements made. */
+static bool add_mentioned_objects(struct needs *needs, const char *sql)
+{
+	struct error ignored;
+	sqlite3_stmt *objects = sql_prepare(needs_probe(needs, &ignored), &ignored,
+					    "SELECT tbl_name, name, sql FROM temp.sqlite_schema "
+					    "WHERE type IN ('view', 'trigger')");
+	bool ok = objects;
+
+	while (ok && sql_step(objects, &ignored) > 0)
+		if (mentions(sql, sql_text(objects, 0)))
+			ok = add_object(needs, sql_text(objects, 1), sql_text(objects, 2));
+	sqlite3_finalize(objects);
+	return ok;
+}
+
+/* Notes what the probe does not show even of a statement that it can prepare. */
+static bool add_unprobed(struct needs *needs, const char *sql)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(schema_words); i++)
+		needs->everything |= find_word(sql, sql, schema_words[i]) != NULL;
+	needs->names_main |= mentions(sql, "main");
+	for (size_t i = 0; i < ARRAY_SIZE(function_reads); i++)
+		if (mentions(sql, function_reads[i].name) &&
+		    *probe_statements(needs->probe, function_reads[i].query))
+			return false;
+	return true;
+}
+
+bool needs_add_mentions(struct needs *needs, const char *sql)
+{
+	bool ok = add_mentioned_objects(needs, sql) && add_unprobed(needs, sql);
+	char loaded[LONGEST_NAME];
+
+	for (const struct schema_table *table = schema_tables; ok && table->name; table++) {
+		sqlite3_snprintf(sizeof(loaded), loaded, LOADED_PREFIX "%s", table->name);
+		if (mentions(sql, table->name) || mentions(sql, loaded))
+			ok = add_table(needs, table, ALL_COLUMNS, !mentions(sql, table->name));
+	}
+	for (const char *at = sql, *end; ok && (at = find_word(sql, at, "ev_")); at = end) {
+		for (end = at; is_word_letter(*end);)
+			end++;
+		ok = add_event_table(needs, at, (size_t)(end - at));
+	}
+	buffer_printf(&needs->unresolved, "%s\n", sql);
+	buffer_text(&needs->unresolved);
+	return ok && !needs->unresolved.failed;
+}
+
+bool needs_may_name(const struct needs *needs, const char *name)
+{
+	return needs->everything ||
+	       (needs->unresolved.size && mentions((const char *)needs->unresolved.data, name));
+}
+
 int needs_add_sql(struct needs *needs, const char *sql, struct error *err)
 {
-	sqlite3 *empty = needs_probe(needs, err);
-
-	if (!empty)
+	if (!needs_probe(needs, err))
 		return -1;
-	/* What a view reads is noted when a later query uses it. */
-	if (!strncmp(sql, TEMPORARY_VIEW, strlen(TEMPORARY_VIEW))) {
-		sqlite3_stmt *statement = NULL;
-		const char *rest = sql;
 
-		if (sqlite3_prepare_v2(empty, sql, -1, &statement, &rest) == SQLITE_OK &&
-		    sqlite3_step(statement) == SQLITE_DONE && !names_event_table(sql) &&
-		    !rest[strspn(rest, " \t\n")])
-			sql = rest;
-		sqlite3_finalize(statement);
-	}
-	return ask_sqlite(needs, empty, sql) ? 0 : add_words(needs, empty, sql, err);
+	const char *rest = probe_statements(needs->probe, sql);
+
+	if (!add_unprobed(needs, sql) || (*rest && !needs_add_mentions(needs, rest)))
+		return error_no_memory(err);
+	return 0;
+}
+
+sqlite3 *needs_probe(struct needs *needs, struct error *err)
+{
+	if (!needs->probe)
+		needs->probe = probe_open((struct probe_listener){ add_table, needs }, err);
+	return needs->probe;
+}
+
+void needs_free(struct needs *needs)
+{
+	if (needs->probe)
+		functions_release(needs->probe);
+	sqlite3_close(needs->probe);
+	intern_free(&needs->names);
+	buffer_free(&needs->unresolved);
 }

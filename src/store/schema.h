@@ -1,17 +1,70 @@
-/* The schema in queries/schema/, and which of its tables a piece of SQL needs. */
+/*
+ * The registry of tables and views. They are declared in queries/schema/, where tables.sql explains
+ * the members below, and the build turns those files into these arrays.
+ */
 #pragma once
 
 #include "base/selection.h"
+#include "model/facts.h"
 #include "store/needs.h"
 #include "store/sql.h"
 
 #define SCHEMA_APPLICATION_ID 0x6b77726b /* "kwrk" */
-#define SCHEMA_VERSION 1
+/* This and the name of a table that is readable in part make the name of its view. */
+#define LOADED_PREFIX "_loaded_"
 
-/* A database in memory with every fixed table and view, all empty. NULL after a failure. */
-sqlite3 *schema_open_empty(struct error *err);
-/* Creates the table of totals @name, TEMP or not. */
-int schema_create_totals(sqlite3 *db, const char *name, bool temporary, struct error *err);
-/* Hides the stored views behind this version's own, which show only @selection. */
-int schema_create_temporary_views(sqlite3 *db, const struct selection *selection,
-				  struct error *err);
+/* The build checks each table of facts against its struct. */
+#define MOST_FACT_INTEGERS 24
+#define CHECK_FACT(type, integers, texts)                                                          \
+	_Static_assert((integers) <= MOST_FACT_INTEGERS &&                                         \
+			       (sizeof(type) - (texts) * sizeof(char *)) / 8 == (integers),        \
+		       #type " does not match its table")
+
+struct event;
+struct loader;
+struct totals;
+
+struct schema_column {
+	const char *name;
+	const char *references; /* It holds ids of that table, or this is NULL. */
+};
+
+struct schema_table {
+	const char *name;
+	const char *definition; /* This is what follows the name in CREATE TABLE. */
+	const struct schema_column *columns;
+	size_t column_count;
+	unsigned version;
+	const char *needs; /* These are names or patterns with spaces between them, or NULL. */
+	bool is_always, is_in_summaries, is_numbered_on_demand, is_readable_in_part;
+
+	/* The rest is the producer. What does not apply is zero. */
+	bool is_facts;
+	enum fact_kind fact_kind;
+	size_t fact_integers;
+	const struct schema_table *summed;
+	void (*sum)(struct totals *totals, const void *fact);
+	void (*watch)(struct loader *loader, const struct event *event);
+	void (*fill)(struct loader *loader);
+};
+
+struct schema_view {
+	const char *name;
+	const char *definition; /* This is what follows the name in CREATE VIEW. */
+	unsigned version;
+	const char *text_columns; /* These are names with spaces between them, or NULL. */
+};
+
+/* Both arrays end with an entry that has no name. */
+extern const struct schema_table schema_tables[];
+extern const struct schema_view schema_views[];
+extern const size_t schema_table_count;
+/* This is the highest version of any table or view. */
+extern const unsigned schema_version;
+
+/* Gives NULL if no table of that name is declared. */
+const struct schema_table *schema_find_table(const char *name);
+/* Creates an empty TEMP copy of the declared table @name, which hides the stored one. */
+int schema_create_temporary(sqlite3 *db, const char *name, struct error *err);
+/* Declares each view as a TEMP view, unless its name has a TEMP object already. */
+int schema_declare_views(sqlite3 *db, struct error *err);

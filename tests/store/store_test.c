@@ -1,17 +1,18 @@
 /* The pages that we write, as SQLite reads them, and the sums. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "store/read/fd_vfs.h"
 #include "store/schema.h"
-#include "store/write/btree.h"
+#include "store/write/table_file.h"
 #include "store/write/totals.h"
 #include "tests/unit.h"
 
 struct one_table {
 	struct file file;
-	struct page_file pages;
-	struct btree tree;
+	struct table_file tables;
+	struct btree *tree;
 	struct row row;
 	sqlite3 *db;
 	sqlite3_stmt *rows;
@@ -24,26 +25,28 @@ static struct one_table *start_table(void)
 
 	if (!table || file_open_temporary(&table->file, &err) < 0 || !row_init(&table->row))
 		abort();
-	page_file_start(&table->pages, table->file.fd);
-	table->tree.file = &table->pages;
+	table_file_start(&table->tables, table->file.fd);
+	table_file_declare(&table->tables, "CREATE TABLE t(value)");
+	table->tree = table_file_rows(&table->tables, "t");
 	return table;
+}
+
+static void free_table(struct one_table *table)
+{
+	sqlite3_finalize(table->rows);
+	sqlite3_close(table->db);
+	table_file_free(&table->tables);
+	file_close(&table->file);
+	buffer_free(&table->row.body);
+	free(table);
 }
 
 /* Leaves `rows` ready to step through rowid and value. */
 static void read_back(struct one_table *table)
 {
-	struct btree schema = { .file = &table->pages };
-	uint32_t root = btree_finish(&table->tree);
 	struct error err;
 
-	row_start(&table->row);
-	row_put_text(&table->row, "table");
-	row_put_text(&table->row, "t");
-	row_put_text(&table->row, "t");
-	row_put_integer(&table->row, root);
-	row_put_text(&table->row, "CREATE TABLE t(value)");
-	btree_append(&schema, &table->row);
-	assert_int_equal(page_file_finish(&table->pages, &schema, 1, 1, &err), 0);
+	assert_int_equal(table_file_finish(&table->tables, 1, 1, &err), 0);
 	assert_int_equal(fd_vfs_open(table->file.fd, &table->db, 0), SQLITE_OK);
 
 	sqlite3_stmt *check = sql_prepare(table->db, &err, "PRAGMA integrity_check");
@@ -54,14 +57,19 @@ static void read_back(struct one_table *table)
 	table->rows = sql_prepare(table->db, &err, "SELECT rowid, value FROM t");
 }
 
+static void expect_refusal(struct one_table *table, const char *cause)
+{
+	struct error err;
+
+	assert_int_equal(table_file_finish(&table->tables, 1, 1, &err), -1);
+	assert_string_equal(err.message, cause);
+	free_table(table);
+}
+
 static void end_table(struct one_table *table)
 {
 	assert_int_equal(sqlite3_step(table->rows), SQLITE_DONE);
-	sqlite3_finalize(table->rows);
-	sqlite3_close(table->db);
-	file_close(&table->file);
-	buffer_free(&table->row.body);
-	free(table);
+	free_table(table);
 }
 
 TEST(integers_and_rowids_of_every_size)
@@ -82,7 +90,7 @@ TEST(integers_and_rowids_of_every_size)
 	for (size_t i = 0; i < count; i++) {
 		row_start(&table->row);
 		row_put_any_integer(&table->row, values[i]);
-		btree_append_at(&table->tree, values[i], &table->row);
+		btree_append_at(table->tree, values[i], &table->row);
 	}
 	read_back(table);
 	for (size_t i = 0; i < count; i++) {
@@ -108,7 +116,7 @@ TEST(rows_of_every_size_across_overflow_pages)
 	for (size_t size = 1; size < sizeof(bytes); size = next_size(size)) {
 		row_start(&table->row);
 		row_put_blob(&table->row, bytes, size);
-		btree_append(&table->tree, &table->row);
+		btree_append(table->tree, &table->row);
 	}
 	read_back(table);
 	for (size_t size = 1; size < sizeof(bytes); size = next_size(size)) {
@@ -129,11 +137,109 @@ TEST(trees_around_a_full_parent)
 
 		row_put_blob(&table->row, whole_leaf, sizeof(whole_leaf));
 		for (size_t leaf = 0; leaf < leaf_counts[i]; leaf++)
-			btree_append(&table->tree, &table->row);
+			btree_append(table->tree, &table->row);
 		read_back(table);
 		for (size_t leaf = 0; leaf < leaf_counts[i]; leaf++)
 			assert_int_equal(sqlite3_step(table->rows), SQLITE_ROW);
 		end_table(table);
+	}
+}
+
+TEST(rowids_must_rise)
+{
+	for (int64_t second = 6; second <= 7; second++) {
+		struct one_table *table = start_table();
+
+		row_put_integer(&table->row, 1);
+		btree_append_at(table->tree, 7, &table->row);
+		btree_append_at(table->tree, second, &table->row);
+		expect_refusal(table, second == 6 ? "row 6 of t does not follow row 7"
+						  : "row 7 of t does not follow row 7");
+	}
+}
+
+TEST(rows_must_have_the_columns_of_their_table)
+{
+	struct one_table *table = start_table();
+
+	btree_append(table->tree, &table->row);
+	expect_refusal(table, "a row of 0 columns does not fit t, which has 1");
+	table = start_table();
+	row_put_integer(&table->row, 1);
+	btree_append(table->tree, &table->row);
+	row_put_null(&table->row);
+	btree_append(table->tree, &table->row);
+	expect_refusal(table, "a row of 2 columns does not fit t, which has 1");
+}
+
+TEST(only_rowid_tables_and_views_are_written)
+{
+	static const char *const cases[][2] = {
+		{ "CREATE INDEX i ON t(value)", "index i" },
+		{ "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END", "trigger g" },
+		{ "CREATE TABLE u(a PRIMARY KEY) WITHOUT ROWID", "table u" },
+		{ "CREATE TABLE u(a UNIQUE)", "index sqlite_autoindex_u_1" },
+		{ "CREATE TABLE u(a TEXT PRIMARY KEY)", "index sqlite_autoindex_u_1" },
+		{ "CREATE TABLE u(a INTEGER PRIMARY KEY AUTOINCREMENT)", "table sqlite_sequence" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct one_table *table = start_table();
+		struct error cause;
+
+		table_file_declare(&table->tables, cases[i][0]);
+		error_format(&cause,
+			     "cannot write the %s, which is not a plain rowid table or a view",
+			     cases[i][1]);
+		expect_refusal(table, cause.message);
+	}
+
+	struct one_table *table = start_table();
+
+	assert_null(table_file_rows(&table->tables, "undeclared"));
+	free_table(table);
+}
+
+/*
+ * The pages below the start are a hole in the file. SQLite's integrity check would find them
+ * unused, so the test reads every byte back, which fails if a row touches the lock page.
+ */
+static void cross_the_lock_page(uint32_t pages_before, size_t row_size)
+{
+	static uint8_t bytes[20000];
+	uint8_t page[BTREE_PAGE_SIZE], blank[BTREE_PAGE_SIZE] = { 0 };
+	struct one_table *table = start_table();
+	struct page_file *pages = &table->tables.pages;
+	struct error err;
+
+	pages->pending.size = 0;
+	pages->page_count = BTREE_LOCK_PAGE - 1 - pages_before;
+	assert_true(lseek(pages->fd, (off_t)pages->page_count * BTREE_PAGE_SIZE, SEEK_SET) > 0);
+	for (int i = 1; i <= 8; i++) {
+		memset(bytes, i, row_size);
+		row_start(&table->row);
+		row_put_blob(&table->row, bytes, row_size);
+		btree_append(table->tree, &table->row);
+	}
+	assert_int_equal(table_file_finish(&table->tables, 1, 1, &err), 0);
+	assert_int_equal(pread(table->file.fd, page, sizeof(page), 1 << 30), sizeof(page));
+	assert_memory_equal(page, blank, sizeof(page));
+	assert_int_equal(fd_vfs_open(table->file.fd, &table->db, 0), SQLITE_OK);
+	table->rows = sql_prepare(table->db, &err, "SELECT value FROM t");
+	for (int i = 1; i <= 8; i++) {
+		memset(bytes, i, row_size);
+		assert_int_equal(sqlite3_step(table->rows), SQLITE_ROW);
+		assert_int_equal(sqlite3_column_bytes(table->rows, 0), row_size);
+		assert_memory_equal(sqlite3_column_blob(table->rows, 0), bytes, row_size);
+	}
+	end_table(table);
+}
+
+TEST(leaves_parents_and_overflow_chains_skip_the_lock_page)
+{
+	for (uint32_t pages_before = 0; pages_before < 10; pages_before++) {
+		cross_the_lock_page(pages_before, 3000);
+		cross_the_lock_page(pages_before, 20000);
 	}
 }
 
@@ -178,6 +284,10 @@ int main(void)
 		cmocka_unit_test(integers_and_rowids_of_every_size),
 		cmocka_unit_test(rows_of_every_size_across_overflow_pages),
 		cmocka_unit_test(trees_around_a_full_parent),
+		cmocka_unit_test(rowids_must_rise),
+		cmocka_unit_test(rows_must_have_the_columns_of_their_table),
+		cmocka_unit_test(only_rowid_tables_and_views_are_written),
+		cmocka_unit_test(leaves_parents_and_overflow_chains_skip_the_lock_page),
 		cmocka_unit_test(the_earliest_of_equal_maxima_is_kept),
 		cmocka_unit_test(a_query_needs_only_what_it_reads),
 	};

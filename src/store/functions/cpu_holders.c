@@ -80,7 +80,7 @@ static void add_leg(struct table_call *call, const struct leg *leg)
 	static const char sql[] =
 		"SELECT iif(s.class = 'task', -f.task, f.source), f.prio, "
 		"min(f.time_ns + f.duration_ns, ?3) - max(f.time_ns, ?2) "
-		"FROM blocks AS b CROSS JOIN timeline_facts AS f "
+		"FROM _loaded_blocks AS b CROSS JOIN timeline_facts AS f "
 		"ON f.id BETWEEN b.first_id AND b.last_id CROSS JOIN sources AS s ON s.id = "
 		"f.source "
 		"WHERE b.totals = 'timeline_totals' AND b.last_ns > ?2 AND b.first_ns < ?3 "

@@ -29,7 +29,7 @@ struct cause {
 };
 
 #define RUNS_UNDER_WAY /* ?1 is a moment, and ?2 a task. */                                        \
-	"SELECT f.id FROM blocks AS b CROSS JOIN run_facts AS f "                                  \
+	"SELECT f.id FROM _loaded_blocks AS b CROSS JOIN run_facts AS f "                          \
 	"ON f.id BETWEEN b.first_id AND b.last_id "                                                \
 	"WHERE b.totals = 'run_totals' AND ?1 BETWEEN b.first_ns AND b.last_ns "                   \
 	"AND +f.task = ?2 AND ?1 BETWEEN f.time_ns AND f.time_ns + f.duration_ns "
@@ -74,7 +74,7 @@ static int64_t irq_just_ended(struct table_call *call, int64_t time, int64_t cpu
 	return find(
 		call,
 		"SELECT id FROM (SELECT * FROM run_facts WHERE id <= (SELECT max(last_id) "
-		"FROM blocks WHERE totals = 'run_totals' AND first_ns <= ?1) "
+		"FROM _loaded_blocks WHERE totals = 'run_totals' AND first_ns <= ?1) "
 		"AND (SELECT class FROM sources WHERE id = ?3) = 'irq' "
 		"AND +cpu = ?2 AND +source = ?3 AND time_ns <= ?1 ORDER BY id DESC LIMIT 1) AS f "
 		"WHERE duration_ns NOT NULL AND " UNBROKEN_SINCE,
@@ -86,7 +86,7 @@ static int64_t irq_thread_wakeup(struct table_call *call, int64_t time, int64_t 
 {
 	return find(call,
 		    "SELECT id FROM (SELECT * FROM wait_facts WHERE id <= (SELECT max(last_id) "
-		    "FROM blocks WHERE totals = 'wait_totals' AND first_ns <= ?1) "
+		    "FROM _loaded_blocks WHERE totals = 'wait_totals' AND first_ns <= ?1) "
 		    "AND (SELECT comm FROM tasks WHERE id = ?2) GLOB 'irq/*' "
 		    "AND +task = ?2 AND NOT preempted AND time_ns + duration_ns <= ?1 "
 		    "ORDER BY id DESC LIMIT 1) AS f WHERE " UNBROKEN_SINCE,
@@ -96,7 +96,7 @@ static int64_t irq_thread_wakeup(struct table_call *call, int64_t time, int64_t 
 static int64_t cpu_left(struct table_call *call, int64_t time, int64_t task)
 {
 	return find(call,
-		    "SELECT f.cpu FROM blocks AS b CROSS JOIN timeline_facts AS f "
+		    "SELECT f.cpu FROM _loaded_blocks AS b CROSS JOIN timeline_facts AS f "
 		    "ON f.id BETWEEN b.first_id AND b.last_id "
 		    "WHERE b.totals = 'timeline_totals' AND ?1 BETWEEN b.first_ns AND b.last_ns "
 		    "AND +f.task = ?2 AND f.time_ns + f.duration_ns = ?1",

@@ -3,33 +3,31 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "formats/summary/summary.h"
 #include "store/functions/functions.h"
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
 #include "store/read/rename.h"
-
-#define USER_VERSION_OFFSET 60
-#define APPLICATION_ID_OFFSET 68
+#include "store/write/btree.h"
 
 bool input_is_database(const struct input *input)
 {
-	return input->head_size >= 100 && !memcmp(input->head, "SQLite format 3", 16);
+	return input->head_size >= FILE_HEADER_SIZE &&
+	       !memcmp(input->head, FILE_MAGIC, sizeof(FILE_MAGIC));
 }
 
-static int check_header(const struct input *input, struct error *err)
+static int check_header(const struct input *input, unsigned version, struct error *err)
 {
-	uint32_t version = load_u32(input->head + USER_VERSION_OFFSET, !HOST_BIG_ENDIAN);
-
 	if (load_u32(input->head + APPLICATION_ID_OFFSET, !HOST_BIG_ENDIAN) !=
 		    SCHEMA_APPLICATION_ID ||
 	    !version)
 		return error_set(err, "an SQLite database, but not one from kwork-analyze import");
-	if (version > SCHEMA_VERSION)
+	if (version > schema_version)
 		return error_set(
 			err,
 			"its schema is version %u, from a newer kwork-analyze; this one reads "
-			"up to version %d. Upgrade, or import the trace again",
-			version, SCHEMA_VERSION);
+			"up to version %u. Upgrade, or import the trace again",
+			version, schema_version);
 	return 0;
 }
 
@@ -53,25 +51,19 @@ static int harden(sqlite3 *db, struct error *err)
 }
 
 /* A view in a table's place could keep a report running for ever. */
-static int check_tables(sqlite3 *db, sqlite3 *empty, struct error *err)
+static int check_tables(const struct database *database, struct error *err)
 {
-	sqlite3_stmt *tables =
-		sql_prepare(empty, err, "SELECT name FROM sqlite_schema WHERE type = 'table'");
-	int status = tables ? 1 : -1;
-
-	while (status > 0 && (status = sql_step(tables, err)) > 0)
-		if (sqlite3_table_column_metadata(db, "main", sql_text(tables, 0), NULL, NULL, NULL,
-						  NULL, NULL, NULL) != SQLITE_OK)
-			status = error_set(err, "the table %s is missing or damaged (%s)",
-					   sql_text(tables, 0), sqlite3_errmsg(db));
-	sqlite3_finalize(tables);
-	return status;
+	for (const struct schema_table *table = schema_tables; table->name; table++)
+		if (table->version <= database->version &&
+		    sqlite3_table_column_metadata(database->db, "main", table->name, NULL, NULL,
+						  NULL, NULL, NULL, NULL) != SQLITE_OK)
+			return error_set(err, "the table %s is missing or damaged (%s)",
+					 table->name, sqlite3_errmsg(database->db));
+	return 0;
 }
 
-/* @fd is used unless there is a @path. */
-static int connect_to(struct database *database, const char *path, int fd,
-		      const struct load_options *options, const struct needs *needs,
-		      struct error *err)
+/* Opens @path, or @fd if that is NULL. The connection is left inside a transaction. */
+static int connect_to(struct database *database, const char *path, int fd, struct error *err)
 {
 	/* A plain name could be taken for a URI or for :memory:. */
 	char *name = path ? sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path) : NULL;
@@ -83,48 +75,66 @@ static int connect_to(struct database *database, const char *path, int fd,
 	sqlite3_free(name);
 	if (status != SQLITE_OK)
 		return sql_error(db, err);
-	if (harden(db, err) < 0 || functions_register(db, &database->symbols, err) < 0 ||
-	    sql_run(db, err, "BEGIN") < 0 ||
-	    schema_create_temporary_views(db, &options->selection, err) < 0)
+	if (harden(db, err) < 0 || functions_register(db, &database->symbols, err) < 0)
 		return -1;
-	return selection_is_everything(&options->selection) ? 0
-							    : narrow_event_tables(db, needs, err);
+	return sql_run(db, err, "BEGIN");
 }
 
 static int open_stored(struct database *database, const struct input *input,
 		       const struct load_options *options, struct needs *needs, struct error *err)
 {
+	database->version = load_u32(input->head + USER_VERSION_OFFSET, !HOST_BIG_ENDIAN);
 	if (input->warning.message[0])
 		return error_set(err, "%s", input->warning.message);
-	if (check_header(input, err) < 0 ||
+	if (check_header(input, database->version, err) < 0 ||
 	    connect_to(database, input->is_temporary || input->folder ? NULL : input->name,
-		       input->file.fd, options, needs, err) < 0 ||
-	    check_tables(database->db, needs_probe(needs, err), err) < 0)
-		return -1;
-	if (!selection_is_everything(&options->selection) &&
-	    narrow_totals(database->db, &options->selection, needs, err) < 0)
+		       input->file.fd, err) < 0 ||
+	    check_tables(database, err) < 0 ||
+	    narrow_views(database, &options->selection, needs, err) < 0 ||
+	    narrow_totals(database, &options->selection, needs, err) < 0)
 		return -1;
 	if (!symbol_options_given(&options->symbols))
 		return 0;
 	return rename_addresses(database->db, &database->symbols, &options->symbols, needs, err);
 }
 
+/*
+ * The loader sums the selection as it reads, so a summary report stores no single fact. SQL that
+ * may also ask for the sums of the whole trace gets a full import, narrowed like a stored one.
+ */
+static int open_raw(struct database *database, const struct input *input,
+		    const struct load_options *options, struct needs *needs, struct error *err)
+{
+	struct load_options loading = *options;
+	bool imports = (needs->everything || needs->names_main) &&
+		       !selection_is_everything(&options->selection) &&
+		       !summary_probe(input->head, input->head_size);
+	char place[512];
+
+	if (imports) {
+		needs->everything = true;
+		loading.selection = SELECT_EVERYTHING;
+	}
+	database->version = schema_version;
+	snprintf(place, sizeof(place), "temporary file in %s (set TMPDIR to move it)",
+		 temporary_folder());
+	if (file_open_temporary(&database->loaded, err) < 0 ||
+	    load_trace(input, &loading, needs, database->loaded.fd, place, err) < 0 ||
+	    connect_to(database, NULL, database->loaded.fd, err) < 0 ||
+	    narrow_views(database, &options->selection, needs, err) < 0)
+		return -1;
+	return imports ? narrow_totals(database, &options->selection, needs, err) : 0;
+}
+
 int database_open(struct database *database, const struct input *input,
 		  const struct load_options *options, struct needs *needs, struct error *err)
 {
-	char place[512];
-
 	*database = (struct database){ .loaded.fd = -1 };
-	if (input_is_database(input)) {
-		if (open_stored(database, input, options, needs, err) < 0)
-			return error_prefix(err, "%s", input->name);
-	} else {
-		snprintf(place, sizeof(place), "temporary file in %s (set TMPDIR to move it)",
-			 temporary_folder());
-		if (file_open_temporary(&database->loaded, err) < 0 ||
-		    load_trace(input, options, needs, database->loaded.fd, place, err) < 0 ||
-		    connect_to(database, NULL, database->loaded.fd, options, needs, err) < 0)
+	if (!input_is_database(input)) {
+		if (open_raw(database, input, options, needs, err) < 0)
 			return -1;
+	} else if (open_stored(database, input, options, needs, err) < 0) {
+		return error_prefix(err, "%s", input->name);
 	}
 	return sql_run(database->db, err, "COMMIT");
 }

@@ -5,7 +5,8 @@
 
 struct database {
 	sqlite3 *db;
-	struct file loaded; /* a raw trace's tables; fd is -1 for a stored database */
+	unsigned version;   /* This is the version of the schema in the file. */
+	struct file loaded; /* It holds a raw trace's tables. For a stored database, fd is -1. */
 	struct symtab symbols;
 };
 

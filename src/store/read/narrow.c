@@ -1,14 +1,13 @@
 #include "store/read/narrow.h"
 
 #include "base/limits.h"
-#include "store/write/measures.h"
 
 #define IN_SELECTION                                                                               \
 	"ts BETWEEN (SELECT from_ns FROM selection) AND (SELECT to_ns FROM selection) AND "        \
 	"((SELECT all_cpus FROM selection) OR common_cpu IN selected_cpus)"
 
 struct narrowing {
-	const struct measure *measure;
+	const struct schema_table *table;
 	struct totals totals;
 	sqlite3_stmt *blocks, *sums, *facts;
 };
@@ -19,21 +18,19 @@ static void read_integers(sqlite3_stmt *statement, int first, int64_t *integers,
 		integers[i] = sql_integer(statement, first + (int)i);
 }
 
-/* Whether sums of its times and durations cannot overflow, as with every fact we wrote. */
-static bool is_sane(const struct fact_table *shape, const int64_t *fact)
+/* Someone may have edited the file, and the times of a fact must not overflow when added up. */
+static bool is_sane(const struct schema_table *facts, const int64_t *fact)
 {
-	/* An hcall's result may be anything. */
-	size_t count = shape->integer_count - (shape == &fact_tables[FACT_HCALL]);
-
-	for (size_t i = 0; i < count; i++)
-		if (fact[i] != NO_VALUE && (fact[i] >= LIMIT_TIME || fact[i] <= -LIMIT_TIME))
+	for (size_t i = 0; i < facts->fact_integers; i++)
+		if (fact[i] != NO_VALUE && (fact[i] >= LIMIT_TIME || fact[i] <= -LIMIT_TIME) &&
+		    !sqlite3_strglob("*_ns", facts->columns[1 + i].name))
 			return false;
 	return fact[0] != NO_VALUE;
 }
 
 static int add_block(struct narrowing *narrowing, struct error *err)
 {
-	const struct fact_table *shape = &fact_tables[narrowing->measure->kind];
+	const struct schema_table *facts = narrowing->table->summed;
 	bool is_inside = sqlite3_column_int(narrowing->blocks, 0);
 	sqlite3_stmt *rows = is_inside ? narrowing->sums : narrowing->facts;
 	int status;
@@ -54,9 +51,9 @@ static int add_block(struct narrowing *narrowing, struct error *err)
 			totals_merge(&narrowing->totals, &row.sums);
 			continue;
 		}
-		read_integers(rows, 1, row.integers, shape->integer_count);
-		if (is_sane(shape, row.integers))
-			narrowing->measure->add(&narrowing->totals, row.integers);
+		read_integers(rows, 1, row.integers, facts->fact_integers);
+		if (is_sane(facts, row.integers))
+			narrowing->table->sum(&narrowing->totals, row.integers);
 	}
 	return status;
 }
@@ -72,12 +69,12 @@ static int sum_blocks(sqlite3 *db, struct narrowing *narrowing, struct error *er
 		      "first_id, "
 		      "last_id FROM main.blocks WHERE totals = %Q AND last_ns >= %lld AND "
 		      "first_ns <= %lld",
-		      from, to, narrowing->measure->name, from, to)) ||
+		      from, to, narrowing->table->name, from, to)) ||
 	    !(narrowing->sums = sql_prepare(
 		      db, err, "SELECT * FROM main.block_totals WHERE rowid BETWEEN ? AND ?")) ||
 	    !(narrowing->facts =
 		      sql_prepare(db, err, "SELECT * FROM main.%s WHERE id BETWEEN ? AND ?",
-				  fact_tables[narrowing->measure->kind].name)))
+				  narrowing->table->summed->name)))
 		return -1;
 	while ((status = sql_step(narrowing->blocks, err)) > 0)
 		if (add_block(narrowing, err) < 0)
@@ -104,19 +101,19 @@ int narrow_append_totals(sqlite3 *db, const char *table, struct totals *totals, 
 	return status;
 }
 
-static int narrow_measure(sqlite3 *db, const struct measure *measure,
-			  const struct selection *selection, struct error *err)
+static int narrow_table(sqlite3 *db, const struct schema_table *table,
+			const struct selection *selection, struct error *err)
 {
-	struct narrowing narrowing = { .measure = measure, .totals.selection = *selection };
+	struct narrowing narrowing = { .table = table, .totals.selection = *selection };
 	int status = sum_blocks(db, &narrowing, err);
 
 	sqlite3_finalize(narrowing.blocks);
 	sqlite3_finalize(narrowing.sums);
 	sqlite3_finalize(narrowing.facts);
 	if (status == 0)
-		status = schema_create_totals(db, measure->name, true, err);
+		status = schema_create_temporary(db, table->name, err);
 	if (status == 0)
-		status = narrow_append_totals(db, measure->name, &narrowing.totals, err);
+		status = narrow_append_totals(db, table->name, &narrowing.totals, err);
 	totals_free(&narrowing.totals);
 	return status;
 }
@@ -140,7 +137,7 @@ static int run_generated(sqlite3 *db, const char *generator, struct error *err)
 
 static int narrow_event_totals(sqlite3 *db, struct error *err)
 {
-	if (schema_create_totals(db, "event_totals", true, err) < 0)
+	if (schema_create_temporary(db, "event_totals", err) < 0)
 		return -1;
 	return run_generated(
 		db,
@@ -152,25 +149,115 @@ static int narrow_event_totals(sqlite3 *db, struct error *err)
 		err);
 }
 
-int narrow_totals(sqlite3 *db, const struct selection *selection, const struct needs *needs,
-		  struct error *err)
+int narrow_totals(const struct database *database, const struct selection *selection,
+		  const struct needs *needs, struct error *err)
 {
-	for (size_t i = 0; i < MEASURE_COUNT; i++)
-		if (needs_table(needs, measures[i].name) &&
-		    narrow_measure(db, &measures[i], selection, err) < 0)
+	if (selection_is_everything(selection))
+		return 0;
+	for (const struct schema_table *table = schema_tables; table->name; table++)
+		if (table->sum && table->version <= database->version &&
+		    needs_table(needs, table->name) &&
+		    narrow_table(database->db, table, selection, err) < 0)
 			return -1;
-	return needs_table(needs, "event_totals") ? narrow_event_totals(db, err) : 0;
+	return needs_table(needs, "event_totals") ? narrow_event_totals(database->db, err) : 0;
 }
 
-int narrow_event_tables(sqlite3 *db, const struct needs *needs, struct error *err)
+/*
+ * A view with no FROM would be read anew for every row that is compared with it. This one has a
+ * FROM, which is sure to give one row, so SQLite merges its numbers into the query as constants.
+ */
+static int declare_selection(sqlite3 *db, const struct selection *selection, struct error *err)
 {
-	if (!needs->everything && !needs->names_events)
+	sqlite3_str *cpus = sqlite3_str_new(db);
+
+	for (int cpu = 0; selection->cpus && cpu <= selection->cpus->highest; cpu++)
+		if (cpu_list_has(selection->cpus, cpu))
+			sqlite3_str_appendf(cpus, ", %d", cpu);
+
+	int status =
+		sqlite3_str_errcode(cpus)
+			? error_no_memory(err)
+			: sql_run(db, err,
+				  "CREATE TEMP TABLE _one_row AS SELECT 1;"
+				  "CREATE TEMP VIEW selection AS SELECT %lld AS from_ns, "
+				  "%lld AS to_ns, %d AS all_cpus FROM _one_row WHERE rowid = 1;"
+				  "CREATE TEMP VIEW selected_cpus AS "
+				  "SELECT cpu FROM cpus WHERE %d OR cpu IN (-1%s)",
+				  (long long)selection->from, (long long)selection->to,
+				  !selection->cpus, !selection->cpus, sqlite3_str_value(cpus));
+
+	sqlite3_free(sqlite3_str_finish(cpus));
+	return status;
+}
+
+static int declare_event_views(sqlite3 *db, struct error *err)
+{
+	return run_generated(db,
+			     "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT * FROM main.\"%w\" "
+			     "WHERE " IN_SELECTION
+			     "', name, name) FROM main.sqlite_schema WHERE name IN "
+			     "(SELECT table_name FROM main.event_types UNION "
+			     "SELECT short_name FROM main.event_types)",
+			     err);
+}
+
+/* Declares the stored view in @sql again, unless its name has a TEMP object already. */
+static int declare_again(sqlite3 *db, const char *sql, struct error *err)
+{
+	/* SQLite stores every view with these first words. Only the first statement is run. */
+	sqlite3_stmt *create = sql_prepare(db, err, "CREATE TEMP VIEW IF NOT EXISTS %s",
+					   sql + strlen("CREATE VIEW "));
+	int status = create ? sql_step(create, err) : -1;
+
+	sqlite3_finalize(create);
+	return status;
+}
+
+/*
+ * Only those views that the SQL may name are declared, since a report may want the name of another
+ * for a TEMP table. Each view that is declared may name more, so this goes on until none is new.
+ */
+static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *err)
+{
+	sqlite3_stmt *views =
+		sql_prepare(db, err,
+			    "SELECT name, sql FROM main.sqlite_schema WHERE type = 'view' AND "
+			    "sql GLOB 'CREATE VIEW *' AND name COLLATE NOCASE NOT IN "
+			    "(SELECT name FROM temp.sqlite_schema)");
+	int status = views ? 1 : -1;
+
+	while (status > 0 && (status = sql_step(views, err)) > 0) {
+		if (!needs_may_name(needs, sql_text(views, 0)))
+			continue;
+
+		char *sql = sqlite3_mprintf("%s", sql_text(views, 1));
+
+		sqlite3_reset(views);
+		if (!sql || !needs_add_mentions(needs, sql))
+			status = error_no_memory(err);
+		else if (declare_again(db, sql, err) < 0)
+			status = -1;
+		sqlite3_free(sql);
+	}
+	sqlite3_finalize(views);
+	return status;
+}
+
+int narrow_views(const struct database *database, const struct selection *selection,
+		 struct needs *needs, struct error *err)
+{
+	sqlite3 *db = database->db;
+
+	if (declare_selection(db, selection, err) < 0 || schema_declare_views(db, err) < 0)
+		return -1;
+	for (const struct schema_table *table = schema_tables; table->name; table++)
+		if (table->is_readable_in_part &&
+		    sql_run(db, err, "CREATE TEMP VIEW " LOADED_PREFIX "%s AS SELECT * FROM %s",
+			    table->name, table->name) < 0)
+			return -1;
+	if (!needs->everything && !needs->names_events && !needs->unresolved.size)
 		return 0;
-	return run_generated(
-		db,
-		"SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT * FROM main.\"%w\" "
-		"WHERE " IN_SELECTION
-		"', name, name) FROM main.sqlite_schema WHERE name IN (SELECT table_name FROM "
-		"main.event_types UNION SELECT short_name FROM main.event_types)",
-		err);
+	if (!selection_is_everything(selection) && declare_event_views(db, err) < 0)
+		return -1;
+	return declare_users_views(db, needs, err);
 }

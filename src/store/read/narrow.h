@@ -1,12 +1,26 @@
-/* Applies --time and -C to a stored database, through TEMP tables and views that hide its own. */
+/*
+ * Applies --time and -C. The file always holds the whole trace, and `main.NAME` shows it. The
+ * selection is one TEMP view, `selection`, with `selected_cpus` beside it. TEMP objects that read
+ * those two hide the stored objects of the same names:
+ *
+ *   - A stored view can see only stored objects, so each is declared again, word for word, as a
+ *     TEMP view. That goes for the views of views.sql and for those that the user has stored.
+ *   - An ev_ table is hidden by a view of its selected rows.
+ *   - A table of totals is hidden by the sums of the selected facts.
+ *
+ * To the query planner, the selection is constants that bound the time columns of the stored
+ * tables, just like a WHERE clause that the user typed.
+ */
 #pragma once
 
-#include "store/schema.h"
+#include "store/read/database.h"
 #include "store/write/totals.h"
 
-/* The needed tables of totals: from the sums of whole blocks, and single facts at the edges. */
-int narrow_totals(sqlite3 *db, const struct selection *selection, const struct needs *needs,
-		  struct error *err);
-int narrow_event_tables(sqlite3 *db, const struct needs *needs, struct error *err);
+/* Adds to @needs what the user's stored views read, so call this first. */
+int narrow_views(const struct database *database, const struct selection *selection,
+		 struct needs *needs, struct error *err);
+/* Sums the needed totals from whole blocks, and from the single facts at the window's edges. */
+int narrow_totals(const struct database *database, const struct selection *selection,
+		  const struct needs *needs, struct error *err);
 /* Sorts @totals and adds them to the TEMP @table. */
 int narrow_append_totals(sqlite3 *db, const char *table, struct totals *totals, struct error *err);

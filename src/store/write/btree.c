@@ -9,7 +9,6 @@
 
 #define PAGE BTREE_PAGE_SIZE
 #define WRITE_SIZE (256U << 10)
-#define FILE_HEADER_SIZE 100
 #define LEAF_TYPE 13
 #define LEAF_HEADER_SIZE 8
 #define INTERIOR_TYPE 5
@@ -19,8 +18,6 @@
 /* How much of a row stays in its leaf: the format fixes both. */
 #define MOST_LOCAL (PAGE - 35)
 #define LEAST_LOCAL ((PAGE - 12) * 32 / 255 - 23)
-/* SQLite locks the bytes at 1 GiB, so that page holds nothing. */
-#define LOCK_PAGE ((1U << 30) / PAGE + 1)
 #define MOST_PAGES 0x3fffffffU
 
 static void put_big_endian(uint8_t *at, size_t size, uint64_t value)
@@ -28,7 +25,7 @@ static void put_big_endian(uint8_t *at, size_t size, uint64_t value)
 	store_unsigned(at, size, value, !HOST_BIG_ENDIAN);
 }
 
-static void fail(struct page_file *file, const char *cause)
+void page_file_fail(struct page_file *file, const char *cause)
 {
 	if (!file->failed)
 		error_format(&file->error, "%s", cause);
@@ -45,18 +42,18 @@ static void write_pending(struct page_file *file)
 
 static uint32_t page_after(uint32_t number)
 {
-	return number + 1 + (number + 1 == LOCK_PAGE);
+	return number + 1 + (number + 1 == BTREE_LOCK_PAGE);
 }
 
 static uint32_t add_page(struct page_file *file, const uint8_t *page)
 {
-	if (file->page_count + 1 == LOCK_PAGE)
+	if (file->page_count + 1 == BTREE_LOCK_PAGE)
 		buffer_put_repeated(&file->pending, 0, PAGE);
 	buffer_put(&file->pending, page, PAGE);
 	if (file->pending.failed)
-		fail(file, "out of memory");
+		page_file_fail(file, "out of memory");
 	if (file->page_count >= MOST_PAGES)
-		fail(file, "the database would pass the limit of 4 TiB");
+		page_file_fail(file, "the database would pass the limit of 4 TiB");
 	if (file->pending.size >= WRITE_SIZE)
 		write_pending(file);
 	return file->page_count = page_after(file->page_count);
@@ -121,7 +118,7 @@ static void add_child(struct btree *tree, size_t level, struct child_page child)
 			return;
 		child = adopt(tree, level, FANOUT);
 	}
-	fail(tree->file, "out of memory");
+	page_file_fail(tree->file, "out of memory");
 }
 
 static void close_leaf(struct btree *tree)
@@ -143,7 +140,7 @@ static bool open_first_leaf(struct btree *tree)
 	tree->leaf = calloc(1, PAGE);
 	tree->content_start = PAGE;
 	if (!tree->leaf)
-		fail(tree->file, "out of memory");
+		page_file_fail(tree->file, "out of memory");
 	return tree->leaf;
 }
 
@@ -190,7 +187,7 @@ static void append_long_row(struct btree *tree, int64_t rowid, const struct row 
 	buffer_put(payload, row->types, row->types_size);
 	buffer_put(payload, row->body.data, row->body.size);
 	if (payload->failed || row->body.failed) {
-		fail(tree->file, "out of memory");
+		page_file_fail(tree->file, "out of memory");
 		return;
 	}
 
@@ -224,12 +221,32 @@ static inline size_t size_without_last_nulls(const struct row *row)
 	return size;
 }
 
+/* SQLite would read either slip without complaint, and give wrong rows. */
+static __attribute__((noinline)) bool accepts_unusual(struct btree *tree, int64_t rowid,
+						      const struct row *row)
+{
+	struct error cause;
+
+	if (row_column_count(row) != tree->column_count)
+		error_format(&cause, "a row of %zu columns does not fit %s, which has %zu",
+			     row_column_count(row), tree->name, tree->column_count);
+	else if (tree->leaf)
+		error_format(&cause, "row %lld of %s does not follow row %lld", (long long)rowid,
+			     tree->name, (long long)tree->last_rowid);
+	else
+		return open_first_leaf(tree);
+	page_file_fail(tree->file, cause.message);
+	return false;
+}
+
 void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
 {
 	size_t types_size = size_without_last_nulls(row);
 	size_t payload_size = 1 + types_size + row->body.size;
 
-	if (unlikely(!tree->leaf) && !open_first_leaf(tree))
+	if (unlikely(!tree->leaf || rowid <= tree->last_rowid ||
+		     row_column_count(row) != tree->column_count) &&
+	    !accepts_unusual(tree, rowid, row))
 		return;
 	if (unlikely(payload_size > 127 || row->body.failed)) {
 		append_long_row(tree, rowid, row);
@@ -289,18 +306,18 @@ static void fill_file_header(uint8_t *page, uint32_t page_count, uint32_t applic
 		size_t offset;
 		uint32_t value;
 	} words[] = {
-		{ 24, 1 }, /* change counter */
+		{ CHANGE_COUNTER_OFFSET, 1 },
 		{ 28, page_count },
 		{ 40, 1 }, /* schema cookie */
 		{ 44, 4 }, /* schema format */
 		{ 56, 1 }, /* UTF-8 */
-		{ 60, user_version },
-		{ 68, application_id },
+		{ USER_VERSION_OFFSET, user_version },
+		{ APPLICATION_ID_OFFSET, application_id },
 		{ 92, 1 }, /* the change counter for which the page count holds */
 		{ 96, SQLITE_VERSION_NUMBER },
 	};
 
-	memcpy(page, "SQLite format 3", 16);
+	memcpy(page, FILE_MAGIC, sizeof(FILE_MAGIC));
 	put_big_endian(page + 16, 2, PAGE);
 	memcpy(page + 18, versions_and_fractions, sizeof(versions_and_fractions));
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)

@@ -1,7 +1,22 @@
 /*
- * Writes a new SQLite file directly, page after page, as https://sqlite.org/fileformat2.html
- * describes. Rows arrive in rowid order, so no page is ever revisited, which is several times
- * quicker than INSERT. Only rowid tables can be written this way: no indexes.
+ * Writes a new SQLite file directly, as https://sqlite.org/fileformat2.html describes. Rows arrive
+ * in rowid order, so every page is written once and never read, which is several times quicker
+ * than INSERT. Only rowid tables can be written this way.
+ *
+ * A table is a tree of pages. Each table fills one leaf in memory, and the leaf joins the end of
+ * the file when the next row does not fit. The table then remembers only that page's number and its
+ * last rowid, until it has enough such orphans for a parent. Say that a leaf holds two rows:
+ *
+ *   call                page written    orphans of t, as (last rowid, page)
+ *   append t 1, t 2
+ *   append t 3          2: t 1, t 2     (2, 2)
+ *   append u 1, t 4
+ *   finish u            3: u 1          (2, 2)          The root of u is page 3.
+ *   finish t            4: t 3, t 4     (2, 2) (4, 4)
+ *                       5: parent                       The root of t is page 5.
+ *
+ * Page 1 holds the file's header and the root of sqlite_schema, which lists the other roots. It is
+ * therefore written last, over a blank page.
  */
 #pragma once
 
@@ -10,12 +25,21 @@
 
 #define BTREE_PAGE_SIZE 4096
 #define BTREE_LEVELS 5
+/* SQLite locks the bytes at 1 GiB, so that page holds nothing. */
+#define BTREE_LOCK_PAGE ((1U << 30) / BTREE_PAGE_SIZE + 1)
+
+/* The parts of the file's header that others read. Its numbers are big-endian and of 32 bits. */
+#define FILE_MAGIC "SQLite format 3"
+#define FILE_HEADER_SIZE 100
+#define CHANGE_COUNTER_OFFSET 24 /* It stays 1 until SQLite itself changes the file. */
+#define USER_VERSION_OFFSET 60
+#define APPLICATION_ID_OFFSET 68
 
 /* Errors are sticky: `failed` is set, later calls do nothing, and page_file_finish() reports it. */
 struct page_file {
 	int fd;
 	uint32_t page_count;
-	struct buffer pending; /* the last pages, not written yet */
+	struct buffer pending; /* These last pages are not written yet. */
 	struct buffer payload;
 	bool failed;
 	struct error error;
@@ -26,13 +50,15 @@ struct child_page {
 	uint32_t number;
 };
 
-/* Zeroed but for `file`, a table is empty. */
+/* Set the first three members and leave the rest zero, and the table is empty. */
 struct btree {
 	struct page_file *file;
+	const char *name;
+	size_t column_count;
 	int64_t last_rowid;
-	uint8_t *leaf; /* being filled: cells from the end, pointers to them from the start */
+	uint8_t *leaf; /* Cells fill it from the end, and pointers to them from the start. */
 	uint32_t cell_count, content_start;
-	ARRAY(struct child_page) levels[BTREE_LEVELS]; /* pages that have no parent yet */
+	ARRAY(struct child_page) levels[BTREE_LEVELS]; /* These pages have no parent yet. */
 };
 
 /* @fd is an empty file that can seek. */
@@ -40,9 +66,14 @@ void page_file_start(struct page_file *file, int fd);
 /* Makes @schema the file's sqlite_schema, writes the header, and frees both. */
 int page_file_finish(struct page_file *file, struct btree *schema, uint32_t application_id,
 		     uint32_t user_version, struct error *err);
+/* Makes the file fail with @cause, unless it has failed already. */
+void page_file_fail(struct page_file *file, const char *cause);
 void page_file_free(struct page_file *file);
 
-/* @rowid is above every earlier one. An INTEGER PRIMARY KEY column must be NULL in @row. */
+/*
+ * The file fails unless @rowid is above every earlier one and @row has the table's number of
+ * columns. An INTEGER PRIMARY KEY column must be NULL in @row, since the rowid is its value.
+ */
 void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row);
 /* Writes what is left, frees the table, and gives its root page. */
 uint32_t btree_finish(struct btree *tree);

@@ -10,27 +10,12 @@
 
 void loader_fail(struct loader *loader, const char *cause)
 {
-	if (!loader->file.failed)
-		error_format(&loader->file.error, "%s", cause);
-	loader->file.failed = true;
+	page_file_fail(&loader->file.pages, cause);
 }
 
 struct btree *loader_table(struct loader *loader, const char *name)
 {
-	struct interned *entry = intern(&loader->tables, name, strlen(name));
-
-	if (entry && entry->data)
-		return entry->data;
-
-	struct btree *tree = entry ? arena_alloc(&loader->arena, sizeof(*tree)) : NULL;
-	struct btree **slot = tree ? array_push(&loader->trees) : NULL;
-
-	if (!slot) {
-		loader_fail(loader, "out of memory");
-		return NULL;
-	}
-	tree->file = &loader->file;
-	return entry->data = *slot = tree;
+	return table_file_rows(&loader->file, name);
 }
 
 void loader_append(struct loader *loader, const char *name)
@@ -62,11 +47,19 @@ void loader_warn(struct loader *loader, const char *format, ...)
 	loader_append(loader, "warnings");
 }
 
-/* 1 if there may be more. @ahead may be NULL. */
+static void watch_sample(struct loader *loader, const struct event *event)
+{
+	loader->event_count++;
+	for (size_t i = 0; i < loader->watchers.count; i++)
+		loader->watchers.items[i]->watch(loader, event);
+	if (loader->wants_events)
+		load_event(loader, event);
+}
+
+/* Gives 1 if there may be more events. @ahead may be NULL. */
 static int feed_some(struct loader *loader, struct read_ahead *ahead, struct error *err)
 {
-	bool takes_events =
-		loader->wants_events || loader->wants_counters || loader->wants_event_totals;
+	bool is_watched = loader->wants_events || loader->watchers.count;
 	struct event event;
 
 	for (int i = 0; i < EVENTS_BETWEEN_CHECKS; i++) {
@@ -76,8 +69,8 @@ static int feed_some(struct loader *loader, struct read_ahead *ahead, struct err
 		if (status <= 0)
 			return status;
 		model_feed(loader->model, &event);
-		if (takes_events && event.kind == EVENT_SAMPLE)
-			load_event(loader, &event);
+		if (is_watched && event.kind == EVENT_SAMPLE)
+			watch_sample(loader, &event);
 	}
 	return 1;
 }
@@ -89,7 +82,7 @@ static int feed_all(struct loader *loader, struct error *err)
 	struct read_ahead *ahead = read_ahead_start(loader->trace);
 	int status = 1;
 
-	while (status > 0 && !loader->file.failed && !loader->model->out_of_memory) {
+	while (status > 0 && !loader->file.pages.failed && !loader->model->out_of_memory) {
 		status = feed_some(loader, ahead, err);
 		if (options->on_progress)
 			options->on_progress(ahead ? ahead->bytes_done : loader->trace->bytes_done,
@@ -111,100 +104,104 @@ static int enable_all_formats(struct type_table *type_table, struct error *err)
 	return 0;
 }
 
-/* Copies the schema that SQLite has checked, with the root pages of our tables. */
-static int write_schema(struct loader *loader, struct error *err)
+static void start_tables(struct loader *loader)
 {
-	sqlite3_stmt *entries =
-		sql_prepare(loader->schema, err, "SELECT type, name, sql FROM sqlite_schema");
-	struct btree schema = { .file = &loader->file };
-	int status = entries ? 0 : -1;
+	const struct needs *needs = loader->needs;
 
-	while (entries && (status = sql_step(entries, err)) > 0) {
-		const char *type = sql_text(entries, 0), *name = sql_text(entries, 1);
-		struct btree *tree = strcmp(type, "table") != 0 ? NULL : loader_table(loader, name);
+	for (const struct schema_table *table = schema_tables; table->name; table++) {
+		table_file_declare(&loader->file, "CREATE TABLE %s %s", table->name,
+				   table->definition);
+		if (!table->watch || !needs_table(needs, table->name))
+			continue;
 
-		row_start(&loader->row);
-		row_put_text(&loader->row, type);
-		row_put_text(&loader->row, name);
-		row_put_text(&loader->row, name);
-		row_put_integer(&loader->row, tree ? btree_finish(tree) : 0);
-		row_put_text(&loader->row, sql_text(entries, 2));
-		btree_append(&schema, &loader->row);
+		const struct schema_table **slot = array_push(&loader->watchers);
+
+		if (slot)
+			*slot = table;
+		else
+			loader_fail(loader, "out of memory");
 	}
-	sqlite3_finalize(entries);
-	if (status == 0)
-		return page_file_finish(&loader->file, &schema, SCHEMA_APPLICATION_ID,
-					SCHEMA_VERSION, err);
-	btree_free(&schema);
-	return -1;
+	/* A connection has TEMP copies of the views, so only `main.` reaches the stored ones. */
+	if (needs->everything || needs->names_main)
+		for (const struct schema_view *view = schema_views; view->name; view++)
+			table_file_declare(&loader->file, "CREATE VIEW %s %s", view->name,
+					   view->definition);
+	loader->wants_events = needs->everything || needs->names_events;
+	loader->event_totals.selection = loader->options->selection;
+	load_facts_start(loader);
 }
 
-static int load(struct loader *loader, const struct input *input, const char *fd_name,
-		struct error *err)
+/* Whether @table is the last that its function fills, and one of those is wanted. */
+static bool is_due(const struct loader *loader, const struct schema_table *table)
 {
-	struct trace_options options = loader->options->trace;
+	bool is_wanted = false;
 
-	options.stacks = needs_table(loader->needs, "stacks") ||
-			 needs_table(loader->needs, "binaries") || loader->needs->names_events;
-	loader->trace = trace_open(input, &options, err);
-	if (!loader->trace || (loader->options->all_formats_enabled &&
-			       enable_all_formats(&loader->trace->type_table, err) < 0))
-		return -1;
+	for (const struct schema_table *other = schema_tables; other->name; other++) {
+		if (other->fill != table->fill)
+			continue;
+		if (other > table)
+			return false;
+		is_wanted |= other->is_always || needs_table(loader->needs, other->name);
+	}
+	return is_wanted;
+}
+
+static int load(struct loader *loader, const char *fd_name, struct error *err)
+{
 	loader->model = model_create(loader->trace);
-	if (!loader->model || !row_init(&loader->row))
+	loader->summings = calloc(schema_table_count, sizeof(*loader->summings));
+	if (!loader->model || !loader->summings || !row_init(&loader->row))
 		return error_no_memory(err);
-	load_facts_start(loader);
-	load_events_start(loader);
+	start_tables(loader);
 	if ((trace_is_summary(loader->trace) ? load_summary : feed_all)(loader, err) < 0)
 		return -1;
 	if (loader->model->out_of_memory)
 		return error_no_memory(err);
-	load_facts_finish(loader);
-	load_events_finish(loader);
-	load_counters(loader);
-	if (load_names(loader, err) < 0)
+	for (const struct schema_table *table = schema_tables; table->name && !loader->stopped;
+	     table++)
+		if (table->fill && is_due(loader, table))
+			table->fill(loader);
+	if (loader->stopped)
 		return -1;
-	load_overview(loader);
-	return write_schema(loader, err) < 0 ? error_prefix(err, "%s", fd_name) : 0;
+	load_facts_finish(loader);
+	if (table_file_finish(&loader->file, SCHEMA_APPLICATION_ID, schema_version, err) < 0)
+		return error_prefix(err, "%s", fd_name);
+	return 0;
 }
 
 static void free_loader(struct loader *loader)
 {
-	for (size_t i = 0; i < MEASURE_COUNT; i++) {
+	for (size_t i = 0; loader->summings && i < schema_table_count; i++) {
 		totals_free(&loader->summings[i].whole);
 		totals_free(&loader->summings[i].block);
 	}
-	for (size_t i = 0; i < loader->trees.count; i++)
-		btree_free(loader->trees.items[i]);
 	totals_free(&loader->event_totals);
-	free(loader->trees.items);
+	free(loader->summings);
+	free(loader->watchers.items);
 	free(loader->events.items);
 	free(loader->stored_comms.items);
-	intern_free(&loader->tables);
 	intern_free(&loader->event_table_names);
 	symtab_free(&loader->symbols);
 	buffer_free(&loader->row.body);
-	page_file_free(&loader->file);
+	table_file_free(&loader->file);
 	model_free(loader->model);
-	trace_close(loader->trace);
 	arena_free(&loader->arena);
-	free(loader);
 }
 
 int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
 	       int fd, const char *fd_name, struct error *err)
 {
-	struct loader *loader = calloc(1, sizeof(*loader));
+	struct loader loader = { .options = options, .needs = needs, .err = err };
+	struct trace_options reading = options->trace;
+	int status = -1;
 
-	if (!loader)
-		return error_no_memory(err);
-	loader->options = options;
-	loader->needs = needs;
-	loader->schema = needs_probe(needs, err);
-	page_file_start(&loader->file, fd);
-
-	int status = !loader->schema ? -1 : load(loader, input, fd_name, err);
-
-	free_loader(loader);
+	reading.stacks = needs_table(needs, "stacks");
+	loader.trace = trace_open(input, &reading, err);
+	table_file_start(&loader.file, fd);
+	if (loader.trace && (!options->all_formats_enabled ||
+			     enable_all_formats(&loader.trace->type_table, err) == 0))
+		status = load(&loader, fd_name, err);
+	free_loader(&loader);
+	trace_close(loader.trace);
 	return status;
 }

@@ -1,6 +1,7 @@
 /* A trace into a new database file. */
 #pragma once
 
+#include "formats/trace.h"
 #include "store/schema.h"
 #include "symbols/kernel_symbols.h"
 
@@ -19,4 +20,4 @@ struct load_options {
 int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
 	       int fd, const char *fd_name, struct error *err);
 /* Whether a summary from kwork-record -b has all the tables in @needs. */
-bool summary_meets_needs(struct needs *needs);
+bool summary_meets_needs(const struct needs *needs);

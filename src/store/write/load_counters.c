@@ -37,6 +37,11 @@ static void put_name_parts(struct row *row, const char *text)
 	row_put_text(row, scope);
 }
 
+void note_counts(struct loader *loader, const struct event *event)
+{
+	counters_take(loader->model, event);
+}
+
 void load_counters(struct loader *loader)
 {
 	const struct counter_set *set = &loader->model->counters;

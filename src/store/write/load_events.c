@@ -96,16 +96,13 @@ static void create_table(struct loader *loader, struct event_feed *feed,
 			 const struct event_type *type)
 {
 	struct buffer columns = { 0 };
-	struct error err;
 	bool ok = put_columns(&columns, type);
 	const char *text = buffer_text(&columns);
 
 	if (!ok || columns.failed)
 		loader_fail(loader, "out of memory");
-	else if (sql_run(loader->schema, &err, "CREATE TABLE %s (%s)", feed->table_name, text) < 0)
-		loader_fail(loader, err.message);
-	else
-		feed->table = loader_table(loader, feed->table_name);
+	table_file_declare(&loader->file, "CREATE TABLE %s (%s)", feed->table_name, text);
+	feed->table = loader_table(loader, feed->table_name);
 	buffer_free(&columns);
 }
 
@@ -204,18 +201,6 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 void load_event(struct loader *loader, const struct event *event)
 {
 	uint32_t index = event->type->index;
-
-	loader->event_count++;
-	if (loader->wants_counters)
-		counters_take(loader->model, event);
-	if (loader->wants_task_names)
-		load_task_name(loader, event);
-	if (loader->wants_event_totals) {
-		struct total_key key = { index + 1, NO_VALUE, known_or_none(event->cpu), NO_VALUE };
-
-		totals_add_point(&loader->event_totals, &key, event->time, NO_VALUE);
-	}
-
 	struct event_feed *feed =
 		index < loader->events.count && loader->events.items[index].planned
 			? &loader->events.items[index]
@@ -225,16 +210,17 @@ void load_event(struct loader *loader, const struct event *event)
 		store_event(loader, feed->table, event);
 }
 
-void load_events_start(struct loader *loader)
+void count_event(struct loader *loader, const struct event *event)
 {
-	loader->wants_event_totals = needs_table(loader->needs, "event_totals");
-	loader->wants_counters = model_wants(loader->model, FACT_SAMPLE) ||
-				 model_wants(loader->model, FACT_COUNTER) ||
-				 needs_table(loader->needs, "counter_types");
-	loader->wants_task_names = needs_table(loader->needs, "task_names");
-	loader->event_totals.selection = loader->options->selection;
-	loader->wants_events = loader->needs->everything || loader->needs->names_events ||
-			       loader->wants_task_names;
+	struct total_key key = { event->type->index + 1, NO_VALUE, known_or_none(event->cpu),
+				 NO_VALUE };
+
+	totals_add_point(&loader->event_totals, &key, event->time, NO_VALUE);
+}
+
+void load_event_totals(struct loader *loader)
+{
+	load_totals(loader, "event_totals", &loader->event_totals);
 }
 
 /* Counts, in each name's `data`, the types that would like it as their short name. */
@@ -255,14 +241,13 @@ static void create_short_name(struct loader *loader, struct event_feed *feed,
 	struct intern_set *taken = &loader->event_table_names;
 	const struct interned *claim = intern_folded(claims, feed->short_name);
 	uint32_t before = taken->count;
-	struct error err;
 
 	if (!claim || (uintptr_t)claim->data != 1 || !intern_folded(taken, feed->short_name) ||
 	    taken->count == before)
 		feed->short_name = NULL;
-	else if (feed->table && sql_run(loader->schema, &err, "CREATE VIEW %s AS SELECT * FROM %s",
-					feed->short_name, feed->table_name) < 0)
-		loader_fail(loader, err.message);
+	else if (feed->table)
+		table_file_declare(&loader->file, "CREATE VIEW %s AS SELECT * FROM %s",
+				   feed->short_name, feed->table_name);
 }
 
 static void store_type(struct loader *loader, const struct event_type *type,
@@ -292,7 +277,7 @@ static void store_type(struct loader *loader, const struct event_type *type,
 			    type->full_name, (long long)binding->repeats);
 }
 
-void load_events_finish(struct loader *loader)
+void load_event_types(struct loader *loader)
 {
 	const struct type_table *type_table = &loader->trace->type_table;
 	struct intern_set claims = { 0 };
@@ -312,7 +297,4 @@ void load_events_finish(struct loader *loader)
 			store_type(loader, type_table->types.items[i], feed);
 	}
 	intern_free(&claims);
-	if (needs_table(loader->needs, "kernel_strings"))
-		load_kernel_strings(loader);
-	load_totals(loader, "event_totals", &loader->event_totals);
 }

@@ -1,4 +1,17 @@
-/* The model's facts into their tables, their totals and their blocks. */
+/*
+ * The model's facts go into their tables, their totals and their blocks.
+ *
+ * A table of totals sums one table of facts by key. A stored database must also give the sums of
+ * any window without reading every fact, so the facts are cut into blocks, each with its own sums:
+ *
+ *   run_facts      1 ... 4096     4097 ... 8192    8193 ... 12288   12289 ... 13000
+ *   blocks         0.0 to 1.1 s   1.0 to 2.3 s     2.3 to 3.0 s     2.9 to 3.2 s
+ *   block_totals   rows 1 to 12   rows 13 to 22    rows 23 to 34    rows 35 to 39
+ *
+ * For --time 0.9,2.5, read/narrow.c takes the ten sums of the second block, which lies inside. It
+ * sums the single facts of the first and the third, which cross an edge, and skips the fourth.
+ * Blocks may overlap in time, because facts are in the order of their ends.
+ */
 #include "store/write/loader.h"
 
 /* A window costs one read of each block's sums, and of the single facts in a few blocks. */
@@ -37,7 +50,7 @@ static void close_block(struct fact_feed *feed, struct summing *summing)
 
 		const int64_t numbers[] = {
 			summing->block_first_id,
-			feed->table->last_rowid,
+			feed->rows->last_rowid,
 			block->first,
 			block->last,
 			first_total,
@@ -45,44 +58,43 @@ static void close_block(struct fact_feed *feed, struct summing *summing)
 		};
 
 		row_start(&loader->row);
-		row_put_text(&loader->row, summing->measure->name);
-		row_put_text(&loader->row, feed->shape->name);
+		row_put_text(&loader->row, summing->table->name);
+		row_put_text(&loader->row, feed->table->name);
 		row_put_integers(&loader->row, numbers, ARRAY_SIZE(numbers));
 		loader_append(loader, "blocks");
 	}
 	totals_clear(block);
-	summing->block_first_id = feed->table->last_rowid + 1;
+	summing->block_first_id = feed->rows->last_rowid + 1;
 }
 
 static void store_fact(struct fact_feed *feed, const void *fact)
 {
 	struct row *row = &feed->loader->row;
-	const void *texts = (const int64_t *)fact + feed->shape->integer_count;
+	const void *texts = (const int64_t *)fact + feed->table->fact_integers;
+	size_t text_count = feed->table->column_count - 1 - feed->table->fact_integers;
 
 	row_start(row);
 	row_put_null(row);
-	row_put_integers(row, fact, feed->shape->integer_count);
-	for (size_t i = 0; i < feed->shape->text_count; i++)
+	row_put_integers(row, fact, feed->table->fact_integers);
+	for (size_t i = 0; i < text_count; i++)
 		row_put_text(row, ((const char *const *)texts)[i]);
-	btree_append(feed->table, row);
+	btree_append(feed->rows, row);
 }
 
 static void take_fact(void *context, const void *fact)
 {
 	struct fact_feed *feed = context;
 
-	if (feed->table)
+	if (feed->rows)
 		store_fact(feed, fact);
-	for (size_t i = 0; i < feed->summing_count; i++) {
-		struct summing *summing = feed->summings[i];
-
+	for (struct summing *summing = feed->summings; summing; summing = summing->next) {
 		if (summing->wants_whole)
-			summing->measure->add(&summing->whole, fact);
-		if (!feed->table || !feed->wants_blocks)
+			summing->table->sum(&summing->whole, fact);
+		if (!feed->wants_blocks)
 			continue;
-		summing->measure->add(&summing->block, fact);
+		summing->table->sum(&summing->block, fact);
 
-		size_t count = (size_t)(feed->table->last_rowid + 1 - summing->block_first_id);
+		size_t count = (size_t)(feed->rows->last_rowid + 1 - summing->block_first_id);
 
 		if (count >=
 		    MAX(LEAST_BLOCK_FACTS, summing->block.rows.count * LEAST_FACTS_PER_SUM))
@@ -90,48 +102,62 @@ static void take_fact(void *context, const void *fact)
 	}
 }
 
+static void start_summing(struct fact_feed *feed, struct summing *summing)
+{
+	const struct loader *loader = feed->loader;
+	bool is_needed = needs_table(loader->needs, summing->table->name);
+	struct summing **last = &feed->summings;
+
+	if (!is_needed && !feed->wants_blocks)
+		return;
+	summing->whole.selection = loader->options->selection;
+	summing->block.selection = SELECT_EVERYTHING;
+	summing->block_first_id = 1;
+	summing->whole_from_blocks = is_needed && feed->wants_blocks &&
+				     selection_is_everything(&summing->whole.selection);
+	summing->wants_whole = is_needed && !summing->whole_from_blocks;
+	while (*last)
+		last = &(*last)->next;
+	*last = summing;
+}
+
 void load_facts_start(struct loader *loader)
 {
-	const struct needs *needs = loader->needs;
-	bool wants_blocks = needs_table(needs, "blocks") || needs_table(needs, "block_totals");
+	for (size_t i = 0; i < schema_table_count; i++) {
+		const struct schema_table *table = &schema_tables[i];
+		const struct schema_table *facts = table->is_facts ? table : table->summed;
 
-	for (size_t kind = 0; kind < FACT_KINDS; kind++) {
-		struct fact_feed *feed = &loader->facts[kind];
+		if (!facts)
+			continue;
+
+		struct fact_feed *feed = &loader->facts[facts->fact_kind];
 
 		feed->loader = loader;
-		feed->shape = &fact_tables[kind];
-		if (needs_table(needs, feed->shape->name) || needs_table(needs, "block_totals"))
-			feed->table = loader_table(loader, feed->shape->name);
-		feed->wants_blocks = wants_blocks && feed->table;
-		for (size_t i = 0; i < MEASURE_COUNT; i++) {
-			struct summing *summing = &loader->summings[i];
-
-			if (measures[i].kind != kind)
-				continue;
-			summing->measure = &measures[i];
-			summing->wants_whole = needs_table(needs, measures[i].name);
-			summing->whole.selection = loader->options->selection;
-			summing->block.selection = SELECT_EVERYTHING;
-			summing->block_first_id = 1;
-			if (summing->wants_whole || feed->wants_blocks)
-				feed->summings[feed->summing_count++] = summing;
-			summing->whole_from_blocks =
-				summing->wants_whole && feed->wants_blocks &&
-				selection_is_everything(&summing->whole.selection);
-			summing->wants_whole &= !summing->whole_from_blocks;
+		feed->table = facts;
+		if (table->summed) {
+			loader->summings[i].table = table;
+			start_summing(feed, &loader->summings[i]);
+		} else if (needs_table(loader->needs, table->name)) {
+			feed->rows = loader_table(loader, table->name);
+			feed->wants_blocks = feed->rows && needs_table(loader->needs, "blocks");
 		}
-		if (feed->table || feed->summing_count)
-			loader->model->sinks[kind] = (struct fact_sink){ take_fact, feed };
+		if (feed->rows || feed->summings)
+			loader->model->sinks[facts->fact_kind] =
+				(struct fact_sink){ take_fact, feed };
 	}
+}
+
+void close_blocks(struct loader *loader)
+{
+	for (struct fact_feed *feed = loader->facts; feed < loader->facts + FACT_KINDS; feed++)
+		for (struct summing *summing = feed->summings; summing && feed->wants_blocks;
+		     summing = summing->next)
+			close_block(feed, summing);
 }
 
 void load_facts_finish(struct loader *loader)
 {
-	for (size_t i = 0; i < MEASURE_COUNT; i++) {
-		struct fact_feed *feed = &loader->facts[measures[i].kind];
-
-		if (feed->wants_blocks)
-			close_block(feed, &loader->summings[i]);
-		load_totals(loader, measures[i].name, &loader->summings[i].whole);
-	}
+	for (struct fact_feed *feed = loader->facts; feed < loader->facts + FACT_KINDS; feed++)
+		for (struct summing *summing = feed->summings; summing; summing = summing->next)
+			load_totals(loader, summing->table->name, &summing->whole);
 }

@@ -10,18 +10,21 @@ static bool has_addresses(const struct model *model)
 	for (size_t i = 0; i < model->sources.all.count; i++)
 		if (model->sources.all.items[i]->address)
 			return true;
-	return model->stack_list.count;
+	return false;
 }
 
-static int seek_symbols(struct loader *loader, struct error *err)
+bool loader_seek_symbols(struct loader *loader)
 {
 	struct error warning = { 0 };
-	int status = sources_load_symbols(loader->model, loader->trace, &loader->options->symbols,
-					  &loader->symbols, &warning, err);
 
+	if (!loader->sought_symbols)
+		loader->stopped = sources_load_symbols(loader->model, loader->trace,
+						       &loader->options->symbols, &loader->symbols,
+						       &warning, loader->err) < 0;
+	loader->sought_symbols = true;
 	if (warning.message[0])
 		loader_warn(loader, "%s", warning.message);
-	return status;
+	return !loader->stopped;
 }
 
 static void store_source(struct loader *loader, const struct source *source, struct buffer *label)
@@ -77,8 +80,11 @@ static void store_symbol_range(struct loader *loader, size_t first, size_t end)
 	}
 }
 
-static void store_symbols(struct loader *loader)
+void load_symbols(struct loader *loader)
 {
+	if (!loader_seek_symbols(loader))
+		return;
+
 	size_t count = loader->symbols.symbols.count, positive = 0;
 
 	/* Rowids are signed, so the upper half of the address space goes first. */
@@ -88,23 +94,18 @@ static void store_symbols(struct loader *loader)
 	store_symbol_range(loader, 0, positive);
 }
 
-int load_names(struct loader *loader, struct error *err)
+void load_sources(struct loader *loader)
 {
 	const struct model *model = loader->model;
-	bool wants_table = needs_table(loader->needs, "symbols");
-	bool wants_names = needs_table(loader->needs, "sources") || model->stack_list.count;
 	struct buffer label = { 0 };
 
-	if ((wants_table || (wants_names && has_addresses(model)) ||
+	if (((needs_table(loader->needs, "sources") && has_addresses(model)) ||
 	     symbol_options_given(&loader->options->symbols)) &&
-	    seek_symbols(loader, err) < 0)
-		return -1;
+	    !loader_seek_symbols(loader))
+		return;
 	for (size_t i = 0; i < model->sources.all.count; i++)
 		store_source(loader, model->sources.all.items[i], &label);
 	if (label.failed)
 		loader_fail(loader, "out of memory");
 	buffer_free(&label);
-	if (wants_table)
-		store_symbols(loader);
-	return load_stacks(loader, err);
 }

@@ -71,17 +71,28 @@ static void store_binary(struct loader *loader, const struct binary *binary,
 	loader_append_at(loader, "binaries", binary->id);
 }
 
-int load_stacks(struct loader *loader, struct error *err)
+/* Every chain gets its id, so that the ids do not depend on which other tables are loaded. */
+void note_call_chain(struct loader *loader, const struct event *event)
+{
+	if (event->stack.depth)
+		stacks_find(loader->model, event);
+}
+
+void load_stacks(struct loader *loader)
 {
 	const struct model *model = loader->model;
 	size_t count = model->mappings.binaries.count;
 	struct sought_binary *binaries = calloc(count + 1, sizeof(*binaries));
 	int status = 0;
 
-	if (!binaries)
-		return error_no_memory(err);
+	if (!binaries) {
+		loader_fail(loader, "out of memory");
+		return;
+	}
+	if (model->stack_list.count && !loader_seek_symbols(loader))
+		status = -1;
 	for (size_t i = 0; status == 0 && i < model->stack_list.count; i++)
-		status = store_stack(loader, model->stack_list.items[i], binaries, err);
+		status = store_stack(loader, model->stack_list.items[i], binaries, loader->err);
 	for (size_t i = 0; i < count; i++) {
 		if (binaries[i].was_sought)
 			store_binary(loader, model->mappings.binaries.items[i],
@@ -89,5 +100,5 @@ int load_stacks(struct loader *loader, struct error *err)
 		user_symbols_free(&binaries[i].symbols);
 	}
 	free(binaries);
-	return status;
+	loader->stopped = status < 0;
 }

@@ -12,11 +12,6 @@ static const char *const totals_of[SUMMARY_TABLES] = {
 	[SUMMARY_HCALLS] = "hcall_totals",
 };
 
-static const char *const small_tables[] = {
-	"meta",	   "warnings", "cpus",	      "gaps",	       "tasks",
-	"sources", "classes",  "event_types", "counter_types", "symbols",
-};
-
 struct summary_load {
 	struct loader *loader;
 	struct totals *totals[SUMMARY_TABLES];
@@ -25,29 +20,12 @@ struct summary_load {
 	uint64_t cut_intervals, overflows, misses;
 };
 
-static bool is_in_summary(const char *table)
+bool summary_meets_needs(const struct needs *needs)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(small_tables); i++)
-		if (!strcmp(table, small_tables[i]))
-			return true;
-	for (size_t i = SUMMARY_RUNS; i < SUMMARY_TABLES; i++)
-		if (!strcmp(table, totals_of[i]))
-			return true;
-	return false;
-}
-
-bool summary_meets_needs(struct needs *needs)
-{
-	struct error err;
-	sqlite3_stmt *tables = sql_prepare(needs_probe(needs, &err), &err,
-					   "SELECT name FROM sqlite_schema WHERE type = 'table'");
-	bool meets = tables && !needs->names_events;
-
-	while (meets && sql_step(tables, &err) > 0)
-		meets = is_in_summary(sql_text(tables, 0)) ||
-			!needs_table(needs, sql_text(tables, 0));
-	sqlite3_finalize(tables);
-	return meets;
+	for (const struct schema_table *table = schema_tables; table->name; table++)
+		if (!table->is_in_summaries && needs_table(needs, table->name))
+			return false;
+	return !needs->names_events;
 }
 
 /* NO_VALUE if the class is unknown. */
@@ -230,11 +208,13 @@ int load_summary(struct loader *loader, struct error *err)
 	struct summary_load load = { .loader = loader, .first = NO_VALUE };
 	int status;
 
-	for (size_t table = SUMMARY_RUNS; table < SUMMARY_TABLES; table++)
-		for (size_t i = 0; i < MEASURE_COUNT; i++)
-			if (loader->summings[i].wants_whole &&
-			    !strcmp(measures[i].name, totals_of[table]))
-				load.totals[table] = &loader->summings[i].whole;
+	for (size_t table = SUMMARY_RUNS; table < SUMMARY_TABLES; table++) {
+		struct summing *summing =
+			&loader->summings[schema_find_table(totals_of[table]) - schema_tables];
+
+		if (summing->wants_whole)
+			load.totals[table] = &summing->whole;
+	}
 	if (loader->needs->everything || summary_meets_needs(loader->needs))
 		status = add_intervals(&load, err);
 	else

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "model/model.h"
-#include "store/write/btree.h"
+#include "queries/producers.h"
 #include "store/write/load.h"
-#include "store/write/measures.h"
+#include "store/write/table_file.h"
+#include "store/write/totals.h"
 
 struct loader;
 
-/* One measure, as it is being summed. */
+/* One table of totals, as it is being summed. */
 struct summing {
-	const struct measure *measure;
+	const struct schema_table *table;
+	struct summing *next; /* It sums the same facts. */
 	bool wants_whole;
-	bool whole_from_blocks; /* in place of that: each fact is then summed only once */
+	bool whole_from_blocks; /* The blocks' sums are merged, so that each fact is summed once. */
 	struct totals whole;
 	struct totals block;
 	int64_t block_first_id;
@@ -21,11 +23,10 @@ struct summing {
 /* The sink for one kind of fact. */
 struct fact_feed {
 	struct loader *loader;
-	const struct fact_table *shape;
-	struct btree *table; /* NULL if single facts are not needed */
+	const struct schema_table *table;
+	struct btree *rows; /* It is NULL if single facts are not needed. */
 	bool wants_blocks;
-	struct summing *summings[MEASURE_COUNT];
-	size_t summing_count;
+	struct summing *summings;
 };
 
 /* The events of one type. */
@@ -37,31 +38,33 @@ struct event_feed {
 
 struct loader {
 	const struct load_options *options;
-	struct needs *needs;
-	sqlite3 *schema;
+	const struct needs *needs;
 	struct trace *trace;
 	struct model *model;
 	struct arena arena;
 
-	struct page_file file; /* its sticky error serves the whole load */
-	struct intern_set tables;
-	ARRAY(struct btree *) trees;
+	struct table_file file; /* Its error is sticky, and serves the whole load. */
 	struct row row;
+	/* A producer that cannot read one of its inputs sets these, which ends the load. */
+	bool stopped;
+	struct error *err;
 
 	struct fact_feed facts[FACT_KINDS];
-	struct summing summings[MEASURE_COUNT];
+	struct summing *summings; /* There is one for each of schema_tables. */
+	ARRAY(const struct schema_table *) watchers;
 
-	bool wants_events, wants_event_totals, wants_counters, wants_task_names;
+	bool wants_events;
 	int64_t event_count;
 	ARRAY(struct event_feed) events; /* by type index */
 	struct intern_set event_table_names;
 	struct totals event_totals;
 	ARRAY(const char *) stored_comms; /* by task id: its latest row in task_names */
 
+	bool sought_symbols;
 	struct symtab symbols;
 };
 
-/* The rows of table @name, added if there are none yet. NULL, with the load failed, otherwise. */
+/* The rows of the declared table @name. NULL means that the load has failed. */
 struct btree *loader_table(struct loader *loader, const char *name);
 /* Appends loader->row to table @name, at the next rowid or at @rowid. */
 void loader_append(struct loader *loader, const char *name);
@@ -70,27 +73,18 @@ void loader_fail(struct loader *loader, const char *cause);
 /* Adds a row to `warnings`. */
 void loader_warn(struct loader *loader, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Connects the model's facts to the tables of facts and totals that are needed. */
 void load_facts_start(struct loader *loader);
 void load_facts_finish(struct loader *loader);
+/* Appends @totals to @table, in the order of their keys. */
 void load_totals(struct loader *loader, const char *table, struct totals *totals);
 
 /* Takes the place of feeding the model and finishing it. */
 int load_summary(struct loader *loader, struct error *err);
 
-void load_events_start(struct loader *loader);
-/* For a sample, after the model has seen it. */
+/* Adds a sample that the model has seen to its ev_ table, if that is needed. */
 void load_event(struct loader *loader, const struct event *event);
-void load_events_finish(struct loader *loader);
-
-/* Notes the name that the event's task has now, if that is news. */
-void load_task_name(struct loader *loader, const struct event *event);
 void load_event_fields(struct loader *loader, const struct event_type *type);
-void load_kernel_strings(struct loader *loader);
 
-/* Sources, stacks and symbols: whatever needs the kernel's symbols. */
-int load_names(struct loader *loader, struct error *err);
-/* Part of load_names(), once the kernel's symbols are there. */
-int load_stacks(struct loader *loader, struct error *err);
-void load_counters(struct loader *loader);
-/* Meta, warnings, CPUs, gaps, tasks and classes. */
-void load_overview(struct loader *loader);
+/* Fills loader->symbols at the first call. False means that the load has stopped. */
+bool loader_seek_symbols(struct loader *loader);

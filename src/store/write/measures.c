@@ -1,22 +1,8 @@
-#include "store/write/measures.h"
+/* What each table of totals sums. These read only a fact's integers, so a stored row will do. */
+#include "queries/producers.h"
+#include "store/write/totals.h"
 
-#define INTEGERS_IN(type) (sizeof(type) / sizeof(int64_t))
-
-const struct fact_table fact_tables[FACT_KINDS] = {
-	[FACT_RUN] = { "run_facts", INTEGERS_IN(struct run_fact), 0 },
-	[FACT_TIMELINE] = { "timeline_facts", INTEGERS_IN(struct timeline_fact), 0 },
-	[FACT_HCALL] = { "hcall_facts", INTEGERS_IN(struct hcall_fact), 0 },
-	[FACT_SPAN] = { "_span_facts", INTEGERS_IN(struct span_fact), 0 },
-	[FACT_SWITCH] = { "switch_facts",
-			  offsetof(struct switch_fact, prev_state) / sizeof(int64_t), 1 },
-	[FACT_WAIT] = { "wait_facts", INTEGERS_IN(struct wait_fact), 0 },
-	[FACT_MIGRATION] = { "migration_facts", INTEGERS_IN(struct migration_fact), 0 },
-	[FACT_CHARGE] = { "charge_facts", INTEGERS_IN(struct charge_fact), 0 },
-	[FACT_SAMPLE] = { "sample_facts", offsetof(struct sample_fact, comm) / sizeof(int64_t), 1 },
-	[FACT_COUNTER] = { "counter_facts", INTEGERS_IN(struct counter_fact), 0 },
-};
-
-static void add_run(struct totals *totals, const void *fact)
+void sum_run(struct totals *totals, const void *fact)
 {
 	const struct run_fact *run = fact;
 	struct total_key key = { run->source, NO_VALUE, run->cpu, run->handled };
@@ -27,7 +13,7 @@ static void add_run(struct totals *totals, const void *fact)
 		totals_add(totals, &key, run->time, run->duration, run->self);
 }
 
-static void add_delay(struct totals *totals, const void *fact)
+void sum_delay(struct totals *totals, const void *fact)
 {
 	const struct run_fact *run = fact;
 	struct total_key key = { run->source, NO_VALUE, run->cpu, 0 };
@@ -39,7 +25,7 @@ static void add_delay(struct totals *totals, const void *fact)
 	totals_add(totals, &key, run->time - run->last_delay, run->last_delay, NO_VALUE);
 }
 
-static void add_stretch(struct totals *totals, const void *fact)
+void sum_stretch(struct totals *totals, const void *fact)
 {
 	const struct timeline_fact *stretch = fact;
 	struct total_key key = { stretch->source, stretch->task, stretch->cpu, stretch->level };
@@ -48,7 +34,7 @@ static void add_stretch(struct totals *totals, const void *fact)
 		totals_add_clipped(totals, &key, stretch->time, stretch->duration);
 }
 
-static void add_hcall(struct totals *totals, const void *fact)
+void sum_hcall(struct totals *totals, const void *fact)
 {
 	const struct hcall_fact *call = fact;
 	struct total_key key = { call->source, call->task, call->cpu, call->retval };
@@ -61,7 +47,7 @@ static void add_hcall(struct totals *totals, const void *fact)
 		totals_add(totals, &key, call->time, call->duration, NO_VALUE);
 }
 
-static void add_slice(struct totals *totals, const void *fact)
+void sum_slice(struct totals *totals, const void *fact)
 {
 	const struct switch_fact *slice = fact;
 	struct total_key key = { NO_VALUE, slice->prev_task, slice->cpu, NO_VALUE };
@@ -72,7 +58,7 @@ static void add_slice(struct totals *totals, const void *fact)
 		totals_add_clipped(totals, &key, slice->time - slice->run, slice->run);
 }
 
-static void add_wait(struct totals *totals, const void *fact)
+void sum_wait(struct totals *totals, const void *fact)
 {
 	const struct wait_fact *wait = fact;
 	struct total_key key = { NO_VALUE, wait->task, wait->cpu, wait->preempted };
@@ -83,7 +69,7 @@ static void add_wait(struct totals *totals, const void *fact)
 		totals_add(totals, &key, wait->time, wait->duration, NO_VALUE);
 }
 
-static void add_charge(struct totals *totals, const void *fact)
+void sum_charge(struct totals *totals, const void *fact)
 {
 	const struct charge_fact *charge = fact;
 	struct total_key key = { NO_VALUE, charge->task, charge->cpu, NO_VALUE };
@@ -91,7 +77,7 @@ static void add_charge(struct totals *totals, const void *fact)
 	totals_add_point(totals, &key, charge->time, charge->runtime);
 }
 
-static void add_count(struct totals *totals, const void *fact)
+void sum_count(struct totals *totals, const void *fact)
 {
 	const struct counter_fact *count = fact;
 	const int64_t amounts[] = { count->value, count->estimate, count->enabled, count->running };
@@ -102,14 +88,3 @@ static void add_count(struct totals *totals, const void *fact)
 		totals_add_point(totals, &key, count->time, amounts[tag]);
 	}
 }
-
-const struct measure measures[MEASURE_COUNT] = {
-	{ "run_totals", FACT_RUN, add_run },
-	{ "delay_totals", FACT_RUN, add_delay },
-	{ "timeline_totals", FACT_TIMELINE, add_stretch },
-	{ "hcall_totals", FACT_HCALL, add_hcall },
-	{ "slice_totals", FACT_SWITCH, add_slice },
-	{ "wait_totals", FACT_WAIT, add_wait },
-	{ "charge_totals", FACT_CHARGE, add_charge },
-	{ "counter_totals", FACT_COUNTER, add_count },
-};

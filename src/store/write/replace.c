@@ -6,11 +6,7 @@
 
 #include "base/bytes.h"
 #include "store/schema.h"
-
-/* From SQLite's file header. Our page writer leaves the change counter at 1. */
-#define HEADER_SIZE 100
-#define CHANGE_COUNTER_OFFSET 24
-#define APPLICATION_ID_OFFSET 68
+#include "store/write/btree.h"
 
 enum occupant {
 	OCCUPANT_NONE,
@@ -25,7 +21,7 @@ static const char *const suffixes[] = { "", "-wal", "-shm", "-journal" };
 
 static enum occupant occupant_of(const char *path)
 {
-	uint8_t header[HEADER_SIZE] = { 0 };
+	uint8_t header[FILE_HEADER_SIZE] = { 0 };
 	FILE *file = fopen(path, "rbe");
 
 	if (!file)
@@ -34,7 +30,7 @@ static enum occupant occupant_of(const char *path)
 	size_t size = fread(header, 1, sizeof(header), file);
 
 	fclose(file);
-	if (memcmp(header, "SQLite format 3", 16) != 0)
+	if (memcmp(header, FILE_MAGIC, sizeof(FILE_MAGIC)) != 0)
 		return size ? OCCUPANT_OTHER_FILE : OCCUPANT_NONE;
 	if (load_u32(header + APPLICATION_ID_OFFSET, !HOST_BIG_ENDIAN) != SCHEMA_APPLICATION_ID)
 		return OCCUPANT_OTHER_DATABASE;

@@ -40,7 +40,10 @@ static inline bool make_room(struct row *row, size_t size)
 
 static inline void put_type(struct row *row, size_t size, unsigned base)
 {
-	row->types_size += varint_put(row->types + row->types_size, size * 2 + base);
+	size_t type_size = varint_put(row->types + row->types_size, size * 2 + base);
+
+	row->types_size += type_size;
+	row->long_type_bytes += type_size - 1;
 }
 
 void row_put_sized_text(struct row *row, const char *text, size_t size)

@@ -12,7 +12,8 @@
 struct row {
 	uint8_t types[ROW_MOST_COLUMNS * 5];
 	size_t types_size;
-	struct buffer body; /* always with room for an integer in every column */
+	size_t long_type_bytes; /* Those bytes of `types` that are not the first of a column. */
+	struct buffer body;	/* always with room for an integer in every column */
 };
 
 /* SQLite's big-endian variable-length integer. Gives its size, at most 9. */
@@ -26,7 +27,12 @@ void row_put_blob(struct row *row, const void *bytes, size_t size);
 
 static inline void row_start(struct row *row)
 {
-	row->types_size = row->body.size = 0;
+	row->types_size = row->long_type_bytes = row->body.size = 0;
+}
+
+static inline size_t row_column_count(const struct row *row)
+{
+	return row->types_size - row->long_type_bytes;
 }
 
 static inline void row_put_null(struct row *row)

@@ -1,0 +1,120 @@
+#include "store/write/table_file.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#define SCHEMA_COLUMNS 5
+
+void table_file_start(struct table_file *file, int fd)
+{
+	*file = (struct table_file){ 0 };
+	page_file_start(&file->pages, fd);
+	if (sqlite3_open_v2(":memory:", &file->schema, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+			    NULL) != SQLITE_OK)
+		page_file_fail(&file->pages, sqlite3_errmsg(file->schema));
+	table_file_declare(file, "BEGIN");
+}
+
+void table_file_declare(struct table_file *file, const char *pattern, ...)
+{
+	va_list args;
+
+	va_start(args, pattern);
+
+	char *sql = sqlite3_vmprintf(pattern, args);
+
+	va_end(args);
+	if (!sql || sqlite3_exec(file->schema, sql, NULL, NULL, NULL) != SQLITE_OK)
+		page_file_fail(&file->pages, sql ? sqlite3_errmsg(file->schema) : "out of memory");
+	sqlite3_free(sql);
+}
+
+static struct btree *add_tree(struct table_file *file, struct interned *name)
+{
+	struct error cause;
+	sqlite3_stmt *rows = sql_prepare(file->schema, &cause, "SELECT * FROM \"%w\"", name->bytes);
+	struct btree *tree = rows ? arena_alloc(&file->names.arena, sizeof(*tree)) : NULL;
+	struct btree **slot = tree ? array_push(&file->trees) : NULL;
+
+	if (slot) {
+		*tree = (struct btree){ .file = &file->pages,
+					.name = name->bytes,
+					.column_count = (size_t)sqlite3_column_count(rows) };
+		name->data = *slot = tree;
+	} else {
+		page_file_fail(&file->pages, rows ? "out of memory" : cause.message);
+	}
+	sqlite3_finalize(rows);
+	return name->data;
+}
+
+struct btree *table_file_rows(struct table_file *file, const char *name)
+{
+	struct interned *entry = intern(&file->names, name, strlen(name));
+
+	if (entry)
+		return entry->data ? entry->data : add_tree(file, entry);
+	page_file_fail(&file->pages, "out of memory");
+	return NULL;
+}
+
+/*
+ * Gives the root page for the object in @entry, or 0 for a view. UNIQUE and most primary keys make
+ * an index, AUTOINCREMENT makes the table sqlite_sequence, and a virtual table has no root page.
+ */
+static uint32_t finish_object(struct table_file *file, sqlite3_stmt *entry)
+{
+	const char *type = sql_text(entry, 0), *name = sql_text(entry, 1);
+	const struct interned *filled = intern_find(&file->names, name, strlen(name));
+	struct btree empty = { .file = &file->pages };
+	struct error cause;
+
+	if (!strcmp(type, "view"))
+		return 0;
+	if (!strcmp(type, "table") && sqlite3_column_int(entry, 3) &&
+	    sqlite3_strnicmp(name, "sqlite_", 7) != 0 &&
+	    sqlite3_table_column_metadata(file->schema, "main", name, "_rowid_", NULL, NULL, NULL,
+					  NULL, NULL) == SQLITE_OK)
+		return btree_finish(filled && filled->data ? filled->data : &empty);
+	error_format(&cause, "cannot write the %s %s, which is not a plain rowid table or a view",
+		     type, name);
+	page_file_fail(&file->pages, cause.message);
+	return 0;
+}
+
+int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
+		      struct error *err)
+{
+	struct btree schema = { .file = &file->pages,
+				.name = "sqlite_schema",
+				.column_count = SCHEMA_COLUMNS };
+	sqlite3_stmt *entries = sql_prepare(file->schema, err,
+					    "SELECT type, name, sql, rootpage FROM sqlite_schema");
+	struct row row = { 0 };
+	int status = !entries ? -1 : row_init(&row) ? 1 : error_no_memory(err);
+
+	while (status > 0 && (status = sql_step(entries, err)) > 0) {
+		row_start(&row);
+		row_put_text(&row, sql_text(entries, 0));
+		row_put_text(&row, sql_text(entries, 1));
+		row_put_text(&row, sql_text(entries, 1));
+		row_put_integer(&row, finish_object(file, entries));
+		row_put_text(&row, sql_text(entries, 2));
+		btree_append(&schema, &row);
+	}
+	if (status < 0)
+		page_file_fail(&file->pages, err->message);
+	sqlite3_finalize(entries);
+	buffer_free(&row.body);
+	return page_file_finish(&file->pages, &schema, application_id, user_version, err);
+}
+
+void table_file_free(struct table_file *file)
+{
+	for (size_t i = 0; i < file->trees.count; i++)
+		btree_free(file->trees.items[i]);
+	free(file->trees.items);
+	intern_free(&file->names);
+	page_file_free(&file->pages);
+	sqlite3_close(file->schema);
+}

@@ -1,0 +1,27 @@
+/*
+ * A new database whose tables are filled by the page writer. SQLite checks each declaration first,
+ * in memory, and the file fails if one asks for more than plain rowid tables and views.
+ */
+#pragma once
+
+#include "base/intern.h"
+#include "store/sql.h"
+#include "store/write/btree.h"
+
+/* Errors are sticky, and table_file_finish() reports the first. It must not move once started. */
+struct table_file {
+	struct page_file pages;
+	sqlite3 *schema;
+	struct intern_set names; /* The `data` of each is its struct btree. */
+	ARRAY(struct btree *) trees;
+};
+
+/* @fd is an empty file that can seek. */
+void table_file_start(struct table_file *file, int fd);
+/* Takes a CREATE statement, as a pattern of sqlite3_mprintf(). */
+void table_file_declare(struct table_file *file, const char *pattern, ...);
+/* Gives the rows of the declared table @name, to append to. NULL means that the file has failed. */
+struct btree *table_file_rows(struct table_file *file, const char *name);
+int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
+		      struct error *err);
+void table_file_free(struct table_file *file);
