@@ -3,7 +3,7 @@
 #include "formats/perf/command_line.h"
 #include "formats/text/numbers.h"
 
-/* The digits after @label in @line, or NO_VALUE. Sets @rest to the place after them. */
+/* Gives the number after @label in @line, or NO_VALUE. Sets @rest to the place after it. */
 static int64_t number_after(const char *line, const char *label, const char **rest)
 {
 	const char *at = strstr(line, label);
@@ -26,7 +26,7 @@ static int note_cpu_count(struct text_file *text, int64_t count, struct error *e
 	return 0;
 }
 
-/* KEPT/WRITTEN, after @label. */
+/* The header counts the events as KEPT/WRITTEN after @label. The difference was overwritten. */
 static void note_entries(struct remarks *remarks, struct text_file *text, const char *line,
 			 const char *label)
 {
@@ -98,6 +98,10 @@ static int take_comment(struct remarks *remarks, struct text_file *text, const c
 
 	if (command_line && note_cover(text->trace, command_line, err) < 0)
 		return -1;
+	/* An event that waits for an exec was opened on the traced command, not on whole CPUs. */
+	if (after_prefix(line, "# event : ") && strstr(line, " enable_on_exec = 1") &&
+	    !strstr(line, " name = dummy"))
+		text->trace->info.cover.tasks = TASKS_SOME;
 	if (after_prefix(line, "# tracer: ")) {
 		remarks->tool = "ftrace";
 		remarks->is_graph |= strstr(line, "function_graph") != NULL;

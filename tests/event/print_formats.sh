@@ -50,6 +50,10 @@ prints '"%s %s %s", __print_symbolic(REC->u, { SOME_ENUM, "no" }, { NET_RX_SOFTI
 	'NET_RX 0x3 A|B|0x12'
 prints '"%d %d %d %ph", HRTIMER_MODE_ABS, HRTIMER_MODE_REL_SOFT, HRTIMER_MODE_ABS_PINNED_HARD, REC->ip' '0 5 10 0a'
 prints '"%d", REC->u & (4 | 8 | 16)' 0
+prints '"%s %s %pM", __print_hex_str(REC->ip, 2), REC->u, __get_dynamic_array(s)' "$plain"
+prints '"%s %s %*phC %*phN", __print_hex_str(REC->ip, 2), REC->u, 2, REC->ip, 2, REC->ip' '0a00 0x3 0a:00 0a00'
+prints '"%s", __get_bitmask(ip)' 0100000a --32
+prints '"%d %d %d %u", REC->u ^ 1, REC->u <= 3, 0 && REC->gone, REC->u % 2u' '2 1 0 1'
 for order in --32 --big-endian; do
 	prints '"%d %s %s", REC->words[1], __print_array(REC->words, 9, 2), __print_hex(REC->ip, 2)' \
 		'258 {0x1,0x102} 0a 00' "$order"
@@ -59,7 +63,10 @@ done
 nested=$(awk 'BEGIN { for (i = 0; i < 5000; i++) printf "(-" }')
 chained=$(awk 'BEGIN { for (i = 0; i < 2000; i++) printf "+REC->u" }')
 for format in '"%d", 1 / (REC->u - 3)' '"%d", REC->words[2]' '"%d", REC->gone' '"%d %d", REC->n' \
-	'"%s", jiffies_to_text(REC->u)' '"%n", REC->p' '"%d", (REC->n' '"cut' '""' \
+	'"%s", jiffies_to_text(REC->u)' '"%n", REC->p' '"%s"' '"%ph", REC->p' \
+	'"%s", __print_symbolic(REC->gone)' '"%s", __print_flags(REC->u)' '"%s", __print_hex(REC->u, 1)' \
+	'"%s", REC->gone ? "a" : "b"' '"%*d", REC->gone, 1' '"%s", __print_array(REC->words, 1, 3)' \
+	 '"%d", (REC->n' '"cut' '""' \
 	"\"%d\", ${nested}1" "\"%d\", 1$chained"; do
 	prints "$format" "$plain"
 done

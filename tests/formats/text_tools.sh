@@ -157,6 +157,41 @@ expect_rows named.txt 'SELECT a.cpu, target, fun, state, b.idx, ret FROM ev_cpuh
 	1,0,sched_cpu_deactivate,199,200,-16
 expect_rows named.txt 'SELECT comm, oldprio + newprio FROM ev_sched_pi_setprio' 'a b,119'
 
+# trace-cmd prints stacks and function_graph as events of their own, with its plugins or without.
+cat >tracers.txt <<'END'
+##### CPU 0 buffer started ####
+a-7 [000] 1.000001: tick: n=1
+a-7 [000] 1.000002: kernel_stack: <stack trace >
+=> do_tick (ffffffff81000110)
+=> 0xffffffff81000220
+a-7 [000] 1.000003: user_stack: => main (401000)
+a-7 [000] 1.000004: funcgraph_entry:        0.250 us   |  getname();
+a-7 [000] 1.000005: poll.isra.0: left=3
+a-7 [000] 1.000006: plain words
+END
+expect_rows tracers.txt "SELECT in_user, printf('%x', address) FROM ev_tick JOIN stacks ON stack = common_stack
+	ORDER BY depth" 0,ffffffff81000110 0,ffffffff81000220 1,401000
+expect_rows tracers.txt 'SELECT func, duration_ns, buf FROM ev_funcgraph_entry, ev_print' 'getname,250,plain words'
+expect_rows tracers.txt 'SELECT cause FROM gaps' overwritten
+printf 'a 7 [000] 1.000001: ffffffff81000110 do_tick ([kernel.kallsyms])\n' >bare.txt
+expect_rows bare.txt 'SELECT name, count FROM event_types' samples,1
+
+# Wrappings that are damaged or too many.
+{ printf '\377\376' && iconv -t UTF-16LE "$plain" && printf '\0\334x\0'; } >utf16.txt
+expect_rows utf16.txt 'SELECT sum(count) FROM event_types' 14
+expect_in stderr 'not UTF-16 from here on'
+printf '\37\213\10\377garbage' >bad.gz
+expect_refusal bad.gz 'gzip: compressed data'
+printf '\50\265\57\375\377\377\377\377garbage garbage' >bad.zst
+expect_refusal bad.zst 'zstd: compressed data'
+gzip <"$plain" | gzip | gzip | gzip | gzip >five.gz
+expect_refusal five.gz 'wrapped more than the limit of 4 times'
+mkdir folder
+expect_refusal folder 'not one from perf record'
+expect_refusal missing.txt 'No such file'
+echo 'cpus=65537' >cpus.txt
+expect_refusal cpus.txt 'past the limit of 65536'
+
 # Other formats are named, with what to do. expect_named BYTES TEXT
 expect_named() {
 	# shellcheck disable=SC2059
