@@ -1,4 +1,4 @@
-/* Whole files compressed with gzip, zstd or atrace -z. See struct wrapper for the contract. */
+/* Unpacks files compressed with gzip, zstd or atrace -z. See struct wrapper for the contract. */
 #pragma once
 
 #include "base/file.h"

@@ -13,7 +13,7 @@ struct message_maker {
 	bool has_read_symbols;
 };
 
-/* The state of printing one trace_printk(). */
+/* An unpacker takes the arguments of one trace_printk() in turn. */
 struct unpacker {
 	struct trace *trace;
 	struct cursor arguments;

@@ -1,4 +1,4 @@
-/* Text in UTF-16, as PowerShell saves what adb prints. See struct wrapper for the contract. */
+/* Converts UTF-16, in which PowerShell saves what adb prints. struct wrapper has the contract. */
 #pragma once
 
 #include "base/file.h"

@@ -60,7 +60,7 @@ static int take_call(struct text_file *text, const struct line_head *head,
 	return open_with(text, head, type, 1, err);
 }
 
-/* sys_read(fd: 3, ...) and sys_read -> 0x10 */
+/* Takes a system call's entry, as in sys_read(fd: 3), or its exit, as in sys_read -> 0x10. */
 static int take_system_call(struct text_file *text, const struct line_head *head,
 			    struct substring call, struct error *err)
 {
@@ -150,7 +150,7 @@ int text_take_graph(struct text_file *text, char *line, struct error *err)
 	return text_take_ftrace(text, &head, err);
 }
 
-/* NAME from the kernel, NAME (ADDRESS) from trace-cmd, or <ADDRESS>. */
+/* The kernel prints a frame as NAME or <ADDRESS>, and trace-cmd prints it as NAME (ADDRESS). */
 static int take_ftrace_frame(struct text_file *text, const char *line, struct error *err)
 {
 	struct substring name = { line, line + strcspn(line, " \t") };

@@ -2,7 +2,7 @@
 
 #include "formats/text/numbers.h"
 
-/* 1.250 us, perhaps after a mark of delay. */
+/* Reads a duration such as 1.250 us, which may follow a mark of delay such as +. */
 static bool read_duration(struct substring cell, struct substring *duration)
 {
 	int64_t unused;

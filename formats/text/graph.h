@@ -1,4 +1,4 @@
-/* The lines of the function_graph tracer, all of whose columns are optional. */
+/* Parses the lines of the function_graph tracer, all of whose columns are optional. */
 #pragma once
 
 #include "formats/text/head.h"

@@ -1,6 +1,12 @@
 /*
  * A task's name may hold anything, but the columns after it are regular. So a line is read
- * backwards from the colon that ends its time.
+ * backwards from the colon that ends its time. These are the shapes that it may have:
+ *
+ *   tracefs             bash-7 (    5) [003] d.h1. 1.000030: irq_handler_exit: ...
+ *   Linux 4.13          bash-7 [003] (    5) d.h1 1.000030: irq_handler_exit: ...
+ *   latency format      bash-7 3d.h1. 30us+: irq_handler_exit: ...
+ *   trace-cmd report    instance: bash-7 [003]-0x9 1.000030: (+30) irq_handler_exit: ...
+ *   perf script         bash 5/7 [003] 1.000030: irq:irq_handler_exit: ...
  */
 #include "formats/text/head.h"
 
@@ -61,7 +67,9 @@ unsigned head_context(int flags)
 	return flags < 0 ? 0 : event_flags_context((unsigned)flags);
 }
 
-/* 12.000345, a bare count of ticks, or the latency format's 345us with its mark of delay. */
+/*
+ * A time is 12.000345, a bare count of ticks, or the latency format's 345us with its mark of delay.
+ */
 static bool pop_time(struct substring *text, struct line_head *head)
 {
 	if (substring_size(*text) > 3 && text->end[-2] == 's' && strchr("+!#*@$", text->end[-1]))
@@ -177,7 +185,7 @@ bool head_parse_task(struct substring text, struct line_head *head)
 	return true;
 }
 
-/* COMM TID, or COMM PID/TID. */
+/* perf script prints a task as COMM TID or as COMM PID/TID. */
 static bool read_perf_task(struct substring text, struct line_head *head)
 {
 	struct substring word = pop_word(&text);
@@ -191,8 +199,7 @@ static bool read_perf_task(struct substring text, struct line_head *head)
 	       substring_perf_id((struct substring){ slash + 1, word.end }, &head->tid);
 }
 
-/* Whether @at starts with a tracepoint's name as perf script prints it, such as irq:softirq_exit:
- */
+/* Tells whether @at starts with a name such as irq:softirq_exit:, as perf script prints it. */
 static bool is_perf_tracepoint(const char *at)
 {
 	const char *middle = skip_word(at);
@@ -256,7 +263,10 @@ bool head_parse(const char *line, struct line_head *head)
 		if ((colon[1] && !is_blank(colon[1])) ||
 		    !parse_before((struct substring){ start, colon }, head))
 			continue;
-		/* So short a head may be a task's name. */
+		/*
+		 * A head as short as this may itself be the name of a task, with the real head
+		 * after it.
+		 */
 		if (colon - start < LONGEST_COMM)
 			for (const char *next = colon;
 			     (next = strchr(next + 1, ':')) && next - start <= LONGEST_HEAD;)
@@ -299,8 +309,8 @@ const char *head_missing_column(const char *line)
 	if (head_parse(line, &head))
 		return head.style == STYLE_PERF && head.cpu >= 0 ? "event" : NULL;
 	for (const char *word = skip_blanks(line); *word; word = skip_blanks(before)) {
-		if (is_perf_tracepoint(word))
-			return before && before[-1] == ':' ? "tid" : "time";
+		if (before && is_perf_tracepoint(word))
+			return before[-1] == ':' ? "tid" : "time";
 		before = word + strcspn(word, " \t");
 	}
 	return NULL;

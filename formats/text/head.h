@@ -1,4 +1,4 @@
-/* The columns that start an event's line: its task, CPU, flags and time. */
+/* A line's head is the columns before its event: the task, the CPU, the flags and the time. */
 #pragma once
 
 #include "formats/text/substring.h"
@@ -22,18 +22,18 @@ struct line_head {
 #define LINE_HEAD_EMPTY                                                                            \
 	((struct line_head){ .tid = -1, .pid = -1, .cpu = -1, .flags = -1, .time = NO_VALUE })
 
-/* A line of tracefs, trace-cmd report or perf script that has a time. */
+/* Parses a line of tracefs, trace-cmd report or perf script that has a time. */
 bool head_parse(const char *line, struct line_head *head);
-/* COMM TID [CPU] [PERIOD] EVENT: from perf script. Much other text has that shape too. */
+/* Parses perf script's COMM TID [CPU] [PERIOD] EVENT:. Much other text has that shape too. */
 bool head_parse_untimed(const char *line, struct line_head *head);
 /*
  * For a line that is not understood, gives the name that perf script -F has for the column whose
  * absence explains it. Gives NULL if the line does not look like one of perf script's.
  */
 const char *head_missing_column(const char *line);
-/* COMM-TID. */
+/* Parses ftrace's COMM-TID. */
 bool head_parse_task(struct substring text, struct line_head *head);
-/* A column such as d.h1., or -1 if @text is none. */
+/* Gives the flags in a column such as d.h1., or -1 if @text is no such column. */
 int head_parse_flags(struct substring text);
-/* How many kinds of interrupt deep an event with @flags is: 0 to 3. */
+/* Gives event_flags_context() of @flags, and 0 for the -1 of a line without them. */
 unsigned head_context(int flags);

@@ -34,7 +34,7 @@ static int refill(struct line_reader *reader, struct error *err)
 	return 0;
 }
 
-/* Passes over what is left of an overlong line or a run of NULs. False if the block ends first. */
+/* Skips the rest of an overlong line or a run of NULs. Gives false if the block ends first. */
 static bool skip_remains(struct line_reader *reader)
 {
 	while ((reader->in_long_line || reader->in_zeros) && reader->at < reader->block.size) {

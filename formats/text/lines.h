@@ -1,4 +1,4 @@
-/* The lines of a file, whatever ends them. */
+/* Reads the lines of a file, whether LF, CR LF or CR ends them. */
 #pragma once
 
 #include "base/file.h"
@@ -22,5 +22,5 @@ struct line_reader {
 	bool in_long_line, in_zeros;
 };
 
-/* 1 with the next line, 0 at the end, or -1. */
+/* Gives 1 with the next line, 0 at the end, or -1. */
 int line_next(struct line_reader *reader, struct line *line, struct error *err);

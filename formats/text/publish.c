@@ -7,7 +7,7 @@
 #define COMMON_SIZE 8
 #define FLAGS_OFFSET 2
 #define TID_OFFSET 4
-/* A location that lies outside any payload. */
+/* A missing text gets this location, which lies outside any payload. */
 #define NO_TEXT UINT32_MAX
 
 static bool holds_text(const struct text_field *field)
@@ -55,7 +55,7 @@ static void put_action(const struct text_type *type, struct buffer *print, struc
 	}
 }
 
-/* The three parts of a format that each field adds to. */
+/* Each field adds to all three of these parts of a format. */
 struct format_parts {
 	struct buffer lines, print, arguments;
 };

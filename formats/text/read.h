@@ -1,9 +1,9 @@
 /*
- * The reader of text traces: tracefs, trace-cmd report, atrace and perf script.
+ * This reader takes the text of tracefs, trace-cmd report, atrace and perf script.
  *
  * A field's type is known only when all its values have been seen, and lines need not be in time
- * order. So opening the trace parses all of it (scan.c, bodies.c) into records in a spool
- * (records.c). Reading (read.c) takes them out in order and builds their payloads.
+ * order. So opening the trace parses all of it (scan.c, bodies.c, perf_lines.c) into records in a
+ * spool (records.c). Reading (read.c) takes them out in order and builds their payloads.
  */
 #pragma once
 
@@ -22,13 +22,19 @@ struct text_frame {
 	bool in_user;
 };
 
-/* Followed by its frames, then by a stored_value and the text of each value. */
+/*
+ * In the spool, a record is followed by its frames, and then by a stored_value and the text of each
+ * value.
+ */
 struct text_record {
 	struct spool_header header;
 	union {
 		struct {
 			uint64_t period, ip;
-			/* 1 + the offset of the records with its kernel and user frames, or 0. */
+			/*
+			 * Each is 1 + the offset of the record with the kernel or user frames, or
+			 * 0.
+			 */
 			uint64_t stacks[2];
 		};
 		struct event_gap gap;
@@ -56,7 +62,7 @@ enum record_role {
 	ROLE_USER_STACK
 };
 
-/* The event that the next lines may add to. */
+/* The open event is the last one, to which the next lines may still add. */
 struct open_event {
 	struct text_type *type; /* NULL if there is none */
 	struct text_record record;
@@ -70,7 +76,7 @@ struct open_event {
 	ARRAY(struct text_frame) frames;
 };
 
-/* One CPU's buffer in one instance. Each such buffer loses its events alone. */
+/* This stands for one CPU's buffer in one instance, since each such buffer loses events alone. */
 struct text_cpu {
 	int32_t number; /* -1 for lines with no CPU column */
 	uint16_t origin;
@@ -78,7 +84,9 @@ struct text_cpu {
 	bool has_events, has_gap;
 	int64_t gap_start;
 	struct event_gap gap; /* that its next event will end */
-	/* By context, 1 + the offset of the event that a stack there would belong to, or 0. */
+	/*
+	 * For each context, this is 1 + the offset of the event that a stack would belong to, or 0.
+	 */
 	uint64_t stack_owners[4];
 	int32_t graph_tid; /* 1 + the tid that function_graph last switched to, or 0 */
 };
@@ -99,11 +107,11 @@ struct text_file {
 	uint64_t event_count, timed_count, tick_count;
 	uint64_t task_record_count;
 
-	/* How well the lines keep to the order of time. */
+	/* These tell how well the lines keep to the order of time. */
 	int64_t latest, longest_step_back;
 	uint64_t halving_count; /* of lines with under half the time of the last on their CPU */
 
-	/* The task of the lines that needed a CPU column and had none, or 0. */
+	/* This is the task of the lines that needed a CPU column and had none, or 0. */
 	int32_t cpuless_tid;
 	bool is_damaged;
 	int64_t damage_start; /* of the first damage */

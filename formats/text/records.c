@@ -158,7 +158,7 @@ static bool is_placeholder(struct substring comm)
 {
 	size_t size = substring_size(comm);
 
-	/* <...> and <123> from ftrace, :123 from perf. */
+	/* For a name that is not known, ftrace prints <...> or <123>, and perf prints :123. */
 	return !size || substring_is(comm, "<...>") ||
 	       (size > 1 && (*comm.start == '<' || *comm.start == ':') &&
 		1 + strspn(comm.start + 1, DIGITS ">") == size);
@@ -276,7 +276,15 @@ bool text_extend_message(struct text_file *text, const struct buffer *more)
 	return true;
 }
 
-/* ftrace prints a stack as a further event. Only an interrupt's events can come between the two. */
+/*
+ * ftrace prints a stack as a further event, after the event that owns it. Only the events of an
+ * interrupt can come between the two, so each context of a CPU remembers its last event:
+ *
+ *   [000] ..... sched_waking    owns the task's context
+ *   [000] d.h.. softirq_raise   owns the hard irq's context
+ *   [000] d.h.. <stack trace>   goes to softirq_raise
+ *   [000] ..... <stack trace>   goes to sched_waking
+ */
 static int link_stack(struct text_file *text, struct text_cpu *cpu, struct error *err)
 {
 	const struct open_event *open = &text->open;

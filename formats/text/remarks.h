@@ -1,9 +1,9 @@
-/* The lines of a text trace that are no events: headers, banners and reports of losses. */
+/* Remarks are the lines that are no events: headers, banners and reports of losses. */
 #pragma once
 
 #include "formats/text/read.h"
 
-/* What they have said so far. Zeroed, nothing. */
+/* This holds what the remarks have said so far. It starts zeroed. */
 struct remarks {
 	const char *tool; /* that printed the trace, if a header shows it */
 	bool is_graph;
@@ -14,6 +14,6 @@ struct remarks {
 	struct substring next_instance;
 };
 
-/* 1 if @line is such a line, 0 if not, or -1. */
+/* Gives 1 if @line is a remark, 0 if it is not, or -1. */
 int remarks_take(struct remarks *remarks, struct text_file *text, const char *line,
 		 struct error *err);

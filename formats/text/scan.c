@@ -19,7 +19,7 @@
 
 #include "formats/text/remarks.h"
 
-/* Lines that were not understood. */
+/* This counts lines that were not understood, and keeps the first for the warning. */
 struct strays {
 	uint64_t count, first_number;
 	char first[100];
@@ -34,13 +34,15 @@ struct scan {
 	bool is_cut;
 
 	struct strays strays;
-	/* Those since the last event. If another follows, they may be the rest of a message. */
+	/*
+	 * These came since the last event. If another follows, they may be the rest of a message.
+	 */
 	struct strays loose;
 	struct buffer loose_text;
 	uint64_t inner_stray; /* the number of the first between two events, or 0 */
-	/* A line that is a sample with no time, if a frame comes next. */
+	/* This line is a sample with no time if a frame comes next. */
 	struct buffer untimed;
-	/* The lines that perf script printed without a column that is needed, and its name. */
+	/* These count the lines that perf script printed without a needed column, and name it. */
 	uint64_t lacking_count;
 	const char *lacking_column;
 };

@@ -23,7 +23,7 @@ static struct substring bare_symbol(struct substring text)
 	return text;
 }
 
-/* Where a value that has no blanks ends, if @next is the first character after it. */
+/* Gives the end of a value that has no blanks, which the pattern follows with @next. */
 static const char *end_of_word(const char *at, char next)
 {
 	if (*at == '(')
@@ -114,8 +114,7 @@ static int add_text(struct splitter *splitter, const char *body)
 	return add_value(splitter, substring_of("text"), VALUE_TEXT, substring_of(body));
 }
 
-/* The next KEY= at or after @at that starts a word; an empty substring at the end if there is none.
- */
+/* Finds the next KEY= that starts a word. If there is none, the result is empty and at the end. */
 static struct substring find_key(const char *at)
 {
 	const char *start = at, *sign;
@@ -134,7 +133,7 @@ static struct substring find_key(const char *at)
 	return (struct substring){ at, at };
 }
 
-/* Drops what stands between two pairs, quotes, and the unit after a number. */
+/* Drops the punctuation between two pairs, any quotes, and the unit after a number. */
 static struct substring tidy_value(struct substring text, bool is_bracketed)
 {
 	text = substring_trim(text);

@@ -1,20 +1,27 @@
 /*
- * Records that go in in any order and come out by time, equal times in the order they went in.
- * Beyond a megabyte they are kept in a temporary file.
+ * A spool takes records in any order and gives them back by time. Those of one time keep the order
+ * in which they went in. Beyond a megabyte they are kept in a temporary file.
+ *
+ * Nothing is moved. Each step back in time starts a new sequence, and reading merges the sequences,
+ * so text that is in order already costs a single one:
+ *
+ *   in          10 20 30 | 15 40 | 35
+ *   sequences   A          B       C
+ *   out         10 15 20 30 35 40
  */
 #pragma once
 
 #include "base/file.h"
 #include "base/heap.h"
 
-/* What every record starts with. */
+/* Every record starts with this. */
 struct spool_header {
 	int64_t time;
 	uint32_t size;	 /* of the whole record: a multiple of 8 */
 	bool comes_last; /* it follows the other records of its time, whenever they went in */
 };
 
-/* Records that lie side by side in rising time. */
+/* A sequence is records that lie side by side in the order of time. */
 struct spool_sequence {
 	int64_t first_order;
 	uint64_t offset, end;
@@ -33,7 +40,7 @@ struct spool {
 	uint64_t bytes_out, bytes_released;
 };
 
-/* Where the next record will be. */
+/* Gives the offset at which the next record will be. */
 static inline uint64_t spool_size(const struct spool *spool)
 {
 	return spool->file.size + spool->tail.size;
@@ -43,6 +50,6 @@ int spool_add(struct spool *spool, const struct spool_header *record, struct err
 /* Overwrites a word in a record that has been added. */
 int spool_patch(struct spool *spool, uint64_t offset, uint64_t word, struct error *err);
 int spool_finish(struct spool *spool, struct error *err);
-/* 1 with the next record, which lasts as long as the spool; 0 at the end; or -1. */
+/* Gives 1 with the next record, which lasts as long as the spool, or 0 at the end, or -1. */
 int spool_next(struct spool *spool, const struct spool_header **record, struct error *err);
 void spool_free(struct spool *spool);

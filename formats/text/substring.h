@@ -1,4 +1,4 @@
-/* A piece of a line. */
+/* A substring is a piece of a line, and has no NUL of its own. */
 #pragma once
 
 #include <stdbool.h>
@@ -73,7 +73,7 @@ static inline struct substring substring_trim(struct substring substring)
 	return substring;
 }
 
-/* What follows @prefix in @text, or NULL if it does not start so. */
+/* Gives what follows @prefix in @text, or NULL if @text does not start with it. */
 static inline const char *after_prefix(const char *text, const char *prefix)
 {
 	for (; *prefix; text++, prefix++)

@@ -1,6 +1,6 @@
 /*
- * The event types of a text trace. Their fields are learnt from all the lines, and only then
- * become formats in the type table. Values stay text until a payload is built from them.
+ * The fields of a text trace's event types are learnt from all the lines, and only then become
+ * formats in the type table. Values stay text until a payload is built from them.
  */
 #pragma once
 
@@ -31,7 +31,7 @@ struct text_field {
 	const char *name;
 	enum value_kind kind;
 	bool is_seen;
-	/* What its values have been. */
+	/* These record what its values have looked like, which decides its type. */
 	bool not_number, not_pointer, has_hex;
 	uint32_t offset; /* in the payload; 0 if it has no place */
 	bool is_text;
@@ -45,7 +45,7 @@ struct event_patterns {
 	bool keeps_text; /* the whole body is the field `text` as well, as for any prose */
 };
 
-/* Text, then a hole. The last piece of a pattern has text alone. */
+/* A piece of a pattern is literal text and then a hole. The last piece has text alone. */
 struct piece {
 	struct substring text;
 	int field; /* -1 in the last piece */
@@ -53,7 +53,7 @@ struct piece {
 
 #define MOST_NAMED_NUMBERS 16
 
-/* What sched_switch's states have looked like. */
+/* The states seen in sched_switch show which kernel or plugin printed them. */
 struct state_survey {
 	uint32_t letters;	 /* by place in the table of all letters */
 	uint64_t bits, lone_bit; /* of those given as numbers: all, and the highest seen alone */
@@ -90,15 +90,15 @@ struct text_values {
 	struct text_value items[LIMIT_FIELDS];
 };
 
-/* patterns.c. Gives NULL if the event is not known. */
+/* In patterns.c, this gives NULL if the event is not known. */
 const struct event_patterns *patterns_of(struct substring event);
 
-/* types.c. Finds or adds. @name may be SYSTEM:NAME if it is a tracepoint's. */
+/* In types.c, this finds or adds a type. A tracepoint's @name may be SYSTEM:NAME. */
 struct text_type *text_type_find(struct text_types *types, struct substring name,
 				 bool is_tracepoint, struct error *err);
-/* The index of the field, or -1. */
+/* Gives the index of the field, or -1. */
 int text_field_index(const struct text_type *type, struct substring name);
-/* The same, adding it with @kind if need be. */
+/* Does the same, but adds a missing field with @kind. */
 int text_field_add(struct text_types *types, struct text_type *type, struct substring name,
 		   enum value_kind kind, struct error *err);
 void text_types_free(struct text_types *types);
@@ -110,14 +110,17 @@ int text_values_note(struct text_types *types, struct text_type *type,
 		     const struct text_values *values, struct error *err);
 /* Chooses the bit of each state letter, once all lines are noted. */
 void text_type_settle_states(struct text_type *type);
-/* The value of a field that is not text, or NO_VALUE. */
+/* Gives the value of a field that is not text, or NO_VALUE. */
 int64_t text_value_integer(const struct text_type *type, const struct text_field *field,
 			   struct substring text);
 
-/* split.c: @body into @values. 1, or 0 if fields that the event must have are missing, or -1. */
+/*
+ * In split.c, this cuts @body into @values. It gives 1, or 0 if fields that the event must have are
+ * missing, or -1.
+ */
 int text_split_fields(struct text_types *types, struct text_type *type, const char *body,
 		      struct text_values *values, struct error *err);
-/* The same for a system call's `KEY: HEX, KEY: HEX)`. */
+/* Does the same for a system call's `KEY: HEX, KEY: HEX)`. */
 int text_split_arguments(struct text_types *types, struct text_type *type, const char *body,
 			 struct text_values *values, struct error *err);
 /* Adds one value, unless @text is empty. */

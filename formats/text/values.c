@@ -1,4 +1,4 @@
-/* What the text of a value means. */
+/* Works out what the text of a value means. */
 #include <stdio.h>
 
 #include "catalog/hcall_names.h"
@@ -8,7 +8,10 @@
 /* The first eight have the bits that Linux has reported since 4.14. */
 static const char all_letters[] = "SDTtXZPIxKWNn";
 static const char letters_before_4_14[] = "SDTtZXxKWPNn";
-/* How trace-cmd's plugin spells those eight. A W alone, which no kernel reports, gives it away. */
+/*
+ * trace-cmd's plugin spells those eight in this way. No kernel reports a W alone, so a text that
+ * has one is the plugin's.
+ */
 static const char plugin_letters[] = "SDTtZXxW";
 #define USUAL_LETTERS 8
 
@@ -49,7 +52,7 @@ static bool read_hcall_result(struct substring text, int64_t *value)
 	return true;
 }
 
-/* Letters such as D|K, in which each stands for the bit of its place in @letters. */
+/* Reads a state such as D|K, in which each letter stands for the bit of its place in @letters. */
 static bool read_state(struct substring text, const char *letters, int64_t *value)
 {
 	*value = 0;
@@ -155,7 +158,7 @@ static int note_action(struct text_types *types, struct text_type *type,
 {
 	int32_t number;
 
-	/* The name goes into a print format. */
+	/* The name goes into a print format, so it must be a plain word. */
 	if (!substring_id(number_text, &number) || number >= MOST_NAMED_NUMBERS ||
 	    type->number_names[number] || skip_word(name.start) != name.end)
 		return 0;
@@ -188,7 +191,10 @@ void text_type_settle_states(struct text_type *type)
 	const uint64_t usual_preempted = 1U << USUAL_LETTERS;
 	size_t count = 0;
 
-	/* Numbers that no newer kernel reports. The highest bit to stand alone marks preemption. */
+	/*
+	 * Only kernels before 4.14 report numbers this high. Their bit for preemption varies, and
+	 * is the highest one that ever stands alone.
+	 */
 	if (survey->bits >= 2 * usual_preempted) {
 		count = strlen(letters_before_4_14);
 		if (survey->lone_bit > usual_preempted)

@@ -1,4 +1,4 @@
-/* What a kind of event is called, and where its fields lie in a payload. */
+/* An event type says what a kind of event is called, and where its fields lie in a payload. */
 #pragma once
 
 #include "base/arena.h"
@@ -57,7 +57,7 @@ struct event_type {
 	const struct field *common_pid, *common_flags; /* or NULL */
 };
 
-/* The event types of one trace. Zeroed, it is empty. */
+/* A type table holds the event types of one trace. A zeroed one is empty. */
 struct type_table {
 	ARRAY(struct event_type *) types;
 	ARRAY(struct event_type *) by_id;
@@ -87,9 +87,9 @@ static inline struct event_type *type_table_tracepoint(struct type_table *type_t
 					      : type_table_use_tracepoint(type_table, id, err);
 }
 
-/* Whether it is @full_name, given as system:name. An unknown system matches any. */
+/* Tells whether @type is @full_name, given as system:name. An unknown system matches any. */
 bool event_type_is(const struct event_type *type, const char *full_name);
-/* The field of that name and kind, or NULL. */
+/* Gives the field of that name and kind, or NULL. */
 const struct field *event_type_field(const struct event_type *type, const char *name,
 				     enum field_kind kind);
 
@@ -98,7 +98,7 @@ static inline bool field_is_present(const struct field *field, const struct even
 	return field && field->offset + field->size <= event->payload_size;
 }
 
-/* An integer field's value; NO_VALUE if @field is NULL or the payload is too short. */
+/* Gives an integer field's value, or NO_VALUE if @field is NULL or the payload is too short. */
 static inline int64_t field_integer(const struct field *field, const struct event *event)
 {
 	if (unlikely(!field_is_present(field, event)))
@@ -110,7 +110,7 @@ static inline int64_t field_integer(const struct field *field, const struct even
 				: (int64_t)load_unsigned(at, field->size, field->swap);
 }
 
-/* The same, sign-extended whatever the format says. */
+/* Does the same, but extends the sign whatever the format says. */
 static inline int64_t field_signed(const struct field *field, const struct event *event)
 {
 	if (unlikely(!field_is_present(field, event)))
@@ -118,5 +118,8 @@ static inline int64_t field_signed(const struct field *field, const struct event
 	return load_signed(event->payload + field->offset, field->size, field->swap);
 }
 
-/* A field's bytes, text up to its NUL; NULL if @field is, or if they lie outside the payload. */
+/*
+ * Gives a field's bytes, which for text end at its NUL. Gives NULL if @field is NULL or the bytes
+ * lie outside the payload.
+ */
 const char *field_bytes(const struct field *field, const struct event *event, size_t *size);

@@ -15,7 +15,7 @@
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define LONGEST_LINE 512
 
-/* One line: `field:TYPE NAME[LENGTH]; offset:N; size:N; signed:N;` */
+/* A field's line reads `field:TYPE NAME[LENGTH]; offset:N; size:N; signed:N;`. */
 struct field_line {
 	char text[LONGEST_LINE];
 	const char *type, *name;

@@ -1,4 +1,4 @@
-/* The text of a tracefs format file: its fields, and the name tables in its print format. */
+/* Reads a tracefs format file: its fields, and the tables of names in its print format. */
 #pragma once
 
 #include "event/event_type.h"
@@ -12,8 +12,8 @@ struct value_name {
 };
 
 /*
- * The `{ number, "name" }` pairs of the first __print_symbolic() or __print_flags() in the print
- * format, at most @room of them. Pairs that give an enum's name for the number are left out.
+ * Gives the `{ number, "name" }` pairs of the first __print_symbolic() or __print_flags() in the
+ * print format, at most @room of them. Pairs that give an enum's name for the number are left out.
  */
 size_t format_text_value_names(const struct event_type *type, struct value_name *names,
 			       size_t room);
