@@ -1,6 +1,17 @@
--- The verdict on each limit of a budget.
+-- Does the trace keep to each limit of a budget?
+--
+-- Needs:   The events of the classes that the limits name.
+-- Columns: line, verdict, limit, class, name, metric, statistic, value, operator, bound, unit, count, matched,
+--          breached, worst_ns, worst_start_ns, worst_cpu, problem.
+--
 -- The table limits has the budget: line, text, class, name, metric, statistic, percentile (its place
 -- in :percents), operator and bound. The command's status comes from the table verdicts.
+
+--: summary Whether a trace keeps to a file of limits; status 3 if not
+--: example budget.txt trace.dat    # with lines such as: softirq NET_RX delay p99 < 200us
+--: order 120
+--: driver check
+--: takes raise pair pair-by
 
 --: include parts/distributions
 

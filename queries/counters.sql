@@ -1,8 +1,23 @@
--- Totals of counters: in all, by task, CPU or symbol, by interval, or sample by sample.
+-- What did the counters count: in all, by task, CPU or symbol, by interval, or in each sample?
+--
+-- Needs:   Samples of hardware or software counters, from perf.
+-- Columns: event, total, readings, running_percent, scaled, ratio, metric. With --by, percent and one of: cpu; tid,
+--          pid and comm; symbol and module. With --interval, start_ns. With --samples: time_ns, cpu, tid, pid, comm,
+--          ip, symbol, module, and a column for each counter.
+--
 -- In counter_totals, `source` is the event. By `tag`, total_ns is 0 the count, 1 its estimate had
 -- the counter run all the time, 2 the time enabled, 3 the time running.
 
---: [interval] include parts/clock
+--: summary Totals of hardware and software counters, with IPC and miss rates
+--: example --by task -e cycles,instructions perf.data
+--: order 130
+--: driver counters
+--: option --by task|cpu|symbol "totals for each of these"
+--: option --interval SECONDS seconds "totals for each interval of this length"
+--: option --samples "one row for each sample, with a column for each counter"
+--: option -T --top ROWS count "with --by, only this many tasks, CPUs or symbols"
+--: takes event name pid tid
+--: [interval] needs clock
 --: [samples] sort time _place
 --: [!samples] sort total _weight DESC
 --: [!samples] sort name _name
@@ -26,9 +41,7 @@ WHERE :event IS NULL OR EXISTS (SELECT 1 FROM json_each(:event) AS p WHERE c.eve
 
 CREATE TEMP TABLE chosen_tasks AS
 SELECT id FROM tasks
-WHERE (:name IS NULL OR comm = :name)
-  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
-  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)));
+WHERE name_matches(comm) AND task_matches(pid, tid);
 
 --: [!samples !interval !by_symbol] setup
 CREATE TEMP TABLE sums AS

@@ -1,7 +1,21 @@
--- What changed from trace A to trace B, matched by name.
+-- What changed from trace A to trace B, matched by name?
+--
+-- Needs:   The events of at least one class, in both traces.
+-- Columns: class, name, metric, status (appeared, both or vanished), a_count, b_count, a_rate, b_rate, a_mean_ns,
+--          b_mean_ns, a_p99_ns, b_p99_ns, a_max_ns, b_max_ns, a_max_start_ns, b_max_start_ns, a_load_ns, b_load_ns,
+--          load_change_ns.
+--
 -- It runs on B. :profile_a is what parts/profile made of A. The size of a change is that of the
 -- time spent each second, which is the rate times the mean.
 
+--: summary What changed from one trace to another: rates, means, p99 and maxima
+--: example -k softirq,wakeup -s p99 before.dat after.dat
+--: order 110
+--: driver diff
+--: option -k --kwork CLASSES subjects "classes of work as for report, or hcall, task or wakeup; all by default"
+--: takes name
+--: option -T --top N count "how many of each of appeared, in both and vanished; in text, 10"
+--: takes raise pair pair-by
 --: sort load abs(load_change_ns) DESC
 --: sort rate abs(coalesce(b_rate, 0) - coalesce(a_rate, 0)) DESC
 --: sort mean abs(coalesce(b_mean_ns, 0) - coalesce(a_mean_ns, 0)) DESC

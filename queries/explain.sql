@@ -1,6 +1,22 @@
--- Why the worst waits happened: what led to each, and who held the CPU.
+-- Why did the worst waits happen: what led to each, and who held the CPU?
+--
+-- Needs:   sched:sched_switch and wakeups, or the raise and start events of a class of kernel work.
+-- Columns: rank, tid, start_ns, latency_ns, cause_class, cause, cause_ns, cause_num, cause_tid, cause_prio,
+--          cause_timer_late_ns, class, name, prio, cpu, end_ns, timer_late_ns, ending. With --chain: rank, time_ns,
+--          cpu, step, class, name, tid, by_class, by_name, by_tid.
+--
 -- The parts fill the temporary tables explained, steps, causes and story, which share `rank`.
 
+--: summary Why the worst waits happened: what led to each, and who held the CPU
+--: example -t 751 --top 1 trace.dat
+--: order 90
+--: option -k --kwork CLASSES subjects "whose waits: task, softirq and workqueue (the default), hrtimer, "
+--: help "or wakeup for those of tasks that did not begin with a preemption"
+--: takes name "only this task, softirq or function"
+--: takes pid tid
+--: option -T --top N count "how many waits; 5, or 1 with --at"
+--: option --at TIME seconds "the wait that starts, ends or is under way then, in the trace's seconds"
+--: option --chain "in CSV and JSON, the steps that led to each wait in place of its causes"
 --: sort latency e.rank
 --: sort time e.start_ns
 

@@ -1,8 +1,12 @@
--- What `convert --to folded` writes: one line for each task and call chain, outermost frame first,
--- and its weight. A frame with no symbol goes by its file, or else by its address.
+-- How much time, or how much of a counter, belongs to each task and call chain?
+--
+-- Needs:   Runs or context switches, or for --weight a counter. Call chains are used where there are any.
+-- Columns: folded (the task and its frames, outermost first), weight.
+--
+-- This is what `convert --to folded` writes. A frame with no symbol goes by its file, or else by its address.
 
---: [!by_counter] include parts/clock
---: [by_offcpu] include parts/need-switches
+--: [!by_counter] needs clock
+--: [by_offcpu] needs switches
 
 --: [by_runtime] error
 SELECT 'the buffers'' clocks are skewed, so it cannot tell who held the CPU' FROM meta WHERE key = 'skewed' AND value

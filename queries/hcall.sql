@@ -1,8 +1,26 @@
--- Hypervisor calls by name, or with -P by process.
+-- Which hypervisor calls were made, by whom, and how long did they take?
+--
+-- Needs:   powerpc:hcall_entry and powerpc:hcall_exit, or on a host kvm_hv:kvm_hcall_* or kvm:kvm_hypercall.
+-- Columns: name, opcode, count, total_ns, min_ns, max_ns, avg_ns, incomplete, class, start_ns (of the interval). With
+--          -P, pid and comm stand for name, opcode and class.
+--
 -- hcall_totals has sums for what --time and -C select; its `tag` is the calls' result.
 
---: [latency] include parts/clock
---: [single_calls] include parts/clock
+--: summary Hypervisor calls by name or by process, as ppchcalls counts them
+--: example -L -i 0.5 trace.dat
+--: order 50
+--: driver hcall
+--: takes pid tid
+--: takes name "only calls or tasks of this name"
+--: option -d --duration SECONDS seconds "only the first seconds"
+--: option -T --top ROWS count "how many rows; 10 by default, in text"
+--: option -x --failures "only calls with a negative result"
+--: option -L --latency "add the least, greatest and mean time"
+--: option -m --milliseconds "show those in ms, not us"
+--: option -P --process "a row for each process, not for each call"
+--: live hcall
+--: [latency] needs clock
+--: [single_calls] needs clock
 --: sort count count DESC
 --: sort total total_ns DESC
 --: sort max max_ns DESC
@@ -25,12 +43,14 @@ SELECT source, task, retval, NOT incomplete AS count, duration_ns AS total_ns, d
   duration_ns AS max_ns, incomplete, coalesce(end_ns, start_ns) - origin_ns AS offset_ns, origin_ns
 FROM hcalls, (SELECT max(value, from_ns) AS origin_ns FROM meta, selection WHERE key = 'first_ns');
 
---: [!process] rows
---: [!interval] head "PPC HCALL                                        COUNT"
+--: rows
+--: [!interval !process] head "PPC HCALL                                        COUNT"
+--: [!interval process] head "PID    COMM                                      COUNT"
 --: [!interval latency !milliseconds] head "          MIN (us)          MAX (us)          AVG (us)"
 --: [!interval latency milliseconds] head "          MIN (ms)          MAX (ms)          AVG (ms)"
 --: [!interval] head "\n"
---: [interval] group start_ns "\n[{start_ns:s}]\nPPC HCALL                                        COUNT"
+--: [interval !process] group start_ns "\n[{start_ns:s}]\nPPC HCALL                                        COUNT"
+--: [interval process] group start_ns "\n[{start_ns:s}]\nPID    COMM                                      COUNT"
 --: [interval latency !milliseconds] group start_ns "          MIN (us)          MAX (us)          AVG (us)"
 --: [interval latency milliseconds] group start_ns "          MIN (ms)          MAX (ms)          AVG (ms)"
 --: [interval] group start_ns "\n"
@@ -38,40 +58,22 @@ FROM hcalls, (SELECT max(value, from_ns) AS origin_ns FROM meta, selection WHERE
 --: [latency !milliseconds] row " {min_ns:17us} {max_ns:17us} {_exact_avg_ns:17us}"
 --: [latency milliseconds] row " {min_ns:17ms6} {max_ns:17ms6} {_exact_avg_ns:17ms6}"
 --: row "\n"
-WITH sums AS (
-  SELECT coalesce(s.name, CAST(s.num AS TEXT)) AS name, s.num AS opcode, sum(count) AS count,
-    sum(total_ns) AS total_ns, min(min_ns) AS min_ns, max(max_ns) AS max_ns,
-    sum(total_ns) / sum(count) AS avg_ns, sum(incomplete) AS incomplete, s.class,
-    origin_ns + offset_ns / :interval * :interval AS start_ns,
-    coalesce(s.name, s.num) || iif(s.class = 'hcall', '', ' (host)') AS _label
+WITH chosen AS (
+  SELECT calls.*, s.class, s.name, s.num, origin_ns + offset_ns / :interval * :interval AS start_ns
   FROM calls JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
-  WHERE (:pid IS NULL OR coalesce(t.pid, t.tid) IN (SELECT value FROM json_each(:pid)))
-    AND (:tid IS NULL OR t.tid IN (SELECT value FROM json_each(:tid)))
-    AND (:name IS NULL OR :name IN (s.name, t.comm)) AND (:hcall IS NULL OR s.num = :hcall)
+  WHERE task_matches(t.pid, t.tid) AND name_matches(s.name, t.comm) AND (:hcall IS NULL OR s.num = :hcall)
     AND (:failures IS NULL OR retval < 0) AND (:retval IS NULL OR retval = :retval)
     AND (:duration IS NULL OR offset_ns < :duration)
-  GROUP BY start_ns, source HAVING sum(count) > 0
-), ranked AS (
-  SELECT *, row_number() OVER (PARTITION BY start_ns ORDER BY /*sort*/ count DESC /*end*/, _label) AS _rank
-  FROM sums
-)
-SELECT *, 1.0 * total_ns / count AS _exact_avg_ns FROM ranked
-WHERE _rank <= coalesce(:top, iif(:text, 10, _rank)) ORDER BY start_ns, _rank;
-
---: [process] rows
---: [!interval] head "PID    COMM                                      COUNT"
---: [!interval latency !milliseconds] head "          MIN (us)          MAX (us)          AVG (us)"
---: [!interval latency milliseconds] head "          MIN (ms)          MAX (ms)          AVG (ms)"
---: [!interval] head "\n"
---: [interval] group start_ns "\n[{start_ns:s}]\nPID    COMM                                      COUNT"
---: [interval latency !milliseconds] group start_ns "          MIN (us)          MAX (us)          AVG (us)"
---: [interval latency milliseconds] group start_ns "          MIN (ms)          MAX (ms)          AVG (ms)"
---: [interval] group start_ns "\n"
---: row "{_label:-45} {count:8}"
---: [latency !milliseconds] row " {min_ns:17us} {max_ns:17us} {_exact_avg_ns:17us}"
---: [latency milliseconds] row " {min_ns:17ms6} {max_ns:17ms6} {_exact_avg_ns:17ms6}"
---: row "\n"
-WITH leaders AS MATERIALIZED (
+),
+--: [!process] begin
+sums AS (
+  SELECT coalesce(name, CAST(num AS TEXT)) AS name, num AS opcode, sum(count) AS count, sum(total_ns) AS total_ns,
+    min(min_ns) AS min_ns, max(max_ns) AS max_ns, sum(total_ns) / sum(count) AS avg_ns, sum(incomplete) AS incomplete,
+    class, start_ns, coalesce(name, num) || iif(class = 'hcall', '', ' (host)') AS _label, NULL AS _pid
+  FROM chosen GROUP BY start_ns, source
+),
+--: [process] begin
+leaders AS MATERIALIZED (
   -- A reused pid is a new process: each task belongs to the latest leader born before it.
   SELECT id AS task, coalesce(pid, tid) AS pid,
     iif(tid = 0, 0, coalesce(max(iif(tid = coalesce(pid, tid), id, NULL)) OVER earlier,
@@ -79,21 +81,16 @@ WITH leaders AS MATERIALIZED (
   FROM tasks
   WINDOW everyone AS (PARTITION BY coalesce(pid, tid)), earlier AS (everyone ORDER BY id)
 ), sums AS (
-  SELECT l.pid, iif(l.pid = 0, 'swapper', (SELECT comm FROM tasks WHERE id = l.leader)) AS comm,
-    sum(count) AS count, sum(total_ns) AS total_ns, min(min_ns) AS min_ns, max(max_ns) AS max_ns,
-    sum(total_ns) / sum(count) AS avg_ns, sum(incomplete) AS incomplete,
-    origin_ns + offset_ns / :interval * :interval AS start_ns
-  FROM calls JOIN sources AS s ON s.id = source
-  LEFT JOIN tasks AS t ON t.id = calls.task LEFT JOIN leaders AS l ON l.task = calls.task
-  WHERE (:pid IS NULL OR l.pid IN (SELECT value FROM json_each(:pid)))
-    AND (:tid IS NULL OR t.tid IN (SELECT value FROM json_each(:tid)))
-    AND (:name IS NULL OR :name IN (s.name, t.comm)) AND (:hcall IS NULL OR s.num = :hcall)
-    AND (:failures IS NULL OR retval < 0) AND (:retval IS NULL OR retval = :retval)
-    AND (:duration IS NULL OR offset_ns < :duration)
-  GROUP BY start_ns, l.leader HAVING sum(count) > 0
-), ranked AS (
-  SELECT *, row_number() OVER (PARTITION BY start_ns ORDER BY /*sort*/ count DESC /*end*/, pid) AS _rank
-  FROM (SELECT *, printf('%-6s %s', pid, coalesce(comm, '[unknown]')) AS _label FROM sums)
+  SELECT *, printf('%-6s %s', pid, coalesce(comm, '[unknown]')) AS _label, pid AS _pid FROM (
+    SELECT pid, iif(pid = 0, 'swapper', (SELECT comm FROM tasks WHERE id = leader)) AS comm, sum(count) AS count,
+      sum(total_ns) AS total_ns, min(min_ns) AS min_ns, max(max_ns) AS max_ns, sum(total_ns) / sum(count) AS avg_ns,
+      sum(incomplete) AS incomplete, start_ns
+    FROM chosen LEFT JOIN leaders USING (task) GROUP BY start_ns, leader)
+),
+--: end
+ranked AS (
+  SELECT *, row_number() OVER (PARTITION BY start_ns ORDER BY /*sort*/ count DESC /*end*/, _pid, _label) AS _rank
+  FROM sums WHERE count > 0
 )
 SELECT *, 1.0 * total_ns / count AS _exact_avg_ns FROM ranked
 WHERE _rank <= coalesce(:top, iif(:text, 10, _rank)) ORDER BY start_ns, _rank;
@@ -102,9 +99,8 @@ WHERE _rank <= coalesce(:top, iif(:text, 10, _rank)) ORDER BY start_ns, _rank;
 WITH left_out AS (
   SELECT total(incomplete) AS incomplete, total(crossed) AS crossed
   FROM hcall_totals JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
-  WHERE (:pid IS NULL OR coalesce(t.pid, t.tid) IN (SELECT value FROM json_each(:pid)))
-    AND (:tid IS NULL OR t.tid IN (SELECT value FROM json_each(:tid)))
-    AND (:name IS NULL OR :name IN (s.name, t.comm)) AND (:hcall IS NULL OR s.num = :hcall)
+  WHERE task_matches(t.pid, t.tid)
+    AND name_matches(s.name, t.comm) AND (:hcall IS NULL OR s.num = :hcall)
 )
 SELECT printf('left out as incomplete, for lack of an entry or an exit: %d call%s', n, iif(n = 1, '', 's'))
 FROM (SELECT incomplete AS n FROM left_out) WHERE n

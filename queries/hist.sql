@@ -1,6 +1,21 @@
--- Log2 histograms of runtime or delay, with percentiles.
+-- How are runtimes or delays distributed, by powers of two and by percentiles?
+--
+-- Needs:   The events of a chosen class, as report, latency, hcall or sched-latency needs them.
+-- Columns: class, name, tid, metric, from_ns, to_ns, bucket_count, and of the whole histogram count, min_ns, mean_ns,
+--          p50_ns, p90_ns, p99_ns, p999_ns, max_ns, max_start_ns, max_cpu.
+--
 -- A bucket counts from its from_ns up to, but not including, its to_ns.
 
+--: summary Log2 histograms of runtime or delay, with percentiles
+--: example --delay -n NET_RX trace.dat
+--: order 100
+--: driver hist
+--: option -k --kwork CLASSES subjects "classes of work as for report, or hcall, task or wakeup"
+--: option --delay "delays, not runtimes; wakeup has only those"
+--: takes name pid tid
+--: option --merge "one histogram for each class, not for each name"
+--: option -T --top N count "how many histograms; in text, 10"
+--: takes raise pair pair-by
 --: sort max max_ns DESC
 --: sort p99 p99_ns DESC
 --: sort p50 p50_ns DESC

@@ -1,4 +1,12 @@
--- The trace's host, kernel, span and losses, and the reports it can answer.
+-- What is in the trace, and which reports can it answer?
+--
+-- Needs:   Nothing.
+-- Columns: key, value. The driver sets :answers and :cannot_answer.
+
+--: summary The trace's host, kernel, span and losses, and the reports it can answer
+--: example trace.dat
+--: order 160
+--: driver info
 
 --: setup
 CREATE TEMP VIEW span AS

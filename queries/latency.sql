@@ -1,7 +1,19 @@
--- How long each source of kernel work waited to start, on each CPU.
+-- How long did each source of kernel work wait to start, on each CPU?
+--
+-- Needs:   The raise and start events of a chosen class, such as irq:softirq_raise and irq:softirq_entry.
+-- Columns: class, name, num, cpu, count, total_ns, avg_ns, max_ns, max_start_ns, max_end_ns.
+--
 -- delay_totals has sums for what --time and -C select; its `tag` is 1 for delays from the last raise.
 
---: include parts/clock
+--: summary How long softirqs and work items waited to start
+--: example -n NET_RX -C 0-3 trace.dat
+--: order 20
+--: takes kwork name
+--: option -S --with-summary "add totals after the rows"
+--: takes raise
+--: classes softirq workqueue
+--: live softirq?,workqueue?
+--: needs clock
 --: sort avg avg_ns DESC
 --: sort max max_ns DESC
 --: sort count count DESC
@@ -15,21 +27,22 @@ SELECT iif(count(delay_events),
     group_concat(delay_events, '; '), group_concat(name, ',') FILTER (WHERE delay_events NOT NULL)),
   printf('no event tells when work of class %s is raised, so it has no delay; see report for its runtime',
     group_concat(name, ' or ')))
-FROM classes WHERE name IN (SELECT value FROM json_each(coalesce(:kwork, '["softirq", "workqueue"]')))
+FROM classes WHERE class_matches(name)
 GROUP BY 'all' HAVING NOT max(has_delays);
 
 --: rows
---: head "\n  Kwork Name                     | Cpu  | Avg delay     | Count     | Max delay     | Max delay start     | Max delay end       |\n \R128\n"
---: row "  {_label:-30} | {cpu:04} | {_exact_avg_ns:10ms} ms | {count:9} | {max_ns:10ms} ms | {max_start_ns:17s} s | {max_end_ns:17s} s |\n"
+--: head "\n  Kwork Name                     | Cpu  | Avg delay     | Count     | Max delay     | Max delay start     |"
+--: head " Max delay end       |\n \R128\n"
+--: row "  {_label:-30} | {cpu:04} | {_exact_avg_ns:10ms} ms | {count:9} | {max_ns:10ms} ms | {max_start_ns:17s} s |"
+--: row " {max_end_ns:17s} s |\n"
 --: foot " \R128\n"
 --: [!with_summary] foot "\n"
 SELECT s.class, s.name, s.num, cpu, count, total_ns, total_ns / count AS avg_ns, max_ns, max_start_ns,
   max_start_ns + max_ns AS max_end_ns, s.label AS _label, 1.0 * total_ns / count AS _exact_avg_ns
 FROM delay_totals
 JOIN sources AS s ON s.id = source
-JOIN json_each(coalesce(:kwork, '["softirq", "workqueue"]')) AS chosen ON chosen.value = s.class
-WHERE tag = (:raise IS 'last') AND count > 0 AND (:name IS NULL OR s.name = :name)
-ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC /*end*/, chosen.key, cpu DESC, s.num DESC, s.name;
+WHERE class_matches(s.class) AND tag = (:raise IS 'last') AND count > 0 AND name_matches(s.name)
+ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.class), cpu DESC, s.num DESC, s.name;
 
 --: [with_summary] text
 --: row "  Total count            : {count:9}\n"
@@ -38,15 +51,15 @@ ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC /*end*/, chosen.key, cpu 
 SELECT coalesce(sum(count), 0) AS count, coalesce(sum(total_ns), 0) AS total_ns,
   coalesce(max(last_ns) - min(first_ns), 0) AS span_ns
 FROM delay_totals JOIN sources AS s ON s.id = source
-WHERE s.class IN (SELECT value FROM json_each(coalesce(:kwork, '["softirq", "workqueue"]')))
-  AND tag = (:raise IS 'last') AND (:name IS NULL OR s.name = :name);
+WHERE class_matches(s.class)
+  AND tag = (:raise IS 'last') AND name_matches(s.name);
 
 --: note
 WITH left_out AS (
   SELECT total(count) AS count, total(crossed) AS crossed
   FROM delay_totals JOIN sources AS s ON s.id = source
-  WHERE s.class IN (SELECT value FROM json_each(coalesce(:kwork, '["softirq", "workqueue"]')))
-    AND tag = (:raise IS 'last') AND (:name IS NULL OR s.name = :name)
+  WHERE class_matches(s.class)
+    AND tag = (:raise IS 'last') AND name_matches(s.name)
 )
 SELECT printf('left out for crossing an edge of --time: %d delay%s', crossed, iif(crossed = 1, '', 's'))
 FROM left_out WHERE crossed

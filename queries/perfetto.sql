@@ -1,12 +1,15 @@
--- What `convert --to perfetto` writes. Each row is an event of the Chrome trace event format, and
--- each column one of its keys. ts and dur are nanoseconds here, and arg_ columns, which come last,
--- go into its args.
+-- What should a trace viewer draw?
+--
+-- Needs:   Any of runs, context switches, hcalls and counters.
+-- Columns: The keys of an event. ts and dur are nanoseconds here. The arg_ columns come last, and go into args.
+--
+-- This is what `convert --to perfetto` writes. Each row is an event of the Chrome trace event format.
 --
 -- A CPU is a process, numbered cpu + 1. Slices on one track must nest, so each kind of holder has a
 -- track (tid) of its own: 1 tasks, 2 hard irqs, 3 softirqs, 4 hcalls, 5 wakeups, 6 gaps. Work items
 -- and a host's hcalls may sleep and overlap, so those have a track for each task.
 
---: include parts/clock
+--: needs clock
 
 --: setup
 CREATE TEMP VIEW tracks AS

@@ -1,7 +1,19 @@
--- Runtime of each source of kernel work on each CPU.
+-- How long did each source of kernel work run on each CPU?
+--
+-- Needs:   The start and end events of a chosen class, such as irq:softirq_entry and irq:softirq_exit.
+-- Columns: class, name, num, cpu, count, total_ns, self_ns (without what interrupted it), max_ns, max_start_ns,
+--          max_end_ns, incomplete (runs that lack a start or an end), handled (irqs that their handler claimed).
+--
 -- run_totals has sums for what --time and -C select; its `tag` is 1 for a handled irq.
 
---: include parts/need-runs
+--: summary Runtime of each irq, softirq and work function on each CPU
+--: example -k softirq -s max --time 8.1,8.6 perf.data
+--: order 10
+--: takes kwork name
+--: option -S --with-summary "add totals after the rows"
+--: takes pair pair-by
+--: live irq?,softirq?,workqueue? sched:sched_switch
+--: needs runs
 --: sort runtime total_ns DESC
 --: sort max max_ns DESC
 --: sort count count DESC
@@ -10,8 +22,10 @@
 --: sort cpu cpu
 
 --: rows
---: head "\n  Kwork Name                     | Cpu  | Total Runtime | Count     | Max runtime   | Max runtime start   | Max runtime end     |\n \R128\n"
---: row "  {_label:-30} | {cpu:04} | {total_ns:10ms} ms | {count:9} | {max_ns:10ms} ms | {max_start_ns:17s} s | {max_end_ns:17s} s |\n"
+--: head "\n  Kwork Name                     | Cpu  | Total Runtime | Count     | Max runtime   | Max runtime start   |"
+--: head " Max runtime end     |\n \R128\n"
+--: row "  {_label:-30} | {cpu:04} | {total_ns:10ms} ms | {count:9} | {max_ns:10ms} ms | {max_start_ns:17s} s |"
+--: row " {max_end_ns:17s} s |\n"
 --: foot " \R128\n"
 --: [!with_summary] foot "\n"
 WITH parts AS (
@@ -27,9 +41,8 @@ SELECT s.class, s.name, s.num, cpu, count, total_ns, iif(s.self_known, self_ns, 
   max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns, incomplete, handled, s.label AS _label
 FROM sums
 JOIN sources AS s ON s.id = source
-JOIN json_each(coalesce(:kwork, '["irq", "softirq", "workqueue"]')) AS chosen ON chosen.value = s.class
-WHERE count > 0 AND (:name IS NULL OR s.name = :name)
-ORDER BY /*sort*/ total_ns DESC, max_ns DESC, count DESC /*end*/, chosen.key, cpu DESC, s.num DESC, s.name;
+WHERE count > 0 AND class_matches(s.class) AND name_matches(s.name)
+ORDER BY /*sort*/ total_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.class), cpu DESC, s.num DESC, s.name;
 
 --: [with_summary] text
 --: row "  Total count            : {count:9}\n"
@@ -39,7 +52,6 @@ SELECT coalesce(sum(count), 0) AS count, coalesce(sum(total_ns), 0) AS total_ns,
   coalesce(100.0 * sum(total_ns) / (max(last_ns) - min(first_ns)), 0.0) AS percent,
   coalesce(max(last_ns) - min(first_ns), 0) AS span_ns
 FROM run_totals JOIN sources AS s ON s.id = source
-WHERE s.class IN (SELECT value FROM json_each(coalesce(:kwork, '["irq", "softirq", "workqueue"]')))
-  AND (:name IS NULL OR s.name = :name);
+WHERE class_matches(s.class) AND name_matches(s.name);
 
 --: include parts/run-notes

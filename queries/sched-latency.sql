@@ -1,9 +1,17 @@
--- How long each task waited for a CPU, after a wakeup or a preemption.
+-- How long did each task wait for a CPU, after a wakeup or a preemption?
+--
+-- Needs:   sched:sched_switch, and sched:sched_waking or sched:sched_wakeup for delays after a sleep.
+-- Columns: tid, comm, runtime_ns, count, avg_ns, max_ns, max_start_ns, max_end_ns, total_ns, pid.
+--
 -- As in perf, a task's runtime is what the scheduler charged it (charge_totals). Where the trace
 -- has no such events for the task, it is the sum of its slices. Text merges tasks of one name.
 
---: include parts/clock
---: include parts/need-switches
+--: summary How long each task waited for a CPU
+--: example -s max trace.dat
+--: order 80
+--: takes name pid tid
+--: option --pids "in text, keep tasks of one name apart, as CSV and JSON always do"
+--: needs clock switches
 --: sort avg avg_ns DESC
 --: sort max max_ns DESC
 --: sort count count DESC
@@ -31,13 +39,13 @@ FROM (
 WHERE t.tid > 0 GROUP BY task;
 
 --: rows
---: head "\n \R138\n  Task                    |    Runtime     |  Count   |    Avg delay    |    Max delay    |      Max delay start  |     Max delay end     |\n \R138\n"
---: row "  {_label:-23} | {runtime_ns:14auto} | {count:8} | {avg_ns:15auto} | {max_ns:15auto} | {max_start_ns:19s} s | {max_end_ns:19s} s |\n"
+--: head "\n \R138\n  Task                    |    Runtime     |  Count   |    Avg delay    |    Max delay    |"
+--: head "      Max delay start  |     Max delay end     |\n \R138\n"
+--: row "  {_label:-23} | {runtime_ns:14auto} | {count:8} | {avg_ns:15auto} | {max_ns:15auto} | {max_start_ns:19s} s |"
+--: row " {max_end_ns:19s} s |\n"
 WITH chosen AS (
   SELECT *, iif(:text AND :pids IS NULL, coalesce(comm, task), task) AS key FROM task_delays
-  WHERE (:name IS NULL OR comm = :name)
-    AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
-    AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
+  WHERE name_matches(comm) AND task_matches(pid, tid)
 ), sums AS (
   SELECT min(tid) AS tid, comm, sum(runtime_ns) AS runtime_ns, sum(count) AS count,
     sum(total_ns) / sum(count) AS avg_ns, peak_ns AS max_ns,
@@ -54,9 +62,7 @@ ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC, runtime_ns DESC /*end*/,
 --: text
 --: row " \R138\n  TOTAL:                  | {runtime_ns:14auto} | {count:8} |\n \R54\n\n"
 SELECT coalesce(sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
-WHERE (:name IS NULL OR comm = :name)
-  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
-  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)));
+WHERE name_matches(comm) AND task_matches(pid, tid);
 
 --: note
 SELECT printf('left out for crossing an edge of --time: %d delay%s', n, iif(n = 1, '', 's'))

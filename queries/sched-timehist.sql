@@ -1,8 +1,22 @@
--- Each stay of a task on a CPU, listed at its end. With -S, totals for each task.
+-- How long did a task wait for each of its stays on a CPU, and how long did it stay?
+--
+-- Needs:   sched:sched_switch, and sched:sched_waking or sched:sched_wakeup for delays after a sleep.
+-- Columns: time_ns (the end of the stay), cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid, waker_class, waker.
+--          With -S: tid, pid, comm, switches, voluntary, involuntary, migrations, run_ns, max_run_ns, delay_ns,
+--          max_delay_ns, wait_ns, max_wait_ns.
+--
 -- As in perf, --time clips a stay at both edges.
 
---: include parts/clock
---: include parts/need-switches
+--: summary Each stay of a task on a CPU: its wait, scheduling delay and run time
+--: example -t 751 --state trace.dat
+--: order 70
+--: takes name pid tid
+--: option -S --with-summary "one row of totals for each task instead"
+--: option --state "show the state that the task leaves in"
+--: option --next "show the task that follows"
+--: option -w --wakeups "show what woke the task"
+--: option --min DURATION duration "only rows whose delay is at least this, such as 500us"
+--: needs clock switches
 --: sort time _place
 --: sort run run_ns DESC
 --: sort wait wait_ns DESC
@@ -44,15 +58,18 @@ SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
     (SELECT printf('%s[%d]', comm, tid) FROM tasks WHERE id = waker_task)) AS _waker,
   id AS _place
 FROM stays
-WHERE (:name IS NULL OR comm = :name) AND (:min IS NULL OR delay_ns >= :min)
-  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
-  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
+-- Asking first whether a filter was given saves a call for each row.
+WHERE (:name IS NULL OR name_matches(comm)) AND (coalesce(:pid, :tid) IS NULL OR task_matches(pid, tid))
+  AND (:min IS NULL OR delay_ns >= :min)
 ORDER BY /*sort*/ _place /*end*/, _place;
 
 --: [with_summary] rows
---: head "task name                        switches  voluntary  preempted  migrations     run time    max run  max delay  max off CPU\n"
---: head "[tid/pid]                                                                         (msec)     (msec)     (msec)       (msec)\n\R123\n"
---: row "{_label:-30} {switches:10} {voluntary:10} {involuntary:10} {migrations:11} {run_ns:12ms_down} {max_run_ns:10ms_down} {max_delay_ns:10ms_down} {max_wait_ns:12ms_down}\n"
+--: head "task name                        switches  voluntary  preempted  migrations     run time    max run  max"
+--: head " delay  max off CPU\n"
+--: head "[tid/pid]                                                                         (msec)     (msec)"
+--: head "     (msec)       (msec)\n\R123\n"
+--: row "{_label:-30} {switches:10} {voluntary:10} {involuntary:10} {migrations:11} {run_ns:12ms_down}"
+--: row " {max_run_ns:10ms_down} {max_delay_ns:10ms_down} {max_wait_ns:12ms_down}\n"
 SELECT t.tid, t.pid, t.comm, switches, voluntary, involuntary, migrations, run_ns, max_run_ns,
   delay_ns, max_delay_ns, wait_ns, max_wait_ns,
   t.label AS _label, _place
@@ -63,9 +80,7 @@ FROM (
     max(delay_ns) AS max_delay_ns, sum(wait_ns) AS wait_ns, max(wait_ns) AS max_wait_ns, min(id) AS _place
   FROM stays WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
 ) JOIN tasks AS t ON t.id = task
-WHERE (:name IS NULL OR t.comm = :name)
-  AND (:pid IS NULL OR coalesce(t.pid, t.tid) IN (SELECT value FROM json_each(:pid)))
-  AND (:tid IS NULL OR t.tid IN (SELECT value FROM json_each(:tid)))
+WHERE name_matches(t.comm) AND task_matches(t.pid, t.tid)
 ORDER BY /*sort*/ run_ns DESC /*end*/, t.tid, _place;
 
 --: include parts/wakeup-note

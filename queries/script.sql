@@ -1,5 +1,20 @@
--- Picks the events that `script` prints. Their rows come from the ev_ tables, merged by common_seq,
--- and from counter_facts. SQL cannot do that merge, since each table has its own columns.
+-- What does each event say?
+--
+-- Needs:   Any events.
+-- Columns: Those that -F chooses. The driver writes them.
+--
+-- This file only picks the events. The driver merges their rows from the ev_ tables and from counter_facts, which SQL
+-- cannot do, since each table has its own columns.
+
+--: summary Every event as one line, with its fields, symbols and call chain
+--: example -e 'irq:*' -F time,event,trace trace.dat
+--: order 140
+--: driver script
+--: takes event
+--: option -G --hide-call-graph "show no call chains"
+--: option --max-stack FRAMES count "show at most this many frames of each chain"
+--: option --ns "in text, show times to the nanosecond"
+--: takes name pid tid
 
 --: setup
 CREATE TEMP TABLE event_matches AS

@@ -1,8 +1,20 @@
--- CPU time of each task, and the load of each CPU.
+-- How much CPU time did each task get, and how busy was each CPU?
+--
+-- Needs:   sched:sched_switch. Without the events of irqs and softirqs, their time counts as the tasks'.
+-- Columns: tid, pid, comm, runtime_ns, cpu_percent. With --per-cpu: cpu, covered_ns, task_ns, idle_ns, irq_ns,
+--          softirq_ns, unknown_ns.
+--
 -- timeline_totals has the timeline's sums, clipped to --time. Its `tag` is 0 for task context
 -- (work items too), 1 for softirq and 2 for hard irq. 100% is one CPU for the whole window.
 
---: include parts/clock
+--: summary CPU time of each task, and the load of each CPU
+--: example -s runtime --time 8.1,8.6 trace.dat
+--: order 40
+--: takes name pid tid
+--: option --per-cpu "one row for each CPU: its task, idle, irq, softirq and unknown time"
+--: option -k --kwork CLASSES unused-classes "accepted for perf's sake; every class in the trace always counts"
+--: live sched,irq?,softirq?,vector?
+--: needs clock
 --: sort rate cpu_percent DESC
 --: sort runtime runtime_ns DESC
 --: sort tid tid
@@ -57,9 +69,7 @@ WITH trace AS (
 )
 SELECT tid, pid, comm, runtime_ns, CAST(10000.0 * runtime_ns / window_ns AS INTEGER) / 100.0 AS cpu_percent
 FROM times JOIN tasks AS t ON t.id = task
-WHERE (:name IS NULL OR comm = :name)
-  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
-  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)))
+WHERE name_matches(comm) AND task_matches(pid, tid)
 ORDER BY /*sort*/ cpu_percent DESC, runtime_ns DESC /*end*/, tid, length(comm), comm, t.id;
 
 --: [per_cpu] rows

@@ -5,7 +5,7 @@
 --: error
 SELECT 'a summary has no single events, which a distribution needs' FROM meta WHERE key = 'format' AND value = 'summary';
 
---: include parts/clock
+--: needs clock
 
 --: setup
 CREATE TEMP TABLE chosen_classes AS SELECT value AS name FROM json_each(:kwork);
@@ -46,14 +46,13 @@ WITH named AS (
   FROM sources WHERE class NOT IN ('task', 'idle', 'unknown')
 ), renamed AS (
   SELECT id, class, iif(:merge OR (:portable_names AND nameless), NULL, name) AS name, nameless
-  FROM named WHERE class IN chosen_classes AND (:name IS NULL OR name = :name)
+  FROM named WHERE class IN chosen_classes AND name_matches(name)
 )
 SELECT id, min(id) OVER (PARTITION BY class, name), class, name, nameless FROM renamed;
 
 CREATE TEMP TABLE chosen_tasks (id INTEGER PRIMARY KEY);
 INSERT INTO chosen_tasks SELECT id FROM tasks
-WHERE (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
-  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)));
+WHERE task_matches(pid, tid);
 
 CREATE TEMP TABLE task_keys (id INTEGER PRIMARY KEY, key INTEGER, name TEXT, tid INTEGER);
 INSERT INTO task_keys
@@ -63,7 +62,7 @@ WITH named AS (
       WHEN :portable_names AND comm GLOB 'kworker/*' THEN 'kworker'
       WHEN :portable_names AND comm GLOB 'irq/[0-9]*-*' THEN 'irq/' || substr(comm, instr(comm, '-') + 1)
       ELSE coalesce(comm, '[unknown]') END AS name
-  FROM tasks WHERE tasks.tid > 0 AND id IN chosen_tasks AND (:name IS NULL OR comm = :name)
+  FROM tasks WHERE tasks.tid > 0 AND id IN chosen_tasks AND name_matches(comm)
 )
 SELECT id, min(id) OVER (PARTITION BY name, tid), name, tid FROM named;
 

@@ -4,8 +4,7 @@
 WITH left_out AS (
   SELECT total(count) AS count, total(incomplete) AS incomplete, total(crossed) AS crossed
   FROM run_totals JOIN sources AS s ON s.id = source
-  WHERE s.class IN (SELECT value FROM json_each(coalesce(:kwork, '["irq", "softirq", "workqueue"]')))
-    AND (:name IS NULL OR s.name = :name)
+  WHERE class_matches(s.class) AND name_matches(s.name)
 )
 SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s', incomplete, iif(incomplete = 1, '', 's'))
 FROM left_out WHERE incomplete

@@ -8,5 +8,4 @@ FROM tasks WHERE pid IS NULL LIMIT 1;
 SELECT 'no task in the trace matches ' || iif(:pid IS NULL, '-t', iif(:tid IS NULL, '-p', '-p and -t'))
 WHERE coalesce(:pid, :tid) IS NOT NULL AND NOT EXISTS (
   SELECT 1 FROM tasks
-  WHERE (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
-    AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid))));
+  WHERE task_matches(pid, tid));

@@ -34,10 +34,12 @@ int main(int argc, char **argv)
 	}
 	if (status < 0)
 		message(MESSAGE_ERROR, "%s", err.message);
-	if (status == WRONG_USAGE)
-		message(MESSAGE_NOTE, "kwork-analyze %s%s--help shows the usage",
-			call.command == commands[0] ? "" : call.command->name,
-			call.command == commands[0] ? "" : " ");
+	if (status == WRONG_USAGE && call.command &&
+	    strcmp(call.command->name, DEFAULT_COMMAND) != 0)
+		message(MESSAGE_NOTE, "kwork-analyze %s --help shows the usage",
+			call.command->name);
+	else if (status == WRONG_USAGE)
+		message(MESSAGE_NOTE, "kwork-analyze --help shows the usage");
 	invocation_free(&call);
 	return status == WRONG_USAGE ? EXIT_USAGE : status < 0 ? EXIT_FAILED : status;
 }

@@ -79,6 +79,11 @@ static bool take_cpu(const char **text, int *cpu)
 bool parse_cpu_list(const char *text, struct cpu_list *list)
 {
 	*list = (struct cpu_list){ .highest = -1 };
+	return parse_more_cpus(text, list);
+}
+
+bool parse_more_cpus(const char *text, struct cpu_list *list)
+{
 	for (;; text++) {
 		int first, last;
 

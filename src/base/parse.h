@@ -20,6 +20,8 @@ struct cpu_list {
 
 /* Numbers and ranges, such as 0,2-5. */
 bool parse_cpu_list(const char *text, struct cpu_list *list);
+/* The same, but it keeps the CPUs that @list has. */
+bool parse_more_cpus(const char *text, struct cpu_list *list);
 
 static inline void cpu_list_add(struct cpu_list *list, int cpu)
 {

@@ -1,21 +1,25 @@
 #include "report/query.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/embedded.h"
-#include "report/query_sort.h"
+#include "report/declaration.h"
+#include "report/directive.h"
 
-#define DIRECTIVE "--: "
-#define MOST_NESTED_INCLUDES 4
+#define MOST_NESTED_INCLUDES 6
+#define SPACES " \t\r\n\f"
 
 struct query_parser {
 	struct query *query;
-	const struct invocation *call;
-	struct sort_keys sort;
-	struct section section; /* being read */
+	const struct parameters *parameters;
+	struct section section; /* This is the one being read, and `sql` has its text so far. */
 	bool section_is_active;
 	struct buffer sql;
+	bool is_skipping; /* It is after a `begin` whose conditions do not hold. */
+	size_t kept_size; /* This much of `sql` came before that `begin`. */
+	bool has_directives;
 	unsigned depth;
 };
 
@@ -27,89 +31,62 @@ const char *query_builtin_text(const char *name)
 	return embedded_text(path);
 }
 
-static bool has_statement(const char *sql)
+/* Skips spaces, comments and empty statements. */
+static const char *skip_filler(const char *sql)
 {
-	for (sql += strspn(sql, " \t\r\n"); !strncmp(sql, "--", 2); sql += strspn(sql, " \t\r\n"))
-		sql += strcspn(sql, "\n");
-	return *sql;
+	for (;;) {
+		sql += strspn(sql, SPACES ";");
+		if (!strncmp(sql, "--", 2))
+			sql = strchrnul(sql, '\n');
+		else if (!strncmp(sql, "/*", 2))
+			sql = strstr(sql + 2, "*/") ? strstr(sql + 2, "*/") + 2 : "";
+		else
+			return sql;
+	}
+}
+
+/* Ends the fragment of a statement that `begin` started, and starts one that is skipped or kept. */
+static void next_fragment(struct query_parser *parser, bool is_skipped)
+{
+	if (parser->is_skipping)
+		parser->sql.size = parser->kept_size;
+	parser->kept_size = parser->sql.size;
+	parser->is_skipping = is_skipped;
 }
 
 static int end_section(struct query_parser *parser, struct error *err)
 {
+	next_fragment(parser, false);
+
 	struct query *query = parser->query;
 	const char *sql = buffer_text(&parser->sql);
+	bool has_statement = *skip_filler(sql);
 
-	if (parser->section_is_active && has_statement(sql)) {
+	query->has_statement |= has_statement;
+	if (parser->section_is_active && has_statement) {
 		struct section *section = array_push(&query->sections);
 
-		if (!section || parser->sql.failed)
+		if (!section)
 			return error_no_memory(err);
 		*section = parser->section;
-		if (!(section->sql = arena_strdup(&query->arena, sql + strspn(sql, " \t\r\n"))))
+		section->is_plain = !parser->has_directives;
+		if (!(section->sql = arena_strdup(&query->arena, sql + strspn(sql, SPACES))))
 			return error_no_memory(err);
 	}
 	parser->sql.size = 0;
 	parser->section = (struct section){ SECTION_ROWS };
 	parser->section_is_active = true;
-	return 0;
+	return buffer_check(&parser->sql, err);
 }
 
-static char *next_word(char **line)
+/* The conditions `a !b` hold if parameter a is on and b is not. */
+static bool conditions_hold(const struct parameters *parameters, char *conditions)
 {
-	char *word = *line + strspn(*line, " ");
-
-	*line = word + strcspn(word, " ");
-	if (**line)
-		*(*line)++ = '\0';
-	return word;
-}
-
-/* `[a !b]` holds if parameter a is on and b is not. */
-static bool conditions_hold(const struct invocation *call, char **line)
-{
-	char *close = strchr(*line, ']'), *words = *line + 1;
-	bool hold = true;
-
-	if (**line != '[' || !close)
-		return true;
-	*close = '\0';
-	*line = close + 1;
-	for (const char *word; *(word = next_word(&words));) {
-		const struct cell *value = parameter_for_sql(call, word + (*word == '!'));
-
-		hold &= (value && (value->type != CELL_INTEGER || value->integer)) ==
-			(*word != '!');
-	}
-	return hold;
-}
-
-/* Adds the "quoted text" in @line to @template. \n is a new line, and \R a rule of dashes. */
-static int extend(struct query *query, const char **template, const char *line, struct error *err)
-{
-	const char *open = strchr(line, '"'), *close = strrchr(line, '"');
-	struct buffer text = { 0 };
-
-	if (open == close)
-		return error_set(err, "no text in double quotes");
-	buffer_put_text(&text, *template ? *template : "");
-	for (const char *at = open + 1; at < close; at++) {
-		char *end;
-
-		if (*at != '\\' || at + 1 == close) {
-			buffer_put(&text, at, 1);
-		} else if (*++at == 'R') {
-			buffer_put_repeated(&text, '-', strtoul(at + 1, &end, 10) % 1000);
-			at = end - 1;
-		} else {
-			buffer_put(&text, *at == 'n' ? "\n" : at, 1);
-		}
-	}
-	*template = arena_strdup(&query->arena, buffer_text(&text));
-
-	bool failed = !*template || text.failed;
-
-	buffer_free(&text);
-	return failed ? error_no_memory(err) : 0;
+	for (const char *word; *(word = directive_next_word(&conditions));)
+		if (value_is_on(parameters_get(parameters, word + (*word == '!'))) ==
+		    (*word == '!'))
+			return false;
+	return true;
 }
 
 static int parse_text(struct query_parser *parser, const char *text, struct error *err);
@@ -130,96 +107,146 @@ static int include(struct query_parser *parser, const char *name, struct error *
 	return status;
 }
 
-static int parse_directive(struct query_parser *parser, char *line, struct error *err)
+/* Each need is a part that refuses a trace without it. */
+static int include_needs(struct query_parser *parser, char *needs, struct error *err)
+{
+	for (const char *need; *(need = directive_next_word(&needs));) {
+		char name[64];
+
+		snprintf(name, sizeof(name), "parts/need-%s", need);
+		if (!query_builtin_text(name))
+			return error_set(err,
+					 "unknown need '%s'; `queries` lists them as parts/need-*",
+					 need);
+		if (include(parser, name, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int add_sort_key(struct query *query, char *line, struct error *err)
+{
+	struct sort_key *key = array_push(&query->sort_keys);
+
+	if (!key)
+		return error_no_memory(err);
+	key->name = directive_next_word(&line);
+	key->sql = line;
+	return 0;
+}
+
+/* Gives NULL if @word is no directive of the layout. */
+static const char **layout_template(struct layout *layout, const char *word)
+{
+	return !strcmp(word, "head")	? &layout->head
+	       : !strcmp(word, "row")	? &layout->row
+	       : !strcmp(word, "foot")	? &layout->foot
+	       : !strcmp(word, "group") ? &layout->group
+					: NULL;
+}
+
+static int start_section(struct query_parser *parser, const char *word, bool holds,
+			 struct error *err)
 {
 	static const char *const kinds[] = {
 		[SECTION_ROWS] = "rows",   [SECTION_TEXT] = "text",	  [SECTION_SETUP] = "setup",
 		[SECTION_ERROR] = "error", [SECTION_WARNING] = "warning", [SECTION_NOTE] = "note",
 	};
-	bool holds = conditions_hold(parser->call, &line);
-	struct layout *layout = &parser->section.layout;
-	const char *word = next_word(&line);
-	const char **template = !strcmp(word, "head")	 ? &layout->head
-				: !strcmp(word, "row")	 ? &layout->row
-				: !strcmp(word, "foot")	 ? &layout->foot
-				: !strcmp(word, "group") ? &layout->group
-							 : NULL;
+	bool is_text = value_is_on(parameter_table_get(&parser->parameters->options, "text"));
 
-	if (template == &layout->group && holds)
-		layout->group_column = next_word(&line);
-	if (template)
-		return holds ? extend(parser->query, template, line, err) : 0;
-	if (!strcmp(word, "sort")) {
-		word = next_word(&line);
-		return holds ? sort_keys_add(&parser->sort, word, line, err) : 0;
-	}
-	if (end_section(parser, err) < 0)
-		return -1;
-	if (!strcmp(word, "include"))
-		return holds ? include(parser, next_word(&line), err) : 0;
 	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
 		if (!strcmp(word, kinds[kind])) {
 			parser->section.kind = kind;
-			parser->section_is_active =
-				holds &&
-				(kind != SECTION_TEXT || parameter_is_on(parser->call, "text"));
+			parser->section_is_active = holds && (kind != SECTION_TEXT || is_text);
 			return 0;
 		}
 	}
 	return error_set(err, "unknown directive '%s'", word);
 }
 
+static int take_directive(void *context, struct directive *directive, struct error *err)
+{
+	struct query_parser *parser = context;
+	struct query *query = parser->query;
+	struct layout *layout = &parser->section.layout;
+	const char *word = directive->word, **template = layout_template(layout, word);
+	bool holds = conditions_hold(parser->parameters, directive->conditions);
+
+	parser->has_directives = true;
+	if (template == &layout->group && holds)
+		layout->group_column = directive_next_word(&directive->rest);
+	if (template)
+		return holds ? directive_append_text(template, directive->rest, &query->arena, err)
+			     : 0;
+	if (!strcmp(word, "sort"))
+		return holds ? add_sort_key(query, directive->rest, err) : 0;
+	if (!strcmp(word, "begin") || !strcmp(word, "end")) {
+		next_fragment(parser, !holds);
+		return 0;
+	}
+	if (!strcmp(word, "classes")) {
+		query->default_classes = holds ? directive->rest : query->default_classes;
+		return 0;
+	}
+	if (declaration_owns(word))
+		return 0;
+	if (end_section(parser, err) < 0)
+		return -1;
+	if (!strcmp(word, "include"))
+		return holds ? include(parser, directive_next_word(&directive->rest), err) : 0;
+	if (!strcmp(word, "needs"))
+		return holds ? include_needs(parser, directive->rest, err) : 0;
+	return start_section(parser, word, holds, err);
+}
+
 static int parse_text(struct query_parser *parser, const char *text, struct error *err)
 {
-	if (!strncmp(text, "\xef\xbb\xbf", 3))
-		text += 3;
-	for (unsigned number = 1; *text; number++) {
-		size_t size = strcspn(text, "\n");
-
-		size += text[size] == '\n';
-		if (!strncmp(text, DIRECTIVE, strlen(DIRECTIVE))) {
-			char *line = arena_copy(&parser->query->arena, text, strcspn(text, "\r\n"));
-
-			parser->query->has_directives = true;
-			if (!line)
-				return error_no_memory(err);
-			if (parse_directive(parser, line + strlen(DIRECTIVE), err) < 0)
-				return error_prefix(err, "line %u", number);
-		} else {
-			buffer_put(&parser->sql, text, size);
-		}
-		text += size;
-	}
+	if (directives_read(text, &parser->query->arena, &parser->sql, take_directive, parser,
+			    err) < 0)
+		return -1;
 	return end_section(parser, err);
 }
 
-int query_parse(struct query *query, const char *text, const struct invocation *call,
+int query_parse(struct query *query, const char *text, const struct parameters *parameters,
 		struct error *err)
 {
-	struct query_parser parser = { .query = query, .call = call, .section_is_active = true };
-	const char *keys = parameter_text(call, "sort");
+	struct query_parser parser = { query, parameters, .section_is_active = true };
+
+	query->has_statement = false;
+
 	int status = parse_text(&parser, text, err);
 
-	if (status == 0 && keys)
-		status = sort_keys_apply(&parser.sort, keys, query, err);
-	free(parser.sort.keys.items);
 	buffer_free(&parser.sql);
 	return status;
 }
 
-void query_list_sort_keys(const char *text, struct buffer *keys)
+/* Tells whether @sql starts with :name, and does more with it than to ask if it is NULL. */
+static bool is_name_comparison(const char *sql)
 {
-	const char *const mark = "\n" DIRECTIVE "sort ";
+	if (!strchr(":@$", *sql) || strncmp(sql + 1, "name", 4) != 0 ||
+	    isalnum((unsigned char)sql[5]) || sql[5] == '_')
+		return false;
+	sql = skip_filler(sql + 5);
+	return strncasecmp(sql, "IS NULL", 7) != 0 && strncasecmp(sql, "IS NOT NULL", 11) != 0 &&
+	       strncasecmp(sql, "NOT NULL", 8) != 0;
+}
 
-	while (text && (text = strstr(text, mark))) {
-		text += strlen(mark);
-		buffer_printf(keys, "%s%.*s", keys->size ? ", " : "", (int)strcspn(text, " "),
-			      text);
+bool query_compares_name(const struct query *query)
+{
+	for (size_t i = 0; i < query->sections.count; i++) {
+		for (const char *at = query->sections.items[i].sql; *(at = skip_filler(at)); at++) {
+			if (is_name_comparison(at))
+				return true;
+			if (*at == '\'' && strchr(at + 1, '\''))
+				at = strchr(at + 1, '\'');
+		}
 	}
+	return false;
 }
 
 void query_free(struct query *query)
 {
 	free(query->sections.items);
+	free(query->sort_keys.items);
 	arena_free(&query->arena);
 }

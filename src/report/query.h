@@ -1,15 +1,16 @@
-/* A file of queries/, or a user's SQL: statements, and the `--:` lines that say how to use them. */
+/* A file of queries/, or a user's SQL, cut into sections by the directives between statements. */
 #pragma once
 
-#include "analyze/options/invocation.h"
-#include "base/buffer.h"
+#include "base/arena.h"
+#include "output/rows.h"
+#include "report/parameters.h"
 
 enum section_kind {
-	SECTION_ROWS,	 /* the result, in every format */
-	SECTION_TEXT,	 /* more rows, in text output only */
-	SECTION_SETUP,	 /* run for its effect */
-	SECTION_ERROR,	 /* its first row's text fails the command */
-	SECTION_WARNING, /* each row's text goes to standard error */
+	SECTION_ROWS,	 /* Its rows are the result, in every format. */
+	SECTION_TEXT,	 /* It gives more rows, in text output only. */
+	SECTION_SETUP,	 /* It is run for its effect. */
+	SECTION_ERROR,	 /* The text of its first row fails the report. */
+	SECTION_WARNING, /* The text of each row is a message. */
 	SECTION_NOTE,
 };
 
@@ -17,20 +18,29 @@ struct section {
 	enum section_kind kind;
 	const char *sql;
 	struct layout layout;
+	bool is_plain; /* Its text has no directives, so its statements are taken as they stand. */
 };
 
-/* Only the sections whose conditions hold for the invocation are here. */
+struct sort_key {
+	const char *name, *sql;
+};
+
+/* It holds only the sections and keys whose conditions hold. Zeroed, it is empty. */
 struct query {
 	ARRAY(struct section) sections;
-	bool has_directives;
+	ARRAY(struct sort_key) sort_keys;
+	const char *default_classes; /* They are separated by spaces. It is NULL if not declared. */
+	bool has_statement; /* This tells of the text parsed last, whatever the conditions. */
 	struct arena arena;
 };
 
-/* The built-in file queries/NAME.sql, or NULL. */
+/* Gives the built-in file queries/NAME.sql, or NULL. */
 const char *query_builtin_text(const char *name);
-/* Adds to the zeroed @query, and applies -s. Gives 0, -1 or WRONG_USAGE. */
-int query_parse(struct query *query, const char *text, const struct invocation *call,
+/* Appends the sections of @text to @query. */
+int query_parse(struct query *query, const char *text, const struct parameters *parameters,
 		struct error *err);
-/* Appends the keys that -s takes, between commas. @text may be NULL. */
-void query_list_sort_keys(const char *text, struct buffer *keys);
+/* Puts the @chosen keys, between commas, in place of the default order. It may give WRONG_USAGE. */
+int query_sort(struct query *query, const char *chosen, struct error *err);
+/* Tells whether the SQL uses the value of :name, which is only one name, as released files do. */
+bool query_compares_name(const struct query *query);
 void query_free(struct query *query);

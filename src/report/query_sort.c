@@ -1,34 +1,25 @@
-#include "report/query_sort.h"
-
+/* Puts the sort keys that the user chose in place of a query's default order. */
 #include "base/suggest.h"
+#include "report/query.h"
 
-/* Comments, so that the file runs as it is in any SQLite client. */
+/* The marks are comments, so that the statement runs as it is in any SQLite client. */
 #define ORDER_START "/*sort*/"
 #define ORDER_END "/*end*/"
 
-int sort_keys_add(struct sort_keys *sort, const char *name, const char *sql, struct error *err)
-{
-	struct sort_key *key = array_push(&sort->keys);
-
-	if (key)
-		*key = (struct sort_key){ name, sql };
-	return key ? 0 : error_no_memory(err);
-}
-
-static int put_key(const struct sort_keys *sort, const char *name, struct buffer *order,
+static int put_key(const struct query *query, const char *name, struct buffer *order,
 		   struct error *err)
 {
 	struct suggestion suggestion = { .typed = name };
 
-	for (size_t i = 0; i < sort->keys.count; i++) {
-		if (!strcmp(sort->keys.items[i].name, name)) {
+	for (size_t i = 0; i < query->sort_keys.count; i++) {
+		if (!strcmp(query->sort_keys.items[i].name, name)) {
 			buffer_printf(order, "%s%s", order->size ? ", " : "",
-				      sort->keys.items[i].sql);
+				      query->sort_keys.items[i].sql);
 			return 0;
 		}
 	}
-	for (size_t i = 0; i < sort->keys.count; i++)
-		suggestion_offer(&suggestion, sort->keys.items[i].name);
+	for (size_t i = 0; i < query->sort_keys.count; i++)
+		suggestion_offer(&suggestion, query->sort_keys.items[i].name);
 	suggestion_explain(&suggestion, "sort key", err);
 	return WRONG_USAGE;
 }
@@ -48,19 +39,18 @@ static int replace_orders(struct query *query, struct section *section, const ch
 	return 0;
 }
 
-int sort_keys_apply(const struct sort_keys *sort, const char *chosen, struct query *query,
-		    struct error *err)
+int query_sort(struct query *query, const char *chosen, struct error *err)
 {
 	struct buffer order = { 0 };
 	int status = 0;
 
-	if (!sort->keys.count)
+	if (!query->sort_keys.count)
 		return usage_error(err, "this query declares no keys for -s");
 	for (char *rest = arena_strdup(&query->arena, chosen); status == 0 && rest;) {
 		const char *name = strsep(&rest, ", ");
 
 		if (*name)
-			status = put_key(sort, name, &order, err);
+			status = put_key(query, name, &order, err);
 	}
 	if (status == 0 && !order.size)
 		status = usage_error(err, "-s names no key");

@@ -1,25 +1,40 @@
-/* Runs queries. A report is a file in queries/ and a command that names this code. */
+/*
+ * Runs the sections of a query in order, on an open database. Every command that runs a query does
+ * so here. The commands differ only in where the rows and the messages go.
+ */
 #pragma once
 
-#include "analyze/io/session.h"
+#include "report/filters.h"
 
-/* A command's `run`: the built-in query of the command's name, or that of --query-file. */
-int run_report(struct invocation *call, struct error *err);
-/* The same for any SQL. */
-int run_query_text(struct invocation *call, const char *text, struct error *err);
+struct runner;
 
-/* Parses @text after what every report starts with: warnings, and checks of --time and -C. */
-int report_parse(struct query *query, const char *text, const struct invocation *call,
-		 struct error *err);
-/* Parses @text, and opens the input with the tables that it reads. Always free both after it. */
-int report_open(struct session *session, struct query *query, const char *text,
-		struct invocation *call, struct error *err);
-/* The text of --query-file, or else of the command's built-in query. NULL after a failure. */
-const char *report_text(struct invocation *call, struct error *err);
-/* Runs every section in order. With a NULL @sink, only errors and their setup. */
-int report_write(struct session *session, const struct query *query, struct sink *sink,
-		 struct error *err);
-/* Runs the first @count sections to standard output, and takes them out of @query. */
-int report_run_first(struct session *session, struct query *query, size_t count, struct error *err);
-/* report_write() to the command's output. */
-int report_deliver(struct session *session, const struct query *query, struct error *err);
+/* Steps a statement of a `rows` section to its end. */
+typedef int rows_taker(const struct runner *runner, const struct section *section,
+		       sqlite3_stmt *statement, struct error *err);
+
+struct runner {
+	sqlite3 *db;
+	const struct parameters *parameters;
+	struct filters *filters; /* It must be registered on `db`. Each run fills it. */
+
+	/* The rows go to `take_rows` if that is set, and else to `sink` if that is. */
+	struct sink *sink;
+	struct row_style style;
+	rows_taker *take_rows; /* With it, the `text` sections are left out. */
+	/* It takes an error, a warning or a note. Any result but 0 ends the run, which returns it.
+	 */
+	int (*take_message)(const struct runner *runner, enum section_kind kind, const char *text,
+			    struct error *err);
+	/* If set, it is called when a statement of a `rows` section has written nothing to `sink`.
+	 */
+	void (*on_no_rows)(const struct runner *runner);
+	void *owner, *context; /* These are for the callbacks. */
+
+	/* If set, only the errors are run, with the setup before them. */
+	bool only_checks;
+	/* The query of which this one may be an edited copy, or NULL. */
+	const struct query *original;
+};
+
+/* Gives 0, -1, or what `take_message` gave. */
+int runner_run(const struct runner *runner, const struct query *query, struct error *err);

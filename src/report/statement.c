@@ -8,7 +8,7 @@
 /* A longer result is worth a second thread. */
 #define ROWS_ON_ONE_THREAD 4096
 
-static void bind_cell(sqlite3_stmt *statement, int index, const struct cell *value)
+void statement_bind(sqlite3_stmt *statement, int index, const struct cell *value)
 {
 	struct buffer text = { 0 };
 
@@ -16,23 +16,23 @@ static void bind_cell(sqlite3_stmt *statement, int index, const struct cell *val
 		sqlite3_bind_int64(statement, index, value->integer);
 	} else if (value->type == CELL_REAL) {
 		sqlite3_bind_double(statement, index, value->real);
-	} else {
-		/* As the loader does, so that a name matches however it is typed. */
+	} else if (value->type == CELL_TEXT) {
+		/* The loader repairs names too, so one matches however it is typed. */
 		utf8_put_repaired(&text, value->bytes, value->size);
 		sqlite3_bind_text(statement, index, buffer_text(&text), -1, SQLITE_TRANSIENT);
 		buffer_free(&text);
 	}
 }
 
-static int bind_all(sqlite3_stmt *statement, const struct invocation *call, bool strict,
+static int bind_all(sqlite3_stmt *statement, const struct parameters *parameters, bool strict,
 		    struct error *err)
 {
 	for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
 		const char *name = sqlite3_bind_parameter_name(statement, i);
-		const struct cell *value = name ? parameter_for_sql(call, name + 1) : NULL;
+		const struct cell *value = name ? parameters_get(parameters, name + 1) : NULL;
 
 		if (value)
-			bind_cell(statement, i, value);
+			statement_bind(statement, i, value);
 		else if (strict && name)
 			return error_set(err, "%s has no value; give it one with --param %s=VALUE",
 					 name, name + 1);
@@ -54,13 +54,13 @@ static int explain_failure(sqlite3 *db, struct error *err)
 	return error_set(err, "SQL: %s", cause);
 }
 
-int statement_prepare(sqlite3 *db, const char **sql, const struct invocation *call, bool strict,
-		      sqlite3_stmt **statement, struct error *err)
+int statement_prepare(sqlite3 *db, const char **sql, const struct parameters *parameters,
+		      bool strict, sqlite3_stmt **statement, struct error *err)
 {
 	for (*statement = NULL; !*statement && **sql;)
 		if (sqlite3_prepare_v2(db, *sql, -1, statement, sql) != SQLITE_OK)
 			return explain_failure(db, err);
-	if (!*statement || bind_all(*statement, call, strict, err) == 0)
+	if (!*statement || bind_all(*statement, parameters, strict, err) == 0)
 		return 0;
 	sqlite3_finalize(*statement);
 	*statement = NULL;
@@ -75,15 +75,13 @@ static bool template_uses(const char *template, const char *name)
 	return false;
 }
 
-static bool is_shown(const char *name, const struct layout *layout)
+bool layout_shows(const struct layout *layout, const char *name)
 {
-	if (!layout)
-		return name[0] != '_';
 	return template_uses(layout->row, name) || template_uses(layout->group, name) ||
 	       (layout->group && !strcmp(layout->group_column, name));
 }
 
-/* The list of shown columns; NULL if that is all or none, or if their names are not distinct. */
+/* Lists the shown columns. It gives NULL if they are all or none, or if two share a name. */
 static char *shown_columns(sqlite3_stmt *statement, const struct layout *layout)
 {
 	sqlite3_str *list = sqlite3_str_new(NULL);
@@ -96,7 +94,7 @@ static char *shown_columns(sqlite3_stmt *statement, const struct layout *layout)
 		for (int earlier = 0; earlier < i; earlier++)
 			distinct &=
 				sqlite3_stricmp(name, sqlite3_column_name(statement, earlier)) != 0;
-		if (name && is_shown(name, layout))
+		if (name && (layout ? layout_shows(layout, name) : name[0] != '_'))
 			sqlite3_str_appendf(list, "%s\"%w\"", shown++ ? ", " : "", name);
 	}
 	if (!distinct || shown == count)
@@ -104,7 +102,7 @@ static char *shown_columns(sqlite3_stmt *statement, const struct layout *layout)
 	return sqlite3_str_finish(list);
 }
 
-sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation *call,
+sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct parameters *parameters,
 			       const struct layout *layout)
 {
 	char *columns = shown_columns(statement, layout);
@@ -120,7 +118,7 @@ sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation 
 				     size - (sql[size - 1] == ';'), sql);
 	sqlite3_free(columns);
 	if (narrow)
-		bind_all(narrow, call, false, &ignored);
+		bind_all(narrow, parameters, false, &ignored);
 	return narrow;
 }
 
@@ -135,7 +133,7 @@ struct cell value_cell(sqlite3_value *value)
 	if (type == SQLITE_NULL)
 		return (struct cell){ .type = CELL_NULL };
 
-	/* As a blob, text needs no copy to end it with a NUL. */
+	/* Taken as a blob, text needs no copy to end it with a NUL. */
 	const char *bytes = sqlite3_value_blob(value);
 
 	return (struct cell){ .type = type == SQLITE_TEXT ? CELL_TEXT : CELL_BLOB,

@@ -1,22 +1,27 @@
-/* One SQL statement: its parameters from the command line, and its rows as cells. */
+/* Binds the parameters of one SQL statement, and reads its rows as cells. */
 #pragma once
 
-#include "analyze/options/invocation.h"
+#include "output/rows.h"
+#include "report/parameters.h"
 #include "store/sql.h"
 
+/* @value is a number, text or NULL. */
+void statement_bind(sqlite3_stmt *statement, int index, const struct cell *value);
+/* Tells whether the text layout uses the column of this @name. */
+bool layout_shows(const struct layout *layout, const char *name);
 /*
- * Prepares the first statement in *@sql, binds @call's parameters, and moves *@sql past it.
+ * Prepares the first statement in *@sql, binds its parameters, and moves *@sql past it.
  * *@statement is NULL at the end. A parameter that is not set is NULL, or with @strict an error.
  */
-int statement_prepare(sqlite3 *db, const char **sql, const struct invocation *call, bool strict,
-		      sqlite3_stmt **statement, struct error *err);
+int statement_prepare(sqlite3 *db, const char **sql, const struct parameters *parameters,
+		      bool strict, sqlite3_stmt **statement, struct error *err);
 /*
- * The same query with only the columns that the output shows, so that the rest are not worked out.
- * NULL if it has no others, or cannot be narrowed. @layout may be NULL.
+ * Gives the query with only the columns that the output shows, so that the rest are not worked out.
+ * The result is NULL if it has no others, or cannot be narrowed. @layout may be NULL.
  */
-sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct invocation *call,
+sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct parameters *parameters,
 			       const struct layout *layout);
-/* Valid until the next step. */
+/* The cell is valid until the next step. */
 struct cell statement_cell(sqlite3_stmt *statement, int column);
 struct cell value_cell(sqlite3_value *value);
 /* Runs it to its end, and gives the number of rows, or -1. @layout may be NULL. */

@@ -1,23 +1,26 @@
-/* Every command. Each is defined beside the code that runs it. */
+/*
+ * Finds commands. They are the reports, each declared by its file in queries/, the commands written
+ * in C, and the reports in the user's own folders.
+ */
 #pragma once
 
 #include "analyze/options/invocation.h"
 
-/* Ends with NULL. The first is the default. */
-extern const struct command *const commands[];
+#define DEFAULT_COMMAND "report"
 
-extern const struct command report_command, latency_command, timehist_command;
-extern const struct command top_command, switches_command;
-extern const struct command sched_timehist_command, sched_latency_command;
-extern const struct command hcall_command;
-extern const struct command explain_command, hist_command, diff_command, check_command;
-extern const struct command counters_command, script_command;
-extern const struct command events_command, info_command;
 extern const struct command import_command, sql_command, queries_command;
 extern const struct command html_command, export_command, convert_command;
 extern const struct command record_command, help_command;
 
-/* NULL if there is none. As in perf kwork, three letters are enough for its commands. */
-const struct command *command_find(const char *word);
-/* Sets @err for a word that is no command. */
-int command_unknown(const char *word, struct error *err);
+/* Fills call->commands with the built-in ones, in the order of the overview. */
+int commands_add_builtin(struct invocation *call, struct error *err);
+/* Appends the user's. One whose file is broken is listed with the error as its summary. */
+int commands_add_users(struct invocation *call, struct error *err);
+/*
+ * Gives 1 with the command that @word names, 0 if there is none, or -1 if its file is broken. A
+ * built-in one goes first. As in perf kwork, three letters are enough for perf's commands.
+ */
+int command_find(struct invocation *call, const char *word, const struct command **found,
+		 struct error *err);
+/* Sets @err for a word that is no command, and gives WRONG_USAGE. */
+int command_unknown(struct invocation *call, const char *word, struct error *err);

@@ -8,7 +8,6 @@
 #include "analyze/io/destination.h"
 #include "analyze/io/session.h"
 #include "analyze/options/compression.h"
-#include "analyze/options/event_option.h"
 #include "analyze/options/options.h"
 #include "cli/messages.h"
 #include "convert/convert.h"
@@ -30,28 +29,6 @@ static const struct {
 	{ "file_version", "--file-version", "trace.dat" },
 	{ "weight", "--weight", "folded" },
 };
-
-static int list_events(struct session *session, struct convert_options *options, struct error *err)
-{
-	struct arena *arena = &session->call->arena;
-	const char *list = parameter_text(session->call, "event");
-
-	if (!list)
-		return 0;
-
-	const char **patterns = arena_alloc(arena, strlen(list) * sizeof(*patterns));
-	sqlite3_stmt *rows =
-		sql_prepare(session->needs.probe, err, "SELECT value FROM json_each(%Q)", list);
-	int status = rows ? 1 : -1;
-
-	while (status > 0 && (status = sql_step(rows, err)) > 0)
-		if (!patterns ||
-		    !(patterns[options->event_count++] = arena_strdup(arena, sql_text(rows, 0))))
-			status = error_no_memory(err);
-	sqlite3_finalize(rows);
-	options->events = patterns;
-	return status;
-}
 
 static void show_warning(const char *text)
 {
@@ -138,18 +115,23 @@ static int write_binary(struct session *session, struct convert_options *options
 static int convert_to_binary(struct invocation *call, enum convert_format format, struct error *err)
 {
 	struct convert_options options = { .format = format };
+	struct word_list events = { 0 };
 	struct session session;
 	int status = session_start(&session, call, err);
 
 	if (status == 0)
 		status = choose_layout(call, &options, err);
 	if (status == 0)
-		status = list_events(&session, &options, err);
+		status = word_list_read(&events, session.needs.probe, parameter_find(call, "event"),
+					&call->arena, err);
+	options.events = events.items;
+	options.event_count = events.count;
 	if (status == 0)
 		status = session_open_input(&session, NULL, err);
 	if (status == 0)
 		status = write_binary(&session, &options, err);
 	session_close(&session);
+	free(events.items);
 	return status;
 }
 
@@ -179,14 +161,14 @@ static int run_convert(struct invocation *call, struct error *err)
 }
 
 const struct command convert_command = {
-	"convert",
-	"[FILE] -o OUTPUT",
-	1,
-	"Rewrite or cut a trace: as a perf.data, a trace.dat, for Perfetto, or for a flame graph",
-	"convert perf.data --time 8.1,8.25 -o cut.dat",
-	run_convert,
-	READS_TRACE | SELECTS,
-	{
+	.name = "convert",
+	.operands = "[FILE] -o OUTPUT",
+	.most_operands = 1,
+	.summary = "Rewrite or cut a trace: as a perf.data, a trace.dat, for Perfetto, or for a flame graph",
+	.example = "convert perf.data --time 8.1,8.25 -o cut.dat",
+	.run = run_convert,
+	.traits = READS_TRACE | SELECTS,
+	.options = {
 		&output_option,
 		OPTION("to", 0, "perf.data|trace.dat|perfetto|folded", parse_choice_option,
 		       "the format; without it, -o must end in .data, .dat, .json[.gz] or .folded"),

@@ -9,12 +9,12 @@
 #include "analyze/commands/commands.h"
 #include "analyze/commands/partitions.h"
 #include "analyze/commands/portable_schema.h"
+#include "analyze/io/report.h"
 #include "analyze/options/compression.h"
 #include "analyze/options/options.h"
 #include "base/inputs.h"
 #include "base/suggest.h"
 #include "cli/messages.h"
-#include "report/runner.h"
 #include "report/statement.h"
 
 struct exporter {
@@ -250,23 +250,16 @@ static int need_tables(struct exporter *exporter, struct session *session, struc
 static int export_trace(struct exporter *exporter, const char *path, const char *partition,
 			struct error *err)
 {
-	struct query checks = { 0 };
 	struct session session;
-	struct sink *nowhere = malloc(sizeof(*nowhere));
-	int status = session_start(&session, exporter->call, err);
+	int status = report_start(&session, exporter->call, "", err);
 
+	session.is_one_of_several = exporter->partitions.count > 1;
 	if (status == 0)
-		status = nowhere ? need_tables(exporter, &session, err) : error_no_memory(err);
-	if (status == 0)
-		status = report_parse(&checks, "", exporter->call, err);
-	if (status == 0)
-		status = session_need_query(&session, &checks, err);
+		status = need_tables(exporter, &session, err);
 	if (status == 0)
 		status = session_open(&session, path, err);
-	if (status == 0) {
-		sink_start(nowhere, STDOUT_FILENO, "standard output");
-		status = report_write(&session, &checks, nowhere, err);
-	}
+	if (status == 0)
+		status = report_write(&session, NULL, err);
 	if (status == 0)
 		status = make_folder(exporter->folder, err);
 	if (status == 0 && partition && !parameter_find(exporter->call, "trace_name"))
@@ -276,8 +269,6 @@ static int export_trace(struct exporter *exporter, const char *path, const char 
 	if (status == 0)
 		status = export_tables(exporter, &session, partition, err);
 	session_close(&session);
-	query_free(&checks);
-	free(nowhere);
 	return status;
 }
 
@@ -367,14 +358,14 @@ static int run_export(struct invocation *call, struct error *err)
 }
 
 const struct command export_command = {
-	"export",
-	"[FILE]... -o FOLDER",
-	SIZE_MAX,
-	"Write tables and views as CSV files; several traces make one partitioned folder",
-	"export host1.dat host2.dat --table kwork,waits --compression zstd -o fleet",
-	run_export,
-	READS_TRACE | SELECTS,
-	{
+	.name = "export",
+	.operands = "[FILE]... -o FOLDER",
+	.most_operands = SIZE_MAX,
+	.summary = "Write tables and views as CSV files; several traces make one partitioned folder",
+	.example = "export host1.dat host2.dat --table kwork,waits --compression zstd -o fleet",
+	.run = run_export,
+	.traits = READS_TRACE | SELECTS | WARNS_OF_CLOCK,
+	.options = {
 		OPTION("output", 'o', "FOLDER", NULL, "where the files go"),
 		OPTION("table", 0, "NAMES", NULL, "only these tables and views, and meta"),
 		OPTION("trace-name", 0, "NAME", NULL,

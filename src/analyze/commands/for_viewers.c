@@ -1,13 +1,22 @@
+/* Writes the formats of viewers from the rows of queries/perfetto.sql and queries/folded.sql. */
 #include "analyze/commands/for_viewers.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
 
-#include "analyze/io/custom_rows.h"
+#include "analyze/io/destination.h"
+#include "analyze/io/report.h"
+#include "analyze/options/compression.h"
 #include "report/statement.h"
 
 #define MOST_COLUMNS 32
 #define ARGUMENT_PREFIX "arg_"
+
+struct viewer_format {
+	const char *query;
+	const char *head, *foot;
+	rows_taker *take_rows;
+};
 
 enum column_role {
 	COLUMN_PLAIN,
@@ -64,14 +73,16 @@ static void put_trace_event(struct sink *sink, sqlite3_stmt *statement, const ch
 	sink_put_text(sink, in_arguments ? "}}" : "}");
 }
 
-static int put_trace_events(void *context, sqlite3_stmt *statement, struct sink *sink,
-			    struct error *err)
+static int put_trace_events(const struct runner *runner, const struct section *section,
+			    sqlite3_stmt *statement, struct error *err)
 {
+	struct sink *sink = runner->sink;
 	int count = MIN(sqlite3_column_count(statement), MOST_COLUMNS), status;
 	enum column_role roles[MOST_COLUMNS];
 	const char *keys[MOST_COLUMNS];
-	bool *has_begun = context;
+	bool *has_begun = runner->context;
 
+	(void)section;
 	/* The first step may prepare the statement again, which moves its names. */
 	status = sql_step(statement, err);
 	for (int i = 0; i < count; i++) {
@@ -89,12 +100,13 @@ static int put_trace_events(void *context, sqlite3_stmt *statement, struct sink 
 	return MIN(status, 0);
 }
 
-static int put_folded_stacks(void *context, sqlite3_stmt *statement, struct sink *sink,
-			     struct error *err)
+static int put_folded_stacks(const struct runner *runner, const struct section *section,
+			     sqlite3_stmt *statement, struct error *err)
 {
+	struct sink *sink = runner->sink;
 	int status;
 
-	(void)context;
+	(void)section;
 	while ((status = sql_step(statement, err)) > 0) {
 		struct cell path = statement_cell(statement, 0);
 
@@ -123,22 +135,56 @@ static int choose_compression(const struct invocation *call, struct compression_
 	return 0;
 }
 
+static int write_output(struct session *session, const struct viewer_format *format,
+			struct compression_choice compression, struct error *err)
+{
+	struct destination *out = destination_open(parameter_text(session->call, "output"), err);
+
+	if (!out)
+		return -1;
+
+	struct runner runner = report_runner(session, &out->sink);
+	int status = destination_compress(out, compression.kind, compression.level, err);
+	bool has_begun = false;
+
+	runner.take_rows = format->take_rows;
+	runner.context = &has_begun;
+	sink_put_text(&out->sink, format->head);
+	if (status == 0)
+		status = runner_run(&runner, &session->query, err);
+	if (status == 0)
+		sink_put_text(&out->sink, format->foot);
+	return destination_close(out, status, err);
+}
+
+static int convert(struct invocation *call, const struct viewer_format *format,
+		   struct compression_choice compression, struct error *err)
+{
+	struct session session;
+	int status = report_open(&session, call, query_builtin_text(format->query), err);
+
+	/* A refusal must come before the first byte of output. */
+	if (status == 0)
+		status = report_check(&session, err);
+	if (status == 0)
+		status = write_output(&session, format, compression, err);
+	session_close(&session);
+	return status;
+}
+
 int convert_to_perfetto(struct invocation *call, struct error *err)
 {
-	bool has_begun = false;
-	struct custom_output output = {
-		.query = "perfetto",
-		.head = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[",
-		.foot = "\n]}\n",
-		.take = put_trace_events,
-		.context = &has_begun,
+	static const struct viewer_format format = {
+		"perfetto", "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", "\n]}\n",
+		put_trace_events
 	};
+	struct compression_choice compression;
 
-	if (choose_compression(call, &output.compression, err) != 0)
+	if (choose_compression(call, &compression, err) != 0)
 		return WRONG_USAGE;
-	if (output.compression.kind == COMPRESSION_ZSTD)
+	if (compression.kind == COMPRESSION_ZSTD)
 		return usage_error(err, "a trace for Perfetto takes --compression gzip or none");
-	return custom_rows_deliver(call, &output, err);
+	return convert(call, &format, compression, err);
 }
 
 int convert_to_folded(struct invocation *call, struct error *err)
@@ -147,13 +193,12 @@ int convert_to_folded(struct invocation *call, struct error *err)
 	const char *kind = !weight || !strcmp(weight, "runtime") ? "by_runtime"
 			   : !strcmp(weight, "offcpu")		 ? "by_offcpu"
 								 : "by_counter";
-	struct custom_output output = {
-		.query = "folded", .head = "", .foot = "", .take = put_folded_stacks
-	};
+	static const struct viewer_format format = { "folded", "", "", put_folded_stacks };
+	struct compression_choice compression;
 
-	if (choose_compression(call, &output.compression, err) != 0)
+	if (choose_compression(call, &compression, err) != 0)
 		return WRONG_USAGE;
 	if (parameter_set(call, kind, integer_cell(1), err) < 0)
 		return -1;
-	return custom_rows_deliver(call, &output, err);
+	return convert(call, &format, compression, err);
 }

@@ -5,11 +5,10 @@
 
 #include "analyze/commands/commands.h"
 #include "analyze/io/destination.h"
+#include "analyze/io/report.h"
 #include "analyze/options/subjects.h"
 #include "html/page.h"
 #include "html/timeline.h"
-#include "report/runner.h"
-#include "report/statement.h"
 
 #define MOST_ROWS 2000
 #define MOST_WAITS 200
@@ -46,7 +45,7 @@ static const struct part parts[] = {
 };
 
 struct prepared_part {
-	struct invocation call;
+	struct parameters parameters;
 	struct query query;
 };
 
@@ -55,41 +54,47 @@ struct page_job {
 	struct prepared_part parts[ARRAY_SIZE(parts)];
 	struct datasets out;
 	struct timeline_request timeline;
+	const struct part *running;
 	ARRAY(const char *) notes; /* pairs of a part's name and a text */
 };
 
 static int prepare_part(struct page_job *job, size_t index, struct error *err)
 {
-	const struct invocation *call = job->session.call;
+	const struct parameter_table *options = &job->session.call->parameters.options;
 	const struct part *part = &parts[index];
-	struct invocation *own = &job->parts[index].call;
-	struct query *query = &job->parts[index].query;
-	int status = 0;
+	struct prepared_part *prepared = &job->parts[index];
+	struct parameter_table *own = &prepared->parameters.options;
 
-	*own = (struct invocation){ .command = call->command, .selection = call->selection };
-	for (size_t i = 0; status == 0 && part->explains && i < call->parameters.count; i++)
-		status = parameter_set(own, call->parameters.items[i].name,
-				       call->parameters.items[i].value, err);
-	if (status < 0 ||
-	    parameter_set(own, "from_ns", integer_cell(call->selection.from), err) < 0 ||
-	    parameter_set(own, "to_ns", integer_cell(call->selection.to), err) < 0 ||
-	    parameter_set(own, "text", integer_cell(part->explains), err) < 0 ||
-	    (part->flag && parameter_set(own, part->flag, integer_cell(1), err) < 0) ||
-	    (part->classes && parameter_set(own, "kwork", text_cell(part->classes), err) < 0) ||
-	    query_parse(query, query_builtin_text(part->query), own, err) != 0)
+	for (size_t i = 0; i < options->count; i++) {
+		const struct parameter *option = &options->items[i];
+		bool is_window = !strcmp(option->name, "from_ns") || !strcmp(option->name, "to_ns");
+
+		if ((part->explains || is_window) &&
+		    parameter_table_put(own, option->name, option->value, err) < 0)
+			return -1;
+	}
+	if (parameter_table_put(own, "text", integer_cell(part->explains), err) < 0 ||
+	    (part->flag && parameter_table_put(own, part->flag, integer_cell(1), err) < 0) ||
+	    (part->classes &&
+	     parameter_table_put(own, "kwork", text_cell(part->classes), err) < 0) ||
+	    query_parse(&prepared->query, query_builtin_text(part->query), &prepared->parameters,
+			err) < 0)
 		return -1;
-	return session_need_query(&job->session, query, err);
+	return session_need_query(&job->session, &prepared->query, err);
 }
 
-static int add_note(struct page_job *job, const char *part, const char *text, struct error *err)
+/* The page shows every message. An error ends only the part, which the trace cannot answer. */
+static int add_note(const struct runner *runner, enum section_kind kind, const char *text,
+		    struct error *err)
 {
+	struct page_job *job = runner->context;
 	const char *copy = arena_strdup(&job->session.call->arena, text);
 
 	if (!copy || !array_extend_to(&job->notes, job->notes.count + 2))
 		return error_no_memory(err);
-	job->notes.items[job->notes.count - 2] = part;
+	job->notes.items[job->notes.count - 2] = job->running->query;
 	job->notes.items[job->notes.count - 1] = copy;
-	return 0;
+	return kind == SECTION_ERROR;
 }
 
 static int add_anchors(struct page_job *job, sqlite3_stmt *rows, struct error *err)
@@ -109,53 +114,32 @@ static int add_anchors(struct page_job *job, sqlite3_stmt *rows, struct error *e
 	return status;
 }
 
-/* 0, -1, or 1 if the trace cannot answer this part. */
-static int run_statement(struct page_job *job, const struct part *part,
-			 const struct section *section, sqlite3_stmt *statement, struct error *err)
+static int add_dataset(const struct runner *runner, const struct section *section,
+		       sqlite3_stmt *statement, struct error *err)
 {
-	bool is_own = !strncmp(part->query, "html/", 5);
-	const char *name = is_own ? section->layout.head : part->query;
-	int status;
+	struct page_job *job = runner->context;
+	bool is_own = !strncmp(job->running->query, "html/", 5);
+	const char *name = is_own ? section->layout.head : job->running->query;
 
-	if (section->kind == SECTION_ROWS && !strcmp(name, ANCHORS))
+	if (!strcmp(name, ANCHORS))
 		return add_anchors(job, statement, err);
-	if (section->kind == SECTION_ROWS)
-		return dataset_put_rows(&job->out, name, statement, is_own ? SIZE_MAX : MOST_ROWS,
-					err);
-	while ((status = sql_step(statement, err)) > 0) {
-		const char *text = sql_text(statement, 0);
-
-		if (!text || section->kind == SECTION_SETUP)
-			continue;
-		if (add_note(job, part->query, text, err) < 0)
-			return -1;
-		if (section->kind == SECTION_ERROR)
-			return 1;
-	}
-	return status;
+	return dataset_put_rows(&job->out, name, statement, is_own ? SIZE_MAX : MOST_ROWS, err);
 }
 
 static int run_part(struct page_job *job, size_t index, struct error *err)
 {
-	const struct prepared_part *prepared = &job->parts[index];
-	sqlite3 *db = job->session.db;
+	struct runner runner = report_runner(&job->session, NULL);
+
+	runner.parameters = &job->parts[index].parameters;
+	runner.take_rows = add_dataset;
+	runner.take_message = add_note;
+	runner.context = job;
+	job->running = &parts[index];
 	/* Reports choose the names of their temporary tables freely. */
-	int status = sql_run(db, err, "SAVEPOINT part");
-
-	for (size_t i = 0; status == 0 && i < prepared->query.sections.count; i++) {
-		const struct section *section = &prepared->query.sections.items[i];
-		const char *sql = section->sql;
-		sqlite3_stmt *statement;
-
-		while (status == 0 && section->kind != SECTION_TEXT &&
-		       (status = statement_prepare(db, &sql, &prepared->call, false, &statement,
-						   err)) == 0 &&
-		       statement) {
-			status = run_statement(job, &parts[index], section, statement, err);
-			sqlite3_finalize(statement);
-		}
-	}
-	return status < 0 ? -1 : sql_run(db, err, "ROLLBACK TO part; RELEASE part");
+	if (sql_run(runner.db, err, "SAVEPOINT part") < 0 ||
+	    runner_run(&runner, &job->parts[index].query, err) < 0)
+		return -1;
+	return sql_run(runner.db, err, "ROLLBACK TO part; RELEASE part");
 }
 
 static int find_window(struct page_job *job, bool *is_skewed, struct error *err)
@@ -220,15 +204,14 @@ static int write_page(struct page_job *job, struct sink *sink, struct error *err
 	return 0;
 }
 
-static int make_page(struct page_job *job, const struct query *checks, struct error *err)
+static int make_page(struct page_job *job, struct error *err)
 {
 	struct session *session = &job->session;
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (prepare_part(job, i, err) < 0)
 			return -1;
-	if (session_need_query(session, checks, err) < 0 ||
-	    needs_add_sql(&session->needs, TIMELINE_NEEDS, err) < 0)
+	if (needs_add_sql(&session->needs, TIMELINE_NEEDS, err) < 0)
 		return -1;
 
 	int status = session_open(session, NULL, err);
@@ -237,7 +220,7 @@ static int make_page(struct page_job *job, const struct query *checks, struct er
 
 	if (!out)
 		return status ? status : -1;
-	status = report_write(session, checks, &out->sink, err);
+	status = report_write(session, NULL, err);
 	return destination_close(out, status == 0 ? write_page(job, &out->sink, err) : status, err);
 }
 
@@ -246,7 +229,6 @@ static int run_html(struct invocation *call, struct error *err)
 	int64_t waits = parameter_integer(call, "top", USUAL_WAITS);
 	struct page_job job = { .timeline.most_stretches =
 					parameter_integer(call, "detail", USUAL_STRETCHES) };
-	struct query checks = { 0 };
 
 	if (!parameter_find(call, "output"))
 		return usage_error(err,
@@ -254,40 +236,38 @@ static int run_html(struct invocation *call, struct error *err)
 	if (waits > MOST_WAITS)
 		return usage_error(err, "a page explains at most %d waits", MOST_WAITS);
 
-	int status = session_start(&job.session, call, err);
+	int status = report_start(&job.session, call, "--: needs clock", err);
 
 	if (status == 0)
 		status = parameter_set(call, "top", integer_cell(waits), err);
 	if (status == 0)
-		status = report_parse(&checks, query_builtin_text("parts/clock"), call, err);
-	if (status == 0)
-		status = make_page(&job, &checks, err);
+		status = make_page(&job, err);
 	session_close(&job.session);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		query_free(&job.parts[i].query);
-		invocation_free(&job.parts[i].call);
+		parameters_free(&job.parts[i].parameters);
 	}
-	query_free(&checks);
 	free(job.timeline.anchors.items);
 	free(job.notes.items);
 	return status;
 }
 
 const struct command html_command = {
-	"html",
-	"[FILE] -o PAGE",
-	1,
-	"One self-contained page: the reports, histograms, a timeline and the worst waits",
-	"html trace.dat -o report.html",
-	run_html,
-	READS_TRACE | SELECTS,
-	{
+	.name = "html",
+	.operands = "[FILE] -o PAGE",
+	.most_operands = 1,
+	.summary = "One self-contained page: the reports, histograms, a timeline and the worst waits",
+	.example = "html trace.dat -o report.html",
+	.run = run_html,
+	.traits = READS_TRACE | SELECTS,
+	.options = {
 		OPTION("output", 'o', "PAGE", NULL, "the file to write"),
 		OPTION("top", 'T', "N", parse_count_option,
 		       "how many waits to explain; 10 by default"),
 		OPTION("kwork", 'k', "CLASSES", parse_subjects_option,
 		       "explain only the waits of these, as in explain"),
-		OPTION("name", 'n', "NAME", NULL, "explain only the waits of this task or work"),
+		OPTION("name", 'n', "NAME", parse_name_option,
+		       "explain only the waits of this task or work"),
 		OPTION("pid", 'p', "PIDS", parse_ids_option,
 		       "explain only the waits of these processes"),
 		OPTION("tid", 't', "TIDS", parse_ids_option,

@@ -1,10 +1,10 @@
 /* import: every table, into a database that stays. */
 #include "analyze/commands/commands.h"
+#include "analyze/io/report.h"
 #include "analyze/options/options.h"
 #include "base/staged_file.h"
 #include "cli/messages.h"
 #include "formats/summary/summary.h"
-#include "report/runner.h"
 #include "store/write/replace.h"
 
 static int fill_and_commit(struct session *session, struct staged_file *file, const char *path,
@@ -84,14 +84,14 @@ static int run_import(struct invocation *call, struct error *err)
 }
 
 const struct command import_command = {
-	"import",
-	"[FILE] -o DATABASE",
-	1,
-	"Save every table as an SQLite database, which all commands then read at once",
-	"import perf.data -o trace.db",
-	run_import,
-	READS_TRACE,
-	{
+	.name = "import",
+	.operands = "[FILE] -o DATABASE",
+	.most_operands = 1,
+	.summary = "Save every table as an SQLite database, which all commands then read at once",
+	.example = "import perf.data -o trace.db",
+	.run = run_import,
+	.traits = READS_TRACE,
+	.options = {
 		OPTION("output", 'o', "DATABASE", NULL, "the file to write"),
 		OPTION("force", 'f', NULL, NULL,
 		       "replace that file even if import did not write it"),

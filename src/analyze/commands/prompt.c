@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* After stdio.h, which it needs. */
+/* This comes after stdio.h, which it needs. */
 #include <editline/readline.h>
 
+#include "analyze/io/report.h"
 #include "cli/messages.h"
-#include "report/runner.h"
 
 #define HISTORY_LINES 1000
 #define HELP                                                                                       \
@@ -33,13 +33,11 @@ static void interrupt(int signal_number)
 
 static int run_statements(struct session *session, const char *sql, struct error *err)
 {
-	struct query query = { 0 };
-	int status = query_parse(&query, sql, session->call, err);
-
-	if (status == 0)
-		status = report_deliver(session, &query, err);
-	query_free(&query);
-	return status;
+	query_free(&session->query);
+	session->query = (struct query){ 0 };
+	if (query_parse(&session->query, sql, &session->call->parameters, err) < 0)
+		return -1;
+	return report_deliver(session, err);
 }
 
 static int show_schema(struct session *session, const char *name, struct error *err)
@@ -69,7 +67,7 @@ static int set_mode(struct invocation *call, const char *format, struct error *e
 	return error_set(err, ".mode takes text, csv or json");
 }
 
-/* 1 asks to leave. */
+/* A result of 1 asks to leave. */
 static int run_dot_command(struct session *session, char *line, struct error *err)
 {
 	const char *word = strtok_r(line, " ;", &line), *argument = strtok_r(NULL, " ;", &line);
@@ -88,7 +86,7 @@ static int run_dot_command(struct session *session, char *line, struct error *er
 	return error_set(err, "unknown command %s; .help lists them", word);
 }
 
-/* NULL at the end of input. Ctrl-C drops the unfinished statement in @sql. */
+/* Gives NULL at the end of input. Ctrl-C drops the unfinished statement in @sql. */
 static char *read_line(struct buffer *sql)
 {
 	for (;;) {
@@ -136,24 +134,21 @@ int run_prompt(struct invocation *call, struct error *err)
 {
 	const char *home = getenv("HOME");
 	const char *history = home ? arena_printf(&call->arena, "%s/.kwork_history", home) : NULL;
-	struct query start = { 0 };
 	struct session session;
-	int status = session_start(&session, call, err);
+	int status = report_start(&session, call, "", err);
 
 	session.needs.everything = true;
 	if (status == 0 && parameter_find(call, "output"))
 		status =
 			usage_error(err, "-o needs a statement; the prompt writes to the terminal");
 	if (status == 0)
-		status = report_parse(&start, "", call, err);
-	if (status == 0)
 		status = session_open(&session, NULL, err);
 	if (status == 0)
-		status = report_deliver(&session, &start, err);
+		status = report_write(&session, NULL, err);
 	if (status == 0) {
 		setlocale(LC_CTYPE, "");
 		interruptible = session.db;
-		/* With no SA_RESTART, so that it always ends a read. */
+		/* There is no SA_RESTART, so that the signal always ends a read. */
 		sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, NULL);
 		stifle_history(HISTORY_LINES);
 		if (history)
@@ -165,6 +160,5 @@ int run_prompt(struct invocation *call, struct error *err)
 			write_history(history);
 	}
 	session_close(&session);
-	query_free(&start);
 	return status;
 }

@@ -83,12 +83,11 @@ static int run_queries(struct invocation *call, struct error *err)
 }
 
 const struct command queries_command = {
-	"queries",
-	"[NAME]",
-	1,
-	"List the SQL behind the reports, or print one to edit for --query-file",
-	"queries report -o mine.sql",
-	run_queries,
-	WRITES_ROWS,
-	{ NULL },
+	.name = "queries",
+	.operands = "[NAME]",
+	.most_operands = 1,
+	.summary = "List the SQL behind the reports, or print one to edit for --query-file",
+	.example = "queries report -o mine.sql",
+	.run = run_queries,
+	.traits = WRITES_ROWS,
 };

@@ -15,12 +15,10 @@ static int run_record(struct invocation *call, struct error *err)
 }
 
 const struct command record_command = {
-	"record",
-	"[-- COMMAND]",
-	SIZE_MAX,
-	"Record a trace: runs kwork-record with these arguments",
-	"record -k irq,softirq -- sleep 1",
-	run_record,
-	0,
-	{ NULL },
+	.name = "record",
+	.operands = "[-- COMMAND]",
+	.most_operands = SIZE_MAX,
+	.summary = "Record a trace: runs kwork-record with these arguments",
+	.example = "record -k irq,softirq -- sleep 1",
+	.run = run_record,
 };

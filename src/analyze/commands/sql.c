@@ -3,9 +3,9 @@
 
 #include "analyze/commands/commands.h"
 #include "analyze/commands/prompt.h"
+#include "analyze/io/report.h"
 #include "analyze/options/options.h"
 #include "base/file.h"
-#include "report/runner.h"
 
 #define LONGEST_SCRIPT (16U << 20)
 
@@ -76,13 +76,13 @@ static int run_sql(struct invocation *call, struct error *err)
 }
 
 const struct command sql_command = {
-	"sql",
-	"[STATEMENT | FILE.sql] [FILE]",
-	2,
-	"Run your own SQL; with none, read it from standard input or at a prompt",
-	"sql 'SELECT name, percentile(runtime_ns, :p) FROM kwork GROUP BY 1' --param p=99 "
-	"perf.data",
-	run_sql,
-	IS_REPORT,
-	{ NULL },
+	.name = "sql",
+	.operands = "[STATEMENT | FILE.sql] [FILE]",
+	.most_operands = 2,
+	.summary = "Run your own SQL; with none, read it from standard input or at a prompt",
+	.example =
+		"sql 'SELECT name, percentile(runtime_ns, :p) FROM kwork GROUP BY 1' --param p=99 "
+		"perf.data",
+	.run = run_sql,
+	.traits = IS_REPORT | WARNS_OF_CLOCK,
 };

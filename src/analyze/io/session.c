@@ -14,7 +14,9 @@
 int session_start(struct session *session, struct invocation *call, struct error *err)
 {
 	*session = (struct session){ .call = call, .input.file.fd = -1, .database.loaded.fd = -1 };
-	return needs_probe(&session->needs, err) ? 0 : -1;
+	if (!needs_probe(&session->needs, err))
+		return -1;
+	return filters_register(&session->filters, session->needs.probe, err);
 }
 
 int session_need_query(struct session *session, const struct query *query, struct error *err)
@@ -142,6 +144,8 @@ int session_open(struct session *session, const char *path, struct error *err)
 	if (status == 0)
 		status = phrases_register(session->db, err);
 	if (status == 0)
+		status = filters_register(&session->filters, session->db, err);
+	if (status == 0)
 		status = pair_option_apply(session, err);
 	if (status == 0 && parameter_is_on(session->call, "verbose"))
 		describe_load(session);
@@ -153,4 +157,7 @@ void session_close(struct session *session)
 	database_close(&session->database);
 	input_close(&session->input);
 	needs_free(&session->needs);
+	query_free(&session->query);
+	query_free(&session->original);
+	filters_free(&session->filters);
 }

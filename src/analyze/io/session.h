@@ -1,7 +1,8 @@
 /* One input, opened as a database with the tables that a command needs. */
 #pragma once
 
-#include "report/query.h"
+#include "analyze/options/invocation.h"
+#include "report/filters.h"
 #include "store/read/database.h"
 
 /* session_start(), then say what is needed, then session_open(). Always session_close(). */
@@ -12,6 +13,10 @@ struct session {
 	const char *input_name; /* for messages, if not its path */
 	struct database database;
 	sqlite3 *db;
+	/* The functions in report.h fill these. `original` is the command's own, under
+	 * --query-file. */
+	struct query query, original;
+	struct filters filters;
 	bool is_one_of_several; /* so that warnings must name the input */
 };
 

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analyze/commands/commands.h"
 #include "analyze/io/destination.h"
+#include "analyze/io/report.h"
 #include "analyze/live/live_stream.h"
 #include "analyze/live/recorder.h"
 #include "analyze/live/series.h"
 #include "analyze/options/options.h"
 #include "cli/messages.h"
-#include "report/runner.h"
+#include "report/directive.h"
 
 #define SHORTEST_INTERVAL_NS 10000000
 /* An interval's events are read with those before it, for the starts of what ends in it. */
@@ -32,7 +32,7 @@ const struct option_spec live_interval_option = {
 struct live {
 	struct invocation *call;
 	int64_t interval_ns, duration_ns; /* or 0 */
-	struct query query;
+	const char *text;
 	struct live_stream stream;
 	struct series series;
 	int64_t reported_ns; /* the end of the latest interval, or NO_VALUE */
@@ -71,22 +71,17 @@ static int check_usage(const struct live *live, struct error *err)
 	return 0;
 }
 
-/* As the recorder's -k takes them. It need not have those with a `?`. */
-static const char *classes_to_record(struct invocation *call)
+/* Gives the classes for the recorder's -k, where one with a `?` may be missing. */
+static const char *classes_to_record(struct invocation *call, const char *declared)
 {
 	const char *chosen = parameter_text(call, "kwork");
 
-	if (call->command == &top_command)
-		return "sched,irq?,softirq?,vector?";
-	if (call->command == &hcall_command)
-		return "hcall";
 	if (!chosen)
-		return call->command == &latency_command ? "softirq?,workqueue?"
-							 : "irq?,softirq?,workqueue?";
+		return declared;
 
 	struct buffer classes = { 0 };
 
-	/* From ["irq","timer"]. The report says which of them it had to do without. */
+	/* This unpacks ["irq","timer"]. The report says which of them it had to do without. */
 	for (; *chosen; chosen++)
 		if (*chosen == ',' || *chosen == ']')
 			buffer_put_text(&classes, *chosen == ',' ? "?," : "?");
@@ -102,16 +97,17 @@ static int start_recorder(const struct live *live, struct error *err)
 	const char *words[MOST_RECORDER_WORDS] = { RECORDER, "-q", "-o", "-", "-k" };
 	const char **word = words + 5;
 	char duration[32], interval[32];
+	/* The report may name one event besides its classes, which only a stream can carry. */
+	char *event = arena_strdup(&live->call->arena, live->call->command->live_events);
 
-	*word = classes_to_record(live->call);
+	*word = event ? classes_to_record(live->call, directive_next_word(&event)) : NULL;
 	if (!*word++)
 		return error_no_memory(err);
 	if (parameter_is_on(live->call, "use_bpf")) {
 		*word++ = "-b";
-	} else if (live->call->command == &report_command) {
-		/* For the self times of work items. */
+	} else if (*event) {
 		*word++ = "-e";
-		*word++ = "sched:sched_switch";
+		*word++ = event;
 	}
 	snprintf(duration, sizeof(duration), "--duration=%" PRId64 "ns", live->duration_ns);
 	snprintf(interval, sizeof(interval), "--interval=%" PRId64 "ns", live->interval_ns);
@@ -128,10 +124,9 @@ static int use_stream(struct live *live, enum use use, int64_t end_ns, struct er
 	struct file copy = { .fd = -1 };
 	struct session session;
 	char path[32];
-	int status = session_start(&session, live->call, err);
+	int status = report_start(&session, live->call, live->text, err);
 
-	if (status == 0 && (session_need_query(&session, &live->query, err) < 0 ||
-			    file_open_temporary(&copy, err) < 0 ||
+	if (status == 0 && (file_open_temporary(&copy, err) < 0 ||
 			    live_stream_copy(&live->stream, &copy, err) < 0))
 		status = -1;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy.fd);
@@ -139,11 +134,10 @@ static int use_stream(struct live *live, enum use use, int64_t end_ns, struct er
 	if (status == 0)
 		status = session_open(&session, path, err);
 	if (status == 0 && use == PRINT_INTERVAL)
-		status = series_add(&live->series, &session, &live->query, live->reported_ns,
-				    end_ns, err);
+		status = series_add(&live->series, &session, live->reported_ns, end_ns, err);
 	else if (status == 0)
-		status = report_write(&session, &live->query,
-				      use == PRINT_WHOLE ? live->series.sink : NULL, err);
+		status = use == PRINT_WHOLE ? report_write(&session, live->series.sink, err)
+					    : report_check(&session, err);
 	session_close(&session);
 	file_close(&copy);
 	return status;
@@ -157,8 +151,7 @@ static int print_interval(struct live *live, int64_t end_ns, struct error *err)
 		call->selection.from = live->reported_ns;
 		call->selection.to = end_ns - 1;
 		call->selection.takes_earlier_starts = true;
-		if (parameter_set(call, "from_ns", integer_cell(call->selection.from), err) < 0 ||
-		    parameter_set(call, "to_ns", integer_cell(call->selection.to), err) < 0)
+		if (invocation_set_window(call, err) < 0)
 			return -1;
 	}
 
@@ -241,15 +234,18 @@ int run_live(struct invocation *call, struct error *err)
 			     .duration_ns = parameter_integer(call, "duration", 0),
 			     .reported_ns = NO_VALUE };
 	int status = check_usage(&live, err);
-	const char *text = status == 0 ? report_text(call, err) : NULL;
+	struct session trial;
 
 	if (status != 0)
 		return status;
 	/* To the query, each interval is a whole trace. */
-	if (!text || parameter_set(call, "interval", unset, err) < 0 ||
+	if (parameter_set(call, "interval", unset, err) < 0 ||
 	    parameter_set(call, "duration", unset, err) < 0)
 		return -1;
-	status = report_parse(&live.query, text, call, err);
+	live.text = report_text(call, err);
+	/* A slip in the query or in -s shows before the recorder has started. */
+	status = report_start(&trial, call, live.text, err);
+	session_close(&trial);
 
 	struct destination *out =
 		status == 0 ? destination_open(parameter_text(call, "output"), err) : NULL;
@@ -260,7 +256,6 @@ int run_live(struct invocation *call, struct error *err)
 		series_finish(&live.series);
 		status = destination_close(out, status, err);
 	}
-	query_free(&live.query);
 	return out || status ? status : -1;
 }
 
@@ -268,7 +263,8 @@ int run_report_or_live(struct invocation *call, struct error *err)
 {
 	if (wants_live(call))
 		return run_live(call, err);
-	if (parameter_find(call, "interval") || parameter_find(call, "duration"))
+	if (call->command->live_events &&
+	    (parameter_find(call, "interval") || parameter_find(call, "duration")))
 		return usage_error(err,
 				   "-d and --interval need -b or --live; --time picks a part of "
 				   "a trace");

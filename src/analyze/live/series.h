@@ -13,11 +13,12 @@ struct series {
 	const char **names; /* NULL until the writer has started */
 	struct cell *row;
 	size_t own_columns, start_column, end_column;
+	int64_t start_ns, end_ns;
 	struct arena arena;
 };
 
-/* Times are on this machine's monotonic clock. */
-int series_add(struct series *series, struct session *session, const struct query *query,
-	       int64_t start_ns, int64_t end_ns, struct error *err);
+/* Adds the result of the session's query. Times are on this machine's monotonic clock. */
+int series_add(struct series *series, struct session *session, int64_t start_ns, int64_t end_ns,
+	       struct error *err);
 /* Ends the output, and frees the series. */
 void series_finish(struct series *series);

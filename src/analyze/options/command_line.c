@@ -1,63 +1,81 @@
+/*
+ * Options may stand before the command, and what one means depends on the command. So the words are
+ * scanned twice: first with the options of all built-in commands, only to find the command, and
+ * then without the command's name and with its own options.
+ */
 #include "analyze/options/command_line.h"
 
-#include <getopt.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "analyze/commands/commands.h"
 #include "analyze/options/options.h"
-#include "base/suggest.h"
+#include "cli/options.h"
 
-#define OPERAND 1
-#define FIRST_LONG_OPTION 256
+#define MOST_OPTIONS (MOST_OWN_OPTIONS + MOST_SHARED_OPTIONS)
 
-/* An option's meaning depends on the command, which may come after it. */
-struct given_option {
-	const char *name; /* NULL if it was given by its letter */
-	char letter;
-	const char *text;
+/* The command's name is in `count` words from argv[first]. The default command has none. */
+struct command_words {
+	int first, count;
 };
 
-struct argument_parser {
-	struct buffer letters;
-	ARRAY(struct option) long_options;
-	ARRAY(struct given_option) given;
-	bool command_was_named;
-};
-
-static bool add_to_tables(struct argument_parser *parser, const struct option_spec *spec)
+/* An option's id is its place in @options. */
+static int add_options(struct option_scanner *scanner, const struct command *command,
+		       const struct option_spec *options[MOST_OPTIONS], struct error *err)
 {
-	for (size_t i = 0; i < parser->long_options.count; i++)
-		if (!strcmp(parser->long_options.items[i].name, spec->name))
-			return true;
+	size_t at = 0;
 
-	struct option *option = array_push(&parser->long_options);
+	for (int id = 0; (options[id] = next_option(command, &at)); id++) {
+		struct option_form form = option_form_of(options[id]);
 
-	if (option)
-		*option =
-			(struct option){ spec->name, spec->value_name != NULL, NULL,
-					 FIRST_LONG_OPTION + (int)parser->long_options.count - 1 };
-	return option;
+		if (scanner_add(scanner, &form, id, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
-/* getopt's tables hold the options of all commands together. */
-static int build_tables(struct argument_parser *parser, struct error *err)
+/* Gives 1 if a command is named at argv[@at], 0 or -1. perf's `sched latency` is two words. */
+static int try_word(struct invocation *call, char **argv, int at, struct command_words *words,
+		    struct error *err)
 {
-	const struct option_spec *spec;
+	const char *joined = !strcmp(argv[at], "sched") && argv[at + 1]
+				     ? arena_printf(&call->arena, "sched-%s", argv[at + 1])
+				     : NULL;
+	int found = joined ? command_find(call, joined, &call->command, err) : 0;
+	int count = found ? 2 : 1;
 
-	buffer_put_text(&parser->letters, "-:");
-	for (size_t i = 0; commands[i]; i++) {
-		for (size_t at = 0; (spec = next_option(commands[i], &at));) {
-			if (spec->letter && !strchr(buffer_text(&parser->letters), spec->letter))
-				buffer_printf(&parser->letters, "%c%s", spec->letter,
-					      spec->value_name ? ":" : "");
-			if (!add_to_tables(parser, spec))
-				return error_no_memory(err);
-		}
+	if (!found)
+		found = command_find(call, argv[at], &call->command, err);
+	if (found > 0)
+		*words = (struct command_words){ at, count };
+	return found;
+}
+
+static int find_command(struct invocation *call, int argc, char **argv, struct command_words *words,
+			struct error *err)
+{
+	const struct option_spec *options[MOST_OPTIONS];
+	struct option_scanner scanner = { .argc = argc, .argv = argv };
+	const char *first_operand = NULL;
+	bool is_misused = false;
+	/* Most often the command comes first, and no scan is needed. */
+	int found = argc > 1 ? try_word(call, argv, 1, words, err) : 0, result;
+
+	for (size_t i = 0; !found && i < call->commands.count; i++)
+		found = add_options(&scanner, call->commands.items[i], options, err);
+	while (!found && (result = scanner_next(&scanner, err)) != SCAN_END &&
+	       !scanner.after_dashes) {
+		/* What follows an unknown option may be its value. The second scan reports it. */
+		is_misused |= result < 0 || result == SCAN_UNKNOWN;
+		if (result == SCAN_OPERAND && !is_misused && !first_operand)
+			first_operand = scanner.text;
+		if (result == SCAN_OPERAND)
+			found = try_word(call, argv, scanner.position, words, err);
 	}
-	if (!array_extend_to(&parser->long_options, parser->long_options.count + 1))
-		return error_no_memory(err);
-	return buffer_check(&parser->letters, err);
+	scanner_free(&scanner);
+	if (!found && first_operand && !strpbrk(first_operand, "./") &&
+	    strcmp(first_operand, "-") != 0 && access(first_operand, F_OK) < 0)
+		return command_unknown(call, first_operand, err);
+	return MIN(found ? found : command_find(call, DEFAULT_COMMAND, &call->command, err), 0);
 }
 
 static int add_operand(struct invocation *call, const char *word, struct error *err)
@@ -69,140 +87,65 @@ static int add_operand(struct invocation *call, const char *word, struct error *
 	return slot ? 0 : error_no_memory(err);
 }
 
-static int take_word(struct argument_parser *parser, struct invocation *call, const char *word,
-		     struct error *err)
+/* If another command has the unknown option, that tells more than the scanner's message does. */
+static int refuse_option(const struct invocation *call, const struct option_scanner *scanner,
+			 struct error *err)
 {
-	const struct command *command = parser->command_was_named ? NULL : command_find(word);
+	const char *name = scanner->letter ? "" : scanner->text + strlen("--");
+	const struct option_spec *option;
 
-	if (command) {
-		call->command = command;
-		parser->command_was_named = true;
-		return 0;
+	for (size_t i = 0; i < call->commands.count; i++) {
+		for (size_t at = 0; (option = next_option(call->commands.items[i], &at));) {
+			if (scanner->letter && scanner->letter == option->letter)
+				return usage_error(err, "%s takes no -%c", call->command->name,
+						   option->letter);
+			if (strlen(option->name) == strcspn(name, "=") &&
+			    !strncmp(option->name, name, strlen(option->name)))
+				return usage_error(err, "%s takes no --%s", call->command->name,
+						   option->name);
+		}
 	}
-	if (!parser->command_was_named && !call->operands.count && !strpbrk(word, "./") &&
-	    strcmp(word, "-") != 0 && access(word, F_OK) < 0)
-		return command_unknown(word, err);
-	return add_operand(call, word, err);
-}
-
-static int unknown_option(struct argument_parser *parser, struct invocation *call, const char *word,
-			  struct error *err)
-{
-	if (optopt >= FIRST_LONG_OPTION)
-		return usage_error(err, "--%s takes no value",
-				   parser->long_options.items[optopt - FIRST_LONG_OPTION].name);
-	if (optopt)
-		return usage_error(err, "unknown option -%c", optopt);
-
-	struct suggestion suggestion = { .typed = arena_copy(&call->arena, word,
-							     strcspn(word, "=")) };
-
-	if (!suggestion.typed)
-		return error_no_memory(err);
-	for (const struct option *option = parser->long_options.items; option->name; option++) {
-		const char *name = arena_printf(&call->arena, "--%s", option->name);
-
-		if (name)
-			suggestion_offer(&suggestion, name);
-	}
-	suggestion_explain(&suggestion, "option", err);
 	return WRONG_USAGE;
 }
 
-static int note_option(struct argument_parser *parser, int code, struct error *err)
+static int apply(struct invocation *call, const struct option_spec *option, const char *text,
+		 struct error *err)
 {
-	struct given_option *given = array_push(&parser->given);
-
-	if (!given)
-		return error_no_memory(err);
-	if (code >= FIRST_LONG_OPTION)
-		given->name = parser->long_options.items[code - FIRST_LONG_OPTION].name;
-	else
-		given->letter = (char)code;
-	given->text = optarg;
-	return 0;
+	if (option->parse)
+		return option->parse(call, option, text, err);
+	return parameter_set(call, option->name,
+			     option->value_name
+				     ? text_cell(text)
+				     : integer_cell(parameter_integer(call, option->name, 0) + 1),
+			     err);
 }
 
-/* Every other word, before `record` or after, is the recorder's. */
-static int keep_for_recorder(struct argument_parser *parser, struct invocation *call, int argc,
-			     char **argv, struct error *err)
+static int scan(struct invocation *call, int argc, char **argv, struct error *err)
 {
-	call->operands.count = parser->given.count = 0;
-	for (int i = 1; i < argc; i++)
-		if (i != optind - 1 && add_operand(call, argv[i], err) < 0)
-			return -1;
-	return 0;
-}
+	const struct option_spec *options[MOST_OPTIONS];
+	struct option_scanner scanner = { .argc = argc, .argv = argv };
+	int status = add_options(&scanner, call->command, options, err), result;
 
-/* The current word, or for perf's `sched latency` and the like, the two as one. */
-static const char *joined_word(const struct argument_parser *parser, struct invocation *call,
-			       char **argv)
-{
-	const char *joined = !parser->command_was_named && !strcmp(optarg, "sched") && argv[optind]
-				     ? arena_printf(&call->arena, "sched-%s", argv[optind])
-				     : NULL;
-
-	if (!joined || !command_find(joined))
-		return optarg;
-	optind++;
-	return joined;
-}
-
-static int scan(struct argument_parser *parser, struct invocation *call, int argc, char **argv,
-		struct error *err)
-{
-	const char *letters = buffer_text(&parser->letters);
-	int code, status = 0;
-
-	while (status == 0 &&
-	       (code = getopt_long(argc, argv, letters, parser->long_options.items, NULL)) != -1) {
-		if (code == OPERAND)
-			status = take_word(parser, call, joined_word(parser, call, argv), err);
-		else if (code == ':')
-			status = usage_error(err, "%s needs a value", argv[optind - 1]);
-		else if (code == '?')
-			status = unknown_option(parser, call, argv[optind - 1], err);
+	/* Even in plain SQL, the parameter of a report's option that is not given is NULL. */
+	for (size_t i = 0; status == 0 && i < MOST_OWN_OPTIONS && call->command->options[i]; i++)
+		status = parameter_set(call, call->command->options[i]->name, text_cell(NULL), err);
+	while (status == 0 && (result = scanner_next(&scanner, err)) != SCAN_END) {
+		if (result == SCAN_OPTION)
+			status = apply(call, options[scanner.id], scanner.text, err);
+		else if (result == SCAN_OPERAND)
+			status = add_operand(call, scanner.text, err);
 		else
-			status = note_option(parser, code, err);
-		if (call->command == &record_command)
-			return keep_for_recorder(parser, call, argc, argv, err);
+			status = result == SCAN_UNKNOWN ? refuse_option(call, &scanner, err)
+							: WRONG_USAGE;
 	}
-	for (; status == 0 && optind < argc; optind++)
-		status = add_operand(call, argv[optind], err);
+	scanner_free(&scanner);
 	return status;
 }
 
-static int apply(struct invocation *call, const struct given_option *given, struct error *err)
+static int settle(struct invocation *call, bool command_was_named, struct error *err)
 {
-	const struct option_spec *spec;
-
-	for (size_t at = 0; (spec = next_option(call->command, &at));) {
-		if (given->name ? strcmp(given->name, spec->name) != 0
-				: given->letter != spec->letter)
-			continue;
-		if (spec->parse)
-			return spec->parse(call, spec, given->text, err);
-		return parameter_set(
-			call, spec->name,
-			spec->value_name ? text_cell(given->text)
-					 : integer_cell(parameter_integer(call, spec->name, 0) + 1),
-			err);
-	}
-	if (given->name)
-		return usage_error(err, "%s takes no --%s", call->command->name, given->name);
-	return usage_error(err, "%s takes no -%c", call->command->name, given->letter);
-}
-
-static int settle(struct argument_parser *parser, struct invocation *call, struct error *err)
-{
-	int status = 0;
-
-	for (size_t i = 0; status == 0 && i < parser->given.count; i++)
-		status = apply(call, &parser->given.items[i], err);
-	if (status != 0)
-		return status;
 	if (parameter_is_on(call, "help") || parameter_is_on(call, "version")) {
-		const char *topic = parser->command_was_named ? call->command->name : NULL;
+		const char *topic = command_was_named ? call->command->name : NULL;
 
 		call->command = &help_command;
 		call->operands.count = 0;
@@ -211,8 +154,7 @@ static int settle(struct argument_parser *parser, struct invocation *call, struc
 	if (call->operands.count > call->command->most_operands)
 		return usage_error(err, "unexpected argument '%s'",
 				   call->operands.items[call->command->most_operands]);
-	if (parameter_set(call, "from_ns", integer_cell(call->selection.from), err) < 0 ||
-	    parameter_set(call, "to_ns", integer_cell(call->selection.to), err) < 0)
+	if (invocation_set_window(call, err) < 0)
 		return -1;
 	return parameter_set(call, "text",
 			     integer_cell(invocation_row_style(call).format == ROWS_TEXT), err);
@@ -220,17 +162,22 @@ static int settle(struct argument_parser *parser, struct invocation *call, struc
 
 int command_line_parse(struct invocation *call, int argc, char **argv, struct error *err)
 {
-	struct argument_parser parser = { 0 };
-	int status = build_tables(&parser, err);
+	struct command_words words = { 0 };
+	char **rest = arena_alloc(&call->arena, ((size_t)argc + 1) * sizeof(*rest));
+	int status = rest ? commands_add_builtin(call, err) : error_no_memory(err), count = 0;
 
-	call->command = commands[0];
 	call->selection = SELECT_EVERYTHING;
-	if (status == 0)
-		status = scan(&parser, call, argc, argv, err);
-	if (status == 0)
-		status = settle(&parser, call, err);
-	buffer_free(&parser.letters);
-	free(parser.long_options.items);
-	free(parser.given.items);
+	if (status != 0 || (status = find_command(call, argc, argv, &words, err)) != 0)
+		return status;
+	for (int i = 0; i < argc; i++)
+		if (i < words.first || i >= words.first + words.count)
+			rest[count++] = argv[i];
+	if (call->command != &record_command) {
+		status = scan(call, count, rest, err);
+		return status == 0 ? settle(call, words.count > 0, err) : status;
+	}
+	/* Every other word, before `record` or after it, is the recorder's. */
+	for (int i = 1; status == 0 && i < count; i++)
+		status = add_operand(call, rest[i], err);
 	return status;
 }

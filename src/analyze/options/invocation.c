@@ -2,44 +2,42 @@
 
 #include <stdlib.h>
 
-static bool same_name(const char *a, const char *b)
-{
-	for (; *a && (*a == '-' ? '_' : *a) == (*b == '-' ? '_' : *b); a++)
-		b++;
-	return !*a && !*b;
-}
-
-static struct parameter *find(const struct invocation *call, const char *name)
-{
-	for (size_t i = 0; i < call->parameters.count; i++)
-		if (same_name(call->parameters.items[i].name, name))
-			return &call->parameters.items[i];
-	return NULL;
-}
+#include "base/utf8.h"
 
 int parameter_set(struct invocation *call, const char *name, struct cell value, struct error *err)
 {
-	struct parameter *parameter = find(call, name);
+	return parameter_table_put(&call->parameters.options, name, value, err);
+}
 
-	if (!parameter && !(parameter = array_push(&call->parameters)))
-		return error_no_memory(err);
-	*parameter = (struct parameter){ name, value };
-	return 0;
+int parameter_append(struct invocation *call, const char *name, const char *item, bool is_text,
+		     struct error *err)
+{
+	const char *earlier = parameter_text(call, name), *quote = is_text ? "\"" : "";
+	struct buffer repaired = { 0 }, escaped = { 0 };
+
+	/* The loader repairs names too, so one matches however it is typed. */
+	utf8_put_repaired(&repaired, item, strlen(item));
+	for (item = buffer_text(&repaired); *item; item++)
+		buffer_printf(&escaped,
+			      strchr("\"\\", *item) || (unsigned char)*item < ' ' ? "\\u%04x"
+										  : "%c",
+			      *item);
+
+	const char *list = arena_printf(
+		&call->arena, "%.*s%c%s%s%s]", earlier ? (int)strlen(earlier) - 1 : 0,
+		earlier ? earlier : "", earlier ? ',' : '[', quote, buffer_text(&escaped), quote);
+	bool failed = repaired.failed || escaped.failed || !list;
+
+	buffer_free(&repaired);
+	buffer_free(&escaped);
+	return failed ? error_no_memory(err) : parameter_set(call, name, text_cell(list), err);
 }
 
 const struct cell *parameter_find(const struct invocation *call, const char *name)
 {
-	const struct parameter *parameter = find(call, name);
+	const struct cell *value = parameter_table_get(&call->parameters.options, name);
 
-	return parameter && parameter->value.type != CELL_NULL ? &parameter->value : NULL;
-}
-
-const struct cell *parameter_for_sql(const struct invocation *call, const char *name)
-{
-	for (size_t i = call->users_parameters.count; i-- > 0;)
-		if (same_name(call->users_parameters.items[i].name, name))
-			return &call->users_parameters.items[i].value;
-	return parameter_find(call, name);
+	return value && value->type != CELL_NULL ? value : NULL;
 }
 
 const char *parameter_text(const struct invocation *call, const char *name)
@@ -58,7 +56,14 @@ int64_t parameter_integer(const struct invocation *call, const char *name, int64
 
 bool parameter_is_on(const struct invocation *call, const char *name)
 {
-	return parameter_find(call, name) && parameter_integer(call, name, 1);
+	return value_is_on(parameter_find(call, name));
+}
+
+int invocation_set_window(struct invocation *call, struct error *err)
+{
+	if (parameter_set(call, "from_ns", integer_cell(call->selection.from), err) < 0)
+		return -1;
+	return parameter_set(call, "to_ns", integer_cell(call->selection.to), err);
 }
 
 struct row_style invocation_row_style(const struct invocation *call)
@@ -76,7 +81,7 @@ struct row_style invocation_row_style(const struct invocation *call)
 void invocation_free(struct invocation *call)
 {
 	free(call->operands.items);
-	free(call->parameters.items);
-	free(call->users_parameters.items);
+	free(call->commands.items);
+	parameters_free(&call->parameters);
 	arena_free(&call->arena);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/suggest.h"
+#include "cli/messages.h"
 
 int parse_count_option(struct invocation *call, const struct option_spec *option, const char *text,
 		       struct error *err)
@@ -39,33 +40,56 @@ int parse_duration_option(struct invocation *call, const struct option_spec *opt
 	return parameter_set(call, option->name, integer_cell(ns), err);
 }
 
-/* Closes the JSON array in @list, makes it the parameter @name, and frees it. */
-static int set_list(struct invocation *call, const char *name, struct buffer *list,
-		    struct error *err)
-{
-	const char *text = arena_printf(&call->arena, "[%s]", buffer_text(list));
-	bool failed = list->failed || !text;
-
-	buffer_free(list);
-	return failed ? error_no_memory(err) : parameter_set(call, name, text_cell(text), err);
-}
-
 int parse_ids_option(struct invocation *call, const struct option_spec *option, const char *text,
 		     struct error *err)
 {
-	struct buffer list = { 0 };
-	char *rest = arena_strdup(&call->arena, text);
-	int64_t id;
+	char *rest = arena_strdup(&call->arena, text), digits[24];
+	int status = rest ? 0 : error_no_memory(err);
 
-	while (rest) {
-		if (!parse_integer(strsep(&rest, ","), &id) || id < 0) {
-			buffer_free(&list);
+	for (int64_t id; status == 0 && rest;) {
+		if (!parse_integer(strsep(&rest, ","), &id) || id < 0)
 			return usage_error(err, "--%s takes numbers between commas, not '%s'",
 					   option->name, text);
-		}
-		buffer_printf(&list, "%s%lld", list.size ? "," : "", (long long)id);
+		snprintf(digits, sizeof(digits), "%lld", (long long)id);
+		status = parameter_append(call, option->name, digits, false, err);
 	}
-	return set_list(call, option->name, &list, err);
+	return status;
+}
+
+/* The filters read every name from `names`. Released query files know only `name`, the first. */
+int parse_name_option(struct invocation *call, const struct option_spec *option, const char *text,
+		      struct error *err)
+{
+	const char *first = parameter_text(call, option->name);
+
+	if (first && strcmp(first, text) != 0 &&
+	    parameter_set(call, "several_names", integer_cell(1), err) < 0)
+		return -1;
+	if (!first && parameter_set(call, option->name, text_cell(text), err) < 0)
+		return -1;
+	return parameter_append(call, "names", text, true, err);
+}
+
+static int parse_events(struct invocation *call, const struct option_spec *option, const char *text,
+			struct error *err)
+{
+	char *event = arena_strdup(&call->arena, text);
+	bool in_terms = false; /* It is between the slashes of cpu/event=1,umask=2/. */
+
+	if (!event)
+		return error_no_memory(err);
+	if (!*event)
+		return usage_error(err, "-e names no event");
+	for (char *at = event; *at; at++) {
+		in_terms ^= *at == '/';
+		if (*at != ',' || in_terms)
+			continue;
+		*at = '\0';
+		if (parameter_append(call, option->name, event, true, err) < 0)
+			return -1;
+		event = at + 1;
+	}
+	return parameter_append(call, option->name, event, true, err);
 }
 
 int parse_choice_option(struct invocation *call, const struct option_spec *option, const char *text,
@@ -111,6 +135,9 @@ static int parse_window(struct invocation *call, const struct option_spec *optio
 			text);
 	if (to && to < from)
 		return usage_error(err, "--time %s ends before it starts", text);
+	if (parameter_find(call, option->name))
+		message(MESSAGE_WARNING, "--time %s replaces --time %s: there is only one window",
+			text, parameter_text(call, option->name));
 	call->selection.from = from;
 	call->selection.to = to ? to : INT64_MAX;
 	return parameter_set(call, option->name, text_cell(text), err);
@@ -124,7 +151,8 @@ static int parse_cpus(struct invocation *call, const struct option_spec *option,
 	(void)option;
 	if (!cpus)
 		return error_no_memory(err);
-	if (!parse_cpu_list(text, cpus))
+	*cpus = call->selection.cpus ? *call->selection.cpus : (struct cpu_list){ .highest = -1 };
+	if (!parse_more_cpus(text, cpus))
 		return usage_error(err, "-C takes CPU numbers and ranges, such as 0,2-5, not '%s'",
 				   text);
 	call->selection.cpus = cpus;
@@ -138,7 +166,7 @@ static int parse_format_flag(struct invocation *call, const struct option_spec *
 	return parameter_set(call, "format", text_cell(option->name), err);
 }
 
-/* Typed as SQL would type the literal, so a kernel address keeps its bit pattern. */
+/* A number is typed as SQL would type it, so a kernel address keeps its bit pattern. */
 static struct cell value_of(const char *text)
 {
 	size_t hex_digits =
@@ -148,13 +176,19 @@ static struct cell value_of(const char *text)
 
 	if (hex_digits && hex_digits <= 16 && !text[2 + hex_digits])
 		return integer_cell((int64_t)strtoull(text, NULL, 16));
-	if (parse_integer(text, &integer))
+	if (parse_integer(text, &integer) || parse_duration(text, &integer))
 		return integer_cell(integer);
 
 	struct cell real = { .type = CELL_REAL, .real = strtod(text, &end) };
 
 	return !*end && !hex_digits && isdigit((unsigned char)text[*text == '-']) ? real
 										  : text_cell(text);
+}
+
+int parse_literal_option(struct invocation *call, const struct option_spec *option,
+			 const char *text, struct error *err)
+{
+	return parameter_set(call, option->name, value_of(text), err);
 }
 
 static int parse_parameter(struct invocation *call, const struct option_spec *option,
@@ -165,12 +199,7 @@ static int parse_parameter(struct invocation *call, const struct option_spec *op
 
 	if (!value || !*name)
 		return usage_error(err, "--%s takes NAME=VALUE, not '%s'", option->name, text);
-
-	struct parameter *parameter = array_push(&call->users_parameters);
-
-	if (parameter)
-		*parameter = (struct parameter){ name, value_of(value) };
-	return parameter ? 0 : error_no_memory(err);
+	return parameter_table_put(&call->parameters.overrides, name, value_of(value), err);
 }
 
 const struct option_spec class_option = {
@@ -182,7 +211,12 @@ const struct option_spec raise_option = {
 	"raise", 0, "first|last", parse_choice_option,
 	"time a softirq's delay from its first raise (the default), or from its last as perf does"
 };
-const struct option_spec name_option = { "name", 'n', "NAME", NULL, "only what has this name" };
+const struct option_spec name_option = { "name", 'n', "NAME", parse_name_option,
+					 "only what has this name" };
+const struct option_spec event_option = {
+	"event", 'e', "EVENTS", parse_events,
+	"only these events, between commas; * and ? match as in a shell"
+};
 const struct option_spec pid_option = { "pid", 'p', "PIDS", parse_ids_option,
 					"only these processes" };
 const struct option_spec tid_option = { "tid", 't', "TIDS", parse_ids_option,
@@ -191,7 +225,7 @@ const struct option_spec output_option = { "output", 'o', "FILE", NULL,
 					   "write there, not to standard output" };
 
 static const struct {
-	unsigned trait; /* 0 for every command */
+	unsigned trait; /* It is 0 if every command has the option. */
 	const struct option_spec *option;
 } shared_options[] = {
 	{ SELECTS, OPTION("time", 0, "START,END", parse_window,
@@ -225,6 +259,24 @@ static const struct {
 	{ 0, OPTION("help", 'h', NULL, NULL, "show this help") },
 	{ 0, OPTION("version", 0, NULL, NULL, "show the version") },
 };
+
+_Static_assert(ARRAY_SIZE(shared_options) < MOST_SHARED_OPTIONS, "raise MOST_SHARED_OPTIONS");
+
+bool option_name_is_reserved(const char *name)
+{
+	static const char *const parameters[] = {
+		"text",		 "from-ns", "to-ns",   "highest-cpu", "names",
+		"several-names", "pair",    "pair-by", "live",	      "use-bpf",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(parameters); i++)
+		if (parameter_names_equal(parameters[i], name))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(shared_options); i++)
+		if (parameter_names_equal(shared_options[i].option->name, name))
+			return true;
+	return false;
+}
 
 static bool is_replaced(const struct command *command, const struct option_spec *shared)
 {

@@ -13,16 +13,7 @@ static bool is_chosen(const struct invocation *call, const char *name)
 
 int subjects_add(struct invocation *call, const char *name, struct error *err)
 {
-	const char *list = parameter_text(call, "kwork");
-
-	if (is_chosen(call, name))
-		return 0;
-	/* This keeps what stands between the brackets. */
-	int size = list ? (int)strlen(list) - 2 : 0;
-
-	list = arena_printf(&call->arena, "[%.*s%s\"%s\"]", size, list ? list + 1 : "",
-			    size ? "," : "", name);
-	return list ? parameter_set(call, "kwork", text_cell(list), err) : error_no_memory(err);
+	return is_chosen(call, name) ? 0 : parameter_append(call, "kwork", name, true, err);
 }
 
 static int add_list(struct invocation *call, const struct class_list *list, struct error *err)
@@ -50,9 +41,6 @@ static int add_text(struct invocation *call, const char *text, enum class_use us
 		return WRONG_USAGE;
 	if (list.count || parameter_find(call, "kwork"))
 		return add_list(call, &list, err);
-	/* That leaves `sched` alone, of which only top makes use, as in perf kwork. */
-	if (use == USE_TIMELINE)
-		return parameter_set(call, "kwork", text_cell("[]"), err);
 	return usage_error(err, "-k names no class of kernel work; for tasks see top, "
 				"sched-timehist and sched-latency");
 }
@@ -61,8 +49,17 @@ int parse_classes_option(struct invocation *call, const struct option_spec *opti
 			 const char *text, struct error *err)
 {
 	(void)option;
-	return add_text(call, text,
-			strcmp(call->command->name, "top") != 0 ? USE_RUNS : USE_TIMELINE, err);
+	return add_text(call, text, USE_RUNS, err);
+}
+
+int parse_unused_classes_option(struct invocation *call, const struct option_spec *option,
+				const char *text, struct error *err)
+{
+	struct class_list list = { 0 };
+
+	(void)call;
+	(void)option;
+	return class_list_parse(&list, text, USE_TIMELINE, err) < 0 ? WRONG_USAGE : 0;
 }
 
 int parse_subjects_option(struct invocation *call, const struct option_spec *option,

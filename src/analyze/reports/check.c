@@ -1,9 +1,8 @@
-/* check: whether a trace keeps to a budget. The verdicts come from queries/check.sql. */
-#include "analyze/commands/commands.h"
+/* The driver of check.sql gives it the budget as a table, and makes a status of its verdicts. */
+#include "analyze/io/report.h"
 #include "analyze/options/budget.h"
-#include "analyze/options/pair_option.h"
 #include "analyze/options/subjects.h"
-#include "report/runner.h"
+#include "analyze/reports/report_command.h"
 
 /* Asks for the distributions that the limits speak of. */
 static int prepare(struct invocation *call, const struct budget *budget, struct error *err)
@@ -72,29 +71,16 @@ static int outcome(sqlite3 *db, const char *path, struct error *err)
 static int judge(struct invocation *call, const struct budget *budget, const char *path,
 		 struct error *err)
 {
-	const char *text = report_text(call, err);
-	struct query query = { 0 };
 	struct session session;
+	int status = report_open(&session, call, report_text(call, err), err);
 
-	if (!text)
-		return -1;
-
-	int status = session_start(&session, call, err);
-
-	if (status == 0)
-		status = report_parse(&query, text, call, err);
-	if (status == 0)
-		status = session_need_query(&session, &query, err);
-	if (status == 0)
-		status = session_open(&session, NULL, err);
 	if (status == 0)
 		status = store_limits(session.db, budget, err);
 	if (status == 0)
-		status = report_deliver(&session, &query, err);
+		status = report_deliver(&session, err);
 	if (status == 0)
 		status = outcome(session.db, path, err);
 	session_close(&session);
-	query_free(&query);
 	return status;
 }
 
@@ -119,13 +105,10 @@ static int run_check(struct invocation *call, struct error *err)
 	return status;
 }
 
-const struct command check_command = {
-	"check",
-	"BUDGET [FILE]",
-	2,
-	"Whether a trace keeps to a file of limits; status 3 if not",
-	"check budget.txt trace.dat    # with lines such as: softirq NET_RX delay p99 < 200us",
-	run_check,
-	IS_REPORT,
-	{ &raise_option, &pair_option, &pair_by_option },
+const struct command check_driver = {
+	.name = "check",
+	.operands = "BUDGET [FILE]",
+	.most_operands = 2,
+	.run = run_check,
+	.traits = IS_REPORT,
 };

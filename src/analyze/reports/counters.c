@@ -1,8 +1,6 @@
-/* counters: a report, but --samples needs a column for each event, which SQL cannot make. */
-#include "analyze/commands/commands.h"
-#include "analyze/options/event_option.h"
-#include "analyze/options/options.h"
-#include "report/runner.h"
+/* The driver of counters.sql gives --samples a column for each event, which SQL cannot do. */
+#include "analyze/io/report.h"
+#include "analyze/reports/report_command.h"
 
 #define COLUMNS_MARK "/*counts*/"
 
@@ -24,21 +22,26 @@ static int put_count_columns(struct session *session, struct buffer *columns, st
 	return status < 0 ? -1 : buffer_check(columns, err);
 }
 
-/* Runs the sections before the one with the mark, since they make chosen_counters. */
-static int fill_in_columns(struct session *session, struct query *query, struct error *err)
+/* The sections before the one with the mark make chosen_counters, so they are run and taken out. */
+static int fill_in_columns(struct session *session, struct error *err)
 {
+	struct query *query = &session->query;
+	size_t count = query->sections.count;
 	struct section *sections = query->sections.items;
 	struct buffer columns = { 0 };
 	const char *mark = NULL;
 	size_t at = 0;
 
-	while (at < query->sections.count && !(mark = strstr(sections[at].sql, COLUMNS_MARK)))
+	while (at < count && !(mark = strstr(sections[at].sql, COLUMNS_MARK)))
 		at++;
 	if (!mark)
 		return 0;
+	query->sections.count = at;
 
-	int status = report_run_first(session, query, at, err);
+	int status = report_write(session, NULL, err);
 
+	query->sections.count = count - at;
+	memmove(sections, sections + at, (count - at) * sizeof(*sections));
 	if (status == 0)
 		status = put_count_columns(session, &columns, err);
 	if (status == 0 &&
@@ -66,42 +69,24 @@ static int set_mode(struct invocation *call, struct error *err)
 
 static int run_counters(struct invocation *call, struct error *err)
 {
-	const char *text = report_text(call, err);
-	int status = text ? set_mode(call, err) : -1;
-	struct query query = { 0 };
+	int status = set_mode(call, err);
 	struct session session;
 
 	if (status != 0)
 		return status;
-	status = report_open(&session, &query, text, call, err);
+	status = report_open(&session, call, report_text(call, err), err);
 	if (status == 0)
-		status = fill_in_columns(&session, &query, err);
+		status = fill_in_columns(&session, err);
 	if (status == 0)
-		status = report_deliver(&session, &query, err);
+		status = report_deliver(&session, err);
 	session_close(&session);
-	query_free(&query);
 	return status;
 }
 
-const struct command counters_command = {
-	"counters",
-	"[FILE]",
-	1,
-	"Totals of hardware and software counters, with IPC and miss rates",
-	"counters --by task -e cycles,instructions perf.data",
-	run_counters,
-	IS_REPORT,
-	{
-		OPTION("by", 0, "task|cpu|symbol", parse_choice_option, "totals for each of these"),
-		OPTION("interval", 0, "SECONDS", parse_seconds_option,
-		       "totals for each interval of this length"),
-		OPTION("samples", 0, NULL, NULL,
-		       "one row for each sample, with a column for each counter"),
-		OPTION("top", 'T', "ROWS", parse_count_option,
-		       "with --by, only this many tasks, CPUs or symbols"),
-		&event_option,
-		&name_option,
-		&pid_option,
-		&tid_option,
-	},
+const struct command counters_driver = {
+	.name = "counters",
+	.operands = "[FILE]",
+	.most_operands = 1,
+	.run = run_counters,
+	.traits = IS_REPORT,
 };

@@ -1,9 +1,8 @@
-/* diff: what changed between two traces. The work is in queries/diff.sql. */
-#include "analyze/commands/commands.h"
-#include "analyze/io/destination.h"
-#include "analyze/options/pair_option.h"
+/* The driver of diff.sql sums up trace A, and runs the report on trace B with that summary. */
+#include "analyze/io/report.h"
 #include "analyze/options/subjects.h"
-#include "report/runner.h"
+#include "analyze/reports/report_command.h"
+#include "cli/messages.h"
 
 static int set_copy(struct invocation *call, const char *name, const char *text, struct error *err)
 {
@@ -13,11 +12,9 @@ static int set_copy(struct invocation *call, const char *name, const char *text,
 }
 
 /* Leaves what parts/profile makes of the open trace in the parameter profile_a. */
-static int keep_profile(struct session *session, const struct query *query, struct error *err)
+static int keep_profile(struct session *session, struct error *err)
 {
-	struct destination *out = destination_open(NULL, err);
-
-	if (!out || destination_close(out, report_write(session, query, &out->sink, err), err) < 0)
+	if (report_write(session, NULL, err) < 0)
 		return -1;
 
 	sqlite3_stmt *profile = sql_prepare(session->db, err, "SELECT json FROM profile");
@@ -30,43 +27,32 @@ static int keep_profile(struct session *session, const struct query *query, stru
 }
 
 static int run_side(struct invocation *call, const char *path, const char *text,
-		    int (*use)(struct session *, const struct query *, struct error *),
-		    struct error *err)
+		    int (*use)(struct session *session, struct error *err), struct error *err)
 {
-	struct query query = { 0 };
 	struct session session;
-	int status = session_start(&session, call, err);
+	int status = report_start(&session, call, text, err);
 
 	session.is_one_of_several = true;
 	if (status == 0)
-		status = report_parse(&query, text, call, err);
-	if (status == 0)
-		status = session_need_query(&session, &query, err);
-	if (status == 0)
 		status = session_open(&session, path, err);
 	if (status == 0)
-		status = use(&session, &query, err);
+		status = use(&session, err);
 	session_close(&session);
-	query_free(&query);
 	return status;
 }
 
 static int select_window(struct invocation *call, const char *text, struct error *err)
 {
 	const struct option_spec *option;
-	int status = 0;
+	int status = parameter_set(call, "time", text_cell(NULL), err);
 
-	for (size_t at = 0; (option = next_option(call->command, &at));)
+	for (size_t at = 0; status == 0 && (option = next_option(call->command, &at));)
 		if (!strcmp(option->name, "time"))
 			status = option->parse(call, option, text, err);
-	if (status != 0)
-		return status;
-	if (parameter_set(call, "from_ns", integer_cell(call->selection.from), err) < 0)
-		return -1;
-	return parameter_set(call, "to_ns", integer_cell(call->selection.to), err);
+	return status == 0 ? invocation_set_window(call, err) : status;
 }
 
-/* Found wrong now, it costs no reading of A. */
+/* The window is tried at once, so that a slip in it shows before A has been read. */
 static int parse_window_b(struct invocation *call, const struct option_spec *option,
 			  const char *text, struct error *err)
 {
@@ -74,6 +60,10 @@ static int parse_window_b(struct invocation *call, const struct option_spec *opt
 	int status = select_window(&trial, text, err);
 
 	invocation_free(&trial);
+	if (status == 0 && parameter_find(call, option->name))
+		message(MESSAGE_WARNING,
+			"--time-b %s replaces --time-b %s: there is only one window", text,
+			parameter_text(call, option->name));
 	return status != 0 ? status : parameter_set(call, option->name, text_cell(text), err);
 }
 
@@ -117,24 +107,14 @@ static int run_diff(struct invocation *call, struct error *err)
 	return status == 0 ? run_side(call, b, text, report_deliver, err) : status;
 }
 
-const struct command diff_command = {
-	"diff",
-	"A B",
-	2,
-	"What changed from one trace to another: rates, means, p99 and maxima",
-	"diff -k softirq,wakeup -s p99 before.dat after.dat",
-	run_diff,
-	IS_REPORT,
-	{
-		OPTION("kwork", 'k', "CLASSES", parse_subjects_option,
-		       "classes of work as for report, or hcall, task or wakeup; all by default"),
-		&name_option,
-		OPTION("top", 'T', "N", parse_count_option,
-		       "how many of each of appeared, in both and vanished; in text, 10"),
+const struct command diff_driver = {
+	.name = "diff",
+	.operands = "A B",
+	.most_operands = 2,
+	.run = run_diff,
+	.traits = IS_REPORT,
+	.options = {
 		OPTION("time-b", 0, "START,END", parse_window_b, "B's window, in place of --time"),
 		OPTION("kallsyms-b", 0, "FILE", NULL, "B's symbols, in place of --kallsyms"),
-		&raise_option,
-		&pair_option,
-		&pair_by_option,
 	},
 };

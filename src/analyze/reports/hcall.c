@@ -1,14 +1,14 @@
-/* Hypervisor calls, with the options of bcc's ppchcalls. */
+/* The driver of hcall.sql has the options of bcc's ppchcalls that need the names of calls. */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analyze/commands/commands.h"
 #include "analyze/io/destination.h"
+#include "analyze/io/report.h"
 #include "analyze/live/live.h"
 #include "analyze/options/options.h"
+#include "analyze/reports/report_command.h"
 #include "base/suggest.h"
 #include "catalog/hcall_names.h"
-#include "report/runner.h"
 
 #define HIGHEST_ERRNO 200
 #define NAMES_PER_LINE 4
@@ -132,33 +132,19 @@ static int run_hcall(struct invocation *call, struct error *err)
 	return run_report(call, err);
 }
 
-const struct command hcall_command = {
-	"hcall",
-	"[FILE]",
-	1,
-	"Hypervisor calls by name or by process, as ppchcalls counts them",
-	"hcall -L -i 0.5 trace.dat",
-	run_hcall,
-	IS_REPORT,
-	{
-		&pid_option,
-		&tid_option,
+const struct command hcall_driver = {
+	.name = "hcall",
+	.operands = "[FILE]",
+	.most_operands = 1,
+	.run = run_hcall,
+	.traits = IS_REPORT,
+	.options = {
 		OPTION("interval", 'i', "SECONDS", parse_interval_or_input,
 		       "a table for each interval; -i names the input if that is no number, or a "
 		       "file"),
-		OPTION("duration", 'd', "SECONDS", parse_seconds_option, "only the first seconds"),
-		OPTION("top", 'T', "ROWS", parse_count_option,
-		       "how many rows; 10 by default, in text"),
-		OPTION("failures", 'x', NULL, NULL, "only calls with a negative result"),
 		OPTION("errno", 'e', "RESULT", parse_result,
 		       "only this result: a number, an H_* name or an errno name"),
-		OPTION("latency", 'L', NULL, NULL, "add the least, greatest and mean time"),
-		OPTION("milliseconds", 'm', NULL, NULL, "show those in ms, not us"),
-		OPTION("process", 'P', NULL, NULL, "a row for each process, not for each call"),
 		OPTION("hcall", 0, "NAME", parse_hcall, "only this call, by name or opcode"),
-		OPTION("name", 'n', "NAME", NULL, "only calls or tasks of this name"),
 		OPTION("list", 'l', NULL, NULL, "list the known calls"),
-		&bpf_option,
-		&live_option,
 	},
 };

@@ -1,8 +1,7 @@
-/* hist: distributions of runtime or delay. The work is in queries/hist.sql. */
-#include "analyze/commands/commands.h"
-#include "analyze/options/pair_option.h"
+/* The driver of hist.sql chooses its default classes, and the distributions to load. */
+#include "analyze/io/report.h"
 #include "analyze/options/subjects.h"
-#include "report/runner.h"
+#include "analyze/reports/report_command.h"
 
 static int add_default_classes(struct invocation *call, struct error *err)
 {
@@ -29,25 +28,10 @@ static int run_hist(struct invocation *call, struct error *err)
 	return run_report(call, err);
 }
 
-const struct command hist_command = {
-	"hist",
-	"[FILE]",
-	1,
-	"Log2 histograms of runtime or delay, with percentiles",
-	"hist --delay -n NET_RX trace.dat",
-	run_hist,
-	IS_REPORT,
-	{
-		OPTION("kwork", 'k', "CLASSES", parse_subjects_option,
-		       "classes of work as for report, or hcall, task or wakeup"),
-		OPTION("delay", 0, NULL, NULL, "delays, not runtimes; wakeup has only those"),
-		&name_option,
-		&pid_option,
-		&tid_option,
-		OPTION("merge", 0, NULL, NULL, "one histogram for each class, not for each name"),
-		OPTION("top", 'T', "N", parse_count_option, "how many histograms; in text, 10"),
-		&raise_option,
-		&pair_option,
-		&pair_by_option,
-	},
+const struct command hist_driver = {
+	.name = "hist",
+	.operands = "[FILE]",
+	.most_operands = 1,
+	.run = run_hist,
+	.traits = IS_REPORT,
 };

@@ -1,15 +1,9 @@
-/* What a trace holds: events and info. */
-#include "analyze/commands/commands.h"
-#include "analyze/options/options.h"
+/* The driver of info.sql finds out which reports the trace can answer. */
+#include "analyze/io/report.h"
+#include "analyze/reports/report_command.h"
 #include "formats/summary/summary.h"
-#include "report/runner.h"
 
-const struct command events_command = {
-	"events",	    "[FILE]",	1,	   "How many events of each kind the trace holds",
-	"events perf.data", run_report, IS_REPORT, { &name_option },
-};
-
-/* False if the input is a summary and @query reads more than that has. */
+/* Gives false if the input is a summary, and @query reads more than a summary has. */
 static bool has_tables_for(const struct session *session, const struct query *query)
 {
 	if (!summary_probe(session->input.head, session->input.head_size))
@@ -25,22 +19,22 @@ static bool has_tables_for(const struct session *session, const struct query *qu
 	return has;
 }
 
-/* Whether the command, given no options, would get past its own checks. */
-static bool can_answer(struct session *session, const struct command *command)
+/* Tells whether the report, given no options, would get past its own checks. */
+static bool can_answer(struct session *session, const struct command *report)
 {
-	struct invocation plain = { .command = command }, *call = session->call;
+	static const struct parameters none;
+	struct runner runner = report_runner(session, NULL);
 	struct query query = { 0 };
 	struct error ignored;
 
-	session->call = &plain;
+	runner.parameters = &none;
+	runner.only_checks = true;
 	sql_run(session->db, &ignored, "BEGIN");
 
-	bool can = query_parse(&query, query_builtin_text(command->name), &plain, &ignored) == 0 &&
-		   has_tables_for(session, &query) &&
-		   report_write(session, &query, NULL, &ignored) == 0;
+	bool can = query_parse(&query, report->text, &none, &ignored) == 0 &&
+		   has_tables_for(session, &query) && runner_run(&runner, &query, &ignored) == 0;
 
 	sql_run(session->db, &ignored, "ROLLBACK");
-	session->call = call;
 	query_free(&query);
 	return can;
 }
@@ -50,13 +44,15 @@ static int set_answerable(struct session *session, struct error *err)
 	struct buffer lists[2] = { { 0 } };
 	int status = 0;
 
-	for (const struct command *const *command = commands; *command; command++) {
-		if (*command == &info_command || !query_builtin_text((*command)->name))
+	for (size_t i = 0; i < session->call->commands.count; i++) {
+		const struct command *command = session->call->commands.items[i];
+
+		if (!command->text || command->run == info_driver.run)
 			continue;
 
-		struct buffer *list = &lists[can_answer(session, *command)];
+		struct buffer *list = &lists[can_answer(session, command)];
 
-		buffer_printf(list, "%s%s", list->size ? ", " : "", (*command)->name);
+		buffer_printf(list, "%s%s", list->size ? ", " : "", command->name);
 	}
 	for (size_t can = 0; can < ARRAY_SIZE(lists); can++) {
 		const char *text = arena_strdup(&session->call->arena, buffer_text(&lists[can]));
@@ -71,15 +67,10 @@ static int set_answerable(struct session *session, struct error *err)
 
 static int run_info(struct invocation *call, struct error *err)
 {
-	struct query query = { 0 };
 	struct session session;
-	int status = session_start(&session, call, err);
-	const char *text = status == 0 ? report_text(call, err) : NULL;
+	int status = report_start(&session, call, report_text(call, err), err);
 
-	status = text ? report_parse(&query, text, call, err) : -1;
-	if (status == 0)
-		status = session_need_query(&session, &query, err);
-	/* What the checks of `counters` read, and no other report needs. */
+	/* The checks of `counters` read this table, which no other report needs. */
 	if (status == 0 && !needs_add(&session.needs, "counter_types"))
 		status = error_no_memory(err);
 	if (status == 0)
@@ -87,19 +78,15 @@ static int run_info(struct invocation *call, struct error *err)
 	if (status == 0)
 		status = set_answerable(&session, err);
 	if (status == 0)
-		status = report_deliver(&session, &query, err);
+		status = report_deliver(&session, err);
 	session_close(&session);
-	query_free(&query);
 	return status;
 }
 
-const struct command info_command = {
-	"info",
-	"[FILE]",
-	1,
-	"The trace's host, kernel, span and losses, and the reports it can answer",
-	"info trace.dat",
-	run_info,
-	READS_TRACE | WRITES_ROWS | RUNS_QUERY,
-	{ NULL },
+const struct command info_driver = {
+	.name = "info",
+	.operands = "[FILE]",
+	.most_operands = 1,
+	.run = run_info,
+	.traits = READS_TRACE | WRITES_ROWS | RUNS_QUERY,
 };

@@ -1,19 +1,18 @@
-/* script: every event as one line. queries/script.sql picks the events and the tasks. */
+/* The driver of script.sql prints each event that the file has picked as one line. */
 #include <stdlib.h>
 
-#include "analyze/commands/commands.h"
 #include "analyze/io/destination.h"
-#include "analyze/options/event_option.h"
+#include "analyze/io/report.h"
 #include "analyze/options/options.h"
+#include "analyze/reports/report_command.h"
 #include "analyze/reports/script_output.h"
 #include "base/suggest.h"
-#include "report/runner.h"
 
 #define PLAIN_NAME "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 static unsigned field_named(const char *word, struct error *err)
 {
-	/* In the order of enum script_field. */
+	/* These are in the order of enum script_field. */
 	static const char *const names[] = {
 		"comm",	 "pid",	  "tid", "cpu", "time",	  "period",
 		"event", "trace", "ip",	 "sym", "symoff", "dso",
@@ -68,63 +67,37 @@ static unsigned chosen_fields(const struct invocation *call)
 /* A name with no wildcard tells its table's short name, so that no other table is loaded. */
 static int need_events(struct session *session, struct error *err)
 {
-	const char *patterns = parameter_text(session->call, "event");
-	sqlite3_stmt *rows =
-		sql_prepare(session->needs.probe, err, "SELECT value FROM json_each(%Q)", patterns);
+	struct arena *arena = &session->call->arena;
+	struct word_list patterns = { 0 };
+	int status = word_list_read(&patterns, session->needs.probe,
+				    parameter_find(session->call, "event"), arena, err);
 	bool has_memory = replay_add_needs(&session->needs) &&
-			  (patterns || needs_add(&session->needs, EVERY_EVENT_TABLE));
-	int status = rows ? 1 : -1;
+			  (patterns.count || needs_add(&session->needs, EVERY_EVENT_TABLE));
 
-	while (has_memory && status > 0 && (status = sql_step(rows, err)) > 0) {
-		const char *pattern = sql_text(rows, 0), *colon = strchr(pattern, ':');
-		const char *name = colon ? colon + 1 : pattern;
+	for (size_t i = 0; has_memory && i < patterns.count; i++) {
+		const char *colon = strchr(patterns.items[i], ':');
+		const char *name = colon ? colon + 1 : patterns.items[i];
 		const char *table = name[strspn(name, PLAIN_NAME)]
 					    ? EVERY_EVENT_TABLE
-					    : arena_printf(&session->call->arena, "ev_%s", name);
+					    : arena_printf(arena, "ev_%s", name);
 
 		has_memory = table && needs_add(&session->needs, table);
 	}
-	sqlite3_finalize(rows);
+	free(patterns.items);
 	return has_memory ? status : error_no_memory(err);
 }
 
-/* The ids of a list option, as keys. */
-static int read_ids(struct session *session, const char *option, struct map *ids, struct error *err)
+static int put_events(const struct filters *filters, struct script_output *output,
+		      struct error *err)
 {
-	sqlite3_stmt *rows = sql_prepare(session->db, err, "SELECT value FROM json_each(%Q)",
-					 parameter_text(session->call, option));
-	int status = rows ? 1 : -1;
-
-	while (status > 0 && (status = sql_step(rows, err)) > 0)
-		if (!map_put(ids, (uint64_t)sql_integer(rows, 0), ids))
-			status = error_no_memory(err);
-	sqlite3_finalize(rows);
-	return status;
-}
-
-static bool is_listed(const struct map *ids, int64_t id)
-{
-	return !ids->count || map_get(ids, (uint64_t)id);
-}
-
-static int put_events(struct session *session, struct script_output *output, struct error *err)
-{
-	const char *comm = parameter_text(session->call, "name");
-	struct map pids = { 0 }, tids = { 0 };
 	struct replayed_event event;
-	int status = read_ids(session, "pid", &pids, err) < 0
-			     ? -1
-			     : read_ids(session, "tid", &tids, err);
+	int status;
 
-	while (status == 0 && (status = replay_next(output->replay, &event, err)) > 0) {
-		bool is_chosen = is_listed(&tids, event.tid) &&
-				 is_listed(&pids, event.pid == NO_VALUE ? event.tid : event.pid) &&
-				 (!comm || (event.comm && !strcmp(comm, event.comm)));
-
-		status = is_chosen ? script_output_put(output, &event, err) : 0;
-	}
-	map_free(&pids);
-	map_free(&tids);
+	while ((status = replay_next(output->replay, &event, err)) > 0)
+		if (filters_pass_task(filters, event.pid, event.tid) &&
+		    filters_pass_name(filters, event.comm) &&
+		    script_output_put(output, &event, err) < 0)
+			return -1;
 	return status;
 }
 
@@ -158,21 +131,21 @@ static int write_script(struct session *session, struct sink *sink, struct error
 	if (measure_event_names(session, &output.event_width, err) == 0 &&
 	    (output.replay = replay_open(&session->database, "chosen_events", err)) &&
 	    script_output_start(&output, err) == 0) {
-		status = put_events(session, &output, err);
+		status = put_events(&session->filters, &output, err);
 		script_output_finish(&output, status == 0);
 	}
 	replay_close(output.replay);
 	return status;
 }
 
-static int deliver(struct session *session, const struct query *query, struct error *err)
+static int deliver(struct session *session, struct error *err)
 {
 	struct destination *out = destination_open(parameter_text(session->call, "output"), err);
 
 	if (!out)
 		return -1;
 
-	int status = report_write(session, query, &out->sink, err);
+	int status = report_write(session, &out->sink, err);
 
 	return destination_close(out, status < 0 ? -1 : write_script(session, &out->sink, err),
 				 err);
@@ -180,44 +153,28 @@ static int deliver(struct session *session, const struct query *query, struct er
 
 static int run_script(struct invocation *call, struct error *err)
 {
-	struct query query = { 0 };
 	struct session session;
-	int status = session_start(&session, call, err);
+	int status = report_start(&session, call, call->command->text, err);
 
-	if (status == 0)
-		status = report_parse(&query, query_builtin_text("script"), call, err);
-	if (status == 0)
-		status = session_need_query(&session, &query, err);
 	if (status == 0)
 		status = need_events(&session, err);
 	if (status == 0)
 		status = session_open(&session, NULL, err);
 	if (status == 0)
-		status = deliver(&session, &query, err);
+		status = deliver(&session, err);
 	session_close(&session);
-	query_free(&query);
 	return status;
 }
 
-const struct command script_command = {
-	"script",
-	"[FILE]",
-	1,
-	"Every event as one line, with its fields, symbols and call chain",
-	"script -e 'irq:*' -F time,event,trace trace.dat",
-	run_script,
-	READS_TRACE | SELECTS | WRITES_ROWS,
-	{
-		&event_option,
+const struct command script_driver = {
+	.name = "script",
+	.operands = "[FILE]",
+	.most_operands = 1,
+	.run = run_script,
+	.traits = READS_TRACE | SELECTS | WRITES_ROWS,
+	.options = {
 		OPTION("fields", 'F', "FIELDS", parse_fields,
 		       "what to show, of comm, pid, tid, cpu, time, period, event, trace, ip, sym, "
 		       "symoff and dso; or changes, such as +pid,-cpu"),
-		OPTION("hide-call-graph", 'G', NULL, NULL, "show no call chains"),
-		OPTION("max-stack", 0, "FRAMES", parse_count_option,
-		       "show at most this many frames of each chain"),
-		OPTION("ns", 0, NULL, NULL, "in text, show times to the nanosecond"),
-		&name_option,
-		&pid_option,
-		&tid_option,
 	},
 };

@@ -1,0 +1,180 @@
+#include "report/filters.h"
+
+#include <stdlib.h>
+
+#include "base/parse.h"
+#include "report/statement.h"
+
+#define USUAL_CLASSES "irq softirq workqueue"
+
+/* @word is NULL if there was no memory for it. */
+static int add_word(struct word_list *words, const char *word, struct error *err)
+{
+	if (!word || !array_extend_to(words, words->count + 1))
+		return error_no_memory(err);
+	words->items[words->count - 1] = word;
+	return 0;
+}
+
+int word_list_read(struct word_list *words, sqlite3 *db, const struct cell *list,
+		   struct arena *arena, struct error *err)
+{
+	if (!list || list->type == CELL_NULL)
+		return 0;
+
+	sqlite3_stmt *rows =
+		sql_prepare(db, err,
+			    "SELECT value FROM json_each(iif(json_valid(?1) AND ?1 GLOB "
+			    "'[[]*', ?1, json_array(?1))) WHERE value NOT NULL");
+	int status = rows ? 0 : -1;
+
+	if (rows)
+		statement_bind(rows, 1, list);
+	while (status == 0 && (status = sql_step(rows, err)) > 0)
+		status = add_word(words, arena_strdup(arena, sql_text(rows, 0)), err);
+	sqlite3_finalize(rows);
+	return status;
+}
+
+static int read_ids(struct map *ids, sqlite3 *db, const struct cell *list, struct arena *arena,
+		    struct error *err)
+{
+	struct word_list words = { 0 };
+	int status = word_list_read(&words, db, list, arena, err);
+
+	for (size_t i = 0; status == 0 && i < words.count; i++) {
+		int64_t id;
+
+		/* A word that is no number still makes a filter, which no task passes. */
+		if (!map_put(ids, (uint64_t)(parse_integer(words.items[i], &id) ? id : INT64_MAX),
+			     ids))
+			status = error_no_memory(err);
+	}
+	free(words.items);
+	return status;
+}
+
+int filters_read(struct filters *filters, sqlite3 *db, const struct parameters *parameters,
+		 const char *default_classes, struct error *err)
+{
+	const struct cell *names = parameters_get(parameters, "names");
+	const struct cell *classes = parameters_get(parameters, "kwork");
+	struct arena *arena = &filters->arena;
+
+	filters_free(filters);
+	if (word_list_read(&filters->names, db, names ? names : parameters_get(parameters, "name"),
+			   arena, err) < 0 ||
+	    read_ids(&filters->pids, db, parameters_get(parameters, "pid"), arena, err) < 0 ||
+	    read_ids(&filters->tids, db, parameters_get(parameters, "tid"), arena, err) < 0)
+		return -1;
+	if (value_is_on(classes))
+		return word_list_read(&filters->classes, db, classes, arena, err);
+
+	char *rest = arena_strdup(arena, default_classes ? default_classes : USUAL_CLASSES);
+
+	do {
+		if (add_word(&filters->classes, strsep(&rest, " ,\t"), err) < 0)
+			return -1;
+	} while (rest);
+	return 0;
+}
+
+/* Gives -1 if @word, which may be NULL, is not there. */
+static int place_of(const struct word_list *words, const char *word)
+{
+	for (size_t i = 0; word && i < words->count; i++)
+		if (!strcmp(words->items[i], word))
+			return (int)i;
+	return -1;
+}
+
+bool filters_pass_name(const struct filters *filters, const char *name)
+{
+	return !filters->names.count || place_of(&filters->names, name) >= 0;
+}
+
+static bool passes_ids(const struct map *ids, int64_t id)
+{
+	return !ids->count || map_get(ids, (uint64_t)id);
+}
+
+bool filters_pass_task(const struct filters *filters, int64_t pid, int64_t tid)
+{
+	return passes_ids(&filters->pids, pid == NO_VALUE ? tid : pid) &&
+	       passes_ids(&filters->tids, tid);
+}
+
+static void name_matches(sqlite3_context *context, int count, sqlite3_value **names)
+{
+	bool matches = false;
+
+	for (int i = 0; i < count && !matches; i++)
+		matches = filters_pass_name(sqlite3_user_data(context),
+					    (const char *)sqlite3_value_text(names[i]));
+	sqlite3_result_int(context, matches);
+}
+
+static int64_t id_of(sqlite3_value *value)
+{
+	return sqlite3_value_type(value) == SQLITE_NULL ? NO_VALUE : sqlite3_value_int64(value);
+}
+
+static void task_matches(sqlite3_context *context, int count, sqlite3_value **ids)
+{
+	(void)count;
+	sqlite3_result_int(context, filters_pass_task(sqlite3_user_data(context), id_of(ids[0]),
+						      id_of(ids[1])));
+}
+
+static int place_of_class(sqlite3_context *context, sqlite3_value *class)
+{
+	const struct filters *filters = sqlite3_user_data(context);
+
+	return place_of(&filters->classes, (const char *)sqlite3_value_text(class));
+}
+
+static void class_matches(sqlite3_context *context, int count, sqlite3_value **class)
+{
+	(void)count;
+	sqlite3_result_int(context, place_of_class(context, *class) >= 0);
+}
+
+static void class_place(sqlite3_context *context, int count, sqlite3_value **class)
+{
+	int place = place_of_class(context, *class);
+
+	(void)count;
+	if (place >= 0)
+		sqlite3_result_int(context, place);
+}
+
+int filters_register(struct filters *filters, sqlite3 *db, struct error *err)
+{
+	static const struct {
+		const char *name;
+		int arguments;
+		void (*call)(sqlite3_context *context, int count, sqlite3_value **values);
+	} functions[] = {
+		{ "name_matches", -1, name_matches },
+		{ "task_matches", 2, task_matches },
+		{ "class_matches", 1, class_matches },
+		{ "class_place", 1, class_place },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
+		if (sqlite3_create_function(db, functions[i].name, functions[i].arguments,
+					    SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
+					    filters, functions[i].call, NULL, NULL) != SQLITE_OK)
+			return sql_error(db, err);
+	return 0;
+}
+
+void filters_free(struct filters *filters)
+{
+	free(filters->names.items);
+	free(filters->classes.items);
+	map_free(&filters->pids);
+	map_free(&filters->tids);
+	arena_free(&filters->arena);
+	*filters = (struct filters){ 0 };
+}
