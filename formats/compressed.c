@@ -2,55 +2,50 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <zlib.h>
-#include <zstd.h>
 
+#include "base/codec.h"
 #include "base/limits.h"
 
 #define BLOCK_SIZE ((size_t)64 << 10)
 #define LONGEST_GREETING 256
 
-/* One call of a streaming decoder: it takes some of `in` and fills some of `out`. */
-struct step {
-	const uint8_t *in;
-	size_t in_left;
-	uint8_t out[BLOCK_SIZE];
-	size_t out_size;
-	bool stream_ended;
-	const char *fault; /* or NULL */
-};
-
-static int unpack(const struct file *outer, uint64_t offset, int out_fd,
-		  void (*decode)(void *, struct step *), void *decoder, struct error *warning,
-		  struct error *err)
+/* A file that is cut short or corrupt gives what came before that, with a @warning. */
+static int unpack(const struct file *outer, uint64_t offset, enum compression kind, int out_fd,
+		  struct error *warning, struct error *err)
 {
 	struct file inner = { .fd = out_fd };
-	struct step step = { 0 };
-	uint8_t packed[BLOCK_SIZE];
+	struct codec codec = { .kind = kind };
+	struct cursor packed = { .file_offset = offset };
+	struct buffer plain = { 0 };
+	struct error fault = { .message = "the file is cut short" };
+	uint8_t block[BLOCK_SIZE];
+	int status = 0, frame = 0; /* the second is what the codec gave last */
 
-	while (!step.fault) {
-		bool output_pending = step.out_size == BLOCK_SIZE && !step.stream_ended;
-
-		if (!step.in_left && !output_pending) {
-			if (offset == outer->size)
+	while (status == 0 && frame >= 0) {
+		offset = cursor_offset(&packed);
+		if (!cursor_left(&packed) && (frame || plain.size < BLOCK_SIZE)) {
+			packed = cursor_over(block, MIN(BLOCK_SIZE, outer->size - offset), offset,
+					     false);
+			if (!packed.size ||
+			    (status = file_read(outer, offset, block, packed.size, err)) < 0)
 				break;
-			step.in = packed;
-			step.in_left = MIN(BLOCK_SIZE, outer->size - offset);
-			if (file_read(outer, offset, packed, step.in_left, err) < 0)
-				return -1;
-			offset += step.in_left;
 		}
-		decode(decoder, &step);
-		if (file_append(&inner, step.out, step.out_size, err) < 0)
-			return -1;
-		if (limit_expansion_exceeded(outer->size, inner.size))
-			return error_limit(err, LIMIT_EXPANSION_MESSAGE);
+		plain.size = 0;
+		frame = codec_unpack_stream(&codec, &packed, &plain, BLOCK_SIZE, &fault);
+		status = file_append(&inner, plain.data, plain.size, err);
+		if (status == 0 && limit_expansion_exceeded(outer->size, inner.size))
+			status = error_limit(err, LIMIT_EXPANSION_MESSAGE);
 	}
-	if (!step.fault && step.stream_ended)
-		return 0;
-	error_format(inner.size ? warning : err, "compressed data: offset %" PRIu64 ": %s",
-		     offset - step.in_left, step.fault ? step.fault : "the file is cut short");
-	return inner.size ? 0 : -1;
+	codec_free(&codec);
+	buffer_free(&plain);
+	if (status < 0 || frame > 0)
+		return status;
+
+	bool is_salvaged = inner.size && !fault.is_final;
+
+	error_format(is_salvaged ? warning : err, "compressed data: offset %" PRIu64 ": %s",
+		     cursor_offset(&packed), fault.message);
+	return is_salvaged ? 0 : -1;
 }
 
 bool gzip_probe(const uint8_t *head, size_t size)
@@ -58,46 +53,9 @@ bool gzip_probe(const uint8_t *head, size_t size)
 	return size >= 3 && !memcmp(head, "\x1f\x8b\x08", 3);
 }
 
-static void decode_gzip(void *decoder, struct step *step)
-{
-	z_stream *stream = decoder;
-
-	if (step->stream_ended)
-		inflateReset(stream); /* members may follow one another */
-	stream->next_in = (Bytef *)step->in;
-	stream->avail_in = (uInt)step->in_left;
-	stream->next_out = step->out;
-	stream->avail_out = BLOCK_SIZE;
-
-	int status = inflate(stream, Z_NO_FLUSH);
-
-	step->in = stream->next_in;
-	step->in_left = stream->avail_in;
-	step->out_size = BLOCK_SIZE - stream->avail_out;
-	step->stream_ended = status == Z_STREAM_END;
-	if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-		step->fault = stream->msg ? stream->msg : zError(status);
-}
-
-/* A gzip or zlib stream from @offset. */
-static int inflate_file(const struct file *outer, uint64_t offset, int out_fd,
-			struct error *warning, struct error *err)
-{
-	const int either_header = 32;
-	z_stream stream = { 0 };
-
-	if (inflateInit2(&stream, MAX_WBITS + either_header) != Z_OK)
-		return error_no_memory(err);
-
-	int status = unpack(outer, offset, out_fd, decode_gzip, &stream, warning, err);
-
-	inflateEnd(&stream);
-	return status;
-}
-
 int gzip_unwrap(const struct file *outer, int out_fd, struct error *warning, struct error *err)
 {
-	return inflate_file(outer, 0, out_fd, warning, err);
+	return unpack(outer, 0, COMPRESSION_ZLIB, out_fd, warning, err);
 }
 
 /* Where the zlib stream after atrace's greeting starts, or 0. */
@@ -124,7 +82,8 @@ int atrace_unwrap(const struct file *outer, int out_fd, struct error *warning, s
 
 	if (file_read(outer, 0, head, size, err) < 0)
 		return -1;
-	return inflate_file(outer, atrace_data_offset(head, size), out_fd, warning, err);
+	return unpack(outer, atrace_data_offset(head, size), COMPRESSION_ZLIB, out_fd, warning,
+		      err);
 }
 
 bool zstd_probe(const uint8_t *head, size_t size)
@@ -133,29 +92,7 @@ bool zstd_probe(const uint8_t *head, size_t size)
 	return size >= 4 && (!memcmp(head, "\x28\xb5\x2f\xfd", 4) || !memcmp(head, "P*M\x18", 4));
 }
 
-static void decode_zstd(void *decoder, struct step *step)
-{
-	ZSTD_inBuffer in = { step->in, step->in_left, 0 };
-	ZSTD_outBuffer out = { step->out, BLOCK_SIZE, 0 };
-	size_t status = ZSTD_decompressStream(decoder, &out, &in);
-
-	step->in += in.pos;
-	step->in_left -= in.pos;
-	step->out_size = out.pos;
-	step->stream_ended = !status;
-	if (ZSTD_isError(status))
-		step->fault = ZSTD_getErrorName(status);
-}
-
 int zstd_unwrap(const struct file *outer, int out_fd, struct error *warning, struct error *err)
 {
-	ZSTD_DCtx *decoder = ZSTD_createDCtx();
-
-	if (!decoder)
-		return error_no_memory(err);
-
-	int status = unpack(outer, 0, out_fd, decode_zstd, decoder, warning, err);
-
-	ZSTD_freeDCtx(decoder);
-	return status;
+	return unpack(outer, 0, COMPRESSION_ZSTD, out_fd, warning, err);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/inputs.h"
+#include "base/limits.h"
 #include "formats/unwrap.h"
 
 /* A compressed journal has two wrappings, and nothing in use has more. */
@@ -121,4 +122,19 @@ int input_open(struct input *input, const char *path, struct error *err)
 void input_close(struct input *input)
 {
 	file_close(&input->file);
+}
+
+int input_read_whole(const char *path, struct buffer *text, struct error *err)
+{
+	struct input input;
+
+	if (input_open(&input, path, err) < 0)
+		return -1;
+
+	int status = input.file.size > LIMIT_SECTION_SIZE
+			     ? error_set(err, "larger than the limit of 256 MiB")
+			     : file_read_block(&input.file, 0, input.file.size, text, err);
+
+	input_close(&input);
+	return status < 0 ? error_prefix(err, "%s", path) : 0;
 }

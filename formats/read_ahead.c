@@ -22,7 +22,7 @@ static const void *copy_in(struct buffer *batch, const void *data, size_t size)
 
 	if (!data)
 		return NULL;
-	batch->size += packed_size(size);
+	batch->size += align_size(size);
 	return memcpy(copy, data, size);
 }
 
@@ -112,7 +112,7 @@ static inline bool pack(struct buffer *batch, const struct event *event)
 		event->time, event->type, event->ip,	 event->cpu,
 		event->tid,  event->pid,  event->origin, event->payload_size,
 	};
-	batch->size += sizeof(*packed) + packed_size(event->payload_size);
+	batch->size += sizeof(*packed) + align_size(event->payload_size);
 	memcpy(packed + 1, event->payload, event->payload_size);
 	return true;
 }

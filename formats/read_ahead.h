@@ -36,11 +36,6 @@ struct read_ahead *read_ahead_start(struct trace *trace);
 void read_ahead_stop(struct read_ahead *ahead);
 int read_ahead_next_slowly(struct read_ahead *ahead, struct event *event, struct error *err);
 
-static inline size_t packed_size(size_t size)
-{
-	return (size + 7) & ~(size_t)7;
-}
-
 /* As trace_next(). */
 static inline int read_ahead_next(struct read_ahead *ahead, struct event *event, struct error *err)
 {
@@ -63,6 +58,6 @@ static inline int read_ahead_next(struct read_ahead *ahead, struct event *event,
 	event->period = 1;
 	event->stack = (struct event_stack){ 0 };
 	event->counters = NULL;
-	ahead->at += sizeof(*packed) + packed_size(packed->payload_size);
+	ahead->at += sizeof(*packed) + align_size(packed->payload_size);
 	return 1;
 }

@@ -156,7 +156,6 @@ void trace_close(struct trace *trace)
 	free(trace->warnings.items);
 	free(trace->stated_gaps.items);
 	free(trace->info.buffers.items);
-	free(trace->info.modules.items);
 	free(trace->info.cover.tids.items);
 	free(trace->info.binaries.items);
 	arena_free(&trace->arena);

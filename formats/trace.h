@@ -5,22 +5,11 @@
 #include "event/event_type.h"
 #include "formats/input.h"
 #include "formats/statement.h"
-
-#define BUILD_ID_MAX 20
-
-struct build_id {
-	uint8_t bytes[BUILD_ID_MAX];
-	uint32_t size; /* 0 if unknown */
-};
+#include "symbols/build_id.h"
 
 struct binary_id {
 	const char *path;
 	struct build_id build_id;
-};
-
-struct kernel_module {
-	const char *path;
-	uint64_t start, length;
 };
 
 /* An ftrace instance. */
@@ -48,7 +37,6 @@ struct trace_info {
 	struct build_id kernel_build_id;
 	const char *kernel_anchor;	/* a symbol, such as _text ... */
 	uint64_t kernel_anchor_address; /* ... and where it was */
-	ARRAY(struct kernel_module) modules;
 	ARRAY(struct binary_id) binaries;
 };
 

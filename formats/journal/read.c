@@ -44,6 +44,16 @@ static int read_header(struct journal *journal, struct error *err)
 	return 0;
 }
 
+struct journal_record journal_record_of(const uint8_t *head, uint64_t offset)
+{
+	return (struct journal_record){
+		.type = load_u32(head + 4, HOST_BIG_ENDIAN),
+		.key = load_u32(head + 8, HOST_BIG_ENDIAN),
+		.size = load_u32(head + 12, HOST_BIG_ENDIAN),
+		.offset = offset + JOURNAL_RECORD_HEADER_SIZE,
+	};
+}
+
 /* 0 with the record at @offset, or with what is wrong with it in @fault; or -1. */
 static int check_record(struct journal *journal, uint64_t offset, struct journal_record *record,
 			const char **fault, struct error *err)
@@ -56,12 +66,7 @@ static int check_record(struct journal *journal, uint64_t offset, struct journal
 		return 0;
 	if (file_read(journal->file, offset, head, sizeof(head), err) < 0)
 		return -1;
-	*record = (struct journal_record){
-		.type = load_u32(head + 4, HOST_BIG_ENDIAN),
-		.key = load_u32(head + 8, HOST_BIG_ENDIAN),
-		.size = load_u32(head + 12, HOST_BIG_ENDIAN),
-		.offset = offset + sizeof(head),
-	};
+	*record = journal_record_of(head, offset);
 	if (record->size > left - sizeof(head) || record->size > LIMIT_SECTION_SIZE)
 		return 0;
 	if (file_read_block(journal->file, record->offset, record->size, &journal->body, err) < 0)

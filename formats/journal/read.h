@@ -21,6 +21,8 @@ struct journal {
 };
 
 bool journal_probe(const uint8_t *head, size_t size);
+/* Decodes the JOURNAL_RECORD_HEADER_SIZE bytes of a record's @head, which lie at @offset. */
+struct journal_record journal_record_of(const uint8_t *head, uint64_t offset);
 /*
  * Checks every record. An unfinished or damaged journal is taken up to its last checkpoint, and
  * @warning says so. Call journal_close() whatever the result.

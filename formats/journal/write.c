@@ -32,6 +32,7 @@ int journal_add(struct journal_writer *journal, enum journal_record_type type, u
 	if (size > LIMIT_SECTION_SIZE)
 		return error_set(err, "%zu bytes is past the limit of %u for one journal record",
 				 size, LIMIT_SECTION_SIZE);
+	out->swap = HOST_BIG_ENDIAN;
 	buffer_put_unsigned(out, 4, 0);
 	buffer_put_unsigned(out, 4, type);
 	buffer_put_unsigned(out, 4, key);

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <zstd.h>
 
 #include "base/codec.h"
 #include "formats/perf/read_deferred.h"
@@ -266,16 +265,15 @@ static int read_kallsyms(struct trace *trace, struct buffer *text, struct error 
 	if (size > LIMIT_SECTION_SIZE)
 		return error_limit(err, "%" PRIu64 " bytes is past the limit of %u for one section",
 				   size, LIMIT_SECTION_SIZE);
-	if (!buffer_reset_to(text, size))
-		return error_no_memory(err);
 
-	/* In pipe mode, padding follows the frame. An error code is larger than any size. */
-	size_t frame_size = ZSTD_findFrameCompressedSize(packed->data + 8, packed->size - 8);
-	int status = codec_unpack(&codec, packed->data + 8, MIN(frame_size, packed->size - 8),
-				  text->data, size, err);
+	/* In pipe mode padding follows the frame, so this stops where the frame does. */
+	struct cursor frame = cursor_over(packed->data + 8, packed->size - 8, 0, false);
+	int status = codec_unpack_stream(&codec, &frame, text, (size_t)size, err);
 
 	codec_free(&codec);
-	return status;
+	if (status == 0 || (status > 0 && text->size != size))
+		return error_set(err, "does not unpack to the stated %" PRIu64 " bytes", size);
+	return MIN(status, 0);
 }
 
 static void close_perf(struct trace *trace)

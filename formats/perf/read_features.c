@@ -4,7 +4,6 @@
 #include "formats/statement.h"
 #include "formats/tracing_data.h"
 
-#define KERNEL_MAP_NAME "[kernel.kallsyms]"
 #define EVENT_UPDATE_NAME 2
 
 /* Text that fills the next @size bytes or ends at a NUL. */
@@ -91,7 +90,7 @@ static int read_build_id(struct perf_file *perf, uint16_t misc, struct cursor *c
 		binary.build_id.size = MIN(id[BUILD_ID_MAX], BUILD_ID_MAX);
 	/* When perf found a vmlinux, the kernel goes by that file's name. */
 	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
-	    (!strcmp(binary.path, KERNEL_MAP_NAME) || strstr(binary.path, "vmlinux")))
+	    (!strcmp(binary.path, PERF_KERNEL_NAME) || strstr(binary.path, "vmlinux")))
 		info->kernel_build_id = binary.build_id;
 
 	struct binary_id *slot = array_push(&info->binaries);
@@ -181,36 +180,25 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 	}
 }
 
+/* The kernel's own map is named after a symbol, and gives that symbol's address as its offset. */
 static int read_kernel_map(struct perf_file *perf, const struct perf_record *record,
 			   struct error *err)
 {
 	struct trace_info *info = &perf->trace->info;
+	size_t prefix = strlen(PERF_KERNEL_NAME);
 	struct event_mmap map;
 
 	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
-	    !perf_decode_mmap(perf, record, &map))
+	    !perf_decode_mmap(perf, record, &map) ||
+	    strncmp(map.path, PERF_KERNEL_NAME, prefix) != 0)
 		return 0;
-
-	const char *path = arena_strdup(&perf->trace->arena, map.path);
-
-	if (!path)
-		return error_no_memory(err);
-	if (!strncmp(path, KERNEL_MAP_NAME, strlen(KERNEL_MAP_NAME))) {
-		info->kernel_anchor = path + strlen(KERNEL_MAP_NAME);
-		info->kernel_anchor_address = map.file_offset;
-		if (map.build_id) {
-			memcpy(info->kernel_build_id.bytes, map.build_id, map.build_id_size);
-			info->kernel_build_id.size = map.build_id_size;
-		}
-		return 0;
+	info->kernel_anchor = arena_strdup(&perf->trace->arena, map.path + prefix);
+	info->kernel_anchor_address = map.file_offset;
+	if (map.build_id) {
+		memcpy(info->kernel_build_id.bytes, map.build_id, map.build_id_size);
+		info->kernel_build_id.size = map.build_id_size;
 	}
-
-	struct kernel_module *module = array_push(&info->modules);
-
-	if (!module)
-		return error_no_memory(err);
-	*module = (struct kernel_module){ path, map.start, map.length };
-	return 0;
+	return info->kernel_anchor ? 0 : error_no_memory(err);
 }
 
 int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,

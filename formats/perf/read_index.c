@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <zstd.h>
 
+#include "base/codec.h"
 #include "formats/perf/read_deferred.h"
 #include "formats/perf/read_survey.h"
 
@@ -25,8 +25,8 @@ struct walk {
 	uint32_t last_type;
 	uint64_t bad_header; /* the offset of one that has stopped the walk */
 
-	ZSTD_DCtx *decoder;
-	uint32_t spool;	     /* the file that unpacked records go to */
+	struct codec codec;
+	uint32_t spool;	     /* the file that unpacked records go to, or 0 */
 	struct buffer plain; /* unpacked, and not yet written there */
 	size_t plain_walked;
 };
@@ -153,8 +153,8 @@ static int start_unpacking(struct walk *walk, struct error *err)
 	    add_file(walk->perf, spool, &walk->spool, err) < 0)
 		return -1;
 	walk->perf->is_compressed = true;
-	walk->decoder = ZSTD_createDCtx();
-	return walk->decoder ? 0 : error_no_memory(err);
+	walk->codec.kind = COMPRESSION_ZSTD;
+	return 0;
 }
 
 static int unpack_record(struct walk *walk, const struct perf_record *record, struct error *err)
@@ -164,33 +164,27 @@ static int unpack_record(struct walk *walk, const struct perf_record *record, st
 			    record->size - PERF_RECORD_HEADER_SIZE, 0, walk->perf->swap);
 	uint64_t size =
 		record->type == PERF_TOOL_COMPRESSED2 ? cursor_u64(&cur) : cursor_left(&cur);
-	ZSTD_inBuffer in = { cursor_bytes(&cur, size), size, 0 };
-	ZSTD_outBuffer out;
+	struct cursor packed = cursor_slice(&cur, size);
+	bool has_more;
 
 	if (cur.failed) {
 		error_format(err, "compressed data runs past the end of its record");
 		return DAMAGED;
 	}
-	if (!walk->decoder && start_unpacking(walk, err) < 0)
+	if (!walk->spool && start_unpacking(walk, err) < 0)
 		return -1;
 	do {
-		out = (ZSTD_outBuffer){ buffer_reserve(&walk->plain, BLOCK_SIZE), BLOCK_SIZE, 0 };
-		if (!out.dst)
-			return error_no_memory(err);
+		size_t before = walk->plain.size;
 
-		size_t result = ZSTD_decompressStream(walk->decoder, &out, &in);
-
-		if (ZSTD_isError(result)) {
-			error_format(err, "zstd: %s", ZSTD_getErrorName(result));
+		if (codec_unpack_stream(&walk->codec, &packed, &walk->plain, BLOCK_SIZE, err) < 0)
 			return DAMAGED;
-		}
-		walk->plain.size += out.pos;
+		has_more = cursor_left(&packed) || walk->plain.size - before == BLOCK_SIZE;
 
 		int status = walk_plain(walk, err);
 
 		if (status)
 			return status;
-	} while (in.pos < in.size || out.pos == out.size);
+	} while (has_more);
 	return 0;
 }
 
@@ -309,7 +303,7 @@ static int walk_part(struct walk *walk, const char *name, uint64_t *offset, uint
 	    sequences_add_damage(walk->builder, err) < 0)
 		return -1;
 	/* A zstd stream cannot be entered midway. */
-	*offset = walk->decoder ? end : walk->bad_header + 4;
+	*offset = walk->spool ? end : walk->bad_header + 4;
 	return perf_find_sample(walk->perf, &walk->perf->files.items[walk->file],
 				walk->builder->time, offset, end, err);
 }
@@ -346,7 +340,7 @@ static int walk_file(struct sequence_builder *builder, uint32_t file, const char
 	check_pipe_end(&walk);
 	if (status == 0)
 		status = flush_plain(&walk, err);
-	ZSTD_freeDCtx(walk.decoder);
+	codec_free(&walk.codec);
 	buffer_free(&walk.block);
 	buffer_free(&walk.plain);
 	return status;

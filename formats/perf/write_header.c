@@ -91,10 +91,10 @@ void perf_header_add_build_id(struct perf_header *header, const char *path, bool
 	uint16_t mode = kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	size_t start = perf_open_record(body, 0, mode | PERF_MISC_BUILD_ID_HAS_SIZE);
 
-	size = MIN(size, PERF_BUILD_ID_SIZE);
+	size = MIN(size, BUILD_ID_MAX);
 	buffer_put_unsigned(body, 4, UINT32_MAX); /* the host, as against a guest's pid */
 	buffer_put(body, id, size);
-	buffer_put_repeated(body, 0, PERF_BUILD_ID_SIZE - size);
+	buffer_put_repeated(body, 0, BUILD_ID_MAX - size);
 	buffer_put_unsigned(body, 1, size);
 	buffer_put_repeated(body, 0, 3);
 	put_padded(body, path);

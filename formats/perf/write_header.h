@@ -7,8 +7,8 @@
 
 #include "formats/perf/layout.h"
 #include "formats/tracedat/write_metadata.h"
+#include "symbols/build_id.h"
 
-#define PERF_BUILD_ID_SIZE 20
 /* The part of an attribute that is written: all that perf has known since Linux 4.1. */
 #define PERF_WRITTEN_ATTR_SIZE 112
 

@@ -1,8 +1,5 @@
 #include "formats/perf/write_packed.h"
 
-#include <zstd.h>
-
-#include "base/bytes.h"
 #include "formats/perf/write_record.h"
 
 /* What a record's 16-bit size leaves after the header, a length and padding. */
@@ -11,35 +8,24 @@
 int perf_pack(struct perf_packer *packer, const void *plain, size_t size, struct buffer *out,
 	      struct error *err)
 {
-	bool has_length = packer->record_type == PERF_TOOL_COMPRESSED2;
-	ZSTD_inBuffer input = { .src = plain, .size = size };
+	struct buffer *packed = &packer->packed;
 
-	if (!packer->stream) {
-		packer->stream = ZSTD_createCCtx();
-		if (!packer->stream)
-			return error_no_memory(err);
-		ZSTD_CCtx_setParameter(packer->stream, ZSTD_c_compressionLevel, packer->level);
-	}
-	for (size_t left = size; left;) {
+	packer->codec.kind = COMPRESSION_ZSTD;
+	packer->codec.level = packer->level;
+	packed->size = 0;
+	if (size &&
+	    codec_pack_stream(&packer->codec, plain, size,
+			      packer->whole_frames ? CODEC_END : CODEC_FLUSH, packed, err) < 0)
+		return -1;
+	for (size_t at = 0; at < packed->size; at += RECORD_ROOM) {
 		size_t start = perf_open_record(out, packer->record_type, 0);
+		size_t length = MIN(packed->size - at, RECORD_ROOM);
+		bool has_length = packer->record_type == PERF_TOOL_COMPRESSED2;
 
-		buffer_put_repeated(out, 0, has_length ? 8 : 0);
-
-		ZSTD_outBuffer output = { .dst = buffer_reserve(out, RECORD_ROOM),
-					  .size = RECORD_ROOM };
-
-		if (!output.dst)
-			return error_no_memory(err);
-		left = ZSTD_compressStream2(packer->stream, &output, &input,
-					    packer->whole_frames ? ZSTD_e_end : ZSTD_e_flush);
-		if (ZSTD_isError(left))
-			return error_set(err, "zstd: %s", ZSTD_getErrorName(left));
-		left += input.size - input.pos;
-		out->size += output.pos;
-		if (has_length) {
-			store_unsigned(out->data + start + 8, 8, output.pos, out->swap);
-			buffer_put_repeated(out, 0, roundup(output.pos, 8) - output.pos);
-		}
+		if (has_length)
+			buffer_put_unsigned(out, 8, length);
+		buffer_put(out, packed->data + at, length);
+		buffer_put_repeated(out, 0, has_length ? align_size(length) - length : 0);
 		perf_close_record(out, start);
 	}
 	return buffer_check(out, err);
@@ -47,6 +33,6 @@ int perf_pack(struct perf_packer *packer, const void *plain, size_t size, struct
 
 void perf_packer_free(struct perf_packer *packer)
 {
-	ZSTD_freeCCtx(packer->stream);
-	packer->stream = NULL;
+	codec_free(&packer->codec);
+	buffer_free(&packer->packed);
 }

@@ -1,14 +1,15 @@
 /* Wraps records in perf's compressed records. Together these form one zstd stream. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/codec.h"
 
-/* Set all but `stream`, which starts as NULL. */
+/* Set the first three, and leave the rest zero. */
 struct perf_packer {
 	uint32_t record_type; /* PERF_TOOL_COMPRESSED, or COMPRESSED2 for perf 6.16 and later */
 	int level;
 	bool whole_frames; /* each call's output can be unpacked without what came before it */
-	struct ZSTD_CCtx_s *stream;
+	struct codec codec;
+	struct buffer packed;
 };
 
 /*

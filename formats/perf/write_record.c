@@ -192,7 +192,7 @@ static void put_mapped_range(struct buffer *out, const struct event_mmap *map)
 void perf_put_mmap(struct buffer *out, const struct perf_origin *origin,
 		   const struct event_mmap *map)
 {
-	size_t id_size = map->build_id ? MIN(map->build_id_size, PERF_BUILD_ID_SIZE) : 0;
+	size_t id_size = map->build_id ? MIN(map->build_id_size, BUILD_ID_MAX) : 0;
 	uint16_t misc = PERF_RECORD_MISC_USER | (id_size ? PERF_MISC_BUILD_ID_IN_MMAP : 0);
 	size_t start = perf_open_record(out, PERF_RECORD_MMAP2, misc);
 
@@ -202,7 +202,7 @@ void perf_put_mmap(struct buffer *out, const struct perf_origin *origin,
 	buffer_put_unsigned(out, 1, id_size);
 	buffer_put_repeated(out, 0, 3);
 	buffer_put(out, map->build_id, id_size);
-	buffer_put_repeated(out, 0, PERF_BUILD_ID_SIZE - id_size);
+	buffer_put_repeated(out, 0, BUILD_ID_MAX - id_size);
 	put_pair(out, PROT_READ | PROT_EXEC, MAP_PRIVATE);
 	put_name(out, map->path);
 	close_with_origin(out, start, origin);
@@ -216,6 +216,20 @@ void perf_put_kernel_mmap(struct buffer *out, const struct event_mmap *map)
 	put_mapped_range(out, map);
 	put_name(out, map->path);
 	close_with_origin(out, start, &(struct perf_origin){ 0 });
+}
+
+void perf_put_kernel_map(struct buffer *out, uint64_t text, uint64_t stext, uint64_t etext)
+{
+	uint64_t start = text ? text : stext;
+	struct event_mmap map = {
+		.start = start,
+		.length = (etext > start ? etext : UINT64_MAX) - start,
+		.file_offset = start,
+		.path = text ? PERF_KERNEL_NAME "_text" : PERF_KERNEL_NAME "_stext",
+	};
+
+	if (start)
+		perf_put_kernel_mmap(out, &map);
 }
 
 void perf_put_round(struct buffer *out)

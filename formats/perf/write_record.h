@@ -55,4 +55,6 @@ void perf_put_mmap(struct buffer *out, const struct perf_origin *origin,
 		   const struct event_mmap *map);
 /* An MMAP record for the kernel or a module. */
 void perf_put_kernel_mmap(struct buffer *out, const struct event_mmap *map);
+/* Puts the map of the kernel itself, from the addresses of three symbols. Each is 0 if unknown. */
+void perf_put_kernel_map(struct buffer *out, uint64_t text, uint64_t stext, uint64_t etext);
 void perf_put_round(struct buffer *out);

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "formats/journal/read.h"
 #include "formats/reader.h"
 #include "formats/statement.h"
 #include "formats/summary/summary.h"

@@ -1,6 +1,7 @@
 /* A summary: a journal of sums that BPF programs made, with no events. See docs/journal.md. */
 #pragma once
 
+#include "formats/journal/read.h"
 #include "formats/journal/write.h"
 
 struct trace;
@@ -51,7 +52,7 @@ struct summary_origin {
 
 static inline bool summary_probe(const uint8_t *head, size_t size)
 {
-	return size > JOURNAL_CONTENT_OFFSET && !memcmp(head, JOURNAL_MAGIC, JOURNAL_MAGIC_SIZE) &&
+	return journal_probe(head, size) && size > JOURNAL_CONTENT_OFFSET &&
 	       head[JOURNAL_CONTENT_OFFSET] == JOURNAL_OF_SUMS;
 }
 

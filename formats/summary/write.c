@@ -2,11 +2,6 @@
 
 #include "formats/summary/summary.h"
 
-static void put_string(struct buffer *out, const char *text)
-{
-	buffer_put(out, text, strlen(text) + 1);
-}
-
 int summary_begin(struct journal_writer *journal, const struct trace_abi *abi,
 		  const struct codec *codec, const struct summary_origin *origin, struct error *err)
 {
@@ -14,12 +9,12 @@ int summary_begin(struct journal_writer *journal, const struct trace_abi *abi,
 
 	journal_begin(journal, &(struct journal_header){ JOURNAL_OF_SUMS, *abi, codec->kind });
 	buffer_put_unsigned(&body, 4, origin->has_timeline);
-	put_string(&body, origin->hostname);
-	put_string(&body, origin->kernel);
-	put_string(&body, origin->arch);
-	put_string(&body, origin->recorder_version);
+	buffer_put_string(&body, origin->hostname);
+	buffer_put_string(&body, origin->kernel);
+	buffer_put_string(&body, origin->arch);
+	buffer_put_string(&body, origin->recorder_version);
 	for (size_t i = 0; i < origin->event_count; i++)
-		put_string(&body, origin->events[i]);
+		buffer_put_string(&body, origin->events[i]);
 
 	int status =
 		journal_add_buffer(journal, JOURNAL_SUMS_ORIGIN, origin->cpu_count, &body, err);
@@ -32,14 +27,14 @@ void summary_put_row(struct buffer *rows, const struct summary_row *row)
 {
 	buffer_put_unsigned(rows, 4, row->table);
 	buffer_put_unsigned(rows, 4, row->cpu);
-	put_string(rows, row->class);
-	put_string(rows, row->name);
+	buffer_put_string(rows, row->class);
+	buffer_put_string(rows, row->name);
 	buffer_put_unsigned(rows, 8, (uint64_t)row->number);
 	buffer_put_unsigned(rows, 8, row->address);
 	buffer_put_unsigned(rows, 4, (uint32_t)row->tid);
 	buffer_put_unsigned(rows, 4, (uint32_t)row->pid);
 	buffer_put_unsigned(rows, 4, row->life);
-	put_string(rows, row->comm);
+	buffer_put_string(rows, row->comm);
 	buffer_put(rows, &row->sums, sizeof(row->sums));
 }
 

@@ -49,11 +49,6 @@ void tracing_metadata_free(struct tracing_metadata *meta)
 	*meta = (struct tracing_metadata){ .abi = meta->abi };
 }
 
-static void put_string(struct buffer *out, const char *text)
-{
-	buffer_put(out, text, strlen(text) + 1);
-}
-
 static void put_sized(struct buffer *out, size_t width, const struct buffer *text)
 {
 	buffer_put_unsigned(out, width, text->size);
@@ -64,7 +59,7 @@ static void put_sized(struct buffer *out, size_t width, const struct buffer *tex
 void tracing_put_start(struct buffer *out, const struct trace_abi *abi, const char *version)
 {
 	buffer_put(out, TRACEDAT_MAGIC, TRACEDAT_MAGIC_SIZE);
-	put_string(out, version);
+	buffer_put_string(out, version);
 	buffer_put_unsigned(out, 1, abi->big_endian);
 	buffer_put_unsigned(out, 1, abi->long_size);
 	buffer_put_unsigned(out, 4, abi->page_size);
@@ -82,9 +77,9 @@ static void put_headers(struct buffer *out, const struct tracing_metadata *meta)
 		      "\tfield: char data;\toffset:%u;\tsize:%u;\tsigned:1;\n",
 		      meta->abi.long_size, data_offset, meta->abi.page_size - data_offset);
 	buffer_put_text(&event, usual_header_event);
-	put_string(out, "header_page");
+	buffer_put_string(out, "header_page");
 	put_sized(out, 8, meta->header_page.size ? &meta->header_page : &page);
-	put_string(out, "header_event");
+	buffer_put_string(out, "header_event");
 	put_sized(out, 8, meta->header_event.size ? &meta->header_event : &event);
 	buffer_free(&page);
 	buffer_free(&event);
@@ -123,7 +118,7 @@ static void put_systems(struct buffer *out, const struct tracing_metadata *meta)
 	buffer_put_unsigned(out, 4, count);
 	for (size_t i = 0; i < meta->formats.count; i++) {
 		if (starts_a_system(meta, i)) {
-			put_string(out, meta->formats.items[i].system);
+			buffer_put_string(out, meta->formats.items[i].system);
 			put_formats_of(out, meta, meta->formats.items[i].system);
 		}
 	}

@@ -17,7 +17,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
 	if (size > SIZE_MAX / 2)
 		return NULL;
-	size = (MAX(size, 1) + 7) & ~(size_t)7;
+	size = align_size(MAX(size, 1));
 	if (size > arena->left) {
 		bool own_block = size > BLOCK_SIZE / 4;
 		struct arena_block *block =

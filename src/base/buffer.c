@@ -62,6 +62,11 @@ void buffer_put_text(struct buffer *buf, const char *text)
 	buffer_put(buf, text, strlen(text));
 }
 
+void buffer_put_string(struct buffer *buf, const char *text)
+{
+	buffer_put(buf, text, strlen(text) + 1);
+}
+
 void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value)
 {
 	uint8_t *room = extend(buf, size);

@@ -25,6 +25,8 @@ void buffer_put(struct buffer *buf, const void *data, size_t size);
 void buffer_put_repeated(struct buffer *buf, uint8_t byte, size_t count);
 /* @text without its NUL. */
 void buffer_put_text(struct buffer *buf, const char *text);
+/* @text with its NUL. */
+void buffer_put_string(struct buffer *buf, const char *text);
 /* An integer of @size bytes. */
 void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value);
 void buffer_printf(struct buffer *buf, const char *format, ...) PRINTF_LIKE(2, 3);

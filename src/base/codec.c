@@ -1,8 +1,16 @@
 #include "base/codec.h"
 
+#include <stdlib.h>
 #include <string.h>
+#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+
+/* What is added to zlib's window size to write a gzip header, and to read either kind. */
+#define ZLIB_GZIP_HEADER 16
+#define ZLIB_EITHER_HEADER 32
+#define ZLIB_MEMORY_LEVEL 8
+#define ZLIB_STEP (64U << 10)
 
 static const char *const names[] = {
 	[COMPRESSION_NONE] = "none",
@@ -26,52 +34,126 @@ bool compression_from_name(const char *name, enum compression *kind)
 	return false;
 }
 
-static int pack_zstd(struct codec *codec, const void *plain, size_t size, struct buffer *out,
-		     struct error *err)
+static int pack_zstd(struct codec *codec, const void *plain, size_t size, enum codec_flush flush,
+		     struct buffer *out, struct error *err)
 {
-	size_t bound = ZSTD_compressBound(size);
-	uint8_t *room = buffer_reserve(out, bound);
+	static const ZSTD_EndDirective directives[] = { ZSTD_e_continue, ZSTD_e_flush, ZSTD_e_end };
+	ZSTD_inBuffer input = { plain, size, 0 };
+	size_t room = ZSTD_compressBound(size), held;
 
-	if (!codec->packer)
-		codec->packer = ZSTD_createCCtx();
-	if (!room || !codec->packer)
-		return error_no_memory(err);
+	if (!codec->packer) {
+		if (!(codec->packer = ZSTD_createCCtx()))
+			return error_no_memory(err);
+		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, codec->level);
+		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_checksumFlag, codec->is_file);
+	}
+	do {
+		ZSTD_outBuffer output = { buffer_reserve(out, room), room, 0 };
 
-	size_t packed = ZSTD_compressCCtx(codec->packer, room, bound, plain, size, codec->level);
-
-	if (ZSTD_isError(packed))
-		return error_set(err, "zstd: %s", ZSTD_getErrorName(packed));
-	out->size += packed;
+		if (!output.dst)
+			return error_no_memory(err);
+		held = ZSTD_compressStream2(codec->packer, &output, &input, directives[flush]);
+		if (ZSTD_isError(held))
+			return error_set(err, "zstd: %s", ZSTD_getErrorName(held));
+		out->size += output.pos;
+	} while (input.pos < size || (flush != CODEC_MORE && held));
 	return 0;
 }
 
-static int pack_zlib(const struct codec *codec, const void *plain, size_t size, struct buffer *out,
-		     struct error *err)
+static int pack_zlib(struct codec *codec, const void *plain, size_t size, enum codec_flush flush,
+		     struct buffer *out, struct error *err)
 {
-	uLongf packed = compressBound(size);
-	uint8_t *room = buffer_reserve(out, packed);
+	static const int modes[] = { Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH };
+	z_stream *stream = codec->deflater;
 
-	if (!room)
+	if (!stream &&
+	    (!(stream = codec->deflater = calloc(1, sizeof(*stream))) ||
+	     deflateInit2(stream, codec->level ? codec->level : Z_DEFAULT_COMPRESSION, Z_DEFLATED,
+			  MAX_WBITS + (codec->is_file ? ZLIB_GZIP_HEADER : 0), ZLIB_MEMORY_LEVEL,
+			  Z_DEFAULT_STRATEGY) != Z_OK))
 		return error_no_memory(err);
-
-	int status = compress2(room, &packed, plain, size,
-			       codec->level ? codec->level : Z_DEFAULT_COMPRESSION);
-
-	if (status != Z_OK)
-		return error_set(err, "zlib: %s", zError(status));
-	out->size += packed;
+	if (size > UINT_MAX)
+		return error_set(err, "zlib cannot take %zu bytes at once", size);
+	stream->next_in = plain;
+	stream->avail_in = (uInt)size;
+	do {
+		if (!(stream->next_out = buffer_reserve(out, ZLIB_STEP)))
+			return error_no_memory(err);
+		stream->avail_out = ZLIB_STEP;
+		if (deflate(stream, modes[flush]) == Z_STREAM_ERROR)
+			return error_set(err, "zlib: %s", zError(Z_STREAM_ERROR));
+		out->size += ZLIB_STEP - stream->avail_out;
+	} while (!stream->avail_out);
+	if (flush == CODEC_END)
+		deflateReset(stream);
 	return 0;
+}
+
+int codec_pack_stream(struct codec *codec, const void *plain, size_t size, enum codec_flush flush,
+		      struct buffer *out, struct error *err)
+{
+	if (codec->kind == COMPRESSION_ZSTD)
+		return pack_zstd(codec, plain, size, flush, out, err);
+	if (codec->kind == COMPRESSION_ZLIB)
+		return pack_zlib(codec, plain, size, flush, out, err);
+	buffer_put(out, plain, size);
+	return buffer_check(out, err);
 }
 
 int codec_pack(struct codec *codec, const void *plain, size_t size, struct buffer *out,
 	       struct error *err)
 {
-	if (codec->kind == COMPRESSION_ZSTD)
-		return pack_zstd(codec, plain, size, out, err);
-	if (codec->kind == COMPRESSION_ZLIB)
-		return pack_zlib(codec, plain, size, out, err);
-	buffer_put(out, plain, size);
-	return buffer_check(out, err);
+	return codec_pack_stream(codec, plain, size, CODEC_END, out, err);
+}
+
+static int unpack_zstd(struct codec *codec, struct cursor *packed, struct buffer *out, size_t room,
+		       struct error *err)
+{
+	ZSTD_inBuffer input = { packed->data, packed->size, packed->pos };
+	ZSTD_outBuffer output = { out->data + out->size, room, 0 };
+
+	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
+		return error_no_memory(err);
+
+	size_t wanted = ZSTD_decompressStream(codec->unpacker, &output, &input);
+
+	packed->pos = input.pos;
+	out->size += output.pos;
+	return ZSTD_isError(wanted) ? error_set(err, "zstd: %s", ZSTD_getErrorName(wanted))
+				    : !wanted;
+}
+
+static int unpack_zlib(struct codec *codec, struct cursor *packed, struct buffer *out, size_t room,
+		       struct error *err)
+{
+	z_stream *stream = codec->inflater;
+
+	if (!stream && (!(stream = codec->inflater = calloc(1, sizeof(*stream))) ||
+			inflateInit2(stream, MAX_WBITS + ZLIB_EITHER_HEADER) != Z_OK))
+		return error_no_memory(err);
+	stream->next_in = packed->data + packed->pos;
+	stream->avail_in = (uInt)MIN(cursor_left(packed), UINT_MAX);
+	stream->next_out = out->data + out->size;
+	stream->avail_out = (uInt)MIN(room, UINT_MAX);
+
+	int status = inflate(stream, Z_NO_FLUSH);
+
+	packed->pos = (size_t)(stream->next_in - packed->data);
+	out->size = (size_t)(stream->next_out - out->data);
+	if (status == Z_STREAM_END)
+		inflateReset(stream);
+	else if (status != Z_OK && status != Z_BUF_ERROR)
+		return error_set(err, "zlib: %s", stream->msg ? stream->msg : zError(status));
+	return status == Z_STREAM_END;
+}
+
+int codec_unpack_stream(struct codec *codec, struct cursor *packed, struct buffer *out, size_t room,
+			struct error *err)
+{
+	if (!buffer_reserve(out, room))
+		return error_no_memory(err);
+	return codec->kind == COMPRESSION_ZSTD ? unpack_zstd(codec, packed, out, room, err)
+					       : unpack_zlib(codec, packed, out, room, err);
 }
 
 int codec_unpack(struct codec *codec, const void *packed, size_t packed_size, void *plain,
@@ -108,6 +190,9 @@ void codec_free(struct codec *codec)
 {
 	ZSTD_freeCCtx(codec->packer);
 	ZSTD_freeDCtx(codec->unpacker);
-	codec->packer = NULL;
-	codec->unpacker = NULL;
+	deflateEnd(codec->deflater);
+	inflateEnd(codec->inflater);
+	free(codec->deflater);
+	free(codec->inflater);
+	*codec = (struct codec){ .kind = codec->kind, .level = codec->level };
 }

@@ -1,7 +1,8 @@
-/* Whole blocks through zstd or zlib. A codec keeps its contexts, so each thread needs its own. */
+/* All use of zstd and zlib for compression. A codec keeps state, so each thread needs its own. */
 #pragma once
 
 #include "base/buffer.h"
+#include "base/cursor.h"
 
 enum compression {
 	COMPRESSION_NONE,
@@ -9,17 +10,36 @@ enum compression {
 	COMPRESSION_ZSTD,
 };
 
-/* Set `kind`, and `level` if not the library's default; leave the rest zero. */
+/* Set `kind`, and if need be the next two; leave the rest zero. */
 struct codec {
 	enum compression kind;
-	int level;
+	int level;    /* 0 for the library's default */
+	bool is_file; /* packs as the tools gzip and zstd do, with a checksum */
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;
+	struct z_stream_s *deflater, *inflater;
+};
+
+enum codec_flush {
+	CODEC_MORE,  /* some of the input may be held back */
+	CODEC_FLUSH, /* the output so far unpacks to all input so far */
+	CODEC_END,   /* the same, and the next call starts a new frame */
 };
 
 /* "none", "zlib" and "zstd". */
 const char *compression_name(enum compression kind);
 bool compression_from_name(const char *name, enum compression *kind);
+
+/* Packs the next part of a stream, and appends what comes out to @out. */
+int codec_pack_stream(struct codec *codec, const void *plain, size_t size, enum codec_flush flush,
+		      struct buffer *out, struct error *err);
+/*
+ * Unpacks some of @packed, and appends at most @room bytes to @out, also before a fault. Gives 1 at
+ * the end of a frame, after which another may follow; else 0, or -1. If it has filled the room,
+ * more may come without further input. zlib takes gzip too.
+ */
+int codec_unpack_stream(struct codec *codec, struct cursor *packed, struct buffer *out, size_t room,
+			struct error *err);
 
 /* Appends one zstd frame or zlib stream to @out. */
 int codec_pack(struct codec *codec, const void *plain, size_t size, struct buffer *out,

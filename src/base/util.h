@@ -25,6 +25,12 @@
 		left##n beats right##n ? left##n : right##n;                                       \
 	})
 
+/* Rounds @size up, so that what follows it is aligned for any integer or pointer. */
+static inline size_t align_size(size_t size)
+{
+	return (size + 7) & ~(size_t)7;
+}
+
 #define NS_PER_SECOND INT64_C(1000000000)
 
 /* An integer that is not known: NULL in SQL, empty in CSV. */

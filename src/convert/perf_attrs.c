@@ -9,8 +9,6 @@
 #include "formats/perf/write_record.h"
 #include "formats/private.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 static void set_clock(struct perf_event_attr *attr, const char *clock)
 {
 	static const struct {
@@ -169,12 +167,13 @@ static void add_machine(struct perf_header *header, const struct survey *survey)
 	buffer_put(perf_header_feature(header, PERF_FEATURE_KWORK_STATEMENT),
 		   survey->statement.data, survey->statement.size);
 	if (kernel->size)
-		perf_header_add_build_id(header, KERNEL_NAME, true, kernel->bytes, kernel->size);
+		perf_header_add_build_id(header, PERF_KERNEL_NAME, true, kernel->bytes,
+					 kernel->size);
 	for (size_t i = 0; i < info->binaries.count; i++) {
 		const struct binary_id *binary = &info->binaries.items[i];
 		bool is_module = strstr(binary->path, ".ko");
 
-		if (strcmp(binary->path, KERNEL_NAME) != 0 &&
+		if (strcmp(binary->path, PERF_KERNEL_NAME) != 0 &&
 		    (is_module || survey->has_user_addresses))
 			perf_header_add_build_id(header, binary->path, is_module,
 						 binary->build_id.bytes, binary->build_id.size);

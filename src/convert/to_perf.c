@@ -63,28 +63,6 @@ static int end_full_round(struct perf_job *job, struct error *err)
 	return job->records.size >= PERF_LARGEST_BATCH ? end_round(job, err) : 0;
 }
 
-/* Where the kernel lay, for an input that has symbols but no map. */
-static void put_kernel_map(struct perf_job *job)
-{
-	const struct symtab *table = &job->conversion->symbols.table;
-	const struct symbol *text = symtab_find_name(table, "_text");
-	const struct symbol *start = text ? text : symtab_find_name(table, "_stext");
-	const struct symbol *end = symtab_find_name(table, "_etext");
-	const struct trace_info *info = &job->survey->trace->info;
-
-	/* A perf.data with an anchor has the map among its records. */
-	if (!start || (info->kernel_anchor && !info->buffers.count))
-		return;
-	perf_put_kernel_mmap(
-		&job->records,
-		&(struct event_mmap){
-			.start = start->address,
-			.length = (end ? end->address : UINT64_MAX) - start->address,
-			.file_offset = start->address,
-			.path = text ? "[kernel.kallsyms]_text" : "[kernel.kallsyms]_stext",
-		});
-}
-
 static struct perf_origin side_origin(const struct perf_job *job, int64_t time, int32_t cpu,
 				      int32_t pid, int32_t tid)
 {
@@ -243,11 +221,23 @@ static uint64_t first_id(const struct perf_attrs *attrs, bool of_tracepoint)
 	return attrs->all.items[0].ids.items[0];
 }
 
+static uint64_t address_of(const struct perf_job *job, const char *name)
+{
+	const struct symbol *symbol = symtab_find_name(&job->conversion->symbols.table, name);
+
+	return symbol ? symbol->address : 0;
+}
+
 static int write_records(struct perf_job *job, struct error *err)
 {
+	const struct trace_info *info = &job->survey->trace->info;
+
 	job->gaps.tracepoint_id = first_id(&job->attrs, true);
 	job->gaps.counter_id = first_id(&job->attrs, false);
-	put_kernel_map(job);
+	/* A perf.data that has an anchor has the map among its own records. */
+	if (!info->kernel_anchor || info->buffers.count)
+		perf_put_kernel_map(&job->records, address_of(job, "_text"),
+				    address_of(job, "_stext"), address_of(job, "_etext"));
 	if (!job->survey->has_task_records && announce_old_tasks(job, err) < 0)
 		return -1;
 

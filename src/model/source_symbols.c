@@ -9,7 +9,9 @@ int sources_load_symbols(const struct model *model, struct trace *trace,
 	ARRAY(uint64_t) functions = { 0 };
 	int status = 0;
 
-	if (!options->kallsyms && !options->vmlinux)
+	if (options->kallsyms)
+		status = input_read_whole(options->kallsyms, &table->text, err);
+	else if (!options->vmlinux)
 		status = trace_read_kallsyms(trace, &table->text, err);
 	for (size_t i = 0; status == 0 && i < model->sources.all.count; i++) {
 		const struct source *source = model->sources.all.items[i];

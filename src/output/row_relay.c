@@ -1,16 +1,11 @@
 #include "output/row_relay.h"
 
 /* A batch holds, for each row, its cells and then the bytes that they point to. */
-static size_t aligned(size_t size)
-{
-	return (size + 7) & ~(size_t)7;
-}
-
 static int write_batch(struct row_relay *rows, struct buffer *batch)
 {
 	size_t count = rows->writer->column_count;
 
-	for (size_t at = 0; at < batch->size; at = aligned(at)) {
+	for (size_t at = 0; at < batch->size; at = align_size(at)) {
 		struct cell *row = (void *)(batch->data + at);
 
 		at += count * sizeof(*row);
@@ -54,7 +49,7 @@ bool row_relay_put(struct row_relay *rows, const struct cell *row)
 	for (size_t i = 0; i < rows->column_count; i++)
 		size += row[i].type >= CELL_TEXT ? row[i].size : 0;
 
-	uint8_t *at = buffer_reserve(rows->batch, aligned(size));
+	uint8_t *at = buffer_reserve(rows->batch, align_size(size));
 
 	if (unlikely(!at))
 		return false;
@@ -62,7 +57,7 @@ bool row_relay_put(struct row_relay *rows, const struct cell *row)
 	for (size_t i = 0; i < rows->column_count; i++)
 		if (row[i].type >= CELL_TEXT)
 			at = mempcpy(at, row[i].bytes, row[i].size);
-	rows->batch->size += aligned(size);
+	rows->batch->size += align_size(size);
 	if (rows->batch->size >= RELAY_BATCH_SIZE) {
 		relay_pass(&rows->relay);
 		rows->batch = NULL;

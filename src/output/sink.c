@@ -4,25 +4,43 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "output/compressor.h"
 
 void sink_start(struct sink *sink, int fd, const char *name)
 {
 	sink->fd = fd;
 	sink->name = name;
-	sink->compressor = NULL;
+	sink->codec = (struct codec){ .is_file = true };
+	sink->packed = (struct buffer){ 0 };
 	sink->failed = false;
 	sink->size = 0;
 }
 
+static int write_data(struct sink *sink, enum codec_flush flush)
+{
+	struct buffer *packed = &sink->packed;
+
+	if (sink->codec.kind == COMPRESSION_NONE)
+		return write_all(sink->fd, sink->data, sink->size, &sink->error);
+	packed->size = 0;
+	if (codec_pack_stream(&sink->codec, sink->data, sink->size, flush, packed, &sink->error) <
+	    0)
+		return -1;
+	return write_all(sink->fd, packed->data, packed->size, &sink->error);
+}
+
 void sink_drain(struct sink *sink)
 {
-	if (!sink->failed && sink->compressor)
-		sink->failed = compressor_write(sink->compressor, sink->fd, sink->data, sink->size,
-						false, &sink->error) < 0;
-	else if (!sink->failed)
-		sink->failed = write_all(sink->fd, sink->data, sink->size, &sink->error) < 0;
+	sink->failed = sink->failed || write_data(sink, CODEC_MORE) < 0;
 	sink->size = 0;
+}
+
+void sink_end(struct sink *sink, bool is_cut)
+{
+	sink->failed = sink->failed || write_data(sink, is_cut ? CODEC_MORE : CODEC_END) < 0;
+	sink->size = 0;
+	codec_free(&sink->codec);
+	buffer_free(&sink->packed);
+	sink->codec.kind = COMPRESSION_NONE;
 }
 
 int sink_flush(struct sink *sink, struct error *err)

@@ -4,14 +4,15 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/codec.h"
 
 #define SINK_SIZE (64U << 10)
 
 struct sink {
 	int fd;
-	const char *name;	       /* for messages */
-	struct compressor *compressor; /* NULL unless the owner sets it, and then ends it */
+	const char *name;   /* for messages */
+	struct codec codec; /* an owner that sets its kind must call sink_end() */
+	struct buffer packed;
 	bool failed;
 	struct error error;
 	size_t size;
@@ -21,6 +22,8 @@ struct sink {
 void sink_start(struct sink *sink, int fd, const char *name);
 void sink_drain(struct sink *sink);
 int sink_flush(struct sink *sink, struct error *err);
+/* Drains it, ends any compressed stream unless @is_cut, and frees what that used. */
+void sink_end(struct sink *sink, bool is_cut);
 void sink_put_long(struct sink *sink, const void *data, size_t size);
 void sink_put_spaces(struct sink *sink, size_t count);
 void sink_put_integer(struct sink *sink, int64_t value);

@@ -2,37 +2,11 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "base/cursor.h"
 #include "base/inputs.h"
 #include "symbols/elf_plt.h"
-
-struct build_id build_id_from_notes(const uint8_t *notes, size_t size)
-{
-	struct cursor cur = cursor_over(notes, size, 0, false);
-	struct build_id id = { 0 };
-
-	while (cursor_left(&cur)) {
-		uint64_t name_size = cursor_u32(&cur), body_size = cursor_u32(&cur);
-		uint32_t type = cursor_u32(&cur);
-		const uint8_t *name = cursor_bytes(&cur, (name_size + 3) / 4 * 4);
-		const uint8_t *body = cursor_bytes(&cur, (body_size + 3) / 4 * 4);
-
-		if (name && body && type == NT_GNU_BUILD_ID && name_size == 4 &&
-		    !memcmp(name, "GNU", 4)) {
-			id.size = (uint32_t)MIN(body_size, BUILD_ID_MAX);
-			memcpy(id.bytes, body, id.size);
-			break;
-		}
-	}
-	return id;
-}
-
-bool build_id_matches(const struct build_id *a, const struct build_id *b)
-{
-	return a->size && b->size && !memcmp(a->bytes, b->bytes, MIN(a->size, b->size));
-}
 
 /* A symbol with no size, such as _init, must not reach into the next section, such as the PLT. */
 static uint32_t size_of(Elf *elf, const GElf_Sym *entry)

@@ -2,16 +2,12 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/limits.h"
 #include "symbols/elf_file.h"
-
-static void empty(struct symtab *table)
-{
-	symtab_free(table);
-	*table = (struct symtab){ 0 };
-}
 
 /* Moves the symbols to where the traced boot had them. Modules land elsewhere at each boot. */
 static void relocate(struct symtab *table, const struct traced_kernel *kernel)
@@ -63,23 +59,7 @@ static void adopt(struct symtab *table, const struct traced_kernel *kernel, cons
 			     path);
 	else
 		return;
-	empty(table);
-}
-
-static int read_kallsyms(struct symtab *table, const char *path, struct error *err)
-{
-	struct input input;
-
-	if (input_open(&input, path, err) < 0)
-		return -1;
-
-	int status = input.file.size > LIMIT_SECTION_SIZE
-			     ? error_set(err, "larger than the limit of 256 MiB")
-			     : file_read_block(&input.file, 0, input.file.size, &table->text, err);
-
-	input_close(&input);
-	return status < 0 || symtab_parse_kallsyms(table, err) < 0 ? error_prefix(err, "%s", path)
-								   : 0;
+	symtab_free(table);
 }
 
 static int load_vmlinux(struct symtab *table, const struct traced_kernel *kernel, const char *path,
@@ -95,7 +75,7 @@ static int load_vmlinux(struct symtab *table, const struct traced_kernel *kernel
 	    !build_id_matches(&kernel->build_id, &facts.build_id)) {
 		error_format(warning, "%s is not used: its build ID is not the traced kernel's",
 			     path);
-		empty(table);
+		symtab_free(table);
 	} else {
 		adopt(table, kernel, path, warning);
 	}
@@ -131,20 +111,21 @@ static int search_symfs(struct symtab *table, const struct traced_kernel *kernel
 
 static void try_this_machine(struct symtab *table, const struct traced_kernel *kernel)
 {
-	struct buffer notes = { 0 };
+	static const char path[] = "/proc/kallsyms";
 	struct error ignored;
 
-	if (kernel->build_id.size && kernel->anchor &&
-	    read_path("/sys/kernel/notes", 1 << 20, &notes, &ignored) == 0) {
-		struct build_id own = build_id_from_notes(notes.data, notes.size);
+	if (!kernel->build_id.size || !kernel->anchor)
+		return;
 
-		if (build_id_matches(&own, &kernel->build_id) &&
-		    read_kallsyms(table, "/proc/kallsyms", &ignored) == 0)
-			adopt(table, kernel, "/proc/kallsyms", &ignored);
-		else
-			empty(table);
-	}
-	buffer_free(&notes);
+	struct build_id own = build_id_from_sysfs("/sys");
+
+	symtab_free(table);
+	if (build_id_matches(&own, &kernel->build_id) &&
+	    read_path(path, LIMIT_SECTION_SIZE, &table->text, &ignored) == 0 &&
+	    symtab_parse_kallsyms(table, &ignored) == 0)
+		adopt(table, kernel, path, &ignored);
+	else
+		symtab_free(table);
 }
 
 int kernel_symbols_load(struct symtab *table, const struct traced_kernel *kernel,
@@ -154,7 +135,7 @@ int kernel_symbols_load(struct symtab *table, const struct traced_kernel *kernel
 	if (options->symfs && access(options->symfs, F_OK) < 0)
 		return error_errno(err, "%s", options->symfs);
 	if (options->kallsyms) {
-		if (read_kallsyms(table, options->kallsyms, err) < 0)
+		if (symtab_parse_kallsyms(table, err) < 0)
 			return -1;
 		adopt(table, kernel, options->kallsyms, warning);
 		return 0;

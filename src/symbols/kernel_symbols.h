@@ -25,9 +25,10 @@ static inline bool symbol_options_given(const struct symbol_options *options)
 }
 
 /*
- * Fills and sorts @table. The first of these is used: --kallsyms, --vmlinux, the trace's own
- * kallsyms if table->text holds it, a vmlinux under --symfs, this machine's kernel if its build ID
- * is the traced one. Symbols that do not fit the trace leave it empty, with a @warning.
+ * Fills and sorts @table. The caller has put the file given as --kallsyms in table->text, or
+ * without that option the trace's own kallsyms, if any. The first of these is used: --kallsyms,
+ * --vmlinux, the trace's own, a vmlinux under --symfs, and this machine's kernel if its build ID is
+ * the traced one. Symbols that do not fit the trace leave the table empty, with a @warning.
  */
 int kernel_symbols_load(struct symtab *table, const struct traced_kernel *kernel,
 			const struct symbol_options *options, struct error *warning,

@@ -11,13 +11,6 @@ struct search {
 	bool failed;
 };
 
-const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE])
-{
-	for (size_t i = 0; i < id->size; i++)
-		sprintf(text + 2 * i, "%02x", id->bytes[i]);
-	return id->size ? text : NULL;
-}
-
 /* Whether @path is the wanted build. If so, @found has its symbols. */
 static bool read_candidate(struct search *search, const char *path, struct user_symbols *found)
 {

@@ -22,8 +22,3 @@ int user_symbols_load(struct user_symbols *symbols, const char *path,
 const struct symbol *user_symbols_find(const struct user_symbols *symbols, uint64_t file_offset,
 				       uint64_t *offset);
 void user_symbols_free(struct user_symbols *symbols);
-
-#define BUILD_ID_TEXT_SIZE (2 * BUILD_ID_MAX + 1)
-
-/* Writes hexadecimal digits to @text and gives it; NULL if the ID is unknown. */
-const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);

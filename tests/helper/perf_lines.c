@@ -171,8 +171,8 @@ static uint32_t to_bytes(char *digits)
 {
 	size_t size = strlen(digits) / 2;
 
-	if (digits[size * 2] || size > PERF_BUILD_ID_SIZE)
-		die("a build id is up to %d pairs of hexadecimal digits", PERF_BUILD_ID_SIZE);
+	if (digits[size * 2] || size > BUILD_ID_MAX)
+		die("a build id is up to %d pairs of hexadecimal digits", BUILD_ID_MAX);
 	for (size_t i = 0; i < size; i++)
 		digits[i] = (char)to_number(
 			(char[]){ '0', 'x', digits[2 * i], digits[2 * i + 1], '\0' });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/io/session.h"
-#include "output/compressor.h"
+#include "base/codec.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

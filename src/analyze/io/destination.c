@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "output/compressor.h"
-
 struct destination *destination_open(const char *path, struct error *err)
 {
 	struct destination *destination = malloc(sizeof(*destination));
@@ -26,29 +24,18 @@ struct destination *destination_open(const char *path, struct error *err)
 int destination_compress(struct destination *destination, enum compression kind, int level,
 			 struct error *err)
 {
-	if (kind == COMPRESSION_NONE)
-		return 0;
-	destination->sink.compressor = compressor_create(kind, level);
-	return destination->sink.compressor ? 0 : error_no_memory(err);
-}
-
-static int flush_all(struct sink *sink, struct error *err)
-{
-	if (sink_flush(sink, err) < 0)
-		return -1;
-	if (sink->compressor && compressor_write(sink->compressor, sink->fd, "", 0, true, err) < 0)
-		return error_prefix(err, "%s", sink->name);
+	(void)err;
+	destination->sink.codec.kind = kind;
+	destination->sink.codec.level = level;
 	return 0;
 }
 
 int destination_close(struct destination *destination, int status, struct error *err)
 {
-	if (status < 0)
-		sink_drain(&destination->sink);
-	else if (flush_all(&destination->sink, err) < 0 ||
-		 staged_file_commit(&destination->file, err) < 0)
+	sink_end(&destination->sink, status < 0);
+	if (status >= 0 && (sink_flush(&destination->sink, err) < 0 ||
+			    staged_file_commit(&destination->file, err) < 0))
 		status = -1;
-	compressor_free(destination->sink.compressor);
 	staged_file_discard(&destination->file);
 	free(destination);
 	return status;

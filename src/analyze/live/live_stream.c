@@ -41,7 +41,7 @@ static int read_header(struct live_stream *stream, struct error *err)
 {
 	int status = read_more(stream->fd, &stream->head, JOURNAL_HEADER_SIZE, err);
 
-	if (status > 0 && memcmp(stream->head.data, JOURNAL_MAGIC, JOURNAL_MAGIC_SIZE) != 0)
+	if (status > 0 && !journal_probe(stream->head.data, stream->head.size))
 		return error_set(err, "the recorder's output is not a journal");
 	stream->has_sums = status > 0 && summary_probe(stream->head.data, stream->head.size);
 	return status;
@@ -59,12 +59,12 @@ static int read_record(struct live_stream *stream, uint32_t *type, struct error 
 	if (status <= 0)
 		return status;
 
-	uint32_t size = load_u32(record->data + 12, HOST_BIG_ENDIAN);
+	struct journal_record head = journal_record_of(record->data, 0);
 
-	*type = load_u32(record->data + 4, HOST_BIG_ENDIAN);
-	if (size > LIMIT_SECTION_SIZE)
+	*type = head.type;
+	if (head.size > LIMIT_SECTION_SIZE)
 		return error_set(err, "the recorder's output is damaged");
-	return read_more(stream->fd, record, size, err);
+	return read_more(stream->fd, record, head.size, err);
 }
 
 /* An interval of sums and a checkpoint of events both begin with two times. */
@@ -133,7 +133,7 @@ int live_stream_copy(const struct live_stream *stream, struct file *out, struct 
 	const struct stream_mark *marks = stream->marks.items;
 	uint64_t end =
 		stream->marks.count ? marks[stream->marks.count - 1].end : stream->spool_start;
-	struct journal_writer ending = { .fd = out->fd, .pending.swap = HOST_BIG_ENDIAN };
+	struct journal_writer ending = { .fd = out->fd };
 	int status = 0;
 
 	if (buffer_check(&stream->head, err) < 0 ||

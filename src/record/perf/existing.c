@@ -8,25 +8,10 @@
 #include "formats/perf/write_record.h"
 #include "record/perf/build_id.h"
 
-struct known_binary {
-	uint8_t id[PERF_BUILD_ID_SIZE];
-	uint32_t size;
-};
-
 void existing_put_kernel(struct buffer *out, const struct buffer *kallsyms)
 {
-	uint64_t text = symbols_find(kallsyms, "_text");
-	uint64_t start = text ? text : symbols_find(kallsyms, "_stext");
-	uint64_t end = symbols_find(kallsyms, "_etext");
-	struct event_mmap map = {
-		.start = start,
-		.length = (end > start ? end : UINT64_MAX) - start,
-		.file_offset = start,
-		.path = text ? "[kernel.kallsyms]_text" : "[kernel.kallsyms]_stext",
-	};
-
-	if (start)
-		perf_put_kernel_mmap(out, &map);
+	perf_put_kernel_map(out, symbols_find(kallsyms, "_text"), symbols_find(kallsyms, "_stext"),
+			    symbols_find(kallsyms, "_etext"));
 }
 
 void existing_put_modules(struct buffer *out, const struct module_list *list, size_t count)
@@ -47,17 +32,17 @@ static void add_build_id(struct intern_set *binaries, const char *identity, int3
 			 struct event_mmap *map)
 {
 	struct interned *entry = intern(binaries, identity, strlen(identity));
-	struct known_binary *binary = entry ? entry->data : NULL;
+	struct build_id *binary = entry ? entry->data : NULL;
 
 	if (entry && !binary && (binary = arena_alloc(&binaries->arena, sizeof(*binary)))) {
 		char path[PATH_MAX + 32];
 
 		snprintf(path, sizeof(path), "/proc/%" PRId32 "/root%s", pid, map->path);
-		binary->size = build_id_of_file(path, binary->id);
+		*binary = build_id_of_file(path);
 		entry->data = binary;
 	}
 	if (binary && binary->size) {
-		map->build_id = binary->id;
+		map->build_id = binary->bytes;
 		map->build_id_size = binary->size;
 	}
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formats/input.h"
 #include "symbols/user_symbols.h"
 
 #define META(key) "(SELECT value FROM meta WHERE key = '" key "')"
@@ -34,6 +35,8 @@ static int load_symbols(sqlite3 *db, struct symtab *symbols, const struct symbol
 		else
 			status = error_no_memory(err);
 	}
+	if (status == 0 && options->kallsyms)
+		status = input_read_whole(options->kallsyms, &symbols->text, err);
 	if (status == 0 && (status = sql_step(meta, err)) > 0) {
 		struct traced_kernel kernel = {
 			sql_text(meta, 0), build_id_from_hex(sql_text(meta, 1)),
