@@ -1,5 +1,6 @@
 #include "formats/unwrap.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "formats/compressed.h"
@@ -78,7 +79,7 @@ static bool is_perfetto(const uint8_t *head, size_t size)
 		at += length;
 	}
 	for (size_t i = 0; i < size; i++)
-		is_binary |= head[i] < ' ' && !memchr("\t\n\r\033", head[i], 4);
+		is_binary |= head[i] < ' ' && !isspace(head[i]) && head[i] != '\033';
 	return is_binary;
 }
 

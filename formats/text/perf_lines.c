@@ -151,10 +151,10 @@ static const char *find_trailing_frame(struct substring fields)
 static int check_cpu_is_known(struct text_file *text, const struct line_head *head,
 			      struct error *err)
 {
-	const char *name = text->open.type->name, *last_word = strrchr(name, '_');
+	const struct text_type *type = text->open.type;
 
-	if (head->cpu >= 0 || text->trace->info.cpu_count == 1 || !text->values.count ||
-	    !last_word || (strcmp(last_word, "_entry") != 0 && strcmp(name, "sched_switch") != 0))
+	if (head->cpu >= 0 || !type->pairs_by_cpu || !text->values.count ||
+	    text->trace->info.cpu_count == 1)
 		return 0;
 	if (head->tid > 0 && (!text->cpuless_tid || text->cpuless_tid == head->tid)) {
 		text->cpuless_tid = head->tid;
@@ -163,7 +163,7 @@ static int check_cpu_is_known(struct text_file *text, const struct line_head *he
 	return error_set(err,
 			 "%s has no cpu column, without which the events of several tasks "
 			 "cannot be paired; " TEXT_COLUMN_ADVICE "cpu",
-			 name);
+			 type->name);
 }
 
 static int take_tracepoint(struct text_file *text, const struct line_head *head,

@@ -150,7 +150,7 @@ static int take_untimed(struct scan *scan, const char *next_line, struct error *
 /* Old versions of systrace end the trace with a line of their own making, at time 0. */
 static bool is_dummy_clock_line(const struct line_head *head)
 {
-	return !head->time && strstr(head->body, "trace_event_clock_sync: parent_ts=");
+	return !head->time && strstr(head->body, "trace_event_clock_sync: ");
 }
 
 /* function_graph prints a call and its return on one line, so its header counts more. */

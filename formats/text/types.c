@@ -1,6 +1,9 @@
 #include "formats/text/types.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
+
+#include "catalog/catalog.h"
 
 #define MOST_PIECES 10
 
@@ -69,6 +72,17 @@ static int add_pattern(struct text_types *types, struct text_type *type, size_t 
 	return 0;
 }
 
+static bool pairs_by_cpu(const char *tracepoint)
+{
+	FOR_EACH_CLASS(class)
+		FOR_EACH_RULE(rule, class)
+			if (rule->scope == SCOPE_CPU && rule->begin && rule->end &&
+			    (!fnmatch(rule->begin, tracepoint, 0) ||
+			     !fnmatch(rule->end, tracepoint, 0)))
+				return true;
+	return !strcmp(tracepoint, "sched:sched_switch");
+}
+
 static int add_type(struct text_types *types, struct interned *entry, bool is_tracepoint,
 		    struct error *err)
 {
@@ -83,6 +97,7 @@ static int add_type(struct text_types *types, struct interned *entry, bool is_tr
 	type->index = (uint32_t)types->list.count - 1;
 	entry->data = types->list.items[type->index] = type;
 	type->is_tracepoint = is_tracepoint;
+	type->pairs_by_cpu = colon && pairs_by_cpu(entry->bytes);
 	type->name = colon ? colon + 1 : entry->bytes;
 	if (colon && !(type->system = arena_copy(&types->arena, entry->bytes,
 						 (size_t)(colon - entry->bytes))))

@@ -64,6 +64,7 @@ struct text_type {
 	const char *system, *name;
 	uint32_t index;
 	bool is_tracepoint, has_flags, keeps_text;
+	bool pairs_by_cpu; /* set only if its system is known */
 	ARRAY(struct text_field) fields;
 	const struct piece *patterns[MOST_PATTERNS + 1];
 	const char *number_names[MOST_NAMED_NUMBERS];

@@ -62,8 +62,12 @@ expect_refusal steps.txt --deltatime
 # One task is on one CPU at a time, so its own events pair without the column.
 printf 'a 7 1.0000%s: irq:softirq_%s: vec=3 [action=NET_RX]\n' 00 entry 30 exit >one.txt
 expect_rows one.txt "$runs" NET_RX,30000
-sed '2{p;s/a 7/b 8/;s/exit/entry/;}' one.txt >two.txt
-expect_refusal two.txt 'line 3: softirq_entry has no cpu column'
+sed '2s/a 7/b 8/' one.txt >two.txt
+expect_refusal two.txt 'line 2: softirq_exit has no cpu column'
+# Work items pair by task.
+printf '%s 1.0000%s: workqueue:workqueue_execute_%s: work struct 0x%s: function %s\n' \
+	'a 7' 00 start 10 f 'b 8' 10 start 20 g 'a 7' 30 end 10 f 'b 8' 90 end 20 g >work.txt
+expect_rows work.txt "$runs" f,30000 g,80000
 
 # perf script --show-switch-events, --show-task-events and the like.
 cat >records.txt <<'END'
@@ -156,6 +160,14 @@ expect_rows named.txt 'SELECT action, val, start, text FROM ev_suspend_resume' \
 expect_rows named.txt 'SELECT a.cpu, target, fun, state, b.idx, ret FROM ev_cpuhp_enter a, ev_cpuhp_exit b' \
 	1,0,sched_cpu_deactivate,199,200,-16
 expect_rows named.txt 'SELECT comm, oldprio + newprio FROM ev_sched_pi_setprio' 'a b,119'
+
+# A static tasklet is printed by its name, and any other by its address.
+printf 'a-7 [000] ..s1. 1.0000%s: tasklet_%s: tasklet=%s function=%s\n' \
+	10 entry keyboard_tasklet kbd_bh 30 exit keyboard_tasklet kbd_bh \
+	40 entry 0xffff888003a1c120 'rx [nic]' 50 exit 0xffff888003a1c120 'rx [nic]' \
+	60 entry 'sc+0x18/0x80 [nic]' 'tx [nic]' 90 exit 'sc+0x18/0x80 [nic]' 'tx [nic]' \
+	91 entry one_tasklet lost_end 92 exit other_tasklet lost_start >tasklets.txt
+expect_rows tasklets.txt "$runs" kbd_bh,20000 rx,10000 tx,30000
 
 # trace-cmd prints stacks and function_graph as events of their own, with its plugins or without.
 cat >tracers.txt <<'END'
