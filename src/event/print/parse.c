@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "catalog/catalog.h"
 #include "event/print/tree.h"
 
 /* This bounds the recursion, both here and when a tree is evaluated. */
@@ -235,19 +236,17 @@ static bool take_type(struct parser *parser, struct integer_type *type)
 }
 
 /* Kernels leave these enums unresolved, but their values have never changed. */
-static struct print_node *parse_constant(struct parser *parser, const char *word)
+static struct print_node *parse_constant(struct parser *parser, char *word)
 {
-	static const char *const softirqs[] = {
-		"HI_SOFTIRQ",	   "TIMER_SOFTIRQ",    "NET_TX_SOFTIRQ",  "NET_RX_SOFTIRQ",
-		"BLOCK_SOFTIRQ",   "IRQ_POLL_SOFTIRQ", "TASKLET_SOFTIRQ", "SCHED_SOFTIRQ",
-		"HRTIMER_SOFTIRQ", "RCU_SOFTIRQ",
-	};
 	static const char *const timer_modes[] = { "_REL", "_PINNED", "_SOFT", "_HARD" };
-	int64_t mode = 0;
+	char *suffix = strrchr(word, '_');
+	int64_t mode = 0, vector;
 
-	for (size_t i = 0; i < ARRAY_SIZE(softirqs); i++)
-		if (!strcmp(word, softirqs[i]))
-			return make_number(parser, (int64_t)i, INT_TYPE);
+	if (suffix && !strcmp(suffix, "_SOFTIRQ")) {
+		*suffix = '\0';
+		if (number_of_name(class_find("softirq")->rules->number_names, word, &vector))
+			return make_number(parser, vector, INT_TYPE);
+	}
 	if (strncmp(word, "HRTIMER_MODE_", strlen("HRTIMER_MODE_")) != 0)
 		return make(parser, OP_UNKNOWN, INT_TYPE, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(timer_modes); i++)
