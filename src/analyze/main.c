@@ -24,6 +24,9 @@ int main(int argc, char **argv)
 {
 	struct invocation call = { 0 };
 	struct error err = { 0 };
+
+	messages_start("kwork-analyze");
+
 	int status = command_line_parse(&call, argc, argv, &err);
 
 	/* Past a file size limit, a write then fails with a message. */

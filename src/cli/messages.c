@@ -11,6 +11,7 @@
 #define BAR_WIDTH 30
 #define SECONDS_BETWEEN_DRAWS 0.1
 
+static const char *program_name;
 static struct timespec started;
 static double next_draw;
 static bool bar_is_shown;
@@ -22,10 +23,15 @@ static bool is_capable_terminal(void)
 	return isatty(STDERR_FILENO) && !(term && !strcmp(term, "dumb"));
 }
 
+void messages_start(const char *program)
+{
+	program_name = program;
+}
+
 void message(enum message_kind kind, const char *format, ...)
 {
-	static const char *const words[] = { "note", "warning", "error" };
-	static const char *const colours[] = { "\033[36m", "\033[33m", "\033[1;31m" };
+	static const char *const words[] = { NULL, "note", "warning", "error" };
+	static const char *const colours[] = { NULL, "\033[36m", "\033[33m", "\033[1;31m" };
 	static struct sink sink;
 	const char *no_colour = getenv("NO_COLOR");
 	bool coloured = is_capable_terminal() && !(no_colour && *no_colour);
@@ -40,8 +46,10 @@ void message(enum message_kind kind, const char *format, ...)
 
 	progress_clear();
 	sink_start(&sink, STDERR_FILENO, "standard error");
-	sink_printf(&sink, "kwork-analyze: %s%s:%s ", coloured ? colours[kind] : "", words[kind],
-		    coloured ? "\033[0m" : "");
+	sink_printf(&sink, "%s: ", program_name);
+	if (kind != MESSAGE_PLAIN)
+		sink_printf(&sink, "%s%s:%s ", coloured ? colours[kind] : "", words[kind],
+			    coloured ? "\033[0m" : "");
 	cell_put_text(&sink, &cell);
 	sink_put_char(&sink, '\n');
 	sink_drain(&sink);

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "cli/messages.h"
 #include "record/bpf/watch.h"
 #include "record/host/command.h"
 #include "record/host/signals.h"
 #include "record/host/system.h"
 #include "record/host/tasks.h"
-#include "record/note.h"
 #include "record/output.h"
 
 #define SAVE_PERIOD_NS (NS_PER_SECOND / 2)

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "record/bpf/summary.h"
 #include "record/capture.h"
 #include "record/events/list.h"
-#include "record/note.h"
 #include "record/output.h"
 
 #define EXIT_USAGE 2
@@ -82,8 +82,7 @@ static int act(const struct options *options)
 
 	switch (options->action) {
 	case ACTION_HELP:
-		options_print_help();
-		return EXIT_SUCCESS;
+		return options_print_help(&err) < 0 ? fail(&err) : EXIT_SUCCESS;
 	case ACTION_VERSION:
 		puts("kwork-record " PACKAGE_VERSION);
 		return EXIT_SUCCESS;
@@ -110,6 +109,7 @@ int main(int argc, char **argv)
 	struct error err;
 
 	reserve_standard_descriptors();
+	messages_start("kwork-record");
 
 	int status = options_parse(&options, argc, argv, &err) < 0 ? misuse(&err) : act(&options);
 

@@ -1,10 +1,11 @@
 #include "record/options.h"
 
-#include <getopt.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "cli/options.h"
 
 #define SMALLEST_BUFFER (4U << 10)
 #define LARGEST_BUFFER (UINT64_C(1) << 40)
@@ -12,7 +13,7 @@
 #define HIGHEST_ZLIB_LEVEL 9
 #define HIGHEST_ZSTD_LEVEL 19
 
-/* Options with no letter. */
+/* An option's code is its letter, or one of these if it has none. */
 enum {
 	OPTION_BACKEND = 256,
 	OPTION_CLOCK,
@@ -73,31 +74,36 @@ static const struct option_row {
 	{ 'V', "version", NULL, "print the version" },
 };
 
-void options_print_help(void)
+static struct option_form form_of(const struct option_row *row)
 {
-	puts("Usage: kwork-record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
-	     "       kwork-record --list [PATTERN]\n"
-	     "Record kernel events until COMMAND ends, or until Ctrl-C, for kwork-analyze.");
-	for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-		char letter[4] = "   ", form[40];
+	return (struct option_form){ row->name, (char)(row->code < OPTION_BACKEND ? row->code : 0),
+				     row->argument, row->help };
+}
 
-		if (!row->name) {
-			printf("\n%s:\n", row->help);
-			continue;
-		}
-		if (row->code < OPTION_BACKEND)
-			snprintf(letter, sizeof(letter), "-%c,", row->code);
-		snprintf(form, sizeof(form), "%s %s", row->name,
-			 row->argument ? row->argument : "");
-		printf("  %s --%-20s %s\n", letter, form, row->help);
-	}
-
+int options_print_help(struct error *err)
+{
+	static struct sink sink;
 	struct buffer classes = { 0 };
 
+	sink_start(&sink, STDOUT_FILENO, "cannot write to standard output");
+	sink_put_text(
+		&sink,
+		"Usage: kwork-record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
+		"       kwork-record --list [PATTERN]\n"
+		"Record kernel events until COMMAND ends, or until Ctrl-C, for kwork-analyze.\n");
+	for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
+		struct option_form form = form_of(row);
+
+		if (row->name)
+			option_put_help(&sink, &form, NULL);
+		else
+			sink_printf(&sink, "\n%s:\n", row->help);
+	}
 	class_put_choices(&classes, USE_RECORDING, " ");
-	printf("\nClasses: %s", buffer_text(&classes));
+	sink_printf(&sink, "\nClasses: %s\nA SIZE ends in K, M or G. See kwork-record(1).\n",
+		    buffer_text(&classes));
 	buffer_free(&classes);
-	puts("\nA SIZE ends in K, M or G. See kwork-record(1).");
+	return sink_flush(&sink, err);
 }
 
 static int take_size(const char *text, uint64_t *size, struct error *err)
@@ -203,7 +209,7 @@ static int take_option(struct options *options, int code, const char *text, stru
 		options->stacks = true;
 		return 0;
 	case 'C':
-		if (!parse_cpu_list(text, &options->cpus) || options->cpus.highest < 0)
+		if (!parse_more_cpus(text, &options->cpus))
 			return error_set(err, "'%s' is not a list of CPUs, such as 0,2-3", text);
 		return 0;
 	case 'p':
@@ -310,45 +316,31 @@ static int settle_bpf(struct options *options, struct error *err)
 	return take_event(options, "sched:sched_switch", err);
 }
 
-static const char *name_of(int code)
+/* Options stop at the command, since those after it are the command's own. */
+static int scan(struct options *options, struct option_scanner *scanner, struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		if (rows[i].name && rows[i].code == code)
-			return rows[i].name;
-	return NULL;
-}
-
-static int explain_misuse(int code, const char *word, struct error *err)
-{
-	if (code == ':')
-		return error_set(err, "--%s needs a value", name_of(optopt));
-	if (name_of(optopt))
-		return error_set(err, "--%s takes no value", name_of(optopt));
-	if (optopt)
-		return error_set(err, "unknown option -%c", optopt);
-	return error_set(err, "unknown or ambiguous option %s", word);
-}
-
-/* Options stop at the command, whose own they are not. */
-static void describe_to_getopt(struct option *longs, char *shorts)
-{
-	shorts = stpcpy(shorts, "+:");
-	for (const struct option_row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-		if (!row->name)
-			continue;
-		*longs++ = (struct option){ row->name, row->argument != NULL, NULL, row->code };
-		if (row->code >= OPTION_BACKEND)
-			continue;
-		*shorts++ = (char)row->code;
-		if (row->argument)
-			*shorts++ = ':';
+	for (int result; (result = scanner_next(scanner, err)) != SCAN_END;) {
+		if (result == SCAN_OPTION) {
+			if (take_option(options, rows[scanner->id].code, scanner->text, err) < 0)
+				return error_prefix(err, "--%s", rows[scanner->id].name);
+		} else if (result != SCAN_OPERAND) {
+			return -1;
+		} else if (options->action != ACTION_LIST) {
+			options->command = scanner->argv + scanner->position;
+			break;
+		} else if (options->list_pattern) {
+			return error_set(err, "--list takes one pattern");
+		} else {
+			options->list_pattern = scanner->text;
+		}
 	}
+	return 0;
 }
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
-	struct option longs[ARRAY_SIZE(rows) + 1] = { 0 };
-	char shorts[2 * ARRAY_SIZE(rows) + 3] = "";
+	struct option_scanner scanner = { .argc = argc, .argv = argv };
+	int status = 0;
 
 	*options = (struct options){
 		.cpus.highest = -1,
@@ -359,29 +351,15 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		.sysfs = "/sys",
 		.argv = argv,
 	};
-	describe_to_getopt(longs, shorts);
-	for (;;) {
-		int code = getopt_long(argc, argv, shorts, longs, NULL);
+	for (int i = 0; status == 0 && i < (int)ARRAY_SIZE(rows); i++) {
+		struct option_form form = form_of(&rows[i]);
 
-		if (code == -1 && optind < argc && options->action == ACTION_LIST) {
-			if (options->list_pattern)
-				return error_set(err, "--list takes one pattern");
-			options->list_pattern = argv[optind++];
-			if (optind < argc && argv[optind][0] == '-')
-				continue;
-			if (optind < argc)
-				return error_set(err, "--list takes one pattern");
-		}
-		if (code == -1)
-			break;
-		if (code == ':' || code == '?')
-			return explain_misuse(code, argv[optind - 1], err);
-		if (take_option(options, code, optarg, err) < 0)
-			return error_prefix(err, "--%s", name_of(code));
+		status = form.name ? scanner_add(&scanner, &form, i, err) : 0;
 	}
-	if (optind < argc)
-		options->command = argv + optind;
-	return check_combination(options, err) < 0 ? -1 : settle_bpf(options, err);
+	if (status == 0)
+		status = scan(options, &scanner, err);
+	scanner_free(&scanner);
+	return status < 0 || check_combination(options, err) < 0 ? -1 : settle_bpf(options, err);
 }
 
 void options_free(struct options *options)

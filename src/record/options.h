@@ -16,7 +16,7 @@ enum action {
 	ACTION_VERSION,
 };
 
-/* One -e, and the --filter after it. */
+/* This is one -e, with the --filter after it. */
 struct event_request {
 	const char *text;
 	const char *filter; /* or NULL */
@@ -62,5 +62,5 @@ struct options {
 
 /* Fails on wrong usage. Call options_free() whatever the result. */
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
-void options_print_help(void);
+int options_print_help(struct error *err);
 void options_free(struct options *options);

@@ -17,7 +17,9 @@ misuse() {
 	shift
 	refuses 2 "$message" --dry-run "$@"
 }
-misuse 'unknown or ambiguous option --colour' --colour
+misuse "unknown option '--colour'" --colour
+misuse "did you mean '--duration'" --duraton 1
+misuse '--sy is ambiguous: it may be --sysfs or --sync' --sy
 misuse 'unknown option -Y' -Y
 misuse '--output needs a value' -o
 misuse '--quiet takes no value' --quiet=yes
@@ -54,6 +56,8 @@ refuses 126 'cannot run ./trace.dat: Permission denied' -- ./trace.dat
 refuses 1 'cannot create missing/out' -o missing/out
 refuses 1 'sys is a folder' -o sys
 refuses 1 'CPU 4 is not online' -C 3-4
+# A second -C adds to the first.
+refuses 1 'CPU 4 is not online' -C 4 -C 0
 refuses 1 'give a smaller --ring' --ring 1024G
 refuses 1 'mount -t tracefs nodev' --tracefs sys
 refuses 1 'cannot make an ftrace instance' -- touch ran

@@ -8,8 +8,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "record/bpf/harvest.h"
-#include "record/note.h"
 
 /* By this long after a moment, the programs that were running then have finished. */
 #define SETTLE_NS 2000000

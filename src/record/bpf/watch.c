@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/messages.h"
 #include "record/bpf/names.h"
-#include "record/note.h"
 
 /* The ring and the program stamp an event apart, and a hypervisor may stop the CPU between them. */
 #define MARGIN_NS 250000000

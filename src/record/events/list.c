@@ -7,10 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "record/events/generic.h"
 #include "record/events/pmu.h"
 #include "record/events/tracepoints.h"
-#include "record/note.h"
 
 enum kind {
 	KIND_HARDWARE,

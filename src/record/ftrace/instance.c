@@ -10,8 +10,8 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "record/host/system.h"
-#include "record/note.h"
 
 #define NAME_PREFIX "kwork-record-"
 #define NAME_ATTEMPTS 100

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/note.h"
+#include "cli/messages.h"
 
 #define GRACE_STEPS 500
 #define GRACE_STEP_US 10000

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/messages.h"
 #include "record/host/system.h"
-#include "record/note.h"
 
 #define CONSEQUENCE "reports will show addresses in place of kernel functions"
 #define LINE_SIZE 1024

@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "formats/perf/write_record.h"
-#include "record/note.h"
 #include "record/perf/refusal.h"
 
 #define TIMES_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)

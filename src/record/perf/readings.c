@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "formats/perf/write_record.h"
-#include "record/note.h"
 
 /* 1, 0 if the counter has nothing to say, or -1. */
 static int put_reading(struct buffer *out, const struct opened_event *event,
