@@ -38,10 +38,10 @@ WITH overdue AS (
   -- A pattern holds for each name on its own.
   SELECT l.line, s.name AS offender, s.count, s.max_ns, s.max_start_ns, s.max_cpu,
     CASE statistic WHEN 'count' THEN count WHEN 'total' THEN total_ns WHEN 'mean' THEN 1.0 * total_ns / count
-      WHEN 'min' THEN min_ns WHEN 'max' THEN max_ns WHEN 'rate' THEN 1e9 * count / span_ns
-      WHEN 'load' THEN 100.0 * total_ns / span_ns
+      WHEN 'min' THEN min_ns WHEN 'max' THEN max_ns WHEN 'rate' THEN s.rate
+      WHEN 'load' THEN s.load_ns / 1e7
       ELSE json_extract(percentiles, printf('$[%d]', percentile)) END AS value
-  FROM span, limits AS l JOIN spreads AS s ON s.class = l.class AND s.metric = l.metric
+  FROM limits AS l JOIN spreads AS s ON s.class = l.class AND s.metric = l.metric
     AND (s.name = l.name OR coalesce(s.name, '') GLOB l.name)
   WHERE NOT EXISTS (SELECT 1 FROM overdue AS o WHERE o.line = l.line AND o.name = s.name)
   UNION ALL

@@ -17,7 +17,7 @@
 --: option -T --top N count "how many of each of appeared, in both and vanished; in text, 10"
 --: takes raise pair pair-by
 --: sort load abs(load_change_ns) DESC
---: sort rate abs(coalesce(b_rate, 0) - coalesce(a_rate, 0)) DESC
+--: sort rate abs(b_rate - a_rate) DESC
 --: sort mean abs(coalesce(b_mean_ns, 0) - coalesce(a_mean_ns, 0)) DESC
 --: sort p99 abs(coalesce(b_p99_ns, 0) - coalesce(a_p99_ns, 0)) DESC
 --: sort max abs(coalesce(b_max_ns, 0) - coalesce(a_max_ns, 0)) DESC
@@ -42,8 +42,7 @@ SELECT side, json_extract(value, '$[0]') AS class, json_extract(value, '$[1]') A
   json_extract(value, '$[2]') AS metric, json_extract(value, '$[3]') AS count,
   json_extract(value, '$[4]') / json_extract(value, '$[3]') AS mean_ns, json_extract(value, '$[5]') AS p99_ns,
   json_extract(value, '$[6]') AS max_ns, json_extract(value, '$[7]') AS max_start_ns,
-  1e9 * json_extract(value, '$[3]') / span_ns AS rate,
-  CAST(round(1e9 * json_extract(value, '$[4]') / span_ns) AS INTEGER) AS load_ns
+  json_extract(value, '$[8]') AS rate, json_extract(value, '$[9]') AS load_ns
 FROM sides, json_each(sides.json, '$.rows');
 CREATE INDEX temp.figures_by_name ON figures (class, name, metric, side);
 
@@ -147,6 +146,11 @@ SELECT printf('%s lacks the symbols of %s functions, and addresses differ from b
     || 'so those are compared as one or not at all. Give %s',
   side, group_concat(class, ' and '), iif(side = 'A', '--kallsyms', '--kallsyms-b'))
 FROM nameless GROUP BY side;
+
+SELECT printf('%s has no rates or loads of kernel work, since only some of its tasks were recorded', side)
+FROM figures WHERE rate IS NULL AND class NOT IN ('task', 'wakeup') AND side IN (
+  SELECT side FROM sides WHERE json_extract(json, '$.of_some_tasks'))
+GROUP BY side;
 
 SELECT printf('only %s has hrtimer events, so only its wakeup delays include how late a timer fired', min(side))
 FROM sides WHERE json_extract(json, '$.has_timers') AND 'wakeup' IN (SELECT class FROM changes)

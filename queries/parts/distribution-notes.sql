@@ -13,5 +13,6 @@ WHERE n;
 
 --: [of_waits] note
 SELECT printf('left out because a gap or the end of the trace cuts them short: %d wait%s', n, iif(n = 1, '', 's'))
-FROM (SELECT total(incomplete) AS n FROM wait_totals WHERE task IN (SELECT id FROM task_keys) AND (:of_tasks OR NOT tag))
+FROM (SELECT total(incomplete) AS n FROM wait_totals
+  WHERE task IN (SELECT id FROM task_keys) AND (:of_tasks OR NOT tag))
 WHERE n;

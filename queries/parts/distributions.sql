@@ -10,7 +10,7 @@ SELECT 'a summary has no single events, which a distribution needs' FROM meta WH
 --: setup
 CREATE TEMP TABLE chosen_classes AS SELECT value AS name FROM json_each(:kwork);
 
--- What the trace can tell, and the events that it takes.
+-- This lists what the trace can tell, and the events that each figure takes.
 CREATE TEMP TABLE abilities AS
 WITH tracking AS (
   SELECT coalesce((SELECT value <> 'context-switches samples' FROM meta WHERE key = 'switch_source'), 0) AS switching,
@@ -29,14 +29,15 @@ WITH tracking AS (
   FROM tracking, (VALUES ('task'), ('wakeup'))
 )
 SELECT * FROM everything
-WHERE (:kwork IS NULL OR class IN chosen_classes) AND iif(metric = 'runtime', :of_runtime IS NOT 0, :of_delay OR class = 'wakeup');
+WHERE (:kwork IS NULL OR class IN chosen_classes)
+  AND iif(metric = 'runtime', :of_runtime IS NOT 0, :of_delay OR class = 'wakeup');
 
 CREATE TEMP TABLE span AS
 SELECT max(min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))
   - max(from_ns, (SELECT value FROM meta WHERE key = 'first_ns')), 0) AS span_ns
 FROM selection;
 
--- Those of one name share a key. With :portable_names, names lose what differs from boot to boot.
+-- Sources of one name share a key. With :portable_names, names lose what differs from boot to boot.
 CREATE TEMP TABLE source_keys (id INTEGER PRIMARY KEY, key INTEGER, class TEXT, name TEXT, nameless INTEGER);
 INSERT INTO source_keys
 WITH named AS (
@@ -106,20 +107,44 @@ WHERE f.time_ns >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns AND (w.all
 --: [of_wakeups] setup
 INSERT INTO packed
 SELECT 'wakeup', 'delay',
-  distributions(k.key, f.duration_ns + coalesce(f.timer_lead_ns, 0), f.time_ns - coalesce(f.timer_lead_ns, 0), f.cpu, :percents)
+  distributions(k.key, f.duration_ns + coalesce(f.timer_lead_ns, 0), f.time_ns - coalesce(f.timer_lead_ns, 0),
+    f.cpu, :percents)
 FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
 WHERE NOT f.preempted AND f.time_ns - coalesce(f.timer_lead_ns, 0) >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: include parts/covered
+
 --: setup
+CREATE TEMP TABLE covered_times (cpu INTEGER UNIQUE, covered_ns INTEGER);
+INSERT INTO covered_times SELECT cpu, covered_ns FROM covered;
+
 -- `percentiles` has one value for each of :percents. Without all of its events, a class has no rows.
+-- `rate` and `load_ns` are the count and the total in each second. What happened on a CPU is divided by the time that
+-- this CPU covers. CPUs that cover the same time are summed first, so that a whole trace gets one exact division.
 CREATE TEMP TABLE spreads AS
+WITH unpacked AS MATERIALIZED (
+  SELECT p.class, p.metric, json_extract(value, '$.key') AS key, value AS json
+  FROM packed AS p CROSS JOIN json_each(p.json)
+), by_cover AS (
+  SELECT u.class, u.metric, u.key, covered_ns,
+    total(json_extract(value, '$.count')) AS count, total(json_extract(value, '$.total_ns')) AS total_ns
+  FROM unpacked AS u CROSS JOIN json_each(u.json, '$.cpus')
+  LEFT JOIN covered_times AS c ON c.cpu IS json_extract(value, '$.cpu')
+  -- If only some tasks were recorded, nothing tells for how long kernel work would have been seen.
+  WHERE u.class NOT NULL OR NOT EXISTS (SELECT 1 FROM meta WHERE key = 'recorded_tasks' AND value = 'some')
+  GROUP BY 1, 2, 3, 4
+), rates AS (
+  SELECT class, metric, key, sum(1e9 * count / covered_ns) AS rate, sum(1e9 * total_ns / covered_ns) AS load_ns
+  FROM by_cover GROUP BY 1, 2, 3
+)
 SELECT coalesce(p.class, s.class) AS class, iif(p.class IS NULL, s.name, t.name) AS name, t.tid, p.metric,
-  json_extract(value, '$.count') AS count, json_extract(value, '$.total_ns') AS total_ns,
-  json_extract(value, '$.min_ns') AS min_ns, json_extract(value, '$.max_ns') AS max_ns,
-  json_extract(value, '$.max_start_ns') AS max_start_ns, json_extract(value, '$.max_cpu') AS max_cpu,
-  json_extract(value, '$.percentiles') AS percentiles, json_extract(value, '$.buckets') AS buckets
-FROM packed AS p CROSS JOIN json_each(p.json)
-LEFT JOIN source_keys AS s ON p.class IS NULL AND s.id = json_extract(value, '$.key')
-LEFT JOIN task_keys AS t ON p.class NOT NULL AND t.id = json_extract(value, '$.key')
+  json_extract(json, '$.count') AS count, json_extract(json, '$.total_ns') AS total_ns,
+  json_extract(json, '$.min_ns') AS min_ns, json_extract(json, '$.max_ns') AS max_ns,
+  json_extract(json, '$.max_start_ns') AS max_start_ns, json_extract(json, '$.max_cpu') AS max_cpu,
+  json_extract(json, '$.percentiles') AS percentiles, json_extract(json, '$.buckets') AS buckets, r.rate, r.load_ns
+FROM unpacked AS p
+LEFT JOIN rates AS r ON r.key = p.key AND r.metric = p.metric AND r.class IS p.class
+LEFT JOIN source_keys AS s ON p.class IS NULL AND s.id = p.key
+LEFT JOIN task_keys AS t ON p.class NOT NULL AND t.id = p.key
 WHERE (coalesce(p.class, s.class), p.metric) IN (SELECT class, metric FROM abilities WHERE recorded);

@@ -1,4 +1,5 @@
--- One side of diff, as one JSON value in the table profile.
+-- What does diff know of one trace? The answer is one JSON value, in the table profile.
+-- Copies of diff.sql read the members of `rows` by position, so new ones go last.
 
 --: include parts/distributions
 
@@ -16,9 +17,11 @@ SELECT json_object(
   'span_ns', span_ns,
   'recorded', json((SELECT json_group_array(class || ' ' || metric) FROM abilities WHERE recorded)),
   'has_timers', (SELECT has_delays FROM classes WHERE name = 'hrtimer'),
+  'of_some_tasks', (SELECT value = 'some' FROM meta WHERE key = 'recorded_tasks'),
   'nameless', json((SELECT json_group_array(DISTINCT class) FROM source_keys WHERE nameless)),
   'rows', json((
     SELECT json_group_array(json_array(
-      class, name, metric, count, total_ns, json_extract(percentiles, '$[0]'), max_ns, max_start_ns))
+      class, name, metric, count, total_ns, json_extract(percentiles, '$[0]'), max_ns, max_start_ns,
+      rate, CAST(round(load_ns) AS INTEGER)))
     FROM spreads))) AS json
 FROM span;

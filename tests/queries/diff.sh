@@ -60,6 +60,22 @@ printf '%s\n' eth0 floppy nvme0 | expect_columns name
 run_ok diff -n eth0 --time 1,1.05 --time-b 1.05,1.15 --csv a.dat a.db
 echo 20,10,1000,3000 | expect_columns a_rate,b_rate,a_max_ns,b_max_ns
 
+# CPU 1 lost half of the second, so its one irq stands for two. CPU 0 lost nothing.
+{
+	irq 1000000000 1000001000 0 24 eth0
+	irq 1249997000 1250000000 1 24 eth0
+	echo '1750000000 cpu=1 lost count=9'
+	irq 1750000000 1750000500 1 30 floppy
+	irq 1999999000 2000000000 0 24 eth0
+} | make_all lossy
+run_all lossy diff -n eth0 --csv a.dat
+echo 2,3,4,8000 | expect_columns a_rate,b_count,b_rate,b_load_ns
+run_ok diff -n eth0 -C 1 --time 1,1.5 --csv lossy.dat lossy.db
+echo 4,4,12000 | expect_columns a_rate,b_rate,b_load_ns
+printf 'irq eth0 runtime rate < 3.5/s\nirq eth0 runtime load < 0.0009%%\n' >lossy.budget
+run 3 check --csv lossy.budget lossy.dat
+printf '%s\n' fail,4 pass,0.001 | expect_columns verdict,value
+
 # Addresses are never matched, and never said to appear or vanish.
 make_trace bare-a.dat <a.events
 make_trace bare-b.dat <b.events

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/array.h"
 #include "base/map.h"
 
@@ -16,8 +17,14 @@ enum {
 	ARGUMENTS
 };
 
+struct cpu_part {
+	int64_t count;
+	double total;
+};
+
 struct distribution {
 	int64_t key, count, total, min, max, max_start, max_cpu;
+	struct map by_cpu;
 	ARRAY(int64_t) buckets;
 	ARRAY(int64_t) values; /* These are kept only if percentiles are wanted. */
 };
@@ -25,6 +32,7 @@ struct distribution {
 struct distribution_set {
 	struct map by_key;
 	ARRAY(struct distribution *) all;
+	struct arena cpu_parts;
 	char *percents;
 };
 
@@ -62,10 +70,22 @@ static bool count_value(struct distribution *one, int64_t ns, bool keeps_value)
 	return true;
 }
 
+static bool count_on_cpu(struct arena *arena, struct map *by_cpu, int64_t cpu, int64_t ns)
+{
+	struct cpu_part *part = map_get(by_cpu, (uint64_t)cpu);
+
+	if (!part &&
+	    (!(part = arena_alloc(arena, sizeof(*part))) || !map_put(by_cpu, (uint64_t)cpu, part)))
+		return false;
+	part->count++;
+	part->total += (double)ns;
+	return true;
+}
+
 static void collect(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	struct distribution_set *set = sqlite3_aggregate_context(context, sizeof(*set));
-	int64_t ns = sql_value_integer(arguments[NS]);
+	int64_t ns = sql_value_integer(arguments[NS]), cpu = sql_value_integer(arguments[CPU]);
 
 	(void)count;
 	if (ns < 0)
@@ -77,7 +97,8 @@ static void collect(sqlite3_context *context, int count, sqlite3_value **argumen
 		set && set->percents ? find_distribution(set, sqlite3_value_int64(arguments[KEY]))
 				     : NULL;
 
-	if (!found || !count_value(found, ns, *set->percents)) {
+	if (!found || !count_value(found, ns, *set->percents) ||
+	    !count_on_cpu(&set->cpu_parts, &found->by_cpu, cpu, ns)) {
 		sqlite3_result_error_nomem(context);
 		return;
 	}
@@ -89,7 +110,7 @@ static void collect(sqlite3_context *context, int count, sqlite3_value **argumen
 	if (ns > found->max || start < found->max_start) {
 		found->max = ns;
 		found->max_start = start;
-		found->max_cpu = sql_value_integer(arguments[CPU]);
+		found->max_cpu = cpu;
 	}
 }
 
@@ -129,6 +150,22 @@ static void put_percentiles(sqlite3_str *json, int64_t *values, size_t count, co
 	sqlite3_str_appendall(json, "],");
 }
 
+static void put_cpus(sqlite3_str *json, const struct map *by_cpu)
+{
+	sqlite3_str_appendall(json, "\"cpus\":[");
+	for (size_t i = 0, written = 0; i < by_cpu->capacity; i++) {
+		const struct cpu_part *part = by_cpu->slots[i].value;
+
+		if (!part)
+			continue;
+		sqlite3_str_appendall(json, written++ ? ",{" : "{");
+		put_member(json, "cpu", (int64_t)by_cpu->slots[i].key);
+		put_member(json, "count", part->count);
+		sqlite3_str_appendf(json, "\"total_ns\":%.0f}", part->total);
+	}
+	sqlite3_str_appendall(json, "],");
+}
+
 static void put_distribution(sqlite3_str *json, struct distribution *one, const char *percents)
 {
 	sqlite3_str_appendall(json, sqlite3_str_length(json) > 1 ? ",{" : "{");
@@ -139,6 +176,7 @@ static void put_distribution(sqlite3_str *json, struct distribution *one, const 
 	put_member(json, "max_ns", one->max);
 	put_member(json, "max_start_ns", one->max_start);
 	put_member(json, "max_cpu", one->max_cpu);
+	put_cpus(json, &one->by_cpu);
 	put_percentiles(json, one->values.items, one->values.count, percents);
 	sqlite3_str_appendall(json, "\"buckets\":[");
 	for (size_t i = 0; i < one->buckets.count; i++)
@@ -155,6 +193,7 @@ static void give_distributions(sqlite3_context *context)
 	for (size_t i = 0; set && i < set->all.count; i++) {
 		if (set->all.items[i]->count)
 			put_distribution(json, set->all.items[i], set->percents);
+		map_free(&set->all.items[i]->by_cpu);
 		free(set->all.items[i]->buckets.items);
 		free(set->all.items[i]->values.items);
 		free(set->all.items[i]);
@@ -162,6 +201,7 @@ static void give_distributions(sqlite3_context *context)
 	sqlite3_str_appendall(json, "]");
 	if (set) {
 		map_free(&set->by_key);
+		arena_free(&set->cpu_parts);
 		free(set->all.items);
 		sqlite3_free(set->percents);
 	}

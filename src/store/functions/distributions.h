@@ -9,6 +9,7 @@
  *
  *   key, count, total_ns, min_ns, max_ns
  *   max_start_ns, max_cpu   These are of the earliest of the longest.
+ *   cpus                    This has the cpu, count and total_ns of each CPU, in no order.
  *   percentiles             There is one for each of `percents`, which is text such as '50,99.9'.
  *   buckets                 Index 0 counts 0 ns, and index N counts from 2^(N-1) to below 2^N.
  *
