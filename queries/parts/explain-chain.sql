@@ -7,9 +7,6 @@
 --                and may have been the doing of a `by_source` or a `by_task`.
 
 --: setup
--- The functions read these tables, so a raw trace must be loaded into them.
-SELECT 1 FROM _loaded_blocks, timeline_facts, run_facts, wait_facts WHERE 0;
-
 CREATE TEMP TABLE links AS
 SELECT e.rank, l.depth, l.run, l.wait, l.repeats, l.left_cpu FROM explained AS e, wait_chain(e.wait, e.run) AS l;
 CREATE UNIQUE INDEX temp.links_by_depth ON links (rank, depth);
