@@ -73,6 +73,8 @@ struct span_binding {
 	const char *name;	  /* what a source is called unless a field says more */
 	struct span_value suffix; /* follows that name */
 	const char *number_names[MOST_NAMED_NUMBERS]; /* from the event's format */
+	/* Where the key is the number and nothing else names the source, this has the ids seen. */
+	int64_t source_of_key[SOURCE_CACHE_SIZE];
 };
 
 typedef void span_handler(struct model *model, const struct binding *binding, struct cpu_state *cpu,

@@ -103,7 +103,7 @@ static struct source *find_source(struct model *model, const struct span_binding
 int64_t span_source(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		    const struct event *event)
 {
-	const struct span_binding *detail = binding->detail;
+	struct span_binding *detail = binding->detail;
 	const struct field *const *fields = binding->fields;
 	const struct field *field = fields[NAME] ? fields[NAME] : fields[FUNCTION];
 	int64_t number = unlikely(fields[NUMBER] && fields[NUMBER]->kind == FIELD_TEXT)
@@ -137,5 +137,8 @@ int64_t span_source(struct model *model, const struct binding *binding, struct c
 		     (field ? !has_name(*recent, name, size)
 			    : detail->name && (*recent)->name != detail->name)))
 		*recent = find_source(model, detail, name, size, number, address);
+	if (!field && fields[KEY] && fields[KEY] == fields[NUMBER] &&
+	    (uint64_t)number < SOURCE_CACHE_SIZE)
+		detail->source_of_key[number] = (*recent)->id;
 	return (*recent)->id;
 }

@@ -69,14 +69,14 @@ FOR_ONE_KIND void report(struct model *model, enum class_kind kind, const struct
 }
 
 /* It fills the fact in place, since a struct that is built and then copied stalls the CPU. */
-FOR_ONE_KIND void start_fact(struct run_fact *fact, struct model *model,
-			     const struct binding *binding, struct cpu_state *cpu,
-			     const struct event *event)
+static inline void start_fact(struct run_fact *fact, const struct span_binding *detail,
+			      const struct cpu_state *cpu, const struct event *event,
+			      int64_t source)
 {
 	fact->time = event->time;
 	fact->cpu = known_or_none(cpu->number);
-	fact->source = span_source(model, binding, cpu, event);
-	fact->level = ((const struct span_binding *)binding->detail)->class->level;
+	fact->source = source;
+	fact->level = detail->class->level;
 	fact->missing = MISSING_NOTHING;
 	fact->self = 0;
 	fact->duration = fact->task = fact->handled = fact->stack = NO_VALUE;
@@ -254,7 +254,11 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 	span->run.expiry = NO_VALUE;
 	span->run.left_cpu = false;
 	span->run.self_unknown = kind != KIND_WORK && detail->rule->repeat != REPEAT_NESTS;
-	start_fact(&span->run.fact, model, binding, cpu, event);
+
+	int64_t source = search->key < SOURCE_CACHE_SIZE ? detail->source_of_key[search->key] : 0;
+
+	start_fact(&span->run.fact, detail, cpu, event,
+		   source ? source : span_source(model, binding, cpu, event));
 	span->run.fact.task = task->id;
 	if (event->stack.depth && kind != KIND_HCALL)
 		span->run.fact.stack = stacks_find(model, event);
@@ -307,7 +311,7 @@ static void report_lone_end(struct model *model, const struct binding *binding,
 	const struct work_class *class = ((const struct span_binding *)binding->detail)->class;
 	struct run_fact fact;
 
-	start_fact(&fact, model, binding, cpu, event);
+	start_fact(&fact, binding->detail, cpu, event, span_source(model, binding, cpu, event));
 	if (class->kind != KIND_WORK)
 		fact.task = tasks_of_event(model, cpu, event)->id;
 	else if (class->level == LEVEL_TASK)
@@ -384,7 +388,7 @@ static void take_whole(struct model *model, const struct binding *binding, struc
 		report_lone_end(model, binding, cpu, event);
 		return;
 	}
-	start_fact(&fact, model, binding, cpu, event);
+	start_fact(&fact, binding->detail, cpu, event, span_source(model, binding, cpu, event));
 	fact.time -= MAX(duration, 0);
 	fact.duration = duration;
 	fact.handled = result_of(kind, binding, event);
