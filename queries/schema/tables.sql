@@ -118,7 +118,7 @@ CREATE TABLE task_names ( -- The names that tasks had when events happened in th
 --: version 1, always, in summaries, filled by load_sources
 CREATE TABLE sources ( -- Whatever holds a CPU or is called: an irq handler, a function, an hcall.
   id INTEGER PRIMARY KEY, -- What `source` columns refer to.
-  class TEXT, -- A class of work; task, idle or unknown; or hcall, kvm_hcall or kvm_hypercall.
+  class TEXT, -- As given to -k; idle or unknown; or kvm_hcall or kvm_hypercall.
   name TEXT, -- Bare, such as eth0 or NET_RX. A function with no symbol goes by its address.
   num INTEGER, -- The irq, vector or opcode.
   address INTEGER, -- Of the function.
@@ -198,6 +198,21 @@ CREATE TABLE hcall_facts ( -- Hypervisor calls, in the order they ended. See the
   task INTEGER REFERENCES tasks, -- The caller, or on a host the vCPU's thread.
   missing INTEGER, -- 0 nothing, 1 its start, 2 its end.
   retval INTEGER -- The result; negative for a failure.
+);
+
+--: version 2, facts span
+CREATE TABLE _span_facts ( -- Spans that hold no CPU, in the order they ended. See the view spans.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The start, or the end if the start is missing.
+  duration_ns INTEGER, -- NULL if either end is missing.
+  cpu INTEGER, -- Where it started.
+  source INTEGER REFERENCES sources, -- What it is.
+  task INTEGER REFERENCES tasks, -- The task in which it started.
+  missing INTEGER, -- 0 nothing, 1 its start, 2 its end.
+  self_ns INTEGER, -- In a class whose spans nest, the duration without the spans inside.
+  delay_ns INTEGER, -- From what asked for it to the start.
+  stack INTEGER REFERENCES stacks, -- The call chain at its start.
+  result INTEGER -- What its end returned.
 );
 
 --: version 1, facts switch
@@ -342,6 +357,9 @@ CREATE TABLE timeline_totals AS SELECT * FROM block_totals WHERE 0; -- The timel
 
 --: version 1, in summaries, sums hcall_facts with sum_hcall
 CREATE TABLE hcall_totals AS SELECT * FROM block_totals WHERE 0; -- Hypervisor calls.
+
+--: version 2, sums _span_facts with sum_span
+CREATE TABLE _span_totals AS SELECT * FROM block_totals WHERE 0; -- Spans; those with a tag are their delays.
 
 --: version 1, sums switch_facts with sum_slice
 CREATE TABLE slice_totals AS SELECT * FROM block_totals WHERE 0; -- Slices, clipped to the window.

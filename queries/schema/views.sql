@@ -46,6 +46,34 @@ LEFT JOIN tasks AS t ON t.id = r.task
 WHERE r.time_ns >= w.from_ns AND r.time_ns + coalesce(r.duration_ns, 0) <= w.to_ns
   AND (w.all_cpus OR r.cpu IN selected_cpus);
 
+--: version 2
+CREATE VIEW spans AS -- Spans that hold no CPU, such as those of --pair, wholly inside the window.
+SELECT
+  f.id, -- Rises in the order they ended.
+  CASE WHEN f.missing <> 1 THEN f.time_ns END AS start_ns, -- Its begin.
+  CASE WHEN f.missing = 1 THEN f.time_ns ELSE f.time_ns + f.duration_ns END AS end_ns, -- Its end.
+  f.cpu, -- Where it started.
+  s.class, -- Such as pair.
+  s.name, -- For a pair, its first event.
+  s.num, -- Its number, in a class that has them.
+  s.label, -- Class, name and number, as text reports show them.
+  f.duration_ns AS runtime_ns, -- Elapsed; NULL if the span is incomplete.
+  f.self_ns, -- In a class whose spans nest, the runtime without the spans inside.
+  CASE WHEN f.time_ns - f.delay_ns >= w.from_ns THEN f.delay_ns END AS delay_ns, -- From what asked for it.
+  CASE WHEN f.time_ns - f.delay_ns >= w.from_ns THEN f.delay_ns END AS last_delay_ns, -- The same.
+  NULL AS handled, -- Always NULL, and there so that the columns are those of kwork.
+  t.tid, -- The task in which it started.
+  t.comm, -- That task's latest name.
+  f.task, -- Its row in tasks.
+  f.source, -- The row in sources.
+  f.stack, -- The call chain at its start.
+  f.result -- What its end returned, in a class that has results.
+FROM selection AS w, _span_facts AS f
+CROSS JOIN sources AS s ON s.id = f.source
+LEFT JOIN tasks AS t ON t.id = f.task
+WHERE f.time_ns >= w.from_ns AND f.time_ns + coalesce(f.duration_ns, 0) <= w.to_ns
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
+
 --: version 1
 CREATE VIEW delays AS -- Delays of kernel work inside the window, whether or not the run then ended.
 SELECT

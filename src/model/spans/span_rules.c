@@ -83,3 +83,64 @@ void spans_bind(struct model *model, const struct event_type *type, struct bindi
 			bind_event(model, state, type, span_handler_for(state, false), false);
 	}
 }
+
+static const struct binding *first_binding(const struct model *model, const struct event_type *type)
+{
+	return type->index < model->bindings.count ? model->bindings.items[type->index] : NULL;
+}
+
+/* The one recorded type that a user means by @name, or NULL. */
+static const struct event_type *find_event(const struct model *model, const char *name,
+					   struct error *err)
+{
+	const struct type_table *table = &model->trace->type_table;
+	struct suggestion suggestion = { .typed = name };
+	const struct event_type *found = NULL, *other = NULL;
+
+	for (size_t i = 0; i < table->types.count; i++) {
+		const struct event_type *type = table->types.items[i];
+
+		if (!type->recorded && !first_binding(model, type))
+			continue;
+		suggestion_offer(&suggestion, strchr(name, ':') ? type->full_name : type->name);
+		if (!strchr(name, '*') && span_event_matches(type, name))
+			*(found ? &other : &found) = type;
+	}
+	if (!found)
+		suggestion_explain(&suggestion, "event", err);
+	buffer_free(&suggestion.all);
+	if (other)
+		error_format(err, "%s could be %s or %s", name, found->full_name, other->full_name);
+	return other ? NULL : found;
+}
+
+static int check_event(const struct model *model, const struct span_rule *rule, bool is_end,
+		       struct error *err)
+{
+	const char *name = is_end ? rule->end : rule->begin, *field = rule->name_field;
+	const struct event_type *type = find_event(model, name, err);
+	struct span_binding detail = { .rule = rule };
+
+	if (!type)
+		return -1;
+	/* A database has lost track of which events are the copies, and a trace answers as it does.
+	 */
+	if (first_binding(model, type) && first_binding(model, type)->repeats)
+		return error_set(err,
+				 "%s was recorded more than once, so it would pair with its copies",
+				 name);
+	if (!is_end && field && !span_value_find(type, field, strlen(field)).from)
+		span_value_lacking(type, field, strlen(field), err);
+	else if (span_key_bind(&detail, type, is_end, err) == 0)
+		return 0;
+	return error_prefix(err, "%s", name);
+}
+
+int spans_check_class(const struct model *model, const struct work_class *class, struct error *err)
+{
+	FOR_EACH_RULE(rule, class)
+		if (check_event(model, rule, false, err) < 0 ||
+		    check_event(model, rule, true, err) < 0)
+			return -1;
+	return 0;
+}

@@ -20,6 +20,9 @@ struct span_set {
 void spans_start(struct model *model);
 /* Adds one more, which must outlive the model. Call it before the first event. */
 void spans_add_class(struct model *model, const struct work_class *class);
+/* Fails unless each event that @class names is one of the trace's, with the fields that it names.
+ */
+int spans_check_class(const struct model *model, const struct work_class *class, struct error *err);
 /* Takes @type once for each rule that names it, so it leaves @unused blank. */
 void spans_bind(struct model *model, const struct event_type *type, struct binding *unused);
 /* Reports the spans that are still open, as lacking their ends. */

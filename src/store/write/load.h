@@ -10,6 +10,7 @@ struct load_options {
 	struct symbol_options symbols;
 	struct selection selection; /* applies to the tables of totals */
 	bool all_formats_enabled; /* an event with a format was recorded, even if it never fired */
+	const struct work_class *added_class; /* what --pair declares, or NULL */
 	void (*on_progress)(uint64_t bytes_done, uint64_t bytes_total); /* or NULL */
 };
 

@@ -47,6 +47,20 @@ void sum_hcall(struct totals *totals, const void *fact)
 		totals_add(totals, &key, call->time, call->duration, NO_VALUE);
 }
 
+/* The tag is NULL for a runtime. A delay has both of the tags that it has in delay_totals. */
+void sum_span(struct totals *totals, const void *fact)
+{
+	const struct span_fact *span = fact;
+	struct total_key key = { span->source, NO_VALUE, span->cpu, NO_VALUE };
+
+	if (span->duration == NO_VALUE)
+		totals_add_incomplete(totals, &key, span->time);
+	else
+		totals_add(totals, &key, span->time, span->duration, span->self);
+	for (key.tag = 0; span->delay != NO_VALUE && key.tag <= 1; key.tag++)
+		totals_add(totals, &key, span->time - span->delay, span->delay, NO_VALUE);
+}
+
 void sum_slice(struct totals *totals, const void *fact)
 {
 	const struct switch_fact *slice = fact;
