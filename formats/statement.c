@@ -16,27 +16,13 @@ static const char *const cause_words[] = {
 	[GAP_DAMAGED] = "damaged", [GAP_OFFLINE] = "offline",
 };
 
-static void put_cpus(struct buffer *out, const struct cpu_list *cpus)
-{
-	const char *before = "cpus ";
-
-	for (int cpu = 0; cpu <= cpus->highest; cpu++) {
-		int first = cpu;
-
-		if (!cpu_list_has(cpus, cpu))
-			continue;
-		while (cpu_list_has(cpus, cpu + 1))
-			cpu++;
-		buffer_printf(out, "%s%d-%d", before, first, cpu);
-		before = ",";
-	}
-	buffer_put_text(out, "\n");
-}
-
 void statement_put_cover(struct buffer *out, const struct stated_cover *cover)
 {
-	if (cover->cpus)
-		put_cpus(out, cover->cpus);
+	if (cover->cpus) {
+		buffer_put_text(out, "cpus ");
+		cpu_list_print(cover->cpus, out);
+		buffer_put_text(out, "\n");
+	}
 	buffer_printf(out, "tasks %s\n", task_words[cover->tasks]);
 	for (size_t i = 0; i < cover->tids.count; i++)
 		buffer_printf(out, "tid %" PRId32 "\n", cover->tids.items[i]);

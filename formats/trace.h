@@ -30,6 +30,7 @@ struct trace_info {
 	uint32_t long_size; /* the kernel's, or 0 */
 	uint32_t page_size;
 	uint32_t cpu_count;		    /* 0 if unknown */
+	uint32_t offline_cpu_count;	    /* how many of those the file says were offline */
 	ARRAY(struct trace_buffer) buffers; /* by event.origin; only a trace.dat has any */
 	struct stated_cover cover;
 

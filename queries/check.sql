@@ -53,7 +53,8 @@ WITH overdue AS (
     SELECT count(*) AS gaps, coalesce(sum(lost), 0) AS lost, count(*) - count(lost) AS uncounted,
       max(end_ns - start_ns) AS longest_ns, start_ns, cpu
     FROM gaps, selection
-    WHERE cause <> 'throttled' AND end_ns >= from_ns AND start_ns <= to_ns AND (all_cpus OR cpu IS NULL OR cpu IN selected_cpus))
+    WHERE cause NOT IN ('throttled', 'offline', 'suspended') AND end_ns >= from_ns AND start_ns <= to_ns
+      AND (all_cpus OR cpu IS NULL OR cpu IN selected_cpus))
   WHERE statistic = 'lost'
 ), judged AS (
   SELECT m.*, coalesce(CASE operator WHEN '<' THEN value < bound WHEN '<=' THEN value <= bound WHEN '>' THEN value > bound

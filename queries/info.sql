@@ -8,6 +8,8 @@
 --: order 160
 --: driver info
 
+--: include parts/covered
+
 --: setup
 CREATE TEMP VIEW span AS
 SELECT (SELECT value FROM meta WHERE key = 'first_ns') AS first_ns,
@@ -38,18 +40,16 @@ WITH facts(key, value, _title, _text) AS (
     WHEN NOT count(*) THEN 'none'
     WHEN NOT count(lost) THEN 'an unknown number of events lost'
     ELSE printf('%s%d events lost', iif(count(lost) < count(*), 'at least ', ''), sum(lost)) END
-  FROM gaps WHERE cause <> 'throttled'
+  FROM gaps WHERE cause NOT IN ('throttled', 'offline', 'suspended')
   UNION ALL
   SELECT 'gaps', count(*), 'gaps', count(*) FROM gaps WHERE cause <> 'throttled'
   UNION ALL
   SELECT printf('cpu%d_covered_ns', cpu), covered_ns, printf('CPU %d covers', cpu),
-    printf('%.6f s (%.1f%%)', covered_ns / 1e9, 100.0 * covered_ns / max(whole_ns, 1))
-  FROM (
-    SELECT c.cpu, span.last_ns - span.first_ns AS whole_ns, max(0, span.last_ns - span.first_ns - coalesce((
-      SELECT sum(end_ns - start_ns) FROM gaps
-      WHERE coalesce(cpu, c.cpu) = c.cpu AND cause <> 'throttled'), 0)) AS covered_ns
-    FROM cpus AS c, span
-    WHERE EXISTS (SELECT 1 FROM gaps WHERE cause <> 'throttled'))
+    printf('%.6f s (%.1f%%)', covered_ns / 1e9, 100.0 * covered_ns / max(last_ns - first_ns, 1))
+  FROM covered, span WHERE cpu NOT NULL AND EXISTS (SELECT 1 FROM gaps WHERE cause <> 'throttled')
+  UNION ALL
+  SELECT key, value, replace(replace(key, '_', ' '), 'cpus', 'CPUs'), value FROM meta
+  WHERE (key = 'recorded_cpus' AND value NOT NULL) OR (key = 'recorded_tasks' AND value = 'some')
   UNION ALL
   SELECT 'classes', group_concat(name, ', '), 'classes', group_concat(name, ', ') FROM classes WHERE has_runs
   UNION ALL

@@ -5,7 +5,7 @@
 --          softirq_ns, unknown_ns.
 --
 -- timeline_totals has the timeline's sums, clipped to --time. Its `tag` is 0 for task context
--- (work items too), 1 for softirq and 2 for hard irq. 100% is one CPU for the whole window.
+-- (work items too), 1 for softirq and 2 for hard irq. 100% is one CPU for all the time that it covers.
 
 --: summary CPU time of each task, and the load of each CPU
 --: example -s runtime --time 8.1,8.6 trace.dat
@@ -15,14 +15,20 @@
 --: option -k --kwork CLASSES unused-classes "accepted for perf's sake; every class in the trace always counts"
 --: live sched,irq?,softirq?,vector?
 --: needs clock
+--: include parts/covered
 --: sort rate cpu_percent DESC
 --: sort runtime runtime_ns DESC
 --: sort tid tid
 --: sort name comm
 
 --: error
-SELECT 'the trace has no sched:sched_switch events. Record them with: kwork-record -k sched,irq,softirq'
-FROM meta WHERE key = 'timeline_has_tasks' AND NOT value;
+SELECT CASE WHEN (SELECT value FROM meta WHERE key = 'switch_source') = 'switch records' AND NOT EXISTS (SELECT 1 FROM cpus)
+  THEN 'the switch records name no CPU. Record with perf''s --sample-cpu, or get run times from: sched-timehist -S'
+  ELSE 'the trace has no sched:sched_switch events. Record them with: kwork-record -k sched,irq,softirq' END
+FROM meta WHERE key = 'timeline_has_tasks' AND NOT value
+UNION ALL
+SELECT 'the trace shows when its tasks leave a CPU, but not when they get one. Record with perf''s --switch-events or -a'
+FROM meta WHERE key = 'lacks_switch_ins' AND value;
 
 --: error
 SELECT 'the trace has no event on the CPUs of -C, so it cannot tell who held them'
@@ -59,13 +65,11 @@ ORDER BY cpu;
 --: head "\n      PID    %CPU           RUNTIME  COMMAND         \n  \R52\n"
 --: row "  {tid:7}  {cpu_percent:6f2}  {runtime_ns:13ms} ms  {comm:-16}\n"
 --: foot "\n"
-WITH trace AS (
-  SELECT (SELECT value FROM meta WHERE key = 'skewed') AS skewed,
-    min(:to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))
-      - max(:from_ns, (SELECT value FROM meta WHERE key = 'first_ns')) AS window_ns
-), times AS (
-  SELECT task, iif(skewed, NULL, sum(total_ns)) AS runtime_ns, window_ns
-  FROM timeline_totals, trace WHERE tag = 0 GROUP BY task
+WITH times AS (
+  -- Gaps make CPUs cover different times. A task's divisor is the longest among those that it ran on.
+  SELECT task, iif((SELECT value FROM meta WHERE key = 'skewed'), NULL, sum(total_ns)) AS runtime_ns,
+    max(max(c.covered_ns), sum(total_ns)) AS window_ns
+  FROM timeline_totals AS t JOIN covered AS c ON c.cpu = t.cpu WHERE tag = 0 GROUP BY task
 )
 SELECT tid, pid, comm, runtime_ns, CAST(10000.0 * runtime_ns / window_ns AS INTEGER) / 100.0 AS cpu_percent
 FROM times JOIN tasks AS t ON t.id = task
@@ -86,6 +90,7 @@ UNION ALL
 SELECT printf('%d of the machine''s %d CPUs have no event and are left out: they may be offline, unrecorded, idle, or running one task with no tick',
   value - seen, value)
 FROM meta, (SELECT count(*) AS seen FROM cpus) WHERE key = 'cpu_count' AND value > seen AND :highest_cpu IS NULL
+  AND NOT EXISTS (SELECT 1 FROM meta WHERE (key = 'recorded_cpus' AND value NOT NULL) OR (key = 'recorded_tasks' AND value = 'some'))
 UNION ALL
 SELECT printf('the trace has no %s events, so that time counts as the interrupted tasks''', group_concat(name, ' or '))
 FROM classes WHERE name IN ('irq', 'softirq') AND NOT has_runs GROUP BY has_runs;

@@ -163,6 +163,7 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 					   MAX(available, online), LIMIT_CPUS);
 		/* Old versions wrote the two the other way round. */
 		info->cpu_count = MAX(available, online);
+		info->offline_cpu_count = online ? info->cpu_count - online : 0;
 		return cursor_check(body, "CPU count", err);
 	}
 	case PERF_FEATURE_CMDLINE:

@@ -9,7 +9,7 @@ WITH span(ns) AS (
 ), losses AS (
   SELECT count(*) AS gaps, sum(lost) AS lost, count(*) - count(lost) AS uncounted,
     total((end_ns - start_ns) * iif(cpu IS NULL, (SELECT count(*) FROM cpus), 1)) AS cpu_ns
-  FROM gaps WHERE cause <> 'throttled'
+  FROM gaps WHERE cause NOT IN ('throttled', 'offline', 'suspended')
 )
 SELECT printf('%s lost in %d gap%s, %.3f ms of CPU time (%.2f%% of the trace); nothing is paired across a gap',
   CASE WHEN lost IS NULL THEN 'an unknown number of events were'
@@ -21,6 +21,20 @@ FROM losses, span WHERE gaps
 UNION ALL
 SELECT printf('the kernel throttled sampling %d times, so samples are missing', count(*))
 FROM gaps WHERE cause = 'throttled' GROUP BY cause;
+
+--: note
+SELECT printf('only CPU%s %s %s recorded; a wait that leaves %s has no known length', iif(many, 's', ''), value,
+  iif(many, 'were', 'was'), iif(many, 'them', 'it'))
+FROM (SELECT value, value GLOB '*[,-]*' AS many FROM meta WHERE key = 'recorded_cpus' AND value NOT NULL)
+UNION ALL
+SELECT 'only some tasks were recorded; what the CPUs did while they ran other tasks is unknown'
+FROM meta WHERE key = 'recorded_tasks' AND value = 'some'
+UNION ALL
+SELECT printf('the machine was suspended for %s; that time is left out', format_duration(sum(end_ns - start_ns)))
+FROM gaps WHERE cause = 'suspended' GROUP BY cause
+UNION ALL
+SELECT printf('time offline is left out: %s', group_concat(printf('%s on CPU %d', format_duration(ns), cpu), ', '))
+FROM (SELECT cpu, sum(end_ns - start_ns) AS ns FROM gaps WHERE cause = 'offline' GROUP BY cpu) GROUP BY 'all';
 
 --: error
 SELECT printf('--time %s lies outside the trace, which spans %d.%09d,%d.%09d', :time,

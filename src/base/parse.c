@@ -101,3 +101,21 @@ bool parse_more_cpus(const char *text, struct cpu_list *list)
 			return !*text;
 	}
 }
+
+void cpu_list_print(const struct cpu_list *list, struct buffer *out)
+{
+	const char *comma = "";
+
+	for (int cpu = 0; cpu <= list->highest; cpu++) {
+		int first = cpu;
+
+		if (!cpu_list_has(list, cpu))
+			continue;
+		while (cpu_list_has(list, cpu + 1))
+			cpu++;
+		buffer_printf(out, "%s%d", comma, first);
+		if (cpu > first)
+			buffer_printf(out, "-%d", cpu);
+		comma = ",";
+	}
+}

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/buffer.h"
 #include "base/limits.h"
 #include "base/util.h"
 
@@ -22,6 +23,8 @@ struct cpu_list {
 bool parse_cpu_list(const char *text, struct cpu_list *list);
 /* The same, but it keeps the CPUs that @list has. */
 bool parse_more_cpus(const char *text, struct cpu_list *list);
+/* Appends the list in that form. */
+void cpu_list_print(const struct cpu_list *list, struct buffer *out);
 
 static inline void cpu_list_add(struct cpu_list *list, int cpu)
 {

@@ -42,6 +42,7 @@ enum gap_cause {
 	GAP_THROTTLED,	 /* the kernel paused sampling */
 	GAP_DAMAGED,	 /* the file is cut short or corrupt */
 	GAP_OFFLINE,	 /* the CPU was offline, or back but not yet recorded again */
+	GAP_SUSPENDED,	 /* the machine was asleep; only the model finds these */
 };
 
 /* The gap lasts to the end of the trace. */

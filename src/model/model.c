@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "model/cover/outages.h"
 #include "model/timeline.h"
+#include "model/trackers/priorities.h"
 #include "model/trackers/switches.h"
 #include "model/trackers/waits.h"
 
@@ -16,10 +18,7 @@
  * type. Those that take one type are called in this order.
  */
 static void (*const trackers[])(struct model *, const struct event_type *, struct binding *) = {
-	spans_bind,
-	switches_bind,
-	waits_bind,
-	tasks_bind,
+	spans_bind, switches_bind, waits_bind, tasks_bind, priorities_bind, outages_bind,
 };
 
 void *model_alloc(struct model *model, size_t size)
@@ -38,21 +37,41 @@ const char *model_string(struct model *model, const char *text, size_t size)
 	return copy ? copy->bytes : NULL;
 }
 
+bool model_has_event(const struct model *model, const char *full_name)
+{
+	const struct type_table *type_table = &model->trace->type_table;
+
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if (type_table->types.items[i]->recorded &&
+		    event_type_is(type_table->types.items[i], full_name))
+			return true;
+	return false;
+}
+
 struct model *model_create(const struct trace *trace)
 {
+	static const struct cover whole_machine;
 	struct model *model = calloc(1, sizeof(*model));
 
 	if (!model)
 		return NULL;
 	model->trace = trace;
+	model->cover = &whole_machine;
 	model->first_time = model->now = NO_VALUE;
 	sources_start(model);
 	spans_start(model);
 	switches_start(model);
+	waits_start(model);
 	if (!model->out_of_memory)
 		return model;
 	model_free(model);
 	return NULL;
+}
+
+void model_set_cover(struct model *model, const struct cover *cover)
+{
+	model->cover = cover;
+	model->is_second_reading = true;
 }
 
 struct cpu_state *model_add_cpu(struct model *model, int32_t number)
@@ -70,6 +89,7 @@ struct cpu_state *model_add_cpu(struct model *model, int32_t number)
 	}
 	cpu->number = number;
 	cpu->first_time = cpu->last_time = cpu->since = NO_VALUE;
+	cpu->switched_at = cpu->idled_at = cpu->offline_since = NO_VALUE;
 	cpu->gap_end = model->all_gap_end;
 	if (!tasks_add_for_cpu(model, cpu))
 		return NULL;
@@ -83,23 +103,24 @@ static void break_cpu(struct model *model, struct cpu_state *cpu, int64_t start,
 	cpu->switched_in = NULL;
 }
 
-static void add_gap(struct model *model, const struct event *event)
+void model_add_gap(struct model *model, const struct gap *gap)
 {
-	struct gap *gap = array_push(&model->gaps);
-	int64_t start = event->time, end = event->gap.end;
+	struct gap *copy = array_push(&model->gaps);
+	int64_t start = MIN(gap->start, model->now), end = gap->extent.end;
 
-	if (!gap) {
+	if (!copy) {
 		model->out_of_memory = true;
 		return;
 	}
-	*gap = (struct gap){ start, event->cpu, event->gap };
+	*copy = *gap;
 	/* Throttling pauses a counter's samples. Tracepoints go on. */
-	if (event->gap.cause == GAP_THROTTLED)
+	if (gap->extent.cause == GAP_THROTTLED)
 		return;
-	start = MIN(start, model->now);
-	model->any_gap_end = MAX(model->any_gap_end, end);
-	if (event->cpu >= 0) {
-		struct cpu_state *cpu = model_cpu(model, event->cpu);
+	/* Nothing runs on an offline CPU, so it hides nothing that concerns the others. */
+	if (gap->extent.cause != GAP_OFFLINE)
+		model->any_gap_end = MAX(model->any_gap_end, end);
+	if (gap->cpu >= 0) {
+		struct cpu_state *cpu = model_cpu(model, gap->cpu);
 
 		if (cpu)
 			break_cpu(model, cpu, start, end);
@@ -109,6 +130,19 @@ static void add_gap(struct model *model, const struct event *event)
 	for (size_t i = 0; i < model->cpus.count; i++)
 		if (model->cpus.items[i])
 			break_cpu(model, model->cpus.items[i], start, end);
+}
+
+static void feed_gap(struct model *model, const struct event *event)
+{
+	model_add_gap(model, &(struct gap){ event->time, event->cpu, event->gap });
+
+	struct cpu_state *cpu = model_find_cpu(model, event->cpu);
+
+	/* Toward the end of such a gap the CPU is back, and tasks may run there unseen. */
+	if (cpu && event->gap.cause == GAP_OFFLINE) {
+		cpu->offline_until = event->gap.end;
+		model->offline_until = MAX(model->offline_until, event->gap.end);
+	}
 }
 
 static void hold_time(struct model *model, struct event *event)
@@ -142,9 +176,16 @@ static inline struct cpu_state *observe(struct model *model, struct event *event
 			model->first_time = event->time;
 		cpu->first_time = event->time;
 		cpu->since = model->first_time;
+		if (cpu->number >= 0)
+			evidence_new_cpu(model);
 	}
 	model->now = cpu->last_time = event->time;
 	return cpu;
+}
+
+struct cpu_state *model_observe(struct model *model, struct event *event)
+{
+	return observe(model, event);
 }
 
 void model_bind(struct model *model, const struct event_type *type, const struct binding *wanted)
@@ -212,10 +253,12 @@ void model_feed(struct model *model, struct event *event)
 {
 	struct cpu_state *cpu;
 
+	if (unlikely(model->is_second_reading))
+		cover_prepare(model, event);
 	if (likely(event->kind == EVENT_SAMPLE))
 		feed_sample(model, event);
 	else if (event->kind == EVENT_GAP)
-		add_gap(model, event);
+		feed_gap(model, event);
 	else if (event->kind != EVENT_SWITCH)
 		feed_record(model, event);
 	else if ((cpu = observe(model, event)))
@@ -226,7 +269,8 @@ bool model_is_skewed(const struct model *model)
 {
 	const struct doubts *doubts = &model->doubts;
 
-	return doubts->tids_contradicted >= FEWEST_SKEWED_TIDS &&
+	/* Where switches are missing, tids contradict them with no skew at all. */
+	return !model->cover->some_tasks && doubts->tids_contradicted >= FEWEST_SKEWED_TIDS &&
 	       doubts->tids_contradicted * 100 >= doubts->tids_checked;
 }
 
@@ -240,6 +284,7 @@ void model_finish(struct model *model)
 	}
 	spans_finish(model);
 	waits_finish(model);
+	outages_finish(model);
 	tasks_finish(model);
 	sources_finish(model);
 }
@@ -263,6 +308,7 @@ void model_free(struct model *model)
 	free(model->cpus.items);
 	free(model->bindings.items);
 	free(model->gaps.items);
+	evidence_free(&model->evidence);
 	arena_free(&model->arena);
 	free(model);
 }

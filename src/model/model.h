@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "formats/trace.h"
+#include "model/cover/evidence.h"
 #include "model/facts.h"
 #include "model/sources.h"
 #include "model/spans/spans.h"
@@ -26,9 +27,18 @@ struct cpu_state {
 	uint32_t contradictions;
 	struct task *departed; /* was `current`, and has entered another CPU before leaving this */
 
-	struct task *switched_in; /* by the latest switch, or NULL */
-	struct slice slice;	  /* that task's, as it was then */
-	struct task *sampled_out; /* by the latest context-switches sample */
+	struct task *switched_in;  /* by the latest switch, or NULL */
+	struct slice slice;	   /* that task's, as it was then */
+	struct task *switched_out; /* by that switch */
+	int64_t switched_at;	   /* the time of that switch */
+	int64_t idled_at;	   /* the time of the latest switch to the idle task */
+	int64_t unchained_at;	   /* the latest switch that showed an earlier one to be missing */
+	bool awaits_record;	   /* a switch record may yet repeat the latest sched_switch */
+	struct task *sampled_out;  /* by the latest context-switches sample */
+
+	int64_t covered_since; /* no unrecorded task has had the CPU since then */
+	int64_t offline_since; /* when it began to go offline, or NO_VALUE */
+	int64_t offline_until; /* the end of the latest time offline that the file states */
 };
 
 struct model;
@@ -47,12 +57,6 @@ struct binding {
 	int64_t repeats; /* left out because another buffer records the same tracepoint */
 };
 
-struct gap {
-	int64_t start;
-	int32_t cpu;
-	struct event_gap extent;
-};
-
 /* Signs that the trace is not what it seems. */
 struct doubts {
 	int64_t tids_checked;
@@ -68,9 +72,15 @@ struct model {
 	int64_t first_time, now; /* of events, not of gaps or bookkeeping; NO_VALUE before any */
 	ARRAY(struct cpu_state *) cpus;	  /* by number + 1; NULL for a CPU with no event */
 	ARRAY(struct binding *) bindings; /* the first of each type, by type index */
-	ARRAY(struct gap) gaps;
-	int64_t any_gap_end; /* the latest over all CPUs, for pairs that may cross CPUs */
-	int64_t all_gap_end; /* the latest of gaps that hit every CPU */
+	struct gap_list gaps;
+	int64_t any_gap_end;   /* the latest over all CPUs, for pairs that may cross CPUs */
+	int64_t all_gap_end;   /* the latest of gaps that hit every CPU */
+	int64_t offline_until; /* the latest over all CPUs */
+
+	const struct cover *cover; /* in a first reading, that of the whole machine */
+	bool is_second_reading;
+	size_t outages_announced;
+	struct evidence evidence;
 
 	struct task_set tasks;
 	struct source_set sources;
@@ -81,7 +91,7 @@ struct model {
 	struct counter_set counters;
 	struct span_set spans;
 
-	bool has_sched_switch, has_switch_records, has_sched_waking;
+	bool has_sched_switch, has_switch_records, has_sched_waking, has_wakeups, has_migrations;
 	bool follows_switches; /* the switches tell the timeline who runs */
 	struct doubts doubts;
 	struct intern_set strings;
@@ -91,6 +101,8 @@ struct model {
 
 /* Set the sinks after this. NULL if there is no memory. */
 struct model *model_create(const struct trace *trace);
+/* Makes this a second reading. Call it before the first event; @cover must outlive the model. */
+void model_set_cover(struct model *model, const struct cover *cover);
 /* May move the event's time forward, so that time never runs back. Check `out_of_memory` after. */
 void model_feed(struct model *model, struct event *event);
 /* Reports what is still open, and settles tasks and sources. */
@@ -104,9 +116,23 @@ void model_free(struct model *model);
 void *model_alloc(struct model *model, size_t size);
 /* A lasting copy of the text, or NULL. */
 const char *model_string(struct model *model, const char *text, size_t size);
+/* Whether the trace recorded that event. Ask before the first event, while no other thread reads.
+ */
+bool model_has_event(const struct model *model, const char *full_name);
 /* Adds a copy of @wanted, if it has a `handle`. For a tracker that takes a type more than once. */
 void model_bind(struct model *model, const struct event_type *type, const struct binding *wanted);
 struct cpu_state *model_add_cpu(struct model *model, int32_t number);
+void model_add_gap(struct model *model, const struct gap *gap);
+/* Moves the model's time on to @event, and gives its CPU; NULL if there is no memory. */
+struct cpu_state *model_observe(struct model *model, struct event *event);
+
+/* NULL if that is no CPU's number, or if nothing has happened to that CPU yet. */
+static inline struct cpu_state *model_find_cpu(const struct model *model, int64_t number)
+{
+	return number >= 0 && (uint64_t)number + 1 < model->cpus.count
+		       ? model->cpus.items[number + 1]
+		       : NULL;
+}
 
 /* Finds or adds. NULL if there is no memory. */
 static inline struct cpu_state *model_cpu(struct model *model, int32_t number)

@@ -23,6 +23,7 @@ static struct task *new_task(struct model *model, int32_t tid)
 	task->pid = -1;
 	task->id = task->prio = task->last_cpu = task->slice.start = task->switched_out = NO_VALUE;
 	task->wait.time = task->fork_time = task->exit_time = NO_VALUE;
+	cover_place_task(model->cover, task);
 	if (tid < 0)
 		return task;
 
@@ -74,6 +75,8 @@ bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu)
 		snprintf(name, sizeof(name), "swapper/%d", cpu->number);
 	set_name(model, cpu->idle, name, strlen(name));
 	cpu->idle->pid = 0;
+	cpu->idle->signs = SIGN_LOST_DEPARTURE;
+	cpu->switched_out = cpu->stranger;
 	return true;
 }
 
@@ -180,6 +183,7 @@ static void on_exec(struct model *model, const struct binding *binding, struct c
 
 	if (thread) {
 		thread->tid = (int32_t)tid;
+		cover_place_task(model->cover, thread);
 		model->out_of_memory |= !map_put(&model->tasks.by_tid, (uint64_t)tid, thread);
 	}
 

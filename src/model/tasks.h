@@ -21,20 +21,29 @@ struct task {
 	const char *comm; /* the latest, or NULL */
 	size_t comm_size;
 	int64_t alias; /* of that name; 0 until one is asked for */
-	int64_t prio;
+	int64_t prio;  /* the kernel's, with any inheritance */
+
+	/* Its place in the cover. */
+	bool unrecorded; /* its switches may be missing; a CPU's stranger is always so */
+	bool roams;	 /* it also runs on CPUs that were not recorded */
+	uint8_t signs;	 /* bits of enum task_sign */
 
 	/* The timeline. */
 	struct run *top;	  /* the innermost run that it is inside */
 	struct cpu_state *holder; /* the CPU whose `current` it is, or NULL */
+	int64_t left_source;	  /* of the run that it left last in this slice, or 0 */
 
 	struct slice slice; /* its latest */
 	int64_t switched_out, last_cpu;
-	bool on_cpu, has_run, dead;
+	bool on_cpu, has_run, was_woken, dead;
 
 	/* Its wait for a CPU. */
 	struct wait_fact wait; /* `time` is NO_VALUE if it is not waiting */
 	bool woken_early;      /* `wait` is from a wakeup that came before the switch-out */
-	bool wait_placed;
+	bool wait_placed;      /* the kernel has chosen its CPU */
+	bool wait_hidden;      /* part of the wait lies outside the cover */
+	int64_t queue_cpu;     /* the CPU that it was last seen to wait for, or NO_VALUE */
+	int64_t queued_at;     /* when that was */
 
 	struct task *parent;
 	bool is_thread; /* of its parent's process */

@@ -1,3 +1,18 @@
+/*
+ * The timeline gives each moment of a CPU to exactly one holder. The holders form a stack: the task
+ * is at the bottom, and above it are the runs that it is inside or that interrupted it.
+ *
+ *   time       100           130          150      160       200
+ *   event      switch to A   softirq in   irq in   irq out   softirq out
+ *   stretches  A 100-130     softirq      irq      softirq
+ *                            130-150      150-160  160-200
+ *
+ * The stack belongs to the task, so a run that sleeps or is preempted leaves the CPU with it. A
+ * stretch is written when its holder loses the top, so stretches come in the order of their ends.
+ *
+ * The holder is unknown in a gap, while an unrecorded task has the CPU, and before an event that
+ * shows a switch to be missing. Such an event also names the task, which is then presumed to run.
+ */
 #include "model/timeline.h"
 
 static void put_stretch(struct model *model, struct cpu_state *cpu, int64_t end, int64_t source,
@@ -37,7 +52,7 @@ static inline void advance(struct model *model, struct cpu_state *cpu, int64_t t
 		cpu->since = time;
 	} else if (run) {
 		put_stretch(model, cpu, time, run->fact.source, task, run->fact.level);
-	} else if (task == cpu->stranger) {
+	} else if (unlikely(task->unrecorded)) {
 		advance_unknown(model, cpu, time);
 	} else {
 		enum fixed_source source = cpu->presumed ? SOURCE_PRESUMED_TASK : SOURCE_TASK;
@@ -65,6 +80,7 @@ static void vacate(struct cpu_state *cpu)
 	if (!task)
 		return;
 	task->holder = NULL;
+	task->left_source = 0;
 	/* No task leaves a CPU inside a hard irq, so that one's exit is missing. */
 	while (task->top && (task->top->fact.level == LEVEL_HARDIRQ || task == cpu->stranger))
 		abandon_top(task);
@@ -78,7 +94,8 @@ static void vacate(struct cpu_state *cpu)
  */
 static void depart(struct model *model, struct cpu_state *cpu, bool by_switch)
 {
-	if (by_switch && !cpu->presumed && !model->doubts.switches_unchained) {
+	if (by_switch && !cpu->presumed && !model->doubts.switches_unchained &&
+	    !model->cover->lacks_switches) {
 		advance(model, cpu, model->now);
 		cpu->departed = cpu->current;
 	} else {
@@ -105,8 +122,11 @@ static void occupy(struct model *model, struct cpu_state *cpu, struct task *task
 /* The CPU turns out to be running @task, though no switch said so. */
 static void discover(struct model *model, struct cpu_state *cpu, struct task *task)
 {
-	/* A CPU's first task is taken to have run since the trace began, unless born later. */
-	if (cpu->current || task->fork_time != NO_VALUE) {
+	/* A CPU's first task has run since the trace began, unless it is known to have come later.
+	 */
+	bool came_later = task->fork_time != NO_VALUE || task->has_run || task->was_woken;
+
+	if (cpu->current || came_later || model->cover->lacks_switches) {
 		advance_unknown(model, cpu, model->now);
 		cpu->contradictions++;
 	}
@@ -174,6 +194,7 @@ void timeline_leave(struct run *run)
 		run->self_unknown = true;
 	}
 	task->top = run->below;
+	task->left_source = run->fact.source;
 	run->owner = NULL;
 }
 
@@ -204,6 +225,19 @@ void timeline_switch(struct model *model, struct cpu_state *cpu, struct task *pr
 	cpu->contradictions = 0;
 }
 
+void timeline_arrive(struct model *model, struct cpu_state *cpu, struct task *task)
+{
+	advance_unknown(model, cpu, model->now);
+	vacate(cpu);
+	occupy(model, cpu, task, false);
+}
+
+void timeline_catch_up(struct model *model, const struct task *task)
+{
+	if (task->holder)
+		advance(model, task->holder, model->now);
+}
+
 void timeline_lose_track(struct model *model, struct cpu_state *cpu, int64_t time)
 {
 	if (cpu->current && cpu->since != NO_VALUE)
@@ -224,7 +258,11 @@ void timeline_finish(struct model *model, struct cpu_state *cpu)
 	const struct run *run = cpu->current ? cpu->current->top : NULL;
 
 	/* An interrupt with no exit means that this CPU's recording stopped first. */
-	if (!cpu->current || (run && run->fact.level != LEVEL_TASK))
+	bool stopped_early = run && run->fact.level != LEVEL_TASK;
+	/* A recording of some tasks still has every switch away from those. */
+	bool may_have_left = model->cover->lacks_switches && !model->cover->some_tasks;
+
+	if (!cpu->current || stopped_early || may_have_left)
 		advance_unknown(model, cpu, model->now);
 	else
 		advance(model, cpu, model->now);

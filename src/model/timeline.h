@@ -1,7 +1,4 @@
-/*
- * Who holds each CPU, with no overlap and no hole. Every task has a stack of the runs it is inside.
- * The innermost run of the CPU's current task holds the CPU, or else that task does.
- */
+/* Who holds each CPU, with no overlap and no hole. timeline.c explains the model. */
 #pragma once
 
 #include "model/model.h"
@@ -28,6 +25,10 @@ void timeline_insert(struct model *model, struct cpu_state *cpu, struct run_fact
 /* Either task may be the CPU's stranger. */
 void timeline_switch(struct model *model, struct cpu_state *cpu, struct task *prev,
 		     struct task *next);
+/* @task gets @cpu, and the trace does not say from whom. */
+void timeline_arrive(struct model *model, struct cpu_state *cpu, struct task *task);
+/* Ends the stretch of @task if it is on a CPU, so that its priority can change. */
+void timeline_catch_up(struct model *model, const struct task *task);
 /* From @time, nobody knows who runs until an event says. */
 void timeline_lose_track(struct model *model, struct cpu_state *cpu, int64_t time);
 void timeline_finish(struct model *model, struct cpu_state *cpu);

@@ -30,8 +30,8 @@ expect_of() {
 expect_of 'tasks unknown'
 expect_of 'tasks all' 'command perf record -ag -e sched:sched_switch ls -C 1'
 expect_of 'tasks all' 'command perf record --call-graph fp -a -- ls -p 1'
-expect_of 'cpus 0-0,2-3;tasks all' 'command perf sched record -gC0,2-3 sleep 1'
-expect_of 'cpus 1-1;tasks all' 'command perf record "--cpu=1"'
+expect_of 'cpus 0,2-3;tasks all' 'command perf sched record -gC0,2-3 sleep 1'
+expect_of 'cpus 1;tasks all' 'command perf record "--cpu=1"'
 expect_of 'tasks unknown' 'command perf record ls -a'
 expect_of 'tasks unknown' 'command perf record --overwrite ls -a'
 expect_of 'tasks unknown' 'command perf record -o -a ls'
@@ -41,22 +41,22 @@ done
 expect_of 'tasks some' 'command perf record -a -e irq:*,sched:* --filter "prev_pid == 7"'
 expect_of 'tasks unknown' 'command perf record -a -e sched:sched_switch --exclude-perf'
 expect_of 'tasks all' 'command perf record -a -e sched:sched_switch -e irq:softirq_entry --filter "vec == 3"'
-expect_of 'cpus 2-2;tasks all' 'feature 5 "kwork-record 0.1"' 'command kwork-record -d 1 -C 2'
+expect_of 'cpus 2;tasks all' 'feature 5 "kwork-record 0.1"' 'command kwork-record -d 1 -C 2'
 expect_of 'tasks some' 'feature 5 "kwork-record 0.1"' 'command kwork-record -z 3 -p 7'
 
 # The id index beats the maps, and the dummy event that perf opens on every CPU does not count.
 expect_of 'cpus 1-2;tasks some;tid 7;tid 9' 'counter dummy' \
 	'record 69 u64=4 u64=2,0,1,9 u64=3,1,2,7 u64=66058,2,0,-1 u64=66059,3,1,-1' \
 	'record 74 u16=2,0,0,2'
-expect_of 'cpus 0-0;tasks all' 'command perf kwork record' 'record 69 u64=1 u64=1,0,0,-1'
+expect_of 'cpus 0;tasks all' 'command perf kwork record' 'record 69 u64=1 u64=1,0,0,-1'
 # Without the command line, nothing rules out a cgroup or a filter.
-expect_of 'cpus 0-0;tasks unknown' 'record 69 u64=1 u64=1,0,0,-1'
+expect_of 'cpus 0;tasks unknown' 'record 69 u64=1 u64=1,0,0,-1'
 expect_of 'tasks some;tid 7' 'record 69 u64=1 u64=1,0,-1,7'
 expect_of 'cpus 1-2;tasks some;tid 7' 'record 73 u64=1,7,0,0' 'record 74 u16=2,0,1,2'
-expect_of 'cpus 0-0,2-2;tasks unknown' 'record 74 u16=0,2,0,2'
+expect_of 'cpus 0,2;tasks unknown' 'record 74 u16=0,2,0,2'
 expect_of 'tasks unknown' 'record 74 u16=0,1,-1'
-expect_of 'cpus 1-2,32-32;tasks unknown' 'record 74 u16=1,2,4 u32=6,1'
-expect_of 'cpus 1-2,64-64;tasks unknown' 'record 74 u16=1,2,8 u32=0 u64=6,1'
+expect_of 'cpus 1-2,32;tasks unknown' 'record 74 u16=1,2,4 u32=6,1'
+expect_of 'cpus 1-2,64;tasks unknown' 'record 74 u16=1,2,8 u32=0 u64=6,1'
 # A switch record of one task's counter.
 expect_of 'tasks some' 'record 14 u32=7,7 u64=1500 u32=0,0 u64=1'
 # This one's command line holds only perf's name.
@@ -79,13 +79,13 @@ for from in own.dat own.data; do
 			expect_rows "$file" "$gaps" 2500,2800,1,offline 2900,3000,1,offline
 		done
 		run_ok convert $from -C 0,2 -o $to
-		expect_cover 'cpus 0-0,2-2;tasks some;tid 7;tid 8;children' $to
+		expect_cover 'cpus 0,2;tasks some;tid 7;tid 8;children' $to
 	done
 done
 
 # A cut claims no CPU that its source does not show.
 echo "$events" | make_trace plain.dat --cpus 4
-expect_cover 'cpus 2-2;tasks unknown' plain.dat -C 2-3
+expect_cover 'cpus 2;tasks unknown' plain.dat -C 2-3
 
 printf '%s\n' "$events" 'option 0x4b58 "later kind\ngap 0 20 10 1 lost\n"' | make_trace bad.dat
 run_ok info bad.dat

@@ -44,6 +44,26 @@ static struct raise *raise_of_key(struct model *model, struct rule_state *state,
 	return raise;
 }
 
+/* All that happened on @cpu since this time is in the trace. */
+static inline int64_t seen_since(const struct cpu_state *cpu)
+{
+	return MAX(cpu->gap_end, cpu->covered_since);
+}
+
+/* A worker that roams may have served @raise on an unrecorded CPU, unless it was just woken for it.
+ */
+static inline bool may_be_stale(const struct model *model, const struct task *worker,
+				const struct raise *raise)
+{
+	if (likely(!worker || !worker->roams))
+		return false;
+
+	const struct slice *slice = &worker->slice;
+	int64_t arrival = worker->on_cpu ? slice->start - MAX(slice->delay, 0) : model->now;
+
+	return raise->first < arrival - SHORTEST_ABSENCE;
+}
+
 void span_raise(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		const struct event *event)
 {
@@ -57,7 +77,7 @@ void span_raise(struct model *model, const struct binding *binding, struct cpu_s
 
 	if (unlikely(!raise))
 		return;
-	if (rule != RAISE_FIRST_ON_CPU || !raise->raiser || raise->first < cpu->gap_end) {
+	if (rule != RAISE_FIRST_ON_CPU || !raise->raiser || raise->first < seen_since(cpu)) {
 		raise->first = event->time;
 		raise->raiser = raiser;
 	}
@@ -91,7 +111,7 @@ void raises_consume(struct model *model, const struct binding *binding, struct c
 	if (rule == RAISE_FIRST_ON_CPU) {
 		if (!(raise = raise_on_cpu(model, detail->state, cpu, span->key)))
 			return;
-		if (raise->raiser && raise->first >= cpu->gap_end)
+		if (raise->raiser && raise->first >= seen_since(cpu))
 			set_delays(&span->run.fact, raise);
 		raise->raiser = NULL;
 		return;
@@ -100,7 +120,8 @@ void raises_consume(struct model *model, const struct binding *binding, struct c
 		return;
 	raise->next_spare = model->spans.spare_raises;
 	model->spans.spare_raises = raise;
-	if (raise->first < model->any_gap_end)
+	if (raise->first < MAX(model->any_gap_end, cpu->covered_since) ||
+	    (rule != RAISE_EXPIRY && may_be_stale(model, cpu->current, raise)))
 		return;
 	if (rule == RAISE_EXPIRY)
 		set_lateness(&span->run, raise->last,

@@ -233,7 +233,12 @@ FOR_ONE_KIND int64_t gap_end_for(const struct span *span, const struct model *mo
 		stayed |= !span->run.left_cpu;
 	else if (kind == KIND_SPAN)
 		stayed = (stayed || (span->cpu_parts & detail->cpu_parts)) && cpu->number >= 0;
-	return stayed ? cpu->gap_end : model->any_gap_end;
+	if (likely(stayed))
+		return cpu->gap_end;
+	/* A roaming task may have ended the span on an unrecorded CPU, before it came back. */
+	if (detail->rule->scope == SCOPE_TASK && cpu->current && cpu->current->roams)
+		return MAX(model->any_gap_end, cpu->current->slice.start);
+	return model->any_gap_end;
 }
 
 FOR_ONE_KIND void open_span(const struct search *search, struct span **list, struct model *model,

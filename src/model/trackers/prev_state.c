@@ -60,6 +60,7 @@ static struct task_state decode(struct model *model, const struct state_decoder 
 			continue;
 		size += (size_t)sprintf(text + size, "%s%s", size ? "|" : "", bit->name);
 		state.dead |= strpbrk(bit->name, "XZx") != NULL;
+		state.parked |= !strcmp(bit->name, "P");
 	}
 	state.runnable = !size || value > decoder->letter_mask;
 	state.dead &= !state.runnable;

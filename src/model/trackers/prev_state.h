@@ -6,7 +6,7 @@
 
 struct task_state {
 	const char *letters; /* such as S, D|K or R+; NULL if unknown */
-	bool runnable, dead;
+	bool runnable, dead, parked;
 };
 
 enum state_encoding {

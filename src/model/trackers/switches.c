@@ -1,8 +1,27 @@
+/*
+ * A switch ends the slice of one task and begins that of the next. Up to three sources tell of it,
+ * always in this order, and it counts once, at the first that names the tasks:
+ *
+ *   1. a sample of context-switches   names the task that leaves; used only if it is all there is
+ *   2. sched_switch                   names both tasks, with state and priorities
+ *   3. perf's records OUT, then IN    name one task each; in a recording of CPUs, the other too
+ *
+ * In a recording of one task, sched_switch fires only when that task leaves. Its arrivals then come
+ * from the IN records:
+ *
+ *   time     100     200                  201      500     600
+ *   event    IN A    sched_switch A > B   OUT A    IN A    sched_switch A > C
+ *   slices           A 100-200            repeat           A 500-600, after 300 off the CPU
+ *
+ * A slice has a length only if both of its switches were seen, with no gap between them.
+ */
 #include "model/trackers/switches.h"
 
+#include "model/cover/outages.h"
 #include "model/stacks.h"
 #include "model/timeline.h"
 #include "model/trackers/prev_state.h"
+#include "model/trackers/priorities.h"
 #include "model/trackers/waits.h"
 
 enum {
@@ -58,21 +77,48 @@ static void put_switch(struct model *model, struct cpu_state *cpu, const struct 
 	model_emit(model, FACT_SWITCH, &fact);
 }
 
+/* Sets how long @task was off any CPU and whether it moved, if it cannot have run in between. */
+static void measure_absence(const struct model *model, const struct cpu_state *cpu,
+			    struct task *task)
+{
+	bool is_idle = !task->tid;
+
+	/* A wait that stayed inside the cover is the only sign that the sleep before it did too. */
+	if (model->cover->some_cpus && !is_idle && (task->roams || task->slice.delay == NO_VALUE))
+		return;
+	if (task->on_cpu || task->switched_out < (is_idle ? cpu->gap_end : model->any_gap_end))
+		return;
+	task->slice.wait = model->now - task->switched_out;
+	if (task->last_cpu >= 0 && cpu->number >= 0)
+		task->slice.migrated = task->last_cpu != cpu->number;
+}
+
 static void switch_in(struct model *model, struct cpu_state *cpu, struct task *task)
 {
-	bool left_last = !task->on_cpu && task->switched_out != NO_VALUE &&
-			 task->switched_out >= (task->tid ? model->any_gap_end : cpu->gap_end);
-
 	task->slice = unknown_slice;
-	task->slice.start = model->now;
-	task->slice.wait = left_last ? model->now - task->switched_out : NO_VALUE;
-	task->slice.migrated =
-		task->last_cpu < 0 || cpu->number < 0 ? NO_VALUE : task->last_cpu != cpu->number;
-	waits_end(model, cpu, task);
+	if (likely(!task->unrecorded)) {
+		task->slice.start = model->now;
+		waits_end(model, cpu, task);
+		measure_absence(model, cpu, task);
+	}
 	cpu->slice = task->slice;
 	task->last_cpu = cpu->number;
 	task->on_cpu = task->has_run = true;
 	cpu->switched_in = task;
+	if (!task->tid)
+		cpu->idled_at = model->now;
+}
+
+/* Collects the signs by which evidence.c tells a selection of tasks from a whole trace. */
+static inline void evidence_switch(struct model *model, struct cpu_state *cpu, struct task *prev,
+				   struct task *next)
+{
+	if (unlikely(cpu->switched_in != prev))
+		evidence_surprise(model, cpu, prev, true);
+	prev->signs |= SIGN_DEPARTED | (next->signs & SIGNS_LOST ? SIGN_MET_LOST : 0);
+	next->signs |= prev->signs & SIGNS_LOST ? SIGN_MET_LOST : 0;
+	model->evidence.switches++;
+	model->evidence.switches_unvouched += !((prev->signs | next->signs) & SIGN_MET_LOST);
 }
 
 /* @next is the CPU's stranger if the source does not name it. */
@@ -83,11 +129,12 @@ static void switch_tasks(struct model *model, struct cpu_state *cpu, const struc
 
 	if (model_wants(model, FACT_SWITCH))
 		put_switch(model, cpu, event, prev, next, state);
-	if (unlikely(cpu->switched_in != prev) && cpu->switched_in && cpu->number >= 0)
-		model->doubts.switches_unchained++;
-	if (next != cpu->stranger)
+	if (next != cpu->stranger || event->kind == EVENT_SWITCH) {
+		evidence_switch(model, cpu, prev, next);
 		timeline_switch(model, cpu, prev, next);
-
+	}
+	if (unlikely(state.parked || cpu->offline_since != NO_VALUE))
+		outages_take_switch(model, cpu, prev, next, state.parked);
 	if (likely(!left_already)) {
 		prev->on_cpu = false;
 		prev->switched_out = model->now;
@@ -97,8 +144,10 @@ static void switch_tasks(struct model *model, struct cpu_state *cpu, const struc
 	prev->has_run = true;
 	prev->dead = state.dead && prev->tid > 0;
 	cpu->switched_in = NULL;
+	cpu->switched_out = prev;
 	if (next != cpu->stranger)
 		switch_in(model, cpu, next);
+	cpu->switched_at = model->now;
 }
 
 static void on_sched_switch(struct model *model, const struct binding *binding,
@@ -110,15 +159,16 @@ static void on_sched_switch(struct model *model, const struct binding *binding,
 						   : tasks_find(model, cpu, prev_tid);
 	struct task *next = tasks_find_living(model, cpu, field_integer(fields[NEXT_TID], event));
 
+	if (unlikely(prev_tid != event->tid))
+		evidence_foreign_tid(model, prev, event);
 	tasks_name(model, prev, fields[PREV_COMM], event);
 	tasks_name(model, next, fields[NEXT_COMM], event);
-	if (prev != cpu->stranger)
-		prev->prio = field_signed(fields[PREV_PRIO], event);
-	if (next != cpu->stranger)
-		next->prio = field_signed(fields[NEXT_PRIO], event);
+	priorities_observe(model, prev, field_signed(fields[PREV_PRIO], event));
+	priorities_observe(model, next, field_signed(fields[NEXT_PRIO], event));
 	switch_tasks(
 		model, cpu, event, prev, next,
 		state_decode(model, binding->detail, field_integer(fields[PREV_STATE], event)));
+	cpu->awaits_record = true;
 }
 
 static void on_switch_sample(struct model *model, const struct binding *binding,
@@ -135,51 +185,74 @@ static void on_switch_sample(struct model *model, const struct binding *binding,
 	cpu->sampled_out = task;
 }
 
-void switches_take_record(struct model *model, struct cpu_state *cpu, const struct event *event)
+static void take_arrival(struct model *model, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = tasks_of_event(model, cpu, event);
+	int32_t prev_tid = event->context_switch.other_tid;
+
+	cpu->awaits_record = false;
+	if (task == cpu->stranger || (cpu->number < 0 ? task->on_cpu : cpu->switched_in == task))
+		return;
+	/* The switch has been told already, if under the tids of another namespace. */
+	if (prev_tid >= 0 && cpu->switched_in && model->has_sched_switch &&
+	    event->time - cpu->switched_at < SHORTEST_ABSENCE)
+		return;
+	if (prev_tid < 0)
+		task->signs |= SIGN_OWN_RECORDS;
+	evidence_surprise(model, cpu, task, cpu->switched_in);
+	model->follows_switches |= cpu->number >= 0;
+	/* A CPU's first record names the task that has had the CPU so far. */
+	if (prev_tid >= 0)
+		timeline_switch(model, cpu, tasks_find(model, cpu, prev_tid), task);
+	else
+		timeline_arrive(model, cpu, task);
+	cpu->switched_out = cpu->stranger;
+	switch_in(model, cpu, task);
+}
+
+static void take_departure(struct model *model, struct cpu_state *cpu, const struct event *event,
+			   bool repeats_sample)
 {
 	const struct event_switch *record = &event->context_switch;
 
-	if (model->has_sched_switch)
-		return;
-
-	struct task *task = tasks_of_event(model, cpu, event);
-	/* The very first record may tell of the switch that a sample has just told. */
-	bool repeats_sample = !model->has_switch_records && cpu->sampled_out == task;
-
-	/* A task that is exiting has lost its tid. */
-	if (task == cpu->stranger && record->out && cpu->switched_in && cpu->number >= 0)
-		task = cpu->switched_in;
-	model->has_switch_records = true;
-	if (!record->out) {
-		if (cpu->switched_in != task && task != cpu->stranger)
-			switch_in(model, cpu, task);
+	if (cpu->awaits_record) {
+		cpu->awaits_record = false;
+		if (event->tid != cpu->switched_out->tid)
+			evidence_foreign_tid(model, cpu->switched_out, event);
 		return;
 	}
 
+	struct task *task = tasks_of_event(model, cpu, event);
 	struct task *next = tasks_find(model, cpu, record->other_tid);
 
+	/* A task that is exiting has lost its tid. */
+	if (task == cpu->stranger && cpu->switched_in && cpu->number >= 0)
+		task = cpu->switched_in;
 	if (next->pid < 0 && next->tid > 0)
 		next->pid = record->other_pid;
 	model->follows_switches |= next != cpu->stranger;
 	if (!repeats_sample)
 		switch_tasks(model, cpu, event, task, next,
-			     (struct task_state){ record->preempted ? "R" : NULL, record->preempted,
-						  false });
+			     (struct task_state){ .letters = record->preempted ? "R" : NULL,
+						  .runnable = record->preempted });
 }
 
-static bool is_sched_switch(const struct event_type *type)
+void switches_take_record(struct model *model, struct cpu_state *cpu, const struct event *event)
 {
-	return event_type_is(type, "sched:sched_switch");
+	/* The very first record may tell of the switch that a sample has just told. */
+	bool repeats_sample = !model->has_switch_records && cpu->sampled_out &&
+			      cpu->sampled_out->tid == event->tid;
+
+	model->has_switch_records = true;
+	if (event->context_switch.out)
+		take_departure(model, cpu, event, repeats_sample);
+	else
+		take_arrival(model, cpu, event);
 }
 
 void switches_start(struct model *model)
 {
-	const struct type_table *type_table = &model->trace->type_table;
-
-	for (size_t i = 0; i < type_table->types.count; i++)
-		if (type_table->types.items[i]->recorded &&
-		    is_sched_switch(type_table->types.items[i]))
-			model->has_sched_switch = true;
+	model->has_sched_switch = model_has_event(model, "sched:sched_switch");
 }
 
 static bool counts_switches(const struct event_type *type)
@@ -199,7 +272,7 @@ void switches_bind(struct model *model, const struct event_type *type, struct bi
 
 	if (counts_switches(type))
 		binding->handle = on_switch_sample;
-	if (!is_sched_switch(type))
+	if (!event_type_is(type, "sched:sched_switch"))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		binding->fields[i] = event_type_field(

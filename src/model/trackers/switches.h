@@ -1,7 +1,4 @@
-/*
- * Context switches and the slices between them, from the best source that the trace has:
- * sched_switch, else perf's switch records, else samples of the context-switches counter.
- */
+/* Context switches, and the slices between them. */
 #pragma once
 
 #include "model/model.h"

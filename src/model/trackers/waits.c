@@ -1,11 +1,35 @@
+/*
+ * A task waits from the first event of its wakeup, or from leaving a CPU runnable, until it is
+ * switched in. Each task has at most one wait, which is reported when it ends.
+ *
+ *   time    100             110             150           300              420
+ *   event   sched_waking A  sched_wakeup A  switch to A   A is preempted   switch to A
+ *   waits   woken 100-150                                 preempted 300-420
+ *
+ * A wakeup may catch a task that has not left its CPU yet. If the task then leaves to sleep, it
+ * waits from that switch; if it stays, there was no wait.
+ *
+ * A wait has no length if the task may have run unseen in it. That is so across a gap or a missing
+ * switch. Where CPUs are unrecorded, it is also so if the task is queued on one of those, if its
+ * CPU goes idle without it, or if it is woken again:
+ *
+ *   time    100              200             900              910
+ *   CPU 0   A is preempted   goes idle       sched_waking A   switch to A
+ *   waits   from 100, of unknown length      woken 900-910
+ */
 #include "model/trackers/waits.h"
 
+#include <stdlib.h>
+
 #include "model/timeline.h"
+#include "model/trackers/priorities.h"
 
 /* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
 #define LONGEST_EARLY_WAKEUP 1000000
 /* A waker chooses the CPU at once. If it moves the task later, it is balancing the load. */
 #define LONGEST_PLACEMENT 100000
+/* A hard irq ends within this time of its handler's exit event. */
+#define LONGEST_IRQ_TAIL 100000
 
 enum {
 	TID,
@@ -16,7 +40,8 @@ enum {
 	RUNTIME
 };
 
-static void put_unfinished(struct model *model, struct task *task)
+/* Reports the wait of @task, with or without a length, and forgets it. */
+static void close_wait(struct model *model, struct task *task)
 {
 	if (task->wait.time != NO_VALUE && !task->woken_early)
 		model_emit(model, FACT_WAIT, &task->wait);
@@ -39,18 +64,92 @@ static void begin_wait(struct model *model, struct task *task, int64_t cpu, bool
 		.timer_lead = NO_VALUE,
 	};
 	task->wait_placed = preempted;
+	task->wait_hidden = false;
+	task->queue_cpu = cpu;
+	task->queued_at = model->now;
+}
+
+/* Whether some CPU on which @task could have run during its wait was not recorded. */
+static bool may_hide(const struct model *model, const struct task *task)
+{
+	return model->cover->some_cpus || task->wait.time < model->offline_until;
+}
+
+/* A CPU goes idle only with an empty queue, so @task was taken off it: moved, or throttled. */
+static bool queue_ran_empty(const struct model *model, const struct task *task)
+{
+	const struct cpu_state *queue = model_find_cpu(model, task->queue_cpu);
+	int64_t surely_queued = task->queued_at + (task->wait_placed ? 0 : LONGEST_PLACEMENT);
+
+	return queue && queue->idled_at >= surely_queued &&
+	       model->now - queue->idled_at > SHORTEST_ABSENCE;
+}
+
+/*
+ * The load balancer takes waiting tasks from busy CPUs, and most often those that were preempted.
+ * Without migration events, nothing shows that such a task stayed in line while others went first.
+ */
+static bool may_have_been_pulled(const struct model *model, const struct task *task)
+{
+	const struct cpu_state *queue = model_find_cpu(model, task->queue_cpu);
+
+	return (task->roams || task->wait.preempted) && !model->has_migrations && queue &&
+	       queue->switched_at > task->queued_at;
+}
+
+/* The waiting @task turns up at CPU @number. Checks where it can have been since it was last seen.
+ */
+static void follow_queue(struct model *model, struct task *task, int64_t number)
+{
+	if (likely(model->evidence.has_all_cpus && !model->offline_until))
+		return;
+
+	bool is_placement = !task->wait_placed && model->now - task->wait.time <= LONGEST_PLACEMENT;
+	bool ran_empty = queue_ran_empty(model, task);
+
+	if (ran_empty && number == task->queue_cpu)
+		task->signs |= SIGN_RAN_UNSEEN;
+	if (!is_placement && may_hide(model, task))
+		task->wait_hidden |= ran_empty || may_have_been_pulled(model, task) ||
+				     !cover_has_cpu(model, task->queue_cpu, task->queued_at);
+	task->queue_cpu = number;
+	task->queued_at = model->now;
+}
+
+/*
+ * The kernel wakes an irq's thread just after the handler's exit event, while still in the hard
+ * irq. Gives that irq if this is such a wakeup, which the name of the thread, irq/N-NAME, confirms.
+ */
+static const struct source *irq_of_thread(const struct model *model, const struct cpu_state *cpu,
+					  const struct task *waker, const struct task *task,
+					  enum level level)
+{
+	if (likely(!waker->left_source || !task->comm || strncmp(task->comm, "irq/", 4) != 0))
+		return NULL;
+
+	const struct source *source = model->sources.all.items[waker->left_source - 1];
+	bool is_prompt = level == LEVEL_HARDIRQ || model->now - cpu->since <= LONGEST_IRQ_TAIL;
+
+	return is_prompt && !strcmp(source->class, "irq") &&
+			       source->number == strtol(task->comm + 4, NULL, 10)
+		       ? source
+		       : NULL;
 }
 
 /* A wakeup from an interrupt is the interrupt's doing, not the interrupted task's. */
-static void credit_waker(struct wait_fact *wait, struct cpu_state *cpu, const struct task *waker,
-			 const struct event *event)
+static void credit_waker(const struct model *model, struct task *task, const struct cpu_state *cpu,
+			 const struct task *waker, const struct event *event)
 {
+	struct wait_fact *wait = &task->wait;
 	const struct run *run = waker->top;
 	enum level level = level_from_flags(event);
+	const struct source *irq = irq_of_thread(model, cpu, waker, task, level);
 
 	wait->waker_task = waker->id;
 	wait->waker_cpu = known_or_none(cpu->number);
-	if (run && run->fact.level >= level) {
+	if (irq) {
+		wait->waker_source = irq->id;
+	} else if (run && run->fact.level >= level) {
 		wait->waker_source = run->fact.source;
 		if (run->expiry != NO_VALUE)
 			wait->timer_lead = wait->time - run->expiry;
@@ -70,62 +169,114 @@ static struct task *subject(struct model *model, const struct binding *binding,
 	return task;
 }
 
-static bool wants_waits(const struct model *model)
+/* Waits are followed if they are asked for, and while they may yet show that CPUs are missing. */
+static bool follows_waits(const struct model *model, const struct task *task)
 {
-	return model_wants(model, FACT_WAIT) || model_wants(model, FACT_SWITCH) ||
-	       model_wants(model, FACT_MIGRATION);
+	return (model_wants(model, FACT_WAIT) || model_wants(model, FACT_SWITCH) ||
+		model_wants(model, FACT_MIGRATION) || !model->evidence.has_all_cpus) &&
+	       task->tid > 0 && !task->unrecorded;
 }
 
-/* sched_waking opens a wakeup and sched_wakeup closes it. Either may be all that is recorded. */
-static void wake(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		 const struct event *event, bool opens)
+enum wakeup_event {
+	WAKING,	    /* opens a wakeup, on the waker's CPU; it names the task's previous CPU */
+	WAKEUP,	    /* closes it, perhaps on the task's new CPU, which it names */
+	WAKEUP_NEW, /* is all there is of a new task's first wakeup */
+};
+
+/* Takes a wakeup of a task that is waiting already. False if the wakeup begins another wait. */
+static bool continue_wait(struct model *model, struct task *task, enum wakeup_event kind,
+			  int64_t target)
+{
+	bool is_another = kind == WAKING || !model->has_sched_waking;
+
+	if (kind == WAKING && task->woken_early)
+		return false;
+	/* A task that was preempted on its way to sleep is woken in its queue. No other is. */
+	if (is_another && !task->woken_early &&
+	    (!task->wait.preempted || queue_ran_empty(model, task))) {
+		task->signs |= SIGN_RAN_UNSEEN;
+		if (may_hide(model, task) || model->cover->lacks_switches)
+			return false;
+	}
+	if (kind != WAKING || task->wait.preempted) {
+		follow_queue(model, task, target);
+		task->wait_placed = true;
+	}
+	return true;
+}
+
+/* Whether @task is woken by a sched_waking that the trace lacks, so its wait began earlier. */
+static bool lacks_waking(struct model *model, const struct task *task, enum wakeup_event kind)
+{
+	if (kind != WAKEUP || !model->has_sched_waking)
+		return false;
+	model->evidence.wakeups_unseen += task->switched_out >= model->any_gap_end;
+	return may_hide(model, task) ||
+	       (model->any_gap_end && task->switched_out < model->any_gap_end);
+}
+
+static inline void wake(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+			const struct event *event, enum wakeup_event kind)
 {
 	struct task *waker = tasks_of_event(model, cpu, event);
 	struct task *task = subject(model, binding, cpu, event);
 
-	if (task->tid <= 0 || !wants_waits(model))
+	if (unlikely(waker != cpu->switched_in) && !model->evidence.foreign_events)
+		evidence_surprise(model, cpu, waker, false);
+	task->was_woken |= task != waker;
+	if (!follows_waits(model, task))
 		return;
 
+	int64_t target = field_signed(binding->fields[TO_CPU], event);
 	bool running = (task->on_cpu && task->slice.start >= model->any_gap_end) || task == waker;
 
-	if (running && !opens) {
-		put_unfinished(model, task); /* it never slept */
+	if (!model->evidence.has_all_cpus)
+		evidence_visit(model, task, target, kind != WAKING);
+	if (running && kind != WAKING) {
+		close_wait(model, task); /* It never slept. */
 		return;
 	}
-	if (task->wait.time >= model->any_gap_end && !(task->woken_early && opens)) {
-		task->wait_placed |= !opens;
+	if (task->wait.time >= model->any_gap_end && continue_wait(model, task, kind, target))
 		return;
-	}
-	put_unfinished(model, task);
-	if (field_is_present(binding->fields[PRIO], event))
-		task->prio = field_signed(binding->fields[PRIO], event);
-	begin_wait(model, task, field_signed(binding->fields[TO_CPU], event), false);
-	credit_waker(&task->wait, cpu, waker, event);
+	close_wait(model, task);
+	if (!running)
+		priorities_observe(model, task, field_signed(binding->fields[PRIO], event));
+	begin_wait(model, task, target, false);
 	task->woken_early = running;
+	task->wait_placed = kind != WAKING && model->has_sched_waking;
+	task->wait_hidden = lacks_waking(model, task, kind);
+	if (!task->wait_hidden)
+		credit_waker(model, task, cpu, waker, event);
 }
 
 static void on_waking(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		      const struct event *event)
 {
-	wake(model, binding, cpu, event, true);
+	wake(model, binding, cpu, event, WAKING);
 }
 
 static void on_wakeup(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		      const struct event *event)
 {
-	wake(model, binding, cpu, event, false);
+	wake(model, binding, cpu, event, WAKEUP);
+}
+
+static void on_wakeup_new(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+			  const struct event *event)
+{
+	wake(model, binding, cpu, event, WAKEUP_NEW);
 }
 
 void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *task, bool runnable)
 {
-	if (task->tid <= 0 || !wants_waits(model))
+	if (!follows_waits(model, task))
 		return;
 	if (task->woken_early && !runnable &&
 	    model->now - task->wait.time <= LONGEST_EARLY_WAKEUP) {
 		/* It waits from now, unless a new wakeup shows that this one did not hold. */
 		if (task->wait.timer_lead != NO_VALUE)
 			task->wait.timer_lead += model->now - task->wait.time;
-		task->wait.time = model->now;
+		task->wait.time = task->queued_at = model->now;
 		return;
 	}
 	/* It was running, so whatever woke it since ended no wait that we saw. */
@@ -135,11 +286,26 @@ void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *ta
 		begin_wait(model, task, cpu->number, true);
 }
 
+/* Whether the trace shows all of the wait that @task ends by getting @cpu. */
+static bool is_whole(const struct model *model, const struct cpu_state *cpu,
+		     const struct task *task)
+{
+	/* Missing switches may have included its own, unless they are those of unrecorded tasks. */
+	if (task->wait.time < cpu->unchained_at && !model->cover->some_tasks)
+		return false;
+	return task->wait.time >= model->any_gap_end && !task->wait_hidden &&
+	       !(task->woken_early && task->on_cpu);
+}
+
 void waits_end(struct model *model, struct cpu_state *cpu, struct task *task)
 {
-	if (task->wait.time == NO_VALUE)
+	if (task->wait.time == NO_VALUE) {
+		if (unlikely(!model->evidence.has_all_cpus) && model->has_wakeups && task->tid)
+			model->evidence.wakeups_unseen += task->switched_out >= model->any_gap_end;
 		return;
-	if (task->wait.time >= model->any_gap_end && !(task->woken_early && task->on_cpu)) {
+	}
+	follow_queue(model, task, cpu->number);
+	if (is_whole(model, cpu, task)) {
 		task->wait.duration = model->now - task->wait.time;
 		task->wait.cpu = known_or_none(cpu->number);
 		task->wait.prio = task->prio;
@@ -148,7 +314,7 @@ void waits_end(struct model *model, struct cpu_state *cpu, struct task *task)
 		task->slice.waker_task = task->wait.waker_task;
 		task->woken_early = false;
 	}
-	put_unfinished(model, task);
+	close_wait(model, task);
 }
 
 static void on_migration(struct model *model, const struct binding *binding, struct cpu_state *cpu,
@@ -166,6 +332,14 @@ static void on_migration(struct model *model, const struct binding *binding, str
 			     event->time - task->wait.time <= LONGEST_PLACEMENT,
 	};
 
+	if (!model->evidence.has_all_cpus && task->tid > 0) {
+		evidence_visit(model, task, fact.from_cpu, false);
+		evidence_visit(model, task, fact.to_cpu, true);
+	}
+	if (task->wait.time != NO_VALUE) {
+		follow_queue(model, task, fact.from_cpu);
+		follow_queue(model, task, fact.to_cpu);
+	}
 	task->wait_placed = true;
 	model_emit(model, FACT_MIGRATION, &fact);
 }
@@ -183,13 +357,22 @@ static void on_charge(struct model *model, const struct binding *binding, struct
 		model_emit(model, FACT_CHARGE, &fact);
 }
 
+void waits_start(struct model *model)
+{
+	model->has_migrations = model_has_event(model, "sched:sched_migrate_task");
+	model->has_sched_waking = model_has_event(model, "sched:sched_waking");
+	model->has_wakeups =
+		model->has_sched_waking || model_has_event(model, "sched:sched_wakeup");
+}
+
 void waits_bind(struct model *model, const struct event_type *type, struct binding *binding)
 {
 	if (event_type_is(type, "sched:sched_waking"))
 		binding->handle = on_waking;
-	else if (event_type_is(type, "sched:sched_wakeup") ||
-		 event_type_is(type, "sched:sched_wakeup_new"))
+	else if (event_type_is(type, "sched:sched_wakeup"))
 		binding->handle = on_wakeup;
+	else if (event_type_is(type, "sched:sched_wakeup_new"))
+		binding->handle = on_wakeup_new;
 	else if (event_type_is(type, "sched:sched_migrate_task"))
 		binding->handle = on_migration;
 	else if (event_type_is(type, "sched:sched_stat_runtime"))
@@ -208,6 +391,11 @@ void waits_bind(struct model *model, const struct event_type *type, struct bindi
 
 void waits_finish(struct model *model)
 {
-	for (size_t i = 0; i < model->tasks.all.count; i++)
-		put_unfinished(model, model->tasks.all.items[i]);
+	for (size_t i = 0; i < model->tasks.all.count; i++) {
+		struct task *task = model->tasks.all.items[i];
+
+		if (task->wait.time >= model->any_gap_end && queue_ran_empty(model, task))
+			task->signs |= SIGN_RAN_UNSEEN;
+		close_wait(model, task);
+	}
 }

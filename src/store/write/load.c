@@ -1,6 +1,8 @@
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "formats/read_ahead.h"
 #include "formats/summary/summary.h"
@@ -146,15 +148,19 @@ static bool is_due(const struct loader *loader, const struct schema_table *table
 	return is_wanted;
 }
 
-static int load(struct loader *loader, const char *fd_name, struct error *err)
+static int load(struct loader *loader, const char *fd_name, struct cover **cover, struct error *err)
 {
 	loader->model = model_create(loader->trace);
 	loader->summings = calloc(schema_table_count, sizeof(*loader->summings));
 	if (!loader->model || !loader->summings || !row_init(&loader->row))
 		return error_no_memory(err);
+	if (*cover)
+		model_set_cover(loader->model, *cover);
 	start_tables(loader);
 	if ((trace_is_summary(loader->trace) ? load_summary : feed_all)(loader, err) < 0)
 		return -1;
+	if (!*cover && !trace_is_summary(loader->trace) && (*cover = cover_conclude(loader->model)))
+		return 1;
 	if (loader->model->out_of_memory)
 		return error_no_memory(err);
 	for (const struct schema_table *table = schema_tables; table->name && !loader->stopped;
@@ -188,8 +194,10 @@ static void free_loader(struct loader *loader)
 	arena_free(&loader->arena);
 }
 
-int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
-	       int fd, const char *fd_name, struct error *err)
+/* Gives 1 if the trace must be read again, with the cover that this sets. */
+static int read_once(const struct input *input, const struct load_options *options,
+		     struct needs *needs, int fd, const char *fd_name, struct cover **cover,
+		     struct error *err)
 {
 	struct loader loader = { .options = options, .needs = needs, .err = err };
 	struct trace_options reading = options->trace;
@@ -200,8 +208,22 @@ int load_trace(const struct input *input, const struct load_options *options, st
 	table_file_start(&loader.file, fd);
 	if (loader.trace && (!options->all_formats_enabled ||
 			     enable_all_formats(&loader.trace->type_table, err) == 0))
-		status = load(&loader, fd_name, err);
+		status = load(&loader, fd_name, cover, err);
 	free_loader(&loader);
 	trace_close(loader.trace);
+	return status;
+}
+
+int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
+	       int fd, const char *fd_name, struct error *err)
+{
+	struct cover *cover = NULL;
+	int status = read_once(input, options, needs, fd, fd_name, &cover, err);
+
+	if (status > 0 && (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0))
+		status = error_set(err, "%s: %s", fd_name, strerror(errno));
+	else if (status > 0)
+		status = read_once(input, options, needs, fd, fd_name, &cover, err);
+	cover_free(cover);
 	return status;
 }

@@ -31,6 +31,33 @@ static const char *switch_source(const struct model *model)
 	return NULL;
 }
 
+/* Lists the recorded CPUs, such as 0,2-3, if the machine has others. */
+static void store_recorded_cpus(struct loader *loader)
+{
+	const struct cover *cover = loader->model->cover;
+	struct buffer list = { 0 };
+
+	if (cover->some_cpus)
+		cpu_list_print(&cover->cpus, &list);
+	put_text_fact(loader, "recorded_cpus", cover->some_cpus ? buffer_text(&list) : NULL);
+	if (list.failed)
+		loader_fail(loader, "out of memory");
+	buffer_free(&list);
+}
+
+static void store_cover(struct loader *loader)
+{
+	const struct model *model = loader->model;
+	const struct cover *cover = model->cover;
+
+	store_recorded_cpus(loader);
+	put_text_fact(loader, "recorded_tasks", cover->some_tasks ? "some" : "all");
+	put_integer_fact(loader, "lacks_switch_ins", cover->lacks_arrivals);
+	put_integer_fact(loader, "waits_may_hide",
+			 cover->some_cpus || cover->some_tasks || model->offline_until ||
+				 model->doubts.switches_unchained);
+}
+
 static void store_meta(struct loader *loader)
 {
 	const struct trace_info *info = &loader->trace->info;
@@ -59,6 +86,7 @@ static void store_meta(struct loader *loader)
 	put_text_fact(loader, "switch_source", switch_source(model));
 	put_integer_fact(loader, "timeline_has_tasks", model->follows_switches);
 	put_integer_fact(loader, "skewed", model_is_skewed(model));
+	store_cover(loader);
 }
 
 static void store_warnings(struct loader *loader)
@@ -74,11 +102,12 @@ static void store_warnings(struct loader *loader)
 			"so the buffers' clocks are skewed; self times and tasks' CPU times are "
 			"left empty",
 			(long long)doubts->tids_contradicted);
-	if (doubts->switches_unchained)
+	if (doubts->switches_unchained && !loader->model->cover->some_tasks)
 		loader_warn(loader,
-			    "context switches are missing in %lld places, as when only some tasks "
-			    "are recorded; who held the CPU there is unknown",
-			    (long long)doubts->switches_unchained);
+			    "context switches are missing in %lld place%s; who held the CPU there "
+			    "is unknown",
+			    (long long)doubts->switches_unchained,
+			    doubts->switches_unchained == 1 ? "" : "s");
 	if (doubts->switches_unsampled)
 		loader_warn(
 			loader,
@@ -117,7 +146,7 @@ static void store_gaps(struct loader *loader)
 	static const char *const causes[] = {
 		[GAP_LOST] = "lost",	       [GAP_OVERWRITTEN] = "overwritten",
 		[GAP_THROTTLED] = "throttled", [GAP_DAMAGED] = "damaged",
-		[GAP_OFFLINE] = "offline",
+		[GAP_OFFLINE] = "offline",     [GAP_SUSPENDED] = "suspended",
 	};
 	const struct model *model = loader->model;
 	struct row *row = &loader->row;

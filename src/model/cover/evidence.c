@@ -1,0 +1,282 @@
+/*
+ * Works out a trace's cover from what the file states and from what its events give away.
+ *
+ * Tasks. In a whole trace each switch starts from the task that the one before brought in. Where
+ * that chain breaks, the breaks are held against the two ways in which tasks get selected:
+ *
+ *   a pid filter   keeps each switch to or from a chosen task. So two tasks with missing switches
+ *                  never trade places, and whoever trades places with one of them is chosen.
+ *
+ *                      idle>A  A>B  ...  C>A  A>idle      B and C break the chain; A is chosen
+ *
+ *   perf's -p      keeps each switch from a chosen task. So those that leave are the chosen ones.
+ *
+ *                      A>B  ...  A>idle  ...  A>C         only A ever leaves; A is chosen
+ *
+ * If neither fits, the breaks are accidents, and every task counts as recorded.
+ *
+ * CPUs. A CPU with no event may be unrecorded or merely quiet. It counts as unrecorded once a task
+ * is sent to such a CPU, or seems to have run or been woken where nobody saw it.
+ */
+#include <stdlib.h>
+
+#include "model/model.h"
+
+/* Signs are frequent if there is one in this many switches. */
+#define FREQUENT 20
+/* Fewer breaks than this prove no selection of tasks, unless they are frequent. */
+#define FEWEST_BREAKS 3
+
+enum selection_of_tasks {
+	ALL_TASKS,
+	BY_PID_FILTER,
+	BY_PERF,
+};
+
+/* A key of evidence.visits is the task's id, then the CPU's number, then this bit. */
+#define VISIT_IS_SENT 1
+#define VISIT_CPU(key) ((int)((uint32_t)(key) >> 1))
+
+void evidence_new_cpu(struct model *model)
+{
+	const struct trace *trace = model->trace;
+
+	/* The CPU count of a text may be no more than the highest number in it. */
+	model->evidence.has_all_cpus =
+		++model->evidence.cpus_seen ==
+			trace->info.cpu_count - trace->info.offline_cpu_count &&
+		!trace->type_table.is_from_text;
+}
+
+void evidence_surprise(struct model *model, struct cpu_state *cpu, struct task *found,
+		       bool is_proven)
+{
+	struct task *expected = cpu->switched_in;
+
+	if (cpu->number < 0 || found->tid < 0 || cpu->offline_since != NO_VALUE)
+		return;
+	if (!expected) {
+		/* At a CPU's first switch, the task can only have come from another CPU. */
+		if (!is_proven || found->tid == 0 || found->switched_out < model->any_gap_end)
+			return;
+		is_proven = false;
+	} else if (expected->exit_time == NO_VALUE) {
+		expected->signs |= SIGN_LOST_DEPARTURE;
+		cpu->switched_out->signs |= SIGN_MET_LOST;
+	}
+	found->signs |= SIGN_LOST_ARRIVAL;
+	if (!is_proven) {
+		model->evidence.hints++;
+		return;
+	}
+	model->doubts.switches_unchained++;
+	cpu->unchained_at = model->now;
+}
+
+void evidence_visit(struct model *model, struct task *task, int64_t number, bool is_sent)
+{
+	const struct cpu_state *cpu = model_find_cpu(model, number);
+
+	if (number < 0 || number >= LIMIT_CPUS || (cpu && cpu->first_time != NO_VALUE))
+		return;
+
+	uint64_t key = (uint64_t)task->id << 32 | (uint64_t)number << 1 | is_sent;
+
+	model->out_of_memory |= !map_put(&model->evidence.visits, key, task);
+}
+
+void evidence_foreign_tid(struct model *model, const struct task *task, const struct event *event)
+{
+	struct evidence *evidence = &model->evidence;
+
+	/* A task that is being reaped has no tid left. */
+	if (event->tid < 0 || task->tid <= 0)
+		return;
+	if (event->kind == EVENT_SAMPLE)
+		evidence->foreign_events++;
+	else
+		evidence->foreign_records++;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds the number itself. */
+	void *host_tid = (void *)(intptr_t)task->tid;
+
+	if (event->tid)
+		model->out_of_memory |=
+			!map_put(&evidence->host_tids, (uint64_t)event->tid, host_tid);
+}
+
+void evidence_free(struct evidence *evidence)
+{
+	map_free(&evidence->visits);
+	map_free(&evidence->host_tids);
+	free(evidence->outages.items);
+}
+
+static bool is_frequent(const struct model *model, int64_t count)
+{
+	return count && count * FREQUENT >= model->evidence.switches;
+}
+
+/* Whether any task has one of the signs in @some and also one of those in @others. */
+static bool any_task_has(const struct model *model, unsigned some, unsigned others)
+{
+	for (size_t i = 0; i < model->tasks.all.count; i++) {
+		unsigned signs = model->tasks.all.items[i]->signs;
+
+		if ((signs & some) && (signs & others))
+			return true;
+	}
+	return false;
+}
+
+static enum selection_of_tasks find_selection(const struct model *model)
+{
+	const struct evidence *evidence = &model->evidence;
+	int64_t breaks = model->doubts.switches_unchained + evidence->hints;
+	bool is_stated = model->trace->info.cover.tasks == TASKS_SOME;
+	bool is_broken = is_stated || breaks >= FEWEST_BREAKS || is_frequent(model, breaks);
+	bool fits_perf = !any_task_has(model, SIGN_LOST_DEPARTURE, SIGN_DEPARTED);
+	bool fits_filter = !any_task_has(model, SIGNS_LOST, SIGN_MET_LOST) &&
+			   evidence->switches_unvouched * 2 <= evidence->switches;
+
+	if (fits_perf && any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS))
+		return BY_PERF;
+	if (!is_broken)
+		return ALL_TASKS;
+	if (fits_filter)
+		return BY_PID_FILTER;
+	return fits_perf ? BY_PERF : is_stated ? BY_PID_FILTER : ALL_TASKS;
+}
+
+static void add_tid(struct model *model, struct map *tids, int32_t tid)
+{
+	/* A set needs no values, but those of a map may not be NULL. */
+	if (tid > 0)
+		model->out_of_memory |= !map_put(tids, (uint64_t)tid, tids);
+}
+
+static void conclude_tasks(struct model *model, struct cover *cover)
+{
+	const struct stated_cover *stated = &model->trace->info.cover;
+	enum selection_of_tasks selection = find_selection(model);
+	struct map *tids = &cover->recorded_tids;
+
+	cover->some_tasks = selection != ALL_TASKS;
+	cover->lacks_switches =
+		cover->some_tasks || is_frequent(model, model->doubts.switches_unchained);
+	cover->lacks_arrivals = selection == BY_PERF && model->has_sched_switch &&
+				!any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS);
+	if (!cover->some_tasks)
+		return;
+	for (size_t i = 0; selection == BY_PID_FILTER && i < stated->tids.count; i++)
+		add_tid(model, tids, stated->tids.items[i]);
+	for (size_t i = 0; i < model->tasks.all.count; i++) {
+		const struct task *task = model->tasks.all.items[i];
+		bool is_chosen =
+			selection == BY_PERF
+				? task->signs & (SIGN_DEPARTED | SIGN_OWN_RECORDS)
+				: (task->signs & (SIGN_MET_LOST | SIGNS_LOST)) == SIGN_MET_LOST;
+		bool is_heir = stated->follows_children && task->parent &&
+			       map_get(tids, (uint64_t)task->parent->tid);
+
+		if (is_chosen || is_heir)
+			add_tid(model, tids, task->tid);
+	}
+}
+
+static bool is_recorded(const struct cover *cover, const struct task *task)
+{
+	return !cover->some_tasks || map_get(&cover->recorded_tids, (uint64_t)task->tid);
+}
+
+/* Fills in the CPUs that are known to be recorded, and tells whether the machine has others. */
+static bool list_cpus(const struct model *model, struct cpu_list *list)
+{
+	const struct trace_info *info = &model->trace->info;
+	uint32_t unlisted = 0;
+
+	*list = info->cover.cpus ? *info->cover.cpus : (struct cpu_list){ .highest = -1 };
+	for (size_t i = 1; i < model->cpus.count; i++) {
+		const struct cpu_state *cpu = model->cpus.items[i];
+
+		if (cpu && cpu->first_time != NO_VALUE)
+			cpu_list_add(list, cpu->number);
+	}
+	for (int number = 0; number < MAX((int)info->cpu_count, list->highest); number++)
+		unlisted += !cpu_list_has(list, number);
+	return unlisted > info->offline_cpu_count || (info->cover.cpus && !info->cpu_count);
+}
+
+/* An unbound kernel worker goes wherever there is room, whether or not the trace shows it. */
+static bool is_unbound_worker(const struct task *task)
+{
+	return task->comm && !strncmp(task->comm, "kworker/u", strlen("kworker/u"));
+}
+
+static void conclude_cpus(struct model *model, struct cover *cover)
+{
+	const struct evidence *evidence = &model->evidence;
+	bool has_silent_cpus = list_cpus(model, &cover->cpus);
+	bool is_active = !cover->some_tasks && is_frequent(model, evidence->wakeups_unseen);
+
+	if (!evidence->cpus_seen || evidence->has_all_cpus)
+		return;
+	for (size_t i = 0; i < evidence->visits.capacity; i++) {
+		const struct map_slot *visit = &evidence->visits.slots[i];
+		const struct task *task = visit->value;
+
+		if (!task || cpu_list_has(&cover->cpus, VISIT_CPU(visit->key)) ||
+		    !is_recorded(cover, task))
+			continue;
+		has_silent_cpus = true;
+		is_active |= visit->key & VISIT_IS_SENT;
+		add_tid(model, &cover->roaming_tids, task->tid);
+	}
+	for (size_t i = 0; i < model->tasks.all.count; i++) {
+		const struct task *task = model->tasks.all.items[i];
+		bool ran_unseen = (task->signs & SIGN_RAN_UNSEEN) && is_recorded(cover, task);
+
+		is_active |= ran_unseen;
+		if (ran_unseen || is_unbound_worker(task))
+			add_tid(model, &cover->roaming_tids, task->tid);
+	}
+	cover->some_cpus = has_silent_cpus && (is_active || model->trace->info.cover.cpus);
+	if (!cover->some_cpus)
+		map_free(&cover->roaming_tids);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+	const struct gap *a = left, *b = right;
+
+	return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+				    : a->cpu - b->cpu;
+}
+
+struct cover *cover_conclude(struct model *model)
+{
+	struct evidence *evidence = &model->evidence;
+	struct cover *cover = calloc(1, sizeof(*cover));
+
+	if (!cover) {
+		model->out_of_memory = true;
+		return NULL;
+	}
+	conclude_tasks(model, cover);
+	conclude_cpus(model, cover);
+	cover->foreign_events = is_frequent(model, evidence->foreign_events);
+	cover->foreign_records =
+		cover->foreign_events || is_frequent(model, evidence->foreign_records);
+	if (model->out_of_memory || !(cover->some_cpus || cover->lacks_switches ||
+				      cover->foreign_records || evidence->outages.count)) {
+		cover_free(cover);
+		return NULL;
+	}
+	cover->host_tids = evidence->host_tids;
+	evidence->host_tids = (struct map){ 0 };
+	if (evidence->outages.count)
+		qsort(evidence->outages.items, evidence->outages.count, sizeof(struct gap),
+		      compare_starts);
+	cover->outages = evidence->outages;
+	evidence->outages = (struct gap_list){ 0 };
+	return cover;
+}

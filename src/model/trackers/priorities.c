@@ -1,0 +1,59 @@
+/*
+ * A task that holds a lock inherits the priority of a more urgent task that waits for it.
+ * sched_pi_setprio tells of each such change, and the timeline starts a new stretch there.
+ *
+ *   time       100              130                  180                  200
+ *   event      switch to A 120  pi_setprio 120 > 9   pi_setprio 9 > 120   switch from A
+ *   stretches  A at 120         A at 9               A at 120
+ *
+ * Any other change shows only at the task's next switch. The stretch in which it fell gets the more
+ * urgent of the two priorities, since a task that loses urgency is soon preempted.
+ */
+#include "model/trackers/priorities.h"
+
+#include "model/timeline.h"
+
+enum {
+	TID,
+	COMM,
+	OLD_PRIO,
+	NEW_PRIO
+};
+
+void priorities_change(struct model *model, struct task *task, int64_t prio)
+{
+	if (task->tid < 0 || prio == NO_VALUE)
+		return;
+	if (task->tid && task->prio != NO_VALUE && prio > task->prio && task->holder &&
+	    !task->holder->presumed)
+		timeline_catch_up(model, task);
+	task->prio = prio;
+}
+
+static void on_inheritance(struct model *model, const struct binding *binding,
+			   struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = tasks_find(model, cpu, field_integer(binding->fields[TID], event));
+	int64_t old_prio = field_signed(binding->fields[OLD_PRIO], event);
+	int64_t new_prio = field_signed(binding->fields[NEW_PRIO], event);
+
+	timeline_follow(model, cpu, event);
+	tasks_name(model, task, binding->fields[COMM], event);
+	if (task->tid <= 0 || old_prio == NO_VALUE || new_prio == NO_VALUE)
+		return;
+	task->prio = old_prio;
+	timeline_catch_up(model, task);
+	task->prio = new_prio;
+}
+
+void priorities_bind(struct model *model, const struct event_type *type, struct binding *binding)
+{
+	(void)model;
+	if (!event_type_is(type, "sched:sched_pi_setprio"))
+		return;
+	binding->fields[TID] = event_type_field(type, "pid", FIELD_INTEGER);
+	binding->fields[COMM] = event_type_field(type, "comm", FIELD_TEXT);
+	binding->fields[OLD_PRIO] = event_type_field(type, "oldprio", FIELD_INTEGER);
+	binding->fields[NEW_PRIO] = event_type_field(type, "newprio", FIELD_INTEGER);
+	binding->handle = on_inheritance;
+}

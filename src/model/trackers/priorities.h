@@ -1,0 +1,15 @@
+/* Each task's priority, as the kernel numbers it: lower is more urgent, and -1 is a deadline task.
+ */
+#pragma once
+
+#include "model/model.h"
+
+void priorities_bind(struct model *model, const struct event_type *type, struct binding *binding);
+void priorities_change(struct model *model, struct task *task, int64_t prio);
+
+/* An event shows that @task has the priority @prio now, which may be NO_VALUE. */
+static inline void priorities_observe(struct model *model, struct task *task, int64_t prio)
+{
+	if (unlikely(prio != task->prio))
+		priorities_change(model, task, prio);
+}
