@@ -64,7 +64,14 @@ extern const unsigned schema_version;
 
 /* Gives NULL if no table of that name is declared. */
 const struct schema_table *schema_find_table(const char *name);
+/* Whether the schema "main" or "temp" has a table @name. A view does not count. */
+bool schema_has_table(sqlite3 *db, const char *schema, const char *name);
 /* Creates an empty TEMP copy of the declared table @name, which hides the stored one. */
 int schema_create_temporary(sqlite3 *db, const char *name, struct error *err);
+/* Makes sure of a TEMP copy with the stored rows, which may then be changed. */
+int schema_copy_to_temporary(sqlite3 *db, const char *name, struct error *err);
+/* Gives an INSERT into the TEMP copy of @table, with a parameter for each column; or NULL. */
+sqlite3_stmt *schema_prepare_insert(sqlite3 *db, const struct schema_table *table,
+				    struct error *err);
 /* Declares each view as a TEMP view, unless its name has a TEMP object already. */
 int schema_declare_views(sqlite3 *db, struct error *err);

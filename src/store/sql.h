@@ -8,6 +8,9 @@
 /* Sets @err from the connection's latest failure. */
 #define sql_error(db, err) error_set(err, "%s", sqlite3_errmsg(db))
 
+/* This SQL gives the value of @key in the table `meta`. */
+#define SQL_META(key) "(SELECT value FROM meta WHERE key = '" key "')"
+
 /* Both take the patterns of sqlite3_mprintf(): %Q quotes text, and "%w" a name. */
 int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...);
 /* NULL after a failure. */

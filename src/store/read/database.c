@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "formats/summary/summary.h"
 #include "store/functions/functions.h"
+#include "store/read/derive.h"
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
 #include "store/read/rename.h"
@@ -55,8 +56,7 @@ static int check_tables(const struct database *database, struct error *err)
 {
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->version <= database->version &&
-		    sqlite3_table_column_metadata(database->db, "main", table->name, NULL, NULL,
-						  NULL, NULL, NULL, NULL) != SQLITE_OK)
+		    !schema_has_table(database->db, "main", table->name))
 			return error_set(err, "the table %s is missing or damaged (%s)",
 					 table->name, sqlite3_errmsg(database->db));
 	return 0;
@@ -80,6 +80,13 @@ static int connect_to(struct database *database, const char *path, int fd, struc
 	return sql_run(db, err, "BEGIN");
 }
 
+static bool is_missing(const struct database *database, const struct load_options *options,
+		       const struct schema_table *table)
+{
+	(void)options;
+	return table->version > database->version;
+}
+
 static int open_stored(struct database *database, const struct input *input,
 		       const struct load_options *options, struct needs *needs, struct error *err)
 {
@@ -90,12 +97,15 @@ static int open_stored(struct database *database, const struct input *input,
 	    connect_to(database, input->is_temporary || input->folder ? NULL : input->name,
 		       input->file.fd, err) < 0 ||
 	    check_tables(database, err) < 0 ||
-	    narrow_views(database, &options->selection, needs, err) < 0 ||
-	    narrow_totals(database, &options->selection, needs, err) < 0)
+	    narrow_views(database, &options->selection, needs, err) < 0)
 		return -1;
-	if (!symbol_options_given(&options->symbols))
-		return 0;
-	return rename_addresses(database->db, &database->symbols, &options->symbols, needs, err);
+	if (symbol_options_given(&options->symbols) &&
+	    rename_addresses(database->db, &database->symbols, &options->symbols, needs, err) < 0)
+		return -1;
+	if (derive_tables(database, input, options, needs,
+			  (struct derivation){ .derives = is_missing }, err) < 0)
+		return -1;
+	return narrow_totals(database, &options->selection, needs, err);
 }
 
 /*

@@ -85,6 +85,7 @@ static struct field field_from_row(sqlite3_stmt *row, struct arena *arena)
 
 	return (struct field){
 		.name = arena_strdup(arena, sql_text(row, 0)),
+		.c_type = arena_strdup(arena, sql_text(row, 6)),
 		.kind = is_message || !strcmp(kind, "text") ? FIELD_TEXT
 			: !strcmp(kind, "bytes")	    ? FIELD_BYTES
 							    : FIELD_INTEGER,
@@ -96,31 +97,40 @@ static struct field field_from_row(sqlite3_stmt *row, struct arena *arena)
 	};
 }
 
+struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
+				 struct error *err)
+{
+	sqlite3_stmt *rows = sql_prepare(
+		db, err,
+		"SELECT coalesce(name, ''), coalesce(kind, ''), size, element_size, is_signed, "
+		"count(*) OVER (), coalesce(c_type, '') FROM event_fields WHERE event = %lld "
+		"ORDER BY position",
+		(long long)event);
+	int status = rows ? sql_step(rows, err) : -1;
+	size_t room = status > 0 ? MIN((size_t)sql_integer(rows, 5), LIMIT_FIELDS + 1) : 0;
+	struct field *fields = arena_alloc(arena, (room + 1) * sizeof(*fields));
+
+	if (!fields)
+		status = error_no_memory(err);
+	for (*count = 0; status > 0 && *count < room; ++*count) {
+		fields[*count] = field_from_row(rows, arena);
+		status = fields[*count].name && fields[*count].c_type ? sql_step(rows, err)
+								      : error_no_memory(err);
+	}
+	sqlite3_finalize(rows);
+	return status < 0 ? NULL : fields;
+}
+
 int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
 			   struct field_layout *layout, struct error *err)
 {
-	sqlite3_stmt *rows = sql_prepare(
-		printer->database->db, err,
-		"SELECT coalesce(name, ''), coalesce(kind, ''), size, element_size, is_signed, "
-		"count(*) OVER () FROM event_fields WHERE event = %lld ORDER BY position",
-		(long long)event);
-	int status = rows ? sql_step(rows, err) : -1;
-	size_t room =
-		status > 0 ? MIN((size_t)sql_integer(rows, 5), ARRAY_SIZE(printer->values)) : 0;
-	struct field *fields = arena_alloc(&printer->arena, (room + 1) * sizeof(*fields));
-	bool has_memory = fields;
+	const struct field *fields = stored_fields_read(printer->database->db, event,
+							&printer->arena, &layout->count, err);
 
-	for (layout->count = 0; has_memory && status > 0 && layout->count < room;
-	     status = sql_step(rows, err)) {
-		fields[layout->count] = field_from_row(rows, &printer->arena);
-		has_memory = fields[layout->count++].name;
-	}
-	sqlite3_finalize(rows);
-	if (status < 0)
+	if (!fields)
 		return -1;
-	layout->format = has_memory ? print_format_compile(print_format, fields, layout->count,
-							   &printer->kernel, &printer->arena)
-				    : NULL;
+	layout->format = print_format_compile(print_format, fields, layout->count, &printer->kernel,
+					      &printer->arena);
 	return layout->format ? 0 : error_no_memory(err);
 }
 

@@ -84,8 +84,7 @@ static int sum_blocks(sqlite3 *db, struct narrowing *narrowing, struct error *er
 
 int narrow_append_totals(sqlite3 *db, const char *table, struct totals *totals, struct error *err)
 {
-	sqlite3_stmt *insert = sql_prepare(
-		db, err, "INSERT INTO temp.%s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", table);
+	sqlite3_stmt *insert = schema_prepare_insert(db, schema_find_table(table), err);
 	int status = insert ? 0 : -1;
 
 	totals_sort(totals);
@@ -155,8 +154,8 @@ int narrow_totals(const struct database *database, const struct selection *selec
 	if (selection_is_everything(selection))
 		return 0;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
-		if (table->sum && table->version <= database->version &&
-		    needs_table(needs, table->name) &&
+		if (table->sum && needs_table(needs, table->name) &&
+		    !schema_has_table(database->db, "temp", table->name) &&
 		    narrow_table(database->db, table, selection, err) < 0)
 			return -1;
 	return needs_table(needs, "event_totals") ? narrow_event_totals(database->db, err) : 0;
@@ -201,12 +200,20 @@ static int declare_event_views(sqlite3 *db, struct error *err)
 			     err);
 }
 
-/* Declares the stored view in @sql again, unless its name has a TEMP object already. */
-static int declare_again(sqlite3 *db, const char *sql, struct error *err)
+/* Declares the view whose SQL is in @column of @row as a TEMP view, and resets @row. */
+static int declare_again(sqlite3_stmt *row, int column, struct needs *needs, struct error *err)
 {
+	const char *sql = sql_text(row, column);
+
+	if (!needs_add_mentions(needs, sql))
+		return error_no_memory(err);
+
 	/* SQLite stores every view with these first words. Only the first statement is run. */
-	sqlite3_stmt *create = sql_prepare(db, err, "CREATE TEMP VIEW IF NOT EXISTS %s",
+	sqlite3_stmt *create = sql_prepare(sqlite3_db_handle(row), err, "CREATE TEMP VIEW %s",
 					   sql + strlen("CREATE VIEW "));
+
+	sqlite3_reset(row);
+
 	int status = create ? sql_step(create, err) : -1;
 
 	sqlite3_finalize(create);
@@ -224,22 +231,34 @@ static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *e
 			    "SELECT name, sql FROM main.sqlite_schema WHERE type = 'view' AND "
 			    "sql GLOB 'CREATE VIEW *' AND name COLLATE NOCASE NOT IN "
 			    "(SELECT name FROM temp.sqlite_schema)");
-	int status = views ? 1 : -1;
+	int status = views ? 0 : -1;
 
-	while (status > 0 && (status = sql_step(views, err)) > 0) {
-		if (!needs_may_name(needs, sql_text(views, 0)))
-			continue;
-
-		char *sql = sqlite3_mprintf("%s", sql_text(views, 1));
-
-		sqlite3_reset(views);
-		if (!sql || !needs_add_mentions(needs, sql))
-			status = error_no_memory(err);
-		else if (declare_again(db, sql, err) < 0)
-			status = -1;
-		sqlite3_free(sql);
-	}
+	while (status == 0 && (status = sql_step(views, err)) > 0)
+		status = needs_may_name(needs, sql_text(views, 0))
+				 ? declare_again(views, 1, needs, err)
+				 : 0;
 	sqlite3_finalize(views);
+	return status;
+}
+
+/* An older database may hold the user's own table or view under a name that we took later. */
+static int keep_users_names(const struct database *database, struct needs *needs, struct error *err)
+{
+	sqlite3_stmt *stored = sql_prepare(
+		database->db, err,
+		"SELECT iif(type = 'view', sql, printf('CREATE VIEW %%s AS SELECT * FROM "
+		"main.%%s', "
+		"name, name)) FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND "
+		"(type = 'table' OR sql GLOB 'CREATE VIEW *')");
+	int status = stored ? 0 : -1;
+
+	for (const struct schema_view *view = schema_views; status == 0 && view->name; view++) {
+		sqlite3_bind_text(stored, 1, view->name, -1, SQLITE_STATIC);
+		if (view->version > database->version && (status = sql_step(stored, err)) > 0)
+			status = declare_again(stored, 0, needs, err);
+		sqlite3_reset(stored);
+	}
+	sqlite3_finalize(stored);
 	return status;
 }
 
@@ -248,7 +267,9 @@ int narrow_views(const struct database *database, const struct selection *select
 {
 	sqlite3 *db = database->db;
 
-	if (declare_selection(db, selection, err) < 0 || schema_declare_views(db, err) < 0)
+	if (declare_selection(db, selection, err) < 0 ||
+	    (database->version < schema_version && keep_users_names(database, needs, err) < 0) ||
+	    schema_declare_views(db, err) < 0)
 		return -1;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->is_readable_in_part &&

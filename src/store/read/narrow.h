@@ -19,7 +19,10 @@
 /* Adds to @needs what the user's stored views read, so call this first. */
 int narrow_views(const struct database *database, const struct selection *selection,
 		 struct needs *needs, struct error *err);
-/* Sums the needed totals from whole blocks, and from the single facts at the window's edges. */
+/*
+ * Sums the needed totals from whole blocks, and from the single facts at the window's edges. Those
+ * that have a TEMP table already are left alone.
+ */
 int narrow_totals(const struct database *database, const struct selection *selection,
 		  const struct needs *needs, struct error *err);
 /* Sorts @totals and adds them to the TEMP @table. */

@@ -6,8 +6,6 @@
 #include "formats/input.h"
 #include "symbols/user_symbols.h"
 
-#define META(key) "(SELECT value FROM meta WHERE key = '" key "')"
-
 static struct build_id build_id_from_hex(const char *hex)
 {
 	struct build_id id = { 0 };
@@ -22,10 +20,9 @@ static int load_symbols(sqlite3 *db, struct symtab *symbols, const struct symbol
 {
 	sqlite3_stmt *addresses =
 		sql_prepare(db, err, "SELECT address FROM sources WHERE address IS NOT NULL");
-	sqlite3_stmt *meta =
-		sql_prepare(db, err,
-			    "SELECT " META("kernel") "," META("kernel_build_id") "," META(
-				    "kernel_anchor") "," META("kernel_anchor_address"));
+	sqlite3_stmt *meta = sql_prepare(db, err, "SELECT %s, %s, %s, %s", SQL_META("kernel"),
+					 SQL_META("kernel_build_id"), SQL_META("kernel_anchor"),
+					 SQL_META("kernel_anchor_address"));
 	ARRAY(uint64_t) functions = { 0 };
 	int status = addresses && meta ? 1 : -1;
 
@@ -65,15 +62,6 @@ static void symbol_part(sqlite3_context *context, int count, sqlite3_value **arg
 	else if (symbol)
 		sqlite3_result_text(context, part ? symbol->module : symbol->name, -1,
 				    SQLITE_STATIC);
-}
-
-/* A copy that keeps `id` as its key, which CREATE TABLE AS would lose. */
-static int copy_table(sqlite3 *db, const char *table, const char *columns, struct error *err)
-{
-	return sql_run(db, err,
-		       "CREATE TEMP TABLE %s (id INTEGER PRIMARY KEY, %s);"
-		       "INSERT INTO temp.%s SELECT id, %s FROM main.%s",
-		       table, columns, table, columns, table);
 }
 
 /* user_symbol_part(binary, file_offset, n): the name or the offset of the symbol there. */
@@ -116,7 +104,7 @@ static int seek_binary(sqlite3 *db, sqlite3_stmt *row, const char *symfs, struct
 
 static int rename_user_frames(sqlite3 *db, const char *symfs, struct error *err)
 {
-	if (copy_table(db, "binaries", "path, build_id, symbols_from, problem", err) < 0)
+	if (schema_copy_to_temporary(db, "binaries", err) < 0)
 		return -1;
 
 	struct map found = { 0 };
@@ -148,10 +136,7 @@ static int rename_user_frames(sqlite3 *db, const char *symfs, struct error *err)
 
 static int rename_frames(sqlite3 *db, struct symtab *symbols, const char *symfs, struct error *err)
 {
-	if (copy_table(
-		    db, "stacks",
-		    "stack, depth, address, in_user, symbol, offset, module, binary, file_offset",
-		    err) < 0 ||
+	if (schema_copy_to_temporary(db, "stacks", err) < 0 ||
 	    (symfs && rename_user_frames(db, symfs, err) < 0))
 		return -1;
 	if (!symbols->symbols.count)
@@ -182,8 +167,7 @@ int rename_addresses(sqlite3 *db, struct symtab *symbols, const struct symbol_op
 		return -1;
 	if (!symbols->symbols.count)
 		return 0;
-	if (copy_table(db, "sources", "class, name, num, address, prefix, label, self_known", err) <
-	    0)
+	if (schema_copy_to_temporary(db, "sources", err) < 0)
 		return -1;
 	return sql_run(
 		db, err,

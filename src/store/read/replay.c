@@ -5,23 +5,12 @@
 #include "base/heap.h"
 #include "store/read/field_text.h"
 
-/* Every stream's rows start with these, as ev_ tables do ... */
+/* The rows of the counters start and end as those of an ev_ table do, with these in between. */
 enum {
-	TIME,
-	CPU,
-	TID,
-	/* ... and the counters' go on with these. */
-	COUNTER_NAME,
+	COUNTER_NAME = LEADING_EVENT_COLUMNS,
 	COUNTER_VALUE,
 	COUNTER_PLACE,
-	COUNTER_COMM,
-};
-
-/* All end with these, counted back from the number of columns. */
-enum {
-	SEQ_BACK = 1,
-	STACK_BACK = 2,
-	TASK_BACK = 5,
+	COUNTER_COMM
 };
 
 /* The rows of one tracepoint, or of all counters. */
@@ -121,7 +110,7 @@ static int rename_tasks(struct replay *replay, int64_t seq, struct error *err)
 
 static int64_t seq_of(const struct stream *stream)
 {
-	return sqlite3_column_int64(stream->rows, stream->columns - SEQ_BACK);
+	return sqlite3_column_int64(stream->rows, stream->columns - SEQ_FROM_END);
 }
 
 /* Takes @rows, which is NULL after a failure. */
@@ -250,20 +239,20 @@ int replay_next(struct replay *replay, struct replayed_event *event, struct erro
 
 	const struct stream *stream = replay->heap.items[0].source;
 	sqlite3_stmt *row = stream->rows;
-	const struct replayed_task *task =
-		map_get(&replay->tasks, (uint64_t)sql_integer(row, stream->columns - TASK_BACK));
+	const struct replayed_task *task = map_get(
+		&replay->tasks, (uint64_t)sql_integer(row, stream->columns - TASK_FROM_END));
 
 	*event = (struct replayed_event){
-		.time = sqlite3_column_int64(row, TIME),
-		.cpu = sql_integer(row, CPU),
-		.tid = sql_integer(row, TID),
+		.time = sqlite3_column_int64(row, EVENT_COLUMN_TIME),
+		.cpu = sql_integer(row, EVENT_COLUMN_CPU),
+		.tid = sql_integer(row, EVENT_COLUMN_TID),
 		.pid = task ? task->pid : NO_VALUE,
 		.comm = task ? task->comm : NULL,
 		.name = stream->name,
 		.is_tracepoint = stream->name,
 		.period = NO_VALUE,
 		.place = NO_VALUE,
-		.stack = sql_integer(row, stream->columns - STACK_BACK),
+		.stack = sql_integer(row, stream->columns - STACK_FROM_END),
 	};
 	if (!stream->name) {
 		event->name = sql_text(row, COUNTER_NAME);

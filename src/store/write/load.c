@@ -62,11 +62,13 @@ static void watch_sample(struct loader *loader, const struct event *event)
 static int feed_some(struct loader *loader, struct read_ahead *ahead, struct error *err)
 {
 	bool is_watched = loader->wants_events || loader->watchers.count;
+	struct event_source *source = loader->options->source;
 	struct event event;
 
 	for (int i = 0; i < EVENTS_BETWEEN_CHECKS; i++) {
-		int status = ahead ? read_ahead_next(ahead, &event, err)
-				   : trace_next(loader->trace, &event, err);
+		int status = ahead    ? read_ahead_next(ahead, &event, err)
+			     : source ? source->next(source, loader->model, &event, err)
+				      : trace_next(loader->trace, &event, err);
 
 		if (status <= 0)
 			return status;
@@ -81,7 +83,7 @@ static int feed_all(struct loader *loader, struct error *err)
 {
 	const struct load_options *options = loader->options;
 	uint64_t bytes_total = loader->trace->bytes_total;
-	struct read_ahead *ahead = read_ahead_start(loader->trace);
+	struct read_ahead *ahead = options->source ? NULL : read_ahead_start(loader->trace);
 	int status = 1;
 
 	while (status > 0 && !loader->file.pages.failed && !loader->model->out_of_memory) {
@@ -204,7 +206,8 @@ static int read_once(const struct input *input, const struct load_options *optio
 	int status = -1;
 
 	reading.stacks = needs_table(needs, "stacks");
-	loader.trace = trace_open(input, &reading, err);
+	loader.trace = options->source ? options->source->open(options->source, input, options, err)
+				       : trace_open(input, &reading, err);
 	table_file_start(&loader.file, fd);
 	if (loader.trace && (!options->all_formats_enabled ||
 			     enable_all_formats(&loader.trace->type_table, err) == 0))

@@ -5,8 +5,22 @@
 #include "store/schema.h"
 #include "symbols/kernel_symbols.h"
 
+struct load_options;
+struct model;
+
+/* Something other than a file's reader that gives events. */
+struct event_source {
+	/* Gives a trace that describes the events, for trace_close(); or NULL. */
+	struct trace *(*open)(struct event_source *source, const struct input *input,
+			      const struct load_options *options, struct error *err);
+	/* This is like trace_next(), and runs just before @model takes the event. */
+	int (*next)(struct event_source *source, struct model *model, struct event *event,
+		    struct error *err);
+};
+
 struct load_options {
-	struct trace_options trace; /* `stacks` is set for you */
+	struct event_source *source; /* If this is NULL, the input is read as a trace. */
+	struct trace_options trace;  /* `stacks` is set for you */
 	struct symbol_options symbols;
 	struct selection selection; /* applies to the tables of totals */
 	bool all_formats_enabled; /* an event with a format was recorded, even if it never fired */

@@ -1,0 +1,182 @@
+#include "store/read/derive.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "store/read/fd_vfs.h"
+#include "store/read/stored_events.h"
+
+#define SOURCE_KEY "class, num, coalesce(address, name)"
+
+/* By each id of the replay, this has the id in the database, or 0. */
+typedef ARRAY(int64_t) id_map;
+
+struct copying {
+	sqlite3 *from, *to;
+	id_map tasks, sources, stacks;
+};
+
+/*
+ * Runs @put once for each row of @get, whose columns are its parameters. If @ids is given, the
+ * first column is an id of the replay, and @put's result is its id in the database.
+ */
+static int for_each_row(const struct copying *copying, const char *get, const char *put,
+			id_map *ids, struct error *err)
+{
+	sqlite3_stmt *rows = sql_prepare(copying->from, err, "%s", get);
+	sqlite3_stmt *action = rows ? sql_prepare(copying->to, err, "%s", put) : NULL;
+	int status = action ? 1 : -1;
+
+	while (status >= 0 && (status = sql_step(rows, err)) > 0) {
+		size_t id = (size_t)sqlite3_column_int64(rows, 0);
+
+		for (int i = 0; i < sqlite3_bind_parameter_count(action); i++)
+			sqlite3_bind_value(action, i + 1, sqlite3_column_value(rows, i));
+		status = sql_step(action, err);
+		if (status > 0 && ids && !array_extend_to(ids, id + 1))
+			status = error_no_memory(err);
+		else if (status > 0 && ids && !ids->items[id])
+			ids->items[id] = sqlite3_column_int64(action, 0);
+		sqlite3_reset(action);
+	}
+	sqlite3_finalize(rows);
+	sqlite3_finalize(action);
+	return status;
+}
+
+/* A source that the import did not have is added. The fixed ones are alike, and keep their ids. */
+static int match_sources(struct copying *copying, struct error *err)
+{
+	if (schema_copy_to_temporary(copying->to, "sources", err) < 0 ||
+	    sql_run(copying->to, err,
+		    "CREATE INDEX temp._sources_by_key ON sources (" SOURCE_KEY ")") < 0 ||
+	    for_each_row(
+		    copying, "SELECT * FROM sources",
+		    "INSERT INTO temp.sources SELECT NULL, ?2, coalesce(ksym(?5), ?3), ?4, ?5, ?6, "
+		    "iif(?5 IS NULL, ?7, replace(?7, ?3, ksym(?5))), ?8 WHERE NOT EXISTS "
+		    "(SELECT 1 FROM temp.sources WHERE (" SOURCE_KEY
+		    ") IS (?2, ?4, coalesce(?5, ?3)))",
+		    NULL, err) < 0)
+		return -1;
+	return for_each_row(copying, "SELECT id, " SOURCE_KEY " FROM sources",
+			    "SELECT id FROM temp.sources WHERE (" SOURCE_KEY ") IS (?2, ?3, ?4) "
+			    "ORDER BY id <> ?1, id",
+			    &copying->sources, err);
+}
+
+/* A task in which no event happened is known only by its tid, and by when it was born. */
+static int match_ids(struct copying *copying, struct error *err)
+{
+	if (sql_run(copying->to, err,
+		    "CREATE TEMP TABLE _lives AS SELECT id, tid, fork_ns FROM main.tasks;"
+		    "CREATE INDEX temp._lives_by_tid ON _lives (tid)") < 0 ||
+	    for_each_row(copying, "SELECT id, tid, fork_ns FROM tasks",
+			 "SELECT id FROM _lives WHERE tid = ?2 ORDER BY fork_ns IS NOT ?3, id",
+			 &copying->tasks, err) < 0 ||
+	    for_each_row(copying, "SELECT id, address FROM stacks", "SELECT ?2", &copying->stacks,
+			 err) < 0 ||
+	    schema_copy_to_temporary(copying->to, "classes", err) < 0 ||
+	    for_each_row(copying, "SELECT * FROM classes",
+			 "INSERT INTO temp.classes SELECT ?1, ?2, ?3, ?4, ?5 "
+			 "WHERE ?1 NOT IN (SELECT name FROM temp.classes)",
+			 NULL, err) < 0)
+		return -1;
+	return match_sources(copying, err);
+}
+
+/* Gives NULL if the column holds no ids. The key of a total holds those of its facts. */
+static const id_map *ids_of(const struct copying *copying, const struct schema_table *table,
+			    const struct schema_column *column)
+{
+	const char *target = column->references ? column->references : "";
+
+	if (!strcmp(target, "tasks") || (table->sum && !strcmp(column->name, "task")))
+		return &copying->tasks;
+	if (!strcmp(target, "sources") || (table->sum && !strcmp(column->name, "source")))
+		return &copying->sources;
+	return !strcmp(target, "stacks") ? &copying->stacks : NULL;
+}
+
+static int copy_rows(const struct copying *copying, const struct schema_table *table,
+		     struct error *err)
+{
+	sqlite3_stmt *rows = sql_prepare(copying->from, err, "SELECT * FROM %s", table->name);
+	sqlite3_stmt *insert = rows ? schema_prepare_insert(copying->to, table, err) : NULL;
+	int status = insert ? 0 : -1;
+
+	while (status == 0 && (status = sql_step(rows, err)) > 0) {
+		for (int i = 0; i < (int)table->column_count; i++) {
+			const id_map *ids = ids_of(copying, table, &table->columns[i]);
+			uint64_t id = ids ? (uint64_t)sql_integer(rows, i) : 0;
+
+			if (!ids)
+				sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i));
+			else
+				sql_bind_integer(insert, i + 1,
+						 id < ids->count && ids->items[id] ? ids->items[id]
+										   : NO_VALUE);
+		}
+		status = sql_step(insert, err);
+		sqlite3_reset(insert);
+	}
+	sqlite3_finalize(rows);
+	sqlite3_finalize(insert);
+	return status;
+}
+
+/* Loads the tables of @wanted into @file, which copying->from then reads. */
+static int replay(struct copying *copying, const struct input *input,
+		  const struct load_options *options, struct stored_events *events,
+		  struct needs *wanted, struct file *file, struct error *err)
+{
+	struct load_options replaying = *options;
+
+	replaying.source = &events->source;
+	replaying.symbols = (struct symbol_options){ 0 };
+	replaying.on_progress = NULL;
+
+	int status =
+		file_open_temporary(file, err) < 0
+			? -1
+			: load_trace(input, &replaying, wanted, file->fd, "temporary file", err);
+
+	copying->tasks = (id_map){ events->task_ids.items, events->task_ids.count,
+				   events->task_ids.capacity };
+	if (status == 0 && fd_vfs_open(file->fd, &copying->from, SQLITE_OPEN_NOMUTEX) != SQLITE_OK)
+		status = sql_error(copying->from, err);
+	return status < 0 ? -1 : match_ids(copying, err);
+}
+
+int derive_tables(const struct database *database, const struct input *input,
+		  const struct load_options *options, const struct needs *needs,
+		  struct derivation derivation, struct error *err)
+{
+	struct stored_events events = { .source = stored_events_source,
+					.db = database->db,
+					.wants = derivation.wants };
+	struct copying copying = { .to = database->db };
+	struct needs wanted = { 0 };
+	struct file file = { .fd = -1 };
+	const struct schema_table *table;
+	int status = 0;
+
+	for (table = schema_tables; status == 0 && table->name; table++) {
+		if (!derivation.derives(database, options, table))
+			continue;
+		status = schema_create_temporary(database->db, table->name, err);
+		if (needs_table(needs, table->name) && !needs_add(&wanted, table->name))
+			status = error_no_memory(err);
+	}
+	if (status == 0 && wanted.names.count)
+		status = replay(&copying, input, options, &events, &wanted, &file, err);
+	for (table = schema_tables; status == 0 && table->name; table++)
+		if (derivation.derives(database, options, table) && needs_table(needs, table->name))
+			status = copy_rows(&copying, table, err);
+	sqlite3_close(copying.from);
+	file_close(&file);
+	needs_free(&wanted);
+	free(copying.tasks.items);
+	free(copying.sources.items);
+	free(copying.stacks.items);
+	return status;
+}
