@@ -1,4 +1,4 @@
-/* The file that a user names, made seekable and stripped of any wrapping. */
+/* An input is the file that a user names, made seekable and stripped of any wrapping. */
 #pragma once
 
 #include "base/file.h"

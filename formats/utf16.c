@@ -18,7 +18,8 @@ static int convert(iconv_t converter, const struct file *outer, int out_fd, stru
 	char wide[BLOCK_SIZE], narrow[2 * BLOCK_SIZE];
 
 	for (uint64_t offset = 0; offset < outer->size;) {
-		size_t in_left = MIN(sizeof(wide), outer->size - offset), room = sizeof(narrow);
+		size_t in_left = (size_t)MIN(sizeof(wide), outer->size - offset),
+		       room = sizeof(narrow);
 		char *in = wide, *out = narrow;
 
 		if (file_read(outer, offset, wide, in_left, err) < 0)

@@ -12,7 +12,7 @@ static int refill(struct line_reader *reader, struct error *err)
 {
 	struct buffer *block = &reader->block;
 	size_t left = block->size - reader->at;
-	size_t size = MIN(BLOCK_SIZE, reader->file->size - reader->offset);
+	size_t size = (size_t)MIN(BLOCK_SIZE, reader->file->size - reader->offset);
 
 	if (left > LIMIT_LINE_LENGTH || !size)
 		return 0;

@@ -25,10 +25,13 @@ static void put_hex_bytes(struct buffer *out, const char *bytes, size_t size, co
 }
 
 static bool put_elements(const struct printer *printer, const struct print_value *array,
-			 uint64_t count, uint64_t size)
+			 uint64_t count, uint64_t element_size)
 {
-	if (!size || size > 8 || size & (size - 1))
+	if (!element_size || element_size > 8 || element_size & (element_size - 1))
 		return false;
+
+	size_t size = (size_t)element_size;
+
 	buffer_put_text(printer->out, "{");
 	for (size_t i = 0; i < MIN(count, array->size / size); i++) {
 		buffer_put_text(printer->out, i ? "," : "");
