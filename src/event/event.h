@@ -9,7 +9,7 @@
 
 struct event_type;
 
-/* Bits of a tracepoint's common_flags that all kernels share. */
+/* All kernels share these bits of a tracepoint's common_flags. */
 enum event_flag {
 	EVENT_FLAG_IRQS_OFF = 0x01,
 	EVENT_FLAG_NEED_RESCHED = 0x04,
@@ -18,7 +18,7 @@ enum event_flag {
 	EVENT_FLAG_NMI = 0x40,
 };
 
-/* How many kinds of interrupt deep an event is: 0 to 3. */
+/* Gives 0 for an event in a task, 1 in a softirq, 2 in a hard irq and 3 in an NMI. */
 static inline unsigned event_flags_context(unsigned flags)
 {
 	return flags & EVENT_FLAG_NMI	     ? 3
@@ -74,7 +74,7 @@ struct event_mmap {
 	uint32_t build_id_size;
 };
 
-/* One counter read with a sample. The value is its running total. */
+/* This counter was read with a sample. The value is its running total. */
 struct counter_value {
 	const struct event_type *type;
 	uint64_t id; /* of the opened counter: one per event and CPU */
@@ -88,7 +88,7 @@ struct event_counters {
 	int64_t enabled_ns, running_ns; /* running totals too; NO_VALUE if not recorded */
 };
 
-/* A call chain, innermost frame first. */
+/* A call chain has its innermost frame first. */
 struct event_stack {
 	const uint64_t *addresses;
 	const char *const *names; /* one per frame if the trace gives names, else NULL */
@@ -108,10 +108,10 @@ struct event {
 	int32_t cpu; /* -1 if unknown; for a gap, all CPUs */
 	int32_t tid; /* -1 if unknown */
 	int32_t pid; /* the thread group, or -1 */
-	/* Which ftrace instance or perf attribute gave it: two may record one tracepoint. */
+	/* This numbers its ftrace instance or perf attribute, as two may record one tracepoint. */
 	uint32_t origin;
 
-	/* Samples only. */
+	/* Only samples have these. */
 	const struct event_type *type;
 	const uint8_t *payload; /* a tracepoint's fields, in the trace's byte order, or NULL */
 	uint32_t payload_size;
