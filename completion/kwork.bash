@@ -4,11 +4,16 @@
 _kwork_offer() {
 	local word=${COMP_WORDS[COMP_CWORD]}
 	# Only the last item of a list is completed.
-	mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" -W "$*" -- "${word##*,}")
+	# compgen expands its words, and those of a user's report may hold anything.
+	mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" -W "${*//[^[:alnum:][:space:]_.\/+-]/}" -- "${word##*,}")
 }
 
 _kwork_options() {
-	"$@" --help 2>/dev/null | sed -n 's/^ \{2,6\}\(-., \)\{0,1\}\(--[a-z][a-z-]*\).*/\2/p'
+	"$@" --help 2>/dev/null | sed -n 's/^ \{2,6\}\(-., \)\{0,1\}\(--[a-z][a-z0-9_-]*\).*/\2/p'
+}
+
+_kwork_classes() {
+	"$@" --help 2>/dev/null | sed -n 's/^Classes: //p'
 }
 
 # The help of option $1, on one line.
@@ -21,7 +26,7 @@ _kwork_option_help() {
 
 _kwork_analyze() {
 	local program=$1 current=$2 previous=$3 commands command word help
-	commands=$("$program" --help 2>/dev/null | sed -n 's/^  \([a-z-]*\)  .*/\1/p')
+	commands=$("$program" --help 2>/dev/null | sed -n 's/^  \([[:alnum:]_.+-]\{1,\}\)  .*/\1/p')
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
 		[[ -z ${command-} && $'\n'$commands$'\n' == *$'\n'"$word"$'\n'* ]] && command=$word
 	done
@@ -30,15 +35,15 @@ _kwork_analyze() {
 	if [[ ${command-} == record ]]; then
 		_kwork_record kwork-record "$current" "$previous"
 	elif [[ $previous == -k || $previous == --kwork ]]; then
-		_kwork_offer irq softirq workqueue vector nmi tasklet timer hrtimer all
+		_kwork_offer "$(_kwork_classes "$program" "${command:-report}")" all
 	elif [[ $previous == -s || $previous == --sort ]]; then
 		word=${help#*: }
 		_kwork_offer "${word//,/}"
-	elif [[ ${help-} =~ ^(-.,\ )?--[a-z-]*\ ([a-z][a-z0-9.|]*\|[a-z0-9.|]*) ]]; then
+	elif [[ ${help-} =~ ^(-.,\ )?--[a-z0-9_-]*\ ([[:alnum:]_.-]+\|[[:alnum:]_.|-]*) ]]; then
 		_kwork_offer "${BASH_REMATCH[2]//|/ }"
 	elif [[ $previous == --hcall ]]; then
 		_kwork_offer "$("$program" hcall --list)"
-	elif [[ ${help-} =~ ^(-.,\ )?--[a-z-]*\ [A-Z] ]]; then
+	elif [[ ${help-} =~ ^(-.,\ )?--[a-z0-9_-]*\ [A-Z] ]]; then
 		COMPREPLY=() # a value: the shell offers file names
 	elif [[ $current == -* ]]; then
 		_kwork_offer "$(_kwork_options "$program" "${command:-report}")"
@@ -53,7 +58,7 @@ _kwork_record() {
 	local program=$1 current=$2 previous=$3
 
 	if [[ $previous == -k || $previous == --kwork ]]; then
-		_kwork_offer irq softirq workqueue sched hcall vector nmi tasklet timer hrtimer
+		_kwork_offer "$(_kwork_classes "$program")"
 	elif [[ $previous == --backend ]]; then
 		_kwork_offer ftrace perf
 	elif [[ $current == -* && " ${COMP_WORDS[*]:0:COMP_CWORD} " != *' -- '* ]]; then

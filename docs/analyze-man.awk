@@ -35,11 +35,17 @@ NR == FNR {
 	part = "options"
 	next
 }
+/^Classes: / {
+	classes = $0
+	next
+}
 /^Example:$/ {
 	end_option()
 	if (shared != "")
 		add(".PP\nAlso: " substr(shared, 3) ".")
-	shared = ""
+	if (classes != "")
+		add(".PP\n" roff(classes))
+	shared = classes = ""
 	part = "example"
 	next
 }

@@ -8,7 +8,8 @@
 --: summary How long softirqs and work items waited to start
 --: example -n NET_RX -C 0-3 trace.dat
 --: order 20
---: takes kwork name
+--: takes kwork "these classes of work, or all; by default softirq and workqueue"
+--: takes name
 --: option -S --with-summary "add totals after the rows"
 --: takes raise
 --: classes softirq workqueue

@@ -9,7 +9,8 @@
 --: summary Runtime of each irq, softirq and work function on each CPU
 --: example -k softirq -s max --time 8.1,8.6 perf.data
 --: order 10
---: takes kwork name
+--: takes kwork "these classes of work, or all; by default irq, softirq and workqueue"
+--: takes name
 --: option -S --with-summary "add totals after the rows"
 --: takes pair pair-by
 --: live irq?,softirq?,workqueue? sched:sched_switch

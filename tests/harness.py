@@ -29,5 +29,5 @@ def query(trace: str, sql: str, *options: str) -> list[dict[str, str]]:
     return parse_csv(analyze("sql", "--csv", "--no-formula-guard", trace, sql, *options))
 
 
-def make_trace(path: str, script: str) -> None:
-    subprocess.run([f"{BUILD}/tests/mktrace", "-o", path], input=script.encode(), check=True)
+def make_trace(path: str, script: str, *options: str) -> None:
+    subprocess.run([f"{BUILD}/tests/mktrace", *options, "-o", path], input=script.encode(), check=True)

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 #include "base/parse.h"
+#include "catalog/class_list.h"
 #include "report/statement.h"
-
-#define USUAL_CLASSES "irq softirq workqueue"
 
 /* @word is NULL if there was no memory for it. */
 static int add_word(struct word_list *words, const char *word, struct error *err)
@@ -54,6 +53,20 @@ static int read_ids(struct map *ids, sqlite3 *db, const struct cell *list, struc
 	return status;
 }
 
+static int add_default_classes(struct word_list *names, const char *declared, struct error *err)
+{
+	struct class_list list = { 0 };
+
+	if (!declared)
+		class_list_add_defaults(&list, USE_RUNS);
+	else if (class_list_parse(&list, declared, USE_MEASURES, err) < 0)
+		return error_prefix(err, "the directive 'classes'");
+	for (size_t i = 0; i < list.count; i++)
+		if (add_word(names, list.items[i]->name, err) < 0)
+			return -1;
+	return 0;
+}
+
 int filters_read(struct filters *filters, sqlite3 *db, const struct parameters *parameters,
 		 const char *default_classes, struct error *err)
 {
@@ -67,16 +80,8 @@ int filters_read(struct filters *filters, sqlite3 *db, const struct parameters *
 	    read_ids(&filters->pids, db, parameters_get(parameters, "pid"), arena, err) < 0 ||
 	    read_ids(&filters->tids, db, parameters_get(parameters, "tid"), arena, err) < 0)
 		return -1;
-	if (value_is_on(classes))
-		return word_list_read(&filters->classes, db, classes, arena, err);
-
-	char *rest = arena_strdup(arena, default_classes ? default_classes : USUAL_CLASSES);
-
-	do {
-		if (add_word(&filters->classes, strsep(&rest, " ,\t"), err) < 0)
-			return -1;
-	} while (rest);
-	return 0;
+	return value_is_on(classes) ? word_list_read(&filters->classes, db, classes, arena, err)
+				    : add_default_classes(&filters->classes, default_classes, err);
 }
 
 /* Gives -1 if @word, which may be NULL, is not there. */

@@ -27,7 +27,7 @@ struct filters {
 
 /* Defines the functions on @db. They use @filters as it is when they are called. */
 int filters_register(struct filters *filters, sqlite3 *db, struct error *err);
-/* Replaces the contents of @filters. @default_classes may be NULL for the usual three. */
+/* Replaces the contents of @filters. @default_classes may be NULL for those of `report`. */
 int filters_read(struct filters *filters, sqlite3 *db, const struct parameters *parameters,
 		 const char *default_classes, struct error *err);
 /* @name may be NULL. */

@@ -30,8 +30,8 @@ static bool layout_fits(const struct runner *runner, const struct layout *layout
 {
 	bool fits = true;
 
-	for (size_t i = 0; runner->original && i < runner->original->sections.count; i++) {
-		const struct section *twin = &runner->original->sections.items[i];
+	for (size_t i = 0; runner->originals && i < runner->originals->sections.count; i++) {
+		const struct section *twin = &runner->originals->sections.items[i];
 		sqlite3_stmt *unedited = NULL;
 
 		if (twin->layout.row && !strcmp(twin->layout.row, layout->row) &&

@@ -32,8 +32,8 @@ struct runner {
 
 	/* If set, only the errors are run, with the setup before them. */
 	bool only_checks;
-	/* The query of which this one may be an edited copy, or NULL. */
-	const struct query *original;
+	/* It has the sections of which those being run may be edited copies, or is NULL. */
+	const struct query *originals;
 };
 
 /* Gives 0, -1, or what `take_message` gave. */

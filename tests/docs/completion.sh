@@ -32,3 +32,19 @@ completes H_XIRR_X kwork-analyze hcall --hcall H_XIRR_
 completes '' kwork-analyze -i re
 completes --ring kwork-record --ri
 completes sched kwork-analyze record -k sc
+completes wakeup kwork-analyze hist -k wa
+completes '' kwork-analyze report -k wa
+
+# A user's report completes as a built-in one does.
+mkdir reports
+cat >reports/p99_runs.sql <<'END'
+--: option --p99 "flag"
+--: option --by cpu|run-class "choice"
+--: sort longest ns DESC
+SELECT 1 AS ns;
+END
+export KWORK_QUERIES="$PWD/reports"
+completes p99_runs kwork-analyze p9
+completes --p99 kwork-analyze p99_runs --p9
+completes 'cpu run-class' kwork-analyze p99_runs --by ''
+completes longest kwork-analyze p99_runs -s l

@@ -4,7 +4,19 @@
 
 #include "analyze/commands/commands.h"
 #include "analyze/io/destination.h"
-#include "analyze/options/options.h"
+#include "analyze/options/subjects.h"
+
+static void put_classes(struct sink *sink, const struct command *command)
+{
+	struct buffer classes = { 0 };
+	enum class_use use;
+
+	if (!subjects_use(command, &use))
+		return;
+	class_put_choices(&classes, use, " ");
+	sink_printf(sink, "\nClasses: %s\n", buffer_text(&classes));
+	buffer_free(&classes);
+}
 
 static void put_command_help(struct sink *sink, const struct command *command)
 {
@@ -25,6 +37,7 @@ static void put_command_help(struct sink *sink, const struct command *command)
 		if (!is_sort || command->sort_keys)
 			option_put_help(sink, &form, is_sort ? command->sort_keys : NULL);
 	}
+	put_classes(sink, command);
 	sink_printf(sink, "\nExample:\n  kwork-analyze %s\n", command->example);
 	if (command->path)
 		sink_printf(sink, "\nThis report is in %s.\n", command->path);

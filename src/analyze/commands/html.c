@@ -22,19 +22,16 @@
  */
 struct part {
 	const char *query;
-	const char *flag; /* a parameter to turn on, or NULL */
-	const char *classes;
-	bool explains; /* it takes the command's own options */
+	const char *flag;  /* It names a parameter to turn on, or is NULL. */
+	bool has_all_work; /* It is run with every class of kernel work. */
+	bool explains;	   /* It takes the command's own options. */
 };
 
 static const struct part parts[] = {
 	{ .query = "info" },
 	{ .query = "html/summary" },
-	{ .query = "report",
-	  .flag = "all_classes",
-	  .classes = "[\"irq\",\"softirq\",\"workqueue\",\"vector\",\"nmi\",\"tasklet\",\"timer\","
-		     "\"hrtimer\"]" },
-	{ .query = "latency", .classes = "[\"softirq\",\"workqueue\",\"hrtimer\"]" },
+	{ .query = "report", .flag = "all_classes", .has_all_work = true },
+	{ .query = "latency", .has_all_work = true },
 	{ .query = "sched-latency" },
 	{ .query = "top" },
 	{ .query = "hcall", .flag = "latency" },
@@ -54,8 +51,9 @@ struct page_job {
 	struct prepared_part parts[ARRAY_SIZE(parts)];
 	struct datasets out;
 	struct timeline_request timeline;
+	struct buffer all_work; /* It is a JSON array of classes. */
 	const struct part *running;
-	ARRAY(const char *) notes; /* pairs of a part's name and a text */
+	ARRAY(const char *) notes; /* Each part's name is followed by one text. */
 };
 
 static int prepare_part(struct page_job *job, size_t index, struct error *err)
@@ -75,8 +73,8 @@ static int prepare_part(struct page_job *job, size_t index, struct error *err)
 	}
 	if (parameter_table_put(own, "text", integer_cell(part->explains), err) < 0 ||
 	    (part->flag && parameter_table_put(own, part->flag, integer_cell(1), err) < 0) ||
-	    (part->classes &&
-	     parameter_table_put(own, "kwork", text_cell(part->classes), err) < 0) ||
+	    (part->has_all_work &&
+	     parameter_table_put(own, "kwork", text_cell(buffer_text(&job->all_work)), err) < 0) ||
 	    query_parse(&prepared->query, query_builtin_text(part->query), &prepared->parameters,
 			err) < 0)
 		return -1;
@@ -207,7 +205,11 @@ static int write_page(struct page_job *job, struct sink *sink, struct error *err
 static int make_page(struct page_job *job, struct error *err)
 {
 	struct session *session = &job->session;
+	struct class_list all = { 0 };
 
+	if (class_list_parse(&all, "all", USE_TIMELINE, err) < 0)
+		return -1;
+	class_list_put_json(&all, &job->all_work);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (prepare_part(job, i, err) < 0)
 			return -1;
@@ -249,6 +251,7 @@ static int run_html(struct invocation *call, struct error *err)
 	}
 	free(job.timeline.anchors.items);
 	free(job.notes.items);
+	buffer_free(&job.all_work);
 	return status;
 }
 

@@ -38,6 +38,23 @@ static const char *query_name(const struct invocation *call)
 	return path ? path : call->command->path ? call->command->path : "the query";
 }
 
+/* The file of --query-file may be a copy of the command's own, and a user's report of any. */
+static int parse_originals(struct session *session, struct error *err)
+{
+	const struct invocation *call = session->call;
+
+	for (size_t i = 0; i < call->commands.count; i++) {
+		const struct command *other = call->commands.items[i];
+		bool may_be_copied = call->command->path ||
+				     (other == call->command && parameter_find(call, "query_file"));
+
+		if (may_be_copied && other->text &&
+		    query_parse(&session->originals, other->text, &call->parameters, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static int parse(struct session *session, const char *text, struct error *err)
 {
 	const struct invocation *call = session->call;
@@ -57,8 +74,7 @@ static int parse(struct session *session, const char *text, struct error *err)
 			"%s compares with :name, so it can take only one -n. Where it does, "
 			"write name_matches(COLUMN)",
 			query_name(call));
-	if (parameter_find(call, "query_file") && command->text &&
-	    query_parse(&session->original, command->text, &call->parameters, err) < 0)
+	if (parse_originals(session, err) < 0)
 		return -1;
 	return parameter_text(call, "sort") ? query_sort(query, parameter_text(call, "sort"), err)
 					    : 0;
@@ -122,7 +138,7 @@ struct runner report_runner(struct session *session, struct sink *sink)
 		.take_message = print_message,
 		.on_no_rows = note_if_filtered,
 		.owner = session,
-		.original = &session->original,
+		.originals = &session->originals,
 	};
 }
 
@@ -130,9 +146,10 @@ int report_write(struct session *session, struct sink *sink, struct error *err)
 {
 	struct runner runner = report_runner(session, sink);
 	int status = runner_run(&runner, &session->query, err);
+	int code = sqlite3_errcode(session->db);
 
 	/* A damaged database may show only now. */
-	return status < 0 && sqlite3_errcode(session->db) == SQLITE_CORRUPT
+	return status < 0 && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
 		       ? error_prefix(err, "%s", session->input.name)
 		       : status;
 }

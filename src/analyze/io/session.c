@@ -158,6 +158,6 @@ void session_close(struct session *session)
 	input_close(&session->input);
 	needs_free(&session->needs);
 	query_free(&session->query);
-	query_free(&session->original);
+	query_free(&session->originals);
 	filters_free(&session->filters);
 }

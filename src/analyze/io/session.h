@@ -13,9 +13,8 @@ struct session {
 	const char *input_name; /* for messages, if not its path */
 	struct database database;
 	sqlite3 *db;
-	/* The functions in report.h fill these. `original` is the command's own, under
-	 * --query-file. */
-	struct query query, original;
+	/* report_start() fills the queries. They and the filters are as struct runner describes. */
+	struct query query, originals;
 	struct filters filters;
 	bool is_one_of_several; /* so that warnings must name the input */
 };

@@ -8,7 +8,7 @@
 #include "analyze/live/live_stream.h"
 #include "analyze/live/recorder.h"
 #include "analyze/live/series.h"
-#include "analyze/options/options.h"
+#include "analyze/options/subjects.h"
 #include "cli/messages.h"
 #include "report/directive.h"
 
@@ -75,8 +75,9 @@ static int check_usage(const struct live *live, struct error *err)
 static const char *classes_to_record(struct invocation *call, const char *declared)
 {
 	const char *chosen = parameter_text(call, "kwork");
+	enum class_use use;
 
-	if (!chosen)
+	if (!chosen || !subjects_use(call->command, &use) || use == USE_TIMELINE)
 		return declared;
 
 	struct buffer classes = { 0 };

@@ -202,11 +202,8 @@ static int parse_parameter(struct invocation *call, const struct option_spec *op
 	return parameter_table_put(&call->parameters.overrides, name, value_of(value), err);
 }
 
-const struct option_spec class_option = {
-	"kwork", 'k', "CLASSES", parse_classes_option,
-	"classes of work: irq, softirq and workqueue (the default), vector, nmi, tasklet, timer, "
-	"hrtimer, or all"
-};
+const struct option_spec class_option = { "kwork", 'k', "CLASSES", parse_classes_option,
+					  "only these classes of work, or all" };
 const struct option_spec raise_option = {
 	"raise", 0, "first|last", parse_choice_option,
 	"time a softirq's delay from its first raise (the default), or from its last as perf does"

@@ -25,7 +25,7 @@ option_parser parse_literal_option;
 option_parser parse_choice_option;
 /* Adds classes of kernel work to the JSON array in the parameter `kwork`. */
 option_parser parse_classes_option;
-/* Checks the classes, and sets nothing. */
+/* The same for a report that counts every class anyway, and takes -k only as perf does. */
 option_parser parse_unused_classes_option;
 option_parser parse_name_option;
 option_parser parse_input_option;

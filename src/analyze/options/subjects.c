@@ -41,6 +41,9 @@ static int add_text(struct invocation *call, const char *text, enum class_use us
 		return WRONG_USAGE;
 	if (list.count || parameter_find(call, "kwork"))
 		return add_list(call, &list, err);
+	/* That leaves `sched` alone, of which only top makes use, as in perf kwork. */
+	if (use == USE_TIMELINE)
+		return parameter_set(call, "kwork", text_cell("[]"), err);
 	return usage_error(err, "-k names no class of kernel work; for tasks see top, "
 				"sched-timehist and sched-latency");
 }
@@ -55,11 +58,22 @@ int parse_classes_option(struct invocation *call, const struct option_spec *opti
 int parse_unused_classes_option(struct invocation *call, const struct option_spec *option,
 				const char *text, struct error *err)
 {
-	struct class_list list = { 0 };
-
-	(void)call;
 	(void)option;
-	return class_list_parse(&list, text, USE_TIMELINE, err) < 0 ? WRONG_USAGE : 0;
+	return add_text(call, text, USE_TIMELINE, err);
+}
+
+bool subjects_use(const struct command *command, enum class_use *use)
+{
+	const struct option_spec *option;
+
+	for (size_t at = 0; (option = next_option(command, &at));) {
+		*use = option->parse == parse_subjects_option	      ? USE_MEASURES
+		       : option->parse == parse_unused_classes_option ? USE_TIMELINE
+								      : USE_RUNS;
+		if (!strcmp(option->name, class_option.name))
+			return true;
+	}
+	return false;
 }
 
 int parse_subjects_option(struct invocation *call, const struct option_spec *option,

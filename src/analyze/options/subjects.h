@@ -6,6 +6,8 @@
 
 /* Takes every class, as hist does. parse_classes_option() takes only those that report has. */
 option_parser parse_subjects_option;
+/* Tells whether @command has -k, and if so, which classes that takes. */
+bool subjects_use(const struct command *command, enum class_use *use);
 /* Adds a class to the parameter, unless it is there. */
 int subjects_add(struct invocation *call, const char *name, struct error *err);
 /* Adds the classes that are used when there is no -k. */
