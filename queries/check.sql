@@ -23,7 +23,8 @@ CREATE TEMP TABLE starved (class TEXT, name TEXT, ns INTEGER, start_ns INTEGER, 
 --: [of_waits] setup
 -- A wait that never ends has no length, but may be past a maximum all the same.
 INSERT INTO starved
-SELECT a.class, k.name, max(known_ns - iif(a.class = 'task', queued_ns, start_ns)), iif(a.class = 'task', queued_ns, start_ns), cpu
+SELECT a.class, k.name, max(known_ns - iif(a.class = 'task', queued_ns, start_ns)),
+  iif(a.class = 'task', queued_ns, start_ns), cpu
 FROM stranded JOIN task_keys AS k ON k.id = task
 JOIN abilities AS a ON recorded AND metric = 'delay' AND (a.class = 'task' OR (a.class = 'wakeup' AND NOT preempted))
 GROUP BY a.class, k.name;
@@ -33,7 +34,8 @@ CREATE TEMP TABLE verdicts AS
 WITH overdue AS (
   SELECT l.line, s.* FROM limits AS l JOIN starved AS s ON s.class = l.class AND (s.name = l.name OR s.name GLOB l.name)
   WHERE metric = 'delay' AND statistic = 'max' AND operator GLOB '<*' AND s.ns > bound
-    AND NOT EXISTS (SELECT 1 FROM spreads WHERE class = s.class AND name = s.name AND metric = 'delay' AND max_ns >= s.ns)
+    AND NOT EXISTS (SELECT 1 FROM spreads WHERE class = s.class AND name = s.name AND metric = 'delay'
+      AND max_ns >= s.ns)
 ), measured AS (
   -- A pattern holds for each name on its own.
   SELECT l.line, s.name AS offender, s.count, s.max_ns, s.max_start_ns, s.max_cpu,
@@ -57,8 +59,8 @@ WITH overdue AS (
       AND (all_cpus OR cpu IS NULL OR cpu IN selected_cpus))
   WHERE statistic = 'lost'
 ), judged AS (
-  SELECT m.*, coalesce(CASE operator WHEN '<' THEN value < bound WHEN '<=' THEN value <= bound WHEN '>' THEN value > bound
-      WHEN '>=' THEN value >= bound ELSE value = bound END, 0) AS holds,
+  SELECT m.*, coalesce(CASE operator WHEN '<' THEN value < bound WHEN '<=' THEN value <= bound
+      WHEN '>' THEN value > bound WHEN '>=' THEN value >= bound ELSE value = bound END, 0) AS holds,
     CASE substr(operator, 1, 1) WHEN '<' THEN value WHEN '>' THEN -value ELSE abs(value - bound) END AS badness
   FROM measured AS m JOIN limits USING (line)
 ), ranked AS (
@@ -67,14 +69,18 @@ WITH overdue AS (
   FROM judged
 )
 SELECT l.*, CASE WHEN r.line IS NULL THEN 'error' WHEN holds THEN 'pass' ELSE 'fail' END AS verdict,
-  value, offender, count, max_ns, max_start_ns, max_cpu, coalesce(matched, 0) AS matched, coalesce(breached, 0) AS breached,
-  CASE statistic WHEN 'count' THEN 'count' WHEN 'lost' THEN 'count' WHEN 'rate' THEN 'per_second' WHEN 'load' THEN 'percent' ELSE 'ns' END AS unit,
+  value, offender, count, max_ns, max_start_ns, max_cpu, coalesce(matched, 0) AS matched,
+  coalesce(breached, 0) AS breached,
+  CASE statistic WHEN 'count' THEN 'count' WHEN 'lost' THEN 'count' WHEN 'rate' THEN 'per_second'
+    WHEN 'load' THEN 'percent' ELSE 'ns' END AS unit,
   CASE WHEN r.line NOT NULL THEN NULL
-    WHEN NOT a.recorded THEN printf('the trace lacks %s. Record them with: kwork-record -k %s', a.events, a.recorder_class)
+    WHEN NOT a.recorded THEN printf('the trace lacks %s. Record them with: kwork-record -k %s', a.events,
+      a.recorder_class)
     WHEN EXISTS (SELECT 1 FROM source_keys AS k WHERE k.class = l.class AND nameless)
       THEN 'it matches nothing, and the trace lacks the symbols of functions. Give --kallsyms'
     ELSE 'it matches nothing' || coalesce('; the commonest names are ' || (SELECT group_concat(name, ', ') FROM (
-      SELECT name FROM spreads AS s WHERE s.class = l.class AND s.metric = l.metric ORDER BY count DESC, name LIMIT 8)), '')
+      SELECT name FROM spreads AS s WHERE s.class = l.class AND s.metric = l.metric
+      ORDER BY count DESC, name LIMIT 8)), '')
   END AS problem
 FROM limits AS l LEFT JOIN ranked AS r ON r.line = l.line AND place = 1
 LEFT JOIN abilities AS a ON a.class = l.class AND a.metric = l.metric;
@@ -87,20 +93,23 @@ SELECT line, verdict, text AS "limit", class, offender AS name, metric, statisti
   iif(verdict = 'pass', 'ok', upper(verdict)) AS _verdict,
   printf('%!-*s', (SELECT max(length(text)) FROM limits), text) AS _text,
   CASE WHEN problem NOT NULL THEN problem
-    WHEN statistic = 'lost' THEN iif(count, printf('%s in %d gap%s; the longest at %s%s', coalesce(value, 'an unknown number'),
+    WHEN statistic = 'lost' THEN iif(count, printf('%s in %d gap%s; the longest at %s%s',
+      coalesce(value, 'an unknown number'),
       count, iif(count = 1, '', 's'), format_time(max_start_ns), ' on CPU ' || max_cpu), 'none')
     WHEN count IS NULL THEN printf('at least %s%s, from %s until the recording ended', format_duration(value),
       iif(offender = name, '', ' for ' || offender), format_time(max_start_ns))
     ELSE printf('%s%s; worst of %d: %s at %s%s%s',
       CASE unit WHEN 'ns' THEN format_duration(round(value)) WHEN 'count' THEN value
         WHEN 'percent' THEN printf('%.3f%%', value) ELSE printf('%.1f/s', value) END,
-      iif(offender = name, '', ' for ' || offender), count, format_duration(max_ns), format_time(max_start_ns), ' on CPU ' || max_cpu,
-      iif(matched > 1 AND breached, printf('; %d of %d names fail', breached, matched), '')) END AS _finding
+      iif(offender = name, '', ' for ' || offender), count, format_duration(max_ns), format_time(max_start_ns),
+      ' on CPU ' || max_cpu, iif(matched > 1 AND breached, printf('; %d of %d names fail', breached, matched),
+        '')) END AS _finding
 FROM verdicts ORDER BY line;
 
 --: text
 --: row "\n{summary}\n"
-SELECT CASE WHEN min(verdict = 'pass') THEN iif(count(*) = 1, 'The limit holds.', printf('All %d limits hold.', count(*)))
+SELECT CASE WHEN min(verdict = 'pass') THEN iif(count(*) = 1, 'The limit holds.',
+  printf('All %d limits hold.', count(*)))
   ELSE printf('Of %d limit%s, %d failed%s.', count(*), iif(count(*) = 1, '', 's'), total(verdict = 'fail'),
     ' and ' || nullif(sum(verdict = 'error'), 0) || ' could not be checked') END AS summary
 FROM verdicts;

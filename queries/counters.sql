@@ -26,11 +26,13 @@
 --: [interval] sort time start_ns
 
 --: error
-SELECT 'the trace has no counter samples; `events` counts its tracepoints. Record some with: kwork-record -e ''{cycles,instructions}:S'''
+SELECT 'the trace has no counter samples; `events` counts its tracepoints. Record some with: '
+  || 'kwork-record -e ''{cycles,instructions}:S'''
 WHERE NOT EXISTS (SELECT 1 FROM counter_types);
 
 --: error
-SELECT printf('no counter matches -e %s; the trace has %s', p.value, (SELECT group_concat(event, ', ') FROM counter_types))
+SELECT printf('no counter matches -e %s; the trace has %s', p.value,
+  (SELECT group_concat(event, ', ') FROM counter_types))
 FROM json_each(:event) AS p
 WHERE NOT EXISTS (SELECT 1 FROM counter_types WHERE event GLOB p.value OR name GLOB p.value);
 
@@ -50,7 +52,7 @@ SELECT CASE :by WHEN 'task' THEN task WHEN 'cpu' THEN cpu END AS key, source AS 
   sum(total_ns) FILTER (WHERE tag = 1) AS estimate,
   sum(total_ns) FILTER (WHERE tag = 2) AS enabled_ns, sum(total_ns) FILTER (WHERE tag = 3) AS running_ns
 FROM counter_totals
-WHERE count AND (coalesce(:name, :pid, :tid) IS NULL OR task IN chosen_tasks)
+WHERE count AND ((:name IS NULL AND coalesce(:pid, :tid) IS NULL) OR task IN chosen_tasks)
 GROUP BY 1, 2;
 
 --: [interval] setup
@@ -59,7 +61,7 @@ SELECT time_ns - (time_ns - origin_ns) % :interval AS key, event AS counter, cou
   sum(f.value) AS total, sum(estimate) AS estimate, sum(enabled_ns) AS enabled_ns, sum(running_ns) AS running_ns
 FROM (SELECT max(value, :from_ns) AS origin_ns FROM meta WHERE key = 'first_ns'), selection AS w, counter_facts AS f
 WHERE time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR cpu IN selected_cpus)
-  AND (coalesce(:name, :pid, :tid) IS NULL OR task IN chosen_tasks)
+  AND ((:name IS NULL AND coalesce(:pid, :tid) IS NULL) OR task IN chosen_tasks)
 GROUP BY 1, 2;
 
 --: [by_symbol] setup
@@ -67,7 +69,7 @@ CREATE TEMP TABLE sums AS
 SELECT dense_rank() OVER (ORDER BY module, symbol) AS key, * FROM (
   SELECT symbol, module, counter, count(*) AS readings, sum(value) AS total, sum(estimate) AS estimate,
     sum(enabled_ns) AS enabled_ns, sum(running_ns) AS running_ns
-  FROM counters WHERE coalesce(:name, :pid, :tid) IS NULL OR task IN chosen_tasks
+  FROM counters WHERE (:name IS NULL AND coalesce(:pid, :tid) IS NULL) OR task IN chosen_tasks
   GROUP BY 1, 2, 3);
 
 --: [!samples] setup
@@ -100,7 +102,8 @@ FROM (
     iif(s.running_ns < 0.99 * s.enabled_ns, s.estimate, NULL) AS scaled,
     round(1.0 * factor * s.estimate / d.estimate, 4) AS ratio, r.metric AS label,
     -- Keys are ranked by the first event, which on a hybrid machine has a twin on each PMU.
-    total(s.total) FILTER (WHERE c.name = (SELECT name FROM chosen_counters ORDER BY id)) OVER (PARTITION BY s.key) AS weight
+    total(s.total) FILTER (WHERE c.name = (SELECT name FROM chosen_counters ORDER BY id))
+      OVER (PARTITION BY s.key) AS weight
   FROM sums AS s JOIN chosen_counters AS c ON c.id = s.counter
   LEFT JOIN ratios AS r ON r.counter = s.counter
   LEFT JOIN sums AS d ON d.key IS s.key AND d.counter = r.divisor);
@@ -127,7 +130,8 @@ FROM results ORDER BY /*sort*/ cpu /*end*/, key, counter;
 --: head "task                 tid                total    share  event\n"
 --: row "{_name:-16} {tid:7} {_digits:20} {percent:7f2}%  {_tail}\n"
 SELECT tid, pid, comm, event, total, percent, readings, running_percent, scaled, ratio, metric,
-  digits AS _digits, rtrim(printf('%-24s', event) || remark) AS _tail, weight AS _weight, coalesce(comm, '[unknown]') AS _name
+  digits AS _digits, rtrim(printf('%-24s', event) || remark) AS _tail, weight AS _weight,
+  coalesce(comm, '[unknown]') AS _name
 FROM results LEFT JOIN tasks AS t ON t.id = key
 ORDER BY /*sort*/ _weight DESC /*end*/, tid, key, counter;
 
@@ -148,9 +152,10 @@ FROM results ORDER BY /*sort*/ start_ns /*end*/, key, counter;
 
 --: [samples] rows
 -- kwork-analyze puts a column for each chosen counter at the mark, from counter_facts.
-SELECT time_ns, cpu, tid, pid, comm, iif(ip IS NULL, NULL, printf('0x%llx', ip)) AS ip, symbol, module /*counts*/, id AS _place
+SELECT time_ns, cpu, tid, pid, comm, iif(ip IS NULL, NULL, printf('0x%llx', ip)) AS ip, symbol, module /*counts*/,
+  id AS _place
 FROM samples
-WHERE (coalesce(:name, :pid, :tid) IS NULL OR task IN chosen_tasks)
+WHERE ((:name IS NULL AND coalesce(:pid, :tid) IS NULL) OR task IN chosen_tasks)
   AND (:event IS NULL OR EXISTS (SELECT 1 FROM counter_facts
     WHERE id BETWEEN first_count AND last_count AND event IN (SELECT id FROM chosen_counters)))
 ORDER BY /*sort*/ _place /*end*/, _place;
@@ -159,7 +164,8 @@ ORDER BY /*sort*/ _place /*end*/, _place;
 SELECT printf('%s was multiplexed: it ran for %.2f%% of the time, so its counts are too low%s', event,
   100.0 * running_ns / enabled_ns, iif(:samples, '', '; `scaled` is an estimate of the whole'))
 FROM (
-  SELECT source, total(total_ns) FILTER (WHERE tag = 2) AS enabled_ns, total(total_ns) FILTER (WHERE tag = 3) AS running_ns
+  SELECT source, total(total_ns) FILTER (WHERE tag = 2) AS enabled_ns,
+    total(total_ns) FILTER (WHERE tag = 3) AS running_ns
   FROM counter_totals GROUP BY source
 ) JOIN chosen_counters ON id = source WHERE running_ns < 0.99 * enabled_ns ORDER BY id;
 

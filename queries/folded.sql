@@ -64,7 +64,8 @@ GROUP BY 1, 2, 3;
 
 --: setup
 CREATE TEMP VIEW frames AS
-SELECT id, stack, replace(coalesce(symbol, '[' || module || ']', printf('0x%x', address)), ';', ':') AS frame FROM stacks;
+SELECT id, stack, replace(coalesce(symbol, '[' || module || ']', printf('0x%x', address)), ';', ':') AS frame
+FROM stacks;
 
 --: rows
 WITH whole AS MATERIALIZED (

@@ -28,7 +28,8 @@
 --: sort name _label
 
 --: error
-SELECT 'the trace has no powerpc:hcall_entry and powerpc:hcall_exit events (on a host, kvm_hv:kvm_hcall_* or kvm:kvm_hypercall). Record them with: kwork-record -k hcall'
+SELECT 'the trace has no powerpc:hcall_entry and powerpc:hcall_exit events (on a host, kvm_hv:kvm_hcall_* or '
+  || 'kvm:kvm_hypercall). Record them with: kwork-record -k hcall'
 WHERE NOT EXISTS (
   SELECT 1 FROM event_types WHERE name IN ('hcall_exit', 'kvm_hcall_exit', 'kvm_hypercall'));
 

@@ -54,9 +54,11 @@ WITH bars AS (
 )
 SELECT class, name, tid, metric, from_ns, to_ns, bucket_count, count, min_ns, total_ns / count AS mean_ns,
   p50_ns, p90_ns, p99_ns, p999_ns, max_ns, max_start_ns, max_cpu, rank AS _rank,
-  printf('%s%s%s: %s, %d time%s', class, coalesce(' ' || name, ', all together'), ' (tid ' || tid || ')', metric, count, iif(count = 1, '', 's')) AS _title,
+  printf('%s%s%s: %s, %d time%s', class, coalesce(' ' || name, ', all together'), ' (tid ' || tid || ')', metric,
+    count, iif(count = 1, '', 's')) AS _title,
   printf('p50 %s   p90 %s   p99 %s   p99.9 %s   max %s at %s%s', format_duration(p50_ns), format_duration(p90_ns),
-    format_duration(p99_ns), format_duration(p999_ns), format_duration(max_ns), format_time(max_start_ns), ' on CPU ' || max_cpu) AS _percentiles,
+    format_duration(p99_ns), format_duration(p999_ns), format_duration(max_ns), format_time(max_start_ns),
+      ' on CPU ' || max_cpu) AS _percentiles,
   format_duration(from_ns) AS _from, format_duration(to_ns) AS _to, 100.0 * bucket_count / count AS _percent,
   -- Rounded up, since the lone outlier is what one looks for.
   substr('########################################', 1, (40 * bucket_count + tallest - 1) / tallest) AS _bar

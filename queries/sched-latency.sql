@@ -20,7 +20,8 @@
 --: sort tid tid
 
 --: error
-SELECT 'context-switches samples do not show when a task gets a CPU. Record sched:sched_switch and wakeups with: kwork-record -k sched'
+SELECT 'context-switches samples do not show when a task gets a CPU. Record sched:sched_switch and wakeups with: '
+  || 'kwork-record -k sched'
 FROM meta WHERE key = 'switch_source' AND value = 'context-switches samples';
 
 --: setup
@@ -68,10 +69,12 @@ WHERE name_matches(comm) AND task_matches(pid, tid);
 SELECT printf('left out for crossing an edge of --time: %d delay%s', n, iif(n = 1, '', 's'))
 FROM (SELECT total(crossed) AS n FROM wait_totals) WHERE n
 UNION ALL
-SELECT printf('left out because the trace does not show their end: %d delay%s; explain tells if one was long', n, iif(n = 1, '', 's'))
+SELECT printf('left out because the trace does not show their end: %d delay%s; explain tells if one was long', n,
+  iif(n = 1, '', 's'))
 FROM (SELECT total(incomplete) AS n FROM wait_totals) WHERE n
 UNION ALL
-SELECT 'the trace has no sched:sched_stat_runtime events, so runtime is the sum of whole stays on a CPU; top also counts the first and the last'
+SELECT 'the trace has no sched:sched_stat_runtime events, so runtime is the sum of whole stays on a CPU; '
+  || 'top also counts the first and the last'
 WHERE NOT EXISTS (SELECT 1 FROM charge_totals);
 
 --: include parts/wakeup-note

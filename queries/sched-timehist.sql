@@ -29,7 +29,8 @@ CREATE TEMP VIEW stays AS SELECT *, 1 AS switched FROM slices;
 
 --: [time] setup
 CREATE TEMP VIEW stays AS
-SELECT id, min(end_ns, to_ns) AS end_ns, cpu, tid, pid, comm, label, wait_ns, delay_ns, migrated, waker_source, waker_task, task,
+SELECT id, min(end_ns, to_ns) AS end_ns, cpu, tid, pid, comm, label, wait_ns, delay_ns, migrated, waker_source,
+  waker_task, task,
   min(end_ns, to_ns) - max(start_ns, from_ns) AS run_ns,
   -- These tell of the switch, which may lie beyond the window.
   iif(end_ns <= to_ns, state, NULL) AS state, iif(end_ns <= to_ns, voluntary, NULL) AS voluntary,

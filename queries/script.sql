@@ -21,7 +21,8 @@ CREATE TEMP TABLE event_matches AS
 SELECT p.value AS pattern, e.id
 FROM json_each(coalesce(:event, '["*"]')) AS p
 LEFT JOIN event_types AS e ON e.event GLOB p.value OR e.name GLOB p.value
-  OR (e.is_tracepoint AND e.system IS NULL AND p.value NOT GLOB '*:[*]' AND e.name GLOB substr(p.value, instr(p.value, ':') + 1))
+  OR (e.is_tracepoint AND e.system IS NULL AND p.value NOT GLOB '*:[*]'
+    AND e.name GLOB substr(p.value, instr(p.value, ':') + 1))
   OR e.id IN (SELECT id FROM counter_types WHERE name GLOB p.value);
 
 CREATE TEMP TABLE chosen_events AS SELECT DISTINCT id FROM event_matches WHERE id NOT NULL;

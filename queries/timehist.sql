@@ -46,7 +46,8 @@ ORDER BY /*sort*/ id /*end*/, id;
 --: [call_graph] note
 SELECT 'the trace has no call chains. Record them with: kwork-record -g' WHERE NOT EXISTS (SELECT 1 FROM stacks)
 UNION ALL
-SELECT 'frames are shown by address, since the trace lacks the kernel''s symbols. Give --kallsyms with the traced boot''s /proc/kallsyms, or --vmlinux'
+SELECT 'frames are shown by address, since the trace lacks the kernel''s symbols. '
+  || 'Give --kallsyms with the traced boot''s /proc/kallsyms, or --vmlinux'
 FROM stacks WHERE NOT in_user GROUP BY in_user HAVING NOT count(symbol);
 
 --: include parts/run-notes

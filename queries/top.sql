@@ -22,12 +22,14 @@
 --: sort name comm
 
 --: error
-SELECT CASE WHEN (SELECT value FROM meta WHERE key = 'switch_source') = 'switch records' AND NOT EXISTS (SELECT 1 FROM cpus)
+SELECT CASE WHEN (SELECT value FROM meta WHERE key = 'switch_source') = 'switch records'
+  AND NOT EXISTS (SELECT 1 FROM cpus)
   THEN 'the switch records name no CPU. Record with perf''s --sample-cpu, or get run times from: sched-timehist -S'
   ELSE 'the trace has no sched:sched_switch events. Record them with: kwork-record -k sched,irq,softirq' END
 FROM meta WHERE key = 'timeline_has_tasks' AND NOT value
 UNION ALL
-SELECT 'the trace shows when its tasks leave a CPU, but not when they get one. Record with perf''s --switch-events or -a'
+SELECT 'the trace shows when its tasks leave a CPU, but not when they get one. '
+  || 'Record with perf''s --switch-events or -a'
 FROM meta WHERE key = 'lacks_switch_ins' AND value;
 
 --: error
@@ -87,10 +89,12 @@ FROM cpu_times ORDER BY cpu;
 SELECT printf('%.3f ms of CPU time is left out, since the trace does not show who held it', ns / 1e6)
 FROM (SELECT sum(unknown_ns * trusted) AS ns FROM cpu_times) WHERE ns
 UNION ALL
-SELECT printf('%d of the machine''s %d CPUs have no event and are left out: they may be offline, unrecorded, idle, or running one task with no tick',
+SELECT printf('%d of the machine''s %d CPUs have no event and are left out: '
+  || 'they may be offline, unrecorded, idle, or running one task with no tick',
   value - seen, value)
 FROM meta, (SELECT count(*) AS seen FROM cpus) WHERE key = 'cpu_count' AND value > seen AND :highest_cpu IS NULL
-  AND NOT EXISTS (SELECT 1 FROM meta WHERE (key = 'recorded_cpus' AND value NOT NULL) OR (key = 'recorded_tasks' AND value = 'some'))
+  AND NOT EXISTS (SELECT 1 FROM meta WHERE (key = 'recorded_cpus' AND value NOT NULL)
+    OR (key = 'recorded_tasks' AND value = 'some'))
 UNION ALL
 SELECT printf('the trace has no %s events, so that time counts as the interrupted tasks''', group_concat(name, ' or '))
 FROM classes WHERE name IN ('irq', 'softirq') AND NOT has_runs GROUP BY has_runs;

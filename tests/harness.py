@@ -15,6 +15,12 @@ _scratch = tempfile.TemporaryDirectory()
 os.chdir(_scratch.name)
 
 
+def run(*words: str) -> subprocess.CompletedProcess:
+    """Runs the analyzer, whatever its status."""
+    return subprocess.run([f"{BUILD}/kwork-analyze", *words], capture_output=True, text=True, errors="replace",
+                          stdin=subprocess.DEVNULL)
+
+
 def analyze(*words: str) -> str:
     done = subprocess.run([f"{BUILD}/kwork-analyze", *words], capture_output=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, (words, done.stderr)

@@ -27,7 +27,8 @@ WITH lost AS (
     PARTITION BY cpu ORDER BY first, last ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), first))) AS ns
   FROM lost
 )
-SELECT cpu, count(ns) AS gaps, coalesce(sum(ns), 0) AS lost_ns FROM selected_cpus LEFT JOIN parts USING (cpu) GROUP BY cpu;
+SELECT cpu, count(ns) AS gaps, coalesce(sum(ns), 0) AS lost_ns
+FROM selected_cpus LEFT JOIN parts USING (cpu) GROUP BY cpu;
 
 --: rows
 --: head "shares"

@@ -3,7 +3,8 @@
 -- of_wakeups follow from it, so that only what is needed gets loaded.
 
 --: error
-SELECT 'a summary has no single events, which a distribution needs' FROM meta WHERE key = 'format' AND value = 'summary';
+SELECT 'a summary has no single events, which a distribution needs'
+FROM meta WHERE key = 'format' AND value = 'summary';
 
 --: needs clock
 

@@ -6,7 +6,8 @@ WITH left_out AS (
   FROM run_totals JOIN sources AS s ON s.id = source
   WHERE class_matches(s.class) AND name_matches(s.name)
 )
-SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s', incomplete, iif(incomplete = 1, '', 's'))
+SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s', incomplete,
+  iif(incomplete = 1, '', 's'))
 FROM left_out WHERE incomplete
 UNION ALL
 SELECT printf('left out for crossing an edge of --time: %d run%s', crossed, iif(crossed = 1, '', 's'))

@@ -1,9 +1,8 @@
 """A NAME.sql in the user's folders is a command, and a copy of a built-in report works as the original does."""
 import os
 import pathlib
-import subprocess
 
-from harness import BUILD, SAMPLES, SOURCE, analyze, parse_csv
+from harness import SAMPLES, SOURCE, analyze, parse_csv, run
 
 KWORK, HCALL = f"{SAMPLES}/arm32-kwork.trace.dat", f"{SAMPLES}/ppc64le-hcall.trace.dat"
 LEADER, RT = f"{SAMPLES}/x86-leader.perf.data", f"{SAMPLES}/x86-rt-cyclictest.trace.dat"
@@ -18,9 +17,8 @@ USES = {
 }
 
 
-def run(*words: str) -> tuple[int, str, str]:
-    done = subprocess.run([f"{BUILD}/kwork-analyze", *words], capture_output=True, text=True, errors="replace",
-                          stdin=subprocess.DEVNULL)
+def outcome(*words: str) -> tuple[int, str, str]:
+    done = run(*words)
     return done.returncode, done.stdout, done.stderr
 
 
@@ -30,16 +28,16 @@ def write(path: str, text: str) -> None:
 
 
 def refuses(status: int, message: str, *words: str) -> None:
-    result = run(*words)
+    result = outcome(*words)
     assert result[:2] == (status, "") and message in result[2], (words, result)
 
 
 def check_copies() -> None:
     for name, words in USES.items():
         analyze("queries", name, "-o", f"first/my-{name}.sql")
-        original = run(name, *words)
+        original = outcome(name, *words)
         assert original[0] in (0, 3) and original[1], (name, original)
-        assert run(f"my-{name}", *words) == original, name
+        assert outcome(f"my-{name}", *words) == original, name
         assert analyze(f"my-{name}", "--help").replace(f"my-{name}", name).startswith(analyze(name, "--help")), name
 
     # A column that is added to a copy shows, although the layout does not know it.
@@ -118,7 +116,7 @@ def check_search_order() -> None:
     for name in "latency", "lat":
         write(f"first/{name}.sql", "SELECT 'mine'")
         assert analyze(name, KWORK) == analyze("my-latency", KWORK)
-    assert "first/latency.sql is hidden by the built-in latency" in run("--help")[2]
+    assert "first/latency.sql is hidden by the built-in latency" in run("--help").stderr
 
 
 os.mkdir("first")

@@ -1,15 +1,10 @@
 """Repeated filters add up, and an option or an input that could mislead gets a warning."""
 import pathlib
-import subprocess
 
-from harness import BUILD, SAMPLES, SOURCE, analyze, make_trace, parse_csv, query
+from harness import SAMPLES, SOURCE, analyze, make_trace, parse_csv, query, run
 
 KWORK, HCALL = f"{SAMPLES}/arm32-kwork.trace.dat", f"{SAMPLES}/ppc64le-hcall.trace.dat"
 LEADER, RT = f"{SAMPLES}/x86-leader.perf.data", f"{SAMPLES}/x86-rt-cyclictest.trace.dat"
-
-
-def run(*words: str) -> subprocess.CompletedProcess:
-    return subprocess.run([f"{BUILD}/kwork-analyze", *words], capture_output=True, text=True, stdin=subprocess.DEVNULL)
 
 
 def rows(command: str, trace: str, *options: str) -> set[tuple]:
