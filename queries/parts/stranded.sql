@@ -18,4 +18,4 @@ WHERE f.id > coalesce((SELECT id FROM wait_facts WHERE duration_ns NOT NULL ORDE
   AND EXISTS (SELECT 1 FROM meta WHERE key = 'timeline_has_tasks' AND value)
   AND NOT EXISTS (SELECT 1 FROM gaps WHERE cause NOT IN ('throttled', 'offline') AND end_ns > f.time_ns)
   -- A database of schema 1 does not say whether waits may hide, so there any warning raises that doubt.
-  AND NOT coalesce((SELECT value FROM meta WHERE key = 'waits_may_hide'), EXISTS (SELECT 1 FROM warnings));
+  AND NOT coalesce((SELECT value FROM meta WHERE key = 'waits_may_hide'), EXISTS (SELECT 1 FROM _loaded_warnings));

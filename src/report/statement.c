@@ -42,16 +42,23 @@ static int bind_all(sqlite3_stmt *statement, const struct parameters *parameters
 	return 0;
 }
 
+/* If the failure is about an ev_ name, and there is no such table, that deserves a hint. */
 static int explain_failure(sqlite3 *db, struct error *err)
 {
-	const char *cause = sqlite3_errmsg(db);
+	struct error cause, name = { 0 };
 
-	if (strstr(cause, "no such table: ev_"))
-		return error_set(err,
-				 "%s; the trace has no such event. SELECT event, table_name FROM "
-				 "event_types lists those it has",
-				 cause);
-	return error_set(err, "SQL: %s", cause);
+	error_format(&cause, "%s", sqlite3_errmsg(db));
+
+	const char *word = sql_find_word(cause.message, cause.message, "ev_");
+
+	if (word)
+		error_format(&name, "%.*s", (int)strspn(word, SQL_WORD_LETTERS), word);
+	if (!word || sql_can_read(db, name.message))
+		return error_set(err, "SQL: %s", cause.message);
+	return error_set(err,
+			 "%s; the trace has no such event. SELECT event, table_name FROM "
+			 "event_types lists those it has",
+			 cause.message);
 }
 
 int statement_prepare(sqlite3 *db, const char **sql, const struct parameters *parameters,

@@ -100,30 +100,6 @@ bool needs_add(struct needs *needs, const char *name)
 		     : add_event_table(needs, name, strlen(name));
 }
 
-static bool is_word_letter(char letter)
-{
-	return isalnum((unsigned char)letter) || letter == '_';
-}
-
-/* Gives the next word of @text that starts with @prefix, from @at on; or NULL. */
-static const char *find_word(const char *text, const char *at, const char *prefix)
-{
-	while ((at = strcasestr(at, prefix)) && at > text && is_word_letter(at[-1]))
-		at++;
-	return at;
-}
-
-static bool mentions(const char *text, const char *name)
-{
-	/* A name with a quote in it may be spelled in several ways. */
-	if (!*name || strpbrk(name, "'\"`"))
-		return true;
-	for (const char *at = text; (at = find_word(text, at, name)); at++)
-		if (!is_word_letter(at[strlen(name)]))
-			return true;
-	return false;
-}
-
 /* Adds what @name reads if the probe can tell, and else what its @definition mentions. */
 static bool add_object(struct needs *needs, const char *name, const char *definition)
 {
@@ -149,7 +125,7 @@ static bool add_mentioned_objects(struct needs *needs, const char *sql)
 	bool ok = objects;
 
 	while (ok && sql_step(objects, &ignored) > 0)
-		if (mentions(sql, sql_text(objects, 0)))
+		if (sql_mentions(sql, sql_text(objects, 0)))
 			ok = add_object(needs, sql_text(objects, 1), sql_text(objects, 2));
 	sqlite3_finalize(objects);
 	return ok;
@@ -159,10 +135,10 @@ static bool add_mentioned_objects(struct needs *needs, const char *sql)
 static bool add_unprobed(struct needs *needs, const char *sql)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(schema_words); i++)
-		needs->everything |= find_word(sql, sql, schema_words[i]) != NULL;
-	needs->names_main |= mentions(sql, "main");
+		needs->everything |= sql_find_word(sql, sql, schema_words[i]) != NULL;
+	needs->names_main |= sql_mentions(sql, "main");
 	for (size_t i = 0; i < ARRAY_SIZE(function_reads); i++)
-		if (mentions(sql, function_reads[i].name) &&
+		if (sql_mentions(sql, function_reads[i].name) &&
 		    *probe_statements(needs->probe, function_reads[i].query))
 			return false;
 	return true;
@@ -175,14 +151,11 @@ bool needs_add_mentions(struct needs *needs, const char *sql)
 
 	for (const struct schema_table *table = schema_tables; ok && table->name; table++) {
 		sqlite3_snprintf(sizeof(loaded), loaded, LOADED_PREFIX "%s", table->name);
-		if (mentions(sql, table->name) || mentions(sql, loaded))
-			ok = add_table(needs, table, ALL_COLUMNS, !mentions(sql, table->name));
+		if (sql_mentions(sql, table->name) || sql_mentions(sql, loaded))
+			ok = add_table(needs, table, ALL_COLUMNS, !sql_mentions(sql, table->name));
 	}
-	for (const char *at = sql, *end; ok && (at = find_word(sql, at, "ev_")); at = end) {
-		for (end = at; is_word_letter(*end);)
-			end++;
-		ok = add_event_table(needs, at, (size_t)(end - at));
-	}
+	for (const char *at = sql; ok && (at = sql_find_word(sql, at, "ev_")); at++)
+		ok = add_event_table(needs, at, strspn(at, SQL_WORD_LETTERS));
 	buffer_printf(&needs->unresolved, "%s\n", sql);
 	buffer_text(&needs->unresolved);
 	return ok && !needs->unresolved.failed;
@@ -191,7 +164,7 @@ bool needs_add_mentions(struct needs *needs, const char *sql)
 bool needs_may_name(const struct needs *needs, const char *name)
 {
 	return needs->everything ||
-	       (needs->unresolved.size && mentions((const char *)needs->unresolved.data, name));
+	       (needs->unresolved.size && sql_mentions((const char *)needs->unresolved.data, name));
 }
 
 int needs_add_sql(struct needs *needs, const char *sql, struct error *err)

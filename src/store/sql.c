@@ -1,6 +1,7 @@
 #include "store/sql.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...)
 {
@@ -56,4 +57,36 @@ void sql_bind_integer(sqlite3_stmt *statement, int index, int64_t value)
 		sqlite3_bind_null(statement, index);
 	else
 		sqlite3_bind_int64(statement, index, value);
+}
+
+static bool is_word_letter(char letter)
+{
+	return letter && strchr(SQL_WORD_LETTERS, letter);
+}
+
+const char *sql_find_word(const char *text, const char *at, const char *prefix)
+{
+	while ((at = strcasestr(at, prefix)) && at > text && is_word_letter(at[-1]))
+		at++;
+	return at;
+}
+
+bool sql_mentions(const char *text, const char *name)
+{
+	/* A name with a quote in it may be spelled in several ways. */
+	if (!*name || strpbrk(name, "'\"`"))
+		return true;
+	for (const char *at = text; (at = sql_find_word(text, at, name)); at++)
+		if (!is_word_letter(at[strlen(name)]))
+			return true;
+	return false;
+}
+
+bool sql_can_read(sqlite3 *db, const char *name)
+{
+	struct error ignored;
+	sqlite3_stmt *rows = sql_prepare(db, &ignored, "SELECT * FROM \"%w\"", name);
+
+	sqlite3_finalize(rows);
+	return rows;
 }

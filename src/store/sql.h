@@ -13,10 +13,10 @@
 
 /* Both take the patterns of sqlite3_mprintf(): %Q quotes text, and "%w" a name. */
 int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...);
-/* NULL after a failure. */
+/* Gives NULL after a failure. */
 sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, ...);
 
-/* 1 with a row, 0 at the end, or -1. */
+/* Gives 1 with a row, 0 at the end, or -1. */
 int sql_step(sqlite3_stmt *statement, struct error *err);
 
 /* NULL is NO_VALUE, both ways. */
@@ -27,6 +27,15 @@ static inline int64_t sql_integer(sqlite3_stmt *statement, int column)
 {
 	return sql_value_integer(sqlite3_column_value(statement, column));
 }
+
+#define SQL_WORD_LETTERS "abcdefghijklmnopqrstuvwxyz_ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+/* Gives the next word of @text that starts with @prefix in any case, from @at on; or NULL. */
+const char *sql_find_word(const char *text, const char *at, const char *prefix);
+/* Whether @text may name @name. Comments and strings count too. */
+bool sql_mentions(const char *text, const char *name);
+/* Whether @name is a table or a view that works. */
+bool sql_can_read(sqlite3 *db, const char *name);
 
 static inline const char *sql_text(sqlite3_stmt *statement, int column)
 {

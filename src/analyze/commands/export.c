@@ -8,14 +8,17 @@
 
 #include "analyze/commands/commands.h"
 #include "analyze/commands/partitions.h"
-#include "analyze/commands/portable_schema.h"
+#include "analyze/io/destination.h"
 #include "analyze/io/report.h"
 #include "analyze/options/compression.h"
 #include "analyze/options/options.h"
+#include "base/file.h"
 #include "base/inputs.h"
+#include "base/limits.h"
 #include "base/suggest.h"
 #include "cli/messages.h"
 #include "report/statement.h"
+#include "store/export_schema.h"
 
 struct exporter {
 	struct invocation *call;
@@ -23,7 +26,7 @@ struct exporter {
 	struct compression_choice compression;
 	ARRAY(const char *) chosen; /* by --table */
 	partition_names partitions; /* none for a plain folder */
-	struct portable_schema schema;
+	sqlite3 *columns;
 	size_t file_count;
 };
 
@@ -36,14 +39,8 @@ static int make_folder(const char *path, struct error *err)
 }
 
 /* Runs @rows from the row that it stands on, if @status says that there is one. */
-static int put_csv(sqlite3_stmt *rows, int status, struct sink *sink, enum portable_type *seen,
-		   struct error *err)
+static int put_csv(sqlite3_stmt *rows, int status, struct sink *sink, struct error *err)
 {
-	static const enum portable_type types[] = {
-		[CELL_NULL] = PORTABLE_UNKNOWN, [CELL_INTEGER] = PORTABLE_INTEGER,
-		[CELL_REAL] = PORTABLE_REAL,	[CELL_TEXT] = PORTABLE_TEXT,
-		[CELL_BLOB] = PORTABLE_TEXT,
-	};
 	int count = sqlite3_column_count(rows);
 
 	for (int i = 0; i < count; i++) {
@@ -56,7 +53,6 @@ static int put_csv(sqlite3_stmt *rows, int status, struct sink *sink, enum porta
 		for (int i = 0; i < count; i++) {
 			struct cell cell = statement_cell(rows, i);
 
-			seen[i] = MAX(seen[i], types[cell.type]);
 			if (cell.type == CELL_TEXT && !cell.size)
 				sink_put_text(sink, "\"\"");
 			cell_put_csv(sink, &cell, false);
@@ -121,7 +117,7 @@ static int clear_partition(struct exporter *exporter, const char *partition, str
 }
 
 static int write_file(struct exporter *exporter, const char *stem, sqlite3_stmt *rows, int status,
-		      enum portable_type *seen, struct error *err)
+		      struct error *err)
 {
 	struct compression_choice choice = exporter->compression;
 	const char *path =
@@ -139,7 +135,7 @@ static int write_file(struct exporter *exporter, const char *stem, sqlite3_stmt 
 	exporter->file_count++;
 	status = destination_compress(out, choice.kind, choice.level, err) < 0
 			 ? -1
-			 : put_csv(rows, status, &out->sink, seen, err);
+			 : put_csv(rows, status, &out->sink, err);
 	return destination_close(out, status, err);
 }
 
@@ -148,19 +144,15 @@ static int export_table(struct exporter *exporter, const struct session *session
 {
 	sqlite3_stmt *rows = sql_prepare(session->db, err, "SELECT * FROM \"%w\"", table);
 	int status = rows ? sql_step(rows, err) : -1;
-	enum portable_type *seen = calloc((size_t)sqlite3_column_count(rows) + 1, sizeof(*seen));
 
-	if (status >= 0 && !seen)
-		status = error_no_memory(err);
 	/* Among other traces' files, an empty one would only mislead the guessing of types. */
 	if (status > 0 || (status == 0 && !partition)) {
 		const char *stem = prepare_place(exporter, table, partition, err);
 
-		status = stem ? write_file(exporter, stem, rows, status, seen, err) : -1;
+		status = stem ? write_file(exporter, stem, rows, status, err) : -1;
 	}
 	if (status == 0)
-		status = portable_schema_add(&exporter->schema, table, rows, seen, err);
-	free(seen);
+		status = export_schema_add(exporter->columns, table, rows, err);
 	sqlite3_finalize(rows);
 	return status;
 }
@@ -170,38 +162,44 @@ static bool is_plain_name(const char *name)
 	return *name && !name[strspn(name, NAME_CHARACTERS)];
 }
 
-static bool has_table(sqlite3 *db, const char *name)
+/* An older database lacks some views, but can answer them. A short ev_ name is only a view. */
+static int export_everything(struct exporter *exporter, const struct session *session,
+			     const char *partition, struct error *err)
 {
-	struct error ignored;
-	sqlite3_stmt *rows = sql_prepare(db, &ignored, "SELECT * FROM \"%w\"", name);
+	sqlite3_stmt *names =
+		sql_prepare(session->db, err,
+			    "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
+			    "AND name NOT LIKE "
+			    "'sqlite%%' AND name <> 'meta' AND NOT (type = 'view' AND name IN "
+			    "(SELECT short_name FROM event_types WHERE short_name NOT NULL))");
+	int status = names ? 0 : -1;
 
-	sqlite3_finalize(rows);
-	return rows;
+	while (status == 0 && (status = sql_step(names, err)) > 0) {
+		const char *name = sql_text(names, 0);
+		bool is_private = name[0] == '_' && schema_find_table(name);
+
+		status = is_plain_name(name) && !is_private
+				 ? export_table(exporter, session, name, partition, err)
+				 : 0;
+	}
+	sqlite3_finalize(names);
+	for (const struct schema_view *view = schema_views; status == 0 && view->name; view++)
+		if (view->version > session->database.version)
+			status = export_table(exporter, session, view->name, partition, err);
+	return status;
 }
 
-/* A short ev_ name is only another view of a table. `meta` goes last, as the sign of a whole trace.
- */
+/* `meta` goes last, as the sign of a whole trace. */
 static int export_tables(struct exporter *exporter, const struct session *session,
 			 const char *partition, struct error *err)
 {
-	sqlite3_stmt *names = sql_prepare(
-		session->db, err,
-		"SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') AND %d "
-		"AND name NOT LIKE 'sqlite%%' AND name <> 'meta' AND NOT (type = 'view' AND name "
-		"IN "
-		"(SELECT short_name FROM event_types WHERE short_name NOT NULL))",
-		!exporter->chosen.count);
-	int status = names ? 1 : -1;
+	int status =
+		exporter->chosen.count ? 0 : export_everything(exporter, session, partition, err);
 
-	while (status > 0 && (status = sql_step(names, err)) > 0)
-		if (is_plain_name(sql_text(names, 0)) &&
-		    export_table(exporter, session, sql_text(names, 0), partition, err) < 0)
-			status = -1;
-	sqlite3_finalize(names);
 	for (size_t i = 0; status == 0 && i < exporter->chosen.count; i++) {
 		const char *name = exporter->chosen.items[i];
 
-		if (!has_table(session->db, name))
+		if (!sql_can_read(session->db, name))
 			message(MESSAGE_WARNING, "%s has no table %s", session->input.name, name);
 		else if (strcmp(name, "meta") != 0)
 			status = export_table(exporter, session, name, partition, err);
@@ -209,19 +207,15 @@ static int export_tables(struct exporter *exporter, const struct session *sessio
 	return status < 0 ? -1 : export_table(exporter, session, "meta", partition, err);
 }
 
-static int unknown_table(sqlite3 *db, const char *name, struct arena *arena, struct error *err)
+static int unknown_table(const char *name, struct error *err)
 {
 	struct suggestion suggestion = { .typed = name };
-	sqlite3_stmt *names =
-		sql_prepare(db, err, "SELECT name FROM main.sqlite_schema ORDER BY 1");
 
-	while (names && sql_step(names, err) > 0) {
-		const char *copy = arena_strdup(arena, sql_text(names, 0));
-
-		if (copy)
-			suggestion_offer(&suggestion, copy);
-	}
-	sqlite3_finalize(names);
+	for (const struct schema_view *view = schema_views; view->name; view++)
+		suggestion_offer(&suggestion, view->name);
+	for (const struct schema_table *table = schema_tables; table->name; table++)
+		if (table->name[0] != '_')
+			suggestion_offer(&suggestion, table->name);
 	suggestion_explain(&suggestion, "table", err);
 	return WRONG_USAGE;
 }
@@ -237,8 +231,8 @@ static int need_tables(struct exporter *exporter, struct session *session, struc
 
 		/* Which ev_ tables there are depends on the trace. */
 		if (!is_plain_name(name) ||
-		    (strncmp(name, "ev_", 3) != 0 && !has_table(session->needs.probe, name)))
-			return unknown_table(session->needs.probe, name, arena, err);
+		    (strncmp(name, "ev_", 3) != 0 && !sql_can_read(session->needs.probe, name)))
+			return unknown_table(name, err);
 		if (!sql)
 			return error_no_memory(err);
 		if (needs_add_sql(&session->needs, sql, err) < 0)
@@ -311,23 +305,52 @@ static int list_chosen(struct exporter *exporter, struct error *err)
 	return rest || (list && !exporter->chosen.count) ? error_no_memory(err) : 0;
 }
 
+/* A trace that joins a fleet adds its columns to those of the earlier ones. */
+static int read_schema(struct exporter *exporter, const char *path, struct error *err)
+{
+	struct buffer text = { 0 };
+	int status = 0;
+
+	if (exporter->partitions.count && access(path, F_OK) == 0) {
+		status = read_path(path, LIMIT_SECTION_SIZE, &text, err);
+		inputs_remove_path(path);
+	}
+	if (status == 0 && !(exporter->columns = export_schema_open(buffer_text(&text), err)))
+		status = error_prefix(err, "%s", path);
+	buffer_free(&text);
+	return status;
+}
+
+static int write_schema(const struct exporter *exporter, const char *path, struct error *err)
+{
+	struct destination *out = destination_open(path, err);
+	struct buffer text = { 0 };
+
+	if (!out)
+		return -1;
+
+	int status = export_schema_put(exporter->columns, exporter->partitions.count, &text, err);
+
+	sink_put_text(&out->sink, buffer_text(&text));
+	buffer_free(&text);
+	return destination_close(out, status, err);
+}
+
 static int export_all(struct exporter *exporter, struct error *err)
 {
 	struct invocation *call = exporter->call;
 	const char *schema = arena_printf(&call->arena, "%s/schema.sql", exporter->folder);
 	size_t count = exporter->partitions.count;
-	int status = schema ? portable_schema_start(&exporter->schema, err) : error_no_memory(err);
+	int status = schema ? read_schema(exporter, schema, err) : error_no_memory(err);
 
-	if (status == 0 && count)
-		status = portable_schema_read(&exporter->schema, schema, err);
 	for (size_t i = 0; status == 0 && i < MAX(count, 1); i++) {
 		status = export_trace(exporter, count > 1 ? call->operands.items[i] : NULL,
 				      count ? exporter->partitions.items[i] : NULL, err);
 		/* After each trace, so that the folder is of use even if a later one fails. */
 		if (status == 0)
-			status = portable_schema_write(&exporter->schema, schema, count, err);
+			status = write_schema(exporter, schema, err);
 	}
-	portable_schema_free(&exporter->schema);
+	sqlite3_close(exporter->columns);
 	if (status == 0)
 		message(MESSAGE_NOTE, "wrote %zu CSV files and schema.sql to %s",
 			exporter->file_count, exporter->folder);

@@ -20,6 +20,11 @@
 	".mode FORMAT     write rows as text, csv or json\n"                                       \
 	".quit            leave, as Ctrl-D does\n"
 
+/* The TEMP objects include those that an older database lacks. */
+#define OBJECTS                                                                                    \
+	"(SELECT * FROM main.sqlite_schema UNION ALL SELECT * FROM temp.sqlite_schema WHERE "      \
+	"name NOT GLOB '_*' AND name NOT IN (SELECT name FROM main.sqlite_schema))"
+
 static sqlite3 *interruptible;
 static volatile sig_atomic_t interrupted;
 
@@ -43,8 +48,7 @@ static int run_statements(struct session *session, const char *sql, struct error
 static int show_schema(struct session *session, const char *name, struct error *err)
 {
 	sqlite3_stmt *entries = sql_prepare(
-		session->db, err,
-		"SELECT sql FROM main.sqlite_schema WHERE name LIKE %Q AND sql NOT NULL",
+		session->db, err, "SELECT sql FROM " OBJECTS " WHERE name LIKE %Q AND sql NOT NULL",
 		*name ? name : "%");
 	int status = entries ? 0 : -1, shown = 0;
 
@@ -75,8 +79,8 @@ static int run_dot_command(struct session *session, char *line, struct error *er
 	if (!strcmp(word, ".quit") || !strcmp(word, ".exit"))
 		return 1;
 	if (!strcmp(word, ".tables"))
-		return run_statements(session,
-				      "SELECT name, type FROM main.sqlite_schema ORDER BY 1", err);
+		return run_statements(session, "SELECT name, type FROM " OBJECTS " ORDER BY 1",
+				      err);
 	if (!strcmp(word, ".schema"))
 		return show_schema(session, argument ? argument : "", err);
 	if (!strcmp(word, ".mode"))
