@@ -44,7 +44,7 @@ CREATE TABLE gaps ( -- Stretches from which events are missing. Nothing pairs ac
   end_ns INTEGER, -- The first moment after it.
   cpu INTEGER, -- NULL if it may have hit any CPU.
   lost INTEGER, -- How many events, if the trace says.
-  cause TEXT -- lost, overwritten, damaged, or throttled (which pauses only a counter's samples).
+  cause TEXT -- lost, overwritten, damaged, offline, suspended, or throttled (which pauses only a counter's samples).
 );
 
 --: version 1, always, in summaries, filled by load_overview
@@ -185,7 +185,7 @@ CREATE TABLE timeline_facts ( -- Who held each CPU, in the order they let go. Se
   source INTEGER REFERENCES sources, -- The holder.
   task INTEGER REFERENCES tasks, -- The task on the CPU. Void if the source's class is unknown.
   level INTEGER, -- The context: 0 task, 1 softirq, 2 hard irq.
-  prio INTEGER -- The task's kernel priority: lower is more urgent, 120 is nice 0.
+  prio INTEGER -- The task's kernel priority, inherited or its own: lower is more urgent, 120 is nice 0.
 );
 
 --: version 1, facts hcall
@@ -243,7 +243,7 @@ CREATE TABLE switch_facts ( -- Context switches in time order. See the views swi
 CREATE TABLE wait_facts ( -- Tasks' waits for a CPU, in the order they ended. See the view waits.
   id INTEGER PRIMARY KEY, -- Its place in that order.
   time_ns INTEGER, -- The wakeup or the preemption.
-  duration_ns INTEGER, -- To the switch-in; NULL if that is missing.
+  duration_ns INTEGER, -- To the switch-in; NULL if the trace does not show all of the wait.
   cpu INTEGER, -- Where the task then ran, or else was expected to.
   task INTEGER REFERENCES tasks, -- The one that waited.
   prio INTEGER, -- Its kernel priority.
@@ -271,6 +271,16 @@ CREATE TABLE charge_facts ( -- CPU time as the scheduler charged it (sched_stat_
   cpu INTEGER, -- Where it was made.
   task INTEGER REFERENCES tasks, -- The one charged.
   runtime_ns INTEGER -- How much.
+);
+
+--: version 2, facts boost
+CREATE TABLE _boosts ( -- Times in which a task had inherited a priority (sched_pi_setprio), in the order they ended.
+  id INTEGER PRIMARY KEY, -- Its place in that order.
+  time_ns INTEGER, -- The start.
+  duration_ns INTEGER, -- Until the priority next changed, or the trace ended.
+  task INTEGER REFERENCES tasks, -- The one boosted.
+  prio INTEGER, -- The kernel priority that it inherited.
+  own_prio INTEGER -- The one that it had before.
 );
 
 --: version 1, in summaries, watched by note_counts, filled by load_counters

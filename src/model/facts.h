@@ -18,6 +18,7 @@ enum fact_kind {
 	FACT_SAMPLE,
 	FACT_COUNTER,
 	FACT_SPAN,
+	FACT_BOOST,
 	FACT_KINDS,
 };
 
@@ -62,6 +63,10 @@ struct migration_fact {
 
 struct charge_fact {
 	int64_t time, cpu, task, runtime;
+};
+
+struct boost_fact {
+	int64_t time, duration, task, prio, own_prio;
 };
 
 struct sample_fact {

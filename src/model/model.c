@@ -284,6 +284,7 @@ void model_finish(struct model *model)
 	}
 	spans_finish(model);
 	waits_finish(model);
+	priorities_finish(model);
 	outages_finish(model);
 	tasks_finish(model);
 	sources_finish(model);

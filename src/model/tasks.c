@@ -22,7 +22,7 @@ static struct task *new_task(struct model *model, int32_t tid)
 	task->tid = tid;
 	task->pid = -1;
 	task->id = task->prio = task->last_cpu = task->slice.start = task->switched_out = NO_VALUE;
-	task->wait.time = task->fork_time = task->exit_time = NO_VALUE;
+	task->own_prio = task->wait.time = task->fork_time = task->exit_time = NO_VALUE;
 	cover_place_task(model->cover, task);
 	if (tid < 0)
 		return task;

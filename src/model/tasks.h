@@ -23,6 +23,9 @@ struct task {
 	int64_t alias; /* of that name; 0 until one is asked for */
 	int64_t prio;  /* the kernel's, with any inheritance */
 
+	int64_t own_prio;   /* without inheritance, while it is boosted; otherwise NO_VALUE */
+	int64_t boosted_at; /* when it inherited `prio` */
+
 	/* Its place in the cover. */
 	bool unrecorded; /* its switches may be missing; a CPU's stranger is always so */
 	bool roams;	 /* it also runs on CPUs that were not recorded */

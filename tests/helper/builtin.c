@@ -55,6 +55,14 @@ static const struct event_class {
 	  "char comm[16];pid_t pid;int prio;int orig_cpu;int dest_cpu",
 	  "\"comm=%s pid=%d prio=%d orig_cpu=%d dest_cpu=%d\", REC->comm, REC->pid, REC->prio, "
 	  "REC->orig_cpu, REC->dest_cpu" },
+	{ "sched", "sched_pi_setprio", "char comm[16];pid_t pid;int oldprio;int newprio",
+	  "\"comm=%s pid=%d oldprio=%d newprio=%d\", REC->comm, REC->pid, REC->oldprio, "
+	  "REC->newprio" },
+	{ "cpuhp", "cpuhp_enter", "unsigned int cpu;int target;int idx;void * fun",
+	  "\"cpu: %04u target: %3d step: %3d (%ps)\", REC->cpu, REC->target, REC->idx, REC->fun" },
+	{ "power", "suspend_resume", "const char * action;int val;bool start",
+	  "\"%s[%u] %s\", REC->action, (unsigned int)REC->val, (REC->start) ? \"begin\" : "
+	  "\"end\"" },
 	{ "sched", "sched_stat_runtime", "char comm[16];pid_t pid;u64 runtime;u64 vruntime",
 	  "\"comm=%s pid=%d runtime=%Lu [ns] vruntime=%Lu [ns]\", REC->comm, REC->pid, "
 	  "(unsigned long long)REC->runtime, (unsigned long long)REC->vruntime" },

@@ -5,6 +5,7 @@
  *   time       100              130                  180                  200
  *   event      switch to A 120  pi_setprio 120 > 9   pi_setprio 9 > 120   switch from A
  *   stretches  A at 120         A at 9               A at 120
+ *   boosts                      130-180, from 120
  *
  * Any other change shows only at the task's next switch. The stretch in which it fell gets the more
  * urgent of the two priorities, since a task that loses urgency is soon preempted.
@@ -20,6 +21,22 @@ enum {
 	NEW_PRIO
 };
 
+/* Reports the boost of @task, if it has one, and gives its own priority or else NO_VALUE. */
+static int64_t end_boost(struct model *model, struct task *task)
+{
+	struct boost_fact fact = {
+		task->boosted_at, model->now - task->boosted_at, task->id, task->prio,
+		task->own_prio,
+	};
+
+	task->own_prio = NO_VALUE;
+	/* A gap may hide the end of this boost, and the start of another. */
+	if (fact.own_prio == NO_VALUE || fact.time < model->any_gap_end)
+		return NO_VALUE;
+	model_emit(model, FACT_BOOST, &fact);
+	return fact.own_prio;
+}
+
 void priorities_change(struct model *model, struct task *task, int64_t prio)
 {
 	if (task->tid < 0 || prio == NO_VALUE)
@@ -27,6 +44,8 @@ void priorities_change(struct model *model, struct task *task, int64_t prio)
 	if (task->tid && task->prio != NO_VALUE && prio > task->prio && task->holder &&
 	    !task->holder->presumed)
 		timeline_catch_up(model, task);
+	if (task->own_prio != NO_VALUE)
+		end_boost(model, task);
 	task->prio = prio;
 }
 
@@ -43,7 +62,14 @@ static void on_inheritance(struct model *model, const struct binding *binding,
 		return;
 	task->prio = old_prio;
 	timeline_catch_up(model, task);
+
+	int64_t own_prio = MAX(end_boost(model, task), old_prio);
+
 	task->prio = new_prio;
+	if (new_prio < own_prio) {
+		task->own_prio = own_prio;
+		task->boosted_at = model->now;
+	}
 }
 
 void priorities_bind(struct model *model, const struct event_type *type, struct binding *binding)
@@ -56,4 +82,11 @@ void priorities_bind(struct model *model, const struct event_type *type, struct 
 	binding->fields[OLD_PRIO] = event_type_field(type, "oldprio", FIELD_INTEGER);
 	binding->fields[NEW_PRIO] = event_type_field(type, "newprio", FIELD_INTEGER);
 	binding->handle = on_inheritance;
+}
+
+void priorities_finish(struct model *model)
+{
+	for (size_t i = 0; i < model->tasks.all.count; i++)
+		if (model->tasks.all.items[i]->own_prio != NO_VALUE)
+			end_boost(model, model->tasks.all.items[i]);
 }

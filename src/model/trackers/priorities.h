@@ -6,6 +6,7 @@
 
 void priorities_bind(struct model *model, const struct event_type *type, struct binding *binding);
 void priorities_change(struct model *model, struct task *task, int64_t prio);
+void priorities_finish(struct model *model);
 
 /* An event shows that @task has the priority @prio now, which may be NO_VALUE. */
 static inline void priorities_observe(struct model *model, struct task *task, int64_t prio)
