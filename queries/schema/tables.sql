@@ -115,6 +115,11 @@ CREATE TABLE task_names ( -- The names that tasks had when events happened in th
   comm TEXT -- The name.
 );
 
+--: version 2, watched by load_repeat
+CREATE TABLE _repeats ( -- Events from a second recording of their tracepoint, which reports leave out.
+  seq INTEGER PRIMARY KEY -- The event's common_seq.
+);
+
 --: version 1, always, in summaries, filled by load_sources
 CREATE TABLE sources ( -- Whatever holds a CPU or is called: an irq handler, a function, an hcall.
   id INTEGER PRIMARY KEY, -- What `source` columns refer to.

@@ -27,6 +27,18 @@ void load_task_name(struct loader *loader, const struct event *event)
 	loader_append_at(loader, "task_names", loader->event_count);
 }
 
+void load_repeat(struct loader *loader, const struct event *event)
+{
+	const struct model *model = loader->model;
+
+	if (model->out_of_memory ||
+	    event->origin == model->bindings.items[event->type->index]->origin)
+		return;
+	row_start(&loader->row);
+	row_put_null(&loader->row);
+	loader_append_at(loader, "_repeats", loader->event_count);
+}
+
 static const char *kind_of(const struct field *field)
 {
 	if (field->kind == FIELD_INTEGER)
