@@ -105,19 +105,22 @@ static int open_table(struct stored_events *events, struct event_type *type, con
 	sqlite3_stmt *rows =
 		sql_prepare(events->db, err, "SELECT * FROM main.\"%w\" ORDER BY common_seq", name);
 
-	if (!(events->tables.items[type->index] = rows))
+	if (!(events->tables.items[type->index].rows = rows))
 		return -1;
 	if (sqlite3_column_count(rows) <
 	    LEADING_EVENT_COLUMNS + (int)type->field_count - 1 + TASK_FROM_END)
 		return error_set(err, "the table %s lacks columns", name);
 
-	int status = sql_step(rows, err);
+	int status = repeats_start(&events->tables.items[type->index], err) < 0
+			     ? -1
+			     : sql_step(rows, err);
 
-	if (status > 0 && !heap_push(&events->heap, (struct heap_item){ .time = column_from_end(
-										rows, SEQ_FROM_END),
-									.source = type }))
-		return error_no_memory(err);
-	return MIN(status, 0);
+	if (status <= 0)
+		return status;
+
+	struct heap_item first = { .time = column_from_end(rows, SEQ_FROM_END), .source = type };
+
+	return heap_push(&events->heap, first) ? 0 : error_no_memory(err);
 }
 
 static int add_type(struct stored_events *events, sqlite3_stmt *row,
@@ -170,8 +173,10 @@ static void close_events(struct trace *trace)
 {
 	struct stored_events *events = trace->state;
 
-	for (size_t i = 0; i < events->tables.count; i++)
-		sqlite3_finalize(events->tables.items[i]);
+	for (size_t i = 0; i < events->tables.count; i++) {
+		sqlite3_finalize(events->tables.items[i].rows);
+		repeats_free(&events->tables.items[i]);
+	}
 	sqlite3_finalize(events->gaps);
 	free(events->tables.items);
 	free(events->heap.items);
@@ -311,7 +316,7 @@ static int give_gap(struct stored_events *events, struct event *event, struct er
 static int pass_latest(struct stored_events *events, struct error *err)
 {
 	struct heap_item *top = events->heap.items;
-	sqlite3_stmt *rows = events->tables.items[((struct event_type *)top->source)->index];
+	sqlite3_stmt *rows = events->tables.items[((struct event_type *)top->source)->index].rows;
 	int status = sql_step(rows, err);
 
 	events->top_was_given = false;
@@ -333,7 +338,7 @@ static int next_event(struct event_source *source, struct model *model, struct e
 		return -1;
 
 	const struct event_type *type = events->heap.count ? events->heap.items[0].source : NULL;
-	sqlite3_stmt *row = type ? events->tables.items[type->index] : NULL;
+	sqlite3_stmt *row = type ? events->tables.items[type->index].rows : NULL;
 
 	if (events->has_gap && (!row || sql_integer(events->gaps, EVENT_COLUMN_TIME) <
 						sql_integer(row, EVENT_COLUMN_TIME)))
@@ -348,8 +353,13 @@ static int next_event(struct event_source *source, struct model *model, struct e
 	events->stack = (uint64_t)column_from_end(row, STACK_FROM_END);
 	if (events->stack != (uint64_t)NO_VALUE)
 		event->stack = (struct event_stack){ &events->stack, NULL, 1, 1 };
-	if (type->is_tracepoint && make_payload(events, row, event, err) < 0)
+
+	int is_repeat =
+		type->is_tracepoint ? repeats_has_row(&events->tables.items[type->index], err) : 0;
+
+	if (is_repeat < 0 || (type->is_tracepoint && make_payload(events, row, event, err) < 0))
 		return -1;
+	event->origin = (uint32_t)is_repeat;
 	return match_task(events, model, event, column_from_end(row, TASK_FROM_END))
 		       ? 1
 		       : error_no_memory(err);

@@ -3,11 +3,12 @@
  * a trace. Each row becomes a payload again, in a layout that is made up from event_fields.
  *
  * What the import did not store cannot come back: perf's own records of switches, names and
- * mappings, the readings of counters, and which buffer an event came from.
+ * mappings, and the readings of counters.
  */
 #pragma once
 
 #include "base/heap.h"
+#include "store/read/repeats.h"
 #include "store/write/load.h"
 
 /* Set the first three members and leave the rest zero. */
@@ -20,7 +21,7 @@ struct stored_events {
 	ARRAY(int64_t) task_ids;
 
 	struct trace *trace;
-	ARRAY(sqlite3_stmt *) tables; /* These are by the index of their type. */
+	ARRAY(struct repeats) tables; /* By the index of a type, this has the rows of its table. */
 	merge_heap heap;
 	sqlite3_stmt *gaps;
 	bool has_gap, top_was_given;

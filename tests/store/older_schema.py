@@ -1,0 +1,56 @@
+"""A database of schema 1 is left as it is, and answers what later versions add from its events."""
+import gzip
+import sqlite3
+from pathlib import Path
+
+from harness import SAMPLES, SOURCE, analyze, make_trace, query
+
+
+def objects_of(path: str) -> dict[str, str]:
+    return dict(sqlite3.connect(path).execute("SELECT name, type FROM sqlite_schema WHERE name NOT GLOB 'ev_*'"))
+
+
+def import_as_schema_1(trace: str) -> None:
+    Path("old.db").unlink(missing_ok=True)
+    analyze("import", trace, "-o", "old.db")
+    drops = "".join(f"DROP {kind} {name};" for name, kind in later.items())
+    sqlite3.connect("old.db").executescript(f"{drops} PRAGMA user_version = 1")
+
+
+def same_as(trace: str, sql: str, *options: str) -> list[dict[str, str]]:
+    rows = query("old.db", sql, *options)
+    assert rows == query(trace, sql, *options), (trace, sql, options)
+    return rows
+
+
+released = gzip.decompress(Path(f"{SOURCE}/tests/compat/0.1/schema-1.db.gz").read_bytes())
+Path("released.db").write_bytes(released)
+analyze("import", f"{SAMPLES}/x86-kwork.perf.data", "-o", "new.db")
+later = {name: kind for name, kind in objects_of("new.db").items() if name not in objects_of("released.db")}
+assert "spans" in later
+for name in later:
+    query("released.db", f"SELECT * FROM {name}")
+analyze("export", "released.db", "-o", "exported")
+assert Path("exported/spans.csv").exists() and Path("released.db").read_bytes() == released
+
+# Softirqs are recorded twice. The raises are alike too, but they are not copies of each other.
+make_trace("twice.dat", "".join(f"""
+{ms}000000 cpu=0 softirq_raise vec=3
+{ms}200000 cpu=0 softirq_raise vec=3
+{ms}400000 cpu=0 softirq_entry vec=3
+{ms}400100 cpu=0 instance=b softirq_entry vec=3
+{ms}500000 cpu=0 softirq_exit vec=3
+{ms}500100 cpu=0 instance=b softirq_exit vec=3
+""" for ms in range(1, 4)))
+import_as_schema_1("twice.dat")
+assert [row["seq"] for row in same_as("twice.dat", "SELECT * FROM _repeats")] == "4 6 10 12 16 18".split()
+
+import_as_schema_1(f"{SAMPLES}/arm32-kwork.trace.dat")
+for name in later:
+    same_as(f"{SAMPLES}/arm32-kwork.trace.dat", f"SELECT * FROM {name}")
+
+# The user was free to take a name that a later version has taken too.
+sqlite3.connect("old.db").executescript("CREATE TABLE spans (mine); INSERT INTO spans VALUES (7)")
+assert query("old.db", "SELECT * FROM spans") == [{"mine": "7"}]
+sqlite3.connect("old.db").executescript("DROP TABLE spans; CREATE VIEW spans AS SELECT max(cpu) AS mine FROM kwork")
+assert query("old.db", "SELECT * FROM spans", "-C", "0") == [{"mine": "0"}]
