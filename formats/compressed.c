@@ -24,8 +24,8 @@ static int unpack(const struct file *outer, uint64_t offset, enum compression ki
 	while (status == 0 && frame >= 0) {
 		offset = cursor_offset(&packed);
 		if (!cursor_left(&packed) && (frame || plain.size < BLOCK_SIZE)) {
-			packed = cursor_over(block, MIN(BLOCK_SIZE, outer->size - offset), offset,
-					     false);
+			packed = cursor_over(block, size_within(outer->size - offset, BLOCK_SIZE),
+					     offset, false);
 			if (!packed.size ||
 			    (status = file_read(outer, offset, block, packed.size, err)) < 0)
 				break;
@@ -78,7 +78,7 @@ bool atrace_probe(const uint8_t *head, size_t size)
 int atrace_unwrap(const struct file *outer, int out_fd, struct error *warning, struct error *err)
 {
 	uint8_t head[LONGEST_GREETING];
-	size_t size = MIN(outer->size, sizeof(head));
+	size_t size = size_within(outer->size, sizeof(head));
 
 	if (file_read(outer, 0, head, size, err) < 0)
 		return -1;

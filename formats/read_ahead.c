@@ -109,8 +109,14 @@ static inline bool pack(struct buffer *batch, const struct event *event)
 	struct packed_event *packed = (void *)(batch->data + batch->size);
 
 	*packed = (struct packed_event){
-		event->time, event->type, event->ip,	 event->cpu,
-		event->tid,  event->pid,  event->origin, event->payload_size,
+		event->time,
+		event->type,
+		event->ip,
+		event->cpu,
+		event->tid,
+		event->pid,
+		(uint16_t)event->origin,
+		(uint16_t)event->payload_size,
 	};
 	batch->size += sizeof(*packed) + align_size(event->payload_size);
 	memcpy(packed + 1, event->payload, event->payload_size);

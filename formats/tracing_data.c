@@ -79,10 +79,11 @@ static int read_system(struct trace *trace, struct cursor *cur, const char *syst
 		       struct error *err)
 {
 	for (uint32_t count = cursor_u32(cur); count && !cur->failed; count--) {
-		uint64_t size = cursor_u64(cur);
-		const char *text = (const char *)cursor_bytes(cur, size);
+		struct cursor text = cursor_slice(cur, cursor_u64(cur));
 
-		if (text && type_table_add_format(&trace->type_table, system, text, size, err) < 0)
+		if (!text.failed &&
+		    type_table_add_format(&trace->type_table, system, (const char *)text.data,
+					  text.size, err) < 0)
 			return -1;
 	}
 	return cursor_check(cur, "event formats", err);

@@ -20,7 +20,7 @@ void journal_begin(struct journal_writer *journal, const struct journal_header *
 	buffer_put_unsigned(out, 1, header->compression);
 	buffer_put_unsigned(out, 4, header->abi.page_size);
 	if (!out->failed)
-		buffer_put_unsigned(out, 4, crc32(0, out->data, out->size));
+		buffer_put_unsigned(out, 4, crc32_z(0, out->data, out->size));
 }
 
 int journal_add(struct journal_writer *journal, enum journal_record_type type, uint32_t key,
@@ -40,8 +40,8 @@ int journal_add(struct journal_writer *journal, enum journal_record_type type, u
 	buffer_put(out, body, size);
 	if (buffer_check(out, err) < 0)
 		return -1;
-	store_unsigned(out->data + start, 4, crc32(0, out->data + start + 4, out->size - start - 4),
-		       out->swap);
+	store_unsigned(out->data + start, 4,
+		       crc32_z(0, out->data + start + 4, out->size - start - 4), out->swap);
 	return out->size >= FLUSH_SIZE ? journal_flush(journal, err) : 0;
 }
 

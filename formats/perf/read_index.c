@@ -237,7 +237,7 @@ static int take_tool_record(struct walk *walk, struct perf_record *record, uint6
 /* Takes the whole records in one block, and moves @offset past them. */
 static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct error *err)
 {
-	size_t size = MIN(BLOCK_SIZE, end - *offset);
+	size_t size = size_within(end - *offset, BLOCK_SIZE);
 	uint64_t at = 0;
 	struct perf_record record;
 
@@ -256,7 +256,7 @@ static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct 
 			break;
 
 		int64_t burst_size =
-			take_burst(walk, record.bytes, size - at, walk->file, here, err);
+			take_burst(walk, record.bytes, size - (size_t)at, walk->file, here, err);
 
 		if (burst_size < 0)
 			return -1;

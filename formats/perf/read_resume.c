@@ -32,7 +32,7 @@ int perf_find_sample(const struct perf_file *perf, const struct file *file, int6
 	int status = 0;
 
 	while (*offset < end && status == 0) {
-		size_t size = MIN(BLOCK_SIZE + LARGEST_RECORD, end - *offset), at = 0;
+		size_t size = size_within(end - *offset, BLOCK_SIZE + LARGEST_RECORD), at = 0;
 
 		status = file_read_block(file, *offset, size, &block, err);
 		for (; status == 0 && at < MIN(size, BLOCK_SIZE); at += 4) {

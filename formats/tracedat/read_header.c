@@ -280,7 +280,7 @@ static int read_any_version(struct tracedat_file *dat, struct cursor *cur, struc
 int tracedat_read_header(struct tracedat_file *dat, struct error *err)
 {
 	/* A version 6 header has no stated size, and most of it (the symbols) is only skipped. */
-	size_t size = MIN(dat->file->size, LIMIT_SECTION_SIZE);
+	size_t size = size_within(dat->file->size, LIMIT_SECTION_SIZE);
 	void *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, dat->file->fd, 0);
 
 	if (start == MAP_FAILED)

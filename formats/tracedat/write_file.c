@@ -89,7 +89,7 @@ static int put_cpu(struct file_layout *out, struct written_cpu *cpu, struct erro
 	/* Readers map plain pages straight from the file. */
 	if (!compressed(out))
 		buffer_put_repeated(&out->bytes, 0,
-				    (page_size - position(out) % page_size) % page_size);
+				    (size_t)((page_size - position(out) % page_size) % page_size));
 	cpu->offset = position(out);
 	if (compressed(out))
 		buffer_put_unsigned(&out->bytes, 4, cpu->blocks.count);

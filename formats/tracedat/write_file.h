@@ -10,7 +10,7 @@
 struct stored_block {
 	const struct file *file;
 	uint64_t offset;
-	uint32_t size;
+	size_t size;
 };
 
 struct written_cpu {

@@ -56,7 +56,8 @@ bool page_builder_fits(const struct page_builder *builder, uint64_t time, size_t
 	return needed <= builder->start + builder->abi.page_size - builder->pages.size;
 }
 
-static void put_event_word(struct page_builder *builder, uint32_t type, uint32_t delta)
+/* @type must fit 5 bits, and @delta the other 27. */
+static void put_event_word(struct page_builder *builder, uint64_t type, uint64_t delta)
 {
 	buffer_put_unsigned(&builder->pages, 4,
 			    builder->abi.big_endian ? type << RING_DELTA_BITS | delta

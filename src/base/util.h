@@ -25,6 +25,12 @@
 		left##n beats right##n ? left##n : right##n;                                       \
 	})
 
+/* Limits a size in a file, which may not fit a size_t, to one in memory. */
+static inline size_t size_within(uint64_t size, size_t most)
+{
+	return size < most ? (size_t)size : most;
+}
+
 /* Rounds @size up, so that what follows it is aligned for any integer or pointer. */
 static inline size_t align_size(size_t size)
 {
