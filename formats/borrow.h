@@ -1,4 +1,4 @@
-/* Event formats from elsewhere, for a trace that lost its own: trace_options.formats_from. */
+/* Takes event formats from trace_options.formats_from, for a trace that lost its own. */
 #pragma once
 
 #include "formats/trace.h"

@@ -9,7 +9,7 @@
 #define LONGEST_PLAIN_PAYLOAD 1024
 #define BATCH_ROOM (RELAY_BATCH_SIZE + sizeof(struct packed_event) + LONGEST_PLAIN_PAYLOAD + 8)
 
-/* What follows a packed_event with no type. Its pointers lead into the `size` bytes after it. */
+/* This follows a packed_event with no type. Its pointers lead into the `size` bytes after it. */
 struct whole_event {
 	struct event event;
 	uint64_t size;
@@ -79,7 +79,7 @@ static void copy_parts(struct buffer *batch, struct event *event)
 	}
 }
 
-/* False if the batch lacks room. Only an empty one may grow, since that moves it. */
+/* Gives false if the batch lacks room. Only an empty one may grow, since that moves it. */
 static bool pack_whole(struct buffer *batch, const struct event *event)
 {
 	size_t size =
@@ -123,7 +123,7 @@ static inline bool pack(struct buffer *batch, const struct event *event)
 	return true;
 }
 
-/* A batch starts with bytes_done. @event has been read and not packed yet, before and after. */
+/* A batch starts with bytes_done. On entry and on return, @event is read but not yet packed. */
 static int fill(struct read_ahead *ahead, struct buffer *batch, struct event *event)
 {
 	int status = 1;

@@ -32,7 +32,7 @@ int tracing_data_read_start(struct trace *trace, struct cursor *cur, const char 
 	return 0;
 }
 
-/* A lasting, NUL-terminated copy of all that is left of @text. */
+/* Gives a lasting, NUL-terminated copy of all that is left of @text. */
 static char *copy_text(struct trace *trace, struct cursor *text, const char *what,
 		       struct error *err)
 {
@@ -139,7 +139,7 @@ int tracing_data_read_printk(struct trace *trace, struct cursor *cur, struct err
 	return 0;
 }
 
-/* Lines of a tid, a space, and either a name or a tgid. */
+/* Each line is a tid, a space, and either a name or a tgid. */
 static int read_task_list(struct trace *trace, struct cursor *block, bool names, struct error *err)
 {
 	char *text = copy_text(trace, block, "saved tasks", err), *line, *value;

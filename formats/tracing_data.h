@@ -7,19 +7,19 @@
 #include "base/cursor.h"
 #include "formats/trace.h"
 
-/* Magic, version, byte order, long size and page size. Sets the cursor's byte order. */
+/* Reads the magic, version, byte order, long size and page size, and sets the cursor's order. */
 int tracing_data_read_start(struct trace *trace, struct cursor *cur, const char **version,
 			    struct error *err);
-/* header_page and header_event, which give the size of the kernel's long. */
+/* Reads header_page and header_event, which give the size of the kernel's long. */
 int tracing_data_read_headers(struct trace *trace, struct cursor *cur, struct error *err);
 int tracing_data_read_ftrace_formats(struct trace *trace, struct cursor *cur, struct error *err);
 int tracing_data_read_event_formats(struct trace *trace, struct cursor *cur, struct error *err);
 int tracing_data_read_printk(struct trace *trace, struct cursor *cur, struct error *err);
 int tracing_data_read_comms(struct trace *trace, struct cursor *cur, struct error *err);
 
-/* The blocks from the headers to the printk formats. @kallsyms is left over the symbols' text. */
+/* Reads the blocks from the headers to the printk formats, and points @kallsyms at the symbols. */
 int tracing_data_read_blocks(struct trace *trace, struct cursor *cur, struct cursor *kallsyms,
 			     struct error *err);
 
-/* Lines of "TID TGID". */
+/* Reads lines of "TID TGID". */
 int tracing_data_read_tgids(struct trace *trace, struct cursor *text, struct error *err);

@@ -54,7 +54,7 @@ struct journal_record journal_record_of(const uint8_t *head, uint64_t offset)
 	};
 }
 
-/* 0 with the record at @offset, or with what is wrong with it in @fault; or -1. */
+/* Gives 0 with the record at @offset or with what is wrong with it in @fault; or else -1. */
 static int check_record(struct journal *journal, uint64_t offset, struct journal_record *record,
 			const char **fault, struct error *err)
 {

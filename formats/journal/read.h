@@ -29,7 +29,7 @@ struct journal_record journal_record_of(const uint8_t *head, uint64_t offset);
  */
 int journal_open(struct journal *journal, const struct file *file, struct error *warning,
 		 struct error *err);
-/* A cursor over a record's body, in the target's byte order, valid until the next call. */
+/* Points @body at a record's body, in the target's byte order. It lasts until the next call. */
 int journal_read_body(struct journal *journal, const struct journal_record *record,
 		      struct cursor *body, struct error *err);
 void journal_close(struct journal *journal);

@@ -1,4 +1,4 @@
-/* A journal of ftrace pages to a trace.dat. Pages are copied as they are, never unpacked. */
+/* Turns a journal of ftrace pages into a trace.dat. Pages are copied, and never unpacked. */
 #include <inttypes.h>
 
 #include "base/arena.h"

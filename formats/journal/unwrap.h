@@ -3,7 +3,7 @@
 
 #include "formats/journal/read.h"
 
-/* A `struct wrapper`'s unwrap. */
+/* Serves as the `unwrap` of a struct wrapper. */
 int journal_unwrap(const struct file *file, int out_fd, struct error *warning, struct error *err);
 
 int journal_to_tracedat(struct journal *journal, int out_fd, struct error *err);

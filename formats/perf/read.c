@@ -1,4 +1,4 @@
-/* The second pass: merges the sequences into one stream. */
+/* The second pass merges the sequences into one stream. read.h has a worked example. */
 #include "formats/perf/read.h"
 
 #include <inttypes.h>
@@ -20,7 +20,7 @@ struct open_sequence {
 	struct buffer block;
 	uint64_t block_offset;
 	size_t at; /* in the block, of the first record that is not placed */
-	/* Placed in a row, since the CPU then works on several at once. */
+	/* Records are placed in batches, which lets the CPU work on several at once. */
 	struct perf_record queue[QUEUE_SIZE];
 };
 
@@ -74,8 +74,10 @@ static int refill(struct perf_file *perf, struct open_sequence *open, size_t nee
 			       MIN(wanted, left), &open->block, err);
 }
 
-/* Queues a row of usual samples, or else the next record that may yield an event: 1, or 0 at the
- * sequence's end, or -1. */
+/*
+ * Queues a row of usual samples, or else the next record that may yield an event. Gives 1, or 0 at
+ * the end of the sequence, or -1.
+ */
 static int fill_queue(struct perf_file *perf, struct open_sequence *open, struct error *err)
 {
 	struct perf_record *record = open->queue;
@@ -215,7 +217,7 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 	struct perf_file *perf = trace->state;
 
 	for (;;) {
-		/* Not earlier, because the last event pointed into this sequence's block. */
+		/* This could not be done earlier, because the last event pointed into the block. */
 		if (likely(perf->top_was_used) && advance_top(perf, err) < 0)
 			return -1;
 		perf->top_was_used = false;

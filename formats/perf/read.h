@@ -1,11 +1,20 @@
 /*
- * The perf.data reader's parts.
+ * This header joins the parts of the perf.data reader.
  *
- * A perf.data is a series of buffer dumps, not a sorted list, and its round markers can be wrong
- * or absent. So it is read twice. The first pass (read_index.c) takes in the metadata and notes
- * each sequence of records whose times rise. The second (read.c) merges the sequences, holding a
- * small buffer for only those that overlap in time. Compressed records are unpacked into a
- * temporary file on the first pass, because their one zstd stream cannot be entered midway.
+ * A perf.data is a series of dumps of the CPUs' buffers, not a sorted list, and its round markers
+ * can be wrong or absent. So it is read twice. The first pass (read_index.c) takes in the metadata
+ * and notes each sequence, which is a row of records whose times do not fall. The second pass
+ * (read.c) merges the sequences, and holds a small buffer for only those that overlap in time.
+ *
+ *   file        cpu0 100, cpu0 300 | cpu1 200, cpu1 400, cpu0 500 | cpu1 450
+ *   sequences   A, from 100          B, from 200                    C, from 450
+ *   merge       open A: 100; open B: 200, 300; close A: 400; open C: 450, 500
+ *
+ * A sequence is opened when its first time is the earliest that is left, and closed after its last
+ * record. A gap is a sequence with no records, ranked after all records of its nanosecond.
+ *
+ * The first pass unpacks compressed records into a temporary file, because they form one zstd
+ * stream that cannot be entered midway.
  */
 #pragma once
 
@@ -19,7 +28,10 @@
 #define PERF_ATTR_CACHE_SIZE 8192
 #define PERF_COMMON_PID_END 8
 
-/* One perf_event_attr. Offsets count from the start of a record; 0 means absent. */
+/*
+ * This describes one perf_event_attr. Offsets count from the start of a record, and 0 means that
+ * the field is absent.
+ */
 struct perf_attr {
 	uint32_t index;
 	uint32_t pmu;
@@ -35,11 +47,11 @@ struct perf_attr {
 	bool is_usual_tracepoint; /* its samples have ip, tid, a payload, and nothing else to decode
 				   */
 	uint32_t fixed_size;	  /* of a sample, up to its parts of varying size */
-	/* The trailer of other records; these count back from the end. */
+	/* Other records end in a trailer. These offsets count back from its end. */
 	uint32_t trailer_size, tid_back, time_back, id_back, cpu_back;
 };
 
-/* A record, with what both passes need to know of it. */
+/* Both passes need to know this much of a record. */
 struct perf_record {
 	const uint8_t *bytes;
 	uint32_t type;
@@ -49,7 +61,7 @@ struct perf_record {
 	int32_t cpu;
 };
 
-/* Records that lie side by side in rising time; or, with no size, a gap. */
+/* A sequence is records that lie side by side in rising time. One with no size is a gap. */
 struct perf_sequence {
 	int64_t time;	 /* of the first */
 	uint64_t offset; /* or the index of the gap */
@@ -95,7 +107,7 @@ struct perf_file {
 
 	ARRAY(struct perf_attr *) attrs;
 	struct map attr_by_id;
-	/* A cache of that map with no probing. The kernel hands out ids in sequence. */
+	/* This caches that map without probing, which works because the kernel counts ids up. */
 	struct {
 		uint64_t id;
 		const struct perf_attr *attr;
@@ -122,7 +134,7 @@ static inline bool perf_attr_has(const struct perf_attr *attr, enum perf_attr_fl
 	return attr->flags >> flag & 1;
 }
 
-/* read_header.c: the file header, the attribute table and the feature table. */
+/* read_header.c reads the file header, the attribute table and the feature table. */
 int perf_read_header(struct perf_file *perf, struct error *err);
 
 /* read_attrs.c */
@@ -141,11 +153,13 @@ int perf_state_cover(struct perf_file *perf, struct error *err);
 /* read_features.c */
 int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *body,
 		      struct error *err);
-/* The metadata in a record other than a sample: all of it in pipe mode, else the kernel's maps. */
+/* Takes the metadata from a record that is not a sample. In pipe mode, all metadata comes so. */
 int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,
 			      uint64_t offset, struct error *err);
 
-/* read_simpleperf.c: a record of any type that perf does not know, and a feature of named facts. */
+/*
+ * read_simpleperf.c takes records of types that perf does not know, and a feature of named facts.
+ */
 int perf_read_simpleperf_record(struct perf_file *perf, uint32_t type, struct cursor *body,
 				struct error *err);
 int perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur, struct error *err);
@@ -153,15 +167,17 @@ int perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur, struc
 /* read_index.c */
 int perf_index(struct perf_file *perf, struct error *err);
 
-/* read_resume.c: moves @offset to the next sound sample, or past @end. @time is a recent one, or 0.
+/*
+ * read_resume.c moves @offset to the next sound sample, or past @end if there is none. @time is
+ * that of a recent record, or 0.
  */
 int perf_find_sample(const struct perf_file *perf, const struct file *file, int64_t time,
 		     uint64_t *offset, uint64_t end, struct error *err);
 
-/* read_record.c: 1 with @event filled, 0 if the record yields none, -1 if it is damaged. */
+/* read_record.c gives 1 with @event filled, 0 if the record yields none, or -1 if it is damaged. */
 int perf_decode(struct perf_file *perf, const struct perf_record *record, struct event *event,
 		struct error *err);
-/* The mapping in an MMAP or MMAP2 record. False if the record is too short. */
+/* Reads the mapping in an MMAP or MMAP2 record. Gives false if the record is too short. */
 bool perf_decode_mmap(const struct perf_file *perf, const struct perf_record *record,
 		      struct event_mmap *mmap);
 /* Finds the attribute, time and CPU of a record that is not a sample. */
@@ -208,7 +224,9 @@ static inline bool perf_place_usual(const struct perf_file *perf, struct perf_re
 	return likely(time < (uint64_t)LIMIT_TIME && cpu < LIMIT_CPUS);
 }
 
-/* perf_decode() for the usual sample: a tracepoint in the kernel. False for any other record. */
+/*
+ * Does perf_decode() for the usual sample, a tracepoint in the kernel. Gives false for any other.
+ */
 static inline bool perf_decode_usual(const struct perf_record *record, struct event *event)
 {
 	const struct perf_attr *attr = record->attr;

@@ -1,4 +1,4 @@
-/* Attributes: what was recorded, and how each one's records are laid out. */
+/* Reads the attributes, which say what was recorded and how each event's records are laid out. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
@@ -126,7 +126,7 @@ int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *
 	return 0;
 }
 
-/* For files that do not name their events. */
+/* Makes up a name, for files that do not name their events. */
 static const char *name_from_config(const struct perf_attr *attr, char *name, size_t size)
 {
 	static const char *const hardware[] = {

@@ -1,4 +1,4 @@
-/* The header of a perf.data, and in file mode the tables that it points to. */
+/* Reads the header of a perf.data, and in file mode the tables that it points to. */
 #include <inttypes.h>
 
 #include "formats/perf/read.h"

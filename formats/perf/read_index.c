@@ -1,4 +1,4 @@
-/* The first pass: walks every record of every file, unpacking the compressed ones. */
+/* The first pass walks every record of every file, and unpacks the compressed ones. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,7 +13,7 @@
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 
-/* Functions here give 0, -1, or this, with the message set: the next record cannot be found. */
+/* Functions here give 0, -1, or this with the message set if the next record cannot be found. */
 #define DAMAGED 1
 
 struct walk {

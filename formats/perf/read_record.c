@@ -1,11 +1,11 @@
-/* One kernel record to one event. */
+/* Turns one of the kernel's records into one event. */
 #include <stdlib.h>
 
 #include "formats/perf/read_deferred.h"
 
 #define MOST_WORDS_IN_RECORD (65536 / 8)
 
-/* What an event points to, when the record's own bytes will not do. */
+/* An event points here when the record's own bytes will not do. */
 struct perf_scratch {
 	uint64_t stack[MOST_WORDS_IN_RECORD];
 	struct counter_value values[MOST_WORDS_IN_RECORD];
@@ -86,7 +86,7 @@ int perf_place_other(const struct perf_file *perf, struct perf_record *record, s
 
 		record->time = time < (uint64_t)LIMIT_TIME ? (int64_t)time : 0;
 	}
-	/* What perf makes up has no time, and zeros for a CPU. */
+	/* The records that perf itself makes up have zeros for their time and CPU. */
 	if (attr->cpu_back && record->time) {
 		uint32_t cpu = load_u32(end - attr->cpu_back, perf->swap);
 

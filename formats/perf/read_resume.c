@@ -1,11 +1,11 @@
-/* After damage that hides where the next record starts: finds a sample that can be trusted. */
+/* Finds a sample that can be trusted, after damage that hides where the next record starts. */
 #include "formats/perf/read.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define LARGEST_RECORD ((size_t)1 << 16)
 #define FARTHEST_TIME (3600 * NS_PER_SECOND)
 
-/* A sample that its file describes, near @time, with another record straight after it. */
+/* A sample is sound if the file describes it, it is near @time, and a record follows it. */
 static bool is_sound_sample(const struct perf_file *perf, const uint8_t *bytes, size_t left,
 			    int64_t time)
 {

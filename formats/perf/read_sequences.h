@@ -1,4 +1,15 @@
-/* Builds the list of sequences and gaps from the records, taken in file order. */
+/*
+ * Builds the list of sequences and gaps from the records, which are taken in file order.
+ *
+ * The kernel reports a loss only when it has room again. So a LOST record opens a gap that starts
+ * at the latest earlier record of its CPU, and the CPU's next record closes it:
+ *
+ *   records   cpu0 100, cpu1 150, cpu0 LOST 42 at 410, cpu0 400
+ *   gap       cpu0 from 100 to 400, 42 events
+ *
+ * A gap that no record closes ends at the time of its LOST record. Damage opens a gap on every CPU,
+ * and a throttle's gap lasts until its UNTHROTTLE record.
+ */
 #pragma once
 
 #include "formats/perf/read.h"
@@ -28,7 +39,7 @@ struct sample_burst {
 	int32_t cpu;
 };
 
-/* The longest burst at the start of @size bytes, which are at most 1 GiB. */
+/* Measures the longest burst at the start of @size bytes, which are at most 1 GiB. */
 void sample_burst_measure(struct sample_burst *burst, const struct perf_file *perf,
 			  const uint8_t *bytes, size_t size);
 int sequences_add_burst(struct sequence_builder *builder, const struct sample_burst *burst,

@@ -1,4 +1,4 @@
-/* The records and features that Android's simpleperf has in place of perf's. */
+/* Reads the records and features that Android's simpleperf has in place of perf's. */
 #include <stdlib.h>
 
 #include "formats/perf/read.h"
@@ -68,7 +68,7 @@ int perf_read_simpleperf_record(struct perf_file *perf, uint32_t type, struct cu
 	return read_whole_record(perf, type, &whole, err);
 }
 
-/* Lines of NAME,TYPE,CONFIG. */
+/* Each line is NAME,TYPE,CONFIG. */
 static void name_events(struct perf_file *perf, char *lines)
 {
 	for (char *line; (line = strsep(&lines, "\n"));) {

@@ -1,7 +1,7 @@
 /*
- * All of a perf.data but its records. A file is perf_put_head(), the records, then
- * perf_put_tail(); a pipe is perf_put_pipe_head(), then the records. The caller does the writing,
- * from an abi_buffer(). Running out of memory is sticky, and shows in that buffer.
+ * Builds all of a perf.data but its records. A file is perf_put_head(), the records, and then
+ * perf_put_tail(). A pipe is perf_put_pipe_head() and then the records. The caller writes the bytes
+ * out of an abi_buffer(), which also shows whether memory ran out.
  */
 #pragma once
 
@@ -30,9 +30,9 @@ struct perf_header {
 /* @ids has one entry for each opened counter. A group's members follow its leader. */
 void perf_header_add_event(struct perf_header *header, const struct perf_event_attr *attr,
 			   const char *name, const uint64_t *ids, size_t id_count);
-/* The body of a feature, to append to. The event descriptions are made from the events. */
+/* Gives the body of a feature, to append to. The event descriptions are made from the events. */
 struct buffer *perf_header_feature(struct perf_header *header, unsigned feature);
-/* A string as features hold them. */
+/* Appends a string in the form that features use. */
 void perf_put_string(struct buffer *out, const char *text);
 
 void perf_header_add_group(struct perf_header *header, uint32_t leader, uint32_t size);

@@ -9,7 +9,7 @@
 #define PERF_WRITTEN_SAMPLE_TYPE                                                                   \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
-/* Where and when a record arose. Zeroed, it marks what held from the start. */
+/* An origin says where and when a record arose. A zeroed one marks what held from the start. */
 struct perf_origin {
 	uint64_t id;
 	uint64_t time;
@@ -30,7 +30,7 @@ struct perf_written_sample {
 	size_t payload_size;
 };
 
-/* Puts a header and gives its place. Closing sets the size; false if that is past 65535. */
+/* Opening puts a header and gives its place. Closing sets the size, and fails past 65535. */
 size_t perf_open_record(struct buffer *out, uint32_t type, uint16_t misc);
 bool perf_close_record(struct buffer *out, size_t start);
 
@@ -40,7 +40,7 @@ int perf_put_sample(struct buffer *out, const struct perf_event_attr *attr,
 void perf_put_lost(struct buffer *out, const struct perf_origin *origin, uint64_t count);
 void perf_put_lost_samples(struct buffer *out, const struct perf_origin *origin, uint64_t count);
 void perf_put_throttle(struct buffer *out, const struct perf_origin *origin, bool throttled);
-/* The same for one of several counters that share an id. */
+/* Does the same for one of several counters that share an id. */
 void perf_put_stream_throttle(struct buffer *out, const struct perf_origin *origin, uint64_t stream,
 			      bool throttled);
 void perf_put_comm(struct buffer *out, const struct perf_origin *origin, const char *comm,
@@ -50,10 +50,10 @@ void perf_put_task(struct buffer *out, const struct perf_origin *origin, uint32_
 		   int32_t parent_pid, int32_t parent_tid);
 void perf_put_switch(struct buffer *out, const struct perf_origin *origin,
 		     const struct event_switch *context_switch);
-/* An MMAP2 record for executable user memory. */
+/* Puts an MMAP2 record for executable user memory. */
 void perf_put_mmap(struct buffer *out, const struct perf_origin *origin,
 		   const struct event_mmap *map);
-/* An MMAP record for the kernel or a module. */
+/* Puts an MMAP record for the kernel or a module. */
 void perf_put_kernel_mmap(struct buffer *out, const struct event_mmap *map);
 /* Puts the map of the kernel itself, from the addresses of three symbols. Each is 0 if unknown. */
 void perf_put_kernel_map(struct buffer *out, uint64_t text, uint64_t stext, uint64_t etext);

@@ -190,7 +190,7 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 {
 	struct tracedat_file *dat = trace->state;
 
-	/* Not earlier, because the last event pointed into this stream's block. */
+	/* This could not be done earlier, because the last event pointed into the block. */
 	if (likely(dat->top_was_used) && advance_top(dat, err) < 0)
 		return -1;
 	dat->top_was_used = false;

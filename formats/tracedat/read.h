@@ -1,6 +1,6 @@
 /*
- * The trace.dat reader's parts. read_header.c and read_options.c find each CPU's data in each
- * instance, read_stream.c walks one such stream, and read.c merges them by time.
+ * This header joins the parts of the trace.dat reader. read_header.c and read_options.c find each
+ * CPU's data in each instance, read_stream.c walks one such stream, and read.c merges them by time.
  */
 #pragma once
 
@@ -20,14 +20,14 @@ struct tracedat_instance {
 	bool compressed;
 };
 
-/* What a CPU's `stats` file said at the end of the recording. */
+/* These are the counts in a CPU's `stats` file at the end of the recording. */
 struct tracedat_statistics {
 	const char *instance;
 	uint32_t cpu;
 	uint64_t events, overwritten, dropped;
 };
 
-/* One CPU's data in one instance. */
+/* A stream is one CPU's data in one instance. */
 struct tracedat_stream {
 	const struct tracedat_instance *instance;
 	uint32_t cpu;
@@ -36,14 +36,14 @@ struct tracedat_stream {
 	bool started;
 	bool is_cut; /* unreadable after the blocks already read */
 
-	/* Two blocks, so that a search for an event's stack can pass the end of the first. */
+	/* There are two blocks, so that a search for an event's stack can pass the first. */
 	struct buffer block, next_block;
 	uint64_t block_offset, next_block_offset;
 	bool has_next_block;
 	bool next_block_follows_damage;
 	struct ring_walker walker;
 
-	/* The next event. A gap, when there is one, goes out before it. */
+	/* This is the next event. A gap, when there is one, goes out before it. */
 	struct ring_event event;
 	int64_t time;
 	bool has_event, has_gap;
@@ -106,7 +106,7 @@ struct tracedat_instance *tracedat_add_instance(struct tracedat_file *dat, const
 						uint32_t page_size, struct error *err);
 int tracedat_add_stream(struct tracedat_file *dat, const struct tracedat_instance *instance,
 			uint32_t cpu, uint64_t offset, uint64_t size, struct error *err);
-/* The clock in brackets among those listed in @text, or NULL. */
+/* Gives the clock that is in brackets among those listed in @text, or NULL. */
 const char *tracedat_active_clock(struct tracedat_file *dat, struct cursor *text);
 
 /* read_salvage.c: @first is the offset of a version 7 file's first section. */

@@ -28,5 +28,5 @@ uint64_t time_correction_apply(const struct time_correction *correction, uint32_
 			       uint64_t time);
 void time_correction_free(struct time_correction *correction);
 
-/* Nanoseconds in one tick of the named trace clock, or 0 if its ticks are not time. */
+/* Gives the nanoseconds in one tick of the named clock, or 0 if its ticks are not time. */
 uint32_t clock_tick_ns(const char *clock, const struct time_correction *correction);

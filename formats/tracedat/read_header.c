@@ -1,4 +1,4 @@
-/* The two layouts of a trace.dat: version 6, a fixed sequence, and version 7, linked sections. */
+/* Reads both layouts: version 6 has its parts in a fixed order, and version 7 links sections. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -22,7 +22,7 @@ int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t l
 	uint32_t packed_size = load_u32(sizes, dat->swap),
 		 plain_size = load_u32(sizes + 4, dat->swap);
 
-	/* In this order, so that junk in place of the sizes is taken for damage. */
+	/* The checks come in this order so that junk in place of the sizes counts as damage. */
 	if (!packed_size)
 		return error_set(err, "offset %" PRIu64 ": compressed data of 0 bytes", start);
 	if (file_read_block(dat->file, start + 8, packed_size, &dat->packed, err) < 0)
@@ -193,7 +193,7 @@ static bool take_tag(struct cursor *cur, const char *tag)
 	return cursor_bytes(cur, TRACEDAT_TAG_SIZE);
 }
 
-/* The tag, each CPU's offset and size, and perhaps the list of clocks. */
+/* The table is a tag, each CPU's offset and size, and perhaps the list of clocks. */
 static int read_cpu_table(struct tracedat_file *dat, struct tracedat_instance *instance,
 			  uint32_t cpus, struct buffer *block, struct error *err)
 {

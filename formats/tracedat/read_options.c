@@ -1,4 +1,4 @@
-/* Options: instances, clocks, loss statistics and facts about the machine. */
+/* Reads the options, which hold instances, clocks, loss statistics and facts about the machine. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@
 #define SMALLEST_PAGE 64
 #define CPU_ENTRY_SIZE 20
 
-/* A lasting copy of the rest of @cur as text; NULL if there is no memory. */
+/* Gives a lasting copy of the rest of @cur as text, or NULL if there is no memory. */
 static char *rest_as_text(struct tracedat_file *dat, struct cursor *cur)
 {
 	size_t size = cursor_left(cur);
@@ -120,7 +120,7 @@ static uint64_t statistic(const char *text, const char *label)
 	return line ? strtoull(line + strlen(label), NULL, 10) & ((UINT64_C(1) << 48) - 1) : 0;
 }
 
-/* One CPU's statistics, or the heading of the instance that the next ones belong to. */
+/* The text is one CPU's statistics, or the heading of the instance that the next belong to. */
 static int read_statistics(struct tracedat_file *dat, struct cursor *cur, struct error *err)
 {
 	char *text = rest_as_text(dat, cur);
@@ -154,7 +154,7 @@ static int read_statistics(struct tracedat_file *dat, struct cursor *cur, struct
 	return 0;
 }
 
-/* "Linux HOST RELEASE MACHINE" */
+/* The text is "Linux HOST RELEASE MACHINE". */
 static void read_uname(struct tracedat_file *dat, struct cursor *cur)
 {
 	struct trace_info *info = &dat->trace->info;

@@ -3,7 +3,17 @@
  *
  * trace-cmd ends a version 7 file with the option that says where each CPU's data lies, so any cut
  * loses it. But sections lie end to end, and in a buffer's section the CPUs that have data follow
- * in order, each from a page boundary. The statistics, which come earlier, say which those are.
+ * in order, each from a page boundary. The statistics, which come earlier, say which CPUs those
+ * are.
+ *
+ *   statistics   CPU 0 has 3 events, CPU 1 none, CPU 2 has 9, CPU 3 has 4
+ *   pages        [100 200] [300] [150 250] [350 ... (the file ends here)
+ *   result       CPU 0 takes the first two pages, and CPU 2 the next two and then a gap.
+ *                CPU 3 is one gap.
+ *
+ * A CPU's plain pages end when its events have all been seen, or when time steps back. Compressed
+ * data needs no such guess, since it starts with its number of chunks. Without statistics, the CPUs
+ * are numbered in the order of their data, with a warning.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,7 +27,7 @@ struct file_section {
 	uint64_t offset, end; /* the end is within the file */
 };
 
-/* One buffer's section, as it is taken apart. */
+/* A search takes one buffer's section apart. */
 struct salvage_search {
 	struct tracedat_file *dat;
 	struct tracedat_instance *instance;
@@ -85,7 +95,7 @@ static uint32_t u32_at(const struct salvage_search *search, uint64_t offset)
 	return load_u32(bytes, search->dat->swap);
 }
 
-/* Where the chunks of one CPU end; the search's own offset if none start there. */
+/* Gives the end of one CPU's chunks, or the search's own offset if none start there. */
 static uint64_t end_of_chunks(const struct salvage_search *search)
 {
 	uint32_t count = u32_at(search, search->offset);
@@ -191,7 +201,7 @@ static bool has_streams(const struct tracedat_file *dat, const char *name)
 	return false;
 }
 
-/* The first instance that the statistics credit with events, and that has no data yet. */
+/* Gives the first instance that the statistics credit with events and that has no data yet. */
 static const char *next_instance_name(const struct tracedat_file *dat)
 {
 	const char *tried = NULL;

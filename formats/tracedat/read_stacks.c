@@ -35,7 +35,9 @@ int tracedat_stacks_create(struct tracedat_file *dat, struct error *err)
 	return 0;
 }
 
-/* How many kinds of interrupt deep the event is. Every format has its flags in one place. */
+/*
+ * Gives how many kinds of interrupt deep the event is. All formats have their flags in one place.
+ */
 static int context_of(const struct field *common_flags, const uint8_t *payload, uint32_t size)
 {
 	struct event event = { .payload = payload, .payload_size = size };

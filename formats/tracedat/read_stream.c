@@ -1,4 +1,15 @@
-/* One CPU's events and gaps, block by block. */
+/*
+ * A stream gives the events and gaps of one CPU in one instance, block by block.
+ *
+ * The stream always holds its next event, and perhaps a gap that goes out before it. A loss or
+ * damage starts a gap at the time of the event before, and the next sound event ends it:
+ *
+ *   pages    [100 200] [lost 7: 500] [damaged] [900]
+ *   stream   100, 200, gap 200-500 of 7 events, 500, gap 500-900, 900
+ *
+ * A loss before the first event means that the buffer wrapped. A gap that no event ends lasts to
+ * the end of the trace.
+ */
 #include <inttypes.h>
 
 #include "base/limits.h"
@@ -108,7 +119,7 @@ static void note_loss(struct tracedat_stream *stream, int64_t count)
 	note_gap(stream, stream->has_event ? GAP_LOST : GAP_OVERWRITTEN, count);
 }
 
-/* 1 with the walker at the start of the next block, 0 if there is none, or -1. */
+/* Gives 1 with the walker at the start of the next block, 0 if there is none, or -1. */
 static int enter_next_block(struct tracedat_file *dat, struct tracedat_stream *stream,
 			    struct error *err)
 {
@@ -145,7 +156,7 @@ static int skip_damage(struct tracedat_file *dat, struct tracedat_stream *stream
 	return report_damage(dat, stream, err);
 }
 
-/* False if the event's time cannot be right. */
+/* Gives false if the event's time cannot be right. */
 static bool accept_event(const struct tracedat_file *dat, struct tracedat_stream *stream)
 {
 	uint64_t time = stream->event.time * MAX(stream->instance->tick_ns, 1);

@@ -1,7 +1,7 @@
 #include "formats/tracedat/ring.h"
 
 #define ABSOLUTE_TIME_BITS 59
-/* How far a sound buffer's clock may seem to step back. */
+/* A sound buffer's clock may seem to step back by this many nanoseconds. */
 #define LARGEST_SLIP 1000000
 
 static enum ring_step give_up_page(struct ring_walker *walker)
@@ -10,7 +10,8 @@ static enum ring_step give_up_page(struct ring_walker *walker)
 	return RING_STEP_DAMAGE;
 }
 
-/* Whether a page's @time is at odds with the events before it and the page after it, which agree.
+/*
+ * A page's @time is stray if it is at odds with both its neighbours, which agree with each other.
  */
 static bool is_stray_time(const struct ring_walker *walker, const struct ring_layout *layout,
 			  uint64_t time)

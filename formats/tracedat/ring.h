@@ -1,4 +1,20 @@
-/* Walks the events in a block of the kernel's ring-buffer pages. */
+/*
+ * Walks the events in a block of the kernel's ring-buffer pages.
+ *
+ * A page starts with a time and a commit word, which holds the length of its data and a flag for
+ * lost events. Each entry then starts with 32 bits: a type of 5 bits, and in the other 27 the time
+ * since the entry before. Types 1 to 28 are an event of that many words. Type 0 is a longer event,
+ * whose length comes next. The rest are padding and ways to state a larger time.
+ *
+ *   entry                         time             ring_next() gives
+ *   page at 1000, events lost     1000             RING_STEP_LOSS
+ *   type 3, delta 5               1005             RING_STEP_EVENT of 12 bytes
+ *   time extension 2, delta 7     1012 + 2^28      (goes on)
+ *   type 0, delta 1, length 204   1013 + 2^28      RING_STEP_EVENT of 200 bytes
+ *   end of the last page                           RING_STEP_END
+ *
+ * Every page has its own time, so after damage the walk can go on at the next page.
+ */
 #pragma once
 
 #include "base/bytes.h"
@@ -11,7 +27,7 @@ struct ring_layout {
 	bool swap;
 };
 
-/* Plain data: a copy can look ahead without moving the original. */
+/* A walker is plain data, so a copy can look ahead without moving the original. */
 struct ring_walker {
 	const uint8_t *at, *end; /* what is left of this page's events */
 	const uint8_t *next_page, *block_end;
@@ -36,7 +52,7 @@ static inline void ring_start(struct ring_walker *walker, const uint8_t *block, 
 	*walker = (struct ring_walker){ block, block, block, block + size, 0 };
 }
 
-/* What ring_next() does for all but a short data event. */
+/* Does the work of ring_next() for all but a short event. */
 enum ring_step ring_next_slow(struct ring_walker *walker, const struct ring_layout *layout,
 			      struct ring_event *event, int64_t *lost);
 

@@ -17,12 +17,12 @@ struct tracedat_settings {
 	const char *clock;	      /* of the top instance */
 };
 
-/* Instance 0, which every file has. */
+/* Every file has the top instance. */
 #define TRACEDAT_TOP 0
 
 struct tracedat_writer;
 
-/* NULL with @err set. */
+/* Gives NULL after a failure. */
 struct tracedat_writer *tracedat_writer_new(const struct tracedat_settings *settings,
 					    struct error *err);
 void tracedat_writer_free(struct tracedat_writer *writer);
@@ -31,11 +31,11 @@ int tracedat_writer_set_metadata(struct tracedat_writer *writer,
 				 const struct tracing_metadata *meta, struct error *err);
 int tracedat_writer_add_option(struct tracedat_writer *writer, uint16_t id, const void *body,
 			       size_t size, struct error *err);
-/* The number of the instance called @name, which is added if it is new; or -1. */
+/* Gives the number of the instance called @name, which is added if it is new; or -1. */
 int tracedat_writer_instance(struct tracedat_writer *writer, const char *name, const char *clock,
 			     struct error *err);
 
-/* One tracepoint hit. The payload starts with the common fields, which hold the tid. */
+/* Adds one tracepoint hit. The payload starts with the common fields, which hold the tid. */
 int tracedat_writer_add_event(struct tracedat_writer *writer, int instance, uint32_t cpu,
 			      uint64_t time, const void *payload, size_t size, struct error *err);
 /* Events were lost just before @time. @count may be NO_VALUE. */

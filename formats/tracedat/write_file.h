@@ -1,4 +1,4 @@
-/* Inside the trace.dat writer: what write.c gathers, and write-file.c lays out. */
+/* This is the trace.dat writer's state, which write.c gathers and write_file.c lays out. */
 #pragma once
 
 #include "base/arena.h"

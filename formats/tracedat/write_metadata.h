@@ -1,4 +1,4 @@
-/* What describes trace events. A trace.dat and perf's tracing data hold it in the same form. */
+/* Builds the metadata of trace events, which a trace.dat and a perf.data hold in the same form. */
 #pragma once
 
 #include "base/array.h"
@@ -13,7 +13,7 @@ struct trace_abi {
 	uint32_t page_size;
 };
 
-/* An empty buffer that puts integers in that machine's byte order. */
+/* Gives an empty buffer that puts integers in that machine's byte order. */
 static inline struct buffer abi_buffer(const struct trace_abi *abi)
 {
 	return (struct buffer){ .swap = abi->big_endian != HOST_BIG_ENDIAN };
@@ -44,22 +44,22 @@ void tracing_metadata_free(struct tracing_metadata *meta);
 
 /* These append to an abi_buffer(). */
 
-/* The magic, @version, byte order, long size and page size. */
+/* Puts the magic, @version, the byte order, the size of a long and that of a page. */
 void tracing_put_start(struct buffer *out, const struct trace_abi *abi, const char *version);
-/* The plain body of one section, from TRACING_FIRST_SECTION to TRACING_LAST_SECTION. */
+/* Puts the plain body of one section, from TRACING_FIRST_SECTION to TRACING_LAST_SECTION. */
 void tracing_put_section(struct buffer *out, const struct tracing_metadata *meta,
 			 enum tracedat_option section);
-/* The whole of perf's tracing data, which has no symbols. */
+/* Puts the whole of perf's tracing data, which has no symbols. */
 void tracing_put_perf_data(struct buffer *out, const struct tracing_metadata *meta);
 
 /* The four field lines that open every format. */
 extern const char tracing_common_fields[];
 
-/* The format of ftrace:kernel_stack, and a payload that fits it. */
+/* These put the format of ftrace:kernel_stack, and a payload that fits it. */
 void tracing_put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id);
 void tracing_put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, uint8_t flags,
 		       int32_t tid, const uint64_t *addresses, uint32_t depth);
-/* The same for ftrace:user_stack. */
+/* These do the same for ftrace:user_stack. */
 void tracing_put_user_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id);
 void tracing_put_user_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id,
 			    uint8_t flags, int32_t tid, int32_t tgid, const uint64_t *addresses,

@@ -15,7 +15,7 @@ struct page_builder {
 	uint64_t lost;
 };
 
-/* Whether the event would go on the open page. */
+/* Tells whether the event would go on the open page. */
 bool page_builder_fits(const struct page_builder *builder, uint64_t time, size_t size);
 /* Fails if the payload is too large for any page. */
 int page_builder_add(struct page_builder *builder, uint64_t time, const void *payload, size_t size,

@@ -54,7 +54,7 @@ bool cut_keeps_type(const struct convert_options *options, const struct event_ty
 	return !options->event_count;
 }
 
-/* False if none of the gap is inside. Nobody knows how many events a part of one lost. */
+/* Gives false if none of the gap is inside. Nobody knows how many events a part of one lost. */
 static bool clip_gap(const struct selection *selection, struct event *event)
 {
 	struct event_gap *gap = &event->gap;

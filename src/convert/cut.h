@@ -13,10 +13,12 @@ struct cut {
 
 int cut_open(struct cut *cut, const struct input *input, const struct convert_options *options,
 	     unsigned reading, struct error *err);
-/* 1 with the next event, kept or not; 0 once the window has passed; or -1. A gap is clipped. */
+/*
+ * Gives 1 with the next event, kept or not; 0 once the window has passed; or -1. Gaps are clipped.
+ */
 int cut_next(struct cut *cut, struct event *event, bool *is_kept, struct error *err);
 void cut_close(struct cut *cut);
-/* The whole second reading. It stops if @take fails. */
+/* Does the whole second reading. It stops if @take fails. */
 int cut_walk(const struct input *input, const struct convert_options *options,
 	     int (*take)(void *context, const struct event *event, bool is_kept, struct error *err),
 	     void *context, struct error *err);
@@ -24,7 +26,7 @@ int cut_walk(const struct input *input, const struct convert_options *options,
 bool cut_is_whole(const struct convert_options *options);
 bool cut_pattern_matches(const char *pattern, const struct event_type *type);
 bool cut_keeps_type(const struct convert_options *options, const struct event_type *type);
-/* Whether it is one of the events in which ftrace stores another event's call chain. */
+/* Tells whether it is one of the events in which ftrace stores another event's call chain. */
 bool is_stack_event(const struct event_type *type);
-/* Whether those pass through as they are. If not, the chains go with the events that own them. */
+/* Tells whether those are copied. If not, the chains go with the events that own them. */
 bool cut_keeps_stack_events(const struct convert_options *options);

@@ -1,6 +1,7 @@
 /*
- * Gaps as perf records. A LOST record stands before the first sample after a gap, and reaches back
- * only to the CPU's sample before. So a gap with samples inside it also becomes a throttle.
+ * Writes gaps as perf records, for stock perf and for a copy that has lost its statement. A LOST
+ * record stands before the first sample after a gap, and reaches back only to the CPU's sample
+ * before. So a gap with samples inside it also becomes a throttle.
  */
 #pragma once
 
@@ -20,7 +21,7 @@ struct perf_gaps {
 	ARRAY(struct pending_gap) pending;
 };
 
-/* False if there is no memory. */
+/* Gives false if there is no memory. */
 bool perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out);
 /* Puts the records that are due before a sample at @time on @cpu. */
 void perf_gaps_reach(struct perf_gaps *gaps, int32_t cpu, int64_t time, struct buffer *out);

@@ -1,4 +1,4 @@
-/* The first reading: which events, tasks and sizes the output will have. */
+/* The first reading learns which events, tasks, gaps and sizes the output will have. */
 #include <stdlib.h>
 
 #include "base/suggest.h"

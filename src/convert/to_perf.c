@@ -1,4 +1,4 @@
-/* The second reading, into a perf.data. */
+/* The second reading writes a perf.data. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -107,7 +107,7 @@ static int announce_old_tasks(struct perf_job *job, struct error *err)
 	return 0;
 }
 
-/* Right after the event that told of each, since times alone may tie. */
+/* Announces each new task right after the event that told of it, since times alone may tie. */
 static int announce_births(struct perf_job *job, struct error *err)
 {
 	const struct survey *survey = job->survey;

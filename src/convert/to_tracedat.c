@@ -1,4 +1,4 @@
-/* The second reading, into a trace.dat. */
+/* The second reading writes a trace.dat. */
 #include "config.h"
 
 #include <inttypes.h>
@@ -103,7 +103,7 @@ static int start_writer(struct tracedat_job *job, struct error *err)
 	return job->gaps ? 0 : error_no_memory(err);
 }
 
-/* The first number after @id that no recorded tracepoint has. */
+/* Gives the first number after @id that no recorded tracepoint has. */
 static uint16_t free_id(const struct type_table *type_table, uint16_t id)
 {
 	do

@@ -30,7 +30,7 @@ static char *parse_hex(char *text, uint64_t *value)
 	}
 }
 
-/* "ADDRESS TYPE NAME", and perhaps a tab and "[MODULE]". */
+/* A line is "ADDRESS TYPE NAME", and perhaps a tab and "[MODULE]". */
 static bool parse_line(char *line, char *end, struct symbol *symbol)
 {
 	char *at = parse_hex(line, &symbol->address);

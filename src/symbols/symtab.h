@@ -19,17 +19,17 @@ struct symtab {
 	struct arena arena;
 };
 
-/* The strings must last as long as the table. False if there is no memory. */
+/* The strings must last as long as the table. Gives false if there is no memory. */
 bool symtab_add(struct symtab *table, const struct symbol *symbol);
 /* Adds the lines of table->text, which are as in /proc/kallsyms or System.map. */
 int symtab_parse_kallsyms(struct symtab *table, struct error *err);
 /* Appends a line of /proc/kallsyms, with the address padded to @digits. */
 void symbol_put_line(struct buffer *text, const struct symbol *symbol, int digits);
 void symtab_sort(struct symtab *table);
-/* The symbol that holds @address, or NULL. */
+/* Gives the symbol that holds @address, or NULL. */
 const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
-/* Of the symbols at one address, which end at index @last: the one to show, and its extent. */
+/* Gives the best-known name, and its extent, among the aliases that end at index @last. */
 const struct symbol *symtab_best_alias(const struct symtab *table, size_t last, uint64_t *reach);
-/* Slow: it looks at every symbol. Leaves out modules. */
+/* Finds a symbol of the kernel itself. This is slow, since it looks at every one. */
 const struct symbol *symtab_find_name(const struct symtab *table, const char *name);
 void symtab_free(struct symtab *table);

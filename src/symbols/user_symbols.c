@@ -11,7 +11,7 @@ struct search {
 	bool failed;
 };
 
-/* Whether @path is the wanted build. If so, @found has its symbols. */
+/* Tells whether @path is the wanted build. If so, @found has its symbols. */
 static bool read_candidate(struct search *search, const char *path, struct user_symbols *found)
 {
 	struct error ignored = { 0 };

@@ -18,7 +18,7 @@ struct user_symbols {
  */
 int user_symbols_load(struct user_symbols *symbols, const char *path,
 		      const struct build_id *build_id, const char *symfs, struct error *err);
-/* The symbol at @file_offset, with the distance from its start in @offset; or NULL. */
+/* Gives the symbol at @file_offset, with the distance from its start in @offset; or NULL. */
 const struct symbol *user_symbols_find(const struct user_symbols *symbols, uint64_t file_offset,
 				       uint64_t *offset);
 void user_symbols_free(struct user_symbols *symbols);
