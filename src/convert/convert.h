@@ -6,6 +6,7 @@
 
 #include "base/codec.h"
 #include "base/selection.h"
+#include "formats/trace.h"
 #include "symbols/kernel_symbols.h"
 
 enum convert_format {

@@ -1,7 +1,7 @@
 /* Finds the traced kernel's symbols, and never settles for another kernel's. */
 #pragma once
 
-#include "formats/trace.h"
+#include "symbols/build_id.h"
 #include "symbols/symtab.h"
 
 /* Paths from the command line; NULL if not given. */

@@ -133,9 +133,8 @@ static int write_file(struct exporter *exporter, const char *stem, sqlite3_stmt 
 	if (!out)
 		return -1;
 	exporter->file_count++;
-	status = destination_compress(out, choice.kind, choice.level, err) < 0
-			 ? -1
-			 : put_csv(rows, status, &out->sink, err);
+	destination_compress(out, choice.kind, choice.level);
+	status = put_csv(rows, status, &out->sink, err);
 	return destination_close(out, status, err);
 }
 

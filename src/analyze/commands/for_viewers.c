@@ -144,14 +144,15 @@ static int write_output(struct session *session, const struct viewer_format *for
 		return -1;
 
 	struct runner runner = report_runner(session, &out->sink);
-	int status = destination_compress(out, compression.kind, compression.level, err);
 	bool has_begun = false;
 
+	destination_compress(out, compression.kind, compression.level);
 	runner.take_rows = format->take_rows;
 	runner.context = &has_begun;
 	sink_put_text(&out->sink, format->head);
-	if (status == 0)
-		status = runner_run(&runner, &session->query, err);
+
+	int status = runner_run(&runner, &session->query, err);
+
 	if (status == 0)
 		sink_put_text(&out->sink, format->foot);
 	return destination_close(out, status, err);

@@ -21,13 +21,10 @@ struct destination *destination_open(const char *path, struct error *err)
 	return destination;
 }
 
-int destination_compress(struct destination *destination, enum compression kind, int level,
-			 struct error *err)
+void destination_compress(struct destination *destination, enum compression kind, int level)
 {
-	(void)err;
 	destination->sink.codec.kind = kind;
 	destination->sink.codec.level = level;
-	return 0;
 }
 
 int destination_close(struct destination *destination, int status, struct error *err)

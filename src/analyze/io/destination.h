@@ -13,7 +13,6 @@ struct destination {
 /* NULL and "-" are standard output. NULL after a failure. */
 struct destination *destination_open(const char *path, struct error *err);
 /* Call it before any output. COMPRESSION_ZLIB gives gzip. */
-int destination_compress(struct destination *destination, enum compression kind, int level,
-			 struct error *err);
+void destination_compress(struct destination *destination, enum compression kind, int level);
 /* Keeps the file unless @status is negative. Gives @status, or -1 if writing failed. */
 int destination_close(struct destination *destination, int status, struct error *err);
