@@ -236,6 +236,51 @@ TEST(a_cut_or_a_changed_byte_loses_only_what_follows_the_last_checkpoint)
 	}
 }
 
+static void expect_statement(const struct trace *trace)
+{
+	const struct stated_gap *gap = trace->stated_gaps.items;
+
+	assert_int_equal(trace->info.cover.tasks, TASKS_SOME);
+	assert_int_equal(trace->info.cover.cpus->highest, 1);
+	assert_int_equal(trace->stated_gaps.count, 1);
+	assert_int_equal(gap->cpu, 1);
+	assert_int_equal(gap->start, 10);
+	assert_int_equal(gap->gap.end, 20);
+	assert_int_equal(gap->gap.cause, GAP_OFFLINE);
+}
+
+TEST(the_pieces_of_a_statement_reach_the_standard_file)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(headers); i++) {
+		struct cpu_list cpus = { .bits = { 3 }, .highest = 1 };
+		struct stated_cover cover = { .cpus = &cpus, .tasks = TASKS_SOME };
+		struct built_journal journal;
+		struct journal_writer *writer = &journal.writer;
+		struct input input;
+		char path[32];
+
+		build(&journal, &headers[i]);
+		writer->pending.size = journal.round_ends[ROUNDS - 1];
+		writer->fd = memfd_create("journal", 0);
+		assert_int_equal(journal_add_cover(writer, &cover, &err), 0);
+		assert_int_equal(journal_add_offline(writer, 1, 10, true, &err), 0);
+		assert_int_equal(journal_add_offline(writer, 1, 20, false, &err), 0);
+		assert_int_equal(journal_add(writer, JOURNAL_END, 0, NULL, 0, &err), 0);
+		assert_int_equal(journal_flush(writer, &err), 0);
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", writer->fd);
+		assert_int_equal(input_open(&input, path, &err), 0);
+
+		struct trace *trace = trace_open(&input, &(struct trace_options){ 0 }, &err);
+
+		assert_non_null(trace);
+		expect_statement(trace);
+		trace_close(trace);
+		input_close(&input);
+		close(writer->fd);
+		journal_writer_free(writer);
+	}
+}
+
 TEST(a_later_version_is_refused_by_number)
 {
 	struct built_journal journal;
@@ -254,6 +299,7 @@ int main(void)
 		cmocka_unit_test(a_finished_journal_reads_whole_and_without_warning),
 		cmocka_unit_test(
 			a_cut_or_a_changed_byte_loses_only_what_follows_the_last_checkpoint),
+		cmocka_unit_test(the_pieces_of_a_statement_reach_the_standard_file),
 		cmocka_unit_test(a_later_version_is_refused_by_number),
 	};
 

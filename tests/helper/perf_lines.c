@@ -214,7 +214,7 @@ static void declare_command(struct words words)
 		perf_put_string(body, word);
 }
 
-/* Each word after the type is a list of numbers, as in u16=1,2. */
+/* Each word after the type is a list of numbers, as in u16=1,2, or text="BYTES". */
 static void put_raw_record(struct words words)
 {
 	static number_list numbers;
@@ -223,7 +223,11 @@ static void put_raw_record(struct words words)
 	for (struct word *word = words.items; word < words.items + words.count; word++) {
 		if (word->taken || !word->key)
 			continue;
-		to_numbers(word->value, &numbers);
+		numbers.count = 0;
+		if (!strcmp(word->key, "text"))
+			buffer_put(&record, word->value, word->size);
+		else
+			to_numbers(word->value, &numbers);
 		for (size_t i = 0; i < numbers.count; i++)
 			buffer_put_unsigned(&record, to_number(word->key + 1) / 8,
 					    numbers.items[i]);
