@@ -188,19 +188,26 @@ struct cpu_state *model_observe(struct model *model, struct event *event)
 	return observe(model, event);
 }
 
+/* Takes the events of a type that has several bindings, so that the others pay for no loop. */
+static void handle_each(struct model *model, const struct binding *first, struct cpu_state *cpu,
+			const struct event *event)
+{
+	for (const struct binding *binding = first->next; binding; binding = binding->next)
+		binding->handle(model, binding, cpu, event);
+}
+
 void model_bind(struct model *model, const struct event_type *type, const struct binding *wanted)
 {
-	struct binding *last = model->bindings.items[type->index];
+	struct binding *first = model->bindings.items[type->index], **link = &first->next;
 
-	if (!wanted->handle)
+	while (*link)
+		link = &(*link)->next;
+	if (!wanted->handle || !(*link = model_alloc(model, sizeof(**link))))
 		return;
-	while (last->next)
-		last = last->next;
-	if (last->handle && !(last = last->next = model_alloc(model, sizeof(*last))))
-		return;
-	last->handle = wanted->handle;
-	last->detail = wanted->detail;
-	memcpy(last->fields, wanted->fields, sizeof(last->fields));
+	**link = *wanted;
+	first->handle = link == &first->next ? wanted->handle : handle_each;
+	first->detail = wanted->detail;
+	memcpy(first->fields, wanted->fields, sizeof(first->fields));
 }
 
 static struct binding *add_bindings(struct model *model, const struct event *event)
@@ -234,12 +241,10 @@ static inline void feed_sample(struct model *model, struct event *event)
 	binding->count++;
 	if (!binding->handle)
 		tasks_of_event(model, cpu, event);
-	else if (unlikely(event->origin != binding->origin))
-		binding->repeats++;
+	else if (likely(event->origin == binding->origin))
+		binding->handle(model, binding, cpu, event);
 	else
-		do
-			binding->handle(model, binding, cpu, event);
-		while (unlikely(binding = binding->next));
+		binding->repeats++;
 }
 
 static void feed_record(struct model *model, const struct event *event)

@@ -51,7 +51,7 @@ struct binding {
 	void *detail;	      /* the tracker's own state */
 	struct binding *next; /* of the next tracker that takes this type */
 
-	/* A type's first binding keeps these for all of them. */
+	/* A type's first binding stands for the list after it, and only it has these. */
 	uint32_t origin;
 	int64_t count;
 	int64_t repeats; /* left out because another buffer records the same tracepoint */
