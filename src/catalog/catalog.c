@@ -76,11 +76,14 @@ const struct work_class catalog[] = {
 	{ "hrtimer", "(h)", KIND_WORK, LEVEL_SOFTIRQ,
 	  RULES({ "timer:hrtimer_expire_entry", "timer:hrtimer_expire_exit", "timer:hrtimer_start",
 		  .raise_rule = RAISE_EXPIRY, .key = "hrtimer", .function = "function" }) },
+
+	/* --pair adds a copy of this row at run time, with the user's rules. */
+	{ PAIR_CLASS, "(p)", .kind = KIND_SPAN },
 };
 
 const size_t catalog_size = ARRAY_SIZE(catalog);
 
-_Static_assert(ARRAY_SIZE(catalog) <= MOST_CLASSES, "a set of classes must fit in 64 bits");
+_Static_assert(ARRAY_SIZE(catalog) <= MOST_CLASSES, "a list of classes must have room for all");
 
 const struct work_class *class_find(const char *name)
 {

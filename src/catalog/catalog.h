@@ -98,8 +98,8 @@ struct work_class {
 extern const struct work_class catalog[];
 extern const size_t catalog_size;
 
-/* A set of classes fits in 64 bits, with one to spare for the class that --pair adds. */
-#define MOST_CLASSES 63
+/* Lists of classes have room for this many, which the build checks. */
+#define MOST_CLASSES 64
 #define MOST_KEY_FIELDS 8
 #define PAIR_CLASS "pair"
 

@@ -16,8 +16,8 @@ enum class_use {
 
 /* Each class once, in the order that they were named. Zeroed, it is empty. */
 struct class_list {
-	const struct work_class *items[MOST_CLASSES + 1];
-	bool is_optional[MOST_CLASSES + 1]; /* the kernel that is recorded may lack it */
+	const struct work_class *items[MOST_CLASSES];
+	bool is_optional[MOST_CLASSES]; /* the kernel that is recorded may lack it */
 	size_t count;
 	bool said_all;
 };

@@ -164,9 +164,7 @@ static bool parse_decimal(const char *text, const char *suffix, double *value)
 static int parse_subject(struct class_limit *limit, char **words, enum class_use use,
 			 struct error *err)
 {
-	static const struct work_class pair = { PAIR_CLASS, .kind = KIND_SPAN };
-	bool is_pair = !strcasecmp(words[0], PAIR_CLASS) && class_serves(&pair, use);
-	const struct work_class *class = is_pair ? &pair : class_parse(words[0], use, err);
+	const struct work_class *class = class_parse(words[0], use, err);
 
 	if (!class)
 		return -1;

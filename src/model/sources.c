@@ -79,7 +79,7 @@ void sources_finish(struct model *model)
 		const struct work_class *class = class_find(all[i]->class);
 
 		/* The engine has settled this for spans that hold no CPU. */
-		if (class ? class->kind == KIND_SPAN : !strcmp(all[i]->class, PAIR_CLASS))
+		if (class && class->kind == KIND_SPAN)
 			continue;
 		/* Work that can sleep has a known share of the CPU only if switches show when. */
 		all[i]->self_known = !skewed && (model->follows_switches ||

@@ -90,6 +90,45 @@ run 2 check budget io.db
 run_ok diff --pair $requests --csv io.data io.db
 echo issue,3,3 | expect_columns name,a_count,b_count
 
+# SQL has the pairs in the view spans, and never in kwork.
+run_all io sql --csv --pair $requests --pair-by dev \
+	'SELECT class, name, start_ns, end_ns, runtime_ns, task FROM spans ORDER BY id'
+expect_columns class,name,start_ns,end_ns,runtime_ns <<'END'
+pair,issue,,500,
+pair,issue:12,1100,1400,300
+pair,issue:1,1000,2000,1000
+pair,issue:1,3000,,
+pair,issue:1,3100,3150,50
+pair,issue:1,4000,,
+END
+run_all io sql --csv --pair $requests 'SELECT class FROM kwork'
+echo irq | expect_columns class
+run_all io sql --csv --pair sys_enter,sys_exit --time 0.00000124, 'SELECT tid, runtime_ns FROM spans'
+echo 8,50 | expect_columns tid,runtime_ns
+for input in io.dat io.db; do
+	run_ok export --pair $requests --table spans -o "out-$input" $input
+	[ "$(grep -c ',pair,issue,' "out-$input/spans.csv")" = 6 ] || fail "export of $input"
+done
+
+# An import keeps them. They show only if asked for, and another --pair takes their place.
+run_ok import --pair $requests -o paired.db io.dat
+run_ok sql --pair $requests 'SELECT * FROM spans' io.dat
+mv stdout raw
+run_ok sql 'SELECT * FROM spans' paired.db
+expect_stdout <raw
+run_ok report -k pair --time 0.00000105, --csv paired.db
+echo issue,2,350 | expect_columns name,count,total_ns
+run_ok report -k all --csv paired.db
+echo nvme0 | expect_columns name
+run_ok timehist --pair sys_enter,sys_exit --csv paired.db
+printf '%s\n' 50 300 | expect_columns runtime_ns
+run 1 report -k pair io.db
+expect_in stderr 'give --pair'
+run 1 explain -k softirq,pair paired.db
+expect_in stderr 'holds no CPU'
+run 1 import --pair issue,complete,sectr -o never.db io.dat
+[ ! -e never.db ] || fail 'a failed import left a database'
+
 run 1 report --pair isue,complete io.dat
 expect_in stderr "did you mean 'issue'"
 run 1 report --pair issue,complete,sectr io.db
@@ -122,4 +161,33 @@ run_ok timehist -k softirq --csv "$samples/arm32-kwork.trace.dat"
 cut -d, -f1-3,7 stdout | sed 1d >builtin
 [ "$(wc -l <builtin)" -gt 1000 ] || fail 'too few softirqs'
 run_ok timehist --pair softirq_entry,softirq_exit,cpu+vec --csv "$samples/arm32-kwork.trace.dat"
+expect_columns start_ns,end_ns,cpu,runtime_ns <builtin
+
+# An event that a tracker takes can be paired as well, and the key may be text.
+{
+	wake 1000 0 worker:9 1
+	switch 1400 1 idle 0 worker:9
+} | make_all sched
+run_all sched sql --csv --pair sched_waking,sched_switch,comm=next_comm --pair-by comm \
+	'SELECT name, runtime_ns, (SELECT delay_ns FROM wakeups) AS delay_ns FROM spans'
+echo sched_waking:worker,400,400 | expect_columns name,runtime_ns,delay_ns
+
+# An event that two buffers recorded would pair with its copies.
+make_trace twice.dat <<'END'
+100 cpu=0 softirq_entry vec=3
+101 cpu=0 instance=b softirq_entry vec=3
+200 cpu=0 softirq_exit vec=3
+END
+run_ok import -o twice.db twice.dat
+for input in twice.dat twice.db; do
+	run 1 report --pair softirq_entry,softirq_exit $input
+	expect_in stderr 'would pair with its copies'
+done
+
+# A database of the first release has no table of spans, and pairs all the same.
+gzip -dc "$top_srcdir/tests/compat/0.1/schema-1.db.gz" >old.db
+run_ok timehist -k softirq --csv old.db
+cut -d, -f1-3,7 stdout | sed 1d >builtin
+[ -s builtin ] || fail 'no softirqs'
+run_ok timehist --pair softirq_entry,softirq_exit,cpu+vec --csv old.db
 expect_columns start_ns,end_ns,cpu,runtime_ns <builtin

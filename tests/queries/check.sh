@@ -77,6 +77,11 @@ expect_in stdout 'softirq NET_RX delay p99 < 99us'
 verdict 3 '# old Mac\rsoftirq\0302\0240NET_RX delay avg \0342\0211\0244 50us\rlost==0'
 expect_in stdout 'Of 2 limits, 1 failed.'
 
+# A trigger's spelling says what breaks the limit.
+verdict 0 'softirq:NET_RX.delay>100us\n softirq.latency > 0.1ms # any vector'
+expect_in stdout 'softirq NET_RX delay max <= 100us'
+verdict 3 'softirq:NET_RX.delay>99999ns'
+
 # A limit that matches nothing is an error, even beside a breach.
 verdict 1 'softirq NET_RX delay max < 1us\nsoftirq NETRX delay max < 1s'
 expect_in stderr 'one: line 2: it matches nothing; the commonest names are NET_RX'

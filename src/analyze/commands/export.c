@@ -12,6 +12,7 @@
 #include "analyze/io/report.h"
 #include "analyze/options/compression.h"
 #include "analyze/options/options.h"
+#include "analyze/options/pair_option.h"
 #include "base/file.h"
 #include "base/inputs.h"
 #include "base/limits.h"
@@ -395,5 +396,7 @@ const struct command export_command = {
 		OPTION("compression", 0, "none|gzip|zstd", parse_choice_option, "of each file"),
 		&compression_level_option,
 		OPTION("force", 'f', NULL, NULL, "write into a folder that holds other files"),
+		&pair_option,
+		&pair_by_option,
 	},
 };

@@ -2,6 +2,7 @@
 #include "analyze/commands/commands.h"
 #include "analyze/io/report.h"
 #include "analyze/options/options.h"
+#include "analyze/options/pair_option.h"
 #include "base/staged_file.h"
 #include "cli/messages.h"
 #include "formats/summary/summary.h"
@@ -76,6 +77,8 @@ static int run_import(struct invocation *call, struct error *err)
 	int status = session_start(&session, call, err);
 
 	if (status == 0)
+		status = pair_option_class(call, &session.pairs, err);
+	if (status == 0)
 		status = session_open_input(&session, NULL, err);
 	if (status == 0)
 		status = import(&session, path, err);
@@ -95,5 +98,7 @@ const struct command import_command = {
 		OPTION("output", 'o', "DATABASE", NULL, "the file to write"),
 		OPTION("force", 'f', NULL, NULL,
 		       "replace that file even if import did not write it"),
+		&pair_option,
+		&pair_by_option,
 	},
 };

@@ -5,6 +5,7 @@
 #include "analyze/commands/prompt.h"
 #include "analyze/io/report.h"
 #include "analyze/options/options.h"
+#include "analyze/options/pair_option.h"
 #include "base/file.h"
 
 #define LONGEST_SCRIPT (16U << 20)
@@ -85,4 +86,5 @@ const struct command sql_command = {
 		"perf.data",
 	.run = run_sql,
 	.traits = IS_REPORT | WARNS_OF_CLOCK,
+	.options = { &pair_option, &pair_by_option },
 };

@@ -7,9 +7,11 @@
 #include "analyze/io/dump.h"
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
+#include "analyze/options/subjects.h"
 #include "base/inputs.h"
 #include "cli/messages.h"
 #include "report/phrases.h"
+#include "store/read/span_overlay.h"
 
 int session_start(struct session *session, struct invocation *call, struct error *err)
 {
@@ -100,6 +102,7 @@ struct load_options session_load_options(struct session *session)
 			     parameter_text(call, "symfs") },
 		.selection = call->selection,
 		.all_formats_enabled = wants_live(call),
+		.added_class = session->pairs,
 		.on_progress = progress_show,
 	};
 }
@@ -121,11 +124,40 @@ static void describe_load(const struct session *session)
 	buffer_free(&names);
 }
 
+/* A report shows spans as runs. In sql and export, they are only in the view spans. */
+static bool shows_spans_as_runs(const struct session *session)
+{
+	const struct class_list chosen = subjects_chosen(session->call);
+
+	return session->call->command->text && class_list_has_kind(&chosen, KIND_SPAN);
+}
+
+static int prepare_spans(struct session *session, struct error *err)
+{
+	int status = pair_option_class(session->call, &session->pairs, err);
+
+	if (status != 0 || !shows_spans_as_runs(session))
+		return status;
+	if (session->pairs && subjects_add(session->call, PAIR_CLASS, err) < 0)
+		return -1;
+	return span_overlay_need(&session->needs, err);
+}
+
+static int show_spans(struct session *session, struct error *err)
+{
+	const struct class_list chosen = subjects_chosen(session->call);
+
+	if (shows_spans_as_runs(session) &&
+	    span_overlay_apply(session->db, &session->needs, &chosen, err) < 0)
+		return error_prefix(err, "%s", session->input.name);
+	return 0;
+}
+
 int session_open(struct session *session, const char *path, struct error *err)
 {
-	struct load_options options = session_load_options(session);
 	const char *output = parameter_text(session->call, "output");
-	int status = pair_option_prepare(session, err);
+	int status = prepare_spans(session, err);
+	struct load_options options = session_load_options(session);
 
 	if (status == 0)
 		status = session_open_input(session, path, err);
@@ -146,7 +178,7 @@ int session_open(struct session *session, const char *path, struct error *err)
 	if (status == 0)
 		status = filters_register(&session->filters, session->db, err);
 	if (status == 0)
-		status = pair_option_apply(session, err);
+		status = show_spans(session, err);
 	if (status == 0 && parameter_is_on(session->call, "verbose"))
 		describe_load(session);
 	return status;

@@ -10,7 +10,8 @@ struct session {
 	struct invocation *call;
 	struct needs needs;
 	struct input input;
-	const char *input_name; /* for messages, if not its path */
+	const char *input_name;		/* for messages, if not its path */
+	const struct work_class *pairs; /* what --pair declares, or NULL */
 	struct database database;
 	sqlite3 *db;
 	/* report_start() fills the queries. They and the filters are as struct runner describes. */

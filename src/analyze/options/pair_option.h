@@ -1,11 +1,13 @@
-/* --pair and --pair-by, which make a class of the user's own. */
+/* --pair and --pair-by, which give the catalogue's class `pair` its rules at run time. */
 #pragma once
 
-#include "analyze/io/session.h"
 #include "analyze/options/options.h"
+#include "catalog/catalog.h"
 
 extern const struct option_spec pair_option, pair_by_option;
 
-/* Before and after the input is opened. Both do nothing without --pair. */
-int pair_option_prepare(struct session *session, struct error *err);
-int pair_option_apply(struct session *session, struct error *err);
+/*
+ * Sets *@class to the class that the options declare, which lives as long as @call, or to NULL
+ * without them. Gives 0, -1 or WRONG_USAGE.
+ */
+int pair_option_class(struct invocation *call, const struct work_class **class, struct error *err);

@@ -83,20 +83,25 @@ int parse_subjects_option(struct invocation *call, const struct option_spec *opt
 	return add_text(call, text, USE_MEASURES, err);
 }
 
-bool subjects_have_kind(const struct invocation *call, enum class_kind kind)
+struct class_list subjects_chosen(const struct invocation *call)
 {
+	struct class_list list = { 0 };
+
 	FOR_EACH_CLASS(class)
-		if (class->kind == kind && is_chosen(call, class->name))
-			return true;
-	return kind == KIND_SPAN && parameter_find(call, "pair");
+		if (is_chosen(call, class->name) ||
+		    (!strcmp(class->name, PAIR_CLASS) && parameter_find(call, "pair")))
+			class_list_add(&list, class, false);
+	return list;
 }
 
 int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
 		     struct error *err)
 {
-	bool work = subjects_have_kind(call, KIND_WORK) || subjects_have_kind(call, KIND_SPAN);
-	bool tasks = subjects_have_kind(call, KIND_TASK);
-	bool wakeups = subjects_have_kind(call, KIND_WAKEUP);
+	const struct class_list chosen = subjects_chosen(call);
+	bool work =
+		class_list_has_kind(&chosen, KIND_WORK) || class_list_has_kind(&chosen, KIND_SPAN);
+	bool tasks = class_list_has_kind(&chosen, KIND_TASK);
+	bool wakeups = class_list_has_kind(&chosen, KIND_WAKEUP);
 	const struct {
 		const char *name;
 		bool is_on;
@@ -104,7 +109,7 @@ int subjects_prepare(struct invocation *call, bool runtime, bool delay, const ch
 		{ "of_runtime", runtime },
 		{ "of_delay", delay },
 		{ "of_work", work },
-		{ "of_hcalls", subjects_have_kind(call, KIND_HCALL) },
+		{ "of_hcalls", class_list_has_kind(&chosen, KIND_HCALL) },
 		{ "of_tasks", tasks },
 		{ "of_wakeups", wakeups },
 		{ "of_waits", wakeups || (tasks && delay) },

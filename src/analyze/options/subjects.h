@@ -12,8 +12,8 @@ bool subjects_use(const struct command *command, enum class_use *use);
 int subjects_add(struct invocation *call, const char *name, struct error *err);
 /* Adds the classes that are used when there is no -k. */
 int subjects_add_defaults(struct invocation *call, enum class_use use, struct error *err);
-/* Whether the parameter has a class of that kind. The class of --pair is of KIND_SPAN. */
-bool subjects_have_kind(const struct invocation *call, enum class_kind kind);
+/* The classes in the parameter and that of --pair, in the order of the catalogue. */
+struct class_list subjects_chosen(const struct invocation *call);
 /* Sets the parameters of parts/distributions.sql. @percents, such as "50,99.9", must last. */
 int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
 		     struct error *err);

@@ -126,9 +126,7 @@ static int check_event(const struct model *model, const struct span_rule *rule, 
 	/* A database has lost track of which events are the copies, and a trace answers as it does.
 	 */
 	if (first_binding(model, type) && first_binding(model, type)->repeats)
-		return error_set(err,
-				 "%s was recorded more than once, so it would pair with its copies",
-				 name);
+		return error_set(err, REPEATED_EVENT_MESSAGE, name);
 	if (!is_end && field && !span_value_find(type, field, strlen(field)).from)
 		span_value_lacking(type, field, strlen(field), err);
 	else if (span_key_bind(&detail, type, is_end, err) == 0)

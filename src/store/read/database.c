@@ -9,6 +9,7 @@
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
 #include "store/read/rename.h"
+#include "store/read/span_replay.h"
 #include "store/write/btree.h"
 
 bool input_is_database(const struct input *input)
@@ -84,7 +85,7 @@ static bool is_missing(const struct database *database, const struct load_option
 		       const struct schema_table *table)
 {
 	(void)options;
-	return table->version > database->version;
+	return table->version > database->version && !is_span_table(table);
 }
 
 static int open_stored(struct database *database, const struct input *input,
@@ -103,7 +104,8 @@ static int open_stored(struct database *database, const struct input *input,
 	    rename_addresses(database->db, &database->symbols, &options->symbols, needs, err) < 0)
 		return -1;
 	if (derive_tables(database, input, options, needs,
-			  (struct derivation){ .derives = is_missing }, err) < 0)
+			  (struct derivation){ .derives = is_missing }, err) < 0 ||
+	    span_replay(database, input, options, needs, err) < 0)
 		return -1;
 	return narrow_totals(database, &options->selection, needs, err);
 }

@@ -152,12 +152,16 @@ static bool is_due(const struct loader *loader, const struct schema_table *table
 
 static int load(struct loader *loader, const char *fd_name, struct cover **cover, struct error *err)
 {
+	const struct work_class *added = loader->options->added_class;
+
 	loader->model = model_create(loader->trace);
 	loader->summings = calloc(schema_table_count, sizeof(*loader->summings));
 	if (!loader->model || !loader->summings || !row_init(&loader->row))
 		return error_no_memory(err);
 	if (*cover)
 		model_set_cover(loader->model, *cover);
+	if (added)
+		spans_add_class(loader->model, added);
 	start_tables(loader);
 	if ((trace_is_summary(loader->trace) ? load_summary : feed_all)(loader, err) < 0)
 		return -1;
@@ -165,6 +169,8 @@ static int load(struct loader *loader, const char *fd_name, struct cover **cover
 		return 1;
 	if (loader->model->out_of_memory)
 		return error_no_memory(err);
+	if (added && spans_check_class(loader->model, added, err) < 0)
+		return error_prefix(err, "--%s", added->name);
 	for (const struct schema_table *table = schema_tables; table->name && !loader->stopped;
 	     table++)
 		if (table->fill && is_due(loader, table))

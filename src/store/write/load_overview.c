@@ -256,8 +256,10 @@ static void store_class(struct loader *loader, const struct work_class *class)
 static void store_classes(struct loader *loader)
 {
 	FOR_EACH_CLASS(class)
-		if (class->kind == KIND_WORK)
+		if (class->rules && class->kind != KIND_HCALL)
 			store_class(loader, class);
+	if (loader->options->added_class)
+		store_class(loader, loader->options->added_class);
 }
 
 void load_overview(struct loader *loader)
