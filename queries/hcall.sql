@@ -62,7 +62,8 @@ FROM hcalls, (SELECT max(value, from_ns) AS origin_ns FROM meta, selection WHERE
 WITH chosen AS (
   SELECT calls.*, s.class, s.name, s.num, origin_ns + offset_ns / :interval * :interval AS start_ns
   FROM calls JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
-  WHERE task_matches(t.pid, t.tid) AND name_matches(s.name, t.comm) AND (:hcall IS NULL OR s.num = :hcall)
+  WHERE (coalesce(:pid, :tid) IS NULL OR task_matches(t.pid, t.tid))
+    AND (:name IS NULL OR name_matches(s.name, t.comm)) AND (:hcall IS NULL OR s.num = :hcall)
     AND (:failures IS NULL OR retval < 0) AND (:retval IS NULL OR retval = :retval)
     AND (:duration IS NULL OR offset_ns < :duration)
 ),

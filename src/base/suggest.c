@@ -54,3 +54,19 @@ void suggestion_explain(struct suggestion *suggestion, const char *kind, struct 
 		error_format(err, "unknown %s '%s'", kind, suggestion->typed);
 	buffer_free(&suggestion->all);
 }
+
+int suggest_row(const void *rows, size_t count, size_t stride, const char *typed, const char *kind,
+		struct error *err)
+{
+	const char *const *names = rows;
+	struct suggestion suggestion = { .typed = typed };
+
+	stride /= sizeof(*names);
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(names[i * stride], typed))
+			return (int)i;
+	for (size_t i = 0; i < count; i++)
+		suggestion_offer(&suggestion, names[i * stride]);
+	suggestion_explain(&suggestion, kind, err);
+	return -1;
+}

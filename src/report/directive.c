@@ -9,6 +9,17 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LONGEST_RULE 999
 
+bool directive_declares_command(const struct directive *directive)
+{
+	static const char *const words[] = { "summary", "example", "order",  "driver",
+					     "live",	"takes",   "option", "help" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcmp(words[i], directive->word))
+			return true;
+	return false;
+}
+
 char *directive_next_word(char **line)
 {
 	char *word = *line + strspn(*line, BLANKS);

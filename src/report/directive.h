@@ -17,6 +17,8 @@ struct directive {
 int directives_read(const char *text, struct arena *arena, struct buffer *sql,
 		    int (*take)(void *context, struct directive *directive, struct error *err),
 		    void *context, struct error *err);
+/* Tells whether it describes the report as a command, and so means nothing to a query. */
+bool directive_declares_command(const struct directive *directive);
 /* Cuts the first word off *@line. The word is "" at the end of the line. */
 char *directive_next_word(char **line);
 /*

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/embedded.h"
-#include "report/declaration.h"
 #include "report/directive.h"
 
 #define MOST_NESTED_INCLUDES 6
@@ -188,7 +187,7 @@ static int take_directive(void *context, struct directive *directive, struct err
 		query->default_classes = holds ? directive->rest : query->default_classes;
 		return 0;
 	}
-	if (declaration_owns(word))
+	if (directive_declares_command(directive))
 		return 0;
 	if (end_section(parser, err) < 0)
 		return -1;

@@ -6,24 +6,6 @@
 #define ORDER_START "/*sort*/"
 #define ORDER_END "/*end*/"
 
-static int put_key(const struct query *query, const char *name, struct buffer *order,
-		   struct error *err)
-{
-	struct suggestion suggestion = { .typed = name };
-
-	for (size_t i = 0; i < query->sort_keys.count; i++) {
-		if (!strcmp(query->sort_keys.items[i].name, name)) {
-			buffer_printf(order, "%s%s", order->size ? ", " : "",
-				      query->sort_keys.items[i].sql);
-			return 0;
-		}
-	}
-	for (size_t i = 0; i < query->sort_keys.count; i++)
-		suggestion_offer(&suggestion, query->sort_keys.items[i].name);
-	suggestion_explain(&suggestion, "sort key", err);
-	return WRONG_USAGE;
-}
-
 static int replace_orders(struct query *query, struct section *section, const char *order,
 			  struct error *err)
 {
@@ -41,6 +23,7 @@ static int replace_orders(struct query *query, struct section *section, const ch
 
 int query_sort(struct query *query, const char *chosen, struct error *err)
 {
+	const struct sort_key *keys = query->sort_keys.items;
 	struct buffer order = { 0 };
 	int status = 0;
 
@@ -49,8 +32,16 @@ int query_sort(struct query *query, const char *chosen, struct error *err)
 	for (char *rest = arena_strdup(&query->arena, chosen); status == 0 && rest;) {
 		const char *name = strsep(&rest, ", ");
 
-		if (*name)
-			status = put_key(query, name, &order, err);
+		if (!*name)
+			continue;
+
+		int key = suggest_row(keys, query->sort_keys.count, sizeof(*keys), name, "sort key",
+				      err);
+
+		if (key < 0)
+			status = WRONG_USAGE;
+		else
+			buffer_printf(&order, "%s%s", order.size ? ", " : "", keys[key].sql);
 	}
 	if (status == 0 && !order.size)
 		status = usage_error(err, "-s names no key");

@@ -66,7 +66,7 @@ SELECT :least AS least, typeof(:least) AS type, :top AS top, typeof(:label) AS l
 '''
     wanted = [{"least": "5", "type": "integer", "top": "1", "label": "text", "by": "cpu", "over": "1500"}]
     words = ["-m", "5", "--top", "--label", "7", "--by", "cpu", "--over", "1.5us", "--csv", KWORK]
-    for saved in text, "\ufeff" + text.replace("\n", " \r\n"), text.replace(" ", "\t"):
+    for saved in text, "\ufeff" + text.replace("\n", " \r\n"), text.replace(" ", "\t"), text.replace("\n", "\r"):
         write("first/shown.sql", saved)
         assert parse_csv(analyze("shown", *words)) == wanted, saved
     write("first/shown.sql", text)
@@ -85,7 +85,7 @@ SELECT :least AS least, typeof(:least) AS type, :top AS top, typeof(:label) AS l
 def check_broken_files() -> None:
     for text, message in [
         ('--: option top "x"', "line 1: an option is declared as in"),
-        ('\n--: option --n N cuont "x"', "unknown type 'cuont'"),
+        ('\n--: option --n N cuont "x"', "line 2: unknown type 'cuont'"),
         ("--: takes nmae", "did you mean 'name'"),
         ("--: takes name name", "--name is declared twice"),
         ('--: takes name\n--: option -n --number N "x"', "-n is declared twice"),
@@ -93,15 +93,16 @@ def check_broken_files() -> None:
         ("--: driver dif", "did you mean 'diff'"),
         ("--: needs luck", "unknown need 'luck'"),
         ("--: classes softirk\nSELECT 1", "did you mean 'softirq'"),
+        ("SELECT nothing_such", "first/broken.sql: SQL: no such column"),
         ("--: rwos", "line 1: unknown directive 'rwos'"),
         ("".join(f'--: option --o{i} "x"\n' for i in range(33)), "at most 32 options"),
         ("S\0E\0L\0", "must be UTF-8"),
     ]:
         write("first/broken.sql", text)
         refuses(1, message, "broken", KWORK)
-        assert "  broken  " in analyze("--help")
+        assert "  my-events  " in analyze("--help")
         assert analyze("my-events", KWORK) == analyze("events", KWORK)
-    assert "Broken: first/broken.sql has NUL bytes" in analyze("--help")
+    assert "warning: first/broken.sql has NUL bytes" in run("--help").stderr
 
 
 def check_search_order() -> None:

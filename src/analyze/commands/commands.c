@@ -18,6 +18,93 @@ static const struct command *const written_in_c[] = {
 	&sql_command,	 &queries_command, &record_command, &help_command,
 };
 
+/*
+ * Steps through the folders of $KWORK_QUERIES, and then gives the one among the user's settings.
+ * *@at starts at 0. The result is NULL after the last.
+ */
+static const char *next_folder(struct invocation *call, size_t *at)
+{
+	const char *list = getenv("KWORK_QUERIES"), *home = getenv("HOME");
+	const char *settings = getenv("XDG_CONFIG_HOME");
+
+	if (*at > (list ? strlen(list) : 0))
+		return NULL;
+
+	const char *folder = list ? list + *at + strspn(list + *at, ":") : "";
+	size_t size = strcspn(folder, ":");
+
+	*at = size ? (size_t)(folder - list) + size : SIZE_MAX;
+	if (size)
+		return arena_copy(&call->arena, folder, size);
+	/* The XDG specification says to ignore a relative path. */
+	if (settings && *settings == '/')
+		return arena_printf(&call->arena, "%s/kwork/queries", settings);
+	return home ? arena_printf(&call->arena, "%s/.config/kwork/queries", home) : NULL;
+}
+
+/* Gives the path of the user's first regular file NAME.sql, or NULL. */
+static const char *find_users_file(struct invocation *call, const char *name)
+{
+	const char *folder;
+	struct stat status;
+
+	for (size_t at = 0; (folder = next_folder(call, &at));) {
+		const char *path = arena_printf(&call->arena, "%s/%s" SUFFIX, folder, name);
+
+		if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+			return path;
+	}
+	return NULL;
+}
+
+/* It works as command_find() does, on the user's file at @path, or else on the built-in one. */
+static int read_report(struct invocation *call, const char *name, const char *path,
+		       const struct command **found, struct error *err)
+{
+	struct command *command = arena_alloc(&call->arena, sizeof(*command));
+
+	if (!command)
+		return error_no_memory(err);
+	command->name = name;
+	command->path = path;
+	command->text = path ? report_read_file(path, &call->arena, err) : query_builtin_text(name);
+	if (!command->text)
+		return path ? -1 : 0;
+	if (path && !(command->summary = arena_printf(&call->arena, "Run %s", path)))
+		return error_no_memory(err);
+	if (report_command_declare(command, &call->arena, err) < 0)
+		return error_prefix(err, "%s", path ? path : name);
+	/* A built-in file with no summary serves another command, as perfetto.sql serves convert.
+	 */
+	if (command->summary)
+		*found = command;
+	return command->summary != NULL;
+}
+
+/* Only the file of that name is read, so that no other can break or slow the command. */
+int command_find(struct invocation *call, const char *word, const struct command **found,
+		 struct error *err)
+{
+	static const char *const from_perf[] = { "report", "latency", "timehist", "record" };
+
+	if (strchr(".-", *word) || strchr(word, '/'))
+		return 0;
+	for (size_t i = 0; strlen(word) >= 3 && i < ARRAY_SIZE(from_perf); i++)
+		if (!strncmp(from_perf[i], word, strlen(word)))
+			word = from_perf[i];
+	for (size_t i = 0; i < ARRAY_SIZE(written_in_c); i++) {
+		if (!strcmp(written_in_c[i]->name, word)) {
+			*found = written_in_c[i];
+			return 1;
+		}
+	}
+
+	int status = read_report(call, word, NULL, found, err);
+	const char *path = status == 0 ? find_users_file(call, word) : NULL;
+
+	return path ? read_report(call, word, path, found, err) : status;
+}
+
 static int add_command(struct invocation *call, const struct command *command, struct error *err)
 {
 	if (!array_extend_to(&call->commands, call->commands.count + 1))
@@ -26,17 +113,14 @@ static int add_command(struct invocation *call, const struct command *command, s
 	return 0;
 }
 
-/* Gives a command that has only the NAME of NAME.sql, or NULL if @file is not named so. */
-static struct command *command_of_file(struct invocation *call, const char *file)
+/* Gives the NAME of NAME.sql, or NULL if @file is not named so. */
+static const char *name_of_file(struct invocation *call, const char *file)
 {
 	size_t size = strlen(file) - MIN(strlen(file), strlen(SUFFIX));
 
-	if (strchr(".-", *file) || strchr(file, '/') || strcmp(file + size, SUFFIX) != 0)
-		return NULL;
-
-	struct command *command = arena_alloc(&call->arena, sizeof(*command));
-
-	return command && (command->name = arena_copy(&call->arena, file, size)) ? command : NULL;
+	return strchr(file, '/') || strcmp(file + size, SUFFIX) != 0
+		       ? NULL
+		       : arena_copy(&call->arena, file, size);
 }
 
 static int compare_orders(const void *left, const void *right)
@@ -47,137 +131,60 @@ static int compare_orders(const void *left, const void *right)
 	return a->order != b->order ? (a->order > b->order ? 1 : -1) : strcmp(a->name, b->name);
 }
 
-int commands_add_builtin(struct invocation *call, struct error *err)
+int commands_list_builtin(struct invocation *call, struct error *err)
 {
-	for (const struct embedded_file *file = embedded_files; file->path; file++) {
-		struct command *command =
-			strncmp(file->path, BUILTIN_FOLDER, strlen(BUILTIN_FOLDER)) != 0
-				? NULL
-				: command_of_file(call, file->path + strlen(BUILTIN_FOLDER));
-
-		if (!command)
-			continue;
-		command->text = file->text;
-		if (report_command_declare(command, &call->arena, err) < 0)
-			return error_prefix(err, "%s", file->path);
-		/* A file with no summary serves another command, as perfetto.sql serves convert. */
-		if (command->summary && add_command(call, command, err) < 0)
-			return -1;
-	}
-	qsort(call->commands.items, call->commands.count, sizeof(const struct command *),
-	      compare_orders);
-	for (size_t i = 0; i < ARRAY_SIZE(written_in_c); i++)
-		if (add_command(call, written_in_c[i], err) < 0)
-			return -1;
-	return 0;
-}
-
-static const struct command *find_listed(const struct invocation *call, const char *word)
-{
-	static const char *const from_perf[] = { "report", "latency", "timehist", "record" };
-
-	for (size_t i = 0; strlen(word) >= 3 && i < ARRAY_SIZE(from_perf); i++)
-		if (!strncmp(from_perf[i], word, strlen(word)))
-			word = from_perf[i];
-	for (size_t i = 0; i < call->commands.count; i++)
-		if (!strcmp(call->commands.items[i]->name, word))
-			return call->commands.items[i];
-	return NULL;
-}
-
-/*
- * Steps through the folders of $KWORK_QUERIES, and then gives the one among the user's settings.
- * *@at starts at 0. The result is NULL after the last.
- */
-static const char *next_folder(struct invocation *call, size_t *at)
-{
-	const char *list = getenv("KWORK_QUERIES") ? getenv("KWORK_QUERIES") : "";
-	const char *settings = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-
-	if (*at > strlen(list))
-		return NULL;
-
-	const char *folder = list + *at + strspn(list + *at, ":");
-	size_t size = strcspn(folder, ":");
-
-	*at = (size_t)(folder - list) + MAX(size, 1U);
-	if (size)
-		return arena_copy(&call->arena, folder, size);
-	/* The XDG specification says to ignore a relative path. */
-	if (settings && *settings == '/')
-		return arena_printf(&call->arena, "%s/kwork/queries", settings);
-	return home ? arena_printf(&call->arena, "%s/.config/kwork/queries", home) : NULL;
-}
-
-/* Gives NULL unless @file in @folder is a regular NAME.sql. The file is not read yet. */
-static struct command *users_command(struct invocation *call, const char *folder, const char *file)
-{
-	struct command *command = file ? command_of_file(call, file) : NULL;
-	struct stat status;
-
-	if (!command || !(command->path = arena_printf(&call->arena, "%s/%s", folder, file)))
-		return NULL;
-	return stat(command->path, &status) == 0 && S_ISREG(status.st_mode) ? command : NULL;
-}
-
-static int read_users_command(struct invocation *call, struct command *command, struct error *err)
-{
-	if (!(command->text = report_read_file(command->path, &call->arena, err)))
-		return -1;
-	if (report_command_declare(command, &call->arena, err) < 0)
-		return error_prefix(err, "%s", command->path);
-	if (!command->summary)
-		command->summary = arena_printf(&call->arena, "Run %s", command->path);
-	return command->summary ? 0 : error_no_memory(err);
-}
-
-/* Only the file of that name is read, so that no other can break or slow the command. */
-int command_find(struct invocation *call, const char *word, const struct command **found,
-		 struct error *err)
-{
-	const char *folder;
-
-	if ((*found = find_listed(call, word)))
-		return 1;
-	for (size_t at = 0; (folder = next_folder(call, &at));) {
-		struct command *command =
-			users_command(call, folder, arena_printf(&call->arena, "%s" SUFFIX, word));
-
-		if ((*found = command))
-			return read_users_command(call, command, err) < 0 ? -1 : 1;
-	}
-	return 0;
-}
-
-static int list_users_command(struct invocation *call, struct command *command, struct error *err)
-{
-	const struct command *earlier = find_listed(call, command->name);
-
-	if (earlier && !earlier->path)
-		message(MESSAGE_NOTE, "%s is hidden by the built-in %s; rename it to use it",
-			command->path, earlier->name);
-	if (earlier)
-		return 0;
-	if (read_users_command(call, command, err) < 0 &&
-	    !(command->summary = arena_printf(&call->arena, "Broken: %s", err->message)))
-		return error_no_memory(err);
-	return add_command(call, command, err);
-}
-
-int commands_add_users(struct invocation *call, struct error *err)
-{
-	const char *folder;
+	const size_t skipped = strlen(BUILTIN_FOLDER);
+	const struct command *command;
 	int status = 0;
+
+	call->commands.count = 0;
+	for (const struct embedded_file *file = embedded_files; status == 0 && file->path; file++) {
+		const char *name = !strncmp(file->path, BUILTIN_FOLDER, skipped)
+					   ? name_of_file(call, file->path + skipped)
+					   : NULL;
+
+		if (name && (status = read_report(call, name, NULL, &command, err)) > 0)
+			status = add_command(call, command, err);
+	}
+	if (status == 0)
+		qsort(call->commands.items, call->commands.count, sizeof(const struct command *),
+		      compare_orders);
+	for (size_t i = 0; status == 0 && i < ARRAY_SIZE(written_in_c); i++)
+		status = add_command(call, written_in_c[i], err);
+	return status;
+}
+
+static int list_users_file(struct invocation *call, const char *file, struct error *err)
+{
+	const char *name = name_of_file(call, file),
+		   *path = name ? find_users_file(call, name) : NULL;
+	const struct command *command;
+
+	for (size_t i = 0; path && i < call->commands.count; i++)
+		if (call->commands.items[i]->path && !strcmp(call->commands.items[i]->path, path))
+			return 0;
+
+	int found = path ? command_find(call, name, &command, err) : 0;
+
+	if (found < 0)
+		message(MESSAGE_WARNING, "%s", err->message);
+	else if (found && !command->path)
+		message(MESSAGE_NOTE, "%s is hidden by the built-in %s; rename it to use it", path,
+			command->name);
+	return found > 0 && command->path ? add_command(call, command, err) : 0;
+}
+
+int commands_list_all(struct invocation *call, struct error *err)
+{
+	const char *folder;
+	int status = commands_list_builtin(call, err);
 
 	for (size_t at = 0; status == 0 && (folder = next_folder(call, &at));) {
 		struct dirent **entries = NULL;
 		int count = scandir(folder, &entries, NULL, alphasort);
 
 		for (int i = 0; i < count; i++) {
-			struct command *command = users_command(call, folder, entries[i]->d_name);
-
-			if (status == 0 && command)
-				status = list_users_command(call, command, err);
+			status |= list_users_file(call, entries[i]->d_name, err);
 			free(entries[i]);
 		}
 		free(entries);
@@ -189,7 +196,7 @@ int command_unknown(struct invocation *call, const char *word, struct error *err
 {
 	struct suggestion suggestion = { .typed = word };
 
-	if (commands_add_users(call, err) < 0)
+	if (commands_list_all(call, err) < 0)
 		return -1;
 	for (size_t i = 0; i < call->commands.count; i++)
 		suggestion_offer(&suggestion, call->commands.items[i]->name);

@@ -13,9 +13,9 @@ extern const struct command html_command, export_command, convert_command;
 extern const struct command record_command, help_command;
 
 /* Fills call->commands with the built-in ones, in the order of the overview. */
-int commands_add_builtin(struct invocation *call, struct error *err);
-/* Appends the user's. One whose file is broken is listed with the error as its summary. */
-int commands_add_users(struct invocation *call, struct error *err);
+int commands_list_builtin(struct invocation *call, struct error *err);
+/* The same, followed by the user's. A file that is broken or hidden gets a message instead. */
+int commands_list_all(struct invocation *call, struct error *err);
 /*
  * Gives 1 with the command that @word names, 0 if there is none, or -1 if its file is broken. A
  * built-in one goes first. As in perf kwork, three letters are enough for perf's commands.

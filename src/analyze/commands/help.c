@@ -77,7 +77,7 @@ static int put_help(struct sink *sink, struct invocation *call, struct error *er
 	if (parameter_is_on(call, "version")) {
 		sink_put_text(sink, "kwork-analyze " PACKAGE_VERSION "\n");
 	} else if (!topic) {
-		if (commands_add_users(call, err) < 0)
+		if (commands_list_all(call, err) < 0)
 			return -1;
 		put_overview(sink, call);
 	} else {

@@ -1,6 +1,9 @@
 #include "analyze/io/report.h"
 
+#include <fnmatch.h>
+
 #include "analyze/io/destination.h"
+#include "base/embedded.h"
 #include "base/file.h"
 #include "cli/messages.h"
 
@@ -9,7 +12,7 @@
 const char *report_read_file(const char *path, struct arena *arena, struct error *err)
 {
 	struct buffer contents = { 0 };
-	const char *text = NULL;
+	char *text = NULL;
 
 	if (read_path(path, LONGEST_QUERY_FILE, &contents, err) == 0) {
 		if (strlen(buffer_text(&contents)) < contents.size)
@@ -20,6 +23,10 @@ const char *report_read_file(const char *path, struct arena *arena, struct error
 			error_format(err, "out of memory");
 	}
 	buffer_free(&contents);
+	/* SQLite ends a comment only at a line feed, so lines that end in CR alone are given one.
+	 */
+	for (char *at = text && !strchr(text, '\n') ? text : NULL; at && (at = strchr(at, '\r'));)
+		*at = '\n';
 	return text;
 }
 
@@ -42,16 +49,14 @@ static const char *query_name(const struct invocation *call)
 static int parse_originals(struct session *session, struct error *err)
 {
 	const struct invocation *call = session->call;
+	bool has_copy = parameter_find(call, "query_file");
 
-	for (size_t i = 0; i < call->commands.count; i++) {
-		const struct command *other = call->commands.items[i];
-		bool may_be_copied = call->command->path ||
-				     (other == call->command && parameter_find(call, "query_file"));
-
-		if (may_be_copied && other->text &&
-		    query_parse(&session->originals, other->text, &call->parameters, err) < 0)
+	for (const struct embedded_file *file = embedded_files; file->path; file++)
+		if ((has_copy ? file->text == call->command->text
+			      : call->command->path &&
+					!fnmatch("queries/*.sql", file->path, FNM_PATHNAME)) &&
+		    query_parse(&session->originals, file->text, &call->parameters, err) < 0)
 			return -1;
-	}
 	return 0;
 }
 
@@ -148,6 +153,8 @@ int report_write(struct session *session, struct sink *sink, struct error *err)
 	int status = runner_run(&runner, &session->query, err);
 	int code = sqlite3_errcode(session->db);
 
+	if (status < 0 && code == SQLITE_ERROR && session->call->command->path)
+		return error_prefix(err, "%s", query_name(session->call));
 	/* A damaged database may show only now. */
 	return status < 0 && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
 		       ? error_prefix(err, "%s", session->input.name)

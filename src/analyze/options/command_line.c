@@ -55,14 +55,16 @@ static int find_command(struct invocation *call, int argc, char **argv, struct c
 {
 	const struct option_spec *options[MOST_OPTIONS];
 	struct option_scanner scanner = { .argc = argc, .argv = argv };
-	const char *first_operand = NULL;
+	const char *first_operand = argc > 1 && argv[1][0] != '-' ? argv[1] : NULL;
 	bool is_misused = false;
-	/* Most often the command comes first, and no scan is needed. */
 	int found = argc > 1 ? try_word(call, argv, 1, words, err) : 0, result;
 
+	/* Most often the command or a lone word comes first, and no other command need be read. */
+	if (!found && argc > 2)
+		found = commands_list_builtin(call, err);
 	for (size_t i = 0; !found && i < call->commands.count; i++)
 		found = add_options(&scanner, call->commands.items[i], options, err);
-	while (!found && (result = scanner_next(&scanner, err)) != SCAN_END &&
+	while (!found && argc > 2 && (result = scanner_next(&scanner, err)) != SCAN_END &&
 	       !scanner.after_dashes) {
 		/* What follows an unknown option may be its value. The second scan reports it. */
 		is_misused |= result < 0 || result == SCAN_UNKNOWN;
@@ -88,12 +90,14 @@ static int add_operand(struct invocation *call, const char *word, struct error *
 }
 
 /* If another command has the unknown option, that tells more than the scanner's message does. */
-static int refuse_option(const struct invocation *call, const struct option_scanner *scanner,
+static int refuse_option(struct invocation *call, const struct option_scanner *scanner,
 			 struct error *err)
 {
 	const char *name = scanner->letter ? "" : scanner->text + strlen("--");
 	const struct option_spec *option;
 
+	if (commands_list_builtin(call, err) < 0)
+		return -1;
 	for (size_t i = 0; i < call->commands.count; i++) {
 		for (size_t at = 0; (option = next_option(call->commands.items[i], &at));) {
 			if (scanner->letter && scanner->letter == option->letter)
@@ -164,10 +168,11 @@ int command_line_parse(struct invocation *call, int argc, char **argv, struct er
 {
 	struct command_words words = { 0 };
 	char **rest = arena_alloc(&call->arena, ((size_t)argc + 1) * sizeof(*rest));
-	int status = rest ? commands_add_builtin(call, err) : error_no_memory(err), count = 0;
+	int status = rest ? find_command(call, argc, argv, &words, err) : error_no_memory(err);
+	int count = 0;
 
 	call->selection = SELECT_EVERYTHING;
-	if (status != 0 || (status = find_command(call, argc, argv, &words, err)) != 0)
+	if (status != 0)
 		return status;
 	for (int i = 0; i < argc; i++)
 		if (i < words.first || i >= words.first + words.count)

@@ -55,7 +55,7 @@ struct command {
 };
 
 struct invocation {
-	ARRAY(const struct command *) commands; /* These are all that are known so far. */
+	ARRAY(const struct command *) commands; /* They are listed only on demand. */
 	const struct command *command;
 	ARRAY(const char *) operands;
 	struct parameters parameters;

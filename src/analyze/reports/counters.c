@@ -84,7 +84,7 @@ static int run_counters(struct invocation *call, struct error *err)
 }
 
 const struct command counters_driver = {
-	.name = "counters",
+
 	.operands = "[FILE]",
 	.most_operands = 1,
 	.run = run_counters,

@@ -108,7 +108,7 @@ static int run_diff(struct invocation *call, struct error *err)
 }
 
 const struct command diff_driver = {
-	.name = "diff",
+
 	.operands = "A B",
 	.most_operands = 2,
 	.run = run_diff,

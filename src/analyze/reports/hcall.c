@@ -133,7 +133,7 @@ static int run_hcall(struct invocation *call, struct error *err)
 }
 
 const struct command hcall_driver = {
-	.name = "hcall",
+
 	.operands = "[FILE]",
 	.most_operands = 1,
 	.run = run_hcall,

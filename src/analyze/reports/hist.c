@@ -29,7 +29,7 @@ static int run_hist(struct invocation *call, struct error *err)
 }
 
 const struct command hist_driver = {
-	.name = "hist",
+
 	.operands = "[FILE]",
 	.most_operands = 1,
 	.run = run_hist,

@@ -1,4 +1,5 @@
 /* The driver of info.sql finds out which reports the trace can answer. */
+#include "analyze/commands/commands.h"
 #include "analyze/io/report.h"
 #include "analyze/reports/report_command.h"
 #include "formats/summary/summary.h"
@@ -42,7 +43,7 @@ static bool can_answer(struct session *session, const struct command *report)
 static int set_answerable(struct session *session, struct error *err)
 {
 	struct buffer lists[2] = { { 0 } };
-	int status = 0;
+	int status = commands_list_builtin(session->call, err);
 
 	for (size_t i = 0; i < session->call->commands.count; i++) {
 		const struct command *command = session->call->commands.items[i];
@@ -84,7 +85,7 @@ static int run_info(struct invocation *call, struct error *err)
 }
 
 const struct command info_driver = {
-	.name = "info",
+
 	.operands = "[FILE]",
 	.most_operands = 1,
 	.run = run_info,

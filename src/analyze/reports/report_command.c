@@ -1,43 +1,60 @@
+/* Reads the directives with which a report declares its command. docs/queries.md describes them. */
 #include "analyze/reports/report_command.h"
 
-#include <stdlib.h>
+#include <ctype.h>
 #include <sys/stat.h>
 
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
 #include "analyze/options/subjects.h"
 #include "base/suggest.h"
-#include "report/declaration.h"
+#include "report/directive.h"
+
+#define OPTION_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_"
+
+struct declaration {
+	struct command *command;
+	struct arena *arena;
+	const struct command *driver;
+	const char *example;
+	bool has_needs;
+	struct option_spec *last_option;
+	const char *last_help; /* This is the help that the file has given that option so far. */
+};
 
 static const struct command plain_driver = {
-	.name = "plain",
 	.operands = "[FILE]",
 	.most_operands = 1,
 	.run = run_report_or_live,
 	.traits = IS_REPORT,
 };
 
-static const struct command *const drivers[] = {
-	&plain_driver, &check_driver, &counters_driver, &diff_driver,
-	&hcall_driver, &hist_driver,  &info_driver,	&script_driver,
+static const struct {
+	const char *name;
+	const struct command *driver;
+} drivers[] = {
+	{ "check", &check_driver },   { "counters", &counters_driver }, { "diff", &diff_driver },
+	{ "hcall", &hcall_driver },   { "hist", &hist_driver },		{ "info", &info_driver },
+	{ "script", &script_driver },
 };
 
 /*
  * These are the options that `takes` can name. A file that declares no option at all takes those
- * whose parameter or function its SQL mentions, so that plain SQL and older copies have them too.
+ * whose parameter or function it mentions, so that plain SQL and older copies have them too.
  */
 static const struct {
+	const char *name;
 	const struct option_spec *option;
-	const char *parameter, *function;
+	const char *mentions[2];
 } standard_options[] = {
-	{ &class_option, ":kwork", "class_matches" },
-	{ &name_option, ":name", "name_matches" },
-	{ &pid_option, ":pid", "task_matches" },
-	{ &tid_option, ":tid", "task_matches" },
-	{ &raise_option, ":raise", NULL },
-	{ &event_option, ":event", NULL },
-	{ &pair_option, NULL, NULL },
-	{ &pair_by_option, NULL, NULL },
+	{ "kwork", &class_option, { ":kwork", "class_matches" } },
+	{ "name", &name_option, { ":name", "name_matches" } },
+	{ "pid", &pid_option, { ":pid", "task_matches" } },
+	{ "tid", &tid_option, { ":tid", "task_matches" } },
+	{ "raise", &raise_option, { ":raise" } },
+	{ "event", &event_option, { ":event" } },
+	{ "pair", &pair_option, { NULL } },
+	{ "pair-by", &pair_by_option, { NULL } },
 };
 
 /* After timehist, perf takes -k for --vmlinux. */
@@ -66,60 +83,6 @@ static const struct {
 	{ "unused-classes", parse_unused_classes_option },
 };
 
-static int unknown(struct suggestion *suggestion, const char *kind, struct error *err)
-{
-	suggestion_explain(suggestion, kind, err);
-	return -1;
-}
-
-static int find_driver(const char *name, const struct command **driver, struct error *err)
-{
-	struct suggestion suggestion = { .typed = name };
-
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (!strcmp((*driver = drivers[i])->name, name))
-			return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		suggestion_offer(&suggestion, drivers[i]->name);
-	return unknown(&suggestion, "driver", err);
-}
-
-static int copy_standard_option(struct option_spec *option, const char *name, struct error *err)
-{
-	struct suggestion suggestion = { .typed = name };
-
-	for (size_t i = 0; i < ARRAY_SIZE(standard_options); i++)
-		if (!strcmp((*option = *standard_options[i].option).name, name))
-			return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(standard_options); i++)
-		suggestion_offer(&suggestion, standard_options[i].option->name);
-	return unknown(&suggestion, "standard option", err);
-}
-
-static int make_own_option(struct option_spec *option, const struct declared_option *declared,
-			   struct error *err)
-{
-	struct suggestion suggestion = { .typed = declared->type };
-
-	*option = (struct option_spec){ declared->name, declared->letter, declared->value_name,
-					.help = "" };
-	if (option_name_is_reserved(option->name))
-		return error_set(err, "the name --%s is taken; choose another", option->name);
-	if (option->value_name && !declared->type)
-		option->parse = strchr(option->value_name, '|') ? parse_choice_option
-								: parse_literal_option;
-	if (!declared->type)
-		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(value_types); i++) {
-		option->parse = value_types[i].parse;
-		if (!strcmp(value_types[i].name, declared->type))
-			return 0;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(value_types); i++)
-		suggestion_offer(&suggestion, value_types[i].name);
-	return unknown(&suggestion, "type", err);
-}
-
 /* A name that comes again is an error if @must_be_new, and else keeps its first meaning. */
 static int add_option(struct command *command, const struct option_spec *option, bool must_be_new,
 		      struct error *err)
@@ -128,7 +91,7 @@ static int add_option(struct command *command, const struct option_spec *option,
 
 	for (const struct option_spec *other;
 	     count < MOST_OWN_OPTIONS && (other = command->options[count]); count++) {
-		if (!strcmp(other->name, option->name))
+		if (parameter_names_equal(other->name, option->name))
 			return must_be_new ? error_set(err, "--%s is declared twice", option->name)
 					   : 0;
 		if (must_be_new && option->letter && option->letter == other->letter)
@@ -141,79 +104,172 @@ static int add_option(struct command *command, const struct option_spec *option,
 	return 0;
 }
 
-static int add_declared_option(struct command *command, const struct declared_option *declared,
-			       struct arena *arena, struct error *err)
+/* It adds a copy, since the file may go on to change the help. */
+static int declare_option(struct declaration *declaration, const struct option_spec *option,
+			  struct error *err)
 {
-	struct option_spec *option = arena_alloc(arena, sizeof(*option));
+	declaration->last_help = NULL;
+	declaration->last_option = (void *)arena_copy(declaration->arena, option, sizeof(*option));
+	return declaration->last_option
+		       ? add_option(declaration->command, declaration->last_option, true, err)
+		       : error_no_memory(err);
+}
 
-	if (!option)
-		return error_no_memory(err);
-	if ((declared->is_standard ? copy_standard_option(option, declared->name, err)
-				   : make_own_option(option, declared, err)) < 0)
+/* Gives NULL at the quoted help or at the end of the line. */
+static const char *word_before_help(char **line)
+{
+	return **line && **line != '"' ? directive_next_word(line) : NULL;
+}
+
+static int read_help(struct declaration *declaration, const char *line, struct error *err)
+{
+	if (!*line)
+		return 0;
+	if (!declaration->last_option)
+		return error_set(err, "there is no option to describe");
+	if (directive_append_text(&declaration->last_help, line, declaration->arena, err) < 0)
 		return -1;
-	if (declared->help)
-		option->help = declared->help;
-	return add_option(command, option, true, err);
+	declaration->last_option->help = declaration->last_help;
+	return 0;
 }
 
-static bool mentions(const char *text, const char *word)
+/* The line has the form [-L] --NAME [VALUE [TYPE]] "HELP". */
+static int read_option(struct declaration *declaration, char *line, struct error *err)
 {
-	return word && strstr(text, word);
+	struct option_spec option = { .help = "" };
+	const char *word = directive_next_word(&line);
+
+	if (word[0] == '-' && isalpha((unsigned char)word[1]) && (!word[2] || word[2] == ',')) {
+		option.letter = word[1];
+		word = directive_next_word(&line);
+	}
+	option.name = word + strspn(word, "-");
+	option.value_name = word_before_help(&line);
+
+	const char *type = word_before_help(&line);
+	int row = type ? SUGGEST_ROW(value_types, type, "type", err) : 0;
+
+	if (option.name != word + 2 || !islower((unsigned char)*option.name) ||
+	    word[strspn(word, OPTION_NAME_CHARACTERS)] || word_before_help(&line))
+		return error_set(err,
+				 "an option is declared as in: option -T --top N count \"help\"");
+	if (option_name_is_reserved(option.name))
+		return error_set(err, "the name --%s is taken; choose another", option.name);
+	if (row < 0)
+		return -1;
+	if (type)
+		option.parse = value_types[row].parse;
+	else if (option.value_name)
+		option.parse =
+			strchr(option.value_name, '|') ? parse_choice_option : parse_literal_option;
+	return declare_option(declaration, &option, err) < 0 ? -1
+							     : read_help(declaration, line, err);
 }
 
-static int add_options(struct command *command, const struct declaration *declaration,
-		       const struct command *driver, struct arena *arena, struct error *err)
+static int read_takes(struct declaration *declaration, char *line, struct error *err)
+{
+	for (const char *name; (name = word_before_help(&line));) {
+		int row = SUGGEST_ROW(standard_options, name, "standard option", err);
+
+		if (row < 0 || declare_option(declaration, standard_options[row].option, err) < 0)
+			return -1;
+	}
+	return read_help(declaration, line, err);
+}
+
+static int read_driver(struct declaration *declaration, const char *name, struct error *err)
+{
+	int row = SUGGEST_ROW(drivers, name, "driver", err);
+
+	if (row >= 0)
+		declaration->driver = drivers[row].driver;
+	return MIN(row, 0);
+}
+
+/* A key may be declared once for each mode of a report, and is listed once. */
+static int list_sort_key(struct declaration *declaration, const char *key, struct error *err)
+{
+	const char **keys = &declaration->command->sort_keys;
+
+	for (const char *at = *keys; at && *at; at += strcspn(at, ","), at += strspn(at, ", "))
+		if (strcspn(at, ",") == strlen(key) && !strncmp(at, key, strlen(key)))
+			return 0;
+	*keys = *keys ? arena_printf(declaration->arena, "%s, %s", *keys, key) : key;
+	return *keys ? 0 : error_no_memory(err);
+}
+
+static int take_directive(void *context, struct directive *directive, struct error *err)
+{
+	struct declaration *declaration = context;
+	struct command *command = declaration->command;
+	const char *word = directive->word;
+
+	declaration->has_needs |= !strcmp(word, "needs");
+	if (!strcmp(word, "sort"))
+		return list_sort_key(declaration, directive_next_word(&directive->rest), err);
+	if (!directive_declares_command(directive))
+		return 0;
+	if (*directive->conditions)
+		return error_set(err, "'%s' cannot have a condition", word);
+	if (!strcmp(word, "option"))
+		return read_option(declaration, directive->rest, err);
+	if (!strcmp(word, "takes"))
+		return read_takes(declaration, directive->rest, err);
+	if (!strcmp(word, "help"))
+		return read_help(declaration, directive->rest, err);
+	if (!strcmp(word, "driver"))
+		return read_driver(declaration, directive->rest, err);
+	if (!strcmp(word, "summary"))
+		command->summary = directive->rest;
+	else if (!strcmp(word, "example"))
+		declaration->example = directive->rest;
+	else if (!strcmp(word, "live"))
+		command->live_events = directive->rest;
+	else if (!parse_integer(directive->rest, &command->order))
+		return error_set(err, "'%s' takes a number, not '%s'", word, directive->rest);
+	return 0;
+}
+
+/* These are the options that follow from the rest of the file. */
+static int add_implied_options(struct command *command, const struct command *driver,
+			       struct error *err)
 {
 	static const struct option_spec *const live_options[] = { LIVE_OPTIONS };
-	bool declares_none = !declaration->options.count && driver == &plain_driver;
+	bool declares_none = !command->options[0] && driver == &plain_driver;
 	int status = 0;
 
-	for (size_t i = 0; status == 0 && i < declaration->options.count; i++)
-		status = add_declared_option(command, &declaration->options.items[i], arena, err);
-	for (size_t i = 0; status == 0 && declares_none && i < ARRAY_SIZE(standard_options); i++)
-		if (mentions(command->text, standard_options[i].parameter) ||
-		    mentions(command->text, standard_options[i].function))
-			status = add_option(command, standard_options[i].option, false, err);
-	for (size_t i = 0; status == 0 && i < MOST_OWN_OPTIONS && driver->options[i]; i++)
-		status = add_option(command, driver->options[i], true, err);
-	for (size_t i = 0; status == 0 && declaration->live && i < ARRAY_SIZE(live_options); i++)
-		status = add_option(command, live_options[i], false, err);
+	for (size_t i = 0; declares_none && i < ARRAY_SIZE(standard_options); i++) {
+		const char *const *mentions = standard_options[i].mentions;
+
+		for (size_t m = 0; m < ARRAY_SIZE(standard_options->mentions) && mentions[m]; m++)
+			if (strstr(command->text, mentions[m]))
+				status |=
+					add_option(command, standard_options[i].option, false, err);
+	}
+	for (size_t i = 0; i < MOST_OWN_OPTIONS && driver->options[i]; i++)
+		status |= add_option(command, driver->options[i], true, err);
+	for (size_t i = 0; command->live_events && i < ARRAY_SIZE(live_options); i++)
+		status |= add_option(command, live_options[i], false, err);
 	return status;
 }
 
-static int declare(struct command *command, const struct declaration *declaration,
-		   struct arena *arena, struct error *err)
+int report_command_declare(struct command *command, struct arena *arena, struct error *err)
 {
-	const struct command *driver = &plain_driver;
+	struct declaration declaration = { command, arena, &plain_driver, .example = "trace.dat" };
 
-	if (declaration->driver && find_driver(declaration->driver, &driver, err) < 0)
-		return -1;
 	command->order = INT64_MAX;
-	if (declaration->order && !parse_integer(declaration->order, &command->order))
-		return error_set(err, "'order' takes a number, not '%s'", declaration->order);
-	command->summary = declaration->summary;
-	command->example = arena_printf(arena, "%s %s", command->name,
-					declaration->example ? declaration->example : "trace.dat");
+	if (directives_read(command->text, arena, NULL, take_directive, &declaration, err) < 0)
+		return -1;
+
+	const struct command *driver = declaration.driver;
+
 	command->operands = driver->operands;
 	command->most_operands = driver->most_operands;
 	command->run = driver->run;
 	command->traits = driver->traits;
 	/* Nobody has made sure that a user's report refuses a clock that is not time. */
-	if (command->path && !declaration->has_needs && driver == &plain_driver)
+	if (command->path && !declaration.has_needs && driver == &plain_driver)
 		command->traits |= WARNS_OF_CLOCK;
-	command->sort_keys = declaration->sort_keys;
-	command->live_events = declaration->live;
-	return command->example ? add_options(command, declaration, driver, arena, err)
-				: error_no_memory(err);
-}
-
-int report_command_declare(struct command *command, struct arena *arena, struct error *err)
-{
-	struct declaration declaration = { 0 };
-	int status = declaration_read(&declaration, command->text, arena, err);
-
-	if (status == 0)
-		status = declare(command, &declaration, arena, err);
-	free(declaration.options.items);
-	return status;
+	command->example = arena_printf(arena, "%s %s", command->name, declaration.example);
+	return command->example ? add_implied_options(command, driver, err) : error_no_memory(err);
 }

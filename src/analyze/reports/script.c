@@ -17,15 +17,9 @@ static unsigned field_named(const char *word, struct error *err)
 		"comm",	 "pid",	  "tid", "cpu", "time",	  "period",
 		"event", "trace", "ip",	 "sym", "symoff", "dso",
 	};
-	struct suggestion suggestion = { .typed = word };
+	int row = SUGGEST_ROW(names, word, "field", err);
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(names[i], word))
-			return 1U << i;
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		suggestion_offer(&suggestion, names[i]);
-	suggestion_explain(&suggestion, "field", err);
-	return 0;
+	return row < 0 ? 0 : 1U << row;
 }
 
 /* Keeps the fields to add and to remove, since the default depends on the format. */
@@ -167,7 +161,7 @@ static int run_script(struct invocation *call, struct error *err)
 }
 
 const struct command script_driver = {
-	.name = "script",
+
 	.operands = "[FILE]",
 	.most_operands = 1,
 	.run = run_script,
