@@ -90,7 +90,7 @@ static void give_nearest_rank(sqlite3_context *context)
 }
 
 #define SYMBOL_QUERY                                                                               \
-	"SELECT name, ?1 - address < size FROM symbols WHERE address <= ?1 ORDER BY address DESC"
+	"SELECT name, ?1 - address, size FROM symbols WHERE address <= ?1 ORDER BY address DESC"
 
 static sqlite3_stmt *symbol_query(sqlite3 *db)
 {
@@ -103,12 +103,34 @@ static sqlite3_stmt *symbol_query(sqlite3 *db)
 	return statement;
 }
 
+char *functions_find_symbol(sqlite3 *db, const struct symtab *symbols, uint64_t address,
+			    uint64_t *offset)
+{
+	if (symbols && symbols->symbols.count) {
+		const struct symbol *symbol = symtab_find(symbols, address);
+
+		*offset = symbol ? address - symbol->address : 0;
+		return symbol ? sqlite3_mprintf("%s", symbol->name) : NULL;
+	}
+
+	sqlite3_stmt *query = symbol_query(db);
+	char *name = NULL;
+
+	if (!query)
+		return NULL;
+	sqlite3_bind_int64(query, 1, (int64_t)address);
+	if (sqlite3_step(query) == SQLITE_ROW && sql_text(query, 0)) {
+		*offset = (uint64_t)sql_integer(query, 1);
+		if (*offset < (uint64_t)sql_integer(query, 2))
+			name = sqlite3_mprintf("%s", sql_text(query, 0));
+	}
+	sqlite3_reset(query);
+	return name;
+}
+
 static void ksym(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-	const struct symtab *symbols = sqlite3_user_data(context);
-	int64_t address = sqlite3_value_int64(arguments[0]);
-	sqlite3_stmt *query = NULL;
-	const char *name = NULL;
+	uint64_t address = (uint64_t)sqlite3_value_int64(arguments[0]), offset;
 
 	(void)count;
 	/* Text traces hold names where binary ones hold addresses. */
@@ -116,20 +138,13 @@ static void ksym(sqlite3_context *context, int count, sqlite3_value **arguments)
 		sqlite3_result_value(context, arguments[0]);
 		return;
 	}
-	if (symbols && symbols->symbols.count) {
-		const struct symbol *symbol = symtab_find(symbols, (uint64_t)address);
 
-		name = symbol ? symbol->name : NULL;
-	} else if ((query = symbol_query(sqlite3_context_db_handle(context)))) {
-		sqlite3_bind_int64(query, 1, address);
-		if (sqlite3_step(query) == SQLITE_ROW && sqlite3_column_int(query, 1))
-			name = sql_text(query, 0);
-	}
-	if (name)
-		sqlite3_result_text(context, name, -1, SQLITE_TRANSIENT);
-	else
-		sqlite3_result_text(context, sqlite3_mprintf("0x%llx", address), -1, sqlite3_free);
-	sqlite3_reset(query);
+	char *name = functions_find_symbol(sqlite3_context_db_handle(context),
+					   sqlite3_user_data(context), address, &offset);
+
+	sqlite3_result_text(context,
+			    name ? name : sqlite3_mprintf("0x%llx", (unsigned long long)address),
+			    -1, sqlite3_free);
 }
 
 int functions_register(sqlite3 *db, const struct symtab *symbols, struct error *err)

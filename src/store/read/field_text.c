@@ -1,30 +1,11 @@
 #include "store/read/field_text.h"
 
+#include "store/functions/functions.h"
+
 struct known_symbol {
 	const char *name; /* or NULL */
 	uint64_t offset;
 };
-
-static void look_up(struct field_printer *printer, uint64_t address, struct known_symbol *known)
-{
-	const struct symtab *given = &printer->database->symbols;
-	sqlite3_stmt *row = printer->symbols;
-
-	if (given->symbols.count) {
-		const struct symbol *symbol = symtab_find(given, address);
-
-		if (symbol)
-			*known = (struct known_symbol){ symbol->name, address - symbol->address };
-		return;
-	}
-	sqlite3_bind_int64(row, 1, (int64_t)address);
-	if (sqlite3_step(row) == SQLITE_ROW && sql_text(row, 0)) {
-		known->offset = address - (uint64_t)sql_integer(row, 1);
-		if (known->offset < (uint64_t)sql_integer(row, 2))
-			known->name = arena_strdup(&printer->arena, sql_text(row, 0));
-	}
-	sqlite3_reset(row);
-}
 
 static const char *find_symbol(void *context, uint64_t address, uint64_t *offset)
 {
@@ -35,7 +16,13 @@ static const char *find_symbol(void *context, uint64_t address, uint64_t *offset
 		if (!(known = arena_alloc(&printer->arena, sizeof(*known))) ||
 		    !map_put(&printer->known_symbols, address, known))
 			return NULL;
-		look_up(printer, address, known);
+
+		char *name =
+			functions_find_symbol(printer->database->db, &printer->database->symbols,
+					      address, &known->offset);
+
+		known->name = name ? arena_strdup(&printer->arena, name) : NULL;
+		sqlite3_free(name);
 	}
 	*offset = known->offset;
 	return known->name;
@@ -68,10 +55,7 @@ int field_printer_start(struct field_printer *printer, struct database *database
 			printer,
 		};
 	sqlite3_finalize(meta);
-	if (status < 0 || !(printer->symbols = sql_prepare(
-				    db, err,
-				    "SELECT name, address, size FROM symbols WHERE address <= ? "
-				    "ORDER BY address DESC")))
+	if (status < 0)
 		return -1;
 	printer->strings =
 		sql_prepare(db, err, "SELECT text FROM kernel_strings WHERE address = ?");
@@ -157,7 +141,6 @@ void field_printer_put(struct field_printer *printer, const struct field_layout 
 
 void field_printer_free(struct field_printer *printer)
 {
-	sqlite3_finalize(printer->symbols);
 	sqlite3_finalize(printer->strings);
 	map_free(&printer->known_symbols);
 	arena_free(&printer->arena);

@@ -31,7 +31,7 @@ struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena
 struct field_printer {
 	struct database *database;
 	struct print_kernel kernel;
-	sqlite3_stmt *symbols, *strings;
+	sqlite3_stmt *strings;
 	struct map known_symbols;
 	struct print_value values[LIMIT_FIELDS + 1];
 	struct arena arena;
