@@ -89,7 +89,7 @@ static const struct binding *first_binding(const struct model *model, const stru
 	return type->index < model->bindings.count ? model->bindings.items[type->index] : NULL;
 }
 
-/* The one recorded type that a user means by @name, or NULL. */
+/* Gives the one recorded type that a user means by @name, or NULL. */
 static const struct event_type *find_event(const struct model *model, const char *name,
 					   struct error *err)
 {
@@ -123,10 +123,10 @@ static int check_event(const struct model *model, const struct span_rule *rule, 
 
 	if (!type)
 		return -1;
-	/* A database has lost track of which events are the copies, and a trace answers as it does.
-	 */
 	if (first_binding(model, type) && first_binding(model, type)->repeats)
-		return error_set(err, REPEATED_EVENT_MESSAGE, name);
+		return error_set(err,
+				 "%s was recorded more than once, so it would pair with its copies",
+				 name);
 	if (!is_end && field && !span_value_find(type, field, strlen(field)).from)
 		span_value_lacking(type, field, strlen(field), err);
 	else if (span_key_bind(&detail, type, is_end, err) == 0)

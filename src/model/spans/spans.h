@@ -5,8 +5,6 @@
 #include "catalog/catalog.h"
 #include "event/event_type.h"
 
-#define REPEATED_EVENT_MESSAGE "%s was recorded more than once, so it would pair with its copies"
-
 struct binding;
 struct model;
 

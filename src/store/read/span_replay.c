@@ -33,48 +33,18 @@ static bool is_span_event(const struct load_options *options, const struct event
 	return options->added_class && has_event(options->added_class, type);
 }
 
-/* Gives 1 if @query, which may be NULL after a failure, has a row; 0 if it has none; or -1. */
-static int has_row(sqlite3_stmt *query, struct error *err)
-{
-	int status = query ? sql_step(query, err) : -1;
-
-	sqlite3_finalize(query);
-	return status;
-}
-
-/* Schema 1 has this fact only in a warning, whose words in those files will never change. */
-static int refuse_repeats(const struct database *database, const char *event, struct error *err)
-{
-	sqlite3_stmt *query = sql_prepare(
-		database->db, err,
-		"SELECT 1 FROM event_types WHERE %Q IN (event, name) AND EXISTS (%s)", event,
-		database->version > 1
-			? "SELECT 1 FROM meta WHERE key = 'repeated_event' AND value = event"
-			: "SELECT 1 FROM warnings WHERE instr(text, event || ' was recorded more') "
-			  "= 1");
-	int status = has_row(query, err);
-
-	return status > 0 ? error_set(err, "--pair: " REPEATED_EVENT_MESSAGE, event) : status;
-}
-
 int span_replay(const struct database *database, const struct input *input,
 		const struct load_options *options, const struct needs *needs, struct error *err)
 {
-	const struct work_class *added = options->added_class;
-
-	for (size_t i = 0; added && i < added->rule_count; i++)
-		if (refuse_repeats(database, added->rules[i].begin, err) < 0 ||
-		    refuse_repeats(database, added->rules[i].end, err) < 0)
-			return -1;
-
 	/* Where a recording shows part of the machine, all events tell what a span may have missed.
 	 */
 	sqlite3_stmt *query =
 		sql_prepare(database->db, err,
 			    "SELECT 1 FROM meta WHERE (key = 'recorded_cpus' AND value NOT NULL) "
 			    "OR (key = 'recorded_tasks' AND value = 'some')");
-	int is_partial = has_row(query, err);
+	int is_partial = query ? sql_step(query, err) : -1;
 
+	sqlite3_finalize(query);
 	if (is_partial < 0)
 		return -1;
 	return derive_tables(database, input, options, needs,

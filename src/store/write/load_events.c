@@ -270,16 +270,11 @@ static void store_type(struct loader *loader, const struct event_type *type,
 	row_put_text(row, type->print_format);
 	loader_append_at(loader, "event_types", type->index + 1);
 	load_event_fields(loader, type);
-	if (!binding || !binding->repeats)
-		return;
-	row_start(row);
-	row_put_text(row, "repeated_event");
-	row_put_text(row, type->full_name);
-	loader_append(loader, "meta");
-	loader_warn(loader,
-		    "%s was recorded more than once; reports use the first recording and "
-		    "leave out %lld events",
-		    type->full_name, (long long)binding->repeats);
+	if (binding && binding->repeats)
+		loader_warn(loader,
+			    "%s was recorded more than once; reports use the first recording and "
+			    "leave out %lld events",
+			    type->full_name, (long long)binding->repeats);
 }
 
 void load_event_types(struct loader *loader)
