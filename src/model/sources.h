@@ -1,4 +1,4 @@
-/* Everything that can hold a CPU or be called: an irq handler, a work function, an hcall. */
+/* A source is what a run or another span is of, such as an irq handler, a function or an hcall. */
 #pragma once
 
 #include "base/array.h"
@@ -16,15 +16,15 @@ struct source {
 	bool self_known;  /* set by model_finish() */
 };
 
-/* The sources that every trace has. Their ids are these plus one. */
+/* Every trace has these sources. Their ids are these numbers plus one. */
 enum fixed_source {
 	SOURCE_UNKNOWN,
 	SOURCE_TASK,
 	SOURCE_IDLE,
-	/* Named by an event's tid alone: unknown after all, if the trace has no switches. */
+	/* Only an event's tid names these. They become unknown if the trace has no switches. */
 	SOURCE_PRESUMED_TASK,
 	SOURCE_PRESUMED_IDLE,
-	/* An interrupt that shows only in the flags of the events inside it. */
+	/* These are interrupts that show only in the flags of the events inside them. */
 	SOURCE_SOME_IRQ,
 	SOURCE_SOME_SOFTIRQ,
 };
@@ -45,4 +45,5 @@ void sources_start(struct model *model);
  * Gives the unknown source if there is no memory.
  */
 struct source *sources_find(struct model *model, const struct source *wanted);
+/* Settles the class and `self_known` of each source, now that the whole trace has been seen. */
 void sources_finish(struct model *model);

@@ -40,7 +40,7 @@ static int64_t find_chain(struct model *model, const struct event *event,
 	size_t size = chain->depth * sizeof(struct frame);
 	struct frame *frames = (struct frame *)buffer_reset_to(&model->frames, size);
 
-	/* The padding is part of the key. */
+	/* The frames are compared as bytes, so their padding must be zero. */
 	if (frames)
 		memset(frames, 0, size);
 	for (uint32_t i = 0; frames && i < chain->depth; i++) {

@@ -1,4 +1,4 @@
-/* Call chains, each kept once. */
+/* Keeps each distinct call chain once, under an id. */
 #pragma once
 
 #include "model/model.h"
@@ -18,7 +18,7 @@ struct stack {
 	const struct frame *frames;
 };
 
-/* The id of the event's call chain, or NO_VALUE if it has none. */
+/* Gives the id of the event's call chain, or NO_VALUE if it has none. */
 int64_t stacks_find(struct model *model, const struct event *event);
-/* The id of a chain of one frame, the place that a sample hit. NO_VALUE without stacks. */
+/* Gives the id of a chain of one frame, which is the place that a sample hit, or NO_VALUE. */
 int64_t stacks_find_place(struct model *model, const struct event *event);

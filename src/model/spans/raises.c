@@ -12,7 +12,7 @@
 
 #define VECTORS_PER_CPU 32
 
-/* NULL if @vector is none, or if there is no memory. */
+/* Gives NULL if @vector is out of range, or if there is no memory. */
 static inline struct raise *raise_on_cpu(struct model *model, struct rule_state *state,
 					 const struct cpu_state *cpu, uint64_t vector)
 {
@@ -28,7 +28,7 @@ static inline struct raise *raise_on_cpu(struct model *model, struct rule_state 
 	return NULL;
 }
 
-/* NULL if there is no memory. */
+/* Finds or adds the raise. Gives NULL if there is no memory. */
 static struct raise *raise_of_key(struct model *model, struct rule_state *state, uint64_t key)
 {
 	struct raise *raise = map_get(&state->raises, key), *spare = model->spans.spare_raises;
@@ -50,8 +50,7 @@ static inline int64_t seen_since(const struct cpu_state *cpu)
 	return MAX(cpu->gap_end, cpu->covered_since);
 }
 
-/* A worker that roams may have served @raise on an unrecorded CPU, unless it was just woken for it.
- */
+/* A roaming worker may have served @raise on an unrecorded CPU, unless it just woke for it. */
 static inline bool may_be_stale(const struct model *model, const struct task *worker,
 				const struct raise *raise)
 {

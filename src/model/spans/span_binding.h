@@ -1,4 +1,4 @@
-/* What the files of the span engine share. */
+/* The files of the span engine share these. spans.c explains the engine. */
 #pragma once
 
 #include "model/timeline.h"
@@ -6,7 +6,7 @@
 #define SOURCE_CACHE_SIZE 512
 #define MOST_NAMED_NUMBERS 32
 
-/* A span that has begun. Whatever its class, its facts so far are kept as those of a run. */
+/* This is an open span. Whatever its class, its facts so far are kept as those of a run. */
 struct span {
 	struct run run;
 	struct span *next; /* the next older one in its list */
@@ -18,14 +18,14 @@ struct span {
 	unsigned cpu_parts; /* as in the begin's span_binding */
 };
 
-/* What asked for a span that has not begun. */
+/* A raise has asked for a span that has not yet begun. */
 struct raise {
 	int64_t first, last; /* for an hrtimer: when it was started, and when it expires */
 	struct task *raiser; /* NULL if nothing is pending */
 	struct raise *next_spare;
 };
 
-/* All that the engine remembers for one rule. */
+/* This is all that the engine remembers for one rule. */
 struct rule_state {
 	const struct work_class *class;
 	const struct span_rule *rule;
@@ -36,7 +36,7 @@ struct rule_state {
 	struct source *recent[SOURCE_CACHE_SIZE];
 };
 
-/* Indexes into binding->fields. */
+/* These are the indexes into binding->fields. */
 enum span_field {
 	KEY,
 	NUMBER,
@@ -48,7 +48,7 @@ enum span_field {
 	TIMER_CLOCK
 };
 
-/* Where an event has one value: in a field, or else in what every event has. */
+/* An event has a value in one of its fields, or else in what every event has. */
 struct span_value {
 	enum {
 		FROM_NOWHERE,
@@ -80,7 +80,7 @@ struct span_binding {
 typedef void span_handler(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 			  const struct event *event);
 
-/* What takes the begins or the ends of a rule. */
+/* Gives the handler for the begins or the ends of a rule. */
 span_handler *span_handler_for(const struct rule_state *state, bool is_end);
 span_handler span_raise;
 /* Uses up what asked for @span, and sets its delays. */
@@ -102,7 +102,7 @@ int span_key_bind(struct span_binding *detail, const struct event_type *type, bo
 uint64_t span_key_hash(struct model *model, const struct span_binding *detail,
 		       struct cpu_state *cpu, const struct event *event);
 
-/* The event's key, or a hash of it. Most are a single integer, or nothing. */
+/* Gives the event's key, or a hash of it. Most are a single integer, or nothing. */
 static inline uint64_t span_key(struct model *model, const struct binding *binding,
 				struct cpu_state *cpu, const struct event *event)
 {
@@ -117,6 +117,6 @@ static inline uint64_t span_key(struct model *model, const struct binding *bindi
 
 void span_source_bind(struct model *model, const struct event_type *type, struct binding *binding,
 		      bool is_end);
-/* The source that a begin names, or an end as far as it can. */
+/* Gives the id of the source that a begin names, or an end as far as it can. */
 int64_t span_source(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		    const struct event *event);

@@ -1,6 +1,6 @@
 /*
- * Keys of several fields, or of text. Values are compared as the text that SQL would show, so it
- * does not matter if one event has a number where the other has its digits.
+ * A key may have several fields, or text. Its values are compared as the text that SQL would show,
+ * so it does not matter if one event has a number where the other has its digits.
  */
 #include <inttypes.h>
 #include <stdlib.h>

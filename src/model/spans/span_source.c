@@ -1,4 +1,4 @@
-/* Which source a span belongs to, from the fields of its events. */
+/* Works out which source a span belongs to, from the fields of its events. */
 #include <stdio.h>
 
 #include "base/parse.h"

@@ -38,7 +38,7 @@
 /* The functions that take the class's kind are inlined once for each, so runs pay for no other. */
 #define FOR_ONE_KIND static inline __attribute__((always_inline))
 
-/* What an event has to go by in finding its span. */
+/* An event finds its span by these. */
 struct search {
 	struct rule_state *state;
 	uint64_t key, owner, hash;
@@ -222,7 +222,7 @@ static void make_room(struct model *model, enum class_kind kind, struct span **l
 		close_without_end(model, kind, link);
 }
 
-/* The end of the latest gap that may hide the true end of @span. */
+/* Gives the end of the latest gap that may hide the true end of @span. */
 FOR_ONE_KIND int64_t gap_end_for(const struct span *span, const struct model *model,
 				 enum class_kind kind, const struct span_binding *detail,
 				 const struct cpu_state *cpu)

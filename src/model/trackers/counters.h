@@ -1,4 +1,13 @@
-/* Samples of counters, and what each adds to the counts: running totals become deltas. */
+/*
+ * Works out what each sample adds to each counter. A plain sample adds its period. A sample that
+ * reads counters has their running totals, so it adds the change since the last reading:
+ *
+ *   reading   value   enabled   running     adds   estimate
+ *   first     1000    10 ms     10 ms       1000   1000
+ *   second    1600    20 ms     15 ms       600    1200, since it ran for half of those 10 ms
+ *
+ * The first reading after a gap includes the lost samples, so its count belongs to no place.
+ */
 #pragma once
 
 #include "base/array.h"
@@ -15,7 +24,7 @@ struct counted_type {
 	const struct event_type *leader; /* whose samples read it; NULL if it is only sampled */
 };
 
-/* Zeroed, it is ready. */
+/* A zeroed set is ready for use. */
 struct counter_set {
 	ARRAY(struct counted_type) types; /* by type index */
 	struct intern_set readings;	  /* (id, tid) to that counter's latest */
@@ -24,6 +33,6 @@ struct counter_set {
 	int64_t impossible; /* counts left out for reaching LIMIT_COUNT */
 };
 
-/* Takes every EVENT_SAMPLE or none, so that it can number them. */
+/* Give it every EVENT_SAMPLE or none, since it numbers them. */
 void counters_take(struct model *model, const struct event *event);
 void counters_free(struct counter_set *set);

@@ -1,4 +1,13 @@
-/* Which file each process has at each address, through forks and execs. */
+/*
+ * Tracks which file each process has at each address. A process has a list of mappings, newest
+ * first, and the first that holds an address is the one in force. A fork shares the list, and an
+ * exec starts an empty one:
+ *
+ *   event                   list of process 10   list of process 11
+ *   10 maps sh, then libc   libc, sh
+ *   10 forks 11             libc, sh             libc, sh
+ *   11 execs and maps ls    libc, sh             ls
+ */
 #pragma once
 
 #include "base/intern.h"
@@ -6,21 +15,21 @@
 
 struct model;
 
-/* A program or library. One path has several if it was replaced during the recording. */
+/* This is a program or a library. One path has several if it was replaced during the recording. */
 struct binary {
 	int64_t id; /* from 1 */
 	const char *path;
 	struct build_id build_id;
 };
 
-/* Never changed once made, so a child shares its parent's list. */
+/* A mapping never changes once it is made, so a child can share its parent's list. */
 struct mapping {
 	const struct mapping *older;
 	const struct binary *binary;
 	uint64_t start, length, file_offset;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed set is empty. */
 struct mapping_set {
 	struct map newest_by_pid;
 	struct map before_exec_by_pid;
@@ -32,12 +41,12 @@ struct mapping_set {
 /* Takes EVENT_MMAP, EVENT_FORK and the EVENT_COMM of an exec, and ignores the rest. */
 void mappings_take_record(struct model *model, const struct event *event);
 /*
- * The mappings of process @pid, in which a thread is at @address; or NULL. One that is @in_kernel
- * may still be inside exec(), with its registers pointing into the old program.
+ * Gives the mappings of process @pid, in which a thread is at @address, or NULL. A thread that is
+ * @in_kernel may still be inside exec(), with its registers pointing into the old program.
  */
 const struct mapping *mappings_of(struct model *model, int32_t pid, uint64_t address,
 				  bool in_kernel);
-/* The newest of @list that holds @address, or NULL. */
+/* Gives the newest mapping of @list that holds @address, or NULL. */
 const struct mapping *mappings_find(struct model *model, const struct mapping *list,
 				    uint64_t address);
 void mappings_free(struct mapping_set *set);
