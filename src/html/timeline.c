@@ -18,10 +18,10 @@ enum holder_kind {
 	KIND_SOFTIRQ,
 	KIND_IRQ,
 	KIND_IDLE,
-	KIND_UNKNOWN, /* what the others leave of a bin */
+	KIND_UNKNOWN, /* This is what the others leave of a bin. */
 };
 
-/* One bin of one CPU. */
+/* This is one bin of one CPU. */
 struct bin {
 	int64_t ns[KIND_UNKNOWN];
 	int64_t stretches;
@@ -31,13 +31,13 @@ struct bin {
 struct lane {
 	int64_t cpu;
 	struct bin *bins;
-	struct buffer detail; /* rows of the dataset; the last is open */
+	struct buffer detail; /* These are the dataset's rows. The last is open. */
 	int64_t detail_end;
 };
 
 struct stretch {
 	struct lane *lane;
-	int64_t start, end; /* from the start of the window */
+	int64_t start, end; /* It counts from the start of the window. */
 	int64_t source, task;
 	enum holder_kind kind;
 };
@@ -48,7 +48,7 @@ struct overview {
 	int64_t budget;
 	ARRAY(struct lane) lanes;
 	struct map lane_by_cpu;
-	struct map kind_by_source; /* the kind plus 1 */
+	struct map kind_by_source; /* It is the kind plus 1. */
 	struct intern_set holders;
 	ARRAY(const int64_t *) holder_keys;
 	struct arena arena;
@@ -102,7 +102,7 @@ static int sort_sources(struct overview *view, sqlite3 *db, struct error *err)
 	return status;
 }
 
-/* False if the row lies outside the selection. */
+/* Gives false if the row lies outside the selection. */
 static bool read_stretch(const struct overview *view, sqlite3_stmt *row, struct stretch *stretch)
 {
 	int64_t time = sqlite3_column_int64(row, 0), duration = sqlite3_column_int64(row, 1);
@@ -172,7 +172,7 @@ static void choose_bin(struct overview *view, struct lane *lane, int64_t at)
 	view->budget += at + 1 < view->bin_count && lane->bins[at + 1].is_detailed;
 }
 
-/* The bins at @distance from an anchor; at 0, those that it covers. */
+/* Takes the bins at @distance from an anchor, or at 0 those that it covers. */
 static void choose_ring(struct overview *view, const struct timeline_anchor *anchor,
 			struct lane *lane, int64_t distance)
 {

@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "html/dataset.h"
 
-/* A worst case. */
+/* An anchor is a worst case, around which the timeline keeps its detail. */
 struct timeline_anchor {
 	int64_t cpu, start, end;
 };
@@ -20,7 +20,7 @@ struct timeline_request {
 	int64_t most_stretches;
 };
 
-/* The tables that it reads. */
+/* This names the tables that timeline_put() reads. */
 #define TIMELINE_NEEDS "SELECT * FROM timeline_facts, _loaded_blocks, sources, tasks"
 
 /* Puts the datasets grid, bins, detail and holders. */

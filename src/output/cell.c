@@ -13,7 +13,7 @@ static size_t put_plain(struct sink *sink, const char *text, size_t size)
 	return size;
 }
 
-/* Anything but text, which is the same in every format. Gives its size. */
+/* Writes a value other than text, as every format does, and gives its size. */
 static size_t put_value(struct sink *sink, const struct cell *cell)
 {
 	char text[40];
@@ -56,7 +56,7 @@ static size_t character_width(uint32_t code)
 	return 1;
 }
 
-/* C0, C1, and the marks that make a terminal reorder a line. */
+/* These are the C0 and C1 controls, and the marks that make a terminal reorder a line. */
 static bool is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x202a && code <= 0x202e) ||

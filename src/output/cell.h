@@ -1,4 +1,4 @@
-/* One value of a row, and how it is written in each format. */
+/* A cell is one value of a row. This file writes it in each format. */
 #pragma once
 
 #include "output/sink.h"
@@ -7,8 +7,8 @@ enum cell_type {
 	CELL_NULL,
 	CELL_INTEGER,
 	CELL_REAL,
-	CELL_TEXT, /* any bytes */
-	CELL_BLOB, /* written as hexadecimal digits */
+	CELL_TEXT, /* It may hold any bytes. */
+	CELL_BLOB, /* It is written as hexadecimal digits. */
 };
 
 struct cell {
@@ -18,7 +18,7 @@ struct cell {
 		double real;
 		const char *bytes;
 	};
-	size_t size; /* of `bytes` */
+	size_t size; /* It is the size of `bytes`. */
 };
 
 static inline struct cell integer_cell(int64_t value)
@@ -38,7 +38,7 @@ static inline struct cell text_cell(const char *text)
  * takes. With a NULL @sink it only measures.
  */
 size_t cell_put_text(struct sink *sink, const struct cell *cell);
-/* RFC 4180. With @guard, text that a spreadsheet would run as a formula gets a leading '. */
+/* It follows RFC 4180. With @guard, text that a spreadsheet would run gets a leading '. */
 void cell_put_csv(struct sink *sink, const struct cell *cell, bool guard);
 void cell_put_json(struct sink *sink, const struct cell *cell);
 /* The same with no <, so that no text can end the script element that holds it. */

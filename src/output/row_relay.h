@@ -5,7 +5,7 @@
 #include "output/rows.h"
 
 struct row_relay {
-	struct buffer *batch; /* being filled, or NULL */
+	struct buffer *batch; /* It is the one being filled, or NULL. */
 	size_t column_count;
 	struct relay relay;
 	struct row_writer *writer;
@@ -13,8 +13,8 @@ struct row_relay {
 	struct error error;
 };
 
-/* False if there is no second thread. Otherwise @writer is not the caller's until the finish. */
+/* Gives false without a second thread. Otherwise that thread owns @writer until the finish. */
 bool row_relay_start(struct row_relay *rows, struct row_writer *writer);
-/* Copies the row. False once writing has failed. */
+/* Copies the row, and gives false once writing has failed. */
 bool row_relay_put(struct row_relay *rows, const struct cell *row);
 int row_relay_finish(struct row_relay *rows, struct error *err);

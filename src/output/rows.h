@@ -1,4 +1,4 @@
-/* A result's rows in the format that the user chose. */
+/* Writes a result's rows in the format that the user chose. */
 #pragma once
 
 #include "output/table.h"
@@ -10,17 +10,17 @@ enum row_format {
 	ROWS_JSON,
 };
 
-/* Templates for text. Any may be NULL; with no `row`, the rows become a plain table. */
+/* Any of these templates may be NULL. With no `row`, the rows become a plain table. */
 struct layout {
 	const char *head, *row, *foot;
-	const char *group; /* printed before each row whose `group_column`, an integer, is new */
+	const char *group; /* It is printed before each row whose integer `group_column` is new. */
 	const char *group_column;
 };
 
 struct row_style {
 	enum row_format format;
 	bool formula_guard;
-	bool hides_private; /* columns whose names start with _ serve a layout, and nothing else */
+	bool hides_private; /* If so, columns whose names start with _ serve only a layout. */
 };
 
 struct row_writer {

@@ -1,4 +1,4 @@
-/* Buffered output to a descriptor. A failed write is sticky, and sink_flush() reports it. */
+/* A sink buffers output to a descriptor. A failed write is sticky, and sink_flush() reports it. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,8 +10,8 @@
 
 struct sink {
 	int fd;
-	const char *name;   /* for messages */
-	struct codec codec; /* an owner that sets its kind must call sink_end() */
+	const char *name;   /* Messages call it this. */
+	struct codec codec; /* An owner that sets its kind must call sink_end(). */
 	struct buffer packed;
 	bool failed;
 	struct error error;

@@ -1,11 +1,11 @@
-/* Rows as aligned columns, for results that have no layout of their own. */
+/* Writes rows as aligned columns, for results that have no layout of their own. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/array.h"
 #include "output/cell.h"
 
-/* Zeroed, then table_start(). The first rows are held back, to learn the columns' widths. */
+/* Zero it, and call table_start(). The first rows are held back, to learn the columns' widths. */
 struct table {
 	struct sink *sink;
 	size_t column_count;

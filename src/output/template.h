@@ -1,6 +1,6 @@
 /*
- * A line of text with a row's values in it. `{column}` or `{column:[-][0]WIDTH[UNIT]}` stands for a
- * value, and `{{` for a brace. docs/queries.md lists the units.
+ * A template is text with a row's values in it. `{column}` or `{column:[-][0]WIDTH[UNIT]}` stands
+ * for a value, and `{{` for a brace. docs/queries.md lists the units.
  */
 #pragma once
 
@@ -8,9 +8,9 @@
 #include "output/cell.h"
 
 struct template_part {
-	const char *literal; /* what comes before the value */
+	const char *literal; /* This text comes before the value. */
 	size_t literal_size;
-	int column; /* -1 if no value follows */
+	int column; /* It is -1 if no value follows. */
 	size_t width;
 	bool left, zeros;
 	const struct template_unit *unit;

@@ -1,4 +1,4 @@
-/* kwork-record's command line. */
+/* Parses the command line of kwork-record. */
 #pragma once
 
 #include "base/array.h"
@@ -19,7 +19,7 @@ enum action {
 /* This is one -e, with the --filter after it. */
 struct event_request {
 	const char *text;
-	const char *filter; /* or NULL */
+	const char *filter; /* It may be NULL. */
 };
 
 /* Strings point into argv. What was not given is 0 or NULL. */
@@ -35,16 +35,16 @@ struct options {
 	uint64_t frequency;
 	uint64_t period;
 	bool stacks;
-	struct cpu_list cpus; /* `highest` is -1 for all */
+	struct cpu_list cpus; /* Its `highest` is -1 for all CPUs. */
 	ARRAY(int32_t) pids;
 	const char *clock;
 
 	int64_t duration_ns;
 	int64_t interval_ns;
-	uint64_t buffer_size; /* for each CPU */
-	uint64_t ring_size;   /* for all CPUs together */
+	uint64_t buffer_size; /* It is for each CPU. */
+	uint64_t ring_size;   /* It is for all CPUs together. */
 
-	bool sums; /* -b */
+	bool sums; /* It is set by -b. */
 	struct trigger triggers[MOST_TRIGGERS];
 	size_t trigger_count;
 

@@ -1,4 +1,4 @@
-/* convert: chooses the format, and hands over to what writes it. */
+/* The convert command chooses the format, and hands over to what writes it. */
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>

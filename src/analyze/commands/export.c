@@ -1,4 +1,4 @@
-/* export: tables as CSV files, of one trace or of a whole fleet. */
+/* The export command writes tables as CSV files, of one trace or of a whole fleet. */
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
@@ -25,7 +25,7 @@ struct exporter {
 	struct invocation *call;
 	const char *folder;
 	struct compression_choice compression;
-	ARRAY(const char *) chosen; /* by --table */
+	ARRAY(const char *) chosen; /* These come from --table. */
 	partition_names partitions; /* none for a plain folder */
 	sqlite3 *columns;
 	size_t file_count;
@@ -63,7 +63,7 @@ static int put_csv(sqlite3_stmt *rows, int status, struct sink *sink, struct err
 	return MIN(status, 0);
 }
 
-/* The file's name without its suffix. NULL after a failure. */
+/* Makes the table's folders, and gives its file's name without the suffix, or NULL. */
 static const char *prepare_place(struct exporter *exporter, const char *table,
 				 const char *partition, struct error *err)
 {
@@ -346,7 +346,7 @@ static int export_all(struct exporter *exporter, struct error *err)
 	for (size_t i = 0; status == 0 && i < MAX(count, 1); i++) {
 		status = export_trace(exporter, count > 1 ? call->operands.items[i] : NULL,
 				      count ? exporter->partitions.items[i] : NULL, err);
-		/* After each trace, so that the folder is of use even if a later one fails. */
+		/* It is written after each trace, so the folder is of use if a later one fails. */
 		if (status == 0)
 			status = write_schema(exporter, schema, err);
 	}

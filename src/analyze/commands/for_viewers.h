@@ -1,4 +1,4 @@
-/* The formats of convert that a query makes, and that other programs draw. */
+/* These formats of convert are made by a query, and drawn by other programs. */
 #pragma once
 
 #include "analyze/options/invocation.h"

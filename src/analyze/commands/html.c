@@ -1,4 +1,4 @@
-/* html: runs the reports, and puts their rows in a page that draws them. */
+/* The html command runs the reports, and puts their rows in a page that draws them. */
 #include "config.h"
 
 #include <stdlib.h>
@@ -17,8 +17,8 @@
 #define ANCHORS "anchors"
 
 /*
- * A query whose rows the page shows. A `rows` section of a report is the dataset of that report's
- * name. In queries/html/, its `head` names it.
+ * A part is a query whose rows the page shows. A `rows` section of a report is the dataset of that
+ * report's name. In queries/html/, its `head` names it.
  */
 struct part {
 	const char *query;

@@ -1,4 +1,4 @@
-/* import: every table, into a database that stays. */
+/* The import command saves every table of a trace in a database file. */
 #include "analyze/commands/commands.h"
 #include "analyze/io/report.h"
 #include "analyze/options/options.h"
@@ -54,7 +54,7 @@ static int import(struct session *session, const char *path, struct error *err)
 	return status;
 }
 
-/* The warnings, from the database itself. */
+/* Prints the trace's warnings and the count of its events, as the new database has them. */
 static int describe(struct invocation *call, const char *path, struct error *err)
 {
 	struct invocation reading = { .command = call->command, .selection = SELECT_EVERYTHING };

@@ -1,4 +1,4 @@
-/* The interactive prompt of `sql`. */
+/* Runs the interactive prompt of `sql`. */
 #pragma once
 
 #include "analyze/options/invocation.h"

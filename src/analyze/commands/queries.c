@@ -1,4 +1,4 @@
-/* queries: the built-in SQL, to read and copy. */
+/* The queries command lists the built-in SQL files, or prints one for the user to copy. */
 #include "analyze/commands/commands.h"
 #include "analyze/io/destination.h"
 #include "base/embedded.h"
@@ -8,7 +8,7 @@
 #define FOLDER "queries/"
 #define SUFFIX ".sql"
 
-/* NULL if the file is no query. */
+/* Gives NULL if the file is no query. */
 static const char *name_of(struct invocation *call, const struct embedded_file *file)
 {
 	const char *suffix = strstr(file->path, SUFFIX);
@@ -21,7 +21,7 @@ static const char *name_of(struct invocation *call, const struct embedded_file *
 	return arena_copy(&call->arena, name, (size_t)(suffix - name));
 }
 
-/* The first sentence of its first line. */
+/* A file is described by the first sentence of its first line. */
 static struct cell description_of(const struct embedded_file *file)
 {
 	const char *start = file->text + strspn(file->text, "- ");

@@ -1,4 +1,4 @@
-/* sql: the user's own statements. */
+/* The sql command runs the user's own statements. */
 #include <unistd.h>
 
 #include "analyze/commands/commands.h"

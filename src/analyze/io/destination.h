@@ -1,4 +1,4 @@
-/* Where a command's data goes: the file of -o, whole or not at all, or standard output. */
+/* A command's data goes to standard output, or whole or not at all to the file of -o. */
 #pragma once
 
 #include "base/codec.h"
@@ -7,10 +7,10 @@
 
 struct destination {
 	struct sink sink;
-	struct staged_file file; /* fd is -1 for standard output */
+	struct staged_file file; /* Its fd is -1 for standard output. */
 };
 
-/* NULL and "-" are standard output. NULL after a failure. */
+/* A @path of NULL or "-" is standard output. The result is NULL after a failure. */
 struct destination *destination_open(const char *path, struct error *err);
 /* Call it before any output. COMPRESSION_ZLIB gives gzip. */
 void destination_compress(struct destination *destination, enum compression kind, int level);

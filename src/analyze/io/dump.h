@@ -1,4 +1,4 @@
-/* -D: the event stream as it comes from the reader, with each payload's bytes. */
+/* For -D, this prints the events as they come from the reader, with each payload's bytes. */
 #pragma once
 
 #include "formats/trace.h"

@@ -29,14 +29,14 @@ int session_need_query(struct session *session, const struct query *query, struc
 	return 0;
 }
 
-bool stdin_is_pipe(void)
+static bool stdin_is_pipe(void)
 {
 	struct stat status;
 
 	return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
-/* NULL if neither exists. */
+/* Gives NULL if there is neither a perf.data nor a trace.dat. */
 static const char *newer_default_file(void)
 {
 	struct stat perf, ftrace;

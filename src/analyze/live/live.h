@@ -1,4 +1,4 @@
-/* -b and --live: a report on the running system, from what kwork-record streams. */
+/* With -b or --live, a report is run on what kwork-record streams from the running system. */
 #pragma once
 
 #include "analyze/options/invocation.h"
@@ -9,5 +9,5 @@ extern const struct option_spec bpf_option, live_option, live_duration_option, l
 
 bool wants_live(const struct invocation *call);
 int run_live(struct invocation *call, struct error *err);
-/* A command's `run`: run_live() if that is asked for, else run_report(). */
+/* This is a command's `run`. It calls run_live() if that is asked for, and else run_report(). */
 int run_report_or_live(struct invocation *call, struct error *err);

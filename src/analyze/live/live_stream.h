@@ -1,4 +1,4 @@
-/* The journal that a running recorder streams, cut into whole journals of one window each. */
+/* Cuts the journal that a running recorder streams into whole journals of one window each. */
 #pragma once
 
 #include "base/array.h"
@@ -12,20 +12,20 @@ struct stream_mark {
 
 struct live_stream {
 	int fd;
-	bool has_sums; /* and not events */
+	bool has_sums; /* Otherwise it has events. */
 	int64_t start_ns, reached_ns;
 
-	struct buffer head; /* what every window needs: formats, symbols, names */
+	struct buffer head; /* Every window needs these formats, symbols and names. */
 	struct buffer record;
 	struct file spool;
-	uint64_t spool_start; /* what lies before is forgotten */
+	uint64_t spool_start; /* What lies before it is forgotten. */
 	ARRAY(struct stream_mark) marks;
 };
 
 enum stream_step {
-	STREAM_ENDED, /* with the recorder's end record */
-	STREAM_BROKE, /* without it */
-	STREAM_RUNS,  /* the recorder has started, and `reached_ns` may have moved on */
+	STREAM_ENDED, /* The recorder's end record has come. */
+	STREAM_BROKE, /* The stream has ended without that record. */
+	STREAM_RUNS,  /* The recorder has started, and `reached_ns` may have moved on. */
 };
 
 /* Call live_stream_close() whatever the result. It leaves @fd open. */

@@ -12,9 +12,9 @@
 
 #include "cli/messages.h"
 
-/* The way out if the recorder is stuck. Two is too few: timeout(1) signals twice. */
+/* This is the way out if the recorder is stuck. Two is too few: timeout(1) signals twice. */
 #define STOPS_BEFORE_DYING 3
-/* So that the recorder seldom waits while a report is being printed. */
+/* With this much room, the recorder seldom waits while a report is being printed. */
 #define PIPE_SIZE (1 << 20)
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
@@ -53,7 +53,8 @@ static void catch_stops(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
 		sigaction(stop_signals[i], &action, &before);
-		if (stop_signals[i] == SIGHUP && before.sa_handler == SIG_IGN) /* nohup */
+		if (stop_signals[i] == SIGHUP &&
+		    before.sa_handler == SIG_IGN) /* nohup does this. */
 			signal(SIGHUP, SIG_IGN);
 	}
 }

@@ -1,6 +1,6 @@
 /*
- * One report, interval after interval. Text is a table for each, under the time of day. CSV and
- * JSON are one table for all, whose rows also have start_ns and end_ns.
+ * A series is one report, interval after interval. Text is a table for each, under the time of day.
+ * CSV and JSON are one table for all, whose rows also have start_ns and end_ns.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 struct series {
 	struct sink *sink;
 	struct row_writer writer;
-	const char **names; /* NULL until the writer has started */
+	const char **names; /* It is NULL until the writer has started. */
 	struct cell *row;
 	size_t own_columns, start_column, end_column;
 	int64_t start_ns, end_ns;

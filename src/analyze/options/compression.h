@@ -1,11 +1,11 @@
-/* The options --compression and -z. */
+/* Reads the options --compression and -z. */
 #pragma once
 
 #include "analyze/options/invocation.h"
 #include "base/codec.h"
 
 struct compression_choice {
-	enum compression kind; /* COMPRESSION_ZLIB is gzip too */
+	enum compression kind; /* COMPRESSION_ZLIB stands for gzip too. */
 	int level;
 };
 

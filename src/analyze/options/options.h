@@ -1,4 +1,4 @@
-/* Parsers for options' values, and the options that several commands share. */
+/* These are the parsers of options' values, and the options that several commands share. */
 #pragma once
 
 #include "analyze/options/invocation.h"

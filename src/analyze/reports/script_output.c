@@ -7,7 +7,7 @@
 
 static const struct {
 	const char *name;
-	unsigned fields; /* any of these shows it */
+	unsigned fields; /* Any of these fields shows the column. */
 } columns[SCRIPT_COLUMNS] = {
 	{ "time_ns", SHOW_TIME },
 	{ "cpu", SHOW_CPU },
@@ -30,7 +30,7 @@ static bool shows_column(const struct script_output *output, size_t column)
 	       (output->most_frames || column != SCRIPT_COLUMNS - 1);
 }
 
-/* As perf names it; NULL if it is unknown. */
+/* Gives the name that perf would print, or NULL if it is unknown. */
 static const char *module_of(struct script_output *output, const struct replayed_frame *frame)
 {
 	if (frame->in_user)
@@ -173,7 +173,7 @@ static int put_line(struct script_output *output, const struct replayed_event *e
 	return output->sink->failed ? sink_flush(output->sink, err) : 0;
 }
 
-/* Innermost first, between semicolons. */
+/* The frames go innermost first, between semicolons. */
 static int join_frames(struct script_output *output, int64_t stack, struct error *err)
 {
 	struct buffer *text = &output->stack;

@@ -1,10 +1,10 @@
-/* The events of `script`, as perf script's lines or as rows. */
+/* Writes the events of `script`, as perf script's lines or as rows. */
 #pragma once
 
 #include "output/rows.h"
 #include "store/read/replay.h"
 
-/* What -F picks. */
+/* -F picks among these. */
 enum script_field {
 	SHOW_COMM = 1 << 0,
 	SHOW_PID = 1 << 1,
@@ -29,7 +29,7 @@ struct script_output {
 	struct sink *sink;
 	struct row_style style;
 	unsigned fields;
-	int64_t most_frames; /* 0 hides call chains */
+	int64_t most_frames; /* A value of 0 hides call chains. */
 	bool in_ns;
 	size_t event_width;
 
@@ -41,5 +41,5 @@ struct script_output {
 int script_output_start(struct script_output *output, struct error *err);
 int script_output_put(struct script_output *output, const struct replayed_event *event,
 		      struct error *err);
-/* Only after a start that went well. Ends the output if @whole. */
+/* Call it only after a start that went well. It ends the output if @whole. */
 void script_output_finish(struct script_output *output, bool whole);
