@@ -3,7 +3,7 @@
 #include "store/functions/functions.h"
 
 struct known_symbol {
-	const char *name; /* or NULL */
+	const char *name; /* It is NULL if the address has no symbol. */
 	uint64_t offset;
 };
 

@@ -1,4 +1,4 @@
-/* The fields in a row of an ev_ table, as the kernel would print them. */
+/* This prints the fields in a row of an ev_ table as the kernel would. */
 #pragma once
 
 #include "base/limits.h"
@@ -27,7 +27,7 @@ enum {
 struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
 				 struct error *err);
 
-/* Zeroed, then field_printer_start(). It must not move after that. */
+/* Zero it and call field_printer_start(). It must not move after that. */
 struct field_printer {
 	struct database *database;
 	struct print_kernel kernel;

@@ -49,7 +49,7 @@ static int load_symbols(sqlite3 *db, struct symtab *symbols, const struct symbol
 	return status;
 }
 
-/* symbol_part(address, n): the name, the offset or the module of the symbol there. */
+/* symbol_part(address, n) gives the name, the offset or the module of the symbol there. */
 static void symbol_part(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	uint64_t address = (uint64_t)sqlite3_value_int64(arguments[0]);
@@ -64,7 +64,7 @@ static void symbol_part(sqlite3_context *context, int count, sqlite3_value **arg
 				    SQLITE_STATIC);
 }
 
-/* user_symbol_part(binary, file_offset, n): the name or the offset of the symbol there. */
+/* user_symbol_part(binary, file_offset, n) gives the name or the offset of the symbol there. */
 static void user_symbol_part(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	uint64_t offset;

@@ -11,7 +11,7 @@
 #include "base/buffer.h"
 #include "store/sql.h"
 
-/* Zeroed but for the statement, then repeats_start(). It serves the rows of one ev_ table. */
+/* One serves one ev_ table. Set `rows`, leave the rest zero, and call repeats_start(). */
 struct repeats {
 	sqlite3_stmt *rows; /* It selects the table's rows in order, and is the caller's. */
 	sqlite3_stmt *listed;

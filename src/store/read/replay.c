@@ -13,11 +13,11 @@ enum {
 	COUNTER_COMM
 };
 
-/* The rows of one tracepoint, or of all counters. */
+/* A stream has the rows of one tracepoint, or those of all counters. */
 struct stream {
 	sqlite3_stmt *rows;
 	int columns;
-	const char *name; /* NULL for the counters */
+	const char *name; /* It is NULL for the counters. */
 	struct field_layout fields;
 };
 
@@ -33,9 +33,9 @@ struct replay {
 	bool top_was_used;
 	struct map tasks;
 	sqlite3_stmt *renames;
-	int64_t next_rename; /* its seq */
+	int64_t next_rename; /* This is the seq of the row that `renames` stands on. */
 	sqlite3_stmt *frames;
-	int64_t next_frame; /* the id that a step of `frames` would give */
+	int64_t next_frame; /* A step of `frames` would give this id. */
 	struct field_printer printer;
 	struct intern_set comms;
 	struct arena arena;
@@ -113,7 +113,7 @@ static int64_t seq_of(const struct stream *stream)
 	return sqlite3_column_int64(stream->rows, stream->columns - SEQ_FROM_END);
 }
 
-/* Takes @rows, which is NULL after a failure. */
+/* Takes over @rows, which may be NULL because preparing it has failed. */
 static struct stream *add_stream(struct replay *replay, sqlite3_stmt *rows, struct error *err)
 {
 	if (!rows)

@@ -1,4 +1,4 @@
-/* The events of a database, back in the order of the trace. Memory does not grow with them. */
+/* This gives a database's events for printing, in the order of the trace and in flat memory. */
 #pragma once
 
 #include "store/read/database.h"
@@ -6,18 +6,18 @@
 /* Its pointers are valid until the next event is read. Integers are NO_VALUE if unknown. */
 struct replayed_event {
 	int64_t time, cpu, tid, pid;
-	const char *comm; /* at the time, or NULL */
+	const char *comm; /* This is the task's name at the time, or NULL. */
 	const char *name;
 	bool is_tracepoint;
-	int64_t period;	      /* of a counter: what the sample adds to it */
-	int64_t place, stack; /* rows in stacks */
+	int64_t period;	      /* For a counter, this is what the sample adds to it. */
+	int64_t place, stack; /* These are rows in stacks. */
 };
 
 struct replayed_frame {
 	uint64_t address;
-	const char *symbol; /* or NULL */
+	const char *symbol; /* It may be NULL. */
 	int64_t offset;
-	const char *module; /* or NULL */
+	const char *module; /* It may be NULL. */
 	bool in_user;
 };
 
@@ -30,11 +30,11 @@ bool replay_add_needs(struct needs *needs);
  * sample reads is an event of its own, unless it has not moved. NULL after a failure.
  */
 struct replay *replay_open(struct database *database, const char *chosen, struct error *err);
-/* 1 with the next event, 0 at the end, or -1. */
+/* Gives 1 with the next event, 0 at the end, or -1. */
 int replay_next(struct replay *replay, struct replayed_event *event, struct error *err);
 /* Appends the latest event's fields, as the kernel would print them. */
 int replay_put_fields(struct replay *replay, struct buffer *out, struct error *err);
-/* 1 with the frame at @depth of @stack, valid until the next call; 0 if there is none; or -1. */
+/* Gives 1 with that frame, which is valid until the next call; 0 if there is none; or -1. */
 int replay_frame(struct replay *replay, int64_t stack, int64_t depth, struct replayed_frame *frame,
 		 struct error *err);
 /* Accepts NULL. */

@@ -13,9 +13,9 @@
 #define LEAF_HEADER_SIZE 8
 #define INTERIOR_TYPE 5
 #define INTERIOR_HEADER_SIZE 12
-/* One child more than this still fits a page, even the first, at 15 bytes a child. */
+/* A parent gets this many children, or one more. At 15 bytes each, they fit even on page 1. */
 #define FANOUT 256
-/* How much of a row stays in its leaf: the format fixes both. */
+/* The format fixes how much of a long row stays in its leaf. The rest goes to overflow pages. */
 #define MOST_LOCAL (PAGE - 35)
 #define LEAST_LOCAL ((PAGE - 12) * 32 / 255 - 23)
 #define MOST_PAGES 0x3fffffffU
@@ -156,7 +156,7 @@ static inline uint8_t *new_cell(struct btree *tree, size_t size)
 	return tree->leaf + tree->content_start;
 }
 
-/* Gives the number of the first page. */
+/* Writes @bytes as a chain of overflow pages, and gives the number of the first. */
 static uint32_t add_overflow(struct page_file *file, const uint8_t *bytes, size_t size)
 {
 	uint32_t first = page_after(file->page_count);
@@ -221,7 +221,7 @@ static inline size_t size_without_last_nulls(const struct row *row)
 	return size;
 }
 
-/* SQLite would read either slip without complaint, and give wrong rows. */
+/* Opens the table for its first row, or refuses a slip that SQLite would read as wrong rows. */
 static __attribute__((noinline)) bool accepts_unusual(struct btree *tree, int64_t rowid,
 						      const struct row *row)
 {

@@ -1,4 +1,4 @@
-/* A trace into a new database file. */
+/* The loader writes a trace into a new database file. */
 #pragma once
 
 #include "formats/trace.h"
@@ -8,7 +8,7 @@
 struct load_options;
 struct model;
 
-/* Something other than a file's reader that gives events. */
+/* This gives events in place of a file's reader. */
 struct event_source {
 	/* Gives a trace that describes the events, for trace_close(); or NULL. */
 	struct trace *(*open)(struct event_source *source, const struct input *input,
@@ -20,12 +20,12 @@ struct event_source {
 
 struct load_options {
 	struct event_source *source; /* If this is NULL, the input is read as a trace. */
-	struct trace_options trace;  /* `stacks` is set for you */
+	struct trace_options trace;  /* The loader sets `stacks` from the needs. */
 	struct symbol_options symbols;
-	struct selection selection; /* applies to the tables of totals */
-	bool all_formats_enabled; /* an event with a format was recorded, even if it never fired */
-	const struct work_class *added_class; /* what --pair declares, or NULL */
-	void (*on_progress)(uint64_t bytes_done, uint64_t bytes_total); /* or NULL */
+	struct selection selection;	      /* It applies only to the tables of totals. */
+	bool all_formats_enabled;	      /* Each event with a format counts as recorded. */
+	const struct work_class *added_class; /* This is what --pair declares, or NULL. */
+	void (*on_progress)(uint64_t bytes_done, uint64_t bytes_total); /* It may be NULL. */
 };
 
 /*

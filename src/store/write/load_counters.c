@@ -1,7 +1,7 @@
-/* The counters' names, taken apart so that SQL can tell which belong in one ratio. */
+/* Counters' names are stored in parts, so that SQL can tell which belong in one ratio. */
 #include "store/write/loader.h"
 
-/* Modifiers that change what is counted. The others change only how. */
+/* These modifiers change what is counted. The others change only how it is counted. */
 #define SCOPE_LETTERS "ukhIGH"
 #define MODIFIER_LETTERS SCOPE_LETTERS "pPSDWebRX"
 

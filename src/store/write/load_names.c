@@ -1,4 +1,4 @@
-/* The tables that need the kernel's symbols, which are sought only if some address wants a name. */
+/* These tables need the kernel's symbols, which are sought only if some address wants a name. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* What it takes, besides the ev_ tables, to print their rows as the kernel would. */
+/* These tables let the rows of the ev_ tables be printed and replayed as the events they were. */
 #include <stdlib.h>
 
 #include "store/write/loader.h"
@@ -16,7 +16,7 @@ void load_task_name(struct loader *loader, const struct event *event)
 		loader_fail(loader, "out of memory");
 		return;
 	}
-	/* The model keeps one copy of each name. */
+	/* The model keeps one copy of each name, so comparing the pointers is enough. */
 	if (loader->stored_comms.items[task->id] == task->comm)
 		return;
 	loader->stored_comms.items[task->id] = task->comm;

@@ -1,4 +1,4 @@
-/* Call chains with their symbols, and the programs that those come from. */
+/* This stores call chains with their symbols, and the programs that the symbols come from. */
 #include <stdlib.h>
 
 #include "model/stacks.h"

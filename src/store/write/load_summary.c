@@ -1,4 +1,4 @@
-/* A summary from kwork-record -b into the tables of totals, as if its events had been summed. */
+/* A summary from kwork-record -b fills the tables of totals, as if its events had been summed. */
 #include <inttypes.h>
 
 #include "catalog/hcall_names.h"
@@ -15,7 +15,7 @@ static const char *const totals_of[SUMMARY_TABLES] = {
 struct summary_load {
 	struct loader *loader;
 	struct totals *totals[SUMMARY_TABLES];
-	struct map tasks; /* by tid and life */
+	struct map tasks; /* The key is the tid and the number of its life. */
 	int64_t first, last;
 	uint64_t cut_intervals, overflows, misses;
 };
@@ -28,7 +28,7 @@ bool summary_meets_needs(const struct needs *needs)
 	return !needs->names_events;
 }
 
-/* NO_VALUE if the class is unknown. */
+/* Gives the id of the row's source, or NO_VALUE if its class is unknown. */
 static int64_t find_source(struct model *model, const struct summary_row *row)
 {
 	const struct work_class *class = class_find(row->class);
@@ -65,7 +65,7 @@ static int64_t find_task(struct summary_load *load, struct cpu_state *cpu,
 		return tasks_find(model, cpu, row->tid)->id;
 	if (!task) {
 		task = tasks_find_living(model, cpu, row->tid);
-		/* So that the tid's next life is a task of its own. */
+		/* Marking it dead makes the tid's next life a task of its own. */
 		task->dead = true;
 		model->out_of_memory |= !map_put(&load->tasks, key, task);
 	}
@@ -94,7 +94,7 @@ static int add_row(struct summary_load *load, const struct summary_row *row, str
 
 	const struct total total = {
 		.key = { find_source(model, row), task, row->cpu, sums->tag },
-		/* The stretches are not counted. */
+		/* The BPF programs sum the timeline's time, but do not count its stretches. */
 		.count = row->table == SUMMARY_TIMELINE ? NO_VALUE : sums->count,
 		.total = sums->total,
 		.self = sums->self,
@@ -197,7 +197,7 @@ static void finish_model(struct loader *loader)
 			cpu->last_time = cpu->since = model->now;
 		}
 	}
-	/* The programs follow the switches wherever self times need them. */
+	/* The BPF programs followed the switches, so the self times that they give are known. */
 	model->has_sched_switch = model->follows_switches = true;
 	model_finish(model);
 	model->follows_switches = summary_has_timeline(loader->trace);

@@ -1,4 +1,4 @@
-/* What the files that load a trace share. */
+/* The producers that queries/schema/tables.sql names share this state and these helpers. */
 #pragma once
 
 #include "model/model.h"
@@ -20,7 +20,7 @@ struct summing {
 	int64_t block_first_id;
 };
 
-/* The sink for one kind of fact. */
+/* This takes one kind of fact from the model. */
 struct fact_feed {
 	struct loader *loader;
 	const struct schema_table *table;
@@ -29,10 +29,10 @@ struct fact_feed {
 	struct summing *summings;
 };
 
-/* The events of one type. */
+/* This takes the events of one type. */
 struct event_feed {
 	bool planned;
-	struct btree *table; /* NULL if not needed */
+	struct btree *table; /* It is NULL if the events are not needed. */
 	const char *table_name, *short_name;
 };
 
@@ -55,10 +55,10 @@ struct loader {
 
 	bool wants_events;
 	int64_t event_count;
-	ARRAY(struct event_feed) events; /* by type index */
+	ARRAY(struct event_feed) events; /* These are by the index of their type. */
 	struct intern_set event_table_names;
 	struct totals event_totals;
-	ARRAY(const char *) stored_comms; /* by task id: its latest row in task_names */
+	ARRAY(const char *) stored_comms; /* By task id, this is the latest in task_names. */
 
 	bool sought_symbols;
 	struct symtab symbols;

@@ -1,4 +1,4 @@
-/* One row in SQLite's record format, built a column at a time. Zeroed, it is ready for use. */
+/* A row is built a column at a time, in SQLite's record format: all types, then all values. */
 #pragma once
 
 #include <endian.h>
@@ -12,16 +12,16 @@
 struct row {
 	uint8_t types[ROW_MOST_COLUMNS * 5];
 	size_t types_size;
-	size_t long_type_bytes; /* Those bytes of `types` that are not the first of a column. */
-	struct buffer body;	/* always with room for an integer in every column */
+	size_t long_type_bytes; /* This many bytes of `types` are not the first of a column. */
+	struct buffer body;	/* It always has room for an integer in every column. */
 };
 
-/* SQLite's big-endian variable-length integer. Gives its size, at most 9. */
+/* Writes SQLite's big-endian variable-length integer, and gives its size, which is at most 9. */
 size_t varint_put(uint8_t *at, uint64_t value);
 
-/* False if there is no memory: the row must then be left alone. */
+/* Readies a zeroed row. Gives false if there is no memory, and the row must not be used then. */
 bool row_init(struct row *row);
-/* Invalid UTF-8 is repaired, or other SQLite clients would refuse the row. NULL is NULL. */
+/* Invalid UTF-8 is repaired, or other SQLite clients would refuse the row. @text may be NULL. */
 void row_put_sized_text(struct row *row, const char *text, size_t size);
 void row_put_blob(struct row *row, const void *bytes, size_t size);
 
@@ -40,15 +40,15 @@ static inline void row_put_null(struct row *row)
 	row->types[row->types_size++] = 0;
 }
 
-/* NO_VALUE is NULL. */
+/* NO_VALUE is stored as NULL. */
 static inline void row_put_integers(struct row *row, const int64_t *values, size_t count)
 {
-	/* By the number of bytes that the value needs. 0 and 1 have types of their own. */
+	/* The index is the bytes that a value needs, less one. 0 and 1 have their own types. */
 	static const uint8_t sizes[] = { 1, 2, 3, 4, 6, 6, 8, 8 };
 	static const uint8_t types[] = { 1, 2, 3, 4, 5, 5, 6, 6 };
 	uint8_t *type = row->types + row->types_size, *body = row->body.data + row->body.size;
 
-	/* With no branch, since the sizes in a column are hard to predict. */
+	/* The loop has no branch, since the sizes in a column are hard to predict. */
 	for (size_t i = 0; i < count; i++) {
 		int64_t value = values[i];
 		unsigned class = (64 - __builtin_clzll((uint64_t)(value ^ (value >> 63)) | 1)) / 8;
@@ -69,7 +69,7 @@ static inline void row_put_integer(struct row *row, int64_t value)
 	row_put_integers(row, &value, 1);
 }
 
-/* For a field's value, where NO_VALUE's bit pattern is a number like any other. */
+/* This is for a field's value, where NO_VALUE's bit pattern is a number like any other. */
 static inline void row_put_any_integer(struct row *row, int64_t value)
 {
 	if (unlikely(value == NO_VALUE)) {

@@ -62,7 +62,7 @@ static inline struct total *find_row(struct totals *totals, const struct total_k
 	return likely(slot) ? &totals->rows.items[slot - 1] : add_row(totals, key);
 }
 
-/* Whether the interval touches the selection. */
+/* Notes the moments that the interval touches, and tells whether any is selected. */
 static inline bool offer(struct totals *totals, const struct total_key *key, int64_t start,
 			 int64_t end)
 {

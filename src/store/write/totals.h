@@ -1,4 +1,13 @@
-/* Sums of intervals by key: what summary reports read in place of single facts. */
+/*
+ * Summary reports read sums of intervals by key, in place of single facts. An interval counts only
+ * if it lies wholly inside the selection. With a selection from 100 to 1000, for one key:
+ *
+ *   interval     effect
+ *   100 to 150   count 1, total 50, max 50, max_start 100
+ *   500 to 550   count 2, total 100. The maximum stays, since the earliest of equals is kept.
+ *   90 to 170    crossed 1
+ *   1001 to 1080 none
+ */
 #pragma once
 
 #include "base/array.h"
@@ -8,7 +17,7 @@ struct total_key {
 	int64_t source, task, cpu, tag;
 };
 
-/* A row of block_totals in queries/schema/tables.sql. Nothing but int64_t. */
+/* This is a row of block_totals. It is also read as an array, so all members are int64_t. */
 struct total {
 	struct total_key key;
 	int64_t count, total, self, min, max, max_start, first, last, incomplete, crossed;
@@ -20,18 +29,18 @@ struct total {
 struct totals {
 	struct selection selection;
 	ARRAY(struct total) rows;
-	uint32_t *slots; /* a hash table of indexes into rows, plus one */
+	uint32_t *slots; /* This hash table holds indexes into rows, plus one. */
 	size_t slot_count;
-	int64_t first, last; /* the moments touched by all that was offered, selected or not */
+	int64_t first, last; /* These bound all that was offered, whether selected or not. */
 	bool touched;
 	bool failed;
 	struct total spare;
 };
 
-/* Counts if it lies wholly inside the selection. @self may be NO_VALUE. */
+/* Counts the interval if it lies wholly inside the selection. @self may be NO_VALUE. */
 void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
 		int64_t self);
-/* Counts the part of it that lies inside. */
+/* Counts the part of the interval that lies inside the selection. */
 void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
 			int64_t duration);
 /* Counts @amount, which may be NO_VALUE, if @time lies inside. */
