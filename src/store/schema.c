@@ -8,12 +8,6 @@ const struct schema_table *schema_find_table(const char *name)
 	return NULL;
 }
 
-bool schema_has_table(sqlite3 *db, const char *schema, const char *name)
-{
-	return sqlite3_table_column_metadata(db, schema, name, NULL, NULL, NULL, NULL, NULL,
-					     NULL) == SQLITE_OK;
-}
-
 int schema_create_temporary(sqlite3 *db, const char *name, struct error *err)
 {
 	return sql_run(db, err, "CREATE TEMP TABLE %s %s", name,
@@ -25,7 +19,7 @@ int schema_copy_to_temporary(sqlite3 *db, const char *name, struct error *err)
 	const struct schema_table *table = schema_find_table(name);
 	struct buffer columns = { 0 };
 
-	if (schema_has_table(db, "temp", name))
+	if (sql_has_table(db, "temp", name))
 		return 0;
 	/* The user may have added columns to the stored table. */
 	for (size_t i = 0; i < table->column_count; i++)

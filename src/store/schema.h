@@ -24,6 +24,8 @@ struct event;
 struct loader;
 struct totals;
 
+typedef void (*watcher_function)(struct loader *loader, const struct event *event);
+
 struct schema_column {
 	const char *name;
 	const char *references; /* It holds ids of that table, or this is NULL. */
@@ -44,7 +46,7 @@ struct schema_table {
 	size_t fact_integers;
 	const struct schema_table *summed;
 	void (*sum)(struct totals *totals, const void *fact);
-	void (*watch)(struct loader *loader, const struct event *event);
+	watcher_function watch;
 	void (*fill)(struct loader *loader);
 };
 
@@ -64,8 +66,6 @@ extern const unsigned schema_version;
 
 /* Gives NULL if no table of that name is declared. */
 const struct schema_table *schema_find_table(const char *name);
-/* Whether the schema "main" or "temp" has a table @name. A view does not count. */
-bool schema_has_table(sqlite3 *db, const char *schema, const char *name);
 /* Creates an empty TEMP copy of the declared table @name, which hides the stored one. */
 int schema_create_temporary(sqlite3 *db, const char *name, struct error *err);
 /* Makes sure of a TEMP copy with the stored rows, which may then be changed. */

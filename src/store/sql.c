@@ -82,6 +82,12 @@ bool sql_mentions(const char *text, const char *name)
 	return false;
 }
 
+bool sql_has_table(sqlite3 *db, const char *schema, const char *name)
+{
+	return sqlite3_table_column_metadata(db, schema, name, NULL, NULL, NULL, NULL, NULL,
+					     NULL) == SQLITE_OK;
+}
+
 bool sql_can_read(sqlite3 *db, const char *name)
 {
 	struct error ignored;

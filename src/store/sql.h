@@ -34,6 +34,8 @@ static inline int64_t sql_integer(sqlite3_stmt *statement, int column)
 const char *sql_find_word(const char *text, const char *at, const char *prefix);
 /* Whether @text may name @name. Comments and strings count too. */
 bool sql_mentions(const char *text, const char *name);
+/* Whether the schema "main" or "temp" has a table @name. A view does not count. */
+bool sql_has_table(sqlite3 *db, const char *schema, const char *name);
 /* Whether @name is a table or a view that works. */
 bool sql_can_read(sqlite3 *db, const char *name);
 

@@ -57,7 +57,7 @@ static int check_tables(const struct database *database, struct error *err)
 {
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->version <= database->version &&
-		    !schema_has_table(database->db, "main", table->name))
+		    !sql_has_table(database->db, "main", table->name))
 			return error_set(err, "the table %s is missing or damaged (%s)",
 					 table->name, sqlite3_errmsg(database->db));
 	return 0;

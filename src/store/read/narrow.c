@@ -155,7 +155,7 @@ int narrow_totals(const struct database *database, const struct selection *selec
 		return 0;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->sum && needs_table(needs, table->name) &&
-		    !schema_has_table(database->db, "temp", table->name) &&
+		    !sql_has_table(database->db, "temp", table->name) &&
 		    narrow_table(database->db, table, selection, err) < 0)
 			return -1;
 	return needs_table(needs, "event_totals") ? narrow_event_totals(database->db, err) : 0;

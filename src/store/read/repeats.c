@@ -63,7 +63,7 @@ int repeats_start(struct repeats *repeats, struct error *err)
 	uint64_t count = 0, twins = 0, seq = 0, time = 0;
 	int status = 0;
 
-	if (schema_has_table(db, "main", "_repeats")) {
+	if (sql_has_table(db, "main", "_repeats")) {
 		repeats->listed = sql_prepare(
 			db, err, "SELECT 1 FROM main._repeats WHERE seq >= ? AND seq <= ?");
 		if (!repeats->listed)

@@ -52,8 +52,8 @@ void loader_warn(struct loader *loader, const char *format, ...)
 static void watch_sample(struct loader *loader, const struct event *event)
 {
 	loader->event_count++;
-	for (size_t i = 0; i < loader->watchers.count; i++)
-		loader->watchers.items[i]->watch(loader, event);
+	for (const watcher_function *watcher = loader->watchers; *watcher; watcher++)
+		(*watcher)(loader, event);
 	if (loader->wants_events)
 		load_event(loader, event);
 }
@@ -61,7 +61,7 @@ static void watch_sample(struct loader *loader, const struct event *event)
 /* Gives 1 if there may be more events. @ahead may be NULL. */
 static int feed_some(struct loader *loader, struct read_ahead *ahead, struct error *err)
 {
-	bool is_watched = loader->wants_events || loader->watchers.count;
+	bool is_watched = loader->wants_events || *loader->watchers;
 	struct event_source *source = loader->options->source;
 	struct event event;
 
@@ -108,22 +108,37 @@ static int enable_all_formats(struct type_table *type_table, struct error *err)
 	return 0;
 }
 
+/* A function runs if any of the tables that it fills is wanted. */
+static bool is_filled(const struct loader *loader, const struct schema_table *table)
+{
+	for (const struct schema_table *other = schema_tables; table->fill && other->name; other++)
+		if (other->fill == table->fill &&
+		    (other->is_always || needs_table(loader->needs, other->name)))
+			return true;
+	return false;
+}
+
+static bool is_last_of_its_function(const struct schema_table *table)
+{
+	for (const struct schema_table *later = table + 1; later->name; later++)
+		if (later->fill == table->fill)
+			return false;
+	return true;
+}
+
 static void start_tables(struct loader *loader)
 {
 	const struct needs *needs = loader->needs;
+	watcher_function *watcher = loader->watchers;
 
 	for (const struct schema_table *table = schema_tables; table->name; table++) {
-		table_file_declare(&loader->file, "CREATE TABLE %s %s", table->name,
-				   table->definition);
-		if (!table->watch || !needs_table(needs, table->name))
-			continue;
-
-		const struct schema_table **slot = array_push(&loader->watchers);
-
-		if (slot)
-			*slot = table;
+		if (needs_table(needs, table->name) || is_filled(loader, table))
+			table_file_declare(&loader->file, "CREATE TABLE %s %s", table->name,
+					   table->definition);
 		else
-			loader_fail(loader, "out of memory");
+			table_file_list_empty(&loader->file, table->name, table->definition);
+		if (table->watch && needs_table(needs, table->name))
+			*watcher++ = table->watch;
 	}
 	/* A connection has TEMP copies of the views, so only `main.` reaches the stored ones. */
 	if (needs->everything || needs->names_main)
@@ -135,28 +150,14 @@ static void start_tables(struct loader *loader)
 	load_facts_start(loader);
 }
 
-/* Whether @table is the last that its function fills, and one of those is wanted. */
-static bool is_due(const struct loader *loader, const struct schema_table *table)
-{
-	bool is_wanted = false;
-
-	for (const struct schema_table *other = schema_tables; other->name; other++) {
-		if (other->fill != table->fill)
-			continue;
-		if (other > table)
-			return false;
-		is_wanted |= other->is_always || needs_table(loader->needs, other->name);
-	}
-	return is_wanted;
-}
-
 static int load(struct loader *loader, const char *fd_name, struct cover **cover, struct error *err)
 {
 	const struct work_class *added = loader->options->added_class;
 
 	loader->model = model_create(loader->trace);
 	loader->summings = calloc(schema_table_count, sizeof(*loader->summings));
-	if (!loader->model || !loader->summings || !row_init(&loader->row))
+	loader->watchers = calloc(schema_table_count + 1, sizeof(*loader->watchers));
+	if (!loader->model || !loader->watchers || !loader->summings || !row_init(&loader->row))
 		return error_no_memory(err);
 	if (*cover)
 		model_set_cover(loader->model, *cover);
@@ -173,7 +174,7 @@ static int load(struct loader *loader, const char *fd_name, struct cover **cover
 		return error_prefix(err, "--%s", added->name);
 	for (const struct schema_table *table = schema_tables; table->name && !loader->stopped;
 	     table++)
-		if (table->fill && is_due(loader, table))
+		if (is_filled(loader, table) && is_last_of_its_function(table))
 			table->fill(loader);
 	if (loader->stopped)
 		return -1;
@@ -191,7 +192,7 @@ static void free_loader(struct loader *loader)
 	}
 	totals_free(&loader->event_totals);
 	free(loader->summings);
-	free(loader->watchers.items);
+	free(loader->watchers);
 	free(loader->events.items);
 	free(loader->stored_comms.items);
 	intern_free(&loader->event_table_names);

@@ -159,5 +159,6 @@ void load_facts_finish(struct loader *loader)
 {
 	for (struct fact_feed *feed = loader->facts; feed < loader->facts + FACT_KINDS; feed++)
 		for (struct summing *summing = feed->summings; summing; summing = summing->next)
-			load_totals(loader, summing->table->name, &summing->whole);
+			if (summing->wants_whole || summing->whole_from_blocks)
+				load_totals(loader, summing->table->name, &summing->whole);
 }

@@ -50,8 +50,8 @@ struct loader {
 	struct error *err;
 
 	struct fact_feed facts[FACT_KINDS];
-	struct summing *summings; /* There is one for each of schema_tables. */
-	ARRAY(const struct schema_table *) watchers;
+	struct summing *summings;   /* There is one for each of schema_tables. */
+	watcher_function *watchers; /* These end with NULL. */
 
 	bool wants_events;
 	int64_t event_count;

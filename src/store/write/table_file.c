@@ -7,8 +7,12 @@
 
 void table_file_start(struct table_file *file, int fd)
 {
-	*file = (struct table_file){ 0 };
+	*file = (struct table_file){ .entries = { .file = &file->pages,
+						  .name = "sqlite_schema",
+						  .column_count = SCHEMA_COLUMNS } };
 	page_file_start(&file->pages, fd);
+	if (!row_init(&file->entry))
+		page_file_fail(&file->pages, "out of memory");
 	if (sqlite3_open_v2(":memory:", &file->schema, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 			    NULL) != SQLITE_OK)
 		page_file_fail(&file->pages, sqlite3_errmsg(file->schema));
@@ -58,6 +62,31 @@ struct btree *table_file_rows(struct table_file *file, const char *name)
 	return NULL;
 }
 
+static void add_entry(struct table_file *file, const char *type, const char *name, uint32_t root,
+		      const char *sql)
+{
+	if (!sql)
+		page_file_fail(&file->pages, "out of memory");
+	if (file->pages.failed)
+		return;
+	row_start(&file->entry);
+	row_put_text(&file->entry, type);
+	row_put_text(&file->entry, name);
+	row_put_text(&file->entry, name);
+	row_put_integer(&file->entry, root);
+	row_put_text(&file->entry, sql);
+	btree_append(&file->entries, &file->entry);
+}
+
+void table_file_list_empty(struct table_file *file, const char *name, const char *definition)
+{
+	struct btree empty = { .file = &file->pages };
+	char *sql = sqlite3_mprintf("CREATE TABLE %s %s", name, definition);
+
+	add_entry(file, "table", name, btree_finish(&empty), sql);
+	sqlite3_free(sql);
+}
+
 /*
  * Gives the root page for the object in @entry, or 0 for a view. UNIQUE and most primary keys make
  * an index, AUTOINCREMENT makes the table sqlite_sequence, and a virtual table has no root page.
@@ -85,34 +114,25 @@ static uint32_t finish_object(struct table_file *file, sqlite3_stmt *entry)
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
 		      struct error *err)
 {
-	struct btree schema = { .file = &file->pages,
-				.name = "sqlite_schema",
-				.column_count = SCHEMA_COLUMNS };
-	sqlite3_stmt *entries = sql_prepare(file->schema, err,
+	sqlite3_stmt *objects = sql_prepare(file->schema, err,
 					    "SELECT type, name, sql, rootpage FROM sqlite_schema");
-	struct row row = { 0 };
-	int status = !entries ? -1 : row_init(&row) ? 1 : error_no_memory(err);
+	int status = objects ? 1 : -1;
 
-	while (status > 0 && (status = sql_step(entries, err)) > 0) {
-		row_start(&row);
-		row_put_text(&row, sql_text(entries, 0));
-		row_put_text(&row, sql_text(entries, 1));
-		row_put_text(&row, sql_text(entries, 1));
-		row_put_integer(&row, finish_object(file, entries));
-		row_put_text(&row, sql_text(entries, 2));
-		btree_append(&schema, &row);
-	}
+	while (status > 0 && (status = sql_step(objects, err)) > 0)
+		add_entry(file, sql_text(objects, 0), sql_text(objects, 1),
+			  finish_object(file, objects), sql_text(objects, 2));
 	if (status < 0)
 		page_file_fail(&file->pages, err->message);
-	sqlite3_finalize(entries);
-	buffer_free(&row.body);
-	return page_file_finish(&file->pages, &schema, application_id, user_version, err);
+	sqlite3_finalize(objects);
+	return page_file_finish(&file->pages, &file->entries, application_id, user_version, err);
 }
 
 void table_file_free(struct table_file *file)
 {
 	for (size_t i = 0; i < file->trees.count; i++)
 		btree_free(file->trees.items[i]);
+	btree_free(&file->entries);
+	buffer_free(&file->entry.body);
 	free(file->trees.items);
 	intern_free(&file->names);
 	page_file_free(&file->pages);

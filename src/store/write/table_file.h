@@ -12,6 +12,8 @@
 struct table_file {
 	struct page_file pages;
 	sqlite3 *schema;
+	struct btree entries; /* These are the rows of sqlite_schema. */
+	struct row entry;
 	struct intern_set names; /* The `data` of each is its struct btree. */
 	ARRAY(struct btree *) trees;
 };
@@ -20,6 +22,11 @@ struct table_file {
 void table_file_start(struct table_file *file, int fd);
 /* Takes a CREATE statement, as a pattern of sqlite3_mprintf(). */
 void table_file_declare(struct table_file *file, const char *pattern, ...);
+/*
+ * Declares a table that gets no rows. This skips SQLite's check, which would be a large part of the
+ * time that a small trace takes.
+ */
+void table_file_list_empty(struct table_file *file, const char *name, const char *definition);
 /* Gives the rows of the declared table @name, to append to. NULL means that the file has failed. */
 struct btree *table_file_rows(struct table_file *file, const char *name);
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
