@@ -6,12 +6,8 @@
 #define BLOB_TYPE 12
 #define TEXT_TYPE 13
 
-size_t varint_put(uint8_t *at, uint64_t value)
+size_t varint_put_any(uint8_t *at, uint64_t value)
 {
-	if (value < 0x80) {
-		*at = (uint8_t)value;
-		return 1;
-	}
 	if (value >> 56) {
 		at[8] = (uint8_t)value;
 		for (size_t i = 0; i < 8; i++)
@@ -19,7 +15,7 @@ size_t varint_put(uint8_t *at, uint64_t value)
 		return 9;
 	}
 
-	size_t size = (size_t)(70 - __builtin_clzll(value)) / 7;
+	size_t size = (size_t)(70 - __builtin_clzll(value | 1)) / 7;
 
 	at[size - 1] = value & 0x7f;
 	for (size_t i = size - 1; i-- > 0;)

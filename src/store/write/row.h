@@ -17,7 +17,26 @@ struct row {
 };
 
 /* Writes SQLite's big-endian variable-length integer, and gives its size, which is at most 9. */
-size_t varint_put(uint8_t *at, uint64_t value);
+size_t varint_put_any(uint8_t *at, uint64_t value);
+
+/* This does the same, and is quicker for the sizes of most types and rowids. */
+static inline size_t varint_put(uint8_t *at, uint64_t value)
+{
+	if (value < 0x80) {
+		*at = (uint8_t)value;
+		return 1;
+	}
+	if (value < 1 << 14 || value >= 1 << 28)
+		return varint_put_any(at, value);
+
+	size_t size = value < 1 << 21 ? 3 : 4;
+
+	*at = (uint8_t)(value >> 21) | 0x80;
+	at[size - 3] = (uint8_t)(value >> 14) | 0x80;
+	at[size - 2] = (uint8_t)(value >> 7) | 0x80;
+	at[size - 1] = value & 0x7f;
+	return size;
+}
 
 /* Readies a zeroed row. Gives false if there is no memory, and the row must not be used then. */
 bool row_init(struct row *row);
