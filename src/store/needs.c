@@ -38,7 +38,7 @@ static struct interned *add_name(struct needs *needs, const char *name, size_t s
 	return intern(&needs->names, lower, lower_case(lower, name, size));
 }
 
-static bool has_name(const struct needs *needs, const char *name)
+bool needs_names(const struct needs *needs, const char *name)
 {
 	char lower[LONGEST_NAME];
 
@@ -47,7 +47,7 @@ static bool has_name(const struct needs *needs, const char *name)
 
 bool needs_table(const struct needs *needs, const char *table)
 {
-	return needs->everything || has_name(needs, table);
+	return needs->everything || needs_names(needs, table);
 }
 
 static bool depends_on(const struct schema_table *table, uint64_t columns,

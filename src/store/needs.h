@@ -32,6 +32,8 @@ bool needs_add(struct needs *needs, const char *table);
 /* Adds whatever @sql mentions, without preparing it. False if there is no memory. */
 bool needs_add_mentions(struct needs *needs, const char *sql);
 
+/* Whether @name was asked for, apart from `everything`. */
+bool needs_names(const struct needs *needs, const char *name);
 bool needs_table(const struct needs *needs, const char *table);
 /* Whether the SQL may read the object @name, which is not in the registry. */
 bool needs_may_name(const struct needs *needs, const char *name);

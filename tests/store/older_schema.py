@@ -5,6 +5,9 @@ from pathlib import Path
 
 from harness import SAMPLES, SOURCE, analyze, make_trace, query
 
+SPANS = """SELECT start_ns, runtime_ns, cpu, name, task, comm, s.stack, address
+           FROM spans AS s LEFT JOIN stacks USING (stack) ORDER BY s.id, depth"""
+
 
 def objects_of(path: str) -> dict[str, str]:
     return dict(sqlite3.connect(path).execute("SELECT name, type FROM sqlite_schema WHERE name NOT GLOB 'ev_*'"))
@@ -42,12 +45,31 @@ make_trace("twice.dat", "".join(f"""
 {ms}500000 cpu=0 softirq_exit vec=3
 {ms}500100 cpu=0 instance=b softirq_exit vec=3
 """ for ms in range(1, 4)))
+make_trace("chains.dat", """
+comm 8 "eight"
+1000 cpu=1 tid=7 stack=0x81000110,0x81000010 irq_handler_entry irq=24 name=eth0
+2000 cpu=0 tid=8 stack=0x81000120 softirq_entry vec=3
+2500 cpu=0 tid=8 softirq_exit vec=3
+3000 cpu=0 tid=8 softirq_entry vec=3
+4000 cpu=0 lost count=5
+4000 cpu=0 tid=8 softirq_exit vec=3
+""")
 import_as_schema_1("twice.dat")
 assert [row["seq"] for row in same_as("twice.dat", "SELECT * FROM _repeats")] == "4 6 10 12 16 18".split()
 
 import_as_schema_1(f"{SAMPLES}/arm32-kwork.trace.dat")
 for name in later:
     same_as(f"{SAMPLES}/arm32-kwork.trace.dat", f"SELECT * FROM {name}")
+
+# The import's tasks, sources and call chains keep their ids, though the replay numbers its own.
+for trace, pair in ((f"{SAMPLES}/arm32-kwork.trace.dat", "sched_waking,sched_switch,pid=next_pid"),
+                    (f"{SAMPLES}/x86-kwork.perf.data", "irq_handler_entry,irq_handler_exit,cpu"),
+                    ("chains.dat", "softirq_entry,softirq_exit,cpu")):
+    import_as_schema_1(trace)
+    for options in [], ["-C", "0"]:
+        assert same_as(trace, SPANS, "--pair", pair, *options)
+assert [(row["runtime_ns"], row["comm"], row["address"]) for row in query("old.db", SPANS, "--pair", pair)] == [
+    ("500", "eight", str(0x81000120)), ("", "eight", ""), ("", "eight", "")]
 
 # The user was free to take a name that a later version has taken too.
 sqlite3.connect("old.db").executescript("CREATE TABLE spans (mine); INSERT INTO spans VALUES (7)")

@@ -49,7 +49,8 @@ static int match_sources(struct copying *copying, struct error *err)
 {
 	if (schema_copy_to_temporary(copying->to, "sources", err) < 0 ||
 	    sql_run(copying->to, err,
-		    "CREATE INDEX temp._sources_by_key ON sources (" SOURCE_KEY ")") < 0 ||
+		    "CREATE INDEX IF NOT EXISTS temp._sources_by_key ON sources (" SOURCE_KEY
+		    ")") < 0 ||
 	    for_each_row(
 		    copying, "SELECT * FROM sources",
 		    "INSERT INTO temp.sources SELECT NULL, ?2, coalesce(ksym(?5), ?3), ?4, ?5, ?6, "
@@ -68,8 +69,9 @@ static int match_sources(struct copying *copying, struct error *err)
 static int match_ids(struct copying *copying, struct error *err)
 {
 	if (sql_run(copying->to, err,
-		    "CREATE TEMP TABLE _lives AS SELECT id, tid, fork_ns FROM main.tasks;"
-		    "CREATE INDEX temp._lives_by_tid ON _lives (tid)") < 0 ||
+		    "CREATE TEMP TABLE IF NOT EXISTS _lives AS SELECT id, tid, fork_ns FROM "
+		    "main.tasks;"
+		    "CREATE INDEX IF NOT EXISTS temp._lives_by_tid ON _lives (tid)") < 0 ||
 	    for_each_row(copying, "SELECT id, tid, fork_ns FROM tasks",
 			 "SELECT id FROM _lives WHERE tid = ?2 ORDER BY fork_ns IS NOT ?3, id",
 			 &copying->tasks, err) < 0 ||
@@ -147,6 +149,17 @@ static int replay(struct copying *copying, const struct input *input,
 	return status < 0 ? -1 : match_ids(copying, err);
 }
 
+/* Needing everything, as the prompt does, is no reason to replay events for unshown storage. */
+static bool is_idle_storage(const struct needs *needs, const struct schema_table *table)
+{
+	if (!needs->everything || table->name[0] != '_' || needs_names(needs, table->name))
+		return false;
+	for (const struct schema_view *view = schema_views; view->name; view++)
+		if (sql_mentions(view->definition, (table->summed ? table->summed : table)->name))
+			return false;
+	return true;
+}
+
 int derive_tables(const struct database *database, const struct input *input,
 		  const struct load_options *options, const struct needs *needs,
 		  struct derivation derivation, struct error *err)
@@ -161,7 +174,7 @@ int derive_tables(const struct database *database, const struct input *input,
 	int status = 0;
 
 	for (table = schema_tables; status == 0 && table->name; table++) {
-		if (!derivation.derives(database, options, table))
+		if (!derivation.derives(database, options, table) || is_idle_storage(needs, table))
 			continue;
 		status = schema_create_temporary(database->db, table->name, err);
 		if (needs_table(needs, table->name) && !needs_add(&wanted, table->name))
@@ -170,7 +183,8 @@ int derive_tables(const struct database *database, const struct input *input,
 	if (status == 0 && wanted.names.count)
 		status = replay(&copying, input, options, &events, &wanted, &file, err);
 	for (table = schema_tables; status == 0 && table->name; table++)
-		if (derivation.derives(database, options, table) && needs_table(needs, table->name))
+		if (derivation.derives(database, options, table) &&
+		    needs_table(&wanted, table->name))
 			status = copy_rows(&copying, table, err);
 	sqlite3_close(copying.from);
 	file_close(&file);
