@@ -11,9 +11,9 @@ static const char *const task_words[] = {
 	[TASKS_SOME] = "some",
 };
 
-static const char *const cause_words[] = {
+const char *const gap_cause_names[] = {
 	[GAP_LOST] = "lost",	   [GAP_OVERWRITTEN] = "overwritten", [GAP_THROTTLED] = "throttled",
-	[GAP_DAMAGED] = "damaged", [GAP_OFFLINE] = "offline",
+	[GAP_DAMAGED] = "damaged", [GAP_OFFLINE] = "offline",	      [GAP_SUSPENDED] = "suspended",
 };
 
 void statement_put_cover(struct buffer *out, const struct stated_cover *cover)
@@ -34,7 +34,7 @@ void statement_put_gap(struct buffer *out, const struct stated_gap *gap)
 {
 	buffer_printf(out, "gap %" PRId32 " %" PRId64 " %" PRId64 " %" PRId64 " %s\n", gap->cpu,
 		      gap->start, gap->gap.end == GAP_OPEN_END ? -1 : gap->gap.end,
-		      MAX(gap->gap.count, -1), cause_words[gap->gap.cause]);
+		      MAX(gap->gap.count, -1), gap_cause_names[gap->gap.cause]);
 }
 
 void statement_put_offline(struct buffer *out, int32_t cpu, int64_t time, bool is_offline)
@@ -102,7 +102,8 @@ static bool take_gap(struct statement_reader *reader)
 	int64_t end = take_number(reader, -1, LIMIT_TIME);
 	int64_t count = take_number(reader, -1, INT64_C(1) << 48);
 	struct event_gap gap = { end < 0 ? GAP_OPEN_END : end, count < 0 ? NO_VALUE : count,
-				 take_choice(reader, cause_words, ARRAY_SIZE(cause_words)) };
+				 take_choice(reader, gap_cause_names,
+					     ARRAY_SIZE(gap_cause_names)) };
 
 	reader->is_bad |= gap.end < start;
 	return add_gap(reader, (struct stated_gap){ start, cpu, gap });

@@ -36,6 +36,9 @@ struct stated_gap {
 	struct event_gap gap;
 };
 
+/* This has the word for each enum gap_cause, in a statement and in the table `gaps`. */
+extern const char *const gap_cause_names[];
+
 /* These append lines to @out. */
 void statement_put_cover(struct buffer *out, const struct stated_cover *cover);
 /* Says that @cpu stops being recorded at @time, or that it is recorded again from @time. */

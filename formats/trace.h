@@ -1,4 +1,4 @@
-/* An open trace of any format: what it says about itself, and its events in time order. */
+/* A trace of any format says what it knows about itself, and gives its events in time order. */
 #pragma once
 
 #include "base/map.h"
@@ -12,7 +12,7 @@ struct binary_id {
 	struct build_id build_id;
 };
 
-/* An ftrace instance. */
+/* A buffer is one ftrace instance. */
 struct trace_buffer {
 	const char *name;  /* empty for the top one */
 	const char *clock; /* or NULL */
@@ -34,7 +34,7 @@ struct trace_info {
 	ARRAY(struct trace_buffer) buffers; /* by event.origin; only a trace.dat has any */
 	struct stated_cover cover;
 
-	/* What ties a symbol table from elsewhere to the traced kernel. */
+	/* These tie a symbol table from elsewhere to the traced kernel. */
 	struct build_id kernel_build_id;
 	const char *kernel_anchor;	/* a symbol, such as _text ... */
 	uint64_t kernel_anchor_address; /* ... and where it was */
@@ -44,12 +44,14 @@ struct trace_info {
 struct trace_options {
 	bool stacks; /* fill in event.stack */
 	bool strict; /* damage is an error, not a warning */
-	/* A tracefs folder or a trace of the same boot, for formats that this one lacks; or NULL.
+	/*
+	 * A tracefs folder or a trace of the same boot lends the formats that this one lacks. It
+	 * may be NULL.
 	 */
 	const char *formats_from;
 };
 
-/* A tid's last known name and process, from a list saved at the end of the recording. */
+/* This is a tid's last known name and process, from a list saved at the end of the recording. */
 struct saved_task {
 	const char *comm; /* or NULL */
 	int32_t pid;	  /* or -1 */
@@ -71,7 +73,7 @@ struct trace {
 	struct message_maker *messages;
 	unsigned damage_count;
 
-	/* What kwork's own statement in the file says. The reader merges these gaps in. */
+	/* These come from kwork's own statement in the file. The reader merges the gaps in. */
 	ARRAY(struct stated_gap) stated_gaps; /* in order of their starts */
 	bool stated_gaps_are_complete, has_own_cover;
 };
@@ -79,7 +81,7 @@ struct trace {
 /* @input must outlive the trace, and may be opened again. Errors start with its name. */
 struct trace *trace_open(const struct input *input, const struct trace_options *options,
 			 struct error *err);
-/* 1 with the next event in @event, 0 at the end, or -1. */
+/* Gives 1 with the next event in @event, 0 at the end, or -1. */
 int trace_next(struct trace *trace, struct event *event, struct error *err);
 /* Replaces @text with the trace's own copy of /proc/kallsyms; empty if it has none. */
 int trace_read_kallsyms(struct trace *trace, struct buffer *text, struct error *err);

@@ -143,11 +143,6 @@ static int64_t within_trace(const struct model *model, int64_t time)
 
 static void store_gaps(struct loader *loader)
 {
-	static const char *const causes[] = {
-		[GAP_LOST] = "lost",	       [GAP_OVERWRITTEN] = "overwritten",
-		[GAP_THROTTLED] = "throttled", [GAP_DAMAGED] = "damaged",
-		[GAP_OFFLINE] = "offline",     [GAP_SUSPENDED] = "suspended",
-	};
 	const struct model *model = loader->model;
 	struct row *row = &loader->row;
 
@@ -159,7 +154,7 @@ static void store_gaps(struct loader *loader)
 		row_put_integer(row, within_trace(model, MAX(gap->extent.end, gap->start)));
 		row_put_integer(row, known_or_none(gap->cpu));
 		row_put_integer(row, gap->extent.count);
-		row_put_text(row, causes[gap->extent.cause]);
+		row_put_text(row, gap_cause_names[gap->extent.cause]);
 		loader_append(loader, "gaps");
 	}
 }
