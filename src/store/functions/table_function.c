@@ -100,9 +100,11 @@ static int accept_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
 
 static int open_call(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
 {
+	struct table_call *call = calloc(1, sizeof(*call));
+
 	(void)table;
-	*cursor = calloc(1, sizeof(struct table_call));
-	return *cursor ? SQLITE_OK : SQLITE_NOMEM;
+	*cursor = (sqlite3_vtab_cursor *)call;
+	return call ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 static int close_call(sqlite3_vtab_cursor *cursor)

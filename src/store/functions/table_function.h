@@ -1,6 +1,7 @@
 /*
- * Table-valued SQL functions whose rows are integers, and which read the stored facts to find them.
- * A new one is a struct table_function and a line in functions_register().
+ * A table function is a table-valued SQL function that reads the stored facts and gives integers.
+ * A new one is a struct table_function, a line in functions_register(), and a row of
+ * function_reads[] in store/needs.c that names the tables it reads.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 #include "base/map.h"
 #include "store/sql.h"
 
-/* One mention of a function in a statement. In a join, it is called once for each outer row. */
+/* Each mention of a function in a statement has one. A join uses it again for each outer row. */
 struct table_call {
 	sqlite3_vtab_cursor cursor;
 	struct buffer rows; /* The function appends one int64_t a column. NO_VALUE is NULL. */
