@@ -28,6 +28,10 @@ struct leg {
 	int64_t cpu, start, end, is_marked;
 };
 
+struct stretch {
+	int64_t id, start, end, key, prio;
+};
+
 /* Sources of one name, such as two static functions, count as one holder. */
 static void list_holders(struct table_call *call)
 {
@@ -75,32 +79,72 @@ static void add_time(struct share *share, const struct leg *leg, uint64_t ns)
 	share->marked_ns += leg->is_marked > 0 ? ns : 0;
 }
 
-static void add_leg(struct table_call *call, const struct leg *leg)
+/* Starts a query for the stretches of @cpu whose ids are from @first to @last. */
+static sqlite3_stmt *stretches_of(struct table_call *call, int64_t cpu, int64_t first, int64_t last)
 {
 	static const char sql[] =
-		"SELECT iif(s.class = 'task', -f.task, f.source), f.prio, "
-		"min(f.time_ns + f.duration_ns, ?3) - max(f.time_ns, ?2) "
-		"FROM _loaded_blocks AS b CROSS JOIN timeline_facts AS f "
-		"ON f.id BETWEEN b.first_id AND b.last_id CROSS JOIN sources AS s ON s.id = "
-		"f.source "
-		"WHERE b.totals = 'timeline_totals' AND b.last_ns > ?2 AND b.first_ns < ?3 "
-		"AND +f.cpu = ?1 AND f.time_ns < ?3 AND f.time_ns + f.duration_ns > ?2";
-	sqlite3_stmt *query = table_query(call, sql, (int64_t[]){ leg->cpu, leg->start, leg->end });
-	uint64_t unknown_ns = (uint64_t)leg->end - (uint64_t)leg->start;
-	struct share *share;
-	struct {
-		int64_t key, prio, ns;
-	} stretch = { 0 };
+		"SELECT f.id, time_ns, time_ns + duration_ns, "
+		"iif(s.class = 'task', -task, source), prio "
+		"FROM timeline_facts AS f CROSS JOIN sources AS s ON s.id = source "
+		"WHERE +cpu = ?1 AND f.id BETWEEN ?2 AND ?3 ORDER BY f.id";
 
-	while (table_next(call, query, &stretch)) {
-		if (!(share = share_of(call, stretch.key)))
+	return table_query(call, sql, (int64_t[]){ cpu, first, last });
+}
+
+/* One CPU's stretches are in time order, so a binary search skips those that end before @leg. */
+static int64_t first_in_leg(struct table_call *call, const struct leg *leg, int64_t low,
+			    int64_t high)
+{
+	struct stretch found = { 0 };
+
+	while (low < high) {
+		int64_t middle = low + (high - low) / 2;
+
+		if (table_next(call, stretches_of(call, leg->cpu, middle, high - 1), &found) &&
+		    found.end <= leg->start)
+			low = found.id + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Adds the stretches of one block, and gives how much of @leg they account for. */
+static uint64_t add_block(struct table_call *call, const struct leg *leg, int64_t first,
+			  int64_t last)
+{
+	sqlite3_stmt *query =
+		stretches_of(call, leg->cpu, first_in_leg(call, leg, first, last), last);
+	struct stretch stretch = { .end = leg->start };
+	uint64_t known_ns = 0;
+
+	while (stretch.end < leg->end && table_next(call, query, &stretch)) {
+		int64_t from = MAX(stretch.start, leg->start), to = MIN(stretch.end, leg->end);
+		struct share *share = to > from ? share_of(call, stretch.key) : NULL;
+
+		if (!share)
 			continue;
-		add_time(share, leg, (uint64_t)stretch.ns);
-		unknown_ns -= (uint64_t)stretch.ns;
+		add_time(share, leg, (uint64_t)to - (uint64_t)from);
+		known_ns += (uint64_t)to - (uint64_t)from;
 		if (stretch.key < 0 && stretch.prio != NO_VALUE &&
 		    (share->prio == NO_VALUE || stretch.prio < share->prio))
 			share->prio = stretch.prio;
 	}
+	return known_ns;
+}
+
+static void add_leg(struct table_call *call, const struct leg *leg)
+{
+	static const char sql[] =
+		"SELECT first_id, last_id FROM _loaded_blocks WHERE totals = 'timeline_totals' "
+		"AND last_ns > ?1 AND first_ns < ?2 AND CAST(first_id AS INTEGER) > 0";
+	sqlite3_stmt *blocks = table_query(call, sql, (int64_t[]){ leg->start, leg->end });
+	uint64_t unknown_ns = (uint64_t)leg->end - (uint64_t)leg->start;
+	int64_t ids[2] = { 0 };
+	struct share *share;
+
+	while (leg->cpu != NO_VALUE && table_next(call, blocks, ids))
+		unknown_ns -= add_block(call, leg, ids[0], ids[1]);
 	if (unknown_ns && (share = share_of(call, UNKNOWN_KEY)))
 		add_time(share, leg, unknown_ns);
 }

@@ -71,11 +71,12 @@ static int64_t run_around(struct table_call *call, int64_t time, int64_t task, i
 /* The kernel wakes an irq's thread just after the handler has returned. */
 static int64_t irq_just_ended(struct table_call *call, int64_t time, int64_t cpu, int64_t source)
 {
+	if (find(call, "SELECT class = 'irq' FROM sources WHERE id = ?1", source, 0, 0) != 1)
+		return NO_VALUE;
 	return find(
 		call,
 		"SELECT id FROM (SELECT * FROM run_facts WHERE id <= (SELECT max(last_id) "
 		"FROM _loaded_blocks WHERE totals = 'run_totals' AND first_ns <= ?1) "
-		"AND (SELECT class FROM sources WHERE id = ?3) = 'irq' "
 		"AND +cpu = ?2 AND +source = ?3 AND time_ns <= ?1 ORDER BY id DESC LIMIT 1) AS f "
 		"WHERE duration_ns NOT NULL AND " UNBROKEN_SINCE,
 		time, cpu, source);
@@ -84,10 +85,11 @@ static int64_t irq_just_ended(struct table_call *call, int64_t time, int64_t cpu
 /* Gives the wait that followed the latest wakeup of @task, if that is an irq's thread. */
 static int64_t irq_thread_wakeup(struct table_call *call, int64_t time, int64_t task)
 {
+	if (find(call, "SELECT comm GLOB 'irq/*' FROM tasks WHERE id = ?1", task, 0, 0) != 1)
+		return NO_VALUE;
 	return find(call,
 		    "SELECT id FROM (SELECT * FROM wait_facts WHERE id <= (SELECT max(last_id) "
 		    "FROM _loaded_blocks WHERE totals = 'wait_totals' AND first_ns <= ?1) "
-		    "AND (SELECT comm FROM tasks WHERE id = ?2) GLOB 'irq/*' "
 		    "AND +task = ?2 AND NOT preempted AND time_ns + duration_ns <= ?1 "
 		    "ORDER BY id DESC LIMIT 1) AS f WHERE " UNBROKEN_SINCE,
 		    time, task, 0);
