@@ -21,6 +21,8 @@ INSERT INTO phrases VALUES
   -- These name a task, and the other holders of a CPU.
   ('task',              '{comm} (tid {tid}, {prio})'),
   ('task',              '{comm} (tid {tid})'),
+  ('priority',          '{prio}, boosted from {own}'),
+  ('priority',          '{prio}'),
   ('holder is waiter',  '{task}, the task itself'),
   ('holder is worker',  '{task}, its worker'),
   ('holder unknown',    'unknown ({why})'),

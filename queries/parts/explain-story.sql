@@ -33,11 +33,24 @@ SELECT rank, timer_late, place, iif(place = 9, places - 8, 1), iif(place = 9, re
   class, source, task, name, tid, prio
 FROM causes WHERE place <= 9;
 
+-- This words the priority of each task that a story names. It is boosted if the task had inherited it during the wait.
+CREATE TEMP TABLE priority_words AS
+WITH named AS (
+  SELECT rank, task, prio FROM named_causes UNION SELECT rank, task, prio FROM explained
+), boosts AS MATERIALIZED (
+  SELECT * FROM _boosts WHERE task IN (SELECT task FROM named)
+)
+SELECT n.*, phrase('priority', 'prio', format_priority(n.prio), 'own', format_priority(max(b.own_prio))) AS words
+FROM named AS n JOIN explained AS e USING (rank)
+LEFT JOIN boosts AS b
+  ON b.task = n.task AND b.prio = n.prio AND b.time_ns < e.known_ns AND b.time_ns + b.duration_ns > e.start_ns
+GROUP BY n.rank, n.task, n.prio;
+
 CREATE TEMP TABLE cause_words AS
 WITH described AS (
   SELECT c.*, e.latency_ns, e.gap_cause, e.class AS waiter_class, c.task = e.task AS is_own,
-    phrase('task', 'comm', coalesce(c.name, 'a task'), 'tid', c.tid, 'prio', format_priority(c.prio)) AS task_words
-  FROM named_causes AS c JOIN explained AS e USING (rank)
+    phrase('task', 'comm', coalesce(c.name, 'a task'), 'tid', c.tid, 'prio', p.words) AS task_words
+  FROM named_causes AS c LEFT JOIN priority_words AS p USING (rank, task, prio) JOIN explained AS e USING (rank)
 )
 SELECT rank, timer_late, place, class, gap_cause, ns, 1.0 * ns / latency_ns AS share,
   round(100.0 * ns / latency_ns, 1) AS percent, round(20.0 * ns / latency_ns) AS bar_length,
@@ -59,9 +72,9 @@ INSERT INTO story
 SELECT rank, 0, 0, phrase(iif(ending = 'ran', 'headline', 'open headline'),
   'rank', rank, 'length', format_duration(known_ns - start_ns), 'cpu', cpu, 'start', start_ns, 'end', end_ns,
   'who', iif(wait,
-    phrase('task', 'comm', coalesce(name, 'a task'), 'tid', tid, 'prio', format_priority(prio)),
+    phrase('task', 'comm', coalesce(name, 'a task'), 'tid', tid, 'prio', p.words),
     (SELECT words FROM source_words WHERE id = (SELECT source FROM run_facts WHERE id = e.run))))
-FROM explained AS e;
+FROM explained AS e LEFT JOIN priority_words AS p USING (rank, task, prio);
 
 INSERT INTO story
 SELECT rank, 0, 1, phrase(

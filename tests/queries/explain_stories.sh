@@ -174,3 +174,34 @@ END
 run_ok explain escape.dat
 expect_in stdout 'went to a\x1b[2J (tid 9, nice 0)'
 expect_in stdout 'victim (tid 7) is taken off the CPU, still runnable'
+
+# A deadline task blocks on low's lock, so low keeps an RT task waiting. Later low is merely itself.
+{
+	switch 1000 0 idle 0 low:5
+	echo '2000 cpu=0 sched_pi_setprio comm=low pid=5 oldprio=120 newprio=-1'
+	wake 3000 0 rt:7:9 0
+	echo '8000 cpu=0 sched_pi_setprio comm=low pid=5 oldprio=-1 newprio=120'
+	switch 8100 0 low:5 0 rt:7:9
+	switch 8200 0 rt:7:9 1 low:5
+	wake 9000 0 rt:7:9 0
+	switch 9500 0 low:5 1 rt:7:9
+} | make_all boost
+run_all boost explain -t 7 --csv
+printf '%s\n' low,-1,5100 low,120,500 | expect_columns cause,cause_prio,cause_ns
+run_all boost explain -t 7 --top 1
+expect_in stdout 'went to low (tid 5, deadline, boosted from nice 0).'
+run_all boost explain -t 7 --at 9000ns
+expect_in stdout 'went to low (tid 5, nice 0).'
+
+# The kernel wakes an irq's thread just after the handler returns. The chain takes that run, and not an earlier one.
+{
+	switch 1000 0 idle 0 shell:5
+	irq 1200 1300 0 24 eth0
+	echo '2000 cpu=0 irq_handler_entry irq=24 name=eth0'
+	echo '2200 cpu=0 irq_handler_exit irq=24 ret=2'
+	wake 2300 0 irq/24-eth0:8:49 0
+	switch 3000 0 shell:5 0 irq/24-eth0:8:49
+	irq 4000 4100 0 24 eth0
+} | make_all after
+run_all after explain -t 8 --chain --csv
+printf '%s\n' 2000,run,eth0, 2300,wake,irq/24-eth0,eth0 3000,run,irq/24-eth0, | expect_columns time_ns,step,name,by_name
