@@ -51,7 +51,7 @@ ORDER BY /*sort*/ e.rank /*end*/, e.rank, p.number;
 --: note
 WITH state AS (
   SELECT (SELECT cause FROM losses WHERE :at BETWEEN start_ns AND end_ns) AS gap_cause,
-    EXISTS (SELECT 1 FROM unfinished) AND EXISTS (SELECT 1 FROM meta WHERE key = 'waits_may_hide' AND value) AS may_hide
+    EXISTS (SELECT 1 FROM unfinished) AND EXISTS (SELECT 1 FROM blind_spots) AS may_hide
 )
 SELECT CASE
   WHEN :at IS NULL

@@ -27,14 +27,33 @@ DELETE FROM unfinished WHERE gap_end_ns IS NULL AND (
   (SELECT exit_ns NOT NULL FROM tasks WHERE id = task)
   OR id NOT IN (SELECT max(id) FROM wait_facts WHERE id >= (SELECT min(id) FROM unfinished) GROUP BY task));
 
+-- A wait may lack a length because its start is in doubt. If its task was then seen on a CPU, it was not cut short.
+DELETE FROM unfinished WHERE id IN (
+  SELECT u.id FROM timeline_facts AS f CROSS JOIN unfinished AS u ON u.task = f.task
+  WHERE f.time_ns >= u.time_ns AND f.time_ns < coalesce(u.gap_start_ns, f.time_ns + 1)
+    AND f.source IN (SELECT id FROM sources WHERE class = 'task'));
+
+-- At these times a task may have run unseen, or have left a CPU that went offline. A NULL cpu stands for any.
+CREATE TEMP TABLE blind_spots AS
+WITH trace AS (
+  SELECT max(key = 'waits_may_hide' AND value) AS has_holes,
+    max((key = 'recorded_cpus' AND value NOT NULL) OR (key = 'recorded_tasks' AND value = 'some')
+      OR (key = 'lacks_switch_ins' AND value)) AS is_partial
+  FROM meta
+)
+SELECT NULL AS cpu, -1 AS start_ns, 9223372036854775807 AS end_ns FROM trace WHERE is_partial
+UNION ALL
+SELECT iif(has_holes, NULL, cpu), start_ns, end_ns FROM trace, gaps WHERE cause = 'offline'
+UNION ALL
+SELECT NULL, time_ns, time_ns + duration_ns FROM trace CROSS JOIN timeline_facts
+WHERE has_holes AND :at NOT NULL AND source IN (SELECT id FROM sources WHERE class = 'unknown');
+
 INSERT INTO found
 WITH last_moves AS MATERIALIZED (
   SELECT u.id, m.to_cpu, max(m.id)
   FROM migration_facts AS m CROSS JOIN unfinished AS u ON u.task = m.task
   WHERE :at NOT NULL AND m.time_ns BETWEEN u.time_ns AND coalesce(u.gap_start_ns, m.time_ns)
   GROUP BY u.id
-), offline AS MATERIALIZED (
-  SELECT * FROM gaps WHERE cause = 'offline'
 ), placed AS (
   SELECT u.*, coalesce(to_cpu, u.cpu) AS last_cpu FROM unfinished AS u LEFT JOIN last_moves USING (id)
 )
@@ -43,7 +62,7 @@ SELECT id, NULL, last_cpu, start_ns, coalesce(gap_start_ns, c.last_ns), coalesce
 FROM selection AS w, placed LEFT JOIN cpus AS c ON c.cpu = last_cpu
 WHERE coalesce(gap_end_ns, c.last_ns) BETWEEN max(at_ns, time_ns) AND w.to_ns
   AND (w.all_cpus OR last_cpu IN selected_cpus)
-  AND NOT EXISTS (SELECT 1 FROM meta WHERE key = 'waits_may_hide' AND value)
   AND NOT EXISTS (
-    SELECT 1 FROM offline AS o
-    WHERE o.cpu = last_cpu AND o.end_ns > time_ns AND o.start_ns < coalesce(gap_start_ns, c.last_ns));
+    SELECT 1 FROM blind_spots AS b
+    WHERE coalesce(b.cpu, last_cpu) IS last_cpu
+      AND b.end_ns > time_ns AND b.start_ns < coalesce(gap_start_ns, c.last_ns));

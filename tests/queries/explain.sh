@@ -103,6 +103,60 @@ expect_in stdout 'unknown (events were lost)'
 run_all gap explain --at 0.0025
 expect_stdout </dev/null
 
+# The task may have run on the CPU that was not recorded, so not even a least length is known.
+{
+	echo 'cover cpus=1'
+	switch 1000000 1 idle 0 hog:9
+	wake 1100000 1 victim:7 1
+	irq 5000000 5100000 1 24 eth0
+} | make_all partial
+run_all partial explain --at 0.002
+expect_stdout </dev/null
+expect_in stderr 'what waited at 0.002000 is unknown'
+
+# Switches are missing on CPU 1 from 1 to 2 ms. That may hide a run of early, but not one of late.
+{
+	switch 1000000 0 idle 0 hog:9
+	switch 1000000 1 idle 0 a:1
+	wake 1100000 0 early:7 0
+	switch 2000000 1 b:2 1 a:1
+	wake 3000000 0 late:8 0
+	irq 5000000 5100000 0 24 eth0
+	irq 5000000 5100000 1 24 eth0
+} | make_all unchained
+run_all unchained explain --at 0.004 --top 9 --csv
+printf '%s\n' late,trace_end,hog late,trace_end,eth0 | expect_columns name,ending,cause
+
+# The wakeup begins in another CPU's gap, so the wait has no length. But it ended long before the next gap.
+{
+	switch 1000000 0 idle 0 hog:9
+	switch 1000000 1 idle 0 a:1
+	wake 1100000 0 victim:7 0
+	echo '1200000 cpu=1 lost count=1'
+	switch 1200000 1 a:1 1 idle
+	echo '1300000 cpu=0 sched_wakeup comm=victim pid=7 prio=120 target_cpu=0'
+	switch 1400000 0 hog:9 1 victim:7
+	switch 1500000 0 victim:7 1 idle
+	irq 4000000 4100000 1 24 eth0
+	echo '5000000 cpu=1 lost count=1'
+	irq 5000000 5100000 1 24 eth0
+} | make_all doubted
+run_all doubted explain -t 7 --at 0.003
+expect_stdout </dev/null
+
+# A suspend cuts a wait as a loss does, but no event was lost.
+cat >suspend.txt <<'END'
+hog-9 [000] 1.000000: sched_switch: prev_comm=a prev_pid=1 prev_prio=120 prev_state=S ==> next_comm=hog next_pid=9 next_prio=120
+hog-9 [000] 1.001000: sched_waking: comm=victim pid=7 prio=120 target_cpu=000
+hog-9 [000] 1.002000: suspend_resume: machine_suspend[3] begin
+hog-9 [000] 9.000000: suspend_resume: machine_suspend[3] end
+hog-9 [000] 9.001000: sched_switch: prev_comm=hog prev_pid=9 prev_prio=120 prev_state=S ==> next_comm=victim next_pid=7 next_prio=120
+END
+run_ok explain --at 1.0015 suspend.txt
+expect_in stdout 'waited at least 1.000 ms'
+expect_in stdout 'unknown (the machine was suspended)'
+expect_not_in stdout lost
+
 # The waker first chooses CPU 1. Once the wakeup is done, its pulling the task back is a real move.
 {
 	switch 1000 0 idle 0 waker:5
