@@ -59,7 +59,8 @@ WITH overdue AS (
       AND (all_cpus OR cpu IS NULL OR cpu IN selected_cpus))
   WHERE statistic = 'lost'
 ), judged AS (
-  SELECT m.*, coalesce(CASE operator WHEN '<' THEN value < bound WHEN '<=' THEN value <= bound
+  SELECT m.*, value IS NULL AND statistic IN ('rate', 'load') AS is_unknown,
+    coalesce(CASE operator WHEN '<' THEN value < bound WHEN '<=' THEN value <= bound
       WHEN '>' THEN value > bound WHEN '>=' THEN value >= bound ELSE value = bound END, 0) AS holds,
     CASE substr(operator, 1, 1) WHEN '<' THEN value WHEN '>' THEN -value ELSE abs(value - bound) END AS badness
   FROM measured AS m JOIN limits USING (line)
@@ -68,12 +69,13 @@ WITH overdue AS (
     count(*) OVER (PARTITION BY line) AS matched, sum(NOT holds) OVER (PARTITION BY line) AS breached
   FROM judged
 )
-SELECT l.*, CASE WHEN r.line IS NULL THEN 'error' WHEN holds THEN 'pass' ELSE 'fail' END AS verdict,
+SELECT l.*, CASE WHEN r.line IS NULL OR is_unknown THEN 'error' WHEN holds THEN 'pass' ELSE 'fail' END AS verdict,
   value, offender, count, max_ns, max_start_ns, max_cpu, coalesce(matched, 0) AS matched,
   coalesce(breached, 0) AS breached,
   CASE statistic WHEN 'count' THEN 'count' WHEN 'lost' THEN 'count' WHEN 'rate' THEN 'per_second'
     WHEN 'load' THEN 'percent' ELSE 'ns' END AS unit,
-  CASE WHEN r.line NOT NULL THEN NULL
+  CASE WHEN is_unknown THEN 'only some tasks were recorded, so kernel work has no rate or load. Record the whole system'
+    WHEN r.line NOT NULL THEN NULL
     WHEN NOT a.recorded THEN printf('the trace lacks %s. Record them with: kwork-record -k %s', a.events,
       a.recorder_class)
     WHEN EXISTS (SELECT 1 FROM source_keys AS k WHERE k.class = l.class AND nameless)

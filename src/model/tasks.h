@@ -27,9 +27,10 @@ struct task {
 	int64_t boosted_at; /* when it inherited `prio` */
 
 	/* Its place in the cover. */
-	bool unrecorded; /* its switches may be missing; a CPU's stranger is always so */
-	bool roams;	 /* it also runs on CPUs that were not recorded */
-	uint8_t signs;	 /* bits of enum task_sign */
+	bool unrecorded;     /* its switches may be missing; a CPU's stranger is always so */
+	bool roams;	     /* it also runs on CPUs that were not recorded */
+	bool returns_unseen; /* it roams, and the trace may not show it coming back */
+	uint8_t signs;	     /* bits of enum task_sign */
 
 	/* The timeline. */
 	struct run *top;	  /* the innermost run that it is inside */

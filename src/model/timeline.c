@@ -104,15 +104,23 @@ static void depart(struct model *model, struct cpu_state *cpu, bool by_switch)
 	vacate(cpu);
 }
 
+/* The innermost run of @task may have ended inside a gap, or on a CPU that was not recorded. */
+static bool may_have_ended(const struct model *model, const struct cpu_state *cpu,
+			   const struct task *task)
+{
+	const struct run *run = task->top;
+
+	if (run->rule->scope != SCOPE_TASK)
+		return run->fact.time < cpu->gap_end;
+	return run->fact.time < model->any_gap_end || task->roams;
+}
+
 static void occupy(struct model *model, struct cpu_state *cpu, struct task *task, bool presumed)
 {
 	if (unlikely(task->holder))
 		depart(model, task->holder, !presumed);
 	cpu->departed = NULL;
-	/* A run that began before a gap may have ended inside it. */
-	while (task->top &&
-	       task->top->fact.time <
-		       (task->top->rule->scope == SCOPE_TASK ? model->any_gap_end : cpu->gap_end))
+	while (task->top && may_have_ended(model, cpu, task))
 		abandon_top(task);
 	task->holder = cpu;
 	cpu->current = task;
@@ -122,8 +130,7 @@ static void occupy(struct model *model, struct cpu_state *cpu, struct task *task
 /* The CPU turns out to be running @task, though no switch said so. */
 static void discover(struct model *model, struct cpu_state *cpu, struct task *task)
 {
-	/* A CPU's first task has run since the trace began, unless it is known to have come later.
-	 */
+	/* A CPU's first task has run since the trace began, unless it is seen to come later. */
 	bool came_later = task->fork_time != NO_VALUE || task->has_run || task->was_woken;
 
 	if (cpu->current || came_later || model->cover->lacks_switches) {

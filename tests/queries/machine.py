@@ -8,6 +8,7 @@ from typing import Optional
 
 CPUS = 3
 WORKER = 20
+PINNED = {14: 0, 15: 1}  # these tasks keep to one CPU
 WORK = "workqueue", "flush_it"
 SOFTIRQS = {1: "TIMER", 3: "NET_RX"}
 TIMER_CLOCK_LEAD = 7_000_000_000
@@ -22,6 +23,12 @@ class Wait:
     start: int
     places: list[tuple[int, int]]  # from this time on, it waited for this CPU
     end: Optional[int] = None
+    is_woken: bool = False
+
+    @property
+    def queued(self) -> int:
+        """Later than the start if a timer came first."""
+        return self.places[1][0] if self.is_woken else self.start
 
 
 @dataclass
@@ -41,7 +48,8 @@ def name_of(tid: int) -> str:
 
 
 class Machine:
-    def __init__(self, seed: int, steps: int, loses_events: bool) -> None:
+    def __init__(self, seed: int, steps: int, loses_events: bool, tick_range: tuple[int, int] = (1, 5000)) -> None:
+        self.tick_range = tick_range
         self.random = random.Random(seed)
         self.loses_events = loses_events
         self.now = 1_000_000
@@ -71,7 +79,7 @@ class Machine:
             self.leave(number)
 
     def tick(self) -> int:
-        self.now += self.random.randint(1, 5000)
+        self.now += self.random.randint(*self.tick_range)
         return self.now
 
     def emit(self, number: int, event: str, tid: Optional[int] = None) -> None:
@@ -133,12 +141,13 @@ class Machine:
         self.waits.append(wait)
 
     def make_runnable(self, number: int, tid: int, start: Optional[int]) -> None:
-        target = self.random.randrange(CPUS)
+        target = PINNED.get(tid, self.random.randrange(CPUS))
         self.tick()
         self.sleeping.remove(tid)
         self.runnable[tid] = Wait("task", name_of(tid), start or self.now,
-                                  [(0, number), (self.now, target)])
-        self.emit(number, f"sched_wakeup comm={name_of(tid)} pid={tid} prio=120 target_cpu={target}")
+                                  [(0, number), (self.now, target)], is_woken=True)
+        flags = 0x08 if self.in_hard_irq(number) else 0x10 if self.cpus[number].stack else 0
+        self.emit(number, f"flags={flags} sched_wakeup comm={name_of(tid)} pid={tid} prio=120 target_cpu={target}")
 
     def wake(self, number: int) -> None:
         candidates = sorted(self.sleeping - set(self.timers))
@@ -157,7 +166,9 @@ class Machine:
         self.leave(number)
 
     def migrate(self, number: int) -> None:
-        elsewhere = [tid for tid, wait in self.runnable.items() if wait.places[-1][1] != number]
+        """As the load balancer does, pulls a task that waits for another CPU which is busy."""
+        busy = {other for other, cpu in enumerate(self.cpus) if cpu.task and other != number}
+        elsewhere = [tid for tid, wait in self.runnable.items() if wait.places[-1][1] in busy and tid not in PINNED]
         if elsewhere:
             tid = self.random.choice(elsewhere)
             places = self.runnable[tid].places

@@ -12,7 +12,7 @@ function showLosses(cpus) {
   const texts = notesOf("html/summary").map(printable);
   if (hit.length) {
     const coverage = hit.map(({ cpu, lost_ns }) => `CPU ${cpu} ${formatShare(1 - lost_ns / shown.span_ns)}`);
-    texts.push(`time covered on the CPUs that lost events: ${coverage.join(", ")}`);
+    texts.push(`time covered on the CPUs that have gaps: ${coverage.join(", ")}`);
   }
   for (const text of texts) {
     byId("warnings").append(element("p", { class: "warning" }, element("b", {}, "Warning: "), text));

@@ -9,6 +9,7 @@ void cover_free(struct cover *cover)
 		return;
 	map_free(&cover->recorded_tids);
 	map_free(&cover->roaming_tids);
+	map_free(&cover->returning_tids);
 	map_free(&cover->host_tids);
 	free(cover->outages.items);
 	free(cover);
@@ -21,6 +22,7 @@ void cover_place_task(const struct cover *cover, struct task *task)
 	task->unrecorded =
 		task->tid < 0 || (cover->some_tasks && !map_get(&cover->recorded_tids, tid));
 	task->roams = map_get(&cover->roaming_tids, tid);
+	task->returns_unseen = task->roams && map_get(&cover->returning_tids, tid);
 }
 
 bool cover_has_cpu(const struct model *model, int64_t number, int64_t time)

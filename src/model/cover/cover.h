@@ -47,10 +47,11 @@ struct cover {
 	bool foreign_records; /* perf's records and counters have the tids of a pid namespace */
 	bool foreign_events;  /* so have the tracepoints, though not in their fields */
 	struct cpu_list cpus;
-	struct map recorded_tids; /* the tasks whose every switch-out is there */
-	struct map roaming_tids;  /* the tasks that also run on unrecorded CPUs */
-	struct map host_tids;	  /* from a tid in the namespace to the kernel's own */
-	struct gap_list outages;  /* time suspended or offline, in the order of the starts */
+	struct map recorded_tids;  /* the tasks whose every switch-out is there */
+	struct map roaming_tids;   /* the tasks that also run on unrecorded CPUs */
+	struct map returning_tids; /* those of them that come back with no wakeup to show it */
+	struct map host_tids;	   /* from a tid in the namespace to the kernel's own */
+	struct gap_list outages;   /* time suspended or offline, in the order of the starts */
 };
 
 /*

@@ -236,6 +236,8 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 		bool ran_unseen = (task->signs & SIGN_RAN_UNSEEN) && is_recorded(cover, task);
 
 		is_active |= ran_unseen;
+		if (task->signs & SIGN_CAME_UNSEEN)
+			add_tid(model, &cover->returning_tids, task->tid);
 		if (ran_unseen || is_unbound_worker(task))
 			add_tid(model, &cover->roaming_tids, task->tid);
 	}

@@ -11,6 +11,7 @@ enum task_sign {
 	SIGN_DEPARTED = 8,	 /* a switch away from it is there */
 	SIGN_OWN_RECORDS = 16,	 /* it has the switch records of a recording of tasks */
 	SIGN_RAN_UNSEEN = 32,	 /* one of its waits seems to hide a stay on a CPU */
+	SIGN_CAME_UNSEEN = 64,	 /* it got a CPU without having been seen to wait for that one */
 	SIGNS_LOST = SIGN_LOST_DEPARTURE | SIGN_LOST_ARRIVAL,
 };
 

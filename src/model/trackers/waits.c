@@ -86,15 +86,22 @@ static bool queue_ran_empty(const struct model *model, const struct task *task)
 }
 
 /*
- * The load balancer takes waiting tasks from busy CPUs, and most often those that were preempted.
- * Without migration events, nothing shows that such a task stayed in line while others went first.
+ * The load balancer takes waiting tasks from busy CPUs, and the event for that happens on the CPU
+ * that takes them. So only a task's way back can show that it was away.
  */
 static bool may_have_been_pulled(const struct model *model, const struct task *task)
 {
 	const struct cpu_state *queue = model_find_cpu(model, task->queue_cpu);
 
-	return (task->roams || task->wait.preempted) && !model->has_migrations && queue &&
-	       queue->switched_at > task->queued_at;
+	if (!queue || model->now - task->queued_at < SHORTEST_ABSENCE)
+		return false;
+
+	bool was_passed_over = queue->switched_at > task->queued_at;
+	bool was_busy = was_passed_over || queue->idled_at != queue->switched_at;
+
+	if (task->returns_unseen)
+		return was_busy;
+	return was_passed_over && !model->has_migrations && (task->roams || task->wait.preempted);
 }
 
 /* The waiting @task turns up at CPU @number. Checks where it can have been since it was last seen.
@@ -108,7 +115,7 @@ static void follow_queue(struct model *model, struct task *task, int64_t number)
 	bool ran_empty = queue_ran_empty(model, task);
 
 	if (ran_empty && number == task->queue_cpu)
-		task->signs |= SIGN_RAN_UNSEEN;
+		task->signs |= SIGN_RAN_UNSEEN | SIGN_CAME_UNSEEN;
 	if (!is_placement && may_hide(model, task))
 		task->wait_hidden |= ran_empty || may_have_been_pulled(model, task) ||
 				     !cover_has_cpu(model, task->queue_cpu, task->queued_at);
@@ -300,10 +307,14 @@ static bool is_whole(const struct model *model, const struct cpu_state *cpu,
 void waits_end(struct model *model, struct cpu_state *cpu, struct task *task)
 {
 	if (task->wait.time == NO_VALUE) {
-		if (unlikely(!model->evidence.has_all_cpus) && model->has_wakeups && task->tid)
+		if (unlikely(!model->evidence.has_all_cpus) && model->has_wakeups && task->tid) {
 			model->evidence.wakeups_unseen += task->switched_out >= model->any_gap_end;
+			task->signs |= SIGN_CAME_UNSEEN;
+		}
 		return;
 	}
+	if (task->queue_cpu != cpu->number)
+		task->signs |= SIGN_CAME_UNSEEN;
 	follow_queue(model, task, cpu->number);
 	if (is_whole(model, cpu, task)) {
 		task->wait.duration = model->now - task->wait.time;

@@ -1,0 +1,184 @@
+#!/bin/sh
+# A recording of some CPUs or some tasks gives only what it shows.
+# shellcheck source=tests/lib.sh
+. "${top_srcdir:?}/tests/lib.sh"
+
+waits='SELECT tid, start_ns, delay_ns FROM waits ORDER BY start_ns'
+holders="SELECT cpu, start_ns, end_ns, tid FROM timeline WHERE class <> 'unknown' ORDER BY start_ns"
+
+# Task 7 is preempted, its CPU idles, and it is woken again: it ran on a CPU that has no events.
+cat >one_cpu <<'END'
+1000000 cpu=0 sched_switch prev_pid=0 next_pid=7
+2000000 cpu=0 sched_switch prev_pid=7 prev_state=256 next_pid=8
+3000000 cpu=0 sched_switch prev_pid=8 prev_state=1 next_pid=0
+900000000 cpu=0 sched_waking pid=7 target_cpu=0
+900010000 cpu=0 sched_switch prev_pid=0 next_pid=7
+END
+make_both one --cpus 4 <one_cpu
+run_ok import one.dat -o one.db
+expect_on 'one.data one.dat one.db' sql --csv "$waits" <<'END'
+tid,start_ns,delay_ns
+7,2000000,
+7,900000000,10000
+END
+expect_in stderr 'only CPU 0 was recorded'
+run_ok info one.db
+expect_in stdout 'recorded CPUs   0'
+
+# If the other CPUs were recorded and merely quiet, the task was throttled, and its wait is real.
+{ echo 'cover cpus=0-3' && cat one_cpu; } >quiet_cpus
+make_both quiet --cpus 4 <quiet_cpus
+expect_on 'quiet.data quiet.dat' sql --csv "$waits" <<'END'
+tid,start_ns,delay_ns
+7,2000000,898010000
+END
+expect_not_in stderr recorded
+
+# A wakeup that began on another CPU has no known start, and one that ends there has no known end.
+make_both remote --cpus 3 <<'END'
+1000000 cpu=0 sched_waking pid=7 target_cpu=0
+1001000 cpu=0 sched_wakeup pid=7 target_cpu=2
+2000000 cpu=0 sched_switch prev_pid=0 next_pid=7
+3000000 cpu=1 sched_wakeup pid=8 target_cpu=1
+3001000 cpu=1 sched_switch prev_pid=0 next_pid=8
+END
+expect_on 'remote.data remote.dat' sql --csv "$waits" <<'END'
+tid,start_ns,delay_ns
+7,1000000,
+8,3000000,
+END
+expect_in stderr 'only CPUs 0-1 were recorded'
+
+# An unbound worker may have served the first activation elsewhere. A bound one cannot have.
+make_both work --cpus 2 <<'END'
+cover cpus=0
+comm 7 "kworker/u4:1"
+comm 8 "kworker/0:1"
+1000000 cpu=0 tid=5 workqueue_activate_work work=1
+1000000 cpu=0 tid=5 workqueue_activate_work work=2
+9000000 cpu=0 tid=7 workqueue_execute_start work=1
+9001000 cpu=0 tid=7 workqueue_execute_end work=1
+9002000 cpu=0 tid=8 workqueue_execute_start work=2
+9003000 cpu=0 tid=8 workqueue_execute_end work=2
+END
+expect_on 'work.data work.dat' sql --csv 'SELECT tid, delay_ns FROM kwork' <<'END'
+tid,delay_ns
+7,
+8,8002000
+END
+
+# A pid filter on task 7. Its neighbours' time is unknown, and so is who served its first raise.
+make_both filter <<'END'
+1000 cpu=0 sched_switch prev_pid=0 next_pid=7
+1500 cpu=0 softirq_raise vec=3
+2000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=70
+5000 cpu=0 tid=9 sched_waking pid=7 target_cpu=0
+5010 cpu=0 sched_switch prev_pid=9 next_pid=7
+5100 cpu=0 softirq_raise vec=3
+5200 cpu=0 softirq_entry vec=3
+5300 cpu=0 softirq_exit vec=3
+6000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=0
+9000 cpu=1 sched_switch prev_pid=0 next_pid=7
+END
+expect_on 'filter.data filter.dat' sql --csv "$holders" <<'END'
+cpu,start_ns,end_ns,tid
+0,1000,2000,7
+0,5010,5200,7
+0,5200,5300,7
+0,5300,6000,7
+END
+expect_in stderr 'only some tasks were recorded'
+expect_on 'filter.data filter.dat' sql --csv "SELECT delay_ns FROM delays UNION ALL SELECT delay_ns FROM waits" <<'END'
+delay_ns
+100
+10
+END
+echo 'softirq NET_RX runtime rate < 1/s' >budget
+run 1 check budget filter.dat
+expect_in stdout 'kernel work has no rate or load'
+
+# Without switches, a raise counts only if the work follows before the task can have been away.
+make_both no_switches <<'END'
+cover tasks=some tids=7
+1000000 cpu=0 tid=7 softirq_raise vec=3
+9000000 cpu=0 tid=7 softirq_raise vec=3
+9002000 cpu=0 tid=7 softirq_entry vec=3
+9900000 cpu=0 tid=7 softirq_exit vec=3
+END
+expect_on 'no_switches.data no_switches.dat' sql --csv 'SELECT delay_ns, runtime_ns FROM kwork' <<'END'
+delay_ns,runtime_ns
+2000,898000
+END
+
+# perf of one task: records tell when it comes, sched_switch when it leaves, and nothing follows its exit.
+cat >one_task <<'END'
+1000 cpu=0 tid=7 switch_in other=-1
+2000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=0
+2000 cpu=0 tid=7 switch_out other=-1
+5000 cpu=1 tid=7 switch_in other=-1
+6000 cpu=1 sched_switch prev_pid=7 prev_state=1 next_pid=9
+6000 cpu=1 tid=7 switch_out other=-1
+7000 cpu=0 tid=7 switch_in other=-1
+7500 cpu=0 tid=7 exit
+9000 cpu=1 tid=8 cpu-clock
+END
+make_trace both.data <one_task
+grep -v sched_switch one_task >script
+make_trace records.data <script
+expect_on 'both.data records.data' sql --csv "$holders" <<'END'
+cpu,start_ns,end_ns,tid
+0,1000,2000,7
+1,5000,6000,7
+0,7000,7500,7
+END
+expect_on 'both.data records.data' sql --csv 'SELECT run_ns, wait_ns, migrated FROM slices' <<'END'
+run_ns,wait_ns,migrated
+1000,,
+1000,3000,1
+END
+
+# With sched_switch alone, no stay has a start.
+{ grep sched_switch one_task && echo '8000 cpu=0 sched_switch prev_pid=7 next_pid=9'; } >script
+make_trace leaving.data <script
+run 1 top leaving.data
+expect_in stderr --switch-events
+
+# A CPU's first slice reaches back to the trace's start, unless its task was elsewhere then.
+make_both ragged <<'END'
+1000 cpu=0 sched_switch prev_pid=0 next_pid=7
+2000 cpu=0 sched_switch prev_pid=7 next_pid=0
+3000 cpu=2 sched_switch prev_pid=8 prev_state=1 next_pid=0
+4000 cpu=1 sched_switch prev_pid=7 prev_state=1 next_pid=0
+END
+expect_on 'ragged.data ragged.dat' sql --csv 'SELECT tid, sum(duration_ns) AS ns FROM timeline WHERE tid GROUP BY 1' <<'END'
+tid,ns
+7,1000
+8,2000
+END
+
+# In a pid namespace, task 4321 goes by 7, and the host's tasks by 0.
+cat >container.txt <<'END'
+ swapper 0 [000] 1.000000: sched:sched_switch: prev_comm=swapper/0 prev_pid=0 prev_prio=120 prev_state=R ==> next_comm=app next_pid=4321 next_prio=120
+     app 7 [000] 1.001000: irq:softirq_entry: vec=3 [action=NET_RX]
+     app 7 [000] 1.001100: irq:softirq_exit: vec=3 [action=NET_RX]
+     app 7 [000] 1.004000: sched:sched_switch: prev_comm=app prev_pid=4321 prev_prio=120 prev_state=S ==> next_comm=hostd next_pid=900 next_prio=120
+ swapper 0 [000] 1.005000: sched:sched_waking: comm=app pid=4321 prio=120 target_cpu=000
+ swapper 0 [000] 1.007000: sched:sched_switch: prev_comm=hostd prev_pid=900 prev_prio=120 prev_state=S ==> next_comm=app next_pid=4321 next_prio=120
+END
+expect_on container.txt sql --csv "SELECT tid, sum(duration_ns) AS ns FROM timeline WHERE class = 'task' GROUP BY 1
+	UNION ALL SELECT waker_tid, delay_ns FROM waits" <<'END'
+tid,ns
+900,3000000
+4321,3900000
+900,2000000
+END
+
+# In a perf.data only the records have the namespace's tids.
+sed '/sched_switch/s/prev_pid=7/prev_pid=4321/' one_task >script
+make_trace container.data <script
+expect_on container.data sql --csv "$holders" <<'END'
+cpu,start_ns,end_ns,tid
+0,1000,2000,4321
+1,5000,6000,4321
+0,7000,7500,4321
+END
