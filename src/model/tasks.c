@@ -1,3 +1,15 @@
+/*
+ * A task is one thread's life. Events name it by its tid, which leads to the latest task that had
+ * it. A task comes into being when an event first names it, and a birth replaces the task of that
+ * tid if that one has run or exited.
+ *
+ *   time    100        200               300       400
+ *   event   fork 7     rename 7 to gcc   exit 7    fork 7
+ *   tasks   first 7    the same task     it ends   second 7
+ *
+ * Each CPU has an idle task of its own, and a stranger, which stands in while nobody knows who
+ * runs.
+ */
 #include <stdio.h>
 
 #include "model/model.h"

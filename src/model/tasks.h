@@ -10,7 +10,7 @@ struct cpu_state;
 struct model;
 struct binding;
 
-/* How a task's stay on a CPU began. See switch_facts. Any member may be NO_VALUE. */
+/* How a task's stay on a CPU began. switch_facts describes the members, and any may be NO_VALUE. */
 struct slice {
 	int64_t start, wait, delay, migrated, waker_source, waker_task;
 };
@@ -68,15 +68,15 @@ struct task_set {
 
 /* Gives @cpu its idle task and its stranger. False if there is no memory. */
 bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu);
-/* The latest task of that tid, added if there is none. Tid 0 is @cpu's idle task. Never NULL. */
+/* Finds or adds the latest task of that tid, and never gives NULL. Tid 0 is @cpu's idle task. */
 struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid);
-/* The same for a tid that is alive now, so not a task that has died. */
+/* Does the same for a tid that is alive now: if its task has died, this is a new one. */
 struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64_t tid);
 /* Takes the name from a text field, if the event has it. */
 void tasks_name(struct model *model, struct task *task, const struct field *comm,
 		const struct event *event);
 
-/* The id of the task under its present name, or NO_VALUE. */
+/* Gives the id of the task's alias under its present name, or NO_VALUE for a stranger. */
 int64_t tasks_alias(struct model *model, struct task *task);
 
 void tasks_bind(struct model *model, const struct event_type *type, struct binding *binding);

@@ -14,15 +14,16 @@ struct run {
 
 /* Accounts for the time up to @event, and gives the task that it happened in. */
 struct task *timeline_follow(struct model *model, struct cpu_state *cpu, const struct event *event);
-/* The same for the exit of a run whose entry is missing: who held the CPU before is unknown. */
+/* Does the same for the exit of a run whose entry is missing, before which the holder is unknown.
+ */
 struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
 				   const struct event *event);
-/* After timeline_follow(): @run begins inside @task, or ends. */
+/* These follow timeline_follow(), and tell that @run begins inside @task, or that it ends. */
 void timeline_enter(struct task *task, struct run *run);
 void timeline_leave(struct run *run);
-/* A run that is reported only now, at its end. Sets its task and its self time. */
+/* Takes a run that is reported only at its end, which is now. Sets its task and its self time. */
 void timeline_insert(struct model *model, struct cpu_state *cpu, struct run_fact *fact);
-/* Either task may be the CPU's stranger. */
+/* Hands @cpu from @prev to @next. Either may be the CPU's stranger. */
 void timeline_switch(struct model *model, struct cpu_state *cpu, struct task *prev,
 		     struct task *next);
 /* @task gets @cpu, and the trace does not say from whom. */

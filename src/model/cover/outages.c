@@ -1,5 +1,5 @@
 /*
- * An outage is noted in the evidence, and becomes a gap in the second reading.
+ * An outage is noted in the first reading, and becomes a gap in the second.
  *
  * A suspend lasts from the first of the phases below to begin until the last of them ends. After a
  * deep sleep the clock catches up only in the phase syscore_resume, so that one belongs to it too.

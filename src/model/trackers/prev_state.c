@@ -12,7 +12,7 @@ static enum state_encoding encoding_of(const char *release)
 	long minor = strtol(release + 2, &end, 10);
 	long patch = *end == '.' ? strtol(end + 1, &end, 10) : 0;
 
-	/* Distributions that pin the third number (4.18.0-553) have the fix, or may have. */
+	/* A release such as 4.18.0-553 hides its patch level, so it is taken to have the fix. */
 	if (!patch && *end == '-' && end[1] >= '0' && end[1] <= '9')
 		return STATES_AS_FORMAT;
 	if (minor == 14)
@@ -35,7 +35,7 @@ static uint64_t usual_value(const struct state_decoder *decoder, uint64_t value)
 {
 	if (decoder->encoding == STATES_AS_INDEX && value >= 1 && value <= 8)
 		return UINT64_C(1) << (value - 1);
-	/* There 256 is both I and R+. R+ is kept, as the format has it. */
+	/* In those kernels 256 can mean either I or R+. It is read as R+, as their format says. */
 	if (decoder->encoding == STATES_ONE_BIT_HIGH && value < 256)
 		return value >> 1;
 	return value;
