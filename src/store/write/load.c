@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "formats/read_ahead.h"
 #include "formats/summary/summary.h"
+#include "model/read_ahead.h"
 #include "store/write/loader.h"
 
 #define EVENTS_BETWEEN_CHECKS 16384

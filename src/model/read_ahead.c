@@ -1,4 +1,4 @@
-#include "formats/read_ahead.h"
+#include "model/read_ahead.h"
 
 #include <stdlib.h>
 
