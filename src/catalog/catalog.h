@@ -103,11 +103,13 @@ extern const size_t catalog_size;
 #define MOST_KEY_FIELDS 8
 #define PAIR_CLASS "pair"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is the name of a new variable. */
 #define FOR_EACH_CLASS(each)                                                                       \
 	for (const struct work_class *each = catalog; each < catalog + catalog_size; each++)
 #define FOR_EACH_RULE(each, of)                                                                    \
 	for (const struct span_rule *each = (of)->rules;                                           \
 	     each && each < (of)->rules + (of)->rule_count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The first class that goes by @name here or in the recorder, or NULL. */
 const struct work_class *class_find(const char *name);

@@ -253,7 +253,7 @@ static int parse_words(struct arena *arena, struct class_limit *limit, struct wo
 		       enum class_use use, struct error *err)
 {
 	char **word = words->items;
-	bool is_lost = !strcasecmp(word[0], "lost");
+	bool is_lost = words->count && !strcasecmp(word[0], "lost");
 	size_t sign = is_lost ? 1 : 4;
 	enum unit unit = COUNT;
 

@@ -1,4 +1,9 @@
-/* The state that turns an event stream into facts. Each tracker has its own file. */
+/*
+ * The model turns a stream of events into facts. When the first event of a type arrives, each
+ * tracker is asked whether it takes that type, and answers with a binding. From then on, an event
+ * moves the model's time forward and goes to the bindings of its type. Trackers emit facts to the
+ * sinks, which the store sets for the tables that it needs.
+ */
 #pragma once
 
 #include "base/intern.h"
@@ -43,7 +48,7 @@ struct cpu_state {
 
 struct model;
 
-/* A tracker's tie to an event type, worked out when the first event of that type arrives. */
+/* A binding is a tracker's tie to an event type. */
 struct binding {
 	void (*handle)(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		       const struct event *event);
@@ -57,7 +62,7 @@ struct binding {
 	int64_t repeats; /* left out because another buffer records the same tracepoint */
 };
 
-/* Signs that the trace is not what it seems. */
+/* These count the signs that the trace is not what it seems. */
 struct doubts {
 	int64_t tids_checked;
 	int64_t tids_contradicted; /* in slices whose two switches agree with each other */
@@ -99,7 +104,7 @@ struct model {
 	bool out_of_memory;
 };
 
-/* Set the sinks after this. NULL if there is no memory. */
+/* Gives NULL if there is no memory. Set the sinks afterwards. */
 struct model *model_create(const struct trace *trace);
 /* Makes this a second reading. Call it before the first event; @cover must outlive the model. */
 void model_set_cover(struct model *model, const struct cover *cover);
@@ -112,14 +117,14 @@ bool model_is_skewed(const struct model *model);
 /* Accepts NULL. */
 void model_free(struct model *model);
 
-/* Zeroed memory that lasts as long as the model; NULL, noted in the model, if there is none. */
+/* Gives zeroed memory that lasts as long as the model. On NULL, it has set `out_of_memory`. */
 void *model_alloc(struct model *model, size_t size);
-/* A lasting copy of the text, or NULL. */
+/* Gives the one lasting copy of the text, so equal texts have equal addresses; or NULL. */
 const char *model_string(struct model *model, const char *text, size_t size);
 /* Whether the trace recorded that event. Ask before the first event, while no other thread reads.
  */
 bool model_has_event(const struct model *model, const char *full_name);
-/* Adds a copy of @wanted, if it has a `handle`. For a tracker that takes a type more than once. */
+/* Adds a copy of @wanted, if it has a `handle`. A tracker calls this to take a type again. */
 void model_bind(struct model *model, const struct event_type *type, const struct binding *wanted);
 struct cpu_state *model_add_cpu(struct model *model, int32_t number);
 void model_add_gap(struct model *model, const struct gap *gap);
@@ -134,7 +139,7 @@ static inline struct cpu_state *model_find_cpu(const struct model *model, int64_
 		       : NULL;
 }
 
-/* Finds or adds. NULL if there is no memory. */
+/* Finds or adds the CPU. Gives NULL if there is no memory. */
 static inline struct cpu_state *model_cpu(struct model *model, int32_t number)
 {
 	size_t at = (size_t)number + 1;
@@ -144,7 +149,7 @@ static inline struct cpu_state *model_cpu(struct model *model, int32_t number)
 	return model_add_cpu(model, number);
 }
 
-/* The task that an event happened in. Never NULL. */
+/* Gives the task that an event happened in, which is never NULL. */
 static inline struct task *tasks_of_event(struct model *model, struct cpu_state *cpu,
 					  const struct event *event)
 {
@@ -168,7 +173,7 @@ static inline void model_emit(struct model *model, enum fact_kind kind, const vo
 		model->sinks[kind].take(model->sinks[kind].context, fact);
 }
 
-/* A CPU number, tid or pid as a fact has it. */
+/* Gives a CPU number, tid or pid as a fact has it. */
 static inline int64_t known_or_none(int64_t number)
 {
 	return number < 0 ? NO_VALUE : number;

@@ -12,20 +12,23 @@
 
 #define VECTORS_PER_CPU 32
 
+/* Gives the index into raises_on_cpus, or SIZE_MAX if @vector is out of range. */
+static inline size_t place_of(const struct cpu_state *cpu, uint64_t vector)
+{
+	return vector < VECTORS_PER_CPU
+		       ? (size_t)(cpu->number + 1) * VECTORS_PER_CPU + (size_t)vector
+		       : SIZE_MAX;
+}
+
 /* Gives NULL if @vector is out of range, or if there is no memory. */
 static inline struct raise *raise_on_cpu(struct model *model, struct rule_state *state,
 					 const struct cpu_state *cpu, uint64_t vector)
 {
-	if (unlikely(vector >= VECTORS_PER_CPU))
-		return NULL;
+	size_t at = place_of(cpu, vector);
 
-	size_t at = (size_t)(cpu->number + 1) * VECTORS_PER_CPU + (size_t)vector;
-
-	if (likely(at < state->raises_on_cpus.count) ||
-	    array_extend_to(&state->raises_on_cpus, at + 1))
-		return &state->raises_on_cpus.items[at];
-	model->out_of_memory = true;
-	return NULL;
+	if (unlikely(at >= state->raises_on_cpus.count) && at != SIZE_MAX)
+		model->out_of_memory |= !array_extend_to(&state->raises_on_cpus, at + 1);
+	return at < state->raises_on_cpus.count ? &state->raises_on_cpus.items[at] : NULL;
 }
 
 /* Finds or adds the raise. Gives NULL if there is no memory. */
@@ -63,25 +66,36 @@ static inline bool may_be_stale(const struct model *model, const struct task *wo
 	return raise->first < arrival - SHORTEST_ABSENCE;
 }
 
-void span_raise(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		const struct event *event)
+void raises_add_on_cpu(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		       const struct event *event)
 {
 	const struct span_binding *detail = binding->detail;
-	enum raise_rule rule = detail->rule->raise_rule;
-	uint64_t key = span_key(model, binding, cpu, event);
 	struct task *raiser = tasks_of_event(model, cpu, event);
-	struct raise *raise = rule == RAISE_FIRST_ON_CPU
-				      ? raise_on_cpu(model, detail->state, cpu, key)
-				      : raise_of_key(model, detail->state, key);
+	struct raise *raise =
+		raise_on_cpu(model, detail->state, cpu, span_key(model, binding, cpu, event));
 
 	if (unlikely(!raise))
 		return;
-	if (rule != RAISE_FIRST_ON_CPU || !raise->raiser || raise->first < seen_since(cpu)) {
+	if (!raise->raiser || raise->first < seen_since(cpu)) {
 		raise->first = event->time;
 		raise->raiser = raiser;
 	}
-	raise->last = rule == RAISE_EXPIRY ? field_integer(binding->fields[TIMER_CLOCK], event)
-					   : event->time;
+	raise->last = event->time;
+}
+
+void raises_add_by_key(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		       const struct event *event)
+{
+	const struct span_binding *detail = binding->detail;
+	struct task *raiser = tasks_of_event(model, cpu, event);
+	struct raise *raise =
+		raise_of_key(model, detail->state, span_key(model, binding, cpu, event));
+
+	if (unlikely(!raise))
+		return;
+	*raise = (struct raise){ event->time, event->time, raiser, NULL };
+	if (detail->rule->raise_rule == RAISE_EXPIRY)
+		raise->last = field_integer(binding->fields[TIMER_CLOCK], event);
 }
 
 static void set_delays(struct run_fact *fact, const struct raise *raise)
@@ -100,22 +114,28 @@ static void set_lateness(struct run *run, int64_t expires, int64_t now)
 	run->expiry = run->fact.time - run->fact.delay;
 }
 
-void raises_consume(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		    const struct event *event, struct span *span)
+void raises_consume_on_cpu(struct rule_state *state, const struct cpu_state *cpu, struct span *span)
+{
+	size_t at = place_of(cpu, span->key);
+
+	if (at >= state->raises_on_cpus.count)
+		return;
+
+	struct raise *raise = &state->raises_on_cpus.items[at];
+
+	if (raise->raiser && raise->first >= seen_since(cpu))
+		set_delays(&span->run.fact, raise);
+	raise->raiser = NULL;
+}
+
+void raises_consume_by_key(struct model *model, const struct binding *binding,
+			   struct cpu_state *cpu, const struct event *event, struct span *span)
 {
 	const struct span_binding *detail = binding->detail;
 	enum raise_rule rule = detail->rule->raise_rule;
-	struct raise *raise;
+	struct raise *raise = map_remove(&detail->state->raises, span->key);
 
-	if (rule == RAISE_FIRST_ON_CPU) {
-		if (!(raise = raise_on_cpu(model, detail->state, cpu, span->key)))
-			return;
-		if (raise->raiser && raise->first >= seen_since(cpu))
-			set_delays(&span->run.fact, raise);
-		raise->raiser = NULL;
-		return;
-	}
-	if (!(raise = map_remove(&detail->state->raises, span->key)))
+	if (!raise)
 		return;
 	raise->next_spare = model->spans.spare_raises;
 	model->spans.spare_raises = raise;

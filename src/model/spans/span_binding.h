@@ -68,6 +68,8 @@ struct span_binding {
 
 	struct span_value key[MOST_KEY_FIELDS];
 	size_t key_count;
+	uint32_t key_end; /* the offset after the key, if that is 32 bits in our byte order; else 0
+			   */
 	unsigned cpu_parts; /* a bit for each part of the key that is the event's CPU */
 
 	const char *name;	  /* what a source is called unless a field says more */
@@ -82,10 +84,14 @@ typedef void span_handler(struct model *model, const struct binding *binding, st
 
 /* Gives the handler for the begins or the ends of a rule. */
 span_handler *span_handler_for(const struct rule_state *state, bool is_end);
-span_handler span_raise;
-/* Uses up what asked for @span, and sets its delays. */
-void raises_consume(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		    const struct event *event, struct span *span);
+
+/* The functions `on_cpu` are for RAISE_FIRST_ON_CPU, and those `by_key` for the other rules. */
+span_handler raises_add_on_cpu, raises_add_by_key;
+/* These use up what asked for @span, and set its delays. */
+void raises_consume_on_cpu(struct rule_state *state, const struct cpu_state *cpu,
+			   struct span *span);
+void raises_consume_by_key(struct model *model, const struct binding *binding,
+			   struct cpu_state *cpu, const struct event *event, struct span *span);
 
 /* Finds the value that a user means by the @size bytes at @name. */
 struct span_value span_value_find(const struct event_type *type, const char *name, size_t size);
@@ -106,11 +112,14 @@ uint64_t span_key_hash(struct model *model, const struct span_binding *detail,
 static inline uint64_t span_key(struct model *model, const struct binding *binding,
 				struct cpu_state *cpu, const struct event *event)
 {
-	if (likely(binding->fields[KEY]))
-		return (uint64_t)field_integer(binding->fields[KEY], event);
-
 	const struct span_binding *detail = binding->detail;
+	const struct field *field = binding->fields[KEY];
 
+	/* This reads an irq or a vector in half of the instructions that any integer takes. */
+	if (likely(detail->key_end && detail->key_end <= event->payload_size))
+		return load_u32(event->payload + detail->key_end - sizeof(uint32_t), false);
+	if (field)
+		return (uint64_t)field_integer(field, event);
 	model->spans.key.size = 0;
 	return detail->key_count ? span_key_hash(model, detail, cpu, event) : 0;
 }

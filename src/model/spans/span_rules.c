@@ -56,13 +56,19 @@ static void bind_event(struct model *model, struct rule_state *state, const stru
 	*detail = (struct span_binding){ .state = state, .class = state->class, .rule = rule };
 	if (span_key_bind(detail, type, is_end, &ignored) < 0)
 		return;
-	if (state->class->kind != KIND_SPAN)
-		binding.fields[KEY] = event_type_field(type, rule->key, FIELD_INTEGER);
+
+	const struct field *key = event_type_field(type, rule->key, FIELD_INTEGER);
+
+	if (key && state->class->kind != KIND_SPAN) {
+		binding.fields[KEY] = key;
+		detail->key_end =
+			key->size == sizeof(uint32_t) && !key->swap ? key->offset + key->size : 0;
+	}
 	binding.fields[RESULT] = event_type_field(type, rule->result, FIELD_INTEGER);
 	binding.fields[NO_RESULT] = event_type_field(type, rule->no_result_if.field, FIELD_INTEGER);
 	binding.fields[DURATION] = event_type_field(type, rule->duration, FIELD_INTEGER);
-	binding.fields[TIMER_CLOCK] =
-		event_type_field(type, handle == span_raise ? "expires" : "now", FIELD_INTEGER);
+	binding.fields[TIMER_CLOCK] = event_type_field(
+		type, handle == raises_add_by_key ? "expires" : "now", FIELD_INTEGER);
 	span_source_bind(model, type, &binding, is_end);
 	model_bind(model, type, &binding);
 }
@@ -78,7 +84,10 @@ void spans_bind(struct model *model, const struct event_type *type, struct bindi
 		if (span_event_matches(type, rule->end))
 			bind_event(model, state, type, span_handler_for(state, true), true);
 		if (span_event_matches(type, rule->raise))
-			bind_event(model, state, type, span_raise, false);
+			bind_event(model, state, type,
+				   rule->raise_rule == RAISE_FIRST_ON_CPU ? raises_add_on_cpu
+									  : raises_add_by_key,
+				   false);
 		if (span_event_matches(type, rule->begin))
 			bind_event(model, state, type, span_handler_for(state, false), false);
 	}
