@@ -50,14 +50,18 @@ def check_windows() -> None:
     done = run("report", "--time", "20.1,20.2", "--time", "20.3,20.4", KWORK)
     assert "warning: --time 20.3,20.4 replaces --time 20.1,20.2" in done.stderr
     assert done.stdout == analyze("report", "--time", "20.3,20.4", KWORK)
+    assert "--hcall 8 replaces --hcall 4" in run("hcall", "--hcall", "4", "--hcall", "8", HCALL).stderr
+    assert "replaces" not in run("top", *"-n a -n b -t 1 -t 2 -C 0 -C 1 -k irq -k nmi".split(), KWORK).stderr
     assert "replaces" not in run("diff", "--time", "20.1,20.2", "--time-b", "20.3,20.4", KWORK, KWORK).stderr
 
 
 def check_parameters() -> None:
     for text, value, kind in [("1ms", "1000000", "integer"), ("1.5us", "1500", "integer"), ("2", "2", "integer"),
-                              ("2.5", "2.5", "real"), ("ms", "ms", "text"), ("1msg", "1msg", "text")]:
+                              ("-2s", "-2000000000", "integer"), ("2.5", "2.5", "real"),
+                              ("ms", "ms", "text"), ("1msg", "1msg", "text")]:
         assert query(KWORK, "SELECT :x AS x, typeof(:x) AS kind", "--param", f"x={text}") == [
             {"x": value, "kind": kind}], text
+    assert ":x is the text '1msec'" in run("sql", "SELECT :x", "--param", "x=1msec", KWORK).stderr
     # The names of the filters are free for a statement's own use.
     assert query(KWORK, "SELECT :pid || :kwork AS x", "--param", "pid=[a", "--param", "kwork=b") == [{"x": "[ab"}]
 

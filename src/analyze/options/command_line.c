@@ -9,6 +9,7 @@
 
 #include "analyze/commands/commands.h"
 #include "analyze/options/options.h"
+#include "cli/messages.h"
 #include "cli/options.h"
 
 #define MOST_OPTIONS (MOST_OWN_OPTIONS + MOST_SHARED_OPTIONS)
@@ -112,9 +113,27 @@ static int refuse_option(struct invocation *call, const struct option_scanner *s
 	return WRONG_USAGE;
 }
 
-static int apply(struct invocation *call, const struct option_spec *option, const char *text,
-		 struct error *err)
+/* Tells whether a second use of the option keeps what the first one gave. */
+static bool adds_up(const struct option_spec *option)
 {
+	static const char *const names[] = { "cpu", "kwork", "event", "pair", "param", "fields" };
+
+	for (size_t i = 0; option->parse && i < ARRAY_SIZE(names); i++)
+		if (!strcmp(names[i], option->name))
+			return true;
+	/* A second input is refused, and hcall's -i gives both an interval and an input. */
+	return option->parse == parse_ids_option || option->parse == parse_name_option ||
+	       option->letter == 'i';
+}
+
+/* *@earlier is the value that the option had last, or NULL. */
+static int apply(struct invocation *call, const struct option_spec *option, const char *text,
+		 const char **earlier, struct error *err)
+{
+	if (*earlier && strcmp(*earlier, text) != 0 && !adds_up(option))
+		message(MESSAGE_WARNING, "--%s %s replaces --%s %s, since it takes only one value",
+			option->name, text, option->name, *earlier);
+	*earlier = option->value_name ? text : NULL;
 	if (option->parse)
 		return option->parse(call, option, text, err);
 	return parameter_set(call, option->name,
@@ -128,6 +147,7 @@ static int scan(struct invocation *call, int argc, char **argv, struct error *er
 {
 	const struct option_spec *options[MOST_OPTIONS];
 	struct option_scanner scanner = { .argc = argc, .argv = argv };
+	const char *values[MOST_OPTIONS] = { NULL };
 	int status = add_options(&scanner, call->command, options, err), result;
 
 	/* Even in plain SQL, the parameter of a report's option that is not given is NULL. */
@@ -135,7 +155,8 @@ static int scan(struct invocation *call, int argc, char **argv, struct error *er
 		status = parameter_set(call, call->command->options[i]->name, text_cell(NULL), err);
 	while (status == 0 && (result = scanner_next(&scanner, err)) != SCAN_END) {
 		if (result == SCAN_OPTION)
-			status = apply(call, options[scanner.id], scanner.text, err);
+			status = apply(call, options[scanner.id], scanner.text, &values[scanner.id],
+				       err);
 		else if (result == SCAN_OPERAND)
 			status = add_operand(call, scanner.text, err);
 		else

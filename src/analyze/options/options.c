@@ -135,9 +135,6 @@ static int parse_window(struct invocation *call, const struct option_spec *optio
 			text);
 	if (to && to < from)
 		return usage_error(err, "--time %s ends before it starts", text);
-	if (parameter_find(call, option->name))
-		message(MESSAGE_WARNING, "--time %s replaces --time %s: there is only one window",
-			text, parameter_text(call, option->name));
 	call->selection.from = from;
 	call->selection.to = to ? to : INT64_MAX;
 	return parameter_set(call, option->name, text_cell(text), err);
@@ -167,7 +164,7 @@ static int parse_format_flag(struct invocation *call, const struct option_spec *
 }
 
 /* A number is typed as SQL would type it, so a kernel address keeps its bit pattern. */
-static struct cell value_of(const char *text)
+static struct cell value_of(const char *name, const char *text)
 {
 	size_t hex_digits =
 		strncasecmp(text, "0x", 2) ? 0 : strspn(text + 2, "0123456789abcdefABCDEF");
@@ -176,19 +173,27 @@ static struct cell value_of(const char *text)
 
 	if (hex_digits && hex_digits <= 16 && !text[2 + hex_digits])
 		return integer_cell((int64_t)strtoull(text, NULL, 16));
-	if (parse_integer(text, &integer) || parse_duration(text, &integer))
+	if (parse_integer(text, &integer))
 		return integer_cell(integer);
+	if (parse_duration(text + (*text == '-'), &integer))
+		return integer_cell(*text == '-' ? -integer : integer);
+	if (!isdigit((unsigned char)text[*text == '-']))
+		return text_cell(text);
 
 	struct cell real = { .type = CELL_REAL, .real = strtod(text, &end) };
 
-	return !*end && !hex_digits && isdigit((unsigned char)text[*text == '-']) ? real
-										  : text_cell(text);
+	if (!*end && !hex_digits)
+		return real;
+	/* In SQL any number is less than any text, so a mistyped unit would pass unseen. */
+	message(MESSAGE_NOTE, ":%s is the text '%s', not a number or a duration such as 1.5ms",
+		name, text);
+	return text_cell(text);
 }
 
 int parse_literal_option(struct invocation *call, const struct option_spec *option,
 			 const char *text, struct error *err)
 {
-	return parameter_set(call, option->name, value_of(text), err);
+	return parameter_set(call, option->name, value_of(option->name, text), err);
 }
 
 static int parse_parameter(struct invocation *call, const struct option_spec *option,
@@ -199,7 +204,7 @@ static int parse_parameter(struct invocation *call, const struct option_spec *op
 
 	if (!value || !*name)
 		return usage_error(err, "--%s takes NAME=VALUE, not '%s'", option->name, text);
-	return parameter_table_put(&call->parameters.overrides, name, value_of(value), err);
+	return parameter_table_put(&call->parameters.overrides, name, value_of(name, value), err);
 }
 
 const struct option_spec class_option = { "kwork", 'k', "CLASSES", parse_classes_option,

@@ -2,7 +2,6 @@
 #include "analyze/io/report.h"
 #include "analyze/options/subjects.h"
 #include "analyze/reports/report_command.h"
-#include "cli/messages.h"
 
 static int set_copy(struct invocation *call, const char *name, const char *text, struct error *err)
 {
@@ -44,9 +43,9 @@ static int run_side(struct invocation *call, const char *path, const char *text,
 static int select_window(struct invocation *call, const char *text, struct error *err)
 {
 	const struct option_spec *option;
-	int status = parameter_set(call, "time", text_cell(NULL), err);
+	int status = 0;
 
-	for (size_t at = 0; status == 0 && (option = next_option(call->command, &at));)
+	for (size_t at = 0; (option = next_option(call->command, &at));)
 		if (!strcmp(option->name, "time"))
 			status = option->parse(call, option, text, err);
 	return status == 0 ? invocation_set_window(call, err) : status;
@@ -60,10 +59,6 @@ static int parse_window_b(struct invocation *call, const struct option_spec *opt
 	int status = select_window(&trial, text, err);
 
 	invocation_free(&trial);
-	if (status == 0 && parameter_find(call, option->name))
-		message(MESSAGE_WARNING,
-			"--time-b %s replaces --time-b %s: there is only one window", text,
-			parameter_text(call, option->name));
 	return status != 0 ? status : parameter_set(call, option->name, text_cell(text), err);
 }
 
