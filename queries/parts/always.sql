@@ -29,6 +29,8 @@ FROM (SELECT value, value GLOB '*[,-]*' AS many FROM meta WHERE key = 'recorded_
 UNION ALL
 SELECT 'only some tasks were recorded; what the CPUs did while they ran other tasks is unknown'
 FROM meta WHERE key = 'recorded_tasks' AND value = 'some'
+  AND (EXISTS (SELECT 1 FROM event_types WHERE is_tracepoint)
+    OR (SELECT value NOT NULL FROM meta WHERE key = 'switch_source'))
 UNION ALL
 SELECT printf('the machine was suspended for %s; that time is left out', format_duration(sum(end_ns - start_ns)))
 FROM gaps WHERE cause = 'suspended' GROUP BY cause

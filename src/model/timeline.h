@@ -14,8 +14,7 @@ struct run {
 
 /* Accounts for the time up to @event, and gives the task that it happened in. */
 struct task *timeline_follow(struct model *model, struct cpu_state *cpu, const struct event *event);
-/* Does the same for the exit of a run whose entry is missing, before which the holder is unknown.
- */
+/* Does the same for an exit whose entry is missing, before which the holder is unknown. */
 struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
 				   const struct event *event);
 /* These follow timeline_follow(), and tell that @run begins inside @task, or that it ends. */

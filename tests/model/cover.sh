@@ -182,3 +182,23 @@ cpu,start_ns,end_ns,tid
 1,5000,6000,4321
 0,7000,7500,4321
 END
+
+# The switches of all tasks stay whole beside the counters of one, and counters alone need no note.
+make_trace beside.data <<'END'
+cover tasks=some tids=7
+1000 cpu=0 tid=0 switch_out other=8
+2000 cpu=0 tid=8 switch_out other=9
+3000 cpu=0 tid=9 switch_out other=0
+4000 cpu=0 tid=0 switch_out other=8
+5000 cpu=0 tid=8 switch_out other=7
+6000 cpu=0 tid=7 cpu-clock
+END
+expect_on beside.data sql --csv 'SELECT count(*) AS n FROM timeline WHERE tid NOT NULL' <<'END'
+n
+5
+END
+printf 'cover tasks=some tids=7\n1000 cpu=0 tid=7 cpu-clock\n' >script
+make_trace counters.data <script
+run_ok info counters.data
+expect_in stdout 'recorded tasks  some'
+expect_not_in stderr 'only some tasks'

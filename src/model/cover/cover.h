@@ -42,8 +42,7 @@ struct cover {
 	bool some_cpus;	      /* only the CPUs in `cpus` were recorded */
 	bool some_tasks;      /* only the tasks in `recorded_tids` were */
 	bool lacks_switches;  /* switches are missing so often that no slice may be extended */
-	bool lacks_arrivals;  /* the trace shows when its tasks leave a CPU, but not when they come
-			       */
+	bool lacks_arrivals;  /* only the switches away from its tasks were recorded */
 	bool foreign_records; /* perf's records and counters have the tids of a pid namespace */
 	bool foreign_events;  /* so have the tracepoints, though not in their fields */
 	struct cpu_list cpus;

@@ -109,6 +109,7 @@ void evidence_free(struct evidence *evidence)
 	map_free(&evidence->visits);
 	map_free(&evidence->host_tids);
 	free(evidence->outages.items);
+	cover_free(evidence->adopted);
 }
 
 static bool is_frequent(const struct model *model, int64_t count)
@@ -132,7 +133,9 @@ static enum selection_of_tasks find_selection(const struct model *model)
 {
 	const struct evidence *evidence = &model->evidence;
 	int64_t breaks = model->doubts.switches_unchained + evidence->hints;
-	bool is_stated = model->trace->info.cover.tasks == TASKS_SOME;
+	/* perf can write the switch records of all tasks beside the samples of a few. */
+	bool is_stated = model->trace->info.cover.tasks == TASKS_SOME &&
+			 (model->has_sched_switch || !model->has_switch_records);
 	bool is_broken = is_stated || breaks >= FEWEST_BREAKS || is_frequent(model, breaks);
 	bool fits_perf = !any_task_has(model, SIGN_LOST_DEPARTURE, SIGN_DEPARTED);
 	bool fits_filter = !any_task_has(model, SIGNS_LOST, SIGN_MET_LOST) &&
@@ -144,7 +147,9 @@ static enum selection_of_tasks find_selection(const struct model *model)
 		return ALL_TASKS;
 	if (fits_filter)
 		return BY_PID_FILTER;
-	return fits_perf ? BY_PERF : is_stated ? BY_PID_FILTER : ALL_TASKS;
+	if (fits_perf)
+		return BY_PERF;
+	return is_stated && model->doubts.switches_unchained ? BY_PID_FILTER : ALL_TASKS;
 }
 
 static void add_tid(struct model *model, struct map *tids, int32_t tid)
@@ -203,7 +208,7 @@ static bool list_cpus(const struct model *model, struct cpu_list *list)
 	}
 	for (int number = 0; number < MAX((int)info->cpu_count, list->highest); number++)
 		unlisted += !cpu_list_has(list, number);
-	return unlisted > info->offline_cpu_count || (info->cover.cpus && !info->cpu_count);
+	return unlisted > info->offline_cpu_count;
 }
 
 /* An unbound kernel worker goes wherever there is room, whether or not the trace shows it. */
@@ -254,6 +259,21 @@ static int compare_starts(const void *left, const void *right)
 				    : a->cpu - b->cpu;
 }
 
+/* Samples of counters pair with nothing, so the cover changes none of their figures. */
+static bool has_only_counters(const struct model *model)
+{
+	const struct type_table *type_table = &model->trace->type_table;
+
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if (type_table->types.items[i]->recorded &&
+		    type_table->types.items[i]->is_tracepoint)
+			return false;
+	for (size_t i = 0; i < model->cpus.count; i++)
+		if (model->cpus.items[i] && model->cpus.items[i]->sampled_out)
+			return false;
+	return !model->has_switch_records;
+}
+
 struct cover *cover_conclude(struct model *model)
 {
 	struct evidence *evidence = &model->evidence;
@@ -271,6 +291,10 @@ struct cover *cover_conclude(struct model *model)
 	if (model->out_of_memory || !(cover->some_cpus || cover->lacks_switches ||
 				      cover->foreign_records || evidence->outages.count)) {
 		cover_free(cover);
+		return NULL;
+	}
+	if (has_only_counters(model)) {
+		model->cover = evidence->adopted = cover;
 		return NULL;
 	}
 	cover->host_tids = evidence->host_tids;

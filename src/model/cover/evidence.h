@@ -30,6 +30,9 @@ struct evidence {
 	struct gap_list outages;
 	size_t suspend;		/* the index of the latest among them, plus one */
 	unsigned suspend_depth; /* how many of its phases have begun and not ended */
+
+	struct cover
+		*adopted; /* the cover that was found, if the first reading stands all the same */
 };
 
 /* A CPU has its first event. */

@@ -104,8 +104,7 @@ static bool may_have_been_pulled(const struct model *model, const struct task *t
 	return was_passed_over && !model->has_migrations && (task->roams || task->wait.preempted);
 }
 
-/* The waiting @task turns up at CPU @number. Checks where it can have been since it was last seen.
- */
+/* The waiting @task turns up at CPU @number. Checks where it can have been meanwhile. */
 static void follow_queue(struct model *model, struct task *task, int64_t number)
 {
 	if (likely(model->evidence.has_all_cpus && !model->offline_until))
