@@ -51,6 +51,15 @@ static const struct work_class *find_word(const char *word, enum class_use use, 
 		if (class_serves(class, use) && (!strcasecmp(word, class->name) ||
 						 !strcasecmp(word, class_recorder_name(class))))
 			return class;
+	if (class_find(word)) {
+		struct buffer choices = { 0 };
+
+		class_put_choices(&choices, use, ", ");
+		error_format(err, "the class %s cannot be used here; choose from %s", word,
+			     buffer_text(&choices));
+		buffer_free(&choices);
+		return NULL;
+	}
 	FOR_EACH_CLASS(class)
 		if (class_serves(class, use))
 			suggestion_offer(&suggestion, word_for(class, use));

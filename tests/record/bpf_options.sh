@@ -37,7 +37,7 @@ bad_trigger 'wakeup.runtime>2ms' 'wakeup has no runtime, only a delay'
 bad_trigger 'softirq.delay>2' 'a unit of ns, us, ms or s'
 bad_trigger 'softirq:.delay>2ms' 'a name has 1 to 127 bytes'
 bad_trigger "irq:$(printf %0300d 0).runtime>2ms" 'a name has 1 to 127 bytes'
-bad_trigger 'task.runtime>2ms' "unknown class 'task'"
+bad_trigger 'task.runtime>2ms' 'the class task cannot be used here; choose from irq, softirq'
 bad_trigger '' 'it has no limit'
 
 # A budget's line will do, if one run or wait can break it.
