@@ -260,6 +260,10 @@ TEST(one_event_can_report_a_whole_span)
 	expect(0, 70, 30, MISSING_NOTHING);
 	expect(1, 110, NO_VALUE, MISSING_START);
 	assert_string_equal(source_of(0)->name, "noise:3");
+	feed(120, 0, 7, END, -INT64_MAX, 0, 1);
+	feed(130, 0, 7, END, 0, 0, 1);
+	assert_string_equal(source_of(2)->name, "noise:-9223372036854775807");
+	assert_string_equal(source_of(3)->name, "noise:0");
 }
 
 /* With a search through the open spans, this would take some ten billion steps. */

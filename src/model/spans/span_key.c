@@ -2,7 +2,6 @@
  * A key may have several fields, or text. Its values are compared as the text that SQL would show,
  * so it does not matter if one event has a number where the other has its digits.
  */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -45,10 +44,18 @@ int span_value_lacking(const struct event_type *type, const char *name, size_t s
 	return -1;
 }
 
+/* With printf(), writing the numbers would be most of the cost of pairing. */
 static void put_number(struct buffer *out, int64_t number)
 {
-	if (number != NO_VALUE)
-		buffer_printf(out, "%" PRId64, number);
+	char digits[sizeof("-9223372036854775807")], *end = digits + sizeof(digits), *at = end;
+
+	if (number == NO_VALUE)
+		return;
+	for (int64_t rest = llabs(number); rest || at == end; rest /= 10)
+		*--at = (char)('0' + rest % 10);
+	if (number < 0)
+		*--at = '-';
+	buffer_put(out, at, (size_t)(end - at));
 }
 
 static void put_field(struct model *model, const struct field *field, const struct event *event,
