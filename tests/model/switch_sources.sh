@@ -91,3 +91,13 @@ time_ns,cpu,prev_tid,prev_comm,prev_state,next_tid,next_comm,prev_prio,next_prio
 2000,0,8,,R+,9,,,
 3000,0,9,,W,8,,,
 END
+
+# Two ranges of kernels record other values than their format says. Each of these is the state D.
+for kernel in 4.14.10:2 4.14.80:4 4.15.3:4 4.19.8:4 4.14.150:2 4.18.0-553:2 4.19.9:2; do
+	printf 'feature 4 "%s"\n1000 cpu=0 sched_switch prev_pid=7 prev_state=%s\n' "${kernel%:*}" "${kernel#*:}" >script
+	make_trace release.data <script
+	expect_on release.data sql --csv 'SELECT prev_state FROM switches' <<'END'
+prev_state
+D
+END
+done
