@@ -1,12 +1,13 @@
 /*
- * Applies --time and -C. The file always holds the whole trace, and `main.NAME` shows it. The
- * selection is one TEMP view, `selection`, with `selected_cpus` beside it. TEMP objects that read
- * those two hide the stored objects of the same names:
+ * Applies --time and -C. `main.NAME` always shows the whole trace. The selection is one TEMP view,
+ * `selection`, with `selected_cpus` beside it. TEMP objects that obey those two hide the stored
+ * objects of the same names:
  *
  *   - A stored view can see only stored objects, so each is declared again, word for word, as a
  *     TEMP view. That goes for the views of views.sql and for those that the user has stored.
  *   - An ev_ table is hidden by a view of its selected rows.
- *   - A table of totals is hidden by the sums of the selected facts.
+ *   - A table of totals is hidden by the sums of the selected facts. For a raw trace, the loader
+ *     has made those sums already, with the same code, unless the SQL may name `main`.
  *
  * To the query planner, the selection is constants that bound the time columns of the stored
  * tables, just like a WHERE clause that the user typed.

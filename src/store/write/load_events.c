@@ -1,4 +1,4 @@
-/* Each event type into its own ev_ table, and into the counts. */
+/* Each type of event goes into an ev_ table of its own, and into the counts. */
 #include <ctype.h>
 #include <stdio.h>
 
@@ -8,12 +8,12 @@
 #define LONGEST_NAME 200
 #define NAME_ROOM (LONGEST_NAME + 16)
 
-/* Before the event's own fields, and after them. */
+/* These columns stand before the event's own fields, and after them. */
 static const char *const leading_columns[] = { "ts", "common_cpu", "common_tid" };
 static const char *const trailing_columns[] = {
 	"common_task", "common_flags", "common_preempt_count", "common_stack", "common_seq",
 };
-/* What a counter's sample has in place of fields. */
+/* A counter's sample has these in place of fields. */
 static const char *const sample_columns[] = { "ip", "in_user", "period" };
 
 /* Names from a file become plain words, so that nobody needs to quote them. */
@@ -52,7 +52,7 @@ static bool settle_clash(struct intern_set *taken, char *word)
 	}
 }
 
-/* Its column has no type: it holds the text if the trace lists it, else the address. */
+/* Such a field's column has no type. It holds the text if that is known, else the address. */
 static bool points_to_text(const struct field *field)
 {
 	return field->is_pointer && field->kind == FIELD_INTEGER &&
@@ -193,7 +193,10 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 	row_put_integer(row, cpu ? tasks_of_event(model, cpu, event)->id : NO_VALUE);
 	row_put_integer(row, field_integer(type->common_flags, event));
 	row_put_integer(row, field_integer(preempt_count, event));
-	row_put_integer(row, event->stack.depth ? stacks_find(model, event) : NO_VALUE);
+	if (event->stack.depth)
+		row_put_integer(row, stacks_find(model, event));
+	else
+		row_put_null(row);
 	row_put_null(row);
 	btree_append_at(table, loader->event_count, row);
 }
