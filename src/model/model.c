@@ -239,12 +239,13 @@ static inline void feed_sample(struct model *model, struct event *event)
 	if (unlikely(!cpu || (!binding && !(binding = add_bindings(model, event)))))
 		return;
 	binding->count++;
-	if (!binding->handle)
-		tasks_of_event(model, cpu, event);
-	else if (likely(event->origin == binding->origin))
+	if (likely(binding->handle && event->origin == binding->origin)) {
 		binding->handle(model, binding, cpu, event);
-	else
-		binding->repeats++;
+		return;
+	}
+	binding->repeats += binding->handle != NULL;
+	/* The task must exist whether or not the event is stored, so that the ids never differ. */
+	tasks_of_event(model, cpu, event);
 }
 
 static void feed_record(struct model *model, const struct event *event)

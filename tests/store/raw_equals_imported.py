@@ -79,6 +79,16 @@ symbol 0x81000100 handle_eth0
 had_rows = compare_objects("mixed.data", False)
 had_rows |= compare_objects(f"{SAMPLES}/x86-leader.perf.data", True)
 had_rows |= compare_objects(f"{SAMPLES}/ppc64le-hcall.trace.dat", True)
+# Each event is the only one of its task, which must be in `tasks` whatever else is loaded.
+LONERS = ["softirq_raise vec=1", "instance=b softirq_raise vec=1", "softirq_exit vec=3", "irq_handler_exit irq=2",
+          "sched_stat_runtime pid=90 runtime=5", "sched_migrate_task pid=91", "sched_waking pid=92",
+          "sched_process_exit pid=93", "sched_process_fork parent_pid=94 child_pid=95", "task_rename pid=96",
+          "hcall_exit opcode=4", "workqueue_activate_work work=1", "sched_switch prev_pid=97 next_pid=98"]
+for count in 2, len(LONERS) - 1, len(LONERS):
+    make_trace("loners.dat", "".join(f"{i}00 cpu=0 tid={i} {event}\n" for i, event in enumerate(LONERS[:count], 10)))
+    analyze("import", "loners.dat", "-o", "trace.db")
+    assert compare("loners.dat", "SELECT * FROM tasks", [])
+
 had_rows |= compare_objects("chains.dat", False)
 assert had_rows >= {"aliases", "stacks", "binaries", "blocks", "block_totals", "warnings", "samples", "hcalls"}
 
