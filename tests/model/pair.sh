@@ -191,3 +191,15 @@ cut -d, -f1-3,7 stdout | sed 1d >builtin
 [ -s builtin ] || fail 'no softirqs'
 run_ok timehist --pair softirq_entry,softirq_exit,cpu+vec --csv old.db
 expect_columns start_ns,end_ns,cpu,runtime_ns <builtin
+
+# A pointer to a kernel string names a pair by its text, and the thread may be part of a key.
+make_all ipi <<'END'
+printk 0xffffa000 "Rescheduling interrupts"
+100 cpu=0 tid=7 ipi_entry reason=0xffffa000
+110 cpu=1 tid=8 ipi_entry reason=0xffffa000
+130 cpu=0 tid=7 ipi_exit reason=0xffffa000
+END
+for key in tid+reason common_task; do
+	run_all ipi timehist --pair "ipi_entry,ipi_exit,$key" --pair-by reason --csv
+	echo 'ipi_entry:Rescheduling interrupts,30' | expect_columns name,runtime_ns
+done
