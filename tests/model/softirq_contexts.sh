@@ -67,3 +67,14 @@ run_all ipi top --per-cpu --csv
 echo 16,790 | expect_columns irq_ns,softirq_ns
 run_all ipi report -k vector --csv
 echo 806,6 | expect_columns total_ns,self_ns
+
+# No kernel has such a vector. Its run counts, and its raise is not taken for another's.
+make_all odd <<'END'
+100 cpu=0 softirq_raise vec=35
+200 cpu=1 softirq_entry vec=3
+210 cpu=1 softirq_exit vec=3
+300 cpu=0 softirq_entry vec=35
+320 cpu=0 softirq_exit vec=35
+END
+run_all odd timehist --csv
+printf '%s\n' 3,10, 35,20, | expect_columns num,runtime_ns,delay_ns

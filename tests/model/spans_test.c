@@ -173,6 +173,30 @@ TEST(a_span_of_one_cpu_minds_only_that_cpus_gaps)
 	expect(1, 140, NO_VALUE, MISSING_START);
 }
 
+TEST(time_never_runs_back_and_a_long_step_back_pairs_with_nothing)
+{
+	start_paired((struct span_rule){ .scope = SCOPE_CPU });
+	feed(5000000, 0, 7, BEGIN, 0, 0, 0);
+	feed(5000100, 1, 8, BEGIN, 0, 0, 0);
+	feed(5000090, 0, 7, END, 0, 0, 0);
+	feed(-1, 1, 8, END, 0, 0, 0);
+	expect(0, 5000000, 100, MISSING_NOTHING);
+	expect(1, 5000100, NO_VALUE, MISSING_START);
+	assert_int_equal(bench.model->doubts.times_reversed, 2);
+}
+
+TEST(throttling_breaks_no_span)
+{
+	start_paired((struct span_rule){ .scope = SCOPE_TASK });
+	feed(100, -1, 7, BEGIN, 0, 0, 0);
+	model_feed(bench.model, &(struct event){ .time = 110,
+						 .kind = EVENT_GAP,
+						 .gap = { 120, 1, GAP_THROTTLED } });
+	feed(130, -5, 7, END, 0, 0, 0);
+	expect(0, 100, 30, MISSING_NOTHING);
+	assert_int_equal(bench.facts[0].cpu, NO_VALUE);
+}
+
 TEST(a_second_begin_may_continue_the_span_but_not_across_a_gap)
 {
 	start_paired(
@@ -305,6 +329,9 @@ int main(void)
 		cmocka_unit_test_teardown(
 			a_task_takes_its_span_to_another_cpu_and_each_idle_task_has_its_own, stop),
 		cmocka_unit_test_teardown(a_span_of_one_cpu_minds_only_that_cpus_gaps, stop),
+		cmocka_unit_test_teardown(
+			time_never_runs_back_and_a_long_step_back_pairs_with_nothing, stop),
+		cmocka_unit_test_teardown(throttling_breaks_no_span, stop),
 		cmocka_unit_test_teardown(a_second_begin_may_continue_the_span_but_not_across_a_gap,
 					  stop),
 		cmocka_unit_test_teardown(calls_recurse_and_their_self_time_leaves_out_callees,
