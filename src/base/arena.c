@@ -16,15 +16,13 @@ struct arena_block {
 void *arena_alloc(struct arena *arena, size_t size)
 {
 	if (size > SIZE_MAX / 2)
-		return NULL;
+		memory_exhausted();
 	size = align_size(MAX(size, 1));
 	if (size > arena->left) {
 		bool own_block = size > BLOCK_SIZE / 4;
 		struct arena_block *block =
-			calloc(1, sizeof(*block) + (own_block ? size : BLOCK_SIZE));
+			allocate(1, sizeof(*block) + (own_block ? size : BLOCK_SIZE));
 
-		if (!block)
-			return NULL;
 		block->next = arena->blocks;
 		arena->blocks = block;
 		if (own_block)
@@ -41,7 +39,7 @@ char *arena_copy(struct arena *arena, const void *data, size_t size)
 {
 	char *copy = arena_alloc(arena, size + 1);
 
-	if (copy && size)
+	if (size)
 		memcpy(copy, data, size);
 	return copy;
 }
@@ -54,18 +52,14 @@ char *arena_strdup(struct arena *arena, const char *text)
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
 	va_list args;
-	char *text;
+	SCOPED(scoped_free) char *text = NULL;
 
 	va_start(args, format);
 	int length = vasprintf(&text, format, args);
 	va_end(args);
 	if (length < 0)
-		return NULL;
-
-	char *copy = arena_copy(arena, text, (size_t)length);
-
-	free(text);
-	return copy;
+		memory_exhausted();
+	return arena_copy(arena, text, (size_t)length);
 }
 
 void arena_free(struct arena *arena)

@@ -1,4 +1,4 @@
-/* Memory that is freed all at once. Zeroed, an arena is empty. Calls give NULL without memory. */
+/* Memory that is freed all at once. Zeroed, an arena is empty. */
 #pragma once
 
 #include "base/util.h"

@@ -16,9 +16,7 @@ bool array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t w
 	if (wanted > *capacity) {
 		size_t larger = MAX(wanted, *capacity * 2);
 
-		items = reallocarray(items, larger, item_size);
-		if (!items)
-			return false;
+		items = allocated(reallocarray(items, larger, item_size));
 		memcpy(items_pointer, &items, sizeof(items));
 		*capacity = larger;
 	}

@@ -11,14 +11,14 @@
 		size_t capacity;                                                                   \
 	}
 
-/* Grows to at least @wanted items, the new ones zeroed. False if there is no memory. */
+/* Grows to at least @wanted items, the new ones zeroed. */
 #define array_extend_to(array, wanted)                                                             \
 	array_extend((void *)&(array)->items, &(array)->count, &(array)->capacity, (wanted),       \
 		     sizeof(*(array)->items))
 
-/* Appends a zeroed item and gives its address, or NULL. Earlier items may move. */
+/* Appends a zeroed item and gives its address. Earlier items may move. */
 #define array_push(array)                                                                          \
-	(array_extend_to(array, (array)->count + 1) ? &(array)->items[(array)->count - 1] : NULL)
+	(array_extend_to(array, (array)->count + 1), &(array)->items[(array)->count - 1])
 
 bool array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t wanted,
 		  size_t item_size);

@@ -8,20 +8,12 @@
 
 uint8_t *buffer_reserve(struct buffer *buf, size_t size)
 {
-	if (buf->failed)
-		return NULL;
 	if (size >= buf->capacity - buf->size) {
+		if (size >= SIZE_MAX / 2 - buf->size)
+			memory_exhausted();
 		/* One byte over, so that data is never NULL and buffer_text() seldom grows. */
-		size_t capacity = MAX(buf->size + size + 1, buf->size * 2);
-		uint8_t *data =
-			size < SIZE_MAX / 2 - buf->size ? realloc(buf->data, capacity) : NULL;
-
-		if (!data) {
-			buf->failed = true;
-			return NULL;
-		}
-		buf->data = data;
-		buf->capacity = capacity;
+		buf->capacity = MAX(buf->size + size + 1, buf->size * 2);
+		buf->data = allocated(realloc(buf->data, buf->capacity));
 	}
 	return buf->data + buf->size;
 }
@@ -30,8 +22,7 @@ static uint8_t *extend(struct buffer *buf, size_t size)
 {
 	uint8_t *room = buffer_reserve(buf, size);
 
-	if (room)
-		buf->size += size;
+	buf->size += size;
 	return room;
 }
 
@@ -45,16 +36,13 @@ void buffer_put(struct buffer *buf, const void *data, size_t size)
 {
 	uint8_t *room = extend(buf, size);
 
-	if (room && size)
+	if (size)
 		memcpy(room, data, size);
 }
 
 void buffer_put_repeated(struct buffer *buf, uint8_t byte, size_t count)
 {
-	uint8_t *room = extend(buf, count);
-
-	if (room)
-		memset(room, byte, count);
+	memset(extend(buf, count), byte, count);
 }
 
 void buffer_put_text(struct buffer *buf, const char *text)
@@ -69,10 +57,7 @@ void buffer_put_string(struct buffer *buf, const char *text)
 
 void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value)
 {
-	uint8_t *room = extend(buf, size);
-
-	if (room)
-		store_unsigned(room, size, value, buf->swap);
+	store_unsigned(extend(buf, size), size, value, buf->swap);
 }
 
 void buffer_printf(struct buffer *buf, const char *format, ...)
@@ -82,26 +67,18 @@ void buffer_printf(struct buffer *buf, const char *format, ...)
 	va_start(args, format);
 	int length = vsnprintf(NULL, 0, format, args);
 	va_end(args);
-
-	char *room = length < 0 ? NULL : (char *)buffer_reserve(buf, (size_t)length + 1);
-
-	if (!room) {
-		buf->failed = true;
-		return;
-	}
+	if (length < 0)
+		memory_exhausted();
 	va_start(args, format);
-	vsnprintf(room, (size_t)length + 1, format, args);
+	vsnprintf((char *)buffer_reserve(buf, (size_t)length + 1), (size_t)length + 1, format,
+		  args);
 	va_end(args);
 	buf->size += (size_t)length;
 }
 
 const char *buffer_text(struct buffer *buf)
 {
-	uint8_t *end = buffer_reserve(buf, 0);
-
-	if (!end)
-		return "";
-	*end = '\0';
+	*buffer_reserve(buf, 0) = '\0';
 	return (const char *)buf->data;
 }
 

@@ -1,8 +1,4 @@
-/*
- * A growing run of bytes, for text and for what writers put in files. Zeroed, it is empty.
- *
- * Running out of memory is sticky: later calls do nothing, and buffer_check() reports it.
- */
+/* Growing bytes, for text and for what writers put in files. Zeroed, a buffer is empty. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,7 +13,7 @@ struct buffer {
 	bool failed;
 };
 
-/* Room for @size bytes after the end, which does not move; NULL if there is no memory. */
+/* Room for @size bytes after the end, which does not move. */
 uint8_t *buffer_reserve(struct buffer *buf, size_t size);
 /* Drops the contents and makes the buffer @size bytes long, for the caller to fill. */
 uint8_t *buffer_reset_to(struct buffer *buf, size_t size);
@@ -30,7 +26,7 @@ void buffer_put_string(struct buffer *buf, const char *text);
 /* An integer of @size bytes. */
 void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value);
 void buffer_printf(struct buffer *buf, const char *format, ...) PRINTF_LIKE(2, 3);
-/* The contents with a NUL after them, or "" after a failure. */
+/* The contents with a NUL after them. */
 const char *buffer_text(struct buffer *buf);
 int buffer_check(const struct buffer *buf, struct error *err);
 void buffer_free(struct buffer *buf);

@@ -61,13 +61,11 @@ static inline void heap_pop(merge_heap *heap)
 	heap_sink(heap);
 }
 
-/* False if there is no memory. */
 static inline bool heap_push(merge_heap *heap, struct heap_item item)
 {
 	size_t at = heap->count;
 
-	if (!array_extend_to(heap, at + 1))
-		return false;
+	array_extend_to(heap, at + 1);
 	for (; at && heap_before(&item, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
 		heap->items[at] = heap->items[(at - 1) / 2];
 	heap->items[at] = item;

@@ -36,8 +36,7 @@ struct interned *intern(struct intern_set *set, const void *bytes, size_t size)
 	if (entry)
 		return entry;
 	entry = arena_alloc(&set->arena, sizeof(*entry) + size + 1);
-	if (!entry || !map_put(&set->by_hash, hash, entry))
-		return NULL;
+	map_put(&set->by_hash, hash, entry);
 	entry->same_hash = first;
 	entry->size = size;
 	entry->id = ++set->count;

@@ -19,7 +19,7 @@ struct intern_set {
 };
 
 uint64_t hash_bytes(const uint8_t *bytes, size_t size);
-/* Finds or adds. NULL if there is no memory. */
+/* Finds or adds. */
 struct interned *intern(struct intern_set *set, const void *bytes, size_t size);
 /* Finds only. */
 struct interned *intern_find(const struct intern_set *set, const void *bytes, size_t size);

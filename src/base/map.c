@@ -2,25 +2,22 @@
 
 #include <stdlib.h>
 
-static bool grow(struct map *map)
+static void grow(struct map *map)
 {
 	struct map larger = { .capacity = MAX(map->capacity * 2, 16), .count = map->count };
 
-	larger.slots = calloc(larger.capacity, sizeof(*larger.slots));
-	if (!larger.slots)
-		return false;
+	larger.slots = allocate(larger.capacity, sizeof(*larger.slots));
 	for (size_t i = 0; i < map->capacity; i++)
 		if (map->slots[i].value)
 			*map_probe(&larger, map->slots[i].key) = map->slots[i];
 	free(map->slots);
 	*map = larger;
-	return true;
 }
 
 bool map_put(struct map *map, uint64_t key, void *value)
 {
-	if (map->count >= map->capacity / 2 && !grow(map))
-		return false;
+	if (map->count >= map->capacity / 2)
+		grow(map);
 
 	struct map_slot *slot = map_probe(map, key);
 

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <sys/param.h> /* now, so that a later inclusion cannot bring its MIN and MAX back */
 
+#include "base/memory.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)

@@ -23,9 +23,17 @@ static bool is_capable_terminal(void)
 	return isatty(STDERR_FILENO) && !(term && !strcmp(term, "dumb"));
 }
 
+/* It may run on any thread, so it shares no state with message(). */
+static void exit_for_want_of_memory(void)
+{
+	fprintf(stderr, "%s: error: out of memory\n", program_name);
+	_exit(EXIT_FAILURE);
+}
+
 void messages_start(const char *program)
 {
 	program_name = program;
+	memory_set_handler(exit_for_want_of_memory);
 }
 
 void message(enum message_kind kind, const char *format, ...)

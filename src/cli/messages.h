@@ -10,7 +10,7 @@ enum message_kind {
 	MESSAGE_ERROR,
 };
 
-/* Sets the program's name, with which every message starts. */
+/* Sets the program's name, with which every message starts, and handles a want of memory. */
 void messages_start(const char *program);
 /* Writes one line. Control characters are escaped, since names in it may come from a file. */
 void message(enum message_kind kind, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -16,6 +16,12 @@ int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...);
 /* Gives NULL after a failure. */
 sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, ...);
 
+/* For SCOPED(). */
+static inline void sql_finalize(sqlite3_stmt **statement)
+{
+	sqlite3_finalize(*statement);
+}
+
 /* Gives 1 with a row, 0 at the end, or -1. */
 int sql_step(sqlite3_stmt *statement, struct error *err);
 

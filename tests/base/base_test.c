@@ -1,4 +1,6 @@
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/bytes.h"
 #include "base/codec.h"
@@ -7,6 +9,7 @@
 #include "base/heap.h"
 #include "base/intern.h"
 #include "base/parse.h"
+#include "cli/messages.h"
 #include "tests/unit.h"
 
 TEST(cursor_failure_is_sticky_and_says_where)
@@ -108,22 +111,27 @@ TEST(arena_gives_zeroed_aligned_memory_of_any_size)
 		assert_int_equal(bytes[0] | bytes[size - 1], 0);
 		memset(bytes, 1, size);
 	}
-	assert_null(arena_alloc(&arena, SIZE_MAX - 3));
 	arena_free(&arena);
 }
 
-TEST(buffer_failure_is_sticky)
+TEST(a_want_of_memory_ends_the_program_with_a_message)
 {
-	struct buffer buf = { 0 };
+	SCOPED(buffer_free) struct buffer said = { 0 };
 	struct error err;
+	int ends[2], status;
 
-	buffer_printf(&buf, "%d-%s", 1, "x");
-	assert_string_equal(buffer_text(&buf), "1-x");
-	assert_null(buffer_reserve(&buf, SIZE_MAX - 1));
-	buffer_put_text(&buf, "more");
-	assert_int_equal(buf.size, 3);
-	assert_int_equal(buffer_check(&buf, &err), -1);
-	buffer_free(&buf);
+	assert_int_equal(pipe(ends), 0);
+	if (fork() == 0) {
+		dup2(ends[1], STDERR_FILENO);
+		messages_start("test");
+		buffer_reserve(&said, SIZE_MAX - 1);
+		_exit(0);
+	}
+	close(ends[1]);
+	assert_int_equal(read_all(ends[0], 100, &said, &err), 0);
+	wait(&status);
+	assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 1);
+	assert_string_equal(buffer_text(&said), "test: error: out of memory\n");
 }
 
 TEST(codecs_insist_on_the_stated_size)
@@ -204,7 +212,7 @@ int main(void)
 		cmocka_unit_test(heap_orders_by_time_then_rank),
 		cmocka_unit_test(intern_tells_strings_apart_by_all_their_bytes),
 		cmocka_unit_test(arena_gives_zeroed_aligned_memory_of_any_size),
-		cmocka_unit_test(buffer_failure_is_sticky),
+		cmocka_unit_test(a_want_of_memory_ends_the_program_with_a_message),
 		cmocka_unit_test(codecs_insist_on_the_stated_size),
 		cmocka_unit_test(a_block_is_checked_before_it_is_allocated),
 		cmocka_unit_test(times_parse_exactly),
