@@ -9,6 +9,7 @@ bounce() {
 }
 
 in_guest() {
+	need_bpf
 	[ ! -e /sys/kernel/btf/vmlinux ] || echo "this kernel has BTF after all"
 	bounce &
 	load=$!

@@ -36,6 +36,7 @@ pings() {
 }
 
 in_guest() {
+	need_bpf
 	programs_before=$(programs)
 	pings bpf kwork-analyze report -b -k softirq --interval 0.4 --csv
 	wait_for programs_are_gone

@@ -2,6 +2,7 @@
 # The sums of kwork-record -b agree with a recording of the same time, and hide nothing from perf.
 
 in_guest() {
+	need_bpf
 	# In CI, the classes of the default reports. Each class takes a moment to load.
 	classes=all
 	[ "${target:?}" != x86-6.1 ] || classes=irq,softirq,workqueue,sched

@@ -15,6 +15,7 @@ hog_until_fired() {
 }
 
 in_guest() {
+	need_bpf
 	taskset -c 1 ping -q -i 0.05 127.0.0.1 >/dev/null &
 	victim=$!
 	echo $victim >victim

@@ -1,10 +1,6 @@
 # shellcheck shell=sh
-# Software events, leader sampling, and events that can only be counted.
+# Software events and leader sampling.
 # targets: x86-* arm*
-
-has_msr() {
-	[ -e /sys/bus/event_source/devices/msr/events/tsc ]
-}
 
 in_guest() {
 	leader='cpu-clock'
@@ -31,21 +27,6 @@ in_guest() {
 		record 1 -k none -e cycles -- true
 		expect_in stderr 'this machine cannot count cycles'
 	fi
-
-	has_msr || return 0
-	expect_in list msr/tsc/
-	record 0 -k softirq -e msr/tsc/ --interval 0.1 -d 0.55 -o counted.data
-	expect_in stderr 'msr/tsc/ cannot be sampled, so it is read every 0.1 s'
-	cp stderr counted.summary
-	perf script -i counted.data -F period,event >counted.text 2>stderr || fail "perf script: counted.data"
-}
-
-# expect_perf_total NAME EVENT: the analyzer's total is the sum of the periods that perf prints.
-expect_perf_total() {
-	total=$(awk -v event="$2:" '$2 == event { sum += $1 } END { printf "%.0f", sum }' "$1.text")
-	expect_between "perf's $2" "$total" 1
-	run_ok counters --csv "$1.data"
-	expect_between "$2" "$(csv_sum total "^$2,")" "$total" "$total"
 }
 
 on_host() {
@@ -57,10 +38,4 @@ on_host() {
 	expect_between "the leader's samples" "$(csv_sum count)" "$samples" "$samples"
 	run_ok switches --csv switches.data
 	expect_in stdout ,sleep
-	case $target in x86-*)
-		expect_perf_total counted msr/tsc/
-		expect_in counted.summary "msr/tsc/ counted $total"
-		expect_between readings "$(grep -c msr/tsc/ counted.text)" 4 12
-		;;
-	esac
 }

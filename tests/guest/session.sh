@@ -57,9 +57,11 @@ in_guest() {
 }
 
 on_host() {
+	mkfifo pipe
 	for file in zlib.dat ftrace.stream perf.stream; do
-		# shellcheck disable=SC2002  # through a pipe, as from ssh
-		cat $file | run_ok events --csv -
+		# It comes through a pipe, as from ssh.
+		cat $file >pipe &
+		run_ok events --csv - <pipe
 		[ ! -s stderr ] || fail "warnings about $file"
 		grep -q '^irq:softirq_entry,' stdout || fail "$file has no softirqs"
 	done

@@ -10,6 +10,16 @@ fail() {
 	exit 1
 }
 
+# skip REASON: for a tool or feature that the target should have and does not.
+skip() {
+	echo "skipped: $*" >&2
+	exit 77
+}
+
+need_bpf() {
+	! grep -q 'built without libbpf' /job/stage/bin/kwork-record || skip 'kwork-record was built without BPF'
+}
+
 # record STATUS ARGUMENT...: run kwork-record into the file stderr, and expect STATUS.
 record() {
 	wanted_status=$1
@@ -64,8 +74,30 @@ workload() {
 	ping -q -c 20 -i 0.01 127.0.0.1 >/dev/null
 }
 
+# in_background COMMAND...: as $load, until stop_loads or the test's end.
+in_background() {
+	"$@" >/dev/null &
+	load=$!
+	loads="${loads:-} $load"
+}
+
+stop_loads() {
+	for load in ${loads:-}; do
+		kill "$load" 2>/dev/null || true
+		wait "$load" 2>/dev/null || true
+	done
+	loads=
+}
+
+# A test that changes a setting of the guest redefines this, so that a failure stays its own.
+undo() {
+	:
+}
+
 finish() {
 	[ -z "${recorder:-}" ] || kill -9 "$recorder" 2>/dev/null || true
+	stop_loads
+	undo
 	echo "in_guest took $(($(date +%s) - started)) s"
 }
 

@@ -22,6 +22,14 @@ expect_between() {
 	[ "$2" -le "${4:-$2}" ] || fail "$1 is $2, more than $4"
 }
 
+# expect_perf_total NAME EVENT: the analyzer's total is the sum of the periods that perf prints.
+expect_perf_total() {
+	total=$(awk -v event="$2:" '$2 == event { sum += $1 } END { printf "%.0f", sum }' "$1.text")
+	expect_between "perf's $2" "$total" 1
+	run_ok counters --csv "$1.data"
+	expect_between "$2" "$(csv_sum total "^$2,")" "$total" "$total"
+}
+
 # shellcheck source=/dev/null
 . "$1.sh"
 cd "$1"

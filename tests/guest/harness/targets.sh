@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034  # for the scripts that source this
 # The machines that a guest can be.
 
-all_targets='x86-6.1 x86-6.1-rt x86-6.12 x86-new ppc64le arm32 arm64 s390x'
+all_targets='x86-6.1 x86-6.1-rt x86-6.12 x86-new x86-new-rt ppc64le arm32 arm64 s390x'
 
 # describe_target NAME: set suite, arch, image, triple, qemu, qemu_package, console and bus.
 describe_target() {
@@ -10,6 +10,7 @@ describe_target() {
 	x86-6.1-rt) suite=bookworm arch=amd64 image=rt-amd64 ;;
 	x86-6.12) suite=trixie arch=amd64 image=amd64 ;;
 	x86-new) suite=trixie-backports arch=amd64 image=amd64 ;;
+	x86-new-rt) suite=trixie-backports arch=amd64 image=rt-amd64 ;;
 	ppc64le) suite=bookworm arch=ppc64el image=powerpc64le ;;
 	arm32) suite=bookworm arch=armhf image=armmp ;;
 	arm64) suite=trixie arch=arm64 image=arm64 ;;
@@ -43,9 +44,9 @@ describe_target() {
 	esac
 }
 
-# require PROGRAM PACKAGE
+# require PROGRAM PACKAGE: without the program, exit with the status that skips a test.
 require() {
 	command -v "$1" >/dev/null && return
 	echo "$1 is missing: apt-get install --no-install-recommends $2" >&2
-	exit 1
+	exit 77
 }
