@@ -14,7 +14,7 @@
 /* As in the kernel. */
 #define MOST_LINKS 40
 
-static const char *folder_of(const char *path, char room[PATH_MAX])
+const char *folder_of(const char *path, char room[PATH_MAX])
 {
 	snprintf(room, PATH_MAX, "%s", path);
 	return dirname(room);

@@ -45,8 +45,16 @@ static int create(struct staged_file *file, mode_t mode)
 
 int staged_file_open(struct staged_file *file, const char *path, struct error *err)
 {
-	struct output_path output;
 	struct stat status;
+	unsigned mode = stat(path, &status) == 0 ? status.st_mode & 0777 : 0666;
+
+	return staged_file_open_with_mode(file, path, mode, err);
+}
+
+int staged_file_open_with_mode(struct staged_file *file, const char *path, unsigned mode,
+			       struct error *err)
+{
+	struct output_path output;
 
 	*file = (struct staged_file){ .fd = -1 };
 	if (inputs_check_output(path, err) < 0 || output_path_resolve(&output, path, err) < 0)
@@ -54,7 +62,7 @@ int staged_file_open(struct staged_file *file, const char *path, struct error *e
 	if (output.is_stream)
 		file->fd = output_path_open_stream(&output);
 	else if ((file->path = strdup(output.target)))
-		file->fd = create(file, stat(path, &status) == 0 ? status.st_mode & 0777 : 0666);
+		file->fd = create(file, mode);
 	if (file->fd >= 0)
 		return 0;
 	error_format_errno(err, "cannot write %s", path);

@@ -11,6 +11,9 @@ struct staged_file {
 
 /* Refuses a path that leads to one of the process's inputs. Errors name the path. */
 int staged_file_open(struct staged_file *file, const char *path, struct error *err);
+/* The same, but the new file gets @mode, and not that of the file that it replaces. */
+int staged_file_open_with_mode(struct staged_file *file, const char *path, unsigned mode,
+			       struct error *err);
 /* Syncs it, names it and closes it. After a failure nothing is left of it. */
 int staged_file_commit(struct staged_file *file, struct error *err);
 void staged_file_discard(struct staged_file *file);

@@ -149,7 +149,7 @@ static int publish(struct capture *capture, enum journal_record_type last, struc
 {
 	if (save(capture, err) < 0 || capture->backend->conclude(&capture->recording, err) < 0 ||
 	    journal_add(&capture->output.journal, last, 0, NULL, 0, err) < 0 ||
-	    output_flush(&capture->output, false, err) < 0)
+	    output_flush(&capture->output, capture->options->sync, err) < 0)
 		return -1;
 	return output_publish(&capture->output, err);
 }
@@ -278,7 +278,7 @@ static void print_failure(const struct capture *capture, const struct error *err
 
 	if (!output->journal.write_failed || !output->journal.written)
 		note("%s", err->message);
-	else if (output->is_stream)
+	else if (output->path.is_stream)
 		note("%s: %s", output->name, err->message);
 	else if (output->keeps_journal)
 		note("%s: %s; the file holds the earlier intervals", output->name, err->message);
@@ -329,7 +329,8 @@ int capture_run(const struct backend *backend, const struct options *options,
 				      : EXIT_FAILURE;
 	} else {
 		print_summary(&capture);
-		watch_print(capture.watch, capture.output.is_stream ? NULL : capture.output.path);
+		watch_print(capture.watch,
+			    capture.output.path.is_stream ? NULL : capture.output.name);
 		exit_status = capture.command_ended_it ? capture.command.exit_status : EXIT_SUCCESS;
 	}
 	output_close(&capture.output);

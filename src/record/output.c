@@ -2,206 +2,199 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/staged_file.h"
 #include "formats/journal/unwrap.h"
+#include "record/output_lock.h"
 
+/* A recording holds the kernel's addresses and what every task did, so it is its owner's alone. */
 #define FILE_MODE 0600
-#define LONGEST_SUFFIX 24
+#define OLD_SUFFIX ".old"
+#define OLD_NAME_SIZE (PATH_MAX + sizeof(OLD_SUFFIX))
 
-static const char *folder_of(const char *path, char room[PATH_MAX])
+static const char *old_name(const struct output *output, char name[OLD_NAME_SIZE])
 {
-	snprintf(room, PATH_MAX, "%s", path);
-	return dirname(room);
+	snprintf(name, OLD_NAME_SIZE, "%s" OLD_SUFFIX, output->path.target);
+	return name;
 }
 
-/* Links such as /dev/stdout may lead to a regular file, but must never be renamed. */
-static bool is_descriptor_link(const char *path)
+static int check_stream(struct output *output, struct error *err)
 {
-	struct stat status;
+	int fd = output->path.descriptor;
+	struct stat stream, out;
 
-	return (!strncmp(path, "/dev/", 5) || !strncmp(path, "/proc/", 6)) &&
-	       lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+	/* One of our own files would soon take the number of a closed descriptor. */
+	if ((fd >= 0 ? fstat(fd, &stream) : stat(output->path.target, &stream)) < 0)
+		return error_errno(err, "cannot write %s", output->name);
+	if (S_ISDIR(stream.st_mode))
+		return error_set(err, "%s is a folder: name a file with -o", output->name);
+	if (fd >= 0 && isatty(fd))
+		return error_set(err, "%s is a terminal: pipe it, or name a file with -o",
+				 output->name);
+	output->takes_stdout = fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == stream.st_dev &&
+			       out.st_ino == stream.st_ino;
+	return 0;
 }
 
-static bool is_stdout(const struct stat *file)
+static int refuse_locked(const char *name, struct error *err)
 {
-	struct stat out;
+	return error_set(
+		err,
+		"another kwork-record is writing %s: stop it first, or name another file with -o",
+		name);
+}
 
-	return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == file->st_dev &&
-	       out.st_ino == file->st_ino;
+static int claim_file(struct output *output, struct error *err)
+{
+	const char *target = output->path.target;
+	char folder[PATH_MAX], old[OLD_NAME_SIZE];
+
+	if (faccessat(AT_FDCWD, folder_of(target, folder), W_OK, AT_EACCESS) < 0)
+		return error_errno(err, "cannot create %s (-o names another file)", output->name);
+	output->name_lock = output_lock_name(target);
+	if (output_is_locked(target, output->name_lock))
+		return refuse_locked(output->name, err);
+	if (output_is_locked(old_name(output, old), output->name_lock))
+		return refuse_locked(old, err);
+	return 0;
 }
 
 int output_init(struct output *output, const char *path, struct error *err)
 {
-	char room[PATH_MAX];
-	struct stat status;
-
-	*output = (struct output){ .path = path, .name = path, .journal.fd = -1 };
+	*output = (struct output){ .name = path, .name_lock = -1, .journal.fd = -1 };
 	if (!strcmp(path, "-")) {
 		output->name = "standard output";
-		output->is_stream = output->takes_stdout = true;
-		if (isatty(STDOUT_FILENO))
-			return error_set(err, "standard output is a terminal: pipe it, or name a "
-					      "file with -o");
-		return 0;
+		output->path.descriptor = STDOUT_FILENO;
+		output->path.is_stream = true;
+	} else if (output_path_resolve(&output->path, path, err) < 0) {
+		return -1;
 	}
-	if (strlen(path) >= PATH_MAX - LONGEST_SUFFIX)
-		return error_set(err, "the output's name is too long");
-	if (stat(path, &status) == 0) {
-		if (S_ISDIR(status.st_mode))
-			return error_set(err, "%s is a folder: name a file with -o", path);
-		output->is_stream = !S_ISREG(status.st_mode) || is_descriptor_link(path);
-		output->takes_stdout = output->is_stream && is_stdout(&status);
-	}
-	if (!output->is_stream && faccessat(AT_FDCWD, folder_of(path, room), W_OK, AT_EACCESS) < 0)
-		return error_errno(err, "cannot create %s (-o names another file)", path);
-	return 0;
+	return output->path.is_stream ? check_stream(output, err) : claim_file(output, err);
 }
 
 static int open_stream(const struct output *output, struct error *err)
 {
-	int fd = strcmp(output->path, "-") ? open(output->path, O_WRONLY | O_CLOEXEC)
-					   : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+	int fd = output_path_open_stream(&output->path);
 
 	return fd < 0 ? error_errno(err, "%s", output->name) : fd;
 }
 
-/* 1 if there was a file to move to @old, 0 if not, or -1. */
-static int move_aside(const char *path, char old[PATH_MAX], struct error *err)
+/* Gives 1 if there was a file to move to NAME.old, 0 if there was none, or -1. */
+static int move_aside(const struct output *output, struct error *err)
 {
-	snprintf(old, PATH_MAX, "%s.old", path);
-	if (rename(path, old) == 0)
+	char old[OLD_NAME_SIZE];
+
+	if (rename(output->path.target, old_name(output, old)) == 0)
 		return 1;
-	return errno == ENOENT ? 0 : error_errno(err, "cannot rename %s to %s", path, old);
+	return errno == ENOENT ? 0 : error_errno(err, "cannot rename %s to %s", output->name, old);
+}
+
+static void move_back(const struct output *output)
+{
+	char old[OLD_NAME_SIZE];
+
+	rename(old_name(output, old), output->path.target);
+}
+
+/* After a failure, no file is left. */
+static int create_journal(struct output *output, struct error *err)
+{
+	struct journal_writer *journal = &output->journal;
+
+	journal->fd = open(output->path.target, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
+	if (journal->fd < 0)
+		return error_errno(err, "cannot create %s", output->name);
+	output_lock_journal(journal->fd);
+	if (output_flush(output, false, err) == 0)
+		return 0;
+	unlink(output->path.target);
+	close(journal->fd);
+	journal->fd = -1;
+	return -1;
 }
 
 int output_create(struct output *output, struct error *err)
 {
-	struct journal_writer *journal = &output->journal;
-	char old[PATH_MAX];
-
-	if (journal->fd >= 0)
+	if (output->journal.fd >= 0)
 		return 0;
-	if (output->is_stream) {
-		journal->fd = open_stream(output, err);
-		return journal->fd < 0 ? -1 : output_flush(output, false, err);
+	if (output->path.is_stream) {
+		output->journal.fd = open_stream(output, err);
+		return output->journal.fd < 0 ? -1 : output_flush(output, false, err);
 	}
 
-	int moved = move_aside(output->path, old, err);
+	int moved = move_aside(output, err);
+	int status = moved < 0 ? -1 : create_journal(output, err);
 
-	if (moved < 0)
+	if (status < 0 && moved > 0)
+		move_back(output);
+	return status;
+}
+
+/* Sets errno. A pipe cannot be synced, and need not be. */
+static int sync_journal(struct output *output)
+{
+	if (fdatasync(output->journal.fd) < 0 && errno != EINVAL)
 		return -1;
-	journal->fd = open(output->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
-	if (journal->fd < 0) {
-		error_format_errno(err, "cannot create %s", output->path);
-	} else if (output_flush(output, false, err) == 0) {
+	if (output->path.is_stream || output->is_name_synced)
 		return 0;
-	} else {
-		unlink(output->path);
-		close(journal->fd);
-		journal->fd = -1;
-	}
-	if (moved)
-		rename(old, output->path);
-	return -1;
+	output->is_name_synced = true;
+	return sync_folder_of(output->path.target);
 }
 
 int output_flush(struct output *output, bool to_disk, struct error *err)
 {
 	if (journal_flush(&output->journal, err) < 0)
 		return output->journal.written ? -1 : error_prefix(err, "%s", output->name);
-	if (to_disk && fdatasync(output->journal.fd) < 0 && errno != EINVAL) {
+	if (to_disk && sync_journal(output) < 0) {
 		output->journal.write_failed = true;
 		return error_errno(err, "cannot write");
 	}
 	return 0;
 }
 
-/* Where the file system allows it the new file has no name, so that a kill leaves nothing. */
-static int open_replacement(const char *path, const char *temporary, bool *is_named)
+/* Writes the standard form of @journal to @file, which the caller then commits. */
+static int stage_standard_file(struct output *output, const struct file *journal,
+			       struct staged_file *file, struct error *warning, struct error *err)
 {
-	char room[PATH_MAX];
-	int fd = access("/proc/self/fd", X_OK) < 0
-			 ? -1
-			 : open(folder_of(path, room), O_TMPFILE | O_WRONLY | O_CLOEXEC, FILE_MODE);
-
-	*is_named = fd < 0;
-	return fd >= 0 ? fd : open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
-}
-
-static int give_name(int fd, const char *name)
-{
-	char link[32];
-
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	return linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-}
-
-/* Gives the size of the new file, or -1. What was at @path stays until the new one is on disk. */
-static int64_t replace_by_standard_file(const struct file *journal, const char *path, bool keep_old,
-					struct error *warning, struct error *err)
-{
-	char temporary[PATH_MAX], old[PATH_MAX];
-	bool is_named;
-
-	snprintf(temporary, sizeof(temporary), "%s.%d.tmp", path, (int)getpid());
-
-	int fd = open_replacement(path, temporary, &is_named);
-
-	if (fd < 0)
-		return error_errno(err, "cannot create %s", temporary);
-
-	int status = journal_unwrap(journal, fd, warning, err);
-	int64_t size = lseek(fd, 0, SEEK_CUR);
-
-	if (status == 0 && fdatasync(fd) < 0 && errno != EINVAL)
-		status = error_errno(err, "cannot write");
-	if (status == 0 && !is_named) {
-		is_named = give_name(fd, temporary) == 0;
-		if (!is_named)
-			status = error_errno(err, "cannot create %s", temporary);
+	if (staged_file_open_with_mode(file, output->path.target, FILE_MODE, err) < 0)
+		return -1;
+	if (journal_unwrap(journal, file->fd, warning, err) < 0) {
+		staged_file_discard(file);
+		return -1;
 	}
-	if (status == 0 && keep_old && move_aside(path, old, err) < 0)
-		status = -1;
-	if (status == 0 && rename(temporary, path) < 0)
-		status = error_errno(err, "cannot rename %s", temporary);
-	if (status < 0 && is_named)
-		unlink(temporary);
-	close(fd);
-	return status < 0 ? -1 : size;
+	output->size = (uint64_t)lseek(file->fd, 0, SEEK_CUR);
+	return 0;
 }
 
 int output_publish(struct output *output, struct error *err)
 {
-	struct file journal = { output->journal.fd, output->journal.written };
+	const struct file journal = { output->journal.fd, output->journal.written };
 	struct error still_recording;
+	struct staged_file file;
 
-	if (output->is_stream || output->keeps_journal) {
+	if (output->path.is_stream || output->keeps_journal) {
 		output->size = journal.size;
 		return 0;
 	}
-
-	int64_t size =
-		replace_by_standard_file(&journal, output->path, false, &still_recording, err);
-
-	if (size < 0) {
+	if (stage_standard_file(output, &journal, &file, &still_recording, err) < 0 ||
+	    staged_file_commit(&file, err) < 0) {
 		output->journal.write_failed = true;
 		return -1;
 	}
-	output->size = (uint64_t)size;
 	output->is_published = true;
 	return 0;
 }
 
 void output_close(struct output *output)
 {
-	if (output->path && output->journal.fd >= 0)
+	if (output->name && output->journal.fd >= 0)
 		close(output->journal.fd);
+	if (output->name && output->name_lock >= 0)
+		close(output->name_lock);
 	journal_writer_free(&output->journal);
 }
 
@@ -222,26 +215,47 @@ static int open_journal(const char *path, struct file *journal, struct error *er
 	return 0;
 }
 
+static int recover_to_stream(const struct output *output, const struct file *journal,
+			     struct error *warning, struct error *err)
+{
+	struct file stream = { .fd = open_stream(output, err) };
+	int status = stream.fd < 0 ? -1 : journal_unwrap(journal, stream.fd, warning, err);
+
+	file_close(&stream);
+	return status;
+}
+
+static int recover_to_file(struct output *output, const struct file *journal, struct error *warning,
+			   struct error *err)
+{
+	struct staged_file file;
+
+	if (stage_standard_file(output, journal, &file, warning, err) < 0)
+		return -1;
+
+	int moved = move_aside(output, err);
+	int status = moved < 0 ? -1 : staged_file_commit(&file, err);
+
+	if (status < 0 && moved > 0)
+		move_back(output);
+	staged_file_discard(&file);
+	return status;
+}
+
 int output_recover(const char *from, const char *to, struct error *warning, struct error *err)
 {
 	struct file journal = { .fd = -1 };
-	struct output output;
+	struct output output = { 0 };
 	int status = 0;
 
-	if (open_journal(from, &journal, err) < 0) {
+	if (open_journal(from, &journal, err) < 0)
 		status = error_prefix(err, "%s", from);
-	} else if (output_init(&output, to, err) < 0) {
+	else if (output_init(&output, to, err) < 0)
 		status = -1;
-	} else if (!output.is_stream) {
-		if (replace_by_standard_file(&journal, to, true, warning, err) < 0)
-			status = error_prefix(err, "%s", from);
-	} else {
-		struct file stream = { .fd = open_stream(&output, err) };
-
-		if (stream.fd < 0 || journal_unwrap(&journal, stream.fd, warning, err) < 0)
-			status = error_prefix(err, "%s", from);
-		file_close(&stream);
-	}
+	else if ((output.path.is_stream ? recover_to_stream(&output, &journal, warning, err)
+					: recover_to_file(&output, &journal, warning, err)) < 0)
+		status = error_prefix(err, "%s", from);
+	output_close(&output);
 	file_close(&journal);
 	return status;
 }

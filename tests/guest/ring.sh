@@ -9,7 +9,7 @@ mark() {
 # Far more switches than the ring holds, on each CPU.
 churn() {
 	for cpu in 0 1; do
-		taskset -c $cpu perf bench sched pipe -l 2500 >/dev/null
+		taskset -c $cpu perf bench sched pipe -l 4000 >/dev/null
 	done
 }
 
