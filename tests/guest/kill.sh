@@ -8,10 +8,6 @@ tracing_state() {
 		trace_options instances/theirs/tracing_on instances/theirs/set_event)
 }
 
-has_grown() {
-	[ "$(wc -c <"$1")" -gt "$2" ]
-}
-
 in_guest() {
 	mkdir "$tracefs/instances/theirs"
 	echo sched:sched_process_exec >"$tracefs/instances/theirs/set_event"

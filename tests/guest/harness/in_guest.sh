@@ -45,9 +45,15 @@ wait_for() {
 
 # start_recorder ARGUMENT...: in the background, as $recorder. Returns once it is recording.
 start_recorder() {
-	: >stderr
-	kwork-record "$@" 2>stderr &
+	start_command kwork-record "$@"
+}
+
+# start_command COMMAND...: the same, for a command that ends by executing kwork-record.
+start_command() {
+	rm -f stderr && : >stderr
+	"$@" 2>stderr &
 	recorder=$!
+	recorders="${recorders:-} $recorder"
 	wait_for has_started
 }
 
@@ -62,6 +68,17 @@ stop_recorder() {
 	kill -"${1:-INT}" "$recorder"
 	wait "$recorder" || fail "kwork-record: status $?"
 	recorder=
+}
+
+# Stops every recorder that is still running, and expects each to succeed.
+stop_recorders() {
+	for recorder in $recorders; do
+		! kill -0 "$recorder" 2>/dev/null || stop_recorder INT
+	done
+}
+
+has_grown() {
+	[ "$(wc -c <"$1")" -gt "$2" ]
 }
 
 expect_no_instance() {
@@ -95,7 +112,7 @@ undo() {
 }
 
 finish() {
-	[ -z "${recorder:-}" ] || kill -9 "$recorder" 2>/dev/null || true
+	for recorder in ${recorder:-} ${recorders:-}; do kill -9 "$recorder" 2>/dev/null || true; done
 	stop_loads
 	undo
 	echo "in_guest took $(($(date +%s) - started)) s"

@@ -16,6 +16,12 @@ csv_sum() {
 		END { printf "%.0f\n", sum }' stdout
 }
 
+# sql_value STATEMENT FILE: print the one value that the statement selects.
+sql_value() {
+	run_ok sql --csv "$@"
+	sed 1d stdout
+}
+
 # expect_between WHAT VALUE LEAST [MOST]
 expect_between() {
 	[ "$2" -ge "$3" ] || fail "$1 is $2, less than $3"
