@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "record/host/privilege.h"
 
 static int explain_missing_tracefs(struct error *err)
 {
@@ -41,9 +42,8 @@ int tracepoints_load(struct tracepoints *tracepoints, const char *folder, struct
 
 	char *rest = read_text(&tracepoints->arena, "%s/available_events", folder);
 
-	if (!rest && (errno == EACCES || errno == EPERM))
-		return error_set(err, "no permission to read %s: run as root, such as with sudo",
-				 folder);
+	if (!rest && privilege_explain_tracefs("read", folder, err) < 0)
+		return -1;
 	if (!rest)
 		return error_errno(err,
 				   "%s is not a tracefs with events (mount -t tracefs nodev %s): "

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/messages.h"
+#include "record/host/privilege.h"
 #include "record/host/system.h"
 
 #define NAME_PREFIX "kwork-record-"
@@ -81,10 +82,8 @@ static void clear_dead_instances(const char *folder, int folder_fd)
 
 static int explain_refusal(const char *folder, struct error *err)
 {
-	if (errno == EACCES || errno == EPERM)
-		return error_set(err,
-				 "no permission to trace in %s: run as root, such as with sudo",
-				 folder);
+	if (privilege_explain_tracefs("trace in", folder, err) < 0)
+		return -1;
 	if (errno == EROFS)
 		return error_set(err,
 				 "%s is read-only: run mount -o remount,rw on tracefs, or give "

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/messages.h"
+#include "record/host/privilege.h"
 #include "record/host/system.h"
 
 #define CONSEQUENCE "reports will show addresses in place of kernel functions"
@@ -67,10 +68,12 @@ int symbols_read(struct buffer *text, struct error *err)
 		text->size = 0;
 		note("%s, so " CONSEQUENCE, cause.message);
 	} else if (!has_addresses(buffer_text(text))) {
+		int64_t restriction = read_number("/proc/sys/kernel/kptr_restrict", 0);
+
 		text->size = 0;
 		note("kernel symbols are hidden (kptr_restrict is %" PRId64 "), so " CONSEQUENCE
-		     "; run as root after: sysctl kernel.kptr_restrict=1",
-		     read_number("/proc/sys/kernel/kptr_restrict", 0));
+		     "; %s",
+		     restriction, privilege_cure_for_symbols(restriction));
 	}
 	return buffer_check(text, err);
 }

@@ -1,25 +1,22 @@
 #include "record/perf/refusal.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <unistd.h>
+
+#include "record/host/privilege.h"
 
 static int explain_permission(const struct planned_event *event, struct error *err)
 {
-	if (geteuid() != 0)
-		return error_set(
-			err,
-			"no permission to record perf events (kernel.perf_event_paranoid is "
-			"%" PRId64 "): run as root, such as with sudo, or with CAP_PERFMON",
-			read_number("/proc/sys/kernel/perf_event_paranoid", 2));
+	if (!privilege_allows_perf())
+		return privilege_explain_perf(err);
 	if (event->tracepoint)
 		return error_set(err,
 				 "the kernel does not let perf sample %s: leave it out, or give "
 				 "--backend ftrace",
 				 event->name);
-	return error_set(err,
-			 "no permission to record perf events, even as root: a container needs "
-			 "CAP_PERFMON, and a seccomp profile that allows perf_event_open");
+	return error_set(
+		err,
+		"no permission to record perf events, even with the capabilities: leave the user "
+		"namespace, or let seccomp and the security module allow perf_event_open");
 }
 
 int explain_refusal(const struct options *options, const struct planned_event *event, int cause,
