@@ -26,17 +26,31 @@ static int take_event(struct perf_header *header, struct cursor *body, struct er
 	return 0;
 }
 
+static int take_ids(struct perf_header *header, const struct journal_record *record,
+		    struct cursor *body, struct error *err)
+{
+	if (record->key >= header->events.count)
+		return error_set(err,
+				 "offset %" PRIu64 ": there is no event %" PRIu32 " for these ids",
+				 record->offset, record->key);
+	buffer_put(&header->events.items[record->key].ids, body->data, body->size / 8 * 8);
+	return 0;
+}
+
 static int take_metadata(struct journal *journal, const struct journal_record *record,
 			 struct perf_header *header, struct error *err)
 {
 	struct cursor body;
 
-	if (record->type != JOURNAL_PERF_EVENT && record->type != JOURNAL_PERF_FEATURE)
+	if (record->type != JOURNAL_PERF_EVENT && record->type != JOURNAL_PERF_FEATURE &&
+	    record->type != JOURNAL_PERF_IDS)
 		return 0;
 	if (journal_read_body(journal, record, &body, err) < 0)
 		return -1;
 	if (record->type == JOURNAL_PERF_EVENT)
 		return take_event(header, &body, err);
+	if (record->type == JOURNAL_PERF_IDS)
+		return take_ids(header, record, &body, err);
 	if (record->key >= PERF_FEATURE_BITS)
 		return error_set(err, "offset %" PRIu64 ": perf.data has no feature %" PRIu32,
 				 record->offset, record->key);

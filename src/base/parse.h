@@ -32,6 +32,15 @@ static inline void cpu_list_add(struct cpu_list *list, int cpu)
 	list->highest = MAX(list->highest, cpu);
 }
 
+static inline uint32_t cpu_list_count(const struct cpu_list *list)
+{
+	uint32_t count = 0;
+
+	for (int byte = 0; byte * 8 <= list->highest; byte++)
+		count += (uint32_t)__builtin_popcount(list->bits[byte]);
+	return count;
+}
+
 static inline bool cpu_list_has(const struct cpu_list *list, int cpu)
 {
 	return cpu >= 0 && cpu <= list->highest && (list->bits[cpu / 8] >> (cpu % 8) & 1);

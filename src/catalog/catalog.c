@@ -38,7 +38,8 @@ const struct work_class catalog[] = {
 	  MORE_EVENTS("sched:sched_switch", "sched:sched_waking|sched:sched_wakeup",
 		      "sched:sched_wakeup_new", "sched:sched_migrate_task",
 		      "sched:sched_process_fork", "sched:sched_process_exec",
-		      "sched:sched_process_exit", "task:task_newtask", "task:task_rename") },
+		      "sched:sched_process_exit", "task:task_newtask", "task:task_rename",
+		      "cpuhp:cpuhp_enter", "power:suspend_resume") },
 
 	{ "wakeup", "", KIND_WAKEUP, .recorder_name = "sched" },
 

@@ -33,6 +33,8 @@ struct backend {
 	int (*start)(struct recording *recording, struct error *err);
 	/* Makes room in the kernel's buffers, when a watched descriptor is readable. */
 	int (*drain)(struct recording *recording, struct error *err);
+	/* Optional: called twice a second, to follow the CPUs that go offline and come online. */
+	int (*check_cpus)(struct recording *recording, struct error *err);
 	/* Optional: at each --interval. */
 	int (*tick)(struct recording *recording, struct error *err);
 	/* Journals all events so far: twice a second, or with --ring on SIGUSR2; and after stop().
@@ -49,4 +51,7 @@ struct backend {
 
 extern const struct backend ftrace_backend, perf_backend;
 
+/* Has drain() called whenever @fd is readable. */
 int recording_watch(struct recording *recording, int fd, struct error *err);
+/* Call it before @fd is closed. */
+void recording_unwatch(struct recording *recording, int fd);

@@ -43,6 +43,15 @@ int recording_watch(struct recording *recording, int fd, struct error *err)
 	return 0;
 }
 
+void recording_unwatch(struct recording *recording, int fd)
+{
+	struct pollfd *watched = recording->watched.items;
+
+	for (size_t i = 0; i < recording->watched.count; i++)
+		if (watched[i].fd == fd)
+			watched[i] = watched[--recording->watched.count];
+}
+
 static int choose_cpus(struct recording *recording, struct error *err)
 {
 	const struct cpu_list *chosen = &recording->options->cpus;
@@ -54,8 +63,7 @@ static int choose_cpus(struct recording *recording, struct error *err)
 			return error_set(err, "-C: CPU %d is not online", cpu);
 	if (chosen->highest >= 0)
 		recording->cpus = *chosen;
-	for (int cpu = 0; cpu <= recording->cpus.highest; cpu++)
-		recording->cpu_count += cpu_list_has(&recording->cpus, cpu);
+	recording->cpu_count = cpu_list_count(&recording->cpus);
 	return recording->cpu_count ? 0 : error_set(err, "sysfs lists no online CPU");
 }
 
@@ -109,6 +117,45 @@ static int open_backend(struct capture *capture, struct error *err)
 	return capture->backend->open(&capture->recording, err);
 }
 
+static bool filters_switches(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->events.count; i++)
+		if (plan->events.items[i].filter && plan->events.items[i].tracepoint &&
+		    !strcmp(plan->events.items[i].tracepoint, "sched:sched_switch"))
+			return true;
+	return false;
+}
+
+/* Writes down which CPUs and tasks are recorded, so that reports need not infer it. */
+static int state_cover(const struct recording *recording, struct error *err)
+{
+	const struct options *options = recording->options;
+	bool is_filtered = filters_switches(recording->plan);
+	struct stated_cover cover = {
+		.cpus = options->cpus.highest < 0 ? NULL : &options->cpus,
+		.tasks = options->pids.count || is_filtered ? TASKS_SOME : TASKS_ALL,
+	};
+	task_list threads = { 0 };
+	struct error has_ended;
+
+	/* No task is known to be whole behind a filter, and a container's tids are not the trace's.
+	 */
+	if (options->pids.count && !is_filtered && system_has_global_pids()) {
+		cover.follows_children = true;
+		tasks_list_chosen(options, &threads, &has_ended);
+	}
+
+	int status = array_extend_to(&cover.tids, threads.count) ? 0 : error_no_memory(err);
+
+	for (size_t i = 0; i < cover.tids.count; i++)
+		cover.tids.items[i] = threads.items[i].tid;
+	if (status == 0)
+		status = journal_add_cover(recording->journal, &cover, err);
+	free(cover.tids.items);
+	free(threads.items);
+	return status;
+}
+
 static int prepare(struct capture *capture, struct error *err)
 {
 	const struct options *options = capture->options;
@@ -127,7 +174,7 @@ static int prepare(struct capture *capture, struct error *err)
 
 	if (signal_fd < 0 || recording_watch(recording, signal_fd, err) < 0 ||
 	    (options->trigger_count && !(capture->watch = watch_open(recording, err))) ||
-	    open_backend(capture, err) < 0)
+	    open_backend(capture, err) < 0 || state_cover(recording, err) < 0)
 		return -1;
 	return options->ring_size ? 0 : output_create(&capture->output, err);
 }
@@ -203,6 +250,16 @@ static bool chosen_processes_are_gone(const struct options *options)
 	return options->pids.count && !options->command;
 }
 
+/*
+ * With nothing to look after, a ring lets the recorder sleep. A trigger needs looking after because
+ * a CPU that has been offline can no longer wake the recorder.
+ */
+static bool needs_rounds(const struct capture *capture)
+{
+	return !capture->options->ring_size || capture->options->pids.count || capture->watch ||
+	       capture->backend->check_cpus;
+}
+
 static int record(struct capture *capture, struct error *err)
 {
 	const struct options *options = capture->options;
@@ -210,8 +267,7 @@ static int record(struct capture *capture, struct error *err)
 	int64_t now = capture->start_ns, rest_until = 0;
 	int64_t end = options->duration_ns ? now + options->duration_ns : NEVER;
 	int64_t next_tick = backend->tick ? now + options->interval_ns : NEVER;
-	int64_t next_save =
-		options->ring_size && !options->pids.count ? NEVER : now + SAVE_PERIOD_NS;
+	int64_t next_save = needs_rounds(capture) ? now + SAVE_PERIOD_NS : NEVER;
 
 	for (;;) {
 		bool resting = now < rest_until;
@@ -241,6 +297,8 @@ static int record(struct capture *capture, struct error *err)
 			continue;
 		if (chosen_processes_are_gone(options))
 			return 0;
+		if (backend->check_cpus && backend->check_cpus(&capture->recording, err) < 0)
+			return -1;
 		if (!options->ring_size && save(capture, err) < 0)
 			return -1;
 	}

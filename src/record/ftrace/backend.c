@@ -19,6 +19,7 @@ struct cpu_buffer {
 	int cpu;
 	int fd;
 	bool caught_up;
+	bool is_watched;
 };
 
 struct ftrace {
@@ -31,6 +32,15 @@ struct ftrace {
 	struct module_list modules;
 	bool stopped;
 };
+
+/* A CPU gets its buffer when it first comes online, and poll() fails on it until then. */
+static int watch_buffer(struct recording *recording, struct cpu_buffer *buffer, struct error *err)
+{
+	if (buffer->is_watched || recording->options->ring_size)
+		return 0;
+	buffer->is_watched = true;
+	return recording_watch(recording, buffer->fd, err);
+}
 
 static int open_buffer(struct recording *recording, int cpu, struct error *err)
 {
@@ -52,7 +62,7 @@ static int open_buffer(struct recording *recording, int cpu, struct error *err)
 		return error_no_memory(err);
 	}
 	*buffer = (struct cpu_buffer){ .cpu = cpu, .fd = fd };
-	return online && !recording->options->ring_size ? recording_watch(recording, fd, err) : 0;
+	return online ? watch_buffer(recording, buffer, err) : 0;
 }
 
 static int ftrace_open(struct recording *recording, struct error *err)
@@ -143,7 +153,8 @@ static int journal_chunk(struct recording *recording, struct cpu_buffer *buffer,
 	if (!ftrace->pages.size)
 		return 0;
 	ftrace->block.size = 0;
-	if (tracedat_pack_block(&ftrace->codec, ftrace->pages.data, ftrace->pages.size,
+	if (watch_buffer(recording, buffer, err) < 0 ||
+	    tracedat_pack_block(&ftrace->codec, ftrace->pages.data, ftrace->pages.size,
 				&ftrace->block, err) < 0)
 		return -1;
 	return journal_add_buffer(recording->journal, JOURNAL_FTRACE_PAGES, buffer->cpu,

@@ -17,7 +17,7 @@ int64_t read_number(const char *path, int64_t fallback);
 /* Appends the names in a folder, sorted, without hidden ones. A missing folder has none. */
 int list_folder(struct arena *arena, const char *path, name_list *names, struct error *err);
 
-/* @state is "online" or "possible". */
+/* @state is "online", "present" or "possible". */
 int system_cpus(const char *sysfs, const char *state, struct cpu_list *cpus, struct error *err);
 uint64_t system_memory(void);
 /* Whether our pids are the ones that trace events carry, which in a container they are not. */

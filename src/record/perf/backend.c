@@ -1,11 +1,26 @@
-/* The perf back end: the kernel's records, compressed as they are, into the journal. */
+/*
+ * The perf back end: the kernel's records, compressed as they are, into the journal.
+ *
+ * Each CPU has one ring, which a dummy event owns and all the CPU's events write to. The kernel
+ * ends those events when the CPU goes offline, so a check twice a second closes and reopens them:
+ *
+ *   time    1.0     1.2          1.3      1.5      1.8     2.0
+ *   CPU             last record  offline           online
+ *   check   intact                        broken           reopens the events
+ *   gap             starts                                 ends
+ *
+ * A gap starts at the CPU's last sign of life, which is its last record or an intact check. With -p
+ * the events belong to tasks, outlive a CPU's absence, and need none of this.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/messages.h"
 #include "formats/perf/write_packed.h"
 #include "formats/perf/write_record.h"
+#include "record/host/hotplug.h"
 #include "record/perf/existing.h"
 #include "record/perf/metadata.h"
 #include "record/perf/readings.h"
@@ -21,6 +36,9 @@ struct perf {
 	struct event_set set;
 	ARRAY(struct record_ring) rings;
 	struct time_window window;
+	struct hotplug hotplug;
+	uint64_t checked_at; /* the CPUs that are being recorded were still online then */
+	bool has_noted_refusal;
 	struct perf_packer packer;
 	struct buffer records, packed;
 	struct buffer readings; /* not yet journalled */
@@ -89,6 +107,7 @@ static bool map_rings(struct perf *perf, size_t size)
 			continue;
 		if (!ring_map(&ring, counter->cpu, counter->fd, size, perf->set.has_addresses))
 			return false;
+		ring.owner_id = counter->id;
 		slot = array_push(&perf->rings);
 		if (!slot) {
 			ring_unmap(&ring);
@@ -99,16 +118,21 @@ static bool map_rings(struct perf *perf, size_t size)
 	return true;
 }
 
-/* Without CAP_IPC_LOCK little memory may be locked, so the default size shrinks until it fits. */
-static int open_events(struct recording *recording, struct error *err)
+/*
+ * Without CAP_IPC_LOCK little memory may be locked, so the default size shrinks until it fits. The
+ * mark at which the kernel wakes us shrinks with it.
+ */
+static int open_rings(struct recording *recording, struct error *err)
 {
 	const struct options *options = recording->options;
 	struct perf *perf = recording->state;
-	size_t size = ring_size_for(recording);
 
-	if (event_set_open(&perf->set, recording, WAKE_SHARE(size), err) < 0)
-		return -1;
-	while (!map_rings(perf, size)) {
+	for (size_t size = ring_size_for(recording);; size /= 2) {
+		recording->buffer_size = size;
+		if (event_set_open_dummy(&perf->set, WAKE_SHARE(size), err) < 0)
+			return -1;
+		if (map_rings(perf, size))
+			return 0;
 		if (options->buffer_size || options->ring_size ||
 		    size <= (size_t)sysconf(_SC_PAGESIZE))
 			return error_errno(
@@ -117,12 +141,10 @@ static int open_events(struct recording *recording, struct error *err)
 				"%s, or raise kernel.perf_event_mlock_kb",
 				size >> 10, options->ring_size ? "--ring" : "-m");
 		unmap_rings(perf);
-		size /= 2;
 	}
-	recording->buffer_size = size;
-	return 0;
 }
 
+/* Points the new counters at their CPUs' rings. */
 static int connect_counters(struct recording *recording, struct error *err)
 {
 	struct perf *perf = recording->state;
@@ -130,14 +152,15 @@ static int connect_counters(struct recording *recording, struct error *err)
 	for (size_t i = 0; i < perf->set.events.count; i++) {
 		const struct opened_event *event = &perf->set.events.items[i];
 
-		for (size_t j = 0; !event->is_counted && j < event->counters.count; j++) {
+		for (size_t j = event->first_new; !event->is_counted && j < event->counters.count;
+		     j++) {
 			const struct counter *counter = &event->counters.items[j];
 			const struct record_ring *ring = ring_of(perf, counter->cpu);
 
 			if (!ring)
 				return error_set(err, "%s samples on CPU %d: add that to -C",
 						 event->planned->name, counter->cpu);
-			if (ring->fd != counter->fd &&
+			if (ring->owner_id != counter->id &&
 			    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0)
 				return error_errno(err, "cannot give %s a buffer",
 						   event->planned->name);
@@ -186,7 +209,11 @@ static int perf_open(struct recording *recording, struct error *err)
 	recording->state = perf;
 	perf->packer = (struct perf_packer){ .record_type = PERF_TOOL_COMPRESSED,
 					     .level = recording->options->level };
-	if (open_events(recording, err) < 0 || connect_counters(recording, err) < 0 ||
+	if (!recording->options->pids.count &&
+	    hotplug_start(&perf->hotplug, recording->options, &recording->cpus, err) < 0)
+		return -1;
+	if (event_set_init(&perf->set, recording, err) < 0 || open_rings(recording, err) < 0 ||
+	    event_set_open_planned(&perf->set, err) < 0 || connect_counters(recording, err) < 0 ||
 	    perf_journal_begin(recording, &perf->set, err) < 0 ||
 	    journal_kernel(recording, true, err) < 0)
 		return -1;
@@ -208,6 +235,7 @@ static int perf_start(struct recording *recording, struct error *err)
 	if (event_set_switch(&perf->set, false, true, err) < 0)
 		return -1;
 	perf->window = (struct time_window){ now(perf), UINT64_MAX };
+	perf->checked_at = perf->window.start;
 	/* None of their samples may fall before the window, or the next would take its counts. */
 	return event_set_switch(&perf->set, true, true, err);
 }
@@ -229,10 +257,94 @@ static int perf_tick(struct recording *recording, struct error *err)
 	return 0;
 }
 
+static void close_cpu(struct recording *recording, int cpu)
+{
+	struct perf *perf = recording->state;
+	const struct opened_event *dummy = event_set_dummy(&perf->set);
+	struct record_ring *ring = ring_of(perf, cpu);
+	uint64_t lost = event_set_lost(&perf->set, cpu);
+
+	for (size_t i = 0; i < dummy->counters.count; i++)
+		if (dummy->counters.items[i].cpu == cpu)
+			recording_unwatch(recording, dummy->counters.items[i].fd);
+	event_set_drop_cpu(&perf->set, cpu);
+	if (ring)
+		ring->lost_by_closed += lost - event_set_lost(&perf->set, cpu);
+}
+
+static int begin_outage(struct recording *recording, int cpu, struct error *err)
+{
+	struct perf *perf = recording->state;
+	struct record_ring *ring = ring_of(perf, cpu);
+	uint64_t start = MAX(MAX(perf->checked_at, ring->outage.end), ring_last_time(ring));
+
+	/* What was only counted would otherwise lose all since its last reading. */
+	if (perf_tick(recording, err) < 0)
+		return -1;
+	close_cpu(recording, cpu);
+	ring->outage = (struct time_window){ start, UINT64_MAX };
+	return journal_add_offline(recording->journal, cpu, (int64_t)start, true, err);
+}
+
+/* It follows the same order as the start of the recording. */
+static int reopen_cpu(struct recording *recording, int cpu, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	if (event_set_add_cpu(&perf->set, cpu, err) < 0)
+		return -1;
+	if (!map_rings(perf, recording->buffer_size))
+		return error_errno(err, "cannot lock its buffer; raise kernel.perf_event_mlock_kb");
+	if (connect_counters(recording, err) < 0 ||
+	    perf_journal_new_counters(recording, &perf->set, err) < 0 ||
+	    event_set_switch(&perf->set, false, true, err) < 0)
+		return -1;
+	ring_of(perf, cpu)->outage.end = now(perf);
+	return event_set_switch(&perf->set, true, true, err);
+}
+
+/* If the kernel refuses the events, the other CPUs go on, and the next check tries again. */
+static int end_outage(struct recording *recording, int cpu, struct error *err)
+{
+	struct perf *perf = recording->state;
+	struct error cause;
+
+	if (!ring_of(perf, cpu) && journal_add_offline(recording->journal, cpu,
+						       (int64_t)perf->window.start, true, err) < 0)
+		return -1;
+	if (reopen_cpu(recording, cpu, &cause) == 0)
+		return journal_add_offline(recording->journal, cpu,
+					   (int64_t)ring_of(perf, cpu)->outage.end, false, err);
+	if (!perf->has_noted_refusal)
+		note("CPU %d has come online, but is not yet recorded: %s", cpu, cause.message);
+	perf->has_noted_refusal = true;
+	close_cpu(recording, cpu);
+	hotplug_forget(&perf->hotplug, cpu);
+	return 0;
+}
+
+static int perf_check_cpus(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+	uint64_t time = now(perf);
+	struct cpu_changes changes;
+
+	if (hotplug_check(&perf->hotplug, &changes, err) < 0)
+		return -1;
+	for (int cpu = 0; cpu <= MAX(changes.left.highest, changes.came.highest); cpu++)
+		if ((cpu_list_has(&changes.left, cpu) && begin_outage(recording, cpu, err) < 0) ||
+		    (cpu_list_has(&changes.came, cpu) && end_outage(recording, cpu, err) < 0))
+			return -1;
+	perf->checked_at = time;
+	return 0;
+}
+
 static int perf_stop(struct recording *recording, struct error *err)
 {
 	struct perf *perf = recording->state;
 
+	if (perf_check_cpus(recording, err) < 0)
+		return -1;
 	perf->window.end = now(perf);
 	if (event_set_switch(&perf->set, true, false, err) < 0 ||
 	    event_set_switch(&perf->set, false, false, err) < 0)
@@ -243,9 +355,7 @@ static int perf_stop(struct recording *recording, struct error *err)
 static void put_loss(struct perf *perf, const struct record_ring *ring, uint64_t time,
 		     uint64_t count)
 {
-	const struct opened_event *dummy = event_set_dummy(&perf->set);
-	struct perf_origin origin = { dummy->counters.items[0].id, time, -1, -1,
-				      (uint32_t)ring->cpu };
+	struct perf_origin origin = { ring->owner_id, time, -1, -1, (uint32_t)ring->cpu };
 
 	perf_put_lost(&perf->records, &origin, count);
 }
@@ -302,8 +412,7 @@ static int perf_save(struct recording *recording, struct error *err)
 {
 	if (!recording->options->ring_size)
 		return journal_round(recording, err);
-	/* The records that named the tasks left the ring long ago. perf wants names before samples.
-	 */
+	/* The records that named the tasks left the ring long ago, and perf wants names first. */
 	if (journal_tasks(recording, err) < 0)
 		return -1;
 	return journal_round(recording, err);
@@ -317,10 +426,11 @@ static int perf_conclude(struct recording *recording, struct error *err)
 	recording->lost = recording->overwritten = 0;
 	for (size_t i = 0; i < perf->rings.count; i++) {
 		struct record_ring *ring = &perf->rings.items[i];
-		/* The kernel reports a loss with its next record, and after the end there is none.
-		 */
+		/* The kernel reports a loss with its next record, and none follows the end. */
 		uint64_t lost =
-			perf->window.end == UINT64_MAX ? 0 : event_set_lost(&perf->set, ring->cpu);
+			perf->window.end == UINT64_MAX
+				? 0
+				: ring->lost_by_closed + event_set_lost(&perf->set, ring->cpu);
 
 		if (lost > ring->lost) {
 			put_loss(perf, ring, perf->window.end, lost - ring->lost);
@@ -346,6 +456,7 @@ static void perf_close(struct recording *recording)
 
 	if (!perf)
 		return;
+	hotplug_close(&perf->hotplug);
 	unmap_rings(perf);
 	event_set_close(&perf->set);
 	free(perf->rings.items);
@@ -363,6 +474,7 @@ const struct backend perf_backend = {
 	.open = perf_open,
 	.start = perf_start,
 	.drain = perf_drain,
+	.check_cpus = perf_check_cpus,
 	.tick = perf_tick,
 	.save = perf_save,
 	.stop = perf_stop,

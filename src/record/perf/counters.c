@@ -17,8 +17,6 @@
 
 struct opener {
 	struct event_set *set;
-	const struct recording *recording;
-	uint64_t lost_format; /* PERF_READ_FORMAT_LOST if the kernel has it */
 	struct opened_event *refused;
 	int cause; /* the errno that it was refused with */
 };
@@ -122,21 +120,35 @@ static bool open_group_on(struct opener *opener, struct opened_event *leader, in
 	return true;
 }
 
+/* An uncore PMU counts for a whole package from one CPU, and the kernel moves it if that one goes.
+ */
+static bool is_uncore(const struct opened_event *leader)
+{
+	const struct pmu *pmu = binding_pmu(leader);
+
+	return pmu && pmu->is_uncore;
+}
+
+static bool can_count_on(const struct opened_event *leader, int cpu)
+{
+	const struct pmu *pmu = binding_pmu(leader);
+
+	return !pmu || cpu_list_has(pmu->cpus, cpu);
+}
+
 /* Opens all of a group's counters or none. */
 static bool try_group(struct opener *opener, struct opened_event *leader)
 {
-	const struct recording *recording = opener->recording;
-	const struct pmu *pmu = binding_pmu(leader);
-	bool is_uncore = pmu && pmu->is_uncore, opened = true;
-	bool for_tasks = recording->options->pids.count && !is_uncore;
-	/* An uncore PMU counts for a whole package, from the one CPU that it names. */
-	const struct cpu_list *cpus = is_uncore ? pmu->cpus : &recording->cpus;
+	const struct recording *recording = opener->set->recording;
+	bool for_tasks = recording->options->pids.count && !is_uncore(leader), opened = true;
+	const struct cpu_list *cpus =
+		is_uncore(leader) ? binding_pmu(leader)->cpus : &opener->set->cpus;
 
 	if (for_tasks && leader->is_counted && recording->options->cpus.highest < 0) {
 		opened = open_group_on(opener, leader, -1, true);
 	} else {
 		for (int cpu = 0; cpu <= cpus->highest && opened; cpu++)
-			if (cpu_list_has(cpus, cpu) && (!pmu || cpu_list_has(pmu->cpus, cpu)))
+			if (cpu_list_has(cpus, cpu) && can_count_on(leader, cpu))
 				opened = open_group_on(opener, leader, cpu, for_tasks);
 	}
 	if (!opened)
@@ -152,11 +164,11 @@ static void set_common(const struct opener *opener, struct opened_event *event)
 	attr->size = sizeof(*attr);
 	attr->sample_type =
 		PERF_WRITTEN_SAMPLE_TYPE | (opener->set->has_addresses ? PERF_SAMPLE_IP : 0);
-	attr->read_format = PERF_FORMAT_ID | opener->lost_format;
+	attr->read_format = PERF_FORMAT_ID | opener->set->lost_format;
 	attr->sample_id_all = true;
 	attr->use_clockid = true;
 	attr->clockid = opener->set->clock;
-	attr->inherit = opener->recording->options->pids.count > 0;
+	attr->inherit = opener->set->recording->options->pids.count > 0;
 }
 
 static void limit_frequency(const struct opener *opener, struct opened_event *event)
@@ -166,7 +178,7 @@ static void limit_frequency(const struct opener *opener, struct opened_event *ev
 	if (!event->attr.freq || event->attr.sample_freq <= (uint64_t)most)
 		return;
 	event->attr.sample_freq = (uint64_t)most;
-	if (!opener->recording->options->quiet)
+	if (!opener->set->recording->options->quiet)
 		note("%s is sampled at %" PRId64
 		     " Hz, the limit in kernel.perf_event_max_sample_rate",
 		     event->planned->name, most);
@@ -195,8 +207,8 @@ static int set_sampled(const struct opener *opener, struct opened_event *event,
 	if (planned->tracepoint) {
 		uint64_t id;
 
-		if (tracepoint_id(&opener->recording->plan->tracepoints, planned->tracepoint, &id,
-				  err) < 0)
+		if (tracepoint_id(&opener->set->recording->plan->tracepoints, planned->tracepoint,
+				  &id, err) < 0)
 			return -1;
 		attr->config = id;
 		attr->sample_type |= PERF_SAMPLE_RAW;
@@ -204,7 +216,7 @@ static int set_sampled(const struct opener *opener, struct opened_event *event,
 	limit_frequency(opener, event);
 	if (needs_period(event))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
-	if (opener->recording->options->stacks)
+	if (opener->set->recording->options->stacks)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	if (planned->reads_counters) {
 		attr->sample_type |= PERF_SAMPLE_READ;
@@ -246,7 +258,7 @@ static bool try_without_children(struct opener *opener, struct opened_event *lea
 
 static bool try_counting(struct opener *opener, struct opened_event *leader)
 {
-	const struct options *options = opener->recording->options;
+	const struct options *options = opener->set->recording->options;
 
 	if ((opener->cause != EINVAL && opener->cause != EOPNOTSUPP) || opener->refused != leader ||
 	    leader->planned->tracepoint || leader->attr.type == PERF_TYPE_SOFTWARE)
@@ -266,7 +278,7 @@ static int set_filter(const struct opened_event *event, struct error *err)
 	const struct planned_event *planned = event->planned;
 	char path[PATH_MAX];
 
-	for (size_t i = 0; planned->filter && i < event->counters.count; i++)
+	for (size_t i = event->first_new; planned->filter && i < event->counters.count; i++)
 		if (ioctl(event->counters.items[i].fd, PERF_EVENT_IOC_SET_FILTER, planned->filter) <
 		    0)
 			return error_errno(err,
@@ -285,7 +297,7 @@ static int open_group(struct opener *opener, struct opened_event *leader, struct
 			return -1;
 	if (!try_group(opener, leader) && !try_without_children(opener, leader) &&
 	    !try_counting(opener, leader))
-		return explain_refusal(opener->recording->options, opener->refused->planned,
+		return explain_refusal(opener->set->recording->options, opener->refused->planned,
 				       opener->cause, err);
 	if (!leader->counters.count)
 		note("%s is left out: its PMU has none of the recorded CPUs",
@@ -296,26 +308,28 @@ static int open_group(struct opener *opener, struct opened_event *leader, struct
 	return 0;
 }
 
-/* Newer features go one by one until the kernel accepts it. */
-static int open_dummy(struct opener *opener, uint32_t watermark, struct error *err)
+/* Newer features are left out one by one until the kernel accepts the event. */
+int event_set_open_dummy(struct event_set *set, uint32_t watermark, struct error *err)
 {
-	struct opened_event *dummy = event_set_dummy(opener->set);
+	struct opener opener = { .set = set };
+	struct opened_event *dummy = event_set_dummy(set);
 	struct perf_event_attr *attr = &dummy->attr;
 
-	opener->lost_format = PERF_READ_FORMAT_LOST;
-	set_common(opener, dummy);
+	close_counters(dummy, 1);
+	set->lost_format = PERF_READ_FORMAT_LOST;
+	set_common(&opener, dummy);
 	attr->comm = attr->comm_exec = attr->task = true;
-	attr->mmap = attr->mmap2 = attr->build_id = opener->set->has_addresses;
+	attr->mmap = attr->mmap2 = attr->build_id = set->has_addresses;
 	attr->watermark = true;
 	attr->wakeup_watermark = watermark;
-	while (!try_group(opener, dummy)) {
-		if (opener->cause != EINVAL || (!opener->lost_format && !attr->build_id))
-			return explain_refusal(opener->recording->options, dummy->planned,
-					       opener->cause, err);
-		if (!opener->lost_format)
+	while (!try_group(&opener, dummy)) {
+		if (opener.cause != EINVAL || (!set->lost_format && !attr->build_id))
+			return explain_refusal(set->recording->options, dummy->planned,
+					       opener.cause, err);
+		if (!set->lost_format)
 			attr->build_id = false;
-		attr->read_format &= ~opener->lost_format;
-		opener->lost_format = 0;
+		attr->read_format &= ~set->lost_format;
+		set->lost_format = 0;
 	}
 	return dummy->counters.count ? 0 : error_set(err, "-p: the processes have ended");
 }
@@ -336,14 +350,20 @@ static void warn_of_partial_cover(const struct event_set *set)
 	}
 }
 
-int event_set_open(struct event_set *set, const struct recording *recording, uint32_t watermark,
-		   struct error *err)
+int event_set_init(struct event_set *set, const struct recording *recording, struct error *err)
 {
+	const struct options *options = recording->options;
 	const planned_events *planned = &recording->plan->events;
-	struct opener opener = { .set = set, .recording = recording };
 
-	if (choose_clock(set, recording->options->clock, err) < 0 ||
-	    tasks_list_chosen(recording->options, &set->threads, err) < 0)
+	set->recording = recording;
+	set->cpus = recording->cpus;
+	if (choose_clock(set, options->clock, err) < 0 ||
+	    tasks_list_chosen(options, &set->threads, err) < 0)
+		return -1;
+	/* A task's events can be opened for an offline CPU, and only these will pass to its
+	 * children. */
+	if (options->pids.count && options->cpus.highest < 0 &&
+	    system_cpus(options->sysfs, "present", &set->cpus, err) < 0)
 		return -1;
 	if (!array_extend_to(&set->events, planned->count + 1))
 		return error_no_memory(err);
@@ -362,8 +382,14 @@ int event_set_open(struct event_set *set, const struct recording *recording, uin
 		.group_size = 1,
 	};
 	event_set_dummy(set)->planned = &set->dummy;
-	if (open_dummy(&opener, watermark, err) < 0)
-		return -1;
+	return 0;
+}
+
+int event_set_open_planned(struct event_set *set, struct error *err)
+{
+	const planned_events *planned = &set->recording->plan->events;
+	struct opener opener = { .set = set };
+
 	for (size_t i = 0; i < planned->count; i += planned->items[i].group_size)
 		if (open_group(&opener, &set->events.items[i], err) < 0)
 			return -1;
@@ -371,9 +397,54 @@ int event_set_open(struct event_set *set, const struct recording *recording, uin
 	return 0;
 }
 
+int event_set_add_cpu(struct event_set *set, int cpu, struct error *err)
+{
+	struct opened_event *events = set->events.items;
+	struct opener opener = { .set = set };
+
+	cpu_list_add(&set->cpus, cpu);
+	for (size_t i = 0; i < set->events.count; i++)
+		events[i].first_new = events[i].counters.count;
+	for (size_t i = 0; i < set->events.count; i += events[i].planned->group_size)
+		if (!is_uncore(&events[i]) && can_count_on(&events[i], cpu) &&
+		    !open_group_at(&opener, &events[i], -1, cpu))
+			return explain_refusal(set->recording->options, opener.refused->planned,
+					       opener.cause, err);
+	for (size_t i = 0; i < set->events.count; i++)
+		if (set_filter(&events[i], err) < 0)
+			return -1;
+	return 0;
+}
+
+static void drop_counters_on(struct opened_event *event, int cpu)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < event->counters.count; i++) {
+		const struct counter counter = event->counters.items[i];
+
+		if (counter.cpu == cpu) {
+			event->closed_total += counter.latest;
+			close(counter.fd);
+		} else {
+			event->counters.items[kept++] = counter;
+		}
+	}
+	event->first_new = event->counters.count = kept;
+}
+
+void event_set_drop_cpu(struct event_set *set, int cpu)
+{
+	struct opened_event *events = set->events.items;
+
+	for (size_t i = 0; i < set->events.count; i += events[i].planned->group_size)
+		for (size_t j = 0; j < events[i].planned->group_size && !is_uncore(&events[i]); j++)
+			drop_counters_on(&events[i + j], cpu);
+}
+
 int opened_event_switch(const struct opened_event *event, bool on, struct error *err)
 {
-	for (size_t i = 0; i < event->counters.count; i++)
+	for (size_t i = on ? event->first_new : 0; i < event->counters.count; i++)
 		if (ioctl(event->counters.items[i].fd,
 			  on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) < 0)
 			return error_errno(err, "cannot %s %s", on ? "start" : "stop",

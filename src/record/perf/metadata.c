@@ -50,14 +50,22 @@ static int add_tracing_data(struct perf_header *header, const struct plan *plan,
 	return status;
 }
 
-static int add_machine(struct perf_header *header, const char *sysfs, struct error *err)
+static void add_cpu_counts(struct perf_header *header, const struct cpu_list *known,
+			   const struct cpu_list *online)
 {
-	struct buffer *cpus = perf_header_feature(header, PERF_FEATURE_NRCPUS);
+	struct buffer *body = perf_header_feature(header, PERF_FEATURE_NRCPUS);
+
+	buffer_put_unsigned(body, 4, MAX(known->highest, online->highest) + 1);
+	buffer_put_unsigned(body, 4, cpu_list_count(online));
+}
+
+static int add_machine(struct perf_header *header, const struct event_set *set, struct error *err)
+{
+	const char *sysfs = set->recording->options->sysfs;
 	uint8_t id[PERF_BUILD_ID_SIZE];
 	size_t id_size = build_id_of_kernel(sysfs, id);
 	struct cpu_list online;
 	struct utsname name;
-	uint32_t online_count = 0;
 
 	if (uname(&name) < 0)
 		return error_errno(err, "uname");
@@ -66,10 +74,7 @@ static int add_machine(struct perf_header *header, const char *sysfs, struct err
 	perf_put_string(perf_header_feature(header, PERF_FEATURE_HOSTNAME), name.nodename);
 	perf_put_string(perf_header_feature(header, PERF_FEATURE_OSRELEASE), name.release);
 	perf_put_string(perf_header_feature(header, PERF_FEATURE_ARCH), name.machine);
-	for (int cpu = 0; cpu <= online.highest; cpu++)
-		online_count += cpu_list_has(&online, cpu);
-	buffer_put_unsigned(cpus, 4, online.highest + 1);
-	buffer_put_unsigned(cpus, 4, online_count);
+	add_cpu_counts(header, &set->cpus, &online);
 	if (id_size)
 		perf_header_add_build_id(header, "[kernel.kallsyms]", true, id, id_size);
 	return 0;
@@ -145,9 +150,36 @@ int perf_journal_begin(struct recording *recording, const struct event_set *set,
 	add_recorder(&header, options, set->clock);
 	add_pmus(&header, &recording->plan->pmus);
 	if (status < 0 || add_tracing_data(&header, recording->plan, err) < 0 ||
-	    add_machine(&header, options->sysfs, err) < 0 ||
+	    add_machine(&header, set, err) < 0 ||
 	    journal_header(recording->journal, &header, err) < 0)
 		status = -1;
+	perf_header_free(&header);
+	return status;
+}
+
+static int journal_new_ids(struct journal_writer *journal, const struct opened_event *event,
+			   uint32_t place, struct error *err)
+{
+	for (size_t i = event->first_new; i < event->counters.count; i++)
+		if (journal_add(journal, JOURNAL_PERF_IDS, place, &event->counters.items[i].id,
+				sizeof(uint64_t), err) < 0)
+			return -1;
+	return 0;
+}
+
+int perf_journal_new_counters(struct recording *recording, const struct event_set *set,
+			      struct error *err)
+{
+	struct perf_header header = native_header();
+	struct cpu_list online;
+	int status = system_cpus(recording->options->sysfs, "online", &online, err);
+
+	for (uint32_t i = 0; i < set->events.count && status == 0; i++)
+		status = journal_new_ids(recording->journal, &set->events.items[i], i, err);
+	if (status == 0) {
+		add_cpu_counts(&header, &set->cpus, &online);
+		status = journal_header(recording->journal, &header, err);
+	}
 	perf_header_free(&header);
 	return status;
 }

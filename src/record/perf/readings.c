@@ -76,7 +76,7 @@ void readings_print_totals(const struct event_set *set)
 	for (size_t i = 0; i < set->events.count; i++) {
 		const struct opened_event *event = &set->events.items[i];
 		const struct planned_event *planned = event->planned;
-		uint64_t total = 0;
+		uint64_t total = event->closed_total;
 
 		if (!event->is_counted)
 			continue;

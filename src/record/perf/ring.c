@@ -1,5 +1,6 @@
 #include "record/perf/ring.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,14 +21,16 @@ bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size, bool sampl
 		return false;
 	*ring = (struct record_ring){
 		.cpu = cpu,
-		.fd = fd,
+		.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0),
 		.control = (void *)base,
 		.data = base + page_size(),
 		.size = size,
 		/* After the header, the id, perhaps the ip, and the tids. */
 		.time_offset = samples_have_ip ? 32 : 24,
 	};
-	return true;
+	if (ring->fd < 0)
+		munmap(base, page_size() + size);
+	return ring->fd >= 0;
 }
 
 size_t ring_waiting(const struct record_ring *ring)
@@ -57,15 +60,28 @@ static uint64_t number_at(const struct record_ring *ring, uint64_t position)
 	return *(const uint64_t *)word_at(ring, position);
 }
 
+static uint64_t time_at(const struct record_ring *ring, uint64_t position)
+{
+	const struct perf_event_header *header = word_at(ring, position);
+
+	return number_at(ring, position + (header->type == PERF_RECORD_SAMPLE
+						   ? ring->time_offset
+						   : header->size - TRAILER_TIME_FROM_END));
+}
+
 uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback)
 {
-	const struct perf_event_header *header = word_at(ring, ring->tail);
+	return ring_waiting(ring) ? time_at(ring, ring->tail) : fallback;
+}
 
-	if (!ring_waiting(ring))
-		return fallback;
-	return number_at(ring, ring->tail + (header->type == PERF_RECORD_SAMPLE
-						     ? ring->time_offset
-						     : header->size - TRAILER_TIME_FROM_END));
+uint64_t ring_last_time(const struct record_ring *ring)
+{
+	uint64_t time = ring->taken_until, end = ring->tail + ring_waiting(ring);
+
+	for (uint64_t at = ring->tail; at < end;
+	     at += ((const struct perf_event_header *)word_at(ring, at))->size)
+		time = MAX(time, time_at(ring, at));
+	return time;
 }
 
 static bool is_inside(const struct record_ring *ring, uint64_t sample,
@@ -73,7 +89,8 @@ static bool is_inside(const struct record_ring *ring, uint64_t sample,
 {
 	uint64_t time = number_at(ring, sample + ring->time_offset);
 
-	return time >= window->start && time <= window->end;
+	return time >= window->start && time <= window->end &&
+	       (time >= ring->outage.end || time <= ring->outage.start);
 }
 
 static void copy(const struct record_ring *ring, uint64_t from, uint64_t to, struct buffer *out)
@@ -88,7 +105,7 @@ static void copy(const struct record_ring *ring, uint64_t from, uint64_t to, str
 size_t ring_take(struct record_ring *ring, size_t size, const struct time_window *window,
 		 struct buffer *out)
 {
-	uint64_t start = ring->tail, uncopied = start, at = start;
+	uint64_t start = ring->tail, uncopied = start, at = start, last = start;
 
 	while (at - start < size) {
 		const struct perf_event_header *header = word_at(ring, at);
@@ -104,8 +121,11 @@ size_t ring_take(struct record_ring *ring, size_t size, const struct time_window
 				uncopied = next;
 			}
 		}
+		last = at;
 		at = next;
 	}
+	if (at != start)
+		ring->taken_until = time_at(ring, last);
 	copy(ring, uncopied, at, out);
 	release(ring, at);
 	return (size_t)(at - start);
@@ -133,4 +153,5 @@ void ring_discard(struct record_ring *ring, size_t keep, const struct time_windo
 void ring_unmap(struct record_ring *ring)
 {
 	munmap(ring->control, page_size() + ring->size);
+	close(ring->fd);
 }

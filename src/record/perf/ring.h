@@ -5,24 +5,29 @@
 
 #include "base/buffer.h"
 
+/* Events are switched on and off one by one. Only between these times were all of them on. */
+struct time_window {
+	uint64_t start, end;
+};
+
 struct record_ring {
 	int cpu;
-	int fd;
+	int fd; /* its own, so that the buffer outlasts the events of a CPU that goes offline */
+	uint64_t owner_id; /* of the counter that it was mapped from */
 	struct perf_event_mmap_page *control;
 	const uint8_t *data;
 	size_t size;
 	int time_offset; /* in a sample */
 	uint64_t tail;
+	uint64_t taken_until; /* the time of the last record that was taken, or 0 */
+	/* The CPU's latest time offline. Samples strictly inside it are from a partial restart. */
+	struct time_window outage;
 
-	uint64_t samples;   /* taken */
-	uint64_t lost;	    /* as the kernel has reported in records */
-	uint64_t discarded; /* samples that ring_discard() dropped */
-	uint64_t unmarked;  /* of the last two, those that no record in the output tells of yet */
-};
-
-/* Events are switched on and off one by one. Only between these times were all of them on. */
-struct time_window {
-	uint64_t start, end;
+	uint64_t samples;	 /* taken */
+	uint64_t lost;		 /* as the kernel has reported in records */
+	uint64_t lost_by_closed; /* as the counters that are now closed had counted */
+	uint64_t discarded;	 /* samples that ring_discard() dropped */
+	uint64_t unmarked; /* lost or discarded, and not yet told of by a record in the output */
 };
 
 /* @size is a power of two, at least a page. False with errno set. */
@@ -30,6 +35,8 @@ bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size, bool sampl
 size_t ring_waiting(const struct record_ring *ring);
 /* The time of the oldest waiting record, or @fallback. */
 uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback);
+/* The time of the newest record, whether it waits or was taken, or 0. */
+uint64_t ring_last_time(const struct record_ring *ring);
 /* Consumes whole records, up to the first past @size bytes, and gives how many bytes that was. */
 size_t ring_take(struct record_ring *ring, size_t size, const struct time_window *window,
 		 struct buffer *out);
