@@ -102,12 +102,24 @@ static void look_up_task(const struct harvest *harvest, struct task_identity *ta
 	arena_free(&scratch);
 }
 
+static void note_hotplug(struct harvested_cpu *cpu, int number, const struct cpu_changes *changes)
+{
+	bool came = cpu_list_has(&changes->came, number);
+
+	cpu->is_recorded |= came;
+	cpu->is_offline = !came && (cpu->is_offline || cpu_list_has(&changes->left, number));
+	cpu->was_offline = came || cpu->is_offline;
+}
+
 /* Gives the overflows of all CPUs so far in @overflows. */
 static int read_cpus(struct harvest *harvest, uint64_t *overflows, struct error *err)
 {
 	const struct probes *probes = harvest->names.probes;
 	bool is_first = !harvest->cpus.count;
+	struct cpu_changes changes;
 
+	if (hotplug_check(&harvest->hotplug, &changes, err) < 0)
+		return -1;
 	if (!array_extend_to(&harvest->cpus, probes->cpu_count))
 		return error_no_memory(err);
 	for (uint32_t i = 0; i < probes->cpu_count; i++) {
@@ -116,8 +128,11 @@ static int read_cpus(struct harvest *harvest, uint64_t *overflows, struct error 
 
 		atomic_thread_fence(memory_order_acquire);
 		*overflows += state.overflows;
-		if (is_first)
+		if (is_first) {
 			cpu->holder = nobody;
+			cpu->is_recorded = cpu_list_has(&harvest->recording->cpus, (int)i);
+		}
+		note_hotplug(cpu, (int)i, &changes);
 		cpu->slice_start = probes->cpus[i].slice_start;
 		cpu->running = nobody;
 		if (state.slice_start || state.is_named)
@@ -189,6 +204,10 @@ static void put_held(struct harvest *harvest, struct summary_row row, int64_t le
 static void put_task_time(struct harvest *harvest, uint32_t cpu, const struct task_identity *task,
 			  uint64_t ns)
 {
+	/* A CPU comes back in its idle task, which the programs credit with the whole absence. */
+	if (task->tid == 0 && harvest->cpus.items[cpu].was_offline)
+		task = &nobody;
+
 	struct summary_row row = new_row(SUMMARY_TIMELINE, cpu, task);
 
 	row.class = task->tid < 0 ? "unknown" : task->tid ? "task" : "idle";
@@ -268,8 +287,11 @@ static void fill_timeline(struct harvest *harvest, const struct summary_interval
 
 		if (!cpu->holder_has_left && cpu->slice_start < (uint64_t)interval->end)
 			cpu->holder = cpu->running;
-		if (cpu_list_has(&harvest->recording->cpus, (int)i) && cpu->held_ns < length)
-			put_task_time(harvest, i, &cpu->holder, length - cpu->held_ns);
+		/* An offline CPU's last switch is not traced, so its last task would seem to stay.
+		 */
+		if (cpu->is_recorded && cpu->held_ns < length)
+			put_task_time(harvest, i, cpu->was_offline ? &nobody : &cpu->holder,
+				      length - cpu->held_ns);
 		cpu->holder_has_left = false;
 		cpu->held_ns = 0;
 	}
@@ -310,7 +332,7 @@ int harvest_until(struct harvest *harvest, int64_t time, bool is_last, struct er
 	int64_t start = (int64_t)probes->control->start;
 	int64_t period = harvest->recording->options->interval_ns;
 	uint32_t due = (uint32_t)((MAX(time - start, 0) + (is_last ? period - 1 : 0)) / period);
-	uint64_t overflows = 0, misses = probes_count_misses(probes);
+	uint64_t overflows = 0, misses = MAX(probes_count_misses(probes), harvest->misses);
 	size_t next_row = 0;
 
 	if (due <= harvest->next_interval)
@@ -344,6 +366,7 @@ int harvest_until(struct harvest *harvest, int64_t time, bool is_last, struct er
 
 void harvest_free(struct harvest *harvest)
 {
+	hotplug_close(&harvest->hotplug);
 	names_free(&harvest->names);
 	codec_free(&harvest->codec);
 	free(harvest->cpus.items);

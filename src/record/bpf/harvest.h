@@ -3,6 +3,7 @@
 
 #include "record/backend.h"
 #include "record/bpf/names.h"
+#include "record/host/hotplug.h"
 
 struct task_identity {
 	int32_t tid, pid; /* or -1 */
@@ -11,6 +12,9 @@ struct task_identity {
 };
 
 struct harvested_cpu {
+	bool is_recorded; /* it is chosen, and has been online during the recording */
+	bool is_offline;
+	bool was_offline; /* at some time since the harvest before this one */
 	uint64_t slice_start;
 	struct task_identity running; /* since slice_start */
 	struct task_identity holder;  /* at the end of the latest interval */
@@ -30,6 +34,7 @@ struct harvest {
 	struct codec codec;
 	bool has_timeline;
 
+	struct hotplug hotplug; /* start it if there is a timeline */
 	uint32_t next_interval;
 	uint64_t overflows, misses; /* so far */
 	ARRAY(struct harvested_cpu) cpus;

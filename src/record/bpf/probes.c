@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include "record/bpf/object.h"
+#include "record/bpf/preemption.h"
+#include "record/host/privilege.h"
 
 /* What a row takes in the kernel, with its key and the hash table's own. */
 #define ROW_COST 256
@@ -42,7 +44,7 @@ static int print_debug(enum libbpf_print_level level, const char *format, va_lis
 /* Maps are filled in with interrupts off, so all their memory is set aside now. */
 static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS])
 {
-	uint32_t pending = MAX(probes->cpu_count * PENDING_PER_CPU, FEWEST_PENDING);
+	uint32_t pending = MAX(probes->online_count * PENDING_PER_CPU, FEWEST_PENDING);
 
 	for (size_t i = 0; i < PROBE_MAPS; i++)
 		sizes[i] = 1;
@@ -107,8 +109,9 @@ static int keep_maps(struct probes *probes, const struct bpf_object *object)
 	return 0;
 }
 
-/* The program's descriptor, or -1. */
-static int load(struct probes *probes, const struct planned_hook *planned, struct error *err)
+/* Gives the program's descriptor, or -1 with errno set. */
+static int try_loading(struct probes *probes, const struct planned_hook *planned,
+		       struct preemption_calls calls)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "kwork");
 	struct bpf_object *object = bpf_object__open_mem(probe_object, probe_object_size, &options);
@@ -116,17 +119,48 @@ static int load(struct probes *probes, const struct planned_hook *planned, struc
 	int fd = -1;
 
 	if (program && prepare_maps(probes, object, &planned->hook) == 0 &&
+	    preemption_patch(program, calls) == 0 &&
 	    bpf_program__set_type(program, planned->is_raw ? BPF_PROG_TYPE_RAW_TRACEPOINT
 							   : BPF_PROG_TYPE_TRACEPOINT) == 0 &&
 	    bpf_object__load(object) == 0 && keep_maps(probes, object) == 0)
 		fd = keep_descriptor(bpf_program__fd(program));
-	if (fd < 0 && (errno == EPERM || errno == ENOSYS))
+
+	int cause = errno;
+
+	bpf_object__close(object);
+	errno = cause;
+	return fd;
+}
+
+/* Adds the cure to @err if @cause, an errno, is a want of capabilities. Gives -1. */
+static int add_cure(int cause, struct error *err)
+{
+	const char *cure = cause == EPERM || cause == EACCES ? privilege_cure_for_bpf() : NULL;
+	size_t length = strlen(err->message);
+
+	if (cure)
+		snprintf(err->message + length, sizeof(err->message) - length, " (%s)", cure);
+	return -1;
+}
+
+/* Gives the program's descriptor, or -1. */
+static int load(struct probes *probes, const struct planned_hook *planned,
+		struct preemption_calls calls, struct error *err)
+{
+	/* Only raw programs can be preempted. A kernel with no JIT refuses them the calls. */
+	int fd = planned->is_raw && calls.disable ? try_loading(probes, planned, calls) : -1;
+
+	if (fd >= 0 || (fd = try_loading(probes, planned, (struct preemption_calls){ 0 })) >= 0)
+		return fd;
+
+	int cause = errno;
+
+	if (cause == EPERM || cause == ENOSYS)
 		error_format_errno(err, "the kernel refuses BPF programs");
-	else if (fd < 0)
+	else
 		error_format_errno(err, "the kernel refuses the program for %s (set %s to see why)",
 				   planned->tracepoint, DEBUG_VARIABLE);
-	bpf_object__close(object);
-	return fd;
+	return add_cure(cause, err);
 }
 
 /* The program then runs on every CPU. The event stays disabled, since nobody reads it. */
@@ -158,8 +192,12 @@ static int attach(const struct probes *probes, const struct planned_hook *planne
 	int fd = planned->is_raw
 			 ? bpf_raw_tracepoint_open(strchr(planned->tracepoint, ':') + 1, program)
 			 : attach_to_event(id, cpu, program);
+	int cause = errno;
 
-	return fd >= 0 ? fd : error_errno(err, "cannot attach to %s", planned->tracepoint);
+	if (fd >= 0)
+		return fd;
+	error_format_errno(err, "cannot attach to %s", planned->tracepoint);
+	return add_cure(cause, err);
 }
 
 static void *map_array(int fd, size_t size)
@@ -175,7 +213,7 @@ static int open_maps(struct probes *probes, struct error *err)
 	const struct spans none = { .min = UINT64_MAX, .first = UINT64_MAX };
 	union handler_name unused;
 
-	probes->fetcher = load(probes, &fetcher, err);
+	probes->fetcher = load(probes, &fetcher, (struct preemption_calls){ 0 }, err);
 	if (probes->fetcher < 0)
 		return -1;
 	probes->control = map_array(probes->maps[MAP_CONTROL], sizeof(struct control));
@@ -191,36 +229,61 @@ static int open_maps(struct probes *probes, struct error *err)
 	return 0;
 }
 
+static int add_probe(struct probes *probes, const struct planned_hook *planned, int cpu,
+		     struct preemption_calls calls, struct error *err)
+{
+	struct attached_probe *probe = array_push(&probes->attached);
+
+	if (!probe)
+		return error_no_memory(err);
+	probe->is_spare = planned->hook.is_spare;
+	probe->program = load(probes, planned, calls, err);
+	if (probe->program < 0)
+		return -1;
+	probe->attachment = attach(probes, planned, cpu, probe->program, err);
+	return probe->attachment < 0 ? -1 : 0;
+}
+
+/* A tracepoint runs its programs in the order in which they were attached. */
+static int attach_all(struct probes *probes, int cpu, struct error *err)
+{
+	bool can_preempt = preemption_is_possible();
+	const struct preemption_calls calls =
+		can_preempt ? preemption_find_calls() : (struct preemption_calls){ 0 };
+
+	for (size_t i = 0; i < probes->set.hooks.count; i++) {
+		struct planned_hook planned = probes->set.hooks.items[i];
+
+		if (add_probe(probes, &planned, cpu, calls, err) < 0)
+			return -1;
+		/* Raises happen with interrupts off, where nothing is preempted. */
+		planned.hook.is_spare =
+			can_preempt && planned.is_raw && planned.hook.role != ROLE_RAISE;
+		if (planned.hook.is_spare && add_probe(probes, &planned, cpu, calls, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int probes_attach(struct probes *probes, const struct options *options, int cpu, struct error *err)
 {
-	struct cpu_list possible;
+	struct cpu_list possible, online;
 
-	if (system_cpus(options->sysfs, "possible", &possible, err) < 0)
+	if (system_cpus(options->sysfs, "possible", &possible, err) < 0 ||
+	    system_cpus(options->sysfs, "online", &online, err) < 0)
 		return -1;
+	probes->online_count = cpu_list_count(&online);
 	probes->cpu_count = (uint32_t)possible.highest + 1;
 	probes->mark_count = probes->set.long_size == 8 ? MOST_TIDS_64 : MOST_TIDS_32;
 	probes->row_room = (uint32_t)MIN(
 		options->buffer_size
-			? options->buffer_size / ROW_COST * probes->cpu_count
-			: MAX(probes->cpu_count * DEFAULT_ROWS_PER_CPU, FEWEST_DEFAULT_ROWS),
+			? options->buffer_size / ROW_COST * probes->online_count
+			: MAX(probes->online_count * DEFAULT_ROWS_PER_CPU, FEWEST_DEFAULT_ROWS),
 		MOST_ROWS);
 	libbpf_set_print(getenv(DEBUG_VARIABLE) ? print_debug : NULL);
 	if (open_maps(probes, err) < 0)
 		return -1;
-	for (size_t i = 0; i < probes->set.hooks.count; i++) {
-		const struct planned_hook *planned = &probes->set.hooks.items[i];
-		struct attached_probe *probe = array_push(&probes->attached);
-
-		if (!probe)
-			return error_no_memory(err);
-		probe->program = load(probes, planned, err);
-		if (probe->program < 0)
-			return -1;
-		probe->attachment = attach(probes, planned, cpu, probe->program, err);
-		if (probe->attachment < 0)
-			return -1;
-	}
-	return 0;
+	return attach_all(probes, cpu, err);
 }
 
 void probes_set_window(struct probes *probes, int64_t start, int64_t stop)
@@ -263,16 +326,21 @@ bool probes_find_name(const struct probes *probes, uint64_t hash, union handler_
 
 uint64_t probes_count_misses(const struct probes *probes)
 {
-	uint64_t misses = 0;
+	uint64_t misses = 0, rescues = 0;
 
 	for (size_t i = 0; i < probes->attached.count; i++) {
 		struct bpf_prog_info info = { 0 };
 		uint32_t size = sizeof(info);
 
-		if (bpf_obj_get_info_by_fd(probes->attached.items[i].program, &info, &size) == 0)
+		if (!probes->attached.items[i].is_spare &&
+		    bpf_obj_get_info_by_fd(probes->attached.items[i].program, &info, &size) == 0)
 			misses += info.recursion_misses;
 	}
-	return misses;
+	for (uint32_t cpu = 0; cpu < probes->cpu_count; cpu++) {
+		misses += probes->cpus[cpu].preemptions;
+		rescues += probes->cpus[cpu].rescues;
+	}
+	return misses - MIN(rescues, misses);
 }
 
 static void close_if_open(int fd)

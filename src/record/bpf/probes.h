@@ -19,12 +19,14 @@ enum probe_map {
 
 struct attached_probe {
 	int program, attachment;
+	bool is_spare;
 };
 
 /* Zeroed, nothing is loaded. Descriptors are 0 until they are open. */
 struct probes {
 	struct hook_set set;
-	uint32_t cpu_count; /* the highest possible CPU, plus one */
+	uint32_t cpu_count;    /* the highest possible CPU, plus one */
+	uint32_t online_count; /* at the start; the hash tables are sized for these */
 	uint32_t row_room;
 	int maps[PROBE_MAPS];
 	ARRAY(struct attached_probe) attached;
@@ -45,6 +47,6 @@ void probes_set_window(struct probes *probes, int64_t start, int64_t stop);
 int probes_take_row(const struct probes *probes, const struct row_key *key, struct row_sums *row,
 		    struct error *err);
 bool probes_find_name(const struct probes *probes, uint64_t hash, union handler_name *name);
-/* How often the kernel did not run a program, as far as it tells. */
+/* Gives how many events no program saw, as far as the kernel tells, or saw while preempted. */
 uint64_t probes_count_misses(const struct probes *probes);
 void probes_close(struct probes *probes);

@@ -11,6 +11,12 @@
 #define MOST_TRIGGERS 8
 #define CACHE_LINE 128
 
+/* Calls to these helper numbers, which no kernel has, are replaced before a program is loaded. */
+enum placeholder_call {
+	CALL_PREEMPT_DISABLE = 0x6b770001,
+	CALL_PREEMPT_ENABLE,
+};
+
 enum hook_role {
 	ROLE_RAISE,
 	ROLE_ENTRY,
@@ -31,12 +37,13 @@ enum hook_raise {
 	RAISED_BY_EXPIRY, /* from the time that the latest start asked for */
 };
 
-/* Where a CPU keeps an open run, from the outermost. The first three belong to its task. */
+/* Where a CPU keeps an open run, from the outermost. All but the last belong to its task. */
 enum run_slot {
 	SLOT_WORK,
 	SLOT_SOFTIRQ,
-	SLOT_CALLBACK, /* a timer or a tasklet, inside a softirq */
-	SLOT_HARDIRQ,  /* the bottom of a stack */
+	SLOT_INNER_WORK, /* a bottom-half work item, which runs inside a softirq */
+	SLOT_CALLBACK,	 /* a timer or a tasklet, inside a softirq */
+	SLOT_HARDIRQ,	 /* the bottom of a stack */
 	TASK_SLOTS = SLOT_HARDIRQ,
 };
 
@@ -88,7 +95,9 @@ struct limit {
 struct hook {
 	uint64_t interval_ns;
 	uint8_t role, raise, slot;
-	uint8_t kind; /* shared by the hooks whose events pair up */
+	uint8_t kind;	  /* shared by the hooks whose events pair up */
+	uint8_t is_spare; /* it follows its twin, and acts only on the events that the twin missed
+			   */
 	uint8_t sums, times_tasks, parks_runs, times_wakeups;
 	struct spot key;    /* the same in a raise, an entry and an exit; for a task, its tid */
 	struct spot number; /* the irq, vector or opcode */
@@ -183,7 +192,10 @@ struct __attribute__((aligned(CACHE_LINE))) cpu_probes {
 	struct open_run hcalls[HCALL_SLOTS];
 	uint64_t hcall_depth;
 	struct softirq_raises raises[SOFTIRQ_SLOTS];
+	uint64_t switches;
 	uint64_t overflows;
+	uint64_t rescues;     /* events that a spare program acted on */
+	uint64_t preemptions; /* of programs that could not keep the CPU */
 	struct breach breach;
 };
 

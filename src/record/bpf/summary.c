@@ -109,6 +109,9 @@ static int summary_open(struct recording *recording, struct error *err)
 	if (plan_hooks(summing, recording, err) < 0 ||
 	    probes_attach(&summing->probes, options, recording->cpus.highest, err) < 0)
 		return error_prefix(err, "no BPF");
+	if (summing->harvest.has_timeline &&
+	    hotplug_start(&summing->harvest.hotplug, options, &recording->cpus, err) < 0)
+		return -1;
 	if (names_update_symbols(&summing->harvest.names, err) < 0)
 		return -1;
 	return begin_journal(summing, recording, err);

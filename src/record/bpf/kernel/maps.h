@@ -61,9 +61,15 @@ struct hit {
 	struct cpu_probes *cpu;
 	uint64_t now;
 	uint64_t unclaimed; /* `now`, less all that runs have claimed on this CPU */
+	uint64_t switches;  /* the CPU's count when the program began */
 	uint32_t cpu_number;
 	uint32_t interval;
 };
+
+INLINE bool was_preempted(const struct hit *hit)
+{
+	return hook.role != ROLE_SWITCH && ONCE(hit->cpu->switches) != hit->switches;
+}
 
 INLINE uint64_t read_integer(const void *address, uint32_t size)
 {

@@ -71,6 +71,30 @@ INLINE void on_fetch(struct fetch *fetch)
 	}
 }
 
+INLINE void observe(struct hit *hit)
+{
+	read_clocks(hit);
+
+	uint64_t start = ONCE(hit->control->start);
+
+	if (hit->now >= hit->control->stop)
+		return;
+	if (hook.times_tasks && hook.role == ROLE_ENTRY && !hit->cpu->is_named)
+		name_running_task(hit->cpu);
+	if (hit->now >= start) {
+		hit->interval = (uint32_t)((hit->now - start) / hook.interval_ns);
+		handle(hit);
+		if (hook.is_spare)
+			hit->cpu->rescues++;
+	} else if (hook.role == ROLE_SWITCH) {
+		follow_switch(hit, (uint32_t)read_spot(hit, &hook.key));
+	}
+}
+
+/* The loader points these at the kernel's functions, or at nothing. See preemption.h. */
+static void (*const preempt_disable)(void) = (void *)CALL_PREEMPT_DISABLE;
+static void (*const preempt_enable)(void) = (void *)CALL_PREEMPT_ENABLE;
+
 int kwork_probe(void *event);
 
 SEC("tracepoint")
@@ -89,19 +113,13 @@ int kwork_probe(void *event)
 	hit.cpu = bpf_map_lookup_elem(&kwork_cpus, &cpu_number);
 	if (!hit.cpu)
 		return PASS_EVENT_ON;
-	read_clocks(&hit);
-
-	uint64_t start = ONCE(hit.control->start);
-
-	if (hit.now >= hit.control->stop)
-		return PASS_EVENT_ON;
-	if (hook.times_tasks && hook.role == ROLE_ENTRY && !hit.cpu->is_named)
-		name_running_task(hit.cpu);
-	if (hit.now >= start) {
-		hit.interval = (uint32_t)((hit.now - start) / hook.interval_ns);
-		handle(&hit);
-	} else if (hook.role == ROLE_SWITCH) {
-		follow_switch(&hit, (uint32_t)read_spot(&hit, &hook.key));
+	preempt_disable();
+	hit.switches = ONCE(hit.cpu->switches);
+	if (!hook.is_spare || was_missed(&hit)) {
+		observe(&hit);
+		if (was_preempted(&hit))
+			hit.cpu->preemptions++;
 	}
+	preempt_enable();
 	return PASS_EVENT_ON;
 }

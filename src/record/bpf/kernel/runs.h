@@ -1,9 +1,22 @@
 /*
- * Runs of kernel work and their delays.
+ * Pairs the entries and exits of kernel work into runs, and finds their self times and delays.
  *
- * A run that ends claims the time it had the CPU. Whatever is claimed between a run's entry and
- * its exit was nested in it, so its self time is the growth of the CPU's unclaimed time. A program
- * may be interrupted by one of a higher level, so each level has its own slots and claims.
+ * An entry fills a slot of its CPU, and the exit with the same key empties it and adds to a row.
+ * There is one slot for each way to nest (enum run_slot), and a small stack for hard irqs. An entry
+ * that finds its slot full, and an exit that finds no entry, count as incomplete.
+ *
+ * Self times need no walk over the nested runs. A run that ends claims the time for which it had
+ * the CPU, and a CPU's unclaimed time is its clock less all claims. So a run's self time is how far
+ * the unclaimed time has advanced since its entry, when it was noted as the run's mark.
+ *
+ *   time       100       130       150        200
+ *   event      work in   irq in    irq out    work out
+ *   unclaimed  100       130       150 > 130  180 > 100
+ *   result     mark 100  mark 130  self 20    self 80, of a runtime of 100
+ *
+ * A program may be interrupted by one of a higher level, so each level has its own claims and rows.
+ * When a task leaves its CPU, tasks.h parks the task's slots with it. So a work item may sleep, and
+ * on PREEMPT_RT one softirq vector may be open in several tasks at once.
  */
 #pragma once
 
@@ -182,12 +195,43 @@ INLINE struct open_run *innermost_hardirq(struct cpu_probes *cpu)
 	return &cpu->hardirqs[(cpu->hardirq_depth - 1) % HARDIRQ_DEPTH];
 }
 
+/*
+ * A work item that begins inside a softirq, or inside another item, is a bottom-half item. The
+ * kernel sometimes skips an exit, so this also clears the slots that can no longer be right.
+ */
+INLINE struct open_run *slot_for_work(const struct hit *hit, uint64_t key)
+{
+	struct open_run *slots = hit->cpu->task.slots;
+	struct open_run *outer = &slots[SLOT_WORK], *inner = &slots[SLOT_INNER_WORK];
+
+	if (!slots[SLOT_SOFTIRQ].start && (!outer->start || is_run(outer, key))) {
+		if (inner->start)
+			drop_run(hit, inner);
+		return outer;
+	}
+	/* Items nest only two deep, so of three the first had ended unseen. */
+	if (inner->start && inner->level == IN_TASK && !is_run(inner, key)) {
+		if (outer->start)
+			drop_run(hit, outer);
+		*outer = *inner;
+		inner->start = 0;
+	}
+	return inner;
+}
+
+/* The level of a run that is kept in one of the task's slots. */
+INLINE uint8_t task_level(const struct cpu_probes *cpu)
+{
+	return hook.slot == SLOT_WORK && !cpu->task.slots[SLOT_SOFTIRQ].start ? IN_TASK
+									      : IN_SOFTIRQ;
+}
+
 INLINE void on_entry(const struct hit *hit)
 {
 	struct cpu_probes *cpu = hit->cpu;
 	uint64_t key = read_spot(hit, &hook.key);
-	uint8_t level = hook.slot == SLOT_WORK ? IN_TASK : IN_SOFTIRQ;
-	struct open_run *run = task_slot(cpu);
+	uint8_t level = task_level(cpu);
+	struct open_run *run = hook.slot == SLOT_WORK ? slot_for_work(hit, key) : task_slot(cpu);
 
 	if (hook.slot == SLOT_HARDIRQ && !is_soft_hrtimer(cpu, false)) {
 		level = IN_HARDIRQ;
@@ -200,6 +244,9 @@ INLINE void on_entry(const struct hit *hit)
 	*run = describe_run(hit, key, level);
 	if (hook.raise != RAISED_NEVER)
 		add_delay(hit, run);
+	/* The mark is from before the preemption, and the run would claim other tasks' time. */
+	if (was_preempted(hit))
+		run->start = 0;
 }
 
 INLINE void add_run(struct hit *hit, struct open_run *run)
@@ -240,9 +287,11 @@ INLINE struct open_run *pop_hardirq(const struct hit *hit, uint64_t key)
 INLINE void on_exit(struct hit *hit)
 {
 	uint64_t key = read_spot(hit, &hook.key);
-	uint8_t level = hook.slot == SLOT_WORK ? IN_TASK : IN_SOFTIRQ;
-	struct open_run *run = task_slot(hit->cpu);
+	uint8_t level = task_level(hit->cpu);
+	struct open_run *run = task_slot(hit->cpu), *inner = &hit->cpu->task.slots[SLOT_INNER_WORK];
 
+	if (hook.slot == SLOT_WORK && is_run(inner, key))
+		run = inner;
 	if (hook.slot == SLOT_HARDIRQ && !is_soft_hrtimer(hit->cpu, true)) {
 		level = IN_HARDIRQ;
 		run = pop_hardirq(hit, key);
@@ -254,6 +303,17 @@ INLINE void on_exit(struct hit *hit)
 
 		drop_run(hit, &lone);
 	}
+}
+
+/* Tells from the slots whether no program has yet acted on this entry or exit. */
+INLINE bool was_missed(const struct hit *hit)
+{
+	uint64_t key = read_spot(hit, &hook.key);
+	bool is_open =
+		is_run(task_slot(hit->cpu), key) ||
+		(hook.slot == SLOT_WORK && is_run(&hit->cpu->task.slots[SLOT_INNER_WORK], key));
+
+	return hook.role == ROLE_ENTRY ? !is_open : is_open;
 }
 
 INLINE void on_whole_run(struct hit *hit)

@@ -5,6 +5,8 @@
 
 /* A preempted task has only higher bits set. */
 #define SLEEPING_STATES 0xff
+/* These are S and I. On PREEMPT_RT a softirq may wait for a lock, but that shows as D. */
+#define STATES_OUTSIDE_SOFTIRQ 0x81
 /* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
 #define LONGEST_EARLY_WAKEUP 1000000
 
@@ -88,13 +90,18 @@ INLINE void park_runs(struct hit *hit)
 {
 	struct open_run *slots = hit->cpu->task.slots;
 
-	if (!(slots[SLOT_WORK].start | slots[SLOT_SOFTIRQ].start | slots[SLOT_CALLBACK].start))
+	/* Its exit was skipped. If its next entry were too, the two would pair across the sleep. */
+	if (slots[SLOT_SOFTIRQ].start && read_spot(hit, &hook.result) & STATES_OUTSIDE_SOFTIRQ)
+		drop_run(hit, &slots[SLOT_SOFTIRQ]);
+	if (!(slots[SLOT_WORK].start | slots[SLOT_SOFTIRQ].start | slots[SLOT_INNER_WORK].start |
+	      slots[SLOT_CALLBACK].start))
 		return;
 
 	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
 	uint8_t *mark = find_mark(tid);
 
 	park_run(hit, &slots[SLOT_CALLBACK]);
+	park_run(hit, &slots[SLOT_INNER_WORK]);
 	park_run(hit, &slots[SLOT_SOFTIRQ]);
 	park_run(hit, &slots[SLOT_WORK]);
 	if (tid && mark) {
@@ -198,6 +205,7 @@ INLINE void on_switch(struct hit *hit)
 	struct cpu_probes *cpu = hit->cpu;
 	uint32_t next = (uint32_t)read_spot(hit, &hook.key);
 
+	cpu->switches++;
 	/* No task leaves a CPU inside a hard irq, so that one's exit was missed. */
 	if (cpu->hardirq_depth) {
 		drop_run(hit, innermost_hardirq(cpu));
