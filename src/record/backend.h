@@ -14,7 +14,7 @@ struct recording {
 	uint32_t cpu_count;
 	uint64_t buffer_size; /* for each CPU */
 
-	/* The back end's to fill in. */
+	/* The back end fills in the rest. */
 	void *state;
 	ARRAY(struct pollfd) watched; /* readable when drain() should be called */
 	uint64_t events;
@@ -22,7 +22,7 @@ struct recording {
 	uint64_t overwritten; /* dropped from a --ring, as intended */
 };
 
-/* In the order of calling. Those marked optional may be NULL. */
+/* The functions are listed in the order in which they are called. Optional ones may be NULL. */
 struct backend {
 	const char *name;
 	const char *default_output;
@@ -33,17 +33,22 @@ struct backend {
 	int (*start)(struct recording *recording, struct error *err);
 	/* Makes room in the kernel's buffers, when a watched descriptor is readable. */
 	int (*drain)(struct recording *recording, struct error *err);
-	/* Optional: called twice a second, to follow the CPUs that go offline and come online. */
+	/*
+	 * Optional. It is called twice a second, to follow the CPUs that go offline and come
+	 * online.
+	 */
 	int (*check_cpus)(struct recording *recording, struct error *err);
-	/* Optional: at each --interval. */
+	/* Optional. It is called at each --interval. */
 	int (*tick)(struct recording *recording, struct error *err);
-	/* Journals all events so far: twice a second, or with --ring on SIGUSR2; and after stop().
+	/*
+	 * Journals all events so far. It is called twice a second, or with --ring at each SIGUSR2,
+	 * and once more after stop().
 	 */
 	int (*save)(struct recording *recording, struct error *err);
 	int (*stop)(struct recording *recording, struct error *err);
 	/* Journals what a standard file needs besides, and brings the totals up to date. */
 	int (*conclude)(struct recording *recording, struct error *err);
-	/* Optional: prints more than the totals. */
+	/* Optional. It prints what the back end has to say besides the totals. */
 	void (*summarize)(const struct recording *recording);
 	/* Undoes open(), however far that came. */
 	void (*close)(struct recording *recording);

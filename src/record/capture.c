@@ -79,7 +79,7 @@ static int choose_buffer_size(struct recording *recording, struct error *err)
 			MIN(DEFAULT_BUFFER_SIZE, MAX(memory / DEFAULT_SHARE_OF_MEMORY / cpus,
 						     SMALLEST_DEFAULT_BUFFER_SIZE));
 	} else if (recording->buffer_size > memory / 4 * 3 / cpus) {
-		/* The kernel would try, and wake the OOM killer. */
+		/* The kernel would try to allocate them, and wake the OOM killer. */
 		return error_set(err,
 				 "buffers of %" PRIu64 " MiB in all are too much for %" PRIu64
 				 " MiB of memory: give a smaller %s",
@@ -138,7 +138,9 @@ static int state_cover(const struct recording *recording, struct error *err)
 	task_list threads = { 0 };
 	struct error has_ended;
 
-	/* No task is known to be whole behind a filter, and a container's tids are not the trace's.
+	/*
+	 * Behind a filter no task is known to be whole, and in a container our tids are not those
+	 * of the trace.
 	 */
 	if (options->pids.count && !is_filtered && system_has_global_pids()) {
 		cover.follows_children = true;
@@ -212,7 +214,10 @@ static int save_on_request(struct capture *capture, struct error *err)
 	return 0;
 }
 
-/* Waits for a signal, or for a buffer if @for_buffers. Gives whether one wants draining, or -1. */
+/*
+ * Waits for a signal, or for a buffer if @for_buffers. Gives 1 if a buffer needs draining, 0, or
+ * -1.
+ */
 static int wait_until(struct capture *capture, int64_t deadline, bool for_buffers,
 		      struct error *err)
 {
@@ -226,14 +231,14 @@ static int wait_until(struct capture *capture, int64_t deadline, bool for_buffer
 		return errno == EINTR ? 0 : error_errno(err, "cannot wait for events");
 	for (size_t i = 1; i < count; i++) {
 		readable |= watched[i].revents & POLLIN;
-		/* Its task has ended. The timed saves still empty the buffer. */
+		/* The descriptor's task has ended. The timed saves still empty its buffer. */
 		if (watched[i].revents & (POLLHUP | POLLERR | POLLNVAL))
 			watched[i].fd = -1;
 	}
 	return readable;
 }
 
-/* Whether @due has come; if so, it moves on by whole periods. */
+/* Tells whether @due has come, and if so moves it on by whole periods. */
 static bool is_due(int64_t *due, int64_t period, int64_t now)
 {
 	if (now < *due)
@@ -279,7 +284,7 @@ static int record(struct capture *capture, struct error *err)
 		if (readable < 0)
 			return -1;
 		now = clock_ns(CLOCK_MONOTONIC);
-		/* Ctrl-C reaches the command too, and is not its failure. */
+		/* Ctrl-C reaches the command too, and its status then says nothing about it. */
 		capture->command_ended_it = command_ended && !caught.stop;
 		if (caught.stop || command_ended || now >= end || watch_has_fired(capture->watch))
 			return 0;

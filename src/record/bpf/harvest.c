@@ -80,7 +80,7 @@ static int take_unfinished(struct harvest *harvest, struct error *err)
 	return 0;
 }
 
-/* What /proc and the marks say now about a task. What they do not say is left as it is. */
+/* Fills in what /proc and the marks say about a task now, and leaves the rest as it is. */
 static void look_up_task(const struct harvest *harvest, struct task_identity *task)
 {
 	const struct probes *probes = harvest->names.probes;
@@ -221,7 +221,7 @@ static void put_runs(struct harvest *harvest, const struct harvested_row *from)
 	bool says_handled = kind->has_handled && from->sums.spans.count;
 
 	names_describe(&harvest->names, &from->key, &row);
-	/* A work item's time is its task's. */
+	/* A work item's time counts as its task's, unless the item ran inside a softirq. */
 	if (harvest->has_timeline && from->key.level != IN_TASK)
 		put_held(harvest, row, from->key.level, from->sums.held);
 	row.sums.self = (int64_t)from->sums.self;
@@ -304,7 +304,9 @@ static int compare_intervals(const void *left, const void *right)
 	return (a->interval > b->interval) - (a->interval < b->interval);
 }
 
-/* Takes rows from *@next on. One that was written after its interval's harvest joins a later one.
+/*
+ * Takes rows from *@next on. A row that was written after its interval was harvested joins a later
+ * interval.
  */
 static int put_interval(struct harvest *harvest, const struct summary_interval *interval,
 			uint32_t last_included, size_t *next, struct error *err)
@@ -338,7 +340,9 @@ int harvest_until(struct harvest *harvest, int64_t time, bool is_last, struct er
 	if (due <= harvest->next_interval)
 		return 0;
 	harvest->rows.count = 0;
-	/* The CPUs come first: a task that leaves one after that has a row that says so. */
+	/*
+	 * The CPUs are read first, since a task that leaves one afterwards has a row that says so.
+	 */
 	if (read_cpus(harvest, &overflows, err) < 0 ||
 	    take_rows(harvest, is_last ? UINT32_MAX : due, err) < 0 ||
 	    (is_last && take_unfinished(harvest, err) < 0) ||

@@ -292,7 +292,7 @@ void probes_set_window(struct probes *probes, int64_t start, int64_t stop)
 	probes->control->start = (uint64_t)start;
 }
 
-/* Sets errno. */
+/* Has the fetching program copy a row or a name to `control`. A failure sets errno. */
 static bool fetch(const struct probes *probes, const struct row_key *key, bool wants_name)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, options);

@@ -47,7 +47,7 @@ enum run_slot {
 	TASK_SLOTS = SLOT_HARDIRQ,
 };
 
-/* The analyzer's numbers too. */
+/* The analyzer uses the same numbers. */
 enum run_level {
 	IN_TASK,
 	IN_SOFTIRQ,
@@ -178,7 +178,7 @@ struct breach {
 };
 
 struct __attribute__((aligned(CACHE_LINE))) cpu_probes {
-	/* Written after slice_start and read before it, so that a stale copy shows. */
+	/* `tid` is written after `slice_start` and read before it, so that a stale copy shows. */
 	uint32_t tid, pid;
 	uint32_t is_named; /* `pid` and `task_name` are set */
 	uint32_t hardirq_depth;
@@ -230,7 +230,7 @@ struct control {
 	struct fetch fetch;
 };
 
-/* Of a name padded with NULs. */
+/* The name must be padded with NULs. */
 static inline __attribute__((always_inline)) uint64_t hash_name(const union handler_name *name)
 {
 	uint64_t hash = 0;

@@ -10,7 +10,7 @@
 
 /* The ring and the program stamp an event apart, and a hypervisor may stop the CPU between them. */
 #define MARGIN_NS 250000000
-/* As the end of a CPU's breach, it keeps the CPU from having a real one. */
+/* A CPU keeps only its first breach, so one that ends at this time silences the CPU. */
 #define MUTED UINT64_MAX
 #define SECONDS_FORMAT "%" PRId64 ".%09" PRId64
 #define SECONDS(ns) (int64_t)(ns) / NS_PER_SECOND, (int64_t)(ns) % NS_PER_SECOND
@@ -73,7 +73,7 @@ static const struct symbol *find_function(const struct symtab *symbols, const ch
 	return NULL;
 }
 
-/* False if nothing of that kind can have the name. @kind is NULL for a task. */
+/* Gives false if nothing of that kind can have the name. @kind is NULL for a task. */
 static bool set_match(const struct watch *watch, const struct work_kind *kind, const char *name,
 		      struct limit *limit)
 {
@@ -232,7 +232,7 @@ void watch_stop(struct watch *watch)
 	}
 }
 
-/* As a shell needs it, and with nothing that a terminal would act on. */
+/* Quotes a word for the shell, and replaces what a terminal would act on. */
 static void put_word(struct buffer *out, const char *word)
 {
 	static const char plain[] =

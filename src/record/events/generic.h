@@ -12,6 +12,9 @@ struct generic_event {
 	uint64_t config;
 };
 
-/* The event at @index: hardware, then software, then caches. False past the last. */
+/*
+ * Gives the event at @index, or false past the last. Hardware events come first, then software
+ * events, then caches.
+ */
 bool generic_event_at(size_t index, struct generic_event *event);
 bool generic_event_find(const char *name, struct generic_event *event);

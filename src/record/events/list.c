@@ -97,7 +97,7 @@ static bool kernel_supports(const struct generic_event *event, const struct pmu 
 
 static bool has_hardware_event(const struct listing *listing, const struct generic_event *event)
 {
-	/* Another machine's sysfs is all that there is to go by. */
+	/* With another machine's sysfs, this kernel cannot be asked. */
 	bool is_local = !strcmp(listing->options->sysfs, "/sys");
 
 	for (size_t i = 0; i < listing->pmus.pmus.count; i++) {

@@ -23,11 +23,11 @@ struct pmu_list {
 	struct arena arena;
 };
 
-/* Once is enough. */
+/* Reads the PMUs from sysfs. Later calls do nothing. */
 int pmus_load(struct pmu_list *list, const char *sysfs, struct error *err);
 void pmus_free(struct pmu_list *list);
 
-/* By its own name, or by that of its family: "uncore_imc" and "imc" for uncore_imc_0. */
+/* A PMU answers to its own name and to its family's: "uncore_imc" and "imc" for uncore_imc_0. */
 bool pmu_is_called(const struct pmu *pmu, const char *name);
 /* The PMU's spelling of a named event, or NULL. */
 const char *pmu_find_event(const struct pmu *pmu, const char *name);

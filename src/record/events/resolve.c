@@ -6,7 +6,7 @@
 
 #include "record/events/generic.h"
 
-/* Where a generic event names its PMU on a hybrid machine. */
+/* On a hybrid machine, a generic event's config names its PMU from this bit up. */
 #define PMU_TYPE_SHIFT 32
 
 static int push(planned_events *found, const struct planned_event *event, struct error *err)
@@ -35,7 +35,7 @@ static bool parse_word(const char *text, int base, uint64_t *value)
 	return *text && !strchr("+- ", *text) && !*end && !errno;
 }
 
-/* perf's rNNN. */
+/* A raw event is spelt as in perf: an r and a hexadecimal number. */
 static bool parse_raw(const char *text, uint64_t *config)
 {
 	return text[0] == 'r' && parse_word(text + 1, 16, config);
@@ -50,7 +50,7 @@ static void set_generic(const struct plan *plan, struct planned_event *event,
 		event->attr.config |= (uint64_t)event->pmu->type << PMU_TYPE_SHIFT;
 }
 
-/* KEY=VALUE, or a bare KEY for a flag. */
+/* A term is KEY=VALUE, or a bare KEY for a flag. */
 static int apply_setting(struct plan *plan, struct planned_event *event, char *text,
 			 struct error *err)
 {
@@ -86,7 +86,9 @@ static bool sets_term(const char *terms, const char *key, size_t length)
 	return false;
 }
 
-/* An event that sysfs names. Where it says KEY=?, the user's @terms must give the value. */
+/*
+ * Applies an event that sysfs names. Where that says KEY=?, the user's @terms must give the value.
+ */
 static int apply_named(struct plan *plan, struct planned_event *event, const char *name,
 		       const char *terms, struct error *err)
 {
@@ -148,7 +150,7 @@ static int push_with_terms(struct plan *plan, struct planned_event *event, const
 	return push(found, event, err);
 }
 
-/* PMU/TERMS/ */
+/* Resolves the form PMU/TERMS/. */
 static int push_on_pmu(struct plan *plan, const struct pmu *pmu, const char *terms,
 		       planned_events *found, struct error *err)
 {
@@ -166,7 +168,7 @@ static const char *join_terms(struct plan *plan, const char *name, const char *t
 	return terms && *terms ? arena_printf(&plan->arena, "%s,%s", name, terms) : name;
 }
 
-/* A bare name, on every PMU that has it: any core PMU if @is_generic. */
+/* Resolves a bare name on every PMU that has it, which with @is_generic is every core PMU. */
 static int push_on_each_pmu(struct plan *plan, const char *name, const char *terms, bool is_generic,
 			    planned_events *found, struct error *err)
 {
@@ -184,7 +186,7 @@ static int push_on_each_pmu(struct plan *plan, const char *name, const char *ter
 	return 0;
 }
 
-/* "system:name", or as trace-cmd takes them, a bare name or system. All may be globs. */
+/* Resolves "system:name", or a bare name or system as trace-cmd takes them. All may be globs. */
 static int push_tracepoints(struct plan *plan, const char *glob, const char *terms,
 			    planned_events *found, struct error *err)
 {

@@ -1,4 +1,4 @@
-/* From the name of an event to what the kernel calls it. */
+/* Turns the name of an event into what the kernel calls it. */
 #pragma once
 
 #include "record/events/plan.h"

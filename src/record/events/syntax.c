@@ -160,7 +160,7 @@ static const struct pmu *binding_pmu(const struct planned_event *event)
 	return event->pmu && event->pmu->cpus ? event->pmu : NULL;
 }
 
-/* One group, of the events that are bound to @pmu or to none. */
+/* Makes one group of the events that are bound to @pmu or to no PMU. */
 static int add_group_on(struct plan *plan, const planned_events *found, const struct pmu *pmu,
 			bool is_first, const char *modifiers, struct error *err)
 {

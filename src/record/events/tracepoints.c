@@ -20,7 +20,7 @@ static int explain_missing_tracefs(struct error *err)
 
 static const char *mounted_tracefs(void)
 {
-	/* libtracefs allocates it, yet gives it as const, so it is kept for good. */
+	/* libtracefs allocates the name but gives it as const, so it is looked up once and kept. */
 	static const char *folder;
 
 	if (!folder)

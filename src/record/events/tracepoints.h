@@ -11,7 +11,7 @@ struct tracepoints {
 	struct arena arena;
 };
 
-/* Finds tracefs unless @folder names it, and never mounts it. Once is enough. */
+/* Finds tracefs unless @folder names it, and never mounts it. Later calls do nothing. */
 int tracepoints_load(struct tracepoints *tracepoints, const char *folder, struct error *err);
 /* The path of one of a tracepoint's files, from the top of tracefs or of an instance. */
 const char *tracepoint_file(const char *name, const char *file, char path[PATH_MAX]);

@@ -125,7 +125,10 @@ static int make_instance(struct instance *instance, const char *folder, int fold
 	return instance_write(instance, "options/disable_on_free", "1", err);
 }
 
-/* Keeps another recorder from clearing our instance before we hold it. False on a long wait. */
+/*
+ * Keeps another recorder from clearing our instance before we hold it. Gives false if the lock
+ * could not be had in time.
+ */
 static bool lock_instances(int folder_fd)
 {
 	for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {

@@ -15,7 +15,7 @@ int instance_create(struct instance *instance, const char *tracefs, struct error
 /* On failure, errno holds the cause. */
 int instance_write(const struct instance *instance, const char *file, const char *text,
 		   struct error *err);
-/* A descriptor, or -1 with errno set. */
+/* Opens one of the instance's files. Gives the descriptor, or -1 with errno set. */
 int instance_open(const struct instance *instance, const char *file, int flags, struct error *err);
 /* Every descriptor from instance_open() must be closed first. */
 void instance_destroy(struct instance *instance);

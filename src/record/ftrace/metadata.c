@@ -81,7 +81,7 @@ static int journal_origin(struct recording *recording, struct error *err)
 static int read_formats(const struct recording *recording, const struct instance *instance,
 			struct tracing_metadata *meta, struct error *err)
 {
-	/* What can reach an instance without being enabled: -g's stacks and trace_marker's text. */
+	/* These reach an instance without being enabled: -g's stacks and trace_marker's text. */
 	static const char *const own_events[] = { "ftrace:kernel_stack", "ftrace:print" };
 	const struct tracepoints *tracepoints = &recording->plan->tracepoints;
 	struct error absent;

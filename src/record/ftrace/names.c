@@ -60,7 +60,7 @@ static int take_tgid(struct task_names *names, int32_t tid, const char *tgid, st
 	return update(names, &task, err);
 }
 
-/* Lines of "TID TEXT". Old kernels lack saved_tgids, which is no error. */
+/* Reads a file whose lines are "TID TEXT". Old kernels lack saved_tgids, which is no error. */
 static int read_list(struct task_names *names, const char *tracefs, const char *file,
 		     int (*take)(struct task_names *, int32_t, const char *, struct error *),
 		     struct error *err)

@@ -15,7 +15,7 @@
 #define GRACE_STEPS 500
 #define GRACE_STEP_US 10000
 
-/* 0, or the errno that running it would give. */
+/* Gives 0, or the errno that running the program would give. */
 static int check_program(const char *path)
 {
 	struct stat status;
@@ -74,14 +74,14 @@ int command_prepare(struct child *command, char **argv, bool stdout_is_taken, st
 {
 	int ends[2], cause = search_program(argv[0]);
 
-	/* Checked first, so that a typing error does not push the last recording aside. */
+	/* This is checked first, so that a typing error does not push the last recording aside. */
 	if (cause) {
 		command->exit_status = status_for(cause);
 		return error_set(err, "cannot run %s: %s", argv[0], strerror(cause));
 	}
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "cannot start %s", argv[0]);
-	/* If it were ignored, the exit status would be thrown away. */
+	/* If SIGCHLD were ignored, the kernel would throw the exit status away. */
 	signal(SIGCHLD, SIG_DFL);
 
 	pid_t pid = fork();

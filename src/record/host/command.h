@@ -22,7 +22,7 @@ struct child {
  */
 int command_prepare(struct child *command, char **argv, bool stdout_is_taken, struct error *err);
 void command_release(struct child *command);
-/* Whether it has just ended. Never waits. */
+/* Tells whether the command has just ended. It never waits. */
 bool command_reap(struct child *command);
 /* Sends SIGTERM to a command that is still there, and waits a while for it to end. */
 void command_end(struct child *command);

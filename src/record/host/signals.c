@@ -5,7 +5,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* The way out of a write that is stuck. Two is too few: timeout(1) signals twice. */
+/*
+ * This many stop signals end the process at once, as the way out of a write that is stuck. Two
+ * would be too few, since timeout(1) signals twice.
+ */
 #define STOPS_BEFORE_DYING 3
 
 static int ends[2] = { -1, -1 };

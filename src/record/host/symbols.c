@@ -12,7 +12,7 @@
 #define CONSEQUENCE "reports will show addresses in place of kernel functions"
 #define LINE_SIZE 1024
 
-/* Where a function pointer is the address of a descriptor, which is data. */
+/* On these machines a function pointer is the address of a descriptor, which is data. */
 #if (defined(__powerpc64__) && _CALL_ELF != 2) || defined(__hppa__)
 #define CODE_TYPES "tTwWdD"
 #else

@@ -18,7 +18,7 @@ struct module_list {
 
 /* Reads the functions in /proc/kallsyms into the empty @text. If they are hidden, says so. */
 int symbols_read(struct buffer *text, struct error *err);
-/* 0 if there is no such symbol. */
+/* Gives the symbol's address, or 0 if there is no such symbol. */
 uint64_t symbols_find(const struct buffer *text, const char *name);
 
 /* Adds the modules that are not yet in @list, and gives their number; or -1. */

@@ -9,7 +9,7 @@
 
 #include "record/host/system.h"
 
-/* The start of a file, or "". */
+/* Gives the start of a file, or "". */
 static void read_start(const char *path, char *text, size_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

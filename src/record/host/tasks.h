@@ -20,5 +20,5 @@ int tasks_list_all(task_list *tasks, struct error *err);
 /* The threads of the processes given with -p, each once. Fails if one does not exist. */
 int tasks_list_chosen(const struct options *options, task_list *tasks, struct error *err);
 
-/* -1 if the task is gone. */
+/* Gives -1 if the task is gone. */
 int32_t task_tgid(int32_t tid);

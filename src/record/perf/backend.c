@@ -28,7 +28,7 @@
 
 #define CHUNK_SIZE (LARGEST_PERF_CHUNK / 2)
 #define LARGEST_RING (1U << 30)
-/* Of one CPU's buffer: how much wakes us, and how much a --ring keeps. */
+/* These are the shares of one CPU's buffer that wake us, and that a --ring keeps. */
 #define WAKE_SHARE(size) ((size) / 8)
 #define KEPT_SHARE(size) ((size) / 4 * 3)
 
@@ -68,7 +68,10 @@ static int journal_records(struct recording *recording, struct error *err)
 	return status;
 }
 
-/* A power of two. A size that the user gave for a buffer is rounded up; a limit, down. */
+/*
+ * A ring's size is a power of two. A size from -m is rounded up. The default and the share of a
+ * --ring are upper limits, so they are rounded down.
+ */
 static size_t ring_size_for(const struct recording *recording)
 {
 	size_t size = (size_t)sysconf(_SC_PAGESIZE);
@@ -94,7 +97,7 @@ static void unmap_rings(struct perf *perf)
 	perf->rings.count = 0;
 }
 
-/* False with errno set. */
+/* Maps a ring for each of the dummy's CPUs that has none. A failure gives false and sets errno. */
 static bool map_rings(struct perf *perf, size_t size)
 {
 	const struct opened_event *dummy = event_set_dummy(&perf->set);
@@ -173,7 +176,7 @@ static int connect_counters(struct recording *recording, struct error *err)
 	return 0;
 }
 
-/* At the start, and again if modules have been loaded since. */
+/* Journals the kernel's symbols and maps at the start, and again if modules have been loaded. */
 static int journal_kernel(struct recording *recording, bool is_first, struct error *err)
 {
 	struct perf *perf = recording->state;
@@ -236,7 +239,10 @@ static int perf_start(struct recording *recording, struct error *err)
 		return -1;
 	perf->window = (struct time_window){ now(perf), UINT64_MAX };
 	perf->checked_at = perf->window.start;
-	/* None of their samples may fall before the window, or the next would take its counts. */
+	/*
+	 * Events with running totals start last. If one of their samples fell before the window and
+	 * were dropped, the next would take its counts.
+	 */
 	return event_set_switch(&perf->set, true, true, err);
 }
 
@@ -278,7 +284,7 @@ static int begin_outage(struct recording *recording, int cpu, struct error *err)
 	struct record_ring *ring = ring_of(perf, cpu);
 	uint64_t start = MAX(MAX(perf->checked_at, ring->outage.end), ring_last_time(ring));
 
-	/* What was only counted would otherwise lose all since its last reading. */
+	/* Events that are only counted get a last reading before they are closed. */
 	if (perf_tick(recording, err) < 0)
 		return -1;
 	close_cpu(recording, cpu);
@@ -286,7 +292,7 @@ static int begin_outage(struct recording *recording, int cpu, struct error *err)
 	return journal_add_offline(recording->journal, cpu, (int64_t)start, true, err);
 }
 
-/* It follows the same order as the start of the recording. */
+/* The events start in the same order as in perf_start(), and for the same reason. */
 static int reopen_cpu(struct recording *recording, int cpu, struct error *err)
 {
 	struct perf *perf = recording->state;
@@ -375,7 +381,10 @@ static int journal_ring(struct recording *recording, struct record_ring *ring, s
 	return 0;
 }
 
-/* One pass over every buffer. The mark after it lets perf release what came before the last. */
+/*
+ * Passes once over every ring, and ends with the mark that lets a reader sort and release the
+ * records of earlier passes.
+ */
 static int journal_round(struct recording *recording, struct error *err)
 {
 	struct perf *perf = recording->state;

@@ -76,7 +76,7 @@ static int open_counter(struct opened_event *event, int32_t tid, int cpu, int le
 	return counter.fd;
 }
 
-/* False, with `refused` and `cause` set, if the kernel will not. */
+/* Gives false, with `refused` and `cause` set, if the kernel refuses one of the events. */
 static bool open_group_at(struct opener *opener, struct opened_event *leader, int32_t tid, int cpu)
 {
 	int leader_fd = -1;
@@ -120,7 +120,9 @@ static bool open_group_on(struct opener *opener, struct opened_event *leader, in
 	return true;
 }
 
-/* An uncore PMU counts for a whole package from one CPU, and the kernel moves it if that one goes.
+/*
+ * An uncore PMU counts for a whole package from one CPU. If that CPU goes offline, the kernel moves
+ * the events to another.
  */
 static bool is_uncore(const struct opened_event *leader)
 {
@@ -191,7 +193,9 @@ static bool needs_period(const struct opened_event *event)
 	/* Asked for the period, the kernel samples every software event and ignores a fixed one. */
 	if (!event->attr.freq && event->attr.sample_period > 1)
 		return false;
-	/* A hit of some tracepoints, such as sched_stat_runtime, counts for many. None in a class.
+	/*
+	 * One hit of some tracepoints, such as sched_stat_runtime, counts for many, so their
+	 * samples need the period. No class has such a tracepoint.
 	 */
 	return event->attr.freq || planned->reads_counters || !planned->tracepoint ||
 	       !catalog_has_event(planned->tracepoint);
@@ -360,8 +364,10 @@ int event_set_init(struct event_set *set, const struct recording *recording, str
 	if (choose_clock(set, options->clock, err) < 0 ||
 	    tasks_list_chosen(options, &set->threads, err) < 0)
 		return -1;
-	/* A task's events can be opened for an offline CPU, and only these will pass to its
-	 * children. */
+	/*
+	 * A task's events can be opened for a CPU that is offline. They must be opened now, since a
+	 * child inherits only the events that exist when it is forked.
+	 */
 	if (options->pids.count && options->cpus.highest < 0 &&
 	    system_cpus(options->sysfs, "present", &set->cpus, err) < 0)
 		return -1;
@@ -468,7 +474,10 @@ int event_set_switch(const struct event_set *set, bool with_totals, bool on, str
 static uint64_t read_lost(const struct opened_event *event, int fd)
 {
 	uint64_t words[LARGEST_READ / 8], format = event->attr.read_format;
-	/* [count of members or value] [enabled running] [the leader's value] id lost */
+	/*
+	 * The words are: a value or the number of members, perhaps two times, in a group the
+	 * leader's value, the id, and the count of losses.
+	 */
 	size_t at = 2 + (format & TIMES_FORMAT ? 2 : 0) + !!(format & PERF_FORMAT_GROUP);
 
 	return read(fd, words, sizeof(words)) > (ssize_t)(at * 8) ? words[at] : 0;

@@ -50,7 +50,7 @@ void event_set_drop_cpu(struct event_set *set, int cpu);
 int opened_event_switch(const struct opened_event *event, bool on, struct error *err);
 /* The same for the events whose samples carry running totals, or for the others. */
 int event_set_switch(const struct event_set *set, bool with_totals, bool on, struct error *err);
-/* How many records the kernel has dropped on @cpu; 0 before Linux 6.0, which does not say. */
+/* Gives how many records the open counters of @cpu have lost. Before Linux 6.0 that is always 0. */
 uint64_t event_set_lost(const struct event_set *set, int cpu);
 void event_set_close(struct event_set *set);
 

@@ -7,7 +7,7 @@
 #include "cli/messages.h"
 #include "formats/perf/write_record.h"
 
-/* 1, 0 if the counter has nothing to say, or -1. */
+/* Gives 1 if it put a sample, 0 if the counter has nothing to say, or -1. */
 static int put_reading(struct buffer *out, const struct opened_event *event,
 		       struct counter *counter, clockid_t clock, struct error *err)
 {

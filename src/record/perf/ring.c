@@ -25,7 +25,7 @@ bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size, bool sampl
 		.control = (void *)base,
 		.data = base + page_size(),
 		.size = size,
-		/* After the header, the id, perhaps the ip, and the tids. */
+		/* The time follows the header, the id, perhaps the ip, and the tids. */
 		.time_offset = samples_have_ip ? 32 : 24,
 	};
 	if (ring->fd < 0)

@@ -30,7 +30,7 @@ struct record_ring {
 	uint64_t unmarked; /* lost or discarded, and not yet told of by a record in the output */
 };
 
-/* @size is a power of two, at least a page. False with errno set. */
+/* @size is a power of two, and at least a page. A failure gives false, with errno set. */
 bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size, bool samples_have_ip);
 size_t ring_waiting(const struct record_ring *ring);
 /* The time of the oldest waiting record, or @fallback. */

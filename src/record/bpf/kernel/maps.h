@@ -30,7 +30,10 @@ enum {
 #define INLINE static inline __attribute__((always_inline))
 #define ONCE(lvalue) (*(volatile __typeof__(lvalue) *)&(lvalue))
 
-/* The recorder sets their sizes. Types would need the kernel to understand BTF, so only sizes. */
+/*
+ * The recorder sets the number of entries. Keys and values have only sizes, since types would need
+ * a kernel that understands BTF.
+ */
 #define MAP(name, map_type, key_bytes, value_bytes)                                                \
 	struct {                                                                                   \
 		__uint(type, map_type);                                                            \
@@ -50,7 +53,7 @@ MAP(kwork_queued, MAP_HASH, 8, 8);
 MAP(kwork_woken, MAP_HASH, 4, 8);
 /* Most hrtimers are cancelled and never expire, so theirs must age out. */
 MAP(kwork_expiries, MAP_LRU_HASH, 8, 8);
-/* Not a BPF ring buffer, whose lock can sleep on older PREEMPT_RT kernels. */
+/* This wakes the recorder. A BPF ring buffer's lock can sleep on older PREEMPT_RT kernels. */
 MAP(kwork_bell, MAP_PERF_EVENTS, 4, 4);
 
 const volatile struct hook hook = { 0 };
@@ -138,7 +141,7 @@ INLINE uint64_t take(void *map, const void *key)
 	return time;
 }
 
-/* Finds or adds. A row has one writer and one level, so no other program is writing to it. */
+/* Finds or adds a row. It has one writer and one level, so no other program is writing to it. */
 INLINE struct row_sums *find_row(const struct hit *hit, const struct row_key *key)
 {
 	if (!hook.sums)

@@ -4,7 +4,7 @@
 /* Reading kernel memory is open only to programs whose licence the kernel knows as GPL's equal. */
 char licence[] SEC("license") = "Dual MIT/GPL";
 
-/* Anything else would hide the event from every other user of the tracepoint's perf events. */
+/* Any other result would hide the event from all other users of the tracepoint's perf events. */
 #define PASS_EVENT_ON 1
 
 INLINE uint64_t claimed_ns(struct cpu_probes *cpu)
@@ -13,7 +13,9 @@ INLINE uint64_t claimed_ns(struct cpu_probes *cpu)
 	       ONCE(cpu->claims[IN_HARDIRQ].ns);
 }
 
-/* The two must be of one moment, so it starts again if an interrupt came between them. */
+/*
+ * The time and the claims must be of one moment, so it starts again if an interrupt came between.
+ */
 INLINE void read_clocks(struct hit *hit)
 {
 	for (int attempt = 0; attempt < 3; attempt++) {

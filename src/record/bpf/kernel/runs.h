@@ -67,7 +67,7 @@ INLINE uint64_t claim(struct hit *hit, const struct open_run *run)
 	return ns;
 }
 
-/* The run's function, or the hash under which kwork_names has its name. */
+/* Gives the run's function, or the hash under which kwork_names has its name. */
 INLINE uint64_t read_what(const struct hit *hit)
 {
 	if (hook.name.kind == SPOT_NONE)
@@ -84,7 +84,7 @@ INLINE uint64_t read_what(const struct hit *hit)
 	return hash;
 }
 
-/* What this event says about its run. */
+/* Gives what this event says about its run. */
 INLINE struct open_run describe_run(const struct hit *hit, uint64_t key, uint8_t level)
 {
 	return (struct open_run){ .start = hit->now,

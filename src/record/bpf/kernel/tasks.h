@@ -1,4 +1,16 @@
-/* Context switches: tasks' CPU time, the runs that leave a CPU with them, and their wakeups. */
+/*
+ * What happens at a context switch: the runs that leave the CPU with their task, the task's CPU
+ * time, and the next task's wait since its wakeup.
+ *
+ * The leaving task's open runs claim their time so far and are parked in a map under its tid. When
+ * it next gets a CPU, they return to that CPU's slots with a new mark.
+ *
+ *   time    100         130          170          200
+ *   event   A: work in  A to B       B to A       A: work out
+ *   slots   work        empty        work         empty
+ *   result              A parks it,  new mark     self 60, of a runtime of 100
+ *                       self 30
+ */
 #pragma once
 
 #include "record/bpf/kernel/runs.h"
@@ -10,7 +22,7 @@
 /* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
 #define LONGEST_EARLY_WAKEUP 1000000
 
-/* NULL beyond the highest tid. */
+/* Gives NULL beyond the highest tid. */
 INLINE uint8_t *find_mark(uint32_t tid)
 {
 	uint32_t group = tid / sizeof(struct task_marks);
@@ -19,7 +31,7 @@ INLINE uint8_t *find_mark(uint32_t tid)
 	return marks ? &marks->of[tid % sizeof(struct task_marks)] : NULL;
 }
 
-/* The row of the running task. The rest of @key is the caller's. */
+/* Finds the row of the running task. The caller fills in the rest of @key. */
 INLINE struct row_sums *find_own_row(const struct hit *hit, struct row_key *key)
 {
 	uint64_t ids = bpf_get_current_pid_tgid();
@@ -38,7 +50,7 @@ INLINE struct row_sums *find_own_row(const struct hit *hit, struct row_key *key)
 	return row;
 }
 
-/* For a task that stays on its CPU, which no switch will name. */
+/* A task that stays on its CPU is never named by a switch, so an interrupt names it. */
 INLINE void name_running_task(struct cpu_probes *cpu)
 {
 	uint64_t ids = bpf_get_current_pid_tgid();
@@ -90,7 +102,10 @@ INLINE void park_runs(struct hit *hit)
 {
 	struct open_run *slots = hit->cpu->task.slots;
 
-	/* Its exit was skipped. If its next entry were too, the two would pair across the sleep. */
+	/*
+	 * A softirq that is open in a sleeping task has lost its exit. If the task's next entry
+	 * were skipped too, a run would span the sleep.
+	 */
 	if (slots[SLOT_SOFTIRQ].start && read_spot(hit, &hook.result) & STATES_OUTSIDE_SOFTIRQ)
 		drop_run(hit, &slots[SLOT_SOFTIRQ]);
 	if (!(slots[SLOT_WORK].start | slots[SLOT_SOFTIRQ].start | slots[SLOT_INNER_WORK].start |
@@ -184,7 +199,7 @@ INLINE void time_wakeup(const struct hit *hit, uint32_t next)
 	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
 	uint64_t *early = bpf_map_lookup_elem(&kwork_woken, &tid);
 
-	/* Woken on its way to sleep, it waits from now. A later wakeup replaces this one. */
+	/* A task that was woken on its way to sleep waits from now, unless it is woken again. */
 	if (early && hit->now - *early <= LONGEST_EARLY_WAKEUP &&
 	    read_spot(hit, &hook.result) & SLEEPING_STATES)
 		*early = hit->now;
