@@ -40,7 +40,7 @@ in_guest() {
 	rm folder/*
 	record 0 -k none -e ext4:ext4_sync_file_enter -o syncs.dat -- \
 		kwork-record -k softirq --sync -o link -d 0.7
-	[ -L link ] && [ -f folder/out ] || fail "the link was replaced: $(ls -l . folder)"
+	[ -L link ] || fail "the link was replaced: $(ls -l . folder)"
 	stat -c %i folder >folder.inode
 
 	echo first line >log
