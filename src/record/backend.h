@@ -33,12 +33,9 @@ struct backend {
 	int (*start)(struct recording *recording, struct error *err);
 	/* Makes room in the kernel's buffers, when a watched descriptor is readable. */
 	int (*drain)(struct recording *recording, struct error *err);
-	/*
-	 * Optional. It is called twice a second, to follow the CPUs that go offline and come
-	 * online.
-	 */
+	/* Optional. Twice a second, follows the CPUs that go offline and come online. */
 	int (*check_cpus)(struct recording *recording, struct error *err);
-	/* Optional. It is called at each --interval. */
+	/* Optional. Called at each --interval. */
 	int (*tick)(struct recording *recording, struct error *err);
 	/*
 	 * Journals all events so far. It is called twice a second, or with --ring at each SIGUSR2,
@@ -48,7 +45,7 @@ struct backend {
 	int (*stop)(struct recording *recording, struct error *err);
 	/* Journals what a standard file needs besides, and brings the totals up to date. */
 	int (*conclude)(struct recording *recording, struct error *err);
-	/* Optional. It prints what the back end has to say besides the totals. */
+	/* Optional. Prints what the back end has to say besides the totals. */
 	void (*summarize)(const struct recording *recording);
 	/* Undoes open(), however far that came. */
 	void (*close)(struct recording *recording);

@@ -53,7 +53,7 @@ in_guest() {
 
 	# The CPU's return does not silence a trigger.
 	set_online 1
-	start_recorder -k softirq --ring 1M --trigger 'softirq:NET_RX.runtime>1us' -o fired.dat
+	start_recorder -k softirq -C 1 --ring 1M --trigger 'softirq:NET_RX.runtime>1us' -o fired.dat
 	set_online 0 && set_online 1
 	taskset -c 1 ping -q -c 1 127.0.0.1 >/dev/null
 	wait_for grep -q 'fired: .* on CPU 1' stderr

@@ -105,9 +105,12 @@ struct hook {
 	struct spot result; /* whether it was handled, an hcall's result or a task's state */
 	struct spot time;   /* a duration, or a moment on an hrtimer's clock */
 	struct spot task_name;
-	uint32_t limit_count;
+	uint16_t limit_count;
 	struct limit limits[MOST_TRIGGERS];
 };
+
+_Static_assert(__builtin_offsetof(struct hook, limit_count) % 8 == 6,
+	       "32-bit x86 would pad before `limits` otherwise than BPF does");
 
 enum row_table {
 	ROW_RUN,

@@ -36,7 +36,7 @@ static const struct generic_event named[] = {
 	SOFTWARE("task-clock", NULL, TASK_CLOCK),
 };
 
-/* These are in the order of the kernel's numbers. */
+/* In the order of the kernel's numbers. */
 static const char *const caches[] = {
 	"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node",
 };

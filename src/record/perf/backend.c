@@ -28,7 +28,7 @@
 
 #define CHUNK_SIZE (LARGEST_PERF_CHUNK / 2)
 #define LARGEST_RING (1U << 30)
-/* These are the shares of one CPU's buffer that wake us, and that a --ring keeps. */
+/* The shares of one CPU's buffer that wake us, and that a --ring keeps. */
 #define WAKE_SHARE(size) ((size) / 8)
 #define KEPT_SHARE(size) ((size) / 4 * 3)
 
