@@ -146,13 +146,12 @@ static int state_cover(const struct recording *recording, struct error *err)
 		cover.follows_children = true;
 		tasks_list_chosen(options, &threads, &has_ended);
 	}
-
-	int status = array_extend_to(&cover.tids, threads.count) ? 0 : error_no_memory(err);
-
-	for (size_t i = 0; i < cover.tids.count; i++)
+	array_extend_to(&cover.tids, threads.count);
+	for (size_t i = 0; i < threads.count; i++)
 		cover.tids.items[i] = threads.items[i].tid;
-	if (status == 0)
-		status = journal_add_cover(recording->journal, &cover, err);
+
+	int status = journal_add_cover(recording->journal, &cover, err);
+
 	free(cover.tids.items);
 	free(threads.items);
 	return status;

@@ -242,20 +242,27 @@ static int recover_to_file(struct output *output, const struct file *journal, st
 	return status;
 }
 
+static int recover_from(const struct file *journal, const char *from, const char *to,
+			struct error *warning, struct error *err)
+{
+	struct output output;
+	int status = output_init(&output, to, err);
+
+	if (status == 0 &&
+	    (output.path.is_stream ? recover_to_stream(&output, journal, warning, err)
+				   : recover_to_file(&output, journal, warning, err)) < 0)
+		status = error_prefix(err, "%s", from);
+	output_close(&output);
+	return status;
+}
+
 int output_recover(const char *from, const char *to, struct error *warning, struct error *err)
 {
 	struct file journal = { .fd = -1 };
-	struct output output = { 0 };
-	int status = 0;
+	int status = open_journal(from, &journal, err) < 0
+			     ? error_prefix(err, "%s", from)
+			     : recover_from(&journal, from, to, warning, err);
 
-	if (open_journal(from, &journal, err) < 0)
-		status = error_prefix(err, "%s", from);
-	else if (output_init(&output, to, err) < 0)
-		status = -1;
-	else if ((output.path.is_stream ? recover_to_stream(&output, &journal, warning, err)
-					: recover_to_file(&output, &journal, warning, err)) < 0)
-		status = error_prefix(err, "%s", from);
-	output_close(&output);
 	file_close(&journal);
 	return status;
 }
