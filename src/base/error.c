@@ -21,6 +21,7 @@ void error_format(struct error *err, const char *format, ...)
 	vsnprintf(err->message, sizeof(err->message), format, args);
 	va_end(args);
 	err->is_final = false;
+	err->is_usage = false;
 }
 
 void error_format_final(struct error *err, const char *format, ...)
@@ -31,6 +32,7 @@ void error_format_final(struct error *err, const char *format, ...)
 	vsnprintf(err->message, sizeof(err->message), format, args);
 	va_end(args);
 	err->is_final = true;
+	err->is_usage = false;
 }
 
 void error_format_errno(struct error *err, const char *format, ...)
@@ -43,6 +45,7 @@ void error_format_errno(struct error *err, const char *format, ...)
 	va_end(args);
 	append_cause(err, strerror(code));
 	err->is_final = false;
+	err->is_usage = false;
 	errno = code;
 }
 

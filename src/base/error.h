@@ -11,6 +11,7 @@
 struct error {
 	char message[1024];
 	bool is_final; /* a limit or a want of memory: not damage that a reader may skip */
+	bool is_usage; /* The user asked for something wrong. */
 };
 
 void error_format(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -23,8 +24,16 @@ static inline int error_result(void)
 	return -1;
 }
 
+/* Marks the message that is there as one about wrong usage. */
+static inline int error_as_usage(struct error *err)
+{
+	err->is_usage = true;
+	return -1;
+}
+
 /* Macros, so that the compiler and the static analyzer see the -1. */
 #define error_set(err, ...) (error_format(err, __VA_ARGS__), error_result())
+#define error_usage(err, ...) (error_format(err, __VA_ARGS__), error_as_usage(err))
 /* The message, then ": " and the text of errno. */
 #define error_errno(err, ...) (error_format_errno(err, __VA_ARGS__), error_result())
 /* Puts the text and ": " before the message already there. */
