@@ -13,31 +13,7 @@
 #define TOLERATED_STEP_BACK 1000000
 #define FEWEST_SKEWED_TIDS 8
 
-/*
- * Each tracker is offered every event type with a blank binding, and sets its `handle` to take the
- * type. Those that take one type are called in this order.
- */
-static void (*const trackers[])(struct model *, const struct event_type *, struct binding *) = {
-	spans_bind, switches_bind, waits_bind, tasks_bind, priorities_bind, outages_bind,
-};
-
-void *model_alloc(struct model *model, size_t size)
-{
-	void *memory = arena_alloc(&model->arena, size);
-
-	model->out_of_memory |= !memory;
-	return memory;
-}
-
-const char *model_string(struct model *model, const char *text, size_t size)
-{
-	struct interned *copy = intern(&model->strings, text, size);
-
-	model->out_of_memory |= !copy;
-	return copy ? copy->bytes : NULL;
-}
-
-bool model_has_event(const struct model *model, const char *full_name)
+static bool has_event(const struct model *model, const char *full_name)
 {
 	const struct type_table *type_table = &model->trace->type_table;
 
@@ -51,21 +27,20 @@ bool model_has_event(const struct model *model, const char *full_name)
 struct model *model_create(const struct trace *trace)
 {
 	static const struct cover whole_machine;
-	struct model *model = calloc(1, sizeof(*model));
+	struct model *model = allocate(1, sizeof(*model));
 
-	if (!model)
-		return NULL;
 	model->trace = trace;
 	model->cover = &whole_machine;
+	model->evidence.found = allocate(1, sizeof(struct cover));
 	model->first_time = model->now = NO_VALUE;
+	model->has_sched_switch = has_event(model, "sched:sched_switch");
+	model->has_migrations = has_event(model, "sched:sched_migrate_task");
+	model->has_sched_waking = has_event(model, "sched:sched_waking");
+	model->has_wakeups = model->has_sched_waking || has_event(model, "sched:sched_wakeup");
 	sources_start(model);
-	spans_start(model);
-	switches_start(model);
-	waits_start(model);
-	if (!model->out_of_memory)
-		return model;
-	model_free(model);
-	return NULL;
+	FOR_EACH_CLASS(class)
+		spans_add_class(model, class);
+	return model;
 }
 
 void model_set_cover(struct model *model, const struct cover *cover)
@@ -83,16 +58,12 @@ struct cpu_state *model_add_cpu(struct model *model, int32_t number)
 
 	struct cpu_state *cpu = model_alloc(model, sizeof(*cpu));
 
-	if (!cpu || !array_extend_to(&model->cpus, (size_t)number + 2)) {
-		model->out_of_memory = true;
-		return NULL;
-	}
+	array_extend_to(&model->cpus, (size_t)number + 2);
 	cpu->number = number;
 	cpu->first_time = cpu->last_time = cpu->since = NO_VALUE;
 	cpu->switched_at = cpu->idled_at = cpu->offline_since = NO_VALUE;
 	cpu->gap_end = model->all_gap_end;
-	if (!tasks_add_for_cpu(model, cpu))
-		return NULL;
+	tasks_add_for_cpu(model, cpu);
 	return model->cpus.items[number + 1] = cpu;
 }
 
@@ -105,14 +76,9 @@ static void break_cpu(struct model *model, struct cpu_state *cpu, int64_t start,
 
 void model_add_gap(struct model *model, const struct gap *gap)
 {
-	struct gap *copy = array_push(&model->gaps);
 	int64_t start = MIN(gap->start, model->now), end = gap->extent.end;
 
-	if (!copy) {
-		model->out_of_memory = true;
-		return;
-	}
-	*copy = *gap;
+	*array_push(&model->gaps) = *gap;
 	/* Throttling pauses a counter's samples. Tracepoints go on. */
 	if (gap->extent.cause == GAP_THROTTLED)
 		return;
@@ -120,10 +86,7 @@ void model_add_gap(struct model *model, const struct gap *gap)
 	if (gap->extent.cause != GAP_OFFLINE)
 		model->any_gap_end = MAX(model->any_gap_end, end);
 	if (gap->cpu >= 0) {
-		struct cpu_state *cpu = model_cpu(model, gap->cpu);
-
-		if (cpu)
-			break_cpu(model, cpu, start, end);
+		break_cpu(model, model_cpu(model, gap->cpu), start, end);
 		return;
 	}
 	model->all_gap_end = MAX(model->all_gap_end, end);
@@ -150,17 +113,13 @@ static void hold_time(struct model *model, struct event *event)
 	model->doubts.times_reversed++;
 	if (model->now - event->time > TOLERATED_STEP_BACK) {
 		/* Its true time is lost, so it must pair with nothing. */
-		struct cpu_state *cpu = model_cpu(model, event->cpu);
-
 		model->any_gap_end = MAX(model->any_gap_end, model->now + 1);
-		if (cpu)
-			break_cpu(model, cpu, model->now, model->now + 1);
+		break_cpu(model, model_cpu(model, event->cpu), model->now, model->now + 1);
 	}
 	event->time = model->now;
 }
 
-/* Notes that something happened, and gives the CPU where it did. */
-static inline struct cpu_state *observe(struct model *model, struct event *event)
+inline struct cpu_state *model_observe(struct model *model, struct event *event)
 {
 	if (unlikely(event->time < 0 || event->time >= LIMIT_TIME))
 		event->time = 0;
@@ -169,8 +128,6 @@ static inline struct cpu_state *observe(struct model *model, struct event *event
 
 	struct cpu_state *cpu = model_cpu(model, event->cpu);
 
-	if (unlikely(!cpu))
-		return NULL;
 	if (unlikely(cpu->first_time == NO_VALUE)) {
 		if (model->first_time == NO_VALUE)
 			model->first_time = event->time;
@@ -181,11 +138,6 @@ static inline struct cpu_state *observe(struct model *model, struct event *event
 	}
 	model->now = cpu->last_time = event->time;
 	return cpu;
-}
-
-struct cpu_state *model_observe(struct model *model, struct event *event)
-{
-	return observe(model, event);
 }
 
 /* Takes the events of a type that has several bindings, so that the others pay for no loop. */
@@ -202,42 +154,62 @@ void model_bind(struct model *model, const struct event_type *type, const struct
 
 	while (*link)
 		link = &(*link)->next;
-	if (!wanted->handle || !(*link = model_alloc(model, sizeof(**link))))
-		return;
+	*link = model_alloc(model, sizeof(**link));
 	**link = *wanted;
 	first->handle = link == &first->next ? wanted->handle : handle_each;
 	first->detail = wanted->detail;
+	first->variant = wanted->variant;
 	memcpy(first->fields, wanted->fields, sizeof(first->fields));
 }
 
+struct binding binding_for(const struct tracked_event *tracked, const struct event_type *type)
+{
+	struct binding binding = { .handle = tracked->handle, .variant = tracked->variant };
+
+	for (size_t i = 0; i < BINDING_FIELDS; i++) {
+		binding.fields[i] = event_type_field(type, tracked->integers[i], FIELD_INTEGER);
+		if (!binding.fields[i])
+			binding.fields[i] = event_type_field(type, tracked->texts[i], FIELD_TEXT);
+	}
+	return binding;
+}
+
+/* Trackers that take the same type are called in the order in which they are bound here. */
 static struct binding *add_bindings(struct model *model, const struct event *event)
 {
+	static const struct tracked_event *const trackers[] = {
+		waits_events,
+		tasks_events,
+		priorities_events,
+		outages_events,
+	};
+	const struct event_type *type = event->type;
 	struct binding *first = model_alloc(model, sizeof(*first));
 
-	if (!first || !array_extend_to(&model->bindings, (size_t)event->type->index + 1)) {
-		model->out_of_memory = true;
-		return NULL;
-	}
 	first->origin = event->origin;
-	model->bindings.items[event->type->index] = first;
+	array_extend_to(&model->bindings, (size_t)type->index + 1);
+	model->bindings.items[type->index] = first;
+	spans_bind(model, type);
+	switches_bind(model, type);
 	for (size_t i = 0; i < ARRAY_SIZE(trackers); i++) {
-		struct binding wanted = { 0 };
+		for (const struct tracked_event *each = trackers[i]; each->name; each++) {
+			if (event_type_is(type, each->name)) {
+				struct binding wanted = binding_for(each, type);
 
-		trackers[i](model, event->type, &wanted);
-		model_bind(model, event->type, &wanted);
+				model_bind(model, type, &wanted);
+			}
+		}
 	}
 	return first;
 }
 
 static inline void feed_sample(struct model *model, struct event *event)
 {
-	struct cpu_state *cpu = observe(model, event);
-	uint32_t index = event->type->index;
-	struct binding *binding =
-		index < model->bindings.count ? model->bindings.items[index] : NULL;
+	struct cpu_state *cpu = model_observe(model, event);
+	struct binding *binding = model_first_binding(model, event->type);
 
-	if (unlikely(!cpu || (!binding && !(binding = add_bindings(model, event)))))
-		return;
+	if (unlikely(!binding))
+		binding = add_bindings(model, event);
 	binding->count++;
 	if (likely(binding->handle && event->origin == binding->origin)) {
 		binding->handle(model, binding, cpu, event);
@@ -257,18 +229,16 @@ static void feed_record(struct model *model, const struct event *event)
 
 void model_feed(struct model *model, struct event *event)
 {
-	struct cpu_state *cpu;
-
 	if (unlikely(model->is_second_reading))
 		cover_prepare(model, event);
 	if (likely(event->kind == EVENT_SAMPLE))
 		feed_sample(model, event);
 	else if (event->kind == EVENT_GAP)
 		feed_gap(model, event);
-	else if (event->kind != EVENT_SWITCH)
+	else if (event->kind == EVENT_SWITCH)
+		switches_take_record(model, model_observe(model, event), event);
+	else
 		feed_record(model, event);
-	else if ((cpu = observe(model, event)))
-		switches_take_record(model, cpu, event);
 }
 
 bool model_is_skewed(const struct model *model)
@@ -282,12 +252,9 @@ bool model_is_skewed(const struct model *model)
 
 void model_finish(struct model *model)
 {
-	for (size_t i = 0; i < model->cpus.count; i++) {
-		struct cpu_state *cpu = model->cpus.items[i];
-
-		if (cpu)
-			timeline_finish(model, cpu);
-	}
+	for (size_t i = 0; i < model->cpus.count; i++)
+		if (model->cpus.items[i])
+			timeline_finish(model, model->cpus.items[i]);
 	spans_finish(model);
 	waits_finish(model);
 	priorities_finish(model);

@@ -1,12 +1,13 @@
 /*
  * The model turns a stream of events into facts. When the first event of a type arrives, each
- * tracker is asked whether it takes that type, and answers with a binding. From then on, an event
+ * tracker that takes that type adds a binding to it. From then on, an event
  * moves the model's time forward and goes to the bindings of its type. Trackers emit facts to the
  * sinks, which the store sets for the tables that it needs.
  */
 #pragma once
 
 #include "base/intern.h"
+#include "base/memory.h"
 #include "formats/trace.h"
 #include "model/cover/evidence.h"
 #include "model/facts.h"
@@ -46,14 +47,18 @@ struct cpu_state {
 	int64_t offline_until; /* the end of the latest time offline that the file states */
 };
 
+struct binding;
 struct model;
+
+typedef void event_handler(struct model *model, const struct binding *binding,
+			   struct cpu_state *cpu, const struct event *event);
 
 /* A binding is a tracker's tie to an event type. */
 struct binding {
-	void (*handle)(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		       const struct event *event);
+	event_handler *handle;
 	const struct field *fields[BINDING_FIELDS];
 	void *detail;	      /* the tracker's own state */
+	int variant;	      /* tells apart the events that share a handler */
 	struct binding *next; /* of the next tracker that takes this type */
 
 	/* A type's first binding stands for the list after it, and only it has these. */
@@ -61,6 +66,18 @@ struct binding {
 	int64_t count;
 	int64_t repeats; /* left out because another buffer records the same tracepoint */
 };
+
+/* Most trackers are a list of these, which ends with a zeroed one. */
+struct tracked_event {
+	const char *name;
+	event_handler *handle;
+	/* These name binding->fields. A field that is in both lists may be of either kind. */
+	const char *integers[BINDING_FIELDS], *texts[BINDING_FIELDS];
+	int variant;
+};
+
+extern const struct tracked_event tasks_events[], waits_events[], priorities_events[],
+	outages_events[];
 
 /* These count the signs that the trace is not what it seems. */
 struct doubts {
@@ -104,11 +121,11 @@ struct model {
 	bool out_of_memory;
 };
 
-/* Gives NULL if there is no memory. Set the sinks afterwards. */
+/* Set the sinks afterwards. */
 struct model *model_create(const struct trace *trace);
 /* Makes this a second reading. Call it before the first event; @cover must outlive the model. */
 void model_set_cover(struct model *model, const struct cover *cover);
-/* May move the event's time forward, so that time never runs back. Check `out_of_memory` after. */
+/* May move the event's time forward, so that time never runs back. */
 void model_feed(struct model *model, struct event *event);
 /* Reports what is still open, and settles tasks and sources. */
 void model_finish(struct model *model);
@@ -117,21 +134,28 @@ bool model_is_skewed(const struct model *model);
 /* Accepts NULL. */
 void model_free(struct model *model);
 
-/* Gives zeroed memory that lasts as long as the model. On NULL, it has set `out_of_memory`. */
-void *model_alloc(struct model *model, size_t size);
-/* Gives the one lasting copy of the text, so equal texts have equal addresses; or NULL. */
-const char *model_string(struct model *model, const char *text, size_t size);
-/* Whether the trace recorded that event. Ask before the first event, while no other thread reads.
- */
-bool model_has_event(const struct model *model, const char *full_name);
-/* Adds a copy of @wanted, if it has a `handle`. A tracker calls this to take a type again. */
+/* Adds a copy of @wanted to the bindings of @type. */
 void model_bind(struct model *model, const struct event_type *type, const struct binding *wanted);
+/* Gives the binding that @tracked describes. A field that @type lacks is NULL. */
+struct binding binding_for(const struct tracked_event *tracked, const struct event_type *type);
 struct cpu_state *model_add_cpu(struct model *model, int32_t number);
 void model_add_gap(struct model *model, const struct gap *gap);
-/* Moves the model's time on to @event, and gives its CPU; NULL if there is no memory. */
+/* Moves the model's time on to @event, and gives its CPU. */
 struct cpu_state *model_observe(struct model *model, struct event *event);
 
-/* NULL if that is no CPU's number, or if nothing has happened to that CPU yet. */
+/* Gives zeroed memory that lasts as long as the model. */
+static inline void *model_alloc(struct model *model, size_t size)
+{
+	return arena_alloc(&model->arena, size);
+}
+
+/* Gives the one lasting copy of the text, so equal texts have equal addresses. */
+static inline const char *model_string(struct model *model, const char *text, size_t size)
+{
+	return intern(&model->strings, text, size)->bytes;
+}
+
+/* Gives NULL if that is no CPU's number, or if nothing has happened to that CPU yet. */
 static inline struct cpu_state *model_find_cpu(const struct model *model, int64_t number)
 {
 	return number >= 0 && (uint64_t)number + 1 < model->cpus.count
@@ -139,7 +163,14 @@ static inline struct cpu_state *model_find_cpu(const struct model *model, int64_
 		       : NULL;
 }
 
-/* Finds or adds the CPU. Gives NULL if there is no memory. */
+/* Gives NULL until an event of @type has come. */
+static inline struct binding *model_first_binding(const struct model *model,
+						  const struct event_type *type)
+{
+	return type->index < model->bindings.count ? model->bindings.items[type->index] : NULL;
+}
+
+/* Finds or adds the CPU. */
 static inline struct cpu_state *model_cpu(struct model *model, int32_t number)
 {
 	size_t at = (size_t)number + 1;

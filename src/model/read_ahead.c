@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "formats/reader.h"
 
 /* Starting a thread costs as much as reading this much of a file. */
@@ -85,9 +86,9 @@ static bool pack_whole(struct buffer *batch, const struct event *event)
 	size_t size =
 		sizeof(struct packed_event) + sizeof(struct whole_event) + size_of_parts(event);
 
-	if (size > batch->capacity - batch->size &&
-	    (batch->size > sizeof(uint64_t) || !buffer_reserve(batch, size)))
+	if (size > batch->capacity - batch->size && batch->size > sizeof(uint64_t))
 		return false;
+	buffer_reserve(batch, size);
 	copy_in(batch, &(struct packed_event){ 0 }, sizeof(struct packed_event));
 
 	struct whole_event *whole = (void *)(batch->data + batch->size);
@@ -128,12 +129,11 @@ static int fill(struct read_ahead *ahead, struct buffer *batch, struct event *ev
 {
 	int status = 1;
 
-	if (!buffer_reserve(batch, BATCH_ROOM))
-		return error_no_memory(&ahead->error);
+	buffer_reserve(batch, BATCH_ROOM);
 	copy_in(batch, &ahead->trace->bytes_done, sizeof(uint64_t));
 	while (status > 0 && batch->size < RELAY_BATCH_SIZE && pack(batch, event))
 		status = trace_next(ahead->trace, event, &ahead->error);
-	return batch->failed ? error_no_memory(&ahead->error) : status;
+	return status;
 }
 
 static void *produce(void *context)
@@ -145,8 +145,7 @@ static void *produce(void *context)
 
 	while (status > 0 && (batch = relay_take_empty(&ahead->relay))) {
 		status = fill(ahead, batch, &event);
-		if (batch->size)
-			relay_pass(&ahead->relay);
+		relay_pass(&ahead->relay);
 	}
 	ahead->status = status;
 	relay_close(&ahead->relay);
@@ -159,10 +158,8 @@ struct read_ahead *read_ahead_start(struct trace *trace)
 	if (trace->reader == &text_reader || trace->bytes_total < LEAST_BYTES)
 		return NULL;
 
-	struct read_ahead *ahead = calloc(1, sizeof(*ahead));
+	struct read_ahead *ahead = allocate(1, sizeof(*ahead));
 
-	if (!ahead)
-		return NULL;
 	ahead->trace = trace;
 	if (relay_start(&ahead->relay, produce, ahead))
 		return ahead;

@@ -1,5 +1,4 @@
-/* Loads the traced kernel's symbols, and checks them against the functions that the trace points
- * to. */
+/* Loads the traced kernel's symbols, and checks them against the functions in the trace. */
 #pragma once
 
 #include "model/model.h"

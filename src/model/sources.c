@@ -3,15 +3,11 @@
 static struct source *add_source(struct model *model, const struct source *wanted)
 {
 	struct source *source = model_alloc(model, sizeof(*source));
-	struct source **slot = source ? array_push(&model->sources.all) : NULL;
 
-	if (!slot) {
-		model->out_of_memory = true;
-		return NULL;
-	}
+	*array_push(&model->sources.all) = source;
 	*source = *wanted;
 	source->id = (int64_t)model->sources.all.count;
-	return *slot = source;
+	return source;
 }
 
 void sources_start(struct model *model)
@@ -51,16 +47,12 @@ struct source *sources_find(struct model *model, const struct source *wanted)
 		wanted->name && wanted->number != NO_VALUE ? find_key(model, wanted, NULL) : NULL;
 	struct source *earlier = nameless ? nameless->data : NULL;
 
-	if (entry && !entry->data && earlier && !earlier->name) {
+	if (!entry->data && earlier && !earlier->name) {
 		earlier->name = wanted->name;
 		entry->data = earlier;
 	}
-	if (entry && !entry->data)
+	if (!entry->data)
 		entry->data = add_source(model, wanted);
-	if (!entry || !entry->data) {
-		model->out_of_memory = true;
-		return model->sources.all.items[SOURCE_UNKNOWN];
-	}
 	if (nameless)
 		nameless->data = entry->data;
 	return entry->data;

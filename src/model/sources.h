@@ -40,10 +40,7 @@ static inline int64_t fixed_source_id(enum fixed_source source)
 }
 
 void sources_start(struct model *model);
-/*
- * Finds or adds the source like @wanted, whose strings must be constants or from model_string().
- * Gives the unknown source if there is no memory.
- */
+/* Finds or adds the source like @wanted, whose strings are constants or from model_string(). */
 struct source *sources_find(struct model *model, const struct source *wanted);
 /* Settles the class and `self_known` of each source, now that the whole trace has been seen. */
 void sources_finish(struct model *model);

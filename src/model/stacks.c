@@ -5,13 +5,10 @@ static struct stack *add_stack(struct model *model, const struct interned *key, 
 	size_t count = model->stack_list.count;
 	const struct stack *last = count ? model->stack_list.items[count - 1] : NULL;
 	struct stack *stack = model_alloc(model, sizeof(*stack));
-	struct stack **slot = stack ? array_push(&model->stack_list) : NULL;
 
-	if (!slot)
-		return NULL;
 	*stack = (struct stack){ last ? last->id + last->depth : 1, depth,
 				 (const struct frame *)key->bytes };
-	return *slot = stack;
+	return *array_push(&model->stack_list) = stack;
 }
 
 static void locate_user_frames(struct model *model, const struct event *event,
@@ -41,26 +38,22 @@ static int64_t find_chain(struct model *model, const struct event *event,
 	struct frame *frames = (struct frame *)buffer_reset_to(&model->frames, size);
 
 	/* The frames are compared as bytes, so their padding must be zero. */
-	if (frames)
-		memset(frames, 0, size);
-	for (uint32_t i = 0; frames && i < chain->depth; i++) {
+	memset(frames, 0, size);
+	for (uint32_t i = 0; i < chain->depth; i++) {
 		const char *name = chain->names ? chain->names[i] : NULL;
 
 		frames[i].address = chain->addresses[i];
 		frames[i].name = name ? model_string(model, name, strlen(name)) : NULL;
 		frames[i].in_user = i >= chain->kernel_depth;
 	}
-	if (frames && chain->kernel_depth < chain->depth && !chain->names)
+	if (chain->kernel_depth < chain->depth && !chain->names)
 		locate_user_frames(model, event, chain, frames);
 
-	struct interned *key = frames ? intern(&model->stacks, frames, size) : NULL;
+	struct interned *key = intern(&model->stacks, frames, size);
 
-	if (key && !key->data)
+	if (!key->data)
 		key->data = add_stack(model, key, chain->depth);
-	if (key && key->data)
-		return ((const struct stack *)key->data)->id;
-	model->out_of_memory = true;
-	return NO_VALUE;
+	return ((const struct stack *)key->data)->id;
 }
 
 int64_t stacks_find(struct model *model, const struct event *event)

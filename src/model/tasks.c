@@ -29,8 +29,6 @@ static struct task *new_task(struct model *model, int32_t tid)
 {
 	struct task *task = model_alloc(model, sizeof(*task));
 
-	if (!task)
-		return NULL;
 	task->tid = tid;
 	task->pid = -1;
 	task->id = task->prio = task->last_cpu = task->slice.start = task->switched_out = NO_VALUE;
@@ -38,15 +36,9 @@ static struct task *new_task(struct model *model, int32_t tid)
 	cover_place_task(model->cover, task);
 	if (tid < 0)
 		return task;
-
-	struct task **slot = array_push(&model->tasks.all);
-
-	if (slot)
-		*slot = task;
-	if (!slot || (tid && !map_put(&model->tasks.by_tid, (uint64_t)tid, task))) {
-		model->out_of_memory = true;
-		return NULL;
-	}
+	*array_push(&model->tasks.all) = task;
+	if (tid)
+		map_put(&model->tasks.by_tid, (uint64_t)tid, task);
 	task->id = (int64_t)model->tasks.all.count;
 	return task;
 }
@@ -64,32 +56,24 @@ int64_t tasks_alias(struct model *model, struct task *task)
 {
 	if (likely(task->alias))
 		return task->alias;
-
-	struct alias *alias = task->id == NO_VALUE ? NULL : array_push(&model->tasks.aliases);
-
-	if (!alias) {
-		model->out_of_memory |= task->id != NO_VALUE;
+	if (task->id == NO_VALUE)
 		return NO_VALUE;
-	}
-	*alias = (struct alias){ task, task->comm };
+	*array_push(&model->tasks.aliases) = (struct alias){ task, task->comm };
 	return task->alias = (int64_t)model->tasks.aliases.count;
 }
 
-bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu)
+void tasks_add_for_cpu(struct model *model, struct cpu_state *cpu)
 {
 	char name[32] = "swapper";
 
 	cpu->stranger = new_task(model, -1);
 	cpu->idle = new_task(model, 0);
-	if (!cpu->stranger || !cpu->idle)
-		return false;
 	if (cpu->number >= 0)
 		snprintf(name, sizeof(name), "swapper/%d", cpu->number);
 	set_name(model, cpu->idle, name, strlen(name));
 	cpu->idle->pid = 0;
 	cpu->idle->signs = SIGN_LOST_DEPARTURE;
 	cpu->switched_out = cpu->stranger;
-	return true;
 }
 
 struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
@@ -101,18 +85,14 @@ struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
 
 	struct task *task = map_get(&model->tasks.by_tid, (uint64_t)tid);
 
-	if (unlikely(!task))
-		task = new_task(model, (int32_t)tid);
-	return task ? task : cpu->stranger;
+	return likely(task) ? task : new_task(model, (int32_t)tid);
 }
 
 struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64_t tid)
 {
 	struct task *task = tasks_find(model, cpu, tid);
 
-	if (unlikely(task->dead))
-		task = new_task(model, task->tid);
-	return task ? task : cpu->stranger;
+	return unlikely(task->dead) ? new_task(model, task->tid) : task;
 }
 
 void tasks_name(struct model *model, struct task *task, const struct field *comm,
@@ -138,8 +118,6 @@ static struct task *born(struct model *model, struct task *parent, int64_t tid, 
 	if (!child || child->exit_time != NO_VALUE ||
 	    (!has_head_start && (child->has_run || (time && child->fork_time == NO_VALUE))))
 		child = new_task(model, (int32_t)tid);
-	if (!child)
-		return NULL;
 	if (time && child->fork_time == NO_VALUE)
 		child->fork_time = time;
 	if (parent && parent != child && parent->tid > 0) {
@@ -196,7 +174,7 @@ static void on_exec(struct model *model, const struct binding *binding, struct c
 	if (thread) {
 		thread->tid = (int32_t)tid;
 		cover_place_task(model->cover, thread);
-		model->out_of_memory |= !map_put(&model->tasks.by_tid, (uint64_t)tid, thread);
+		map_put(&model->tasks.by_tid, (uint64_t)tid, thread);
 	}
 
 	struct task *task = subject(model, binding, cpu, event);
@@ -210,30 +188,21 @@ static void on_exit_event(struct model *model, const struct binding *binding, st
 	subject(model, binding, cpu, event)->exit_time = event->time;
 }
 
-void tasks_bind(struct model *model, const struct event_type *type, struct binding *binding)
-{
-	static const struct {
-		const char *event, *tid, *comm;
-		__typeof__(binding->handle) handle;
-	} rules[] = {
-		{ "sched:sched_process_fork", "child_pid", "child_comm", on_birth },
-		{ "task:task_newtask", "pid", "comm", on_birth },
-		{ "task:task_rename", "pid", "newcomm", on_rename },
-		{ "sched:sched_process_exec", "pid", NULL, on_exec },
-		{ "sched:sched_process_exit", "pid", "comm", on_exit_event },
-	};
-
-	(void)model;
-	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
-		if (!event_type_is(type, rules[i].event))
-			continue;
-		binding->handle = rules[i].handle;
-		binding->fields[TID] = event_type_field(type, rules[i].tid, FIELD_INTEGER);
-		binding->fields[COMM] = event_type_field(type, rules[i].comm, FIELD_TEXT);
-		binding->fields[CLONE_FLAGS] = event_type_field(type, "clone_flags", FIELD_INTEGER);
-		binding->fields[OLD_TID] = event_type_field(type, "old_pid", FIELD_INTEGER);
-	}
-}
+const struct tracked_event tasks_events[] = {
+	{ "sched:sched_process_fork",
+	  on_birth,
+	  { [TID] = "child_pid" },
+	  .texts[COMM] = "child_comm" },
+	{ "task:task_newtask",
+	  on_birth,
+	  { [TID] = "pid", [CLONE_FLAGS] = "clone_flags" },
+	  .texts[COMM] = "comm" },
+	{ "task:task_rename", on_rename, { [TID] = "pid" }, .texts[COMM] = "newcomm" },
+	{ "sched:sched_process_exec", on_exec,
+	  .integers = { [TID] = "pid", [OLD_TID] = "old_pid" } },
+	{ "sched:sched_process_exit", on_exit_event, { [TID] = "pid" }, .texts[COMM] = "comm" },
+	{ 0 },
+};
 
 void tasks_take_record(struct model *model, const struct event *event)
 {
@@ -247,8 +216,6 @@ void tasks_take_record(struct model *model, const struct event *event)
 			    event->tid, event->time);
 	else if (!task)
 		task = new_task(model, event->tid);
-	if (!task)
-		return;
 	if (event->pid > 0)
 		task->pid = event->pid;
 	if (event->kind == EVENT_COMM && event->comm)

@@ -8,7 +8,6 @@
 
 struct cpu_state;
 struct model;
-struct binding;
 
 /* How a task's stay on a CPU began. switch_facts describes the members, and any may be NO_VALUE. */
 struct slice {
@@ -66,8 +65,8 @@ struct task_set {
 	ARRAY(struct task *) all;
 };
 
-/* Gives @cpu its idle task and its stranger. False if there is no memory. */
-bool tasks_add_for_cpu(struct model *model, struct cpu_state *cpu);
+/* Gives @cpu its idle task and its stranger. */
+void tasks_add_for_cpu(struct model *model, struct cpu_state *cpu);
 /* Finds or adds the latest task of that tid, and never gives NULL. Tid 0 is @cpu's idle task. */
 struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid);
 /* Does the same for a tid that is alive now: if its task has died, this is a new one. */
@@ -79,7 +78,6 @@ void tasks_name(struct model *model, struct task *task, const struct field *comm
 /* Gives the id of the task's alias under its present name, or NO_VALUE for a stranger. */
 int64_t tasks_alias(struct model *model, struct task *task);
 
-void tasks_bind(struct model *model, const struct event_type *type, struct binding *binding);
 /* Takes EVENT_COMM, EVENT_FORK and EVENT_EXIT, and ignores other kinds. */
 void tasks_take_record(struct model *model, const struct event *event);
 void tasks_finish(struct model *model);

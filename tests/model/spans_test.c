@@ -89,7 +89,6 @@ static void feed(int64_t time, int cpu, int tid, int type, int64_t a, int64_t b,
 	};
 
 	model_feed(bench.model, &event);
-	assert_false(bench.model->out_of_memory);
 }
 
 static void lose_events(int64_t time, int cpu)

@@ -93,8 +93,9 @@ static void end_last_slice(struct model *model, struct event *event)
 	const struct task *task = map_get(&model->tasks.by_tid, (uint64_t)event->tid);
 	struct cpu_state *cpu = task ? task->holder : NULL;
 
-	if (!cpu || cpu->number != event->cpu || !model_observe(model, event))
+	if (!cpu || cpu->number != event->cpu)
 		return;
+	model_observe(model, event);
 	timeline_lose_track(model, cpu, event->time);
 	cpu->switched_in = NULL;
 }

@@ -54,9 +54,8 @@ struct cover {
 };
 
 /*
- * Call this when a first reading has finished. It gives NULL if the reading stands, or if memory
- * ran out, which the model then notes. Otherwise it gives the cover with which to read the trace
- * again.
+ * Call this when a first reading has finished. It gives NULL if the reading stands. Otherwise it
+ * gives the cover with which to read the trace again, which the caller must free.
  */
 struct cover *cover_conclude(struct model *model);
 /* Accepts NULL. */

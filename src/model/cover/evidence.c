@@ -82,7 +82,7 @@ void evidence_visit(struct model *model, struct task *task, int64_t number, bool
 
 	uint64_t key = (uint64_t)task->id << 32 | (uint64_t)number << 1 | is_sent;
 
-	model->out_of_memory |= !map_put(&model->evidence.visits, key, task);
+	map_put(&model->evidence.visits, key, task);
 }
 
 void evidence_foreign_tid(struct model *model, const struct task *task, const struct event *event)
@@ -100,16 +100,13 @@ void evidence_foreign_tid(struct model *model, const struct task *task, const st
 	void *host_tid = (void *)(intptr_t)task->tid;
 
 	if (event->tid)
-		model->out_of_memory |=
-			!map_put(&evidence->host_tids, (uint64_t)event->tid, host_tid);
+		map_put(&evidence->found->host_tids, (uint64_t)event->tid, host_tid);
 }
 
 void evidence_free(struct evidence *evidence)
 {
 	map_free(&evidence->visits);
-	map_free(&evidence->host_tids);
-	free(evidence->outages.items);
-	cover_free(evidence->adopted);
+	cover_free(evidence->found);
 }
 
 static bool is_frequent(const struct model *model, int64_t count)
@@ -152,11 +149,11 @@ static enum selection_of_tasks find_selection(const struct model *model)
 	return is_stated && model->doubts.switches_unchained ? BY_PID_FILTER : ALL_TASKS;
 }
 
-static void add_tid(struct model *model, struct map *tids, int32_t tid)
+static void add_tid(struct map *tids, int32_t tid)
 {
 	/* A set needs no values, but those of a map may not be NULL. */
 	if (tid > 0)
-		model->out_of_memory |= !map_put(tids, (uint64_t)tid, tids);
+		map_put(tids, (uint64_t)tid, tids);
 }
 
 static void conclude_tasks(struct model *model, struct cover *cover)
@@ -173,7 +170,7 @@ static void conclude_tasks(struct model *model, struct cover *cover)
 	if (!cover->some_tasks)
 		return;
 	for (size_t i = 0; selection == BY_PID_FILTER && i < stated->tids.count; i++)
-		add_tid(model, tids, stated->tids.items[i]);
+		add_tid(tids, stated->tids.items[i]);
 	for (size_t i = 0; i < model->tasks.all.count; i++) {
 		const struct task *task = model->tasks.all.items[i];
 		bool is_chosen =
@@ -184,7 +181,7 @@ static void conclude_tasks(struct model *model, struct cover *cover)
 			       map_get(tids, (uint64_t)task->parent->tid);
 
 		if (is_chosen || is_heir)
-			add_tid(model, tids, task->tid);
+			add_tid(tids, task->tid);
 	}
 }
 
@@ -234,7 +231,7 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 			continue;
 		has_silent_cpus = true;
 		is_active |= visit->key & VISIT_IS_SENT;
-		add_tid(model, &cover->roaming_tids, task->tid);
+		add_tid(&cover->roaming_tids, task->tid);
 	}
 	for (size_t i = 0; i < model->tasks.all.count; i++) {
 		const struct task *task = model->tasks.all.items[i];
@@ -242,9 +239,9 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 
 		is_active |= ran_unseen;
 		if (task->signs & SIGN_CAME_UNSEEN)
-			add_tid(model, &cover->returning_tids, task->tid);
+			add_tid(&cover->returning_tids, task->tid);
 		if (ran_unseen || is_unbound_worker(task))
-			add_tid(model, &cover->roaming_tids, task->tid);
+			add_tid(&cover->roaming_tids, task->tid);
 	}
 	cover->some_cpus = has_silent_cpus && (is_active || model->trace->info.cover.cpus);
 	if (!cover->some_cpus)
@@ -277,32 +274,23 @@ static bool has_only_counters(const struct model *model)
 struct cover *cover_conclude(struct model *model)
 {
 	struct evidence *evidence = &model->evidence;
-	struct cover *cover = calloc(1, sizeof(*cover));
+	struct cover *cover = evidence->found;
 
-	if (!cover) {
-		model->out_of_memory = true;
-		return NULL;
-	}
 	conclude_tasks(model, cover);
 	conclude_cpus(model, cover);
 	cover->foreign_events = is_frequent(model, evidence->foreign_events);
 	cover->foreign_records =
 		cover->foreign_events || is_frequent(model, evidence->foreign_records);
-	if (model->out_of_memory || !(cover->some_cpus || cover->lacks_switches ||
-				      cover->foreign_records || evidence->outages.count)) {
-		cover_free(cover);
+	if (!cover->some_cpus && !cover->lacks_switches && !cover->foreign_records &&
+	    !cover->outages.count)
 		return NULL;
-	}
 	if (has_only_counters(model)) {
-		model->cover = evidence->adopted = cover;
+		model->cover = cover;
 		return NULL;
 	}
-	cover->host_tids = evidence->host_tids;
-	evidence->host_tids = (struct map){ 0 };
-	if (evidence->outages.count)
-		qsort(evidence->outages.items, evidence->outages.count, sizeof(struct gap),
+	if (cover->outages.count)
+		qsort(cover->outages.items, cover->outages.count, sizeof(struct gap),
 		      compare_starts);
-	cover->outages = evidence->outages;
-	evidence->outages = (struct gap_list){ 0 };
+	evidence->found = NULL;
 	return cover;
 }

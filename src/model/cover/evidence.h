@@ -22,17 +22,13 @@ struct evidence {
 	int64_t switches_unvouched; /* in which neither task had SIGN_MET_LOST yet */
 	int64_t hints; /* of missing switches, where skewed clocks would look the same */
 	int64_t wakeups_unseen;
-	int64_t foreign_events,
-		foreign_records; /* that misname the task which leaves in a switch */
-	struct map visits;	 /* of tasks to CPUs that had no event yet */
-	struct map host_tids;	 /* as in struct cover */
+	/* These count the events and the records that misname the task which leaves in a switch. */
+	int64_t foreign_events, foreign_records;
+	struct map visits;   /* of tasks to CPUs that had no event yet */
+	struct cover *found; /* gets tids and outages as they come, and the rest at the end */
 
-	struct gap_list outages;
-	size_t suspend;		/* the index of the latest among them, plus one */
+	size_t suspend;		/* the index of the latest among the outages, plus one */
 	unsigned suspend_depth; /* how many of its phases have begun and not ended */
-
-	struct cover
-		*adopted; /* the cover that was found, if the first reading stands all the same */
 };
 
 /* A CPU has its first event. */

@@ -29,13 +29,9 @@ enum {
 
 static void add_outage(struct model *model, int32_t cpu, int64_t start, int64_t end)
 {
-	struct gap *gap = array_push(&model->evidence.outages);
+	struct event_gap extent = { end, NO_VALUE, cpu < 0 ? GAP_SUSPENDED : GAP_OFFLINE };
 
-	if (gap)
-		*gap = (struct gap){ start,
-				     cpu,
-				     { end, NO_VALUE, cpu < 0 ? GAP_SUSPENDED : GAP_OFFLINE } };
-	model->out_of_memory |= !gap;
+	*array_push(&model->evidence.found->outages) = (struct gap){ start, cpu, extent };
 }
 
 /* A binary trace has the address of the action's name, and a text has the name. */
@@ -45,7 +41,7 @@ static bool is_action(const struct model *model, const struct field *field,
 	const char *name = NULL;
 	size_t size = 0;
 
-	if (field->kind == FIELD_TEXT) {
+	if (field && field->kind == FIELD_TEXT) {
 		name = field_bytes(field, event, &size);
 	} else if (field_is_present(field, event)) {
 		name = map_get(
@@ -60,6 +56,7 @@ static void on_suspend_phase(struct model *model, const struct binding *binding,
 			     struct cpu_state *cpu, const struct event *event)
 {
 	struct evidence *evidence = &model->evidence;
+	struct gap_list *outages = &evidence->found->outages;
 	const struct field *action = binding->fields[ACTION];
 	bool begins = field_integer(binding->fields[BEGINS], event) > 0;
 	bool is_sleep = is_action(model, action, event, "machine_suspend") ||
@@ -69,12 +66,12 @@ static void on_suspend_phase(struct model *model, const struct binding *binding,
 	timeline_follow(model, cpu, event);
 	if (is_sleep && begins && !evidence->suspend_depth++) {
 		add_outage(model, -1, event->time, GAP_OPEN_END);
-		evidence->suspend = evidence->outages.count;
+		evidence->suspend = outages->count;
 	} else if (is_sleep && !begins && evidence->suspend_depth) {
 		if (!--evidence->suspend_depth && evidence->suspend)
-			evidence->outages.items[evidence->suspend - 1].extent.end = event->time;
+			outages->items[evidence->suspend - 1].extent.end = event->time;
 	} else if (is_return && evidence->suspend) {
-		evidence->outages.items[evidence->suspend - 1].extent.end = event->time;
+		outages->items[evidence->suspend - 1].extent.end = event->time;
 		evidence->suspend_depth = 0;
 		evidence->suspend = 0;
 	} else if (!is_sleep && !evidence->suspend_depth &&
@@ -111,9 +108,9 @@ static void on_hotplug_step(struct model *model, const struct binding *binding,
 
 	struct cpu_state *subject = model_cpu(model, (int32_t)number);
 
-	if (subject && target == CPUHP_OFFLINE)
+	if (target == CPUHP_OFFLINE)
 		subject->offline_since = event->time;
-	else if (subject)
+	else
 		end_offline(model, subject, last_activity(model, subject), event->time);
 }
 
@@ -134,22 +131,15 @@ void outages_take_switch(struct model *model, struct cpu_state *cpu, const struc
 		end_offline(model, cpu, cpu->switched_at, model->now);
 }
 
-void outages_bind(struct model *model, const struct event_type *type, struct binding *binding)
-{
-	(void)model;
-	if (event_type_is(type, "cpuhp:cpuhp_enter")) {
-		binding->fields[CPU] = event_type_field(type, "cpu", FIELD_INTEGER);
-		binding->fields[TARGET] = event_type_field(type, "target", FIELD_INTEGER);
-		binding->fields[STEP] = event_type_field(type, "idx", FIELD_INTEGER);
-		binding->handle = on_hotplug_step;
-	} else if (event_type_is(type, "power:suspend_resume")) {
-		binding->fields[BEGINS] = event_type_field(type, "start", FIELD_INTEGER);
-		binding->fields[ACTION] = event_type_field(type, "action", FIELD_INTEGER);
-		if (!binding->fields[ACTION])
-			binding->fields[ACTION] = event_type_field(type, "action", FIELD_TEXT);
-		binding->handle = binding->fields[ACTION] ? on_suspend_phase : NULL;
-	}
-}
+const struct tracked_event outages_events[] = {
+	{ "cpuhp:cpuhp_enter", on_hotplug_step,
+	  .integers = { [CPU] = "cpu", [TARGET] = "target", [STEP] = "idx" } },
+	{ "power:suspend_resume",
+	  on_suspend_phase,
+	  { [ACTION] = "action", [BEGINS] = "start" },
+	  .texts[ACTION] = "action" },
+	{ 0 },
+};
 
 void outages_finish(struct model *model)
 {

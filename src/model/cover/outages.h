@@ -3,7 +3,6 @@
 
 #include "model/model.h"
 
-void outages_bind(struct model *model, const struct event_type *type, struct binding *binding);
 /* Takes a switch that parks @prev, or that happens on a CPU that is on its way offline. */
 void outages_take_switch(struct model *model, struct cpu_state *cpu, const struct task *prev,
 			 const struct task *next, bool parks);

@@ -12,26 +12,20 @@
 
 #define VECTORS_PER_CPU 32
 
-/* Gives the index into raises_on_cpus, or SIZE_MAX if @vector is out of range. */
-static inline size_t place_of(const struct cpu_state *cpu, uint64_t vector)
+/* Gives NULL if @vector is out of range. */
+static inline struct raise *raise_on_cpu(struct rule_state *state, const struct cpu_state *cpu,
+					 uint64_t vector)
 {
-	return vector < VECTORS_PER_CPU
-		       ? (size_t)(cpu->number + 1) * VECTORS_PER_CPU + (size_t)vector
-		       : SIZE_MAX;
+	size_t at = (size_t)(cpu->number + 1) * VECTORS_PER_CPU + (size_t)vector;
+
+	if (unlikely(vector >= VECTORS_PER_CPU))
+		return NULL;
+	if (unlikely(at >= state->raises_on_cpus.count))
+		array_extend_to(&state->raises_on_cpus, at + 1);
+	return &state->raises_on_cpus.items[at];
 }
 
-/* Gives NULL if @vector is out of range, or if there is no memory. */
-static inline struct raise *raise_on_cpu(struct model *model, struct rule_state *state,
-					 const struct cpu_state *cpu, uint64_t vector)
-{
-	size_t at = place_of(cpu, vector);
-
-	if (unlikely(at >= state->raises_on_cpus.count) && at != SIZE_MAX)
-		model->out_of_memory |= !array_extend_to(&state->raises_on_cpus, at + 1);
-	return at < state->raises_on_cpus.count ? &state->raises_on_cpus.items[at] : NULL;
-}
-
-/* Finds or adds the raise. Gives NULL if there is no memory. */
+/* Finds or adds the raise. */
 static struct raise *raise_of_key(struct model *model, struct rule_state *state, uint64_t key)
 {
 	struct raise *raise = map_get(&state->raises, key), *spare = model->spans.spare_raises;
@@ -39,10 +33,7 @@ static struct raise *raise_of_key(struct model *model, struct rule_state *state,
 	if (raise)
 		return raise;
 	raise = spare ? spare : model_alloc(model, sizeof(*raise));
-	if (!raise || !map_put(&state->raises, key, raise)) {
-		model->out_of_memory = true;
-		return NULL;
-	}
+	map_put(&state->raises, key, raise);
 	model->spans.spare_raises = raise->next_spare;
 	return raise;
 }
@@ -72,7 +63,7 @@ void raises_add_on_cpu(struct model *model, const struct binding *binding, struc
 	const struct span_binding *detail = binding->detail;
 	struct task *raiser = tasks_of_event(model, cpu, event);
 	struct raise *raise =
-		raise_on_cpu(model, detail->state, cpu, span_key(model, binding, cpu, event));
+		raise_on_cpu(detail->state, cpu, span_key(model, binding, cpu, event));
 
 	if (unlikely(!raise))
 		return;
@@ -91,8 +82,6 @@ void raises_add_by_key(struct model *model, const struct binding *binding, struc
 	struct raise *raise =
 		raise_of_key(model, detail->state, span_key(model, binding, cpu, event));
 
-	if (unlikely(!raise))
-		return;
 	*raise = (struct raise){ event->time, event->time, raiser, NULL };
 	if (detail->rule->raise_rule == RAISE_EXPIRY)
 		raise->last = field_integer(binding->fields[TIMER_CLOCK], event);
@@ -116,13 +105,10 @@ static void set_lateness(struct run *run, int64_t expires, int64_t now)
 
 void raises_consume_on_cpu(struct rule_state *state, const struct cpu_state *cpu, struct span *span)
 {
-	size_t at = place_of(cpu, span->key);
+	struct raise *raise = raise_on_cpu(state, cpu, span->key);
 
-	if (at >= state->raises_on_cpus.count)
+	if (unlikely(!raise))
 		return;
-
-	struct raise *raise = &state->raises_on_cpus.items[at];
-
 	if (raise->raiser && raise->first >= seen_since(cpu))
 		set_delays(&span->run.fact, raise);
 	raise->raiser = NULL;

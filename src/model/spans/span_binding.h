@@ -68,8 +68,8 @@ struct span_binding {
 
 	struct span_value key[MOST_KEY_FIELDS];
 	size_t key_count;
-	uint32_t key_end; /* the offset after the key, if that is 32 bits in our byte order; else 0
-			   */
+	/* This is the offset after the key, if that is 32 bits in our byte order, and else 0. */
+	uint32_t key_end;
 	unsigned cpu_parts; /* a bit for each part of the key that is the event's CPU */
 
 	const char *name;	  /* what a source is called unless a field says more */
@@ -79,14 +79,11 @@ struct span_binding {
 	int64_t source_of_key[SOURCE_CACHE_SIZE];
 };
 
-typedef void span_handler(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-			  const struct event *event);
-
 /* Gives the handler for the begins or the ends of a rule. */
-span_handler *span_handler_for(const struct rule_state *state, bool is_end);
+event_handler *span_handler_for(const struct rule_state *state, bool is_end);
 
 /* The functions `on_cpu` are for RAISE_FIRST_ON_CPU, and those `by_key` for the other rules. */
-span_handler raises_add_on_cpu, raises_add_by_key;
+event_handler raises_add_on_cpu, raises_add_by_key;
 /* These use up what asked for @span, and set its delays. */
 void raises_consume_on_cpu(struct rule_state *state, const struct cpu_state *cpu,
 			   struct span *span);

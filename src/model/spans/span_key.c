@@ -29,18 +29,15 @@ struct span_value span_value_find(const struct event_type *type, const char *nam
 int span_value_lacking(const struct event_type *type, const char *name, size_t size,
 		       struct error *err)
 {
-	char *typed = strndup(name, size);
+	SCOPED(scoped_free) char *typed = allocated(strndup(name, size));
 	struct suggestion suggestion = { .typed = typed };
 
-	if (!typed)
-		return error_no_memory(err);
 	for (uint32_t i = 0; i < type->field_count; i++)
 		if (!type->fields[i].is_common)
 			suggestion_offer(&suggestion, type->fields[i].name);
 	suggestion_offer(&suggestion, "cpu");
 	suggestion_offer(&suggestion, "tid");
 	suggestion_explain(&suggestion, "field", err);
-	free(typed);
 	return -1;
 }
 
@@ -91,7 +88,6 @@ void span_value_put(struct model *model, struct span_value value, struct cpu_sta
 		put_number(out, tasks_of_event(model, cpu, event)->id);
 	else
 		put_number(out, known_or_none(value.from == FROM_CPU ? event->cpu : event->tid));
-	model->out_of_memory |= out->failed;
 }
 
 int span_key_bind(struct span_binding *detail, const struct event_type *type, bool is_end,

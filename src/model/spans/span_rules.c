@@ -9,22 +9,11 @@ void spans_add_class(struct model *model, const struct work_class *class)
 {
 	FOR_EACH_RULE(rule, class) {
 		struct rule_state *state = model_alloc(model, sizeof(*state));
-		struct rule_state **slot = state ? array_push(&model->spans.rules) : NULL;
 
-		if (!slot) {
-			model->out_of_memory = true;
-			return;
-		}
 		state->class = class;
 		state->rule = rule;
-		*slot = state;
+		*array_push(&model->spans.rules) = state;
 	}
-}
-
-void spans_start(struct model *model)
-{
-	FOR_EACH_CLASS(class)
-		spans_add_class(model, class);
 }
 
 bool span_event_matches(const struct event_type *type, const char *pattern)
@@ -44,15 +33,13 @@ bool span_event_matches(const struct event_type *type, const char *pattern)
 
 /* An event that lacks a field of the key is left alone. */
 static void bind_event(struct model *model, struct rule_state *state, const struct event_type *type,
-		       span_handler *handle, bool is_end)
+		       event_handler *handle, bool is_end)
 {
 	const struct span_rule *rule = state->rule;
 	struct span_binding *detail = model_alloc(model, sizeof(*detail));
 	struct binding binding = { .handle = handle, .detail = detail };
 	struct error ignored;
 
-	if (!detail)
-		return;
 	*detail = (struct span_binding){ .state = state, .class = state->class, .rule = rule };
 	if (span_key_bind(detail, type, is_end, &ignored) < 0)
 		return;
@@ -73,9 +60,8 @@ static void bind_event(struct model *model, struct rule_state *state, const stru
 	model_bind(model, type, &binding);
 }
 
-void spans_bind(struct model *model, const struct event_type *type, struct binding *unused)
+void spans_bind(struct model *model, const struct event_type *type)
 {
-	(void)unused;
 	for (size_t i = 0; i < model->spans.rules.count; i++) {
 		struct rule_state *state = model->spans.rules.items[i];
 		const struct span_rule *rule = state->rule;
@@ -93,11 +79,6 @@ void spans_bind(struct model *model, const struct event_type *type, struct bindi
 	}
 }
 
-static const struct binding *first_binding(const struct model *model, const struct event_type *type)
-{
-	return type->index < model->bindings.count ? model->bindings.items[type->index] : NULL;
-}
-
 /* Gives the one recorded type that a user means by @name, or NULL. */
 static const struct event_type *find_event(const struct model *model, const char *name,
 					   struct error *err)
@@ -109,7 +90,7 @@ static const struct event_type *find_event(const struct model *model, const char
 	for (size_t i = 0; i < table->types.count; i++) {
 		const struct event_type *type = table->types.items[i];
 
-		if (!type->recorded && !first_binding(model, type))
+		if (!type->recorded && !model_first_binding(model, type))
 			continue;
 		suggestion_offer(&suggestion, strchr(name, ':') ? type->full_name : type->name);
 		if (!strchr(name, '*') && span_event_matches(type, name))
@@ -132,7 +113,7 @@ static int check_event(const struct model *model, const struct span_rule *rule, 
 
 	if (!type)
 		return -1;
-	if (first_binding(model, type) && first_binding(model, type)->repeats)
+	if (model_first_binding(model, type) && model_first_binding(model, type)->repeats)
 		return error_set(err,
 				 "%s was recorded more than once, so it would pair with its copies",
 				 name);

@@ -144,7 +144,7 @@ static inline uint64_t owner_of(enum span_scope scope, const struct cpu_state *c
 	return scope == SCOPE_GLOBAL ? 0 : 2 * (uint64_t)(cpu->number + 1);
 }
 
-/* Gives the list that the event's span belongs in, or NULL. Call end_search() after changing it. */
+/* Gives the list that the event's span belongs in. Call end_search() after changing it. */
 FOR_ONE_KIND struct span **start_search(struct search *search, struct model *model,
 					enum class_kind kind, const struct binding *binding,
 					struct cpu_state *cpu, const struct task *task,
@@ -161,18 +161,15 @@ FOR_ONE_KIND struct span **start_search(struct search *search, struct model *mod
 		search->hashed = map_get(&state->by_hash, search->hash);
 		return &search->hashed;
 	}
-	if (likely(search->owner < state->by_owner.count) ||
-	    array_extend_to(&state->by_owner, (size_t)search->owner + 1))
-		return &state->by_owner.items[search->owner];
-	model->out_of_memory = true;
-	return NULL;
+	if (unlikely(search->owner >= state->by_owner.count))
+		array_extend_to(&state->by_owner, (size_t)search->owner + 1);
+	return &state->by_owner.items[search->owner];
 }
 
-FOR_ONE_KIND void end_search(const struct search *search, struct model *model, enum class_kind kind)
+FOR_ONE_KIND void end_search(const struct search *search, enum class_kind kind)
 {
 	if (kind == KIND_SPAN && search->hashed)
-		model->out_of_memory |=
-			!map_put(&search->state->by_hash, search->hash, search->hashed);
+		map_put(&search->state->by_hash, search->hash, search->hashed);
 	else if (kind == KIND_SPAN)
 		map_remove(&search->state->by_hash, search->hash);
 }
@@ -246,11 +243,10 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 			    struct cpu_state *cpu, struct task *task, const struct event *event)
 {
 	const struct span_binding *detail = binding->detail;
-	struct span *spare = model->spans.spare_spans;
-	struct span *span = spare ? spare : model_alloc(model, sizeof(*span));
+	struct span *span = model->spans.spare_spans;
 
 	if (unlikely(!span))
-		return;
+		span = *array_push(&model->spans.all_spans) = model_alloc(model, sizeof(*span));
 	model->spans.spare_spans = span->next;
 	span->next = *list;
 	*list = span;
@@ -276,7 +272,6 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 		span->cpu_parts = detail->cpu_parts;
 		span->key_bytes.size = 0;
 		buffer_put(&span->key_bytes, model->spans.key.data, model->spans.key.size);
-		model->out_of_memory |= span->key_bytes.failed;
 	} else if (kind == KIND_WORK) {
 		/* Most hrtimers run in a hard irq, which the trace need not have as a run. */
 		if (detail->rule->raise_rule == RAISE_EXPIRY &&
@@ -295,8 +290,6 @@ FOR_ONE_KIND void begin(struct model *model, enum class_kind kind, const struct 
 	struct search search;
 	struct span **list = start_search(&search, model, kind, binding, cpu, task, event);
 
-	if (unlikely(!list))
-		return;
 	if (unlikely(*list)) {
 		enum span_repeat repeat = detail->rule->repeat;
 		struct span **same = find_open(&search, list, model, kind, cpu, event);
@@ -309,7 +302,7 @@ FOR_ONE_KIND void begin(struct model *model, enum class_kind kind, const struct 
 		make_room(model, kind, list);
 	}
 	open_span(&search, list, model, kind, binding, cpu, task, event);
-	end_search(&search, model, kind);
+	end_search(&search, kind);
 }
 
 static void report_lone_end(struct model *model, const struct binding *binding,
@@ -335,17 +328,12 @@ FOR_ONE_KIND void end(struct model *model, enum class_kind kind, const struct bi
 		      struct cpu_state *cpu, const struct event *event)
 {
 	const struct span_binding *detail = binding->detail;
-	/* A run that pairs by CPU must be found first, or it is unknown who held the CPU till now.
-	 */
+	/* A run that pairs by CPU is found first: if it is missing, the holder was unknown. */
 	struct task *task = kind != KIND_WORK			? tasks_of_event(model, cpu, event)
 			    : detail->rule->scope == SCOPE_TASK ? timeline_follow(model, cpu, event)
 								: NULL;
 	struct search search;
 	struct span **list = start_search(&search, model, kind, binding, cpu, task, event);
-
-	if (unlikely(!list))
-		return;
-
 	struct span **link = find_open(&search, list, model, kind, cpu, event), *span = *link;
 
 	if (kind != KIND_WORK && span && detail->rule->repeat == REPEAT_NESTS)
@@ -365,7 +353,7 @@ FOR_ONE_KIND void end(struct model *model, enum class_kind kind, const struct bi
 		else if (kind == KIND_SPAN && *list)
 			(*list)->run.self_unknown = true;
 	}
-	end_search(&search, model, kind);
+	end_search(&search, kind);
 }
 
 #define HANDLER(name, step, kind)                                                                  \
@@ -409,9 +397,9 @@ static void take_whole(struct model *model, const struct binding *binding, struc
 	report(model, kind, &fact);
 }
 
-span_handler *span_handler_for(const struct rule_state *state, bool is_end)
+event_handler *span_handler_for(const struct rule_state *state, bool is_end)
 {
-	static span_handler *const handlers[][2] = {
+	static event_handler *const handlers[][2] = {
 		[KIND_WORK] = { begin_run, end_run },
 		[KIND_SPAN] = { begin_span, end_span },
 		[KIND_HCALL] = { begin_hcall, end_hcall },
@@ -433,14 +421,7 @@ void spans_finish(struct model *model)
 		for (size_t at = 0; at < state->by_hash.capacity; at++)
 			for (struct span *list = state->by_hash.slots[at].value; list;)
 				close_without_end(model, KIND_SPAN, &list);
-		map_free(&state->by_hash);
 	}
-}
-
-static void free_keys(struct span *list)
-{
-	for (; list; list = list->next)
-		buffer_free(&list->key_bytes);
 }
 
 void spans_free(struct span_set *spans)
@@ -448,16 +429,14 @@ void spans_free(struct span_set *spans)
 	for (size_t i = 0; i < spans->rules.count; i++) {
 		struct rule_state *state = spans->rules.items[i];
 
-		for (size_t at = 0; at < state->by_owner.count; at++)
-			free_keys(state->by_owner.items[at]);
-		for (size_t at = 0; at < state->by_hash.capacity; at++)
-			free_keys(state->by_hash.slots[at].value);
 		free(state->by_owner.items);
 		map_free(&state->by_hash);
 		free(state->raises_on_cpus.items);
 		map_free(&state->raises);
 	}
-	free_keys(spans->spare_spans);
+	for (size_t i = 0; i < spans->all_spans.count; i++)
+		buffer_free(&spans->all_spans.items[i]->key_bytes);
+	free(spans->all_spans.items);
 	free(spans->rules.items);
 	buffer_free(&spans->key);
 	buffer_free(&spans->name);

@@ -20,10 +20,7 @@ static void put_count(struct model *model, struct counter_fact *fact, uint64_t v
 		set->impossible++;
 		return;
 	}
-	if (!array_extend_to(&set->types, (size_t)type->index + 1)) {
-		model->out_of_memory = true;
-		return;
-	}
+	array_extend_to(&set->types, (size_t)type->index + 1);
 	set->types.items[type->index] = (struct counted_type){ type, leader };
 	fact->event = type->index + 1;
 	fact->estimate = fact->value = (int64_t)value;
@@ -41,12 +38,10 @@ static struct reading *find_reading(struct model *model, const struct event *eve
 	const uint64_t key[] = { id, event->counters->per_thread ? (uint64_t)event->tid : 0 };
 	struct interned *entry = intern(&model->counters.readings, key, sizeof(key));
 
-	if (!entry) {
-		model->out_of_memory = true;
-		return NULL;
-	}
-	if (!entry->data && (entry->data = model_alloc(model, sizeof(struct reading))))
+	if (!entry->data) {
+		entry->data = model_alloc(model, sizeof(struct reading));
 		((struct reading *)entry->data)->only_tid = event->tid;
+	}
 	return entry->data;
 }
 
@@ -67,7 +62,7 @@ static bool thread_was_elsewhere(struct model *model, struct reading *reading,
 
 	const struct reading *before = map_get(latest, key);
 
-	model->out_of_memory |= !map_put(latest, key, reading);
+	map_put(latest, key, reading);
 	return before && before != reading;
 }
 
@@ -96,8 +91,6 @@ static void take_reading(struct model *model, const struct cpu_state *cpu, const
 	struct reading *reading = find_reading(model, event, value->id);
 	bool per_thread = event->counters->per_thread;
 
-	if (!reading)
-		return;
 	/* A new thread with an old tid starts from 0. */
 	if (value->value < reading->value || (per_thread && task->fork_time > reading->time))
 		*reading = (struct reading){ .only_tid = event->tid };
@@ -122,10 +115,6 @@ void counters_take(struct model *model, const struct event *event)
 		return;
 
 	struct cpu_state *cpu = model_cpu(model, event->cpu);
-
-	if (!cpu)
-		return;
-
 	const struct task *task = tasks_of_event(model, cpu, event);
 	int64_t first_count = set->fact_count + 1;
 	struct counter_fact count = {

@@ -35,27 +35,23 @@ static const struct binary *find_binary(struct model *model, const struct event_
 		memcpy(key.build_id.bytes, mmap->build_id, key.build_id.size);
 	}
 
-	struct interned *entry = key.path ? intern(&set->binaries_by_key, &key, sizeof(key)) : NULL;
+	struct interned *entry = intern(&set->binaries_by_key, &key, sizeof(key));
 
-	if (!entry || entry->data)
-		return entry ? entry->data : NULL;
+	if (entry->data)
+		return entry->data;
 
 	struct binary *binary = model_alloc(model, sizeof(*binary));
-	struct binary **slot = binary ? array_push(&set->binaries) : NULL;
 
-	if (!slot)
-		return NULL;
-	*binary = (struct binary){ (int64_t)set->binaries.count, key.path, key.build_id };
+	*binary = (struct binary){ entry->id, key.path, key.build_id };
 	if (!key.build_id.size)
 		binary->build_id = listed_build_id(&model->trace->info, key.path);
-	return entry->data = *slot = binary;
+	return entry->data = *array_push(&set->binaries) = binary;
 }
 
-static void set_list(struct model *model, struct map *lists, int32_t pid,
-		     const struct mapping *list)
+static void set_list(struct map *lists, int32_t pid, const struct mapping *list)
 {
 	if (list)
-		model->out_of_memory |= !map_put(lists, (uint64_t)pid, (void *)list);
+		map_put(lists, (uint64_t)pid, (void *)list);
 	else
 		map_remove(lists, (uint64_t)pid);
 }
@@ -68,15 +64,11 @@ static const struct mapping *list_of(const struct model *model, int32_t pid)
 static void add_mapping(struct model *model, int32_t pid, const struct event_mmap *mmap)
 {
 	const struct binary *binary = find_binary(model, mmap);
-	struct mapping *mapping = binary ? model_alloc(model, sizeof(*mapping)) : NULL;
+	struct mapping *mapping = model_alloc(model, sizeof(*mapping));
 
-	if (!mapping) {
-		model->out_of_memory = true;
-		return;
-	}
 	*mapping = (struct mapping){ list_of(model, pid), binary, mmap->start, mmap->length,
 				     mmap->file_offset };
-	set_list(model, &model->mappings.newest_by_pid, pid, mapping);
+	set_list(&model->mappings.newest_by_pid, pid, mapping);
 }
 
 void mappings_take_record(struct model *model, const struct event *event)
@@ -88,15 +80,15 @@ void mappings_take_record(struct model *model, const struct event *event)
 	if (event->kind == EVENT_MMAP) {
 		add_mapping(model, event->pid, event->mmap);
 	} else if (event->kind == EVENT_COMM && event->exec) {
-		set_list(model, &set->before_exec_by_pid, event->pid, list_of(model, event->pid));
-		set_list(model, &set->newest_by_pid, event->pid, NULL);
+		set_list(&set->before_exec_by_pid, event->pid, list_of(model, event->pid));
+		set_list(&set->newest_by_pid, event->pid, NULL);
 	} else if (event->kind == EVENT_FORK && event->pid == event->tid && event->time) {
 		/* A fork with no time only introduces a process that was there from the start. */
 		const struct task *parent =
 			map_get(&model->tasks.by_tid, (uint64_t)event->parent_tid);
 
-		set_list(model, &set->before_exec_by_pid, event->pid, NULL);
-		set_list(model, &set->newest_by_pid, event->pid,
+		set_list(&set->before_exec_by_pid, event->pid, NULL);
+		set_list(&set->newest_by_pid, event->pid,
 			 list_of(model,
 				 parent && parent->pid > 0 ? parent->pid : event->parent_tid));
 	}
@@ -108,9 +100,10 @@ const struct mapping *mappings_find(struct model *model, const struct mapping *l
 	struct mapping_set *set = &model->mappings;
 	const struct mapping *at = list;
 
-	if (!list || (!set->recent &&
-		      !(set->recent = model_alloc(model, RECENT_MAPPINGS * sizeof(*set->recent)))))
+	if (!list)
 		return NULL;
+	if (!set->recent)
+		set->recent = model_alloc(model, RECENT_MAPPINGS * sizeof(*set->recent));
 
 	struct recent_mapping *recent =
 		&set->recent[hash_u64(address ^ (uintptr_t)list) % RECENT_MAPPINGS];

@@ -20,15 +20,18 @@ static enum state_encoding encoding_of(const char *release)
 	return minor > 14 && (minor < 19 || (minor == 19 && patch < 9)) ? STATES_ONE_BIT_HIGH : 0;
 }
 
-void state_decoder_init(struct state_decoder *decoder, const struct event_type *sched_switch,
-			const char *kernel_release)
+struct state_decoder *state_decoder_create(struct model *model,
+					   const struct event_type *sched_switch)
 {
+	struct state_decoder *decoder = model_alloc(model, sizeof(*decoder));
+
 	decoder->bit_count =
 		format_text_value_names(sched_switch, decoder->bits, ARRAY_SIZE(decoder->bits));
-	decoder->encoding = encoding_of(kernel_release);
+	decoder->encoding = encoding_of(model->trace->info.kernel);
 	for (size_t i = 0; i < decoder->bit_count; i++)
 		while (decoder->letter_mask < decoder->bits[i].value)
 			decoder->letter_mask = decoder->letter_mask << 1 | 1;
+	return decoder;
 }
 
 static uint64_t usual_value(const struct state_decoder *decoder, uint64_t value)

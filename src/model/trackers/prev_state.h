@@ -29,7 +29,7 @@ struct state_decoder {
 	} recent[STATE_CACHE_SIZE];
 };
 
-/* @decoder starts zeroed. */
-void state_decoder_init(struct state_decoder *decoder, const struct event_type *sched_switch,
-			const char *kernel_release);
+/* The decoder lasts as long as the model. */
+struct state_decoder *state_decoder_create(struct model *model,
+					   const struct event_type *sched_switch);
 struct task_state state_decode(struct model *model, struct state_decoder *decoder, int64_t value);

@@ -44,8 +44,7 @@ void priorities_change(struct model *model, struct task *task, int64_t prio)
 	if (task->tid && task->prio != NO_VALUE && prio > task->prio && task->holder &&
 	    !task->holder->presumed)
 		timeline_catch_up(model, task);
-	if (task->own_prio != NO_VALUE)
-		end_boost(model, task);
+	end_boost(model, task);
 	task->prio = prio;
 }
 
@@ -72,21 +71,16 @@ static void on_inheritance(struct model *model, const struct binding *binding,
 	}
 }
 
-void priorities_bind(struct model *model, const struct event_type *type, struct binding *binding)
-{
-	(void)model;
-	if (!event_type_is(type, "sched:sched_pi_setprio"))
-		return;
-	binding->fields[TID] = event_type_field(type, "pid", FIELD_INTEGER);
-	binding->fields[COMM] = event_type_field(type, "comm", FIELD_TEXT);
-	binding->fields[OLD_PRIO] = event_type_field(type, "oldprio", FIELD_INTEGER);
-	binding->fields[NEW_PRIO] = event_type_field(type, "newprio", FIELD_INTEGER);
-	binding->handle = on_inheritance;
-}
+const struct tracked_event priorities_events[] = {
+	{ "sched:sched_pi_setprio",
+	  on_inheritance,
+	  { [TID] = "pid", [OLD_PRIO] = "oldprio", [NEW_PRIO] = "newprio" },
+	  .texts[COMM] = "comm" },
+	{ 0 },
+};
 
 void priorities_finish(struct model *model)
 {
 	for (size_t i = 0; i < model->tasks.all.count; i++)
-		if (model->tasks.all.items[i]->own_prio != NO_VALUE)
-			end_boost(model, model->tasks.all.items[i]);
+		end_boost(model, model->tasks.all.items[i]);
 }

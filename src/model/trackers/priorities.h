@@ -1,10 +1,8 @@
-/* Each task's priority, as the kernel numbers it: lower is more urgent, and -1 is a deadline task.
- */
+/* Tracks priorities as the kernel numbers them: lower is more urgent, and -1 is deadline. */
 #pragma once
 
 #include "model/model.h"
 
-void priorities_bind(struct model *model, const struct event_type *type, struct binding *binding);
 void priorities_change(struct model *model, struct task *task, int64_t prio);
 void priorities_finish(struct model *model);
 

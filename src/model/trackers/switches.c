@@ -250,11 +250,6 @@ void switches_take_record(struct model *model, struct cpu_state *cpu, const stru
 		take_arrival(model, cpu, event);
 }
 
-void switches_start(struct model *model)
-{
-	model->has_sched_switch = model_has_event(model, "sched:sched_switch");
-}
-
 static bool counts_switches(const struct event_type *type)
 {
 	size_t size = strcspn(type->name, ":/");
@@ -263,25 +258,26 @@ static bool counts_switches(const struct event_type *type)
 						  : !strncmp(type->name, "context-switches", 16));
 }
 
-void switches_bind(struct model *model, const struct event_type *type, struct binding *binding)
+void switches_bind(struct model *model, const struct event_type *type)
 {
-	static const char *const names[] = {
-		"prev_pid", "prev_comm", "prev_prio", "prev_state",
-		"next_pid", "next_comm", "next_prio",
+	static const struct tracked_event sched_switch = {
+		"sched:sched_switch",
+		on_sched_switch,
+		{ [PREV_TID] = "prev_pid",
+		  [PREV_PRIO] = "prev_prio",
+		  [PREV_STATE] = "prev_state",
+		  [NEXT_TID] = "next_pid",
+		  [NEXT_PRIO] = "next_prio" },
+		.texts = { [PREV_COMM] = "prev_comm", [NEXT_COMM] = "next_comm" },
 	};
+	struct binding binding = binding_for(&sched_switch, type);
 
 	if (counts_switches(type))
-		binding->handle = on_switch_sample;
-	if (!event_type_is(type, "sched:sched_switch"))
+		model_bind(model, type, &(struct binding){ .handle = on_switch_sample });
+	if (!event_type_is(type, sched_switch.name) || !binding.fields[PREV_TID] ||
+	    !binding.fields[NEXT_TID])
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		binding->fields[i] = event_type_field(
-			type, names[i],
-			i == PREV_COMM || i == NEXT_COMM ? FIELD_TEXT : FIELD_INTEGER);
-	if (!binding->fields[PREV_TID] || !binding->fields[NEXT_TID] ||
-	    !(binding->detail = model_alloc(model, sizeof(struct state_decoder))))
-		return;
-	state_decoder_init(binding->detail, type, model->trace->info.kernel);
-	binding->handle = on_sched_switch;
+	binding.detail = state_decoder_create(model, type);
+	model_bind(model, type, &binding);
 	model->has_sched_switch = model->follows_switches = true;
 }

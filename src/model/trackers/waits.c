@@ -221,12 +221,14 @@ static bool lacks_waking(struct model *model, const struct task *task, enum wake
 	       (model->any_gap_end && task->switched_out < model->any_gap_end);
 }
 
-static inline void wake(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-			const struct event *event, enum wakeup_event kind)
+static void on_wakeup(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		      const struct event *event)
 {
+	enum wakeup_event kind = (enum wakeup_event)binding->variant;
 	struct task *waker = tasks_of_event(model, cpu, event);
 	struct task *task = subject(model, binding, cpu, event);
 
+	model->has_sched_waking |= kind == WAKING;
 	if (unlikely(waker != cpu->switched_in) && !model->evidence.foreign_events)
 		evidence_surprise(model, cpu, waker, false);
 	task->was_woken |= task != waker;
@@ -253,24 +255,6 @@ static inline void wake(struct model *model, const struct binding *binding, stru
 	task->wait_hidden = lacks_waking(model, task, kind);
 	if (!task->wait_hidden)
 		credit_waker(model, task, cpu, waker, event);
-}
-
-static void on_waking(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		      const struct event *event)
-{
-	wake(model, binding, cpu, event, WAKING);
-}
-
-static void on_wakeup(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-		      const struct event *event)
-{
-	wake(model, binding, cpu, event, WAKEUP);
-}
-
-static void on_wakeup_new(struct model *model, const struct binding *binding, struct cpu_state *cpu,
-			  const struct event *event)
-{
-	wake(model, binding, cpu, event, WAKEUP_NEW);
 }
 
 void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *task, bool runnable)
@@ -367,37 +351,26 @@ static void on_charge(struct model *model, const struct binding *binding, struct
 		model_emit(model, FACT_CHARGE, &fact);
 }
 
-void waits_start(struct model *model)
-{
-	model->has_migrations = model_has_event(model, "sched:sched_migrate_task");
-	model->has_sched_waking = model_has_event(model, "sched:sched_waking");
-	model->has_wakeups =
-		model->has_sched_waking || model_has_event(model, "sched:sched_wakeup");
-}
+#define WAKEUP_FIELDS                                                                              \
+	{ [TID] = "pid", [PRIO] = "prio", [TO_CPU] = "target_cpu" },                               \
+	{                                                                                          \
+		[COMM] = "comm"                                                                    \
+	}
 
-void waits_bind(struct model *model, const struct event_type *type, struct binding *binding)
-{
-	if (event_type_is(type, "sched:sched_waking"))
-		binding->handle = on_waking;
-	else if (event_type_is(type, "sched:sched_wakeup"))
-		binding->handle = on_wakeup;
-	else if (event_type_is(type, "sched:sched_wakeup_new"))
-		binding->handle = on_wakeup_new;
-	else if (event_type_is(type, "sched:sched_migrate_task"))
-		binding->handle = on_migration;
-	else if (event_type_is(type, "sched:sched_stat_runtime"))
-		binding->handle = on_charge;
-	else
-		return;
-	model->has_sched_waking |= binding->handle == on_waking;
-	binding->fields[TID] = event_type_field(type, "pid", FIELD_INTEGER);
-	binding->fields[COMM] = event_type_field(type, "comm", FIELD_TEXT);
-	binding->fields[PRIO] = event_type_field(type, "prio", FIELD_INTEGER);
-	binding->fields[RUNTIME] = event_type_field(type, "runtime", FIELD_INTEGER);
-	binding->fields[FROM_CPU] = event_type_field(type, "orig_cpu", FIELD_INTEGER);
-	binding->fields[TO_CPU] = event_type_field(
-		type, binding->handle == on_migration ? "dest_cpu" : "target_cpu", FIELD_INTEGER);
-}
+const struct tracked_event waits_events[] = {
+	{ "sched:sched_waking", on_wakeup, WAKEUP_FIELDS, WAKING },
+	{ "sched:sched_wakeup", on_wakeup, WAKEUP_FIELDS, WAKEUP },
+	{ "sched:sched_wakeup_new", on_wakeup, WAKEUP_FIELDS, WAKEUP_NEW },
+	{ "sched:sched_migrate_task",
+	  on_migration,
+	  { [TID] = "pid", [FROM_CPU] = "orig_cpu", [TO_CPU] = "dest_cpu" },
+	  .texts[COMM] = "comm" },
+	{ "sched:sched_stat_runtime",
+	  on_charge,
+	  { [TID] = "pid", [RUNTIME] = "runtime" },
+	  .texts[COMM] = "comm" },
+	{ 0 },
+};
 
 void waits_finish(struct model *model)
 {

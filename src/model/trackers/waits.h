@@ -3,8 +3,6 @@
 
 #include "model/model.h"
 
-void waits_start(struct model *model);
-void waits_bind(struct model *model, const struct event_type *type, struct binding *binding);
 /* @task leaves @cpu. If it is still runnable, or has been woken already, a wait begins. */
 void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *task, bool runnable);
 /* @task gets @cpu. Sets the delay and the waker in task->slice. */
