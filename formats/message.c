@@ -28,9 +28,10 @@ static const char *find_symbol(void *context, uint64_t address, uint64_t *offset
 
 	if (!maker->has_read_symbols) {
 		maker->has_read_symbols = true;
-		if (trace_read_kallsyms(unpacker->trace, &maker->symbols.text, unpacker->err) < 0 ||
-		    symtab_parse_kallsyms(&maker->symbols, unpacker->err) < 0)
+		if (trace_read_kallsyms(unpacker->trace, &maker->symbols.text, unpacker->err) < 0)
 			unpacker->status = -1;
+		else
+			symtab_parse_kallsyms(&maker->symbols);
 		symtab_sort(&maker->symbols);
 	}
 

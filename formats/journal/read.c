@@ -90,7 +90,7 @@ int journal_open(struct journal *journal, const struct file *file, struct error 
 	if (read_header(journal, err) < 0)
 		return -1;
 	for (;;) {
-		struct journal_record record, *slot;
+		struct journal_record record;
 		const char *fault;
 
 		if (check_record(journal, offset, &record, &fault, err) < 0)
@@ -103,10 +103,7 @@ int journal_open(struct journal *journal, const struct file *file, struct error 
 			return 0;
 		if (record.type == JOURNAL_STATEMENT)
 			buffer_put(&journal->statement, journal->body.data, record.size);
-		slot = array_push(&journal->records);
-		if (!slot || journal->statement.failed)
-			return error_no_memory(err);
-		*slot = record;
+		*array_push(&journal->records) = record;
 		if (record.type == JOURNAL_CHECKPOINT)
 			settled = journal->records.count;
 		offset = record.offset + record.size;

@@ -1,4 +1,4 @@
-/* A journal of perf records to a perf.data. */
+/* Turns a journal of perf records into a perf.data. */
 #include <inttypes.h>
 
 #include "base/copy.h"
@@ -18,8 +18,6 @@ static int take_event(struct perf_header *header, struct cursor *body, struct er
 
 	struct perf_header_event *event = array_push(&header->events);
 
-	if (!event)
-		return error_no_memory(err);
 	memcpy(event->attr, attr, sizeof(event->attr));
 	buffer_put_text(&event->name, name);
 	buffer_put(&event->ids, cursor_bytes(body, ids_size), ids_size);
@@ -62,17 +60,10 @@ static int take_metadata(struct journal *journal, const struct journal_record *r
 	return 0;
 }
 
-static int write_bytes(struct buffer *bytes, int out_fd, struct error *err)
+int journal_to_perf(struct journal *journal, int out_fd, struct error *err)
 {
-	if (buffer_check(bytes, err) < 0 || write_all(out_fd, bytes->data, bytes->size, err) < 0)
-		return -1;
-	bytes->size = 0;
-	return 0;
-}
-
-static int write_file(struct journal *journal, struct perf_header *header, struct buffer *bytes,
-		      int out_fd, struct error *err)
-{
+	SCOPED(perf_header_free) struct perf_header header = { .abi = journal->header.abi };
+	SCOPED(buffer_free) struct buffer head = abi_buffer(&header.abi), tail = head;
 	/* A closing round keeps the size above 0, which would mark the file as unfinished. */
 	uint64_t data_size = sizeof(struct perf_event_header);
 
@@ -81,15 +72,15 @@ static int write_file(struct journal *journal, struct perf_header *header, struc
 
 		if (record->type == JOURNAL_PERF_RECORDS)
 			data_size += record->size;
-		if (take_metadata(journal, record, header, err) < 0)
+		if (take_metadata(journal, record, &header, err) < 0)
 			return -1;
 	}
-	if (!header->events.count)
+	if (!header.events.count)
 		return error_set(err, "the recording ended before it named its events");
-	buffer_put(perf_header_feature(header, PERF_FEATURE_KWORK_STATEMENT),
+	buffer_put(perf_header_feature(&header, PERF_FEATURE_KWORK_STATEMENT),
 		   journal->statement.data, journal->statement.size);
-	perf_put_head(bytes, header, data_size);
-	if (write_bytes(bytes, out_fd, err) < 0)
+	perf_put_head(&head, &header, data_size);
+	if (write_all(out_fd, head.data, head.size, err) < 0)
 		return -1;
 	for (size_t i = 0; i < journal->records.count; i++) {
 		const struct journal_record *record = &journal->records.items[i];
@@ -98,18 +89,7 @@ static int write_file(struct journal *journal, struct perf_header *header, struc
 		    file_copy(journal->file, record->offset, record->size, out_fd, err) < 0)
 			return -1;
 	}
-	perf_put_round(bytes);
-	perf_put_tail(bytes, header, data_size);
-	return write_bytes(bytes, out_fd, err);
-}
-
-int journal_to_perf(struct journal *journal, int out_fd, struct error *err)
-{
-	struct perf_header header = { .abi = journal->header.abi };
-	struct buffer bytes = abi_buffer(&header.abi);
-	int status = write_file(journal, &header, &bytes, out_fd, err);
-
-	buffer_free(&bytes);
-	perf_header_free(&header);
-	return status;
+	perf_put_round(&tail);
+	perf_put_tail(&tail, &header, data_size);
+	return write_all(out_fd, tail.data, tail.size, err);
 }

@@ -21,9 +21,9 @@ struct dat_assembly {
 	struct arena arena;
 };
 
-static int start_writer(struct dat_assembly *conversion, struct error *err)
+static int start_writer(struct dat_assembly *assembly, struct error *err)
 {
-	struct journal *journal = conversion->journal;
+	struct journal *journal = assembly->journal;
 	const struct journal_record *first = journal->records.items;
 	struct cursor body;
 
@@ -42,127 +42,114 @@ static int start_writer(struct dat_assembly *conversion, struct error *err)
 
 	if (cursor_check(&body, "clock", err) < 0)
 		return -1;
-	conversion->writer = tracedat_writer_new(&settings, err);
-	return conversion->writer ? 0 : -1;
+	assembly->writer = tracedat_writer_new(&settings, err);
+	return assembly->writer ? 0 : -1;
 }
 
-static int take_tasks(struct dat_assembly *conversion, struct cursor *body, struct error *err)
+static void take_tasks(struct dat_assembly *assembly, struct cursor *body)
 {
 	while (cursor_left(body) >= JOURNAL_TASK_SIZE) {
 		uint32_t tid = cursor_u32(body);
-		struct listed_task *task = map_get(&conversion->tasks, tid);
+		struct listed_task *task = map_get(&assembly->tasks, tid);
 
 		if (!task)
-			task = arena_alloc(&conversion->arena, sizeof(*task));
-		if (!task || !map_put(&conversion->tasks, tid, task))
-			return error_no_memory(err);
+			task = arena_alloc(&assembly->arena, sizeof(*task));
+		map_put(&assembly->tasks, tid, task);
 		task->tid = (int32_t)tid;
 		task->tgid = (int32_t)cursor_u32(body);
-		memcpy(task->comm, cursor_bytes(body, JOURNAL_COMM_SIZE), JOURNAL_COMM_SIZE);
-		task->comm[JOURNAL_COMM_SIZE - 1] = '\0';
+		memcpy(task->comm, cursor_bytes(body, JOURNAL_COMM_SIZE), JOURNAL_COMM_SIZE - 1);
 	}
-	return 0;
 }
 
-static int take_record(struct dat_assembly *conversion, struct journal_record *record,
+static int take_record(struct dat_assembly *assembly, struct journal_record *record,
 		       struct error *err)
 {
-	struct journal *journal = conversion->journal;
+	struct journal *journal = assembly->journal;
 	struct cursor body;
 
 	switch (record->type) {
 	case JOURNAL_FTRACE_PAGES:
-		return tracedat_writer_add_pages(conversion->writer, TRACEDAT_TOP, record->key,
+		return tracedat_writer_add_pages(assembly->writer, TRACEDAT_TOP, record->key,
 						 journal->file, record->offset, record->size, err);
 	case JOURNAL_FTRACE_SECTION:
 		if (journal_read_body(journal, record, &body, err) < 0)
 			return -1;
-		return tracedat_writer_set_section(conversion->writer, record->key, body.data,
+		return tracedat_writer_set_section(assembly->writer, record->key, body.data,
 						   body.size, err);
 	case JOURNAL_FTRACE_OPTION:
-		return map_put(&conversion->latest_options, record->key, record)
-			       ? 0
-			       : error_no_memory(err);
+		map_put(&assembly->latest_options, record->key, record);
+		return 0;
 	case JOURNAL_FTRACE_TASKS:
 		if (journal_read_body(journal, record, &body, err) < 0)
 			return -1;
-		return take_tasks(conversion, &body, err);
+		take_tasks(assembly, &body);
+		return 0;
 	default:
 		return 0;
 	}
 }
 
-static int add_options(struct dat_assembly *conversion, struct error *err)
+static int add_options(struct dat_assembly *assembly, struct error *err)
 {
-	struct journal *journal = conversion->journal;
+	struct journal *journal = assembly->journal;
 
 	for (size_t i = 0; i < journal->records.count; i++) {
 		const struct journal_record *record = &journal->records.items[i];
 		struct cursor body;
 
-		if (map_get(&conversion->latest_options, record->key) != record)
+		if (map_get(&assembly->latest_options, record->key) != record)
 			continue;
-		if (journal_read_body(journal, record, &body, err) < 0 ||
-		    tracedat_writer_add_option(conversion->writer, (uint16_t)record->key, body.data,
-					       body.size, err) < 0)
+		if (journal_read_body(journal, record, &body, err) < 0)
 			return -1;
+		tracedat_writer_add_option(assembly->writer, (uint16_t)record->key, body.data,
+					   body.size);
 	}
-	if (!journal->statement.size)
-		return 0;
-	return tracedat_writer_add_option(conversion->writer, TRACEDAT_OPTION_KWORK_STATEMENT,
-					  journal->statement.data, journal->statement.size, err);
+	if (journal->statement.size)
+		tracedat_writer_add_option(assembly->writer, TRACEDAT_OPTION_KWORK_STATEMENT,
+					   journal->statement.data, journal->statement.size);
+	return 0;
 }
 
-static int add_tasks(struct dat_assembly *conversion, struct error *err)
+static int add_tasks(struct dat_assembly *assembly, struct error *err)
 {
-	const struct journal_header *header = &conversion->journal->header;
-	struct tracing_metadata meta = { .abi = header->abi };
-	struct buffer tgids = { 0 }, plain = abi_buffer(&header->abi), block = plain;
-	struct codec codec = { .kind = header->compression };
-	int status = 0;
+	SCOPED(tracing_metadata_free)
+	struct tracing_metadata meta = { .abi = assembly->journal->header.abi };
+	SCOPED(buffer_free) struct buffer tgids = { 0 };
 
-	for (size_t i = 0; i < conversion->tasks.capacity; i++) {
-		const struct listed_task *task = conversion->tasks.slots[i].value;
+	for (size_t i = 0; i < assembly->tasks.capacity; i++) {
+		const struct listed_task *task = assembly->tasks.slots[i].value;
 
 		if (task && task->comm[0])
 			buffer_printf(&meta.cmdlines, "%" PRId32 " %s\n", task->tid, task->comm);
 		if (task && task->tgid >= 0)
 			buffer_printf(&tgids, "%" PRId32 " %" PRId32 "\n", task->tid, task->tgid);
 	}
-	tracing_put_section(&plain, &meta, TRACEDAT_OPTION_CMDLINES);
-	if (buffer_check(&plain, err) < 0 || buffer_check(&tgids, err) < 0 ||
-	    tracedat_pack_block(&codec, plain.data, plain.size, &block, err) < 0 ||
-	    tracedat_writer_set_section(conversion->writer, TRACEDAT_OPTION_CMDLINES, block.data,
-					block.size, err) < 0 ||
-	    (tgids.size &&
-	     tracedat_writer_add_option(conversion->writer, TRACEDAT_OPTION_KWORK_TGIDS, tgids.data,
-					tgids.size, err) < 0))
-		status = -1;
-	tracing_metadata_free(&meta);
-	buffer_free(&tgids);
-	buffer_free(&plain);
-	buffer_free(&block);
-	codec_free(&codec);
-	return status;
+	if (tgids.size)
+		tracedat_writer_add_option(assembly->writer, TRACEDAT_OPTION_KWORK_TGIDS,
+					   tgids.data, tgids.size);
+	return tracedat_writer_build_section(assembly->writer, &meta, TRACEDAT_OPTION_CMDLINES,
+					     err);
+}
+
+static void assembly_free(struct dat_assembly *assembly)
+{
+	tracedat_writer_free(assembly->writer);
+	map_free(&assembly->latest_options);
+	map_free(&assembly->tasks);
+	arena_free(&assembly->arena);
 }
 
 int journal_to_tracedat(struct journal *journal, int out_fd, struct error *err)
 {
-	struct dat_assembly conversion = { .journal = journal };
-	int status = start_writer(&conversion, err);
+	SCOPED(assembly_free) struct dat_assembly assembly = { .journal = journal };
 
-	for (size_t i = 0; i < journal->records.count && status == 0; i++) {
-		struct journal_record *record = &journal->records.items[i];
-
-		if (take_record(&conversion, record, err) < 0)
-			status = error_prefix(err, "offset %" PRIu64, record->offset);
-	}
-	if (status == 0 && (add_options(&conversion, err) < 0 || add_tasks(&conversion, err) < 0 ||
-			    tracedat_writer_finish(conversion.writer, out_fd, err) < 0))
-		status = -1;
-	tracedat_writer_free(conversion.writer);
-	map_free(&conversion.latest_options);
-	map_free(&conversion.tasks);
-	arena_free(&conversion.arena);
-	return status;
+	if (start_writer(&assembly, err) < 0)
+		return -1;
+	for (size_t i = 0; i < journal->records.count; i++)
+		if (take_record(&assembly, &journal->records.items[i], err) < 0)
+			return error_prefix(err, "offset %" PRIu64,
+					    journal->records.items[i].offset);
+	if (add_options(&assembly, err) < 0 || add_tasks(&assembly, err) < 0)
+		return -1;
+	return tracedat_writer_finish(assembly.writer, out_fd, err);
 }

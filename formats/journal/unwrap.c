@@ -1,28 +1,21 @@
 #include "formats/journal/unwrap.h"
 
-static int convert(struct journal *journal, int out_fd, struct error *err)
+int journal_unwrap(const struct file *file, int out_fd, struct error *warning, struct error *err)
 {
-	switch (journal->header.content) {
+	SCOPED(journal_close) struct journal journal = { 0 };
+
+	if (journal_open(&journal, file, warning, err) < 0)
+		return -1;
+	switch (journal.header.content) {
 	case JOURNAL_OF_FTRACE:
-		return journal_to_tracedat(journal, out_fd, err);
+		return journal_to_tracedat(&journal, out_fd, err);
 	case JOURNAL_OF_PERF:
-		return journal_to_perf(journal, out_fd, err);
+		return journal_to_perf(&journal, out_fd, err);
 	case JOURNAL_OF_SUMS:
 		return error_set(
 			err, "a summary has no other form, and kwork-analyze reads it as it is");
 	default:
 		return error_set(err, "offset 12: content of kind %u, which is not a trace",
-				 journal->header.content);
+				 journal.header.content);
 	}
-}
-
-int journal_unwrap(const struct file *file, int out_fd, struct error *warning, struct error *err)
-{
-	struct journal journal;
-	int status = journal_open(&journal, file, warning, err);
-
-	if (status == 0)
-		status = convert(&journal, out_fd, err);
-	journal_close(&journal);
-	return status;
 }

@@ -19,8 +19,7 @@ void journal_begin(struct journal_writer *journal, const struct journal_header *
 	buffer_put_unsigned(out, 1, header->abi.long_size);
 	buffer_put_unsigned(out, 1, header->compression);
 	buffer_put_unsigned(out, 4, header->abi.page_size);
-	if (!out->failed)
-		buffer_put_unsigned(out, 4, crc32_z(0, out->data, out->size));
+	buffer_put_unsigned(out, 4, crc32_z(0, out->data, out->size));
 }
 
 int journal_add(struct journal_writer *journal, enum journal_record_type type, uint32_t key,
@@ -38,8 +37,6 @@ int journal_add(struct journal_writer *journal, enum journal_record_type type, u
 	buffer_put_unsigned(out, 4, key);
 	buffer_put_unsigned(out, 4, size);
 	buffer_put(out, body, size);
-	if (buffer_check(out, err) < 0)
-		return -1;
 	store_unsigned(out->data + start, 4,
 		       crc32_z(0, out->data + start + 4, out->size - start - 4), out->swap);
 	return out->size >= FLUSH_SIZE ? journal_flush(journal, err) : 0;
@@ -48,35 +45,25 @@ int journal_add(struct journal_writer *journal, enum journal_record_type type, u
 int journal_add_buffer(struct journal_writer *journal, enum journal_record_type type, uint32_t key,
 		       const struct buffer *body, struct error *err)
 {
-	if (buffer_check(body, err) < 0)
-		return -1;
 	return journal_add(journal, type, key, body->data, body->size, err);
-}
-
-static int add_statement(struct journal_writer *journal, struct buffer *text, struct error *err)
-{
-	int status = journal_add_buffer(journal, JOURNAL_STATEMENT, 0, text, err);
-
-	buffer_free(text);
-	return status;
 }
 
 int journal_add_cover(struct journal_writer *journal, const struct stated_cover *cover,
 		      struct error *err)
 {
-	struct buffer text = { 0 };
+	SCOPED(buffer_free) struct buffer text = { 0 };
 
 	statement_put_cover(&text, cover);
-	return add_statement(journal, &text, err);
+	return journal_add_buffer(journal, JOURNAL_STATEMENT, 0, &text, err);
 }
 
 int journal_add_offline(struct journal_writer *journal, int32_t cpu, int64_t time, bool is_offline,
 			struct error *err)
 {
-	struct buffer text = { 0 };
+	SCOPED(buffer_free) struct buffer text = { 0 };
 
 	statement_put_offline(&text, cpu, time, is_offline);
-	return add_statement(journal, &text, err);
+	return journal_add_buffer(journal, JOURNAL_STATEMENT, 0, &text, err);
 }
 
 int journal_flush(struct journal_writer *journal, struct error *err)
@@ -85,8 +72,6 @@ int journal_flush(struct journal_writer *journal, struct error *err)
 
 	if (journal->write_failed)
 		return error_set(err, "cannot write after an earlier failure");
-	if (buffer_check(out, err) < 0)
-		return -1;
 	if (journal->fd < 0)
 		return 0;
 	if (write_all(journal->fd, out->data, out->size, err) < 0) {

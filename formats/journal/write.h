@@ -16,7 +16,7 @@ void journal_begin(struct journal_writer *journal, const struct journal_header *
 /* Adds a record, and flushes if much is waiting. */
 int journal_add(struct journal_writer *journal, enum journal_record_type type, uint32_t key,
 		const void *body, size_t size, struct error *err);
-/* Does the same for a buffer, which may have run out of memory. */
+/* Does the same for a buffer. */
 int journal_add_buffer(struct journal_writer *journal, enum journal_record_type type, uint32_t key,
 		       const struct buffer *body, struct error *err);
 /* States the CPUs and tasks that are recorded. Call it once, after the content's first record. */

@@ -40,10 +40,6 @@ void perf_header_add_event(struct perf_header *header, const struct perf_event_a
 {
 	struct perf_header_event *event = array_push(&header->events);
 
-	if (!event) {
-		header->failed = true;
-		return;
-	}
 	event->ids = abi_buffer(&header->abi);
 	encode_attr(event->attr, attr, event->ids.swap);
 	for (size_t i = 0; i < id_count; i++)
@@ -80,8 +76,7 @@ void perf_header_add_group(struct perf_header *header, uint32_t leader, uint32_t
 	perf_put_string(body, "{anon_group}");
 	buffer_put_unsigned(body, 4, leader);
 	buffer_put_unsigned(body, 4, size);
-	if (!body->failed)
-		store_unsigned(body->data, 4, load_u32(body->data, body->swap) + 1, body->swap);
+	store_unsigned(body->data, 4, load_u32(body->data, body->swap) + 1, body->swap);
 }
 
 void perf_header_add_build_id(struct perf_header *header, const char *path, bool kernel,
@@ -98,7 +93,9 @@ void perf_header_add_build_id(struct perf_header *header, const char *path, bool
 	buffer_put_unsigned(body, 1, size);
 	buffer_put_repeated(body, 0, 3);
 	put_padded(body, path);
-	header->failed |= !perf_close_record(body, start);
+	/* No file has a path that is too long for a record, so nothing is lost with it. */
+	if (!perf_close_record(body, start))
+		body->size = start;
 }
 
 void perf_header_set_compressed(struct perf_header *header, int level, uint32_t largest)
@@ -115,15 +112,11 @@ int perf_header_set_kallsyms(struct perf_header *header, const struct buffer *te
 			     struct error *err)
 {
 	struct buffer *body = perf_header_feature(header, PERF_FEATURE_KWORK_KALLSYMS);
-	struct codec codec = { .kind = COMPRESSION_ZSTD, .level = 1 };
+	SCOPED(codec_free) struct codec codec = { .kind = COMPRESSION_ZSTD, .level = 1 };
 
 	body->size = 0;
 	buffer_put_unsigned(body, 8, text->size);
-
-	int status = codec_pack(&codec, text->data, text->size, body, err);
-
-	codec_free(&codec);
-	return status;
+	return codec_pack(&codec, text->data, text->size, body, err);
 }
 
 void perf_header_free(struct perf_header *header)
@@ -138,8 +131,7 @@ void perf_header_free(struct perf_header *header)
 	*header = (struct perf_header){ .abi = header->abi };
 }
 
-/* Makes the event descriptions, and passes any earlier failure on to @out. */
-static void complete(struct buffer *out, struct perf_header *header)
+static void describe_events(struct perf_header *header)
 {
 	struct buffer *body = perf_header_feature(header, PERF_FEATURE_EVENT_DESC);
 
@@ -153,11 +145,7 @@ static void complete(struct buffer *out, struct perf_header *header)
 		buffer_put_unsigned(body, 4, event->ids.size / 8);
 		perf_put_string(body, buffer_text(&event->name));
 		buffer_put(body, event->ids.data, event->ids.size);
-		out->failed |= event->ids.failed || event->name.failed;
 	}
-	for (size_t i = 0; i < PERF_FEATURE_BITS; i++)
-		out->failed |= header->features[i].failed;
-	out->failed |= header->failed;
 }
 
 static uint64_t data_offset(const struct perf_header *header)
@@ -181,7 +169,7 @@ void perf_put_head(struct buffer *out, struct perf_header *header, uint64_t data
 	uint64_t ids_offset = PERF_FILE_HEADER_SIZE;
 	unsigned word_bits = 8U * header->abi.long_size;
 
-	complete(out, header);
+	describe_events(header);
 	buffer_put_unsigned(out, 8, MAGIC);
 	buffer_put_unsigned(out, 8, PERF_FILE_HEADER_SIZE);
 	buffer_put_unsigned(out, 8, ATTR_ENTRY_SIZE);
@@ -211,7 +199,7 @@ void perf_put_tail(struct buffer *out, struct perf_header *header, uint64_t data
 	const struct buffer *features = header->features;
 	uint64_t offset = data_offset(header) + data_size;
 
-	complete(out, header);
+	describe_events(header);
 	for (size_t i = 0; i < PERF_FEATURE_BITS; i++)
 		offset += features[i].size ? 16 : 0;
 	for (size_t i = 0; i < PERF_FEATURE_BITS; i++) {
@@ -248,9 +236,7 @@ int perf_put_pipe_head(struct buffer *out, struct perf_header *header, struct er
 {
 	const struct buffer *features = header->features;
 
-	complete(out, header);
-	if (buffer_check(out, err) < 0)
-		return -1;
+	describe_events(header);
 	buffer_put_unsigned(out, 8, MAGIC);
 	buffer_put_unsigned(out, 8, PERF_PIPE_HEADER_SIZE);
 	for (size_t i = 0; i < header->events.count; i++) {
@@ -278,5 +264,5 @@ int perf_put_pipe_head(struct buffer *out, struct perf_header *header, struct er
 	if (features[PERF_FEATURE_TRACING_DATA].size)
 		put_pipe_tracing_data(out, &features[PERF_FEATURE_TRACING_DATA]);
 	put_pipe_build_ids(out, &features[PERF_FEATURE_BUILD_ID]);
-	return buffer_check(out, err);
+	return 0;
 }

@@ -1,7 +1,7 @@
 /*
  * Builds all of a perf.data but its records. A file is perf_put_head(), the records, and then
  * perf_put_tail(). A pipe is perf_put_pipe_head() and then the records. The caller writes the bytes
- * out of an abi_buffer(), which also shows whether memory ran out.
+ * out of an abi_buffer().
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 /* The part of an attribute that is written: all that perf has known since Linux 4.1. */
 #define PERF_WRITTEN_ATTR_SIZE 112
 
-/* An event, in the file's byte order. */
+/* The attribute and the ids are in the file's byte order. */
 struct perf_header_event {
 	uint8_t attr[PERF_WRITTEN_ATTR_SIZE];
 	struct buffer ids;
@@ -24,7 +24,6 @@ struct perf_header {
 	struct trace_abi abi;
 	ARRAY(struct perf_header_event) events;
 	struct buffer features[PERF_FEATURE_BITS]; /* an empty one is left out */
-	bool failed;
 };
 
 /* @ids has one entry for each opened counter. A group's members follow its leader. */

@@ -28,7 +28,7 @@ int perf_pack(struct perf_packer *packer, const void *plain, size_t size, struct
 		buffer_put_repeated(out, 0, has_length ? align_size(length) - length : 0);
 		perf_close_record(out, start);
 	}
-	return buffer_check(out, err);
+	return 0;
 }
 
 void perf_packer_free(struct perf_packer *packer)

@@ -16,7 +16,7 @@ static void put_pair(struct buffer *out, uint32_t first, uint32_t second)
 	buffer_put_unsigned(out, 4, second);
 }
 
-/* Cut to the longest path, so that its record always fits. */
+/* The name is cut to the longest path, so that its record always fits. */
 static void put_name(struct buffer *out, const char *name)
 {
 	size_t length = strnlen(name, PATH_MAX - 1);
@@ -37,8 +37,7 @@ size_t perf_open_record(struct buffer *out, uint32_t type, uint16_t misc)
 
 bool perf_close_record(struct buffer *out, size_t start)
 {
-	if (!out->failed)
-		store_unsigned(out->data + start + 6, 2, out->size - start, out->swap);
+	store_unsigned(out->data + start + 6, 2, out->size - start, out->swap);
 	return out->size - start <= UINT16_MAX;
 }
 
@@ -112,7 +111,7 @@ int perf_put_sample(struct buffer *out, const struct perf_event_attr *attr,
 	if (!perf_close_record(out, start))
 		return error_set(err, "a sample of %zu bytes does not fit a perf record",
 				 out->size - start);
-	return buffer_check(out, err);
+	return 0;
 }
 
 void perf_put_lost(struct buffer *out, const struct perf_origin *origin, uint64_t count)
@@ -132,13 +131,8 @@ void perf_put_lost_samples(struct buffer *out, const struct perf_origin *origin,
 	close_with_origin(out, start, origin);
 }
 
-void perf_put_throttle(struct buffer *out, const struct perf_origin *origin, bool throttled)
-{
-	perf_put_stream_throttle(out, origin, origin->id, throttled);
-}
-
-void perf_put_stream_throttle(struct buffer *out, const struct perf_origin *origin, uint64_t stream,
-			      bool throttled)
+void perf_put_throttle(struct buffer *out, const struct perf_origin *origin, uint64_t stream,
+		       bool throttled)
 {
 	size_t start =
 		perf_open_record(out, throttled ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, 0);

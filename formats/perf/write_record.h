@@ -39,10 +39,9 @@ int perf_put_sample(struct buffer *out, const struct perf_event_attr *attr,
 		    const struct perf_written_sample *sample, struct error *err);
 void perf_put_lost(struct buffer *out, const struct perf_origin *origin, uint64_t count);
 void perf_put_lost_samples(struct buffer *out, const struct perf_origin *origin, uint64_t count);
-void perf_put_throttle(struct buffer *out, const struct perf_origin *origin, bool throttled);
-/* Does the same for one of several counters that share an id. */
-void perf_put_stream_throttle(struct buffer *out, const struct perf_origin *origin, uint64_t stream,
-			      bool throttled);
+/* @stream tells apart the counters that share an id. */
+void perf_put_throttle(struct buffer *out, const struct perf_origin *origin, uint64_t stream,
+		       bool throttled);
 void perf_put_comm(struct buffer *out, const struct perf_origin *origin, const char *comm,
 		   bool exec);
 /* @type is PERF_RECORD_FORK or PERF_RECORD_EXIT, of the task in @origin. */

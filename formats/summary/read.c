@@ -31,12 +31,7 @@ static int add_event(struct trace *trace, const char *full_name, struct error *e
 	if (!colon)
 		return error_set(err, "the event '%s' has no system", full_name);
 
-	const char *system =
-		arena_printf(&trace->arena, "%.*s", (int)(colon - full_name), full_name);
-
-	if (!system)
-		return error_no_memory(err);
-
+	const char *system = arena_copy(&trace->arena, full_name, (size_t)(colon - full_name));
 	struct event_type *type = type_table_add(&trace->type_table, system, colon + 1, err);
 
 	if (!type)
@@ -72,8 +67,7 @@ static int read_origin(struct trace *trace, struct error *err)
 	while (cursor_left(&body)) {
 		const char *event = keep_string(trace, &body);
 
-		if (!body.failed &&
-		    (event ? add_event(trace, event, err) : error_no_memory(err)) < 0)
+		if (!body.failed && add_event(trace, event, err) < 0)
 			return -1;
 	}
 	return cursor_check(&body, "origin", err);
@@ -81,11 +75,9 @@ static int read_origin(struct trace *trace, struct error *err)
 
 static int open_summary(struct trace *trace, struct error *err)
 {
-	struct summary *summary = trace->state = calloc(1, sizeof(*summary));
+	struct summary *summary = trace->state = allocate(1, sizeof(*summary));
 	struct error warning = { .message = "" };
 
-	if (!summary)
-		return error_no_memory(err);
 	if (journal_open(&summary->journal, &trace->input->file, &warning, err) < 0)
 		return -1;
 	if (warning.message[0]) {
@@ -108,8 +100,7 @@ static int unpack_rows(struct summary *summary, struct cursor *body, uint32_t si
 
 	if (size > LIMIT_SECTION_SIZE)
 		return error_set(err, "%" PRIu32 " bytes of rows", size);
-	if (size && !buffer_reset_to(&summary->plain, size))
-		return error_no_memory(err);
+	buffer_reset_to(&summary->plain, size);
 	if (size && codec_unpack(&summary->codec, cursor_bytes(body, packed_size), packed_size,
 				 summary->plain.data, size, err) < 0)
 		return -1;
@@ -227,8 +218,6 @@ static void close_summary(struct trace *trace)
 {
 	struct summary *summary = trace->state;
 
-	if (!summary)
-		return;
 	journal_close(&summary->journal);
 	codec_free(&summary->codec);
 	buffer_free(&summary->plain);

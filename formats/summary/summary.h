@@ -1,4 +1,4 @@
-/* A summary: a journal of sums that BPF programs made, with no events. See docs/journal.md. */
+/* A summary is a journal of sums that BPF programs made, with no events. See docs/journal.md. */
 #pragma once
 
 #include "formats/journal/read.h"
@@ -15,7 +15,7 @@ enum summary_table {
 	SUMMARY_TABLES,
 };
 
-/* As in the tables of totals. Any but `count` and `incomplete` may be NO_VALUE. */
+/* These are as in the tables of totals. Any but `count` and `incomplete` may be NO_VALUE. */
 struct summary_sums {
 	int64_t tag, count, total, self, min, max, max_start, first, last, incomplete;
 };

@@ -1,11 +1,11 @@
-#include <string.h>
+/* A summary is written in this machine's byte order, which its header states. */
 
 #include "formats/summary/summary.h"
 
 int summary_begin(struct journal_writer *journal, const struct trace_abi *abi,
 		  const struct codec *codec, const struct summary_origin *origin, struct error *err)
 {
-	struct buffer body = { 0 };
+	SCOPED(buffer_free) struct buffer body = { 0 };
 
 	journal_begin(journal, &(struct journal_header){ JOURNAL_OF_SUMS, *abi, codec->kind });
 	buffer_put_unsigned(&body, 4, origin->has_timeline);
@@ -15,12 +15,7 @@ int summary_begin(struct journal_writer *journal, const struct trace_abi *abi,
 	buffer_put_string(&body, origin->recorder_version);
 	for (size_t i = 0; i < origin->event_count; i++)
 		buffer_put_string(&body, origin->events[i]);
-
-	int status =
-		journal_add_buffer(journal, JOURNAL_SUMS_ORIGIN, origin->cpu_count, &body, err);
-
-	buffer_free(&body);
-	return status;
+	return journal_add_buffer(journal, JOURNAL_SUMS_ORIGIN, origin->cpu_count, &body, err);
 }
 
 void summary_put_row(struct buffer *rows, const struct summary_row *row)
@@ -42,15 +37,11 @@ int summary_add_interval(struct journal_writer *journal, struct codec *codec,
 			 const struct summary_interval *interval, const struct buffer *rows,
 			 struct error *err)
 {
-	struct buffer body = { 0 };
-	int status = buffer_check(rows, err);
+	SCOPED(buffer_free) struct buffer body = { 0 };
 
 	buffer_put(&body, interval, sizeof(*interval));
 	buffer_put_unsigned(&body, 4, rows->size);
-	if (status == 0 && rows->size)
-		status = codec_pack(codec, rows->data, rows->size, &body, err);
-	if (status == 0)
-		status = journal_add_buffer(journal, JOURNAL_SUMS_INTERVAL, 0, &body, err);
-	buffer_free(&body);
-	return status;
+	if (rows->size && codec_pack(codec, rows->data, rows->size, &body, err) < 0)
+		return -1;
+	return journal_add_buffer(journal, JOURNAL_SUMS_INTERVAL, 0, &body, err);
 }

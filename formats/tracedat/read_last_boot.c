@@ -5,14 +5,13 @@
  * those, this file moves the symbols and strings back.
  */
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/intern.h"
 #include "formats/tracedat/read.h"
 #include "symbols/symtab.h"
 
 struct module_move {
-	char name[64];
 	uint64_t old_start, new_start; /* new_start is 0 if the module is not loaded now */
 };
 
@@ -20,23 +19,18 @@ struct boot_moves {
 	uint64_t old_text; /* where _text was, or 0 */
 	uint64_t shift;	   /* what takes a new address of the kernel to the old one */
 	bool has_shift;
-	ARRAY(struct module_move) modules; /* sorted by name */
+	struct intern_set modules; /* each name's data is a struct module_move */
 };
-
-static int compare_names(const void *left, const void *right)
-{
-	return strcmp(left, right);
-}
 
 static struct module_move *find_module(const struct boot_moves *moves, const char *name)
 {
-	return moves->modules.count ? bsearch(name, moves->modules.items, moves->modules.count,
-					      sizeof(struct module_move), compare_names)
-				    : NULL;
+	const struct interned *entry = intern_find(&moves->modules, name, strlen(name));
+
+	return entry ? entry->data : NULL;
 }
 
 /* Each line is "ADDRESS NAME". Before Linux 6.15 there was only a distance, for the kernel. */
-static int read_old_places(struct boot_moves *moves, char *lines, struct error *err)
+static void read_old_places(struct boot_moves *moves, char *lines)
 {
 	static const char distance[] = "text delta:";
 
@@ -50,31 +44,24 @@ static int read_old_places(struct boot_moves *moves, char *lines, struct error *
 		} else if (!strcmp(name, "[kernel]")) {
 			moves->old_text = address;
 		} else if (address && isspace((unsigned char)name[-1])) {
-			struct module_move *module = array_push(&moves->modules);
+			struct interned *entry = intern(&moves->modules, name, strlen(name));
+			struct module_move *module =
+				arena_alloc(&moves->modules.arena, sizeof(*module));
 
-			if (!module)
-				return error_no_memory(err);
-			snprintf(module->name, sizeof(module->name), "%s", name);
 			module->old_start = address;
+			entry->data = module;
 		}
 	}
-	if (moves->modules.count)
-		qsort(moves->modules.items, moves->modules.count, sizeof(struct module_move),
-		      compare_names);
-	return 0;
 }
 
 /* A line of /proc/modules starts with the name, and its sixth word is the address. */
 static int read_new_places(struct tracedat_file *dat, struct boot_moves *moves, struct error *err)
 {
-	struct buffer text = { 0 };
-	int status = tracedat_read_modules(dat, &text, err);
+	SCOPED(buffer_free) struct buffer text = { 0 };
 
-	buffer_put(&text, "", 1);
-	if (status == 0)
-		status = buffer_check(&text, err);
-	for (char *line, *lines = (char *)text.data;
-	     status == 0 && (line = strsep(&lines, "\n"));) {
+	if (tracedat_read_modules(dat, &text, err) < 0)
+		return -1;
+	for (char *line, *lines = (char *)buffer_text(&text); (line = strsep(&lines, "\n"));) {
 		struct module_move *module = find_module(moves, strsep(&line, " "));
 
 		for (int skipped = 0; skipped < 4; skipped++)
@@ -82,8 +69,7 @@ static int read_new_places(struct tracedat_file *dat, struct boot_moves *moves, 
 		if (module && line)
 			module->new_start = strtoull(line, NULL, 16);
 	}
-	buffer_free(&text);
-	return status;
+	return 0;
 }
 
 /* Symbols whose old place is not known are left out, since they would name the wrong code. */
@@ -102,31 +88,27 @@ static void put_moved_symbols(const struct symtab *table, const struct boot_move
 	}
 }
 
-static int move_strings(struct map *strings, uint64_t shift, struct error *err)
+static void move_strings(struct map *strings, uint64_t shift)
 {
-	struct map old = *strings;
-	bool has_memory = true;
+	SCOPED(map_free) struct map old = *strings;
 
 	*strings = (struct map){ 0 };
-	for (size_t i = 0; i < old.capacity && has_memory; i++)
+	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].value)
-			has_memory = map_put(strings, old.slots[i].key + shift, old.slots[i].value);
-	map_free(&old);
-	return has_memory ? 0 : error_no_memory(err);
+			map_put(strings, old.slots[i].key + shift, old.slots[i].value);
 }
 
-static int move_back(struct tracedat_file *dat, char *places, struct boot_moves *moves,
-		     struct symtab *table, struct error *err)
+static int move_back(struct tracedat_file *dat, struct boot_moves *moves, struct error *err)
 {
+	SCOPED(symtab_free) struct symtab table = { 0 };
 	struct trace *trace = dat->trace;
 
-	if (read_old_places(moves, places, err) < 0 ||
-	    tracedat_read_kallsyms(dat, &table->text, err) < 0 ||
-	    symtab_parse_kallsyms(table, err) < 0 ||
+	if (tracedat_read_kallsyms(dat, &table.text, err) < 0 ||
 	    (read_new_places(dat, moves, err) < 0 && trace_damage(trace, err) < 0))
 		return -1;
+	symtab_parse_kallsyms(&table);
 
-	const struct symbol *text = symtab_find_name(table, "_text");
+	const struct symbol *text = symtab_find_name(&table, "_text");
 
 	if (moves->old_text) {
 		trace->info.kernel_anchor = "_text";
@@ -135,15 +117,14 @@ static int move_back(struct tracedat_file *dat, char *places, struct boot_moves 
 		moves->has_shift = text;
 	}
 	if (moves->has_shift)
-		put_moved_symbols(table, moves, &dat->moved_kallsyms);
-	else if (table->symbols.count)
+		put_moved_symbols(&table, moves, &dat->moved_kallsyms);
+	else if (table.symbols.count)
 		trace_warn(trace,
 			   "%s is from an earlier boot, and does not show how far the kernel has "
 			   "moved since, so its symbols are not used",
 			   trace->input->name);
-	if (buffer_check(&dat->moved_kallsyms, err) < 0)
-		return -1;
-	return move_strings(&trace->kernel_strings, moves->shift, err);
+	move_strings(&trace->kernel_strings, moves->shift);
+	return 0;
 }
 
 int tracedat_apply_last_boot(struct tracedat_file *dat, struct error *err)
@@ -169,11 +150,11 @@ int tracedat_apply_last_boot(struct tracedat_file *dat, struct error *err)
 	}
 
 	struct boot_moves moves = { 0 };
-	struct symtab table = { 0 };
-	int status = move_back(dat, places, &moves, &table, err);
+	read_old_places(&moves, places);
 
-	symtab_free(&table);
-	free(moves.modules.items);
+	int status = move_back(dat, &moves, err);
+
+	intern_free(&moves.modules);
 	if (status == 0)
 		return 0;
 	error_format_prefix(err, "kernel symbols");

@@ -31,19 +31,15 @@ struct tracedat_writer *tracedat_writer_new(const struct tracedat_settings *sett
 	if (check_settings(settings, err) < 0)
 		return NULL;
 
-	struct tracedat_writer *writer = calloc(1, sizeof(*writer));
+	struct tracedat_writer *writer = allocate(1, sizeof(*writer));
 	struct tracing_metadata nothing = { .abi = settings->abi };
 
-	if (!writer) {
-		(void)error_no_memory(err);
-		return NULL;
-	}
 	writer->settings = *settings;
 	writer->codec = (struct codec){ .kind = settings->compression, .level = settings->level };
 	writer->spool.fd = -1;
 	writer->block = writer->options = abi_buffer(&settings->abi);
-	if (tracedat_writer_instance(writer, "", settings->clock, err) < 0 ||
-	    tracedat_writer_set_metadata(writer, &nothing, err) < 0) {
+	tracedat_writer_instance(writer, "", settings->clock);
+	if (tracedat_writer_set_metadata(writer, &nothing, err) < 0) {
 		tracedat_writer_free(writer);
 		return NULL;
 	}
@@ -99,50 +95,50 @@ int tracedat_writer_set_section(struct tracedat_writer *writer, enum tracedat_op
 
 	stored->size = 0;
 	buffer_put(stored, block, size);
-	return buffer_check(stored, err);
+	return 0;
+}
+
+int tracedat_writer_build_section(struct tracedat_writer *writer,
+				  const struct tracing_metadata *meta, enum tracedat_option section,
+				  struct error *err)
+{
+	SCOPED(buffer_free) struct buffer plain = abi_buffer(&meta->abi);
+	struct buffer *stored = &writer->sections[section - TRACING_FIRST_SECTION];
+
+	buffer_free(stored);
+	stored->swap = plain.swap;
+	tracing_put_section(&plain, meta, section);
+	return tracedat_pack_block(&writer->codec, plain.data, plain.size, stored, err);
 }
 
 int tracedat_writer_set_metadata(struct tracedat_writer *writer,
 				 const struct tracing_metadata *meta, struct error *err)
 {
-	struct buffer plain = abi_buffer(&meta->abi), *block = &writer->block;
-	int status = 0;
-
-	for (int id = TRACING_FIRST_SECTION; id <= TRACING_LAST_SECTION && !status; id++) {
-		plain.size = block->size = 0;
-		tracing_put_section(&plain, meta, id);
-		if (buffer_check(&plain, err) < 0 ||
-		    tracedat_pack_block(&writer->codec, plain.data, plain.size, block, err) < 0 ||
-		    tracedat_writer_set_section(writer, id, block->data, block->size, err) < 0)
-			status = -1;
-	}
-	buffer_free(&plain);
-	return status;
+	for (int id = TRACING_FIRST_SECTION; id <= TRACING_LAST_SECTION; id++)
+		if (tracedat_writer_build_section(writer, meta, id, err) < 0)
+			return -1;
+	return 0;
 }
 
-int tracedat_writer_add_option(struct tracedat_writer *writer, uint16_t id, const void *body,
-			       size_t size, struct error *err)
+void tracedat_writer_add_option(struct tracedat_writer *writer, uint16_t id, const void *body,
+				size_t size)
 {
 	buffer_put_unsigned(&writer->options, 2, id);
 	buffer_put_unsigned(&writer->options, 4, size);
 	buffer_put(&writer->options, body, size);
-	return buffer_check(&writer->options, err);
 }
 
-int tracedat_writer_instance(struct tracedat_writer *writer, const char *name, const char *clock,
-			     struct error *err)
+int tracedat_writer_instance(struct tracedat_writer *writer, const char *name, const char *clock)
 {
-	size_t count = writer->instances.count;
-
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < writer->instances.count; i++)
 		if (!strcmp(writer->instances.items[i].name, name))
 			return (int)i;
-	name = arena_strdup(&writer->names, name);
-	clock = arena_strdup(&writer->names, clock);
-	if (!name || !clock || !array_extend_to(&writer->instances, count + 1))
-		return error_no_memory(err);
-	writer->instances.items[count] = (struct written_instance){ .name = name, .clock = clock };
-	return (int)count;
+
+	struct written_instance *instance = array_push(&writer->instances);
+
+	instance->name = arena_strdup(&writer->names, name);
+	instance->clock = arena_strdup(&writer->names, clock);
+	return (int)writer->instances.count - 1;
 }
 
 static struct written_cpu *find_cpu(struct tracedat_writer *writer, int number, uint32_t cpu,
@@ -150,33 +146,18 @@ static struct written_cpu *find_cpu(struct tracedat_writer *writer, int number, 
 {
 	struct written_instance *instance = &writer->instances.items[number];
 	const struct trace_abi *abi = &writer->settings.abi;
-	size_t known = instance->cpus.count;
 
-	if (cpu < known)
+	if (cpu < instance->cpus.count)
 		return &instance->cpus.items[cpu];
 	if (cpu >= LIMIT_CPUS) {
 		error_format(err, "CPU %u is past the limit of %d", cpu, LIMIT_CPUS);
 		return NULL;
 	}
-	if (!array_extend_to(&instance->cpus, cpu + 1)) {
-		(void)error_no_memory(err);
-		return NULL;
-	}
-	for (; known <= cpu; known++)
-		instance->cpus.items[known].builder =
+	while (instance->cpus.count <= cpu)
+		array_push(&instance->cpus)->builder =
 			(struct page_builder){ .abi = *abi, .pages = abi_buffer(abi) };
 	writer->settings.cpus = MAX(writer->settings.cpus, cpu + 1);
 	return &instance->cpus.items[cpu];
-}
-
-static int note_block(struct written_cpu *cpu, struct stored_block block, struct error *err)
-{
-	struct stored_block *slot = array_push(&cpu->blocks);
-
-	if (!slot)
-		return error_no_memory(err);
-	*slot = block;
-	return 0;
 }
 
 /* Moves the pages built so far to the temporary file. */
@@ -186,8 +167,6 @@ static int spool_pages(struct tracedat_writer *writer, struct written_cpu *cpu, 
 	uint64_t offset = writer->spool.size;
 
 	page_builder_close(&cpu->builder);
-	if (buffer_check(pages, err) < 0)
-		return -1;
 	if (!pages->size)
 		return 0;
 	if (writer->spool.fd < 0 && file_open_temporary(&writer->spool, err) < 0)
@@ -197,7 +176,8 @@ static int spool_pages(struct tracedat_writer *writer, struct written_cpu *cpu, 
 	    file_append(&writer->spool, block->data, block->size, err) < 0)
 		return -1;
 	pages->size = 0;
-	return note_block(cpu, (struct stored_block){ &writer->spool, offset, block->size }, err);
+	*array_push(&cpu->blocks) = (struct stored_block){ &writer->spool, offset, block->size };
+	return 0;
 }
 
 int tracedat_writer_add_event(struct tracedat_writer *writer, int instance, uint32_t cpu,
@@ -224,7 +204,7 @@ int tracedat_writer_add_loss(struct tracedat_writer *writer, int instance, uint3
 	if (target->builder.pages.size >= BLOCK_SIZE && spool_pages(writer, target, err) < 0)
 		return -1;
 	page_builder_add_loss(&target->builder, time, count);
-	return buffer_check(&target->builder.pages, err);
+	return 0;
 }
 
 int tracedat_writer_add_pages(struct tracedat_writer *writer, int instance, uint32_t cpu,
@@ -235,7 +215,8 @@ int tracedat_writer_add_pages(struct tracedat_writer *writer, int instance, uint
 
 	if (!target || spool_pages(writer, target, err) < 0)
 		return -1;
-	return note_block(target, (struct stored_block){ file, offset, size }, err);
+	*array_push(&target->blocks) = (struct stored_block){ file, offset, size };
+	return 0;
 }
 
 int tracedat_writer_finish(struct tracedat_writer *writer, int fd, struct error *err)

@@ -29,11 +29,14 @@ void tracedat_writer_free(struct tracedat_writer *writer);
 
 int tracedat_writer_set_metadata(struct tracedat_writer *writer,
 				 const struct tracing_metadata *meta, struct error *err);
-int tracedat_writer_add_option(struct tracedat_writer *writer, uint16_t id, const void *body,
-			       size_t size, struct error *err);
-/* Gives the number of the instance called @name, which is added if it is new; or -1. */
-int tracedat_writer_instance(struct tracedat_writer *writer, const char *name, const char *clock,
-			     struct error *err);
+/* Does the same for one section, from TRACING_FIRST_SECTION to TRACING_LAST_SECTION. */
+int tracedat_writer_build_section(struct tracedat_writer *writer,
+				  const struct tracing_metadata *meta, enum tracedat_option section,
+				  struct error *err);
+void tracedat_writer_add_option(struct tracedat_writer *writer, uint16_t id, const void *body,
+				size_t size);
+/* Gives the number of the instance called @name, which is added if it is new. */
+int tracedat_writer_instance(struct tracedat_writer *writer, const char *name, const char *clock);
 
 /* Adds one tracepoint hit. The payload starts with the common fields, which hold the tid. */
 int tracedat_writer_add_event(struct tracedat_writer *writer, int instance, uint32_t cpu,
@@ -43,7 +46,7 @@ int tracedat_writer_add_loss(struct tracedat_writer *writer, int instance, uint3
 			     uint64_t time, int64_t count, struct error *err);
 
 /*
- * A block is a section's body or a run of whole raw pages, in the form that the file stores: as
+ * A block is a section's body or a row of whole raw pages, in the form that the file stores: as
  * it is, or compressed behind its two sizes. This appends one to an abi_buffer().
  */
 int tracedat_pack_block(struct codec *codec, const void *plain, size_t size, struct buffer *out,

@@ -1,5 +1,5 @@
 /*
- * The layout of a trace.dat. It is walked twice: once without output, to learn every offset, and
+ * Lays a trace.dat out. The layout is walked twice: once without output, to learn every offset, and
  * once to write. All metadata comes before the data, so a file cut short still describes itself.
  */
 #include "formats/tracedat/write_file.h"
@@ -30,20 +30,14 @@ static bool compressed(const struct file_layout *out)
 
 static int flush(struct file_layout *out, struct error *err)
 {
-	if (buffer_check(&out->bytes, err) < 0 ||
-	    (out->fd >= 0 && write_all(out->fd, out->bytes.data, out->bytes.size, err) < 0))
+	if (out->fd >= 0 && write_all(out->fd, out->bytes.data, out->bytes.size, err) < 0)
 		return -1;
 	out->written += out->bytes.size;
 	out->bytes.size = 0;
 	return 0;
 }
 
-static void put_name(struct buffer *bytes, const char *name)
-{
-	buffer_put(bytes, name, strlen(name) + 1);
-}
-
-/* A size that is known only once what follows it has been put. */
+/* Makes room for a size that is known only once what follows it has been put. */
 static size_t open_size(struct buffer *bytes, size_t width)
 {
 	buffer_put_unsigned(bytes, width, 0);
@@ -52,9 +46,7 @@ static size_t open_size(struct buffer *bytes, size_t width)
 
 static void close_size(struct buffer *bytes, size_t width, size_t start)
 {
-	if (!bytes->failed)
-		store_unsigned(bytes->data + start - width, width, bytes->size - start,
-			       bytes->swap);
+	store_unsigned(bytes->data + start - width, width, bytes->size - start, bytes->swap);
 }
 
 static size_t open_option(struct buffer *bytes, enum tracedat_option id)
@@ -66,10 +58,9 @@ static size_t open_option(struct buffer *bytes, enum tracedat_option id)
 static void put_number_option(struct buffer *bytes, enum tracedat_option id, size_t width,
 			      uint64_t value)
 {
-	size_t start = open_option(bytes, id);
-
+	buffer_put_unsigned(bytes, 2, id);
+	buffer_put_unsigned(bytes, 4, width);
 	buffer_put_unsigned(bytes, width, value);
-	close_size(bytes, 4, start);
 }
 
 static void put_shared_options(struct file_layout *out)
@@ -120,7 +111,7 @@ static int put_cpus(struct file_layout *out, struct written_instance *instance, 
 static void put_v6_cpu_table(struct file_layout *out, struct written_instance *instance)
 {
 	instance->offset = position(out);
-	put_name(&out->bytes, "flyrecord");
+	buffer_put_string(&out->bytes, "flyrecord");
 	for (size_t i = 0; i < out->writer->settings.cpus; i++) {
 		bool used = i < instance->cpus.count && instance->cpus.items[i].size;
 
@@ -144,13 +135,13 @@ static int put_v6(struct file_layout *out, struct error *err)
 	for (size_t i = 0; i < TRACING_SECTIONS; i++)
 		buffer_put(bytes, writer->sections[i].data, writer->sections[i].size);
 	buffer_put_unsigned(bytes, 4, writer->settings.cpus);
-	put_name(bytes, "options  ");
+	buffer_put_string(bytes, "options  ");
 	put_shared_options(out);
 	for (size_t i = TRACEDAT_TOP + 1; i < writer->instances.count; i++) {
 		size_t start = open_option(bytes, TRACEDAT_OPTION_BUFFER);
 
 		buffer_put_unsigned(bytes, 8, writer->instances.items[i].offset);
-		put_name(bytes, writer->instances.items[i].name);
+		buffer_put_string(bytes, writer->instances.items[i].name);
 		close_size(bytes, 4, start);
 	}
 	buffer_put_unsigned(bytes, 2, TRACEDAT_OPTION_DONE);
@@ -162,14 +153,14 @@ static int put_v6(struct file_layout *out, struct error *err)
 	return flush(out, err);
 }
 
-/* A section's header, up to its size. */
+/* Puts a section's header, up to its size. */
 static void put_section_start(struct file_layout *out, enum tracedat_option id, bool packed,
 			      const char *title)
 {
 	buffer_put_unsigned(&out->bytes, 2, id);
 	buffer_put_unsigned(&out->bytes, 2, packed ? TRACEDAT_SECTION_COMPRESSED : 0);
 	buffer_put_unsigned(&out->bytes, 4, out->titles.size);
-	put_name(&out->titles, title);
+	buffer_put_string(&out->titles, title);
 }
 
 static void put_v7_buffer_option(struct file_layout *out, const struct written_instance *instance)
@@ -181,8 +172,8 @@ static void put_v7_buffer_option(struct file_layout *out, const struct written_i
 	for (size_t i = 0; i < instance->cpus.count; i++)
 		used += instance->cpus.items[i].blocks.count > 0;
 	buffer_put_unsigned(bytes, 8, instance->offset);
-	put_name(bytes, instance->name);
-	put_name(bytes, instance->clock);
+	buffer_put_string(bytes, instance->name);
+	buffer_put_string(bytes, instance->clock);
 	buffer_put_unsigned(bytes, 4, out->writer->settings.abi.page_size);
 	buffer_put_unsigned(bytes, 4, used);
 	for (size_t i = 0; i < instance->cpus.count; i++) {
@@ -229,8 +220,8 @@ static int put_v7(struct file_layout *out, struct error *err)
 	struct buffer *bytes = &out->bytes;
 
 	tracing_put_start(bytes, &writer->settings.abi, "7");
-	put_name(bytes, compression_name(writer->codec.kind));
-	put_name(bytes, library_versions[writer->codec.kind]);
+	buffer_put_string(bytes, compression_name(writer->codec.kind));
+	buffer_put_string(bytes, library_versions[writer->codec.kind]);
 	buffer_put_unsigned(bytes, 8, out->options_offset);
 	for (int i = 0; i < TRACING_SECTIONS; i++) {
 		writer->section_offsets[i] = position(out);
@@ -252,7 +243,7 @@ static int put_v7(struct file_layout *out, struct error *err)
 	put_section_start(out, TRACEDAT_OPTION_STRINGS, false, "strings");
 	buffer_put_unsigned(bytes, 8, out->titles.size);
 	buffer_put(bytes, out->titles.data, out->titles.size);
-	return buffer_check(&out->titles, err) < 0 ? -1 : flush(out, err);
+	return flush(out, err);
 }
 
 int tracedat_write_file(struct tracedat_writer *writer, int fd, struct error *err)

@@ -19,19 +19,13 @@ static const char usual_header_event[] = "# compressed entry header\n"
 					 "\ttime_stamp : type == 31\n"
 					 "\tdata max type_len  == 28\n";
 
-int tracing_add_format(struct tracing_metadata *meta, const char *system, const void *text,
-		       size_t size, struct error *err)
+void tracing_add_format(struct tracing_metadata *meta, const char *system, const void *text,
+			size_t size)
 {
-	char *name = strdup(system);
-	struct format_text *format = name ? array_push(&meta->formats) : NULL;
+	struct format_text *format = array_push(&meta->formats);
 
-	if (!format) {
-		free(name);
-		return error_no_memory(err);
-	}
-	format->system = name;
+	format->system = allocated(strdup(system));
 	buffer_put(&format->text, text, size);
-	return buffer_check(&format->text, err);
 }
 
 void tracing_metadata_free(struct tracing_metadata *meta)
@@ -53,7 +47,6 @@ static void put_sized(struct buffer *out, size_t width, const struct buffer *tex
 {
 	buffer_put_unsigned(out, width, text->size);
 	buffer_put(out, text->data, text->size);
-	out->failed |= text->failed;
 }
 
 void tracing_put_start(struct buffer *out, const struct trace_abi *abi, const char *version)
@@ -68,7 +61,7 @@ void tracing_put_start(struct buffer *out, const struct trace_abi *abi, const ch
 static void put_headers(struct buffer *out, const struct tracing_metadata *meta)
 {
 	unsigned data_offset = 8 + meta->abi.long_size;
-	struct buffer page = { 0 }, event = { 0 };
+	SCOPED(buffer_free) struct buffer page = { 0 }, event = { 0 };
 
 	buffer_printf(&page,
 		      "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
@@ -81,8 +74,6 @@ static void put_headers(struct buffer *out, const struct tracing_metadata *meta)
 	put_sized(out, 8, meta->header_page.size ? &meta->header_page : &page);
 	buffer_put_string(out, "header_event");
 	put_sized(out, 8, meta->header_event.size ? &meta->header_event : &event);
-	buffer_free(&page);
-	buffer_free(&event);
 }
 
 static void put_formats_of(struct buffer *out, const struct tracing_metadata *meta,

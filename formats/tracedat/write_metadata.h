@@ -38,8 +38,8 @@ struct tracing_metadata {
 #define TRACING_FIRST_SECTION TRACEDAT_OPTION_HEADER_INFO
 #define TRACING_LAST_SECTION TRACEDAT_OPTION_CMDLINES
 
-int tracing_add_format(struct tracing_metadata *meta, const char *system, const void *text,
-		       size_t size, struct error *err);
+void tracing_add_format(struct tracing_metadata *meta, const char *system, const void *text,
+			size_t size);
 void tracing_metadata_free(struct tracing_metadata *meta);
 
 /* These append to an abi_buffer(). */

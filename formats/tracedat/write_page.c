@@ -28,7 +28,7 @@ void page_builder_close(struct page_builder *builder)
 {
 	struct buffer *pages = &builder->pages;
 
-	if (!builder->open || pages->failed)
+	if (!builder->open)
 		return;
 
 	size_t length = pages->size - builder->start - header_size(builder);
@@ -96,7 +96,7 @@ int page_builder_add(struct page_builder *builder, uint64_t time, const void *pa
 	buffer_put(pages, payload, size);
 	buffer_put_repeated(pages, 0, padded - size);
 	builder->time = time;
-	return buffer_check(pages, err);
+	return 0;
 }
 
 void page_builder_add_loss(struct page_builder *builder, uint64_t time, int64_t count)

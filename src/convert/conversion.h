@@ -73,9 +73,8 @@ void symbols_note_sample(struct conversion *conversion, const struct event *even
 /* Appends them as lines of /proc/kallsyms. */
 void symbols_put(struct conversion *conversion, struct buffer *text);
 
-/* metadata.c: the formats of the kept tracepoints, the kernel's strings and the tasks' names. */
-int metadata_fill(const struct conversion *conversion, struct tracing_metadata *meta,
-		  struct error *err);
+/* metadata.c adds the formats of the kept tracepoints, the kernel's strings and the task names. */
+void metadata_fill(const struct conversion *conversion, struct tracing_metadata *meta);
 
 int convert_to_perf(struct conversion *conversion, struct error *err);
 int convert_to_tracedat(struct conversion *conversion, struct error *err);

@@ -3,8 +3,7 @@
 #include "convert/conversion.h"
 #include "convert/cut.h"
 
-static int add_formats(const struct conversion *conversion, struct tracing_metadata *meta,
-		       struct error *err)
+static void add_formats(const struct conversion *conversion, struct tracing_metadata *meta)
 {
 	const struct type_table *type_table = &conversion->survey.trace->type_table;
 
@@ -12,15 +11,13 @@ static int add_formats(const struct conversion *conversion, struct tracing_metad
 		const struct event_type *type = type_table->types.items[i];
 
 		if (type->recorded && type->format_text && type->system &&
-		    cut_keeps_type(conversion->options, type) &&
-		    tracing_add_format(meta, type->system, type->format_text,
-				       strlen(type->format_text), err) < 0)
-			return -1;
+		    cut_keeps_type(conversion->options, type))
+			tracing_add_format(meta, type->system, type->format_text,
+					   strlen(type->format_text));
 	}
-	return 0;
 }
 
-/* As tracefs' printk_formats has them. */
+/* Puts the kernel's strings in the form of printk_formats in tracefs. */
 static void put_strings(const struct map *strings, struct buffer *out)
 {
 	for (size_t i = 0; i < strings->capacity; i++) {
@@ -56,10 +53,9 @@ static void put_names(const struct conversion *conversion, struct buffer *out)
 	}
 }
 
-int metadata_fill(const struct conversion *conversion, struct tracing_metadata *meta,
-		  struct error *err)
+void metadata_fill(const struct conversion *conversion, struct tracing_metadata *meta)
 {
 	put_strings(&conversion->survey.trace->kernel_strings, &meta->printk_formats);
 	put_names(conversion, &meta->cmdlines);
-	return add_formats(conversion, meta, err);
+	add_formats(conversion, meta);
 }

@@ -180,17 +180,14 @@ static void add_machine(struct perf_header *header, const struct survey *survey)
 	}
 }
 
-static int add_tracing_data(struct perf_header *header, const struct conversion *conversion,
-			    struct error *err)
+static void add_tracing_data(struct perf_header *header, const struct conversion *conversion)
 {
-	struct tracing_metadata meta = { .abi = conversion->abi };
-	int status = metadata_fill(conversion, &meta, err);
+	SCOPED(tracing_metadata_free) struct tracing_metadata meta = { .abi = conversion->abi };
 
+	metadata_fill(conversion, &meta);
 	if (meta.formats.count)
 		tracing_put_perf_data(perf_header_feature(header, PERF_FEATURE_TRACING_DATA),
 				      &meta);
-	tracing_metadata_free(&meta);
-	return status;
 }
 
 int perf_attrs_plan(struct perf_attrs *attrs, struct conversion *conversion, struct error *err)
@@ -211,7 +208,8 @@ int perf_attrs_plan(struct perf_attrs *attrs, struct conversion *conversion, str
 	if (conversion->options->compression != COMPRESSION_NONE)
 		perf_header_set_compressed(header, conversion->options->level,
 					   2 * PERF_LARGEST_BATCH);
-	return add_tracing_data(header, conversion, err);
+	add_tracing_data(header, conversion);
+	return 0;
 }
 
 void perf_attrs_free(struct perf_attrs *attrs)

@@ -24,7 +24,7 @@ static void start_throttle(const struct perf_gaps *gaps, struct pending_gap *gap
 {
 	struct perf_origin origin = origin_of(gaps, gap, time);
 
-	perf_put_stream_throttle(out, &origin, stream_of(gap), true);
+	perf_put_throttle(out, &origin, stream_of(gap), true);
 	gap->is_throttling = true;
 }
 
@@ -57,7 +57,7 @@ static bool advance(const struct perf_gaps *gaps, struct pending_gap *gap, int64
 	if (!has_ended && !gap->is_throttling)
 		start_throttle(gaps, gap, time, out);
 	else if (has_ended && gap->is_throttling)
-		perf_put_stream_throttle(out, &origin, stream_of(gap), false);
+		perf_put_throttle(out, &origin, stream_of(gap), false);
 	return has_ended;
 }
 

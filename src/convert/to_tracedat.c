@@ -40,21 +40,13 @@ static const char *written_clock(const char *clock, bool is_time)
 	return clock;
 }
 
-static int add_instance(struct tracedat_job *job, const char *name, const char *clock,
-			struct error *err)
+static void add_instance(struct tracedat_job *job, const char *name, const char *clock)
 {
-	int number = tracedat_writer_instance(job->writer, name, clock, err);
-
-	if (number < 0)
-		return -1;
-	if (!array_extend_to(&job->instances, job->instances.count + 1))
-		return error_no_memory(err);
-	job->instances.items[job->instances.count - 1] = number;
-	return 0;
+	*array_push(&job->instances) = tracedat_writer_instance(job->writer, name, clock);
 }
 
 /* A tracepoint that perf recorded twice goes to a second instance, as ftrace would have it. */
-static int add_instances(struct tracedat_job *job, const char *clock, struct error *err)
+static void add_instances(struct tracedat_job *job, const char *clock)
 {
 	const struct survey *survey = &job->conversion->survey;
 	char name[32];
@@ -62,21 +54,16 @@ static int add_instances(struct tracedat_job *job, const char *clock, struct err
 	for (size_t i = 0; i < job->info->buffers.count; i++) {
 		const struct trace_buffer *buffer = &job->info->buffers.items[i];
 
-		if (add_instance(job, buffer->name, written_clock(buffer->clock, buffer->is_time),
-				 err) < 0)
-			return -1;
+		add_instance(job, buffer->name, written_clock(buffer->clock, buffer->is_time));
 	}
 	if (job->instances.count)
-		return 0;
-	if (add_instance(job, "", clock, err) < 0)
-		return -1;
+		return;
+	add_instance(job, "", clock);
 	for (size_t i = 0; i < survey->series.count; i++) {
 		snprintf(name, sizeof(name), "repeat%zu", job->instances.count);
-		if (survey->series.items[i]->repeat == job->instances.count &&
-		    add_instance(job, name, clock, err) < 0)
-			return -1;
+		if (survey->series.items[i]->repeat == job->instances.count)
+			add_instance(job, name, clock);
 	}
-	return 0;
 }
 
 static int start_writer(struct tracedat_job *job, struct error *err)
@@ -97,10 +84,11 @@ static int start_writer(struct tracedat_job *job, struct error *err)
 			settings.clock = written_clock(info->buffers.items[i].clock,
 						       info->buffers.items[i].is_time);
 	job->writer = tracedat_writer_new(&settings, err);
-	if (!job->writer || add_instances(job, settings.clock, err) < 0)
+	if (!job->writer)
 		return -1;
-	job->gaps = calloc(job->instances.count * job->cpu_count, sizeof(*job->gaps));
-	return job->gaps ? 0 : error_no_memory(err);
+	add_instances(job, settings.clock);
+	job->gaps = allocate(job->instances.count * job->cpu_count, sizeof(*job->gaps));
+	return 0;
 }
 
 /* Gives the first number after @id that no recorded tracepoint has. */
@@ -143,8 +131,6 @@ static int add_stack(struct tracedat_job *job, int instance, const struct event 
 	else
 		tracing_put_stack(payload, abi, job->kernel_stack_id, flags, event->tid,
 				  stack->addresses, depth);
-	if (buffer_check(payload, err) < 0)
-		return -1;
 	return tracedat_writer_add_event(job->writer, instance, event->cpu, event->time,
 					 payload->data, payload->size, err);
 }
@@ -219,50 +205,32 @@ static int take_event(void *job, const struct event *event, bool is_kept, struct
 	return is_kept && event->kind == EVENT_GAP ? add_gap(job, event, err) : 0;
 }
 
-static int add_stack_formats(struct tracedat_job *job, struct tracing_metadata *meta,
-			     struct error *err)
-{
-	struct buffer kernel = { 0 }, user = { 0 };
-
-	tracing_put_stack_format(&kernel, &meta->abi, job->kernel_stack_id);
-	tracing_put_user_stack_format(&user, &meta->abi, job->user_stack_id);
-
-	bool failed = buffer_check(&kernel, err) < 0 || buffer_check(&user, err) < 0 ||
-		      tracing_add_format(meta, "ftrace", kernel.data, kernel.size, err) < 0 ||
-		      tracing_add_format(meta, "ftrace", user.data, user.size, err) < 0;
-
-	buffer_free(&kernel);
-	buffer_free(&user);
-	return failed ? -1 : 0;
-}
-
 static int add_metadata(struct tracedat_job *job, struct error *err)
 {
+	SCOPED(tracing_metadata_free)
 	struct tracing_metadata meta = { .abi = job->conversion->abi };
+	SCOPED(buffer_free) struct buffer kernel = { 0 }, user = { 0 };
 
 	symbols_put(job->conversion, &meta.kallsyms);
-
-	bool failed = metadata_fill(job->conversion, &meta, err) < 0 ||
-		      (job->kernel_stack_id && add_stack_formats(job, &meta, err) < 0) ||
-		      tracedat_writer_set_metadata(job->writer, &meta, err) < 0;
-
-	tracing_metadata_free(&meta);
-	return failed ? -1 : 0;
+	metadata_fill(job->conversion, &meta);
+	if (job->kernel_stack_id) {
+		tracing_put_stack_format(&kernel, &meta.abi, job->kernel_stack_id);
+		tracing_put_user_stack_format(&user, &meta.abi, job->user_stack_id);
+		tracing_add_format(&meta, "ftrace", kernel.data, kernel.size);
+		tracing_add_format(&meta, "ftrace", user.data, user.size);
+	}
+	return tracedat_writer_set_metadata(job->writer, &meta, err);
 }
 
 /* Adds @text with its NUL, unless it is empty, and empties it. */
-static int add_option(struct tracedat_job *job, uint16_t id, struct buffer *text, struct error *err)
+static void add_option(struct tracedat_job *job, uint16_t id, struct buffer *text)
 {
-	size_t size = text->size;
-	const char *body = buffer_text(text);
-
+	if (text->size)
+		tracedat_writer_add_option(job->writer, id, buffer_text(text), text->size + 1);
 	text->size = 0;
-	if (buffer_check(text, err) < 0)
-		return -1;
-	return size ? tracedat_writer_add_option(job->writer, id, body, size + 1, err) : 0;
 }
 
-static int add_options(struct tracedat_job *job, struct error *err)
+static void add_options(struct tracedat_job *job)
 {
 	const struct task_set *tasks = &job->conversion->survey.model->tasks;
 	const struct trace_info *info = job->info;
@@ -271,21 +239,17 @@ static int add_options(struct tracedat_job *job, struct error *err)
 	text->size = 0;
 	if (info->hostname && info->kernel && info->arch)
 		buffer_printf(text, "Linux %s %s %s", info->hostname, info->kernel, info->arch);
-	if (add_option(job, TRACEDAT_OPTION_UNAME, text, err) < 0)
-		return -1;
+	add_option(job, TRACEDAT_OPTION_UNAME, text);
 	buffer_put_text(text, "kwork-analyze " PACKAGE_VERSION);
-	if (add_option(job, TRACEDAT_OPTION_VERSION, text, err) < 0)
-		return -1;
+	add_option(job, TRACEDAT_OPTION_VERSION, text);
 	for (size_t i = 0; i < tasks->all.count; i++) {
 		const struct task *task = tasks->all.items[i];
 
 		if (task->pid > 0 && map_get(&tasks->by_tid, (uint64_t)task->tid) == task)
 			buffer_printf(text, "%" PRId32 " %" PRId32 "\n", task->tid, task->pid);
 	}
-	if (add_option(job, TRACEDAT_OPTION_KWORK_TGIDS, text, err) < 0)
-		return -1;
-	return add_option(job, TRACEDAT_OPTION_KWORK_STATEMENT, &job->conversion->survey.statement,
-			  err);
+	add_option(job, TRACEDAT_OPTION_KWORK_TGIDS, text);
+	add_option(job, TRACEDAT_OPTION_KWORK_STATEMENT, &job->conversion->survey.statement);
 }
 
 static void warn_of_omissions(const struct tracedat_job *job)
@@ -349,8 +313,9 @@ static int write_trace(struct tracedat_job *job, struct error *err)
 		return -1;
 	plan_stacks(job);
 	if (cut_walk(job->conversion->input, job->conversion->options, take_event, job, err) < 0 ||
-	    add_metadata(job, err) < 0 || add_options(job, err) < 0)
+	    add_metadata(job, err) < 0)
 		return -1;
+	add_options(job);
 	if (tracedat_writer_finish(job->writer, job->conversion->fd, err) < 0)
 		return error_prefix(err, "%s", job->conversion->output_name);
 	warn_of_omissions(job);

@@ -32,16 +32,14 @@ struct build_id build_id_from_notes(const uint8_t *notes, size_t size)
 
 struct build_id build_id_from_sysfs(const char *sysfs)
 {
-	struct build_id id = { 0 };
-	struct buffer notes = { 0 };
+	SCOPED(buffer_free) struct buffer notes = { 0 };
 	struct error ignored;
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/kernel/notes", sysfs);
-	if (read_path(path, LARGEST_NOTES, &notes, &ignored) == 0)
-		id = build_id_from_notes(notes.data, notes.size);
-	buffer_free(&notes);
-	return id;
+	if (read_path(path, LARGEST_NOTES, &notes, &ignored) < 0)
+		return (struct build_id){ 0 };
+	return build_id_from_notes(notes.data, notes.size);
 }
 
 bool build_id_matches(const struct build_id *a, const struct build_id *b)

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/inputs.h"
 #include "symbols/elf_plt.h"
@@ -22,8 +21,8 @@ static uint32_t size_of(Elf *elf, const GElf_Sym *entry)
 	return left < near ? (uint32_t)left : 0;
 }
 
-static int read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, bool is_arm,
-			struct symtab *table, struct error *err)
+static void read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, bool is_arm,
+			 struct symtab *table)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Sym entry;
@@ -36,8 +35,7 @@ static int read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, boo
 		    entry.st_shndx == SHN_UNDEF || entry.st_shndx == SHN_ABS ||
 		    (type > STT_FUNC && type != STT_GNU_IFUNC))
 			continue;
-
-		struct symbol symbol = {
+		*array_push(&table->symbols) = (struct symbol){
 			/* The low bit of an Arm function marks Thumb code. */
 			.address = entry.st_value & ~(uint64_t)(is_arm && type == STT_FUNC),
 			.name = arena_strdup(&table->arena, name),
@@ -46,32 +44,20 @@ static int read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, boo
 				       : binding == STB_LOCAL ? 't'
 							      : 'T'),
 		};
-
-		if (!symbol.name || !symtab_add(table, &symbol))
-			return error_no_memory(err);
 	}
-	return 0;
 }
 
-static int read_contents(Elf *elf, struct symtab *table, struct elf_facts *facts, struct error *err)
+static void read_contents(Elf *elf, const GElf_Ehdr *file, struct symtab *table,
+			  struct elf_facts *facts)
 {
-	GElf_Ehdr file;
 	GElf_Phdr program;
 	GElf_Shdr header;
 
-	if (!elf || !gelf_getehdr(elf, &file))
-		return error_set(err, "not an ELF file");
-	for (int i = 0; gelf_getphdr(elf, i, &program); i++) {
-		if (program.p_type != PT_LOAD)
-			continue;
-
-		struct elf_segment *segment = array_push(&facts->segments);
-
-		if (!segment)
-			return error_no_memory(err);
-		*segment =
-			(struct elf_segment){ program.p_offset, program.p_filesz, program.p_vaddr };
-	}
+	for (int i = 0; gelf_getphdr(elf, i, &program); i++)
+		if (program.p_type == PT_LOAD)
+			*array_push(&facts->segments) =
+				(struct elf_segment){ program.p_offset, program.p_filesz,
+						      program.p_vaddr };
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		if (!gelf_getshdr(section, &header))
 			continue;
@@ -81,28 +67,28 @@ static int read_contents(Elf *elf, struct symtab *table, struct elf_facts *facts
 
 			if (notes)
 				facts->build_id = build_id_from_notes(notes->d_buf, notes->d_size);
-		} else if ((header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) &&
-			   read_symbols(elf, section, &header, file.e_machine == EM_ARM, table,
-					err) < 0) {
-			return -1;
+		} else if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
+			read_symbols(elf, section, &header, file->e_machine == EM_ARM, table);
 		}
 	}
-	return elf_add_plt_symbols(elf, &file, table, err);
+	elf_add_plt_symbols(elf, file, table);
 }
 
 int elf_read(const char *path, struct symtab *table, struct elf_facts *facts, struct error *err)
 {
 	/* A path from a trace may name a pipe, which must not block. */
-	int fd = inputs_add(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+	SCOPED(scoped_close) int fd = inputs_add(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 
 	if (fd < 0)
 		return error_errno(err, "%s", path);
 	elf_version(EV_CURRENT);
 
 	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	int status = read_contents(elf, table, facts, err);
+	GElf_Ehdr file;
+	bool is_elf = elf && gelf_getehdr(elf, &file);
 
+	if (is_elf)
+		read_contents(elf, &file, table, facts);
 	elf_end(elf);
-	close(fd);
-	return status < 0 ? error_prefix(err, "%s", path) : 0;
+	return is_elf ? 0 : error_set(err, "%s: not an ELF file", path);
 }

@@ -1,4 +1,4 @@
-/* Symbols and build IDs from ELF files. */
+/* Reads symbols and build IDs from ELF files. */
 #pragma once
 
 #include "symbols/build_id.h"
@@ -8,7 +8,7 @@ struct elf_segment {
 	uint64_t file_offset, file_size, address;
 };
 
-/* Zeroed before the call; free(segments.items) after it. */
+/* Zero it before the call, and free(segments.items) after it. */
 struct elf_facts {
 	struct build_id build_id;
 	ARRAY(struct elf_segment) segments; /* the loaded ones */

@@ -18,7 +18,7 @@ static Elf_Scn *find_section(Elf *elf, const GElf_Ehdr *file, const char *wanted
 	return NULL;
 }
 
-/* The address of the first of @count stubs, or 0. */
+/* Gives the address of the first of @count stubs, or 0. */
 static uint64_t find_stubs(Elf *elf, const GElf_Ehdr *file, uint64_t count)
 {
 	uint64_t head = file->e_machine == EM_AARCH64 ? 2 * STUB_SIZE : STUB_SIZE;
@@ -32,7 +32,7 @@ static uint64_t find_stubs(Elf *elf, const GElf_Ehdr *file, uint64_t count)
 	return header.sh_size == head + count * STUB_SIZE ? header.sh_addr + head : 0;
 }
 
-int elf_add_plt_symbols(Elf *elf, const GElf_Ehdr *file, struct symtab *table, struct error *err)
+void elf_add_plt_symbols(Elf *elf, const GElf_Ehdr *file, struct symtab *table)
 {
 	GElf_Shdr header, names;
 	Elf_Scn *section = find_section(elf, file, ".rela.plt", &header);
@@ -40,7 +40,7 @@ int elf_add_plt_symbols(Elf *elf, const GElf_Ehdr *file, struct symtab *table, s
 
 	if ((file->e_machine != EM_X86_64 && file->e_machine != EM_AARCH64) ||
 	    gelf_getclass(elf) != ELFCLASS64 || !dynamic || !gelf_getshdr(dynamic, &names))
-		return 0;
+		return;
 
 	Elf_Data *relocations = elf_getdata(section, NULL), *symbols = elf_getdata(dynamic, NULL);
 	uint64_t first_slot = UINT64_MAX;
@@ -62,16 +62,11 @@ int elf_add_plt_symbols(Elf *elf, const GElf_Ehdr *file, struct symtab *table, s
 
 		if (!name || !*name || place >= (uint64_t)count)
 			continue;
-
-		struct symbol symbol = {
+		*array_push(&table->symbols) = (struct symbol){
 			.address = stubs + place * STUB_SIZE,
 			.name = arena_printf(&table->arena, "%s@plt", name),
 			.size = STUB_SIZE,
 			.type = 't',
 		};
-
-		if (!symbol.name || !symtab_add(table, &symbol))
-			return error_no_memory(err);
 	}
-	return 0;
 }

@@ -18,14 +18,15 @@ static void relocate(struct symtab *table, const struct traced_kernel *kernel)
 	uint64_t shift = anchor ? kernel->anchor_address - anchor->address : 0;
 	size_t kept = 0;
 
-	for (size_t i = 0; shift && i < table->symbols.count; i++) {
+	if (!shift)
+		return;
+	for (size_t i = 0; i < table->symbols.count; i++) {
 		if (table->symbols.items[i].module)
 			continue;
 		table->symbols.items[kept] = table->symbols.items[i];
 		table->symbols.items[kept++].address += shift;
 	}
-	if (shift)
-		table->symbols.count = kept;
+	table->symbols.count = kept;
 }
 
 /* In the right table, a pointer to a function is the start of a symbol. */
@@ -38,9 +39,10 @@ static bool fits(const struct symtab *table, const struct traced_kernel *kernel)
 		/* Thumb code has odd pointers, and POWER has a second entry point. */
 		const uint64_t slack = 8;
 
-		if (symbol)
-			*(kernel->functions[i] - symbol->address <= slack ? &starts : &middles) +=
-				1;
+		if (symbol && kernel->functions[i] - symbol->address <= slack)
+			starts++;
+		else if (symbol)
+			middles++;
 	}
 	return middles * 4 <= starts && (starts || kernel->function_count < 4);
 }
@@ -94,7 +96,7 @@ static int search_symfs(struct symtab *table, const struct traced_kernel *kernel
 		{ "boot/vmlinux", NULL },
 		{ "vmlinux", NULL },
 	};
-	char path[4096];
+	char path[PATH_MAX];
 
 	for (size_t i = 0; i < ARRAY_SIZE(places) && !table->symbols.count; i++) {
 		if (places[i][1] && (!kernel->release || strchr(kernel->release, '/')))
@@ -120,12 +122,11 @@ static void try_this_machine(struct symtab *table, const struct traced_kernel *k
 	struct build_id own = build_id_from_sysfs("/sys");
 
 	symtab_free(table);
-	if (build_id_matches(&own, &kernel->build_id) &&
-	    read_path(path, LIMIT_SECTION_SIZE, &table->text, &ignored) == 0 &&
-	    symtab_parse_kallsyms(table, &ignored) == 0)
-		adopt(table, kernel, path, &ignored);
-	else
-		symtab_free(table);
+	if (!build_id_matches(&own, &kernel->build_id) ||
+	    read_path(path, LIMIT_SECTION_SIZE, &table->text, &ignored) < 0)
+		return;
+	symtab_parse_kallsyms(table);
+	adopt(table, kernel, path, &ignored);
 }
 
 int kernel_symbols_load(struct symtab *table, const struct traced_kernel *kernel,
@@ -135,15 +136,13 @@ int kernel_symbols_load(struct symtab *table, const struct traced_kernel *kernel
 	if (options->symfs && access(options->symfs, F_OK) < 0)
 		return error_errno(err, "%s", options->symfs);
 	if (options->kallsyms) {
-		if (symtab_parse_kallsyms(table, err) < 0)
-			return -1;
+		symtab_parse_kallsyms(table);
 		adopt(table, kernel, options->kallsyms, warning);
 		return 0;
 	}
 	if (options->vmlinux)
 		return load_vmlinux(table, kernel, options->vmlinux, warning, err);
-	if (table->text.size && symtab_parse_kallsyms(table, err) < 0)
-		return -1;
+	symtab_parse_kallsyms(table);
 	symtab_sort(table);
 	if (!table->symbols.count && options->symfs &&
 	    search_symfs(table, kernel, options->symfs, warning, err) < 0)

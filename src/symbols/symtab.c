@@ -9,15 +9,6 @@
 #define FARTHEST_REACH (256U << 10)
 #define REACH_OF_LAST 4096U
 
-bool symtab_add(struct symtab *table, const struct symbol *symbol)
-{
-	struct symbol *slot = array_push(&table->symbols);
-
-	if (slot)
-		*slot = *symbol;
-	return slot;
-}
-
 /* strtoull() takes longer than all the rest of loading a table. */
 static char *parse_hex(char *text, uint64_t *value)
 {
@@ -52,11 +43,9 @@ static bool parse_line(char *line, char *end, struct symbol *symbol)
 	return symbol->type != 'a' && symbol->type != 'A' && symbol->name[0] != '$';
 }
 
-int symtab_parse_kallsyms(struct symtab *table, struct error *err)
+void symtab_parse_kallsyms(struct symtab *table)
 {
 	buffer_put_text(&table->text, "\n");
-	if (buffer_check(&table->text, err) < 0)
-		return -1;
 
 	char *line = (char *)table->text.data, *text_end = line + table->text.size;
 
@@ -64,10 +53,9 @@ int symtab_parse_kallsyms(struct symtab *table, struct error *err)
 		struct symbol symbol = { 0 };
 
 		*end = '\0';
-		if (parse_line(line, end, &symbol) && !symtab_add(table, &symbol))
-			return error_no_memory(err);
+		if (parse_line(line, end, &symbol))
+			*array_push(&table->symbols) = symbol;
 	}
-	return 0;
 }
 
 void symbol_put_line(struct buffer *text, const struct symbol *symbol, int digits)

@@ -15,14 +15,12 @@ struct symbol {
 
 struct symtab {
 	ARRAY(struct symbol) symbols;
-	struct buffer text; /* what names point into, along with `arena` */
+	struct buffer text; /* names point into this, or into `arena` */
 	struct arena arena;
 };
 
-/* The strings must last as long as the table. Gives false if there is no memory. */
-bool symtab_add(struct symtab *table, const struct symbol *symbol);
 /* Adds the lines of table->text, which are as in /proc/kallsyms or System.map. */
-int symtab_parse_kallsyms(struct symtab *table, struct error *err);
+void symtab_parse_kallsyms(struct symtab *table);
 /* Appends a line of /proc/kallsyms, with the address padded to @digits. */
 void symbol_put_line(struct buffer *text, const struct symbol *symbol, int digits);
 void symtab_sort(struct symtab *table);

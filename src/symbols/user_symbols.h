@@ -14,10 +14,9 @@ struct user_symbols {
 /*
  * Looks for @path under @symfs, or under / if that is NULL, then in perf's build-id cache, and adds
  * a separate debug file's symbols. With no @build_id to check, only a file under @symfs will do.
- * Fails only for want of memory.
  */
-int user_symbols_load(struct user_symbols *symbols, const char *path,
-		      const struct build_id *build_id, const char *symfs, struct error *err);
+void user_symbols_load(struct user_symbols *symbols, const char *path,
+		       const struct build_id *build_id, const char *symfs);
 /* Gives the symbol at @file_offset, with the distance from its start in @offset; or NULL. */
 const struct symbol *user_symbols_find(const struct user_symbols *symbols, uint64_t file_offset,
 				       uint64_t *offset);

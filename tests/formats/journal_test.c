@@ -64,7 +64,7 @@ static void add_ftrace_metadata(struct built_journal *journal)
 	text = (struct buffer){ 0 };
 	buffer_printf(&text, "name: tick\nID: 1\nformat:\n%s\nprint fmt: \"\"\n",
 		      tracing_common_fields);
-	assert_int_equal(tracing_add_format(&meta, "test", text.data, text.size, &err), 0);
+	tracing_add_format(&meta, "test", text.data, text.size);
 	tracing_put_section(&section, &meta, TRACEDAT_OPTION_EVENT_FORMATS);
 	add_block(journal, JOURNAL_FTRACE_SECTION, TRACEDAT_OPTION_EVENT_FORMATS, &section);
 	add_task(journal, "before");

@@ -114,8 +114,8 @@ void store_wanted_formats(struct tracing_metadata *meta)
 		const struct format *format = formats.items[i];
 
 		if (format->wanted)
-			must(tracing_add_format(meta, format->system, format->text.data,
-						format->text.size, &failure));
+			tracing_add_format(meta, format->system, format->text.data,
+					   format->text.size);
 	}
 }
 

@@ -349,7 +349,7 @@ static bool put_side_band(const char *name, const struct perf_origin *origin, st
 	} else if (!strcmp(name, "lost_samples")) {
 		perf_put_lost_samples(&record, origin, take_number(fields, "count", 1));
 	} else if (!strcmp(name, "throttle") || !strcmp(name, "unthrottle")) {
-		perf_put_throttle(&record, origin, *name == 't');
+		perf_put_throttle(&record, origin, origin->id, *name == 't');
 	} else if (!strcmp(name, "switch_out") || !strcmp(name, "switch_in")) {
 		put_switch(origin, fields, !strcmp(name, "switch_out"));
 	} else if (!strcmp(name, "comm")) {

@@ -42,12 +42,12 @@ static bool directive(const char *name, struct words words)
 		uint16_t id = to_number(take_next(words, "the option's id")->value);
 		const struct word *body = take_next(words, "the option's text");
 
-		must(tracedat_writer_add_option(writer, id, body->value, body->size, &failure));
+		tracedat_writer_add_option(writer, id, body->value, body->size);
 	} else if (!strcmp(name, "instance")) {
 		const char *clock = take_text(words, "clock");
 
-		must(tracedat_writer_instance(writer, take_next(words, "the name")->value,
-					      clock ? clock : settings.clock, &failure));
+		tracedat_writer_instance(writer, take_next(words, "the name")->value,
+					 clock ? clock : settings.clock);
 	} else {
 		return !strcmp(name, "round");
 	}
@@ -56,8 +56,8 @@ static bool directive(const char *name, struct words words)
 
 static bool timed(struct timed_line *line)
 {
-	int instance = must(tracedat_writer_instance(writer, line->instance ? line->instance : "",
-						     settings.clock, &failure));
+	int instance = tracedat_writer_instance(writer, line->instance ? line->instance : "",
+						settings.clock);
 
 	if (!strcmp(line->name, "lost")) {
 		int64_t count = (int64_t)take_number(line->fields, "count", (uint64_t)NO_VALUE);
@@ -91,11 +91,11 @@ static void finish(struct tracing_metadata *meta)
 	buffer_put(&meta->cmdlines, cmdlines.data, cmdlines.size);
 	must(tracedat_writer_set_metadata(writer, meta, &failure));
 	if (tgids.size)
-		must(tracedat_writer_add_option(writer, TRACEDAT_OPTION_KWORK_TGIDS, tgids.data,
-						tgids.size, &failure));
+		tracedat_writer_add_option(writer, TRACEDAT_OPTION_KWORK_TGIDS, tgids.data,
+					   tgids.size);
 	if (statement.size)
-		must(tracedat_writer_add_option(writer, TRACEDAT_OPTION_KWORK_STATEMENT,
-						statement.data, statement.size, &failure));
+		tracedat_writer_add_option(writer, TRACEDAT_OPTION_KWORK_STATEMENT, statement.data,
+					   statement.size);
 	must(tracedat_writer_finish(writer, fd, &failure));
 	tracedat_writer_free(writer);
 	close(fd);

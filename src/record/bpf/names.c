@@ -17,9 +17,9 @@ int names_update_symbols(struct source_names *names, struct error *err)
 	names->has_read_symbols = true;
 	symtab_free(&names->symbols);
 	names->symbols = (struct symtab){ 0 };
-	if (symbols_read(&names->symbols.text, err) < 0 ||
-	    symtab_parse_kallsyms(&names->symbols, err) < 0)
+	if (symbols_read(&names->symbols.text, err) < 0)
 		return -1;
+	symtab_parse_kallsyms(&names->symbols);
 	symtab_sort(&names->symbols);
 	return 0;
 }

@@ -109,7 +109,7 @@ int tracepoint_add_format(const struct tracepoints *tracepoints, const char *nam
 
 	snprintf(system, sizeof(system), "%.*s", (int)strcspn(name, ":"), name);
 	if (status == 0)
-		status = tracing_add_format(meta, system, text.data, text.size, err);
+		tracing_add_format(meta, system, text.data, text.size);
 	buffer_free(&text);
 	return status;
 }

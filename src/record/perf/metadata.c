@@ -116,8 +116,8 @@ static void add_pmus(struct perf_header *header, const struct pmu_list *list)
 static int journal_header(struct journal_writer *journal, struct perf_header *header,
 			  struct error *err)
 {
-	struct buffer body = { .failed = header->failed };
-	int status = buffer_check(&body, err);
+	struct buffer body = { 0 };
+	int status = 0;
 
 	for (size_t i = 0; i < header->events.count && status == 0; i++) {
 		struct perf_header_event *event = &header->events.items[i];

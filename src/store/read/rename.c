@@ -93,8 +93,7 @@ static int seek_binary(sqlite3 *db, sqlite3_stmt *row, const char *symfs, struct
 		free(symbols);
 		return error_no_memory(err);
 	}
-	if (user_symbols_load(symbols, sql_text(row, 1), &id, symfs, err) < 0)
-		return -1;
+	user_symbols_load(symbols, sql_text(row, 1), &id, symfs);
 	return sql_run(db, err,
 		       "UPDATE temp.binaries SET symbols_from = %Q, problem = %Q "
 		       "WHERE id = %lld AND (symbols_from IS NULL OR %d)",

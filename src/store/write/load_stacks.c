@@ -38,8 +38,8 @@ static void store_frame(struct loader *loader, const struct stack *stack, uint32
 	loader_append_at(loader, "stacks", stack->id + depth);
 }
 
-static int store_stack(struct loader *loader, const struct stack *stack,
-		       struct sought_binary *binaries, struct error *err)
+static void store_stack(struct loader *loader, const struct stack *stack,
+			struct sought_binary *binaries)
 {
 	for (uint32_t depth = 0; depth < stack->depth; depth++) {
 		const struct binary *binary = stack->frames[depth].binary;
@@ -47,13 +47,11 @@ static int store_stack(struct loader *loader, const struct stack *stack,
 
 		if (sought && !sought->was_sought) {
 			sought->was_sought = true;
-			if (user_symbols_load(&sought->symbols, binary->path, &binary->build_id,
-					      loader->options->symbols.symfs, err) < 0)
-				return -1;
+			user_symbols_load(&sought->symbols, binary->path, &binary->build_id,
+					  loader->options->symbols.symfs);
 		}
 		store_frame(loader, stack, depth, sought ? &sought->symbols : NULL);
 	}
-	return 0;
 }
 
 static void store_binary(struct loader *loader, const struct binary *binary,
@@ -92,7 +90,7 @@ void load_stacks(struct loader *loader)
 	if (model->stack_list.count && !loader_seek_symbols(loader))
 		status = -1;
 	for (size_t i = 0; status == 0 && i < model->stack_list.count; i++)
-		status = store_stack(loader, model->stack_list.items[i], binaries, loader->err);
+		store_stack(loader, model->stack_list.items[i], binaries);
 	for (size_t i = 0; i < count; i++) {
 		if (binaries[i].was_sought)
 			store_binary(loader, model->mappings.binaries.items[i],
