@@ -86,7 +86,7 @@ static bool pack_whole(struct buffer *batch, const struct event *event)
 	size_t size =
 		sizeof(struct packed_event) + sizeof(struct whole_event) + size_of_parts(event);
 
-	if (size > batch->capacity - batch->size && batch->size > sizeof(uint64_t))
+	if (size >= batch->capacity - batch->size && batch->size > sizeof(uint64_t))
 		return false;
 	buffer_reserve(batch, size);
 	copy_in(batch, &(struct packed_event){ 0 }, sizeof(struct packed_event));
