@@ -2,13 +2,16 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <time.h>
+
+#include "base/util.h"
 
 #define PERF_FILE_HEADER_SIZE 104
 #define PERF_PIPE_HEADER_SIZE 16
 #define PERF_FEATURE_BITS 256
 #define PERF_KERNEL_NAME "[kernel.kallsyms]"
 
-/* Named apart from the kernel's, which older headers do not have. */
+/* These are named apart from the kernel's, which older headers do not have. */
 #define PERF_RECORD_DEFERRED_FRAMES 22
 #define PERF_CHAIN_USER_DEFERRED ((uint64_t)-640)
 #define PERF_READ_FORMAT_LOST (1U << 4)
@@ -64,3 +67,17 @@ enum perf_feature {
 	PERF_FEATURE_CLOCK_DATA = 29,
 	PERF_FEATURE_SIMPLEPERF_FACTS = 129,
 };
+
+/* Gives ftrace's name for the clock that an attribute chooses by @id, or NULL. */
+static inline const char *perf_clock_name(int32_t id)
+{
+	static const char *const names[] = {
+		[CLOCK_REALTIME] = "realtime",
+		[CLOCK_MONOTONIC] = "mono",
+		[CLOCK_MONOTONIC_RAW] = "mono_raw",
+		[CLOCK_BOOTTIME] = "boot",
+		[CLOCK_TAI] = "tai",
+	};
+
+	return (uint32_t)id < ARRAY_SIZE(names) ? names[id] : NULL;
+}

@@ -36,15 +36,14 @@ static bool probe(const uint8_t *head, size_t size)
 
 static int open_perf(struct trace *trace, struct error *err)
 {
-	struct perf_file *perf = trace->state = calloc(1, sizeof(*perf));
+	struct perf_file *perf = trace->state = allocate(1, sizeof(*perf));
 
-	if (!perf || !array_extend_to(&perf->files, 1) || !(perf->scratch = perf_scratch_create()))
-		return error_no_memory(err);
 	perf->trace = trace;
-	perf->files.items[0] = trace->input->file;
+	*array_push(&perf->files) = trace->input->file;
 	if (perf_read_header(perf, err) < 0 || perf_index(perf, err) < 0 ||
-	    perf_bind_types(perf, err) < 0 || perf_state_cover(perf, err) < 0)
+	    perf_bind_types(perf, err) < 0)
 		return -1;
+	perf_state_cover(perf);
 	for (size_t i = 0; i < perf->sequences.count; i++)
 		trace->bytes_total += perf->sequences.items[i].size;
 	trace->info.format = arena_printf(
@@ -133,23 +132,22 @@ static void close_sequence(struct perf_file *perf, struct open_sequence *open)
 static int open_sequence(struct perf_file *perf, const struct perf_sequence *sequence,
 			 struct error *err)
 {
-	struct open_sequence *open = calloc(1, sizeof(*open));
+	struct open_sequence *open = allocate(1, sizeof(*open));
 
-	if (!open)
-		return error_no_memory(err);
 	open->sequence = *sequence;
 	open->block_offset = sequence->offset;
 	open->time = sequence->time;
 
 	int status = fill_queue(perf, open, err);
 
-	if (status > 0 &&
-	    heap_push(&perf->open_sequences, (struct heap_item){ .time = open->record->time,
-								 .rank = sequence->rank,
-								 .source = open }))
-		return 0;
-	close_sequence(perf, open);
-	return status > 0 ? error_no_memory(err) : status;
+	if (status <= 0) {
+		close_sequence(perf, open);
+		return status;
+	}
+	heap_push(&perf->open_sequences, (struct heap_item){ .time = open->record->time,
+							     .rank = sequence->rank,
+							     .source = open });
+	return 0;
 }
 
 static inline int advance_top(struct perf_file *perf, struct error *err)
@@ -199,11 +197,8 @@ static int skip_damaged_record(struct perf_file *perf, const struct open_sequenc
 		return 0;
 
 	struct perf_sequence *sequences = perf->sequences.items;
-	struct perf_gap *gap = array_push(&perf->gaps);
 
-	if (!gap)
-		return error_no_memory(err);
-	*gap = (struct perf_gap){ { time, 1, GAP_DAMAGED }, open->record->cpu };
+	*array_push(&perf->gaps) = (struct perf_gap){ { time, 1, GAP_DAMAGED }, open->record->cpu };
 	for (perf->next_sequence--; at < perf->sequences.count && sequences[at].time <= time; at++)
 		sequences[at - 1] = sequences[at];
 	sequences[at - 1] = (struct perf_sequence){ .time = time,
@@ -258,10 +253,10 @@ static int read_kallsyms(struct trace *trace, struct buffer *text, struct error 
 
 	if (packed->size < 8) {
 		buffer_put(text, perf->kallsyms.data, perf->kallsyms.size);
-		return buffer_check(text, err);
+		return 0;
 	}
 
-	struct codec codec = { .kind = COMPRESSION_ZSTD };
+	SCOPED(codec_free) struct codec codec = { .kind = COMPRESSION_ZSTD };
 	uint64_t size = load_u64(packed->data, perf->swap);
 
 	if (size > LIMIT_SECTION_SIZE)
@@ -272,7 +267,6 @@ static int read_kallsyms(struct trace *trace, struct buffer *text, struct error 
 	struct cursor frame = cursor_over(packed->data + 8, packed->size - 8, 0, false);
 	int status = codec_unpack_stream(&codec, &frame, text, (size_t)size, err);
 
-	codec_free(&codec);
 	if (status == 0 || (status > 0 && text->size != size))
 		return error_set(err, "does not unpack to the stated %" PRIu64 " bytes", size);
 	return MIN(status, 0);
@@ -282,8 +276,6 @@ static void close_perf(struct trace *trace)
 {
 	struct perf_file *perf = trace->state;
 
-	if (!perf)
-		return;
 	for (size_t i = 0; i < perf->open_sequences.count; i++)
 		close_sequence(perf, perf->open_sequences.items[i].source);
 	for (size_t i = 1; i < perf->files.count; i++)
@@ -296,7 +288,6 @@ static void close_perf(struct trace *trace)
 	free(perf->sequences.items);
 	free(perf->gaps.items);
 	free(perf->attrs.items);
-	free(perf->scratch);
 	deferred_chains_free(perf->deferred);
 	map_free(&perf->attr_by_id);
 	buffer_free(&perf->packed_kallsyms);

@@ -27,11 +27,9 @@
 #define PERF_RECORD_HEADER_SIZE 8
 #define PERF_ATTR_CACHE_SIZE 8192
 #define PERF_COMMON_PID_END 8
+#define PERF_MOST_WORDS_IN_RECORD (65536 / 8)
 
-/*
- * This describes one perf_event_attr. Offsets count from the start of a record, and 0 means that
- * the field is absent.
- */
+/* One perf_event_attr. Offsets count from the start of a record, and 0 marks an absent field. */
 struct perf_attr {
 	uint32_t index;
 	uint32_t pmu;
@@ -42,11 +40,9 @@ struct perf_attr {
 	struct event_type *type;
 
 	uint32_t ip_at, tid_at, time_at, id_at, cpu_at, period_at;
-	uint32_t usual_size;	  /* fixed_size if perf_place_usual() can take its samples, else too
-				     large */
-	bool is_usual_tracepoint; /* its samples have ip, tid, a payload, and nothing else to decode
-				   */
-	uint32_t fixed_size;	  /* of a sample, up to its parts of varying size */
+	uint32_t fixed_size; /* of a sample, up to its parts of varying size */
+	uint32_t usual_size; /* the least that perf_place_usual() takes, or UINT32_MAX for none */
+	bool is_usual_tracepoint; /* its samples have only ip, tid and a payload to decode */
 	/* Other records end in a trailer. These offsets count back from its end. */
 	uint32_t trailer_size, tid_back, time_back, id_back, cpu_back;
 };
@@ -90,6 +86,14 @@ enum perf_witness {
 	WITNESS_MAPS,
 };
 
+/* An event points here when the record's own bytes will not do. */
+struct perf_scratch {
+	uint64_t stack[PERF_MOST_WORDS_IN_RECORD];
+	struct counter_value values[PERF_MOST_WORDS_IN_RECORD];
+	struct event_counters counters;
+	struct event_mmap mmap;
+};
+
 struct perf_file {
 	struct trace *trace;
 	bool swap;
@@ -126,7 +130,7 @@ struct perf_file {
 	size_t next_sequence;
 	merge_heap open_sequences;
 	bool top_was_used;
-	struct perf_scratch *scratch;
+	struct perf_scratch scratch;
 };
 
 static inline bool perf_attr_has(const struct perf_attr *attr, enum perf_attr_flag flag)
@@ -139,8 +143,7 @@ int perf_read_header(struct perf_file *perf, struct error *err);
 
 /* read_attrs.c */
 struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, struct error *err);
-int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids,
-		 struct error *err);
+void perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids);
 /* Gives every attribute its event type, once all metadata has been read. */
 int perf_bind_types(struct perf_file *perf, struct error *err);
 
@@ -148,21 +151,21 @@ int perf_bind_types(struct perf_file *perf, struct error *err);
 int perf_read_targets(struct perf_file *perf, uint32_t type, struct cursor *body,
 		      struct error *err);
 /* Fills in the trace's cover, once all metadata has been read. */
-int perf_state_cover(struct perf_file *perf, struct error *err);
+void perf_state_cover(struct perf_file *perf);
 
 /* read_features.c */
 int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *body,
 		      struct error *err);
+int perf_read_feature_at(struct perf_file *perf, uint64_t feature, const struct file *file,
+			 uint64_t offset, uint64_t size, struct error *err);
 /* Takes the metadata from a record that is not a sample. In pipe mode, all metadata comes so. */
 int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,
 			      uint64_t offset, struct error *err);
 
-/*
- * read_simpleperf.c takes records of types that perf does not know, and a feature of named facts.
- */
+/* read_simpleperf.c takes records of types that perf does not know, and a feature of facts. */
 int perf_read_simpleperf_record(struct perf_file *perf, uint32_t type, struct cursor *body,
 				struct error *err);
-int perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur, struct error *err);
+void perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur);
 
 /* read_index.c */
 int perf_index(struct perf_file *perf, struct error *err);
@@ -185,7 +188,6 @@ int perf_place_other(const struct perf_file *perf, struct perf_record *record, s
 /* Takes over from perf_place() for a sample that looks wrong. Most are, and then this says why. */
 int perf_place_odd_sample(const struct perf_file *perf, struct perf_record *record,
 			  struct error *err);
-struct perf_scratch *perf_scratch_create(void);
 
 static inline void perf_record_init(struct perf_record *record, const uint8_t *bytes, bool swap)
 {
@@ -193,6 +195,15 @@ static inline void perf_record_init(struct perf_record *record, const uint8_t *b
 	record->type = load_u32(bytes, swap);
 	record->misc = load_u16(bytes + 4, swap);
 	record->size = load_u16(bytes + 6, swap);
+}
+
+/* Gives a cursor over what follows the header of a record that lies at @offset. */
+static inline struct cursor perf_record_body(const struct perf_file *perf,
+					     const struct perf_record *record, uint64_t offset)
+{
+	return cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
+			   record->size - PERF_RECORD_HEADER_SIZE, offset + PERF_RECORD_HEADER_SIZE,
+			   perf->swap);
 }
 
 /*
@@ -224,9 +235,7 @@ static inline bool perf_place_usual(const struct perf_file *perf, struct perf_re
 	return likely(time < (uint64_t)LIMIT_TIME && cpu < LIMIT_CPUS);
 }
 
-/*
- * Does perf_decode() for the usual sample, a tracepoint in the kernel. Gives false for any other.
- */
+/* Does perf_decode() for the usual sample, a tracepoint in the kernel. Gives false for others. */
 static inline bool perf_decode_usual(const struct perf_record *record, struct event *event)
 {
 	const struct perf_attr *attr = record->attr;

@@ -1,7 +1,5 @@
 /* Reads the attributes, which say what was recorded and how each event's records are laid out. */
 #include <inttypes.h>
-#include <stdio.h>
-#include <time.h>
 
 #include "formats/borrow.h"
 #include "formats/perf/read.h"
@@ -80,14 +78,9 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 	memcpy(bytes, stored, MIN(size, sizeof(bytes)));
 
 	struct perf_attr *attr = arena_alloc(&perf->trace->arena, sizeof(*attr));
-	struct perf_attr **slot = attr ? array_push(&perf->attrs) : NULL;
 
-	if (!slot) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
 	*attr = (struct perf_attr){
-		.index = (uint32_t)perf->attrs.count - 1,
+		.index = (uint32_t)perf->attrs.count,
 		.pmu = load_u32(bytes, perf->swap),
 		.config = load_u64(bytes + 8, perf->swap),
 		.period = load_u64(bytes + 16, perf->swap),
@@ -107,27 +100,25 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 				   ? MAX(attr->fixed_size, perf->id_at + 8)
 				   : UINT32_MAX;
 	perf->writes_backward |= perf_attr_has(attr, PERF_ATTR_WRITE_BACKWARD);
-	return *slot = attr;
+	*array_push(&perf->attrs) = attr;
+	return attr;
 }
 
-int perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids,
-		 struct error *err)
+void perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids)
 {
 	while (cursor_left(ids) >= 8) {
 		uint64_t id = cursor_u64(ids);
 
-		if (!map_put(&perf->attr_by_id, id, attr))
-			return error_no_memory(err);
+		map_put(&perf->attr_by_id, id, attr);
 		if (id % PERF_ATTR_CACHE_SIZE == 0)
 			continue; /* that slot is the first attribute's */
 		perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].id = id;
 		perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].attr = attr;
 	}
-	return 0;
 }
 
 /* Makes up a name, for files that do not name their events. */
-static const char *name_from_config(const struct perf_attr *attr, char *name, size_t size)
+static const char *name_from_config(const struct perf_attr *attr, struct arena *arena)
 {
 	static const char *const hardware[] = {
 		"cycles",
@@ -151,15 +142,13 @@ static const char *name_from_config(const struct perf_attr *attr, char *name, si
 		return hardware[attr->config];
 	if (attr->pmu == PERF_TYPE_SOFTWARE && attr->config < ARRAY_SIZE(software))
 		return software[attr->config];
-	snprintf(name, size, "pmu%" PRIu32 "/config=0x%" PRIx64 "/", attr->pmu, attr->config);
-	return name;
+	return arena_printf(arena, "pmu%" PRIu32 "/config=0x%" PRIx64 "/", attr->pmu, attr->config);
 }
 
 static struct event_type *find_type(struct perf_file *perf, const struct perf_attr *attr,
 				    struct error *err)
 {
 	struct type_table *type_table = &perf->trace->type_table;
-	char made_up[64];
 
 	if (attr->pmu == PERF_TYPE_TRACEPOINT && attr->config <= UINT16_MAX) {
 		struct event_type *type =
@@ -174,8 +163,7 @@ static struct event_type *find_type(struct perf_file *perf, const struct perf_at
 		return type;
 	}
 
-	const char *name =
-		attr->name ? attr->name : name_from_config(attr, made_up, sizeof(made_up));
+	const char *name = attr->name ? attr->name : name_from_config(attr, &perf->trace->arena);
 	struct event_type *type = type_table_add(type_table, NULL, name, err);
 
 	if (type) {
@@ -188,22 +176,8 @@ static struct event_type *find_type(struct perf_file *perf, const struct perf_at
 
 static const char *clock_name(const struct perf_attr *attr)
 {
-	if (!perf_attr_has(attr, PERF_ATTR_USE_CLOCKID))
-		return "perf";
-	switch (attr->clock_id) {
-	case CLOCK_REALTIME:
-		return "realtime";
-	case CLOCK_MONOTONIC:
-		return "mono";
-	case CLOCK_MONOTONIC_RAW:
-		return "mono_raw";
-	case CLOCK_BOOTTIME:
-		return "boot";
-	case CLOCK_TAI:
-		return "tai";
-	default:
-		return NULL;
-	}
+	return perf_attr_has(attr, PERF_ATTR_USE_CLOCKID) ? perf_clock_name(attr->clock_id)
+							  : "perf";
 }
 
 static bool is_usual_tracepoint(const struct perf_attr *attr)

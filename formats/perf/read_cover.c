@@ -29,10 +29,12 @@ static void note_cpu(struct perf_targets *targets, uint64_t cpu)
 		targets->has_any_cpu = true;
 }
 
-static bool note_thread(struct perf_targets *targets, int32_t tid)
+static void note_thread(struct perf_targets *targets, int32_t tid)
 {
-	targets->has_any_thread |= tid < 0;
-	return tid < 0 || map_put(&targets->threads, (uint64_t)tid, targets);
+	if (tid >= 0)
+		map_put(&targets->threads, (uint64_t)tid, targets);
+	else
+		targets->has_any_thread = true;
 }
 
 /* perf adds a dummy event on all CPUs for its side records, whatever it was asked to record. */
@@ -59,8 +61,7 @@ static int read_id_index(struct perf_file *perf, struct cursor *cur, struct erro
 		if (!attr)
 			continue;
 		note_cpu(&perf->targets[witness_of(attr)], cpu);
-		if (!note_thread(&perf->targets[witness_of(attr)], (int32_t)tid))
-			return error_no_memory(err);
+		note_thread(&perf->targets[witness_of(attr)], (int32_t)tid);
 	}
 	return cursor_check(cur, "id index", err);
 }
@@ -69,10 +70,9 @@ static int read_thread_map(struct perf_targets *targets, struct cursor *cur, str
 {
 	for (uint64_t count = cursor_u64(cur); count && !cur->failed; count--) {
 		int32_t tid = (int32_t)cursor_u64(cur);
-		const uint8_t *comm = cursor_bytes(cur, 16);
 
-		if (comm && !note_thread(targets, tid))
-			return error_no_memory(err);
+		if (cursor_bytes(cur, 16)) /* its name */
+			note_thread(targets, tid);
 	}
 	return cursor_check(cur, "thread map", err);
 }
@@ -127,25 +127,23 @@ static int compare_tids(const void *left, const void *right)
 	return *(const int32_t *)left - *(const int32_t *)right;
 }
 
-static bool state_some_tasks(struct perf_file *perf, const struct perf_targets *targets)
+static void state_some_tasks(struct perf_file *perf, const struct perf_targets *targets)
 {
 	struct stated_cover *cover = &perf->trace->info.cover;
 
 	cover->tasks = TASKS_SOME;
 	for (size_t i = 0; i < targets->threads.capacity; i++)
-		if (targets->threads.slots[i].value &&
-		    !trace_state_tid(perf->trace, (int32_t)targets->threads.slots[i].key))
-			return false;
+		if (targets->threads.slots[i].value)
+			*array_push(&cover->tids) = (int32_t)targets->threads.slots[i].key;
 	if (cover->tids.count)
 		qsort(cover->tids.items, cover->tids.count, sizeof(int32_t), compare_tids);
 	for (size_t i = 0; i < perf->attrs.count; i++)
 		cover->follows_children |= (targets->threads.count || !targets->has_any_thread) &&
 					   witness_of(perf->attrs.items[i]) != WITNESS_DUMMIES &&
 					   perf_attr_has(perf->attrs.items[i], PERF_ATTR_INHERIT);
-	return true;
 }
 
-int perf_state_cover(struct perf_file *perf, struct error *err)
+void perf_state_cover(struct perf_file *perf)
 {
 	const struct perf_targets *targets = perf->targets;
 	struct perf_request request = perf_request_read(
@@ -155,7 +153,7 @@ int perf_state_cover(struct perf_file *perf, struct error *err)
 	struct cpu_list asked;
 
 	if (trace->has_own_cover)
-		return 0;
+		return;
 	while (targets < &perf->targets[WITNESS_MAPS] && !targets->has_any_thread &&
 	       !targets->threads.count)
 		targets++;
@@ -166,12 +164,11 @@ int perf_state_cover(struct perf_file *perf, struct error *err)
 
 	if (targets->has_any_cpu || !cpu_list_has(cpus, cpus->highest))
 		cpus = request.cpus && parse_cpu_list(request.cpus, &asked) ? &asked : NULL;
-	if (cpus && !trace_state_cpus(trace, cpus))
-		return error_no_memory(err);
+	if (cpus)
+		trace_state_cpus(trace, cpus);
 	if (targets->threads.count || request.wants_some ||
 	    (is_per_task && !targets->has_any_thread))
-		return state_some_tasks(perf, targets) ? 0 : error_no_memory(err);
-	if ((targets->has_any_thread || request.wants_all) && !request.is_doubtful)
+		state_some_tasks(perf, targets);
+	else if ((targets->has_any_thread || request.wants_all) && !request.is_doubtful)
 		trace->info.cover.tasks = TASKS_ALL;
-	return 0;
 }

@@ -23,17 +23,13 @@ static int write_batch(struct deferred_chains *chains, struct error *err)
 	size_t size = chains->block.size;
 
 	chains->block.size = 0;
-	if (buffer_check(&chains->block, err) < 0)
-		return -1;
 	return file_append(&chains->list, chains->block.data, size, err);
 }
 
 static int start_list(struct perf_file *perf, struct error *err)
 {
-	struct deferred_chains *chains = perf->deferred = calloc(1, sizeof(*chains));
+	struct deferred_chains *chains = perf->deferred = allocate(1, sizeof(*chains));
 
-	if (!chains)
-		return error_no_memory(err);
 	chains->list.fd = chains->table.fd = -1;
 	return file_open_temporary(&chains->list, err);
 }
@@ -45,9 +41,8 @@ int deferred_chains_add(struct perf_file *perf, const struct perf_record *record
 		return 0;
 
 	const struct perf_attr *attr = record->attr;
-	struct cursor cur = cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
-					record->size - PERF_RECORD_HEADER_SIZE - attr->trailer_size,
-					offset + PERF_RECORD_HEADER_SIZE, perf->swap);
+	struct cursor body = perf_record_body(perf, record, offset);
+	struct cursor cur = cursor_slice(&body, body.size - attr->trailer_size);
 	struct chain_place place = { .cookie = cursor_u64(&cur), .file = file };
 	uint64_t count = cursor_u64(&cur);
 

@@ -1,4 +1,4 @@
-/* Metadata: feature sections, and the records that stand for them in pipe mode. */
+/* Reads the feature sections, and the records that stand for them in pipe mode. */
 #include "formats/perf/read.h"
 #include "formats/private.h"
 #include "formats/statement.h"
@@ -6,42 +6,34 @@
 
 #define EVENT_UPDATE_NAME 2
 
-/* Text that fills the next @size bytes or ends at a NUL. */
-static int take_text(struct perf_file *perf, struct cursor *cur, size_t size, const char **text,
-		     struct error *err)
+/* Copies text that fills the next @size bytes or ends at a NUL. Gives NULL if it is cut short. */
+static const char *take_text(struct perf_file *perf, struct cursor *cur, size_t size)
 {
 	const char *bytes = (const char *)cursor_bytes(cur, size);
 
-	if (!bytes)
-		return cursor_check(cur, "text", err);
-	*text = arena_copy(&perf->trace->arena, bytes, strnlen(bytes, size));
-	return *text ? 0 : error_no_memory(err);
+	return bytes ? arena_copy(&perf->trace->arena, bytes, strnlen(bytes, size)) : NULL;
 }
 
 static int take_string(struct perf_file *perf, struct cursor *cur, const char **text,
 		       struct error *err)
 {
-	return take_text(perf, cur, cursor_u32(cur), text, err);
+	*text = take_text(perf, cur, cursor_u32(cur));
+	return cursor_check(cur, "text", err);
 }
 
 static int read_command_line(struct perf_file *perf, struct cursor *cur, struct error *err)
 {
-	struct buffer line = { 0 };
-	int status = 0;
+	SCOPED(buffer_free) struct buffer line = { 0 };
+	const char *word;
 
 	perf->arguments.count = 0;
-	for (uint32_t count = cursor_u32(cur); count && status == 0; count--) {
-		const char *word = "", **slot = array_push(&perf->arguments);
-
-		status = slot ? take_string(perf, cur, &word, err) : error_no_memory(err);
-		if (slot)
-			*slot = word ? word : "";
-		if (status == 0)
-			buffer_printf(&line, "%s%s", line.size ? " " : "", word);
+	for (uint32_t count = cursor_u32(cur);
+	     count && (word = take_text(perf, cur, cursor_u32(cur))); count--) {
+		*array_push(&perf->arguments) = word;
+		buffer_printf(&line, "%s%s", line.size ? " " : "", word);
 	}
 	perf->trace->info.command_line = arena_strdup(&perf->trace->arena, buffer_text(&line));
-	buffer_free(&line);
-	return status < 0 ? -1 : cursor_check(cur, "command line", err);
+	return cursor_check(cur, "command line", err);
 }
 
 static int read_event_names(struct perf_file *perf, struct cursor *cur, struct error *err)
@@ -49,15 +41,10 @@ static int read_event_names(struct perf_file *perf, struct cursor *cur, struct e
 	uint32_t count = cursor_u32(cur), attr_size = cursor_u32(cur);
 
 	for (uint32_t i = 0; i < count && !cur->failed; i++) {
-		const char *name = NULL;
-
 		cursor_bytes(cur, attr_size);
 
 		uint32_t id_count = cursor_u32(cur);
-
-		if (take_string(perf, cur, &name, err) < 0)
-			return -1;
-
+		const char *name = take_text(perf, cur, cursor_u32(cur));
 		const uint8_t *ids = cursor_array(cur, id_count, 8);
 		struct perf_attr *attr =
 			ids && id_count ? map_get(&perf->attr_by_id, load_u64(ids, perf->swap))
@@ -75,7 +62,7 @@ static int read_build_id(struct perf_file *perf, uint16_t misc, struct cursor *c
 			 struct error *err)
 {
 	struct trace_info *info = &perf->trace->info;
-	struct binary_id binary = { .path = "", .build_id.size = BUILD_ID_MAX };
+	struct binary_id binary = { .build_id.size = BUILD_ID_MAX };
 
 	cursor_u32(cur); /* pid */
 
@@ -83,8 +70,7 @@ static int read_build_id(struct perf_file *perf, uint16_t misc, struct cursor *c
 
 	if (!id)
 		return cursor_check(cur, "build id", err);
-	if (take_text(perf, cur, cursor_left(cur), &binary.path, err) < 0)
-		return -1;
+	binary.path = take_text(perf, cur, cursor_left(cur));
 	memcpy(binary.build_id.bytes, id, BUILD_ID_MAX);
 	if (misc & PERF_MISC_BUILD_ID_HAS_SIZE)
 		binary.build_id.size = MIN(id[BUILD_ID_MAX], BUILD_ID_MAX);
@@ -92,12 +78,7 @@ static int read_build_id(struct perf_file *perf, uint16_t misc, struct cursor *c
 	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
 	    (!strcmp(binary.path, PERF_KERNEL_NAME) || strstr(binary.path, "vmlinux")))
 		info->kernel_build_id = binary.build_id;
-
-	struct binary_id *slot = array_push(&info->binaries);
-
-	if (!slot)
-		return error_no_memory(err);
-	*slot = binary;
+	*array_push(&info->binaries) = binary;
 	return 0;
 }
 
@@ -115,23 +96,15 @@ static int read_build_ids(struct perf_file *perf, struct cursor *cur, struct err
 	return 0;
 }
 
-static int keep_rest(struct cursor *cur, struct buffer *out, struct error *err)
-{
-	size_t size = cursor_left(cur);
-
-	buffer_put(out, cursor_bytes(cur, size), size);
-	return buffer_check(out, err);
-}
-
 static int read_tracing_data(struct perf_file *perf, struct cursor *cur, struct error *err)
 {
 	struct cursor kallsyms;
 	const char *version;
 
 	if (tracing_data_read_start(perf->trace, cur, &version, err) < 0 ||
-	    tracing_data_read_blocks(perf->trace, cur, &kallsyms, err) < 0 ||
-	    keep_rest(&kallsyms, &perf->kallsyms, err) < 0)
+	    tracing_data_read_blocks(perf->trace, cur, &kallsyms, err) < 0)
 		return -1;
+	buffer_put(&perf->kallsyms, kallsyms.data, kallsyms.size);
 	return strcmp(version, "0.5") ? tracing_data_read_comms(perf->trace, cur, err) : 0;
 }
 
@@ -171,19 +144,33 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 	case PERF_FEATURE_EVENT_DESC:
 		return read_event_names(perf, body, err);
 	case PERF_FEATURE_SIMPLEPERF_FACTS:
-		return perf_read_simpleperf_facts(perf, body, err);
+		perf_read_simpleperf_facts(perf, body);
+		return 0;
 	case PERF_FEATURE_KWORK_STATEMENT:
 		return statement_read(perf->trace, body, err);
 	case PERF_FEATURE_KWORK_KALLSYMS:
-		return keep_rest(body, &perf->packed_kallsyms, err);
+		buffer_put(&perf->packed_kallsyms, body->data + body->pos, cursor_left(body));
+		return 0;
 	default:
 		return 0;
 	}
 }
 
+int perf_read_feature_at(struct perf_file *perf, uint64_t feature, const struct file *file,
+			 uint64_t offset, uint64_t size, struct error *err)
+{
+	SCOPED(buffer_free) struct buffer block = { 0 };
+
+	if (file_read_block(file, offset, size, &block, err) < 0)
+		return -1;
+
+	struct cursor body = cursor_over(block.data, block.size, offset, perf->swap);
+
+	return perf_read_feature(perf, feature, &body, err);
+}
+
 /* The kernel's own map is named after a symbol, and gives that symbol's address as its offset. */
-static int read_kernel_map(struct perf_file *perf, const struct perf_record *record,
-			   struct error *err)
+static void read_kernel_map(struct perf_file *perf, const struct perf_record *record)
 {
 	struct trace_info *info = &perf->trace->info;
 	size_t prefix = strlen(PERF_KERNEL_NAME);
@@ -192,27 +179,26 @@ static int read_kernel_map(struct perf_file *perf, const struct perf_record *rec
 	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
 	    !perf_decode_mmap(perf, record, &map) ||
 	    strncmp(map.path, PERF_KERNEL_NAME, prefix) != 0)
-		return 0;
+		return;
 	info->kernel_anchor = arena_strdup(&perf->trace->arena, map.path + prefix);
 	info->kernel_anchor_address = map.file_offset;
 	if (map.build_id) {
 		memcpy(info->kernel_build_id.bytes, map.build_id, map.build_id_size);
 		info->kernel_build_id.size = map.build_id_size;
 	}
-	return info->kernel_anchor ? 0 : error_no_memory(err);
 }
 
 int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,
 			      uint64_t offset, struct error *err)
 {
-	struct cursor cur = cursor_over(record->bytes, record->size, offset, perf->swap);
+	struct cursor cur = perf_record_body(perf, record, offset);
 	struct perf_attr *attr;
 
-	cursor_bytes(&cur, PERF_RECORD_HEADER_SIZE);
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		return read_kernel_map(perf, record, err);
+		read_kernel_map(perf, record);
+		return 0;
 	case PERF_RECORD_SWITCH:
 		perf->is_per_task = true;
 		return 0;
@@ -222,14 +208,18 @@ int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *
 		return perf_read_targets(perf, record->type, &cur, err);
 	case PERF_TOOL_ATTR:
 		attr = perf_add_attr(perf, &cur, err);
-		return attr ? perf_add_ids(perf, attr, &cur, err) : -1;
+		if (attr)
+			perf_add_ids(perf, attr, &cur);
+		return attr ? 0 : -1;
 	case PERF_TOOL_BUILD_ID:
 		return read_build_id(perf, record->misc, &cur, err);
 	case PERF_TOOL_EVENT_UPDATE:
 		if (cursor_u64(&cur) != EVENT_UPDATE_NAME)
 			return 0;
 		attr = map_get(&perf->attr_by_id, cursor_u64(&cur));
-		return attr ? take_text(perf, &cur, cursor_left(&cur), &attr->name, err) : 0;
+		if (attr && !cur.failed)
+			attr->name = take_text(perf, &cur, cursor_left(&cur));
+		return 0;
 	case PERF_TOOL_FEATURE:
 		return perf_read_feature(perf, cursor_u64(&cur), &cur, err);
 	default:

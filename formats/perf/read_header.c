@@ -6,102 +6,81 @@
 #define HEADER_SIZE_WITHOUT_FEATURES 72
 #define SECTION_ENTRY_SIZE 16
 
-static int read_attr_entry(struct perf_file *perf, struct cursor *entry, struct buffer *block,
-			   struct error *err)
+static int read_attr_entry(struct perf_file *perf, struct cursor *entry, struct error *err)
 {
+	SCOPED(buffer_free) struct buffer block = { 0 };
 	struct cursor stored = cursor_slice(entry, cursor_left(entry) - SECTION_ENTRY_SIZE);
 	uint64_t offset = cursor_u64(entry), size = cursor_u64(entry);
 	struct perf_attr *attr = perf_add_attr(perf, &stored, err);
 
 	if (!attr)
 		return -1;
-	if (file_read_block(&perf->files.items[0], offset, size, block, err) < 0)
+	if (file_read_block(&perf->files.items[0], offset, size, &block, err) < 0)
 		return error_prefix(err, "event ids");
 
-	struct cursor ids = cursor_over(block->data, block->size, offset, perf->swap);
+	struct cursor ids = cursor_over(block.data, block.size, offset, perf->swap);
 
-	return perf_add_ids(perf, attr, &ids, err);
+	perf_add_ids(perf, attr, &ids);
+	return 0;
 }
 
 static int read_attr_table(struct perf_file *perf, uint64_t offset, uint64_t size,
 			   uint64_t entry_size, struct error *err)
 {
-	struct buffer table = { 0 }, ids = { 0 };
+	SCOPED(buffer_free) struct buffer table = { 0 };
 
 	if (entry_size <= SECTION_ENTRY_SIZE || entry_size > size)
 		return error_set(err,
 				 "offset 16: %" PRIu64
 				 " bytes for each event attribute, of %" PRIu64 " in all",
 				 entry_size, size);
+	if (file_read_block(&perf->files.items[0], offset, size, &table, err) < 0)
+		return error_prefix(err, "event attributes");
+	for (size_t at = 0; table.size - at >= entry_size; at += (size_t)entry_size) {
+		struct cursor entry =
+			cursor_over(table.data + at, (size_t)entry_size, offset + at, perf->swap);
 
-	int status = file_read_block(&perf->files.items[0], offset, size, &table, err);
-	struct cursor cur = cursor_over(table.data, table.size, offset, perf->swap);
-
-	if (status < 0)
-		error_format_prefix(err, "event attributes");
-	while (status == 0 && cursor_left(&cur) >= entry_size) {
-		struct cursor entry = cursor_slice(&cur, entry_size);
-
-		status = read_attr_entry(perf, &entry, &ids, err);
+		if (read_attr_entry(perf, &entry, err) < 0)
+			return -1;
 	}
-	buffer_free(&table);
-	buffer_free(&ids);
-	return status;
+	return 0;
 }
 
 /* The bitmap is made of the writer's longs. */
 static bool has_feature(const uint8_t *bitmap, unsigned long_size, bool swap, unsigned feature)
 {
 	unsigned bits = long_size * 8;
+	uint64_t word = load_unsigned(bitmap + feature / bits * long_size, long_size, swap);
 
-	return load_unsigned(bitmap + feature / bits * long_size, long_size, swap) >>
-		       feature % bits &
-	       1;
-}
-
-static int read_feature_at(struct perf_file *perf, unsigned feature, const uint8_t *entry,
-			   struct buffer *block, struct error *err)
-{
-	uint64_t offset = load_u64(entry, perf->swap), size = load_u64(entry + 8, perf->swap);
-
-	if (file_read_block(&perf->files.items[0], offset, size, block, err) < 0)
-		return -1;
-
-	struct cursor body = cursor_over(block->data, block->size, offset, perf->swap);
-
-	return perf_read_feature(perf, feature, &body, err);
+	return word >> feature % bits & 1;
 }
 
 static int read_feature_table(struct perf_file *perf, const uint8_t *bitmap, struct error *err)
 {
 	/* Every perf sets the host name's bit, which shows the size of its long. */
-	unsigned long_size =
-		!has_feature(bitmap, 8, perf->swap, PERF_FEATURE_HOSTNAME) &&
-				has_feature(bitmap, 4, perf->swap, PERF_FEATURE_HOSTNAME)
-			? 4
-			: 8;
+	bool is_32_bit = !has_feature(bitmap, 8, perf->swap, PERF_FEATURE_HOSTNAME) &&
+			 has_feature(bitmap, 4, perf->swap, PERF_FEATURE_HOSTNAME);
+	const struct file *file = &perf->files.items[0];
 	uint64_t entry_offset = perf->data_end;
-	struct buffer block = { 0 };
-	int status = 0;
 
-	for (unsigned feature = 0; feature < PERF_FEATURE_BITS && status == 0; feature++) {
+	for (unsigned feature = 0; feature < PERF_FEATURE_BITS; feature++) {
 		uint8_t entry[SECTION_ENTRY_SIZE];
 
-		if (!has_feature(bitmap, long_size, perf->swap, feature))
+		if (!has_feature(bitmap, is_32_bit ? 4 : 8, perf->swap, feature))
 			continue;
-		if (file_read(&perf->files.items[0], entry_offset, entry, sizeof(entry), err) < 0) {
+		if (file_read(file, entry_offset, entry, sizeof(entry), err) < 0) {
 			error_format_prefix(err, "table of features");
-			status = trace_damage(perf->trace, err);
-			break;
-		}
-		if (read_feature_at(perf, feature, entry, &block, err) < 0) {
-			error_format_prefix(err, "feature %u", feature);
-			status = trace_damage(perf->trace, err);
+			return trace_damage(perf->trace, err);
 		}
 		entry_offset += sizeof(entry);
+		if (perf_read_feature_at(perf, feature, file, load_u64(entry, perf->swap),
+					 load_u64(entry + 8, perf->swap), err) == 0)
+			continue;
+		error_format_prefix(err, "feature %u", feature);
+		if (trace_damage(perf->trace, err) < 0)
+			return -1;
 	}
-	buffer_free(&block);
-	return status;
+	return 0;
 }
 
 int perf_read_header(struct perf_file *perf, struct error *err)

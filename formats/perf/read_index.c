@@ -6,10 +6,9 @@
 #include <sys/stat.h>
 
 #include "base/codec.h"
+#include "base/inputs.h"
 #include "formats/perf/read_deferred.h"
 #include "formats/perf/read_survey.h"
-
-#include "base/inputs.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 
@@ -31,17 +30,11 @@ struct walk {
 	size_t plain_walked;
 };
 
-static int add_file(struct perf_file *perf, struct file file, uint32_t *index, struct error *err)
+/* Gives the file's number. */
+static uint32_t add_file(struct perf_file *perf, struct file file)
 {
-	struct file *slot = array_push(&perf->files);
-
-	if (!slot) {
-		file_close(&file);
-		return error_no_memory(err);
-	}
-	*slot = file;
-	*index = (uint32_t)perf->files.count - 1;
-	return 0;
+	*array_push(&perf->files) = file;
+	return (uint32_t)perf->files.count - 1;
 }
 
 static int damaged_at(uint64_t offset, struct error *err)
@@ -67,20 +60,21 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 		if (record->type == PERF_RECORD_DEFERRED_FRAMES &&
 		    deferred_chains_add(perf, record, file, offset, err) < 0)
 			return -1;
-		return sequences_add(walk->builder, record, file, offset, err);
+		sequences_add(walk->builder, record, file, offset);
+		return 0;
 	}
 
 	/* Its size was sound, so the walk can go on after it. */
 	error_format_prefix(err, "%soffset %" PRIu64, file == walk->file ? "" : "unpacked ",
 			    offset);
-	if (trace_damage(perf->trace, err) < 0)
-		return -1;
-	return record->type >= PERF_TOOL_FIRST ? 0 : sequences_add_damage(walk->builder, err);
+	if (record->type < PERF_TOOL_FIRST)
+		sequences_add_damage(walk->builder);
+	return trace_damage(perf->trace, err);
 }
 
-/* Takes the burst of samples at @bytes, if there is one. Gives its size, or -1. */
-static int64_t take_burst(struct walk *walk, const uint8_t *bytes, size_t room, uint32_t file,
-			  uint64_t offset, struct error *err)
+/* Takes the burst of samples at @bytes, if there is one. Gives its size, or 0. */
+static uint32_t take_burst(struct walk *walk, const uint8_t *bytes, size_t room, uint32_t file,
+			   uint64_t offset)
 {
 	const struct sample_burst *burst = file ? NULL : perf_survey_burst_at(walk->survey, offset);
 	struct sample_burst measured;
@@ -89,8 +83,8 @@ static int64_t take_burst(struct walk *walk, const uint8_t *bytes, size_t room, 
 		sample_burst_measure(&measured, walk->perf, bytes, room);
 		burst = &measured;
 	}
-	if (burst->size && sequences_add_burst(walk->builder, burst, file, offset, err) < 0)
-		return -1;
+	if (burst->size)
+		sequences_add_burst(walk->builder, burst, file, offset);
 	return burst->size;
 }
 
@@ -133,14 +127,13 @@ static int walk_plain(struct walk *walk, struct error *err)
 			break;
 
 		uint64_t offset = base + walk->plain_walked;
-		int64_t burst_size =
+		uint32_t burst_size =
 			take_burst(walk, record.bytes, walk->plain.size - walk->plain_walked,
-				   walk->spool, offset, err);
+				   walk->spool, offset);
 
-		if (burst_size < 0 ||
-		    (!burst_size && take_record(walk, &record, walk->spool, offset, err) < 0))
+		if (!burst_size && take_record(walk, &record, walk->spool, offset, err) < 0)
 			return -1;
-		walk->plain_walked += burst_size ? (size_t)burst_size : record.size;
+		walk->plain_walked += burst_size ? burst_size : record.size;
 	}
 	return walk->plain_walked >= BLOCK_SIZE ? flush_plain(walk, err) : 0;
 }
@@ -149,9 +142,9 @@ static int start_unpacking(struct walk *walk, struct error *err)
 {
 	struct file spool;
 
-	if (file_open_temporary(&spool, err) < 0 ||
-	    add_file(walk->perf, spool, &walk->spool, err) < 0)
+	if (file_open_temporary(&spool, err) < 0)
 		return -1;
+	walk->spool = add_file(walk->perf, spool);
 	walk->perf->is_compressed = true;
 	walk->codec.kind = COMPRESSION_ZSTD;
 	return 0;
@@ -159,9 +152,7 @@ static int start_unpacking(struct walk *walk, struct error *err)
 
 static int unpack_record(struct walk *walk, const struct perf_record *record, struct error *err)
 {
-	struct cursor cur =
-		cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
-			    record->size - PERF_RECORD_HEADER_SIZE, 0, walk->perf->swap);
+	struct cursor cur = perf_record_body(walk->perf, record, 0);
 	uint64_t size =
 		record->type == PERF_TOOL_COMPRESSED2 ? cursor_u64(&cur) : cursor_left(&cur);
 	struct cursor packed = cursor_slice(&cur, size);
@@ -188,26 +179,11 @@ static int unpack_record(struct walk *walk, const struct perf_record *record, st
 	return 0;
 }
 
-static int read_tracing_data(struct walk *walk, uint64_t offset, uint64_t size, struct error *err)
-{
-	struct perf_file *perf = walk->perf;
-	struct buffer block = { 0 };
-	int status = file_read_block(&perf->files.items[walk->file], offset, size, &block, err);
-	struct cursor cur = cursor_over(block.data, block.size, offset, perf->swap);
-
-	if (status == 0)
-		status = perf_read_feature(perf, PERF_FEATURE_TRACING_DATA, &cur, err);
-	buffer_free(&block);
-	return status < 0 ? trace_damage(perf->trace, err) : 0;
-}
-
 /* Takes a record of perf's own. Two kinds are followed by @extra bytes that their size omits. */
 static int take_tool_record(struct walk *walk, struct perf_record *record, uint64_t offset,
 			    uint64_t room, uint64_t *extra, struct error *err)
 {
-	struct cursor cur =
-		cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
-			    record->size - PERF_RECORD_HEADER_SIZE, 0, walk->perf->swap);
+	struct cursor cur = perf_record_body(walk->perf, record, 0);
 
 	switch (record->type) {
 	case PERF_TOOL_COMPRESSED:
@@ -229,8 +205,11 @@ static int take_tool_record(struct walk *walk, struct perf_record *record, uint6
 		error_format(err, "the %" PRIu64 " bytes after this record are cut short", *extra);
 		return DAMAGED;
 	}
-	if (record->type == PERF_TOOL_TRACING_DATA)
-		return read_tracing_data(walk, offset + record->size, *extra, err);
+	if (record->type == PERF_TOOL_TRACING_DATA &&
+	    perf_read_feature_at(walk->perf, PERF_FEATURE_TRACING_DATA,
+				 &walk->perf->files.items[walk->file], offset + record->size,
+				 *extra, err) < 0)
+		return trace_damage(walk->perf->trace, err);
 	return 0;
 }
 
@@ -255,12 +234,10 @@ static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct 
 		if (record.size > size - at)
 			break;
 
-		int64_t burst_size =
-			take_burst(walk, record.bytes, size - (size_t)at, walk->file, here, err);
+		uint32_t burst_size =
+			take_burst(walk, record.bytes, size - (size_t)at, walk->file, here);
 
-		if (burst_size < 0)
-			return -1;
-		at += (uint64_t)burst_size;
+		at += burst_size;
 		if (burst_size)
 			continue;
 
@@ -299,9 +276,9 @@ static int walk_part(struct walk *walk, const char *name, uint64_t *offset, uint
 		error_format_prefix(err, "%s", name);
 	if (status != DAMAGED)
 		return status;
-	if (trace_damage(walk->perf->trace, err) < 0 ||
-	    sequences_add_damage(walk->builder, err) < 0)
+	if (trace_damage(walk->perf->trace, err) < 0)
 		return -1;
+	sequences_add_damage(walk->builder);
 	/* A zstd stream cannot be entered midway. */
 	*offset = walk->spool ? end : walk->bad_header + 4;
 	return perf_find_sample(walk->perf, &walk->perf->files.items[walk->file],
@@ -325,25 +302,28 @@ static void check_pipe_end(const struct walk *walk)
 			   trace->input->name);
 }
 
+static void walk_free(struct walk *walk)
+{
+	perf_survey_free(walk->survey);
+	codec_free(&walk->codec);
+	buffer_free(&walk->block);
+	buffer_free(&walk->plain);
+}
+
 /* @name is that of a file in a folder, else NULL. */
 static int walk_file(struct sequence_builder *builder, uint32_t file, const char *name,
 		     uint64_t offset, uint64_t end, struct error *err)
 {
+	SCOPED(walk_free)
 	struct walk walk = { .perf = builder->perf, .builder = builder, .file = file };
-	int status = 0;
 
 	if (!file)
 		walk.survey = perf_survey_start(walk.perf, offset, end);
-	while (offset < end && status == 0)
-		status = walk_part(&walk, name, &offset, end, err);
-	perf_survey_free(walk.survey);
+	while (offset < end)
+		if (walk_part(&walk, name, &offset, end, err) < 0)
+			return -1;
 	check_pipe_end(&walk);
-	if (status == 0)
-		status = flush_plain(&walk, err);
-	codec_free(&walk.codec);
-	buffer_free(&walk.block);
-	buffer_free(&walk.plain);
-	return status;
+	return flush_plain(&walk, err);
 }
 
 /* perf record --threads puts the kernel's records in data.0, data.1 and so on. */
@@ -353,7 +333,6 @@ static int walk_thread_files(struct sequence_builder *builder, const char *folde
 	for (unsigned number = 0;; number++) {
 		char path[PATH_MAX];
 		struct stat status;
-		uint32_t file;
 
 		snprintf(path, sizeof(path), "%s/data.%u", folder, number);
 
@@ -361,8 +340,9 @@ static int walk_thread_files(struct sequence_builder *builder, const char *folde
 
 		if (fd < 0)
 			return errno == ENOENT ? 0 : error_errno(err, "data.%u", number);
-		if (add_file(builder->perf, (struct file){ .fd = fd }, &file, err) < 0)
-			return -1;
+
+		uint32_t file = add_file(builder->perf, (struct file){ .fd = fd });
+
 		if (fstat(fd, &status) < 0)
 			return error_errno(err, "data.%u", number);
 		builder->perf->files.items[file].size = (uint64_t)status.st_size;
@@ -374,16 +354,14 @@ static int walk_thread_files(struct sequence_builder *builder, const char *folde
 
 int perf_index(struct perf_file *perf, struct error *err)
 {
-	struct sequence_builder builder = { .perf = perf };
+	SCOPED(sequences_free) struct sequence_builder builder = { .perf = perf };
 	const char *folder = perf->trace->input->folder;
-	int status = walk_file(&builder, 0, NULL, perf->data_offset, perf->data_end, err);
 
-	if (status == 0 && folder)
-		status = walk_thread_files(&builder, folder, err);
-	if (status == 0 && perf->is_unfinished)
-		status = sequences_add_damage(&builder, err);
-	if (status == 0)
-		status = sequences_finish(&builder, err);
-	sequences_free(&builder);
-	return status < 0 ? -1 : deferred_chains_finish(perf, err);
+	if (walk_file(&builder, 0, NULL, perf->data_offset, perf->data_end, err) < 0 ||
+	    (folder && walk_thread_files(&builder, folder, err) < 0))
+		return -1;
+	if (perf->is_unfinished)
+		sequences_add_damage(&builder);
+	sequences_finish(&builder);
+	return deferred_chains_finish(perf, err);
 }

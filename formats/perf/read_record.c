@@ -1,22 +1,5 @@
 /* Turns one of the kernel's records into one event. */
-#include <stdlib.h>
-
 #include "formats/perf/read_deferred.h"
-
-#define MOST_WORDS_IN_RECORD (65536 / 8)
-
-/* An event points here when the record's own bytes will not do. */
-struct perf_scratch {
-	uint64_t stack[MOST_WORDS_IN_RECORD];
-	struct counter_value values[MOST_WORDS_IN_RECORD];
-	struct event_counters counters;
-	struct event_mmap mmap;
-};
-
-struct perf_scratch *perf_scratch_create(void)
-{
-	return calloc(1, sizeof(struct perf_scratch));
-}
 
 int perf_place_odd_sample(const struct perf_file *perf, struct perf_record *record,
 			  struct error *err)
@@ -95,16 +78,10 @@ int perf_place_other(const struct perf_file *perf, struct perf_record *record, s
 	return 0;
 }
 
-static struct cursor body_of(const struct perf_file *perf, const struct perf_record *record)
-{
-	return cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
-			   record->size - PERF_RECORD_HEADER_SIZE, 0, perf->swap);
-}
-
 bool perf_decode_mmap(const struct perf_file *perf, const struct perf_record *record,
 		      struct event_mmap *mmap)
 {
-	struct cursor cur = body_of(perf, record);
+	struct cursor cur = perf_record_body(perf, record, 0);
 
 	cursor_u64(&cur); /* pid and tid */
 	*mmap = (struct event_mmap){ .start = cursor_u64(&cur) };
@@ -125,8 +102,8 @@ bool perf_decode_mmap(const struct perf_file *perf, const struct perf_record *re
 static void read_counters(struct perf_file *perf, const struct perf_attr *attr, struct cursor *cur,
 			  struct event *event)
 {
-	struct event_counters *counters = &perf->scratch->counters;
-	struct counter_value *values = perf->scratch->values;
+	struct event_counters *counters = &perf->scratch.counters;
+	struct counter_value *values = perf->scratch.values;
 	uint64_t format = attr->read_format, first = cursor_u64(cur);
 	bool group = format & PERF_FORMAT_GROUP;
 
@@ -178,7 +155,7 @@ static int join_deferred_frames(struct perf_file *perf, uint64_t cookie, struct 
 		uint64_t address = cursor_u64(&frames);
 
 		if (address && address < (uint64_t)PERF_CONTEXT_MAX)
-			perf->scratch->stack[stack->depth++] = address;
+			perf->scratch.stack[stack->depth++] = address;
 	}
 	return 0;
 }
@@ -187,7 +164,7 @@ static int join_deferred_frames(struct perf_file *perf, uint64_t cookie, struct 
 static int read_stack(struct perf_file *perf, struct cursor *cur, struct event *event,
 		      struct error *err)
 {
-	uint64_t count = cursor_u64(cur), *addresses = perf->scratch->stack;
+	uint64_t count = cursor_u64(cur), *addresses = perf->scratch.stack;
 	const uint8_t *words = cursor_array(cur, count, 8);
 	struct event_stack *stack = &event->stack;
 	bool in_kernel = !event->in_user;
@@ -293,7 +270,7 @@ static void decode_switch(const struct perf_file *perf, const struct perf_record
 static int decode_other(struct perf_file *perf, const struct perf_record *record,
 			struct event *event, struct error *err)
 {
-	struct cursor cur = body_of(perf, record);
+	struct cursor cur = perf_record_body(perf, record, 0);
 
 	switch (record->type) {
 	case PERF_RECORD_COMM:
@@ -321,8 +298,8 @@ static int decode_other(struct perf_file *perf, const struct perf_record *record
 		event->kind = EVENT_MMAP;
 		event->pid = (int32_t)cursor_u32(&cur);
 		event->tid = (int32_t)cursor_u32(&cur);
-		event->mmap = &perf->scratch->mmap;
-		cur.failed |= !perf_decode_mmap(perf, record, &perf->scratch->mmap);
+		event->mmap = &perf->scratch.mmap;
+		cur.failed |= !perf_decode_mmap(perf, record, &perf->scratch.mmap);
 		break;
 	default:
 		return 0; /* the first pass has dealt with losses and deferred frames */

@@ -28,22 +28,17 @@ static bool is_sound_sample(const struct perf_file *perf, const uint8_t *bytes, 
 int perf_find_sample(const struct perf_file *perf, const struct file *file, int64_t time,
 		     uint64_t *offset, uint64_t end, struct error *err)
 {
-	struct buffer block = { 0 };
-	int status = 0;
+	SCOPED(buffer_free) struct buffer block = { 0 };
 
-	while (*offset < end && status == 0) {
-		size_t size = size_within(end - *offset, BLOCK_SIZE + LARGEST_RECORD), at = 0;
+	while (*offset < end) {
+		size_t size = size_within(end - *offset, BLOCK_SIZE + LARGEST_RECORD);
 
-		status = file_read_block(file, *offset, size, &block, err);
-		for (; status == 0 && at < MIN(size, BLOCK_SIZE); at += 4) {
+		if (file_read_block(file, *offset, size, &block, err) < 0)
+			return -1;
+		for (size_t at = 0; at < MIN(size, BLOCK_SIZE); at += 4, *offset += 4)
 			if (size - at >= PERF_RECORD_HEADER_SIZE &&
-			    is_sound_sample(perf, block.data + at, size - at, time)) {
-				status = 1;
-				break;
-			}
-		}
-		*offset += at;
+			    is_sound_sample(perf, block.data + at, size - at, time))
+				return 0;
 	}
-	buffer_free(&block);
-	return MIN(status, 0);
+	return 0;
 }

@@ -3,49 +3,45 @@
 #include <stdlib.h>
 
 #define LONGEST_SEQUENCE (1U << 30)
+/* This keeps sums of junk from overflowing. */
+#define LOSS_COUNT_MASK ((UINT64_C(1) << 48) - 1)
 
-static struct perf_sequence *start_sequence(struct sequence_builder *builder, int64_t time,
-					    uint32_t file, uint64_t offset)
+static void start_sequence(struct sequence_builder *builder, int64_t time, uint32_t file,
+			   uint64_t offset)
 {
 	struct perf_file *perf = builder->perf;
 	int64_t rank = (int64_t)perf->sequences.count;
 
 	builder->current = array_push(&perf->sequences);
-	if (builder->current)
-		*builder->current = (struct perf_sequence){
-			.time = time,
-			.offset = offset,
-			.file = file,
-			/* A backward buffer is dumped newest first. */
-			.rank = perf->writes_backward && time ? -rank : rank,
-		};
-	return builder->current;
+	*builder->current = (struct perf_sequence){
+		.time = time,
+		.offset = offset,
+		.file = file,
+		/* A backward buffer is dumped newest first. */
+		.rank = perf->writes_backward && time ? -rank : rank,
+	};
 }
 
-static int add_gap(struct sequence_builder *builder, int32_t cpu, int64_t start,
-		   struct event_gap gap, struct error *err)
+static void add_gap(struct sequence_builder *builder, int32_t cpu, int64_t start,
+		    struct event_gap gap)
 {
 	struct perf_file *perf = builder->perf;
-	struct perf_gap *slot = array_push(&perf->gaps);
 
-	if (!slot || !start_sequence(builder, start, 0, perf->gaps.count - 1))
-		return error_no_memory(err);
-	*slot = (struct perf_gap){ gap, cpu };
-	builder->current->rank = GAP_RANK + (int64_t)perf->gaps.count;
+	*array_push(&perf->sequences) =
+		(struct perf_sequence){ .time = start,
+					.offset = perf->gaps.count,
+					.rank = GAP_RANK + 1 + (int64_t)perf->gaps.count };
+	*array_push(&perf->gaps) = (struct perf_gap){ gap, cpu };
 	builder->current = NULL;
-	return 0;
 }
 
-/* A gap from the CPU's latest record to its next, or to @gap's end if that comes first. */
-static int open_gap(struct sequence_builder *builder, int32_t cpu, struct event_gap gap,
-		    struct error *err)
+/* Adds a gap from the CPU's latest record to its next, or to @gap's end if that comes first. */
+static void open_gap(struct sequence_builder *builder, int32_t cpu, struct event_gap gap)
 {
 	struct cpu_history *history = &builder->cpus.items[cpu + 1];
 
-	if (add_gap(builder, cpu, MIN(history->last, gap.end), gap, err) < 0)
-		return -1;
+	add_gap(builder, cpu, MIN(history->last, gap.end), gap);
 	history->open_gap = builder->perf->sequences.count;
-	return 0;
 }
 
 static void close_gap(struct sequence_builder *builder, struct cpu_history *history, int64_t time)
@@ -59,52 +55,42 @@ static void close_gap(struct sequence_builder *builder, struct cpu_history *hist
 	history->open_gap = 0;
 }
 
-static int add_loss(struct sequence_builder *builder, const struct perf_record *record,
-		    struct error *err)
+static void add_loss(struct sequence_builder *builder, const struct perf_record *record)
 {
 	struct perf_file *perf = builder->perf;
-	struct cursor cur = cursor_over(record->bytes + PERF_RECORD_HEADER_SIZE,
-					record->size - PERF_RECORD_HEADER_SIZE, 0, perf->swap);
-	const uint64_t count_mask =
-		(UINT64_C(1) << 48) - 1; /* keeps sums of junk from overflowing */
+	struct cursor cur = perf_record_body(perf, record, 0);
 	uint64_t first = cursor_u64(&cur), second = cursor_u64(&cur);
 	uint64_t stream = cursor_u64(&cur); /* of a throttle: inherited counters share their id */
 	bool timed = record->time > 0;
 	struct event_gap gap = { timed ? record->time : GAP_OPEN_END, NO_VALUE, GAP_LOST };
-	uintptr_t throttle;
 
-	switch (record->type) {
-	case PERF_RECORD_LOST:
-		gap.count = (int64_t)(second & count_mask);
-		builder->lost += (uint64_t)gap.count;
+	if (record->type == PERF_RECORD_LOST) {
+		builder->lost += second & LOSS_COUNT_MASK;
 		/* The kernel never says 0. A converted trace does, for an unknown number. */
-		if (!gap.count)
-			gap.count = NO_VALUE;
+		if (second & LOSS_COUNT_MASK)
+			gap.count = (int64_t)(second & LOSS_COUNT_MASK);
 		if (perf->writes_backward && timed)
-			return add_gap(builder, record->cpu, record->time, gap, err);
-		return open_gap(builder, record->cpu, gap, err);
-	case PERF_RECORD_LOST_SAMPLES:
-		gap.count = (int64_t)(first & count_mask);
-		if (record->misc & PERF_MISC_LOST_TO_FILTER)
-			return 0;
+			add_gap(builder, record->cpu, record->time, gap);
+		else
+			open_gap(builder, record->cpu, gap);
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES &&
+		   !(record->misc & PERF_MISC_LOST_TO_FILTER)) {
+		gap.count = (int64_t)(first & LOSS_COUNT_MASK);
 		if (timed)
-			return add_gap(builder, record->cpu, record->time, gap, err);
-		builder->lost_at_exit += (uint64_t)gap.count;
-		return 0;
-	case PERF_RECORD_THROTTLE:
-		if (!timed)
-			return 0;
+			add_gap(builder, record->cpu, record->time, gap);
+		else
+			builder->lost_at_exit += (uint64_t)gap.count;
+	} else if (record->type == PERF_RECORD_THROTTLE && timed) {
 		if (record->attr->pmu != PERF_TYPE_TRACEPOINT)
 			gap.cause = GAP_THROTTLED;
-		if (!map_put(&builder->throttled, stream, (void *)(perf->gaps.count + 1)))
-			return error_no_memory(err);
-		return add_gap(builder, record->cpu, record->time, gap, err);
-	default:
-		throttle = (uintptr_t)map_remove(&builder->throttled, stream);
+		add_gap(builder, record->cpu, record->time, gap);
+		map_put(&builder->throttled, stream, (void *)perf->gaps.count);
+	} else if (record->type == PERF_RECORD_UNTHROTTLE) {
+		uintptr_t throttle = (uintptr_t)map_remove(&builder->throttled, stream);
+
 		if (throttle && timed)
 			perf->gaps.items[throttle - 1].gap.end =
 				MAX(perf->gaps.items[throttle - 1].gap.end, record->time);
-		return 0;
 	}
 }
 
@@ -114,21 +100,24 @@ static bool is_loss(uint32_t type)
 	       type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE;
 }
 
-int sequences_add(struct sequence_builder *builder, const struct perf_record *record, uint32_t file,
-		  uint64_t offset, struct error *err)
+void sequences_add(struct sequence_builder *builder, const struct perf_record *record,
+		   uint32_t file, uint64_t offset)
 {
 	struct perf_file *perf = builder->perf;
-	struct perf_sequence *sequence = builder->current;
+	const struct perf_sequence *sequence = builder->current;
 	bool timed = record->time != NO_VALUE;
 	int64_t time = timed ? record->time : builder->time;
 
-	if (unlikely((size_t)record->cpu + 1 >= builder->cpus.count) &&
-	    !array_extend_to(&builder->cpus, (size_t)record->cpu + 2))
-		return error_no_memory(err);
-	if (likely(record->type == PERF_RECORD_SAMPLE))
-		++*(timed ? &perf->timed_samples : &perf->untimed_samples);
-	else if (record->attr && is_loss(record->type))
-		return perf->trace->stated_gaps_are_complete ? 0 : add_loss(builder, record, err);
+	if (unlikely((size_t)record->cpu + 1 >= builder->cpus.count))
+		array_extend_to(&builder->cpus, (size_t)record->cpu + 2);
+	if (record->type == PERF_RECORD_SAMPLE) {
+		perf->timed_samples += timed;
+		perf->untimed_samples += !timed;
+	} else if (record->attr && is_loss(record->type)) {
+		if (!perf->trace->stated_gaps_are_complete)
+			add_loss(builder, record);
+		return;
+	}
 
 	if (likely(record->time > 0)) {
 		struct cpu_history *history = &builder->cpus.items[record->cpu + 1];
@@ -148,14 +137,11 @@ int sequences_add(struct sequence_builder *builder, const struct perf_record *re
 
 	if (unlikely(!continues)) {
 		if (!record->attr)
-			return 0;
-		sequence = start_sequence(builder, time, file, offset);
-		if (!sequence)
-			return error_no_memory(err);
+			return;
+		start_sequence(builder, time, file, offset);
 	}
-	sequence->size += record->size;
+	builder->current->size += record->size;
 	builder->time = time;
-	return 0;
 }
 
 void sample_burst_measure(struct sample_burst *burst, const struct perf_file *perf,
@@ -180,16 +166,15 @@ void sample_burst_measure(struct sample_burst *burst, const struct perf_file *pe
 	*burst = found;
 }
 
-int sequences_add_burst(struct sequence_builder *builder, const struct sample_burst *burst,
-			uint32_t file, uint64_t offset, struct error *err)
+void sequences_add_burst(struct sequence_builder *builder, const struct sample_burst *burst,
+			 uint32_t file, uint64_t offset)
 {
 	const struct perf_record first = { .type = PERF_RECORD_SAMPLE,
 					   .attr = builder->perf->attrs.items[0],
 					   .time = burst->first_time,
 					   .cpu = burst->cpu };
 
-	if (sequences_add(builder, &first, file, offset, err) < 0)
-		return -1;
+	sequences_add(builder, &first, file, offset);
 
 	struct cpu_history *history = &builder->cpus.items[burst->cpu + 1];
 
@@ -197,26 +182,24 @@ int sequences_add_burst(struct sequence_builder *builder, const struct sample_bu
 	builder->time = burst->last_time;
 	builder->current->size += burst->size;
 	builder->perf->timed_samples += burst->count - 1;
-	return 0;
 }
 
-int sequences_add_damage(struct sequence_builder *builder, struct error *err)
+void sequences_add_damage(struct sequence_builder *builder)
 {
 	struct event_gap gap = { GAP_OPEN_END, NO_VALUE, GAP_DAMAGED };
 	bool any_cpu = false;
 
-	if (!array_extend_to(&builder->cpus, 1))
-		return error_no_memory(err);
+	array_extend_to(&builder->cpus, 1);
 	for (size_t slot = builder->cpus.count; slot-- > 0;) {
 		const struct cpu_history *history = &builder->cpus.items[slot];
 
+		/* The slot for no CPU comes last, and is needed only if no CPU has had a record. */
 		if (slot ? !history->first : any_cpu)
 			continue;
 		any_cpu = true;
-		if (!history->open_gap && open_gap(builder, (int32_t)slot - 1, gap, err) < 0)
-			return -1;
+		if (!history->open_gap)
+			open_gap(builder, (int32_t)slot - 1, gap);
 	}
-	return 0;
 }
 
 static int compare_sequences(const void *left, const void *right)
@@ -228,38 +211,30 @@ static int compare_sequences(const void *left, const void *right)
 	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-int sequences_finish(struct sequence_builder *builder, struct error *err)
+void sequences_finish(struct sequence_builder *builder)
 {
 	struct perf_file *perf = builder->perf;
-	int64_t end = 0;
+	int64_t end = 0, excess = (int64_t)(builder->lost_at_exit - builder->lost);
 
 	for (size_t slot = 0; slot < builder->cpus.count; slot++) {
 		const struct cpu_history *history = &builder->cpus.items[slot];
 		struct event_gap gap = { history->first, NO_VALUE, GAP_OVERWRITTEN };
 
 		end = MAX(end, history->last);
-		if (perf->writes_backward && history->first &&
-		    add_gap(builder, (int32_t)slot - 1, 0, gap, err) < 0)
-			return -1;
+		if (perf->writes_backward && history->first)
+			add_gap(builder, (int32_t)slot - 1, 0, gap);
 	}
 	/* At exit perf repeats all losses. Any excess came too late for a LOST record. */
-	if (builder->lost_at_exit > builder->lost) {
-		struct event_gap gap = { end, (int64_t)(builder->lost_at_exit - builder->lost),
-					 GAP_LOST };
-
-		if (add_gap(builder, -1, end, gap, err) < 0)
-			return -1;
-	}
+	if (excess > 0)
+		add_gap(builder, -1, end, (struct event_gap){ end, excess, GAP_LOST });
 	for (size_t i = 0; i < perf->trace->stated_gaps.count; i++) {
 		const struct stated_gap *stated = &perf->trace->stated_gaps.items[i];
 
-		if (add_gap(builder, stated->cpu, stated->start, stated->gap, err) < 0)
-			return -1;
+		add_gap(builder, stated->cpu, stated->start, stated->gap);
 	}
 	if (perf->sequences.count)
 		qsort(perf->sequences.items, perf->sequences.count, sizeof(struct perf_sequence),
 		      compare_sequences);
-	return 0;
 }
 
 void sequences_free(struct sequence_builder *builder)

@@ -25,13 +25,14 @@ struct sequence_builder {
 	struct perf_sequence *current;
 	int64_t time;
 	ARRAY(struct cpu_history) cpus; /* the first stands for records with no CPU */
-	struct map throttled;		/* counter id to 1 + the index of its gap */
+	struct map throttled;		/* stream id to 1 + the index of its gap */
 	uint64_t lost, lost_at_exit;
 };
 
 /* Takes a record that perf_place() accepted. */
-int sequences_add(struct sequence_builder *builder, const struct perf_record *record, uint32_t file,
-		  uint64_t offset, struct error *err);
+void sequences_add(struct sequence_builder *builder, const struct perf_record *record,
+		   uint32_t file, uint64_t offset);
+
 /* Most of a file is samples of one CPU, side by side in rising time. They can be taken at once. */
 struct sample_burst {
 	int64_t first_time, last_time;
@@ -42,10 +43,10 @@ struct sample_burst {
 /* Measures the longest burst at the start of @size bytes, which are at most 1 GiB. */
 void sample_burst_measure(struct sample_burst *burst, const struct perf_file *perf,
 			  const uint8_t *bytes, size_t size);
-int sequences_add_burst(struct sequence_builder *builder, const struct sample_burst *burst,
-			uint32_t file, uint64_t offset, struct error *err);
+void sequences_add_burst(struct sequence_builder *builder, const struct sample_burst *burst,
+			 uint32_t file, uint64_t offset);
 /* Records were skipped here. They may have belonged to any CPU. */
-int sequences_add_damage(struct sequence_builder *builder, struct error *err);
+void sequences_add_damage(struct sequence_builder *builder);
 /* Adds the losses that no record places, and sorts the list by time. */
-int sequences_finish(struct sequence_builder *builder, struct error *err);
+void sequences_finish(struct sequence_builder *builder);
 void sequences_free(struct sequence_builder *builder);

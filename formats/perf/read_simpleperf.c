@@ -17,9 +17,8 @@ static int read_ids(struct perf_file *perf, struct cursor *cur, struct error *er
 		uint64_t index = cursor_u64(cur);
 		struct cursor id = cursor_slice(cur, 8);
 
-		if (index < perf->attrs.count &&
-		    perf_add_ids(perf, perf->attrs.items[index], &id, err) < 0)
-			return -1;
+		if (index < perf->attrs.count)
+			perf_add_ids(perf, perf->attrs.items[index], &id);
 	}
 	return cursor_check(cur, "event ids", err);
 }
@@ -40,7 +39,7 @@ static int read_whole_record(struct perf_file *perf, uint32_t type, struct curso
 	if (type != SIMPLEPERF_KERNEL_SYMBOLS)
 		return perf_read_feature(perf, PERF_FEATURE_TRACING_DATA, &body, err);
 	buffer_put(&perf->kallsyms, body.data, body.size);
-	return buffer_check(&perf->kallsyms, err);
+	return 0;
 }
 
 int perf_read_simpleperf_record(struct perf_file *perf, uint32_t type, struct cursor *body,
@@ -55,7 +54,7 @@ int perf_read_simpleperf_record(struct perf_file *perf, uint32_t type, struct cu
 		if (joined->size > LIMIT_SECTION_SIZE)
 			return error_limit(err, "a record past the limit of %u bytes",
 					   LIMIT_SECTION_SIZE);
-		return buffer_check(joined, err);
+		return 0;
 	}
 	if (type != SIMPLEPERF_SPLIT_END)
 		return read_whole_record(perf, type, body, err);
@@ -84,21 +83,14 @@ static void name_events(struct perf_file *perf, char *lines)
 	}
 }
 
-int perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur, struct error *err)
+void perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur)
 {
 	while (cursor_left(cur)) {
 		const char *key = cursor_string(cur), *value = cursor_string(cur);
 
 		if (!strcmp(key, "system_wide_collection"))
 			perf->is_per_task |= !strcmp(value, "false");
-		if (strcmp(key, "event_type_info") != 0)
-			continue;
-
-		char *lines = arena_strdup(&perf->trace->arena, value);
-
-		if (!lines)
-			return error_no_memory(err);
-		name_events(perf, lines);
+		else if (!strcmp(key, "event_type_info"))
+			name_events(perf, arena_strdup(&perf->trace->arena, value));
 	}
-	return 0;
 }

@@ -28,7 +28,7 @@ struct perf_survey {
 	size_t next;
 };
 
-static bool note_burst(struct perf_survey *survey, uint64_t offset,
+static void note_burst(struct perf_survey *survey, uint64_t offset,
 		       const struct sample_burst *burst)
 {
 	struct placed_burst *last =
@@ -39,12 +39,9 @@ static bool note_burst(struct perf_survey *survey, uint64_t offset,
 		last->burst.size += burst->size;
 		last->burst.count += burst->count;
 		last->burst.last_time = burst->last_time;
-	} else if (burst->size >= SHORTEST_BURST) {
-		if (survey->bursts.count == MOST_BURSTS || !(last = array_push(&survey->bursts)))
-			return false;
-		*last = (struct placed_burst){ offset, *burst };
+	} else if (burst->size >= SHORTEST_BURST && survey->bursts.count < MOST_BURSTS) {
+		*array_push(&survey->bursts) = (struct placed_burst){ offset, *burst };
 	}
-	return true;
 }
 
 /* Gives how many bytes it got through; 0 ends the survey. */
@@ -59,8 +56,8 @@ static size_t survey_block(struct perf_survey *survey, const struct buffer *bloc
 		if (record.size < PERF_RECORD_HEADER_SIZE || record.size > block->size - at)
 			break;
 		sample_burst_measure(&burst, survey->perf, block->data + at, block->size - at);
-		if (burst.size && !note_burst(survey, offset + at, &burst))
-			return 0;
+		if (burst.size)
+			note_burst(survey, offset + at, &burst);
 		at += burst.size ? burst.size : record.size;
 	}
 	return at;
@@ -70,20 +67,21 @@ static void *run_survey(void *context)
 {
 	struct perf_survey *survey = context;
 	uint64_t offset = survey->start;
-	struct buffer block = { 0 };
+	SCOPED(buffer_free) struct buffer block = { 0 };
 	struct error ignored;
 	size_t step = 1;
 
-	/* In a compressed file there is none, and the search must not go on to its end. */
+	/* A compressed file shows no sample, and the search must not go on to its end. */
 	if (perf_find_sample(survey->perf, &survey->file, 0, &offset, offset + BLOCK_SIZE,
 			     &ignored) < 0)
 		return NULL;
-	for (; step && offset < survey->end && !survey->unwanted; offset += step)
-		step = file_read_block(&survey->file, offset, MIN(BLOCK_SIZE, survey->end - offset),
-				       &block, &ignored) < 0
-			       ? 0
-			       : survey_block(survey, &block, offset);
-	buffer_free(&block);
+	while (step && offset < survey->end && !survey->unwanted &&
+	       survey->bursts.count < MOST_BURSTS &&
+	       file_read_block(&survey->file, offset, MIN(BLOCK_SIZE, survey->end - offset), &block,
+			       &ignored) == 0) {
+		step = survey_block(survey, &block, offset);
+		offset += step;
+	}
 	return NULL;
 }
 
@@ -93,10 +91,8 @@ struct perf_survey *perf_survey_start(const struct perf_file *perf, uint64_t off
 	    !has_second_cpu())
 		return NULL;
 
-	struct perf_survey *survey = calloc(1, sizeof(*survey));
+	struct perf_survey *survey = allocate(1, sizeof(*survey));
 
-	if (!survey)
-		return NULL;
 	survey->perf = perf;
 	survey->file = perf->files.items[0];
 	survey->start = offset + (end - offset) / 16 * 8;

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/limits.h"
 #include "formats/borrow.h"
 
 #define BLOCKS_TOTAL ((size_t)2 << 20)
@@ -25,7 +24,7 @@ static void settle_clocks(struct tracedat_file *dat)
 			instance->clock = dat->top_clock;
 		instance->tick_ns = clock_tick_ns(instance->clock, &dat->correction);
 		instance->layout.long_size = info->long_size;
-		info->buffers.items[i] =
+		*array_push(&info->buffers) =
 			(struct trace_buffer){ instance->name, instance->clock, instance->tick_ns };
 	}
 	info->clock = dat->streams.count ? dat->streams.items[0].instance->clock : dat->top_clock;
@@ -54,15 +53,13 @@ static inline void place_item(struct heap_item *item, const struct tracedat_stre
 	item->rank = item->rank % GAP_RANK + (stream->has_gap ? GAP_RANK : 0);
 }
 
-static int merge_stream(struct tracedat_file *dat, struct tracedat_stream *stream,
-			struct error *err)
+static void merge_stream(struct tracedat_file *dat, struct tracedat_stream *stream)
 {
 	struct heap_item item = { .rank = (int64_t)dat->heap.count, .source = stream };
 
 	place_item(&item, stream);
-	if ((stream->has_event || stream->has_gap) && !heap_push(&dat->heap, item))
-		return error_no_memory(err);
-	return 0;
+	if (stream->has_event || stream->has_gap)
+		heap_push(&dat->heap, item);
 }
 
 static void take_stated_gap(struct tracedat_file *dat)
@@ -82,15 +79,12 @@ static void close_tracedat(struct trace *trace)
 {
 	struct tracedat_file *dat = trace->state;
 
-	if (!dat)
-		return;
 	for (size_t i = 0; i < dat->streams.count; i++)
 		tracedat_stream_free(&dat->streams.items[i]);
 	free(dat->streams.items);
 	free(dat->instances.items);
 	free(dat->statistics.items);
 	free(dat->heap.items);
-	free(dat->stacks);
 	time_correction_free(&dat->correction);
 	codec_free(&dat->codec);
 	buffer_free(&dat->moved_kallsyms);
@@ -100,26 +94,23 @@ static void close_tracedat(struct trace *trace)
 
 static int hand_over_to_text(struct trace *trace, struct error *err)
 {
-	struct file text;
-	int status = tracedat_extract_text(trace->state, &text, err);
+	SCOPED(file_close) struct file text = { .fd = -1 };
 
-	if (status == 0) {
-		close_tracedat(trace);
-		type_table_free(&trace->type_table);
-		trace->type_table = (struct type_table){ 0 };
-		status = text_reader_open(trace, &text, err);
-		trace->info.format = "trace.dat with a latency tracer's text";
-	}
-	file_close(&text);
-	return status;
+	if (tracedat_extract_text(trace->state, &text, err) < 0)
+		return -1;
+	close_tracedat(trace);
+	type_table_free(&trace->type_table);
+	trace->type_table = (struct type_table){ 0 };
+	if (text_reader_open(trace, &text, err) < 0)
+		return -1;
+	trace->info.format = "trace.dat with a latency tracer's text";
+	return 0;
 }
 
 static int open_tracedat(struct trace *trace, struct error *err)
 {
-	struct tracedat_file *dat = trace->state = calloc(1, sizeof(*dat));
+	struct tracedat_file *dat = trace->state = allocate(1, sizeof(*dat));
 
-	if (!dat)
-		return error_no_memory(err);
 	dat->trace = trace;
 	dat->file = &trace->input->file;
 	if (tracedat_read_header(dat, err) < 0 || trace_borrow_formats(trace, err) < 0 ||
@@ -131,23 +122,20 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		trace_warn(trace, "%s also holds a latency tracer's text, which is not read",
 			   trace->input->name);
 	buffer_free(&dat->packed);
-	if (!array_extend_to(&trace->info.buffers, dat->instances.count))
-		return error_no_memory(err);
 	settle_clocks(dat);
-	if (trace->options.stacks && tracedat_stacks_create(dat, err) < 0)
-		return -1;
+	if (trace->options.stacks)
+		tracedat_find_stack_types(dat);
 	dat->block_size = MIN(BLOCKS_TOTAL / (dat->streams.count + 1), BLOCK_LARGEST);
 	for (size_t i = 0; i < dat->streams.count; i++) {
 		struct tracedat_stream *stream = &dat->streams.items[i];
 
 		trace->bytes_total += MIN(stream->end - stream->offset, dat->file->size);
-		if (tracedat_stream_start(dat, stream, err) < 0 ||
-		    merge_stream(dat, stream, err) < 0)
+		if (tracedat_stream_start(dat, stream, err) < 0)
 			return -1;
+		merge_stream(dat, stream);
 	}
 	take_stated_gap(dat);
-	if (merge_stream(dat, &dat->stated, err) < 0)
-		return -1;
+	merge_stream(dat, &dat->stated);
 
 	bool packed = dat->codec.kind != COMPRESSION_NONE;
 
@@ -221,7 +209,7 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 		return -1;
 	if (likely(field_is_present(event->type->common_pid, event)))
 		event->tid = (int32_t)field_integer(event->type->common_pid, event);
-	if (dat->stacks && tracedat_attach_stack(dat, stream, event, err) < 0)
+	if (dat->kernel_stack && tracedat_attach_stack(dat, stream, event, err) < 0)
 		return -1;
 	return 1;
 }
@@ -233,7 +221,7 @@ static int read_kallsyms(struct trace *trace, struct buffer *text, struct error 
 	if (!dat->has_moved_kallsyms)
 		return tracedat_read_kallsyms(dat, text, err);
 	buffer_put(text, dat->moved_kallsyms.data, dat->moved_kallsyms.size);
-	return buffer_check(text, err);
+	return 0;
 }
 
 const struct reader tracedat_reader = { probe, open_tracedat, next_event, read_kallsyms,

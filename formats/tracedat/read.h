@@ -6,6 +6,7 @@
 
 #include "base/codec.h"
 #include "base/heap.h"
+#include "base/limits.h"
 #include "formats/reader.h"
 #include "formats/tracedat/read_clock.h"
 #include "formats/tracedat/ring.h"
@@ -20,7 +21,7 @@ struct tracedat_instance {
 	bool compressed;
 };
 
-/* These are the counts in a CPU's `stats` file at the end of the recording. */
+/* The counts in a CPU's `stats` file at the end of the recording. */
 struct tracedat_statistics {
 	const char *instance;
 	uint32_t cpu;
@@ -43,7 +44,7 @@ struct tracedat_stream {
 	bool next_block_follows_damage;
 	struct ring_walker walker;
 
-	/* This is the next event. A gap, when there is one, goes out before it. */
+	/* The next event. A gap, when there is one, goes out before it. */
 	struct ring_event event;
 	int64_t time;
 	bool has_event, has_gap;
@@ -51,6 +52,13 @@ struct tracedat_stream {
 	int64_t gap_start;
 	uint64_t unplaced_losses; /* in the statistics, but counted by no page */
 	bool has_stacks;
+};
+
+/* The header of a section of a version 7 file. */
+struct tracedat_section {
+	uint16_t id;
+	bool compressed, has_title;
+	uint64_t offset, body, size; /* the size is the body's, and may reach past the file */
 };
 
 struct tracedat_file {
@@ -67,8 +75,7 @@ struct tracedat_file {
 	uint64_t text_offset; /* of a latency tracer's text, or 0 */
 	const char *statistics_instance;
 	char *last_boot; /* an instance's name, a colon, and its last_boot_info; or NULL */
-	struct buffer
-		moved_kallsyms; /* what stands in for the file's symbols, if the flag is set */
+	struct buffer moved_kallsyms; /* stands in for the file's symbols, if the flag is set */
 	bool has_moved_kallsyms;
 
 	ARRAY(struct tracedat_instance *) instances;
@@ -81,11 +88,18 @@ struct tracedat_file {
 	struct tracedat_stream stated; /* has no events, and holds the next stated gap */
 	size_t next_stated_gap;
 	bool top_was_used;
-	struct tracedat_stacks *stacks; /* NULL unless they are wanted and possible */
+
+	const struct event_type *kernel_stack; /* NULL unless stacks are wanted and possible */
+	const struct event_type *user_stack;   /* or NULL */
+	uint64_t stack[LIMIT_STACK_DEPTH];
 };
 
 /* read_header.c */
 int tracedat_read_header(struct tracedat_file *dat, struct error *err);
+int tracedat_read_u32(const struct tracedat_file *dat, uint64_t offset, uint32_t *value,
+		      struct error *err);
+int tracedat_read_section_header(const struct tracedat_file *dat, uint64_t offset,
+				 struct tracedat_section *section, struct error *err);
 int tracedat_read_kallsyms(struct tracedat_file *dat, struct buffer *text, struct error *err);
 /* Leaves @text empty if the file has no copy of /proc/modules. */
 int tracedat_read_modules(struct tracedat_file *dat, struct buffer *text, struct error *err);
@@ -130,7 +144,7 @@ int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream
 void tracedat_stream_free(struct tracedat_stream *stream);
 
 /* read_stacks.c */
-int tracedat_stacks_create(struct tracedat_file *dat, struct error *err);
+void tracedat_find_stack_types(struct tracedat_file *dat);
 /* Gives @event, which is the stream's current one, the stack that was recorded after it. */
 int tracedat_attach_stack(struct tracedat_file *dat, struct tracedat_stream *stream,
 			  struct event *event, struct error *err);

@@ -15,8 +15,7 @@ static int read_cpu_shifts(shift_samples *samples, struct cursor *cur, struct er
 
 	if (cursor_check(cur, "time shift", err) < 0)
 		return -1;
-	if (!array_extend_to(samples, count))
-		return error_no_memory(err);
+	array_extend_to(samples, count);
 	for (uint32_t i = 0; i < count; i++)
 		samples->items[i] = (struct shift_sample){ .time = cursor_u64(&times),
 							   .offset = (int64_t)cursor_u64(&offsets),
@@ -34,8 +33,7 @@ static int read_shifts(struct time_correction *correction, struct cursor *cur, s
 	if (cpus > LIMIT_CPUS)
 		return error_limit(err, "time shift: %u CPUs is past the limit of %d", cpus,
 				   LIMIT_CPUS);
-	if (!array_extend_to(&correction->shifts, cpus))
-		return error_no_memory(err);
+	array_extend_to(&correction->shifts, cpus);
 	for (uint32_t cpu = 0; cpu < cpus; cpu++)
 		if (read_cpu_shifts(&correction->shifts.items[cpu], cur, err) < 0)
 			return -1;
@@ -70,7 +68,7 @@ int time_correction_read(struct time_correction *correction, uint16_t option, st
 	return 0;
 }
 
-/* (a * b) >> shift through 128 bits, which 32-bit compilers have no type for. */
+/* Gives (a * b) >> shift through 128 bits, which 32-bit compilers have no type for. */
 static uint64_t multiply_and_shift(uint64_t a, uint64_t b, unsigned shift)
 {
 	uint64_t low_low = (a & UINT32_MAX) * (b & UINT32_MAX);
@@ -86,7 +84,7 @@ static uint64_t apply_shift(const shift_samples *samples, bool interpolate, uint
 	if (samples->count < 2)
 		return time + (samples->count ? (uint64_t)samples->items[0].offset : 0);
 
-	/* The pair of samples around the time, or the nearest pair. */
+	/* Find the pair of samples around the time, or the nearest pair. */
 	size_t low = 0, high = samples->count - 1;
 
 	while (high - low > 1) {
@@ -132,8 +130,9 @@ uint32_t clock_tick_ns(const char *clock, const struct time_correction *correcti
 					     "mono_raw", "boot",   "tai",  "tsc2nsec" };
 	const uint32_t user_tick_ns = 10000000;
 
-	if (!clock || correction->multiplier)
-		return !clock || strcmp(clock, "counter") != 0;
+	/* A multiplier turns cycles into nanoseconds, but it cannot make time of a count. */
+	if (!clock || (correction->multiplier && strcmp(clock, "counter") != 0))
+		return 1;
 	for (size_t i = 0; i < ARRAY_SIZE(in_ns); i++)
 		if (!strcmp(clock, in_ns[i]))
 			return 1;

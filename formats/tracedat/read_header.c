@@ -1,14 +1,39 @@
 /* Reads both layouts: version 6 has its parts in a fixed order, and version 7 links sections. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
-#include "base/limits.h"
 #include "formats/tracedat/read.h"
 #include "formats/tracing_data.h"
 
 #define MOST_OPTION_SECTIONS 4096
 #define LONGEST_CLOCK_LIST 1024
+
+int tracedat_read_u32(const struct tracedat_file *dat, uint64_t offset, uint32_t *value,
+		      struct error *err)
+{
+	if (file_read(dat->file, offset, value, sizeof(*value), err) < 0)
+		return -1;
+	*value = load_u32(value, dat->swap);
+	return 0;
+}
+
+int tracedat_read_section_header(const struct tracedat_file *dat, uint64_t offset,
+				 struct tracedat_section *section, struct error *err)
+{
+	uint8_t header[TRACEDAT_SECTION_HEADER_SIZE];
+
+	if (file_read(dat->file, offset, header, sizeof(header), err) < 0)
+		return -1;
+	*section = (struct tracedat_section){
+		.id = load_u16(header, dat->swap),
+		.compressed = load_u16(header + 2, dat->swap) & TRACEDAT_SECTION_COMPRESSED,
+		.has_title = load_u32(header + 4, dat->swap),
+		.offset = offset,
+		.body = offset + sizeof(header),
+		.size = load_u64(header + 8, dat->swap),
+	};
+	return 0;
+}
 
 int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t limit,
 			 struct buffer *plain, struct error *err)
@@ -32,8 +57,7 @@ int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t l
 				   "offset %" PRIu64 ": %" PRIu32
 				   " bytes unpacked is past the limit of %" PRIu32,
 				   start, plain_size, limit);
-	if (!buffer_reset_to(plain, plain_size))
-		return error_no_memory(err);
+	buffer_reset_to(plain, plain_size);
 	*offset += 8 + (uint64_t)packed_size;
 	if (codec_unpack(&dat->codec, dat->packed.data, packed_size, plain->data, plain_size, err) <
 	    0)
@@ -45,21 +69,20 @@ int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t l
 static int read_section(struct tracedat_file *dat, uint64_t offset, uint16_t id,
 			struct buffer *block, struct cursor *cur, struct error *err)
 {
-	uint8_t header[TRACEDAT_SECTION_HEADER_SIZE];
+	struct tracedat_section section;
 
-	if (file_read(dat->file, offset, header, sizeof(header), err) < 0)
+	if (tracedat_read_section_header(dat, offset, &section, err) < 0)
 		return -1;
-	if (load_u16(header, dat->swap) != id)
+	if (section.id != id)
 		return error_set(err, "offset %" PRIu64 ": a section of kind %u, not %u", offset,
-				 load_u16(header, dat->swap), id);
+				 section.id, id);
+	offset = section.body;
 
-	uint64_t body = offset + sizeof(header), packed = body;
-	int status = load_u16(header + 2, dat->swap) & TRACEDAT_SECTION_COMPRESSED
-			     ? tracedat_read_packed(dat, &packed, LIMIT_SECTION_SIZE, block, err)
-			     : file_read_block(dat->file, body, load_u64(header + 8, dat->swap),
-					       block, err);
+	int status = section.compressed
+			     ? tracedat_read_packed(dat, &offset, LIMIT_SECTION_SIZE, block, err)
+			     : file_read_block(dat->file, offset, section.size, block, err);
 
-	*cur = cursor_over(block->data, block->size, body, dat->swap);
+	*cur = cursor_over(block->data, block->size, section.body, dat->swap);
 	return status;
 }
 
@@ -84,9 +107,9 @@ static int read_options(struct tracedat_file *dat, struct cursor *cur, uint64_t 
 	}
 }
 
-static int read_option_chain(struct tracedat_file *dat, uint64_t next, struct buffer *block,
-			     struct error *err)
+static int read_option_chain(struct tracedat_file *dat, uint64_t next, struct error *err)
 {
+	SCOPED(buffer_free) struct buffer block = { 0 };
 	uint64_t seen[MOST_OPTION_SECTIONS];
 	struct cursor cur;
 
@@ -99,7 +122,7 @@ static int read_option_chain(struct tracedat_file *dat, uint64_t next, struct bu
 				return error_set(err, "offset %" PRIu64 ": the options form a loop",
 						 next);
 		seen[count] = next;
-		if (read_section(dat, next, TRACEDAT_OPTION_DONE, block, &cur, err) < 0)
+		if (read_section(dat, next, TRACEDAT_OPTION_DONE, &block, &cur, err) < 0)
 			return error_prefix(err, "options");
 		if (read_options(dat, &cur, &next, err) < 0)
 			return -1;
@@ -107,7 +130,7 @@ static int read_option_chain(struct tracedat_file *dat, uint64_t next, struct bu
 	return 0;
 }
 
-static int read_metadata(struct tracedat_file *dat, struct buffer *block, struct error *err)
+static int read_metadata(struct tracedat_file *dat, struct error *err)
 {
 	static const struct {
 		uint16_t id;
@@ -121,12 +144,13 @@ static int read_metadata(struct tracedat_file *dat, struct buffer *block, struct
 		{ TRACEDAT_OPTION_PRINTK, "printk formats", tracing_data_read_printk },
 		{ TRACEDAT_OPTION_CMDLINES, "task names", tracing_data_read_comms },
 	};
+	SCOPED(buffer_free) struct buffer block = { 0 };
 	struct cursor cur;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		uint64_t offset = dat->section_offsets[sections[i].id];
 
-		if (!offset || (read_section(dat, offset, sections[i].id, block, &cur, err) == 0 &&
+		if (!offset || (read_section(dat, offset, sections[i].id, &block, &cur, err) == 0 &&
 				sections[i].read(dat->trace, &cur, err) == 0))
 			continue;
 		error_format_prefix(err, "%s", sections[i].name);
@@ -138,24 +162,20 @@ static int read_metadata(struct tracedat_file *dat, struct buffer *block, struct
 
 /* The options list all else, and come last. Without them the sections are found by walking. */
 static int read_sections(struct tracedat_file *dat, uint64_t first, uint64_t options,
-			 struct buffer *block, struct error *err)
+			 struct error *err)
 {
-	int status =
-		options ? read_option_chain(dat, options, block, err)
-			: error_set(err,
-				    "offset %" PRIu64 ": no options, so the writer did not finish",
-				    first - 8);
-
-	if (status == 0)
-		return read_metadata(dat, block, err) < 0 ? -1
-							  : tracedat_check_end(dat, first, err);
+	if (!options)
+		error_format(err, "offset %" PRIu64 ": no options, so the writer did not finish",
+			     first - 8);
+	else if (read_option_chain(dat, options, err) == 0)
+		return read_metadata(dat, err) < 0 ? -1 : tracedat_check_end(dat, first, err);
 
 	struct error cause = *err;
 
 	if (trace_damage(dat->trace, err) < 0)
 		return -1;
 	tracedat_find_metadata(dat, first);
-	if (read_metadata(dat, block, err) < 0 || tracedat_find_buffers(dat, first, err) < 0)
+	if (read_metadata(dat, err) < 0 || tracedat_find_buffers(dat, first, err) < 0)
 		return -1;
 	if (dat->streams.count)
 		return 0;
@@ -171,18 +191,13 @@ static int read_version_7(struct tracedat_file *dat, struct cursor *cur, struct 
 	cursor_string(cur); /* the compressor's version */
 
 	uint64_t options = cursor_u64(cur);
-	struct buffer block = { 0 };
 
 	if (cursor_check(cur, "file header", err) < 0)
 		return -1;
 	if (!compression_from_name(compression, &dat->codec.kind))
 		return error_set(err, "offset %" PRIu64 ": unknown compression \"%.20s\"", offset,
 				 compression);
-
-	int status = read_sections(dat, cursor_offset(cur), options, &block, err);
-
-	buffer_free(&block);
-	return status;
+	return read_sections(dat, cursor_offset(cur), options, err);
 }
 
 static bool take_tag(struct cursor *cur, const char *tag)
@@ -195,16 +210,17 @@ static bool take_tag(struct cursor *cur, const char *tag)
 
 /* The table is a tag, each CPU's offset and size, and perhaps the list of clocks. */
 static int read_cpu_table(struct tracedat_file *dat, struct tracedat_instance *instance,
-			  uint32_t cpus, struct buffer *block, struct error *err)
+			  uint32_t cpus, struct error *err)
 {
+	SCOPED(buffer_free) struct buffer block = { 0 };
 	uint64_t offset = instance->table_offset, size = TRACEDAT_TAG_SIZE + (uint64_t)cpus * 16;
 	uint64_t left = dat->file->size - MIN(offset, dat->file->size);
 
 	if (file_read_block(dat->file, offset, MAX(size, MIN(left, size + 8 + LONGEST_CLOCK_LIST)),
-			    block, err) < 0)
+			    &block, err) < 0)
 		return error_prefix(err, "table of CPUs");
 
-	struct cursor cur = cursor_over(block->data, block->size, offset, dat->swap);
+	struct cursor cur = cursor_over(block.data, block.size, offset, dat->swap);
 
 	if (!take_tag(&cur, "flyrecord"))
 		return error_set(err, "offset %" PRIu64 ": no table of CPUs", offset);
@@ -249,17 +265,12 @@ static int read_version_6(struct tracedat_file *dat, struct cursor *cur, struct 
 		return 0;
 	}
 	top->table_offset = cursor_offset(cur);
-
-	struct buffer block = { 0 };
-	int status = 0;
-
-	for (size_t i = 0; i < dat->instances.count && status == 0; i++) {
-		status = read_cpu_table(dat, dat->instances.items[i], cpus, &block, err);
-		if (status < 0 && i)
-			status = trace_damage(trace, err);
-	}
-	buffer_free(&block);
-	return status;
+	/* The file is still of use without any instance but the top one. */
+	for (size_t i = 0; i < dat->instances.count; i++)
+		if (read_cpu_table(dat, dat->instances.items[i], cpus, err) < 0 &&
+		    (!i || trace_damage(trace, err) < 0))
+			return -1;
+	return 0;
 }
 
 static int read_any_version(struct tracedat_file *dat, struct cursor *cur, struct error *err)

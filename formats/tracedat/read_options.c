@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/limits.h"
 #include "formats/private.h"
 #include "formats/statement.h"
 #include "formats/tracedat/read.h"
@@ -11,7 +10,7 @@
 #define SMALLEST_PAGE 64
 #define CPU_ENTRY_SIZE 20
 
-/* Gives a lasting copy of the rest of @cur as text, or NULL if there is no memory. */
+/* Gives a lasting copy of the rest of @cur as text. */
 static char *rest_as_text(struct tracedat_file *dat, struct cursor *cur)
 {
 	size_t size = cursor_left(cur);
@@ -21,7 +20,7 @@ static char *rest_as_text(struct tracedat_file *dat, struct cursor *cur)
 
 const char *tracedat_active_clock(struct tracedat_file *dat, struct cursor *text)
 {
-	char *list = rest_as_text(dat, text), *open = list ? strchr(list, '[') : NULL;
+	char *open = strchr(rest_as_text(dat, text), '[');
 
 	if (!open)
 		return NULL;
@@ -43,17 +42,12 @@ struct tracedat_instance *tracedat_add_instance(struct tracedat_file *dat, const
 	}
 
 	struct tracedat_instance *instance = arena_alloc(&dat->trace->arena, sizeof(*instance));
-	const char *copy = arena_strdup(&dat->trace->arena, name);
-	struct tracedat_instance **slot = instance && copy ? array_push(&dat->instances) : NULL;
 
-	if (!slot) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
-	instance->name = copy;
-	instance->index = (uint32_t)dat->instances.count - 1;
+	instance->name = arena_strdup(&dat->trace->arena, name);
+	instance->index = (uint32_t)dat->instances.count;
 	instance->layout = (struct ring_layout){ .page_size = page_size, .swap = dat->swap };
-	return *slot = instance;
+	*array_push(&dat->instances) = instance;
+	return instance;
 }
 
 int tracedat_add_stream(struct tracedat_file *dat, const struct tracedat_instance *instance,
@@ -68,8 +62,6 @@ int tracedat_add_stream(struct tracedat_file *dat, const struct tracedat_instanc
 
 	struct tracedat_stream *stream = array_push(&dat->streams);
 
-	if (!stream)
-		return error_no_memory(err);
 	stream->instance = instance;
 	stream->cpu = cpu;
 	stream->offset = offset;
@@ -85,7 +77,7 @@ static int read_buffer(struct tracedat_file *dat, struct cursor *cur, struct err
 	uint32_t page_size = dat->version >= 7 ? cursor_u32(cur) : dat->trace->info.page_size;
 	uint64_t table_size = dat->version >= 7 ? (uint64_t)cursor_u32(cur) * CPU_ENTRY_SIZE : 0;
 	struct cursor table = cursor_slice(cur, table_size);
-	uint8_t section[4];
+	struct tracedat_section section;
 
 	if (cursor_check(cur, "instance", err) < 0)
 		return -1;
@@ -97,12 +89,11 @@ static int read_buffer(struct tracedat_file *dat, struct cursor *cur, struct err
 	instance->table_offset = offset;
 	if (!table_size)
 		return 0;
-	if (*clock && !(instance->clock = arena_strdup(&dat->trace->arena, clock)))
-		return error_no_memory(err);
+	if (*clock)
+		instance->clock = arena_strdup(&dat->trace->arena, clock);
 	/* If the section is cut off, each of its streams reports that. */
-	if (file_read(dat->file, offset, section, sizeof(section), err) == 0)
-		instance->compressed =
-			load_u16(section + 2, dat->swap) & TRACEDAT_SECTION_COMPRESSED;
+	if (tracedat_read_section_header(dat, offset, &section, err) == 0)
+		instance->compressed = section.compressed;
 	while (cursor_left(&table)) {
 		uint32_t cpu = cursor_u32(&table);
 		uint64_t data = cursor_u64(&table), size = cursor_u64(&table);
@@ -121,17 +112,15 @@ static uint64_t statistic(const char *text, const char *label)
 }
 
 /* The text is one CPU's statistics, or the heading of the instance that the next belong to. */
-static int read_statistics(struct tracedat_file *dat, struct cursor *cur, struct error *err)
+static void read_statistics(struct tracedat_file *dat, struct cursor *cur)
 {
 	char *text = rest_as_text(dat, cur);
 
-	if (!text)
-		return error_no_memory(err);
 	text += strspn(text, "\n");
 	if (!strncmp(text, "Buffer: ", 8)) {
 		text[strcspn(text, "\n")] = '\0';
 		dat->statistics_instance = text + 8;
-		return 0;
+		return;
 	}
 
 	struct tracedat_statistics counts = {
@@ -143,15 +132,8 @@ static int read_statistics(struct tracedat_file *dat, struct cursor *cur, struct
 			statistic(text, "\ncommit overrun:") + statistic(text, "\ndropped events:"),
 	};
 
-	if (!counts.events && !counts.overwritten && !counts.dropped)
-		return 0;
-
-	struct tracedat_statistics *slot = array_push(&dat->statistics);
-
-	if (!slot)
-		return error_no_memory(err);
-	*slot = counts;
-	return 0;
+	if (counts.events || counts.overwritten || counts.dropped)
+		*array_push(&dat->statistics) = counts;
 }
 
 /* The text is "Linux HOST RELEASE MACHINE". */
@@ -175,7 +157,8 @@ int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *
 	case TRACEDAT_OPTION_BUFFER:
 		return read_buffer(dat, body, err);
 	case TRACEDAT_OPTION_CPUSTAT:
-		return read_statistics(dat, body, err);
+		read_statistics(dat, body);
+		return 0;
 	case TRACEDAT_OPTION_DATE:
 	case TRACEDAT_OPTION_OFFSET:
 	case TRACEDAT_OPTION_TSC2NSEC:
@@ -206,7 +189,7 @@ int tracedat_read_option(struct tracedat_file *dat, uint16_t id, struct cursor *
 		return 0;
 	case TRACEDAT_OPTION_LAST_BOOT_INFO:
 		dat->last_boot = rest_as_text(dat, body);
-		return dat->last_boot ? 0 : error_no_memory(err);
+		return 0;
 	case TRACEDAT_OPTION_PROCMAPS:
 		/* trace-cmd saves maps only of the tasks that -P or -F chose. */
 		info->cover.tasks = TASKS_SOME;

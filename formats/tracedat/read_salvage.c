@@ -18,50 +18,34 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/limits.h"
 #include "formats/tracedat/read.h"
-
-struct file_section {
-	uint16_t id;
-	bool compressed, has_title, is_cut;
-	uint64_t offset, end; /* the end is within the file */
-};
 
 /* A search takes one buffer's section apart. */
 struct salvage_search {
 	struct tracedat_file *dat;
 	struct tracedat_instance *instance;
 	uint64_t offset, end;
-	struct buffer page;
 };
 
-static bool read_section_at(const struct tracedat_file *dat, uint64_t offset,
-			    struct file_section *out)
+static uint64_t end_of(const struct tracedat_file *dat, const struct tracedat_section *section)
 {
-	uint8_t header[TRACEDAT_SECTION_HEADER_SIZE];
+	return section->body + MIN(section->size, dat->file->size - section->body);
+}
+
+/* Moves on to the section that follows, if there is one. Start with only `body` set. */
+static bool next_section(const struct tracedat_file *dat, struct tracedat_section *section)
+{
 	struct error ignored;
 
-	if (file_read(dat->file, offset, header, sizeof(header), &ignored) < 0)
-		return false;
-
-	uint64_t body = offset + sizeof(header), size = load_u64(header + 8, dat->swap);
-
-	*out = (struct file_section){
-		.id = load_u16(header, dat->swap),
-		.compressed = load_u16(header + 2, dat->swap) & TRACEDAT_SECTION_COMPRESSED,
-		.has_title = load_u32(header + 4, dat->swap),
-		.is_cut = size > dat->file->size - body,
-		.offset = offset,
-		.end = body + MIN(size, dat->file->size - body),
-	};
-	return out->id || size;
+	return tracedat_read_section_header(dat, end_of(dat, section), section, &ignored) == 0 &&
+	       (section->id || section->size);
 }
 
 void tracedat_find_metadata(struct tracedat_file *dat, uint64_t first)
 {
-	struct file_section section = { .end = first };
+	struct tracedat_section section = { .body = first };
 
-	while (read_section_at(dat, section.end, &section))
+	while (next_section(dat, &section))
 		if (section.id >= TRACEDAT_OPTION_HEADER_INFO &&
 		    section.id < ARRAY_SIZE(dat->section_offsets) &&
 		    !dat->section_offsets[section.id])
@@ -70,16 +54,17 @@ void tracedat_find_metadata(struct tracedat_file *dat, uint64_t first)
 
 int tracedat_check_end(struct tracedat_file *dat, uint64_t first, struct error *err)
 {
-	struct file_section section = { .end = first };
+	struct tracedat_section section = { .body = first };
 	bool has_titles = false, has_strings = false;
 
-	while (read_section_at(dat, section.end, &section)) {
+	while (next_section(dat, &section)) {
 		has_titles |= section.has_title;
-		has_strings |= section.id == TRACEDAT_OPTION_STRINGS && !section.is_cut;
+		has_strings |= section.id == TRACEDAT_OPTION_STRINGS &&
+			       section.size <= dat->file->size - section.body;
 	}
 	/* The strings, which hold the sections' titles, are written last. */
 	if (!has_titles || has_strings ||
-	    dat->file->size - section.end >= TRACEDAT_SECTION_HEADER_SIZE)
+	    dat->file->size - end_of(dat, &section) >= TRACEDAT_SECTION_HEADER_SIZE)
 		return 0;
 	error_format(err, "offset %" PRIu64 ": the file is cut short", dat->file->size);
 	return trace_damage(dat->trace, err);
@@ -87,12 +72,10 @@ int tracedat_check_end(struct tracedat_file *dat, uint64_t first, struct error *
 
 static uint32_t u32_at(const struct salvage_search *search, uint64_t offset)
 {
-	uint8_t bytes[4];
 	struct error ignored;
+	uint32_t value;
 
-	if (file_read(search->dat->file, offset, bytes, sizeof(bytes), &ignored) < 0)
-		return 0;
-	return load_u32(bytes, search->dat->swap);
+	return tracedat_read_u32(search->dat, offset, &value, &ignored) < 0 ? 0 : value;
 }
 
 /* Gives the end of one CPU's chunks, or the search's own offset if none start there. */
@@ -110,8 +93,9 @@ static uint64_t end_of_chunks(const struct salvage_search *search)
 }
 
 /* Plain pages are one CPU's until time steps back, or its @expected events have all been seen. */
-static uint64_t end_of_pages(struct salvage_search *search, uint64_t expected)
+static uint64_t end_of_pages(const struct salvage_search *search, uint64_t expected)
 {
+	SCOPED(buffer_free) struct buffer page = { 0 };
 	struct ring_layout layout = search->instance->layout;
 	uint64_t offset = search->offset, latest = 0, seen = 0;
 	struct error ignored;
@@ -124,10 +108,10 @@ static uint64_t end_of_pages(struct salvage_search *search, uint64_t expected)
 		int64_t lost;
 
 		if (file_read_block(search->dat->file, offset,
-				    MIN(layout.page_size, search->end - offset), &search->page,
+				    MIN(layout.page_size, search->end - offset), &page,
 				    &ignored) < 0)
 			return search->end;
-		ring_start(&walker, search->page.data, search->page.size);
+		ring_start(&walker, page.data, page.size);
 		for (bool first = true;
 		     (step = ring_next(&walker, &layout, &event, &lost)) != RING_STEP_END;) {
 			if (step != RING_STEP_EVENT)
@@ -145,21 +129,22 @@ static uint64_t end_of_pages(struct salvage_search *search, uint64_t expected)
 /* An instance's pages may be larger than the machine's. The length in a full one shows that. */
 static void fit_page_size(struct salvage_search *search)
 {
+	SCOPED(buffer_free) struct buffer page = { 0 };
 	struct ring_layout *layout = &search->instance->layout;
 	uint64_t offset = search->offset + 4;
 	size_t header_size = 8 + layout->long_size;
 	struct error ignored;
 	int status = search->instance->compressed
-			     ? tracedat_read_packed(search->dat, &offset, LIMIT_CHUNK_SIZE,
-						    &search->page, &ignored)
+			     ? tracedat_read_packed(search->dat, &offset, LIMIT_CHUNK_SIZE, &page,
+						    &ignored)
 			     : file_read_block(search->dat->file, search->offset, header_size,
-					       &search->page, &ignored);
+					       &page, &ignored);
 
-	if (status < 0 || search->page.size < header_size)
+	if (status < 0 || page.size < header_size)
 		return;
 
-	uint64_t length = load_unsigned(search->page.data + 8, layout->long_size, layout->swap) &
-			  RING_LENGTH_MASK;
+	uint64_t length =
+		load_unsigned(page.data + 8, layout->long_size, layout->swap) & RING_LENGTH_MASK;
 
 	while (length + header_size > layout->page_size && length < LIMIT_PAGE_SIZE / 2)
 		layout->page_size *= 2;
@@ -247,7 +232,7 @@ static int take_cpus_in_turn(struct salvage_search *search, struct error *err)
 	return 0;
 }
 
-static int take_buffer(struct tracedat_file *dat, const struct file_section *section,
+static int take_buffer(struct tracedat_file *dat, const struct tracedat_section *section,
 		       struct error *err)
 {
 	const char *name = next_instance_name(dat);
@@ -255,19 +240,15 @@ static int take_buffer(struct tracedat_file *dat, const struct file_section *sec
 		.dat = dat,
 		.instance = tracedat_add_instance(dat, name ? name : "", dat->trace->info.page_size,
 						  err),
-		.offset = section->offset + TRACEDAT_SECTION_HEADER_SIZE,
-		.end = section->end,
+		.offset = section->body,
+		.end = end_of(dat, section),
 	};
 
 	if (!search.instance)
 		return -1;
 	search.instance->compressed = section->compressed;
 	search.instance->layout.long_size = dat->trace->info.long_size;
-
-	int status = name ? take_counted_cpus(&search, err) : take_cpus_in_turn(&search, err);
-
-	buffer_free(&search.page);
-	return status;
+	return name ? take_counted_cpus(&search, err) : take_cpus_in_turn(&search, err);
 }
 
 static bool is_listed(const struct tracedat_file *dat, uint64_t offset)
@@ -280,15 +261,14 @@ static bool is_listed(const struct tracedat_file *dat, uint64_t offset)
 
 int tracedat_find_buffers(struct tracedat_file *dat, uint64_t first, struct error *err)
 {
-	struct file_section section = { .end = first };
+	struct tracedat_section section = { .body = first };
 
-	while (read_section_at(dat, section.end, &section))
+	while (next_section(dat, &section))
 		if (section.id == TRACEDAT_OPTION_BUFFER && !is_listed(dat, section.offset) &&
-		    section.end > section.offset + TRACEDAT_SECTION_HEADER_SIZE &&
-		    take_buffer(dat, &section, err) < 0)
+		    end_of(dat, &section) > section.body && take_buffer(dat, &section, err) < 0)
 			return -1;
 	/* Instances that are cut off whole leave gaps. */
-	section = (struct file_section){ .offset = dat->file->size };
+	section = (struct tracedat_section){ .body = dat->file->size };
 	while (dat->streams.count && next_instance_name(dat))
 		if (take_buffer(dat, &section, err) < 0)
 			return -1;
@@ -308,15 +288,12 @@ static int compare_offsets(const void *left, const void *right)
 int tracedat_separate_streams(struct tracedat_file *dat, struct error *err)
 {
 	size_t count = dat->streams.count;
-	struct tracedat_stream **sorted = calloc(count + 1, sizeof(*sorted));
-	int status = 0;
+	SCOPED(scoped_free) struct tracedat_stream **sorted = allocate(count, sizeof(*sorted));
 
-	if (!sorted)
-		return error_no_memory(err);
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &dat->streams.items[i];
 	qsort(sorted, count, sizeof(*sorted), compare_offsets);
-	for (size_t i = 1; i < count && status == 0; i++) {
+	for (size_t i = 1; i < count; i++) {
 		struct tracedat_stream *stream = sorted[i - 1];
 
 		if (stream->end <= sorted[i]->offset || sorted[i]->offset >= dat->file->size)
@@ -327,8 +304,8 @@ int tracedat_separate_streams(struct tracedat_file *dat, struct error *err)
 			     "offset %" PRIu64 ": the data of CPUs %" PRIu32 " and %" PRIu32
 			     " overlap",
 			     stream->end, stream->cpu, sorted[i]->cpu);
-		status = trace_damage(dat->trace, err);
+		if (trace_damage(dat->trace, err) < 0)
+			return -1;
 	}
-	free(sorted);
-	return status;
+	return 0;
 }

@@ -2,42 +2,23 @@
  * ftrace writes an event's stack as a further event, kernel_stack and perhaps user_stack, on the
  * same CPU. Only the events of an interrupt can come between the two.
  */
-#include <stdlib.h>
-
-#include "base/limits.h"
 #include "formats/tracedat/read.h"
 
 #define FARTHEST_SEARCH 256
 
-struct tracedat_stacks {
-	const struct event_type *kernel, *user; /* the second may be NULL */
-	uint64_t addresses[LIMIT_STACK_DEPTH];
-};
-
-int tracedat_stacks_create(struct tracedat_file *dat, struct error *err)
+void tracedat_find_stack_types(struct tracedat_file *dat)
 {
 	const struct type_table *type_table = &dat->trace->type_table;
-	const struct event_type *kernel = NULL, *user = NULL;
 
 	for (size_t i = 0; i < type_table->types.count; i++) {
 		if (event_type_is(type_table->types.items[i], "ftrace:kernel_stack"))
-			kernel = type_table->types.items[i];
+			dat->kernel_stack = type_table->types.items[i];
 		if (event_type_is(type_table->types.items[i], "ftrace:user_stack"))
-			user = type_table->types.items[i];
+			dat->user_stack = type_table->types.items[i];
 	}
-	if (!kernel)
-		return 0;
-	dat->stacks = malloc(sizeof(*dat->stacks));
-	if (!dat->stacks)
-		return error_no_memory(err);
-	dat->stacks->kernel = kernel;
-	dat->stacks->user = user;
-	return 0;
 }
 
-/*
- * Gives how many kinds of interrupt deep the event is. All formats have their flags in one place.
- */
+/* Gives how many kinds of interrupt deep the event is. All formats have flags in one place. */
 static int context_of(const struct field *common_flags, const uint8_t *payload, uint32_t size)
 {
 	struct event event = { .payload = payload, .payload_size = size };
@@ -69,10 +50,10 @@ static int add_frames(struct tracedat_file *dat, uint16_t id, const struct ring_
 
 		if (!address || address == end_mark)
 			break;
-		dat->stacks->addresses[stack->depth++] = address;
+		dat->stack[stack->depth++] = address;
 	}
-	stack->addresses = dat->stacks->addresses;
-	if (type == dat->stacks->kernel)
+	stack->addresses = dat->stack;
+	if (type == dat->kernel_stack)
 		stack->kernel_depth = stack->depth;
 	return 0;
 }
@@ -80,12 +61,11 @@ static int add_frames(struct tracedat_file *dat, uint16_t id, const struct ring_
 int tracedat_attach_stack(struct tracedat_file *dat, struct tracedat_stream *stream,
 			  struct event *event, struct error *err)
 {
-	const struct tracedat_stacks *stacks = dat->stacks;
 	const struct field *flags = event->type->common_flags;
 	struct ring_walker walker = stream->walker;
 	bool in_next_block = false;
 
-	if (event->type == stacks->kernel || event->type == stacks->user)
+	if (event->type == dat->kernel_stack || event->type == dat->user_stack)
 		return 0;
 	for (int steps = 0; steps < FARTHEST_SEARCH; steps++) {
 		struct ring_event next;
@@ -105,8 +85,8 @@ int tracedat_attach_stack(struct tracedat_file *dat, struct tracedat_stream *str
 			break;
 
 		uint16_t id = load_u16(next.payload, dat->swap);
-		bool is_user = stacks->user && id == stacks->user->id;
-		bool is_stack = is_user || id == stacks->kernel->id;
+		bool is_user = dat->user_stack && id == dat->user_stack->id;
+		bool is_stack = is_user || id == dat->kernel_stack->id;
 
 		if (!is_stack && !stream->has_stacks)
 			break;

@@ -12,7 +12,6 @@
  */
 #include <inttypes.h>
 
-#include "base/limits.h"
 #include "formats/tracedat/read.h"
 
 static int report_damage(struct tracedat_file *dat, const struct tracedat_stream *stream,
@@ -25,16 +24,13 @@ static int report_damage(struct tracedat_file *dat, const struct tracedat_stream
 static int read_chunk(struct tracedat_file *dat, struct tracedat_stream *stream, struct error *err)
 {
 	if (!stream->started) {
-		uint8_t count[4];
-
 		stream->started = true;
+		/* Some writers state a size that is 4 bytes short, so the count decides. */
 		stream->is_cut =
-			file_read(dat->file, stream->offset, count, sizeof(count), err) < 0;
+			tracedat_read_u32(dat, stream->offset, &stream->chunks_left, err) < 0;
 		if (stream->is_cut)
 			return report_damage(dat, stream, err);
-		/* Some writers state a size that is 4 bytes short, so the count decides. */
-		stream->chunks_left = load_u32(count, dat->swap);
-		stream->offset += sizeof(count);
+		stream->offset += sizeof(stream->chunks_left);
 	}
 	while (stream->chunks_left && !stream->is_cut) {
 		stream->chunks_left--;

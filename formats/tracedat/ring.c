@@ -10,9 +10,7 @@ static enum ring_step give_up_page(struct ring_walker *walker)
 	return RING_STEP_DAMAGE;
 }
 
-/*
- * A page's @time is stray if it is at odds with both its neighbours, which agree with each other.
- */
+/* A page's @time is stray if it is at odds with both its neighbours, while those two agree. */
 static bool is_stray_time(const struct ring_walker *walker, const struct ring_layout *layout,
 			  uint64_t time)
 {

@@ -1,4 +1,4 @@
-/* This is the trace.dat writer's state, which write.c gathers and write_file.c lays out. */
+/* The trace.dat writer's state, which write.c gathers and write_file.c lays out. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,24 +1,30 @@
 /* What the parts of a conversion share. */
 #pragma once
 
-#include "convert/convert.h"
+#include "convert/cut.h"
 #include "formats/tracedat/write_metadata.h"
 #include "model/model.h"
+
+/* One opened counter: its place among the members of its group, and its id in the input. */
+struct member_id {
+	uint32_t member;
+	uint64_t id;
+};
 
 /* The kept samples of one type that one attribute or instance recorded. */
 struct sample_series {
 	const struct event_type *type; /* in the surveyed trace */
-	uint32_t origin;
-	uint32_t repeat; /* how many series of this type came before it */
+	uint32_t repeat;	       /* how many series of this type came before it */
 	uint64_t count;
 	bool has_stacks, has_payloads;
 	bool counts_per_thread;
 	ARRAY(const struct event_type *) members; /* the counters read with it, itself first */
-	ARRAY(uint64_t) member_ids;		  /* pairs of a place in `members` and an id */
-	size_t attr;				  /* its place in a perf.data */
+	ARRAY(struct member_id) member_ids;
+	size_t attr; /* its place in a perf.data */
 };
 
 struct survey {
+	struct cut cut; /* stays open, since the rest points into its trace */
 	struct trace *trace;
 	struct model *model; /* for the tasks, as they stand at the end of the cut */
 	ARRAY(struct sample_series *) series;
@@ -62,7 +68,7 @@ static inline uint64_t series_key(const struct event *event)
 	return (uint64_t)event->origin << 32 | event->type->index;
 }
 
-/* The series of a kept sample. NULL, with @err set, if the two readings differ. */
+/* Gives the series of a kept sample, or NULL with @err set if the two readings differ. */
 struct sample_series *survey_series(const struct survey *survey, const struct event *event,
 				    struct error *err);
 

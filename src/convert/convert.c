@@ -32,35 +32,30 @@ static struct trace_abi choose_abi(const struct survey *survey)
 	return abi;
 }
 
-static int convert(struct conversion *conversion, struct error *err)
+static void conversion_free(struct conversion *conversion)
 {
-	if (survey_take(conversion, err) < 0 || symbols_seek(conversion, err) < 0)
-		return -1;
-
-	const struct trace *trace = conversion->survey.trace;
-
-	for (size_t i = 0; i < trace->warnings.count; i++)
-		conversion->options->on_warning(trace->warnings.items[i]);
-	conversion->abi = choose_abi(&conversion->survey);
-	conversion->result->has_symbols = conversion->symbols.table.symbols.count;
-	return conversion->options->format == CONVERT_TO_PERF
-		       ? convert_to_perf(conversion, err)
-		       : convert_to_tracedat(conversion, err);
+	free(conversion->symbols.used);
+	symtab_free(&conversion->symbols.table);
+	survey_free(&conversion->survey);
 }
 
 int convert_trace(const struct input *input, const struct convert_options *options, int fd,
 		  const char *name, struct convert_result *result, struct error *err)
 {
+	SCOPED(conversion_free)
 	struct conversion conversion = {
 		.input = input, .options = options, .result = result, .fd = fd, .output_name = name
 	};
 
-	*result = (struct convert_result){ 0 };
+	if (survey_take(&conversion, err) < 0 || symbols_seek(&conversion, err) < 0)
+		return -1;
 
-	int status = convert(&conversion, err);
+	const struct trace *trace = conversion.survey.trace;
 
-	free(conversion.symbols.used);
-	symtab_free(&conversion.symbols.table);
-	survey_free(&conversion.survey);
-	return status;
+	for (size_t i = 0; i < trace->warnings.count; i++)
+		options->on_warning(trace->warnings.items[i]);
+	conversion.abi = choose_abi(&conversion.survey);
+	*result = (struct convert_result){ .has_symbols = conversion.symbols.table.symbols.count };
+	return options->format == CONVERT_TO_PERF ? convert_to_perf(&conversion, err)
+						  : convert_to_tracedat(&conversion, err);
 }

@@ -27,7 +27,7 @@ bool cut_is_whole(const struct convert_options *options)
 	return selection_is_everything(&options->selection) && !options->event_count;
 }
 
-bool is_stack_event(const struct event_type *type)
+static bool is_stack_event(const struct event_type *type)
 {
 	return event_type_is(type, "ftrace:kernel_stack") ||
 	       event_type_is(type, "ftrace:user_stack");
@@ -70,8 +70,9 @@ static bool clip_gap(const struct selection *selection, struct event *event)
 	return true;
 }
 
-int cut_next(struct cut *cut, struct event *event, bool *is_kept, struct error *err)
+int cut_next(struct cut *cut, struct error *err)
 {
+	struct event *event = &cut->event;
 	const struct convert_options *options = cut->options;
 	const struct selection *selection = &options->selection;
 	const struct trace *trace = cut->trace;
@@ -82,38 +83,22 @@ int cut_next(struct cut *cut, struct event *event, bool *is_kept, struct error *
 	if (++cut->events_read % EVENTS_BETWEEN_PROGRESS == 0)
 		options->on_progress(cut->reading * trace->bytes_total + trace->bytes_done,
 				     2 * trace->bytes_total);
-	*is_kept = event->time >= selection->from && selection_has_cpu(selection, event->cpu);
+	cut->is_kept = event->time >= selection->from && selection_has_cpu(selection, event->cpu);
 	if (likely(event->kind == EVENT_SAMPLE)) {
 		size_t index = event->type->index;
 
-		if (index >= cut->verdicts.count && !array_extend_to(&cut->verdicts, index + 1))
-			return error_no_memory(err);
+		if (index >= cut->verdicts.count)
+			array_extend_to(&cut->verdicts, index + 1);
 		if (!cut->verdicts.items[index])
 			cut->verdicts.items[index] = cut_keeps_type(options, event->type) ? 1 : -1;
-		*is_kept &= cut->verdicts.items[index] > 0;
+		cut->is_kept &= cut->verdicts.items[index] > 0;
 	} else if (event->kind == EVENT_GAP) {
-		*is_kept = clip_gap(selection, event);
+		cut->is_kept = clip_gap(selection, event);
 	} else if (event->kind == EVENT_SWITCH) {
-		*is_kept &= !options->event_count;
+		cut->is_kept &= !options->event_count;
 	} else {
 		/* What names a task or a mapping holds from then on, on every CPU. */
-		*is_kept = true;
+		cut->is_kept = true;
 	}
 	return 1;
-}
-
-int cut_walk(const struct input *input, const struct convert_options *options,
-	     int (*take)(void *context, const struct event *event, bool is_kept, struct error *err),
-	     void *context, struct error *err)
-{
-	struct cut cut;
-	struct event event;
-	bool is_kept;
-	int status = cut_open(&cut, input, options, 1, err) < 0 ? -1 : 1;
-
-	while (status > 0 && (status = cut_next(&cut, &event, &is_kept, err)) > 0)
-		if (take(context, &event, is_kept, err) < 0)
-			status = -1;
-	cut_close(&cut);
-	return status;
 }

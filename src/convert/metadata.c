@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "convert/conversion.h"
-#include "convert/cut.h"
 
 static void add_formats(const struct conversion *conversion, struct tracing_metadata *meta)
 {

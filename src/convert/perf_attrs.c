@@ -3,50 +3,28 @@
 #include "convert/perf_attrs.h"
 
 #include <stdlib.h>
-#include <time.h>
 
-#include "convert/cut.h"
 #include "formats/perf/write_record.h"
 #include "formats/private.h"
 
 static void set_clock(struct perf_event_attr *attr, const char *clock)
 {
-	static const struct {
-		const char *name;
-		int id;
-	} clocks[] = {
-		{ "realtime", CLOCK_REALTIME }, { "mono", CLOCK_MONOTONIC },
-		{ "boot", CLOCK_BOOTTIME },	{ "mono_raw", CLOCK_MONOTONIC_RAW },
-		{ "tai", CLOCK_TAI },
-	};
-
-	for (size_t i = 0; clock && i < ARRAY_SIZE(clocks); i++) {
-		if (!strcmp(clock, clocks[i].name)) {
+	for (int32_t id = 0; clock && id <= CLOCK_TAI; id++) {
+		if (perf_clock_name(id) && !strcmp(clock, perf_clock_name(id))) {
 			attr->use_clockid = 1;
-			attr->clockid = clocks[i].id;
+			attr->clockid = id;
 		}
 	}
-}
-
-static bool add_id(struct perf_attrs *attrs, struct written_attr *written)
-{
-	if (!array_extend_to(&written->ids, written->ids.count + 1))
-		return false;
-	written->ids.items[written->ids.count - 1] = ++attrs->last_id;
-	return true;
 }
 
 static struct written_attr *add_attr(struct perf_attrs *attrs, const struct survey *survey,
 				     const struct event_type *type)
 {
 	struct written_attr *written = array_push(&attrs->all);
-
-	if (!written || !add_id(attrs, written))
-		return NULL;
-
 	struct perf_event_attr *attr = &written->attr;
 	bool is_first = attrs->all.count == 1;
 
+	*array_push(&written->ids) = ++attrs->last_id;
 	written->type = type;
 	attr->type = !type		   ? PERF_TYPE_SOFTWARE
 		     : type->is_tracepoint ? PERF_TYPE_TRACEPOINT
@@ -69,14 +47,12 @@ static struct written_attr *add_attr(struct perf_attrs *attrs, const struct surv
 }
 
 /* A group's members follow their leader. Each counter that was opened keeps an id of its own. */
-static bool add_members(struct perf_attrs *attrs, const struct survey *survey,
+static void add_members(struct perf_attrs *attrs, const struct survey *survey,
 			const struct sample_series *series)
 {
 	for (size_t i = 1; i < series->members.count; i++) {
 		struct written_attr *member = add_attr(attrs, survey, series->members.items[i]);
 
-		if (!member)
-			return false;
 		member->attr.sample_period = 0;
 		member->attr.sample_type |= PERF_SAMPLE_READ;
 		member->attr.inherit = series->counts_per_thread;
@@ -84,31 +60,29 @@ static bool add_members(struct perf_attrs *attrs, const struct survey *survey,
 			member->attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	}
 	if (series->members.count > 1)
-		perf_header_add_group(&attrs->header, series->attr, series->members.count);
-	for (size_t i = 0; i < series->member_ids.count; i += 2) {
-		const uint64_t *pair = &series->member_ids.items[i];
+		perf_header_add_group(&attrs->header, (uint32_t)series->attr,
+				      (uint32_t)series->members.count);
+	for (size_t i = 0; i < series->member_ids.count; i++) {
+		const struct member_id *counter = &series->member_ids.items[i];
 
-		if (!add_id(attrs, &attrs->all.items[series->attr + pair[0]]) ||
-		    !map_put(&attrs->new_ids, pair[1], (void *)(uintptr_t)attrs->last_id))
-			return false;
+		*array_push(&attrs->all.items[series->attr + counter->member].ids) =
+			++attrs->last_id;
+		map_put(&attrs->new_ids, counter->id, (void *)(uintptr_t)attrs->last_id);
 	}
-	return true;
 }
 
-static bool add_series(struct perf_attrs *attrs, const struct survey *survey,
+static void add_series(struct perf_attrs *attrs, const struct survey *survey,
 		       struct sample_series *series)
 {
 	struct written_attr *written = add_attr(attrs, survey, series->type);
 
-	if (!written)
-		return false;
 	series->attr = attrs->all.count - 1;
 	written->attr.sample_type &= ~(uint64_t)PERF_SAMPLE_RAW;
 	written->attr.sample_type |= (series->has_payloads ? PERF_SAMPLE_RAW : 0) |
 				     (series->has_stacks ? PERF_SAMPLE_CALLCHAIN : 0) |
 				     (series->members.count ? PERF_SAMPLE_READ : 0);
 	written->attr.inherit = series->counts_per_thread;
-	return add_members(attrs, survey, series);
+	add_members(attrs, survey, series);
 }
 
 static bool has_attr(const struct perf_attrs *attrs, const struct event_type *type)
@@ -119,26 +93,26 @@ static bool has_attr(const struct perf_attrs *attrs, const struct event_type *ty
 	return false;
 }
 
-static bool add_attrs(struct perf_attrs *attrs, struct conversion *conversion)
+static void add_attrs(struct perf_attrs *attrs, struct conversion *conversion)
 {
 	const struct survey *survey = &conversion->survey;
 	const struct type_table *type_table = &survey->trace->type_table;
 
-	/* In the input's order, which is the order in which reports list counters. */
+	/* The input's order is kept, since reports list counters in it. */
 	for (size_t type = 0; type < type_table->types.count; type++)
 		for (size_t i = 0; i < survey->series.count; i++)
-			if (survey->series.items[i]->type->index == type &&
-			    !add_series(attrs, survey, survey->series.items[i]))
-				return false;
+			if (survey->series.items[i]->type->index == type)
+				add_series(attrs, survey, survey->series.items[i]);
 	/* That an event was recorded and never happened is worth knowing too. */
 	for (size_t i = 0; i < type_table->types.count; i++) {
 		const struct event_type *type = type_table->types.items[i];
 
 		if (type->recorded && cut_keeps_type(conversion->options, type) &&
-		    !has_attr(attrs, type) && !add_attr(attrs, survey, type))
-			return false;
+		    !has_attr(attrs, type))
+			add_attr(attrs, survey, type);
 	}
-	return attrs->all.count || add_attr(attrs, survey, NULL);
+	if (!attrs->all.count)
+		add_attr(attrs, survey, NULL);
 }
 
 static void add_text(struct perf_header *header, enum perf_feature feature, const char *text)
@@ -190,13 +164,12 @@ static void add_tracing_data(struct perf_header *header, const struct conversion
 				      &meta);
 }
 
-int perf_attrs_plan(struct perf_attrs *attrs, struct conversion *conversion, struct error *err)
+void perf_attrs_build(struct perf_attrs *attrs, struct conversion *conversion)
 {
 	struct perf_header *header = &attrs->header;
 
 	header->abi = conversion->abi;
-	if (!add_attrs(attrs, conversion))
-		return error_no_memory(err);
+	add_attrs(attrs, conversion);
 	for (size_t i = 0; i < attrs->all.count; i++) {
 		const struct written_attr *written = &attrs->all.items[i];
 
@@ -209,7 +182,6 @@ int perf_attrs_plan(struct perf_attrs *attrs, struct conversion *conversion, str
 		perf_header_set_compressed(header, conversion->options->level,
 					   2 * PERF_LARGEST_BATCH);
 	add_tracing_data(header, conversion);
-	return 0;
 }
 
 void perf_attrs_free(struct perf_attrs *attrs)

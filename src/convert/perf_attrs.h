@@ -17,8 +17,8 @@ struct perf_attrs {
 	struct perf_header header;
 };
 
-/* Adds an attribute for each series, and notes it there. All of the header but the symbols. */
-int perf_attrs_plan(struct perf_attrs *attrs, struct conversion *conversion, struct error *err);
+/* Fills in all of the header but the symbols. Each series gets an attribute, and notes it. */
+void perf_attrs_build(struct perf_attrs *attrs, struct conversion *conversion);
 void perf_attrs_free(struct perf_attrs *attrs);
 
 /* The most that one compressed record unpacks to. */

@@ -28,12 +28,10 @@ static void start_throttle(const struct perf_gaps *gaps, struct pending_gap *gap
 	gap->is_throttling = true;
 }
 
-bool perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out)
+void perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out)
 {
 	struct pending_gap *gap = array_push(&gaps->pending);
 
-	if (!gap)
-		return false;
 	*gap = (struct pending_gap){ .cpu = event->cpu,
 				     .start = event->time,
 				     .extent = event->gap };
@@ -41,10 +39,9 @@ bool perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buf
 		gap->is_counted = true;
 		start_throttle(gaps, gap, event->time, out);
 	}
-	return true;
 }
 
-/* True once nothing of it is left to put. */
+/* Puts what is due at @time, and tells whether nothing of the gap is left to put. */
 static bool advance(const struct perf_gaps *gaps, struct pending_gap *gap, int64_t time,
 		    bool has_ended, struct buffer *out)
 {
@@ -81,7 +78,9 @@ void perf_gaps_finish(struct perf_gaps *gaps, int64_t time, struct buffer *out)
 {
 	for (size_t i = 0; i < gaps->pending.count; i++)
 		advance(gaps, &gaps->pending.items[i], time, true, out);
+}
+
+void perf_gaps_free(struct perf_gaps *gaps)
+{
 	free(gaps->pending.items);
-	gaps->pending.items = NULL;
-	gaps->pending.count = gaps->pending.capacity = 0;
 }

@@ -21,9 +21,9 @@ struct perf_gaps {
 	ARRAY(struct pending_gap) pending;
 };
 
-/* Gives false if there is no memory. */
-bool perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out);
+void perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out);
 /* Puts the records that are due before a sample at @time on @cpu. */
 void perf_gaps_reach(struct perf_gaps *gaps, int32_t cpu, int64_t time, struct buffer *out);
-/* Puts what is left, at the @time of the last record, and frees it. */
+/* Puts what is left, at the @time of the last record. */
 void perf_gaps_finish(struct perf_gaps *gaps, int64_t time, struct buffer *out);
+void perf_gaps_free(struct perf_gaps *gaps);

@@ -14,7 +14,7 @@ struct readings {
 	ARRAY(struct counter_value) values;
 };
 
-/* Takes every sample with counters, and fills @kept for those that stay. False without memory. */
-bool readings_rebase(struct readings *readings, const struct event *event, bool is_kept,
-		     struct event_counters *kept);
+/* Takes every sample with counters, kept or not. The values last until the next call. */
+struct event_counters readings_rebase(struct readings *readings, const struct event *event,
+				      bool is_kept);
 void readings_free(struct readings *readings);

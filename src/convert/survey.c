@@ -3,7 +3,6 @@
 
 #include "base/suggest.h"
 #include "convert/conversion.h"
-#include "convert/cut.h"
 #include "formats/statement.h"
 
 /* Past this, the list would not fit its section, and the marks among the events must do. */
@@ -12,17 +11,13 @@
 static struct sample_series *add_series(struct survey *survey, const struct event *event)
 {
 	struct sample_series *series = arena_alloc(&survey->arena, sizeof(*series));
-	uint32_t repeat = 0;
 
+	series->type = event->type;
 	for (size_t i = 0; i < survey->series.count; i++)
-		repeat += survey->series.items[i]->type == event->type;
-	if (!series || !map_put(&survey->series_by_key, series_key(event), series) ||
-	    !array_extend_to(&survey->series, survey->series.count + 1))
-		return NULL;
-	*series = (struct sample_series){ .type = event->type,
-					  .origin = event->origin,
-					  .repeat = repeat };
-	return survey->series.items[survey->series.count - 1] = series;
+		series->repeat += survey->series.items[i]->type == event->type;
+	map_put(&survey->series_by_key, series_key(event), series);
+	*array_push(&survey->series) = series;
+	return series;
 }
 
 struct sample_series *survey_series(const struct survey *survey, const struct event *event,
@@ -35,35 +30,29 @@ struct sample_series *survey_series(const struct survey *survey, const struct ev
 	return series;
 }
 
-static bool note_counters(struct survey *survey, struct sample_series *series,
+static void note_counters(struct survey *survey, struct sample_series *series,
 			  const struct event_counters *counters)
 {
 	series->counts_per_thread = counters->per_thread;
 	survey->has_counter_times |= counters->enabled_ns != NO_VALUE;
-	if (!array_extend_to(&series->members, counters->count))
-		return false;
+	array_extend_to(&series->members, counters->count);
 	for (uint32_t i = 0; i < counters->count; i++) {
 		const struct counter_value *value = &counters->values[i];
-		size_t end = series->member_ids.count;
 
 		series->members.items[i] = value->type;
 		if (map_get(&survey->counter_ids, value->id))
 			continue;
-		if (!map_put(&survey->counter_ids, value->id, series) ||
-		    !array_extend_to(&series->member_ids, end + 2))
-			return false;
-		series->member_ids.items[end] = i;
-		series->member_ids.items[end + 1] = value->id;
+		map_put(&survey->counter_ids, value->id, series);
+		*array_push(&series->member_ids) = (struct member_id){ i, value->id };
 	}
-	return true;
 }
 
-static bool note_sample(struct survey *survey, const struct event *event)
+static void note_sample(struct survey *survey, const struct event *event)
 {
 	struct sample_series *series = map_get(&survey->series_by_key, series_key(event));
 
-	if (!series && !(series = add_series(survey, event)))
-		return false;
+	if (!series)
+		series = add_series(survey, event);
 	series->count++;
 	series->has_stacks |= event->stack.depth > 0;
 	series->has_payloads |= event->payload_size > 0;
@@ -71,20 +60,8 @@ static bool note_sample(struct survey *survey, const struct event *event)
 		event->in_user || event->stack.depth > event->stack.kernel_depth;
 	survey->largest_payload = MAX(survey->largest_payload, event->payload_size);
 	survey->deepest_stack = MAX(survey->deepest_stack, event->stack.depth);
-	return !event->counters || note_counters(survey, series, event->counters);
-}
-
-static bool note_new_tasks(struct survey *survey, uint64_t events_read)
-{
-	size_t known = survey->first_mentions.count;
-
-	if (likely(known == survey->model->tasks.all.count))
-		return true;
-	if (!array_extend_to(&survey->first_mentions, survey->model->tasks.all.count))
-		return false;
-	while (known < survey->first_mentions.count)
-		survey->first_mentions.items[known++] = events_read;
-	return true;
+	if (event->counters)
+		note_counters(survey, series, event->counters);
 }
 
 /*
@@ -102,8 +79,7 @@ static void note_gap(struct survey *survey, const struct convert_options *option
 }
 
 /* The output covers what the input does, less the CPUs that -C leaves out. */
-static int finish_statement(struct survey *survey, const struct selection *selection,
-			    struct error *err)
+static void finish_statement(struct survey *survey, const struct selection *selection)
 {
 	struct stated_cover cover = survey->trace->info.cover;
 	const struct cpu_list *known = cover.cpus ? cover.cpus : &survey->active_cpus;
@@ -119,31 +95,30 @@ static int finish_statement(struct survey *survey, const struct selection *selec
 	if (selection->cpus)
 		cover.cpus = kept.highest < 0 ? selection->cpus : &kept;
 	statement_put_cover(&survey->statement, &cover);
-	return buffer_check(&survey->statement, err);
 }
 
-static int read_through(struct survey *survey, struct cut *cut, struct error *err)
+static int read_through(struct survey *survey, struct error *err)
 {
-	struct event event;
-	bool is_kept;
+	struct cut *cut = &survey->cut;
+	const struct event *event = &cut->event;
 	int status;
 
-	while ((status = cut_next(cut, &event, &is_kept, err)) > 0) {
-		if (is_kept && event.kind == EVENT_SAMPLE && !note_sample(survey, &event))
-			return error_no_memory(err);
-		if (is_kept && event.kind == EVENT_GAP)
-			note_gap(survey, cut->options, &event);
-		if (event.cpu >= 0)
-			cpu_list_add(&survey->active_cpus, event.cpu);
-		survey->switch_records += is_kept && event.kind == EVENT_SWITCH;
-		survey->has_task_records |= event.kind == EVENT_COMM;
-		survey->cpu_count = MAX(survey->cpu_count, (uint32_t)(event.cpu + 1));
-		model_feed(survey->model, &event);
-		if (survey->model->out_of_memory || !note_new_tasks(survey, cut->events_read))
-			return error_no_memory(err);
+	while ((status = cut_next(cut, err)) > 0) {
+		if (cut->is_kept && event->kind == EVENT_SAMPLE)
+			note_sample(survey, event);
+		if (cut->is_kept && event->kind == EVENT_GAP)
+			note_gap(survey, cut->options, event);
+		if (event->cpu >= 0)
+			cpu_list_add(&survey->active_cpus, event->cpu);
+		survey->switch_records += cut->is_kept && event->kind == EVENT_SWITCH;
+		survey->has_task_records |= event->kind == EVENT_COMM;
+		survey->cpu_count = MAX(survey->cpu_count, (uint32_t)(event->cpu + 1));
+		model_feed(survey->model, &cut->event);
+		while (survey->first_mentions.count < survey->model->tasks.all.count)
+			*array_push(&survey->first_mentions) = cut->events_read;
 	}
 	model_finish(survey->model);
-	return survey->model->out_of_memory ? error_no_memory(err) : status;
+	return status;
 }
 
 static int check_pattern(const struct type_table *type_table, const char *pattern,
@@ -206,25 +181,18 @@ static int check_source(const struct conversion *conversion, struct error *err)
 int survey_take(struct conversion *conversion, struct error *err)
 {
 	struct survey *survey = &conversion->survey;
-	struct cut cut;
 
-	if (cut_open(&cut, conversion->input, conversion->options, 0, err) < 0)
+	if (cut_open(&survey->cut, conversion->input, conversion->options, 0, err) < 0)
 		return -1;
-	survey->trace = cut.trace;
-	survey->cpu_count = cut.trace->info.cpu_count;
-	survey->model = model_create(cut.trace);
-
-	int status = survey->model ? check_source(conversion, err) : error_no_memory(err);
-
-	if (status < 0)
-		error_format_prefix(err, "%s", conversion->input->name);
-	else
-		status = read_through(survey, &cut, err);
-	cut.trace = NULL;
-	cut_close(&cut);
-	if (status < 0 || check_cut(conversion, err) < 0)
+	survey->trace = survey->cut.trace;
+	survey->cpu_count = survey->trace->info.cpu_count;
+	survey->model = model_create(survey->trace);
+	if (check_source(conversion, err) < 0)
+		return error_prefix(err, "%s", conversion->input->name);
+	if (read_through(survey, err) < 0 || check_cut(conversion, err) < 0)
 		return -1;
-	return finish_statement(survey, &conversion->options->selection, err);
+	finish_statement(survey, &conversion->options->selection);
+	return 0;
 }
 
 void survey_free(struct survey *survey)
@@ -240,5 +208,5 @@ void survey_free(struct survey *survey)
 	map_free(&survey->counter_ids);
 	arena_free(&survey->arena);
 	model_free(survey->model);
-	trace_close(survey->trace);
+	cut_close(&survey->cut);
 }

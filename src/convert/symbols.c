@@ -1,8 +1,5 @@
 /* The kernel's symbols travel with the converted trace, from wherever a report would take them. */
-#include <stdlib.h>
-
 #include "convert/conversion.h"
-#include "convert/cut.h"
 #include "model/source_symbols.h"
 
 static void mark(struct carried_symbols *symbols, const struct symbol *symbol)
@@ -25,9 +22,7 @@ int symbols_seek(struct conversion *conversion, struct error *err)
 		conversion->options->on_warning(warning.message);
 	if (cut_is_whole(conversion->options) || !symbols->table.symbols.count)
 		return 0;
-	symbols->used = calloc(symbols->table.symbols.count, sizeof(*symbols->used));
-	if (!symbols->used)
-		return error_no_memory(err);
+	symbols->used = allocate(symbols->table.symbols.count, sizeof(*symbols->used));
 	for (size_t i = 0; i < ARRAY_SIZE(landmarks); i++)
 		mark(symbols, symtab_find_name(&symbols->table, landmarks[i]));
 	return 0;

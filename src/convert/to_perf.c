@@ -1,11 +1,9 @@
 /* The second reading writes a perf.data. */
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/copy.h"
-#include "convert/cut.h"
 #include "convert/perf_attrs.h"
 #include "convert/perf_gaps.h"
 #include "convert/readings.h"
@@ -14,6 +12,8 @@
 struct perf_job {
 	struct conversion *conversion;
 	const struct survey *survey;
+	struct cut cut;
+	struct file spool; /* holds the output if that cannot be rewound */
 	int fd;
 	struct perf_attrs attrs;
 	struct perf_gaps gaps;
@@ -26,19 +26,14 @@ struct perf_job {
 	/* For an input with no records of its tasks. */
 	struct map announced; /* tid to task */
 	size_t next_task;
-	uint64_t events_read;
 };
 
 static int write_out(struct perf_job *job, struct buffer *bytes, struct error *err)
 {
-	size_t size = bytes->size;
-
+	if (write_all(job->fd, bytes->data, bytes->size, err) < 0)
+		return error_prefix(err, "%s", job->conversion->output_name);
 	bytes->size = 0;
-	if (buffer_check(bytes, err) < 0)
-		return -1;
-	return write_all(job->fd, bytes->data, size, err) < 0
-		       ? error_prefix(err, "%s", job->conversion->output_name)
-		       : 0;
+	return 0;
 }
 
 /* The records are in time order, so a round may end anywhere. It lets perf free its queue. */
@@ -48,8 +43,7 @@ static int end_round(struct perf_job *job, struct error *err)
 
 	if (job->conversion->options->compression != COMPRESSION_NONE) {
 		out = &job->packed;
-		if (buffer_check(records, err) < 0 ||
-		    perf_pack(&job->packer, records->data, records->size, out, err) < 0)
+		if (perf_pack(&job->packer, records->data, records->size, out, err) < 0)
 			return -1;
 		records->size = 0;
 	}
@@ -83,8 +77,7 @@ static int announce(struct perf_job *job, struct task *task, struct error *err)
 
 	if (task->tid <= 0 || (task->dead && task->switched_out < from))
 		return 0;
-	if (!map_put(&job->announced, (uint64_t)task->tid, task))
-		return error_no_memory(err);
+	map_put(&job->announced, (uint64_t)task->tid, task);
 	if (is_new && parent)
 		perf_put_task(&job->records, &origin, PERF_RECORD_FORK, parent->pid, parent->tid);
 	if (task->comm)
@@ -113,7 +106,7 @@ static int announce_births(struct perf_job *job, struct error *err)
 	const struct survey *survey = job->survey;
 
 	while (job->next_task < survey->first_mentions.count &&
-	       survey->first_mentions.items[job->next_task] <= job->events_read) {
+	       survey->first_mentions.items[job->next_task] <= job->cut.events_read) {
 		struct task *task = survey->model->tasks.all.items[job->next_task++];
 
 		if (task->fork_time != NO_VALUE && announce(job, task, err) < 0)
@@ -187,21 +180,18 @@ static void put_side_record(struct perf_job *job, const struct event *event)
 	}
 }
 
-static int take_event(void *context, const struct event *event, bool is_kept, struct error *err)
+static int take_event(struct perf_job *job, const struct event *event, struct error *err)
 {
-	struct perf_job *job = context;
 	struct event_counters counters = { 0 };
 
-	if (!job->survey->has_task_records && announce_births(job, err) < 0)
-		return -1;
-	job->events_read++;
-	if (event->counters && !readings_rebase(&job->readings, event, is_kept, &counters))
-		return error_no_memory(err);
-	if (!is_kept)
+	if (event->counters)
+		counters = readings_rebase(&job->readings, event, job->cut.is_kept);
+	if (!job->cut.is_kept)
 		return 0;
 	if (event->kind == EVENT_GAP) {
 		job->conversion->result->gaps += event->gap.cause != GAP_THROTTLED;
-		return perf_gaps_add(&job->gaps, event, &job->records) ? 0 : error_no_memory(err);
+		perf_gaps_add(&job->gaps, event, &job->records);
+		return 0;
 	}
 	job->now = MAX(job->now, event->time);
 	if (event->kind == EVENT_SAMPLE || event->kind == EVENT_SWITCH)
@@ -231,6 +221,8 @@ static uint64_t address_of(const struct perf_job *job, const char *name)
 static int write_records(struct perf_job *job, struct error *err)
 {
 	const struct trace_info *info = &job->survey->trace->info;
+	bool makes_task_records = !job->survey->has_task_records;
+	int status;
 
 	job->gaps.tracepoint_id = first_id(&job->attrs, true);
 	job->gaps.counter_id = first_id(&job->attrs, false);
@@ -238,38 +230,29 @@ static int write_records(struct perf_job *job, struct error *err)
 	if (!info->kernel_anchor || info->buffers.count)
 		perf_put_kernel_map(&job->records, address_of(job, "_text"),
 				    address_of(job, "_stext"), address_of(job, "_etext"));
-	if (!job->survey->has_task_records && announce_old_tasks(job, err) < 0)
+	if (makes_task_records && announce_old_tasks(job, err) < 0)
 		return -1;
-
-	int status =
-		cut_walk(job->conversion->input, job->conversion->options, take_event, job, err);
-
-	if (status == 0 && !job->survey->has_task_records)
-		status = announce_births(job, err);
+	while ((status = cut_next(&job->cut, err)) > 0)
+		if (take_event(job, &job->cut.event, err) < 0 ||
+		    (makes_task_records && announce_births(job, err) < 0))
+			return -1;
 	perf_gaps_finish(&job->gaps, job->now, &job->records);
 	return status < 0 ? -1 : end_round(job, err);
 }
 
 static int add_symbols(struct perf_job *job, struct error *err)
 {
-	struct buffer text = { 0 };
+	SCOPED(buffer_free) struct buffer text = { 0 };
 
 	symbols_put(job->conversion, &text);
-
-	int status = buffer_check(&text, err);
-
-	if (status == 0 && text.size)
-		status = perf_header_set_kallsyms(&job->attrs.header, &text, err);
-	buffer_free(&text);
-	return status;
+	return text.size ? perf_header_set_kallsyms(&job->attrs.header, &text, err) : 0;
 }
 
 static int write_file(struct perf_job *job, struct error *err)
 {
 	struct perf_header *header = &job->attrs.header;
 
-	if (perf_attrs_plan(&job->attrs, job->conversion, err) < 0)
-		return -1;
+	perf_attrs_build(&job->attrs, job->conversion);
 	perf_put_head(&job->packed, header, 0);
 	if (write_out(job, &job->packed, err) < 0 || write_records(job, err) < 0 ||
 	    add_symbols(job, err) < 0)
@@ -295,41 +278,47 @@ static int copy_out(const struct conversion *conversion, struct file *spool, str
 {
 	off_t size = lseek(spool->fd, 0, SEEK_END);
 
-	spool->size = (uint64_t)size;
 	if (size < 0)
 		return error_errno(err, "a temporary file");
-	return file_copy(spool, 0, spool->size, conversion->fd, err) < 0
-		       ? error_prefix(err, "%s", conversion->output_name)
-		       : 0;
+	spool->size = (uint64_t)size;
+	if (file_copy(spool, 0, spool->size, conversion->fd, err) < 0)
+		return error_prefix(err, "%s", conversion->output_name);
+	return 0;
+}
+
+static void job_free(struct perf_job *job)
+{
+	cut_close(&job->cut);
+	file_close(&job->spool);
+	perf_attrs_free(&job->attrs);
+	perf_gaps_free(&job->gaps);
+	readings_free(&job->readings);
+	perf_packer_free(&job->packer);
+	buffer_free(&job->records);
+	buffer_free(&job->packed);
+	map_free(&job->announced);
 }
 
 int convert_to_perf(struct conversion *conversion, struct error *err)
 {
-	struct file spool = { .fd = -1 };
-
-	/* The header is written last, so a pipe gets a copy of the finished file. */
-	if (!can_rewind(conversion->fd) && file_open_temporary(&spool, err) < 0)
-		return -1;
-
+	SCOPED(job_free)
 	struct perf_job job = {
 		.conversion = conversion,
 		.survey = &conversion->survey,
-		.fd = spool.fd < 0 ? conversion->fd : spool.fd,
+		.spool.fd = -1,
 		.packer = { .record_type = PERF_TOOL_COMPRESSED,
 			    .level = conversion->options->level },
 		.records = abi_buffer(&conversion->abi),
 		.packed = abi_buffer(&conversion->abi),
 	};
-	int status = write_file(&job, err);
+	/* The header is written last, so a pipe gets a copy of the finished file. */
+	bool is_spooled = !can_rewind(conversion->fd);
 
-	if (status == 0 && spool.fd >= 0)
-		status = copy_out(conversion, &spool, err);
-	file_close(&spool);
-	perf_attrs_free(&job.attrs);
-	readings_free(&job.readings);
-	perf_packer_free(&job.packer);
-	buffer_free(&job.records);
-	buffer_free(&job.packed);
-	map_free(&job.announced);
-	return status;
+	if (is_spooled && file_open_temporary(&job.spool, err) < 0)
+		return -1;
+	job.fd = is_spooled ? job.spool.fd : conversion->fd;
+	if (cut_open(&job.cut, conversion->input, conversion->options, 1, err) < 0 ||
+	    write_file(&job, err) < 0)
+		return -1;
+	return is_spooled ? copy_out(conversion, &job.spool, err) : 0;
 }

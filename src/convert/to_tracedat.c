@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "convert/conversion.h"
-#include "convert/cut.h"
 #include "formats/private.h"
 #include "formats/tracedat/read_clock.h"
 #include "formats/tracedat/write.h"
@@ -101,7 +100,7 @@ static uint16_t free_id(const struct type_table *type_table, uint16_t id)
 	return id;
 }
 
-static void plan_stacks(struct tracedat_job *job)
+static void choose_stack_ids(struct tracedat_job *job)
 {
 	const struct survey *survey = &job->conversion->survey;
 
@@ -198,11 +197,21 @@ static int add_gap(struct tracedat_job *job, const struct event *event, struct e
 	return 0;
 }
 
-static int take_event(void *job, const struct event *event, bool is_kept, struct error *err)
+static int add_events(struct tracedat_job *job, struct error *err)
 {
-	if (is_kept && event->kind == EVENT_SAMPLE)
-		return add_sample(job, event, err);
-	return is_kept && event->kind == EVENT_GAP ? add_gap(job, event, err) : 0;
+	SCOPED(cut_close) struct cut cut = { 0 };
+	const struct event *event = &cut.event;
+	int status;
+
+	if (cut_open(&cut, job->conversion->input, job->conversion->options, 1, err) < 0)
+		return -1;
+	while ((status = cut_next(&cut, err)) > 0) {
+		if (cut.is_kept && event->kind == EVENT_SAMPLE && add_sample(job, event, err) < 0)
+			return -1;
+		if (cut.is_kept && event->kind == EVENT_GAP && add_gap(job, event, err) < 0)
+			return -1;
+	}
+	return status;
 }
 
 static int add_metadata(struct tracedat_job *job, struct error *err)
@@ -307,34 +316,32 @@ static int check_convertible(const struct conversion *conversion, struct error *
 	return 0;
 }
 
-static int write_trace(struct tracedat_job *job, struct error *err)
+static void job_free(struct tracedat_job *job)
 {
-	if (check_convertible(job->conversion, err) < 0 || start_writer(job, err) < 0)
-		return -1;
-	plan_stacks(job);
-	if (cut_walk(job->conversion->input, job->conversion->options, take_event, job, err) < 0 ||
-	    add_metadata(job, err) < 0)
-		return -1;
-	add_options(job);
-	if (tracedat_writer_finish(job->writer, job->conversion->fd, err) < 0)
-		return error_prefix(err, "%s", job->conversion->output_name);
-	warn_of_omissions(job);
-	return 0;
+	tracedat_writer_free(job->writer);
+	buffer_free(&job->payload);
+	free(job->instances.items);
+	free(job->gaps);
 }
 
 int convert_to_tracedat(struct conversion *conversion, struct error *err)
 {
+	SCOPED(job_free)
 	struct tracedat_job job = {
 		.conversion = conversion,
 		.info = &conversion->survey.trace->info,
 		.cpu_count = MAX(conversion->survey.cpu_count, 1),
 		.payload = abi_buffer(&conversion->abi),
 	};
-	int status = write_trace(&job, err);
 
-	tracedat_writer_free(job.writer);
-	buffer_free(&job.payload);
-	free(job.instances.items);
-	free(job.gaps);
-	return status;
+	if (check_convertible(conversion, err) < 0 || start_writer(&job, err) < 0)
+		return -1;
+	choose_stack_ids(&job);
+	if (add_events(&job, err) < 0 || add_metadata(&job, err) < 0)
+		return -1;
+	add_options(&job);
+	if (tracedat_writer_finish(job.writer, conversion->fd, err) < 0)
+		return error_prefix(err, "%s", conversion->output_name);
+	warn_of_omissions(&job);
+	return 0;
 }
