@@ -13,7 +13,7 @@
 --: option -S --with-summary "add totals after the rows"
 --: takes raise
 --: classes softirq workqueue
---: live softirq?,workqueue?
+--: live default
 --: needs clock
 --: sort avg avg_ns DESC
 --: sort max max_ns DESC

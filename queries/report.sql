@@ -13,7 +13,7 @@
 --: takes name
 --: option -S --with-summary "add totals after the rows"
 --: takes pair pair-by
---: live irq?,softirq?,workqueue? sched:sched_switch
+--: live default sched:sched_switch
 --: needs runs
 --: sort runtime total_ns DESC
 --: sort max max_ns DESC

@@ -14,26 +14,21 @@
 #define HELP_COLUMN 30
 #define LINE_WIDTH 100
 
-int scanner_add(struct option_scanner *scanner, const struct option_form *form, int id,
-		struct error *err)
+void scanner_add(struct option_scanner *scanner, const struct option_form *form, int id)
 {
 	if (!scanner->letters.size) {
 		buffer_put_text(&scanner->letters, GETOPT_MODE);
+		array_extend_to(&scanner->options, 1);
 		optind = 0; /* This makes getopt start afresh. */
 	}
 	if (form->letter && !strchr(buffer_text(&scanner->letters), form->letter)) {
 		buffer_printf(&scanner->letters, "%c%s", form->letter, form->value_name ? ":" : "");
 		scanner->id_of_letter[(int)form->letter] = id;
 	}
-
-	/* The table ends with a zeroed entry. */
-	size_t count = MAX(scanner->options.count, 1U);
-
-	if (!array_extend_to(&scanner->options, count + 1))
-		return error_no_memory(err);
-	scanner->options.items[count - 1] =
+	/* The table always ends with a zeroed entry. */
+	scanner->options.items[scanner->options.count - 1] =
 		(struct option){ form->name, form->value_name != NULL, NULL, FIRST_LONG_CODE + id };
-	return buffer_check(&scanner->letters, err);
+	array_extend_to(&scanner->options, scanner->options.count + 1);
 }
 
 static int id_of(const struct option_scanner *scanner, int code)
@@ -52,25 +47,21 @@ static const char *name_of(const struct option_scanner *scanner, int code)
 
 static void explain_unknown_name(const struct option_scanner *scanner, struct error *err)
 {
-	struct arena arena = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
+	SCOPED(buffer_free) struct buffer longer = { 0 };
 	const char *typed = arena_copy(&arena, scanner->text, strcspn(scanner->text, "="));
-	struct suggestion suggestion = { .typed = typed ? typed : scanner->text };
-	struct buffer longer = { 0 };
+	struct suggestion suggestion = { .typed = typed };
 
 	for (const struct option *option = scanner->options.items; option->name; option++) {
 		const char *name = arena_printf(&arena, "--%s", option->name);
 
-		if (name && !strncmp(name, suggestion.typed, strlen(suggestion.typed)))
+		if (!strncmp(name, typed, strlen(typed)))
 			buffer_printf(&longer, "%s%s", longer.size ? " or " : "", name);
-		if (name)
-			suggestion_offer(&suggestion, name);
+		suggestion_offer(&suggestion, name);
 	}
 	suggestion_explain(&suggestion, "option", err);
 	if (longer.size)
-		error_format(err, "%s is ambiguous: it may be %s", suggestion.typed,
-			     buffer_text(&longer));
-	buffer_free(&longer);
-	arena_free(&arena);
+		error_format(err, "%s is ambiguous: it may be %s", typed, buffer_text(&longer));
 }
 
 static int take_unknown(struct option_scanner *scanner, struct error *err)
@@ -137,7 +128,7 @@ static void put_wrapped(struct sink *sink, const char *text)
 
 void option_put_help(struct sink *sink, const struct option_form *form, const char *more)
 {
-	struct buffer usage = { 0 }, help = { 0 };
+	SCOPED(buffer_free) struct buffer usage = { 0 }, help = { 0 };
 
 	buffer_printf(&usage, form->letter ? "  -%c, " : "      ", form->letter);
 	buffer_printf(&usage, "--%s%s%s", form->name, form->value_name ? " " : "",
@@ -150,6 +141,4 @@ void option_put_help(struct sink *sink, const struct option_form *form, const ch
 	sink_put_spaces(sink, HELP_COLUMN - usage.size);
 	buffer_printf(&help, "%s%s%s", form->help, more ? ": " : "", more ? more : "");
 	put_wrapped(sink, buffer_text(&help));
-	buffer_free(&usage);
-	buffer_free(&help);
 }

@@ -39,8 +39,7 @@ struct option_scanner {
 };
 
 /* Call it before scanning. A name or a letter that is taken keeps its first meaning. */
-int scanner_add(struct option_scanner *scanner, const struct option_form *form, int id,
-		struct error *err);
+void scanner_add(struct option_scanner *scanner, const struct option_form *form, int id);
 /* Gives a scan_result in the order of the words, or -1 if a value is missing or not wanted. */
 int scanner_next(struct option_scanner *scanner, struct error *err);
 void scanner_free(struct option_scanner *scanner);

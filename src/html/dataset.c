@@ -21,6 +21,15 @@ void dataset_next_row(struct datasets *out)
 	sink_put_text(out->sink, out->row_count++ ? ",\n[" : "\n[");
 }
 
+void dataset_put_row(struct datasets *out, const struct cell *cells, size_t count)
+{
+	dataset_next_row(out);
+	for (size_t i = 0; i < count; i++) {
+		cell_put_json_in_html(out->sink, &cells[i]);
+		sink_put_char(out->sink, i + 1 < count ? ',' : ']');
+	}
+}
+
 void dataset_close(struct datasets *out)
 {
 	sink_put_text(out->sink, "]}");
@@ -28,7 +37,7 @@ void dataset_close(struct datasets *out)
 
 static bool is_moment(const char *column)
 {
-	return column && (!fnmatch("*start_ns", column, 0) || !fnmatch("*end_ns", column, 0));
+	return !fnmatch("*start_ns", column, 0) || !fnmatch("*end_ns", column, 0);
 }
 
 static void put_row(struct datasets *out, sqlite3_stmt *rows)
@@ -37,7 +46,7 @@ static void put_row(struct datasets *out, sqlite3_stmt *rows)
 	for (int i = 0; i < sqlite3_column_count(rows); i++) {
 		struct cell cell = statement_cell(rows, i);
 
-		if (cell.type == CELL_INTEGER && is_moment(sqlite3_column_name(rows, i)))
+		if (cell.type == CELL_INTEGER && is_moment(statement_column_name(rows, i)))
 			cell.integer = (int64_t)((uint64_t)cell.integer - (uint64_t)out->origin);
 		sink_put_text(out->sink, i ? "," : "");
 		cell_put_json_in_html(out->sink, &cell);
@@ -53,7 +62,7 @@ int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows,
 
 	put_name(out, name);
 	for (int i = 0; i < sqlite3_column_count(rows); i++) {
-		struct cell column = text_cell(sqlite3_column_name(rows, i));
+		struct cell column = text_cell(statement_column_name(rows, i));
 
 		sink_put_text(out->sink, i ? "," : "");
 		cell_put_json_in_html(out->sink, &column);

@@ -15,8 +15,9 @@ struct datasets {
 void dataset_open(struct datasets *out, const char *name, const char *columns);
 /* Starts a row. The caller puts its values and the closing bracket. */
 void dataset_next_row(struct datasets *out);
+void dataset_put_row(struct datasets *out, const struct cell *cells, size_t count);
 void dataset_close(struct datasets *out);
 
-/* The first @most rows. If there are more, "total" says how many in all. */
+/* Puts a whole dataset of the first @most rows. Its "total" says how many there were. */
 int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows, size_t most,
 		     struct error *err);

@@ -35,10 +35,11 @@ struct lane {
 	int64_t detail_end;
 };
 
-struct stretch {
+/* This is a row of the timeline, cut to the window. */
+struct lane_stretch {
 	struct lane *lane;
-	int64_t start, end; /* It counts from the start of the window. */
-	int64_t source, task;
+	int64_t start, end; /* They count from the start of the window. */
+	int64_t source;
 	enum holder_kind kind;
 };
 
@@ -56,54 +57,47 @@ struct overview {
 
 static int add_lanes(struct overview *view, sqlite3 *db, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *cpus = sql_prepare(db, err, "SELECT cpu FROM selected_cpus ORDER BY cpu");
-	int status = cpus ? 1 : -1;
+	int status;
 
-	while (status > 0 && (status = sql_step(cpus, err)) > 0) {
-		struct lane *lane = array_push(&view->lanes);
-
-		if (lane)
-			lane->cpu = sqlite3_column_int64(cpus, 0);
-		else
-			status = error_no_memory(err);
-	}
-	sqlite3_finalize(cpus);
+	while ((status = sql_step(cpus, err)) > 0)
+		array_push(&view->lanes)->cpu = sqlite3_column_int64(cpus, 0);
 
 	int64_t bins =
 		MIN(MAX(MOST_CELLS / ((int64_t)view->lanes.count + 1), FEWEST_BINS), MOST_BINS);
 
 	view->bin_ns = (view->span + bins - 1) / bins;
 	view->bin_count = (view->span + view->bin_ns - 1) / view->bin_ns;
-	for (size_t i = 0; status == 0 && i < view->lanes.count; i++) {
+	for (size_t i = 0; i < view->lanes.count; i++) {
 		struct lane *lane = &view->lanes.items[i];
 
 		lane->bins =
 			arena_alloc(&view->arena, (size_t)view->bin_count * sizeof(struct bin));
-		if (!lane->bins || !map_put(&view->lane_by_cpu, (uint64_t)lane->cpu, lane))
-			status = error_no_memory(err);
+		map_put(&view->lane_by_cpu, (uint64_t)lane->cpu, lane);
 	}
 	return status;
 }
 
 static int sort_sources(struct overview *view, sqlite3 *db, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *sources = sql_prepare(
 		db, err,
 		"SELECT id, 1 + CASE class WHEN 'task' THEN %d WHEN 'idle' THEN %d WHEN 'unknown' "
 		"THEN %d ELSE %d END FROM sources",
 		KIND_TASK, KIND_IDLE, KIND_UNKNOWN, KIND_WORK);
-	int status = sources ? 1 : -1;
+	int status;
 
-	while (status > 0 && (status = sql_step(sources, err)) > 0)
-		if (!map_put(&view->kind_by_source, (uint64_t)sqlite3_column_int64(sources, 0),
-			     (void *)(uintptr_t)sqlite3_column_int(sources, 1)))
-			status = error_no_memory(err);
-	sqlite3_finalize(sources);
+	while ((status = sql_step(sources, err)) > 0)
+		map_put(&view->kind_by_source, (uint64_t)sqlite3_column_int64(sources, 0),
+			(void *)(uintptr_t)sqlite3_column_int(sources, 1));
 	return status;
 }
 
 /* Gives false if the row lies outside the selection. */
-static bool read_stretch(const struct overview *view, sqlite3_stmt *row, struct stretch *stretch)
+static bool read_stretch(const struct overview *view, sqlite3_stmt *row,
+			 struct lane_stretch *stretch)
 {
 	int64_t time = sqlite3_column_int64(row, 0), duration = sqlite3_column_int64(row, 1);
 
@@ -123,26 +117,27 @@ static bool read_stretch(const struct overview *view, sqlite3_stmt *row, struct 
 }
 
 static int scan(struct overview *view, sqlite3 *db,
-		bool (*take)(struct overview *view, struct stretch *stretch, sqlite3_stmt *row),
+		void (*take)(struct overview *view, struct lane_stretch *stretch,
+			     sqlite3_stmt *row),
 		struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *rows = sql_prepare(
 		db, err,
 		"SELECT time_ns, duration_ns, cpu, source, level, task FROM _loaded_blocks AS b "
 		"CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id "
 		"WHERE b.totals = 'timeline_totals' AND b.last_ns > %lld AND b.first_ns < %lld",
 		(long long)view->request->from, (long long)view->request->to);
-	int status = rows ? 1 : -1;
-	struct stretch stretch;
+	struct lane_stretch stretch;
+	int status;
 
-	while (status > 0 && (status = sql_step(rows, err)) > 0)
-		if (read_stretch(view, rows, &stretch) && !take(view, &stretch, rows))
-			status = error_no_memory(err);
-	sqlite3_finalize(rows);
+	while ((status = sql_step(rows, err)) > 0)
+		if (read_stretch(view, rows, &stretch))
+			take(view, &stretch, rows);
 	return status;
 }
 
-static bool add_to_bins(struct overview *view, struct stretch *stretch, sqlite3_stmt *row)
+static void add_to_bins(struct overview *view, struct lane_stretch *stretch, sqlite3_stmt *row)
 {
 	int64_t at = stretch->start / view->bin_ns;
 
@@ -153,7 +148,6 @@ static bool add_to_bins(struct overview *view, struct stretch *stretch, sqlite3_
 		if (stretch->kind != KIND_UNKNOWN)
 			stretch->lane->bins[at].ns[stretch->kind] += end - start;
 	}
-	return true;
 }
 
 static void choose_bin(struct overview *view, struct lane *lane, int64_t at)
@@ -206,7 +200,7 @@ static void choose_detail(struct overview *view)
 			choose_bin(view, &view->lanes.items[lane], at);
 }
 
-static bool add_to_detail(struct overview *view, struct stretch *stretch, sqlite3_stmt *row)
+static void add_to_detail(struct overview *view, struct lane_stretch *stretch, sqlite3_stmt *row)
 {
 	struct lane *lane = stretch->lane;
 	bool is_wanted = false;
@@ -214,7 +208,7 @@ static bool add_to_detail(struct overview *view, struct stretch *stretch, sqlite
 	for (int64_t at = stretch->start / view->bin_ns; at * view->bin_ns < stretch->end; at++)
 		is_wanted |= lane->bins[at].is_detailed;
 	if (!is_wanted)
-		return true;
+		return;
 
 	/* Naming the task under each irq would multiply the holders. */
 	bool has_task = stretch->kind == KIND_TASK || stretch->kind == KIND_WORK;
@@ -222,8 +216,7 @@ static bool add_to_detail(struct overview *view, struct stretch *stretch, sqlite
 				has_task ? sqlite3_column_int64(row, 5) : 0 };
 	struct interned *holder = intern(&view->holders, key, sizeof(key));
 
-	if (!holder || !array_extend_to(&view->holder_keys, holder->id))
-		return false;
+	array_extend_to(&view->holder_keys, holder->id);
 	view->holder_keys.items[holder->id - 1] = (const int64_t *)holder->bytes;
 	if (!lane->detail.size || lane->detail_end != stretch->start)
 		buffer_printf(&lane->detail, "%s%lld,%lld,[", lane->detail.size ? "]],\n[" : "",
@@ -233,7 +226,6 @@ static bool add_to_detail(struct overview *view, struct stretch *stretch, sqlite
 	buffer_printf(&lane->detail, "%lld,%u", (long long)(stretch->end - stretch->start),
 		      holder->id - 1);
 	lane->detail_end = stretch->end;
-	return !lane->detail.failed;
 }
 
 static void put_bins(const struct overview *view, const struct lane *lane, struct sink *sink)
@@ -258,10 +250,11 @@ static void put_bins(const struct overview *view, const struct lane *lane, struc
 
 static void put_lanes(struct datasets *out, const struct overview *view)
 {
+	const struct cell grid[] = { integer_cell(view->bin_ns), integer_cell(view->bin_count),
+				     integer_cell(WHOLE_SHARE) };
+
 	dataset_open(out, "grid", "\"bin_ns\",\"bins\",\"whole_share\"");
-	dataset_next_row(out);
-	sink_printf(out->sink, "%lld,%lld,%d]", (long long)view->bin_ns, (long long)view->bin_count,
-		    WHOLE_SHARE);
+	dataset_put_row(out, grid, ARRAY_SIZE(grid));
 	dataset_close(out);
 	dataset_open(out, "bins", "\"cpu\",\"shares\"");
 	for (size_t i = 0; i < view->lanes.count; i++) {
@@ -285,60 +278,59 @@ static void put_lanes(struct datasets *out, const struct overview *view)
 static int put_holders(struct datasets *out, const struct overview *view, sqlite3 *db,
 		       struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *names =
 		sql_prepare(db, err,
 			    "SELECT iif(class = 'task', comm, s.label), tid FROM (SELECT 1) "
 			    "LEFT JOIN sources AS s ON s.id = ? LEFT JOIN tasks AS t ON t.id = ?");
-	int status = names ? 1 : -1;
 
+	if (!names)
+		return -1;
 	dataset_open(out, "holders", "\"kind\",\"name\",\"tid\"");
-	for (size_t i = 0; status > 0 && i < view->holder_keys.count; i++) {
+	for (size_t i = 0; i < view->holder_keys.count; i++) {
 		const int64_t *key = view->holder_keys.items[i];
 
 		sqlite3_reset(names);
 		sqlite3_bind_int64(names, 1, key[1]);
 		sqlite3_bind_int64(names, 2, key[2]);
-		status = sql_step(names, err);
+		if (sql_step(names, err) < 0)
+			return -1;
 
-		struct cell name = text_cell(sql_text(names, 0));
+		const struct cell row[] = { integer_cell(key[0]), text_cell(sql_text(names, 0)),
+					    integer_cell(sqlite3_column_int(names, 1)) };
 
-		dataset_next_row(out);
-		sink_printf(out->sink, "%lld,", (long long)key[0]);
-		cell_put_json_in_html(out->sink, &name);
-		sink_printf(out->sink, ",%d]", sqlite3_column_int(names, 1));
+		dataset_put_row(out, row, ARRAY_SIZE(row));
 	}
 	dataset_close(out);
-	sqlite3_finalize(names);
-	return MIN(status, 0);
+	return 0;
 }
 
-static int put_timeline(struct datasets *out, struct overview *view, sqlite3 *db, struct error *err)
+static void overview_free(struct overview *view)
 {
-	if (add_lanes(view, db, err) < 0 || sort_sources(view, db, err) < 0 ||
-	    scan(view, db, add_to_bins, err) < 0)
-		return -1;
-	choose_detail(view);
-	if (scan(view, db, add_to_detail, err) < 0)
-		return -1;
-	put_lanes(out, view);
-	return put_holders(out, view, db, err);
+	for (size_t i = 0; i < view->lanes.count; i++)
+		buffer_free(&view->lanes.items[i].detail);
+	free(view->lanes.items);
+	free(view->holder_keys.items);
+	map_free(&view->lane_by_cpu);
+	map_free(&view->kind_by_source);
+	intern_free(&view->holders);
+	arena_free(&view->arena);
 }
 
 int timeline_put(struct datasets *out, sqlite3 *db, const struct timeline_request *request,
 		 struct error *err)
 {
+	SCOPED(overview_free)
 	struct overview view = { .request = request,
 				 .span = MAX(request->to - request->from, 1),
 				 .budget = request->most_stretches };
-	int status = put_timeline(out, &view, db, err);
 
-	for (size_t i = 0; i < view.lanes.count; i++)
-		buffer_free(&view.lanes.items[i].detail);
-	free(view.lanes.items);
-	free(view.holder_keys.items);
-	map_free(&view.lane_by_cpu);
-	map_free(&view.kind_by_source);
-	intern_free(&view.holders);
-	arena_free(&view.arena);
-	return status;
+	if (add_lanes(&view, db, err) < 0 || sort_sources(&view, db, err) < 0 ||
+	    scan(&view, db, add_to_bins, err) < 0)
+		return -1;
+	choose_detail(&view);
+	if (scan(&view, db, add_to_detail, err) < 0)
+		return -1;
+	put_lanes(out, &view);
+	return put_holders(out, &view, db, err);
 }

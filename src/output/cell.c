@@ -166,7 +166,7 @@ static void put_json_text(struct sink *sink, const char *text, size_t size, bool
 	}
 }
 
-void cell_put_json(struct sink *sink, const struct cell *cell)
+static inline void put_json(struct sink *sink, const struct cell *cell, bool in_html)
 {
 	if (cell->type == CELL_INTEGER) {
 		sink_put_integer(sink, cell->integer);
@@ -177,20 +177,19 @@ void cell_put_json(struct sink *sink, const struct cell *cell)
 	} else {
 		sink_put_char(sink, '"');
 		if (cell->type == CELL_TEXT)
-			put_json_text(sink, cell->bytes, cell->size, false);
+			put_json_text(sink, cell->bytes, cell->size, in_html);
 		else
 			put_value(sink, cell);
 		sink_put_char(sink, '"');
 	}
 }
 
+void cell_put_json(struct sink *sink, const struct cell *cell)
+{
+	put_json(sink, cell, false);
+}
+
 void cell_put_json_in_html(struct sink *sink, const struct cell *cell)
 {
-	if (cell->type != CELL_TEXT) {
-		cell_put_json(sink, cell);
-		return;
-	}
-	sink_put_char(sink, '"');
-	put_json_text(sink, cell->bytes, cell->size, true);
-	sink_put_char(sink, '"');
+	put_json(sink, cell, true);
 }

@@ -1,24 +1,20 @@
 #include "output/row_relay.h"
 
 /* A batch holds, for each row, its cells and then the bytes that they point to. */
-static int write_batch(struct row_relay *rows, struct buffer *batch)
+static void write_batch(struct row_writer *writer, struct buffer *batch)
 {
-	size_t count = rows->writer->column_count;
-
 	for (size_t at = 0; at < batch->size; at = align_size(at)) {
 		struct cell *row = (void *)(batch->data + at);
 
-		at += count * sizeof(*row);
-		for (size_t i = 0; i < count; i++) {
+		at += writer->column_count * sizeof(*row);
+		for (size_t i = 0; i < writer->column_count; i++) {
 			if (row[i].type >= CELL_TEXT) {
 				row[i].bytes = (const char *)batch->data + at;
 				at += row[i].size;
 			}
 		}
-		if (row_writer_put(rows->writer, row, &rows->error) < 0)
-			return -1;
+		row_writer_put(writer, row);
 	}
-	return batch->failed ? error_no_memory(&rows->error) : 0;
 }
 
 static void *consume(void *context)
@@ -26,8 +22,8 @@ static void *consume(void *context)
 	struct row_relay *rows = context;
 	struct buffer *batch;
 
-	while (rows->status == 0 && (batch = relay_take_full(&rows->relay))) {
-		rows->status = write_batch(rows, batch);
+	while (!rows->writer->sink->failed && (batch = relay_take_full(&rows->relay))) {
+		write_batch(rows->writer, batch);
 		relay_return(&rows->relay);
 	}
 	relay_close(&rows->relay);
@@ -51,8 +47,6 @@ bool row_relay_put(struct row_relay *rows, const struct cell *row)
 
 	uint8_t *at = buffer_reserve(rows->batch, align_size(size));
 
-	if (unlikely(!at))
-		return false;
 	at = mempcpy(at, row, rows->column_count * sizeof(*row));
 	for (size_t i = 0; i < rows->column_count; i++)
 		if (row[i].type >= CELL_TEXT)
@@ -65,12 +59,9 @@ bool row_relay_put(struct row_relay *rows, const struct cell *row)
 	return true;
 }
 
-int row_relay_finish(struct row_relay *rows, struct error *err)
+void row_relay_finish(struct row_relay *rows)
 {
 	if (rows->batch)
 		relay_pass(&rows->relay);
 	relay_finish(&rows->relay);
-	if (rows->status < 0)
-		*err = rows->error;
-	return rows->status;
 }

@@ -9,12 +9,10 @@ struct row_relay {
 	size_t column_count;
 	struct relay relay;
 	struct row_writer *writer;
-	int status;
-	struct error error;
 };
 
 /* Gives false without a second thread. Otherwise that thread owns @writer until the finish. */
 bool row_relay_start(struct row_relay *rows, struct row_writer *writer);
 /* Copies the row, and gives false once writing has failed. */
 bool row_relay_put(struct row_relay *rows, const struct cell *row);
-int row_relay_finish(struct row_relay *rows, struct error *err);
+void row_relay_finish(struct row_relay *rows);

@@ -1,96 +1,70 @@
 #include "output/rows.h"
 
-static bool is_hidden(const struct row_writer *writer, size_t column)
-{
-	return writer->style.hides_private && writer->names[column][0] == '_';
-}
-
-/* The header, if @row is NULL. */
+/* Writes the header if @row is NULL. */
 static void put_csv(struct row_writer *writer, const struct cell *row)
 {
-	size_t shown = 0;
-	bool blank = false;
+	struct cell cell = { .type = CELL_NULL };
 
 	for (size_t i = 0; i < writer->column_count; i++) {
-		if (is_hidden(writer, i))
-			continue;
-
-		struct cell cell = row ? row[i] : text_cell(writer->names[i]);
-
-		if (shown++)
+		cell = row ? row[i] : text_cell(writer->names[i]);
+		if (i)
 			sink_put_char(writer->sink, ',');
 		cell_put_csv(writer->sink, &cell, writer->style.formula_guard);
-		blank = cell.type == CELL_NULL || (cell.type >= CELL_TEXT && !cell.size);
 	}
 	/* Readers skip an empty line. */
-	if (shown == 1 && blank)
+	if (writer->column_count == 1 &&
+	    (cell.type == CELL_NULL || (cell.type >= CELL_TEXT && !cell.size)))
 		sink_put_text(writer->sink, "\"\"");
 	sink_put_char(writer->sink, '\n');
 }
 
 static void put_json(struct row_writer *writer, const struct cell *row)
 {
-	const char *separator = "";
-
 	sink_put_text(writer->sink, writer->row_count ? ",\n{" : "\n{");
 	for (size_t i = 0; i < writer->column_count; i++) {
 		struct cell name = text_cell(writer->names[i]);
 
-		if (is_hidden(writer, i))
-			continue;
-		sink_put_text(writer->sink, separator);
+		if (i)
+			sink_put_char(writer->sink, ',');
 		cell_put_json(writer->sink, &name);
 		sink_put_char(writer->sink, ':');
 		cell_put_json(writer->sink, &row[i]);
-		separator = ",";
 	}
 	sink_put_char(writer->sink, '}');
 }
 
-static int start_layout(struct row_writer *writer, struct error *err)
+void row_writer_start(struct row_writer *writer, struct sink *sink, struct row_style style,
+		      const char *const *names, size_t count)
 {
-	const struct layout *layout = &writer->layout;
+	*writer = (struct row_writer){
+		.sink = sink, .style = style, .names = names, .column_count = count
+	};
+	if (style.format == ROWS_CSV)
+		put_csv(writer, NULL);
+	else if (style.format == ROWS_JSON)
+		sink_put_char(sink, '[');
+	else
+		table_start(&writer->table, sink, names, count);
+}
 
-	if (template_compile(&writer->row, layout->row, writer->names, writer->column_count, err) <
-	    0)
+int row_writer_lay_out(struct row_writer *writer, const struct layout *layout, struct error *err)
+{
+	const char *const *names = writer->names;
+	size_t count = writer->column_count;
+
+	writer->layout = *layout;
+	if (template_compile(&writer->row, layout->row, names, count, err) < 0)
 		return -1;
 	if (layout->group) {
-		while (writer->group_column < writer->column_count &&
-		       strcmp(writer->names[writer->group_column], layout->group_column) != 0)
-			writer->group_column++;
-		if (writer->group_column == writer->column_count)
+		writer->group_column = column_named(names, count, layout->group_column);
+		if (writer->group_column == count)
 			return error_set(err, "the query has no column %s", layout->group_column);
-		if (template_compile(&writer->group, layout->group, writer->names,
-				     writer->column_count, err) < 0)
+		if (template_compile(&writer->group, layout->group, names, count, err) < 0)
 			return -1;
 	}
 	if (layout->head)
 		sink_put_text(writer->sink, layout->head);
 	return 0;
-}
-
-int row_writer_start(struct row_writer *writer, struct sink *sink, struct row_style style,
-		     const struct layout *layout, const char *const *names, size_t count,
-		     struct error *err)
-{
-	int status = 0;
-
-	*writer = (struct row_writer){
-		.sink = sink, .style = style, .names = names, .column_count = count
-	};
-	if (style.format == ROWS_CSV) {
-		put_csv(writer, NULL);
-	} else if (style.format == ROWS_JSON) {
-		sink_put_char(sink, '[');
-	} else if (layout && layout->row) {
-		writer->layout = *layout;
-		status = start_layout(writer, err) < 0 ? error_prefix(err, "text layout") : 0;
-	} else if (!table_start(&writer->table, sink, names, count, style.hides_private)) {
-		status = error_no_memory(err);
-	}
-	if (status < 0)
-		row_writer_finish(writer, false);
-	return status;
 }
 
 static void put_laid_out(struct row_writer *writer, const struct cell *row)
@@ -106,7 +80,7 @@ static void put_laid_out(struct row_writer *writer, const struct cell *row)
 	template_put(&writer->row, writer->sink, row);
 }
 
-int row_writer_put(struct row_writer *writer, const struct cell *row, struct error *err)
+void row_writer_put(struct row_writer *writer, const struct cell *row)
 {
 	if (writer->layout.row)
 		put_laid_out(writer, row);
@@ -114,21 +88,29 @@ int row_writer_put(struct row_writer *writer, const struct cell *row, struct err
 		put_csv(writer, row);
 	else if (writer->style.format == ROWS_JSON)
 		put_json(writer, row);
-	else if (!table_put(&writer->table, row))
-		return error_no_memory(err);
+	else
+		table_put(&writer->table, row);
 	writer->row_count++;
-	return unlikely(writer->sink->failed) ? sink_flush(writer->sink, err) : 0;
 }
 
 void row_writer_finish(struct row_writer *writer, bool whole)
 {
-	if (!whole && !writer->table.held.count)
-		writer->table.sink = NULL;
-	table_finish(&writer->table);
 	if (whole && writer->layout.foot)
 		sink_put_text(writer->sink, writer->layout.foot);
 	if (whole && writer->style.format == ROWS_JSON)
 		sink_put_text(writer->sink, writer->row_count ? "\n]\n" : "]\n");
+	if (writer->table.sink && !writer->layout.row && (whole || writer->row_count))
+		table_flush(&writer->table);
+	table_free(&writer->table);
 	template_free(&writer->row);
 	template_free(&writer->group);
+}
+
+size_t column_named(const char *const *names, size_t count, const char *name)
+{
+	size_t column = 0;
+
+	while (column < count && strcmp(names[column], name) != 0)
+		column++;
+	return column;
 }

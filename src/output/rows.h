@@ -20,7 +20,6 @@ struct layout {
 struct row_style {
 	enum row_format format;
 	bool formula_guard;
-	bool hides_private; /* If so, columns whose names start with _ serve only a layout. */
 };
 
 struct row_writer {
@@ -36,10 +35,14 @@ struct row_writer {
 	struct table table;
 };
 
-/* @layout may be NULL. It and @names must outlive the writer. After a failure, nothing is left. */
-int row_writer_start(struct row_writer *writer, struct sink *sink, struct row_style style,
-		     const struct layout *layout, const char *const *names, size_t count,
-		     struct error *err);
-int row_writer_put(struct row_writer *writer, const struct cell *row, struct error *err);
-/* Ends the output if @whole, and frees the writer. */
+/* @names must outlive the writer. A failure to write shows in the sink. */
+void row_writer_start(struct row_writer *writer, struct sink *sink, struct row_style style,
+		      const char *const *names, size_t count);
+/* Makes a writer of text use @layout, which has a `row`. Call it before the first row. */
+int row_writer_lay_out(struct row_writer *writer, const struct layout *layout, struct error *err);
+void row_writer_put(struct row_writer *writer, const struct cell *row);
+/* Ends the output if @whole, and frees the writer. A zeroed one writes nothing. */
 void row_writer_finish(struct row_writer *writer, bool whole);
+
+/* Gives the place of @name among the @count @names, or @count if it is not there. */
+size_t column_named(const char *const *names, size_t count, const char *name);

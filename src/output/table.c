@@ -6,28 +6,22 @@
 #define GUTTER 2
 
 struct table_column {
-	const char *name;
+	struct cell name;
 	size_t width;
-	bool has_text, hidden;
+	bool has_text;
 };
 
-bool table_start(struct table *table, struct sink *sink, const char *const *names, size_t count,
-		 bool hides_private)
+void table_start(struct table *table, struct sink *sink, const char *const *names, size_t count)
 {
-	table->columns = arena_alloc(&table->arena, (count + 1) * sizeof(*table->columns));
-	if (!table->columns)
-		return false;
 	table->sink = sink;
+	table->column_count = count;
+	table->columns = arena_alloc(&table->arena, (count + 1) * sizeof(*table->columns));
 	for (size_t i = 0; i < count; i++) {
 		struct cell name = text_cell(names[i]);
 
 		table->columns[i] =
-			(struct table_column){ names[i], cell_put_text(NULL, &name), false,
-					       hides_private && names[i][0] == '_' };
-		if (!table->columns[i].hidden)
-			table->column_count = i + 1;
+			(struct table_column){ name, cell_put_text(NULL, &name), false };
 	}
-	return true;
 }
 
 /* Padding is owed until a value follows, so that no line ends in spaces. */
@@ -37,8 +31,6 @@ static void put_cell(struct table *table, size_t index, const struct cell *cell,
 	size_t width = cell_put_text(NULL, cell);
 	size_t padding = width < column->width ? column->width - width : 0;
 
-	if (column->hidden)
-		return;
 	if (!width) {
 		*owed += padding + GUTTER;
 		return;
@@ -48,30 +40,25 @@ static void put_cell(struct table *table, size_t index, const struct cell *cell,
 	*owed = GUTTER + (column->has_text ? padding : 0);
 }
 
+/* Writes the header if @row is NULL. */
 static void put_line(struct table *table, const struct cell *row)
 {
 	size_t owed = 0;
 
-	for (size_t i = 0; i < table->column_count; i++) {
-		struct cell name = text_cell(table->columns[i].name);
-
-		put_cell(table, i, row ? &row[i] : &name, &owed);
-	}
+	for (size_t i = 0; i < table->column_count; i++)
+		put_cell(table, i, row ? &row[i] : &table->columns[i].name, &owed);
 	sink_put_char(table->sink, '\n');
 }
 
-static void release(struct table *table)
+void table_flush(struct table *table)
 {
-	size_t gutter = 0;
-
+	if (table->streaming)
+		return;
 	put_line(table, NULL);
 	for (size_t i = 0; i < table->column_count; i++) {
-		if (table->columns[i].hidden)
-			continue;
-		sink_put_spaces(table->sink, gutter);
+		sink_put_spaces(table->sink, i ? GUTTER : 0);
 		for (size_t dash = 0; dash < table->columns[i].width; dash++)
 			sink_put_char(table->sink, '-');
-		gutter = GUTTER;
 	}
 	sink_put_char(table->sink, '\n');
 	for (size_t i = 0; i < table->held.count; i++)
@@ -79,41 +66,35 @@ static void release(struct table *table)
 	table->streaming = true;
 }
 
-static bool hold(struct table *table, const struct cell *row)
+static void hold(struct table *table, const struct cell *row)
 {
 	struct cell *copy = arena_alloc(&table->arena, (table->column_count + 1) * sizeof(*copy));
 
-	for (size_t i = 0; copy && i < table->column_count; i++) {
+	for (size_t i = 0; i < table->column_count; i++) {
 		struct table_column *column = &table->columns[i];
 
 		copy[i] = row[i];
 		column->width = MAX(column->width, cell_put_text(NULL, &row[i]));
-		if (row[i].type < CELL_TEXT)
-			continue;
-		column->has_text = true;
-		if (!(copy[i].bytes = arena_copy(&table->arena, row[i].bytes, row[i].size)))
-			return false;
+		if (row[i].type >= CELL_TEXT) {
+			column->has_text = true;
+			copy[i].bytes = arena_copy(&table->arena, row[i].bytes, row[i].size);
+		}
 	}
-	if (!copy || !array_extend_to(&table->held, table->held.count + 1))
-		return false;
-	table->held.items[table->held.count - 1] = copy;
-	return true;
+	*array_push(&table->held) = copy;
 }
 
-bool table_put(struct table *table, const struct cell *row)
+void table_put(struct table *table, const struct cell *row)
 {
-	if (!table->streaming && table->held.count < MOST_HELD_ROWS)
-		return hold(table, row);
-	if (!table->streaming)
-		release(table);
-	put_line(table, row);
-	return true;
+	if (table->held.count < MOST_HELD_ROWS) {
+		hold(table, row);
+	} else {
+		table_flush(table);
+		put_line(table, row);
+	}
 }
 
-void table_finish(struct table *table)
+void table_free(struct table *table)
 {
-	if (table->sink && !table->streaming)
-		release(table);
 	free(table->held.items);
 	arena_free(&table->arena);
 }

@@ -10,14 +10,13 @@ struct table {
 	struct sink *sink;
 	size_t column_count;
 	struct table_column *columns;
-	ARRAY(struct cell *) held;
+	ARRAY(const struct cell *) held;
 	bool streaming;
 	struct arena arena;
 };
 
-/* With @hides_private, columns named _x are left out. Both give false if there is no memory. */
-bool table_start(struct table *table, struct sink *sink, const char *const *names, size_t count,
-		 bool hides_private);
-bool table_put(struct table *table, const struct cell *row);
-/* Writes what is held back, and frees the table. */
-void table_finish(struct table *table);
+void table_start(struct table *table, struct sink *sink, const char *const *names, size_t count);
+void table_put(struct table *table, const struct cell *row);
+/* Writes the header and the rows that are held back, unless that has been done. */
+void table_flush(struct table *table);
+void table_free(struct table *table);

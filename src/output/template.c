@@ -71,8 +71,6 @@ int template_compile(struct template *template, const char *text, const char *co
 		struct template_part *part = array_push(&template->parts);
 		const char *open = text + strcspn(text, "{"), *close = strchr(open, '}');
 
-		if (!part)
-			return error_no_memory(err);
 		*part = (struct template_part){ .literal = text,
 						.literal_size = (size_t)(open - text),
 						.column = -1 };

@@ -340,7 +340,6 @@ static int scan(struct options *options, struct option_scanner *scanner, struct 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
 	struct option_scanner scanner = { .argc = argc, .argv = argv };
-	int status = 0;
 
 	*options = (struct options){
 		.cpus.highest = -1,
@@ -351,13 +350,15 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		.sysfs = "/sys",
 		.argv = argv,
 	};
-	for (int i = 0; status == 0 && i < (int)ARRAY_SIZE(rows); i++) {
+	for (int i = 0; i < (int)ARRAY_SIZE(rows); i++) {
 		struct option_form form = form_of(&rows[i]);
 
-		status = form.name ? scanner_add(&scanner, &form, i, err) : 0;
+		if (form.name)
+			scanner_add(&scanner, &form, i);
 	}
-	if (status == 0)
-		status = scan(options, &scanner, err);
+
+	int status = scan(options, &scanner, err);
+
 	scanner_free(&scanner);
 	return status < 0 || check_combination(options, err) < 0 ? -1 : settle_bpf(options, err);
 }

@@ -62,10 +62,6 @@ int directives_read(const char *text, struct arena *arena, struct buffer *sql,
 		if (!strncmp(text, MARK, strlen(MARK)) &&
 		    isblank((unsigned char)text[strlen(MARK)])) {
 			char *line = arena_copy(arena, text, strcspn(text, "\r\n"));
-
-			if (!line)
-				return error_no_memory(err);
-
 			struct directive directive = split(line + strlen(MARK));
 
 			if (*directive.word && take(context, &directive, err) < 0)
@@ -82,7 +78,7 @@ int directive_append_text(const char **text, const char *line, struct arena *are
 			  struct error *err)
 {
 	const char *open = strchr(line, '"'), *close = strrchr(line, '"');
-	struct buffer whole = { 0 };
+	SCOPED(buffer_free) struct buffer whole = { 0 };
 
 	if (open == close)
 		return error_set(err, "no text in double quotes");
@@ -101,9 +97,5 @@ int directive_append_text(const char **text, const char *line, struct arena *are
 		}
 	}
 	*text = arena_strdup(arena, buffer_text(&whole));
-
-	bool failed = !*text || whole.failed;
-
-	buffer_free(&whole);
-	return failed ? error_no_memory(err) : 0;
+	return 0;
 }

@@ -6,50 +6,37 @@
 #include "catalog/class_list.h"
 #include "report/statement.h"
 
-/* @word is NULL if there was no memory for it. */
-static int add_word(struct word_list *words, const char *word, struct error *err)
-{
-	if (!word || !array_extend_to(words, words->count + 1))
-		return error_no_memory(err);
-	words->items[words->count - 1] = word;
-	return 0;
-}
-
 int word_list_read(struct word_list *words, sqlite3 *db, const struct cell *list,
 		   struct arena *arena, struct error *err)
 {
 	if (!list || list->type == CELL_NULL)
 		return 0;
 
+	SCOPED(sql_finalize)
 	sqlite3_stmt *rows =
 		sql_prepare(db, err,
 			    "SELECT value FROM json_each(iif(json_valid(?1) AND ?1 GLOB "
 			    "'[[]*', ?1, json_array(?1))) WHERE value NOT NULL");
-	int status = rows ? 0 : -1;
+	int status;
 
-	if (rows)
-		statement_bind(rows, 1, list);
-	while (status == 0 && (status = sql_step(rows, err)) > 0)
-		status = add_word(words, arena_strdup(arena, sql_text(rows, 0)), err);
-	sqlite3_finalize(rows);
+	if (!rows)
+		return -1;
+	statement_bind(rows, 1, list);
+	while ((status = sql_step(rows, err)) > 0)
+		*array_push(words) = arena_strdup(arena, sql_text(rows, 0));
 	return status;
 }
 
 static int read_ids(struct map *ids, sqlite3 *db, const struct cell *list, struct arena *arena,
 		    struct error *err)
 {
-	struct word_list words = { 0 };
+	SCOPED(scoped_free) struct word_list words = { 0 };
 	int status = word_list_read(&words, db, list, arena, err);
+	int64_t id;
 
-	for (size_t i = 0; status == 0 && i < words.count; i++) {
-		int64_t id;
-
-		/* A word that is no number still makes a filter, which no task passes. */
-		if (!map_put(ids, (uint64_t)(parse_integer(words.items[i], &id) ? id : INT64_MAX),
-			     ids))
-			status = error_no_memory(err);
-	}
-	free(words.items);
+	/* A word that is no number still makes a filter, which no task passes. */
+	for (size_t i = 0; i < words.count; i++)
+		map_put(ids, (uint64_t)(parse_integer(words.items[i], &id) ? id : INT64_MAX), ids);
 	return status;
 }
 
@@ -62,21 +49,20 @@ static int add_default_classes(struct word_list *names, const char *declared, st
 	else if (class_list_parse(&list, declared, USE_MEASURES, err) < 0)
 		return error_prefix(err, "the directive 'classes'");
 	for (size_t i = 0; i < list.count; i++)
-		if (add_word(names, list.items[i]->name, err) < 0)
-			return -1;
+		*array_push(names) = list.items[i]->name;
 	return 0;
 }
 
 int filters_read(struct filters *filters, sqlite3 *db, const struct parameters *parameters,
 		 const char *default_classes, struct error *err)
 {
-	const struct cell *names = parameters_get(parameters, "names");
+	const struct cell *names =
+		parameters_get(parameters, "names") ?: parameters_get(parameters, "name");
 	const struct cell *classes = parameters_get(parameters, "kwork");
 	struct arena *arena = &filters->arena;
 
 	filters_free(filters);
-	if (word_list_read(&filters->names, db, names ? names : parameters_get(parameters, "name"),
-			   arena, err) < 0 ||
+	if (word_list_read(&filters->names, db, names, arena, err) < 0 ||
 	    read_ids(&filters->pids, db, parameters_get(parameters, "pid"), arena, err) < 0 ||
 	    read_ids(&filters->tids, db, parameters_get(parameters, "tid"), arena, err) < 0)
 		return -1;
@@ -119,16 +105,12 @@ static void name_matches(sqlite3_context *context, int count, sqlite3_value **na
 	sqlite3_result_int(context, matches);
 }
 
-static int64_t id_of(sqlite3_value *value)
-{
-	return sqlite3_value_type(value) == SQLITE_NULL ? NO_VALUE : sqlite3_value_int64(value);
-}
-
 static void task_matches(sqlite3_context *context, int count, sqlite3_value **ids)
 {
 	(void)count;
-	sqlite3_result_int(context, filters_pass_task(sqlite3_user_data(context), id_of(ids[0]),
-						      id_of(ids[1])));
+	sqlite3_result_int(context,
+			   filters_pass_task(sqlite3_user_data(context), sql_value_integer(ids[0]),
+					     sql_value_integer(ids[1])));
 }
 
 static int place_of_class(sqlite3_context *context, sqlite3_value *class)
@@ -153,7 +135,7 @@ static void class_place(sqlite3_context *context, int count, sqlite3_value **cla
 		sqlite3_result_int(context, place);
 }
 
-int filters_register(struct filters *filters, sqlite3 *db, struct error *err)
+void filters_register(struct filters *filters, sqlite3 *db)
 {
 	static const struct {
 		const char *name;
@@ -170,8 +152,7 @@ int filters_register(struct filters *filters, sqlite3 *db, struct error *err)
 		if (sqlite3_create_function(db, functions[i].name, functions[i].arguments,
 					    SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
 					    filters, functions[i].call, NULL, NULL) != SQLITE_OK)
-			return sql_error(db, err);
-	return 0;
+			memory_exhausted();
 }
 
 void filters_free(struct filters *filters)

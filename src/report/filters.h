@@ -3,9 +3,9 @@
  * so what it means to match is decided here alone:
  *
  *   name_matches(NAME, ...)   is true if any of the names is among :names, or if there are none.
- *   task_matches(PID, TID)    is true if the task is among :pid and among :tid, where they are
- * given. class_matches(CLASS)      is true if the class is among :kwork, or else the report's
- * default. class_place(CLASS)        is the class's place in that list, counted from 0, or NULL.
+ *   task_matches(PID, TID)    is true if the task passes :pid and :tid, where they are given.
+ *   class_matches(CLASS)      is true if the class is among :kwork, or else the default classes.
+ *   class_place(CLASS)        is the class's place in that list, counted from 0, or NULL.
  */
 #pragma once
 
@@ -26,7 +26,7 @@ struct filters {
 };
 
 /* Defines the functions on @db. They use @filters as it is when they are called. */
-int filters_register(struct filters *filters, sqlite3 *db, struct error *err);
+void filters_register(struct filters *filters, sqlite3 *db);
 /* Replaces the contents of @filters. @default_classes may be NULL for those of `report`. */
 int filters_read(struct filters *filters, sqlite3 *db, const struct parameters *parameters,
 		 const char *default_classes, struct error *err);

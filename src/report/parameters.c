@@ -17,15 +17,11 @@ static struct parameter *find(const struct parameter_table *table, const char *n
 	return NULL;
 }
 
-int parameter_table_put(struct parameter_table *table, const char *name, struct cell value,
-			struct error *err)
+void parameter_table_put(struct parameter_table *table, const char *name, struct cell value)
 {
-	struct parameter *parameter = find(table, name);
+	struct parameter *parameter = find(table, name) ?: array_push(table);
 
-	if (!parameter && !(parameter = array_push(table)))
-		return error_no_memory(err);
 	*parameter = (struct parameter){ name, value };
-	return 0;
 }
 
 const struct cell *parameter_table_get(const struct parameter_table *table, const char *name)
@@ -37,9 +33,8 @@ const struct cell *parameter_table_get(const struct parameter_table *table, cons
 
 const struct cell *parameters_get(const struct parameters *parameters, const char *name)
 {
-	const struct cell *value = parameter_table_get(&parameters->overrides, name);
-
-	return value ? value : parameter_table_get(&parameters->options, name);
+	return parameter_table_get(&parameters->overrides, name)
+		       ?: parameter_table_get(&parameters->options, name);
 }
 
 bool value_is_on(const struct cell *value)

@@ -4,10 +4,6 @@
 #include "base/array.h"
 #include "output/cell.h"
 
-/* A result like -1, with an error set, which says that the user asked for something wrong. */
-#define WRONG_USAGE (-2)
-#define usage_error(err, ...) (error_format(err, __VA_ARGS__), WRONG_USAGE)
-
 struct parameter {
 	const char *name;
 	struct cell value;
@@ -27,8 +23,7 @@ struct parameters {
 /* In a name, - and _ are the same. */
 bool parameter_names_equal(const char *a, const char *b);
 /* Adds a parameter, or replaces its value. */
-int parameter_table_put(struct parameter_table *table, const char *name, struct cell value,
-			struct error *err);
+void parameter_table_put(struct parameter_table *table, const char *name, struct cell value);
 /* Gives NULL if there is no such parameter, and a NULL cell if it is known but was not given. */
 const struct cell *parameter_table_get(const struct parameter_table *table, const char *name);
 /* The same as SQL sees it, where an override goes before an option. */

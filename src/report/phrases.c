@@ -15,19 +15,18 @@ struct named_values {
 static int fill(struct sink *sink, const char *text, const struct named_values *values,
 		struct error *err)
 {
-	struct template template = { 0 };
-	int status =
-		template_compile(&template, text, values->names, values->count, err) < 0 ? -1 : 1;
+	SCOPED(template_free) struct template template = { 0 };
 
-	for (size_t i = 0; status > 0 && i < template.parts.count; i++) {
+	if (template_compile(&template, text, values->names, values->count, err) < 0)
+		return -1;
+	for (size_t i = 0; i < template.parts.count; i++) {
 		int column = template.parts.items[i].column;
 
-		status = column < 0 || values->cells[column].type != CELL_NULL;
+		if (column >= 0 && values->cells[column].type == CELL_NULL)
+			return 0;
 	}
-	if (status > 0)
-		template_put(&template, sink, values->cells);
-	template_free(&template);
-	return sink->failed ? error_set(err, "a phrase is over %u bytes long", SINK_SIZE) : status;
+	template_put(&template, sink, values->cells);
+	return sink->failed ? error_set(err, "a phrase is over %u bytes long", SINK_SIZE) : 1;
 }
 
 static void give_phrase(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -62,9 +61,8 @@ static void give_phrase(sqlite3_context *context, int count, sqlite3_value **arg
 		sqlite3_result_error(context, err.message, -1);
 }
 
-int phrases_register(sqlite3 *db, struct error *err)
+void phrases_register(sqlite3 *db)
 {
 	if (sqlite3_create_function(db, "phrase", -1, SQLITE_UTF8, NULL, give_phrase, NULL, NULL))
-		return sql_error(db, err);
-	return 0;
+		memory_exhausted();
 }

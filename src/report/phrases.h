@@ -7,4 +7,4 @@
  * phrase(key, name, value, ...) fills a template from the report's table phrases (key, template).
  * It takes the first one of that key which uses no NULL value, and gives NULL if there is none.
  */
-int phrases_register(sqlite3 *db, struct error *err);
+void phrases_register(sqlite3 *db);

@@ -26,8 +26,17 @@ const char *query_builtin_text(const char *name)
 {
 	char path[256];
 
-	snprintf(path, sizeof(path), "queries/%s.sql", name);
+	snprintf(path, sizeof(path), BUILTIN_QUERIES "%s.sql", name);
 	return embedded_text(path);
+}
+
+const char *query_name_of(const char *path, const char *folder, struct arena *arena)
+{
+	size_t skipped = strlen(folder), size = strlen(path) - MIN(strlen(path), strlen(".sql"));
+
+	if (strncmp(path, folder, skipped) != 0 || strcmp(path + size, ".sql") != 0)
+		return NULL;
+	return arena_copy(arena, path + skipped, size - skipped);
 }
 
 /* Skips spaces, comments and empty statements. */
@@ -53,7 +62,7 @@ static void next_fragment(struct query_parser *parser, bool is_skipped)
 	parser->is_skipping = is_skipped;
 }
 
-static int end_section(struct query_parser *parser, struct error *err)
+static void end_section(struct query_parser *parser)
 {
 	next_fragment(parser, false);
 
@@ -63,19 +72,13 @@ static int end_section(struct query_parser *parser, struct error *err)
 
 	query->has_statement |= has_statement;
 	if (parser->section_is_active && has_statement) {
-		struct section *section = array_push(&query->sections);
-
-		if (!section)
-			return error_no_memory(err);
-		*section = parser->section;
-		section->is_plain = !parser->has_directives;
-		if (!(section->sql = arena_strdup(&query->arena, sql + strspn(sql, SPACES))))
-			return error_no_memory(err);
+		parser->section.is_plain = !parser->has_directives;
+		parser->section.sql = arena_strdup(&query->arena, sql + strspn(sql, SPACES));
+		*array_push(&query->sections) = parser->section;
 	}
 	parser->sql.size = 0;
 	parser->section = (struct section){ SECTION_ROWS };
 	parser->section_is_active = true;
-	return buffer_check(&parser->sql, err);
 }
 
 /* The conditions `a !b` hold if parameter a is on and b is not. */
@@ -123,17 +126,6 @@ static int include_needs(struct query_parser *parser, char *needs, struct error 
 	return 0;
 }
 
-static int add_sort_key(struct query *query, char *line, struct error *err)
-{
-	struct sort_key *key = array_push(&query->sort_keys);
-
-	if (!key)
-		return error_no_memory(err);
-	key->name = directive_next_word(&line);
-	key->sql = line;
-	return 0;
-}
-
 /* Gives NULL if @word is no directive of the layout. */
 static const char **layout_template(struct layout *layout, const char *word)
 {
@@ -177,20 +169,21 @@ static int take_directive(void *context, struct directive *directive, struct err
 	if (template)
 		return holds ? directive_append_text(template, directive->rest, &query->arena, err)
 			     : 0;
-	if (!strcmp(word, "sort"))
-		return holds ? add_sort_key(query, directive->rest, err) : 0;
 	if (!strcmp(word, "begin") || !strcmp(word, "end")) {
 		next_fragment(parser, !holds);
 		return 0;
 	}
-	if (!strcmp(word, "classes")) {
-		query->default_classes = holds ? directive->rest : query->default_classes;
-		return 0;
+	if (!strcmp(word, "sort") && holds) {
+		const char *name = directive_next_word(&directive->rest);
+
+		*array_push(&query->sort_keys) = (struct sort_key){ name, directive->rest };
 	}
-	if (directive_declares_command(directive))
+	if (!strcmp(word, "classes") && holds)
+		query->default_classes = directive->rest;
+	if (!strcmp(word, "sort") || !strcmp(word, "classes") ||
+	    directive_declares_command(directive))
 		return 0;
-	if (end_section(parser, err) < 0)
-		return -1;
+	end_section(parser);
 	if (!strcmp(word, "include"))
 		return holds ? include(parser, directive_next_word(&directive->rest), err) : 0;
 	if (!strcmp(word, "needs"))
@@ -203,7 +196,8 @@ static int parse_text(struct query_parser *parser, const char *text, struct erro
 	if (directives_read(text, &parser->query->arena, &parser->sql, take_directive, parser,
 			    err) < 0)
 		return -1;
-	return end_section(parser, err);
+	end_section(parser);
+	return 0;
 }
 
 int query_parse(struct query *query, const char *text, const struct parameters *parameters,

@@ -34,12 +34,16 @@ struct query {
 	struct arena arena;
 };
 
+#define BUILTIN_QUERIES "queries/"
+
+/* Gives the NAME in a @path that is @folder followed by NAME.sql, and NULL for any other. */
+const char *query_name_of(const char *path, const char *folder, struct arena *arena);
 /* Gives the built-in file queries/NAME.sql, or NULL. */
 const char *query_builtin_text(const char *name);
 /* Appends the sections of @text to @query. */
 int query_parse(struct query *query, const char *text, const struct parameters *parameters,
 		struct error *err);
-/* Puts the @chosen keys, between commas, in place of the default order. It may give WRONG_USAGE. */
+/* Puts the @chosen keys, between commas, in place of the default order. */
 int query_sort(struct query *query, const char *chosen, struct error *err);
 /* Tells whether the SQL uses the value of :name, which is only one name, as released files do. */
 bool query_compares_name(const struct query *query);

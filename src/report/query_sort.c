@@ -6,49 +6,37 @@
 #define ORDER_START "/*sort*/"
 #define ORDER_END "/*end*/"
 
-static int replace_orders(struct query *query, struct section *section, const char *order,
-			  struct error *err)
+static void replace_orders(struct query *query, struct section *section, const char *order)
 {
 	const char *start, *end;
 
-	while ((start = strstr(section->sql, ORDER_START)) && (end = strstr(start, ORDER_END))) {
+	while ((start = strstr(section->sql, ORDER_START)) && (end = strstr(start, ORDER_END)))
 		section->sql =
 			arena_printf(&query->arena, "%.*s %s %s", (int)(start - section->sql),
 				     section->sql, order, end + strlen(ORDER_END));
-		if (!section->sql)
-			return error_no_memory(err);
-	}
-	return 0;
 }
 
 int query_sort(struct query *query, const char *chosen, struct error *err)
 {
 	const struct sort_key *keys = query->sort_keys.items;
-	struct buffer order = { 0 };
-	int status = 0;
+	SCOPED(buffer_free) struct buffer order = { 0 };
+	char *rest = arena_strdup(&query->arena, chosen);
 
 	if (!query->sort_keys.count)
-		return usage_error(err, "this query declares no keys for -s");
-	for (char *rest = arena_strdup(&query->arena, chosen); status == 0 && rest;) {
-		const char *name = strsep(&rest, ", ");
-
-		if (!*name)
-			continue;
-
+		return error_usage(err, "this query declares no keys for -s");
+	for (const char *name; (name = strtok_r(rest, ", ", &rest));) {
 		int key = suggest_row(keys, query->sort_keys.count, sizeof(*keys), name, "sort key",
 				      err);
 
 		if (key < 0)
-			status = WRONG_USAGE;
-		else
-			buffer_printf(&order, "%s%s", order.size ? ", " : "", keys[key].sql);
+			return error_as_usage(err);
+		buffer_printf(&order, "%s%s", order.size ? ", " : "", keys[key].sql);
 	}
-	if (status == 0 && !order.size)
-		status = usage_error(err, "-s names no key");
-	if (status == 0 && strstr(buffer_text(&order), ORDER_START))
-		status = error_set(err, "a sort key holds " ORDER_START);
-	for (size_t i = 0; status == 0 && i < query->sections.count; i++)
-		status = replace_orders(query, &query->sections.items[i], buffer_text(&order), err);
-	buffer_free(&order);
-	return status;
+	if (!order.size)
+		return error_usage(err, "-s names no key");
+	if (strstr(buffer_text(&order), ORDER_START))
+		return error_set(err, "a sort key holds " ORDER_START);
+	for (size_t i = 0; i < query->sections.count; i++)
+		replace_orders(query, &query->sections.items[i], buffer_text(&order));
+	return 0;
 }

@@ -45,24 +45,24 @@ static bool layout_fits(const struct runner *runner, const struct layout *layout
 static int write_rows(const struct runner *runner, const struct section *section,
 		      sqlite3_stmt *statement, struct error *err)
 {
-	struct row_style style = runner->style;
 	const struct layout *layout = &section->layout;
 
-	if (style.format != ROWS_TEXT || !layout->row || !layout_fits(runner, layout, statement))
+	if (runner->style.format != ROWS_TEXT || !layout->row ||
+	    !layout_fits(runner, layout, statement))
 		layout = NULL;
-	style.hides_private = !section->is_plain;
 
+	SCOPED(sql_finalize)
 	sqlite3_stmt *narrow =
 		section->is_plain ? NULL : statement_narrow(statement, runner->parameters, layout);
-	int64_t count =
-		statement_write_rows(narrow ? narrow : statement, runner->sink, style, layout, err);
+	int64_t count = statement_write_rows(narrow ?: statement, runner->sink, runner->style,
+					     layout, !section->is_plain && !layout, err);
 
-	sqlite3_finalize(narrow);
 	/* The rows must be out before any message that follows them. */
-	sink_drain(runner->sink);
+	if (sink_flush(runner->sink, err) < 0 || count < 0)
+		return -1;
 	if (!count && section->kind == SECTION_ROWS && runner->on_no_rows)
 		runner->on_no_rows(runner);
-	return count < 0 ? -1 : 0;
+	return 0;
 }
 
 static int run_statement(const struct runner *runner, const struct section *section,
@@ -71,7 +71,7 @@ static int run_statement(const struct runner *runner, const struct section *sect
 	int status = 0;
 
 	if (section->kind == SECTION_ROWS && runner->take_rows)
-		return runner->take_rows(runner, section, statement, err);
+		return runner->take_rows(runner->context, section, statement, err);
 	if (section->kind == SECTION_ROWS || section->kind == SECTION_TEXT)
 		return write_rows(runner, section, statement, err);
 	while (status == 0 && (status = sql_step(statement, err)) > 0) {

@@ -6,11 +6,9 @@
 
 #include "report/filters.h"
 
-struct runner;
-
 /* Steps a statement of a `rows` section to its end. */
-typedef int rows_taker(const struct runner *runner, const struct section *section,
-		       sqlite3_stmt *statement, struct error *err);
+typedef int rows_taker(void *context, const struct section *section, sqlite3_stmt *statement,
+		       struct error *err);
 
 struct runner {
 	sqlite3 *db;
@@ -21,12 +19,10 @@ struct runner {
 	struct sink *sink;
 	struct row_style style;
 	rows_taker *take_rows; /* With it, the `text` sections are left out. */
-	/* It takes an error, a warning or a note. Any result but 0 ends the run, which returns it.
-	 */
+	/* It takes an error, warning or note. Any result but 0 ends the run, which returns it. */
 	int (*take_message)(const struct runner *runner, enum section_kind kind, const char *text,
 			    struct error *err);
-	/* If set, it is called when a statement of a `rows` section has written nothing to `sink`.
-	 */
+	/* If set, it is called when a statement of a `rows` section has written no row. */
 	void (*on_no_rows)(const struct runner *runner);
 	void *owner, *context; /* These are for the callbacks. */
 

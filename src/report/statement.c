@@ -1,7 +1,5 @@
 #include "report/statement.h"
 
-#include <stdlib.h>
-
 #include "base/utf8.h"
 #include "output/row_relay.h"
 
@@ -89,19 +87,19 @@ bool layout_shows(const struct layout *layout, const char *name)
 }
 
 /* Lists the shown columns. It gives NULL if they are all or none, or if two share a name. */
-static char *shown_columns(sqlite3_stmt *statement, const struct layout *layout)
+static char *list_shown(sqlite3_stmt *statement, const struct layout *layout)
 {
 	sqlite3_str *list = sqlite3_str_new(NULL);
 	int count = sqlite3_column_count(statement), shown = 0;
 	bool distinct = true;
 
 	for (int i = 0; i < count; i++) {
-		const char *name = sqlite3_column_name(statement, i);
+		const char *name = statement_column_name(statement, i);
 
 		for (int earlier = 0; earlier < i; earlier++)
 			distinct &=
 				sqlite3_stricmp(name, sqlite3_column_name(statement, earlier)) != 0;
-		if (name && (layout ? layout_shows(layout, name) : name[0] != '_'))
+		if (layout ? layout_shows(layout, name) : name[0] != '_')
 			sqlite3_str_appendf(list, "%s\"%w\"", shown++ ? ", " : "", name);
 	}
 	if (!distinct || shown == count)
@@ -112,7 +110,7 @@ static char *shown_columns(sqlite3_stmt *statement, const struct layout *layout)
 sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct parameters *parameters,
 			       const struct layout *layout)
 {
-	char *columns = shown_columns(statement, layout);
+	char *columns = list_shown(statement, layout);
 	const char *sql = sqlite3_sql(statement);
 	int size = (int)strlen(sql);
 	sqlite3_stmt *narrow = NULL;
@@ -148,47 +146,51 @@ struct cell value_cell(sqlite3_value *value)
 			      .size = bytes ? (size_t)sqlite3_value_bytes(value) : 0 };
 }
 
+const char *statement_column_name(sqlite3_stmt *statement, int column)
+{
+	return allocated((char *)sqlite3_column_name(statement, column));
+}
+
 struct cell statement_cell(sqlite3_stmt *statement, int column)
 {
 	return value_cell(sqlite3_column_value(statement, column));
 }
 
-static void read_row(sqlite3_stmt *statement, struct cell *row, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		row[i] = statement_cell(statement, (int)i);
-}
+/* These are the columns of a statement that are written, and room for one row of them. */
+struct shown_columns {
+	size_t count;
+	int *places;
+	const char **names;
+	struct cell *row;
+};
 
-/* The statement stands at a row. */
-static int relay_rows(sqlite3_stmt *statement, struct row_relay *relay, struct cell *row,
-		      struct error *err)
+static const struct cell *read_row(sqlite3_stmt *statement, const struct shown_columns *shown)
 {
-	int status = 1;
-
-	do
-		read_row(statement, row, relay->column_count);
-	while (row_relay_put(relay, row) && (status = sql_step(statement, err)) > 0);
-	return row_relay_finish(relay, err) < 0 ? -1 : status;
+	for (size_t i = 0; i < shown->count; i++)
+		shown->row[i] = statement_cell(statement, shown->places[i]);
+	return shown->row;
 }
 
 /* The statement has had its first step, which gave @status. */
-static int write_all_rows(sqlite3_stmt *statement, int status, struct row_writer *writer,
-			  struct cell *row, struct error *err)
+static int write_all_rows(sqlite3_stmt *statement, int status, const struct shown_columns *shown,
+			  struct row_writer *writer, struct error *err)
 {
 	struct row_relay relay;
 
-	for (; status > 0; status = sql_step(statement, err)) {
-		if (writer->row_count == ROWS_ON_ONE_THREAD && row_relay_start(&relay, writer))
-			return relay_rows(statement, &relay, row, err);
-		read_row(statement, row, writer->column_count);
-		if (row_writer_put(writer, row, err) < 0)
-			return -1;
+	for (; status > 0 && !writer->sink->failed; status = sql_step(statement, err)) {
+		if (writer->row_count == ROWS_ON_ONE_THREAD && row_relay_start(&relay, writer)) {
+			while (status > 0 && row_relay_put(&relay, read_row(statement, shown)))
+				status = sql_step(statement, err);
+			row_relay_finish(&relay);
+			break;
+		}
+		row_writer_put(writer, read_row(statement, shown));
 	}
 	return status;
 }
 
 int64_t statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
-			     const struct layout *layout, struct error *err)
+			     const struct layout *layout, bool hides_private, struct error *err)
 {
 	/* Step first, so that a query that fails at once prints no header. */
 	int status = sql_step(statement, err);
@@ -197,22 +199,21 @@ int64_t statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct 
 	if (status < 0 || !count)
 		return MIN(status, 0);
 
-	const char **names = calloc(count, sizeof(*names));
-	struct cell *row = calloc(count, sizeof(*row));
-	struct row_writer writer = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
+	struct shown_columns shown = { .places = arena_alloc(&arena, count * sizeof(int)),
+				       .names = arena_alloc(&arena, count * sizeof(char *)),
+				       .row = arena_alloc(&arena, count * sizeof(struct cell)) };
+	struct row_writer writer;
 
-	for (size_t i = 0; names && i < count; i++)
-		if (!(names[i] = sqlite3_column_name(statement, (int)i)))
-			names[i] = "";
-	if (!names || !row) {
-		status = error_no_memory(err);
-	} else if (row_writer_start(&writer, sink, style, layout, names, count, err) < 0) {
-		status = -1;
-	} else {
-		status = write_all_rows(statement, status, &writer, row, err);
-		row_writer_finish(&writer, status == 0);
+	for (int i = 0; i < (int)count; i++) {
+		shown.places[shown.count] = i;
+		shown.names[shown.count] = statement_column_name(statement, i);
+		shown.count += !hides_private || shown.names[shown.count][0] != '_';
 	}
-	free(names);
-	free(row);
+	row_writer_start(&writer, sink, style, shown.names, shown.count);
+	status = layout && row_writer_lay_out(&writer, layout, err) < 0
+			 ? error_prefix(err, "text layout")
+			 : write_all_rows(statement, status, &shown, &writer, err);
+	row_writer_finish(&writer, status == 0);
 	return status < 0 ? -1 : (int64_t)writer.row_count;
 }

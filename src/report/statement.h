@@ -21,9 +21,14 @@ int statement_prepare(sqlite3 *db, const char **sql, const struct parameters *pa
  */
 sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct parameters *parameters,
 			       const struct layout *layout);
+/* Never gives NULL. The first step may prepare the statement again, which moves the name. */
+const char *statement_column_name(sqlite3_stmt *statement, int column);
 /* The cell is valid until the next step. */
 struct cell statement_cell(sqlite3_stmt *statement, int column);
 struct cell value_cell(sqlite3_value *value);
-/* Runs it to its end, and gives the number of rows, or -1. @layout may be NULL. */
+/*
+ * Runs it to its end, and gives the number of rows, or -1. @layout may be NULL. With
+ * @hides_private, the columns whose names start with _ are left out. A failed write shows in @sink.
+ */
 int64_t statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
-			     const struct layout *layout, struct error *err);
+			     const struct layout *layout, bool hides_private, struct error *err);

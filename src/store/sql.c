@@ -39,6 +39,9 @@ sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, .
 
 int sql_step(sqlite3_stmt *statement, struct error *err)
 {
+	if (!statement)
+		return -1;
+
 	int status = sqlite3_step(statement);
 
 	if (status == SQLITE_ROW || status == SQLITE_DONE)

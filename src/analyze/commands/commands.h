@@ -22,5 +22,5 @@ int commands_list_all(struct invocation *call, struct error *err);
  */
 int command_find(struct invocation *call, const char *word, const struct command **found,
 		 struct error *err);
-/* Sets @err for a word that is no command, and gives WRONG_USAGE. */
+/* Sets @err for a word that is no command, and gives -1. */
 int command_unknown(struct invocation *call, const char *word, struct error *err);

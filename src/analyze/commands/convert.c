@@ -1,6 +1,5 @@
 /* The convert command chooses the format, and hands over to what writes it. */
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "analyze/commands/commands.h"
@@ -48,15 +47,14 @@ static int choose_layout(const struct invocation *call, struct convert_options *
 	bool packs =
 		is_perf ? parameter_is_on(call, "compression_level") : options->file_version == 7;
 
-	if (compression_choose(call, packs ? COMPRESSION_ZSTD : COMPRESSION_NONE, &choice, err) !=
-	    0)
-		return WRONG_USAGE;
+	if (compression_choose(call, packs ? COMPRESSION_ZSTD : COMPRESSION_NONE, &choice, err) < 0)
+		return -1;
 	if (is_perf && choice.kind == COMPRESSION_ZLIB)
-		return usage_error(err, "a perf.data takes --compression zstd or none");
+		return error_usage(err, "a perf.data takes --compression zstd or none");
 	if (name && !strcmp(name, "gzip"))
-		return usage_error(err, "a trace.dat takes --compression zstd, zlib or none");
+		return error_usage(err, "a trace.dat takes --compression zstd, zlib or none");
 	if (options->file_version == 6 && choice.kind != COMPRESSION_NONE)
-		return usage_error(err, "a trace.dat of version 6 cannot be compressed");
+		return error_usage(err, "a trace.dat of version 6 cannot be compressed");
 	options->compression = choice.kind;
 	options->level = choice.level;
 	return 0;
@@ -102,37 +100,29 @@ static int write_binary(struct session *session, struct convert_options *options
 	const char *name = out->sink.name;
 	int status =
 		isatty(out->sink.fd)
-			? usage_error(err, "a binary trace is not for a terminal; give -o FILE")
+			? error_usage(err, "a binary trace is not for a terminal; give -o FILE")
 			: convert_trace(&session->input, options, out->sink.fd, name, &result, err);
 
 	progress_clear();
-	status = destination_close(out, status, err);
-	if (status == 0)
-		describe(options, &result, name);
-	return status;
+	if (destination_close(out, status, err) < 0)
+		return -1;
+	describe(options, &result, name);
+	return 0;
 }
 
 static int convert_to_binary(struct invocation *call, enum convert_format format, struct error *err)
 {
+	SCOPED(session_close) struct session session = session_of(call);
+	SCOPED(scoped_free) struct word_list events = { 0 };
 	struct convert_options options = { .format = format };
-	struct word_list events = { 0 };
-	struct session session;
-	int status = session_start(&session, call, err);
 
-	if (status == 0)
-		status = choose_layout(call, &options, err);
-	if (status == 0)
-		status = word_list_read(&events, session.needs.probe, parameter_find(call, "event"),
-					&call->arena, err);
+	if (choose_layout(call, &options, err) < 0 ||
+	    session_read_list(&session, "event", &events, err) < 0 ||
+	    session_open_input(&session, NULL, err) < 0)
+		return -1;
 	options.events = events.items;
 	options.event_count = events.count;
-	if (status == 0)
-		status = session_open_input(&session, NULL, err);
-	if (status == 0)
-		status = write_binary(&session, &options, err);
-	session_close(&session);
-	free(events.items);
-	return status;
+	return write_binary(&session, &options, err);
 }
 
 static int run_convert(struct invocation *call, struct error *err)
@@ -143,12 +133,12 @@ static int run_convert(struct invocation *call, struct error *err)
 		if (!fnmatch(usual_names[i].pattern, path, 0))
 			format = usual_names[i].format;
 	if (!format)
-		return usage_error(err, "convert needs --to, or -o with a name that ends in .data, "
+		return error_usage(err, "convert needs --to, or -o with a name that ends in .data, "
 					".dat, .json, .json.gz or .folded");
 	for (size_t i = 0; i < ARRAY_SIZE(narrow_options); i++)
 		if (parameter_find(call, narrow_options[i].parameter) &&
 		    !strstr(narrow_options[i].formats, format))
-			return usage_error(err, "%s is for %s, not for %s",
+			return error_usage(err, "%s is for %s, not for %s",
 					   narrow_options[i].option, narrow_options[i].formats,
 					   format);
 	if (!strcmp(format, "perfetto"))

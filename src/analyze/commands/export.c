@@ -25,16 +25,22 @@ struct exporter {
 	struct invocation *call;
 	const char *folder;
 	struct compression_choice compression;
-	ARRAY(const char *) chosen; /* These come from --table. */
-	partition_names partitions; /* none for a plain folder */
+	struct word_list chosen;     /* the tables of --table */
+	struct word_list partitions; /* none for a plain folder */
 	sqlite3 *columns;
 	size_t file_count;
+	const char *partition; /* that of the trace being written, or NULL */
 };
+
+static void exporter_free(struct exporter *exporter)
+{
+	free(exporter->chosen.items);
+	free(exporter->partitions.items);
+	sqlite3_close(exporter->columns);
+}
 
 static int make_folder(const char *path, struct error *err)
 {
-	if (!path)
-		return error_no_memory(err);
 	return mkdir(path, 0777) < 0 && errno != EEXIST ? error_errno(err, "cannot create %s", path)
 							: 0;
 }
@@ -63,25 +69,6 @@ static int put_csv(sqlite3_stmt *rows, int status, struct sink *sink, struct err
 	return MIN(status, 0);
 }
 
-/* Makes the table's folders, and gives its file's name without the suffix, or NULL. */
-static const char *prepare_place(struct exporter *exporter, const char *table,
-				 const char *partition, struct error *err)
-{
-	struct arena *arena = &exporter->call->arena;
-	const char *path = arena_printf(arena, "%s/%s", exporter->folder, table);
-
-	if (path && partition) {
-		if (make_folder(path, err) < 0 ||
-		    make_folder(path = arena_printf(arena, "%s/trace=%s", path, partition), err) <
-			    0)
-			return NULL;
-		path = arena_printf(arena, "%s/data", path);
-	}
-	if (!path)
-		error_format(err, "out of memory");
-	return path;
-}
-
 /* Files of an earlier export would be counted along with the new. -1 for @kept removes all. */
 static int remove_others(struct exporter *exporter, const char *stem, int kept, struct error *err)
 {
@@ -89,8 +76,6 @@ static int remove_others(struct exporter *exporter, const char *stem, int kept, 
 		const char *path =
 			arena_printf(&exporter->call->arena, "%s%s", stem, export_suffixes[i]);
 
-		if (!path)
-			return error_no_memory(err);
 		if (inputs_check_output(path, err) < 0)
 			return -1;
 		if (i != kept && unlink(path) < 0 && errno != ENOENT && errno != ENOTDIR)
@@ -99,62 +84,62 @@ static int remove_others(struct exporter *exporter, const char *stem, int kept, 
 	return 0;
 }
 
-static int clear_partition(struct exporter *exporter, const char *partition, struct error *err)
+static int clear_partition(struct exporter *exporter, struct error *err)
 {
 	DIR *folder = opendir(exporter->folder);
 	int status = folder ? 0 : error_errno(err, "%s", exporter->folder);
 
 	for (struct dirent *entry; status == 0 && (entry = readdir(folder));) {
-		const char *stem = arena_printf(&exporter->call->arena, "%s/%s/trace=%s/data",
-						exporter->folder, entry->d_name, partition);
+		const char *stem =
+			arena_printf(&exporter->call->arena, "%s/%s/trace=%s/data",
+				     exporter->folder, entry->d_name, exporter->partition);
 
 		if (entry->d_name[0] != '.')
-			status = stem ? remove_others(exporter, stem, -1, err)
-				      : error_no_memory(err);
+			status = remove_others(exporter, stem, -1, err);
 	}
 	if (folder)
 		closedir(folder);
 	return status;
 }
 
-static int write_file(struct exporter *exporter, const char *stem, sqlite3_stmt *rows, int status,
+static int write_file(struct exporter *exporter, const char *table, sqlite3_stmt *rows, int status,
 		      struct error *err)
 {
 	struct compression_choice choice = exporter->compression;
-	const char *path =
-		arena_printf(&exporter->call->arena, "%s%s", stem, export_suffixes[choice.kind]);
+	struct arena *arena = &exporter->call->arena;
+	const char *stem = arena_printf(arena, "%s/%s", exporter->folder, table);
 
-	if (!path)
-		return error_no_memory(err);
+	if (exporter->partition) {
+		const char *folder = arena_printf(arena, "%s/trace=%s", stem, exporter->partition);
+
+		if (make_folder(stem, err) < 0 || make_folder(folder, err) < 0)
+			return -1;
+		stem = arena_printf(arena, "%s/data", folder);
+	}
 	if (remove_others(exporter, stem, (int)choice.kind, err) < 0)
 		return -1;
 
-	struct destination *out = destination_open(path, err);
+	struct destination *out = destination_open(
+		arena_printf(arena, "%s%s", stem, export_suffixes[choice.kind]), err);
 
 	if (!out)
 		return -1;
 	exporter->file_count++;
-	destination_compress(out, choice.kind, choice.level);
-	status = put_csv(rows, status, &out->sink, err);
-	return destination_close(out, status, err);
+	destination_compress(out, choice);
+	return destination_close(out, put_csv(rows, status, &out->sink, err), err);
 }
 
-static int export_table(struct exporter *exporter, const struct session *session, const char *table,
-			const char *partition, struct error *err)
+static int export_table(struct exporter *exporter, sqlite3 *db, const char *table,
+			struct error *err)
 {
-	sqlite3_stmt *rows = sql_prepare(session->db, err, "SELECT * FROM \"%w\"", table);
-	int status = rows ? sql_step(rows, err) : -1;
+	SCOPED(sql_finalize)
+	sqlite3_stmt *rows = sql_prepare(db, err, "SELECT * FROM \"%w\"", table);
+	int status = sql_step(rows, err);
 
 	/* Among other traces' files, an empty one would only mislead the guessing of types. */
-	if (status > 0 || (status == 0 && !partition)) {
-		const char *stem = prepare_place(exporter, table, partition, err);
-
-		status = stem ? write_file(exporter, stem, rows, status, err) : -1;
-	}
-	if (status == 0)
-		status = export_schema_add(exporter->columns, table, rows, err);
-	sqlite3_finalize(rows);
-	return status;
+	if (status > 0 || (status == 0 && !exporter->partition))
+		status = write_file(exporter, table, rows, status, err);
+	return status < 0 ? -1 : export_schema_add(exporter->columns, table, rows, err);
 }
 
 static bool is_plain_name(const char *name)
@@ -163,48 +148,48 @@ static bool is_plain_name(const char *name)
 }
 
 /* An older database lacks some views, but can answer them. A short ev_ name is only a view. */
-static int export_everything(struct exporter *exporter, const struct session *session,
-			     const char *partition, struct error *err)
+static int export_everything(struct exporter *exporter, const struct database *database,
+			     struct error *err)
 {
-	sqlite3_stmt *names =
-		sql_prepare(session->db, err,
-			    "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
-			    "AND name NOT LIKE "
-			    "'sqlite%%' AND name <> 'meta' AND NOT (type = 'view' AND name IN "
-			    "(SELECT short_name FROM event_types WHERE short_name NOT NULL))");
-	int status = names ? 0 : -1;
+	SCOPED(sql_finalize)
+	sqlite3_stmt *names = sql_prepare(
+		database->db, err,
+		"SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
+		"AND name NOT LIKE 'sqlite%%' AND name <> 'meta' AND NOT (type = 'view' AND "
+		"name IN (SELECT short_name FROM event_types WHERE short_name NOT NULL))");
+	int status;
 
-	while (status == 0 && (status = sql_step(names, err)) > 0) {
+	while ((status = sql_step(names, err)) > 0) {
 		const char *name = sql_text(names, 0);
 		bool is_private = name[0] == '_' && schema_find_table(name);
 
-		status = is_plain_name(name) && !is_private
-				 ? export_table(exporter, session, name, partition, err)
-				 : 0;
+		if (is_plain_name(name) && !is_private &&
+		    export_table(exporter, database->db, name, err) < 0)
+			return -1;
 	}
-	sqlite3_finalize(names);
 	for (const struct schema_view *view = schema_views; status == 0 && view->name; view++)
-		if (view->version > session->database.version)
-			status = export_table(exporter, session, view->name, partition, err);
+		if (view->version > database->version)
+			status = export_table(exporter, database->db, view->name, err);
 	return status;
 }
 
 /* `meta` goes last, as the sign of a whole trace. */
 static int export_tables(struct exporter *exporter, const struct session *session,
-			 const char *partition, struct error *err)
+			 struct error *err)
 {
-	int status =
-		exporter->chosen.count ? 0 : export_everything(exporter, session, partition, err);
 
-	for (size_t i = 0; status == 0 && i < exporter->chosen.count; i++) {
+	if (!exporter->chosen.count && export_everything(exporter, &session->database, err) < 0)
+		return -1;
+	for (size_t i = 0; i < exporter->chosen.count; i++) {
 		const char *name = exporter->chosen.items[i];
 
 		if (!sql_can_read(session->db, name))
 			message(MESSAGE_WARNING, "%s has no table %s", session->input.name, name);
-		else if (strcmp(name, "meta") != 0)
-			status = export_table(exporter, session, name, partition, err);
+		else if (strcmp(name, "meta") != 0 &&
+			 export_table(exporter, session->db, name, err) < 0)
+			return -1;
 	}
-	return status < 0 ? -1 : export_table(exporter, session, "meta", partition, err);
+	return export_table(exporter, session->db, "meta", err);
 }
 
 static int unknown_table(const char *name, struct error *err)
@@ -217,7 +202,7 @@ static int unknown_table(const char *name, struct error *err)
 		if (table->name[0] != '_')
 			suggestion_offer(&suggestion, table->name);
 	suggestion_explain(&suggestion, "table", err);
-	return WRONG_USAGE;
+	return error_as_usage(err);
 }
 
 static int need_tables(struct exporter *exporter, struct session *session, struct error *err)
@@ -233,37 +218,26 @@ static int need_tables(struct exporter *exporter, struct session *session, struc
 		if (!is_plain_name(name) ||
 		    (strncmp(name, "ev_", 3) != 0 && !sql_can_read(session->needs.probe, name)))
 			return unknown_table(name, err);
-		if (!sql)
-			return error_no_memory(err);
 		if (needs_add_sql(&session->needs, sql, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int export_trace(struct exporter *exporter, const char *path, const char *partition,
-			struct error *err)
+static int export_trace(struct exporter *exporter, const char *path, struct error *err)
 {
-	struct session session;
-	int status = report_start(&session, exporter->call, "", err);
+	SCOPED(session_close) struct session session = session_of(exporter->call);
 
 	session.is_one_of_several = exporter->partitions.count > 1;
-	if (status == 0)
-		status = need_tables(exporter, &session, err);
-	if (status == 0)
-		status = session_open(&session, path, err);
-	if (status == 0)
-		status = report_write(&session, NULL, err);
-	if (status == 0)
-		status = make_folder(exporter->folder, err);
-	if (status == 0 && partition && !parameter_find(exporter->call, "trace_name"))
-		status = partition_make_way(&session, path, &partition, err);
-	if (status == 0 && partition)
-		status = clear_partition(exporter, partition, err);
-	if (status == 0)
-		status = export_tables(exporter, &session, partition, err);
-	session_close(&session);
-	return status;
+	if (report_start(&session, "", err) < 0 || need_tables(exporter, &session, err) < 0 ||
+	    session_open(&session, path, err) < 0 || report_write(&session, NULL, err) < 0 ||
+	    make_folder(exporter->folder, err) < 0)
+		return -1;
+	if (exporter->partition &&
+	    (partition_make_way(&session, path, &exporter->partition, err) < 0 ||
+	     clear_partition(exporter, err) < 0))
+		return -1;
+	return export_tables(exporter, &session, err);
 }
 
 static bool has_entries(const char *path)
@@ -283,8 +257,6 @@ static int check_folder(struct exporter *exporter, struct error *err)
 {
 	const char *meta = arena_printf(&exporter->call->arena, "%s/meta", exporter->folder);
 
-	if (!meta)
-		return error_no_memory(err);
 	if (!has_entries(exporter->folder) || parameter_is_on(exporter->call, "force") ||
 	    (exporter->partitions.count && has_entries(meta)))
 		return 0;
@@ -293,38 +265,35 @@ static int check_folder(struct exporter *exporter, struct error *err)
 					   : "");
 }
 
-static int list_chosen(struct exporter *exporter, struct error *err)
+static void list_chosen(struct exporter *exporter)
 {
 	const char *list = parameter_text(exporter->call, "table");
 	char *rest = list ? arena_strdup(&exporter->call->arena, list) : NULL;
 
 	for (char *at = rest; at && *at; at++)
 		*at = (char)tolower((unsigned char)*at);
-	while (rest && array_extend_to(&exporter->chosen, exporter->chosen.count + 1))
-		exporter->chosen.items[exporter->chosen.count - 1] = strsep(&rest, ",");
-	return rest || (list && !exporter->chosen.count) ? error_no_memory(err) : 0;
+	while (rest)
+		*array_push(&exporter->chosen) = strsep(&rest, ",");
 }
 
 /* A trace that joins a fleet adds its columns to those of the earlier ones. */
 static int read_schema(struct exporter *exporter, const char *path, struct error *err)
 {
-	struct buffer text = { 0 };
-	int status = 0;
+	SCOPED(buffer_free) struct buffer text = { 0 };
 
 	if (exporter->partitions.count && access(path, F_OK) == 0) {
-		status = read_path(path, LIMIT_SECTION_SIZE, &text, err);
+		if (read_path(path, LIMIT_SECTION_SIZE, &text, err) < 0)
+			return -1;
 		inputs_remove_path(path);
 	}
-	if (status == 0 && !(exporter->columns = export_schema_open(buffer_text(&text), err)))
-		status = error_prefix(err, "%s", path);
-	buffer_free(&text);
-	return status;
+	exporter->columns = export_schema_open(buffer_text(&text), err);
+	return exporter->columns ? 0 : error_prefix(err, "%s", path);
 }
 
 static int write_schema(const struct exporter *exporter, const char *path, struct error *err)
 {
+	SCOPED(buffer_free) struct buffer text = { 0 };
 	struct destination *out = destination_open(path, err);
-	struct buffer text = { 0 };
 
 	if (!out)
 		return -1;
@@ -332,52 +301,38 @@ static int write_schema(const struct exporter *exporter, const char *path, struc
 	int status = export_schema_put(exporter->columns, exporter->partitions.count, &text, err);
 
 	sink_put_text(&out->sink, buffer_text(&text));
-	buffer_free(&text);
 	return destination_close(out, status, err);
-}
-
-static int export_all(struct exporter *exporter, struct error *err)
-{
-	struct invocation *call = exporter->call;
-	const char *schema = arena_printf(&call->arena, "%s/schema.sql", exporter->folder);
-	size_t count = exporter->partitions.count;
-	int status = schema ? read_schema(exporter, schema, err) : error_no_memory(err);
-
-	for (size_t i = 0; status == 0 && i < MAX(count, 1); i++) {
-		status = export_trace(exporter, count > 1 ? call->operands.items[i] : NULL,
-				      count ? exporter->partitions.items[i] : NULL, err);
-		/* It is written after each trace, so the folder is of use if a later one fails. */
-		if (status == 0)
-			status = write_schema(exporter, schema, err);
-	}
-	sqlite3_close(exporter->columns);
-	if (status == 0)
-		message(MESSAGE_NOTE, "wrote %zu CSV files and schema.sql to %s",
-			exporter->file_count, exporter->folder);
-	return status;
 }
 
 static int run_export(struct invocation *call, struct error *err)
 {
-	struct exporter exporter = { .call = call, .folder = parameter_text(call, "output") };
+	const char *folder = parameter_text(call, "output");
+	SCOPED(exporter_free) struct exporter exporter = { .call = call, .folder = folder };
+	const struct word_list *partitions = &exporter.partitions;
 
-	if (!exporter.folder || !strcmp(exporter.folder, "-"))
-		return usage_error(err, "export needs -o and a folder; for one table on standard "
+	if (!folder || !strcmp(folder, "-"))
+		return error_usage(err, "export needs -o and a folder; for one table on standard "
 					"output, use sql --csv");
 
-	int status = compression_choose(call, COMPRESSION_NONE, &exporter.compression, err);
+	const char *schema = arena_printf(&call->arena, "%s/schema.sql", folder);
 
-	if (status == 0)
-		status = list_chosen(&exporter, err);
-	if (status == 0)
-		status = partitions_name(&exporter.partitions, call, err);
-	if (status == 0)
-		status = check_folder(&exporter, err);
-	if (status == 0)
-		status = export_all(&exporter, err);
-	free(exporter.chosen.items);
-	free(exporter.partitions.items);
-	return status;
+	list_chosen(&exporter);
+	if (compression_choose(call, COMPRESSION_NONE, &exporter.compression, err) < 0 ||
+	    partitions_name(&exporter.partitions, call, err) < 0 ||
+	    check_folder(&exporter, err) < 0 || read_schema(&exporter, schema, err) < 0)
+		return -1;
+	for (size_t i = 0; i < MAX(partitions->count, 1); i++) {
+		const char *path = partitions->count > 1 ? call->operands.items[i] : NULL;
+
+		exporter.partition = partitions->count ? partitions->items[i] : NULL;
+		/* The schema follows each trace, so the folder is of use if a later one fails. */
+		if (export_trace(&exporter, path, err) < 0 ||
+		    write_schema(&exporter, schema, err) < 0)
+			return -1;
+	}
+	message(MESSAGE_NOTE, "wrote %zu CSV files and schema.sql to %s", exporter.file_count,
+		folder);
+	return 0;
 }
 
 const struct command export_command = {

@@ -18,6 +18,11 @@ struct viewer_format {
 	rows_taker *take_rows;
 };
 
+struct viewer_output {
+	struct sink *sink;
+	bool has_begun;
+};
+
 enum column_role {
 	COLUMN_PLAIN,
 	COLUMN_TIME,
@@ -73,37 +78,33 @@ static void put_trace_event(struct sink *sink, sqlite3_stmt *statement, const ch
 	sink_put_text(sink, in_arguments ? "}}" : "}");
 }
 
-static int put_trace_events(const struct runner *runner, const struct section *section,
-			    sqlite3_stmt *statement, struct error *err)
+static int put_trace_events(void *context, const struct section *section, sqlite3_stmt *statement,
+			    struct error *err)
 {
-	struct sink *sink = runner->sink;
-	int count = MIN(sqlite3_column_count(statement), MOST_COLUMNS), status;
+	struct viewer_output *output = context;
+	int count = MIN(sqlite3_column_count(statement), MOST_COLUMNS);
+	int status = sql_step(statement, err);
 	enum column_role roles[MOST_COLUMNS];
 	const char *keys[MOST_COLUMNS];
-	bool *has_begun = runner->context;
 
 	(void)section;
-	/* The first step may prepare the statement again, which moves its names. */
-	status = sql_step(statement, err);
 	for (int i = 0; i < count; i++) {
-		keys[i] = sqlite3_column_name(statement, i);
-		if (!keys[i])
-			return error_no_memory(err);
+		keys[i] = statement_column_name(statement, i);
 		roles[i] = role_of(keys[i]);
 		keys[i] += roles[i] == COLUMN_ARGUMENT ? strlen(ARGUMENT_PREFIX) : 0;
 	}
-	for (; status > 0 && !sink->failed; status = sql_step(statement, err)) {
-		sink_put_text(sink, *has_begun ? ",\n" : "\n");
-		*has_begun = true;
-		put_trace_event(sink, statement, keys, roles, count);
+	for (; status > 0 && !output->sink->failed; status = sql_step(statement, err)) {
+		sink_put_text(output->sink, output->has_begun ? ",\n" : "\n");
+		output->has_begun = true;
+		put_trace_event(output->sink, statement, keys, roles, count);
 	}
 	return MIN(status, 0);
 }
 
-static int put_folded_stacks(const struct runner *runner, const struct section *section,
-			     sqlite3_stmt *statement, struct error *err)
+static int put_folded_stacks(void *context, const struct section *section, sqlite3_stmt *statement,
+			     struct error *err)
 {
-	struct sink *sink = runner->sink;
+	struct sink *sink = ((struct viewer_output *)context)->sink;
 	int status;
 
 	(void)section;
@@ -128,49 +129,45 @@ static int choose_compression(const struct invocation *call, struct compression_
 				   : !fnmatch("*.zst", path, 0) ? COMPRESSION_ZSTD
 								: COMPRESSION_NONE;
 
-	if (compression_choose(call, implied, choice, err) != 0)
-		return WRONG_USAGE;
+	if (compression_choose(call, implied, choice, err) < 0)
+		return -1;
 	if (choice->kind != COMPRESSION_NONE && to_stdout && isatty(STDOUT_FILENO))
-		return usage_error(err, "compressed data is not for a terminal; give -o FILE");
+		return error_usage(err, "compressed data is not for a terminal; give -o FILE");
 	return 0;
 }
 
-static int write_output(struct session *session, const struct viewer_format *format,
-			struct compression_choice compression, struct error *err)
+static int convert(struct invocation *call, const struct viewer_format *format, struct error *err)
 {
-	struct destination *out = destination_open(parameter_text(session->call, "output"), err);
+	SCOPED(session_close) struct session session = session_of(call);
+	struct compression_choice compression;
+
+	if (choose_compression(call, &compression, err) < 0)
+		return -1;
+	if (compression.kind == COMPRESSION_ZSTD && format->take_rows == put_trace_events)
+		return error_usage(err, "a trace for Perfetto takes --compression gzip or none");
+	/* A refusal must come before the first byte of output. */
+	if (report_open(&session, query_builtin_text(format->query), err) < 0 ||
+	    report_check(&session, err) < 0)
+		return -1;
+
+	struct destination *out = destination_open(parameter_text(call, "output"), err);
 
 	if (!out)
 		return -1;
 
-	struct runner runner = report_runner(session, &out->sink);
-	bool has_begun = false;
+	struct viewer_output output = { .sink = &out->sink };
+	struct runner runner = report_runner(&session, NULL);
 
-	destination_compress(out, compression.kind, compression.level);
 	runner.take_rows = format->take_rows;
-	runner.context = &has_begun;
+	runner.context = &output;
+	destination_compress(out, compression);
 	sink_put_text(&out->sink, format->head);
 
-	int status = runner_run(&runner, &session->query, err);
+	int status = runner_run(&runner, &session.query, err);
 
 	if (status == 0)
 		sink_put_text(&out->sink, format->foot);
 	return destination_close(out, status, err);
-}
-
-static int convert(struct invocation *call, const struct viewer_format *format,
-		   struct compression_choice compression, struct error *err)
-{
-	struct session session;
-	int status = report_open(&session, call, query_builtin_text(format->query), err);
-
-	/* A refusal must come before the first byte of output. */
-	if (status == 0)
-		status = report_check(&session, err);
-	if (status == 0)
-		status = write_output(&session, format, compression, err);
-	session_close(&session);
-	return status;
 }
 
 int convert_to_perfetto(struct invocation *call, struct error *err)
@@ -179,27 +176,18 @@ int convert_to_perfetto(struct invocation *call, struct error *err)
 		"perfetto", "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", "\n]}\n",
 		put_trace_events
 	};
-	struct compression_choice compression;
 
-	if (choose_compression(call, &compression, err) != 0)
-		return WRONG_USAGE;
-	if (compression.kind == COMPRESSION_ZSTD)
-		return usage_error(err, "a trace for Perfetto takes --compression gzip or none");
-	return convert(call, &format, compression, err);
+	return convert(call, &format, err);
 }
 
 int convert_to_folded(struct invocation *call, struct error *err)
 {
+	static const struct viewer_format format = { "folded", "", "", put_folded_stacks };
 	const char *weight = parameter_text(call, "weight");
 	const char *kind = !weight || !strcmp(weight, "runtime") ? "by_runtime"
 			   : !strcmp(weight, "offcpu")		 ? "by_offcpu"
 								 : "by_counter";
-	static const struct viewer_format format = { "folded", "", "", put_folded_stacks };
-	struct compression_choice compression;
 
-	if (choose_compression(call, &compression, err) != 0)
-		return WRONG_USAGE;
-	if (parameter_set(call, kind, integer_cell(1), err) < 0)
-		return -1;
-	return convert(call, &format, compression, err);
+	parameter_set(call, kind, integer_cell(1));
+	return convert(call, &format, err);
 }

@@ -1,5 +1,4 @@
-/* Prints --help and --version, from what the commands declare. Completion and the man page read it.
- */
+/* Prints --help and --version from what commands declare. Completion and the man page read it. */
 #include "config.h"
 
 #include "analyze/commands/commands.h"
@@ -8,14 +7,13 @@
 
 static void put_classes(struct sink *sink, const struct command *command)
 {
-	struct buffer classes = { 0 };
+	SCOPED(buffer_free) struct buffer classes = { 0 };
 	enum class_use use;
 
 	if (!subjects_use(command, &use))
 		return;
 	class_put_choices(&classes, use, " ");
 	sink_printf(sink, "\nClasses: %s\n", buffer_text(&classes));
-	buffer_free(&classes);
 }
 
 static void put_command_help(struct sink *sink, const struct command *command)

@@ -46,6 +46,10 @@ struct prepared_part {
 	struct query query;
 };
 
+struct page_note {
+	struct cell part_and_text[2];
+};
+
 struct page_job {
 	struct session session;
 	struct prepared_part parts[ARRAY_SIZE(parts)];
@@ -53,8 +57,20 @@ struct page_job {
 	struct timeline_request timeline;
 	struct buffer all_work; /* It is a JSON array of classes. */
 	const struct part *running;
-	ARRAY(const char *) notes; /* Each part's name is followed by one text. */
+	ARRAY(struct page_note) notes;
 };
+
+static void page_job_free(struct page_job *job)
+{
+	session_close(&job->session);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		query_free(&job->parts[i].query);
+		parameters_free(&job->parts[i].parameters);
+	}
+	free(job->timeline.anchors.items);
+	free(job->notes.items);
+	buffer_free(&job->all_work);
+}
 
 static int prepare_part(struct page_job *job, size_t index, struct error *err)
 {
@@ -67,15 +83,15 @@ static int prepare_part(struct page_job *job, size_t index, struct error *err)
 		const struct parameter *option = &options->items[i];
 		bool is_window = !strcmp(option->name, "from_ns") || !strcmp(option->name, "to_ns");
 
-		if ((part->explains || is_window) &&
-		    parameter_table_put(own, option->name, option->value, err) < 0)
-			return -1;
+		if (part->explains || is_window)
+			parameter_table_put(own, option->name, option->value);
 	}
-	if (parameter_table_put(own, "text", integer_cell(part->explains), err) < 0 ||
-	    (part->flag && parameter_table_put(own, part->flag, integer_cell(1), err) < 0) ||
-	    (part->has_all_work &&
-	     parameter_table_put(own, "kwork", text_cell(buffer_text(&job->all_work)), err) < 0) ||
-	    query_parse(&prepared->query, query_builtin_text(part->query), &prepared->parameters,
+	parameter_table_put(own, "text", integer_cell(part->explains));
+	if (part->flag)
+		parameter_table_put(own, part->flag, integer_cell(1));
+	if (part->has_all_work)
+		parameter_table_put(own, "kwork", text_cell(buffer_text(&job->all_work)));
+	if (query_parse(&prepared->query, query_builtin_text(part->query), &prepared->parameters,
 			err) < 0)
 		return -1;
 	return session_need_query(&job->session, &prepared->query, err);
@@ -88,10 +104,9 @@ static int add_note(const struct runner *runner, enum section_kind kind, const c
 	struct page_job *job = runner->context;
 	const char *copy = arena_strdup(&job->session.call->arena, text);
 
-	if (!copy || !array_extend_to(&job->notes, job->notes.count + 2))
-		return error_no_memory(err);
-	job->notes.items[job->notes.count - 2] = job->running->query;
-	job->notes.items[job->notes.count - 1] = copy;
+	(void)err;
+	*array_push(&job->notes) =
+		(struct page_note){ { text_cell(job->running->query), text_cell(copy) } };
 	return kind == SECTION_ERROR;
 }
 
@@ -102,8 +117,6 @@ static int add_anchors(struct page_job *job, sqlite3_stmt *rows, struct error *e
 	while ((status = sql_step(rows, err)) > 0) {
 		struct timeline_anchor *anchor = array_push(&job->timeline.anchors);
 
-		if (!anchor)
-			return error_no_memory(err);
 		anchor->cpu = sqlite3_column_int64(rows, 0);
 		anchor->start = MAX(sqlite3_column_int64(rows, 1), job->timeline.from);
 		anchor->end =
@@ -112,10 +125,10 @@ static int add_anchors(struct page_job *job, sqlite3_stmt *rows, struct error *e
 	return status;
 }
 
-static int add_dataset(const struct runner *runner, const struct section *section,
-		       sqlite3_stmt *statement, struct error *err)
+static int add_dataset(void *context, const struct section *section, sqlite3_stmt *statement,
+		       struct error *err)
 {
-	struct page_job *job = runner->context;
+	struct page_job *job = context;
 	bool is_own = !strncmp(job->running->query, "html/", 5);
 	const char *name = is_own ? section->layout.head : job->running->query;
 
@@ -143,43 +156,32 @@ static int run_part(struct page_job *job, size_t index, struct error *err)
 static int find_window(struct page_job *job, bool *is_skewed, struct error *err)
 {
 	const struct selection *selection = &job->session.call->selection;
+	SCOPED(sql_finalize)
 	sqlite3_stmt *facts = sql_prepare(
 		job->session.db, err,
-		"SELECT max(value) FILTER (WHERE key = 'first_ns'), max(value) FILTER (WHERE key = "
-		"'last_ns'), max(value) FILTER (WHERE key = 'skewed') FROM meta");
-	int status = facts ? sql_step(facts, err) : -1;
+		"SELECT " SQL_META("first_ns") ", " SQL_META("last_ns") ", " SQL_META("skewed"));
 
-	if (status > 0) {
-		job->timeline.from = MAX(sqlite3_column_int64(facts, 0), selection->from);
-		job->timeline.to = MIN(sqlite3_column_int64(facts, 1), selection->to);
-		job->timeline.to = MAX(job->timeline.to, job->timeline.from);
-		*is_skewed = sqlite3_column_int(facts, 2);
-	}
-	sqlite3_finalize(facts);
-	return MIN(status, 0);
-}
-
-static void put_pair(struct datasets *out, const char *first, const char *second)
-{
-	struct cell cells[] = { text_cell(first), text_cell(second) };
-
-	dataset_next_row(out);
-	cell_put_json_in_html(out->sink, &cells[0]);
-	sink_put_char(out->sink, ',');
-	cell_put_json_in_html(out->sink, &cells[1]);
-	sink_put_char(out->sink, ']');
+	if (sql_step(facts, err) < 0)
+		return -1;
+	job->timeline.from = MAX(sqlite3_column_int64(facts, 0), selection->from);
+	job->timeline.to =
+		MAX(MIN(sqlite3_column_int64(facts, 1), selection->to), job->timeline.from);
+	*is_skewed = sqlite3_column_int(facts, 2);
+	return 0;
 }
 
 static void put_remarks(struct page_job *job)
 {
+	const struct cell input[] = { text_cell(job->session.input.name),
+				      text_cell(PACKAGE_VERSION) };
 	struct datasets *out = &job->out;
 
 	dataset_open(out, "notes", "\"part\",\"text\"");
-	for (size_t i = 0; i < job->notes.count; i += 2)
-		put_pair(out, job->notes.items[i], job->notes.items[i + 1]);
+	for (size_t i = 0; i < job->notes.count; i++)
+		dataset_put_row(out, job->notes.items[i].part_and_text, 2);
 	dataset_close(out);
 	dataset_open(out, "input", "\"name\",\"version\"");
-	put_pair(out, job->session.input.name, PACKAGE_VERSION);
+	dataset_put_row(out, input, ARRAY_SIZE(input));
 	dataset_close(out);
 }
 
@@ -187,7 +189,7 @@ static int write_page(struct page_job *job, struct sink *sink, struct error *err
 {
 	bool is_skewed = false;
 
-	if (find_window(job, &is_skewed, err) < 0)
+	if (report_write(&job->session, NULL, err) < 0 || find_window(job, &is_skewed, err) < 0)
 		return -1;
 	job->out = (struct datasets){ .sink = sink, .origin = job->timeline.from };
 	page_put_head(sink);
@@ -202,57 +204,33 @@ static int write_page(struct page_job *job, struct sink *sink, struct error *err
 	return 0;
 }
 
-static int make_page(struct page_job *job, struct error *err)
-{
-	struct session *session = &job->session;
-	struct class_list all = { 0 };
-
-	if (class_list_parse(&all, "all", USE_TIMELINE, err) < 0)
-		return -1;
-	class_list_put_json(&all, &job->all_work);
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		if (prepare_part(job, i, err) < 0)
-			return -1;
-	if (needs_add_sql(&session->needs, TIMELINE_NEEDS, err) < 0)
-		return -1;
-
-	int status = session_open(session, NULL, err);
-	struct destination *out =
-		status == 0 ? destination_open(parameter_text(session->call, "output"), err) : NULL;
-
-	if (!out)
-		return status ? status : -1;
-	status = report_write(session, NULL, err);
-	return destination_close(out, status == 0 ? write_page(job, &out->sink, err) : status, err);
-}
-
 static int run_html(struct invocation *call, struct error *err)
 {
 	int64_t waits = parameter_integer(call, "top", USUAL_WAITS);
-	struct page_job job = { .timeline.most_stretches =
-					parameter_integer(call, "detail", USUAL_STRETCHES) };
+	SCOPED(page_job_free) struct page_job job = { .session = session_of(call) };
+	struct class_list all = { 0 };
 
 	if (!parameter_find(call, "output"))
-		return usage_error(err,
+		return error_usage(err,
 				   "html needs -o and a file name, or -o - for standard output");
 	if (waits > MOST_WAITS)
-		return usage_error(err, "a page explains at most %d waits", MOST_WAITS);
+		return error_usage(err, "a page explains at most %d waits", MOST_WAITS);
+	parameter_set(call, "top", integer_cell(waits));
+	job.timeline.most_stretches = parameter_integer(call, "detail", USUAL_STRETCHES);
+	if (report_start(&job.session, "--: needs clock", err) < 0 ||
+	    class_list_parse(&all, "all", USE_TIMELINE, err) < 0)
+		return -1;
+	class_list_put_json(&all, &job.all_work);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (prepare_part(&job, i, err) < 0)
+			return -1;
+	if (needs_add_sql(&job.session.needs, TIMELINE_NEEDS, err) < 0 ||
+	    session_open(&job.session, NULL, err) < 0)
+		return -1;
 
-	int status = report_start(&job.session, call, "--: needs clock", err);
+	struct destination *out = destination_open(parameter_text(call, "output"), err);
 
-	if (status == 0)
-		status = parameter_set(call, "top", integer_cell(waits), err);
-	if (status == 0)
-		status = make_page(&job, err);
-	session_close(&job.session);
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		query_free(&job.parts[i].query);
-		parameters_free(&job.parts[i].parameters);
-	}
-	free(job.timeline.anchors.items);
-	free(job.notes.items);
-	buffer_free(&job.all_work);
-	return status;
+	return out ? destination_close(out, write_page(&job, &out->sink, err), err) : -1;
 }
 
 const struct command html_command = {

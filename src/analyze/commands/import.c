@@ -31,16 +31,21 @@ static int fill_and_commit(struct session *session, struct staged_file *file, co
 	return status < 0 ? -1 : staged_file_commit(file, err);
 }
 
-static int import(struct session *session, const char *path, struct error *err)
+static int import(struct invocation *call, const char *path, struct error *err)
 {
+	SCOPED(session_close) struct session session = session_of(call);
+	const struct input *input = &session.input;
 	struct staged_file file;
 	struct output_path output;
 
-	if (input_is_database(&session->input))
-		return error_set(err, "%s is a database already", session->input.name);
-	if (summary_probe(session->input.head, session->input.head_size))
+	if (pair_option_class(call, &session.pairs, err) < 0 ||
+	    session_open_input(&session, NULL, err) < 0)
+		return -1;
+	if (input_is_database(input))
+		return error_set(err, "%s is a database already", input->name);
+	if (summary_probe(input->head, input->head_size))
 		return error_set(err, "%s is a summary, which opens at once and needs no import",
-				 session->input.name);
+				 input->name);
 	if (output_path_resolve(&output, path, err) < 0)
 		return -1;
 	if (output.is_stream)
@@ -48,7 +53,7 @@ static int import(struct session *session, const char *path, struct error *err)
 	if (staged_file_open(&file, path, err) < 0)
 		return -1;
 
-	int status = fill_and_commit(session, &file, path, err);
+	int status = fill_and_commit(&session, &file, path, err);
 
 	staged_file_discard(&file);
 	return status;
@@ -57,33 +62,20 @@ static int import(struct session *session, const char *path, struct error *err)
 /* Prints the trace's warnings and the count of its events, as the new database has them. */
 static int describe(struct invocation *call, const char *path, struct error *err)
 {
+	SCOPED(invocation_free)
 	struct invocation reading = { .command = call->command, .selection = SELECT_EVERYTHING };
-	int status = parameter_set(&reading, "input", text_cell(path), err);
 
-	if (status == 0)
-		status = run_query_text(&reading, query_builtin_text("parts/imported"), err);
-	invocation_free(&reading);
-	return status;
+	parameter_set(&reading, "input", text_cell(path));
+	return run_query_text(&reading, query_builtin_text("parts/imported"), err);
 }
 
 static int run_import(struct invocation *call, struct error *err)
 {
 	const char *path = parameter_text(call, "output");
-	struct session session;
 
 	if (!path || !strcmp(path, "-"))
-		return usage_error(err, "import needs -o and a file name for the database");
-
-	int status = session_start(&session, call, err);
-
-	if (status == 0)
-		status = pair_option_class(call, &session.pairs, err);
-	if (status == 0)
-		status = session_open_input(&session, NULL, err);
-	if (status == 0)
-		status = import(&session, path, err);
-	session_close(&session);
-	return status == 0 ? describe(call, path, err) : status;
+		return error_usage(err, "import needs -o and a file name for the database");
+	return import(call, path, err) < 0 ? -1 : describe(call, path, err);
 }
 
 const struct command import_command = {

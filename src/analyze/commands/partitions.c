@@ -16,8 +16,6 @@ static const char *partition_name(struct arena *arena, const char *path, bool is
 {
 	char *name = arena_strdup(arena, path + strspn(path, "./"));
 
-	if (!name)
-		return NULL;
 	for (size_t size = strlen(name); size && name[size - 1] == '/';)
 		name[--size] = '\0';
 	if (!is_whole_path && strrchr(name, '/'))
@@ -28,50 +26,38 @@ static const char *partition_name(struct arena *arena, const char *path, bool is
 	return name;
 }
 
-/* 1 if all differ, 0 with @err set if two do not, or -1. */
-static int name_partitions(const char **names, struct invocation *call, bool by_whole_path,
+/* Fails if two inputs get the same name. */
+static int name_partitions(struct word_list *names, struct invocation *call, bool by_whole_path,
 			   struct error *err)
 {
-	for (size_t i = 0; i < call->operands.count; i++) {
-		names[i] = partition_name(&call->arena, call->operands.items[i], by_whole_path);
-		if (!names[i])
-			return error_no_memory(err);
-		for (size_t before = 0; before < i; before++) {
-			if (strcmp(names[before], names[i]) != 0)
-				continue;
-			error_format(err, "'%s' and '%s' would both be trace=%s",
-				     call->operands.items[before], call->operands.items[i],
-				     names[i]);
-			return 0;
-		}
+	const char *const *paths = call->operands.items;
+
+	array_extend_to(names, call->operands.count);
+	for (size_t i = 0; i < names->count; i++) {
+		names->items[i] = partition_name(&call->arena, paths[i], by_whole_path);
+		for (size_t before = 0; before < i; before++)
+			if (!strcmp(names->items[before], names->items[i]))
+				return error_usage(err, "'%s' and '%s' would both be trace=%s",
+						   paths[before], paths[i], names->items[i]);
 	}
-	return 1;
+	return 0;
 }
 
-int partitions_name(partition_names *names, struct invocation *call, struct error *err)
+int partitions_name(struct word_list *names, struct invocation *call, struct error *err)
 {
 	const char *name = parameter_text(call, "trace_name");
 	size_t count = call->operands.count;
 
 	if (count > 1 && (name || parameter_find(call, "input")))
-		return usage_error(err, "with several traces, give neither --trace-name nor -i");
+		return error_usage(err, "with several traces, give neither --trace-name nor -i");
 	if (name && (!*name || name[strspn(name, NAME_CHARACTERS ".-")]))
-		return usage_error(err, "--trace-name takes letters, digits, _ . and -, not '%s'",
+		return error_usage(err, "--trace-name takes letters, digits, _ . and -, not '%s'",
 				   name);
-	if (!name && count < 2)
+	if (name)
+		*array_push(names) = name;
+	if (count < 2 || name_partitions(names, call, false, err) == 0)
 		return 0;
-	if (!array_extend_to(names, MAX(count, 1)))
-		return error_no_memory(err);
-	if (name) {
-		names->items[0] = name;
-		return 0;
-	}
-
-	int status = name_partitions(names->items, call, false, err);
-
-	if (status == 0)
-		status = name_partitions(names->items, call, true, err);
-	return status > 0 ? 0 : status < 0 ? -1 : WRONG_USAGE;
+	return name_partitions(names, call, true, err);
 }
 
 /*
@@ -80,15 +66,14 @@ int partitions_name(partition_names *names, struct invocation *call, struct erro
  */
 static int is_same_trace(sqlite3 *db, const char *csv, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *differences = sql_prepare(
 		db, err,
 		"SELECT 1 FROM meta WHERE key IN ('hostname', 'kernel', 'first_ns', 'last_ns') AND "
 		"NOT instr(replace(%Q, '\"', ''), printf('%%s,%%s' || char(10), key, "
 		"replace(value, '\"', '')))",
 		csv);
-	int status = differences ? sql_step(differences, err) : -1;
-
-	sqlite3_finalize(differences);
+	int status = sql_step(differences, err);
 	return status < 0 ? -1 : !status;
 }
 
@@ -99,11 +84,9 @@ static int may_take(const struct session *session, const char *name, struct erro
 		const char *path = arena_printf(&session->call->arena, "%s/meta/trace=%s/data%s",
 						parameter_text(session->call, "output"), name,
 						export_suffixes[i]);
-		struct buffer csv = { 0 };
+		SCOPED(buffer_free) struct buffer csv = { 0 };
 		struct input meta;
 
-		if (!name || !path)
-			return error_no_memory(err);
 		if (access(path, F_OK) < 0)
 			continue;
 		if (input_open(&meta, path, err) < 0)
@@ -114,7 +97,6 @@ static int may_take(const struct session *session, const char *name, struct erro
 				     ? -1
 				     : is_same_trace(session->db, buffer_text(&csv), err);
 
-		buffer_free(&csv);
 		input_close(&meta);
 		return status;
 	}
@@ -125,11 +107,19 @@ int partition_make_way(const struct session *session, const char *path, const ch
 		       struct error *err)
 {
 	struct arena *arena = &session->call->arena;
-	const char *wanted = *name, *by_path = partition_name(arena, path, true);
+	const char *wanted = *name;
 	int status = may_take(session, wanted, err);
 
 	if (status != 0)
 		return MIN(status, 0);
+	if (parameter_find(session->call, "trace_name")) {
+		message(MESSAGE_WARNING, "trace=%s held another trace, which %s replaces", wanted,
+			session->input.name);
+		return 0;
+	}
+
+	const char *by_path = partition_name(arena, path, true);
+
 	for (unsigned number = 1; status == 0; number++) {
 		*name = number == 1 ? by_path : arena_printf(arena, "%s-%u", by_path, number);
 		status = may_take(session, *name, err);

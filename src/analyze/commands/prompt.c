@@ -47,28 +47,29 @@ static int run_statements(struct session *session, const char *sql, struct error
 
 static int show_schema(struct session *session, const char *name, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *entries = sql_prepare(
 		session->db, err, "SELECT sql FROM " OBJECTS " WHERE name LIKE %Q AND sql NOT NULL",
 		*name ? name : "%");
-	int status = entries ? 0 : -1, shown = 0;
+	int status, shown = 0;
 
-	for (; entries && (status = sql_step(entries, err)) > 0; shown++) {
+	for (; (status = sql_step(entries, err)) > 0; shown++) {
 		for (const char *at = sql_text(entries, 0); at && *at; at++)
 			putchar((unsigned char)*at < ' ' && *at != '\n' ? '?' : *at);
 		puts(";");
 	}
-	sqlite3_finalize(entries);
 	return status == 0 && !shown ? error_set(err, "no table or view %s", name) : status;
 }
 
 static int set_mode(struct invocation *call, const char *format, struct error *err)
 {
 	static const char *const formats[] = { "text", "csv", "json" };
+	size_t at = column_named(formats, ARRAY_SIZE(formats), format);
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (!strcmp(formats[i], format))
-			return parameter_set(call, "format", text_cell(formats[i]), err);
-	return error_set(err, ".mode takes text, csv or json");
+	if (at == ARRAY_SIZE(formats))
+		return error_set(err, ".mode takes text, csv or json");
+	parameter_set(call, "format", text_cell(formats[at]));
+	return 0;
 }
 
 /* A result of 1 asks to leave. */
@@ -107,7 +108,7 @@ static char *read_line(struct buffer *sql)
 
 static void converse(struct session *session)
 {
-	struct buffer sql = { 0 };
+	SCOPED(buffer_free) struct buffer sql = { 0 };
 	struct error err;
 	int status = 0;
 
@@ -131,38 +132,30 @@ static void converse(struct session *session)
 	}
 	if (status != 1)
 		putchar('\n');
-	buffer_free(&sql);
 }
 
 int run_prompt(struct invocation *call, struct error *err)
 {
 	const char *home = getenv("HOME");
 	const char *history = home ? arena_printf(&call->arena, "%s/.kwork_history", home) : NULL;
-	struct session session;
-	int status = report_start(&session, call, "", err);
+	SCOPED(session_close) struct session session = session_of(call);
 
+	if (parameter_find(call, "output"))
+		return error_usage(err, "-o needs a statement; the prompt writes to the terminal");
 	session.needs.everything = true;
-	if (status == 0 && parameter_find(call, "output"))
-		status =
-			usage_error(err, "-o needs a statement; the prompt writes to the terminal");
-	if (status == 0)
-		status = session_open(&session, NULL, err);
-	if (status == 0)
-		status = report_write(&session, NULL, err);
-	if (status == 0) {
-		setlocale(LC_CTYPE, "");
-		interruptible = session.db;
-		/* There is no SA_RESTART, so that the signal always ends a read. */
-		sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, NULL);
-		stifle_history(HISTORY_LINES);
-		if (history)
-			read_history(history);
-		puts("Type SQL, or .help");
-		converse(&session);
-		signal(SIGINT, SIG_DFL);
-		if (history)
-			write_history(history);
-	}
-	session_close(&session);
-	return status;
+	if (report_open(&session, "", err) < 0 || report_write(&session, NULL, err) < 0)
+		return -1;
+	setlocale(LC_CTYPE, "");
+	interruptible = session.db;
+	/* There is no SA_RESTART, so that the signal always ends a read. */
+	sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, NULL);
+	stifle_history(HISTORY_LINES);
+	if (history)
+		read_history(history);
+	puts("Type SQL, or .help");
+	converse(&session);
+	signal(SIGINT, SIG_DFL);
+	if (history)
+		write_history(history);
+	return 0;
 }

@@ -5,22 +5,6 @@
 #include "base/suggest.h"
 #include "report/query.h"
 
-#define FOLDER "queries/"
-#define SUFFIX ".sql"
-
-/* Gives NULL if the file is no query. */
-static const char *name_of(struct invocation *call, const struct embedded_file *file)
-{
-	const char *suffix = strstr(file->path, SUFFIX);
-
-	if (strncmp(file->path, FOLDER, strlen(FOLDER)) != 0 || !suffix)
-		return NULL;
-
-	const char *name = file->path + strlen(FOLDER);
-
-	return arena_copy(&call->arena, name, (size_t)(suffix - name));
-}
-
 /* A file is described by the first sentence of its first line. */
 static struct cell description_of(const struct embedded_file *file)
 {
@@ -33,23 +17,20 @@ static struct cell description_of(const struct embedded_file *file)
 					       start) };
 }
 
-static int list_queries(struct invocation *call, struct sink *sink, struct error *err)
+static void list_queries(struct invocation *call, struct sink *sink)
 {
 	static const char *const columns[] = { "name", "description" };
 	struct row_writer writer;
-	int status = row_writer_start(&writer, sink, invocation_row_style(call), NULL, columns,
-				      ARRAY_SIZE(columns), err);
 
-	if (status < 0)
-		return -1;
-	for (const struct embedded_file *file = embedded_files; status == 0 && file->path; file++) {
-		struct cell row[] = { text_cell(name_of(call, file)), description_of(file) };
+	row_writer_start(&writer, sink, invocation_row_style(call), columns, ARRAY_SIZE(columns));
+	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		const char *name = query_name_of(file->path, BUILTIN_QUERIES, &call->arena);
 
-		if (row[0].type == CELL_TEXT)
-			status = row_writer_put(&writer, row, err);
+		if (name)
+			row_writer_put(&writer,
+				       (struct cell[]){ text_cell(name), description_of(file) });
 	}
-	row_writer_finish(&writer, status == 0);
-	return status;
+	row_writer_finish(&writer, true);
 }
 
 static int print_query(struct invocation *call, const char *name, struct sink *sink,
@@ -62,10 +43,10 @@ static int print_query(struct invocation *call, const char *name, struct sink *s
 		return 0;
 	}
 	for (const struct embedded_file *file = embedded_files; file->path; file++)
-		if ((name = name_of(call, file)))
+		if ((name = query_name_of(file->path, BUILTIN_QUERIES, &call->arena)))
 			suggestion_offer(&suggestion, name);
 	suggestion_explain(&suggestion, "query", err);
-	return WRONG_USAGE;
+	return error_as_usage(err);
 }
 
 static int run_queries(struct invocation *call, struct error *err)
@@ -74,12 +55,11 @@ static int run_queries(struct invocation *call, struct error *err)
 
 	if (!out)
 		return -1;
-
-	int status = call->operands.count
-			     ? print_query(call, call->operands.items[0], &out->sink, err)
-			     : list_queries(call, &out->sink, err);
-
-	return destination_close(out, status, err);
+	if (call->operands.count)
+		return destination_close(
+			out, print_query(call, call->operands.items[0], &out->sink, err), err);
+	list_queries(call, &out->sink);
+	return destination_close(out, 0, err);
 }
 
 const struct command queries_command = {

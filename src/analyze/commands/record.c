@@ -6,8 +6,6 @@ static int run_record(struct invocation *call, struct error *err)
 {
 	const char **words = arena_alloc(&call->arena, (call->operands.count + 2) * sizeof(*words));
 
-	if (!words)
-		return error_no_memory(err);
 	words[0] = RECORDER;
 	for (size_t i = 0; i < call->operands.count; i++)
 		words[i + 1] = call->operands.items[i];

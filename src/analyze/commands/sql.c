@@ -7,6 +7,7 @@
 #include "analyze/options/options.h"
 #include "analyze/options/pair_option.h"
 #include "base/file.h"
+#include "base/inputs.h"
 
 #define LONGEST_SCRIPT (16U << 20)
 
@@ -20,7 +21,7 @@ static int take_statement(struct invocation *call, const char **statement, struc
 		bool is_script = dot && !strcmp(dot, ".sql") && !strpbrk(word, "\n;");
 
 		if (!strcmp(word, ".tables") || !strncmp(word, ".schema", strlen(".schema")))
-			return usage_error(err,
+			return error_usage(err,
 					   "%s works at the prompt; here, use 'SELECT name, sql "
 					   "FROM sqlite_schema'",
 					   word);
@@ -29,16 +30,16 @@ static int take_statement(struct invocation *call, const char **statement, struc
 			continue;
 		}
 		if (*statement || parameter_find(call, "query_file"))
-			return usage_error(err, "'%s' is no file, and there is a statement already",
+			return error_usage(err, "'%s' is no file, and there is a statement already",
 					   word);
-		if (!is_script)
+		if (is_script)
+			parameter_set(call, "query_file", text_cell(word));
+		else
 			*statement = word;
-		else if (parameter_set(call, "query_file", text_cell(word), err) < 0)
-			return -1;
 	}
 	call->operands.count = kept;
 	if (kept > 1)
-		return usage_error(err, "two inputs: '%s' and '%s'", call->operands.items[0],
+		return error_usage(err, "two inputs: '%s' and '%s'", call->operands.items[0],
 				   call->operands.items[1]);
 	return 0;
 }
@@ -47,28 +48,23 @@ static int run_from_stdin(struct invocation *call, struct error *err)
 {
 	const char *trace =
 		call->operands.count ? call->operands.items[0] : parameter_text(call, "input");
-	struct buffer text = { 0 };
+	SCOPED(buffer_free) struct buffer text = { 0 };
 
 	if (!trace || !strcmp(trace, "-"))
-		return usage_error(err,
+		return error_usage(err,
 				   "no statement: give one as an argument, or name the trace so "
 				   "that standard input can carry the SQL");
-
-	int status = read_all(STDIN_FILENO, LONGEST_SCRIPT, &text, err) < 0
-			     ? error_prefix(err, "standard input")
-			     : run_query_text(call, buffer_text(&text), err);
-
-	buffer_free(&text);
-	return status;
+	if (read_all(inputs_add(STDIN_FILENO), LONGEST_SCRIPT, &text, err) < 0)
+		return error_prefix(err, "standard input");
+	return run_query_text(call, buffer_text(&text), err);
 }
 
 static int run_sql(struct invocation *call, struct error *err)
 {
 	const char *statement = NULL;
-	int status = take_statement(call, &statement, err);
 
-	if (status != 0)
-		return status;
+	if (take_statement(call, &statement, err) < 0)
+		return -1;
 	if (statement)
 		return run_query_text(call, statement, err);
 	if (parameter_find(call, "query_file"))

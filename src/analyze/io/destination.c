@@ -5,11 +5,9 @@
 
 struct destination *destination_open(const char *path, struct error *err)
 {
-	struct destination *destination = malloc(sizeof(*destination));
+	struct destination *destination = allocated(malloc(sizeof(*destination)));
 
-	if (!destination) {
-		error_format(err, "out of memory");
-	} else if (!path || !strcmp(path, "-")) {
+	if (!path || !strcmp(path, "-")) {
 		destination->file = (struct staged_file){ .fd = -1 };
 		sink_start(&destination->sink, STDOUT_FILENO, "standard output");
 	} else if (staged_file_open(&destination->file, path, err) == 0) {
@@ -21,10 +19,10 @@ struct destination *destination_open(const char *path, struct error *err)
 	return destination;
 }
 
-void destination_compress(struct destination *destination, enum compression kind, int level)
+void destination_compress(struct destination *destination, struct compression_choice choice)
 {
-	destination->sink.codec.kind = kind;
-	destination->sink.codec.level = level;
+	destination->sink.codec.kind = choice.kind;
+	destination->sink.codec.level = choice.level;
 }
 
 int destination_close(struct destination *destination, int status, struct error *err)

@@ -1,7 +1,7 @@
 /* A command's data goes to standard output, or whole or not at all to the file of -o. */
 #pragma once
 
-#include "base/codec.h"
+#include "analyze/options/compression.h"
 #include "base/staged_file.h"
 #include "output/sink.h"
 
@@ -12,7 +12,7 @@ struct destination {
 
 /* A @path of NULL or "-" is standard output. The result is NULL after a failure. */
 struct destination *destination_open(const char *path, struct error *err);
-/* Call it before any output. COMPRESSION_ZLIB gives gzip. */
-void destination_compress(struct destination *destination, enum compression kind, int level);
+/* Call it before any output. */
+void destination_compress(struct destination *destination, struct compression_choice choice);
 /* Keeps the file unless @status is negative. Gives @status, or -1 if writing failed. */
 int destination_close(struct destination *destination, int status, struct error *err);

@@ -11,21 +11,19 @@
 
 const char *report_read_file(const char *path, struct arena *arena, struct error *err)
 {
-	struct buffer contents = { 0 };
-	char *text = NULL;
+	SCOPED(buffer_free) struct buffer contents = { 0 };
 
-	if (read_path(path, LONGEST_QUERY_FILE, &contents, err) == 0) {
-		if (strlen(buffer_text(&contents)) < contents.size)
-			error_format(err,
-				     "%s has NUL bytes, as UTF-16 does; SQL must be UTF-8 text",
-				     path);
-		else if (!(text = arena_strdup(arena, buffer_text(&contents))))
-			error_format(err, "out of memory");
+	if (read_path(path, LONGEST_QUERY_FILE, &contents, err) < 0)
+		return NULL;
+
+	char *text = arena_strdup(arena, buffer_text(&contents));
+
+	if (strlen(text) < contents.size) {
+		error_format(err, "%s has NUL bytes, as UTF-16 does; SQL must be UTF-8 text", path);
+		return NULL;
 	}
-	buffer_free(&contents);
-	/* SQLite ends a comment only at a line feed, so lines that end in CR alone are given one.
-	 */
-	for (char *at = text && !strchr(text, '\n') ? text : NULL; at && (at = strchr(at, '\r'));)
+	/* SQLite ends a comment only at a line feed, so lines that end in CR alone get one. */
+	for (char *at = strchr(text, '\n') ? NULL : text; at && (at = strchr(at, '\r'));)
 		*at = '\n';
 	return text;
 }
@@ -40,9 +38,7 @@ const char *report_text(struct invocation *call, struct error *err)
 /* Gives a name for the SQL in messages. */
 static const char *query_name(const struct invocation *call)
 {
-	const char *path = parameter_text(call, "query_file");
-
-	return path ? path : call->command->path ? call->command->path : "the query";
+	return parameter_text(call, "query_file") ?: call->command->path ?: "the query";
 }
 
 /* The file of --query-file may be a copy of the command's own, and a user's report of any. */
@@ -60,46 +56,34 @@ static int parse_originals(struct session *session, struct error *err)
 	return 0;
 }
 
-static int parse(struct session *session, const char *text, struct error *err)
+int report_start(struct session *session, const char *text, struct error *err)
 {
 	const struct invocation *call = session->call;
-	const struct command *command = call->command;
+	const struct parameters *parameters = &call->parameters;
+	const char *sort = parameter_text(call, "sort");
 	struct query *query = &session->query;
 
-	if (query_parse(query, query_builtin_text("parts/always"), &call->parameters, err) < 0 ||
-	    (command->traits & WARNS_OF_CLOCK &&
-	     query_parse(query, query_builtin_text("parts/clock-warning"), &call->parameters, err) <
-		     0))
+	if (!text || query_parse(query, query_builtin_text("parts/always"), parameters, err) < 0)
 		return -1;
-	if (query_parse(query, text, &call->parameters, err) < 0)
+	if (call->command->traits & WARNS_OF_CLOCK &&
+	    query_parse(query, query_builtin_text("parts/clock-warning"), parameters, err) < 0)
+		return -1;
+	if (query_parse(query, text, parameters, err) < 0)
 		return error_prefix(err, "%s", query_name(call));
 	if (parameter_is_on(call, "several_names") && query_compares_name(query))
-		return usage_error(
+		return error_usage(
 			err,
 			"%s compares with :name, so it can take only one -n. Where it does, "
 			"write name_matches(COLUMN)",
 			query_name(call));
-	if (parse_originals(session, err) < 0)
+	if (parse_originals(session, err) < 0 || (sort && query_sort(query, sort, err) < 0))
 		return -1;
-	return parameter_text(call, "sort") ? query_sort(query, parameter_text(call, "sort"), err)
-					    : 0;
+	return session_need_query(session, query, err);
 }
 
-int report_start(struct session *session, struct invocation *call, const char *text,
-		 struct error *err)
+int report_open(struct session *session, const char *text, struct error *err)
 {
-	int status =
-		session_start(session, call, err) == 0 && text ? parse(session, text, err) : -1;
-
-	return status == 0 ? session_need_query(session, &session->query, err) : status;
-}
-
-int report_open(struct session *session, struct invocation *call, const char *text,
-		struct error *err)
-{
-	int status = report_start(session, call, text, err);
-
-	return status == 0 ? session_open(session, NULL, err) : status;
+	return report_start(session, text, err) < 0 ? -1 : session_open(session, NULL, err);
 }
 
 static int print_message(const struct runner *runner, enum section_kind kind, const char *text,
@@ -178,15 +162,13 @@ int report_deliver(struct session *session, struct error *err)
 
 int run_query_text(struct invocation *call, const char *text, struct error *err)
 {
-	struct session session;
-	int status = report_open(&session, call, text, err);
+	SCOPED(session_close) struct session session = session_of(call);
 
-	if (status == 0 && !session.query.has_statement)
+	if (report_open(&session, text, err) < 0)
+		return -1;
+	if (!session.query.has_statement)
 		message(MESSAGE_WARNING, "%s has no SQL statement", query_name(call));
-	if (status == 0)
-		status = report_deliver(&session, err);
-	session_close(&session);
-	return status;
+	return report_deliver(&session, err);
 }
 
 int run_report(struct invocation *call, struct error *err)

@@ -15,15 +15,12 @@ const char *report_read_file(const char *path, struct arena *arena, struct error
 const char *report_text(struct invocation *call, struct error *err);
 
 /*
- * Starts a session whose query is @text, after the warnings and the checks of --time and -C that
- * every report begins with. A NULL @text passes on the failure of report_text(). Whatever the
- * result, which may be WRONG_USAGE, the caller closes the session.
+ * Gives a new session its query: @text, after the warnings and the checks of --time and -C that
+ * every report begins with. A NULL @text passes on the failure of report_text().
  */
-int report_start(struct session *session, struct invocation *call, const char *text,
-		 struct error *err);
+int report_start(struct session *session, const char *text, struct error *err);
 /* The same, and then it opens the command's input. */
-int report_open(struct session *session, struct invocation *call, const char *text,
-		struct error *err);
+int report_open(struct session *session, const char *text, struct error *err);
 /* Gives the usual runner for an open session, which the caller may adjust. */
 struct runner report_runner(struct session *session, struct sink *sink);
 /* Runs the session's query. @sink may be NULL if the query has no rows. */

@@ -13,16 +13,25 @@
 #include "report/phrases.h"
 #include "store/read/span_overlay.h"
 
-int session_start(struct session *session, struct invocation *call, struct error *err)
+struct session session_of(struct invocation *call)
 {
-	*session = (struct session){ .call = call, .input.file.fd = -1, .database.loaded.fd = -1 };
-	if (!needs_probe(&session->needs, err))
-		return -1;
-	return filters_register(&session->filters, session->needs.probe, err);
+	return (struct session){ .call = call, .input.file.fd = -1, .database.loaded.fd = -1 };
+}
+
+int session_read_list(struct session *session, const char *name, struct word_list *items,
+		      struct error *err)
+{
+	struct invocation *call = session->call;
+	sqlite3 *db = needs_probe(&session->needs, err);
+
+	return db ? word_list_read(items, db, parameter_find(call, name), &call->arena, err) : -1;
 }
 
 int session_need_query(struct session *session, const struct query *query, struct error *err)
 {
+	if (!needs_probe(&session->needs, err))
+		return -1;
+	filters_register(&session->filters, session->needs.probe);
 	for (size_t i = 0; i < query->sections.count; i++)
 		if (needs_add_sql(&session->needs, query->sections.items[i].sql, err) < 0)
 			return -1;
@@ -82,7 +91,7 @@ int session_open_input(struct session *session, const char *path, struct error *
 	const char *option = parameter_text(call, "input");
 
 	if (!path && option && call->operands.count)
-		return usage_error(err, "two inputs: '%s' and '%s'", option,
+		return error_usage(err, "two inputs: '%s' and '%s'", option,
 				   call->operands.items[0]);
 	if (!path)
 		path = call->operands.count ? call->operands.items[0] : option;
@@ -109,79 +118,52 @@ struct load_options session_load_options(struct session *session)
 
 static void describe_load(const struct session *session)
 {
-	sqlite3_stmt *tables = NULL;
-	struct buffer names = { 0 };
+	SCOPED(sql_finalize) sqlite3_stmt *tables = NULL;
+	SCOPED(buffer_free) struct buffer names = { 0 };
 
 	sqlite3_prepare_v2(session->db, "SELECT name FROM main.sqlite_schema WHERE type = 'table'",
 			   -1, &tables, NULL);
 	while (sqlite3_step(tables) == SQLITE_ROW)
 		if (needs_table(&session->needs, sql_text(tables, 0)))
 			buffer_printf(&names, "%s%s", names.size ? ", " : "", sql_text(tables, 0));
-	sqlite3_finalize(tables);
 	message(MESSAGE_NOTE, "%s %s in %.3f s, for the tables %s",
 		input_is_database(&session->input) ? "opened" : "loaded", session->input.name,
 		progress_seconds(), buffer_text(&names));
-	buffer_free(&names);
-}
-
-/* A report shows spans as runs. In sql and export, they are only in the view spans. */
-static bool shows_spans_as_runs(const struct session *session)
-{
-	const struct class_list chosen = subjects_chosen(session->call);
-
-	return session->call->command->text && class_list_has_kind(&chosen, KIND_SPAN);
-}
-
-static int prepare_spans(struct session *session, struct error *err)
-{
-	int status = pair_option_class(session->call, &session->pairs, err);
-
-	if (status != 0 || !shows_spans_as_runs(session))
-		return status;
-	if (session->pairs && subjects_add(session->call, PAIR_CLASS, err) < 0)
-		return -1;
-	return span_overlay_need(&session->needs, err);
-}
-
-static int show_spans(struct session *session, struct error *err)
-{
-	const struct class_list chosen = subjects_chosen(session->call);
-
-	if (shows_spans_as_runs(session) &&
-	    span_overlay_apply(session->db, &session->needs, &chosen, err) < 0)
-		return error_prefix(err, "%s", session->input.name);
-	return 0;
 }
 
 int session_open(struct session *session, const char *path, struct error *err)
 {
-	const char *output = parameter_text(session->call, "output");
-	int status = prepare_spans(session, err);
-	struct load_options options = session_load_options(session);
+	struct invocation *call = session->call;
+	const struct class_list chosen = subjects_chosen(call);
+	/* A report shows spans as runs. In sql and export, they are only in the view spans. */
+	bool shows_spans = call->command->text && class_list_has_kind(&chosen, KIND_SPAN);
 
-	if (status == 0)
-		status = session_open_input(session, path, err);
-	if (status != 0)
-		return status;
-	if (inputs_check_output(output, err) < 0)
+	if (pair_option_class(call, &session->pairs, err) < 0 ||
+	    (shows_spans && span_overlay_need(&session->needs, err) < 0) ||
+	    session_open_input(session, path, err) < 0 ||
+	    inputs_check_output(parameter_text(call, "output"), err) < 0)
 		return -1;
+	if (shows_spans && session->pairs)
+		subjects_add(call, PAIR_CLASS);
 	if (session->input_name)
 		session->input.name = session->input_name;
-	if (parameter_is_on(session->call, "dump_raw_trace") &&
+
+	struct load_options options = session_load_options(session);
+
+	if (parameter_is_on(call, "dump_raw_trace") &&
 	    dump_trace(&session->input, &options.trace, err) < 0)
 		return -1;
-	status = database_open(&session->database, &session->input, &options, &session->needs, err);
+	if (database_open(&session->database, &session->input, &options, &session->needs, err) < 0)
+		return -1;
 	progress_clear();
 	session->db = session->database.db;
-	if (status == 0)
-		status = phrases_register(session->db, err);
-	if (status == 0)
-		status = filters_register(&session->filters, session->db, err);
-	if (status == 0)
-		status = show_spans(session, err);
-	if (status == 0 && parameter_is_on(session->call, "verbose"))
+	phrases_register(session->db);
+	filters_register(&session->filters, session->db);
+	if (shows_spans && span_overlay_apply(session->db, &session->needs, &chosen, err) < 0)
+		return error_prefix(err, "%s", session->input.name);
+	if (parameter_is_on(call, "verbose"))
 		describe_load(session);
-	return status;
+	return 0;
 }
 
 void session_close(struct session *session)

@@ -5,7 +5,7 @@
 #include "report/filters.h"
 #include "store/read/database.h"
 
-/* Start it, say what is needed, and open it. Close it whatever the results were. */
+/* Make it with session_of(), say what is needed, and open it. Close it whatever the results. */
 struct session {
 	struct invocation *call;
 	struct needs needs;
@@ -20,9 +20,12 @@ struct session {
 	bool is_one_of_several; /* If so, warnings name the input. */
 };
 
-int session_start(struct session *session, struct invocation *call, struct error *err);
+struct session session_of(struct invocation *call);
 int session_need_query(struct session *session, const struct query *query, struct error *err);
-/* Opens @path, or if that is NULL the command's input. Gives 0, -1 or WRONG_USAGE. */
+/* Appends the items of the list in the parameter @name, which last as long as the invocation. */
+int session_read_list(struct session *session, const char *name, struct word_list *items,
+		      struct error *err);
+/* Opens @path, or if that is NULL the command's input. */
 int session_open(struct session *session, const char *path, struct error *err);
 /* Opens only the file, for commands that read the events themselves. */
 int session_open_input(struct session *session, const char *path, struct error *err);

@@ -33,6 +33,7 @@ struct live {
 	struct invocation *call;
 	int64_t interval_ns, duration_ns; /* Each is 0 if it was not given. */
 	const char *text;
+	const char *classes, *event; /* what to record; `event` may be "" */
 	struct live_stream stream;
 	struct series series;
 	int64_t reported_ns; /* It is the end of the latest interval, or NO_VALUE. */
@@ -56,59 +57,62 @@ static int check_usage(const struct live *live, struct error *err)
 		call->operands.count ? call->operands.items[0] : parameter_text(call, "input");
 
 	if (input)
-		return usage_error(err,
+		return error_usage(err,
 				   "-b and --live report on the running system, and read no file "
 				   "such as '%s'",
 				   input);
 	if (parameter_find(call, "time"))
-		return usage_error(err, "-b and --live take no --time; -d says how long they run");
+		return error_usage(err, "-b and --live take no --time; -d says how long they run");
 	if (parameter_is_on(call, "dump_raw_trace") || parameter_find(call, "pair"))
-		return usage_error(err, "-D and --pair need a recording, not -b or --live");
+		return error_usage(err, "-D and --pair need a recording, not -b or --live");
 	if (parameter_is_on(call, "use_bpf") && parameter_is_on(call, "live"))
-		return usage_error(err, "give either -b or --live, not both");
+		return error_usage(err, "give either -b or --live, not both");
 	if (live->interval_ns && live->interval_ns < SHORTEST_INTERVAL_NS)
-		return usage_error(err, "--interval: the shortest is 10ms");
+		return error_usage(err, "--interval: the shortest is 10ms");
 	return 0;
 }
 
-/* Gives the classes for the recorder's -k, where one with a `?` may be missing. */
-static const char *classes_to_record(struct invocation *call, const char *declared)
+/*
+ * Works out what to record. This tries the query, so that a slip in it or in -s shows before the
+ * recorder has started.
+ */
+static int choose_events(struct live *live, struct error *err)
 {
-	const char *chosen = parameter_text(call, "kwork");
+	struct invocation *call = live->call;
+	SCOPED(session_close) struct session trial = session_of(call);
+	const struct word_list *shown = &trial.filters.classes;
+	char *declared = arena_strdup(&call->arena, call->command->live_events);
 	enum class_use use;
+	bool is_chosen = parameter_find(call, "kwork") && subjects_use(call->command, &use) &&
+			 use != USE_TIMELINE;
 
-	if (!chosen || !subjects_use(call->command, &use) || use == USE_TIMELINE)
-		return declared;
-
-	struct buffer classes = { 0 };
-
-	/* This unpacks ["irq","timer"]. The report says which of them it had to do without. */
-	for (; *chosen; chosen++)
-		if (*chosen == ',' || *chosen == ']')
-			buffer_put_text(&classes, *chosen == ',' ? "?," : "?");
-		else if (*chosen != '[' && *chosen != '"')
-			buffer_put(&classes, chosen, 1);
-	chosen = classes.failed ? NULL : arena_strdup(&call->arena, buffer_text(&classes));
-	buffer_free(&classes);
-	return chosen;
+	live->classes = directive_next_word(&declared);
+	live->event = declared;
+	if (report_start(&trial, live->text, err) < 0 ||
+	    filters_read(&trial.filters, trial.needs.probe, &call->parameters,
+			 trial.query.default_classes, err) < 0)
+		return -1;
+	if (!is_chosen && strcmp(live->classes, "default") != 0)
+		return 0;
+	/* With a `?`, a class may be missing. The report says which it had to do without. */
+	for (size_t i = 0; i < shown->count; i++)
+		live->classes = arena_printf(&call->arena, "%s%s%s?", i ? live->classes : "",
+					     i ? "," : "", shown->items[i]);
+	return 0;
 }
 
 static int start_recorder(const struct live *live, struct error *err)
 {
-	const char *words[MOST_RECORDER_WORDS] = { RECORDER, "-q", "-o", "-", "-k" };
-	const char **word = words + 5;
+	const char *words[MOST_RECORDER_WORDS] = { RECORDER, "-q", "-o", "-", "-k", live->classes };
+	const char **word = words + 6;
 	char duration[32], interval[32];
-	/* The report may name one event besides its classes, which only a stream can carry. */
-	char *event = arena_strdup(&live->call->arena, live->call->command->live_events);
 
-	*word = event ? classes_to_record(live->call, directive_next_word(&event)) : NULL;
-	if (!*word++)
-		return error_no_memory(err);
 	if (parameter_is_on(live->call, "use_bpf")) {
 		*word++ = "-b";
-	} else if (*event) {
+	} else if (*live->event) {
+		/* Only a stream can carry an event that is of no class. */
 		*word++ = "-e";
-		*word++ = event;
+		*word++ = live->event;
 	}
 	snprintf(duration, sizeof(duration), "--duration=%" PRId64 "ns", live->duration_ns);
 	snprintf(interval, sizeof(interval), "--interval=%" PRId64 "ns", live->interval_ns);
@@ -122,26 +126,20 @@ static int start_recorder(const struct live *live, struct error *err)
 /* Runs the query on what the stream holds now. */
 static int use_stream(struct live *live, enum use use, int64_t end_ns, struct error *err)
 {
-	struct file copy = { .fd = -1 };
-	struct session session;
+	SCOPED(file_close) struct file copy = { .fd = -1 };
+	SCOPED(session_close) struct session session = session_of(live->call);
 	char path[32];
-	int status = report_start(&session, live->call, live->text, err);
 
-	if (status == 0 && (file_open_temporary(&copy, err) < 0 ||
-			    live_stream_copy(&live->stream, &copy, err) < 0))
-		status = -1;
+	if (file_open_temporary(&copy, err) < 0 || live_stream_copy(&live->stream, &copy, err) < 0)
+		return -1;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy.fd);
 	session.input_name = "this system";
-	if (status == 0)
-		status = session_open(&session, path, err);
-	if (status == 0 && use == PRINT_INTERVAL)
-		status = series_add(&live->series, &session, live->reported_ns, end_ns, err);
-	else if (status == 0)
-		status = use == PRINT_WHOLE ? report_write(&session, live->series.sink, err)
-					    : report_check(&session, err);
-	session_close(&session);
-	file_close(&copy);
-	return status;
+	if (report_start(&session, live->text, err) < 0 || session_open(&session, path, err) < 0)
+		return -1;
+	if (use == PRINT_INTERVAL)
+		return series_add(&live->series, &session, live->reported_ns, end_ns, err);
+	return use == PRINT_WHOLE ? report_write(&session, live->series.sink, err)
+				  : report_check(&session, err);
 }
 
 static int print_interval(struct live *live, int64_t end_ns, struct error *err)
@@ -152,8 +150,7 @@ static int print_interval(struct live *live, int64_t end_ns, struct error *err)
 		call->selection.from = live->reported_ns;
 		call->selection.to = end_ns - 1;
 		call->selection.takes_earlier_starts = true;
-		if (invocation_set_window(call, err) < 0)
-			return -1;
+		invocation_set_window(call);
 	}
 
 	int status = use_stream(live, PRINT_INTERVAL, end_ns, err);
@@ -168,7 +165,6 @@ static int print_intervals(struct live *live, bool has_ended, struct error *err)
 {
 	const struct live_stream *stream = &live->stream;
 	int64_t reached = stream->reached_ns;
-	int status = 0;
 
 	if (reached == NO_VALUE)
 		return 0;
@@ -176,37 +172,32 @@ static int print_intervals(struct live *live, bool has_ended, struct error *err)
 		reached = stream->start_ns + live->duration_ns;
 	if (live->reported_ns == NO_VALUE)
 		live->reported_ns = stream->start_ns;
-	while (status == 0 && reached - live->reported_ns >= live->interval_ns)
-		status = print_interval(live, live->reported_ns + live->interval_ns, err);
-	return status == 0 && has_ended && reached > live->reported_ns
-		       ? print_interval(live, reached, err)
-		       : status;
+	while (reached - live->reported_ns >= live->interval_ns)
+		if (print_interval(live, live->reported_ns + live->interval_ns, err) < 0)
+			return -1;
+	return has_ended && reached > live->reported_ns ? print_interval(live, reached, err) : 0;
 }
 
-/* Gives 0, or 1 if the stream broke off, or a command's failure. */
+/* Gives 0, or 1 if the stream broke off, or -1. */
 static int follow(struct live *live, struct error *err)
 {
-	bool has_begun = false;
-	int step, status = 0;
+	int step = live_stream_read(&live->stream, err);
 
-	while (status == 0 && (step = live_stream_read(&live->stream, err)) == STREAM_RUNS) {
-		/* A report that cannot work should say so now, not after an hour. */
-		if (!has_begun)
-			status = use_stream(live, CHECK_ONLY, 0, err);
-		if (!has_begun && status == 0 && !live->duration_ns)
-			message(MESSAGE_NOTE, "%s; stop with Ctrl-C",
-				live->stream.has_sums ? "summing with BPF"
-						      : "reading ftrace events");
-		has_begun = true;
-		if (status == 0 && live->interval_ns)
-			status = print_intervals(live, false, err);
-	}
-	if (status != 0 || step < 0)
-		return status ? status : -1;
-	if (has_begun)
-		status = live->interval_ns ? print_intervals(live, true, err)
-					   : use_stream(live, PRINT_WHOLE, 0, err);
-	return status ? status : step == STREAM_BROKE;
+	if (step != STREAM_RUNS)
+		return step < 0 ? -1 : step == STREAM_BROKE;
+	/* A report that cannot work should say so now, not after an hour. */
+	if (use_stream(live, CHECK_ONLY, 0, err) < 0)
+		return -1;
+	if (!live->duration_ns)
+		message(MESSAGE_NOTE, "%s; stop with Ctrl-C",
+			live->stream.has_sums ? "summing with BPF" : "reading ftrace events");
+	for (; step == STREAM_RUNS; step = live_stream_read(&live->stream, err))
+		if (live->interval_ns && print_intervals(live, false, err) < 0)
+			return -1;
+	if (step < 0 || (live->interval_ns ? print_intervals(live, true, err)
+					   : use_stream(live, PRINT_WHOLE, 0, err)) < 0)
+		return -1;
+	return step == STREAM_BROKE;
 }
 
 static int record_and_print(struct live *live, struct error *err)
@@ -229,35 +220,30 @@ static int record_and_print(struct live *live, struct error *err)
 
 int run_live(struct invocation *call, struct error *err)
 {
-	const struct cell unset = { .type = CELL_NULL };
 	struct live live = { .call = call,
 			     .interval_ns = parameter_integer(call, "interval", 0),
 			     .duration_ns = parameter_integer(call, "duration", 0),
 			     .reported_ns = NO_VALUE };
-	int status = check_usage(&live, err);
-	struct session trial;
 
-	if (status != 0)
-		return status;
-	/* To the query, each interval is a whole trace. */
-	if (parameter_set(call, "interval", unset, err) < 0 ||
-	    parameter_set(call, "duration", unset, err) < 0)
+	if (check_usage(&live, err) < 0)
 		return -1;
+	/* To the query, each interval is a whole trace. */
+	parameter_set(call, "interval", text_cell(NULL));
+	parameter_set(call, "duration", text_cell(NULL));
 	live.text = report_text(call, err);
-	/* A slip in the query or in -s shows before the recorder has started. */
-	status = report_start(&trial, call, live.text, err);
-	session_close(&trial);
+	if (choose_events(&live, err) < 0)
+		return -1;
 
-	struct destination *out =
-		status == 0 ? destination_open(parameter_text(call, "output"), err) : NULL;
+	struct destination *out = destination_open(parameter_text(call, "output"), err);
 
-	if (out) {
-		live.series.sink = &out->sink;
-		status = record_and_print(&live, err);
-		series_finish(&live.series);
-		status = destination_close(out, status, err);
-	}
-	return out || status ? status : -1;
+	if (!out)
+		return -1;
+	live.series.sink = &out->sink;
+
+	int status = record_and_print(&live, err);
+
+	series_finish(&live.series);
+	return destination_close(out, status, err);
 }
 
 int run_report_or_live(struct invocation *call, struct error *err)
@@ -266,7 +252,7 @@ int run_report_or_live(struct invocation *call, struct error *err)
 		return run_live(call, err);
 	if (call->command->live_events &&
 	    (parameter_find(call, "interval") || parameter_find(call, "duration")))
-		return usage_error(err,
+		return error_usage(err,
 				   "-d and --interval need -b or --live; --time picks a part of "
 				   "a trace");
 	return run_report(call, err);

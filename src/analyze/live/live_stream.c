@@ -20,10 +20,8 @@ int live_stream_open(struct live_stream *stream, int fd, struct error *err)
 /* Appends @size bytes to @out. Gives 1, or 0 if the stream ends first, or -1. */
 static int read_more(int fd, struct buffer *out, size_t size, struct error *err)
 {
-	uint8_t *room = size ? buffer_reserve(out, size) : NULL;
+	uint8_t *room = buffer_reserve(out, size);
 
-	if (size && !room)
-		return error_no_memory(err);
 	for (size_t done = 0; done < size;) {
 		ssize_t got = read(fd, room + done, size - done);
 
@@ -77,12 +75,7 @@ static int add_mark(struct live_stream *stream, struct error *err)
 	memcpy(times, stream->record.data + JOURNAL_RECORD_HEADER_SIZE, sizeof(times));
 	if (times[0] < 0 || times[1] < times[0] || times[1] >= LIMIT_TIME)
 		return error_set(err, "the recorder's times are out of order");
-
-	struct stream_mark *mark = array_push(&stream->marks);
-
-	if (!mark)
-		return error_no_memory(err);
-	*mark = (struct stream_mark){ times[1], stream->spool.size };
+	*array_push(&stream->marks) = (struct stream_mark){ times[1], stream->spool.size };
 	if (stream->start_ns == NO_VALUE)
 		stream->start_ns = times[0];
 	stream->reached_ns = times[1];
@@ -133,18 +126,14 @@ int live_stream_copy(const struct live_stream *stream, struct file *out, struct 
 	const struct stream_mark *marks = stream->marks.items;
 	uint64_t end =
 		stream->marks.count ? marks[stream->marks.count - 1].end : stream->spool_start;
-	struct journal_writer ending = { .fd = out->fd };
-	int status = 0;
+	SCOPED(journal_writer_free) struct journal_writer ending = { .fd = out->fd };
 
-	if (buffer_check(&stream->head, err) < 0 ||
-	    file_append(out, stream->head.data, stream->head.size, err) < 0 ||
+	if (file_append(out, stream->head.data, stream->head.size, err) < 0 ||
 	    file_copy(&stream->spool, stream->spool_start, end - stream->spool_start, out->fd,
 		      err) < 0 ||
-	    journal_add(&ending, JOURNAL_END, 0, NULL, 0, err) < 0 ||
-	    journal_flush(&ending, err) < 0)
-		status = -1;
-	journal_writer_free(&ending);
-	return status;
+	    journal_add(&ending, JOURNAL_END, 0, NULL, 0, err) < 0)
+		return -1;
+	return journal_flush(&ending, err);
 }
 
 void live_stream_close(struct live_stream *stream)

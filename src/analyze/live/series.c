@@ -26,48 +26,37 @@ static void put_time_of_day(struct sink *sink, int64_t monotonic_ns)
 /* Finds the column of that name, or adds it after the first *@count. */
 static size_t find_column(const char **names, size_t *count, const char *name)
 {
-	for (size_t i = 0; i < *count; i++)
-		if (!strcmp(names[i], name))
-			return i;
-	names[*count] = name;
-	return (*count)++;
+	size_t column = column_named(names, *count, name);
+
+	*count += column == *count;
+	names[column] = name;
+	return column;
 }
 
-static int start_writer(struct series *series, struct row_style style, sqlite3_stmt *statement,
-			struct error *err)
+static void start_writer(struct series *series, sqlite3_stmt *statement)
 {
 	size_t count = series->own_columns = (size_t)sqlite3_column_count(statement);
 	const char **names = arena_alloc(&series->arena, (count + 2) * sizeof(*names));
 
 	series->row = arena_alloc(&series->arena, (count + 2) * sizeof(*series->row));
-	if (!names || !series->row)
-		return error_no_memory(err);
-	for (size_t i = 0; i < count; i++) {
-		const char *name = sqlite3_column_name(statement, (int)i);
-
-		names[i] = name ? arena_strdup(&series->arena, name) : NULL;
-		if (!names[i])
-			return error_no_memory(err);
-	}
+	for (size_t i = 0; i < count; i++)
+		names[i] = arena_strdup(&series->arena, statement_column_name(statement, (int)i));
 	series->start_column = find_column(names, &count, "start_ns");
 	series->end_column = find_column(names, &count, "end_ns");
-	if (row_writer_start(&series->writer, series->sink, style, NULL, names, count, err) < 0)
-		return -1;
-	series->names = names;
-	return 0;
+	row_writer_start(&series->writer, series->sink, series->style, names, count);
 }
 
-static int put_rows(const struct runner *runner, const struct section *section,
-		    sqlite3_stmt *statement, struct error *err)
+static int put_rows(void *context, const struct section *section, sqlite3_stmt *statement,
+		    struct error *err)
 {
-	struct series *series = runner->context;
+	struct series *series = context;
 	int status;
 
 	(void)section;
 	if (!sqlite3_column_count(statement))
 		return sql_step(statement, err);
-	if (!series->names && start_writer(series, runner->style, statement, err) < 0)
-		return -1;
+	if (!series->own_columns)
+		start_writer(series, statement);
 	if ((size_t)sqlite3_column_count(statement) != series->own_columns)
 		return error_set(err, "with --interval, CSV and JSON take a query of one result");
 	while ((status = sql_step(statement, err)) > 0) {
@@ -75,8 +64,7 @@ static int put_rows(const struct runner *runner, const struct section *section,
 			series->row[i] = statement_cell(statement, (int)i);
 		series->row[series->start_column] = integer_cell(series->start_ns);
 		series->row[series->end_column] = integer_cell(series->end_ns);
-		if (row_writer_put(&series->writer, series->row, err) < 0)
-			return -1;
+		row_writer_put(&series->writer, series->row);
 	}
 	return status;
 }
@@ -95,6 +83,7 @@ int series_add(struct series *series, struct session *session, int64_t start_ns,
 	struct runner runner = report_runner(session, series->sink);
 	bool is_text = runner.style.format == ROWS_TEXT;
 
+	series->style = runner.style;
 	series->start_ns = start_ns;
 	series->end_ns = end_ns;
 	runner.context = series;
@@ -111,7 +100,6 @@ int series_add(struct series *series, struct session *session, int64_t start_ns,
 
 void series_finish(struct series *series)
 {
-	if (series->names)
-		row_writer_finish(&series->writer, true);
+	row_writer_finish(&series->writer, true);
 	arena_free(&series->arena);
 }

@@ -9,8 +9,8 @@
 /* Set `sink`, and leave the rest zero. */
 struct series {
 	struct sink *sink;
-	struct row_writer writer;
-	const char **names; /* It is NULL until the writer has started. */
+	struct row_style style;
+	struct row_writer writer; /* It is zeroed until the first result. */
 	struct cell *row;
 	size_t own_columns, start_column, end_column;
 	int64_t start_ns, end_ns;

@@ -20,18 +20,16 @@ struct command_words {
 };
 
 /* An option's id is its place in @options. */
-static int add_options(struct option_scanner *scanner, const struct command *command,
-		       const struct option_spec *options[MOST_OPTIONS], struct error *err)
+static void add_options(struct option_scanner *scanner, const struct command *command,
+			const struct option_spec *options[MOST_OPTIONS])
 {
 	size_t at = 0;
 
 	for (int id = 0; (options[id] = next_option(command, &at)); id++) {
 		struct option_form form = option_form_of(options[id]);
 
-		if (scanner_add(scanner, &form, id, err) < 0)
-			return -1;
+		scanner_add(scanner, &form, id);
 	}
-	return 0;
 }
 
 /* Gives 1 if a command is named at argv[@at], 0 or -1. perf's `sched latency` is two words. */
@@ -55,7 +53,7 @@ static int find_command(struct invocation *call, int argc, char **argv, struct c
 			struct error *err)
 {
 	const struct option_spec *options[MOST_OPTIONS];
-	struct option_scanner scanner = { .argc = argc, .argv = argv };
+	SCOPED(scanner_free) struct option_scanner scanner = { .argc = argc, .argv = argv };
 	const char *first_operand = argc > 1 && argv[1][0] != '-' ? argv[1] : NULL;
 	bool is_misused = false;
 	int found = argc > 1 ? try_word(call, argv, 1, words, err) : 0, result;
@@ -64,7 +62,7 @@ static int find_command(struct invocation *call, int argc, char **argv, struct c
 	if (!found && argc > 2)
 		found = commands_list_builtin(call, err);
 	for (size_t i = 0; !found && i < call->commands.count; i++)
-		found = add_options(&scanner, call->commands.items[i], options, err);
+		add_options(&scanner, call->commands.items[i], options);
 	while (!found && argc > 2 && (result = scanner_next(&scanner, err)) != SCAN_END &&
 	       !scanner.after_dashes) {
 		/* What follows an unknown option may be its value. The second scan reports it. */
@@ -74,20 +72,10 @@ static int find_command(struct invocation *call, int argc, char **argv, struct c
 		if (result == SCAN_OPERAND)
 			found = try_word(call, argv, scanner.position, words, err);
 	}
-	scanner_free(&scanner);
 	if (!found && first_operand && !strpbrk(first_operand, "./") &&
 	    strcmp(first_operand, "-") != 0 && access(first_operand, F_OK) < 0)
 		return command_unknown(call, first_operand, err);
 	return MIN(found ? found : command_find(call, DEFAULT_COMMAND, &call->command, err), 0);
-}
-
-static int add_operand(struct invocation *call, const char *word, struct error *err)
-{
-	const char **slot = array_push(&call->operands);
-
-	if (slot)
-		*slot = word;
-	return slot ? 0 : error_no_memory(err);
 }
 
 /* If another command has the unknown option, that tells more than the scanner's message does. */
@@ -102,15 +90,15 @@ static int refuse_option(struct invocation *call, const struct option_scanner *s
 	for (size_t i = 0; i < call->commands.count; i++) {
 		for (size_t at = 0; (option = next_option(call->commands.items[i], &at));) {
 			if (scanner->letter && scanner->letter == option->letter)
-				return usage_error(err, "%s takes no -%c", call->command->name,
+				return error_usage(err, "%s takes no -%c", call->command->name,
 						   option->letter);
 			if (strlen(option->name) == strcspn(name, "=") &&
 			    !strncmp(option->name, name, strlen(option->name)))
-				return usage_error(err, "%s takes no --%s", call->command->name,
+				return error_usage(err, "%s takes no --%s", call->command->name,
 						   option->name);
 		}
 	}
-	return WRONG_USAGE;
+	return error_as_usage(err);
 }
 
 /* Tells whether a second use of the option keeps what the first one gave. */
@@ -136,74 +124,69 @@ static int apply(struct invocation *call, const struct option_spec *option, cons
 	*earlier = option->value_name ? text : NULL;
 	if (option->parse)
 		return option->parse(call, option, text, err);
-	return parameter_set(call, option->name,
-			     option->value_name
-				     ? text_cell(text)
-				     : integer_cell(parameter_integer(call, option->name, 0) + 1),
-			     err);
+	parameter_set(call, option->name,
+		      option->value_name
+			      ? text_cell(text)
+			      : integer_cell(parameter_integer(call, option->name, 0) + 1));
+	return 0;
 }
 
 static int scan(struct invocation *call, int argc, char **argv, struct error *err)
 {
 	const struct option_spec *options[MOST_OPTIONS];
-	struct option_scanner scanner = { .argc = argc, .argv = argv };
+	SCOPED(scanner_free) struct option_scanner scanner = { .argc = argc, .argv = argv };
 	const char *values[MOST_OPTIONS] = { NULL };
-	int status = add_options(&scanner, call->command, options, err), result;
 
+	add_options(&scanner, call->command, options);
 	/* Even in plain SQL, the parameter of a report's option that is not given is NULL. */
-	for (size_t i = 0; status == 0 && i < MOST_OWN_OPTIONS && call->command->options[i]; i++)
-		status = parameter_set(call, call->command->options[i]->name, text_cell(NULL), err);
-	while (status == 0 && (result = scanner_next(&scanner, err)) != SCAN_END) {
-		if (result == SCAN_OPTION)
-			status = apply(call, options[scanner.id], scanner.text, &values[scanner.id],
-				       err);
-		else if (result == SCAN_OPERAND)
-			status = add_operand(call, scanner.text, err);
-		else
-			status = result == SCAN_UNKNOWN ? refuse_option(call, &scanner, err)
-							: WRONG_USAGE;
+	for (size_t i = 0; i < MOST_OWN_OPTIONS && call->command->options[i]; i++)
+		parameter_set(call, call->command->options[i]->name, text_cell(NULL));
+	for (int result; (result = scanner_next(&scanner, err)) != SCAN_END;) {
+		if (result < 0)
+			return error_as_usage(err);
+		if (result == SCAN_UNKNOWN)
+			return refuse_option(call, &scanner, err);
+		if (result == SCAN_OPERAND)
+			*array_push(&call->operands) = scanner.text;
+		else if (apply(call, options[scanner.id], scanner.text, &values[scanner.id], err) <
+			 0)
+			return -1;
 	}
-	scanner_free(&scanner);
-	return status;
+	return 0;
 }
 
 static int settle(struct invocation *call, bool command_was_named, struct error *err)
 {
 	if (parameter_is_on(call, "help") || parameter_is_on(call, "version")) {
-		const char *topic = command_was_named ? call->command->name : NULL;
-
-		call->command = &help_command;
 		call->operands.count = 0;
-		return topic ? add_operand(call, topic, err) : 0;
+		if (command_was_named)
+			*array_push(&call->operands) = call->command->name;
+		call->command = &help_command;
 	}
 	if (call->operands.count > call->command->most_operands)
-		return usage_error(err, "unexpected argument '%s'",
+		return error_usage(err, "unexpected argument '%s'",
 				   call->operands.items[call->command->most_operands]);
-	if (invocation_set_window(call, err) < 0)
-		return -1;
-	return parameter_set(call, "text",
-			     integer_cell(invocation_row_style(call).format == ROWS_TEXT), err);
+	invocation_set_window(call);
+	parameter_set(call, "text", integer_cell(invocation_row_style(call).format == ROWS_TEXT));
+	return 0;
 }
 
 int command_line_parse(struct invocation *call, int argc, char **argv, struct error *err)
 {
 	struct command_words words = { 0 };
 	char **rest = arena_alloc(&call->arena, ((size_t)argc + 1) * sizeof(*rest));
-	int status = rest ? find_command(call, argc, argv, &words, err) : error_no_memory(err);
 	int count = 0;
 
 	call->selection = SELECT_EVERYTHING;
-	if (status != 0)
-		return status;
+	if (find_command(call, argc, argv, &words, err) < 0)
+		return -1;
 	for (int i = 0; i < argc; i++)
 		if (i < words.first || i >= words.first + words.count)
 			rest[count++] = argv[i];
-	if (call->command != &record_command) {
-		status = scan(call, count, rest, err);
-		return status == 0 ? settle(call, words.count > 0, err) : status;
-	}
+	if (call->command != &record_command)
+		return scan(call, count, rest, err) < 0 ? -1 : settle(call, words.count > 0, err);
 	/* Every other word, before `record` or after it, is the recorder's. */
-	for (int i = 1; status == 0 && i < count; i++)
-		status = add_operand(call, rest[i], err);
-	return status;
+	for (int i = 1; i < count; i++)
+		*array_push(&call->operands) = rest[i];
+	return 0;
 }

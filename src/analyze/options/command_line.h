@@ -2,5 +2,5 @@
 
 #include "analyze/options/invocation.h"
 
-/* Fills the zeroed @call. Options may stand before the command. Gives 0, -1 or WRONG_USAGE. */
+/* Fills the zeroed @call. Options may stand before the command. */
 int command_line_parse(struct invocation *call, int argc, char **argv, struct error *err);

@@ -20,9 +20,9 @@ int compression_choose(const struct invocation *call, enum compression otherwise
 	int highest = choice->kind == COMPRESSION_ZLIB ? 9 : 19;
 
 	if (level < 1 || level > highest)
-		return usage_error(err, "-z takes a level from 1 to %d", highest);
+		return error_usage(err, "-z takes a level from 1 to %d", highest);
 	if (choice->kind == COMPRESSION_NONE && parameter_find(call, "compression_level"))
-		return usage_error(err, "-z is a level of compression, and there is none: add "
+		return error_usage(err, "-z is a level of compression, and there is none: add "
 					"--compression");
 	choice->level = (int)level;
 	return 0;

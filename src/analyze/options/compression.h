@@ -11,6 +11,6 @@ struct compression_choice {
 
 extern const struct option_spec compression_level_option;
 
-/* @otherwise applies without --compression. Gives 0 or WRONG_USAGE. */
+/* @otherwise applies without --compression. */
 int compression_choose(const struct invocation *call, enum compression otherwise,
 		       struct compression_choice *choice, struct error *err);

@@ -4,33 +4,28 @@
 
 #include "base/utf8.h"
 
-int parameter_set(struct invocation *call, const char *name, struct cell value, struct error *err)
+void parameter_set(struct invocation *call, const char *name, struct cell value)
 {
-	return parameter_table_put(&call->parameters.options, name, value, err);
+	parameter_table_put(&call->parameters.options, name, value);
 }
 
-int parameter_append(struct invocation *call, const char *name, const char *item, bool is_text,
-		     struct error *err)
+void parameter_append(struct invocation *call, const char *name, const char *item, bool is_text)
 {
 	const char *earlier = parameter_text(call, name), *quote = is_text ? "\"" : "";
-	struct buffer repaired = { 0 }, escaped = { 0 };
+	SCOPED(buffer_free) struct buffer repaired = { 0 }, list = { 0 };
 
+	if (earlier)
+		buffer_put(&list, earlier, strlen(earlier) - strlen("]"));
+	buffer_printf(&list, "%c%s", earlier ? ',' : '[', quote);
 	/* The loader repairs names too, so one matches however it is typed. */
 	utf8_put_repaired(&repaired, item, strlen(item));
 	for (item = buffer_text(&repaired); *item; item++)
-		buffer_printf(&escaped,
+		buffer_printf(&list,
 			      strchr("\"\\", *item) || (unsigned char)*item < ' ' ? "\\u%04x"
 										  : "%c",
 			      *item);
-
-	const char *list = arena_printf(
-		&call->arena, "%.*s%c%s%s%s]", earlier ? (int)strlen(earlier) - 1 : 0,
-		earlier ? earlier : "", earlier ? ',' : '[', quote, buffer_text(&escaped), quote);
-	bool failed = repaired.failed || escaped.failed || !list;
-
-	buffer_free(&repaired);
-	buffer_free(&escaped);
-	return failed ? error_no_memory(err) : parameter_set(call, name, text_cell(list), err);
+	parameter_set(call, name,
+		      text_cell(arena_printf(&call->arena, "%s%s]", buffer_text(&list), quote)));
 }
 
 const struct cell *parameter_find(const struct invocation *call, const char *name)
@@ -59,11 +54,10 @@ bool parameter_is_on(const struct invocation *call, const char *name)
 	return value_is_on(parameter_find(call, name));
 }
 
-int invocation_set_window(struct invocation *call, struct error *err)
+void invocation_set_window(struct invocation *call)
 {
-	if (parameter_set(call, "from_ns", integer_cell(call->selection.from), err) < 0)
-		return -1;
-	return parameter_set(call, "to_ns", integer_cell(call->selection.to), err);
+	parameter_set(call, "from_ns", integer_cell(call->selection.from));
+	parameter_set(call, "to_ns", integer_cell(call->selection.to));
 }
 
 struct row_style invocation_row_style(const struct invocation *call)

@@ -6,7 +6,7 @@
 #include "output/rows.h"
 #include "report/parameters.h"
 
-/* A command returns 0, -1, WRONG_USAGE or this. */
+/* A command returns 0, -1 or this. */
 #define CHECK_BREACHED 3
 
 struct invocation;
@@ -17,8 +17,7 @@ struct option_spec {
 	const char *name;
 	char letter;
 	const char *value_name;
-	/* It gives 0, -1 or WRONG_USAGE. Without it, a value is kept as text and a flag is counted.
-	 */
+	/* Without it, a value is kept as text and a flag is counted. */
 	int (*parse)(struct invocation *call, const struct option_spec *option, const char *text,
 		     struct error *err);
 	const char *help;
@@ -64,10 +63,9 @@ struct invocation {
 };
 
 /* Adds or replaces an option's parameter. Text must last as long as @call. */
-int parameter_set(struct invocation *call, const char *name, struct cell value, struct error *err);
+void parameter_set(struct invocation *call, const char *name, struct cell value);
 /* Appends @item, as a string if @is_text, to the JSON array in the parameter. */
-int parameter_append(struct invocation *call, const char *name, const char *item, bool is_text,
-		     struct error *err);
+void parameter_append(struct invocation *call, const char *name, const char *item, bool is_text);
 /* These give NULL or @otherwise if it is not set. */
 const struct cell *parameter_find(const struct invocation *call, const char *name);
 const char *parameter_text(const struct invocation *call, const char *name);
@@ -75,6 +73,6 @@ int64_t parameter_integer(const struct invocation *call, const char *name, int64
 /* Tells whether it is set, and is not 0. */
 bool parameter_is_on(const struct invocation *call, const char *name);
 /* Sets the parameters from_ns and to_ns from call->selection. */
-int invocation_set_window(struct invocation *call, struct error *err);
+void invocation_set_window(struct invocation *call);
 struct row_style invocation_row_style(const struct invocation *call);
 void invocation_free(struct invocation *call);

@@ -13,8 +13,9 @@ int parse_count_option(struct invocation *call, const struct option_spec *option
 	int64_t count;
 
 	if (!parse_integer(text, &count) || count < 0)
-		return usage_error(err, "--%s takes a whole number, not '%s'", option->name, text);
-	return parameter_set(call, option->name, integer_cell(count), err);
+		return error_usage(err, "--%s takes a whole number, not '%s'", option->name, text);
+	parameter_set(call, option->name, integer_cell(count));
+	return 0;
 }
 
 int parse_seconds_option(struct invocation *call, const struct option_spec *option,
@@ -23,9 +24,10 @@ int parse_seconds_option(struct invocation *call, const struct option_spec *opti
 	int64_t ns;
 
 	if ((!parse_seconds(text, &ns) && !parse_duration(text, &ns)) || ns <= 0)
-		return usage_error(err, "--%s takes seconds above 0, such as 0.5, not '%s'",
+		return error_usage(err, "--%s takes seconds above 0, such as 0.5, not '%s'",
 				   option->name, text);
-	return parameter_set(call, option->name, integer_cell(ns), err);
+	parameter_set(call, option->name, integer_cell(ns));
+	return 0;
 }
 
 int parse_duration_option(struct invocation *call, const struct option_spec *option,
@@ -34,26 +36,26 @@ int parse_duration_option(struct invocation *call, const struct option_spec *opt
 	int64_t ns;
 
 	if (!parse_duration(text, &ns))
-		return usage_error(err,
+		return error_usage(err,
 				   "--%s takes a number with a unit of ns, us, ms or s, not '%s'",
 				   option->name, text);
-	return parameter_set(call, option->name, integer_cell(ns), err);
+	parameter_set(call, option->name, integer_cell(ns));
+	return 0;
 }
 
 int parse_ids_option(struct invocation *call, const struct option_spec *option, const char *text,
 		     struct error *err)
 {
 	char *rest = arena_strdup(&call->arena, text), digits[24];
-	int status = rest ? 0 : error_no_memory(err);
 
-	for (int64_t id; status == 0 && rest;) {
+	for (int64_t id; rest;) {
 		if (!parse_integer(strsep(&rest, ","), &id) || id < 0)
-			return usage_error(err, "--%s takes numbers between commas, not '%s'",
+			return error_usage(err, "--%s takes numbers between commas, not '%s'",
 					   option->name, text);
 		snprintf(digits, sizeof(digits), "%lld", (long long)id);
-		status = parameter_append(call, option->name, digits, false, err);
+		parameter_append(call, option->name, digits, false);
 	}
-	return status;
+	return 0;
 }
 
 /* The filters read every name from `names`. Released query files know only `name`, the first. */
@@ -62,12 +64,13 @@ int parse_name_option(struct invocation *call, const struct option_spec *option,
 {
 	const char *first = parameter_text(call, option->name);
 
-	if (first && strcmp(first, text) != 0 &&
-	    parameter_set(call, "several_names", integer_cell(1), err) < 0)
-		return -1;
-	if (!first && parameter_set(call, option->name, text_cell(text), err) < 0)
-		return -1;
-	return parameter_append(call, "names", text, true, err);
+	(void)err;
+	if (!first)
+		parameter_set(call, option->name, text_cell(text));
+	else if (strcmp(first, text) != 0)
+		parameter_set(call, "several_names", integer_cell(1));
+	parameter_append(call, "names", text, true);
+	return 0;
 }
 
 static int parse_events(struct invocation *call, const struct option_spec *option, const char *text,
@@ -76,20 +79,18 @@ static int parse_events(struct invocation *call, const struct option_spec *optio
 	char *event = arena_strdup(&call->arena, text);
 	bool in_terms = false; /* It is between the slashes of cpu/event=1,umask=2/. */
 
-	if (!event)
-		return error_no_memory(err);
 	if (!*event)
-		return usage_error(err, "-e names no event");
+		return error_usage(err, "-e names no event");
 	for (char *at = event; *at; at++) {
 		in_terms ^= *at == '/';
 		if (*at != ',' || in_terms)
 			continue;
 		*at = '\0';
-		if (parameter_append(call, option->name, event, true, err) < 0)
-			return -1;
+		parameter_append(call, option->name, event, true);
 		event = at + 1;
 	}
-	return parameter_append(call, option->name, event, true, err);
+	parameter_append(call, option->name, event, true);
+	return 0;
 }
 
 int parse_choice_option(struct invocation *call, const struct option_spec *option, const char *text,
@@ -101,11 +102,12 @@ int parse_choice_option(struct invocation *call, const struct option_spec *optio
 		suggestion_offer(&suggestion, strsep(&rest, "|"));
 	if (suggestion.best && !strcmp(suggestion.best, text)) {
 		buffer_free(&suggestion.all);
-		return parameter_set(call, option->name, text_cell(text), err);
+		parameter_set(call, option->name, text_cell(text));
+		return 0;
 	}
 	suggestion_explain(&suggestion, "value", err);
 	error_format_prefix(err, "--%s", option->name);
-	return WRONG_USAGE;
+	return error_as_usage(err);
 }
 
 int parse_input_option(struct invocation *call, const struct option_spec *option, const char *text,
@@ -113,31 +115,38 @@ int parse_input_option(struct invocation *call, const struct option_spec *option
 {
 	(void)option;
 	if (parameter_find(call, "input"))
-		return usage_error(err, "two inputs: '%s' and '%s'", parameter_text(call, "input"),
+		return error_usage(err, "two inputs: '%s' and '%s'", parameter_text(call, "input"),
 				   text);
-	return parameter_set(call, "input", text_cell(text), err);
+	parameter_set(call, "input", text_cell(text));
+	return 0;
 }
 
-static int parse_window(struct invocation *call, const struct option_spec *option, const char *text,
-			struct error *err)
+int invocation_select_window(struct invocation *call, const char *text, struct error *err)
 {
 	char *end = arena_strdup(&call->arena, text);
 	const char *start = strsep(&end, ",");
 	int64_t from = 0, to = 0;
 
-	if (!start)
-		return error_no_memory(err);
 	if ((*start && !parse_seconds(start, &from)) || (end && *end && !parse_seconds(end, &to)))
-		return usage_error(
+		return error_usage(
 			err,
 			"--time takes START,END in seconds with up to nine decimals, such "
 			"as 8.1,8.25, and either may be left out; not '%s'",
 			text);
 	if (to && to < from)
-		return usage_error(err, "--time %s ends before it starts", text);
+		return error_usage(err, "--time %s ends before it starts", text);
 	call->selection.from = from;
 	call->selection.to = to ? to : INT64_MAX;
-	return parameter_set(call, option->name, text_cell(text), err);
+	invocation_set_window(call);
+	parameter_set(call, "time", text_cell(text));
+	return 0;
+}
+
+static int parse_window(struct invocation *call, const struct option_spec *option, const char *text,
+			struct error *err)
+{
+	(void)option;
+	return invocation_select_window(call, text, err);
 }
 
 static int parse_cpus(struct invocation *call, const struct option_spec *option, const char *text,
@@ -146,21 +155,22 @@ static int parse_cpus(struct invocation *call, const struct option_spec *option,
 	struct cpu_list *cpus = arena_alloc(&call->arena, sizeof(*cpus));
 
 	(void)option;
-	if (!cpus)
-		return error_no_memory(err);
 	*cpus = call->selection.cpus ? *call->selection.cpus : (struct cpu_list){ .highest = -1 };
 	if (!parse_more_cpus(text, cpus))
-		return usage_error(err, "-C takes CPU numbers and ranges, such as 0,2-5, not '%s'",
+		return error_usage(err, "-C takes CPU numbers and ranges, such as 0,2-5, not '%s'",
 				   text);
 	call->selection.cpus = cpus;
-	return parameter_set(call, "highest_cpu", integer_cell(cpus->highest), err);
+	parameter_set(call, "highest_cpu", integer_cell(cpus->highest));
+	return 0;
 }
 
 static int parse_format_flag(struct invocation *call, const struct option_spec *option,
 			     const char *text, struct error *err)
 {
 	(void)text;
-	return parameter_set(call, "format", text_cell(option->name), err);
+	(void)err;
+	parameter_set(call, "format", text_cell(option->name));
+	return 0;
 }
 
 /* A number is typed as SQL would type it, so a kernel address keeps its bit pattern. */
@@ -193,7 +203,9 @@ static struct cell value_of(const char *name, const char *text)
 int parse_literal_option(struct invocation *call, const struct option_spec *option,
 			 const char *text, struct error *err)
 {
-	return parameter_set(call, option->name, value_of(option->name, text), err);
+	(void)err;
+	parameter_set(call, option->name, value_of(option->name, text));
+	return 0;
 }
 
 static int parse_parameter(struct invocation *call, const struct option_spec *option,
@@ -203,8 +215,9 @@ static int parse_parameter(struct invocation *call, const struct option_spec *op
 	const char *name = strsep(&value, "=");
 
 	if (!value || !*name)
-		return usage_error(err, "--%s takes NAME=VALUE, not '%s'", option->name, text);
-	return parameter_table_put(&call->parameters.overrides, name, value_of(name, value), err);
+		return error_usage(err, "--%s takes NAME=VALUE, not '%s'", option->name, text);
+	parameter_table_put(&call->parameters.overrides, name, value_of(name, value));
+	return 0;
 }
 
 const struct option_spec class_option = { "kwork", 'k', "CLASSES", parse_classes_option,
@@ -278,6 +291,13 @@ bool option_name_is_reserved(const char *name)
 		if (parameter_names_equal(shared_options[i].option->name, name))
 			return true;
 	return false;
+}
+
+bool option_names_input(const struct option_spec *option)
+{
+	const char *value = option->value_name ?: "";
+
+	return (!strcmp(value, "FILE") || !strcmp(value, "PATH")) && option != &output_option;
 }
 
 static bool is_replaced(const struct command *command, const struct option_spec *shared)

@@ -34,27 +34,25 @@ int pair_option_class(struct invocation *call, const struct work_class **class, 
 {
 	*class = NULL;
 	if (!parameter_text(call, "pair"))
-		return parameter_find(call, "pair_by") ? usage_error(err, "--pair-by needs --pair")
+		return parameter_find(call, "pair_by") ? error_usage(err, "--pair-by needs --pair")
 						       : 0;
 
 	char *rest = arena_strdup(&call->arena, parameter_text(call, "pair"));
 	struct span_rule *rules = arena_alloc(&call->arena, MOST_RULES * sizeof(*rules));
 	struct work_class *pair = arena_alloc(&call->arena, sizeof(*pair));
 
-	if (!rest || !rules || !pair)
-		return error_no_memory(err);
 	*pair = *class_find(PAIR_CLASS);
 	pair->rules = rules;
 	for (struct span_rule *rule = rules; rest; rule++, pair->rule_count++) {
 		if (pair->rule_count == MOST_RULES)
-			return usage_error(err, "--pair may be given up to %d times", MOST_RULES);
+			return error_usage(err, "--pair may be given up to %d times", MOST_RULES);
 		rule->name_field = parameter_text(call, "pair_by");
 		if (!parse_rule(strsep(&rest, "\n"), rule))
-			return usage_error(err, "--pair takes BEGIN,END[,KEY], such as "
+			return error_usage(err, "--pair takes BEGIN,END[,KEY], such as "
 						"block_rq_issue,block_rq_complete,dev+sector");
 		FOR_EACH_RULE(earlier, pair)
 			if (!strcmp(earlier->begin, rule->begin))
-				return usage_error(err, "two pairs begin with %s, which names them",
+				return error_usage(err, "two pairs begin with %s, which names them",
 						   rule->begin);
 	}
 	*class = pair;
@@ -68,10 +66,7 @@ static int parse_pair(struct invocation *call, const struct option_spec *option,
 	const char *all = earlier ? arena_printf(&call->arena, "%s\n%s", earlier, text) : text;
 	const struct work_class *class;
 
-	if (!all)
-		return error_no_memory(err);
-	if (parameter_set(call, option->name, text_cell(all), err) < 0)
-		return -1;
+	parameter_set(call, option->name, text_cell(all));
 	return pair_option_class(call, &class, err);
 }
 

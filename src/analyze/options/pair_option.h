@@ -8,6 +8,6 @@ extern const struct option_spec pair_option, pair_by_option;
 
 /*
  * Sets *@class to the class that the options declare, which lives as long as @call, or to NULL
- * without them. Gives 0, -1 or WRONG_USAGE.
+ * without them.
  */
 int pair_option_class(struct invocation *call, const struct work_class **class, struct error *err);

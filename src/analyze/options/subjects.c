@@ -11,25 +11,26 @@ static bool is_chosen(const struct invocation *call, const char *name)
 	return false;
 }
 
-int subjects_add(struct invocation *call, const char *name, struct error *err)
+void subjects_add(struct invocation *call, const char *name)
 {
-	return is_chosen(call, name) ? 0 : parameter_append(call, "kwork", name, true, err);
+	if (!is_chosen(call, name))
+		parameter_append(call, "kwork", name, true);
 }
 
-static int add_list(struct invocation *call, const struct class_list *list, struct error *err)
+static void add_list(struct invocation *call, const struct class_list *list)
 {
 	for (size_t i = 0; i < list->count; i++)
-		if (subjects_add(call, list->items[i]->name, err) < 0)
-			return -1;
-	return list->said_all ? parameter_set(call, "all_classes", integer_cell(1), err) : 0;
+		subjects_add(call, list->items[i]->name);
+	if (list->said_all)
+		parameter_set(call, "all_classes", integer_cell(1));
 }
 
-int subjects_add_defaults(struct invocation *call, enum class_use use, struct error *err)
+void subjects_add_defaults(struct invocation *call, enum class_use use)
 {
 	struct class_list list = { 0 };
 
 	class_list_add_defaults(&list, use);
-	return add_list(call, &list, err);
+	add_list(call, &list);
 }
 
 static int add_text(struct invocation *call, const char *text, enum class_use use,
@@ -38,13 +39,12 @@ static int add_text(struct invocation *call, const char *text, enum class_use us
 	struct class_list list = { 0 };
 
 	if (class_list_parse(&list, text, use, err) < 0)
-		return WRONG_USAGE;
-	if (list.count || parameter_find(call, "kwork"))
-		return add_list(call, &list, err);
-	/* That leaves `sched` alone, of which only top makes use, as in perf kwork. */
-	if (use == USE_TIMELINE)
-		return parameter_set(call, "kwork", text_cell("[]"), err);
-	return usage_error(err, "-k names no class of kernel work; for tasks see top, "
+		return error_as_usage(err);
+	add_list(call, &list);
+	/* The list is empty after `-k sched`, of which only top makes use, as in perf kwork. */
+	if (use == USE_TIMELINE || parameter_find(call, "kwork"))
+		return 0;
+	return error_usage(err, "-k names no class of kernel work; for tasks see top, "
 				"sched-timehist and sched-latency");
 }
 
@@ -94,29 +94,20 @@ struct class_list subjects_chosen(const struct invocation *call)
 	return list;
 }
 
-int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
-		     struct error *err)
+void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents)
 {
 	const struct class_list chosen = subjects_chosen(call);
 	bool work =
 		class_list_has_kind(&chosen, KIND_WORK) || class_list_has_kind(&chosen, KIND_SPAN);
 	bool tasks = class_list_has_kind(&chosen, KIND_TASK);
 	bool wakeups = class_list_has_kind(&chosen, KIND_WAKEUP);
-	const struct {
-		const char *name;
-		bool is_on;
-	} flags[] = {
-		{ "of_runtime", runtime },
-		{ "of_delay", delay },
-		{ "of_work", work },
-		{ "of_hcalls", class_list_has_kind(&chosen, KIND_HCALL) },
-		{ "of_tasks", tasks },
-		{ "of_wakeups", wakeups },
-		{ "of_waits", wakeups || (tasks && delay) },
-	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		if (parameter_set(call, flags[i].name, integer_cell(flags[i].is_on), err) < 0)
-			return -1;
-	return parameter_set(call, "percents", text_cell(percents), err);
+	parameter_set(call, "of_runtime", integer_cell(runtime));
+	parameter_set(call, "of_delay", integer_cell(delay));
+	parameter_set(call, "of_work", integer_cell(work));
+	parameter_set(call, "of_hcalls", integer_cell(class_list_has_kind(&chosen, KIND_HCALL)));
+	parameter_set(call, "of_tasks", integer_cell(tasks));
+	parameter_set(call, "of_wakeups", integer_cell(wakeups));
+	parameter_set(call, "of_waits", integer_cell(wakeups || (tasks && delay)));
+	parameter_set(call, "percents", text_cell(percents));
 }

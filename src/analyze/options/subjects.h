@@ -9,11 +9,10 @@ option_parser parse_subjects_option;
 /* Tells whether @command has -k, and if so, which classes that takes. */
 bool subjects_use(const struct command *command, enum class_use *use);
 /* Adds a class to the parameter, unless it is there. */
-int subjects_add(struct invocation *call, const char *name, struct error *err);
+void subjects_add(struct invocation *call, const char *name);
 /* Adds the classes that are used when there is no -k. */
-int subjects_add_defaults(struct invocation *call, enum class_use use, struct error *err);
+void subjects_add_defaults(struct invocation *call, enum class_use use);
 /* The classes in the parameter and that of --pair, in the order of the catalogue. */
 struct class_list subjects_chosen(const struct invocation *call);
 /* Sets the parameters of parts/distributions.sql. @percents, such as "50,99.9", must last. */
-int subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents,
-		     struct error *err);
+void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents);

@@ -16,17 +16,16 @@ static int prepare(struct invocation *call, const struct budget *budget, struct 
 		if (!limit->class)
 			continue;
 		if (!strcmp(limit->class, PAIR_CLASS) && !parameter_find(call, "pair"))
-			return usage_error(err, "line %u is about a pair, so give --pair",
+			return error_usage(err, "line %u is about a pair, so give --pair",
 					   limit->line);
-		if (subjects_add(call, limit->class, err) < 0)
-			return -1;
+		subjects_add(call, limit->class);
 		runtime |= !strcmp(limit->metric, "runtime");
 		delay |= !strcmp(limit->metric, "delay");
-		if (limit->percent &&
-		    !(percents = arena_printf(&call->arena, "%s%s,", percents, limit->percent)))
-			return error_no_memory(err);
+		if (limit->percent)
+			percents = arena_printf(&call->arena, "%s%s,", percents, limit->percent);
 	}
-	return subjects_prepare(call, runtime, delay, percents, err);
+	subjects_prepare(call, runtime, delay, percents);
+	return 0;
 }
 
 static int store_limits(sqlite3 *db, const struct budget *budget, struct error *err)
@@ -35,8 +34,7 @@ static int store_limits(sqlite3 *db, const struct budget *budget, struct error *
 
 	if (sql_run(db, err,
 		    "CREATE TEMP TABLE limits (line INTEGER PRIMARY KEY, text, class, name, "
-		    "metric, "
-		    "statistic, percentile, operator, bound NUMERIC)") < 0)
+		    "metric, statistic, percentile, operator, bound NUMERIC)") < 0)
 		return -1;
 	for (size_t i = 0; i < budget->limits.count; i++) {
 		const struct class_limit *limit = &budget->limits.items[i];
@@ -54,61 +52,39 @@ static int store_limits(sqlite3 *db, const struct budget *budget, struct error *
 /* A limit that could not be checked outweighs a breach. */
 static int outcome(sqlite3 *db, const char *path, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *worst =
 		sql_prepare(db, err,
 			    "SELECT line, problem FROM verdicts WHERE verdict <> 'pass' "
 			    "ORDER BY problem IS NULL, line");
-	int status = worst ? sql_step(worst, err) : -1;
+	int status = sql_step(worst, err);
 
-	if (status > 0)
-		status = sql_text(worst, 1) ? error_set(err, "%s: line %s: %s", path,
-							sql_text(worst, 0), sql_text(worst, 1))
-					    : CHECK_BREACHED;
-	sqlite3_finalize(worst);
-	return status;
-}
-
-static int judge(struct invocation *call, const struct budget *budget, const char *path,
-		 struct error *err)
-{
-	struct session session;
-	int status = report_open(&session, call, report_text(call, err), err);
-
-	if (status == 0)
-		status = store_limits(session.db, budget, err);
-	if (status == 0)
-		status = report_deliver(&session, err);
-	if (status == 0)
-		status = outcome(session.db, path, err);
-	session_close(&session);
-	return status;
+	if (status > 0 && sql_text(worst, 1))
+		return error_set(err, "%s: line %s: %s", path, sql_text(worst, 0),
+				 sql_text(worst, 1));
+	return status > 0 ? CHECK_BREACHED : status;
 }
 
 static int run_check(struct invocation *call, struct error *err)
 {
 	if (!call->operands.count)
-		return usage_error(err, "check takes a budget, as in: check BUDGET FILE");
+		return error_usage(err, "check takes a budget, as in: check BUDGET FILE");
 
 	const char *path = call->operands.items[0];
-	struct budget budget = { 0 };
+	SCOPED(budget_free) struct budget budget = { 0 };
+	SCOPED(session_close) struct session session = session_of(call);
 
 	/* What is left is the input. */
 	call->operands.items[0] = call->operands.items[--call->operands.count];
-
-	int status = budget_read(&budget, path, err);
-
-	if (status == 0)
-		status = prepare(call, &budget, err);
-	if (status == 0)
-		status = judge(call, &budget, path, err);
-	budget_free(&budget);
-	return status;
+	if (budget_read(&budget, path, err) < 0 || prepare(call, &budget, err) < 0 ||
+	    report_open(&session, report_text(call, err), err) < 0 ||
+	    store_limits(session.db, &budget, err) < 0 || report_deliver(&session, err) < 0)
+		return -1;
+	return outcome(session.db, path, err);
 }
 
 const struct command check_driver = {
-
 	.operands = "BUDGET [FILE]",
 	.most_operands = 2,
 	.run = run_check,
-	.traits = IS_REPORT,
 };

@@ -11,24 +11,13 @@
 	"FROM chosen_counters AS o WHERE o.event = c.event AND o.id < c.id), '#' || id, '')) "     \
 	"FROM chosen_counters AS c ORDER BY id"
 
-static int put_count_columns(struct session *session, struct buffer *columns, struct error *err)
-{
-	sqlite3_stmt *rows = sql_prepare(session->db, err, "%s", COLUMNS_QUERY);
-	int status = rows ? 1 : -1;
-
-	while (status > 0 && (status = sql_step(rows, err)) > 0)
-		buffer_put_text(columns, sql_text(rows, 0));
-	sqlite3_finalize(rows);
-	return status < 0 ? -1 : buffer_check(columns, err);
-}
-
 /* The sections before the one with the mark make chosen_counters, so they are run and taken out. */
 static int fill_in_columns(struct session *session, struct error *err)
 {
 	struct query *query = &session->query;
 	size_t count = query->sections.count;
 	struct section *sections = query->sections.items;
-	struct buffer columns = { 0 };
+	SCOPED(buffer_free) struct buffer columns = { 0 };
 	const char *mark = NULL;
 	size_t at = 0;
 
@@ -37,56 +26,37 @@ static int fill_in_columns(struct session *session, struct error *err)
 	if (!mark)
 		return 0;
 	query->sections.count = at;
-
-	int status = report_write(session, NULL, err);
-
+	if (report_write(session, NULL, err) < 0)
+		return -1;
 	query->sections.count = count - at;
 	memmove(sections, sections + at, (count - at) * sizeof(*sections));
-	if (status == 0)
-		status = put_count_columns(session, &columns, err);
-	if (status == 0 &&
-	    !(sections->sql = arena_printf(&query->arena, "%.*s%s%s", (int)(mark - sections->sql),
-					   sections->sql, buffer_text(&columns), mark)))
-		status = error_no_memory(err);
-	buffer_free(&columns);
+
+	SCOPED(sql_finalize)
+	sqlite3_stmt *rows = sql_prepare(session->db, err, "%s", COLUMNS_QUERY);
+	int status;
+
+	while ((status = sql_step(rows, err)) > 0)
+		buffer_put_text(&columns, sql_text(rows, 0));
+	sections->sql = arena_printf(&query->arena, "%.*s%s%s", (int)(mark - sections->sql),
+				     sections->sql, buffer_text(&columns), mark);
 	return status;
-}
-
-static int set_mode(struct invocation *call, struct error *err)
-{
-	const char *by = parameter_text(call, "by");
-	const char *mode = arena_printf(&call->arena, "by_%s", by ? by : "nothing");
-	int modes = !!by + parameter_is_on(call, "interval") + parameter_is_on(call, "samples");
-
-	if (modes > 1)
-		return usage_error(err, "give only one of --by, --interval and --samples");
-	if (!by && parameter_find(call, "top"))
-		return usage_error(err, "--top needs --by");
-	if (!mode)
-		return error_no_memory(err);
-	return parameter_set(call, mode, integer_cell(1), err);
 }
 
 static int run_counters(struct invocation *call, struct error *err)
 {
-	int status = set_mode(call, err);
-	struct session session;
+	SCOPED(session_close) struct session session = session_of(call);
+	const char *by = parameter_text(call, "by");
+	int modes = !!by + parameter_is_on(call, "interval") + parameter_is_on(call, "samples");
 
-	if (status != 0)
-		return status;
-	status = report_open(&session, call, report_text(call, err), err);
-	if (status == 0)
-		status = fill_in_columns(&session, err);
-	if (status == 0)
-		status = report_deliver(&session, err);
-	session_close(&session);
-	return status;
+	if (modes > 1)
+		return error_usage(err, "give only one of --by, --interval and --samples");
+	if (!by && parameter_find(call, "top"))
+		return error_usage(err, "--top needs --by");
+	parameter_set(call, arena_printf(&call->arena, "by_%s", by ?: "nothing"), integer_cell(1));
+	if (report_open(&session, report_text(call, err), err) < 0 ||
+	    fill_in_columns(&session, err) < 0)
+		return -1;
+	return report_deliver(&session, err);
 }
 
-const struct command counters_driver = {
-
-	.operands = "[FILE]",
-	.most_operands = 1,
-	.run = run_counters,
-	.traits = IS_REPORT,
-};
+const struct command counters_driver = { .run = run_counters };

@@ -32,7 +32,7 @@ static int unknown_name(const struct named_number *table, const char *kind, cons
 	for (; table->name; table++)
 		suggestion_offer(&suggestion, table->name);
 	suggestion_explain(&suggestion, kind, err);
-	return WRONG_USAGE;
+	return error_as_usage(err);
 }
 
 static int parse_result(struct invocation *call, const struct option_spec *option, const char *text,
@@ -54,7 +54,8 @@ static int parse_result(struct invocation *call, const struct option_spec *optio
 		if (!result)
 			return unknown_name(papr_results, "result", text, err);
 	}
-	return parameter_set(call, "retval", integer_cell(result), err);
+	parameter_set(call, "retval", integer_cell(result));
+	return 0;
 }
 
 static int parse_hcall(struct invocation *call, const struct option_spec *option, const char *text,
@@ -65,7 +66,8 @@ static int parse_hcall(struct invocation *call, const struct option_spec *option
 	if (!parse_integer(text, &opcode) && !number_of_name(papr_hcalls, text, &opcode) &&
 	    !number_of_name(kvm_hypercalls, text, &opcode))
 		return unknown_name(papr_hcalls, "hcall", text, err);
-	return parameter_set(call, option->name, integer_cell(opcode), err);
+	parameter_set(call, option->name, integer_cell(opcode));
+	return 0;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -74,28 +76,23 @@ static int compare_names(const void *left, const void *right)
 		      ((const struct named_number *)right)->name);
 }
 
-static int put_list(const struct invocation *call, const struct named_number *calls, size_t count,
-		    struct sink *sink, struct error *err)
+static void put_list(struct row_style style, const struct named_number *calls, size_t count,
+		     struct sink *sink)
 {
 	static const char *const columns[] = { "name", "opcode" };
-	struct row_style style = invocation_row_style(call);
 	struct row_writer writer;
-	int status = 0;
 
-	for (size_t i = 0; style.format == ROWS_TEXT && i < count; i++)
-		sink_printf(sink, "%-25s%s", calls[i].name,
-			    i + 1 == count || (i + 1) % NAMES_PER_LINE == 0 ? "\n" : "   ");
-	if (style.format == ROWS_TEXT)
-		return 0;
-	if (row_writer_start(&writer, sink, style, NULL, columns, ARRAY_SIZE(columns), err) < 0)
-		return -1;
-	for (size_t i = 0; status == 0 && i < count; i++)
-		status = row_writer_put(
-			&writer,
-			(struct cell[]){ text_cell(calls[i].name), integer_cell(calls[i].number) },
-			err);
-	row_writer_finish(&writer, status == 0);
-	return status;
+	if (style.format == ROWS_TEXT) {
+		for (size_t i = 0; i < count; i++)
+			sink_printf(sink, "%-25s%s", calls[i].name,
+				    i + 1 == count || (i + 1) % NAMES_PER_LINE == 0 ? "\n" : "   ");
+		return;
+	}
+	row_writer_start(&writer, sink, style, columns, ARRAY_SIZE(columns));
+	for (size_t i = 0; i < count; i++)
+		row_writer_put(&writer, (struct cell[]){ text_cell(calls[i].name),
+							 integer_cell(calls[i].number) });
+	row_writer_finish(&writer, true);
 }
 
 static int list_hcalls(struct invocation *call, struct error *err)
@@ -107,15 +104,13 @@ static int list_hcalls(struct invocation *call, struct error *err)
 
 	struct named_number *calls = (struct named_number *)arena_copy(&call->arena, papr_hcalls,
 								       count * sizeof(*calls));
-
-	if (!calls)
-		return error_no_memory(err);
-	qsort(calls, count, sizeof(*calls), compare_names);
-
 	struct destination *out = destination_open(parameter_text(call, "output"), err);
 
-	return out ? destination_close(out, put_list(call, calls, count, &out->sink, err), err)
-		   : -1;
+	if (!out)
+		return -1;
+	qsort(calls, count, sizeof(*calls), compare_names);
+	put_list(invocation_row_style(call), calls, count, &out->sink);
+	return destination_close(out, 0, err);
 }
 
 static int run_hcall(struct invocation *call, struct error *err)
@@ -127,17 +122,12 @@ static int run_hcall(struct invocation *call, struct error *err)
 		return list_hcalls(call, err);
 	if (wants_live(call))
 		return run_live(call, err);
-	if (parameter_set(call, "single_calls", integer_cell(needs_single_calls), err) < 0)
-		return -1;
+	parameter_set(call, "single_calls", integer_cell(needs_single_calls));
 	return run_report(call, err);
 }
 
 const struct command hcall_driver = {
-
-	.operands = "[FILE]",
-	.most_operands = 1,
 	.run = run_hcall,
-	.traits = IS_REPORT,
 	.options = {
 		OPTION("interval", 'i', "SECONDS", parse_interval_or_input,
 		       "a table for each interval; -i names the input if that is no number, or a "

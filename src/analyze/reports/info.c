@@ -7,17 +7,12 @@
 /* Gives false if the input is a summary, and @query reads more than a summary has. */
 static bool has_tables_for(const struct session *session, const struct query *query)
 {
-	if (!summary_probe(session->input.head, session->input.head_size))
-		return true;
-
-	struct session trial;
+	SCOPED(session_close) struct session trial = session_of(session->call);
 	struct error ignored;
-	bool has = session_start(&trial, session->call, &ignored) == 0 &&
-		   session_need_query(&trial, query, &ignored) == 0 &&
-		   summary_meets_needs(&trial.needs);
 
-	session_close(&trial);
-	return has;
+	return !summary_probe(session->input.head, session->input.head_size) ||
+	       (session_need_query(&trial, query, &ignored) == 0 &&
+		summary_meets_needs(&trial.needs));
 }
 
 /* Tells whether the report, given no options, would get past its own checks. */
@@ -25,7 +20,7 @@ static bool can_answer(struct session *session, const struct command *report)
 {
 	static const struct parameters none;
 	struct runner runner = report_runner(session, NULL);
-	struct query query = { 0 };
+	SCOPED(query_free) struct query query = { 0 };
 	struct error ignored;
 
 	runner.parameters = &none;
@@ -36,58 +31,37 @@ static bool can_answer(struct session *session, const struct command *report)
 		   has_tables_for(session, &query) && runner_run(&runner, &query, &ignored) == 0;
 
 	sql_run(session->db, &ignored, "ROLLBACK");
-	query_free(&query);
 	return can;
-}
-
-static int set_answerable(struct session *session, struct error *err)
-{
-	struct buffer lists[2] = { { 0 } };
-	int status = commands_list_builtin(session->call, err);
-
-	for (size_t i = 0; i < session->call->commands.count; i++) {
-		const struct command *command = session->call->commands.items[i];
-
-		if (!command->text || command->run == info_driver.run)
-			continue;
-
-		struct buffer *list = &lists[can_answer(session, command)];
-
-		buffer_printf(list, "%s%s", list->size ? ", " : "", command->name);
-	}
-	for (size_t can = 0; can < ARRAY_SIZE(lists); can++) {
-		const char *text = arena_strdup(&session->call->arena, buffer_text(&lists[can]));
-
-		if (lists[can].size)
-			status |= parameter_set(session->call, can ? "answers" : "cannot_answer",
-						text_cell(text), err);
-		buffer_free(&lists[can]);
-	}
-	return status;
 }
 
 static int run_info(struct invocation *call, struct error *err)
 {
-	struct session session;
-	int status = report_start(&session, call, report_text(call, err), err);
+	SCOPED(session_close) struct session session = session_of(call);
 
+	if (report_start(&session, report_text(call, err), err) < 0)
+		return -1;
 	/* The checks of `counters` read this table, which no other report needs. */
-	if (status == 0 && !needs_add(&session.needs, "counter_types"))
-		status = error_no_memory(err);
-	if (status == 0)
-		status = session_open(&session, NULL, err);
-	if (status == 0)
-		status = set_answerable(&session, err);
-	if (status == 0)
-		status = report_deliver(&session, err);
-	session_close(&session);
-	return status;
+	needs_add(&session.needs, "counter_types");
+	if (session_open(&session, NULL, err) < 0 || commands_list_builtin(call, err) < 0)
+		return -1;
+	for (size_t i = 0; i < call->commands.count; i++) {
+		const struct command *command = call->commands.items[i];
+
+		if (!command->text || command->run == run_info)
+			continue;
+
+		const char *list = can_answer(&session, command) ? "answers" : "cannot_answer";
+		const char *earlier = parameter_text(call, list);
+		const char *names =
+			earlier ? arena_printf(&call->arena, "%s, %s", earlier, command->name)
+				: command->name;
+
+		parameter_set(call, list, text_cell(names));
+	}
+	return report_deliver(&session, err);
 }
 
 const struct command info_driver = {
-
-	.operands = "[FILE]",
-	.most_operands = 1,
 	.run = run_info,
 	.traits = READS_TRACE | WRITES_ROWS | RUNS_QUERY,
 };

@@ -2,7 +2,7 @@
 #include "analyze/reports/report_command.h"
 
 #include <ctype.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
@@ -22,12 +22,7 @@ struct declaration {
 	const char *last_help; /* This is the help that the file has given that option so far. */
 };
 
-static const struct command plain_driver = {
-	.operands = "[FILE]",
-	.most_operands = 1,
-	.run = run_report_or_live,
-	.traits = IS_REPORT,
-};
+static const struct command plain_driver = { .run = run_report_or_live };
 
 static const struct {
 	const char *name;
@@ -61,12 +56,12 @@ static const struct {
 static int parse_classes_or_vmlinux(struct invocation *call, const struct option_spec *option,
 				    const char *text, struct error *err)
 {
-	int status = parse_classes_option(call, option, text, err);
-	struct stat file;
-
-	if (status == WRONG_USAGE && (strchr(text, '/') || stat(text, &file) == 0))
-		return parameter_set(call, "vmlinux", text_cell(text), err);
-	return status;
+	if (parse_classes_option(call, option, text, err) == 0)
+		return 0;
+	if (!strchr(text, '/') && access(text, F_OK) < 0)
+		return -1;
+	parameter_set(call, "vmlinux", text_cell(text));
+	return 0;
 }
 
 static const struct {
@@ -110,9 +105,7 @@ static int declare_option(struct declaration *declaration, const struct option_s
 {
 	declaration->last_help = NULL;
 	declaration->last_option = (void *)arena_copy(declaration->arena, option, sizeof(*option));
-	return declaration->last_option
-		       ? add_option(declaration->command, declaration->last_option, true, err)
-		       : error_no_memory(err);
+	return add_option(declaration->command, declaration->last_option, true, err);
 }
 
 /* Gives NULL at the quoted help or at the end of the line. */
@@ -187,15 +180,14 @@ static int read_driver(struct declaration *declaration, const char *name, struct
 }
 
 /* A key may be declared once for each mode of a report, and is listed once. */
-static int list_sort_key(struct declaration *declaration, const char *key, struct error *err)
+static void list_sort_key(struct declaration *declaration, const char *key)
 {
 	const char **keys = &declaration->command->sort_keys;
 
 	for (const char *at = *keys; at && *at; at += strcspn(at, ","), at += strspn(at, ", "))
 		if (strcspn(at, ",") == strlen(key) && !strncmp(at, key, strlen(key)))
-			return 0;
+			return;
 	*keys = *keys ? arena_printf(declaration->arena, "%s, %s", *keys, key) : key;
-	return *keys ? 0 : error_no_memory(err);
 }
 
 static int take_directive(void *context, struct directive *directive, struct error *err)
@@ -206,7 +198,7 @@ static int take_directive(void *context, struct directive *directive, struct err
 
 	declaration->has_needs |= !strcmp(word, "needs");
 	if (!strcmp(word, "sort"))
-		return list_sort_key(declaration, directive_next_word(&directive->rest), err);
+		list_sort_key(declaration, directive_next_word(&directive->rest));
 	if (!directive_declares_command(directive))
 		return 0;
 	if (*directive->conditions)
@@ -263,13 +255,13 @@ int report_command_declare(struct command *command, struct arena *arena, struct 
 
 	const struct command *driver = declaration.driver;
 
-	command->operands = driver->operands;
-	command->most_operands = driver->most_operands;
+	command->operands = driver->operands ?: "[FILE]";
+	command->most_operands = driver->most_operands ?: 1;
 	command->run = driver->run;
-	command->traits = driver->traits;
+	command->traits = driver->traits ?: IS_REPORT;
 	/* Nobody has made sure that a user's report refuses a clock that is not time. */
 	if (command->path && !declaration.has_needs && driver == &plain_driver)
 		command->traits |= WARNS_OF_CLOCK;
 	command->example = arena_printf(arena, "%s %s", command->name, declaration.example);
-	return command->example ? add_implied_options(command, driver, err) : error_no_memory(err);
+	return add_implied_options(command, driver, err);
 }

@@ -1,5 +1,4 @@
 /* The driver of script.sql prints each event that the file has picked as one line. */
-#include <stdlib.h>
 
 #include "analyze/io/destination.h"
 #include "analyze/io/report.h"
@@ -36,18 +35,18 @@ static int parse_fields(struct invocation *call, const struct option_spec *optio
 		unsigned field;
 
 		if ((*word == '+' || *word == '-') != changes)
-			return usage_error(err, "-F takes either a list of fields, or changes such "
+			return error_usage(err, "-F takes either a list of fields, or changes such "
 						"as +pid,-cpu; not both");
 		if (!(field = field_named(word + changes, err)))
-			return WRONG_USAGE;
+			return error_as_usage(err);
 		added = *word == '-' ? added & ~field : added | field;
 		removed |= field;
 	}
 	if (!added && removed == SHOW_ALL)
-		return usage_error(err, "-F leaves no field to show");
-	if (parameter_set(call, "fields_added", integer_cell(added), err) < 0)
-		return -1;
-	return parameter_set(call, "fields_removed", integer_cell(removed), err);
+		return error_usage(err, "-F leaves no field to show");
+	parameter_set(call, "fields_added", integer_cell(added));
+	parameter_set(call, "fields_removed", integer_cell(removed));
+	return 0;
 }
 
 static unsigned chosen_fields(const struct invocation *call)
@@ -61,51 +60,49 @@ static unsigned chosen_fields(const struct invocation *call)
 /* A name with no wildcard tells its table's short name, so that no other table is loaded. */
 static int need_events(struct session *session, struct error *err)
 {
-	struct arena *arena = &session->call->arena;
-	struct word_list patterns = { 0 };
-	int status = word_list_read(&patterns, session->needs.probe,
-				    parameter_find(session->call, "event"), arena, err);
-	bool has_memory = replay_add_needs(&session->needs) &&
-			  (patterns.count || needs_add(&session->needs, EVERY_EVENT_TABLE));
+	SCOPED(scoped_free) struct word_list patterns = { 0 };
 
-	for (size_t i = 0; has_memory && i < patterns.count; i++) {
+	if (session_read_list(session, "event", &patterns, err) < 0)
+		return -1;
+	replay_add_needs(&session->needs);
+	if (!patterns.count)
+		needs_add(&session->needs, EVERY_EVENT_TABLE);
+	for (size_t i = 0; i < patterns.count; i++) {
 		const char *colon = strchr(patterns.items[i], ':');
 		const char *name = colon ? colon + 1 : patterns.items[i];
-		const char *table = name[strspn(name, PLAIN_NAME)]
-					    ? EVERY_EVENT_TABLE
-					    : arena_printf(arena, "ev_%s", name);
+		const char *table = arena_printf(&session->call->arena, "ev_%s", name);
 
-		has_memory = table && needs_add(&session->needs, table);
+		needs_add(&session->needs,
+			  name[strspn(name, PLAIN_NAME)] ? EVERY_EVENT_TABLE : table);
 	}
-	free(patterns.items);
-	return has_memory ? status : error_no_memory(err);
+	return 0;
 }
 
 static int put_events(const struct filters *filters, struct script_output *output,
 		      struct error *err)
 {
 	struct replayed_event event;
-	int status;
+	int status = 0;
 
-	while ((status = replay_next(output->replay, &event, err)) > 0)
+	while (!output->sink->failed && (status = replay_next(output->replay, &event, err)) > 0)
 		if (filters_pass_task(filters, event.pid, event.tid) &&
 		    filters_pass_name(filters, event.comm) &&
 		    script_output_put(output, &event, err) < 0)
 			return -1;
-	return status;
+	return MIN(status, 0);
 }
 
 static int measure_event_names(struct session *session, size_t *width, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *row = sql_prepare(session->db, err,
 					"SELECT min(max(length(event)), 64) FROM event_types "
 					"WHERE id IN chosen_events AND event NOT GLOB 'dummy*'");
-	int status = row ? sql_step(row, err) : -1;
 
-	if (status > 0)
-		*width = (size_t)sqlite3_column_int(row, 0);
-	sqlite3_finalize(row);
-	return MIN(status, 0);
+	if (sql_step(row, err) < 0)
+		return -1;
+	*width = (size_t)sqlite3_column_int(row, 0);
+	return 0;
 }
 
 static int write_script(struct session *session, struct sink *sink, struct error *err)
@@ -120,50 +117,34 @@ static int write_script(struct session *session, struct sink *sink, struct error
 				       : parameter_integer(call, "max_stack", LIMIT_STACK_DEPTH),
 		.in_ns = parameter_is_on(call, "ns"),
 	};
-	int status = -1;
 
-	if (measure_event_names(session, &output.event_width, err) == 0 &&
-	    (output.replay = replay_open(&session->database, "chosen_events", err)) &&
-	    script_output_start(&output, err) == 0) {
-		status = put_events(&session->filters, &output, err);
-		script_output_finish(&output, status == 0);
-	}
+	if (report_write(session, sink, err) < 0 ||
+	    measure_event_names(session, &output.event_width, err) < 0 ||
+	    !(output.replay = replay_open(&session->database, "chosen_events", err)))
+		return -1;
+	script_output_start(&output);
+
+	int status = put_events(&session->filters, &output, err);
+
+	script_output_finish(&output, status == 0);
 	replay_close(output.replay);
 	return status;
 }
 
-static int deliver(struct session *session, struct error *err)
-{
-	struct destination *out = destination_open(parameter_text(session->call, "output"), err);
-
-	if (!out)
-		return -1;
-
-	int status = report_write(session, &out->sink, err);
-
-	return destination_close(out, status < 0 ? -1 : write_script(session, &out->sink, err),
-				 err);
-}
-
 static int run_script(struct invocation *call, struct error *err)
 {
-	struct session session;
-	int status = report_start(&session, call, call->command->text, err);
+	SCOPED(session_close) struct session session = session_of(call);
 
-	if (status == 0)
-		status = need_events(&session, err);
-	if (status == 0)
-		status = session_open(&session, NULL, err);
-	if (status == 0)
-		status = deliver(&session, err);
-	session_close(&session);
-	return status;
+	if (report_start(&session, call->command->text, err) < 0 ||
+	    need_events(&session, err) < 0 || session_open(&session, NULL, err) < 0)
+		return -1;
+
+	struct destination *out = destination_open(parameter_text(call, "output"), err);
+
+	return out ? destination_close(out, write_script(&session, &out->sink, err), err) : -1;
 }
 
 const struct command script_driver = {
-
-	.operands = "[FILE]",
-	.most_operands = 1,
 	.run = run_script,
 	.traits = READS_TRACE | SELECTS | WRITES_ROWS,
 	.options = {

@@ -168,9 +168,7 @@ static int put_line(struct script_output *output, const struct replayed_event *e
 	}
 	if (shows_chain)
 		sink_put_char(output->sink, '\n');
-	if (status < 0)
-		return -1;
-	return output->sink->failed ? sink_flush(output->sink, err) : 0;
+	return MIN(status, 0);
 }
 
 /* The frames go innermost first, between semicolons. */
@@ -191,7 +189,7 @@ static int join_frames(struct script_output *output, int64_t stack, struct error
 		else
 			buffer_printf(text, "0x%llx", (unsigned long long)frame.address);
 	}
-	return status < 0 ? -1 : buffer_check(text, err);
+	return MIN(status, 0);
 }
 
 static struct cell number_cell(int64_t value)
@@ -236,20 +234,20 @@ static int put_row(struct script_output *output, const struct replayed_event *ev
 	for (size_t i = 0, shown = 0; i < SCRIPT_COLUMNS; i++)
 		if (shows_column(output, i))
 			row[shown++] = row[i];
-	return row_writer_put(&output->writer, row, err);
+	row_writer_put(&output->writer, row);
+	return 0;
 }
 
-int script_output_start(struct script_output *output, struct error *err)
+void script_output_start(struct script_output *output)
 {
 	size_t count = 0;
 
-	if (output->style.format == ROWS_TEXT)
-		return 0;
 	for (size_t i = 0; i < SCRIPT_COLUMNS; i++)
 		if (shows_column(output, i))
 			output->columns[count++] = columns[i].name;
-	return row_writer_start(&output->writer, output->sink, output->style, NULL, output->columns,
-				count, err);
+	if (output->style.format != ROWS_TEXT)
+		row_writer_start(&output->writer, output->sink, output->style, output->columns,
+				 count);
 }
 
 int script_output_put(struct script_output *output, const struct replayed_event *event,
@@ -268,8 +266,7 @@ int script_output_put(struct script_output *output, const struct replayed_event 
 
 void script_output_finish(struct script_output *output, bool whole)
 {
-	if (output->style.format != ROWS_TEXT)
-		row_writer_finish(&output->writer, whole);
+	row_writer_finish(&output->writer, whole);
 	buffer_free(&output->trace);
 	buffer_free(&output->stack);
 	buffer_free(&output->module);

@@ -38,8 +38,8 @@ struct script_output {
 	struct buffer trace, stack, module;
 };
 
-int script_output_start(struct script_output *output, struct error *err);
+void script_output_start(struct script_output *output);
 int script_output_put(struct script_output *output, const struct replayed_event *event,
 		      struct error *err);
-/* Call it only after a start that went well. It ends the output if @whole. */
+/* Ends the output if @whole, and frees it. */
 void script_output_finish(struct script_output *output, bool whole);
