@@ -5,64 +5,39 @@
 #include "formats/text/numbers.h"
 #include "formats/text/read.h"
 
-static struct text_type *find_tracepoint(struct text_file *text, struct substring name,
-					 struct error *err)
+bool text_take_fields(struct text_file *text, const struct line_head *head, struct substring name,
+		      const char *fields)
 {
-	text->values.count = 0;
-	return text_type_find(&text->types, name, true, err);
+	bool is_whole = text_split_fields(text_start_values(text, name, true), fields);
+
+	text_open_event(text, head);
+	return is_whole;
 }
 
-/* Opens the event even if @status says that its fields were not understood. */
-static int open_with(struct text_file *text, const struct line_head *head, struct text_type *type,
-		     int status, struct error *err)
+static bool take_stack(struct text_file *text, const struct line_head *head, bool is_user)
 {
-	return status < 0 || text_open_event(text, head, type, err) < 0 ? -1 : status;
-}
-
-int text_take_fields(struct text_file *text, const struct line_head *head, struct substring name,
-		     const char *fields, struct error *err)
-{
-	struct text_type *type = find_tracepoint(text, name, err);
-
-	if (!type)
-		return -1;
-	return open_with(text, head, type,
-			 text_split_fields(&text->types, type, fields, &text->values, err), err);
-}
-
-static int take_stack(struct text_file *text, const struct line_head *head, bool is_user,
-		      struct error *err)
-{
-	int status = text_take_fields(
-		text, head, substring_of(is_user ? "user_stack" : "kernel_stack"), "", err);
-
+	text_take_fields(text, head, substring_of(is_user ? "user_stack" : "kernel_stack"), "");
 	text->open.role = is_user ? ROLE_USER_STACK : ROLE_KERNEL_STACK;
-	return status;
+	return true;
 }
 
-static int take_call(struct text_file *text, const struct line_head *head,
-		     const struct graph_line *call, struct error *err)
+static bool take_call(struct text_file *text, const struct line_head *head,
+		      const struct graph_line *call)
 {
-	struct text_types *types = &text->types;
-	struct text_values *values = &text->values;
-	struct text_type *type = find_tracepoint(
-		text,
-		substring_of(call->step == GRAPH_ENTRY ? "funcgraph_entry" : "funcgraph_exit"),
-		err);
+	const char *name = call->step == GRAPH_ENTRY ? "funcgraph_entry" : "funcgraph_exit";
+	struct text_values *values = text_start_values(text, substring_of(name), true);
 
-	if (!type ||
-	    text_values_add(types, type, "func", VALUE_SYMBOL, call->text, values, err) < 0 ||
-	    text_values_add(types, type, "args", VALUE_TEXT, call->arguments, values, err) < 0 ||
-	    text_values_add(types, type, "retval", VALUE_ANY, call->retval, values, err) < 0 ||
-	    text_values_add(types, type, "duration_ns", VALUE_MICROSECONDS, call->duration, values,
-			    err) < 0)
-		return -1;
-	return open_with(text, head, type, 1, err);
+	text_values_add(values, "func", VALUE_SYMBOL, call->text);
+	text_values_add(values, "args", VALUE_TEXT, call->arguments);
+	text_values_add(values, "retval", VALUE_ANY, call->retval);
+	text_values_add(values, "duration_ns", VALUE_MICROSECONDS, call->duration);
+	text_open_event(text, head);
+	return true;
 }
 
 /* Takes a system call's entry, as in sys_read(fd: 3), or its exit, as in sys_read -> 0x10. */
-static int take_system_call(struct text_file *text, const struct line_head *head,
-			    struct substring call, struct error *err)
+static bool take_system_call(struct text_file *text, const struct line_head *head,
+			     struct substring call)
 {
 	const char *result = after_prefix(call.end, " -> ");
 	char name[96];
@@ -70,42 +45,35 @@ static int take_system_call(struct text_file *text, const struct line_head *head
 	snprintf(name, sizeof(name), "sys_%s_%.*s", result ? "exit" : "enter",
 		 (int)MIN(substring_size(call), 64), call.start);
 
-	struct text_type *type = find_tracepoint(text, substring_of(name), err);
+	struct text_values *values = text_start_values(text, substring_of(name), true);
 
-	if (!type)
-		return -1;
-	if (!result)
-		return open_with(
-			text, head, type,
-			text_split_arguments(&text->types, type, call.end + 1, &text->values, err),
-			err);
-	if (text_values_add(&text->types, type, "ret", VALUE_DECIMAL, substring_of(result),
-			    &text->values, err) < 0)
-		return -1;
-	return open_with(text, head, type, text->values.count > 0, err);
+	if (result)
+		text_values_add(values, "ret", VALUE_DECIMAL, substring_of(result));
+
+	bool is_whole = result ? values->count > 0 : text_split_arguments(values, call.end + 1);
+
+	text_open_event(text, head);
+	return is_whole;
 }
 
-static int take_named(struct text_file *text, const struct line_head *head, struct substring name,
-		      struct error *err)
+static bool take_named(struct text_file *text, const struct line_head *head, struct substring name)
 {
 	const char *fields = skip_blanks(name.end + 1);
 	struct line_head unused = LINE_HEAD_EMPTY;
 	struct graph_line call;
 
 	if (after_prefix(fields, "<stack trace") || after_prefix(fields, "<user stack trace"))
-		return take_stack(text, head, fields[1] == 'u', err);
+		return take_stack(text, head, fields[1] == 'u');
 	/* Without its plugins, trace-cmd starts the frames on this line. */
 	if (after_prefix(fields, "=> ") && substring_has(name, "_stack"))
-		return take_stack(text, head, *name.start == 'u', err) < 0
-			       ? -1
-			       : text_take_frame(text, fields, err);
+		return take_stack(text, head, *name.start == 'u') && text_take_frame(text, fields);
 	if (after_prefix(name.start, "funcgraph_") && graph_parse(fields, &unused, &call) &&
 	    (call.step == GRAPH_ENTRY || call.step == GRAPH_EXIT))
-		return take_call(text, head, &call, err);
-	return text_take_fields(text, head, name, fields, err);
+		return take_call(text, head, &call);
+	return text_take_fields(text, head, name, fields);
 }
 
-int text_take_ftrace(struct text_file *text, const struct line_head *head, struct error *err)
+bool text_take_ftrace(struct text_file *text, const struct line_head *head)
 {
 	const char *body = head->body;
 	struct substring name = { body, skip_word(body) };
@@ -114,44 +82,42 @@ int text_take_ftrace(struct text_file *text, const struct line_head *head, struc
 	while (*name.end == '.' || (*name.end == '-' && is_word_character(name.end[1])))
 		name.end = skip_word(name.end + 1);
 	if (substring_size(name) && *name.end == ':' && (!name.end[1] || is_blank(name.end[1])))
-		return take_named(text, head, name, err);
+		return take_named(text, head, name);
 	if (after_prefix(body, "<stack trace") || after_prefix(body, "<user stack trace"))
-		return take_stack(text, head, body[1] == 'u', err);
+		return take_stack(text, head, body[1] == 'u');
 	if (substring_size(name) && head->style == STYLE_FTRACE &&
 	    (!*name.end || strstr(name.end, " <-")))
-		return text_take_fields(text, head, substring_of("function"), body, err);
+		return text_take_fields(text, head, substring_of("function"), body);
 	if (after_prefix(body, "sys_") && (*name.end == '(' || after_prefix(name.end, " -> ")))
-		return take_system_call(text, head, (struct substring){ body + 4, name.end }, err);
-	return *body ? text_take_fields(text, head, substring_of("print"), body, err) : 0;
+		return take_system_call(text, head, (struct substring){ body + 4, name.end });
+	return *body && text_take_fields(text, head, substring_of("print"), body);
 }
 
-int text_take_graph(struct text_file *text, char *line, struct error *err)
+bool text_take_graph(struct text_file *text, char *line)
 {
 	struct line_head head = LINE_HEAD_EMPTY;
 	struct graph_line parsed;
 
 	if (!graph_parse(line, &head, &parsed))
-		return 0;
+		return false;
 
-	struct text_cpu *cpu = text_cpu(text, &head, err);
+	struct text_cpu *cpu = text_cpu(text, &head);
 
-	if (!cpu)
-		return -1;
 	head.style = STYLE_GRAPH;
 	if (head.tid >= 0 && head.tid < INT32_MAX)
 		cpu->graph_tid = head.tid + 1;
 	head.tid = cpu->graph_tid - 1;
 	if (parsed.step == GRAPH_ENTRY || parsed.step == GRAPH_EXIT)
-		return take_call(text, &head, &parsed, err);
+		return take_call(text, &head, &parsed);
 	if (parsed.step != GRAPH_COMMENT)
-		return 1;
+		return true;
 	line[parsed.text.end - line] = '\0';
 	head.body = parsed.text.start;
-	return text_take_ftrace(text, &head, err);
+	return text_take_ftrace(text, &head);
 }
 
 /* The kernel prints a frame as NAME or <ADDRESS>, and trace-cmd prints it as NAME (ADDRESS). */
-static int take_ftrace_frame(struct text_file *text, const char *line, struct error *err)
+static void take_ftrace_frame(struct text_file *text, const char *line)
 {
 	struct substring name = { line, line + strcspn(line, " \t") };
 	const char *digits = strpbrk(line, "(<");
@@ -163,19 +129,19 @@ static int take_ftrace_frame(struct text_file *text, const char *line, struct er
 		name.end = MIN(name.end, digits);
 	else if (after_prefix(line, "0x") && substring_hex(name, &address))
 		name.end = name.start;
-	return text_add_frame(text, (uint64_t)address, name, text->open.role == ROLE_USER_STACK,
-			      err);
+	text_add_frame(text, (uint64_t)address, name, text->open.role == ROLE_USER_STACK);
 }
 
-int text_take_frame(struct text_file *text, const char *line, struct error *err)
+bool text_take_frame(struct text_file *text, const char *line)
 {
 	const char *start = skip_blanks(line);
 
 	if (!text->open.type)
-		return 0;
-	if (text->open.role != ROLE_EVENT)
-		return after_prefix(start, "=>")
-			       ? take_ftrace_frame(text, skip_blanks(start + 2), err)
-			       : 0;
-	return start > line && text->open.takes_frames ? text_take_perf_frame(text, start, err) : 0;
+		return false;
+	if (text->open.role == ROLE_EVENT)
+		return start > line && text->open.takes_frames && text_take_perf_frame(text, start);
+	if (!after_prefix(start, "=>"))
+		return false;
+	take_ftrace_frame(text, skip_blanks(start + 2));
+	return true;
 }

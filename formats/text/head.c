@@ -62,14 +62,7 @@ int head_parse_flags(struct substring text)
 	return flags;
 }
 
-unsigned head_context(int flags)
-{
-	return flags < 0 ? 0 : event_flags_context((unsigned)flags);
-}
-
-/*
- * A time is 12.000345, a bare count of ticks, or the latency format's 345us with its mark of delay.
- */
+/* A time is 12.000345, a count of ticks, or the latency format's 345us with a mark of delay. */
 static bool pop_time(struct substring *text, struct line_head *head)
 {
 	if (substring_size(*text) > 3 && text->end[-2] == 's' && strchr("+!#*@$", text->end[-1]))

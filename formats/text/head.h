@@ -35,5 +35,3 @@ const char *head_missing_column(const char *line);
 bool head_parse_task(struct substring text, struct line_head *head);
 /* Gives the flags in a column such as d.h1., or -1 if @text is no such column. */
 int head_parse_flags(struct substring text);
-/* Gives event_flags_context() of @flags, and 0 for the -1 of a line without them. */
-unsigned head_context(int flags);

@@ -23,8 +23,6 @@ static int refill(struct line_reader *reader, struct error *err)
 
 	uint8_t *room = buffer_reserve(block, size + 1);
 
-	if (!room)
-		return error_no_memory(err);
 	if (file_read(reader->file, reader->offset, room, size, err) < 0)
 		return -1;
 	block->size += size;
@@ -83,10 +81,9 @@ int line_next(struct line_reader *reader, struct line *line, struct error *err)
 	char *end = memchr(text, reader->separator, left);
 	size_t whole_size = end ? (size_t)(end - text) : left, size = strnlen(text, whole_size);
 
-	*line = (struct line){
-		.number = ++reader->number,
-		.is_broken = size<whole_size, .is_too_long = size> LIMIT_LINE_LENGTH,
-	};
+	line->number = ++reader->number;
+	line->is_broken = size < whole_size;
+	line->is_too_long = size > LIMIT_LINE_LENGTH;
 	line->is_unended = !end && !line->is_broken && !line->is_too_long;
 	reader->in_zeros = line->is_broken;
 	reader->in_long_line = line->is_too_long;

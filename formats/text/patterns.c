@@ -85,13 +85,12 @@ static const struct event_patterns known[] = {
 			"{ip:f} <-{parent_ip:f}", "{ip:f}({args:s}) <-{parent_ip:f}", "{ip:f}" } },
 };
 
-const struct event_patterns *patterns_of(struct substring event)
+const struct event_patterns *patterns_of(const char *event)
 {
 	char word[64];
 
-	if (substring_size(event) > sizeof(word) - 3)
+	if (snprintf(word, sizeof(word), " %s ", event) >= (int)sizeof(word))
 		return NULL;
-	snprintf(word, sizeof(word), " %.*s ", (int)substring_size(event), event.start);
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 		if (strstr(known[i].events, word))
 			return &known[i];

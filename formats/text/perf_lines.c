@@ -6,7 +6,7 @@
 #define ADDRESS_COLUMN 17
 
 /* A frame is an address, which a symbol and a file in parentheses may follow. */
-int text_take_perf_frame(struct text_file *text, const char *line, struct error *err)
+bool text_take_perf_frame(struct text_file *text, const char *line)
 {
 	struct substring word = { line, line + strcspn(line, " \t") };
 	struct substring name = substring_trim(substring_of(word.end)),
@@ -14,7 +14,7 @@ int text_take_perf_frame(struct text_file *text, const char *line, struct error 
 	int64_t address;
 
 	if (!substring_hex(word, &address))
-		return 0;
+		return false;
 	/* A C++ name has parentheses too, and so has a file that is " (deleted)". */
 	for (const char *at = name.end;
 	     name.start < name.end && name.end[-1] == ')' && at-- > word.end;)
@@ -27,7 +27,8 @@ int text_take_perf_frame(struct text_file *text, const char *line, struct error 
 	bool in_kernel = address < 0 || substring_has(file, "[kernel") ||
 			 substring_has(file, "vmlinux") || substring_has(file, ".ko");
 
-	return text_add_frame(text, (uint64_t)address, name, !in_kernel, err);
+	text_add_frame(text, (uint64_t)address, name, !in_kernel);
+	return true;
 }
 
 /* Reads PID/TID or PID:TID, either of which may be -1. */
@@ -70,7 +71,7 @@ static bool read_fork_or_exit(const char *at, enum event_kind kind, struct text_
 	       read_ids(parent + strlen("):("), &parent_pid, &record->parent_tid);
 }
 
-/* @at is [ exec]: COMM:PID/TID. The name is NULL if there is no memory for it. */
+/* @at is [ exec]: COMM:PID/TID. */
 static bool read_comm(struct text_file *text, const char *at, struct text_record *record)
 {
 	const char *name = strstr(at, ": "), *end = strrchr(at, ':');
@@ -85,18 +86,16 @@ static bool read_comm(struct text_file *text, const char *at, struct text_record
 }
 
 /* @name is what follows PERF_RECORD_. The kinds that text traces have no use for are skipped. */
-static int take_record(struct text_file *text, const struct line_head *head, struct substring name,
-		       struct error *err)
+static bool take_record(struct text_file *text, const struct line_head *head, struct substring name)
 {
 	struct text_record record = { .tid = head->tid, .pid = head->pid };
 	const char *count = after_prefix(name.start, "LOST lost ");
 	int64_t lost;
 	bool is_read;
 
-	if (count) {
-		if (!substring_scaled(substring_of(count), 1, &lost))
-			return 0;
-		return text_note_loss(text, head, lost, err) < 0 ? -1 : 1;
+	if (count && substring_scaled(substring_of(count), 1, &lost)) {
+		text_note_loss(text, head, lost);
+		return true;
 	}
 	if (after_prefix(name.start, "SWITCH"))
 		is_read = read_switch(skip_blanks(name.end), &record);
@@ -107,11 +106,9 @@ static int take_record(struct text_file *text, const struct line_head *head, str
 		is_read = read_comm(text, name.end, &record);
 	else
 		return !substring_is(name, "LOST");
-	if (!is_read)
-		return 0;
-	if (record.kind == EVENT_COMM && !record.comm)
-		return error_no_memory(err);
-	return text_add_task_record(text, head, &record, err) < 0 ? -1 : 1;
+	if (is_read)
+		text_add_task_record(text, head, &record);
+	return is_read;
 }
 
 static bool is_address_column(const char *at)
@@ -148,26 +145,24 @@ static const char *find_trailing_frame(struct substring fields)
  * Entries pair with exits, and switches with each other, on their own CPU. That needs no CPU column
  * only where there is a single CPU, or a single task other than the idle one that all CPUs share.
  */
-static int check_cpu_is_known(struct text_file *text, const struct line_head *head,
-			      struct error *err)
+static void check_cpu_is_known(struct text_file *text, const struct line_head *head)
 {
 	const struct text_type *type = text->open.type;
 
 	if (head->cpu >= 0 || !type->pairs_by_cpu || !text->values.count ||
 	    text->trace->info.cpu_count == 1)
-		return 0;
-	if (head->tid > 0 && (!text->cpuless_tid || text->cpuless_tid == head->tid)) {
+		return;
+	if (head->tid > 0 && (!text->cpuless_tid || text->cpuless_tid == head->tid))
 		text->cpuless_tid = head->tid;
-		return 0;
-	}
-	return error_set(err,
-			 "%s has no cpu column, without which the events of several tasks "
-			 "cannot be paired; " TEXT_COLUMN_ADVICE "cpu",
-			 type->name);
+	else
+		error_format(text->fault,
+			     "%s has no cpu column, without which the events of several tasks "
+			     "cannot be paired; " TEXT_COLUMN_ADVICE "cpu",
+			     type->name);
 }
 
-static int take_tracepoint(struct text_file *text, const struct line_head *head,
-			   struct substring name, const char *fields, struct error *err)
+static bool take_tracepoint(struct text_file *text, const struct line_head *head,
+			    struct substring name, const char *fields)
 {
 	const char *frame = find_trailing_frame(substring_of(fields));
 
@@ -175,32 +170,27 @@ static int take_tracepoint(struct text_file *text, const struct line_head *head,
 		text->fields.size = 0;
 		buffer_put(&text->fields, fields, (size_t)(frame - fields));
 		fields = buffer_text(&text->fields);
-		if (buffer_check(&text->fields, err) < 0)
-			return -1;
 	}
 
-	int status = text_take_fields(text, head, name, skip_blanks(fields), err);
+	bool is_whole = text_take_fields(text, head, name, skip_blanks(fields));
 
-	if (status == 0 && !*skip_blanks(fields))
+	if (!is_whole && !*skip_blanks(fields))
 		trace_warn(text->trace,
 			   "%s: the lines have no trace column, which the reports "
 			   "need; " TEXT_COLUMN_ADVICE "trace",
 			   text->trace->input->name);
-	if (status < 0 || check_cpu_is_known(text, head, err) < 0 ||
-	    (frame && text_take_perf_frame(text, skip_blanks(frame), err) < 0))
-		return -1;
-	return status;
+	check_cpu_is_known(text, head);
+	if (frame)
+		text_take_perf_frame(text, skip_blanks(frame));
+	return is_whole;
 }
 
-static int take_sample(struct text_file *text, const struct line_head *head, struct substring name,
-		       const char *rest, struct error *err)
+static void take_sample(struct text_file *text, const struct line_head *head, struct substring name,
+			const char *rest)
 {
-	struct text_type *type = text_type_find(&text->types, name, false, err);
-
-	text->values.count = 0;
-	if (!type || text_open_event(text, head, type, err) < 0)
-		return -1;
-	return text_take_perf_frame(text, rest, err) < 0 ? -1 : 1;
+	text_start_values(text, name, false);
+	text_open_event(text, head);
+	text_take_perf_frame(text, rest);
 }
 
 /* In cycles:pp the part after the colon is modifiers, not a tracepoint's name. */
@@ -212,7 +202,7 @@ static bool names_tracepoint(struct substring name)
 	       colon + 1 + strspn(colon + 1, "ukhIGHpPSDWeb") < name.end;
 }
 
-int text_take_perf(struct text_file *text, const struct line_head *head, struct error *err)
+bool text_take_perf(struct text_file *text, const struct line_head *head)
 {
 	struct substring number = { head->body, head->body + strspn(head->body, DIGITS) };
 	int64_t period = 1;
@@ -222,22 +212,20 @@ int text_take_perf(struct text_file *text, const struct line_head *head, struct 
 	const char *end = start + strcspn(start, " \t");
 	const char *record = after_prefix(start, "PERF_RECORD_");
 	struct substring name = { start, end - (end > start) };
-	int status;
+	bool is_whole = true;
 
 	if (record)
-		return head->time != NO_VALUE
-			       ? take_record(text, head,
-					     (struct substring){ record, skip_word(record) }, err)
-			       : 0;
+		return head->time != NO_VALUE &&
+		       take_record(text, head, (struct substring){ record, skip_word(record) });
 	if (substring_size(name) && *name.end == ':' && names_tracepoint(name))
-		status = take_tracepoint(text, head, name, end, err);
+		is_whole = take_tracepoint(text, head, name, end);
 	else if (substring_size(name) && *name.end == ':')
-		status = take_sample(text, head, name, skip_blanks(end), err);
+		take_sample(text, head, name, skip_blanks(end));
 	else if (start + strspn(start, HEX_DIGITS) == end && substring_size(head->comm))
-		status = take_sample(text, head, substring_of("samples"), start, err);
+		take_sample(text, head, substring_of("samples"), start);
 	else
-		return 0;
+		return false;
 	text->open.record.period = (uint64_t)period;
 	text->open.takes_frames = true;
-	return status;
+	return is_whole;
 }

@@ -60,6 +60,13 @@ struct format_parts {
 	struct buffer lines, print, arguments;
 };
 
+static void format_parts_free(struct format_parts *parts)
+{
+	buffer_free(&parts->lines);
+	buffer_free(&parts->print);
+	buffer_free(&parts->arguments);
+}
+
 static void put_field(struct text_type *type, struct text_field *field, struct format_parts *out)
 {
 	const char *c_type = "s64", *conversion = "%lld";
@@ -107,25 +114,18 @@ static void put_format(struct text_type *type, struct format_parts *out)
 	put_action(type, &out->print, &out->arguments);
 	buffer_printf(&out->lines, "\nprint fmt: \"%s\"%s\n", buffer_text(&out->print),
 		      buffer_text(&out->arguments));
-	out->lines.failed |= out->print.failed || out->arguments.failed;
 }
 
 static struct event_type *publish_tracepoint(struct text_type *type, struct type_table *type_table,
 					     struct error *err)
 {
-	struct format_parts parts = { 0 };
+	SCOPED(format_parts_free) struct format_parts parts = { 0 };
 
 	put_format(type, &parts);
-
-	bool failed =
-		buffer_check(&parts.lines, err) < 0 ||
-		type_table_add_format(type_table, type->system, (const char *)parts.lines.data,
-				      parts.lines.size, err) < 0;
-
-	buffer_free(&parts.lines);
-	buffer_free(&parts.print);
-	buffer_free(&parts.arguments);
-	return failed ? NULL : type_table_tracepoint(type_table, (uint16_t)type->index, err);
+	if (type_table_add_format(type_table, type->system, buffer_text(&parts.lines),
+				  parts.lines.size, err) < 0)
+		return NULL;
+	return type_table_tracepoint(type_table, (uint16_t)type->index, err);
 }
 
 int text_types_publish(struct text_types *types, struct type_table *type_table, struct error *err)
@@ -154,8 +154,6 @@ void text_payload_start(const struct text_type *type, int32_t tid, uint8_t flags
 	const uint32_t no_text[2] = { NO_TEXT, 0 };
 	uint8_t *bytes = buffer_reset_to(payload, type->fixed_size);
 
-	if (!bytes)
-		return;
 	store_unsigned(bytes, 2, type->index, false);
 	bytes[FLAGS_OFFSET] = flags;
 	bytes[FLAGS_OFFSET + 1] = 0;
@@ -197,7 +195,7 @@ void text_payload_set(const struct text_type *type, const struct text_value *val
 					: value->text;
 	size_t size = substring_size(text);
 
-	if (!field->offset || payload->failed)
+	if (!field->offset)
 		return;
 	if (!field->is_text) {
 		int64_t number = text_value_integer(type, field, text);

@@ -13,18 +13,20 @@ static bool probe(const uint8_t *head, size_t size)
 
 int text_reader_open(struct trace *trace, const struct file *file, struct error *err)
 {
-	struct text_file *text = trace->state = calloc(1, sizeof(*text));
+	struct text_file *text = trace->state = allocate(1, sizeof(*text));
 	struct trace_info *info = &trace->info;
 
 	trace->reader = &text_reader;
-	if (!text)
-		return error_no_memory(err);
+	*err = (struct error){ 0 };
 	text->trace = trace;
+	text->fault = text->types.fault = text->spool.fault = err;
 	text->spool.file.fd = -1;
 	info->big_endian = HOST_BIG_ENDIAN;
-	if (text_scan(text, file, err) < 0 || text_finish_records(text, err) < 0 ||
-	    text_types_publish(&text->types, &trace->type_table, err) < 0 ||
-	    spool_finish(&text->spool, err) < 0)
+	if (text_scan(text, file) < 0)
+		return -1;
+	text_finish_records(text);
+	if (spool_finish(&text->spool) < 0 ||
+	    text_types_publish(&text->types, &trace->type_table, err) < 0)
 		return -1;
 	info->clock_is_not_time = text->event_count && !text->timed_count;
 	if (info->clock_is_not_time)
@@ -61,13 +63,13 @@ static void fill_stack(struct text_file *text, const struct text_record *record,
 	stack->names = text->names;
 }
 
-static int fill_payload(struct text_file *text, const struct text_record *record,
-			const struct text_type *type, struct event *event, struct error *err)
+static void fill_payload(struct text_file *text, const struct text_record *record,
+			 const struct text_type *type, struct event *event)
 {
 	const char *at =
 		(const char *)(record + 1) + record->frame_count * sizeof(struct text_frame);
 
-	text_payload_start(type, record->tid, record->flags, &text->bytes);
+	text_payload_start(type, record->tid, record->flags, &text->payload);
 	for (unsigned i = 0; i < record->value_count; i++) {
 		struct stored_value stored;
 
@@ -75,50 +77,16 @@ static int fill_payload(struct text_file *text, const struct text_record *record
 		at += sizeof(stored);
 		text_payload_set(type,
 				 &(struct text_value){ stored.field, { at, at + stored.size } },
-				 &text->bytes);
+				 &text->payload);
 		at += stored.size;
 	}
-	event->payload = text->bytes.data;
-	event->payload_size = (uint32_t)text->bytes.size;
-	return buffer_check(&text->bytes, err);
+	event->payload = text->payload.data;
+	event->payload_size = (uint32_t)text->payload.size;
 }
 
-static void fill_task_record(const struct text_record *record, struct event *event)
+static void fill_sample(struct text_file *text, const struct text_record *record,
+			struct event *event)
 {
-	if (record->kind == EVENT_COMM) {
-		event->comm = record->comm;
-		event->exec = record->exec;
-	} else if (record->kind == EVENT_SWITCH) {
-		event->context_switch = record->context_switch;
-	} else {
-		event->parent_tid = record->parent_tid;
-	}
-}
-
-static int next_event(struct trace *trace, struct event *event, struct error *err)
-{
-	struct text_file *text = trace->state;
-	const struct spool_header *header;
-	int status = spool_next(&text->spool, &header, err);
-
-	if (status <= 0)
-		return status;
-
-	const struct text_record *record = (const void *)header;
-
-	trace->bytes_done = text->spool.bytes_out;
-	event_init(event, record->kind, header->time, record->cpu);
-	if (record->kind == EVENT_GAP) {
-		event->gap = record->gap;
-		return 1;
-	}
-	event->tid = record->tid;
-	event->pid = record->pid;
-	if (record->kind != EVENT_SAMPLE) {
-		fill_task_record(record, event);
-		return 1;
-	}
-
 	const struct text_type *type = text->types.list.items[record->type];
 
 	event->type = type->published;
@@ -126,17 +94,43 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 	event->period = record->period;
 	event->ip = record->ip;
 	event->in_user = record->in_user;
-	if (trace->options.stacks)
+	if (text->trace->options.stacks)
 		fill_stack(text, record, &event->stack);
-	return type->is_tracepoint && fill_payload(text, record, type, event, err) < 0 ? -1 : 1;
+	if (type->is_tracepoint)
+		fill_payload(text, record, type, event);
+}
+
+static int next_event(struct trace *trace, struct event *event, struct error *err)
+{
+	struct text_file *text = trace->state;
+	const struct text_record *record = spool_next(&text->spool);
+
+	(void)err;
+	if (!record)
+		return 0;
+	trace->bytes_done = text->spool.bytes_out;
+	event_init(event, record->kind, record->header.time, record->cpu);
+	event->tid = record->tid;
+	event->pid = record->pid;
+	if (record->kind == EVENT_SAMPLE) {
+		fill_sample(text, record, event);
+	} else if (record->kind == EVENT_GAP) {
+		event->gap = record->gap;
+	} else if (record->kind == EVENT_COMM) {
+		event->comm = record->comm;
+		event->exec = record->exec;
+	} else if (record->kind == EVENT_SWITCH) {
+		event->context_switch = record->context_switch;
+	} else {
+		event->parent_tid = record->parent_tid;
+	}
+	return 1;
 }
 
 static void close_text(struct trace *trace)
 {
 	struct text_file *text = trace->state;
 
-	if (!text)
-		return;
 	text_types_free(&text->types);
 	spool_free(&text->spool);
 	intern_free(&text->frame_names);
@@ -146,7 +140,7 @@ static void close_text(struct trace *trace)
 	free(text->open.frames.items);
 	buffer_free(&text->open.values);
 	buffer_free(&text->fields);
-	buffer_free(&text->bytes);
+	buffer_free(&text->payload);
 	free(text);
 }
 

@@ -4,6 +4,9 @@
  * A field's type is known only when all its values have been seen, and lines need not be in time
  * order. So opening the trace parses all of it (scan.c, bodies.c, perf_lines.c) into records in a
  * spool (records.c). Reading (read.c) takes them out in order and builds their payloads.
+ *
+ * Failure is sticky. Whatever passes a limit or cannot be written sets text_file.fault and carries
+ * on, and the scan stops after that line. So the parsers only say whether they understood a line.
  */
 #pragma once
 
@@ -31,10 +34,7 @@ struct text_record {
 	union {
 		struct {
 			uint64_t period, ip;
-			/*
-			 * Each is 1 + the offset of the record with the kernel or user frames, or
-			 * 0.
-			 */
+			/* Each is 0, or 1 + the offset of the kernel or user frames' record. */
 			uint64_t stacks[2];
 		};
 		struct event_gap gap;
@@ -68,7 +68,6 @@ struct open_event {
 	struct text_record record;
 	struct text_cpu *cpu;
 	enum record_role role;
-	unsigned context;
 	bool takes_frames;    /* of perf script */
 	const char *new_comm; /* NULL unless the task's name has changed */
 	struct buffer values;
@@ -84,15 +83,14 @@ struct text_cpu {
 	bool has_events, has_gap;
 	int64_t gap_start;
 	struct event_gap gap; /* that its next event will end */
-	/*
-	 * For each context, this is 1 + the offset of the event that a stack would belong to, or 0.
-	 */
+	/* Each context has 0, or 1 + the offset of the event that a stack would belong to. */
 	uint64_t stack_owners[4];
 	int32_t graph_tid; /* 1 + the tid that function_graph last switched to, or 0 */
 };
 
 struct text_file {
 	struct trace *trace;
+	struct error *fault; /* the opener's */
 	struct text_types types;
 	struct spool spool;
 	struct intern_set frame_names, instances;
@@ -102,7 +100,7 @@ struct text_file {
 	struct open_event open;
 	struct text_values values;
 	struct buffer fields; /* a line's fields, cut off from the frame that follows them */
-	struct buffer bytes;  /* a record on its way in, or a payload on its way out */
+	struct buffer payload;
 	int64_t time;
 	uint64_t event_count, timed_count, tick_count;
 	uint64_t task_record_count;
@@ -122,47 +120,43 @@ struct text_file {
 	const char *names[LIMIT_STACK_DEPTH];
 };
 
-/* scan.c */
-int text_scan(struct text_file *text, const struct file *file, struct error *err);
+/* In scan.c, this parses all of @file. It gives -1 with the cause in `fault`. */
+int text_scan(struct text_file *text, const struct file *file);
 
 /*
- * Each text_take_*() opens the event of a line. It gives 1, or -1 on an error, or 0 if the line is
- * not fully understood. In that last case the event is still open if its name could be read.
+ * These, in bodies.c and perf_lines.c, open the event of a line. Each gives false if the line is
+ * not fully understood, in which case the event is still open if its name could be read.
  */
-
-/* bodies.c */
-int text_take_ftrace(struct text_file *text, const struct line_head *head, struct error *err);
-int text_take_graph(struct text_file *text, char *line, struct error *err);
+bool text_take_ftrace(struct text_file *text, const struct line_head *head);
+bool text_take_graph(struct text_file *text, char *line);
+bool text_take_perf(struct text_file *text, const struct line_head *head);
 /* Takes the tracepoint @name, whose fields are printed in @fields. */
-int text_take_fields(struct text_file *text, const struct line_head *head, struct substring name,
-		     const char *fields, struct error *err);
-/* Gives 1 if @line is a frame of the open event, 0 if it is not, or -1. */
-int text_take_frame(struct text_file *text, const char *line, struct error *err);
+bool text_take_fields(struct text_file *text, const struct line_head *head, struct substring name,
+		      const char *fields);
+/* These give false unless @line is a frame of the open event. */
+bool text_take_frame(struct text_file *text, const char *line);
+bool text_take_perf_frame(struct text_file *text, const char *line);
 
-/* perf_lines.c */
-int text_take_perf(struct text_file *text, const struct line_head *head, struct error *err);
-int text_take_perf_frame(struct text_file *text, const char *line, struct error *err);
-
-/* records.c */
+/* The rest are in records.c. */
 
 /* Finds or adds the buffer of the instance and CPU that @head names. */
-struct text_cpu *text_cpu(struct text_file *text, const struct line_head *head, struct error *err);
-/* Closes the open event and opens one of @type, with text->values. */
-int text_open_event(struct text_file *text, const struct line_head *head, struct text_type *type,
-		    struct error *err);
-int text_close_event(struct text_file *text, struct error *err);
-/* Adds a frame to the open event, and gives 1 or -1. @name may be empty. */
-int text_add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user,
-		   struct error *err);
+struct text_cpu *text_cpu(struct text_file *text, const struct line_head *head);
+/* Empties text->values, for a line of the type that text_type_find() gives. */
+struct text_values *text_start_values(struct text_file *text, struct substring name,
+				      bool is_tracepoint);
+/* Closes the open event and opens one with text->values. */
+void text_open_event(struct text_file *text, const struct line_head *head);
+void text_close_event(struct text_file *text);
+/* Adds a frame to the open event. @name may be empty. */
+void text_add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user);
 /* Adds to the open event's message. Gives false if it has none, or has no room. */
 bool text_extend_message(struct text_file *text, const struct buffer *more);
 /* Adds perf's record of a switch, fork, exit or new name, at the time and CPU of @head. */
-int text_add_task_record(struct text_file *text, const struct line_head *head,
-			 struct text_record *record, struct error *err);
+void text_add_task_record(struct text_file *text, const struct line_head *head,
+			  struct text_record *record);
 /* Notes that the buffer of @head lost @count events between its last event and its next. */
-int text_note_loss(struct text_file *text, const struct line_head *head, int64_t count,
-		   struct error *err);
+void text_note_loss(struct text_file *text, const struct line_head *head, int64_t count);
 /* Notes that lines of any CPU are missing at this place in the text. */
-int text_note_damage(struct text_file *text, struct error *err);
+void text_note_damage(struct text_file *text);
 /* Adds the gaps that no event has ended. */
-int text_finish_records(struct text_file *text, struct error *err);
+void text_finish_records(struct text_file *text);

@@ -19,19 +19,16 @@
 
 #include "formats/text/read.h"
 
-static int find_origin(struct text_file *text, struct substring name, struct error *err)
+static uint16_t find_origin(struct text_file *text, struct substring name)
 {
-	if (!substring_size(name))
-		return 0;
+	uint32_t id = substring_size(name)
+			      ? intern(&text->instances, name.start, substring_size(name))->id
+			      : 0;
 
-	const struct interned *instance =
-		intern(&text->instances, name.start, substring_size(name));
-
-	if (!instance)
-		return error_no_memory(err);
-	if (instance->id >= LIMIT_INSTANCES)
-		return error_limit(err, "more instances than the limit of %d", LIMIT_INSTANCES);
-	return (int)instance->id;
+	if (id >= LIMIT_INSTANCES)
+		error_format_final(text->fault, "more instances than the limit of %d",
+				   LIMIT_INSTANCES);
+	return (uint16_t)id;
 }
 
 static void open_gap(struct text_cpu *cpu, enum gap_cause cause, int64_t start, int64_t count)
@@ -45,63 +42,58 @@ static void open_gap(struct text_cpu *cpu, enum gap_cause cause, int64_t start, 
 	memset(cpu->stack_owners, 0, sizeof(cpu->stack_owners));
 }
 
-struct text_cpu *text_cpu(struct text_file *text, const struct line_head *head, struct error *err)
+struct text_cpu *text_cpu(struct text_file *text, const struct line_head *head)
 {
 	struct trace_info *info = &text->trace->info;
-	int origin = find_origin(text, head->instance, err);
+	uint16_t origin = find_origin(text, head->instance);
 	uint64_t key = (uint64_t)origin << 32 | (uint32_t)head->cpu;
 	struct text_cpu *cpu = map_get(&text->cpus_by_key, key);
 
-	if (cpu || origin < 0)
+	if (cpu)
 		return cpu;
-	if (head->cpu >= LIMIT_CPUS) {
-		error_format_final(err, "CPU %" PRId32 " is past the limit of %d", head->cpu,
-				   LIMIT_CPUS);
-		return NULL;
-	}
+	if (head->cpu >= LIMIT_CPUS)
+		error_format_final(text->fault, "CPU %" PRId32 " is past the limit of %d",
+				   head->cpu, LIMIT_CPUS);
 	cpu = arena_alloc(&text->trace->arena, sizeof(*cpu));
-	if (!cpu || !map_put(&text->cpus_by_key, key, cpu) ||
-	    !array_extend_to(&text->cpus, text->cpus.count + 1)) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
-	text->cpus.items[text->cpus.count - 1] = cpu;
-	cpu->number = head->cpu;
-	cpu->origin = (uint16_t)origin;
+	*cpu = (struct text_cpu){ .number = head->cpu, .origin = origin };
+	map_put(&text->cpus_by_key, key, cpu);
+	*array_push(&text->cpus) = cpu;
 	if (text->is_damaged)
 		open_gap(cpu, GAP_DAMAGED, text->damage_start, NO_VALUE);
-	info->cpu_count = MAX(info->cpu_count, (uint32_t)(head->cpu + 1));
+	info->cpu_count = MAX(info->cpu_count, (uint32_t)head->cpu + 1);
 	return cpu;
 }
 
-static int add_gap(struct text_file *text, int32_t cpu, int64_t start, struct event_gap gap,
-		   struct error *err)
+/* Adds a record that has no frames and no values. */
+static void add_record(struct text_file *text, struct text_record record)
 {
-	struct text_record record = {
-		.header = { MIN(start, gap.end), sizeof(record), .comes_last = true },
-		.kind = EVENT_GAP,
-		.cpu = cpu,
-		.gap = gap,
-	};
-
-	return spool_add(&text->spool, &record.header, err);
+	record.header.size = sizeof(record);
+	buffer_put(spool_add(&text->spool, &record.header), &record, sizeof(record));
 }
 
-int text_note_loss(struct text_file *text, const struct line_head *head, int64_t count,
-		   struct error *err)
+static void add_gap(struct text_file *text, int32_t cpu, int64_t start, struct event_gap gap)
 {
-	struct text_cpu *cpu = text_close_event(text, err) < 0 ? NULL : text_cpu(text, head, err);
+	add_record(text, (struct text_record){
+				 .header = { .time = MIN(start, gap.end), .comes_last = true },
+				 .kind = EVENT_GAP,
+				 .cpu = cpu,
+				 .tid = -1,
+				 .pid = -1,
+				 .gap = gap,
+			 });
+}
 
-	if (!cpu)
-		return -1;
+void text_note_loss(struct text_file *text, const struct line_head *head, int64_t count)
+{
+	struct text_cpu *cpu = text_cpu(text, head);
+
+	text_close_event(text);
 	open_gap(cpu, cpu->has_events ? GAP_LOST : GAP_OVERWRITTEN, cpu->last, count);
-	return 0;
 }
 
-int text_note_damage(struct text_file *text, struct error *err)
+void text_note_damage(struct text_file *text)
 {
-	if (text_close_event(text, err) < 0)
-		return -1;
+	text_close_event(text);
 
 	/* If the lines so far were out of order, the missing ones may be as far out. */
 	int64_t whole_until = text->latest - text->longest_step_back;
@@ -114,17 +106,15 @@ int text_note_damage(struct text_file *text, struct error *err)
 	if (!text->is_damaged)
 		text->damage_start = whole_until;
 	text->is_damaged = true;
-	return 0;
 }
 
 /* Notes that @cpu recorded something at @time, which ends its gap if it has one. */
-static int note_time(struct text_file *text, struct text_cpu *cpu, int64_t time, struct error *err)
+static void note_time(struct text_file *text, struct text_cpu *cpu, int64_t time)
 {
 	if (cpu->has_gap) {
 		cpu->has_gap = false;
 		cpu->gap.end = time;
-		if (add_gap(text, cpu->number, cpu->gap_start, cpu->gap, err) < 0)
-			return -1;
+		add_gap(text, cpu->number, cpu->gap_start, cpu->gap);
 	}
 	text->halving_count += time < cpu->last / 2;
 	text->latest = MAX(text->latest, time);
@@ -132,26 +122,21 @@ static int note_time(struct text_file *text, struct text_cpu *cpu, int64_t time,
 	cpu->first = cpu->has_events ? MIN(cpu->first, time) : time;
 	cpu->last = time;
 	cpu->has_events = true;
-	return 0;
 }
 
-int text_add_task_record(struct text_file *text, const struct line_head *head,
-			 struct text_record *record, struct error *err)
+void text_add_task_record(struct text_file *text, const struct line_head *head,
+			  struct text_record *record)
 {
-	if (text_close_event(text, err) < 0)
-		return -1;
-	record->header = (struct spool_header){ .time = head->time, .size = sizeof(*record) };
+	text_close_event(text);
+	record->header.time = head->time;
 	record->cpu = -1;
 	/* perf makes up records for the tasks that exist already, and gives them time and CPU 0. */
 	if (head->time || record->kind == EVENT_SWITCH) {
-		struct text_cpu *cpu = text_cpu(text, head, err);
-
-		if (!cpu || note_time(text, cpu, head->time, err) < 0)
-			return -1;
+		note_time(text, text_cpu(text, head), head->time);
 		record->cpu = head->cpu;
 	}
 	text->task_record_count++;
-	return spool_add(&text->spool, &record->header, err);
+	add_record(text, *record);
 }
 
 static bool is_placeholder(struct substring comm)
@@ -164,24 +149,18 @@ static bool is_placeholder(struct substring comm)
 		1 + strspn(comm.start + 1, DIGITS ">") == size);
 }
 
-static int note_task(struct text_file *text, const struct line_head *head, struct error *err)
+static void note_task(struct text_file *text, const struct line_head *head)
 {
-	if (head->tid <= 0)
-		return 0;
-
 	struct saved_task *task = trace_save_task(text->trace, head->tid);
 
-	if (!task)
-		return error_no_memory(err);
 	if (head->pid > 0)
 		task->pid = head->pid;
 	if (is_placeholder(head->comm) || (task->comm && substring_is(head->comm, task->comm)))
-		return 0;
-	task->comm = arena_copy(&text->trace->arena, head->comm.start, substring_size(head->comm));
+		return;
+	task->comm = substring_copy(&text->trace->arena, head->comm);
 	/* ftrace prints a task's last name on all its lines; perf prints its name at the time. */
-	if (task->comm && head->style == STYLE_PERF)
+	if (head->style == STYLE_PERF)
 		text->open.new_comm = task->comm;
-	return task->comm ? 0 : error_no_memory(err);
 }
 
 static void store_values(struct open_event *open, const struct text_values *values)
@@ -201,21 +180,28 @@ static void store_values(struct open_event *open, const struct text_values *valu
 	}
 }
 
-int text_open_event(struct text_file *text, const struct line_head *head, struct text_type *type,
-		    struct error *err)
+struct text_values *text_start_values(struct text_file *text, struct substring name,
+				      bool is_tracepoint)
+{
+	text->values.type = text_type_find(&text->types, name, is_tracepoint);
+	text->values.count = 0;
+	return &text->values;
+}
+
+void text_open_event(struct text_file *text, const struct line_head *head)
 {
 	struct open_event *open = &text->open;
+	struct text_type *type = text->values.type;
 
-	if (text_close_event(text, err) < 0 || !(open->cpu = text_cpu(text, head, err)))
-		return -1;
+	text_close_event(text);
 	if (head->time != NO_VALUE) {
 		text->time = head->time;
 		++*(head->time_is_ticks ? &text->tick_count : &text->timed_count);
 	}
 	open->type = type;
+	open->cpu = text_cpu(text, head);
 	open->role = ROLE_EVENT;
 	open->takes_frames = false;
-	open->context = head_context(head->flags);
 	open->new_comm = NULL;
 	open->frames.count = 0;
 	open->record = (struct text_record){
@@ -233,32 +219,25 @@ int text_open_event(struct text_file *text, const struct line_head *head, struct
 	type->has_flags |= head->flags >= 0;
 	text->event_count++;
 	store_values(open, &text->values);
-	if (note_task(text, head, err) < 0)
-		return -1;
-	return text_values_note(&text->types, type, &text->values, err);
+	text_values_note(&text->values);
+	if (head->tid > 0)
+		note_task(text, head);
 }
 
-int text_add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user,
-		   struct error *err)
+void text_add_frame(struct text_file *text, uint64_t address, struct substring name, bool in_user)
 {
 	const char *offset = memmem(name.start, substring_size(name), "+0x", 3);
+	struct text_frame *frame = array_push(&text->open.frames);
 
-	if (text->open.frames.count >= LIMIT_STACK_DEPTH)
-		return error_limit(err, "a stack deeper than the limit of %d", LIMIT_STACK_DEPTH);
+	if (text->open.frames.count > LIMIT_STACK_DEPTH)
+		error_format_final(text->fault, "a stack deeper than the limit of %d",
+				   LIMIT_STACK_DEPTH);
 	if (offset)
 		name.end = offset;
-
-	bool is_named = substring_size(name) && !substring_is(name, "[unknown]");
-	const struct interned *copy =
-		is_named ? intern(&text->frame_names, name.start, substring_size(name)) : NULL;
-	struct text_frame *frame = copy || !is_named ? array_push(&text->open.frames) : NULL;
-
-	if (!frame)
-		return error_no_memory(err);
 	frame->address = address;
-	frame->name = copy ? copy->bytes : NULL;
 	frame->in_user = in_user;
-	return 1;
+	if (substring_size(name) && !substring_is(name, "[unknown]"))
+		frame->name = intern(&text->frame_names, name.start, substring_size(name))->bytes;
 }
 
 bool text_extend_message(struct text_file *text, const struct buffer *more)
@@ -266,8 +245,7 @@ bool text_extend_message(struct text_file *text, const struct buffer *more)
 	struct open_event *open = &text->open;
 	struct stored_value stored;
 
-	if (!open->type || !open->message_at || open->values.failed ||
-	    open->values.size + more->size > LIMIT_LINE_LENGTH)
+	if (!open->type || !open->message_at || open->values.size + more->size > LIMIT_LINE_LENGTH)
 		return false;
 	memcpy(&stored, open->values.data + open->message_at - 1, sizeof(stored));
 	stored.size = (uint16_t)(stored.size + more->size);
@@ -285,97 +263,88 @@ bool text_extend_message(struct text_file *text, const struct buffer *more)
  *   [000] d.h.. <stack trace>   goes to softirq_raise
  *   [000] ..... <stack trace>   goes to sched_waking
  */
-static int link_stack(struct text_file *text, struct text_cpu *cpu, struct error *err)
+static void link_stack(struct text_file *text, struct text_cpu *cpu)
 {
 	const struct open_event *open = &text->open;
-	uint64_t *owner = &cpu->stack_owners[open->context], here = spool_size(&text->spool) + 1;
+	unsigned context = event_flags_context(open->record.flags);
+	uint64_t *owner = &cpu->stack_owners[context], here = spool_size(&text->spool) + 1;
 
-	for (unsigned deeper = open->context + 1; deeper < ARRAY_SIZE(cpu->stack_owners); deeper++)
+	for (unsigned deeper = context + 1; deeper < ARRAY_SIZE(cpu->stack_owners); deeper++)
 		cpu->stack_owners[deeper] = 0;
 	if (open->role == ROLE_EVENT) {
 		*owner = here;
-		return 0;
+		return;
 	}
 
 	/* Offsets are multiples of 8, so this bit is free to mark that the kernel's part came. */
 	const uint64_t has_kernel_stack = 2;
 	bool is_user = open->role == ROLE_USER_STACK;
-	uint64_t offset = (*owner & ~has_kernel_stack) - 1;
+	uint64_t links = (*owner & ~has_kernel_stack) - 1 + offsetof(struct text_record, stacks);
 
 	if (!*owner || (!is_user && (*owner & has_kernel_stack)))
-		return 0;
+		return;
 	*owner = is_user ? 0 : *owner | has_kernel_stack;
-	return spool_patch(&text->spool,
-			   offset + offsetof(struct text_record, stacks) +
-				   is_user * sizeof(uint64_t),
-			   here, err);
+	spool_patch(&text->spool, links + is_user * sizeof(uint64_t), here);
 }
 
 /* Adds the record that gives the open event's task its new name. */
-static int add_rename(struct text_file *text, struct error *err)
+static void add_rename(struct text_file *text)
 {
 	struct text_record rename = text->open.record;
 
-	rename.header.size = sizeof(rename);
 	rename.kind = EVENT_COMM;
 	rename.comm = text->open.new_comm;
 	rename.exec = false;
-	return spool_add(&text->spool, &rename.header, err);
+	add_record(text, rename);
 }
 
-int text_close_event(struct text_file *text, struct error *err)
+void text_close_event(struct text_file *text)
 {
 	struct open_event *open = &text->open;
-	struct buffer *bytes = &text->bytes;
+	struct text_record *record = &open->record;
+	size_t frames_size = open->frames.count * sizeof(struct text_frame);
+	size_t size = sizeof(*record) + frames_size + open->values.size;
 
 	if (!open->type)
-		return 0;
+		return;
 	open->type = NULL;
-
-	size_t frames_size = open->frames.count * sizeof(struct text_frame);
-	size_t size = sizeof(open->record) + frames_size + open->values.size;
-
-	if (note_time(text, open->cpu, open->record.header.time, err) < 0 ||
-	    (open->new_comm && add_rename(text, err) < 0) || link_stack(text, open->cpu, err) < 0)
-		return -1;
+	note_time(text, open->cpu, record->header.time);
+	if (open->new_comm)
+		add_rename(text);
+	link_stack(text, open->cpu);
 	if (open->frames.count && open->role == ROLE_EVENT) {
-		open->record.stacks[0] = spool_size(&text->spool) + 1;
-		open->record.ip = open->frames.items[0].address;
-		open->record.in_user = open->frames.items[0].in_user;
+		record->stacks[0] = spool_size(&text->spool) + 1;
+		record->ip = open->frames.items[0].address;
+		record->in_user = open->frames.items[0].in_user;
 	}
-	open->record.frame_count = (uint16_t)open->frames.count;
-	open->record.header.size = (uint32_t)roundup(size, sizeof(uint64_t));
-	bytes->size = 0;
-	buffer_put(bytes, &open->record, sizeof(open->record));
-	buffer_put(bytes, open->frames.items, frames_size);
-	buffer_put(bytes, open->values.data, open->values.size);
-	buffer_put_repeated(bytes, 0, open->record.header.size - size);
-	if (buffer_check(bytes, err) < 0 || buffer_check(&open->values, err) < 0)
-		return -1;
-	return spool_add(&text->spool, (const void *)bytes->data, err);
+	record->frame_count = (uint16_t)open->frames.count;
+	record->header.size = (uint32_t)align_size(size);
+
+	struct buffer *out = spool_add(&text->spool, &record->header);
+
+	buffer_put(out, record, sizeof(*record));
+	buffer_put(out, open->frames.items, frames_size);
+	buffer_put(out, open->values.data, open->values.size);
+	buffer_put_repeated(out, 0, record->header.size - size);
 }
 
-int text_finish_records(struct text_file *text, struct error *err)
+void text_finish_records(struct text_file *text)
 {
 	/* The header counts the overwritten events of all CPUs together. */
 	int64_t count = text->overwritten_count ? (int64_t)text->overwritten_count : NO_VALUE;
 
-	if (text_close_event(text, err) < 0)
-		return -1;
 	/* A text that is damaged before any event still gets a gap, for all CPUs. */
-	if (text->is_damaged && !text->cpus.count && !text_cpu(text, &LINE_HEAD_EMPTY, err))
-		return -1;
+	if (text->is_damaged && !text->cpus.count)
+		text_cpu(text, &LINE_HEAD_EMPTY);
 	for (size_t i = 0; i < text->cpus.count; i++) {
 		const struct text_cpu *cpu = text->cpus.items[i];
-		struct event_gap gap = { cpu->first, count, GAP_OVERWRITTEN };
 
-		if (cpu->has_gap && add_gap(text, cpu->number, cpu->gap_start, cpu->gap, err) < 0)
-			return -1;
-		if (!text->is_overwritten || !cpu->has_events)
-			continue;
-		if (add_gap(text, cpu->number, 0, gap, err) < 0)
-			return -1;
-		count = NO_VALUE;
+		if (cpu->has_gap)
+			add_gap(text, cpu->number, cpu->gap_start, cpu->gap);
+		if (text->is_overwritten && cpu->has_events) {
+			add_gap(text, cpu->number, 0,
+				(struct event_gap){ cpu->first, count, GAP_OVERWRITTEN });
+			count = NO_VALUE;
+		}
 	}
-	return 0;
 }

@@ -16,14 +16,16 @@ static int64_t number_after(const char *line, const char *label, const char **re
 	return substring_scaled((struct substring){ at, *rest }, 1, &value) ? value : NO_VALUE;
 }
 
-static int note_cpu_count(struct text_file *text, int64_t count, struct error *err)
+static void note_cpu_count(struct text_file *text, const char *line, const char *label)
 {
+	const char *rest;
+	int64_t count = number_after(line, label, &rest);
+
 	if (count > LIMIT_CPUS)
-		return error_limit(err, "%lld CPUs is past the limit of %d", (long long)count,
-				   LIMIT_CPUS);
-	if (count > text->trace->info.cpu_count)
+		error_format_final(text->fault, "%lld CPUs is past the limit of %d",
+				   (long long)count, LIMIT_CPUS);
+	else if (count > text->trace->info.cpu_count)
 		text->trace->info.cpu_count = (uint32_t)count;
-	return 0;
 }
 
 /* The header counts the events as KEPT/WRITTEN after @label. The difference was overwritten. */
@@ -42,7 +44,7 @@ static void note_entries(struct remarks *remarks, struct text_file *text, const 
 		MIN(text->overwritten_count + (uint64_t)(written - kept), LIMIT_TIME);
 }
 
-static int note_facts(struct text_file *text, const char *line, struct error *err)
+static void note_facts(struct text_file *text, const char *line)
 {
 	struct trace_info *info = &text->trace->info;
 	const struct {
@@ -59,26 +61,23 @@ static int note_facts(struct text_file *text, const char *line, struct error *er
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
 		const char *at = strstr(line, facts[i].label);
 
-		if (at && !(*facts[i].fact =
-				    arena_strdup(&text->trace->arena, at + strlen(facts[i].label))))
-			return error_no_memory(err);
+		if (at)
+			*facts[i].fact =
+				arena_strdup(&text->trace->arena, at + strlen(facts[i].label));
 	}
-	return 0;
 }
 
 /*
  * States the CPUs and tasks that perf record was limited to. It never states that all tasks are
  * there, because perf script may have left some out without a word.
  */
-static int note_cover(struct trace *trace, const char *command_line, struct error *err)
+static void note_cover(struct trace *trace, const char *command_line)
 {
 	char *rest = arena_strdup(&trace->arena, command_line);
 	size_t most_words = strlen(command_line) + 1, count = 0;
 	const char **words = arena_alloc(&trace->arena, most_words * sizeof(*words));
 	struct cpu_list cpus;
 
-	if (!rest || !words)
-		return error_no_memory(err);
 	while (rest)
 		words[count++] = strsep(&rest, " ");
 
@@ -86,18 +85,16 @@ static int note_cover(struct trace *trace, const char *command_line, struct erro
 
 	if (request.wants_some)
 		trace->info.cover.tasks = TASKS_SOME;
-	if (request.cpus && parse_cpu_list(request.cpus, &cpus) && !trace_state_cpus(trace, &cpus))
-		return error_no_memory(err);
-	return 0;
+	if (request.cpus && parse_cpu_list(request.cpus, &cpus))
+		trace_state_cpus(trace, &cpus);
 }
 
-static int take_comment(struct remarks *remarks, struct text_file *text, const char *line,
-			struct error *err)
+static void take_comment(struct remarks *remarks, struct text_file *text, const char *line)
 {
-	const char *rest, *command_line = after_prefix(line, "# cmdline : ");
+	const char *command_line = after_prefix(line, "# cmdline : ");
 
-	if (command_line && note_cover(text->trace, command_line, err) < 0)
-		return -1;
+	if (command_line)
+		note_cover(text->trace, command_line);
 	/* An event that waits for an exec was opened on the traced command, not on whole CPUs. */
 	if (after_prefix(line, "# event : ") && strstr(line, " enable_on_exec = 1") &&
 	    !strstr(line, " name = dummy"))
@@ -112,18 +109,16 @@ static int take_comment(struct remarks *remarks, struct text_file *text, const c
 	}
 	note_entries(remarks, text, line, "# entries-in-buffer/entries-written:");
 	note_entries(remarks, text, line, " us, #");
-	if (note_cpu_count(text, number_after(line, "#P:", &rest), err) < 0 ||
-	    note_cpu_count(text, number_after(line, "# nrcpus avail :", &rest), err) < 0)
-		return -1;
-	return note_facts(text, line, err) < 0 ? -1 : 1;
+	note_cpu_count(text, line, "#P:");
+	note_cpu_count(text, line, "# nrcpus avail :");
+	note_facts(text, line);
 }
 
 /*
  * Takes CPU:2 [LOST 17 EVENTS] or CPU:2 [17 EVENTS DROPPED], in which the count may be missing, and
  * the CPU:2 [SUBBUFFER START] of trace-cmd report --boundary. An instance's name may come first.
  */
-static int take_buffer_remark(struct remarks *remarks, struct text_file *text, const char *line,
-			      struct error *err)
+static bool take_buffer_remark(struct remarks *remarks, struct text_file *text, const char *line)
 {
 	struct line_head head = LINE_HEAD_EMPTY;
 	const char *rest = NULL;
@@ -131,7 +126,7 @@ static int take_buffer_remark(struct remarks *remarks, struct text_file *text, c
 
 	if (cpu == NO_VALUE || !after_prefix(rest, " [") ||
 	    !(strstr(rest, "EVENTS") || strstr(rest, "SUBBUFFER START")))
-		return 0;
+		return false;
 
 	struct substring prefix = substring_trim((struct substring){ line, strstr(line, "CPU:") });
 
@@ -139,19 +134,18 @@ static int take_buffer_remark(struct remarks *remarks, struct text_file *text, c
 		const struct interned *name =
 			intern(&text->instances, prefix.start, substring_size(prefix) - 1);
 
-		if (!name)
-			return error_no_memory(err);
 		remarks->next_instance = head.instance = substring_of(name->bytes);
 	}
 	if (!strstr(rest, "EVENTS")) {
 		remarks->has_offsets |= after_prefix(rest, " [SUBBUFFER START] [") != NULL;
-		return 1;
+		return true;
 	}
 
 	int64_t count = number_after(rest, after_prefix(rest, " [LOST") ? "LOST" : "[", &rest);
 
 	head.cpu = (int32_t)MIN(cpu, INT32_MAX);
-	return text_note_loss(text, &head, count, err) < 0 ? -1 : 1;
+	text_note_loss(text, &head, count);
+	return true;
 }
 
 static bool is_banner(const char *line)
@@ -180,18 +174,18 @@ static bool is_banner(const char *line)
 	return strstr(line, "CPU ") && strstr(line, " is empty");
 }
 
-int remarks_take(struct remarks *remarks, struct text_file *text, const char *line,
-		 struct error *err)
+bool remarks_take(struct remarks *remarks, struct text_file *text, const char *line)
 {
-	const char *rest;
-
 	line = skip_blanks(line);
-	if (*line == '#')
-		return take_comment(remarks, text, line, err);
+	if (*line == '#') {
+		take_comment(remarks, text, line);
+		return true;
+	}
 	/* Given several files, trace-cmd starts the line with a file's name. */
 	if (after_prefix(line, "cpus=") || strstr(line, ": cpus=")) {
 		remarks->tool = "trace-cmd report";
-		return note_cpu_count(text, number_after(line, "cpus=", &rest), err) < 0 ? -1 : 1;
+		note_cpu_count(text, line, "cpus=");
+		return true;
 	}
-	return is_banner(line) ? 1 : take_buffer_remark(remarks, text, line, err);
+	return is_banner(line) || take_buffer_remark(remarks, text, line);
 }

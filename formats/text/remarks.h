@@ -9,11 +9,9 @@ struct remarks {
 	bool is_graph;
 	bool has_offsets; /* trace-cmd report --debug ends each event with its place in the file */
 	uint64_t promised_events;
-	/* If a remark comes before an event, trace-cmd names the instance on the remark's line
-	 * alone. */
+	/* If a remark comes before an event, trace-cmd names the instance on the remark alone. */
 	struct substring next_instance;
 };
 
-/* Gives 1 if @line is a remark, 0 if it is not, or -1. */
-int remarks_take(struct remarks *remarks, struct text_file *text, const char *line,
-		 struct error *err);
+/* Gives false if @line is no remark. */
+bool remarks_take(struct remarks *remarks, struct text_file *text, const char *line);

@@ -25,8 +25,9 @@ struct strays {
 	char first[100];
 };
 
-struct scan {
+struct scanner {
 	struct text_file *text;
+	struct line_reader lines;
 	struct remarks remarks;
 	const char *tool; /* as the lines themselves suggest */
 	bool is_page;	  /* HTML, in which only the trace's own lines count */
@@ -34,9 +35,7 @@ struct scan {
 	bool is_cut;
 
 	struct strays strays;
-	/*
-	 * These came since the last event. If another follows, they may be the rest of a message.
-	 */
+	/* These came since the last event. If another follows, they may continue a message. */
 	struct strays loose;
 	struct buffer loose_text;
 	uint64_t inner_stray; /* the number of the first between two events, or 0 */
@@ -55,43 +54,43 @@ static void add_stray(struct strays *strays, const struct line *line)
 	snprintf(strays->first, sizeof(strays->first), "%s", skip_blanks(line->text));
 }
 
-static void count_loose(struct scan *scan)
+static void count_loose(struct scanner *scanner)
 {
-	uint64_t count = scan->strays.count + scan->loose.count;
+	uint64_t count = scanner->strays.count + scanner->loose.count;
 
-	if (!scan->strays.count)
-		scan->strays = scan->loose;
-	scan->strays.count = count;
-	scan->loose.count = scan->loose_text.size = 0;
+	if (!scanner->strays.count)
+		scanner->strays = scanner->loose;
+	scanner->strays.count = count;
+	scanner->loose.count = scanner->loose_text.size = 0;
 }
 
 /* An event's line has come, so the loose lines before it are inside the trace. */
-static void settle_loose(struct scan *scan)
+static void settle_loose(struct scanner *scanner)
 {
-	if (!scan->loose.count)
+	if (!scanner->loose.count)
 		return;
-	if (text_extend_message(scan->text, &scan->loose_text))
-		scan->loose.count = 0;
-	else if (scan->text->event_count && !scan->inner_stray)
-		scan->inner_stray = scan->loose.first_number;
-	count_loose(scan);
+	if (text_extend_message(scanner->text, &scanner->loose_text))
+		scanner->loose.count = 0;
+	else if (scanner->text->event_count && !scanner->inner_stray)
+		scanner->inner_stray = scanner->loose.first_number;
+	count_loose(scanner);
 }
 
-static void add_loose(struct scan *scan, const struct line *line)
+static void add_loose(struct scanner *scanner, const struct line *line)
 {
 	struct line_head unused;
 	const char *column;
 
-	if (scan->is_page && !scan->in_trace)
+	if (scanner->is_page && !scanner->in_trace)
 		return;
-	add_stray(&scan->loose, line);
-	if (scan->loose_text.size <= LIMIT_LINE_LENGTH)
-		buffer_printf(&scan->loose_text, "\n%s", line->text);
-	if (!scan->is_page && head_parse_untimed(line->text, &unused)) {
-		buffer_put_text(&scan->untimed, line->text);
+	add_stray(&scanner->loose, line);
+	if (scanner->loose_text.size <= LIMIT_LINE_LENGTH)
+		buffer_printf(&scanner->loose_text, "\n%s", line->text);
+	if (!scanner->is_page && head_parse_untimed(line->text, &unused)) {
+		buffer_put_text(&scanner->untimed, line->text);
 	} else if ((column = head_missing_column(line->text))) {
-		scan->lacking_column = column;
-		scan->lacking_count++;
+		scanner->lacking_column = column;
+		scanner->lacking_count++;
 	}
 }
 
@@ -113,7 +112,7 @@ static void cut_offsets(char *text)
 		open[-1] = '\0';
 }
 
-static void follow_page(struct scan *scan, char *text)
+static void follow_page(struct scanner *scanner, char *text)
 {
 	size_t size = strlen(text);
 
@@ -125,26 +124,26 @@ static void follow_page(struct scan *scan, char *text)
 	if (size && text[size - 1] == '\\')
 		text[size - 1] = '\0';
 	if (after_prefix(skip_blanks(text), "# tracer: "))
-		scan->in_trace = true;
+		scanner->in_trace = true;
 	else if (after_prefix(skip_blanks(text), "</script>"))
-		scan->in_trace = false;
+		scanner->in_trace = false;
 }
 
-static int take_untimed(struct scan *scan, const char *next_line, struct error *err)
+static void take_untimed(struct scanner *scanner, const char *next_line)
 {
 	const char *frame = skip_blanks(next_line);
-	const char *sample = buffer_text(&scan->untimed);
+	const char *sample = buffer_text(&scanner->untimed);
 	size_t digits = strspn(frame, HEX_DIGITS);
 	struct line_head head;
 
-	scan->untimed.size = 0;
+	scanner->untimed.size = 0;
 	if (frame == next_line || !digits || !is_blank(frame[digits]) || !strchr(frame, '(') ||
 	    !head_parse_untimed(sample, &head))
-		return 0;
-	scan->loose.count--;
-	count_loose(scan);
-	scan->tool = "perf script";
-	return text_take_perf(scan->text, &head, err);
+		return;
+	scanner->loose.count--;
+	count_loose(scanner);
+	scanner->tool = "perf script";
+	text_take_perf(scanner->text, &head);
 }
 
 /* Old versions of systrace end the trace with a line of their own making, at time 0. */
@@ -154,224 +153,218 @@ static bool is_dummy_clock_line(const struct line_head *head)
 }
 
 /* function_graph prints a call and its return on one line, so its header counts more. */
-static bool lacks_promised_events(const struct scan *scan)
+static bool lacks_promised_events(const struct scanner *scanner)
 {
 	/* Lines that are not understood may have been events. */
-	return !scan->remarks.is_graph &&
-	       scan->text->event_count + scan->strays.count < scan->remarks.promised_events;
+	return !scanner->remarks.is_graph && scanner->text->event_count + scanner->strays.count <
+						     scanner->remarks.promised_events;
 }
 
-/* Gives 1 if the line is understood, 0 if it is not, or -1. */
-static int take_event(struct scan *scan, const struct line *line, struct line_head *head,
-		      struct error *err)
+/* Gives false if the line is to count as loose. */
+static bool take_event(struct scanner *scanner, const struct line *line, struct line_head *head)
 {
-	uint64_t count = scan->text->event_count;
+	struct text_file *text = scanner->text;
+	uint64_t count = text->event_count;
 
-	settle_loose(scan);
+	settle_loose(scanner);
 	if (is_dummy_clock_line(head))
-		return 1;
+		return true;
 	if (!substring_size(head->instance))
-		head->instance = scan->remarks.next_instance;
-	scan->remarks.next_instance = (struct substring){ 0 };
+		head->instance = scanner->remarks.next_instance;
+	scanner->remarks.next_instance = (struct substring){ 0 };
 	/* The start of an event's name would pass for a line of the function tracer. */
 	if (line->is_unended && !*skip_word(head->body))
-		return 0;
+		return false;
 
-	int status = head->style == STYLE_PERF ? text_take_perf(scan->text, head, err)
-					       : text_take_ftrace(scan->text, head, err);
+	bool is_perf = head->style == STYLE_PERF;
+	bool is_whole = is_perf ? text_take_perf(text, head) : text_take_ftrace(text, head);
 
-	if (scan->text->event_count == count)
-		return status;
-	scan->in_trace = true;
-	scan->tool = head->style == STYLE_PERF ? "perf script" : "ftrace";
+	if (text->event_count == count)
+		return is_whole;
+	scanner->in_trace = true;
+	scanner->tool = is_perf ? "perf script" : "ftrace";
 	/* Where the text is known to be cut, the last value of an unended line may be cut too. */
-	if (status >= 0 && line->is_unended && (!status || lacks_promised_events(scan))) {
-		scan->text->open.type = NULL;
-		scan->text->event_count--;
-		return 0;
+	if (line->is_unended && (!is_whole || lacks_promised_events(scanner))) {
+		text->open.type = NULL;
+		text->event_count--;
+		return false;
 	}
-	if (status != 0)
-		return status;
-	add_stray(&scan->strays, line);
-	scan->inner_stray = scan->inner_stray ? scan->inner_stray : line->number;
-	return 1;
+	if (!is_whole) {
+		add_stray(&scanner->strays, line);
+		scanner->inner_stray = scanner->inner_stray ? scanner->inner_stray : line->number;
+	}
+	return true;
 }
 
-static int take_known_line(struct scan *scan, const struct line *line, struct error *err)
+static bool take_known_line(struct scanner *scanner, const struct line *line)
 {
-	struct text_file *text = scan->text;
+	struct text_file *text = scanner->text;
 	struct line_head head;
 	bool is_comment = line->text[0] == '#' && (!line->text[1] || strchr(" \t#", line->text[1]));
-	int status;
 
-	if (scan->untimed.size && take_untimed(scan, line->text, err) < 0)
-		return -1;
+	if (scanner->untimed.size)
+		take_untimed(scanner, line->text);
 	if (!is_comment && head_parse(line->text, &head) &&
-	    (head.style != STYLE_PERF || !scan->is_page))
-		return take_event(scan, line, &head, err);
-	if (scan->is_page && !scan->in_trace)
-		return 1;
-	status = text_take_frame(text, line->text, err);
-	if (status == 0)
-		status = remarks_take(&scan->remarks, text, line->text, err);
-	if (status == 0 && (status = text_take_graph(text, line->text, err)) > 0) {
-		scan->remarks.is_graph = true;
-		scan->tool = "ftrace";
-	}
-	return status;
+	    (head.style != STYLE_PERF || !scanner->is_page))
+		return take_event(scanner, line, &head);
+	if ((scanner->is_page && !scanner->in_trace) || text_take_frame(text, line->text) ||
+	    remarks_take(&scanner->remarks, text, line->text))
+		return true;
+	if (!text_take_graph(text, line->text))
+		return false;
+	scanner->remarks.is_graph = true;
+	scanner->tool = "ftrace";
+	return true;
 }
 
-static int note_damage(struct scan *scan, uint64_t line_number, struct error *err)
+static void note_damage(struct text_file *text, uint64_t line_number, const char *what)
 {
-	/* If it is an error, the caller names the line. */
-	if (!scan->text->trace->options.strict)
-		error_format_prefix(err, "line %" PRIu64, line_number);
-	if (trace_damage(scan->text->trace, err) < 0)
-		return -1;
-	return text_note_damage(scan->text, err);
+	struct error damage;
+
+	error_format(&damage, "line %" PRIu64 ": %s", line_number, what);
+	/* The scan puts the line's number before every fault. */
+	if (trace_damage(text->trace, &damage) < 0)
+		error_format(text->fault, "%s", what);
+	text_note_damage(text);
 }
 
-static bool has_begun(const struct scan *scan)
+static bool has_begun(const struct scanner *scanner)
 {
-	return scan->text->event_count || scan->text->task_record_count || scan->remarks.tool;
+	return scanner->text->event_count || scanner->text->task_record_count ||
+	       scanner->remarks.tool;
 }
 
 /* A last line with no end is kept if it reads well: editors and web pages drop final newlines. */
-static int check_last_line(struct scan *scan, const struct line *line, bool is_understood,
-			   struct error *err)
+static void check_last_line(struct scanner *scanner, const struct line *line, bool is_understood)
 {
+	struct trace *trace = scanner->text->trace;
 	struct line_head unused;
 
-	if (!has_begun(scan) || scan->is_page)
-		return 0;
-	if (is_understood || !head_parse(line->text, &unused)) {
-		trace_warn(scan->text->trace, "%s may be cut short: its last line has no end",
-			   scan->text->trace->input->name);
-		return 0;
-	}
-	scan->is_cut = true;
-	error_format(err, "the last line is cut short");
-	return note_damage(scan, line->number, err);
+	scanner->is_cut = !is_understood && head_parse(line->text, &unused);
+	if (scanner->is_cut)
+		note_damage(scanner->text, line->number, "the last line is cut short");
+	else
+		trace_warn(trace, "%s may be cut short: its last line has no end",
+			   trace->input->name);
 }
 
-static int take_line(struct scan *scan, struct line *line, struct error *err)
+static void take_line(struct scanner *scanner, struct line *line)
 {
+	struct text_file *text = scanner->text;
 	const char *start = skip_blanks(line->text);
 
-	if (!has_begun(scan) &&
+	if (!has_begun(scanner) &&
 	    (!strncasecmp(start, "<!DOCTYPE html", 14) || !strncasecmp(start, "<html", 5)))
-		scan->is_page = true;
+		scanner->is_page = true;
 	if (line->is_broken) {
-		error_format(err, "NUL bytes in the text");
-		return has_begun(scan) ? note_damage(scan, line->number, err) : -1;
+		note_damage(text, line->number, "NUL bytes in the text");
+		return;
 	}
-	if (scan->is_page)
-		follow_page(scan, line->text);
+	if (scanner->is_page)
+		follow_page(scanner, line->text);
 	if (line->is_too_long) {
-		if (*start == '#' || (scan->is_page && !scan->in_trace))
-			return 0;
-		return error_limit(err, "longer than the limit of %d bytes", LIMIT_LINE_LENGTH);
+		if (*start != '#' && (!scanner->is_page || scanner->in_trace))
+			error_format_final(text->fault, "longer than the limit of %d bytes",
+					   LIMIT_LINE_LENGTH);
+		return;
 	}
 	line->text = skip_log_time(line->text);
-	if (scan->remarks.has_offsets)
+	if (scanner->remarks.has_offsets)
 		cut_offsets(line->text);
 
-	int status = *skip_blanks(line->text) ? take_known_line(scan, line, err) : 1;
+	bool is_understood = !*skip_blanks(line->text) || take_known_line(scanner, line);
 
-	if (status == 0)
-		add_loose(scan, line);
-	return status >= 0 && line->is_unended ? check_last_line(scan, line, status, err)
-					       : MIN(status, 0);
+	if (!is_understood)
+		add_loose(scanner, line);
+	if (line->is_unended && has_begun(scanner) && !scanner->is_page &&
+	    !error_is_set(text->fault))
+		check_last_line(scanner, line, is_understood);
 }
 
-static int check_whole(struct scan *scan, uint64_t line_count, struct error *err)
+static int check_whole(struct scanner *scanner, uint64_t line_count)
 {
-	struct text_file *text = scan->text;
-	const struct strays *strays = &scan->strays;
-	bool lacks_events = lacks_promised_events(scan);
+	struct text_file *text = scanner->text;
+	const struct strays *strays = &scanner->strays;
+	struct error damage = { 0 };
 
-	count_loose(scan);
-	if (scan->inner_stray && text->trace->options.strict)
-		return error_set(err, "line %" PRIu64 " is not understood", scan->inner_stray);
+	if (lacks_promised_events(scanner))
+		error_format(&damage,
+			     "the text ends after %" PRIu64 " of the %" PRIu64
+			     " events that its header counts",
+			     text->event_count, scanner->remarks.promised_events);
+	else if (scanner->is_page && scanner->in_trace)
+		error_format(&damage, "the page is cut short");
+	count_loose(scanner);
+	if (scanner->inner_stray && text->trace->options.strict)
+		return error_set(text->fault, "line %" PRIu64 " is not understood",
+				 scanner->inner_stray);
 	if (strays->count)
 		trace_warn(text->trace,
 			   "%s: %" PRIu64 " %s not understood; the first is line %" PRIu64 ": %s",
 			   text->trace->input->name, strays->count,
 			   strays->count == 1 ? "line is" : "lines are", strays->first_number,
 			   strays->first);
-	if (scan->is_cut)
-		return 0;
-	if (lacks_events)
-		error_format(err,
-			     "the text ends after %" PRIu64 " of the %" PRIu64
-			     " events that its header counts",
-			     text->event_count, scan->remarks.promised_events);
-	else if (scan->is_page && scan->in_trace)
-		error_format(err, "the page is cut short");
-	else
-		return 0;
-	return note_damage(scan, line_count, err) < 0
-		       ? error_prefix(err, "line %" PRIu64, line_count)
-		       : 0;
+	if (error_is_set(&damage) && !scanner->is_cut)
+		note_damage(text, line_count, damage.message);
+	return error_is_set(text->fault) ? error_prefix(text->fault, "line %" PRIu64, line_count)
+					 : 0;
 }
 
 /*
  * Refuses what perf script prints under options that hide too much. A few lines may look so by
  * chance, so it takes more than one for every ten events.
  */
-static int check_perf_options(const struct scan *scan, struct error *err)
+static int check_perf_options(const struct scanner *scanner, struct error *err)
 {
-	uint64_t few = scan->text->event_count / 10;
+	uint64_t few = scanner->text->event_count / 10;
 
-	if (scan->tool && strcmp(scan->tool, "perf script") != 0)
+	if (scanner->tool && strcmp(scanner->tool, "perf script") != 0)
 		return 0;
-	if (scan->lacking_count > few)
+	if (scanner->lacking_count > few)
 		return error_set(err, "the lines have no %s column; " TEXT_COLUMN_ADVICE "%s",
-				 scan->lacking_column, scan->lacking_column);
-	if (scan->text->halving_count > few)
+				 scanner->lacking_column, scanner->lacking_column);
+	if (scanner->text->halving_count > few)
 		return error_set(
 			err, "the times keep falling back, as those of perf script --deltatime do; "
 			     "read the perf.data itself, or print it again without that option");
 	return 0;
 }
 
-static int scan_lines(struct scan *scan, struct line_reader *reader, struct error *err)
+static void scanner_free(struct scanner *scanner)
 {
+	buffer_free(&scanner->lines.block);
+	buffer_free(&scanner->loose_text);
+	buffer_free(&scanner->untimed);
+}
+
+int text_scan(struct text_file *text, const struct file *file)
+{
+	SCOPED(scanner_free) struct scanner scanner = { .text = text, .lines.file = file };
+	struct error *err = text->fault;
 	struct line line;
 	int status;
 
-	while ((status = line_next(reader, &line, err)) > 0) {
-		if (take_line(scan, &line, err) == 0)
-			continue;
-		error_format_prefix(err, "line %" PRIu64, line.number);
-		if (has_begun(scan))
-			return -1;
-		if (err->is_final)
-			return error_prefix(err, TRACE_UNKNOWN_MESSAGE);
-		break;
+	while ((status = line_next(&scanner.lines, &line, err)) > 0) {
+		/* NUL bytes before the start of a trace show that the file is no text. */
+		if (line.is_broken && !has_begun(&scanner))
+			break;
+		take_line(&scanner, &line);
+		if (error_is_set(err))
+			return error_prefix(err, "%sline %" PRIu64,
+					    has_begun(&scanner) ? "" : TRACE_UNKNOWN_MESSAGE ": ",
+					    line.number);
 	}
-	if (status < 0 || text_close_event(scan->text, err) < 0 ||
-	    check_perf_options(scan, err) < 0)
+	text_close_event(text);
+	if (status < 0 || check_perf_options(&scanner, err) < 0)
 		return -1;
-	if (!has_begun(scan))
+	if (!has_begun(&scanner))
 		return error_set(err, "offset 0: " TRACE_UNKNOWN_MESSAGE);
-	return check_whole(scan, reader->number, err);
-}
 
-int text_scan(struct text_file *text, const struct file *file, struct error *err)
-{
-	struct trace *trace = text->trace;
-	struct line_reader reader = { .file = file };
-	struct scan scan = { .text = text };
-	int status = scan_lines(&scan, &reader, err);
+	const char *tool = scanner.remarks.tool ? scanner.remarks.tool : scanner.tool;
 
-	trace->info.format = arena_printf(&trace->arena, "text, %s",
-					  scan.is_page	      ? "systrace page"
-					  : scan.remarks.tool ? scan.remarks.tool
-					  : scan.tool	      ? scan.tool
-							      : "");
-	buffer_free(&reader.block);
-	buffer_free(&scan.loose_text);
-	buffer_free(&scan.untimed);
-	return status;
+	text->trace->info.format = arena_printf(&text->trace->arena, "text, %s",
+						scanner.is_page ? "systrace page"
+						: tool		? tool
+								: "");
+	return check_whole(&scanner, scanner.lines.number);
 }

@@ -7,14 +7,6 @@
 /* Prose may hold any number of different keys. */
 #define MOST_FIELDS_FROM_PROSE 64
 
-struct splitter {
-	struct text_types *types;
-	struct text_type *type;
-	struct text_values *values;
-	const char *end;
-	struct error *err;
-};
-
 static struct substring bare_symbol(struct substring text)
 {
 	for (const char *at = text.start + 1; at < text.end; at++)
@@ -40,20 +32,21 @@ static const char *skip_module(const char *at)
 	return end > at && *end == ']' ? end + 1 : at;
 }
 
-/* Gives the place after the match, or NULL. Text takes as much as it can. */
-static const char *match(struct splitter *splitter, const struct piece *piece, uint32_t depth,
-			 const char *at)
+/* Matches from @at, in a body that lasts to @end. Text takes as much as it can. Gives the place
+ * after the match, or NULL. */
+static const char *match(struct text_values *values, const struct piece *piece, uint32_t depth,
+			 const char *at, const char *end)
 {
 	for (const char *wanted = piece->text.start; wanted < piece->text.end; wanted++, at++)
 		if (*at != *wanted)
 			return NULL;
 	if (piece->field < 0) {
-		splitter->values->count = depth;
+		values->count = depth;
 		return !*at || is_blank(*at) ? at : NULL;
 	}
 
-	enum value_kind kind = splitter->type->fields.items[piece->field].kind;
-	struct text_value *value = &splitter->values->items[depth];
+	enum value_kind kind = values->type->fields.items[piece->field].kind;
+	struct text_value *value = &values->items[depth];
 	char next = *piece[1].text.start;
 
 	value->field = (uint32_t)piece->field;
@@ -66,15 +59,16 @@ static const char *match(struct splitter *splitter, const struct piece *piece, u
 			at = skip_module(at);
 		}
 		return text_value_is_valid(kind, value->text)
-			       ? match(splitter, piece + 1, depth + 1, at)
+			       ? match(values, piece + 1, depth + 1, at, end)
 			       : NULL;
 	}
 
-	size_t size = (size_t)(splitter->end - at);
+	size_t size = (size_t)(end - at);
 
 	for (size = (kind == VALUE_COMM ? MIN(size, LONGEST_COMM) : size) + 1; size--;) {
-		const char *rest =
-			at[size] == next ? match(splitter, piece + 1, depth + 1, at + size) : NULL;
+		const char *rest = at[size] == next
+					   ? match(values, piece + 1, depth + 1, at + size, end)
+					   : NULL;
 
 		if (rest) {
 			value->text = (struct substring){ at, at + size };
@@ -93,25 +87,23 @@ static bool has_value(const struct text_values *values, int field)
 }
 
 /* A value that its field cannot hold, or that comes second, is left out. */
-static int add_value(struct splitter *splitter, struct substring key, enum value_kind kind,
-		     struct substring text)
+static void add_value(struct text_values *values, struct substring key, enum value_kind kind,
+		      struct substring text)
 {
-	struct text_values *values = splitter->values;
-	int field = text_field_add(splitter->types, splitter->type, key, kind, splitter->err);
+	int field = text_field_add(values->type, key, kind);
 
-	if (field < 0)
-		return -1;
-	kind = splitter->type->fields.items[field].kind;
+	kind = values->type->fields.items[field].kind;
 	if (kind == VALUE_SYMBOL)
 		text = bare_symbol(text);
-	if (!has_value(values, field) && text_value_is_valid(kind, text))
+	if (field < LIMIT_FIELDS && !has_value(values, field) && text_value_is_valid(kind, text))
 		values->items[values->count++] = (struct text_value){ (uint32_t)field, text };
-	return 0;
 }
 
-static int add_text(struct splitter *splitter, const char *body)
+void text_values_add(struct text_values *values, const char *name, enum value_kind kind,
+		     struct substring text)
 {
-	return add_value(splitter, substring_of("text"), VALUE_TEXT, substring_of(body));
+	if (substring_size(text))
+		add_value(values, substring_of(name), kind, text);
 }
 
 /* Finds the next KEY= that starts a word. If there is none, the result is empty and at the end. */
@@ -151,7 +143,7 @@ static struct substring tidy_value(struct substring text, bool is_bracketed)
 	return text;
 }
 
-static int split_pairs(struct splitter *splitter, const char *at, bool is_prose)
+static void split_pairs(struct text_values *values, const char *at, bool is_prose)
 {
 	for (struct substring key = find_key(at), next; substring_size(key); key = next) {
 		const char *start = key.end + 1;
@@ -159,71 +151,58 @@ static int split_pairs(struct splitter *splitter, const char *at, bool is_prose)
 		bool is_name = substring_has(key, "comm") || substring_has(key, "name");
 
 		next = find_key(quote ? quote : start + strcspn(start, " \t"));
-		if (is_prose && splitter->type->fields.count >= MOST_FIELDS_FROM_PROSE &&
-		    text_field_index(splitter->type, key) < 0)
+		if (is_prose && values->type->fields.count >= MOST_FIELDS_FROM_PROSE &&
+		    text_field_index(values->type, key) < 0)
 			continue;
-		if (add_value(splitter, key, is_name ? VALUE_TEXT : VALUE_ANY,
-			      tidy_value((struct substring){ start, next.start },
-					 key.start > at && key.start[-1] == '[')) < 0)
-			return -1;
+		add_value(values, key, is_name ? VALUE_TEXT : VALUE_ANY,
+			  tidy_value((struct substring){ start, next.start },
+				     key.start > at && key.start[-1] == '['));
 	}
-	return 0;
 }
 
-int text_split_fields(struct text_types *types, struct text_type *type, const char *body,
-		      struct text_values *values, struct error *err)
+bool text_split_fields(struct text_values *values, const char *body)
 {
-	struct splitter splitter = { types, type, values, body + strlen(body), err };
+	const struct text_type *type = values->type;
+	struct substring whole = substring_of(body);
 	const struct piece *last = NULL;
 
 	for (size_t i = 0; type->patterns[i]; i++) {
-		const char *rest = match(&splitter, last = type->patterns[i], 0, body);
+		const char *rest = match(values, last = type->patterns[i], 0, body, whole.end);
 
-		if (rest && type->keeps_text && add_text(&splitter, body) < 0)
-			return -1;
-		if (rest)
-			return *rest && split_pairs(&splitter, rest, false) < 0 ? -1 : 1;
+		if (!rest)
+			continue;
+		if (type->keeps_text)
+			text_values_add(values, "text", VALUE_TEXT, whole);
+		if (*rest)
+			split_pairs(values, rest, false);
+		return true;
 	}
 
 	bool is_prose = find_key(body).start != body;
 
 	values->count = 0;
-	if ((is_prose && add_text(&splitter, body) < 0) ||
-	    split_pairs(&splitter, body, is_prose) < 0)
-		return -1;
+	if (is_prose)
+		text_values_add(values, "text", VALUE_TEXT, whole);
+	split_pairs(values, body, is_prose);
 	for (; last && last->field >= 0; last++)
 		if (!has_value(values, last->field))
-			return 0;
-	return 1;
+			return false;
+	return true;
 }
 
-int text_split_arguments(struct text_types *types, struct text_type *type, const char *body,
-			 struct text_values *values, struct error *err)
+bool text_split_arguments(struct text_values *values, const char *body)
 {
-	struct splitter splitter = { types, type, values, NULL, err };
-
-	values->count = 0;
 	while (*body != ')') {
 		struct substring key = { body, skip_word(body) };
 		const char *start = after_prefix(key.end, ": ");
 
 		if (!start || !substring_size(key) || substring_size(key) > LONGEST_KEY)
-			return 0;
-		if (add_value(&splitter, key, VALUE_HEX,
-			      (struct substring){ start, start + strcspn(start, ",) ") }) < 0)
-			return -1;
+			return false;
+		add_value(values, key, VALUE_HEX,
+			  (struct substring){ start, start + strcspn(start, ",) ") });
 		body = start + strcspn(start, ",)");
 		if (*body == ',')
 			body = skip_blanks(body + 1);
 	}
-	return 1;
-}
-
-int text_values_add(struct text_types *types, struct text_type *type, const char *name,
-		    enum value_kind kind, struct substring text, struct text_values *values,
-		    struct error *err)
-{
-	struct splitter splitter = { types, type, values, NULL, err };
-
-	return substring_size(text) ? add_value(&splitter, substring_of(name), kind, text) : 0;
+	return true;
 }

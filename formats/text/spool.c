@@ -14,39 +14,33 @@ static int64_t order_of(const struct spool_header *record)
 	return 2 * record->time + record->comes_last;
 }
 
-static int flush(struct spool *spool, struct error *err)
+static void flush(struct spool *spool)
 {
-	if ((spool->file.fd < 0 && file_open_temporary(&spool->file, err) < 0) ||
-	    file_append(&spool->file, spool->tail.data, spool->tail.size, err) < 0)
-		return -1;
-	spool->tail.size = 0;
-	return 0;
+	if ((spool->file.fd >= 0 || file_open_temporary(&spool->file, spool->fault) == 0) &&
+	    file_append(&spool->file, spool->tail.data, spool->tail.size, spool->fault) == 0)
+		spool->tail.size = 0;
 }
 
-int spool_add(struct spool *spool, const struct spool_header *record, struct error *err)
+struct buffer *spool_add(struct spool *spool, const struct spool_header *header)
 {
-	if (!spool->sequences.count || order_of(record) < spool->latest_order) {
-		struct spool_sequence *sequence = array_push(&spool->sequences);
+	int64_t order = order_of(header);
 
-		if (!sequence)
-			return error_no_memory(err);
-		*sequence = (struct spool_sequence){ order_of(record), spool_size(spool), 0 };
-	}
-	spool->latest_order = order_of(record);
-	buffer_put(&spool->tail, record, record->size);
-	spool->sequences.items[spool->sequences.count - 1].end = spool_size(spool);
-	if (buffer_check(&spool->tail, err) < 0)
-		return -1;
-	return spool->tail.size > LARGEST_TAIL ? flush(spool, err) : 0;
+	if (spool->tail.size > LARGEST_TAIL)
+		flush(spool);
+	if (!spool->sequences.count || order < spool->latest_order)
+		*array_push(&spool->sequences) =
+			(struct spool_sequence){ order, spool_size(spool), 0 };
+	spool->latest_order = order;
+	spool->sequences.items[spool->sequences.count - 1].end = spool_size(spool) + header->size;
+	return &spool->tail;
 }
 
-int spool_patch(struct spool *spool, uint64_t offset, uint64_t word, struct error *err)
+void spool_patch(struct spool *spool, uint64_t offset, uint64_t word)
 {
 	if (offset >= spool->file.size)
 		memcpy(spool->tail.data + (offset - spool->file.size), &word, sizeof(word));
 	else if (pwrite(spool->file.fd, &word, sizeof(word), (off_t)offset) != sizeof(word))
-		return error_errno(err, "cannot write a temporary file");
-	return 0;
+		error_format_errno(spool->fault, "cannot write a temporary file");
 }
 
 static int compare_sequences(const void *left, const void *right)
@@ -58,30 +52,32 @@ static int compare_sequences(const void *left, const void *right)
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-int spool_finish(struct spool *spool, struct error *err)
+int spool_finish(struct spool *spool)
 {
 	if (spool->sequences.count)
 		qsort(spool->sequences.items, spool->sequences.count, sizeof(struct spool_sequence),
 		      compare_sequences);
+	if (spool->file.fd >= 0)
+		flush(spool);
+	if (error_is_set(spool->fault))
+		return -1;
 	if (spool->file.fd < 0) {
 		spool->bytes = spool->tail.data;
 		return 0;
 	}
-	if (flush(spool, err) < 0)
-		return -1;
 	if (spool->file.size > SIZE_MAX / 2)
-		return error_limit(err, "the text is too large for a 32-bit program");
+		return error_limit(spool->fault, "the text is too large for a 32-bit program");
 
 	void *bytes =
 		mmap(NULL, (size_t)spool->file.size, PROT_READ, MAP_SHARED, spool->file.fd, 0);
 
 	if (bytes == MAP_FAILED)
-		return error_errno(err, "cannot map a temporary file");
+		return error_errno(spool->fault, "cannot map a temporary file");
 	spool->bytes = bytes;
 	return 0;
 }
 
-int spool_next(struct spool *spool, const struct spool_header **record, struct error *err)
+const void *spool_next(struct spool *spool)
 {
 	merge_heap *heap = &spool->heap;
 
@@ -93,29 +89,28 @@ int spool_next(struct spool *spool, const struct spool_header **record, struct e
 
 		if (heap->count && !heap_before(&item, &heap->items[0]))
 			break;
-		if (!heap_push(heap, item))
-			return error_no_memory(err);
+		heap_push(heap, item);
 	}
 	if (!heap->count)
-		return 0;
+		return NULL;
 
 	struct spool_sequence *sequence = heap->items[0].source;
+	const struct spool_header *record = (const void *)(spool->bytes + sequence->offset);
 
-	*record = (const void *)(spool->bytes + sequence->offset);
-	sequence->offset += (*record)->size;
+	sequence->offset += record->size;
 	if (sequence->offset == sequence->end) {
 		heap_pop(heap);
 	} else {
 		heap->items[0].time = order_of((const void *)(spool->bytes + sequence->offset));
 		heap_sink(heap);
 	}
-	spool->bytes_out += (*record)->size;
+	spool->bytes_out += record->size;
 	/* Pages that have been read would otherwise stay resident. */
 	if (spool->file.fd >= 0 && spool->bytes_out - spool->bytes_released > RELEASE_STEP) {
 		madvise((void *)spool->bytes, (size_t)spool->file.size, MADV_DONTNEED);
 		spool->bytes_released = spool->bytes_out;
 	}
-	return 1;
+	return record;
 }
 
 void spool_free(struct spool *spool)

@@ -27,8 +27,9 @@ struct spool_sequence {
 	uint64_t offset, end;
 };
 
-/* Set file.fd to -1 and leave the rest zero. */
+/* Set `fault`, set file.fd to -1, and leave the rest zero. */
 struct spool {
+	struct error *fault; /* is set if the temporary file cannot be written */
 	struct file file;
 	struct buffer tail; /* what follows the file */
 	ARRAY(struct spool_sequence) sequences;
@@ -46,10 +47,13 @@ static inline uint64_t spool_size(const struct spool *spool)
 	return spool->file.size + spool->tail.size;
 }
 
-int spool_add(struct spool *spool, const struct spool_header *record, struct error *err);
+/* Starts a record. The caller appends all of it, @header included, to the buffer that this gives.
+ */
+struct buffer *spool_add(struct spool *spool, const struct spool_header *header);
 /* Overwrites a word in a record that has been added. */
-int spool_patch(struct spool *spool, uint64_t offset, uint64_t word, struct error *err);
-int spool_finish(struct spool *spool, struct error *err);
-/* Gives 1 with the next record, which lasts as long as the spool, or 0 at the end, or -1. */
-int spool_next(struct spool *spool, const struct spool_header **record, struct error *err);
+void spool_patch(struct spool *spool, uint64_t offset, uint64_t word);
+/* Readies the records for reading. Gives -1 if `fault` is set, now or from before. */
+int spool_finish(struct spool *spool);
+/* Gives the next record, which lasts as long as the spool, or NULL at the end. */
+const void *spool_next(struct spool *spool);
 void spool_free(struct spool *spool);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "base/util.h"
+#include "base/arena.h"
 
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
@@ -21,6 +21,11 @@ static inline struct substring substring_of(const char *text)
 static inline size_t substring_size(struct substring substring)
 {
 	return (size_t)(substring.end - substring.start);
+}
+
+static inline char *substring_copy(struct arena *arena, struct substring substring)
+{
+	return arena_copy(arena, substring.start, substring_size(substring));
 }
 
 static inline bool substring_is(struct substring substring, const char *text)

@@ -16,8 +16,7 @@ int text_field_index(const struct text_type *type, struct substring name)
 	return -1;
 }
 
-int text_field_add(struct text_types *types, struct text_type *type, struct substring name,
-		   enum value_kind kind, struct error *err)
+int text_field_add(struct text_type *type, struct substring name, enum value_kind kind)
 {
 	const size_t common_fields = 3;
 	int index = text_field_index(type, name);
@@ -25,15 +24,11 @@ int text_field_add(struct text_types *types, struct text_type *type, struct subs
 	if (index >= 0)
 		return index;
 	if (type->fields.count + common_fields >= LIMIT_FIELDS)
-		return error_limit(err, "%s has more fields than the limit of %d", type->name,
-				   LIMIT_FIELDS);
-
-	const char *copy = arena_copy(&types->arena, name.start, substring_size(name));
-	struct text_field *field = copy ? array_push(&type->fields) : NULL;
-
-	if (!field)
-		return error_no_memory(err);
-	*field = (struct text_field){ .name = copy, .kind = kind };
+		error_format_final(type->owner->fault, "%s has more fields than the limit of %d",
+				   type->name, LIMIT_FIELDS);
+	*array_push(&type->fields) =
+		(struct text_field){ .name = substring_copy(&type->owner->arena, name),
+				     .kind = kind };
 	return (int)type->fields.count - 1;
 }
 
@@ -50,26 +45,21 @@ static struct substring name_of_hole(const char *start, const char *open)
 	return name;
 }
 
-static int add_pattern(struct text_types *types, struct text_type *type, size_t number,
-		       const char *pattern, struct error *err)
+static const struct piece *compile_pattern(struct text_type *type, const char *pattern)
 {
-	struct piece *piece = arena_alloc(&types->arena, MOST_PIECES * sizeof(*piece));
+	struct piece *pieces = arena_alloc(&type->owner->arena, MOST_PIECES * sizeof(*pieces));
+	struct piece *piece = pieces;
 
-	if (!piece)
-		return error_no_memory(err);
-	type->patterns[number] = piece;
 	for (const char *open; (open = strchr(pattern, '{')); piece++) {
 		const char *close = open + strcspn(open, "}");
 
 		piece->text = (struct substring){ pattern, open };
-		piece->field = text_field_add(types, type, name_of_hole(pattern, open),
-					      (enum value_kind)close[-1], err);
-		if (piece->field < 0)
-			return -1;
+		piece->field = text_field_add(type, name_of_hole(pattern, open),
+					      (enum value_kind)close[-1]);
 		pattern = close + 1;
 	}
 	*piece = (struct piece){ substring_of(pattern), -1 };
-	return 0;
+	return pieces;
 }
 
 static bool pairs_by_cpu(const char *tracepoint)
@@ -83,46 +73,41 @@ static bool pairs_by_cpu(const char *tracepoint)
 	return !strcmp(tracepoint, "sched:sched_switch");
 }
 
-static int add_type(struct text_types *types, struct interned *entry, bool is_tracepoint,
-		    struct error *err)
+static struct text_type *add_type(struct text_types *types, const char *full_name,
+				  bool is_tracepoint)
 {
-	if (types->list.count >= LIMIT_EVENT_TYPES)
-		return error_limit(err, "more event types than the limit of %d", LIMIT_EVENT_TYPES);
-
 	struct text_type *type = arena_alloc(&types->arena, sizeof(*type));
-	const char *colon = is_tracepoint ? strchr(entry->bytes, ':') : NULL;
+	const char *colon = is_tracepoint ? strchr(full_name, ':') : NULL;
 
-	if (!type || !array_extend_to(&types->list, types->list.count + 1))
-		return error_no_memory(err);
-	type->index = (uint32_t)types->list.count - 1;
-	entry->data = types->list.items[type->index] = type;
+	if (types->list.count >= LIMIT_EVENT_TYPES)
+		error_format_final(types->fault, "more event types than the limit of %d",
+				   LIMIT_EVENT_TYPES);
+	type->owner = types;
+	type->index = (uint32_t)types->list.count;
+	*array_push(&types->list) = type;
 	type->is_tracepoint = is_tracepoint;
-	type->pairs_by_cpu = colon && pairs_by_cpu(entry->bytes);
-	type->name = colon ? colon + 1 : entry->bytes;
-	if (colon && !(type->system = arena_copy(&types->arena, entry->bytes,
-						 (size_t)(colon - entry->bytes))))
-		return error_no_memory(err);
+	type->name = colon ? colon + 1 : full_name;
+	if (colon) {
+		type->system = arena_copy(&types->arena, full_name, (size_t)(colon - full_name));
+		type->pairs_by_cpu = pairs_by_cpu(full_name);
+	}
 
-	const struct event_patterns *known =
-		is_tracepoint ? patterns_of(substring_of(type->name)) : NULL;
+	const struct event_patterns *known = is_tracepoint ? patterns_of(type->name) : NULL;
 
 	type->keeps_text = known && known->keeps_text;
 	for (size_t i = 0; known && known->patterns[i]; i++)
-		if (add_pattern(types, type, i, known->patterns[i], err) < 0)
-			return -1;
-	return 0;
+		type->patterns[i] = compile_pattern(type, known->patterns[i]);
+	return type;
 }
 
 struct text_type *text_type_find(struct text_types *types, struct substring name,
-				 bool is_tracepoint, struct error *err)
+				 bool is_tracepoint)
 {
 	struct interned *entry = intern(&types->by_name, name.start, substring_size(name));
 
-	if (!entry) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
-	return entry->data || add_type(types, entry, is_tracepoint, err) == 0 ? entry->data : NULL;
+	if (!entry->data)
+		entry->data = add_type(types, entry->bytes, is_tracepoint);
+	return entry->data;
 }
 
 void text_types_free(struct text_types *types)

@@ -61,6 +61,7 @@ struct state_survey {
 };
 
 struct text_type {
+	struct text_types *owner;
 	const char *system, *name;
 	uint32_t index;
 	bool is_tracepoint, has_flags, keeps_text;
@@ -79,6 +80,7 @@ struct text_types {
 	struct intern_set by_name;
 	ARRAY(struct text_type *) list;
 	struct arena arena;
+	struct error *fault; /* is set when a limit is passed */
 };
 
 struct text_value {
@@ -86,48 +88,43 @@ struct text_value {
 	struct substring text;
 };
 
+/* These are the values of one line. */
 struct text_values {
+	struct text_type *type;
 	uint32_t count;
 	struct text_value items[LIMIT_FIELDS];
 };
 
 /* In patterns.c, this gives NULL if the event is not known. */
-const struct event_patterns *patterns_of(struct substring event);
+const struct event_patterns *patterns_of(const char *event);
 
 /* In types.c, this finds or adds a type. A tracepoint's @name may be SYSTEM:NAME. */
 struct text_type *text_type_find(struct text_types *types, struct substring name,
-				 bool is_tracepoint, struct error *err);
+				 bool is_tracepoint);
 /* Gives the index of the field, or -1. */
 int text_field_index(const struct text_type *type, struct substring name);
 /* Does the same, but adds a missing field with @kind. */
-int text_field_add(struct text_types *types, struct text_type *type, struct substring name,
-		   enum value_kind kind, struct error *err);
+int text_field_add(struct text_type *type, struct substring name, enum value_kind kind);
 void text_types_free(struct text_types *types);
 
 /* values.c */
 bool text_value_is_valid(enum value_kind kind, struct substring text);
 /* Lets the type learn from a line's values. */
-int text_values_note(struct text_types *types, struct text_type *type,
-		     const struct text_values *values, struct error *err);
+void text_values_note(const struct text_values *values);
 /* Chooses the bit of each state letter, once all lines are noted. */
 void text_type_settle_states(struct text_type *type);
 /* Gives the value of a field that is not text, or NO_VALUE. */
 int64_t text_value_integer(const struct text_type *type, const struct text_field *field,
 			   struct substring text);
 
-/*
- * In split.c, this cuts @body into @values. It gives 1, or 0 if fields that the event must have are
- * missing, or -1.
- */
-int text_split_fields(struct text_types *types, struct text_type *type, const char *body,
-		      struct text_values *values, struct error *err);
+/* In split.c, this cuts @body into @values. It fails if fields that the event must have are
+ * missing. */
+bool text_split_fields(struct text_values *values, const char *body);
 /* Does the same for a system call's `KEY: HEX, KEY: HEX)`. */
-int text_split_arguments(struct text_types *types, struct text_type *type, const char *body,
-			 struct text_values *values, struct error *err);
+bool text_split_arguments(struct text_values *values, const char *body);
 /* Adds one value, unless @text is empty. */
-int text_values_add(struct text_types *types, struct text_type *type, const char *name,
-		    enum value_kind kind, struct substring text, struct text_values *values,
-		    struct error *err);
+void text_values_add(struct text_values *values, const char *name, enum value_kind kind,
+		     struct substring text);
 
 /* publish.c */
 int text_types_publish(struct text_types *types, struct type_table *type_table, struct error *err);

@@ -153,22 +153,20 @@ static void note_state(struct state_survey *survey, struct substring text)
 	}
 }
 
-static int note_action(struct text_types *types, struct text_type *type,
-		       struct substring number_text, struct substring name, struct error *err)
+static void note_action(struct text_type *type, struct substring number_text, struct substring name)
 {
 	int32_t number;
 
 	/* The name goes into a print format, so it must be a plain word. */
-	if (!substring_id(number_text, &number) || number >= MOST_NAMED_NUMBERS ||
-	    type->number_names[number] || skip_word(name.start) != name.end)
-		return 0;
-	type->number_names[number] = arena_copy(&types->arena, name.start, substring_size(name));
-	return type->number_names[number] ? 0 : error_no_memory(err);
+	if (substring_id(number_text, &number) && number < MOST_NAMED_NUMBERS &&
+	    !type->number_names[number] && skip_word(name.start) == name.end)
+		type->number_names[number] = substring_copy(&type->owner->arena, name);
 }
 
-int text_values_note(struct text_types *types, struct text_type *type,
-		     const struct text_values *values, struct error *err)
+void text_values_note(const struct text_values *values)
 {
+	struct text_type *type = values->type;
+
 	for (uint32_t i = 0; i < values->count; i++) {
 		struct text_field *field = &type->fields.items[values->items[i].field];
 		struct substring text = values->items[i].text;
@@ -178,11 +176,9 @@ int text_values_note(struct text_types *types, struct text_type *type,
 			note_shape(field, text);
 		else if (field->kind == VALUE_STATE)
 			note_state(&type->states, text);
-		else if (field->kind == VALUE_ACTION && i &&
-			 note_action(types, type, values->items[i - 1].text, text, err) < 0)
-			return -1;
+		else if (field->kind == VALUE_ACTION && i)
+			note_action(type, values->items[i - 1].text, text);
 	}
-	return 0;
 }
 
 void text_type_settle_states(struct text_type *type)

@@ -19,6 +19,12 @@ void error_format_final(struct error *err, const char *format, ...) PRINTF_LIKE(
 void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_format_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Tells whether an error that started zeroed has been given a message. */
+static inline bool error_is_set(const struct error *err)
+{
+	return err->message[0];
+}
+
 static inline int error_result(void)
 {
 	return -1;
