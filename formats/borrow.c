@@ -10,35 +10,33 @@
 /* The kernel pads a structure to its alignment, and perf pads that to whole words. */
 #define MOST_PADDING 15
 
-static int borrow_file(struct type_table *type_table, char *path, struct buffer *text,
-		       struct error *err)
+static int borrow_file(struct type_table *type_table, char *path, struct error *err)
 {
-	text->size = 0;
-	if (read_path(path, LARGEST_FORMAT, text, err) < 0)
+	SCOPED(buffer_free) struct buffer text = { 0 };
+
+	if (read_path(path, LARGEST_FORMAT, &text, err) < 0)
 		return -1;
 
 	const char *system = basename(dirname(dirname(path)));
 
-	return type_table_add_format(type_table, system, (const char *)text->data, text->size, err);
+	return type_table_add_format(type_table, system, buffer_text(&text), text.size, err);
 }
 
 /* The folder is the root of a tracefs or of a copy of one, or the `events` in it. */
 static int borrow_from_folder(struct type_table *type_table, const char *folder, struct error *err)
 {
-	struct buffer text = { 0 };
-	glob_t found = { 0 };
-	int status = 0;
+	SCOPED(buffer_free) struct buffer pattern = { 0 };
+	SCOPED(globfree) glob_t found = { 0 };
 
 	for (const char *at = folder; *at; at++)
-		buffer_printf(&text, "%s%c", strchr("\\*?[{", *at) ? "\\" : "", *at);
-	buffer_put_text(&text, "/{events/,}*/*/format");
-	if (glob(buffer_text(&text), GLOB_BRACE, NULL, &found) != 0)
-		status = error_set(err, "%s: cannot read any events/*/*/format in it", folder);
-	for (size_t i = 0; i < found.gl_pathc && status == 0; i++)
-		status = borrow_file(type_table, found.gl_pathv[i], &text, err);
-	globfree(&found);
-	buffer_free(&text);
-	return status;
+		buffer_printf(&pattern, "%s%c", strchr("\\*?[{", *at) ? "\\" : "", *at);
+	buffer_put_text(&pattern, "/{events/,}*/*/format");
+	if (glob(buffer_text(&pattern), GLOB_BRACE, NULL, &found) != 0)
+		return error_set(err, "%s: cannot read any events/*/*/format in it", folder);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		if (borrow_file(type_table, found.gl_pathv[i], err) < 0)
+			return -1;
+	return 0;
 }
 
 static int copy_formats(struct type_table *type_table, const struct trace *lender,

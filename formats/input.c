@@ -8,36 +8,36 @@
 
 #include "base/inputs.h"
 #include "base/limits.h"
+#include "formats/foreign.h"
 #include "formats/unwrap.h"
 
 /* A compressed journal has two wrappings, and nothing in use has more. */
 #define MOST_WRAPPINGS 4
 
-static void replace_file(struct input *input, struct file copy)
+/* Leaves the old file in @copy, for the caller to close. */
+static void exchange_file(struct input *input, struct file *copy)
 {
-	file_close(&input->file);
-	input->file = copy;
+	struct file old = input->file;
+
+	input->file = *copy;
 	input->is_temporary = true;
+	*copy = old;
 }
 
-static int spool(struct input *input, struct error *err)
+static int copy_stream(struct input *input, struct error *err)
 {
+	SCOPED(file_close) struct file copy = { .fd = -1 };
 	uint8_t block[64 << 10];
-	struct file copy;
 	ssize_t got;
 
 	if (file_open_temporary(&copy, err) < 0)
 		return -1;
-	while ((got = read(input->file.fd, block, sizeof(block)))) {
-		if (got < 0 && errno == EINTR)
-			continue;
-		if ((got < 0 ? error_errno(err, "cannot read")
-			     : file_append(&copy, block, (size_t)got, err)) < 0) {
-			file_close(&copy);
+	while ((got = TEMP_FAILURE_RETRY(read(input->file.fd, block, sizeof(block)))) > 0)
+		if (file_append(&copy, block, (size_t)got, err) < 0)
 			return -1;
-		}
-	}
-	replace_file(input, copy);
+	if (got < 0)
+		return error_errno(err, "cannot read");
+	exchange_file(input, &copy);
 	return 0;
 }
 
@@ -70,7 +70,7 @@ static int make_seekable(struct input *input, struct error *err)
 	inputs_add(input->file.fd);
 	input->file.size = (uint64_t)status.st_size;
 	/* Files in /proc and tracefs claim to be empty. */
-	return S_ISREG(status.st_mode) && status.st_size ? 0 : spool(input, err);
+	return S_ISREG(status.st_mode) && status.st_size ? 0 : copy_stream(input, err);
 }
 
 static int strip_wrappings(struct input *input, struct error *err)
@@ -80,24 +80,17 @@ static int strip_wrappings(struct input *input, struct error *err)
 		if (file_read(&input->file, 0, input->head, input->head_size, err) < 0)
 			return -1;
 
-		const struct wrapper *wrapper = wrapper_find(input->head, input->head_size);
-		struct file inner;
-		struct stat status;
+		struct wrapper wrapper = wrapper_find(input->head, input->head_size);
+		SCOPED(file_close) struct file inner = { .fd = -1 };
 
-		if (!wrapper) {
-			const char *foreign = foreign_format_message(input->head, input->head_size);
-
-			return foreign ? error_set(err, "%s", foreign) : 0;
-		}
+		if (!wrapper.name)
+			return refuse_foreign_format(input->head, input->head_size, err);
 		if (file_open_temporary(&inner, err) < 0)
 			return -1;
-		if (wrapper->unwrap(&input->file, inner.fd, &input->warning, err) < 0 ||
-		    (fstat(inner.fd, &status) < 0 && error_errno(err, "temporary file"))) {
-			file_close(&inner);
-			return error_prefix(err, "%s", wrapper->name);
-		}
-		inner.size = (uint64_t)status.st_size;
-		replace_file(input, inner);
+		if (wrapper.unwrap(&input->file, inner.fd, &input->warning, err) < 0)
+			return error_prefix(err, "%s", wrapper.name);
+		inner.size = (uint64_t)lseek(inner.fd, 0, SEEK_END);
+		exchange_file(input, &inner);
 	}
 	return error_limit(err, "wrapped more than the limit of %d times", MOST_WRAPPINGS);
 }
@@ -126,15 +119,13 @@ void input_close(struct input *input)
 
 int input_read_whole(const char *path, struct buffer *text, struct error *err)
 {
-	struct input input;
+	SCOPED(input_close) struct input input = { .file.fd = -1 };
 
 	if (input_open(&input, path, err) < 0)
 		return -1;
-
-	int status = input.file.size > LIMIT_SECTION_SIZE
-			     ? error_set(err, "larger than the limit of 256 MiB")
-			     : file_read_block(&input.file, 0, input.file.size, text, err);
-
-	input_close(&input);
-	return status < 0 ? error_prefix(err, "%s", path) : 0;
+	if (input.file.size > LIMIT_SECTION_SIZE)
+		return error_set(err, "%s: larger than the limit of 256 MiB", path);
+	if (file_read_block(&input.file, 0, input.file.size, text, err) < 0)
+		return error_prefix(err, "%s", path);
+	return 0;
 }

@@ -1,4 +1,4 @@
-/* This is what a file format implements, and what every reader may call. */
+/* What a file format implements, and what every reader may call. */
 #pragma once
 
 #include "formats/trace.h"
@@ -27,12 +27,12 @@ void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2, 3);
  * become a warning. -1 means fail with @err as it is: the reading is strict, or @err is final.
  */
 int trace_damage(struct trace *trace, struct error *err);
-/* Finds or adds the task. Gives NULL if there is no memory. */
+/* Finds or adds the task. */
 struct saved_task *trace_save_task(struct trace *trace, int32_t tid);
 
-/* These fill in info.cover, and give false if there is no memory. */
-bool trace_state_cpus(struct trace *trace, const struct cpu_list *cpus);
-bool trace_state_tid(struct trace *trace, int32_t tid);
+/* These fill in info.cover. */
+void trace_state_cpus(struct trace *trace, const struct cpu_list *cpus);
+void trace_state_tid(struct trace *trace, int32_t tid);
 
 /* Makes an event of @kind that is about no task in particular. */
 static inline void event_init(struct event *event, enum event_kind kind, int64_t time, int32_t cpu)

@@ -82,20 +82,7 @@ static unsigned take_choice(struct statement_reader *reader, const char *const *
 	return 0;
 }
 
-/* The functions that take a line give false if there is no memory. */
-static bool add_gap(struct statement_reader *reader, struct stated_gap gap)
-{
-	if (reader->is_bad)
-		return true;
-
-	struct stated_gap *slot = array_push(&reader->trace->stated_gaps);
-
-	if (slot)
-		*slot = gap;
-	return slot;
-}
-
-static bool take_gap(struct statement_reader *reader)
+static void take_gap(struct statement_reader *reader)
 {
 	int32_t cpu = (int32_t)take_number(reader, -1, LIMIT_CPUS);
 	int64_t start = take_number(reader, 0, LIMIT_TIME);
@@ -106,61 +93,60 @@ static bool take_gap(struct statement_reader *reader)
 					     ARRAY_SIZE(gap_cause_names)) };
 
 	reader->is_bad |= gap.end < start;
-	return add_gap(reader, (struct stated_gap){ start, cpu, gap });
+	if (!reader->is_bad)
+		*array_push(&reader->trace->stated_gaps) = (struct stated_gap){ start, cpu, gap };
 }
 
-static bool take_hotplug(struct statement_reader *reader, bool is_offline)
+static void take_hotplug(struct statement_reader *reader, bool is_offline)
 {
 	struct trace *trace = reader->trace;
 	int32_t cpu = (int32_t)take_number(reader, 0, LIMIT_CPUS);
 	int64_t time = take_number(reader, 0, LIMIT_TIME);
 	uintptr_t open = (uintptr_t)map_get(&reader->offline, (uint64_t)cpu);
 
-	if (reader->is_bad || is_offline == (open != 0))
-		return true;
-	if (is_offline)
-		return add_gap(reader,
-			       (struct stated_gap){
-				       time, cpu, { GAP_OPEN_END, NO_VALUE, GAP_OFFLINE } }) &&
-		       map_put(&reader->offline, (uint64_t)cpu, (void *)trace->stated_gaps.count);
+	if (reader->is_bad)
+		return;
+	if (is_offline && !open) {
+		*array_push(&trace->stated_gaps) =
+			(struct stated_gap){ time, cpu, { GAP_OPEN_END, NO_VALUE, GAP_OFFLINE } };
+		map_put(&reader->offline, (uint64_t)cpu, (void *)trace->stated_gaps.count);
+	} else if (!is_offline && open) {
+		struct stated_gap *gap = &trace->stated_gaps.items[open - 1];
 
-	struct stated_gap *gap = &trace->stated_gaps.items[open - 1];
-
-	gap->gap.end = MAX(time, gap->start);
-	map_remove(&reader->offline, (uint64_t)cpu);
-	return true;
+		gap->gap.end = MAX(time, gap->start);
+		map_remove(&reader->offline, (uint64_t)cpu);
+	}
 }
 
-static bool take_cpus(struct statement_reader *reader)
+static void take_cpus(struct statement_reader *reader)
 {
 	struct cpu_list cpus;
 
 	reader->is_bad = !parse_cpu_list(take_word(reader), &cpus);
-	return reader->is_bad || trace_state_cpus(reader->trace, &cpus);
+	if (!reader->is_bad)
+		trace_state_cpus(reader->trace, &cpus);
 }
 
 /* Lines of other kinds come from a later version, and are skipped. */
-static bool take_line(struct statement_reader *reader)
+static void take_line(struct statement_reader *reader)
 {
 	struct trace *trace = reader->trace;
 	struct stated_cover *cover = &trace->info.cover;
 	const char *kind = take_word(reader);
 
 	if (!strcmp(kind, "gap"))
-		return take_gap(reader);
-	if (!strcmp(kind, "offline") || !strcmp(kind, "online"))
-		return take_hotplug(reader, !strcmp(kind, "offline"));
-	if (!strcmp(kind, "cpus"))
-		return take_cpus(reader);
-	if (!strcmp(kind, "tid"))
-		return trace_state_tid(trace, (int32_t)take_number(reader, 0, INT32_MAX));
-	if (!strcmp(kind, "tasks")) {
+		take_gap(reader);
+	else if (!strcmp(kind, "offline") || !strcmp(kind, "online"))
+		take_hotplug(reader, !strcmp(kind, "offline"));
+	else if (!strcmp(kind, "cpus"))
+		take_cpus(reader);
+	else if (!strcmp(kind, "tid"))
+		trace_state_tid(trace, (int32_t)take_number(reader, 0, INT32_MAX));
+	else if (!strcmp(kind, "tasks"))
 		cover->tasks = take_choice(reader, task_words, ARRAY_SIZE(task_words));
-		trace->has_own_cover = true;
-	}
+	trace->has_own_cover |= !strcmp(kind, "tasks");
 	cover->follows_children |= !strcmp(kind, "children");
 	trace->stated_gaps_are_complete |= !strcmp(kind, "gaps-complete");
-	return true;
 }
 
 static int compare_gaps(const void *left, const void *right)
@@ -176,18 +162,12 @@ int statement_read(struct trace *trace, struct cursor *text, struct error *err)
 {
 	struct statement_reader reader = { .trace = trace };
 	size_t size = cursor_left(text), number = 0;
-	char *copy = strndup(size ? (const char *)cursor_bytes(text, size) : "", size);
-	char *lines = copy;
-	bool has_memory = copy;
+	SCOPED(scoped_free)
+	char *copy = allocated(strndup(size ? (const char *)cursor_bytes(text, size) : "", size));
 
-	while (has_memory && !reader.is_bad && (reader.rest = strsep(&lines, "\n"))) {
-		has_memory = take_line(&reader);
-		number++;
-	}
-	free(copy);
+	for (char *lines = copy; !reader.is_bad && (reader.rest = strsep(&lines, "\n")); number++)
+		take_line(&reader);
 	map_free(&reader.offline);
-	if (!has_memory)
-		return error_no_memory(err);
 	if (trace->stated_gaps.count)
 		qsort(trace->stated_gaps.items, trace->stated_gaps.count, sizeof(struct stated_gap),
 		      compare_gaps);

@@ -36,7 +36,7 @@ struct stated_gap {
 	struct event_gap gap;
 };
 
-/* This has the word for each enum gap_cause, in a statement and in the table `gaps`. */
+/* The word for each enum gap_cause, in a statement and in the table `gaps`. */
 extern const char *const gap_cause_names[];
 
 /* These append lines to @out. */

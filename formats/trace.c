@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "event/print/message.h"
 #include "formats/borrow.h"
-#include "formats/message.h"
 #include "formats/reader.h"
 
 #define MOST_DAMAGE_WARNINGS 5
@@ -24,12 +24,7 @@ void trace_warn(struct trace *trace, const char *format, ...)
 	for (size_t i = 0; i < trace->warnings.count; i++)
 		if (!strcmp(trace->warnings.items[i], text))
 			return;
-
-	const char *copy = arena_strdup(&trace->arena, text);
-	const char **slot = copy ? array_push(&trace->warnings) : NULL;
-
-	if (slot)
-		*slot = copy;
+	*array_push(&trace->warnings) = arena_strdup(&trace->arena, text);
 }
 
 int trace_damage(struct trace *trace, struct error *err)
@@ -51,37 +46,27 @@ struct saved_task *trace_save_task(struct trace *trace, int32_t tid)
 	if (task)
 		return task;
 	task = arena_alloc(&trace->arena, sizeof(*task));
-	if (!task || !map_put(&trace->saved_tasks, (uint64_t)tid, task))
-		return NULL;
+	map_put(&trace->saved_tasks, (uint64_t)tid, task);
 	task->pid = -1;
 	return task;
 }
 
-bool trace_state_cpus(struct trace *trace, const struct cpu_list *cpus)
+void trace_state_cpus(struct trace *trace, const struct cpu_list *cpus)
 {
-	struct cpu_list *kept = (struct cpu_list *)trace->info.cover.cpus;
-
-	if (!kept && !(kept = arena_alloc(&trace->arena, sizeof(*kept))))
-		return false;
-	*kept = *cpus;
-	trace->info.cover.cpus = kept;
-	return true;
+	trace->stated_cpus = *cpus;
+	trace->info.cover.cpus = &trace->stated_cpus;
 }
 
-bool trace_state_tid(struct trace *trace, int32_t tid)
+void trace_state_tid(struct trace *trace, int32_t tid)
 {
-	int32_t *slot = array_push(&trace->info.cover.tids);
-
-	if (slot)
-		*slot = tid;
-	return slot;
+	*array_push(&trace->info.cover.tids) = tid;
 }
 
 static int start_reader(struct trace *trace, struct error *err)
 {
 	const struct input *input = trace->input;
 
-	if (input->warning.message[0]) {
+	if (error_is_set(&input->warning)) {
 		*err = input->warning;
 		if (trace_damage(trace, err) < 0)
 			return -1;
@@ -100,12 +85,8 @@ static int start_reader(struct trace *trace, struct error *err)
 struct trace *trace_open(const struct input *input, const struct trace_options *options,
 			 struct error *err)
 {
-	struct trace *trace = calloc(1, sizeof(*trace));
+	struct trace *trace = allocate(1, sizeof(*trace));
 
-	if (!trace) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
 	trace->input = input;
 	trace->options = *options;
 	if (start_reader(trace, err) < 0) {
@@ -116,11 +97,50 @@ struct trace *trace_open(const struct input *input, const struct trace_options *
 	return trace;
 }
 
+/* What a message's addresses are looked up in. */
+struct message_lookup {
+	struct trace *trace;
+	int status; /* -1 once the symbols could not be read, with the cause in `err` */
+	struct error *err;
+};
+
+static const char *find_symbol(void *context, uint64_t address, uint64_t *offset)
+{
+	struct message_lookup *lookup = context;
+	struct trace *trace = lookup->trace;
+
+	if (!trace->has_read_symbols) {
+		trace->has_read_symbols = true;
+		lookup->status = trace_read_kallsyms(trace, &trace->symbols.text, lookup->err);
+		symtab_parse_kallsyms(&trace->symbols);
+		symtab_sort(&trace->symbols);
+	}
+
+	const struct symbol *symbol = symtab_find(&trace->symbols, address);
+
+	if (!symbol)
+		return NULL;
+	*offset = address - symbol->address;
+	return symbol->name;
+}
+
+static const char *find_string(void *context, uint64_t address)
+{
+	return map_get(&((struct message_lookup *)context)->trace->kernel_strings, address);
+}
+
 static int finish_sample(struct trace *trace, struct event *event, struct error *err)
 {
+	struct message_lookup lookup = { trace, 0, err };
+	const struct print_kernel kernel = { trace->type_table.long_size == 4 ? 4 : 8,
+					     trace->type_table.swap, find_symbol, find_string,
+					     &lookup };
+
 	if (event->type->is_unchecked && trace_check_borrowed_format(trace, event, err) < 0)
 		return -1;
-	return event->type->has_message && message_make(trace, event, err) < 0 ? -1 : 1;
+	if (event->type->has_message)
+		message_make(event, &kernel, &trace->message);
+	return lookup.status < 0 ? -1 : 1;
 }
 
 int trace_next(struct trace *trace, struct event *event, struct error *err)
@@ -149,7 +169,8 @@ void trace_close(struct trace *trace)
 		return;
 	if (trace->reader)
 		trace->reader->close(trace);
-	message_maker_free(trace->messages);
+	buffer_free(&trace->message);
+	symtab_free(&trace->symbols);
 	type_table_free(&trace->type_table);
 	map_free(&trace->saved_tasks);
 	map_free(&trace->kernel_strings);

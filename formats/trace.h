@@ -6,6 +6,7 @@
 #include "formats/input.h"
 #include "formats/statement.h"
 #include "symbols/build_id.h"
+#include "symbols/symtab.h"
 
 struct binary_id {
 	const char *path;
@@ -44,14 +45,11 @@ struct trace_info {
 struct trace_options {
 	bool stacks; /* fill in event.stack */
 	bool strict; /* damage is an error, not a warning */
-	/*
-	 * A tracefs folder or a trace of the same boot lends the formats that this one lacks. It
-	 * may be NULL.
-	 */
+	/* A tracefs folder or a trace of the same boot, to lend missing formats; or NULL. */
 	const char *formats_from;
 };
 
-/* This is a tid's last known name and process, from a list saved at the end of the recording. */
+/* A tid's last known name and process, from a list saved at the end of the recording. */
 struct saved_task {
 	const char *comm; /* or NULL */
 	int32_t pid;	  /* or -1 */
@@ -70,8 +68,11 @@ struct trace {
 	struct arena arena;
 	const struct reader *reader;
 	void *state; /* the reader's */
-	struct message_maker *messages;
+	struct buffer message;
+	struct symtab symbols; /* read when a message first names a function */
+	bool has_read_symbols;
 	unsigned damage_count;
+	struct cpu_list stated_cpus; /* where info.cover.cpus points */
 
 	/* These come from kwork's own statement in the file. The reader merges the gaps in. */
 	ARRAY(struct stated_gap) stated_gaps; /* in order of their starts */

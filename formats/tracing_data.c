@@ -33,19 +33,11 @@ int tracing_data_read_start(struct trace *trace, struct cursor *cur, const char 
 }
 
 /* Gives a lasting, NUL-terminated copy of all that is left of @text. */
-static char *copy_text(struct trace *trace, struct cursor *text, const char *what,
-		       struct error *err)
+static char *copy_text(struct trace *trace, struct cursor *text)
 {
 	size_t size = cursor_left(text);
 
-	if (cursor_check(text, what, err) < 0)
-		return NULL;
-
-	char *copy = arena_copy(&trace->arena, cursor_bytes(text, size), size);
-
-	if (!copy)
-		error_format_final(err, "out of memory");
-	return copy;
+	return arena_copy(&trace->arena, cursor_bytes(text, size), size);
 }
 
 int tracing_data_read_headers(struct trace *trace, struct cursor *cur, struct error *err)
@@ -61,13 +53,8 @@ int tracing_data_read_headers(struct trace *trace, struct cursor *cur, struct er
 	if (!labelled)
 		return error_set(err, "offset %" PRIu64 ": no page header format", offset);
 
-	const char *text = copy_text(trace, &page, "page header format", err);
-
-	if (!text)
-		return -1;
-
-	const char *commit = strstr(text, " commit;"),
-		   *size = commit ? strstr(commit, "size:") : NULL;
+	const char *commit = strstr(copy_text(trace, &page), " commit;");
+	const char *size = commit ? strstr(commit, "size:") : NULL;
 
 	/* The file's own long size is user space's, which can be the smaller. */
 	if (size && (size[5] == '4' || size[5] == '8'))
@@ -121,10 +108,8 @@ static void unescape(char *text)
 int tracing_data_read_printk(struct trace *trace, struct cursor *cur, struct error *err)
 {
 	struct cursor block = cursor_slice(cur, cursor_u32(cur));
-	char *text = copy_text(trace, &block, "printk formats", err), *line;
+	char *text = copy_text(trace, &block), *line;
 
-	if (!text)
-		return -1;
 	while ((line = strsep(&text, "\n"))) {
 		uint64_t address = strtoull(line, NULL, 16);
 		char *open = strchr(line, '"'), *close = strrchr(line, '"');
@@ -133,19 +118,16 @@ int tracing_data_read_printk(struct trace *trace, struct cursor *cur, struct err
 			continue;
 		*close = '\0';
 		unescape(open + 1);
-		if (!map_put(&trace->kernel_strings, address, open + 1))
-			return error_no_memory(err);
+		map_put(&trace->kernel_strings, address, open + 1);
 	}
-	return 0;
+	return cursor_check(&block, "printk formats", err);
 }
 
 /* Each line is a tid, a space, and either a name or a tgid. */
 static int read_task_list(struct trace *trace, struct cursor *block, bool names, struct error *err)
 {
-	char *text = copy_text(trace, block, "saved tasks", err), *line, *value;
+	char *text = copy_text(trace, block), *line, *value;
 
-	if (!text)
-		return -1;
 	while ((line = strsep(&text, "\n"))) {
 		long tid = strtol(line, &value, 10);
 
@@ -154,14 +136,12 @@ static int read_task_list(struct trace *trace, struct cursor *block, bool names,
 
 		struct saved_task *task = trace_save_task(trace, (int32_t)tid);
 
-		if (!task)
-			return error_no_memory(err);
 		if (!names)
 			task->pid = (int32_t)MAX(strtol(value, NULL, 10), -1);
 		else if (strcmp(value, "<...>") != 0)
 			task->comm = value;
 	}
-	return 0;
+	return cursor_check(block, "saved tasks", err);
 }
 
 int tracing_data_read_comms(struct trace *trace, struct cursor *cur, struct error *err)

@@ -1,109 +1,147 @@
 #include "formats/unwrap.h"
 
-#include <ctype.h>
+#include <iconv.h>
+#include <inttypes.h>
 #include <string.h>
 
-#include "formats/compressed.h"
+#include "base/codec.h"
+#include "base/limits.h"
 #include "formats/journal/unwrap.h"
 #include "formats/summary/summary.h"
-#include "formats/utf16.h"
 
-static bool is_journal_of_trace(const uint8_t *head, size_t size)
+#define BLOCK_SIZE ((size_t)64 << 10)
+#define LONGEST_GREETING 256
+
+/* A file that is cut short or corrupt gives what came before that, with a @warning. */
+static int unpack(const struct file *outer, uint64_t offset, enum compression kind, int out_fd,
+		  struct error *warning, struct error *err)
 {
-	return journal_probe(head, size) && !summary_probe(head, size);
-}
+	SCOPED(codec_free) struct codec codec = { .kind = kind };
+	SCOPED(buffer_free) struct buffer plain = { 0 };
+	struct file inner = { .fd = out_fd };
+	struct cursor packed = { .file_offset = offset };
+	struct error fault = { .message = "the file is cut short" };
+	uint8_t block[BLOCK_SIZE];
+	int frame = 0; /* what the codec gave last */
 
-static const struct wrapper wrappers[] = {
-	{ "gzip", gzip_probe, gzip_unwrap },
-	{ "zstd", zstd_probe, zstd_unwrap },
-	{ "atrace -z", atrace_probe, atrace_unwrap },
-	{ "UTF-16", utf16_probe, utf16_unwrap },
-	{ "journal", is_journal_of_trace, journal_unwrap },
-};
-
-const struct wrapper *wrapper_find(const uint8_t *head, size_t size)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(wrappers); i++)
-		if (wrappers[i].probe(head, size))
-			return &wrappers[i];
-	return NULL;
-}
-
-/* The arguments are a string literal's bytes and their count. */
-#define MAGIC(bytes) bytes, sizeof(bytes) - 1
-#define UNPACK(what, command) what ", which is not read; unpack it first with " command
-
-static const struct {
-	size_t offset;
-	const char *bytes;
-	size_t size;
-	const char *message;
-} foreign_magics[] = {
-	{ 0, MAGIC("PK\3\4"), UNPACK("a zip archive", "unzip") },
-	{ 0, MAGIC("7z\xbc\xaf\x27\x1c"), UNPACK("a 7z archive", "7z x") },
-	{ 0, MAGIC("Rar!\x1a\x07"), UNPACK("a rar archive", "unrar x") },
-	{ 257, MAGIC("ustar\0"), UNPACK("a tar archive", "tar -xf") },
-	{ 257, MAGIC("ustar  \0"), UNPACK("a tar archive", "tar -xf") },
-	{ 0, MAGIC("\3757zXZ\0"), UNPACK("an xz file", "xz -d") },
-	{ 0, MAGIC("\x5d\0\0"), UNPACK("an lzma file", "xz -d") },
-	{ 4, MAGIC("1AY&SY"), UNPACK("a bzip2 file", "bzip2 -d") },
-	{ 0, MAGIC("\x04\x22\x4d\x18"), UNPACK("an lz4 file", "lz4 -d") },
-	{ 0, MAGIC("\x02\x21\x4c\x18"), UNPACK("an lz4 file", "lz4 -d") },
-	/* These are CTF's streams and its metadata, in either byte order and as text. */
-	{ 0, MAGIC("\xc1\x1f\xfc\xc1"), CTF_MESSAGE },
-	{ 0, MAGIC("\xc1\xfc\x1f\xc1"), CTF_MESSAGE },
-	{ 0, MAGIC("\x57\x1d\xd1\x75"), CTF_MESSAGE },
-	{ 0, MAGIC("\x75\xd1\x1d\x57"), CTF_MESSAGE },
-	{ 0, MAGIC("/* CTF "), CTF_MESSAGE },
-};
-
-/*
- * A Perfetto trace has no magic number. It is a list of packets, each of which is the byte 0x0a,
- * a length in groups of seven bits, and that many bytes. As 0x0a is also a newline, the file must
- * hold some byte that text does not.
- */
-static bool is_perfetto(const uint8_t *head, size_t size)
-{
-	bool is_binary = false;
-
-	for (uint64_t at = 0; at < size;) {
-		uint64_t length = 0;
-
-		if (head[at++] != '\n')
-			return false;
-		for (unsigned shift = 0; at < size && shift < 35; shift += 7) {
-			length |= (uint64_t)(head[at] & 0x7f) << shift;
-			if (head[at++] < 0x80)
+	while (frame >= 0) {
+		offset = cursor_offset(&packed);
+		if (!cursor_left(&packed) && (frame || plain.size < BLOCK_SIZE)) {
+			packed = cursor_over(block, size_within(outer->size - offset, BLOCK_SIZE),
+					     offset, false);
+			if (!packed.size)
 				break;
+			if (file_read(outer, offset, block, packed.size, err) < 0)
+				return -1;
 		}
-		at += length;
+		plain.size = 0;
+		frame = codec_unpack_stream(&codec, &packed, &plain, BLOCK_SIZE, &fault);
+		if (file_append(&inner, plain.data, plain.size, err) < 0)
+			return -1;
+		if (limit_expansion_exceeded(outer->size, inner.size))
+			return error_limit(err, LIMIT_EXPANSION_MESSAGE);
 	}
-	for (size_t i = 0; i < size; i++)
-		is_binary |= head[i] < ' ' && !isspace(head[i]) && head[i] != '\033';
-	return is_binary;
+	if (frame > 0)
+		return 0;
+	error_format(inner.size ? warning : err, "compressed data: offset %" PRIu64 ": %s",
+		     cursor_offset(&packed), fault.message);
+	return inner.size ? 0 : -1;
 }
 
-static bool is_json_with(const uint8_t *head, size_t size, const char *key)
+static int unwrap_gzip(const struct file *outer, int out_fd, struct error *warning,
+		       struct error *err)
 {
-	return size && (*head == '{' || *head == '[') && memmem(head, size, key, strlen(key));
+	return unpack(outer, 0, COMPRESSION_ZLIB, out_fd, warning, err);
 }
 
-const char *foreign_format_message(const uint8_t *head, size_t size)
+static int unwrap_zstd(const struct file *outer, int out_fd, struct error *warning,
+		       struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(foreign_magics); i++)
-		if (size >= foreign_magics[i].offset + foreign_magics[i].size &&
-		    !memcmp(head + foreign_magics[i].offset, foreign_magics[i].bytes,
-			    foreign_magics[i].size))
-			return foreign_magics[i].message;
-	if (is_perfetto(head, size))
-		return "a Perfetto trace, which is not read; "
-		       "turn it into text with Perfetto's traceconv systrace FILE trace.txt";
-	if (is_json_with(head, size, "\"traceEvents\"") || is_json_with(head, size, "\"ph\":") ||
-	    is_json_with(head, size, "\"systemTraceEvents\""))
-		return "a Chrome JSON trace, which is not read; use the recording that it was made "
-		       "from, "
-		       "or take out any kernel events with jq -r .systemTraceEvents";
-	if (is_json_with(head, size, "\"linux-perf-json-version\""))
-		return "JSON from perf data convert, which is not read; use the perf.data itself";
-	return NULL;
+	return unpack(outer, 0, COMPRESSION_ZSTD, out_fd, warning, err);
+}
+
+/* Gives the offset of the zlib stream after atrace's greeting, or 0. */
+static size_t atrace_data_offset(const uint8_t *head, size_t size)
+{
+	static const char start[] = "TRACE:\n\x78\x9c";
+	const uint8_t *found = memmem(head, MIN(size, LONGEST_GREETING), start, strlen(start));
+
+	/* The greeting is text. A binary trace may hold the same bytes, in a name. */
+	if (!found || memchr(head, 0, (size_t)(found - head)))
+		return 0;
+	return (size_t)(found - head) + strlen("TRACE:\n");
+}
+
+static int unwrap_atrace(const struct file *outer, int out_fd, struct error *warning,
+			 struct error *err)
+{
+	uint8_t head[LONGEST_GREETING];
+	size_t size = size_within(outer->size, sizeof(head));
+
+	if (file_read(outer, 0, head, size, err) < 0)
+		return -1;
+	return unpack(outer, atrace_data_offset(head, size), COMPRESSION_ZLIB, out_fd, warning,
+		      err);
+}
+
+static int convert_utf16(iconv_t converter, const struct file *outer, int out_fd,
+			 struct error *warning, struct error *err)
+{
+	struct file inner = { .fd = out_fd };
+	char wide[BLOCK_SIZE / 2], narrow[BLOCK_SIZE];
+
+	for (uint64_t offset = 0; offset < outer->size;) {
+		size_t left = size_within(outer->size - offset, sizeof(wide));
+		size_t room = sizeof(narrow);
+		char *in = wide, *out = narrow;
+
+		if (file_read(outer, offset, wide, left, err) < 0)
+			return -1;
+		iconv(converter, &in, &left, &out, &room);
+		if (in == wide) {
+			error_format(warning, "offset %" PRIu64 ": not UTF-16 from here on",
+				     offset);
+			break;
+		}
+		if (file_append(&inner, narrow, (size_t)(out - narrow), err) < 0)
+			return -1;
+		offset += (uint64_t)(in - wide);
+	}
+	return 0;
+}
+
+/* PowerShell saves what adb prints as UTF-16. */
+static int unwrap_utf16(const struct file *outer, int out_fd, struct error *warning,
+			struct error *err)
+{
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+
+	if (converter == (iconv_t)-1)
+		return error_errno(err, "cannot convert");
+
+	int status = convert_utf16(converter, outer, out_fd, warning, err);
+
+	iconv_close(converter);
+	return status;
+}
+
+static bool has_magic(const uint8_t *head, size_t size, const char *magic)
+{
+	return size >= strlen(magic) && !memcmp(head, magic, strlen(magic));
+}
+
+struct wrapper wrapper_find(const uint8_t *head, size_t size)
+{
+	if (has_magic(head, size, "\x1f\x8b\x08"))
+		return (struct wrapper){ "gzip", unwrap_gzip };
+	/* pzstd starts with a skippable frame. */
+	if (has_magic(head, size, "\x28\xb5\x2f\xfd") || has_magic(head, size, "P*M\x18"))
+		return (struct wrapper){ "zstd", unwrap_zstd };
+	if (atrace_data_offset(head, size))
+		return (struct wrapper){ "atrace -z", unwrap_atrace };
+	if (has_magic(head, size, "\xff\xfe") || has_magic(head, size, "\xfe\xff"))
+		return (struct wrapper){ "UTF-16", unwrap_utf16 };
+	if (journal_probe(head, size) && !summary_probe(head, size))
+		return (struct wrapper){ "journal", journal_unwrap };
+	return (struct wrapper){ 0 };
 }

@@ -42,16 +42,13 @@ static int pack_zstd(struct codec *codec, const void *plain, size_t size, enum c
 	size_t room = ZSTD_compressBound(size), held;
 
 	if (!codec->packer) {
-		if (!(codec->packer = ZSTD_createCCtx()))
-			return error_no_memory(err);
+		codec->packer = allocated(ZSTD_createCCtx());
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, codec->level);
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_checksumFlag, codec->is_file);
 	}
 	do {
 		ZSTD_outBuffer output = { buffer_reserve(out, room), room, 0 };
 
-		if (!output.dst)
-			return error_no_memory(err);
 		held = ZSTD_compressStream2(codec->packer, &output, &input, directives[flush]);
 		if (ZSTD_isError(held))
 			return error_set(err, "zstd: %s", ZSTD_getErrorName(held));
@@ -66,19 +63,19 @@ static int pack_zlib(struct codec *codec, const void *plain, size_t size, enum c
 	static const int modes[] = { Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH };
 	z_stream *stream = codec->deflater;
 
-	if (!stream &&
-	    (!(stream = codec->deflater = calloc(1, sizeof(*stream))) ||
-	     deflateInit2(stream, codec->level ? codec->level : Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-			  MAX_WBITS + (codec->is_file ? ZLIB_GZIP_HEADER : 0), ZLIB_MEMORY_LEVEL,
-			  Z_DEFAULT_STRATEGY) != Z_OK))
-		return error_no_memory(err);
+	if (!stream) {
+		stream = codec->deflater = allocate(1, sizeof(*stream));
+		if (deflateInit2(stream, codec->level ? codec->level : Z_DEFAULT_COMPRESSION,
+				 Z_DEFLATED, MAX_WBITS + (codec->is_file ? ZLIB_GZIP_HEADER : 0),
+				 ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+			memory_exhausted();
+	}
 	if (size > UINT_MAX)
 		return error_set(err, "zlib cannot take %zu bytes at once", size);
 	stream->next_in = plain;
 	stream->avail_in = (uInt)size;
 	do {
-		if (!(stream->next_out = buffer_reserve(out, ZLIB_STEP)))
-			return error_no_memory(err);
+		stream->next_out = buffer_reserve(out, ZLIB_STEP);
 		stream->avail_out = ZLIB_STEP;
 		if (deflate(stream, modes[flush]) == Z_STREAM_ERROR)
 			return error_set(err, "zlib: %s", zError(Z_STREAM_ERROR));
@@ -97,7 +94,7 @@ int codec_pack_stream(struct codec *codec, const void *plain, size_t size, enum 
 	if (codec->kind == COMPRESSION_ZLIB)
 		return pack_zlib(codec, plain, size, flush, out, err);
 	buffer_put(out, plain, size);
-	return buffer_check(out, err);
+	return 0;
 }
 
 int codec_pack(struct codec *codec, const void *plain, size_t size, struct buffer *out,
@@ -106,16 +103,19 @@ int codec_pack(struct codec *codec, const void *plain, size_t size, struct buffe
 	return codec_pack_stream(codec, plain, size, CODEC_END, out, err);
 }
 
+static ZSTD_DCtx *unpacker_of(struct codec *codec)
+{
+	if (!codec->unpacker)
+		codec->unpacker = allocated(ZSTD_createDCtx());
+	return codec->unpacker;
+}
+
 static int unpack_zstd(struct codec *codec, struct cursor *packed, struct buffer *out, size_t room,
 		       struct error *err)
 {
 	ZSTD_inBuffer input = { packed->data, packed->size, packed->pos };
-	ZSTD_outBuffer output = { out->data + out->size, room, 0 };
-
-	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
-		return error_no_memory(err);
-
-	size_t wanted = ZSTD_decompressStream(codec->unpacker, &output, &input);
+	ZSTD_outBuffer output = { buffer_reserve(out, room), room, 0 };
+	size_t wanted = ZSTD_decompressStream(unpacker_of(codec), &output, &input);
 
 	packed->pos = input.pos;
 	out->size += output.pos;
@@ -128,12 +128,14 @@ static int unpack_zlib(struct codec *codec, struct cursor *packed, struct buffer
 {
 	z_stream *stream = codec->inflater;
 
-	if (!stream && (!(stream = codec->inflater = calloc(1, sizeof(*stream))) ||
-			inflateInit2(stream, MAX_WBITS + ZLIB_EITHER_HEADER) != Z_OK))
-		return error_no_memory(err);
+	if (!stream) {
+		stream = codec->inflater = allocate(1, sizeof(*stream));
+		if (inflateInit2(stream, MAX_WBITS + ZLIB_EITHER_HEADER) != Z_OK)
+			memory_exhausted();
+	}
 	stream->next_in = packed->data + packed->pos;
 	stream->avail_in = (uInt)MIN(cursor_left(packed), UINT_MAX);
-	stream->next_out = out->data + out->size;
+	stream->next_out = buffer_reserve(out, room);
 	stream->avail_out = (uInt)MIN(room, UINT_MAX);
 
 	int status = inflate(stream, Z_NO_FLUSH);
@@ -150,8 +152,6 @@ static int unpack_zlib(struct codec *codec, struct cursor *packed, struct buffer
 int codec_unpack_stream(struct codec *codec, struct cursor *packed, struct buffer *out, size_t room,
 			struct error *err)
 {
-	if (!buffer_reserve(out, room))
-		return error_no_memory(err);
 	return codec->kind == COMPRESSION_ZSTD ? unpack_zstd(codec, packed, out, room, err)
 					       : unpack_zlib(codec, packed, out, room, err);
 }
@@ -162,11 +162,7 @@ int codec_unpack(struct codec *codec, const void *packed, size_t packed_size, vo
 	size_t unpacked = packed_size;
 
 	if (codec->kind == COMPRESSION_ZSTD) {
-		if (!codec->unpacker)
-			codec->unpacker = ZSTD_createDCtx();
-		if (!codec->unpacker)
-			return error_no_memory(err);
-		unpacked = ZSTD_decompressDCtx(codec->unpacker, plain, plain_size, packed,
+		unpacked = ZSTD_decompressDCtx(unpacker_of(codec), plain, plain_size, packed,
 					       packed_size);
 		if (ZSTD_isError(unpacked))
 			return error_set(err, "zstd: %s", ZSTD_getErrorName(unpacked));

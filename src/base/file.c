@@ -48,9 +48,7 @@ int file_read_block(const struct file *file, uint64_t offset, uint64_t size, str
 				   "offset %" PRIu64 ": %" PRIu64
 				   " bytes is past the limit of %u for one section",
 				   offset, size, LIMIT_SECTION_SIZE);
-	if (!buffer_reset_to(out, size))
-		return error_no_memory(err);
-	return file_read(file, offset, out->data, size, err);
+	return file_read(file, offset, buffer_reset_to(out, size), size, err);
 }
 
 void file_close(struct file *file)
@@ -112,12 +110,7 @@ int read_all(int fd, size_t limit, struct buffer *out, struct error *err)
 	const size_t step = (size_t)64 << 10;
 
 	for (;;) {
-		uint8_t *room = buffer_reserve(out, step);
-
-		if (!room)
-			return error_no_memory(err);
-
-		ssize_t got = read(fd, room, step);
+		ssize_t got = read(fd, buffer_reserve(out, step), step);
 
 		if (got < 0 && errno != EINTR)
 			return error_errno(err, "cannot read");
@@ -131,13 +124,9 @@ int read_all(int fd, size_t limit, struct buffer *out, struct error *err)
 
 int read_path(const char *path, size_t limit, struct buffer *out, struct error *err)
 {
-	int fd = inputs_add(open(path, O_RDONLY | O_CLOEXEC));
+	SCOPED(scoped_close) int fd = inputs_add(open(path, O_RDONLY | O_CLOEXEC));
 
 	if (fd < 0)
 		return error_errno(err, "%s", path);
-
-	int status = read_all(fd, limit, out, err);
-
-	close(fd);
-	return status < 0 ? error_prefix(err, "%s", path) : 0;
+	return read_all(fd, limit, out, err) < 0 ? error_prefix(err, "%s", path) : 0;
 }

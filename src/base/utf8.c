@@ -24,17 +24,6 @@ size_t utf8_decode(const char *text, size_t size, uint32_t *code)
 	return length;
 }
 
-bool utf8_is_valid(const char *text, size_t size)
-{
-	uint32_t code;
-
-	for (size_t at = 0, step; at < size; at += step)
-		if (!(step = (uint8_t)text[at] < 0x80 ? 1
-						      : utf8_decode(text + at, size - at, &code)))
-			return false;
-	return true;
-}
-
 void utf8_put_repaired(struct buffer *out, const char *text, size_t size)
 {
 	uint32_t code;

@@ -5,6 +5,5 @@
 
 /* The size of the valid character at @text, whose value goes to @code; 0 if there is none. */
 size_t utf8_decode(const char *text, size_t size, uint32_t *code);
-bool utf8_is_valid(const char *text, size_t size);
 /* Appends @text with each invalid byte written as \xNN. */
 void utf8_put_repaired(struct buffer *out, const char *text, size_t size);

@@ -52,12 +52,11 @@ static const struct work_class *find_word(const char *word, enum class_use use, 
 						 !strcasecmp(word, class_recorder_name(class))))
 			return class;
 	if (class_find(word)) {
-		struct buffer choices = { 0 };
+		SCOPED(buffer_free) struct buffer choices = { 0 };
 
 		class_put_choices(&choices, use, ", ");
 		error_format(err, "the class %s cannot be used here; choose from %s", word,
 			     buffer_text(&choices));
-		buffer_free(&choices);
 		return NULL;
 	}
 	FOR_EACH_CLASS(class)

@@ -19,12 +19,13 @@ enum unit {
 	PERCENTAGE
 };
 
+/* Any percentile will do. The last row is there to be suggested. */
 static const struct {
 	const char *name;
 	enum unit unit;
 } statistics[] = {
 	{ "max", DURATION }, { "mean", DURATION }, { "min", DURATION },	   { "total", DURATION },
-	{ "count", COUNT },  { "rate", RATE },	   { "load", PERCENTAGE },
+	{ "count", COUNT },  { "rate", RATE },	   { "load", PERCENTAGE }, { "p99", DURATION },
 };
 
 struct words {
@@ -78,8 +79,7 @@ static int split(struct arena *arena, char *at, struct words *words, struct erro
 			return error_set(err, "a \" is not closed");
 		if (words->count == MOST_WORDS)
 			return error_set(err, "too many words. A limit is " LIMIT_FORM);
-		if (!(words->items[words->count++] = arena_copy(arena, at, size)))
-			return error_no_memory(err);
+		words->items[words->count++] = arena_copy(arena, at, size);
 		at += size + quoted;
 	}
 	return 0;
@@ -126,8 +126,6 @@ static int split_short(struct arena *arena, char *line, struct words *words, str
 
 	char *measure = strrchr(line, '.');
 
-	if (!typed)
-		return error_no_memory(err);
 	if (!bound || !measure)
 		return error_set(err,
 				 "'%s' is not CLASS[:NAME].MEASURE>DURATION, such as "
@@ -140,8 +138,7 @@ static int split_short(struct arena *arena, char *line, struct words *words, str
 				trim(bound) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		if (!(words->items[words->count++] = arena_strdup(arena, parts[i])))
-			return error_no_memory(err);
+		words->items[words->count++] = arena_strdup(arena, parts[i]);
 	return 0;
 }
 
@@ -187,10 +184,9 @@ static int parse_subject(struct class_limit *limit, char **words, enum class_use
 static int parse_statistic(struct class_limit *limit, char *word, enum unit *unit,
 			   struct error *err)
 {
-	struct suggestion suggestion = { .typed = lower_case(word) };
 	double percent;
 
-	limit->statistic = strcmp(word, "avg") != 0 ? word : "mean";
+	limit->statistic = strcmp(lower_case(word), "avg") != 0 ? word : "mean";
 	if (word[0] == 'p' && parse_decimal(word + 1, "", &percent)) {
 		limit->percent = word + 1;
 		*unit = DURATION;
@@ -198,16 +194,13 @@ static int parse_statistic(struct class_limit *limit, char *word, enum unit *uni
 			       ? 0
 			       : error_set(err, "%s is above p100; write it as in p99.9", word);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++) {
-		*unit = statistics[i].unit;
-		if (!strcmp(limit->statistic, statistics[i].name))
-			return 0;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
-		suggestion_offer(&suggestion, statistics[i].name);
-	suggestion_offer(&suggestion, "p99");
-	suggestion_explain(&suggestion, "statistic", err);
-	return -1;
+
+	int row = SUGGEST_ROW(statistics, limit->statistic, "statistic", err);
+
+	if (row < 0)
+		return -1;
+	*unit = statistics[row].unit;
+	return 0;
 }
 
 static int parse_comparison(struct class_limit *limit, const char *word, struct error *err)
@@ -269,8 +262,6 @@ static int parse_words(struct arena *arena, struct class_limit *limit, struct wo
 	char *bound = arena_printf(arena, "%s%s%s", word[sign + 1],
 				   isdigit((unsigned char)*apart) ? " " : "", apart);
 
-	if (!bound)
-		return error_no_memory(err);
 	if (parse_comparison(limit, word[sign], err) < 0 ||
 	    parse_bound(limit, lower_case(bound), unit, err) < 0)
 		return -1;
@@ -281,7 +272,7 @@ static int parse_words(struct arena *arena, struct class_limit *limit, struct wo
 			      : arena_printf(arena, "%s %s%s%s %s %s %s %s", limit->class, quote,
 					     limit->name, quote, limit->metric, limit->statistic,
 					     limit->comparison, bound);
-	return limit->text ? 0 : error_no_memory(err);
+	return 0;
 }
 
 int limit_parse(struct class_limit *limit, const char *line, enum class_use use,
@@ -290,8 +281,6 @@ int limit_parse(struct class_limit *limit, const char *line, enum class_use use,
 	char *copy = arena_strdup(arena, line);
 	struct words words = { 0 };
 
-	if (!copy)
-		return error_no_memory(err);
 	make_plain(copy);
 	copy = trim(copy);
 	if (!*copy || *copy == '#')

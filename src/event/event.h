@@ -74,7 +74,7 @@ struct event_mmap {
 	uint32_t build_id_size;
 };
 
-/* This counter was read with a sample. The value is its running total. */
+/* A counter that was read with a sample. The value is its running total. */
 struct counter_value {
 	const struct event_type *type;
 	uint64_t id; /* of the opened counter: one per event and CPU */
@@ -108,7 +108,7 @@ struct event {
 	int32_t cpu; /* -1 if unknown; for a gap, all CPUs */
 	int32_t tid; /* -1 if unknown */
 	int32_t pid; /* the thread group, or -1 */
-	/* This numbers its ftrace instance or perf attribute, as two may record one tracepoint. */
+	/* The number of its ftrace instance or perf attribute: two may record one tracepoint. */
 	uint32_t origin;
 
 	/* Only samples have these. */

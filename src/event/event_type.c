@@ -17,36 +17,25 @@ struct event_type *type_table_add(struct type_table *type_table, const char *sys
 	}
 
 	struct event_type *type = arena_alloc(arena, sizeof(*type));
-	char *full_name =
-		system ? arena_printf(arena, "%s:%s", system, name) : arena_strdup(arena, name);
-	char *system_copy = system ? arena_strdup(arena, system) : NULL;
 
-	if (!type || !full_name || (system && !system_copy) ||
-	    !array_extend_to(&type_table->types, type_table->types.count + 1)) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
-	type->system = system_copy;
-	type->full_name = full_name;
-	type->name = full_name + (system ? strlen(system) + 1 : 0);
-	type->index = (uint32_t)type_table->types.count - 1;
-	type_table->types.items[type->index] = type;
+	type->system = system ? arena_strdup(arena, system) : NULL;
+	type->full_name =
+		system ? arena_printf(arena, "%s:%s", system, name) : arena_strdup(arena, name);
+	type->name = type->full_name + (system ? strlen(system) + 1 : 0);
+	type->index = (uint32_t)type_table->types.count;
+	*array_push(&type_table->types) = type;
 	return type;
 }
 
 static struct event_type *add_tracepoint(struct type_table *type_table, const char *system,
 					 const char *name, uint16_t id, struct error *err)
 {
-	if (!array_extend_to(&type_table->by_id, (size_t)id + 1)) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
-
 	struct event_type *type = type_table_add(type_table, system, name, err);
 
 	if (type) {
 		type->id = id;
 		type->is_tracepoint = true;
+		array_extend_to(&type_table->by_id, (size_t)id + 1);
 		type_table->by_id.items[id] = type;
 	}
 	return type;
@@ -56,10 +45,6 @@ int type_table_add_format(struct type_table *type_table, const char *system, con
 			  size_t size, struct error *err)
 {
 	char *copy = arena_copy(&type_table->arena, text, size);
-
-	if (!copy)
-		return error_no_memory(err);
-
 	char *id_line = strncmp(copy, "name: ", 6) ? NULL : strchr(copy, '\n');
 
 	if (!id_line || strncmp(id_line, "\nID: ", 5) != 0)
@@ -67,7 +52,7 @@ int type_table_add_format(struct type_table *type_table, const char *system, con
 
 	unsigned long id = strtoul(id_line + 5, NULL, 10);
 
-	if (id > UINT16_MAX || (id < type_table->by_id.count && type_table->by_id.items[id]))
+	if (id > UINT16_MAX || type_table_find(type_table, (uint16_t)id))
 		return 0;
 	*id_line = '\0';
 
@@ -83,7 +68,7 @@ int type_table_add_format(struct type_table *type_table, const char *system, con
 struct event_type *type_table_use_tracepoint(struct type_table *type_table, uint16_t id,
 					     struct error *err)
 {
-	struct event_type *type = id < type_table->by_id.count ? type_table->by_id.items[id] : NULL;
+	struct event_type *type = type_table_find(type_table, id);
 
 	if (!type) {
 		char name[32];

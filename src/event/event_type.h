@@ -78,10 +78,16 @@ struct event_type *type_table_use_tracepoint(struct type_table *type_table, uint
 					     struct error *err);
 void type_table_free(struct type_table *type_table);
 
+/* Gives tracepoint @id as it is, perhaps not yet parsed, or NULL. */
+static inline struct event_type *type_table_find(const struct type_table *type_table, uint16_t id)
+{
+	return id < type_table->by_id.count ? type_table->by_id.items[id] : NULL;
+}
+
 static inline struct event_type *type_table_tracepoint(struct type_table *type_table, uint16_t id,
 						       struct error *err)
 {
-	struct event_type *type = id < type_table->by_id.count ? type_table->by_id.items[id] : NULL;
+	struct event_type *type = type_table_find(type_table, id);
 
 	return likely(type && type->recorded) ? type
 					      : type_table_use_tracepoint(type_table, id, err);

@@ -154,17 +154,12 @@ static int classify_all(const struct type_table *type_table, struct buffer *safe
 	struct tep_event *parsed = NULL;
 	uint32_t done = 0;
 
-	if (buffer_check(safe_text, err) < 0)
-		return -1;
 	pthread_mutex_lock(&parser_lock);
 
-	struct tep_handle *tep = tep_alloc();
+	struct tep_handle *tep = allocated(tep_alloc());
 
-	if (tep) {
-		tep_set_long_size(tep, (int)type_table->long_size);
-		tep_parse_format(tep, &parsed, (const char *)safe_text->data, safe_text->size,
-				 "kwork");
-	}
+	tep_set_long_size(tep, (int)type_table->long_size);
+	tep_parse_format(tep, &parsed, (const char *)safe_text->data, safe_text->size, "kwork");
 	for (const struct tep_format_field *field = parsed ? parsed->format.fields : NULL;
 	     field && done < count; field = field->next)
 		classify(&fields[done++], field);
@@ -200,7 +195,7 @@ int format_text_parse(struct type_table *type_table, struct event_type *type, st
 {
 	const char *print = strstr(type->format_text, "\nprint fmt: ");
 	const char *end = print ? print : type->format_text + strlen(type->format_text);
-	struct buffer safe_text = { 0 };
+	SCOPED(buffer_free) struct buffer safe_text = { 0 };
 	struct field_line line;
 	uint32_t count = 0;
 
@@ -212,14 +207,12 @@ int format_text_parse(struct type_table *type_table, struct event_type *type, st
 	struct field *fields = arena_alloc(&type_table->arena, (count + 1) * sizeof(*fields));
 	struct field *field = fields;
 
-	if (!fields)
-		return error_no_memory(err);
 	buffer_put_text(&safe_text, "name: e\nID: 1\nformat:\n"
 				    "\tfield:int common;\toffset:0;\tsize:4;\tsigned:0;\n\n");
 	for (const char *at = type->format_text; at < end; at += strcspn(at, "\n") + 1) {
 		if (!read_field_line(at, strcspn(at, "\n"), &line))
 			continue;
-		*field = (struct field){
+		*field++ = (struct field){
 			.name = arena_strdup(&type_table->arena, line.name),
 			.c_type = arena_strdup(&type_table->arena, line.type),
 			.offset = (uint32_t)line.offset,
@@ -228,16 +221,10 @@ int format_text_parse(struct type_table *type_table, struct event_type *type, st
 			.is_optional = type_table->is_from_text,
 			.swap = type_table->swap,
 		};
-		safe_text.failed |= !field->name || !field->c_type;
 		put_safe_line(&safe_text, &line);
-		field++;
 	}
 	buffer_put_text(&safe_text, "\nprint fmt: \"\"\n");
-
-	int status = count ? classify_all(type_table, &safe_text, fields, count, err) : 0;
-
-	buffer_free(&safe_text);
-	if (status < 0)
+	if (count && classify_all(type_table, &safe_text, fields, count, err) < 0)
 		return -1;
 	type->fields = fields;
 	type->field_count = count;

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "event/format_text.h"
-#include "formats/message.h"
+#include "event/print/message.h"
 #include "formats/reader.h"
 #include "formats/text/head.h"
 #include "formats/text/spool.h"
@@ -171,37 +171,38 @@ TEST(dynamic_fields_stay_inside_the_payload)
 	assert_null(field_bytes(&field, &event, &size));
 }
 
-static void close_nothing(struct trace *trace)
+static const char *no_symbol(void *context, uint64_t address, uint64_t *offset)
 {
-	(void)trace;
+	(void)context;
+	*offset = address;
+	return NULL;
+}
+
+static const char *string_at_9(void *context, uint64_t address)
+{
+	return address == 9 ? context : NULL;
 }
 
 /* @arguments are big-endian. */
 static void expect_message(const char *format, const char *arguments, size_t size,
 			   const char *wanted)
 {
-	static const struct reader no_reader = { .close = close_nothing };
-	struct trace *trace = calloc(1, sizeof(*trace));
+	const struct print_kernel kernel = { 8, !HOST_BIG_ENDIAN, no_symbol, string_at_9,
+					     (void *)format };
+	SCOPED(type_table_free) struct type_table type_table = { .swap = kernel.swap };
+	SCOPED(buffer_free) struct buffer text = { 0 };
 	uint8_t payload[64] = { [7] = 9 };
 	struct event event = { .payload = payload, .payload_size = 8 + size };
-	struct error err;
 
-	if (!trace)
-		abort();
-	trace->reader = &no_reader;
-	trace->type_table.swap = !HOST_BIG_ENDIAN;
-	event.type = parse_format(&trace->type_table,
+	event.type = parse_format(&type_table,
 				  "name: bprint\nID: 1\nformat:\n"
 				  "\tfield:const char * fmt;\toffset:0;\tsize:8;\tsigned:0;\n"
 				  "\tfield:u32 buf;\toffset:8;\tsize:0;\tsigned:0;\n");
 	memcpy(payload + 8, arguments, size);
-	if (format)
-		assert_true(map_put(&trace->kernel_strings, 9, (void *)format));
-	assert_int_equal(message_make(trace, &event, &err), 0);
+	message_make(&event, &kernel, &text);
 	assert_string_equal(
 		field_bytes(event_type_field(event.type, "buf", FIELD_TEXT), &event, &size),
 		wanted);
-	trace_close(trace);
 }
 
 TEST(trace_printk_unpacks_its_arguments)
@@ -256,29 +257,28 @@ TEST(heads_are_read_whatever_the_task_is_called)
 TEST(spool_sorts_stably_through_its_file)
 {
 	const uint64_t count = 100000;
-	struct spool spool = { .file.fd = -1 };
+	struct error fault = { 0 };
+	struct spool spool = { .fault = &fault, .file.fd = -1 };
 	struct numbered {
 		struct spool_header header;
 		uint64_t number;
 	};
-	const struct spool_header *header;
-	struct error err;
 
 	for (uint64_t i = 0; i < count; i++) {
 		struct numbered record = { { (int64_t)(i % 1000), sizeof(record), false },
 					   i ? i : 77 };
 
-		assert_int_equal(spool_add(&spool, &record.header, &err), 0);
+		buffer_put(spool_add(&spool, &record.header), &record, sizeof(record));
 	}
 	assert_true(spool.file.size > 0);
-	assert_int_equal(spool_patch(&spool, offsetof(struct numbered, number), 0, &err), 0);
-	assert_int_equal(spool_finish(&spool, &err), 0);
+	spool_patch(&spool, offsetof(struct numbered, number), 0);
+	assert_int_equal(spool_finish(&spool), 0);
 	for (uint64_t i = 0; i < count; i++) {
-		assert_int_equal(spool_next(&spool, &header, &err), 1);
-		assert_int_equal(((const struct numbered *)header)->number,
-				 i % 100 * 1000 + i / 100);
+		const struct numbered *record = spool_next(&spool);
+
+		assert_int_equal(record->number, i % 100 * 1000 + i / 100);
 	}
-	assert_int_equal(spool_next(&spool, &header, &err), 0);
+	assert_null(spool_next(&spool));
 	spool_free(&spool);
 }
 

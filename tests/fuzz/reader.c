@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t head_size = MIN(size, INPUT_HEAD_SIZE);
 
-	if (READER.probe(data, head_size) || wrapper_find(data, head_size))
+	if (READER.probe(data, head_size) || wrapper_find(data, head_size).name)
 		drain_bytes(data, size, &(struct trace_options){ .stacks = true });
 	return 0;
 }

@@ -1,5 +1,4 @@
-/* The libFuzzer target for summaries. The input is an interval and its rows, under a sound header.
- */
+/* The libFuzzer target for summaries. The input is an interval and its rows. */
 #include "formats/summary/summary.h"
 #include "base/cursor.h"
 #include "tests/formats/drain.h"

@@ -148,7 +148,7 @@ static uint32_t put_field(struct buffer *text, const struct trace_abi *abi, char
 static void add_builtin(const struct trace_abi *abi, const struct event_class *class,
 			const char *name, uint32_t id)
 {
-	char *fields = must_have(strdup(class->fields));
+	char *fields = allocated(strdup(class->fields));
 	struct buffer text = { 0 };
 	uint32_t offset = 8;
 
@@ -166,7 +166,7 @@ void add_builtin_formats(const struct trace_abi *abi)
 	uint32_t id = FIRST_ID;
 
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
-		char *names = must_have(strdup(classes[i].names));
+		char *names = allocated(strdup(classes[i].names));
 
 		for (char *rest = names; rest;)
 			add_builtin(abi, &classes[i], strsep(&rest, " "),

@@ -61,19 +61,19 @@ static void parse_field(const struct trace_abi *abi, struct format *format, char
 		field.shape = strstr(line, "__rel_loc") ? FIELD_REL_LOC : FIELD_DATA_LOC;
 	else if (bracket || !field.size || field.size > 8)
 		field.shape = FIELD_ARRAY;
-	*(struct field *)must_have(array_push(&format->fields)) = field;
+	*array_push(&format->fields) = field;
 	format->fixed_size = MAX(format->fixed_size, field.offset + field.size);
 }
 
 static void register_name(const char *name, struct format *format)
 {
-	((struct interned *)must_have(intern(&names, name, strlen(name))))->data = format;
+	intern(&names, name, strlen(name))->data = format;
 }
 
 struct format *add_format(const struct trace_abi *abi, const char *system, struct buffer text)
 {
-	struct format *format = must_have(calloc(1, sizeof(*format)));
-	char *copy = must_have(strdup(buffer_text(&text))), *rest = copy;
+	struct format *format = allocate(1, sizeof(*format));
+	char *copy = allocated(strdup(buffer_text(&text))), *rest = copy;
 	char full_name[sizeof(format->system) + sizeof(format->name)];
 
 	format->text = text;
@@ -97,7 +97,7 @@ struct format *add_format(const struct trace_abi *abi, const char *system, struc
 		die("the format of %s is already in use", full_name);
 	register_name(full_name, format);
 	register_name(format->name, format);
-	*(struct format **)must_have(array_push(&formats)) = format;
+	*array_push(&formats) = format;
 	return format;
 }
 
@@ -138,7 +138,6 @@ static void fill_array(struct buffer *payload, const struct field *field, const 
 	size_t end = payload->size;
 
 	put_items(payload, field, word);
-	must(buffer_check(payload, &failure));
 
 	size_t size = payload->size - end;
 
@@ -175,7 +174,6 @@ void fill_payload(struct buffer *payload, const struct format *format, uint8_t f
 {
 	payload->size = 0;
 	buffer_put_repeated(payload, 0, MAX(format->fixed_size, 2));
-	must(buffer_check(payload, &failure));
 	store_unsigned(payload->data, 2, format->id, payload->swap);
 	for (size_t i = 0; i < format->fields.count; i++) {
 		const struct field *field = &format->fields.items[i];

@@ -33,9 +33,8 @@ void hold_record(struct buffer *record, struct held_record about)
 		struct file file;
 
 		must(file_open_temporary(&file, &failure));
-		held = must_have(fdopen(file.fd, "w+"));
+		held = allocated(fdopen(file.fd, "w+"));
 	}
-	must(buffer_check(record, &failure));
 	about.size = record->size;
 	if (!fwrite(&about, sizeof(about), 1, held) || !fwrite(record->data, about.size, 1, held))
 		must(error_errno(&failure, "cannot write a temporary file"));
@@ -58,7 +57,6 @@ static bool next_record(struct held_record *about, uint8_t *record)
 
 static void write_buffer(int fd, struct buffer *bytes)
 {
-	must(buffer_check(bytes, &failure));
 	must(write_all(fd, bytes->data, bytes->size, &failure));
 	bytes->size = 0;
 }
@@ -97,7 +95,6 @@ static void put_record(struct stream *stream, const uint8_t *record, size_t size
 
 static void put_newest_first(struct stream *to, struct buffer *ring)
 {
-	must(buffer_check(ring, &failure));
 	while (ring->size) {
 		size_t size = load_u16(ring->data + ring->size - 2, false);
 
@@ -137,7 +134,7 @@ static void distribute_records(struct stream *streams)
 
 static struct stream *open_streams(void)
 {
-	struct stream *streams = must_have(calloc(settings.cpus + 1, sizeof(*streams)));
+	struct stream *streams = allocate(settings.cpus + 1, sizeof(*streams));
 	uint32_t type = settings.compressed2 ? PERF_TOOL_COMPRESSED2 : PERF_TOOL_COMPRESSED;
 	char path[PATH_MAX];
 

@@ -58,7 +58,7 @@ static uint64_t counter_id(uint32_t source, uint32_t cpu)
 
 static struct perf_source *add_source(const char *name, uint32_t type, uint64_t config)
 {
-	struct perf_source *source = must_have(calloc(1, sizeof(*source)));
+	struct perf_source *source = allocate(1, sizeof(*source));
 
 	snprintf(source->name, sizeof(source->name), "%s", name);
 	source->index = sources.count;
@@ -72,7 +72,7 @@ static struct perf_source *add_source(const char *name, uint32_t type, uint64_t 
 		.sample_id_all = 1,
 		.write_backward = settings.overwrite,
 	};
-	*(struct perf_source **)must_have(array_push(&sources)) = source;
+	*array_push(&sources) = source;
 	return source;
 }
 
@@ -311,7 +311,7 @@ static void put_sample(struct timed_line *line, struct perf_source *source,
 	sample.stack.kernel_depth = line->stack.count;
 	to_numbers(take_text(line->context, "user_stack"), &user_stack);
 	for (size_t i = 0; i < user_stack.count; i++)
-		*(uint64_t *)must_have(array_push(&line->stack)) = user_stack.items[i];
+		*array_push(&line->stack) = user_stack.items[i];
 	sample.stack.addresses = line->stack.items;
 	sample.stack.depth = line->stack.count;
 	if (line->format) {
@@ -403,7 +403,7 @@ static void set_clock(struct perf_event_attr *attr)
 
 static void describe_sources(void)
 {
-	uint64_t *ids = must_have(calloc(settings.cpus, sizeof(*ids)));
+	uint64_t *ids = allocate(settings.cpus, sizeof(*ids));
 
 	if (!sources.count)
 		find_source("dummy", NULL);

@@ -74,8 +74,8 @@ static void run_comm(const struct target *target, struct words words)
 	const char *name = take_next(words, "the name")->value, *given = take_text(words, "tgid");
 	int32_t tgid = given ? (int32_t)to_number(given) : tid;
 
-	if (tgid >= 0 && !map_put(&tgids, (uint32_t)tid, (void *)((uintptr_t)tgid + 1)))
-		die("out of memory");
+	if (tgid >= 0)
+		map_put(&tgids, (uint32_t)tid, (void *)((uintptr_t)tgid + 1));
 	target->comm(tid, tgid, given, name);
 }
 
@@ -136,7 +136,7 @@ static void run_cover(struct words words)
 		cover.tasks = *tasks == 'a' ? TASKS_ALL : TASKS_SOME;
 	to_numbers(take_text(words, "tids"), &tids);
 	for (size_t i = 0; i < tids.count; i++)
-		*(int32_t *)must_have(array_push(&cover.tids)) = (int32_t)tids.items[i];
+		*array_push(&cover.tids) = (int32_t)tids.items[i];
 	statement_put_cover(&statement, &cover);
 	free(cover.tids.items);
 }

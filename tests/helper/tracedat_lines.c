@@ -77,7 +77,6 @@ static bool timed(struct timed_line *line)
 		stack.size = 0;
 		tracing_put_stack(&stack, &settings.abi, format->id, line->flags, line->tid,
 				  line->stack.items, line->stack.count);
-		must(buffer_check(&stack, &failure));
 		must(tracedat_writer_add_event(writer, instance, line->cpu, line->time, stack.data,
 					       stack.size, &failure));
 	}

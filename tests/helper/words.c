@@ -31,13 +31,6 @@ int must(int status)
 	return status;
 }
 
-void *must_have(void *memory)
-{
-	if (!memory)
-		die("out of memory");
-	return memory;
-}
-
 /* @at is just past a backslash, and moves past the escape. */
 static char unescape(char **at)
 {
@@ -123,7 +116,7 @@ void to_numbers(char *text, number_list *list)
 {
 	list->count = 0;
 	while (text && *text)
-		*(uint64_t *)must_have(array_push(list)) = to_number(strsep(&text, ","));
+		*array_push(list) = to_number(strsep(&text, ","));
 }
 
 static struct word *take(struct words words, const char *key, const char *value)

@@ -25,8 +25,6 @@ extern struct error failure;
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Dies with `failure` if @status is negative. */
 int must(int status);
-/* Dies if @memory is NULL. */
-void *must_have(void *memory);
 
 /* Splits @line in place. The words last until the next call. */
 struct words split_words(char *line);

@@ -6,62 +6,47 @@ static bool is_less(int64_t a, int64_t b, bool is_signed)
 	return is_signed ? a < b : (uint64_t)a < (uint64_t)b;
 }
 
-static bool divide(const struct print_node *node, int64_t a, int64_t b, uint64_t *result)
+static bool is_defined(enum print_op op, int64_t a, int64_t b)
 {
-	if (!b || (a == INT64_MIN && b == -1))
-		return false;
-	if (node->type.is_signed)
-		*result = (uint64_t)(node->op == OP_DIVIDE ? a / b : a % b);
-	else
-		*result = node->op == OP_DIVIDE ? (uint64_t)a / (uint64_t)b
-						: (uint64_t)a % (uint64_t)b;
-	return true;
+	if (op == OP_DIVIDE || op == OP_REMAINDER)
+		return b && (a != INT64_MIN || b != -1);
+	return (op != OP_LEFT && op != OP_RIGHT) || (uint64_t)b < 64;
 }
 
-static bool operate(const struct print_node *node, int64_t a, int64_t b, uint64_t *result)
+static uint64_t operate(enum print_op op, int64_t a, int64_t b, bool is_signed)
 {
-	bool is_signed = node->type.is_signed;
 	uint64_t x = (uint64_t)a, y = (uint64_t)b;
 
-	switch (node->op) {
+	switch (op) {
 	case OP_BIT_OR:
-		*result = x | y;
-		return true;
+		return x | y;
 	case OP_BIT_XOR:
-		*result = x ^ y;
-		return true;
+		return x ^ y;
 	case OP_BIT_AND:
-		*result = x & y;
-		return true;
+		return x & y;
 	case OP_EQUAL:
 	case OP_UNEQUAL:
-		*result = (a == b) == (node->op == OP_EQUAL);
-		return true;
+		return (a == b) == (op == OP_EQUAL);
 	case OP_LESS:
 	case OP_AT_LEAST:
-		*result = is_less(a, b, is_signed) == (node->op == OP_LESS);
-		return true;
+		return is_less(a, b, is_signed) == (op == OP_LESS);
 	case OP_GREATER:
 	case OP_AT_MOST:
-		*result = is_less(b, a, is_signed) == (node->op == OP_GREATER);
-		return true;
+		return is_less(b, a, is_signed) == (op == OP_GREATER);
 	case OP_LEFT:
-		*result = x << y % 64;
-		return y < 64;
+		return x << y;
 	case OP_RIGHT:
-		*result = is_signed ? (uint64_t)(a >> y % 64) : x >> y % 64;
-		return y < 64;
+		return is_signed ? (uint64_t)(a >> y) : x >> y;
 	case OP_ADD:
-		*result = x + y;
-		return true;
+		return x + y;
 	case OP_SUBTRACT:
-		*result = x - y;
-		return true;
+		return x - y;
 	case OP_MULTIPLY:
-		*result = x * y;
-		return true;
+		return x * y;
+	case OP_DIVIDE:
+		return is_signed ? (uint64_t)(a / b) : x / y;
 	default:
-		return divide(node, a, b, result);
+		return is_signed ? (uint64_t)(a % b) : x % y;
 	}
 }
 
@@ -70,7 +55,6 @@ static bool evaluate_operator(const struct print_format *format, const struct pr
 			      const struct print_node *node, int64_t *result)
 {
 	int64_t a, b;
-	uint64_t bits;
 
 	if (!print_evaluate(format, values, node->first, &a))
 		return false;
@@ -80,11 +64,15 @@ static bool evaluate_operator(const struct print_format *format, const struct pr
 	}
 	if (!print_evaluate(format, values, node->first->next, &b))
 		return false;
-	if (node->op <= OP_AND)
-		bits = !!b;
-	else if (!operate(node, as_type(a, node->type), as_type(b, node->type), &bits))
+	if (node->op <= OP_AND) {
+		*result = !!b;
+		return true;
+	}
+	a = as_type(a, node->type);
+	b = as_type(b, node->type);
+	if (!is_defined(node->op, a, b))
 		return false;
-	*result = as_type((int64_t)bits, node->type);
+	*result = as_type((int64_t)operate(node->op, a, b, node->type.is_signed), node->type);
 	return true;
 }
 

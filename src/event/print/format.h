@@ -18,10 +18,7 @@ struct print_value {
 
 struct print_format;
 
-/*
- * @text may be NULL. The result lives in @arena, and points to @fields and @kernel. It is NULL only
- * if there is no memory.
- */
+/* @text may be NULL. The result lives in @arena, and points to @fields and @kernel. */
 const struct print_format *print_format_compile(const char *text, const struct field *fields,
 						uint32_t field_count,
 						const struct print_kernel *kernel,

@@ -61,8 +61,6 @@ static struct print_node *make(struct parser *parser, enum print_op op, struct i
 	struct print_node *node = arena_alloc(parser->arena, sizeof(*node));
 	bool is_constant = op == OP_CAST || op >= OP_OR;
 
-	if (!node)
-		return NULL;
 	*node = (struct print_node){ .op = op, .type = type, .first = first };
 	for (; first; first = first->next) {
 		node->height = MAX(node->height, first->height + 1);
@@ -78,8 +76,7 @@ static struct print_node *make_number(struct parser *parser, int64_t value,
 {
 	struct print_node *node = make(parser, OP_NUMBER, type, NULL);
 
-	if (node)
-		node->value = value;
+	node->value = value;
 	return node;
 }
 
@@ -127,36 +124,36 @@ static struct print_node *parse_number(struct parser *parser)
 	return make_number(parser, (int64_t)value, type);
 }
 
+/* Gives the character that a backslash and @letter stand for. */
+static char unescaped(char letter)
+{
+	return (char)(letter == 'n' ? '\n' : letter == 't' ? '\t' : letter == '0' ? '\0' : letter);
+}
+
 /* Parses a character constant, or strings that stand side by side. */
 static struct print_node *parse_quoted(struct parser *parser)
 {
-	struct print_node *node = make(parser, OP_TEXT, INT_TYPE, NULL);
+	SCOPED(buffer_free) struct buffer text = { 0 };
 	char quote = *parser->at;
-	struct buffer text = { 0 };
 
-	while (node && peek(parser) == quote) {
-		const char *at = parser->at + 1;
+	for (; peek(parser) == quote; parser->at++) {
+		for (parser->at++; *parser->at != quote; parser->at++) {
+			char next = *parser->at;
 
-		for (; *at && *at != quote; at++) {
-			bool is_escape = *at == '\\' && at[1];
-
-			at += is_escape;
-			buffer_put(&text,
-				   !is_escape	? at
-				   : *at == 'n' ? "\n"
-				   : *at == 't' ? "\t"
-				   : *at == '0' ? ""
-						: at,
-				   1);
+			if (!next)
+				return NULL;
+			if (next == '\\' && parser->at[1])
+				next = unescaped(*++parser->at);
+			buffer_put(&text, &next, 1);
 		}
-		parser->at = at + (*at != '\0');
-		if (!*at)
-			node = NULL;
 	}
-	if (node && !(node->text = arena_strdup(parser->arena, buffer_text(&text))))
-		node = NULL;
-	buffer_free(&text);
-	return node && quote == '\'' ? make_number(parser, *node->text, INT_TYPE) : node;
+	if (quote == '\'')
+		return make_number(parser, *buffer_text(&text), INT_TYPE);
+
+	struct print_node *node = make(parser, OP_TEXT, INT_TYPE, NULL);
+
+	node->text = arena_strdup(parser->arena, buffer_text(&text));
+	return node;
 }
 
 static struct print_node *parse_field(struct parser *parser)
@@ -176,8 +173,7 @@ static struct print_node *parse_field(struct parser *parser)
 		struct integer_type type = { (uint8_t)MAX(MIN(size, 8), 1), field->is_signed };
 		struct print_node *node = make(parser, OP_FIELD, type, NULL);
 
-		if (node)
-			node->value = i;
+		node->value = i;
 		return node;
 	}
 	return make(parser, OP_UNKNOWN, INT_TYPE, NULL);
@@ -404,8 +400,6 @@ const struct print_format *print_format_compile(const char *text, const struct f
 {
 	struct print_format *format = arena_alloc(arena, sizeof(*format));
 
-	if (!format)
-		return NULL;
 	*format = (struct print_format){ fields, field_count, kernel, NULL };
 	/* The kernel's own format for a trace_printk() shows its format, not its text. */
 	if (field_count && fields[field_count - 1].place == FIELD_MESSAGE)

@@ -20,32 +20,32 @@ static void put_digits(struct buffer *out, uint64_t value, char letter, size_t l
 	buffer_put(out, at, (size_t)(end - at));
 }
 
-static void put_integer(struct buffer *out, const struct conversion *conversion, int64_t value)
+static void put_integer(struct buffer *out, const struct printf_spec *spec, int64_t value)
 {
-	char letter = conversion->letter;
+	char letter = spec->letter;
 	bool is_signed = letter == 'd' || letter == 'i';
 	size_t start = out->size;
-	int32_t least = conversion->precision;
+	int32_t least = spec->precision;
 
-	value = as_type(value, (struct integer_type){ conversion->size, is_signed });
-	if (is_signed && (value < 0 || conversion->plus_sign))
-		buffer_put(out, value < 0 ? "-" : &conversion->plus_sign, 1);
-	if (conversion->has_prefix && value && (letter == 'x' || letter == 'X'))
+	value = as_type(value, (struct integer_type){ spec->size, is_signed });
+	if (is_signed && (value < 0 || spec->plus_sign))
+		buffer_put(out, value < 0 ? "-" : &spec->plus_sign, 1);
+	if (spec->has_prefix && value && (letter == 'x' || letter == 'X'))
 		buffer_put(out, (char[]){ '0', letter }, 2);
 	/* The prefix of an octal number is one of its digits. */
-	if (conversion->has_prefix && letter == 'o' && (value || !least)) {
+	if (spec->has_prefix && letter == 'o' && (value || !least)) {
 		buffer_put_text(out, "0");
 		least -= least > 0;
 	}
-	if (least < 0 && conversion->pads_with_zeros && !conversion->pads_on_right)
-		least = MAX(conversion->width - (int32_t)(out->size - start), 1);
+	if (least < 0 && spec->pads_with_zeros && !spec->pads_on_right)
+		least = MAX(spec->width - (int32_t)(out->size - start), 1);
 	put_digits(out, is_signed && value < 0 ? -(uint64_t)value : (uint64_t)value, letter,
 		   least < 0 ? 1 : (size_t)MIN(least, WIDEST));
 }
 
 void print_decimal(struct buffer *out, int64_t value, bool is_signed)
 {
-	put_integer(out, &(struct conversion){ .precision = 1, .letter = is_signed ? 'd' : 'u' },
+	put_integer(out, &(struct printf_spec){ .precision = 1, .letter = is_signed ? 'd' : 'u' },
 		    value);
 }
 
@@ -76,58 +76,58 @@ static void put_address(struct buffer *out, const struct print_kernel *kernel, c
 }
 
 /* Pads what @out holds from @start on. */
-static void pad(struct buffer *out, size_t start, const struct conversion *conversion)
+static void pad(struct buffer *out, size_t start, const struct printf_spec *spec)
 {
-	size_t size = out->size - start, wanted = (size_t)MIN(conversion->width, WIDEST);
+	size_t size = out->size - start, wanted = (size_t)MIN(spec->width, WIDEST);
 
 	/* The width of %*ph is the number of bytes to dump. */
-	if (size >= wanted || conversion->pointer_kind[0] == 'h')
+	if (size >= wanted || spec->pointer_kind[0] == 'h')
 		return;
 	buffer_put_repeated(out, ' ', wanted - size);
-	if (conversion->pads_on_right || out->failed)
+	if (spec->pads_on_right)
 		return;
 	memmove(out->data + start + wanted - size, out->data + start, size);
 	memset(out->data + start, ' ', wanted - size);
 }
 
-static bool put_conversion(struct buffer *out, const struct conversion *conversion,
+static bool put_conversion(struct buffer *out, const struct printf_spec *spec,
 			   const struct print_kernel *kernel,
 			   const struct printf_arguments *arguments)
 {
-	char letter = conversion->letter;
+	char letter = spec->letter;
 	size_t start = out->size;
 	int64_t value;
 
 	if (letter == 's' || letter == 'p') {
-		enum pointee_result result = arguments->put_pointee(arguments->context, conversion);
+		enum pointee_result result = arguments->put_pointee(arguments->context, spec);
 
-		if (result == POINTEE_PUT && letter == 's' && conversion->precision >= 0)
-			out->size = start + MIN(out->size - start, (size_t)conversion->precision);
+		if (result == POINTEE_PUT && letter == 's' && spec->precision >= 0)
+			out->size = start + MIN(out->size - start, (size_t)spec->precision);
 		if (result != POINTEE_IS_ADDRESS)
 			return result == POINTEE_PUT;
 	}
-	if (!arguments->take_integer(arguments->context, conversion->size, &value))
+	if (!arguments->take_integer(arguments->context, spec->size, &value))
 		return false;
 	if (letter == 'p')
-		put_address(out, kernel, conversion->pointer_kind[0], (uint64_t)value);
+		put_address(out, kernel, spec->pointer_kind[0], (uint64_t)value);
 	else if (letter == 'c')
 		buffer_put(out, &(char){ (char)value }, (char)value != '\0');
 	else
-		put_integer(out, conversion, value);
+		put_integer(out, spec, value);
 	return true;
 }
 
-static const char *read_flags(const char *at, struct conversion *conversion)
+static const char *read_flags(const char *at, struct printf_spec *spec)
 {
 	for (;; at++) {
 		if (*at == '-')
-			conversion->pads_on_right = true;
+			spec->pads_on_right = true;
 		else if (*at == '0')
-			conversion->pads_with_zeros = true;
+			spec->pads_with_zeros = true;
 		else if (*at == '#')
-			conversion->has_prefix = true;
+			spec->has_prefix = true;
 		else if (*at == '+' || *at == ' ')
-			conversion->plus_sign = conversion->plus_sign == '+' ? '+' : *at;
+			spec->plus_sign = spec->plus_sign == '+' ? '+' : *at;
 		else
 			return at;
 	}
@@ -166,9 +166,10 @@ static const char *read_size(const char *at, uint8_t long_size, uint8_t *size)
 
 /* @at is just after the percent sign. Gives the place after the conversion, or NULL. */
 static const char *read_conversion(const char *at, uint8_t long_size,
-				   const struct printf_arguments *arguments, struct conversion *out)
+				   const struct printf_arguments *arguments,
+				   struct printf_spec *out)
 {
-	*out = (struct conversion){ .precision = -1, .size = 4 };
+	*out = (struct printf_spec){ .precision = -1, .size = 4 };
 	at = read_flags(at, out);
 
 	bool has_width = *at == '*' || isdigit((unsigned char)*at);
@@ -201,7 +202,7 @@ const char *kernel_printf(struct buffer *out, const char *format, const struct p
 {
 	for (;;) {
 		const char *percent = strchrnul(format, '%');
-		struct conversion conversion;
+		struct printf_spec spec;
 
 		buffer_put(out, format, (size_t)(percent - format));
 		if (!*percent)
@@ -214,9 +215,9 @@ const char *kernel_printf(struct buffer *out, const char *format, const struct p
 
 		size_t start = out->size;
 
-		format = read_conversion(percent + 1, kernel->long_size, arguments, &conversion);
-		if (!format || !put_conversion(out, &conversion, kernel, arguments))
+		format = read_conversion(percent + 1, kernel->long_size, arguments, &spec);
+		if (!format || !put_conversion(out, &spec, kernel, arguments))
 			return percent;
-		pad(out, start, &conversion);
+		pad(out, start, &spec);
 	}
 }

@@ -20,7 +20,7 @@ struct print_kernel {
 };
 
 /* One conversion, such as %-8.3lx. */
-struct conversion {
+struct printf_spec {
 	bool pads_on_right, pads_with_zeros, has_prefix;
 	char plus_sign;	   /* what a signed number has in place of a minus, or 0 */
 	int32_t width;	   /* never negative */
@@ -41,7 +41,7 @@ struct printf_arguments {
 	/* Gives false if there is none, or if its value cannot be known. */
 	bool (*take_integer)(void *context, unsigned size, int64_t *value);
 	/* Appends what the argument of a %s or %p points to, without padding. */
-	enum pointee_result (*put_pointee)(void *context, const struct conversion *conversion);
+	enum pointee_result (*put_pointee)(void *context, const struct printf_spec *spec);
 	void *context;
 };
 

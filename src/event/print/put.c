@@ -187,12 +187,12 @@ static bool put_network_address(struct buffer *out, const char *kind,
 }
 
 /* Prints %ph, whose width is a number of bytes and whose last letter chooses what parts them. */
-static void put_dump(struct buffer *out, const struct conversion *conversion,
+static void put_dump(struct buffer *out, const struct printf_spec *spec,
 		     const struct print_value *array)
 {
-	char joint = conversion->pointer_kind[1];
+	char joint = spec->pointer_kind[1];
 
-	put_hex_bytes(out, array->bytes, MIN((size_t)conversion->width, array->size),
+	put_hex_bytes(out, array->bytes, MIN((size_t)spec->width, array->size),
 		      joint == 'C'   ? ":"
 		      : joint == 'D' ? "-"
 		      : joint == 'N' ? ""
@@ -210,7 +210,7 @@ static bool take_integer(void *context, unsigned size, int64_t *value)
 	return true;
 }
 
-static enum pointee_result put_pointee(void *context, const struct conversion *conversion)
+static enum pointee_result put_pointee(void *context, const struct printf_spec *spec)
 {
 	struct printer *printer = context;
 	const struct print_node *argument = printer->argument;
@@ -221,14 +221,14 @@ static enum pointee_result put_pointee(void *context, const struct conversion *c
 	const struct print_value *pointee = bytes_of(printer, argument);
 	bool is_put = true;
 
-	if (conversion->letter == 's')
+	if (spec->letter == 's')
 		is_put = put_string(printer, argument);
 	else if (!pointee)
-		return conversion->pointer_kind[0] == 'h' ? POINTEE_FAILED : POINTEE_IS_ADDRESS;
-	else if (conversion->pointer_kind[0] == 'h')
-		put_dump(printer->out, conversion, pointee);
+		return spec->pointer_kind[0] == 'h' ? POINTEE_FAILED : POINTEE_IS_ADDRESS;
+	else if (spec->pointer_kind[0] == 'h')
+		put_dump(printer->out, spec, pointee);
 	else
-		is_put = put_network_address(printer->out, conversion->pointer_kind, pointee);
+		is_put = put_network_address(printer->out, spec->pointer_kind, pointee);
 	printer->argument = argument->next;
 	return is_put ? POINTEE_PUT : POINTEE_FAILED;
 }
