@@ -183,11 +183,8 @@ int perf_decode(struct perf_file *perf, const struct perf_record *record, struct
 /* Reads the mapping in an MMAP or MMAP2 record. Gives false if the record is too short. */
 bool perf_decode_mmap(const struct perf_file *perf, const struct perf_record *record,
 		      struct event_mmap *mmap);
-/* Finds the attribute, time and CPU of a record that is not a sample. */
-int perf_place_other(const struct perf_file *perf, struct perf_record *record, struct error *err);
-/* Takes over from perf_place() for a sample that looks wrong. Most are, and then this says why. */
-int perf_place_odd_sample(const struct perf_file *perf, struct perf_record *record,
-			  struct error *err);
+/* Finds a whole record's attribute, time and CPU. */
+int perf_place(const struct perf_file *perf, struct perf_record *record, struct error *err);
 
 static inline void perf_record_init(struct perf_record *record, const uint8_t *bytes, bool swap)
 {
@@ -262,35 +259,4 @@ static inline bool perf_decode_usual(const struct perf_record *record, struct ev
 	event->ip = load_u64(bytes + attr->ip_at, false);
 	event->period = attr->period_at ? load_u64(bytes + attr->period_at, false) : attr->period;
 	return true;
-}
-
-/* Finds a whole record's attribute, time and CPU. */
-static inline int perf_place(const struct perf_file *perf, struct perf_record *record,
-			     struct error *err)
-{
-	if (unlikely(record->type != PERF_RECORD_SAMPLE))
-		return perf_place_other(perf, record, err);
-
-	const struct perf_attr *attr = perf->attrs.count ? perf->attrs.items[0] : NULL;
-
-	if (perf->attrs.count > 1 && attr->id_at && attr->id_at + 8 <= record->size) {
-		uint64_t id = load_u64(record->bytes + attr->id_at, perf->swap);
-
-		if (likely(id))
-			attr = map_get(&perf->attr_by_id, id);
-	}
-	record->attr = attr;
-	if (likely(attr && record->size >= attr->fixed_size)) {
-		uint64_t time =
-			attr->time_at ? load_u64(record->bytes + attr->time_at, perf->swap) : 0;
-
-		record->time = attr->time_at ? (int64_t)time : NO_VALUE;
-		record->cpu = attr->cpu_at
-				      ? (int32_t)load_u32(record->bytes + attr->cpu_at, perf->swap)
-				      : -1;
-		if (likely(time < (uint64_t)LIMIT_TIME && record->cpu >= -1 &&
-			   record->cpu < LIMIT_CPUS))
-			return 0;
-	}
-	return perf_place_odd_sample(perf, record, err);
 }

@@ -90,6 +90,8 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 		.clock_id = (int32_t)load_u32(bytes + 92, perf->swap),
 	};
 	lay_out(attr);
+	/* Every sample has its id where the first attribute does, and needs it if there are more.
+	 */
 	if (!attr->index) {
 		perf->attr_cache[0].attr = attr;
 		perf->id_at = attr->id_at;

@@ -26,14 +26,6 @@ static int write_batch(struct deferred_chains *chains, struct error *err)
 	return file_append(&chains->list, chains->block.data, size, err);
 }
 
-static int start_list(struct perf_file *perf, struct error *err)
-{
-	struct deferred_chains *chains = perf->deferred = allocate(1, sizeof(*chains));
-
-	chains->list.fd = chains->table.fd = -1;
-	return file_open_temporary(&chains->list, err);
-}
-
 int deferred_chains_add(struct perf_file *perf, const struct perf_record *record, uint32_t file,
 			uint64_t offset, struct error *err)
 {
@@ -54,8 +46,12 @@ int deferred_chains_add(struct perf_file *perf, const struct perf_record *record
 	}
 	if (attr->tid_back)
 		place.tid = load_u32(record->bytes + record->size - attr->tid_back + 4, perf->swap);
-	if (!perf->deferred && start_list(perf, err) < 0)
-		return -1;
+	if (!perf->deferred) {
+		perf->deferred = allocate(1, sizeof(*perf->deferred));
+		perf->deferred->table.fd = -1;
+		if (file_open_temporary(&perf->deferred->list, err) < 0)
+			return -1;
+	}
 	buffer_put(&perf->deferred->block, &place, sizeof(place));
 	return perf->deferred->block.size < BATCH_SIZE ? 0 : write_batch(perf->deferred, err);
 }

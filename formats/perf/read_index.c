@@ -8,7 +8,7 @@
 #include "base/codec.h"
 #include "base/inputs.h"
 #include "formats/perf/read_deferred.h"
-#include "formats/perf/read_survey.h"
+#include "formats/perf/read_scout.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 
@@ -20,7 +20,7 @@ struct walk {
 	struct sequence_builder *builder;
 	uint32_t file;
 	struct buffer block;
-	struct perf_survey *survey; /* or NULL */
+	struct perf_scout *scout; /* or NULL */
 	uint32_t last_type;
 	uint64_t bad_header; /* the offset of one that has stopped the walk */
 
@@ -51,8 +51,8 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 	/* These, and simpleperf's own, may change the attributes that the other thread reads. */
 	if (unlikely(record->type == PERF_TOOL_ATTR || record->type == PERF_TOOL_FEATURE ||
 		     record->type > INT16_MAX)) {
-		perf_survey_free(walk->survey);
-		walk->survey = NULL;
+		perf_scout_free(walk->scout);
+		walk->scout = NULL;
 	}
 	if (likely(perf_place(perf, record, err) == 0) &&
 	    (likely(record->type == PERF_RECORD_SAMPLE) ||
@@ -76,7 +76,7 @@ static inline int take_record(struct walk *walk, struct perf_record *record, uin
 static uint32_t take_burst(struct walk *walk, const uint8_t *bytes, size_t room, uint32_t file,
 			   uint64_t offset)
 {
-	const struct sample_burst *burst = file ? NULL : perf_survey_burst_at(walk->survey, offset);
+	const struct sample_burst *burst = file ? NULL : perf_scout_burst_at(walk->scout, offset);
 	struct sample_burst measured;
 
 	if (!burst) {
@@ -138,18 +138,6 @@ static int walk_plain(struct walk *walk, struct error *err)
 	return walk->plain_walked >= BLOCK_SIZE ? flush_plain(walk, err) : 0;
 }
 
-static int start_unpacking(struct walk *walk, struct error *err)
-{
-	struct file spool;
-
-	if (file_open_temporary(&spool, err) < 0)
-		return -1;
-	walk->spool = add_file(walk->perf, spool);
-	walk->perf->is_compressed = true;
-	walk->codec.kind = COMPRESSION_ZSTD;
-	return 0;
-}
-
 static int unpack_record(struct walk *walk, const struct perf_record *record, struct error *err)
 {
 	struct cursor cur = perf_record_body(walk->perf, record, 0);
@@ -162,8 +150,12 @@ static int unpack_record(struct walk *walk, const struct perf_record *record, st
 		error_format(err, "compressed data runs past the end of its record");
 		return DAMAGED;
 	}
-	if (!walk->spool && start_unpacking(walk, err) < 0)
-		return -1;
+	if (!walk->spool) {
+		walk->perf->is_compressed = true;
+		walk->spool = add_file(walk->perf, (struct file){ .fd = -1 });
+		if (file_open_temporary(&walk->perf->files.items[walk->spool], err) < 0)
+			return -1;
+	}
 	do {
 		size_t before = walk->plain.size;
 
@@ -304,7 +296,7 @@ static void check_pipe_end(const struct walk *walk)
 
 static void walk_free(struct walk *walk)
 {
-	perf_survey_free(walk->survey);
+	perf_scout_free(walk->scout);
 	codec_free(&walk->codec);
 	buffer_free(&walk->block);
 	buffer_free(&walk->plain);
@@ -315,10 +307,13 @@ static int walk_file(struct sequence_builder *builder, uint32_t file, const char
 		     uint64_t offset, uint64_t end, struct error *err)
 {
 	SCOPED(walk_free)
-	struct walk walk = { .perf = builder->perf, .builder = builder, .file = file };
+	struct walk walk = { .perf = builder->perf,
+			     .builder = builder,
+			     .file = file,
+			     .codec.kind = COMPRESSION_ZSTD };
 
 	if (!file)
-		walk.survey = perf_survey_start(walk.perf, offset, end);
+		walk.scout = perf_scout_start(walk.perf, offset, end);
 	while (offset < end)
 		if (walk_part(&walk, name, &offset, end, err) < 0)
 			return -1;

@@ -1,14 +1,31 @@
 /* Turns one of the kernel's records into one event. */
 #include "formats/perf/read_deferred.h"
 
-int perf_place_odd_sample(const struct perf_file *perf, struct perf_record *record,
-			  struct error *err)
+static const struct perf_attr *attr_of_sample(const struct perf_file *perf,
+					      const struct perf_record *record)
 {
-	if (!record->attr)
+	const struct perf_attr *first = perf->attrs.count ? perf->attrs.items[0] : NULL;
+	bool has_id = perf->attrs.count > 1 && perf->id_at && perf->id_at + 8 <= record->size;
+	uint64_t id = has_id ? load_u64(record->bytes + perf->id_at, perf->swap) : 0;
+
+	return id ? map_get(&perf->attr_by_id, id) : first;
+}
+
+static int place_sample(const struct perf_file *perf, struct perf_record *record, struct error *err)
+{
+	const struct perf_attr *attr = record->attr = attr_of_sample(perf, record);
+
+	if (!attr)
 		return error_set(err, "a sample of an event that the file does not describe");
-	if (record->size < record->attr->fixed_size)
+	if (record->size < attr->fixed_size)
 		return error_set(err, "a sample of %u bytes, where %u are needed", record->size,
-				 record->attr->fixed_size);
+				 attr->fixed_size);
+
+	uint64_t time = attr->time_at ? load_u64(record->bytes + attr->time_at, perf->swap) : 0;
+
+	record->time = attr->time_at ? (int64_t)time : NO_VALUE;
+	record->cpu =
+		attr->cpu_at ? (int32_t)load_u32(record->bytes + attr->cpu_at, perf->swap) : -1;
 	if (record->cpu < -1 || record->cpu >= LIMIT_CPUS) {
 		error_format(err, "CPU %u is past the limit of %d", (uint32_t)record->cpu,
 			     LIMIT_CPUS);
@@ -16,7 +33,9 @@ int perf_place_odd_sample(const struct perf_file *perf, struct perf_record *reco
 		err->is_final = !perf->trace->info.cpu_count && !perf->is_unfinished;
 		return -1;
 	}
-	if (record->attr->pmu != PERF_TYPE_SOFTWARE || (uint64_t)record->time < PERF_OFF_CPU_TIME)
+	if (likely(time < (uint64_t)LIMIT_TIME))
+		return 0;
+	if (attr->pmu != PERF_TYPE_SOFTWARE || time < PERF_OFF_CPU_TIME)
 		return error_set(err, "a sample with an impossible time");
 	/* A sum of off-CPU time belongs to no moment and no CPU. */
 	record->time = NO_VALUE;
@@ -45,8 +64,11 @@ static bool is_of_interest(uint32_t type)
 	}
 }
 
-int perf_place_other(const struct perf_file *perf, struct perf_record *record, struct error *err)
+int perf_place(const struct perf_file *perf, struct perf_record *record, struct error *err)
 {
+	if (likely(record->type == PERF_RECORD_SAMPLE))
+		return place_sample(perf, record, err);
+
 	const uint8_t *end = record->bytes + record->size;
 	uint32_t body_size = record->size - PERF_RECORD_HEADER_SIZE;
 
@@ -267,9 +289,13 @@ static void decode_switch(const struct perf_file *perf, const struct perf_record
 	}
 }
 
-static int decode_other(struct perf_file *perf, const struct perf_record *record,
-			struct event *event, struct error *err)
+int perf_decode(struct perf_file *perf, const struct perf_record *record, struct event *event,
+		struct error *err)
 {
+	event_init(event, EVENT_SAMPLE, record->time, record->cpu);
+	if (likely(record->type == PERF_RECORD_SAMPLE))
+		return decode_sample(perf, record, event, err);
+
 	struct cursor cur = perf_record_body(perf, record, 0);
 
 	switch (record->type) {
@@ -307,13 +333,4 @@ static int decode_other(struct perf_file *perf, const struct perf_record *record
 	if (cur.failed)
 		return error_set(err, "a record of type %u runs past its end", record->type);
 	return 1;
-}
-
-int perf_decode(struct perf_file *perf, const struct perf_record *record, struct event *event,
-		struct error *err)
-{
-	event_init(event, EVENT_SAMPLE, record->time, record->cpu);
-	if (likely(record->type == PERF_RECORD_SAMPLE))
-		return decode_sample(perf, record, event, err);
-	return decode_other(perf, record, event, err);
 }

@@ -93,21 +93,6 @@ static int open_summary(struct trace *trace, struct error *err)
 	return read_origin(trace, err) < 0 ? -1 : statement_read(trace, &text, err);
 }
 
-static int unpack_rows(struct summary *summary, struct cursor *body, uint32_t size,
-		       struct error *err)
-{
-	size_t packed_size = cursor_left(body);
-
-	if (size > LIMIT_SECTION_SIZE)
-		return error_set(err, "%" PRIu32 " bytes of rows", size);
-	buffer_reset_to(&summary->plain, size);
-	if (size && codec_unpack(&summary->codec, cursor_bytes(body, packed_size), packed_size,
-				 summary->plain.data, size, err) < 0)
-		return -1;
-	summary->rows = cursor_over(summary->plain.data, size, 0, body->swap);
-	return 0;
-}
-
 static int read_interval(struct summary *summary, const struct journal_record *record,
 			 struct summary_interval *interval, struct error *err)
 {
@@ -129,7 +114,16 @@ static int read_interval(struct summary *summary, const struct journal_record *r
 		return error_set(err, "its times are out of order");
 	summary->previous_end = interval->end;
 	summary->rows_offset = record->offset;
-	return unpack_rows(summary, &body, size, err);
+	if (size > LIMIT_SECTION_SIZE)
+		return error_set(err, "%" PRIu32 " bytes of rows", size);
+
+	uint8_t *plain = buffer_reset_to(&summary->plain, size);
+
+	summary->rows = cursor_over(plain, size, 0, body.swap);
+	if (!size)
+		return 0;
+	return codec_unpack(&summary->codec, body.data + body.pos, cursor_left(&body), plain, size,
+			    err);
 }
 
 int summary_next_interval(struct trace *trace, struct summary_interval *interval, struct error *err)

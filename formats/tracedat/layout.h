@@ -33,6 +33,8 @@ enum tracedat_option {
 	TRACEDAT_OPTION_MODULES = 25,
 };
 
+#define RING_SMALLEST_PAGE 64
+
 /* A page's commit word. */
 #define RING_LENGTH_MASK ((1U << 27) - 1)
 #define RING_LOST_COUNT_STORED (1U << 30)

@@ -205,7 +205,7 @@ static bool take_tag(struct cursor *cur, const char *tag)
 	if (cursor_left(cur) < TRACEDAT_TAG_SIZE ||
 	    memcmp(cur->data + cur->pos, tag, TRACEDAT_TAG_SIZE) != 0)
 		return false;
-	return cursor_bytes(cur, TRACEDAT_TAG_SIZE);
+	return cursor_bytes(cur, TRACEDAT_TAG_SIZE) != NULL;
 }
 
 /* The table is a tag, each CPU's offset and size, and perhaps the list of clocks. */

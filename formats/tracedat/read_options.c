@@ -7,7 +7,6 @@
 #include "formats/tracedat/read.h"
 #include "formats/tracing_data.h"
 
-#define SMALLEST_PAGE 64
 #define CPU_ENTRY_SIZE 20
 
 /* Gives a lasting copy of the rest of @cur as text. */
@@ -31,9 +30,9 @@ const char *tracedat_active_clock(struct tracedat_file *dat, struct cursor *text
 struct tracedat_instance *tracedat_add_instance(struct tracedat_file *dat, const char *name,
 						uint32_t page_size, struct error *err)
 {
-	if (page_size < SMALLEST_PAGE || page_size > LIMIT_PAGE_SIZE) {
+	if (page_size < RING_SMALLEST_PAGE || page_size > LIMIT_PAGE_SIZE) {
 		error_format(err, "a page size of %" PRIu32 " is outside the limits of %d to %u",
-			     page_size, SMALLEST_PAGE, LIMIT_PAGE_SIZE);
+			     page_size, RING_SMALLEST_PAGE, LIMIT_PAGE_SIZE);
 		return NULL;
 	}
 	if (dat->instances.count >= LIMIT_INSTANCES) {

@@ -167,14 +167,6 @@ static bool accept_event(const struct tracedat_file *dat, struct tracedat_stream
 	return true;
 }
 
-static void reach_end(struct tracedat_stream *stream)
-{
-	/* A buffer that drops new events when it is full leaves no mark on any page. */
-	if (stream->unplaced_losses)
-		note_loss(stream, NO_VALUE);
-	stream->has_event = false;
-}
-
 int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *stream,
 			   enum ring_step step, int64_t lost, struct error *err)
 {
@@ -193,7 +185,10 @@ int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *st
 			status = skip_damage(dat, stream,
 					     "a page with an impossible time or length", err);
 		} else if ((status = enter_next_block(dat, stream, err)) == 0) {
-			reach_end(stream);
+			/* A full buffer that drops new events leaves no mark on any page. */
+			if (stream->unplaced_losses)
+				note_loss(stream, NO_VALUE);
+			stream->has_event = false;
 			return 0;
 		}
 		if (status < 0)
@@ -201,11 +196,16 @@ int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *st
 	}
 }
 
-/* Sums the losses that the pages count, on a copy of the stream. Damage is reported later. */
-static int count_flagged_losses(struct tracedat_file *dat, const struct tracedat_stream *stream,
-				uint64_t *counted, bool *any_uncounted, struct error *err)
+/*
+ * The statistics know of losses that a full page had no room to count. To learn how many, this sums
+ * the counts that the pages do have, on a copy of the stream.
+ */
+static int place_known_losses(struct tracedat_file *dat, struct tracedat_stream *stream,
+			      const struct tracedat_statistics *losses, struct error *err)
 {
-	struct tracedat_stream copy = *stream;
+	SCOPED(tracedat_stream_free) struct tracedat_stream copy = *stream;
+	uint64_t total = losses->overwritten + losses->dropped, counted = 0;
+	bool any_uncounted = false;
 	int status;
 
 	while ((status = enter_next_block(dat, &copy, err)) > 0) {
@@ -214,34 +214,22 @@ static int count_flagged_losses(struct tracedat_file *dat, const struct tracedat
 
 		while ((step = ring_next(&copy.walker, &copy.instance->layout, &copy.event,
 					 &lost)) != RING_STEP_END) {
-			copy.walker.at = copy.walker.end;
+			copy.walker.at =
+				copy.walker.end; /* only the start of a page tells of loss */
 			if (step == RING_STEP_LOSS && lost == NO_VALUE)
-				*any_uncounted = true;
+				any_uncounted = true;
 			else if (step == RING_STEP_LOSS)
-				*counted += (uint64_t)lost;
+				counted += (uint64_t)lost;
 		}
 	}
 	dat->trace->bytes_done = 0;
 	dat->held_size -= copy.block.capacity + copy.next_block.capacity;
-	tracedat_stream_free(&copy);
-	return status;
-}
-
-/* The statistics know of losses that a full page had no room to count. */
-static int place_known_losses(struct tracedat_file *dat, struct tracedat_stream *stream,
-			      const struct tracedat_statistics *losses, struct error *err)
-{
-	uint64_t total = losses->overwritten + losses->dropped, counted = 0;
-	bool any_uncounted = false;
-
-	if (count_flagged_losses(dat, stream, &counted, &any_uncounted, err) < 0)
-		return -1;
 	stream->unplaced_losses = total - MIN(counted, total);
 	if (!any_uncounted && losses->overwritten > counted) {
 		note_loss(stream, (int64_t)(losses->overwritten - counted));
 		stream->unplaced_losses = losses->dropped;
 	}
-	return 0;
+	return status;
 }
 
 int tracedat_stream_start(struct tracedat_file *dat, struct tracedat_stream *stream,

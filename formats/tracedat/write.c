@@ -4,9 +4,9 @@
 
 #include "base/limits.h"
 
-/* Large enough to compress well, small enough to keep one open for each of many CPUs. */
+/* A block is large enough to compress well, and small enough to keep one open for each of many
+ * CPUs. */
 #define BLOCK_SIZE ((size_t)128 << 10)
-#define SMALLEST_PAGE 64
 
 static int check_settings(const struct tracedat_settings *settings, struct error *err)
 {
@@ -17,7 +17,7 @@ static int check_settings(const struct tracedat_settings *settings, struct error
 				 settings->version);
 	if (settings->version == 6 && settings->compression != COMPRESSION_NONE)
 		return error_set(err, "trace.dat version 6 cannot be compressed");
-	if (page_size < SMALLEST_PAGE || page_size > LIMIT_PAGE_SIZE || page_size % 4)
+	if (page_size < RING_SMALLEST_PAGE || page_size > LIMIT_PAGE_SIZE || page_size % 4)
 		return error_set(err, "cannot write pages of %u bytes", page_size);
 	if (settings->cpus > LIMIT_CPUS)
 		return error_set(err, "%u CPUs is past the limit of %d", settings->cpus,
@@ -38,6 +38,8 @@ struct tracedat_writer *tracedat_writer_new(const struct tracedat_settings *sett
 	writer->codec = (struct codec){ .kind = settings->compression, .level = settings->level };
 	writer->spool.fd = -1;
 	writer->block = writer->options = abi_buffer(&settings->abi);
+	for (size_t i = 0; i < TRACING_SECTIONS; i++)
+		writer->sections[i] = abi_buffer(&settings->abi);
 	tracedat_writer_instance(writer, "", settings->clock);
 	if (tracedat_writer_set_metadata(writer, &nothing, err) < 0) {
 		tracedat_writer_free(writer);
@@ -105,8 +107,7 @@ int tracedat_writer_build_section(struct tracedat_writer *writer,
 	SCOPED(buffer_free) struct buffer plain = abi_buffer(&meta->abi);
 	struct buffer *stored = &writer->sections[section - TRACING_FIRST_SECTION];
 
-	buffer_free(stored);
-	stored->swap = plain.swap;
+	stored->size = 0;
 	tracing_put_section(&plain, meta, section);
 	return tracedat_pack_block(&writer->codec, plain.data, plain.size, stored, err);
 }

@@ -2,20 +2,6 @@
 
 #include "convert/conversion.h"
 
-static void add_formats(const struct conversion *conversion, struct tracing_metadata *meta)
-{
-	const struct type_table *type_table = &conversion->survey.trace->type_table;
-
-	for (size_t i = 0; i < type_table->types.count; i++) {
-		const struct event_type *type = type_table->types.items[i];
-
-		if (type->recorded && type->format_text && type->system &&
-		    cut_keeps_type(conversion->options, type))
-			tracing_add_format(meta, type->system, type->format_text,
-					   strlen(type->format_text));
-	}
-}
-
 /* Puts the kernel's strings in the form of printk_formats in tracefs. */
 static void put_strings(const struct map *strings, struct buffer *out)
 {
@@ -54,7 +40,16 @@ static void put_names(const struct conversion *conversion, struct buffer *out)
 
 void metadata_fill(const struct conversion *conversion, struct tracing_metadata *meta)
 {
-	put_strings(&conversion->survey.trace->kernel_strings, &meta->printk_formats);
+	const struct trace *trace = conversion->survey.trace;
+
+	put_strings(&trace->kernel_strings, &meta->printk_formats);
 	put_names(conversion, &meta->cmdlines);
-	add_formats(conversion, meta);
+	for (size_t i = 0; i < trace->type_table.types.count; i++) {
+		const struct event_type *type = trace->type_table.types.items[i];
+
+		if (type->recorded && type->format_text && type->system &&
+		    cut_keeps_type(conversion->options, type))
+			tracing_add_format(meta, type->system, type->format_text,
+					   strlen(type->format_text));
+	}
 }

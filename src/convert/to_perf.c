@@ -20,7 +20,7 @@ struct perf_job {
 	struct readings readings;
 	struct perf_packer packer;
 	struct buffer records, packed;
-	uint64_t data_size;
+	uint64_t written, data_size;
 	int64_t now;
 
 	/* For an input with no records of its tasks. */
@@ -32,6 +32,7 @@ static int write_out(struct perf_job *job, struct buffer *bytes, struct error *e
 {
 	if (write_all(job->fd, bytes->data, bytes->size, err) < 0)
 		return error_prefix(err, "%s", job->conversion->output_name);
+	job->written += bytes->size;
 	bytes->size = 0;
 	return 0;
 }
@@ -260,6 +261,7 @@ static int write_file(struct perf_job *job, struct error *err)
 	perf_put_tail(&job->packed, header, job->data_size);
 	if (write_out(job, &job->packed, err) < 0)
 		return -1;
+	job->spool.size = job->written;
 	if (lseek(job->fd, 0, SEEK_SET) < 0)
 		return error_errno(err, "%s", job->conversion->output_name);
 	perf_put_head(&job->packed, header, job->data_size);
@@ -272,18 +274,6 @@ static bool can_rewind(int fd)
 
 	return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size &&
 	       !(fcntl(fd, F_GETFL) & O_APPEND);
-}
-
-static int copy_out(const struct conversion *conversion, struct file *spool, struct error *err)
-{
-	off_t size = lseek(spool->fd, 0, SEEK_END);
-
-	if (size < 0)
-		return error_errno(err, "a temporary file");
-	spool->size = (uint64_t)size;
-	if (file_copy(spool, 0, spool->size, conversion->fd, err) < 0)
-		return error_prefix(err, "%s", conversion->output_name);
-	return 0;
 }
 
 static void job_free(struct perf_job *job)
@@ -320,5 +310,7 @@ int convert_to_perf(struct conversion *conversion, struct error *err)
 	if (cut_open(&job.cut, conversion->input, conversion->options, 1, err) < 0 ||
 	    write_file(&job, err) < 0)
 		return -1;
-	return is_spooled ? copy_out(conversion, &job.spool, err) : 0;
+	if (is_spooled && file_copy(&job.spool, 0, job.spool.size, conversion->fd, err) < 0)
+		return error_prefix(err, "%s", conversion->output_name);
+	return 0;
 }
