@@ -125,15 +125,17 @@ static void add_machine(struct perf_header *header, const struct survey *survey)
 {
 	const struct trace_info *info = &survey->trace->info;
 	const struct build_id *kernel = &info->kernel_build_id;
+	struct buffer *cpus = perf_header_feature(header, PERF_FEATURE_NRCPUS);
 
 	/* Readers tell the size of a long by where this bit lies, so it must be there. */
 	add_text(header, PERF_FEATURE_HOSTNAME, info->hostname ? info->hostname : "unknown");
 	add_text(header, PERF_FEATURE_OSRELEASE, info->kernel);
 	add_text(header, PERF_FEATURE_ARCH, info->arch);
 	add_text(header, PERF_FEATURE_VERSION, "kwork-analyze " PACKAGE_VERSION);
-	for (int i = 0; i < 2 && survey->cpu_count; i++)
-		buffer_put_unsigned(perf_header_feature(header, PERF_FEATURE_NRCPUS), 4,
-				    survey->cpu_count);
+	if (survey->cpu_count) {
+		buffer_put_unsigned(cpus, 4, survey->cpu_count);
+		buffer_put_unsigned(cpus, 4, survey->cpu_count - info->offline_cpu_count);
+	}
 	if (info->command_line) {
 		buffer_put_unsigned(perf_header_feature(header, PERF_FEATURE_CMDLINE), 4, 1);
 		add_text(header, PERF_FEATURE_CMDLINE, info->command_line);

@@ -30,7 +30,9 @@ static void start_throttle(const struct perf_gaps *gaps, struct pending_gap *gap
 
 void perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out)
 {
-	struct pending_gap *gap = array_push(&gaps->pending);
+	array_extend_to(&gaps->by_cpu, (size_t)event->cpu + 2);
+
+	struct pending_gap *gap = array_push(&gaps->by_cpu.items[event->cpu + 1]);
 
 	*gap = (struct pending_gap){ .cpu = event->cpu,
 				     .start = event->time,
@@ -41,8 +43,8 @@ void perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buf
 	}
 }
 
-/* Puts what is due at @time, and tells whether nothing of the gap is left to put. */
-static bool advance(const struct perf_gaps *gaps, struct pending_gap *gap, int64_t time,
+/* Puts the records of @gap that are due at @time. */
+static void advance(const struct perf_gaps *gaps, struct pending_gap *gap, int64_t time,
 		    bool has_ended, struct buffer *out)
 {
 	struct perf_origin origin = origin_of(gaps, gap, time);
@@ -55,32 +57,44 @@ static bool advance(const struct perf_gaps *gaps, struct pending_gap *gap, int64
 		start_throttle(gaps, gap, time, out);
 	else if (has_ended && gap->is_throttling)
 		perf_put_throttle(out, &origin, stream_of(gap), false);
-	return has_ended;
+}
+
+static void advance_due(const struct perf_gaps *gaps, pending_gaps *pending, int64_t time,
+			struct buffer *out)
+{
+	size_t left = 0;
+
+	for (size_t i = 0; i < pending->count; i++) {
+		struct pending_gap *gap = &pending->items[i];
+		bool has_ended = time >= gap->extent.end;
+
+		/* A sample at the gap's very start was taken before it. */
+		if (has_ended || time > gap->start)
+			advance(gaps, gap, time, has_ended, out);
+		if (!has_ended)
+			pending->items[left++] = *gap;
+	}
+	pending->count = left;
 }
 
 void perf_gaps_reach(struct perf_gaps *gaps, int32_t cpu, int64_t time, struct buffer *out)
 {
-	size_t left = 0;
-
-	for (size_t i = 0; i < gaps->pending.count; i++) {
-		struct pending_gap *gap = &gaps->pending.items[i];
-		bool has_ended = time >= gap->extent.end;
-		/* A sample at the gap's very start was taken before it. */
-		bool is_due = (gap->cpu < 0 || gap->cpu == cpu) && (has_ended || time > gap->start);
-
-		if (!is_due || !advance(gaps, gap, time, has_ended, out))
-			gaps->pending.items[left++] = *gap;
-	}
-	gaps->pending.count = left;
+	if (gaps->by_cpu.count)
+		advance_due(gaps, &gaps->by_cpu.items[0], time, out);
+	if (cpu >= 0 && (size_t)cpu + 1 < gaps->by_cpu.count)
+		advance_due(gaps, &gaps->by_cpu.items[cpu + 1], time, out);
 }
 
 void perf_gaps_finish(struct perf_gaps *gaps, int64_t time, struct buffer *out)
 {
-	for (size_t i = 0; i < gaps->pending.count; i++)
-		advance(gaps, &gaps->pending.items[i], time, true, out);
+	for (size_t slot = 0; slot < gaps->by_cpu.count; slot++)
+		for (size_t i = 0; i < gaps->by_cpu.items[slot].count; i++)
+			advance(gaps, &gaps->by_cpu.items[slot].items[i], time, true, out);
 }
 
 void perf_gaps_free(struct perf_gaps *gaps)
 {
-	free(gaps->pending.items);
+	for (size_t slot = 0; slot < gaps->by_cpu.count; slot++)
+		free(gaps->by_cpu.items[slot].items);
+	free(gaps->by_cpu.items);
 }

@@ -15,10 +15,12 @@ struct pending_gap {
 	bool is_counted, is_throttling; /* which of its records are out */
 };
 
+typedef ARRAY(struct pending_gap) pending_gaps;
+
 /* Set the ids and leave the rest zero. */
 struct perf_gaps {
 	uint64_t tracepoint_id, counter_id; /* of an attribute of each kind */
-	ARRAY(struct pending_gap) pending;
+	ARRAY(pending_gaps) by_cpu;	    /* the first is for gaps of no CPU in particular */
 };
 
 void perf_gaps_add(struct perf_gaps *gaps, const struct event *event, struct buffer *out);

@@ -79,9 +79,11 @@ static void note_gap(struct survey *survey, const struct convert_options *option
 }
 
 /* The output covers what the input does, less the CPUs that -C leaves out. */
-static void finish_statement(struct survey *survey, const struct selection *selection)
+static void finish_statement(struct survey *survey, const struct convert_options *options)
 {
-	struct stated_cover cover = survey->trace->info.cover;
+	const struct selection *selection = &options->selection;
+	const struct trace_info *info = &survey->trace->info;
+	struct stated_cover cover = info->cover;
 	const struct cpu_list *known = cover.cpus ? cover.cpus : &survey->active_cpus;
 	struct cpu_list kept = { .highest = -1 };
 
@@ -94,6 +96,10 @@ static void finish_statement(struct survey *survey, const struct selection *sele
 			cpu_list_add(&kept, cpu);
 	if (selection->cpus)
 		cover.cpus = kept.highest < 0 ? selection->cpus : &kept;
+	/* A trace.dat has no count of offline CPUs, so there all the others would seem a choice. */
+	if (options->format == CONVERT_TO_TRACEDAT && info->offline_cpu_count && cover.cpus &&
+	    (uint32_t)cpu_list_count(cover.cpus) + info->offline_cpu_count >= info->cpu_count)
+		cover.cpus = NULL;
 	statement_put_cover(&survey->statement, &cover);
 }
 
@@ -189,7 +195,7 @@ int survey_take(struct conversion *conversion, struct error *err)
 		return error_prefix(err, "%s", conversion->input->name);
 	if (read_through(survey, err) < 0 || check_cut(conversion, err) < 0)
 		return -1;
-	finish_statement(survey, &conversion->options->selection);
+	finish_statement(survey, conversion->options);
 	return 0;
 }
 

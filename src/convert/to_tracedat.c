@@ -12,6 +12,8 @@
 
 #define FLAGS_OFFSET 2
 #define COMMON_FIELDS_SIZE 8
+/* Each CPU of each instance takes memory, whether or not it has events. */
+#define MOST_BUFFERS (1U << 20)
 
 /* The latest gap of one CPU in one instance. */
 struct buffer_gap {
@@ -86,6 +88,13 @@ static int start_writer(struct tracedat_job *job, struct error *err)
 	if (!job->writer)
 		return -1;
 	add_instances(job, settings.clock);
+	if (job->instances.count > LIMIT_INSTANCES ||
+	    job->instances.count > MOST_BUFFERS / job->cpu_count)
+		return error_limit(err,
+				   "%zu instances of %" PRIu32
+				   " CPUs are past the limit of %d instances and %u buffers in all",
+				   job->instances.count, job->cpu_count, LIMIT_INSTANCES,
+				   MOST_BUFFERS);
 	job->gaps = allocate(job->instances.count * job->cpu_count, sizeof(*job->gaps));
 	return 0;
 }

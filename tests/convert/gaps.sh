@@ -135,3 +135,19 @@ for seed in 1 2 3; do
 		done
 	done
 done
+
+# Two of four CPUs were offline, so the recording left none out. Only -C does.
+make_trace offline.data <<'END'
+cover cpus=0,1 tasks=all
+record 80 u64=7 u32=4,2
+1000 cpu=0 irq_handler_entry irq=24 name=eth0
+2000 cpu=1 irq_handler_entry irq=24 name=eth0
+END
+for copy in out.data out.dat; do
+	run_ok convert offline.data -o $copy
+	run_ok info $copy
+	if grep 'recorded CPUs' stdout; then fail "$copy counts offline CPUs as left out"; fi
+	run_ok convert offline.data -C 1 -o $copy
+	run_ok info $copy
+	expect_in stderr 'only CPU'
+done

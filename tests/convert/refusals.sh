@@ -55,3 +55,7 @@ cmp original work.dat || fail 'the input changed'
 run_ok convert counter.dat --file-version 6 -o six.dat
 expect_same counter.dat six.dat switches --csv
 run 1 report six.dat
+
+seq -f '1000 cpu=65535 instance=i%g irq_handler_entry irq=24 name=eth0' 16 | make_trace wide.dat
+run 1 convert wide.dat -o out.dat
+expect_in stderr '17 instances of 65536 CPUs are past the limit'
