@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "output/row_relay.h"
+#include "store/schema.h"
 
 /* A longer result is worth a second thread. */
 #define ROWS_ON_ONE_THREAD 4096
@@ -62,9 +63,11 @@ static int explain_failure(sqlite3 *db, struct error *err)
 int statement_prepare(sqlite3 *db, const char **sql, const struct parameters *parameters,
 		      bool strict, sqlite3_stmt **statement, struct error *err)
 {
-	for (*statement = NULL; !*statement && **sql;)
+	for (*statement = NULL; !*statement && **sql;) {
+		schema_yield_name(db, *sql);
 		if (sqlite3_prepare_v2(db, *sql, -1, statement, sql) != SQLITE_OK)
 			return explain_failure(db, err);
+	}
 	if (!*statement || bind_all(*statement, parameters, strict, err) == 0)
 		return 0;
 	sqlite3_finalize(*statement);

@@ -11,21 +11,14 @@
 
 sqlite3 *export_schema_open(const char *earlier, struct error *err)
 {
-	sqlite3 *list = NULL;
+	sqlite3 *list = sql_open_memory();
 
-	if (sqlite3_open(":memory:", &list) != SQLITE_OK) {
-		error_format(err, "%s", sqlite3_errmsg(list));
-	} else {
-		/* The earlier text must not reach any file. */
-		sqlite3_limit(list, SQLITE_LIMIT_ATTACHED, 0);
-		if (sql_run(list, err, "%s", earlier) == 0 &&
-		    sql_run(list, err,
-			    "CREATE TEMP TABLE columns (owner, name, type, UNIQUE (owner, name));"
-			    "INSERT INTO columns SELECT t.name, c.name, c.type FROM sqlite_schema "
-			    "AS t, "
-			    "pragma_table_info(t.name, 'main') AS c WHERE c.name <> 'trace'") == 0)
-			return list;
-	}
+	if (sql_run(list, err, "%s", earlier) == 0 &&
+	    sql_run(list, err,
+		    "CREATE TEMP TABLE columns (owner, name, type, UNIQUE (owner, name));"
+		    "INSERT INTO columns SELECT t.name, c.name, c.type FROM sqlite_schema AS t, "
+		    "pragma_table_info(t.name, 'main') AS c WHERE c.name <> 'trace'") == 0)
+		return list;
 	sqlite3_close(list);
 	return NULL;
 }
@@ -53,28 +46,23 @@ static int add_column(sqlite3 *list, const char *table, sqlite3_stmt *rows, int 
 {
 	const char *name = sqlite3_column_name(rows, column);
 	const char *type = declared_type(table, rows, column);
-	sqlite3_stmt *widest = NULL;
+	SCOPED(sql_finalize) sqlite3_stmt *widest = NULL;
 
-	/* Only the values can tell of meta.value, of pointers to text, and of a user's own columns.
-	 */
-	if (!type &&
-	    (widest = sql_prepare(
-		     sqlite3_db_handle(rows), err,
-		     "SELECT coalesce(max(CASE typeof(\"%w\") WHEN 'integer' THEN %Q "
-		     "WHEN 'real' THEN %Q WHEN 'null' THEN NULL ELSE %Q END), %Q) FROM \"%w\"",
-		     name, INTEGER_TYPE, REAL_TYPE, TEXT_TYPE, TEXT_TYPE, table)) &&
-	    sql_step(widest, err) > 0)
+	/* Only the values can tell of meta.value, pointers to text, and a user's own columns. */
+	if (!type) {
+		widest = sql_prepare(
+			sqlite3_db_handle(rows), err,
+			"SELECT coalesce(max(CASE typeof(\"%w\") WHEN 'integer' THEN %Q "
+			"WHEN 'real' THEN %Q WHEN 'null' THEN NULL ELSE %Q END), %Q) FROM \"%w\"",
+			name, INTEGER_TYPE, REAL_TYPE, TEXT_TYPE, TEXT_TYPE, table);
+		if (sql_step(widest, err) < 0)
+			return -1;
 		type = sql_text(widest, 0);
-
-	int status =
-		!type ? -1
-		      : sql_run(list, err,
-				"INSERT INTO columns VALUES (%Q, %Q, %Q) ON CONFLICT (owner, name) "
-				"DO UPDATE SET type = max(type, excluded.type)",
-				table, name, type);
-
-	sqlite3_finalize(widest);
-	return status;
+	}
+	return sql_run(list, err,
+		       "INSERT INTO columns VALUES (%Q, %Q, %Q) ON CONFLICT (owner, name) "
+		       "DO UPDATE SET type = max(type, excluded.type)",
+		       table, name, type);
 }
 
 int export_schema_add(sqlite3 *list, const char *table, sqlite3_stmt *rows, struct error *err)
@@ -88,23 +76,22 @@ int export_schema_add(sqlite3 *list, const char *table, sqlite3_stmt *rows, stru
 int export_schema_put(sqlite3 *list, bool is_partitioned, struct buffer *text, struct error *err)
 {
 	/* The folder's name takes the place of a column that is itself called trace. */
+	SCOPED(sql_finalize)
 	sqlite3_stmt *tables = sql_prepare(
 		list, err,
 		"SELECT DISTINCT printf('CREATE TABLE \"%%w\" (%%s', owner, "
 		"group_concat(printf('\n  \"%%w\" %%s', name, type)) OVER (PARTITION BY owner "
-		"ORDER BY "
-		"rowid ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) "
+		"ORDER BY rowid ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) "
 		"FROM columns WHERE NOT (%d AND name = 'trace' COLLATE NOCASE) ORDER BY owner",
 		is_partitioned);
-	int status = tables ? 1 : -1;
+	int status;
 
 	buffer_put_text(text,
 			"-- Written by kwork-analyze export. Times are nanoseconds, an empty field "
 			"is NULL,\n"
 			"-- and addresses keep their bit pattern, so the kernel's are negative.\n");
-	while (status > 0 && (status = sql_step(tables, err)) > 0)
+	while ((status = sql_step(tables, err)) > 0)
 		buffer_printf(text, "\n%s%s\n);\n", sql_text(tables, 0),
 			      is_partitioned ? ",\n  trace " TEXT_TYPE : "");
-	sqlite3_finalize(tables);
-	return status < 0 ? -1 : buffer_check(text, err);
+	return status;
 }

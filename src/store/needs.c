@@ -3,19 +3,20 @@
 #include <string.h>
 
 #include "store/functions/functions.h"
-#include "store/probe.h"
+#include "store/functions/table_function.h"
+#include "store/schema.h"
 
 #define LONGEST_NAME 512
 #define ALL_COLUMNS UINT64_MAX
+/* With all tables empty, only a statement that makes up its own rows takes more steps than this. */
+#define MOST_PROBE_STEPS 100000
 
-/* These SQL functions run queries of their own, which the probe does not see. */
-static const struct {
-	const char *name, *query;
-} function_reads[] = {
-	{ "cpu_holders", "SELECT 1 FROM _loaded_blocks, timeline_facts, sources" },
-	{ "ksym", "SELECT 1 FROM symbols" },
-	{ "wait_chain",
-	  "SELECT 1 FROM _loaded_blocks, run_facts, timeline_facts, wait_facts, sources" },
+/* This stands for a declared table in the probe, or with `in_part` for the view _loaded_TABLE. */
+struct probed_table {
+	struct table_function function;
+	struct needs *needs;
+	const struct schema_table *table;
+	bool in_part;
 };
 
 /* Whoever asks what tables there are must find them all. */
@@ -70,127 +71,184 @@ static bool depends_on(const struct schema_table *table, uint64_t columns,
 	return false;
 }
 
-/* A name's `data` is set once its table is needed whole, which also ends a cycle of needs. */
-static bool add_table(struct needs *needs, const struct schema_table *table, uint64_t columns,
+/*
+ * Bit N of @columns stands for column N. A name's `data` is set once its table is needed whole,
+ * which also ends a cycle of needs.
+ */
+static void add_table(struct needs *needs, const struct schema_table *table, uint64_t columns,
 		      bool in_part)
 {
 	struct interned *name = add_name(needs, table->name, strlen(table->name));
 
-	if (!name || in_part || (name->data && !columns))
-		return name;
+	if (in_part || (name->data && !columns))
+		return;
 	name->data = name;
 	for (const struct schema_table *other = schema_tables; other->name; other++)
-		if (depends_on(table, columns, other) && !add_table(needs, other, 0, false))
-			return false;
-	return true;
+		if (depends_on(table, columns, other))
+			add_table(needs, other, 0, false);
 }
 
 /* Every ev_ table has a column that refers to `stacks`. */
-static bool add_event_table(struct needs *needs, const char *name, size_t size)
+static void add_event_table(struct needs *needs, const char *name, size_t size)
 {
 	needs->names_events = true;
-	return add_name(needs, name, size) && needs_add(needs, "stacks");
+	add_name(needs, name, size);
+	needs_add(needs, "stacks");
 }
 
-bool needs_add(struct needs *needs, const char *name)
+void needs_add(struct needs *needs, const char *name)
 {
 	const struct schema_table *table = schema_find_table(name);
 
-	return table ? add_table(needs, table, ALL_COLUMNS, false)
-		     : add_event_table(needs, name, strlen(name));
+	if (table)
+		add_table(needs, table, ALL_COLUMNS, false);
+	else
+		add_event_table(needs, name, strlen(name));
 }
 
-/* Adds what @name reads if the probe can tell, and else what its @definition mentions. */
-static bool add_object(struct needs *needs, const char *name, const char *definition)
+static void note_read(const struct table_function *function, uint64_t columns)
 {
-	char *query = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
-	bool ok = query;
+	const struct probed_table *probed = (const struct probed_table *)function;
 
-	/* Each definition is read once, since it mentions itself. */
-	if (ok && *probe_statements(needs->probe, query) &&
-	    !intern_find(&needs->names, definition, strlen(definition)))
-		ok = intern(&needs->names, definition, strlen(definition)) &&
-		     needs_add_mentions(needs, definition);
-	sqlite3_free(query);
-	return ok;
+	add_table(probed->needs, probed->table, columns, probed->in_part);
 }
 
-/* These are the declared views, and the TEMP views and triggers that earlier statements made. */
-static bool add_mentioned_objects(struct needs *needs, const char *sql)
+static void add_to_probe(struct needs *needs, const struct schema_table *table, bool in_part)
+{
+	struct probed_table *probed = arena_alloc(&needs->arena, sizeof(*probed));
+	const char *name = in_part ? arena_printf(&needs->arena, LOADED_PREFIX "%s", table->name)
+				   : table->name;
+
+	*probed = (struct probed_table){
+		{ name, table->definition, .on_plan = note_read }, needs, table, in_part
+	};
+	table_function_register(needs->probe, &probed->function);
+}
+
+static int give_up(void *context)
+{
+	(void)context;
+	return true;
+}
+
+sqlite3 *needs_probe(struct needs *needs)
 {
 	struct error ignored;
-	sqlite3_stmt *objects = sql_prepare(needs_probe(needs, &ignored), &ignored,
-					    "SELECT tbl_name, name, sql FROM temp.sqlite_schema "
-					    "WHERE type IN ('view', 'trigger')");
-	bool ok = objects;
 
-	while (ok && sql_step(objects, &ignored) > 0)
-		if (sql_mentions(sql, sql_text(objects, 0)))
-			ok = add_object(needs, sql_text(objects, 1), sql_text(objects, 2));
-	sqlite3_finalize(objects);
-	return ok;
+	if (needs->probe)
+		return needs->probe;
+	needs->probe = sql_open_memory();
+	functions_register(needs->probe, NULL);
+	for (const struct schema_table *table = schema_tables; table->name; table++) {
+		add_to_probe(needs, table, false);
+		if (table->is_readable_in_part)
+			add_to_probe(needs, table, true);
+	}
+	/* Whatever fails here fails again, with its message, when the input is opened. */
+	schema_declare_views(needs->probe, &ignored);
+	/* The runner of reports adds this function to its own connection. */
+	sqlite3_overload_function(needs->probe, "phrase", -1);
+	/* A name in double quotes must be a name. */
+	sqlite3_db_config(needs->probe, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+	sqlite3_progress_handler(needs->probe, MOST_PROBE_STEPS, give_up, NULL);
+	return needs->probe;
+}
+
+/*
+ * Prepares the statements in @sql, and runs those that give no rows, so that later ones find the
+ * TEMP objects that they make. Gives the text from the first statement that fails, or else "".
+ */
+static const char *probe_statements(struct needs *needs, const char *sql)
+{
+	for (const char *rest; *sql; sql = rest) {
+		sqlite3_stmt *statement;
+
+		schema_yield_name(needs_probe(needs), sql);
+		if (sqlite3_prepare_v2(needs->probe, sql, -1, &statement, &rest) != SQLITE_OK)
+			break;
+		if (statement && !sqlite3_column_count(statement))
+			sqlite3_step(statement);
+		if (sqlite3_finalize(statement) != SQLITE_OK)
+			break;
+	}
+	return sql;
+}
+
+/*
+ * These are the declared views, and the TEMP views and triggers that earlier statements made. If
+ * the probe cannot tell what one of them reads, then it needs what its definition mentions.
+ */
+static void add_mentioned_objects(struct needs *needs, const char *sql)
+{
+	struct error ignored;
+	SCOPED(sql_finalize)
+	sqlite3_stmt *objects =
+		sql_prepare(needs_probe(needs), &ignored,
+			    "SELECT tbl_name, printf('SELECT * FROM \"%%w\"', name), sql "
+			    "FROM temp.sqlite_schema WHERE type IN ('view', 'trigger')");
+
+	while (sql_step(objects, &ignored) > 0) {
+		const char *definition = sql_text(objects, 2);
+
+		if (!sql_mentions(sql, sql_text(objects, 0)) ||
+		    !*probe_statements(needs, sql_text(objects, 1)))
+			continue;
+		/* Each definition is read once, since it mentions itself. */
+		if (!intern_find(&needs->names, definition, strlen(definition))) {
+			intern(&needs->names, definition, strlen(definition));
+			needs_add_mentions(needs, definition);
+		}
+	}
 }
 
 /* Notes what the probe does not show even of a statement that it can prepare. */
-static bool add_unprobed(struct needs *needs, const char *sql)
+static void add_unprobed(struct needs *needs, const char *sql)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(schema_words); i++)
 		needs->everything |= sql_find_word(sql, sql, schema_words[i]) != NULL;
 	needs->names_main |= sql_mentions(sql, "main");
-	for (size_t i = 0; i < ARRAY_SIZE(function_reads); i++)
-		if (sql_mentions(sql, function_reads[i].name) &&
-		    *probe_statements(needs->probe, function_reads[i].query))
-			return false;
-	return true;
+	if (sql_mentions(sql, "ksym"))
+		needs_add(needs, "symbols");
+	for (const struct table_function *const *function = table_functions; *function; function++)
+		if (sql_mentions(sql, (*function)->name))
+			probe_statements(needs, (*function)->reads);
 }
 
-bool needs_add_mentions(struct needs *needs, const char *sql)
+void needs_add_mentions(struct needs *needs, const char *sql)
 {
-	bool ok = add_mentioned_objects(needs, sql) && add_unprobed(needs, sql);
 	char loaded[LONGEST_NAME];
 
-	for (const struct schema_table *table = schema_tables; ok && table->name; table++) {
+	add_mentioned_objects(needs, sql);
+	add_unprobed(needs, sql);
+	for (const struct schema_table *table = schema_tables; table->name; table++) {
 		sqlite3_snprintf(sizeof(loaded), loaded, LOADED_PREFIX "%s", table->name);
 		if (sql_mentions(sql, table->name) || sql_mentions(sql, loaded))
-			ok = add_table(needs, table, ALL_COLUMNS, !sql_mentions(sql, table->name));
+			add_table(needs, table, ALL_COLUMNS, !sql_mentions(sql, table->name));
 	}
-	for (const char *at = sql; ok && (at = sql_find_word(sql, at, "ev_")); at++)
-		ok = add_event_table(needs, at, strspn(at, SQL_WORD_LETTERS));
+	for (const char *at = sql; (at = sql_find_word(sql, at, "ev_")); at++)
+		add_event_table(needs, at, strspn(at, SQL_WORD_LETTERS));
 	buffer_printf(&needs->unresolved, "%s\n", sql);
-	buffer_text(&needs->unresolved);
-	return ok && !needs->unresolved.failed;
 }
 
-bool needs_may_name(const struct needs *needs, const char *name)
+bool needs_may_name(struct needs *needs, const char *name)
 {
 	return needs->everything ||
-	       (needs->unresolved.size && sql_mentions((const char *)needs->unresolved.data, name));
+	       (needs->unresolved.size && sql_mentions(buffer_text(&needs->unresolved), name));
 }
 
-int needs_add_sql(struct needs *needs, const char *sql, struct error *err)
+void needs_add_sql(struct needs *needs, const char *sql)
 {
-	if (!needs_probe(needs, err))
-		return -1;
+	const char *rest = probe_statements(needs, sql);
 
-	const char *rest = probe_statements(needs->probe, sql);
-
-	if (!add_unprobed(needs, sql) || (*rest && !needs_add_mentions(needs, rest)))
-		return error_no_memory(err);
-	return 0;
-}
-
-sqlite3 *needs_probe(struct needs *needs, struct error *err)
-{
-	if (!needs->probe)
-		needs->probe = probe_open((struct probe_listener){ add_table, needs }, err);
-	return needs->probe;
+	add_unprobed(needs, sql);
+	if (*rest)
+		needs_add_mentions(needs, rest);
 }
 
 void needs_free(struct needs *needs)
 {
-	if (needs->probe)
-		functions_release(needs->probe);
-	sqlite3_close(needs->probe);
+	functions_close(needs->probe);
+	arena_free(&needs->arena);
 	intern_free(&needs->names);
 	buffer_free(&needs->unresolved);
 }

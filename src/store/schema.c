@@ -1,5 +1,7 @@
 #include "store/schema.h"
 
+#include <string.h>
+
 const struct schema_table *schema_find_table(const char *name)
 {
 	for (const struct schema_table *table = schema_tables; table->name; table++)
@@ -17,36 +19,28 @@ int schema_create_temporary(sqlite3 *db, const char *name, struct error *err)
 int schema_copy_to_temporary(sqlite3 *db, const char *name, struct error *err)
 {
 	const struct schema_table *table = schema_find_table(name);
-	struct buffer columns = { 0 };
+	SCOPED(buffer_free) struct buffer columns = { 0 };
 
 	if (sql_has_table(db, "temp", name))
 		return 0;
 	/* The user may have added columns to the stored table. */
 	for (size_t i = 0; i < table->column_count; i++)
 		buffer_printf(&columns, "%s%s", i ? ", " : "", table->columns[i].name);
-
-	int status = schema_create_temporary(db, name, err) < 0
-			     ? -1
-			     : sql_run(db, err, "INSERT INTO temp.%s SELECT %s FROM main.%s", name,
-				       buffer_text(&columns), name);
-
-	buffer_free(&columns);
-	return status;
+	if (schema_create_temporary(db, name, err) < 0)
+		return -1;
+	return sql_run(db, err, "INSERT INTO temp.%s SELECT %s FROM main.%s", name,
+		       buffer_text(&columns), name);
 }
 
 sqlite3_stmt *schema_prepare_insert(sqlite3 *db, const struct schema_table *table,
 				    struct error *err)
 {
-	struct buffer marks = { 0 };
+	SCOPED(buffer_free) struct buffer marks = { 0 };
 
 	for (size_t i = 1; i < table->column_count; i++)
 		buffer_put_text(&marks, ", ?");
-
-	sqlite3_stmt *insert = sql_prepare(db, err, "INSERT INTO temp.%s VALUES (?%s)", table->name,
-					   buffer_text(&marks));
-
-	buffer_free(&marks);
-	return insert;
+	return sql_prepare(db, err, "INSERT INTO temp.%s VALUES (?%s)", table->name,
+			   buffer_text(&marks));
 }
 
 int schema_declare_views(sqlite3 *db, struct error *err)
@@ -56,4 +50,43 @@ int schema_declare_views(sqlite3 *db, struct error *err)
 			    view->definition) < 0)
 			return -1;
 	return 0;
+}
+
+bool schema_stores(sqlite3 *db, const char *name)
+{
+	struct error ignored;
+
+	return sql_exists(db, &ignored,
+			  "SELECT 1 FROM main.sqlite_schema WHERE type IN ('table', 'view') "
+			  "AND name = %Q COLLATE NOCASE",
+			  name) > 0;
+}
+
+/* SQLite asks for leave to write to sqlite_schema, and then to create the object. */
+static int note_new_name(void *name, int action, const char *object, const char *detail,
+			 const char *schema, const char *view)
+{
+	(void)detail, (void)view;
+	if (action == SQLITE_INSERT)
+		return SQLITE_OK;
+	if (object && !sqlite3_stricmp(schema, "temp"))
+		buffer_put_text(name, object);
+	return SQLITE_DENY;
+}
+
+void schema_yield_name(sqlite3 *db, const char *statement)
+{
+	const struct schema_view *view = schema_views;
+	SCOPED(buffer_free) struct buffer name = { 0 };
+	struct error ignored;
+
+	if (sqlite3_strnicmp(sql_skip_comments(statement), "CREATE", strlen("CREATE")) != 0)
+		return;
+	sqlite3_set_authorizer(db, note_new_name, &name);
+	sqlite3_finalize(sql_prepare(db, &ignored, "%s", statement));
+	sqlite3_set_authorizer(db, NULL, NULL);
+	while (view->name && sqlite3_stricmp(view->name, buffer_text(&name)) != 0)
+		view++;
+	if (view->name ? view->version > 1 : schema_stores(db, buffer_text(&name)))
+		sql_run(db, &ignored, "DROP VIEW IF EXISTS temp.\"%w\"", buffer_text(&name));
 }

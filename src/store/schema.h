@@ -75,3 +75,10 @@ sqlite3_stmt *schema_prepare_insert(sqlite3 *db, const struct schema_table *tabl
 				    struct error *err);
 /* Declares each view as a TEMP view, unless its name has a TEMP object already. */
 int schema_declare_views(sqlite3 *db, struct error *err);
+/* Whether the file has a table or a view @name. */
+bool schema_stores(sqlite3 *db, const char *name);
+/*
+ * Call this before preparing a user's statement. If it creates a TEMP object, it gets the name even
+ * if that is held by the TEMP copy of a user's view, or of a view that the first schema lacked.
+ */
+void schema_yield_name(sqlite3 *db, const char *statement);

@@ -9,32 +9,57 @@ int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...)
 
 	va_start(args, pattern);
 
-	char *text = sqlite3_vmprintf(pattern, args);
-
-	va_end(args);
-	if (!text)
-		return error_no_memory(err);
-
+	char *text = allocated(sqlite3_vmprintf(pattern, args));
 	int status = sqlite3_exec(db, text, NULL, NULL, NULL);
 
+	va_end(args);
 	sqlite3_free(text);
 	return status == SQLITE_OK ? 0 : sql_error(db, err);
 }
 
+static sqlite3_stmt *prepare(sqlite3 *db, struct error *err, const char *pattern, va_list args)
+{
+	char *text = allocated(sqlite3_vmprintf(pattern, args));
+	sqlite3_stmt *statement = NULL;
+
+	if (sqlite3_prepare_v2(db, text, -1, &statement, NULL) != SQLITE_OK)
+		error_format(err, "%s", sqlite3_errmsg(db));
+	sqlite3_free(text);
+	return statement;
+}
+
 sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, ...)
 {
-	sqlite3_stmt *statement = NULL;
 	va_list args;
 
 	va_start(args, pattern);
 
-	char *text = sqlite3_vmprintf(pattern, args);
+	sqlite3_stmt *statement = prepare(db, err, pattern, args);
 
 	va_end(args);
-	if (!text || sqlite3_prepare_v2(db, text, -1, &statement, NULL) != SQLITE_OK)
-		error_format(err, "%s", text ? sqlite3_errmsg(db) : "out of memory");
-	sqlite3_free(text);
 	return statement;
+}
+
+int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...)
+{
+	va_list args;
+
+	va_start(args, pattern);
+
+	SCOPED(sql_finalize) sqlite3_stmt *query = prepare(db, err, pattern, args);
+
+	va_end(args);
+	return sql_step(query, err);
+}
+
+sqlite3 *sql_open_memory(void)
+{
+	sqlite3 *db;
+
+	if (sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
+		memory_exhausted();
+	sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+	return db;
 }
 
 int sql_step(sqlite3_stmt *statement, struct error *err)
@@ -47,6 +72,14 @@ int sql_step(sqlite3_stmt *statement, struct error *err)
 	if (status == SQLITE_ROW || status == SQLITE_DONE)
 		return status == SQLITE_ROW;
 	return sql_error(sqlite3_db_handle(statement), err);
+}
+
+int sql_step_once(sqlite3_stmt *statement, struct error *err)
+{
+	int status = sql_step(statement, err);
+
+	sqlite3_reset(statement);
+	return status;
 }
 
 int64_t sql_value_integer(sqlite3_value *value)
@@ -74,6 +107,19 @@ const char *sql_find_word(const char *text, const char *at, const char *prefix)
 	return at;
 }
 
+const char *sql_skip_comments(const char *text)
+{
+	for (;;) {
+		text += strspn(text, " \t\r\n\f;");
+		if (!strncmp(text, "--", 2))
+			text += strcspn(text, "\n");
+		else if (!strncmp(text, "/*", 2) && strstr(text + 2, "*/"))
+			text = strstr(text + 2, "*/") + 2;
+		else
+			return text;
+	}
+}
+
 bool sql_mentions(const char *text, const char *name)
 {
 	/* A name with a quote in it may be spelled in several ways. */
@@ -94,8 +140,6 @@ bool sql_has_table(sqlite3 *db, const char *schema, const char *name)
 bool sql_can_read(sqlite3 *db, const char *name)
 {
 	struct error ignored;
-	sqlite3_stmt *rows = sql_prepare(db, &ignored, "SELECT * FROM \"%w\"", name);
 
-	sqlite3_finalize(rows);
-	return rows;
+	return sql_exists(db, &ignored, "SELECT * FROM \"%w\" LIMIT 0", name) == 0;
 }

@@ -11,10 +11,15 @@
 /* This SQL gives the value of @key in the table `meta`. */
 #define SQL_META(key) "(SELECT value FROM meta WHERE key = '" key "')"
 
-/* Both take the patterns of sqlite3_mprintf(): %Q quotes text, and "%w" a name. */
+/* These take the patterns of sqlite3_mprintf(): %Q quotes text, and "%w" a name. */
 int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...);
 /* Gives NULL after a failure. */
 sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, ...);
+/* Gives 1 if the query has a row, 0 if it has none, or -1. */
+int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...);
+
+/* Gives a connection to an empty database, from which no statement can reach a file. */
+sqlite3 *sql_open_memory(void);
 
 /* For SCOPED(). */
 static inline void sql_finalize(sqlite3_stmt **statement)
@@ -22,8 +27,10 @@ static inline void sql_finalize(sqlite3_stmt **statement)
 	sqlite3_finalize(*statement);
 }
 
-/* Gives 1 with a row, 0 at the end, or -1. */
+/* Gives 1 with a row, 0 at the end, or -1. It passes on the failure of sql_prepare(), a NULL. */
 int sql_step(sqlite3_stmt *statement, struct error *err);
+/* Steps once, and resets the statement for its next parameters. */
+int sql_step_once(sqlite3_stmt *statement, struct error *err);
 
 /* NULL is NO_VALUE, both ways. */
 int64_t sql_value_integer(sqlite3_value *value);
@@ -38,6 +45,8 @@ static inline int64_t sql_integer(sqlite3_stmt *statement, int column)
 
 /* Gives the next word of @text that starts with @prefix in any case, from @at on; or NULL. */
 const char *sql_find_word(const char *text, const char *at, const char *prefix);
+/* Gives what follows the comments, white space and semicolons at the start of @text. */
+const char *sql_skip_comments(const char *text);
 /* Whether @text may name @name. Comments and strings count too. */
 bool sql_mentions(const char *text, const char *name);
 /* Whether the schema "main" or "temp" has a table @name. A view does not count. */

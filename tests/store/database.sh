@@ -76,6 +76,13 @@ sqlite3 edited.db 'DROP TABLE gaps; CREATE VIEW gaps AS
 run 1 edited.db
 expect_in stderr 'the table gaps is missing'
 
+cp real.db interrupted.db
+echo 'a writer was killed' >interrupted.db-journal
+run 1 interrupted.db
+expect_in stderr 'the -journal file beside it holds an unfinished change'
+stock interrupted.db 'SELECT count(*) FROM cpus' 2
+run_ok interrupted.db
+
 # Whatever the SQL, the database and its folder stay as they are.
 run 1 sql 'DELETE FROM tasks' real.db
 run 1 sql "VACUUM INTO 'copy.db'" real.db

@@ -46,8 +46,7 @@ static void derive_from(const char *sample)
 	snprintf(path, sizeof(path), "%s/samples/%s", getenv("top_srcdir"), sample);
 	if (input_open(&input, path, &err) < 0 ||
 	    database_open(&database, &input, &options, &needs, &err) < 0 ||
-	    derive_tables(&database, &input, &options, &needs,
-			  (struct derivation){ .derives = is_compared }, &err) < 0)
+	    derive_tables(&database, &input, &options, &needs, is_compared, &err) < 0)
 		fail_msg("%s: %s", sample, err.message);
 	assert_true(count(database.db, "SELECT count(*) FROM temp.%s", "run_facts") > 100);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {

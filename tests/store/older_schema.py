@@ -3,7 +3,7 @@ import gzip
 import sqlite3
 from pathlib import Path
 
-from harness import SAMPLES, SOURCE, analyze, make_trace, query
+from harness import SAMPLES, SOURCE, analyze, make_trace, query, run
 
 SPANS = """SELECT start_ns, runtime_ns, cpu, name, task, comm, s.stack, address
            FROM spans AS s LEFT JOIN stacks USING (stack) ORDER BY s.id, depth"""
@@ -70,6 +70,14 @@ for trace, pair in ((f"{SAMPLES}/arm32-kwork.trace.dat", "sched_waking,sched_swi
         assert same_as(trace, SPANS, "--pair", pair, *options)
 assert [(row["runtime_ns"], row["comm"], row["address"]) for row in query("old.db", SPANS, "--pair", pair)] == [
     ("500", "eight", str(0x81000120)), ("", "eight", ""), ("", "eight", "")]
+
+# The model is not given an edited event that no trace could have had.
+for edit in "common_cpu = 2000000000", "ts = -5", "ts = 9223372036854775807":
+    import_as_schema_1("chains.dat")
+    sqlite3.connect("old.db").executescript(f"UPDATE ev_irq_softirq_entry SET {edit}")
+    done = run("sql", "old.db", SPANS, "--pair", pair)
+    assert done.returncode == 1 and "impossible time or CPU" in done.stderr, (edit, done.stderr)
+import_as_schema_1("chains.dat")
 
 # The user was free to take a name that a later version has taken too.
 sqlite3.connect("old.db").executescript("CREATE TABLE spans (mine); INSERT INTO spans VALUES (7)")

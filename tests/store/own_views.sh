@@ -34,3 +34,14 @@ run_ok export work.db -C 0 --time ,1.005 -o out
 
 # A report has a TEMP table of the same name as one of these views.
 run_ok sched-latency --time ,1.02 work.db
+
+# The user's TEMP objects win over the copies of stored views, and over the views of later schemas.
+gives 2 'CREATE TEMP TABLE runs AS SELECT * FROM raises; SELECT count(*) FROM runs' --time ,1.005
+for input in work.db work.dat; do
+	for create in 'CREATE TEMP TABLE spans' '/* ; */ create temporary view if not exists "Spans"' \
+		'-- A note.
+		CREATE TABLE temp.spans'; do
+		run_ok sql --csv "$input" -C 0 --time ,1.005 -- "$create AS SELECT * FROM kwork; SELECT count(*) FROM spans"
+		[ "$(sed 1d stdout)" = 3 ] || fail "$command_line: $(cat stdout)"
+	done
+done

@@ -23,10 +23,11 @@ static struct one_table *start_table(void)
 	struct one_table *table = calloc(1, sizeof(*table));
 	struct error err;
 
-	if (!table || file_open_temporary(&table->file, &err) < 0 || !row_init(&table->row))
+	if (!table || file_open_temporary(&table->file, &err) < 0)
 		abort();
+	row_init(&table->row);
 	table_file_start(&table->tables, table->file.fd);
-	table_file_declare(&table->tables, "CREATE TABLE t(value)");
+	table_file_declare(&table->tables, "TABLE", "t", "(value)");
 	table->tree = table_file_rows(&table->tables, "t");
 	return table;
 }
@@ -47,7 +48,7 @@ static void read_back(struct one_table *table)
 	struct error err;
 
 	assert_int_equal(table_file_finish(&table->tables, 1, 1, &err), 0);
-	assert_int_equal(fd_vfs_open(table->file.fd, &table->db, 0), SQLITE_OK);
+	assert_int_equal(fd_vfs_open(table->file.fd, &table->db), SQLITE_OK);
 
 	sqlite3_stmt *check = sql_prepare(table->db, &err, "PRAGMA integrity_check");
 
@@ -174,30 +175,30 @@ TEST(rows_must_have_the_columns_of_their_table)
 
 TEST(only_rowid_tables_and_views_are_written)
 {
-	static const char *const cases[][2] = {
-		{ "CREATE INDEX i ON t(value)", "index i" },
-		{ "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END", "trigger g" },
-		{ "CREATE TABLE u(a PRIMARY KEY) WITHOUT ROWID", "table u" },
-		{ "CREATE TABLE u(a UNIQUE)", "index sqlite_autoindex_u_1" },
-		{ "CREATE TABLE u(a TEXT PRIMARY KEY)", "index sqlite_autoindex_u_1" },
-		{ "CREATE TABLE u(a INTEGER PRIMARY KEY AUTOINCREMENT)", "table sqlite_sequence" },
+	static const char *const cases[][4] = {
+		{ "INDEX", "i", "ON t(value)", "index i" },
+		{ "TRIGGER", "g", "AFTER INSERT ON t BEGIN SELECT 1; END", "trigger g" },
+		{ "TABLE", "u", "(a PRIMARY KEY) WITHOUT ROWID", "table u" },
+		{ "TABLE", "u", "(a UNIQUE)", "index sqlite_autoindex_u_1" },
+		{ "TABLE", "u", "(a TEXT PRIMARY KEY)", "index sqlite_autoindex_u_1" },
+		{ "TABLE", "u", "(a INTEGER PRIMARY KEY AUTOINCREMENT)", "table sqlite_sequence" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct one_table *table = start_table();
 		struct error cause;
 
-		table_file_declare(&table->tables, cases[i][0]);
+		table_file_declare(&table->tables, cases[i][0], cases[i][1], cases[i][2]);
 		error_format(&cause,
 			     "cannot write the %s, which is not a plain rowid table or a view",
-			     cases[i][1]);
+			     cases[i][3]);
 		expect_refusal(table, cause.message);
 	}
 
 	struct one_table *table = start_table();
 
-	assert_null(table_file_rows(&table->tables, "undeclared"));
-	free_table(table);
+	table_file_rows(&table->tables, "undeclared");
+	expect_refusal(table, "no such table: undeclared");
 }
 
 /*
@@ -224,7 +225,7 @@ static void cross_the_lock_page(uint32_t pages_before, size_t row_size)
 	assert_int_equal(table_file_finish(&table->tables, 1, 1, &err), 0);
 	assert_int_equal(pread(table->file.fd, page, sizeof(page), 1 << 30), sizeof(page));
 	assert_memory_equal(page, blank, sizeof(page));
-	assert_int_equal(fd_vfs_open(table->file.fd, &table->db, 0), SQLITE_OK);
+	assert_int_equal(fd_vfs_open(table->file.fd, &table->db), SQLITE_OK);
 	table->rows = sql_prepare(table->db, &err, "SELECT value FROM t");
 	for (int i = 1; i <= 8; i++) {
 		memset(bytes, i, row_size);
@@ -265,13 +266,12 @@ TEST(the_earliest_of_equal_maxima_is_kept)
 
 TEST(a_query_needs_only_what_it_reads)
 {
-	struct error err;
 	struct needs needs = { 0 };
 
-	assert_int_equal(needs_add_sql(&needs, "SELECT count(*) AS timeline FROM kwork", &err), 0);
+	needs_add_sql(&needs, "SELECT count(*) AS timeline FROM kwork");
 	assert_true(needs_table(&needs, "run_facts"));
 	assert_false(needs_table(&needs, "timeline_facts"));
-	assert_int_equal(needs_add_sql(&needs, "SELECT * FROM ev_Tick, hcalls", &err), 0);
+	needs_add_sql(&needs, "SELECT * FROM ev_Tick, hcalls");
 	assert_true(needs_table(&needs, "ev_tick"));
 	assert_true(needs_table(&needs, "hcall_facts"));
 	assert_false(needs_table(&needs, "switch_facts"));

@@ -147,7 +147,7 @@ static bool is_plain_name(const char *name)
 	return *name && !name[strspn(name, NAME_CHARACTERS)];
 }
 
-/* An older database lacks some views, but can answer them. A short ev_ name is only a view. */
+/* An older database lacks some objects, but can answer them. A short ev_ name is only a view. */
 static int export_everything(struct exporter *exporter, const struct database *database,
 			     struct error *err)
 {
@@ -167,6 +167,9 @@ static int export_everything(struct exporter *exporter, const struct database *d
 		    export_table(exporter, database->db, name, err) < 0)
 			return -1;
 	}
+	for (const struct schema_table *table = schema_tables; status == 0 && table->name; table++)
+		if (table->version > database->version && table->name[0] != '_')
+			status = export_table(exporter, database->db, table->name, err);
 	for (const struct schema_view *view = schema_views; status == 0 && view->name; view++)
 		if (view->version > database->version)
 			status = export_table(exporter, database->db, view->name, err);
@@ -218,8 +221,7 @@ static int need_tables(struct exporter *exporter, struct session *session, struc
 		if (!is_plain_name(name) ||
 		    (strncmp(name, "ev_", 3) != 0 && !sql_can_read(session->needs.probe, name)))
 			return unknown_table(name, err);
-		if (needs_add_sql(&session->needs, sql, err) < 0)
-			return -1;
+		needs_add_sql(&session->needs, sql);
 	}
 	return 0;
 }

@@ -94,7 +94,8 @@ static int prepare_part(struct page_job *job, size_t index, struct error *err)
 	if (query_parse(&prepared->query, query_builtin_text(part->query), &prepared->parameters,
 			err) < 0)
 		return -1;
-	return session_need_query(&job->session, &prepared->query, err);
+	session_need_query(&job->session, &prepared->query);
+	return 0;
 }
 
 /* The page shows every message. An error ends only the part, which the trace cannot answer. */
@@ -224,8 +225,8 @@ static int run_html(struct invocation *call, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (prepare_part(&job, i, err) < 0)
 			return -1;
-	if (needs_add_sql(&job.session.needs, TIMELINE_NEEDS, err) < 0 ||
-	    session_open(&job.session, NULL, err) < 0)
+	needs_add_sql(&job.session.needs, TIMELINE_NEEDS);
+	if (session_open(&job.session, NULL, err) < 0)
 		return -1;
 
 	struct destination *out = destination_open(parameter_text(call, "output"), err);

@@ -78,7 +78,8 @@ int report_start(struct session *session, const char *text, struct error *err)
 			query_name(call));
 	if (parse_originals(session, err) < 0 || (sort && query_sort(query, sort, err) < 0))
 		return -1;
-	return session_need_query(session, query, err);
+	session_need_query(session, query);
+	return 0;
 }
 
 int report_open(struct session *session, const char *text, struct error *err)

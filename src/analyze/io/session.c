@@ -22,20 +22,16 @@ int session_read_list(struct session *session, const char *name, struct word_lis
 		      struct error *err)
 {
 	struct invocation *call = session->call;
-	sqlite3 *db = needs_probe(&session->needs, err);
 
-	return db ? word_list_read(items, db, parameter_find(call, name), &call->arena, err) : -1;
+	return word_list_read(items, needs_probe(&session->needs), parameter_find(call, name),
+			      &call->arena, err);
 }
 
-int session_need_query(struct session *session, const struct query *query, struct error *err)
+void session_need_query(struct session *session, const struct query *query)
 {
-	if (!needs_probe(&session->needs, err))
-		return -1;
-	filters_register(&session->filters, session->needs.probe);
+	filters_register(&session->filters, needs_probe(&session->needs));
 	for (size_t i = 0; i < query->sections.count; i++)
-		if (needs_add_sql(&session->needs, query->sections.items[i].sql, err) < 0)
-			return -1;
-	return 0;
+		needs_add_sql(&session->needs, query->sections.items[i].sql);
 }
 
 static bool stdin_is_pipe(void)

@@ -21,7 +21,7 @@ struct session {
 };
 
 struct session session_of(struct invocation *call);
-int session_need_query(struct session *session, const struct query *query, struct error *err);
+void session_need_query(struct session *session, const struct query *query);
 /* Appends the items of the list in the parameter @name, which last as long as the invocation. */
 int session_read_list(struct session *session, const char *name, struct word_list *items,
 		      struct error *err);

@@ -8,11 +8,11 @@
 static bool has_tables_for(const struct session *session, const struct query *query)
 {
 	SCOPED(session_close) struct session trial = session_of(session->call);
-	struct error ignored;
 
-	return !summary_probe(session->input.head, session->input.head_size) ||
-	       (session_need_query(&trial, query, &ignored) == 0 &&
-		summary_meets_needs(&trial.needs));
+	if (!summary_probe(session->input.head, session->input.head_size))
+		return true;
+	session_need_query(&trial, query);
+	return summary_meets_needs(&trial.needs);
 }
 
 /* Tells whether the report, given no options, would get past its own checks. */

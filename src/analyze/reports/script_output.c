@@ -256,8 +256,8 @@ int script_output_put(struct script_output *output, const struct replayed_event 
 	struct buffer *trace = &output->trace;
 
 	trace->size = 0;
-	if (output->fields & SHOW_TRACE && replay_put_fields(output->replay, trace, err) < 0)
-		return -1;
+	if (output->fields & SHOW_TRACE)
+		replay_put_fields(output->replay, trace);
 	while (trace->size && trace->data[trace->size - 1] == '\n')
 		trace->size--;
 	return output->style.format == ROWS_TEXT ? put_line(output, event, err)

@@ -7,7 +7,7 @@
  */
 #include <stdlib.h>
 
-#include "store/functions/walks.h"
+#include "store/functions/definitions.h"
 
 /* A holder's key is its source, or its task negated. */
 #define UNKNOWN_KEY 0
@@ -47,8 +47,7 @@ static void list_holders(struct table_call *call)
 	while (table_next(call, query, &found)) {
 		if (!holder || holder->name_order != found.name_order)
 			holder = (struct holder *)arena_copy(&call->arena, &found, sizeof(found));
-		if (!holder || !map_put(&call->memo, (uint64_t)found.key, holder))
-			call->status = SQLITE_NOMEM;
+		map_put(&call->memo, (uint64_t)found.key, holder);
 	}
 }
 
@@ -70,7 +69,7 @@ static struct share *share_of(struct table_call *call, int64_t key)
 		holder->row = count;
 		buffer_put(&call->rows, &empty, sizeof(empty));
 	}
-	return call->rows.failed ? NULL : (struct share *)call->rows.data + holder->row;
+	return (struct share *)call->rows.data + holder->row;
 }
 
 static void add_time(struct share *share, const struct leg *leg, uint64_t ns)
@@ -192,9 +191,10 @@ static void split(struct table_call *call, sqlite3_value **arguments)
 
 const struct table_function cpu_holders = {
 	.name = "cpu_holders",
-	.columns = "place, places, source, task, prio, ns, marked_ns, rest_ns, name_order, "
-		   "legs HIDDEN",
+	.columns = "(place, places, source, task, prio, ns, marked_ns, rest_ns, name_order, "
+		   "legs HIDDEN)",
 	.row_size = sizeof(struct share),
 	.argument_count = 1,
+	.reads = "SELECT 1 FROM _loaded_blocks, timeline_facts, sources",
 	.call = split,
 };

@@ -1,20 +1,30 @@
-#include "store/functions/distributions.h"
-
+/*
+ * The project's log2 histogram and its nearest rank are both here.
+ *
+ * The aggregate distributions(key, ns, start_ns, cpu, percents) sums up many keys in one pass, with
+ * no GROUP BY. It skips rows whose ns is NULL or negative, and gives a JSON object for each key:
+ *
+ *   key, count, total_ns, min_ns, max_ns
+ *   max_start_ns, max_cpu   These are of the earliest of the longest.
+ *   cpus                    This has the cpu, count and total_ns of each CPU, in no order.
+ *   percentiles             There is one for each of `percents`, which is text such as '50,99.9'.
+ *   buckets                 Index 0 counts 0 ns, and index N counts from 2^(N-1) to below 2^N.
+ *
+ * If `percents` is empty, no single value is kept in memory.
+ */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arena.h"
 #include "base/array.h"
-#include "base/map.h"
+#include "store/functions/definitions.h"
 
 enum {
 	KEY,
 	NS,
 	START,
 	CPU,
-	PERCENTS,
-	ARGUMENTS
+	PERCENTS
 };
 
 struct cpu_part {
@@ -32,57 +42,48 @@ struct distribution {
 struct distribution_set {
 	struct map by_key;
 	ARRAY(struct distribution *) all;
-	struct arena cpu_parts;
-	char *percents;
+	const char *percents;
+	struct arena arena;
 };
 
 static struct distribution *find_distribution(struct distribution_set *set, int64_t key)
 {
-	struct distribution *found = map_get(&set->by_key, (uint64_t)key), **slot;
+	struct distribution *found = map_get(&set->by_key, (uint64_t)key);
 
-	if (likely(found))
-		return found;
-	if (!(found = calloc(1, sizeof(*found))) || !(slot = array_push(&set->all))) {
-		free(found);
-		return NULL;
+	if (unlikely(!found)) {
+		found = *array_push(&set->all) = arena_alloc(&set->arena, sizeof(*found));
+		*found = (struct distribution){ .key = key, .min = INT64_MAX, .max = -1 };
+		map_put(&set->by_key, (uint64_t)key, found);
 	}
-	*slot = found;
-	found->key = key;
-	found->min = INT64_MAX;
-	found->max = -1;
-	return map_put(&set->by_key, (uint64_t)key, found) ? found : NULL;
+	return found;
 }
 
-static bool count_value(struct distribution *one, int64_t ns, bool keeps_value)
+static void count_value(struct distribution *one, int64_t ns, bool keeps_value)
 {
 	size_t bucket = ns ? (size_t)(64 - __builtin_clzll((uint64_t)ns)) : 0;
 
-	if ((bucket >= one->buckets.count && !array_extend_to(&one->buckets, bucket + 1)) ||
-	    (keeps_value && !array_extend_to(&one->values, one->values.count + 1)))
-		return false;
+	if (bucket >= one->buckets.count)
+		array_extend_to(&one->buckets, bucket + 1);
 	if (keeps_value)
-		one->values.items[one->count] = ns;
+		*array_push(&one->values) = ns;
 	one->buckets.items[bucket]++;
 	one->count++;
 	one->min = MIN(one->min, ns);
 	if (one->total != NO_VALUE && __builtin_add_overflow(one->total, ns, &one->total))
 		one->total = NO_VALUE;
-	return true;
 }
 
-static bool count_on_cpu(struct arena *arena, struct map *by_cpu, int64_t cpu, int64_t ns)
+static void count_on_cpu(struct arena *arena, struct map *by_cpu, int64_t cpu, int64_t ns)
 {
 	struct cpu_part *part = map_get(by_cpu, (uint64_t)cpu);
 
-	if (!part &&
-	    (!(part = arena_alloc(arena, sizeof(*part))) || !map_put(by_cpu, (uint64_t)cpu, part)))
-		return false;
+	if (!part)
+		map_put(by_cpu, (uint64_t)cpu, part = arena_alloc(arena, sizeof(*part)));
 	part->count++;
 	part->total += (double)ns;
-	return true;
 }
 
-static void collect(sqlite3_context *context, int count, sqlite3_value **arguments)
+void distributions_collect(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	struct distribution_set *set = sqlite3_aggregate_context(context, sizeof(*set));
 	int64_t ns = sql_value_integer(arguments[NS]), cpu = sql_value_integer(arguments[CPU]);
@@ -90,18 +91,18 @@ static void collect(sqlite3_context *context, int count, sqlite3_value **argumen
 	(void)count;
 	if (ns < 0)
 		return;
-	if (set && !set->percents)
-		set->percents = sqlite3_mprintf("%s", sqlite3_value_text(arguments[PERCENTS]));
+	if (unlikely(!set))
+		memory_exhausted();
+	if (!set->percents) {
+		const char *percents = (const char *)sqlite3_value_text(arguments[PERCENTS]);
 
-	struct distribution *found =
-		set && set->percents ? find_distribution(set, sqlite3_value_int64(arguments[KEY]))
-				     : NULL;
-
-	if (!found || !count_value(found, ns, *set->percents) ||
-	    !count_on_cpu(&set->cpu_parts, &found->by_cpu, cpu, ns)) {
-		sqlite3_result_error_nomem(context);
-		return;
+		set->percents = arena_strdup(&set->arena, percents ? percents : "");
 	}
+
+	struct distribution *found = find_distribution(set, sqlite3_value_int64(arguments[KEY]));
+
+	count_value(found, ns, *set->percents);
+	count_on_cpu(&set->arena, &found->by_cpu, cpu, ns);
 	if (ns < found->max)
 		return;
 
@@ -184,26 +185,23 @@ static void put_distribution(sqlite3_str *json, struct distribution *one, const 
 	sqlite3_str_appendall(json, "]}");
 }
 
-static void give_distributions(sqlite3_context *context)
+void distributions_give(sqlite3_context *context)
 {
 	struct distribution_set *set = sqlite3_aggregate_context(context, 0);
 	sqlite3_str *json = sqlite3_str_new(sqlite3_context_db_handle(context));
 
 	sqlite3_str_appendall(json, "[");
 	for (size_t i = 0; set && i < set->all.count; i++) {
-		if (set->all.items[i]->count)
-			put_distribution(json, set->all.items[i], set->percents);
+		put_distribution(json, set->all.items[i], set->percents);
 		map_free(&set->all.items[i]->by_cpu);
 		free(set->all.items[i]->buckets.items);
 		free(set->all.items[i]->values.items);
-		free(set->all.items[i]);
 	}
 	sqlite3_str_appendall(json, "]");
 	if (set) {
 		map_free(&set->by_key);
-		arena_free(&set->cpu_parts);
+		arena_free(&set->arena);
 		free(set->all.items);
-		sqlite3_free(set->percents);
 	}
 
 	int status = sqlite3_str_errcode(json);
@@ -211,13 +209,4 @@ static void give_distributions(sqlite3_context *context)
 	sqlite3_result_text(context, sqlite3_str_finish(json), -1, sqlite3_free);
 	if (status != SQLITE_OK)
 		sqlite3_result_error_code(context, status);
-}
-
-int distributions_register(sqlite3 *db, struct error *err)
-{
-	if (sqlite3_create_function(db, "distributions", ARGUMENTS,
-				    SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, NULL, collect,
-				    give_distributions))
-		return sql_error(db, err);
-	return 0;
 }

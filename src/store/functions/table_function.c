@@ -29,11 +29,11 @@ sqlite3_stmt *table_query(struct table_call *call, const char *sql, const int64_
 	if (!query) {
 		int status = sqlite3_prepare_v2(table_of(call)->db, sql, -1, &query, NULL);
 
-		if (status != SQLITE_OK || !map_put(&call->statements, (uintptr_t)sql, query)) {
-			note_failure(call, status != SQLITE_OK ? status : SQLITE_NOMEM);
-			sqlite3_finalize(query);
+		if (status != SQLITE_OK) {
+			note_failure(call, status);
 			return NULL;
 		}
+		map_put(&call->statements, (uintptr_t)sql, query);
 	}
 	sqlite3_reset(query);
 	for (int i = 0; parameters && i < sqlite3_bind_parameter_count(query); i++)
@@ -52,28 +52,27 @@ bool table_next(struct table_call *call, sqlite3_stmt *query, void *row)
 	return status == SQLITE_ROW;
 }
 
-static int connect_table(sqlite3 *db, void *function, int count, const char *const *words,
+static int connect_table(sqlite3 *db, void *data, int count, const char *const *words,
 			 sqlite3_vtab **result, char **message)
 {
-	struct function_table *table = sqlite3_malloc(sizeof(*table));
-	char *schema = sqlite3_mprintf("CREATE TABLE x (%s)",
-				       ((const struct table_function *)function)->columns);
-	int status = table && schema ? sqlite3_declare_vtab(db, schema) : SQLITE_NOMEM;
+	const struct table_function *function = data;
+	char *schema = allocated(sqlite3_mprintf("CREATE TABLE x %s", function->columns));
+	int status = sqlite3_declare_vtab(db, schema);
 
 	(void)count, (void)words, (void)message;
 	sqlite3_free(schema);
-	if (status != SQLITE_OK) {
-		sqlite3_free(table);
-		return status;
+	if (status == SQLITE_OK) {
+		struct function_table *table = allocate(1, sizeof(*table));
+
+		*table = (struct function_table){ .db = db, .function = function };
+		*result = &table->base;
 	}
-	*table = (struct function_table){ .db = db, .function = function };
-	*result = &table->base;
-	return SQLITE_OK;
+	return status;
 }
 
 static int disconnect_table(sqlite3_vtab *table)
 {
-	sqlite3_free(table);
+	free(table);
 	return SQLITE_OK;
 }
 
@@ -83,7 +82,9 @@ static int accept_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
 	const struct table_function *function = ((struct function_table *)table)->function;
 	unsigned missing = (1U << function->argument_count) - 1;
 
-	for (int i = 0; i < plan->nConstraint; i++) {
+	if (function->on_plan)
+		function->on_plan(function, plan->colUsed);
+	for (int i = 0; missing && i < plan->nConstraint; i++) {
 		const struct sqlite3_index_constraint *offer = &plan->aConstraint[i];
 		int argument = offer->iColumn - (int)(function->row_size / sizeof(int64_t));
 
@@ -100,11 +101,9 @@ static int accept_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
 
 static int open_call(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
 {
-	struct table_call *call = calloc(1, sizeof(*call));
-
 	(void)table;
-	*cursor = (sqlite3_vtab_cursor *)call;
-	return call ? SQLITE_OK : SQLITE_NOMEM;
+	*cursor = allocate(1, sizeof(struct table_call));
+	return SQLITE_OK;
 }
 
 static int close_call(sqlite3_vtab_cursor *cursor)
@@ -128,8 +127,9 @@ static int find_rows(sqlite3_vtab_cursor *cursor, int plan, const char *plan_tex
 
 	(void)plan, (void)plan_text, (void)count;
 	call->row = call->rows.size = 0;
-	table_of(call)->function->call(call, arguments);
-	return call->rows.failed ? SQLITE_NOMEM : call->status;
+	if (table_of(call)->function->call)
+		table_of(call)->function->call(call, arguments);
+	return call->status;
 }
 
 static int next_row(sqlite3_vtab_cursor *cursor)
@@ -162,7 +162,7 @@ static int give_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
 	return SQLITE_OK;
 }
 
-int table_function_register(sqlite3 *db, const struct table_function *function, struct error *err)
+void table_function_register(sqlite3 *db, const struct table_function *function)
 {
 	static const sqlite3_module module = {
 		.xConnect = connect_table,
@@ -178,6 +178,5 @@ int table_function_register(sqlite3 *db, const struct table_function *function, 
 	};
 
 	if (sqlite3_create_module(db, function->name, &module, (void *)function))
-		return sql_error(db, err);
-	return 0;
+		memory_exhausted();
 }

@@ -1,7 +1,7 @@
 /*
  * A table function is a table-valued SQL function that reads the stored facts and gives integers.
- * A new one is a struct table_function, a line in functions_register(), and a row of
- * function_reads[] in store/needs.c that names the tables it reads.
+ * It seeks through the table `blocks`, so a raw trace and a database answer alike. A new one is a
+ * struct table_function and an entry in table_functions[].
  */
 #pragma once
 
@@ -23,13 +23,21 @@ struct table_call {
 
 struct table_function {
 	const char *name;
-	const char *columns; /* The arguments come last, and each is marked HIDDEN. */
+	const char *columns; /* They are in brackets. The arguments come last, marked HIDDEN. */
 	size_t row_size;     /* This is in bytes, and leaves out the arguments. */
 	int argument_count;
-	void (*call)(struct table_call *call, sqlite3_value **arguments);
+	const char *
+		reads; /* This query names the tables that `call` reads, so that they are loaded. */
+	void (*call)(struct table_call *call, sqlite3_value **arguments); /* NULL gives no rows. */
+	/* If this is set, it hears of each plan to read the table. Bit N stands for column N. */
+	void (*on_plan)(const struct table_function *function, uint64_t columns);
 };
 
-int table_function_register(sqlite3 *db, const struct table_function *function, struct error *err);
+/* These are all that SQL may call, and then NULL. */
+extern const struct table_function *const table_functions[];
+
+/* It costs nothing until a statement names it. @function must outlive the connection. */
+void table_function_register(sqlite3 *db, const struct table_function *function);
 
 /*
  * Starts the query @sql, which must be a constant, since it is prepared only once. @parameters has

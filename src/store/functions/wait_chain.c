@@ -12,7 +12,7 @@
  * Here the reader's wait has depth 0. The run of NET_RX, which was under way at 120, has depth 1.
  * The irq, which was under way at 102, has depth 2, and nothing is around it.
  */
-#include "store/functions/walks.h"
+#include "store/functions/definitions.h"
 
 #define DEEPEST 8
 
@@ -178,8 +178,7 @@ static void walk(struct table_call *call, sqlite3_value **arguments)
 		buffer_put(&call->rows, &link, sizeof(link));
 		if (link.repeats)
 			break;
-		/* This is the wakeup of an irq's thread, so only the run that woke it may follow.
-		 */
+		/* After the wakeup of an irq's thread, only the run that woke it may follow. */
 		if (link.wait != NO_VALUE && depth > 0) {
 			next.wait = NO_VALUE;
 			deepest = depth + 1;
@@ -189,8 +188,9 @@ static void walk(struct table_call *call, sqlite3_value **arguments)
 
 const struct table_function wait_chain = {
 	.name = "wait_chain",
-	.columns = "depth, wait, run, source, repeats, left_cpu, of_wait HIDDEN, of_run HIDDEN",
+	.columns = "(depth, wait, run, source, repeats, left_cpu, of_wait HIDDEN, of_run HIDDEN)",
 	.row_size = sizeof(struct link),
 	.argument_count = 2,
+	.reads = "SELECT 1 FROM _loaded_blocks, run_facts, timeline_facts, wait_facts, sources",
 	.call = walk,
 };

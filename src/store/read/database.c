@@ -9,32 +9,28 @@
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
 #include "store/read/rename.h"
-#include "store/read/span_replay.h"
 #include "store/write/btree.h"
 
 bool input_is_database(const struct input *input)
 {
-	return input->head_size >= FILE_HEADER_SIZE &&
-	       !memcmp(input->head, FILE_MAGIC, sizeof(FILE_MAGIC));
+	return file_header_read(input->head, input->head_size).is_database;
 }
 
-static int check_header(const struct input *input, unsigned version, struct error *err)
+static int check_header(struct file_header header, struct error *err)
 {
-	if (load_u32(input->head + APPLICATION_ID_OFFSET, !HOST_BIG_ENDIAN) !=
-		    SCHEMA_APPLICATION_ID ||
-	    !version)
+	if (header.application_id != SCHEMA_APPLICATION_ID || !header.user_version)
 		return error_set(err, "an SQLite database, but not one from kwork-analyze import");
-	if (version > schema_version)
+	if (header.user_version > schema_version)
 		return error_set(
 			err,
 			"its schema is version %u, from a newer kwork-analyze; this one reads "
 			"up to version %u. Upgrade, or import the trace again",
-			version, schema_version);
+			header.user_version, schema_version);
 	return 0;
 }
 
 /* The file may be someone else's: nothing in it gets to run, and nothing gets written. */
-static int harden(sqlite3 *db, struct error *err)
+static void harden(sqlite3 *db)
 {
 	static const int off[] = {
 		SQLITE_DBCONFIG_TRUSTED_SCHEMA,
@@ -49,17 +45,22 @@ static int harden(sqlite3 *db, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(off); i++)
 		sqlite3_db_config(db, off[i], 0, NULL);
 	sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-	return sql_run(db, err, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0");
 }
 
 /* A view in a table's place could keep a report running for ever. */
 static int check_tables(const struct database *database, struct error *err)
 {
-	for (const struct schema_table *table = schema_tables; table->name; table++)
-		if (table->version <= database->version &&
-		    !sql_has_table(database->db, "main", table->name))
-			return error_set(err, "the table %s is missing or damaged (%s)",
-					 table->name, sqlite3_errmsg(database->db));
+	for (const struct schema_table *table = schema_tables; table->name; table++) {
+		if (table->version > database->version ||
+		    sql_has_table(database->db, "main", table->name))
+			continue;
+		if (sqlite3_extended_errcode(database->db) == SQLITE_READONLY_ROLLBACK)
+			return error_set(err,
+					 "the -journal file beside it holds an unfinished change, "
+					 "which sqlite3 will undo when it next reads the database");
+		return error_set(err, "the table %s is missing or damaged (%s)", table->name,
+				 sqlite3_errmsg(database->db));
+	}
 	return 0;
 }
 
@@ -67,34 +68,30 @@ static int check_tables(const struct database *database, struct error *err)
 static int connect_to(struct database *database, const char *path, int fd, struct error *err)
 {
 	/* A plain name could be taken for a URI or for :memory:. */
-	char *name = path ? sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path) : NULL;
+	char *name =
+		path ? allocated(sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path)) : NULL;
 	int status = name ? sqlite3_open_v2(name, &database->db,
 					    SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL)
-			  : fd_vfs_open(fd, &database->db, SQLITE_OPEN_NOMUTEX);
+			  : fd_vfs_open(fd, &database->db);
 	sqlite3 *db = database->db;
 
 	sqlite3_free(name);
 	if (status != SQLITE_OK)
 		return sql_error(db, err);
-	if (harden(db, err) < 0 || functions_register(db, &database->symbols, err) < 0)
-		return -1;
-	return sql_run(db, err, "BEGIN");
-}
-
-static bool is_missing(const struct database *database, const struct load_options *options,
-		       const struct schema_table *table)
-{
-	(void)options;
-	return table->version > database->version && !is_span_table(table);
+	functions_register(db, &database->symbols);
+	harden(db);
+	return sql_run(db, err, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; BEGIN");
 }
 
 static int open_stored(struct database *database, const struct input *input,
 		       const struct load_options *options, struct needs *needs, struct error *err)
 {
-	database->version = load_u32(input->head + USER_VERSION_OFFSET, !HOST_BIG_ENDIAN);
+	struct file_header header = file_header_read(input->head, input->head_size);
+
+	database->version = header.user_version;
 	if (input->warning.message[0])
 		return error_set(err, "%s", input->warning.message);
-	if (check_header(input, database->version, err) < 0 ||
+	if (check_header(header, err) < 0 ||
 	    connect_to(database, input->is_temporary || input->folder ? NULL : input->name,
 		       input->file.fd, err) < 0 ||
 	    check_tables(database, err) < 0 ||
@@ -103,9 +100,7 @@ static int open_stored(struct database *database, const struct input *input,
 	if (symbol_options_given(&options->symbols) &&
 	    rename_addresses(database->db, &database->symbols, &options->symbols, needs, err) < 0)
 		return -1;
-	if (derive_tables(database, input, options, needs,
-			  (struct derivation){ .derives = is_missing }, err) < 0 ||
-	    span_replay(database, input, options, needs, err) < 0)
+	if (derive_tables(database, input, options, needs, derive_is_missing, err) < 0)
 		return -1;
 	return narrow_totals(database, &options->selection, needs, err);
 }
@@ -153,9 +148,7 @@ int database_open(struct database *database, const struct input *input,
 
 void database_close(struct database *database)
 {
-	if (database->db)
-		functions_release(database->db);
-	sqlite3_close(database->db);
+	functions_close(database->db);
 	database->db = NULL;
 	file_close(&database->loaded);
 	symtab_free(&database->symbols);

@@ -1,4 +1,4 @@
-/* This opens a raw trace or an imported database as a connection that is ready for queries. */
+/* Opens a raw trace or an imported database as a connection that is ready for queries. */
 #pragma once
 
 #include "store/write/load.h"

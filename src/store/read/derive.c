@@ -8,10 +8,8 @@
 
 #define SOURCE_KEY "class, num, coalesce(address, name)"
 
-/* By each id of the replay, this has the id in the database, or 0. */
-typedef ARRAY(int64_t) id_map;
-
 struct copying {
+	struct file file; /* the loader's output, which `from` reads */
 	sqlite3 *from, *to;
 	id_map tasks, sources, stacks;
 };
@@ -23,7 +21,8 @@ struct copying {
 static int for_each_row(const struct copying *copying, const char *get, const char *put,
 			id_map *ids, struct error *err)
 {
-	sqlite3_stmt *rows = sql_prepare(copying->from, err, "%s", get);
+	SCOPED(sql_finalize) sqlite3_stmt *rows = sql_prepare(copying->from, err, "%s", get);
+	SCOPED(sql_finalize)
 	sqlite3_stmt *action = rows ? sql_prepare(copying->to, err, "%s", put) : NULL;
 	int status = action ? 1 : -1;
 
@@ -33,14 +32,13 @@ static int for_each_row(const struct copying *copying, const char *get, const ch
 		for (int i = 0; i < sqlite3_bind_parameter_count(action); i++)
 			sqlite3_bind_value(action, i + 1, sqlite3_column_value(rows, i));
 		status = sql_step(action, err);
-		if (status > 0 && ids && !array_extend_to(ids, id + 1))
-			status = error_no_memory(err);
-		else if (status > 0 && ids && !ids->items[id])
-			ids->items[id] = sqlite3_column_int64(action, 0);
+		if (status > 0 && ids) {
+			array_extend_to(ids, id + 1);
+			if (!ids->items[id])
+				ids->items[id] = sqlite3_column_int64(action, 0);
+		}
 		sqlite3_reset(action);
 	}
-	sqlite3_finalize(rows);
-	sqlite3_finalize(action);
 	return status;
 }
 
@@ -69,8 +67,8 @@ static int match_sources(struct copying *copying, struct error *err)
 static int match_ids(struct copying *copying, struct error *err)
 {
 	if (sql_run(copying->to, err,
-		    "CREATE TEMP TABLE IF NOT EXISTS _lives AS SELECT id, tid, fork_ns FROM "
-		    "main.tasks;"
+		    "CREATE TEMP TABLE IF NOT EXISTS _lives AS "
+		    "SELECT id, tid, fork_ns FROM main.tasks;"
 		    "CREATE INDEX IF NOT EXISTS temp._lives_by_tid ON _lives (tid)") < 0 ||
 	    for_each_row(copying, "SELECT id, tid, fork_ns FROM tasks",
 			 "SELECT id FROM _lives WHERE tid = ?2 ORDER BY fork_ns IS NOT ?3, id",
@@ -102,7 +100,9 @@ static const id_map *ids_of(const struct copying *copying, const struct schema_t
 static int copy_rows(const struct copying *copying, const struct schema_table *table,
 		     struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *rows = sql_prepare(copying->from, err, "SELECT * FROM %s", table->name);
+	SCOPED(sql_finalize)
 	sqlite3_stmt *insert = rows ? schema_prepare_insert(copying->to, table, err) : NULL;
 	int status = insert ? 0 : -1;
 
@@ -118,35 +118,53 @@ static int copy_rows(const struct copying *copying, const struct schema_table *t
 						 id < ids->count && ids->items[id] ? ids->items[id]
 										   : NO_VALUE);
 		}
-		status = sql_step(insert, err);
-		sqlite3_reset(insert);
+		status = sql_step_once(insert, err);
 	}
-	sqlite3_finalize(rows);
-	sqlite3_finalize(insert);
 	return status;
 }
 
 /* Loads the tables of @wanted into @file, which copying->from then reads. */
-static int replay(struct copying *copying, const struct input *input,
-		  const struct load_options *options, struct stored_events *events,
-		  struct needs *wanted, struct file *file, struct error *err)
+static bool is_span_table(const struct schema_table *table)
 {
-	struct load_options replaying = *options;
+	const struct schema_table *facts = table->summed ? table->summed : table;
 
-	replaying.source = &events->source;
-	replaying.symbols = (struct symbol_options){ 0 };
-	replaying.on_progress = NULL;
+	return facts->is_facts && facts->fact_kind == FACT_SPAN;
+}
 
-	int status =
-		file_open_temporary(file, err) < 0
-			? -1
-			: load_trace(input, &replaying, wanted, file->fd, "temporary file", err);
+bool derive_is_missing(const struct database *database, const struct load_options *options,
+		       const struct schema_table *table)
+{
+	return table->version > database->version || (options->added_class && is_span_table(table));
+}
 
-	copying->tasks = (id_map){ events->task_ids.items, events->task_ids.count,
-				   events->task_ids.capacity };
-	if (status == 0 && fd_vfs_open(file->fd, &copying->from, SQLITE_OPEN_NOMUTEX) != SQLITE_OK)
-		status = sql_error(copying->from, err);
-	return status < 0 ? -1 : match_ids(copying, err);
+/* Loads the tables of @wanted into copying->file, and opens that. */
+static int replay(struct copying *copying, const struct input *input, struct load_options options,
+		  struct needs *wanted, bool only_spans, struct error *err)
+{
+	/* If a recording shows part of the machine, all events tell what a span may have missed. */
+	int is_partial = sql_exists(copying->to, err, "SELECT 1 WHERE %s NOT NULL OR %s = 'some'",
+				    SQL_META("recorded_cpus"), SQL_META("recorded_tasks"));
+	struct stored_events events = { stored_events_source, copying->to,
+					only_spans && !is_partial, &copying->tasks };
+
+	options.source = &events.source;
+	options.symbols = (struct symbol_options){ 0 };
+	options.on_progress = NULL;
+	if (is_partial < 0 || file_open_temporary(&copying->file, err) < 0 ||
+	    load_trace(input, &options, wanted, copying->file.fd, "temporary file", err) < 0)
+		return -1;
+	if (fd_vfs_open(copying->file.fd, &copying->from) != SQLITE_OK)
+		return sql_error(copying->from, err);
+	return match_ids(copying, err);
+}
+
+static void copying_free(struct copying *copying)
+{
+	sqlite3_close(copying->from);
+	file_close(&copying->file);
+	free(copying->tasks.items);
+	free(copying->sources.items);
+	free(copying->stacks.items);
 }
 
 /* Needing everything, as the prompt does, is no reason to replay events for unshown storage. */
@@ -162,35 +180,28 @@ static bool is_idle_storage(const struct needs *needs, const struct schema_table
 
 int derive_tables(const struct database *database, const struct input *input,
 		  const struct load_options *options, const struct needs *needs,
-		  struct derivation derivation, struct error *err)
+		  derive_test derives, struct error *err)
 {
-	struct stored_events events = { .source = stored_events_source,
-					.db = database->db,
-					.wants = derivation.wants };
-	struct copying copying = { .to = database->db };
-	struct needs wanted = { 0 };
-	struct file file = { .fd = -1 };
+	SCOPED(copying_free) struct copying copying = { .file.fd = -1, .to = database->db };
+	SCOPED(needs_free) struct needs wanted = { 0 };
 	const struct schema_table *table;
-	int status = 0;
+	bool only_spans = true;
 
-	for (table = schema_tables; status == 0 && table->name; table++) {
-		if (!derivation.derives(database, options, table) || is_idle_storage(needs, table))
+	for (table = schema_tables; table->name; table++) {
+		if (!derives(database, options, table) || is_idle_storage(needs, table))
 			continue;
-		status = schema_create_temporary(database->db, table->name, err);
-		if (needs_table(needs, table->name) && !needs_add(&wanted, table->name))
-			status = error_no_memory(err);
+		if (schema_create_temporary(database->db, table->name, err) < 0)
+			return -1;
+		if (needs_table(needs, table->name)) {
+			needs_add(&wanted, table->name);
+			only_spans &= is_span_table(table);
+		}
 	}
-	if (status == 0 && wanted.names.count)
-		status = replay(&copying, input, options, &events, &wanted, &file, err);
-	for (table = schema_tables; status == 0 && table->name; table++)
-		if (derivation.derives(database, options, table) &&
-		    needs_table(&wanted, table->name))
-			status = copy_rows(&copying, table, err);
-	sqlite3_close(copying.from);
-	file_close(&file);
-	needs_free(&wanted);
-	free(copying.tasks.items);
-	free(copying.sources.items);
-	free(copying.stacks.items);
-	return status;
+	if (wanted.names.count && replay(&copying, input, *options, &wanted, only_spans, err) < 0)
+		return -1;
+	for (table = schema_tables; table->name; table++)
+		if (derives(database, options, table) && needs_table(&wanted, table->name) &&
+		    copy_rows(&copying, table, err) < 0)
+			return -1;
+	return 0;
 }

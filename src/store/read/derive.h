@@ -8,13 +8,13 @@
 
 #include "store/read/database.h"
 
-struct derivation {
-	/* Chooses the tables. Each gets a TEMP table, which has rows if it is in the needs. */
-	bool (*derives)(const struct database *database, const struct load_options *options,
-			const struct schema_table *table);
-	/* Chooses the events to go through the model. NULL means all. */
-	bool (*wants)(const struct load_options *options, const struct event_type *type);
-};
+/* Chooses a table to derive. It gets a TEMP table, which has rows if it is in the needs. */
+typedef bool (*derive_test)(const struct database *database, const struct load_options *options,
+			    const struct schema_table *table);
+
+/* Chooses what is newer than the database, and the spans if --pair asks for others. */
+bool derive_is_missing(const struct database *database, const struct load_options *options,
+		       const struct schema_table *table);
 
 /*
  * Totals cover options->selection. Sources and classes that are new to the database are added to
@@ -22,4 +22,4 @@ struct derivation {
  */
 int derive_tables(const struct database *database, const struct input *input,
 		  const struct load_options *options, const struct needs *needs,
-		  struct derivation derivation, struct error *err);
+		  derive_test derives, struct error *err);

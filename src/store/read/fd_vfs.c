@@ -50,9 +50,7 @@ static int ignore_level(sqlite3_file *file, int level)
 
 static int control(sqlite3_file *file, int operation, void *argument)
 {
-	(void)file;
-	(void)operation;
-	(void)argument;
+	(void)file, (void)operation, (void)argument;
 	return SQLITE_NOTFOUND;
 }
 
@@ -88,7 +86,7 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
 	return SQLITE_OK;
 }
 
-int fd_vfs_open(int fd, sqlite3 **db, int flags)
+int fd_vfs_open(int fd, sqlite3 **db)
 {
 	static sqlite3_vfs vfs;
 	char path[64];
@@ -100,5 +98,5 @@ int fd_vfs_open(int fd, sqlite3 **db, int flags)
 		sqlite3_vfs_register(&vfs, 0);
 	}
 	snprintf(path, sizeof(path), PATH_PREFIX "%d", fd);
-	return sqlite3_open_v2(path, db, flags | SQLITE_OPEN_READONLY, VFS_NAME);
+	return sqlite3_open_v2(path, db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, VFS_NAME);
 }

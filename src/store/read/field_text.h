@@ -1,31 +1,9 @@
-/* This prints the fields in a row of an ev_ table as the kernel would. */
+/* Prints the fields in a row of an ev_ table as the kernel would. */
 #pragma once
 
 #include "base/limits.h"
 #include "event/print/format.h"
 #include "store/read/database.h"
-
-/* These columns of an ev_ table stand before the event's own. */
-enum {
-	EVENT_COLUMN_TIME,
-	EVENT_COLUMN_CPU,
-	EVENT_COLUMN_TID,
-	LEADING_EVENT_COLUMNS
-};
-/* These stand after them, and are counted back from the number of columns. */
-enum {
-	SEQ_FROM_END = 1,
-	STACK_FROM_END = 2,
-	FLAGS_FROM_END = 4,
-	TASK_FROM_END = 5
-};
-
-/*
- * Gives the fields of the row @event of event_types, or NULL. They have no offsets, and the array
- * has room for one more.
- */
-struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
-				 struct error *err);
 
 /* Zero it and call field_printer_start(). It must not move after that. */
 struct field_printer {

@@ -1,16 +1,11 @@
 #include "store/read/narrow.h"
 
 #include "base/limits.h"
+#include "store/write/totals.h"
 
 #define IN_SELECTION                                                                               \
 	"ts BETWEEN (SELECT from_ns FROM selection) AND (SELECT to_ns FROM selection) AND "        \
 	"((SELECT all_cpus FROM selection) OR common_cpu IN selected_cpus)"
-
-struct narrowing {
-	const struct schema_table *table;
-	struct totals totals;
-	sqlite3_stmt *blocks, *sums, *facts;
-};
 
 static void read_integers(sqlite3_stmt *statement, int first, int64_t *integers, size_t count)
 {
@@ -28,110 +23,97 @@ static bool is_sane(const struct schema_table *facts, const int64_t *fact)
 	return fact[0] != NO_VALUE;
 }
 
-static int add_block(struct narrowing *narrowing, struct error *err)
+static int add_sums(sqlite3_stmt *rows, struct totals *totals, struct error *err)
 {
-	const struct schema_table *facts = narrowing->table->summed;
-	bool is_inside = sqlite3_column_int(narrowing->blocks, 0);
-	sqlite3_stmt *rows = is_inside ? narrowing->sums : narrowing->facts;
+	struct total sums;
 	int status;
 
-	sqlite3_reset(rows);
-	for (int i = 0; i < 2; i++)
-		sqlite3_bind_int64(
-			rows, 1 + i,
-			sqlite3_column_int64(narrowing->blocks, (is_inside ? 1 : 3) + i));
 	while ((status = sql_step(rows, err)) > 0) {
-		union {
-			int64_t integers[MOST_FACT_INTEGERS];
-			struct total sums;
-		} row = { { 0 } };
-
-		if (is_inside) {
-			read_integers(rows, 0, row.integers, TOTAL_COLUMNS);
-			totals_merge(&narrowing->totals, &row.sums);
-			continue;
-		}
-		read_integers(rows, 1, row.integers, facts->fact_integers);
-		if (is_sane(facts, row.integers))
-			narrowing->table->sum(&narrowing->totals, row.integers);
+		read_integers(rows, 0, (int64_t *)&sums, TOTAL_COLUMNS);
+		totals_merge(totals, &sums);
 	}
 	return status;
 }
 
-static int sum_blocks(sqlite3 *db, struct narrowing *narrowing, struct error *err)
+static int add_facts(sqlite3_stmt *rows, const struct schema_table *table, struct totals *totals,
+		     struct error *err)
 {
-	long long from = narrowing->totals.selection.from, to = narrowing->totals.selection.to;
+	int64_t fact[MOST_FACT_INTEGERS] = { 0 };
 	int status;
 
-	if (!(narrowing->blocks = sql_prepare(
-		      db, err,
-		      "SELECT first_ns >= %lld AND last_ns <= %lld, first_total, last_total, "
-		      "first_id, "
-		      "last_id FROM main.blocks WHERE totals = %Q AND last_ns >= %lld AND "
-		      "first_ns <= %lld",
-		      from, to, narrowing->table->name, from, to)) ||
-	    !(narrowing->sums = sql_prepare(
-		      db, err, "SELECT * FROM main.block_totals WHERE rowid BETWEEN ? AND ?")) ||
-	    !(narrowing->facts =
-		      sql_prepare(db, err, "SELECT * FROM main.%s WHERE id BETWEEN ? AND ?",
-				  narrowing->table->summed->name)))
-		return -1;
-	while ((status = sql_step(narrowing->blocks, err)) > 0)
-		if (add_block(narrowing, err) < 0)
-			return -1;
-	return status == 0 && narrowing->totals.failed ? error_no_memory(err) : status;
+	while ((status = sql_step(rows, err)) > 0) {
+		read_integers(rows, 1, fact, table->summed->fact_integers);
+		if (is_sane(table->summed, fact))
+			table->sum(totals, fact);
+	}
+	return status;
 }
 
-int narrow_append_totals(sqlite3 *db, const char *table, struct totals *totals, struct error *err)
+static int sum_blocks(sqlite3 *db, const struct schema_table *table, struct totals *totals,
+		      struct error *err)
 {
-	sqlite3_stmt *insert = schema_prepare_insert(db, schema_find_table(table), err);
-	int status = insert ? 0 : -1;
+	long long from = totals->selection.from, to = totals->selection.to;
+	SCOPED(sql_finalize)
+	sqlite3_stmt *blocks = sql_prepare(
+		db, err,
+		"SELECT first_ns >= %lld AND last_ns <= %lld, first_total, last_total, first_id, "
+		"last_id FROM main.blocks WHERE totals = %Q AND last_ns >= %lld AND first_ns <= "
+		"%lld",
+		from, to, table->name, from, to);
+	SCOPED(sql_finalize)
+	sqlite3_stmt *sums =
+		sql_prepare(db, err, "SELECT * FROM main.block_totals WHERE rowid BETWEEN ? AND ?");
+	SCOPED(sql_finalize)
+	sqlite3_stmt *facts = sql_prepare(db, err, "SELECT * FROM main.%s WHERE id BETWEEN ? AND ?",
+					  table->summed->name);
+	int status = sums && facts ? 0 : -1;
 
-	totals_sort(totals);
-	for (size_t i = 0; status == 0 && i < totals->rows.count; i++) {
-		const int64_t *integers = (const int64_t *)&totals->rows.items[i];
+	while (status == 0 && (status = sql_step(blocks, err)) > 0) {
+		bool is_inside = sqlite3_column_int(blocks, 0);
+		sqlite3_stmt *rows = is_inside ? sums : facts;
 
-		for (size_t column = 0; column < TOTAL_COLUMNS; column++)
-			sql_bind_integer(insert, (int)column + 1, integers[column]);
-		status = sql_step(insert, err);
-		sqlite3_reset(insert);
+		sqlite3_reset(rows);
+		sqlite3_bind_int64(rows, 1, sqlite3_column_int64(blocks, is_inside ? 1 : 3));
+		sqlite3_bind_int64(rows, 2, sqlite3_column_int64(blocks, is_inside ? 2 : 4));
+		status = is_inside ? add_sums(rows, totals, err)
+				   : add_facts(rows, table, totals, err);
 	}
-	sqlite3_finalize(insert);
 	return status;
 }
 
 static int narrow_table(sqlite3 *db, const struct schema_table *table,
 			const struct selection *selection, struct error *err)
 {
-	struct narrowing narrowing = { .table = table, .totals.selection = *selection };
-	int status = sum_blocks(db, &narrowing, err);
+	SCOPED(totals_free) struct totals totals = { .selection = *selection };
 
-	sqlite3_finalize(narrowing.blocks);
-	sqlite3_finalize(narrowing.sums);
-	sqlite3_finalize(narrowing.facts);
-	if (status == 0)
-		status = schema_create_temporary(db, table->name, err);
-	if (status == 0)
-		status = narrow_append_totals(db, table->name, &narrowing.totals, err);
-	totals_free(&narrowing.totals);
-	return status;
+	if (sum_blocks(db, table, &totals, err) < 0 ||
+	    schema_create_temporary(db, table->name, err) < 0)
+		return -1;
+
+	SCOPED(sql_finalize) sqlite3_stmt *insert = schema_prepare_insert(db, table, err);
+
+	totals_sort(&totals);
+	for (size_t i = 0; insert && i < totals.rows.count; i++) {
+		const int64_t *integers = (const int64_t *)&totals.rows.items[i];
+
+		for (size_t column = 0; column < TOTAL_COLUMNS; column++)
+			sql_bind_integer(insert, (int)column + 1, integers[column]);
+		if (sql_step_once(insert, err) < 0)
+			return -1;
+	}
+	return insert ? 0 : -1;
 }
 
 /* Runs the SQL in each row that @generator yields. */
 static int run_generated(sqlite3 *db, const char *generator, struct error *err)
 {
-	sqlite3_stmt *rows = sql_prepare(db, err, "%s", generator);
-	sqlite3_str *sql = sqlite3_str_new(db);
-	int status = rows ? 0 : -1;
+	SCOPED(sql_finalize) sqlite3_stmt *rows = sql_prepare(db, err, "%s", generator);
+	SCOPED(buffer_free) struct buffer sql = { 0 };
+	int status;
 
-	while (rows && (status = sql_step(rows, err)) > 0)
-		sqlite3_str_appendf(sql, "%s;", sql_text(rows, 0));
-	sqlite3_finalize(rows);
-	if (status == 0)
-		status = sqlite3_str_errcode(sql) ? error_no_memory(err)
-						  : sql_run(db, err, "%s", sqlite3_str_value(sql));
-	sqlite3_free(sqlite3_str_finish(sql));
-	return status;
+	while ((status = sql_step(rows, err)) > 0)
+		buffer_printf(&sql, "%s;", sql_text(rows, 0));
+	return status < 0 ? -1 : sql_run(db, err, "%s", buffer_text(&sql));
 }
 
 static int narrow_event_totals(sqlite3 *db, struct error *err)
@@ -167,26 +149,19 @@ int narrow_totals(const struct database *database, const struct selection *selec
  */
 static int declare_selection(sqlite3 *db, const struct selection *selection, struct error *err)
 {
-	sqlite3_str *cpus = sqlite3_str_new(db);
+	SCOPED(buffer_free) struct buffer cpus = { 0 };
 
 	for (int cpu = 0; selection->cpus && cpu <= selection->cpus->highest; cpu++)
 		if (cpu_list_has(selection->cpus, cpu))
-			sqlite3_str_appendf(cpus, ", %d", cpu);
-
-	int status =
-		sqlite3_str_errcode(cpus)
-			? error_no_memory(err)
-			: sql_run(db, err,
-				  "CREATE TEMP TABLE _one_row AS SELECT 1;"
-				  "CREATE TEMP VIEW selection AS SELECT %lld AS from_ns, "
-				  "%lld AS to_ns, %d AS all_cpus FROM _one_row WHERE rowid = 1;"
-				  "CREATE TEMP VIEW selected_cpus AS "
-				  "SELECT cpu FROM cpus WHERE %d OR cpu IN (-1%s)",
-				  (long long)selection->from, (long long)selection->to,
-				  !selection->cpus, !selection->cpus, sqlite3_str_value(cpus));
-
-	sqlite3_free(sqlite3_str_finish(cpus));
-	return status;
+			buffer_printf(&cpus, ", %d", cpu);
+	return sql_run(
+		db, err,
+		"CREATE TEMP TABLE _one_row AS SELECT 1;"
+		"CREATE TEMP VIEW selection AS SELECT %lld AS from_ns, %lld AS to_ns, "
+		"%d AS all_cpus FROM _one_row WHERE rowid = 1;"
+		"CREATE TEMP VIEW selected_cpus AS SELECT cpu FROM cpus WHERE %d OR cpu IN (-1%s)",
+		(long long)selection->from, (long long)selection->to, !selection->cpus,
+		!selection->cpus, buffer_text(&cpus));
 }
 
 static int declare_event_views(sqlite3 *db, struct error *err)
@@ -200,66 +175,48 @@ static int declare_event_views(sqlite3 *db, struct error *err)
 			     err);
 }
 
-/* Declares the view whose SQL is in @column of @row as a TEMP view, and resets @row. */
-static int declare_again(sqlite3_stmt *row, int column, struct needs *needs, struct error *err)
-{
-	const char *sql = sql_text(row, column);
-
-	if (!needs_add_mentions(needs, sql))
-		return error_no_memory(err);
-
-	/* SQLite stores every view with these first words. Only the first statement is run. */
-	sqlite3_stmt *create = sql_prepare(sqlite3_db_handle(row), err, "CREATE TEMP VIEW %s",
-					   sql + strlen("CREATE VIEW "));
-
-	sqlite3_reset(row);
-
-	int status = create ? sql_step(create, err) : -1;
-
-	sqlite3_finalize(create);
-	return status;
-}
-
 /*
- * Only those views that the SQL may name are declared, since a report may want the name of another
- * for a TEMP table. Each view that is declared may name more, so this goes on until none is new.
+ * Only those views that the SQL may name are declared, since each adds to the needs. A view that is
+ * declared may name more, so the search starts again after each.
  */
 static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *views =
 		sql_prepare(db, err,
 			    "SELECT name, sql FROM main.sqlite_schema WHERE type = 'view' AND "
 			    "sql GLOB 'CREATE VIEW *' AND name COLLATE NOCASE NOT IN "
 			    "(SELECT name FROM temp.sqlite_schema)");
-	int status = views ? 0 : -1;
+	int status;
 
-	while (status == 0 && (status = sql_step(views, err)) > 0)
-		status = needs_may_name(needs, sql_text(views, 0))
-				 ? declare_again(views, 1, needs, err)
-				 : 0;
-	sqlite3_finalize(views);
+	while ((status = sql_step(views, err)) > 0) {
+		if (!needs_may_name(needs, sql_text(views, 0)))
+			continue;
+		needs_add_mentions(needs, sql_text(views, 1));
+
+		/* SQLite stores every view with these first words. Only one statement is run. */
+		SCOPED(sql_finalize)
+		sqlite3_stmt *create = sql_prepare(db, err, "CREATE TEMP VIEW %s",
+						   sql_text(views, 1) + strlen("CREATE VIEW "));
+
+		sqlite3_reset(views);
+		if (sql_step(create, err) < 0)
+			return -1;
+	}
 	return status;
 }
 
 /* An older database may hold the user's own table or view under a name that we took later. */
 static int keep_users_names(const struct database *database, struct needs *needs, struct error *err)
 {
-	sqlite3_stmt *stored = sql_prepare(
-		database->db, err,
-		"SELECT iif(type = 'view', sql, printf('CREATE VIEW %%s AS SELECT * FROM "
-		"main.%%s', "
-		"name, name)) FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND "
-		"(type = 'table' OR sql GLOB 'CREATE VIEW *')");
-	int status = stored ? 0 : -1;
-
-	for (const struct schema_view *view = schema_views; status == 0 && view->name; view++) {
-		sqlite3_bind_text(stored, 1, view->name, -1, SQLITE_STATIC);
-		if (view->version > database->version && (status = sql_step(stored, err)) > 0)
-			status = declare_again(stored, 0, needs, err);
-		sqlite3_reset(stored);
+	for (const struct schema_view *view = schema_views; view->name; view++) {
+		if (view->version <= database->version || !schema_stores(database->db, view->name))
+			continue;
+		needs_add_mentions(needs, view->name);
+		if (sql_run(database->db, err, "DROP VIEW temp.%s", view->name) < 0)
+			return -1;
 	}
-	sqlite3_finalize(stored);
-	return status;
+	return 0;
 }
 
 int narrow_views(const struct database *database, const struct selection *selection,
@@ -267,9 +224,8 @@ int narrow_views(const struct database *database, const struct selection *select
 {
 	sqlite3 *db = database->db;
 
-	if (declare_selection(db, selection, err) < 0 ||
-	    (database->version < schema_version && keep_users_names(database, needs, err) < 0) ||
-	    schema_declare_views(db, err) < 0)
+	if (declare_selection(db, selection, err) < 0 || schema_declare_views(db, err) < 0 ||
+	    keep_users_names(database, needs, err) < 0)
 		return -1;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->is_readable_in_part &&

@@ -15,7 +15,6 @@
 #pragma once
 
 #include "store/read/database.h"
-#include "store/write/totals.h"
 
 /* Adds to @needs what the user's stored views read, so call this first. */
 int narrow_views(const struct database *database, const struct selection *selection,
@@ -26,5 +25,3 @@ int narrow_views(const struct database *database, const struct selection *select
  */
 int narrow_totals(const struct database *database, const struct selection *selection,
 		  const struct needs *needs, struct error *err);
-/* Sorts @totals and adds them to the TEMP @table. */
-int narrow_append_totals(sqlite3 *db, const char *table, struct totals *totals, struct error *err);

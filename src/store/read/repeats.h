@@ -11,7 +11,7 @@
 #include "base/buffer.h"
 #include "store/sql.h"
 
-/* One serves one ev_ table. Set `rows`, leave the rest zero, and call repeats_start(). */
+/* One serves one ev_ table. */
 struct repeats {
 	sqlite3_stmt *rows; /* It selects the table's rows in order, and is the caller's. */
 	sqlite3_stmt *listed;
@@ -20,8 +20,8 @@ struct repeats {
 	struct buffer values;
 };
 
-/* Leaves `rows` reset. */
-int repeats_start(struct repeats *repeats, struct error *err);
+/* Readies a zeroed struct, and leaves @rows reset. */
+int repeats_start(struct repeats *repeats, sqlite3_stmt *rows, struct error *err);
 /* Gives 1 if the row that `rows` stands on is a repeat, 0 if not, or -1. Ask once for each row. */
 int repeats_has_row(struct repeats *repeats, struct error *err);
 void repeats_free(struct repeats *repeats);

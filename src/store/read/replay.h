@@ -1,4 +1,4 @@
-/* This gives a database's events for printing, in the order of the trace and in flat memory. */
+/* Gives a database's events for printing, in the order of the trace and in flat memory. */
 #pragma once
 
 #include "store/read/database.h"
@@ -23,8 +23,8 @@ struct replayed_frame {
 
 struct replay;
 
-/* Adds what a replay reads, but for the ev_ tables. False if there is no memory. */
-bool replay_add_needs(struct needs *needs);
+/* Adds what a replay reads, but for the ev_ tables. */
+void replay_add_needs(struct needs *needs);
 /*
  * Replays the selected events of the types whose ids the table @chosen holds. Each counter that a
  * sample reads is an event of its own, unless it has not moved. NULL after a failure.
@@ -33,7 +33,7 @@ struct replay *replay_open(struct database *database, const char *chosen, struct
 /* Gives 1 with the next event, 0 at the end, or -1. */
 int replay_next(struct replay *replay, struct replayed_event *event, struct error *err);
 /* Appends the latest event's fields, as the kernel would print them. */
-int replay_put_fields(struct replay *replay, struct buffer *out, struct error *err);
+void replay_put_fields(struct replay *replay, struct buffer *out);
 /* Gives 1 with that frame, which is valid until the next call; 0 if there is none; or -1. */
 int replay_frame(struct replay *replay, int64_t stack, int64_t depth, struct replayed_frame *frame,
 		 struct error *err);

@@ -19,22 +19,18 @@ int span_overlay_need(struct needs *needs, struct error *err)
 				 "-k names a class that holds no CPU, which this command cannot "
 				 "show; see report, timehist and hist");
 	/* Naming no column keeps the call chains from being loaded for nothing. */
-	if (needs_table(needs, "run_facts") &&
-	    needs_add_sql(needs, "SELECT 1 FROM _span_facts", err) < 0)
-		return -1;
+	if (needs_table(needs, "run_facts"))
+		needs_add_sql(needs, "SELECT 1 FROM _span_facts");
 	for (size_t i = 0; i < ARRAY_SIZE(totals); i++)
-		if (needs_table(needs, totals[i].name) && !needs_add(needs, "_span_totals"))
-			return error_no_memory(err);
+		if (needs_table(needs, totals[i].name))
+			needs_add(needs, "_span_totals");
 	return 0;
 }
 
 static int check_class(sqlite3 *db, const struct work_class *class, struct error *err)
 {
-	sqlite3_stmt *row =
-		sql_prepare(db, err, "SELECT 1 FROM classes WHERE name = %Q", class->name);
-	int status = row ? sql_step(row, err) : -1;
+	int status = sql_exists(db, err, "SELECT 1 FROM classes WHERE name = %Q", class->name);
 
-	sqlite3_finalize(row);
 	if (status == 0)
 		return error_set(err, "it has no class %s: %s", class->name,
 				 class->rules ? "import the trace again"
@@ -48,8 +44,7 @@ static int overlay_facts(sqlite3 *db, bool keeps_work, struct error *err)
 	if (sql_run(db, err,
 		    "CREATE TEMP VIEW _span_runs (id, " RUN_COLUMNS ") AS SELECT id, time_ns, "
 		    "duration_ns, cpu, source, task, missing, self_ns, NULL, delay_ns, delay_ns, "
-		    "NULL, "
-		    "NULL, stack FROM _span_facts") < 0)
+		    "NULL, NULL, stack FROM _span_facts") < 0)
 		return -1;
 	if (!keeps_work)
 		return sql_run(db, err, "CREATE TEMP VIEW run_facts AS SELECT * FROM _span_runs");

@@ -4,17 +4,33 @@
 
 #include "formats/reader.h"
 #include "model/model.h"
-#include "store/read/field_text.h"
+#include "model/spans/spans.h"
+#include "store/read/event_table.h"
+#include "store/read/repeats.h"
 
 /* A payload starts with the kernel's flags, in this many bytes. */
 #define FLAGS_SIZE 8
 #define LOCATION_SIZE 4
 #define LONGEST_PAYLOAD 0xffff
 
-static int64_t column_from_end(sqlite3_stmt *row, int back)
-{
-	return sql_integer(row, sqlite3_column_count(row) - back);
-}
+/* The context of one ev_ table's stream. */
+struct stored_type {
+	const struct event_type *type;
+	struct repeats repeats;
+};
+
+/* One pass over the events. The loader may make two. */
+struct pass {
+	const struct stored_events *events;
+	struct trace *trace;
+	struct event_merge merge;
+	sqlite3_stmt *gaps;
+	bool has_gap;		   /* `gaps` stands on one that has not been given. */
+	bool gave_gap;		   /* So the merge's current row has not been given either. */
+	struct intern_set strings; /* The `data` of each points to its address. */
+	struct buffer payload;
+	uint64_t stack;
+};
 
 static int32_t number_or_unknown(sqlite3_stmt *row, int column)
 {
@@ -23,54 +39,23 @@ static int32_t number_or_unknown(sqlite3_stmt *row, int column)
 	return number < 0 || number > INT32_MAX ? -1 : (int32_t)number;
 }
 
-static const char *copy_text(struct trace *trace, sqlite3_stmt *row, int column)
-{
-	return sql_text(row, column) ? arena_strdup(&trace->arena, sql_text(row, column)) : NULL;
-}
-
-static int read_info(struct stored_events *events, struct error *err)
-{
-	struct trace *trace = events->trace;
-	sqlite3_stmt *meta =
-		sql_prepare(events->db, err, "SELECT %s, %s, %s, %s, %s IS 'big'",
-			    SQL_META("kernel"), SQL_META("arch"), SQL_META("long_size"),
-			    SQL_META("cpu_count"), SQL_META("byte_order"));
-	int status = meta ? sql_step(meta, err) : -1;
-
-	if (status > 0) {
-		trace->info.kernel = copy_text(trace, meta, 0);
-		trace->info.arch = copy_text(trace, meta, 1);
-		trace->info.long_size = trace->type_table.long_size =
-			sqlite3_column_int(meta, 2) == 4 ? 4 : 8;
-		trace->info.cpu_count = (uint32_t)MIN(MAX(sql_integer(meta, 3), 0), LIMIT_CPUS);
-		trace->info.big_endian = sqlite3_column_int(meta, 4);
-		trace->type_table.swap = trace->info.big_endian != HOST_BIG_ENDIAN;
-	}
-	sqlite3_finalize(meta);
-	return MIN(status, 0);
-}
-
 /* A field that points to a kernel string was stored as its text, so both ways are needed. */
-static int read_strings(struct stored_events *events, struct error *err)
+static int read_strings(struct pass *pass, struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *rows =
-		sql_prepare(events->db, err,
+		sql_prepare(pass->events->db, err,
 			    "SELECT address, text FROM main.kernel_strings WHERE text NOT NULL");
-	int status = rows ? 1 : -1;
+	int status;
 
-	while (status > 0 && (status = sql_step(rows, err)) > 0) {
+	while ((status = sql_step(rows, err)) > 0) {
 		const char *text = sql_text(rows, 1);
-		struct interned *string = intern(&events->strings, text, strlen(text));
-		int64_t *address = arena_alloc(&events->trace->arena, sizeof(*address));
+		struct interned *string = intern(&pass->strings, text, strlen(text));
+		int64_t address = sql_integer(rows, 0);
 
-		if (string && address &&
-		    map_put(&events->trace->kernel_strings, (uint64_t)sql_integer(rows, 0),
-			    string->bytes))
-			*(int64_t *)(string->data = address) = sql_integer(rows, 0);
-		else
-			status = error_no_memory(err);
+		string->data = arena_copy(&pass->trace->arena, &address, sizeof(address));
+		map_put(&pass->trace->kernel_strings, (uint64_t)address, string->bytes);
 	}
-	sqlite3_finalize(rows);
 	return status;
 }
 
@@ -99,128 +84,130 @@ static void lay_out(struct event_type *type, struct field *fields, uint32_t coun
 	type->parsed = type->recorded = true;
 }
 
-static int open_table(struct stored_events *events, struct event_type *type, const char *name,
+static bool has_event(const struct work_class *class, const struct event_type *type)
+{
+	FOR_EACH_RULE(rule, class)
+		if (span_event_matches(type, rule->begin) || span_event_matches(type, rule->end) ||
+		    span_event_matches(type, rule->raise))
+			return true;
+	return false;
+}
+
+static bool is_span_event(const struct load_options *options, const struct event_type *type)
+{
+	FOR_EACH_CLASS(class)
+		if (class->kind == KIND_SPAN && has_event(class, type))
+			return true;
+	return options->added_class && has_event(options->added_class, type);
+}
+
+static int open_table(struct pass *pass, const struct event_type *type, const char *name,
 		      struct error *err)
 {
-	sqlite3_stmt *rows =
-		sql_prepare(events->db, err, "SELECT * FROM main.\"%w\" ORDER BY common_seq", name);
+	struct stored_type *stored = arena_alloc(&pass->trace->arena, sizeof(*stored));
+	sqlite3_stmt *rows = sql_prepare(pass->events->db, err,
+					 "SELECT * FROM main.\"%w\" ORDER BY common_seq", name);
+	int status = rows ? repeats_start(&stored->repeats, rows, err) : -1;
 
-	if (!(events->tables.items[type->index].rows = rows))
+	stored->type = type;
+	if (event_merge_add(&pass->merge, rows, stored, err) < 0)
 		return -1;
 	if (sqlite3_column_count(rows) <
 	    LEADING_EVENT_COLUMNS + (int)type->field_count - 1 + TASK_FROM_END)
 		return error_set(err, "the table %s lacks columns", name);
-
-	int status = repeats_start(&events->tables.items[type->index], err) < 0
-			     ? -1
-			     : sql_step(rows, err);
-
-	if (status <= 0)
-		return status;
-
-	struct heap_item first = { .time = column_from_end(rows, SEQ_FROM_END), .source = type };
-
-	return heap_push(&events->heap, first) ? 0 : error_no_memory(err);
-}
-
-static int add_type(struct stored_events *events, sqlite3_stmt *row,
-		    const struct load_options *options, struct error *err)
-{
-	struct trace *trace = events->trace;
-	struct event_type *type =
-		type_table_add(&trace->type_table, sql_text(row, 1), sql_text(row, 2), err);
-	uint32_t count;
-	struct field *fields = type ? stored_fields_read(events->db, sql_integer(row, 0),
-							 &trace->arena, &count, err)
-				    : NULL;
-
-	if (!fields)
-		return -1;
-	if (!array_extend_to(&events->tables, (size_t)type->index + 1))
-		return error_no_memory(err);
-	type->is_tracepoint = sqlite3_column_int(row, 3);
-	type->print_format = copy_text(trace, row, 4);
-	lay_out(type, fields, count, trace->type_table.swap);
-	if (events->wants && !events->wants(options, type))
-		return 0;
-	return open_table(events, type, sql_text(row, 5), err);
-}
-
-static int add_types(struct stored_events *events, const struct load_options *options,
-		     struct error *err)
-{
-	sqlite3_stmt *types =
-		sql_prepare(events->db, err,
-			    "SELECT id, system, coalesce(name, ''), is_tracepoint, print_format, "
-			    "table_name FROM main.event_types ORDER BY id");
-	int status = types ? 0 : -1;
-
-	while (status == 0 && (status = sql_step(types, err)) > 0)
-		status = add_type(events, types, options, err);
-	sqlite3_finalize(types);
 	return status;
 }
 
-static int step_gaps(struct stored_events *events, struct error *err)
+static int add_types(struct pass *pass, const struct load_options *options, struct error *err)
 {
-	int status = sql_step(events->gaps, err);
+	struct trace *trace = pass->trace;
+	sqlite3 *db = pass->events->db;
+	SCOPED(sql_finalize)
+	sqlite3_stmt *row =
+		sql_prepare(db, err,
+			    "SELECT id, system, coalesce(name, ''), is_tracepoint, print_format, "
+			    "table_name FROM main.event_types ORDER BY id");
+	int status;
 
-	events->has_gap = status > 0;
+	while ((status = sql_step(row, err)) > 0) {
+		struct event_type *type =
+			type_table_add(&trace->type_table, sql_text(row, 1), sql_text(row, 2), err);
+		uint32_t count;
+		struct field *fields =
+			stored_fields_read(db, sql_integer(row, 0), &trace->arena, &count, err);
+
+		if (!type || !fields)
+			return -1;
+		type->is_tracepoint = sqlite3_column_int(row, 3);
+		if (sql_text(row, 4))
+			type->print_format = arena_strdup(&trace->arena, sql_text(row, 4));
+		lay_out(type, fields, count, trace->type_table.swap);
+		if ((!pass->events->only_spans || is_span_event(options, type)) &&
+		    open_table(pass, type, sql_text(row, 5), err) < 0)
+			return -1;
+	}
+	return status;
+}
+
+static int step_gaps(struct pass *pass, struct error *err)
+{
+	int status = sql_step(pass->gaps, err);
+
+	pass->has_gap = status > 0;
 	return status;
 }
 
 static void close_events(struct trace *trace)
 {
-	struct stored_events *events = trace->state;
+	struct pass *pass = trace->state;
 
-	for (size_t i = 0; i < events->tables.count; i++) {
-		sqlite3_finalize(events->tables.items[i].rows);
-		repeats_free(&events->tables.items[i]);
-	}
-	sqlite3_finalize(events->gaps);
-	free(events->tables.items);
-	free(events->heap.items);
-	intern_free(&events->strings);
-	buffer_free(&events->payload);
-	*events = (struct stored_events){ .source = events->source,
-					  .db = events->db,
-					  .wants = events->wants,
-					  .task_ids = events->task_ids };
+	for (size_t i = 0; i < pass->merge.streams.count; i++)
+		repeats_free(
+			&((struct stored_type *)pass->merge.streams.items[i]->context)->repeats);
+	event_merge_free(&pass->merge);
+	sqlite3_finalize(pass->gaps);
+	intern_free(&pass->strings);
+	buffer_free(&pass->payload);
+	free(pass);
 }
 
-/* A gap from before the first event was stored as starting at that event. */
-static int open_gaps(struct stored_events *events, struct error *err)
+static int start_pass(struct pass *pass, const struct load_options *options, struct error *err)
 {
-	events->gaps = sql_prepare(events->db, err,
-				   "SELECT iif(start_ns > %s, start_ns, 0), cpu, end_ns, lost, "
-				   "cause = 'throttled' FROM main.gaps ORDER BY 1, rowid",
-				   SQL_META("first_ns"));
-	return events->gaps ? step_gaps(events, err) : -1;
+	struct trace *trace = pass->trace;
+	sqlite3 *db = pass->events->db;
+
+	if (stored_info_read(db, &trace->arena, &trace->info, err) < 0)
+		return -1;
+	trace->type_table.long_size = trace->info.long_size;
+	trace->type_table.swap = trace->info.big_endian != HOST_BIG_ENDIAN;
+	if (read_strings(pass, err) < 0 || add_types(pass, options, err) < 0)
+		return -1;
+	/* A gap from before the first event was stored as starting at that event. */
+	pass->gaps = sql_prepare(db, err,
+				 "SELECT iif(start_ns > %s, start_ns, 0), cpu, end_ns, lost, "
+				 "cause = 'throttled' FROM main.gaps ORDER BY 1, rowid",
+				 SQL_META("first_ns"));
+	return step_gaps(pass, err);
 }
 
 static struct trace *open_events(struct event_source *source, const struct input *input,
 				 const struct load_options *options, struct error *err)
 {
 	static const struct reader reader = { .close = close_events };
-	struct stored_events *events = (struct stored_events *)source;
-	struct trace *trace = events->trace = calloc(1, sizeof(*trace));
+	struct trace *trace = allocate(1, sizeof(*trace));
+	struct pass *pass = allocate(1, sizeof(*pass));
 
-	if (!trace) {
-		error_format_final(err, "out of memory");
-		return NULL;
-	}
-	*trace = (struct trace){ .input = input, .reader = &reader, .state = events };
-	events->task_ids.count = 0;
-	if (read_info(events, err) == 0 && read_strings(events, err) == 0 &&
-	    add_types(events, options, err) == 0 && open_gaps(events, err) >= 0)
+	*trace = (struct trace){ .input = input, .reader = &reader, .state = pass };
+	*pass = (struct pass){ .events = (struct stored_events *)source, .trace = trace };
+	pass->events->task_ids->count = 0;
+	if (start_pass(pass, options, err) >= 0)
 		return trace;
 	trace_close(trace);
 	return NULL;
 }
 
-static void put_bytes(struct stored_events *events, const struct field *field, sqlite3_value *value)
+static void put_bytes(struct buffer *payload, const struct field *field, sqlite3_value *value)
 {
-	struct buffer *payload = &events->payload;
 	const void *bytes = sqlite3_value_blob(value);
 	size_t size = (size_t)sqlite3_value_bytes(value);
 	bool fits =
@@ -229,31 +216,29 @@ static void put_bytes(struct stored_events *events, const struct field *field, s
 	/* A location past the end of the payload says that the field is absent. */
 	store_unsigned(payload->data + field->offset, LOCATION_SIZE,
 		       fits ? size << 16 | payload->size : LONGEST_PAYLOAD, field->swap);
-	if (fits && size)
+	if (fits)
 		buffer_put(payload, bytes, size);
 }
 
-static int64_t integer_of(const struct stored_events *events, sqlite3_value *value)
+static int64_t integer_of(const struct pass *pass, sqlite3_value *value)
 {
 	if (sqlite3_value_type(value) != SQLITE_TEXT)
 		return sql_value_integer(value);
 
 	const char *text = (const char *)sqlite3_value_text(value);
-	const struct interned *string = intern_find(&events->strings, text, strlen(text));
+	const struct interned *string = intern_find(&pass->strings, text, strlen(text));
 
 	return string ? *(const int64_t *)string->data : NO_VALUE;
 }
 
 /* A short integer has no value for NULL, which it can only have got from a payload cut short. */
-static int make_payload(struct stored_events *events, sqlite3_stmt *row, struct event *event,
-			struct error *err)
+static void make_payload(struct pass *pass, sqlite3_stmt *row, struct event *event)
 {
 	const struct field *fields = event->type->fields, *end = event->type->common_flags;
-	struct buffer *payload = &events->payload;
+	struct buffer *payload = &pass->payload;
 	size_t limit = SIZE_MAX;
 
-	if (!buffer_reset_to(payload, end > fields ? end[-1].offset + end[-1].size : FLAGS_SIZE))
-		return error_no_memory(err);
+	buffer_reset_to(payload, end > fields ? end[-1].offset + end[-1].size : FLAGS_SIZE);
 	store_unsigned(payload->data, FLAGS_SIZE, (uint64_t)column_from_end(row, FLAGS_FROM_END),
 		       false);
 	for (const struct field *field = fields; field < end; field++) {
@@ -264,105 +249,98 @@ static int make_payload(struct stored_events *events, sqlite3_stmt *row, struct 
 			event->message.text = (const char *)sqlite3_value_text(value);
 			event->message.size = (uint32_t)sqlite3_value_bytes(value);
 		} else if (field->kind != FIELD_INTEGER) {
-			put_bytes(events, field, value);
+			put_bytes(payload, field, value);
 		} else if (field->size < 8 && sqlite3_value_type(value) == SQLITE_NULL) {
 			limit = MIN(limit, field->offset);
 		} else {
 			store_unsigned(payload->data + field->offset, field->size,
-				       (uint64_t)integer_of(events, value), field->swap);
+				       (uint64_t)integer_of(pass, value), field->swap);
 		}
 	}
 	event->payload = payload->data;
 	event->payload_size = (uint32_t)MIN(payload->size, limit);
-	return buffer_check(payload, err);
 }
 
 /* If the database has a new task under this tid, the import saw a fork that no ev_ table has. */
-static bool match_task(struct stored_events *events, struct model *model, const struct event *event,
+static void match_task(id_map *ids, struct model *model, const struct event *event,
 		       int64_t stored_id)
 {
 	struct cpu_state *cpu = model_cpu(model, event->cpu);
 
-	if (!cpu || event->tid < 0 || stored_id <= 0)
-		return cpu;
+	if (event->tid < 0 || stored_id <= 0)
+		return;
 
 	struct task *task = tasks_of_event(model, cpu, event);
 
-	if (task->tid > 0 && (size_t)task->id < events->task_ids.count &&
-	    events->task_ids.items[task->id] && events->task_ids.items[task->id] != stored_id) {
+	if (task->tid > 0 && (size_t)task->id < ids->count && ids->items[task->id] &&
+	    ids->items[task->id] != stored_id) {
 		task->dead = true;
 		task = tasks_find_living(model, cpu, event->tid);
 	}
-	if (task->id <= 0)
-		return true;
-	if (!array_extend_to(&events->task_ids, (size_t)task->id + 1))
-		return false;
-	events->task_ids.items[task->id] = stored_id;
-	return true;
+	if (task->id > 0) {
+		array_extend_to(ids, (size_t)task->id + 1);
+		ids->items[task->id] = stored_id;
+	}
 }
 
-static int give_gap(struct stored_events *events, struct event *event, struct error *err)
+/* Someone may have edited the file, and the model trusts the times and CPUs that it is given. */
+static int start_event(struct event *event, enum event_kind kind, sqlite3_stmt *row,
+		       struct error *err)
 {
-	sqlite3_stmt *row = events->gaps;
-
-	event_init(event, EVENT_GAP, sql_integer(row, EVENT_COLUMN_TIME),
+	event_init(event, kind, sql_integer(row, EVENT_COLUMN_TIME),
 		   number_or_unknown(row, EVENT_COLUMN_CPU));
+	if (event->time < 0 || event->time >= LIMIT_TIME || event->cpu >= LIMIT_CPUS)
+		return error_set(err, "a stored event or gap has an impossible time or CPU");
+	return 0;
+}
+
+static int give_gap(struct pass *pass, struct event *event, struct error *err)
+{
+	sqlite3_stmt *row = pass->gaps;
+
+	if (start_event(event, EVENT_GAP, row, err) < 0)
+		return -1;
 	event->gap = (struct event_gap){ sqlite3_column_int64(row, 2), sql_integer(row, 3),
 					 sqlite3_column_int(row, 4) ? GAP_THROTTLED : GAP_LOST };
-	return step_gaps(events, err) < 0 ? -1 : 1;
+	return step_gaps(pass, err) < 0 ? -1 : 1;
 }
 
-/* The row of the latest event is kept until now, since that event's message points into it. */
-static int pass_latest(struct stored_events *events, struct error *err)
+static int give_sample(struct pass *pass, struct model *model, struct event *event,
+		       struct error *err)
 {
-	struct heap_item *top = events->heap.items;
-	sqlite3_stmt *rows = events->tables.items[((struct event_type *)top->source)->index].rows;
-	int status = sql_step(rows, err);
+	sqlite3_stmt *row = pass->merge.current->rows;
+	struct stored_type *stored = pass->merge.current->context;
+	int is_repeat = stored->type->is_tracepoint ? repeats_has_row(&stored->repeats, err) : 0;
 
-	events->top_was_given = false;
-	if (status > 0) {
-		top->time = column_from_end(rows, SEQ_FROM_END);
-		heap_sink(&events->heap);
-	} else {
-		heap_pop(&events->heap);
-	}
-	return status;
-}
-
-static int next_event(struct event_source *source, struct model *model, struct event *event,
-		      struct error *err)
-{
-	struct stored_events *events = (struct stored_events *)source;
-
-	if (events->top_was_given && pass_latest(events, err) < 0)
+	if (is_repeat < 0 || start_event(event, EVENT_SAMPLE, row, err) < 0)
 		return -1;
-
-	const struct event_type *type = events->heap.count ? events->heap.items[0].source : NULL;
-	sqlite3_stmt *row = type ? events->tables.items[type->index].rows : NULL;
-
-	if (events->has_gap && (!row || sql_integer(events->gaps, EVENT_COLUMN_TIME) <
-						sql_integer(row, EVENT_COLUMN_TIME)))
-		return give_gap(events, event, err);
-	if (!row)
-		return 0;
-	events->top_was_given = true;
-	event_init(event, EVENT_SAMPLE, sql_integer(row, EVENT_COLUMN_TIME),
-		   number_or_unknown(row, EVENT_COLUMN_CPU));
 	event->tid = number_or_unknown(row, EVENT_COLUMN_TID);
-	event->type = type;
-	events->stack = (uint64_t)column_from_end(row, STACK_FROM_END);
-	if (events->stack != (uint64_t)NO_VALUE)
-		event->stack = (struct event_stack){ &events->stack, NULL, 1, 1 };
-
-	int is_repeat =
-		type->is_tracepoint ? repeats_has_row(&events->tables.items[type->index], err) : 0;
-
-	if (is_repeat < 0 || (type->is_tracepoint && make_payload(events, row, event, err) < 0))
-		return -1;
+	event->type = stored->type;
 	event->origin = (uint32_t)is_repeat;
-	return match_task(events, model, event, column_from_end(row, TASK_FROM_END))
-		       ? 1
-		       : error_no_memory(err);
+	pass->stack = (uint64_t)column_from_end(row, STACK_FROM_END);
+	if (pass->stack != (uint64_t)NO_VALUE)
+		event->stack = (struct event_stack){ &pass->stack, NULL, 1, 1 };
+	if (event->type->is_tracepoint)
+		make_payload(pass, row, event);
+	match_task(pass->events->task_ids, model, event, column_from_end(row, TASK_FROM_END));
+	return 1;
+}
+
+static int next_event(struct model *model, struct event *event, struct error *err)
+{
+	struct pass *pass = model->trace->state;
+
+	if (!pass->gave_gap && event_merge_next(&pass->merge, err) < 0)
+		return -1;
+
+	const struct event_stream *stream = pass->merge.current;
+
+	pass->gave_gap =
+		pass->has_gap && (!stream || sql_integer(pass->gaps, EVENT_COLUMN_TIME) <
+						     sql_integer(stream->rows, EVENT_COLUMN_TIME));
+	if (pass->gave_gap)
+		return give_gap(pass, event, err);
+	return stream ? give_sample(pass, model, event, err) : 0;
 }
 
 const struct event_source stored_events_source = { open_events, next_event };

@@ -7,31 +7,17 @@
  */
 #pragma once
 
-#include "base/heap.h"
-#include "store/read/repeats.h"
 #include "store/write/load.h"
 
-/* Set the first three members and leave the rest zero. */
+/* By each id that the model gives out anew, this has the id in the database, or 0. */
+typedef ARRAY(int64_t) id_map;
+
 struct stored_events {
-	struct event_source source; /* It comes from stored_events_source. */
+	struct event_source source; /* Set it to stored_events_source. */
 	sqlite3 *db;
-	bool (*wants)(const struct load_options *options, const struct event_type *type);
-
-	/* By the id of each task in the model, this is its id in the database, or 0. */
-	ARRAY(int64_t) task_ids;
-
-	struct trace *trace;
-	ARRAY(struct repeats) tables; /* By the index of a type, this has the rows of its table. */
-	merge_heap heap;
-	sqlite3_stmt *gaps;
-	bool has_gap, top_was_given;
-	struct intern_set strings; /* The `data` of each points to its address. */
-	struct buffer payload;
-	uint64_t stack;
+	bool only_spans;  /* Events that no span begins or ends with are left out. */
+	id_map *task_ids; /* The load fills it. */
 };
 
-/*
- * An event's call chain has one frame, whose address is the id of the stored chain. Free task_ids
- * after the load.
- */
+/* An event's call chain has one frame, whose address is the id of the stored chain. */
 extern const struct event_source stored_events_source;

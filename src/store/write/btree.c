@@ -1,6 +1,8 @@
 #include "store/write/btree.h"
 
 #include <sqlite3.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -20,15 +22,24 @@
 #define LEAST_LOCAL ((PAGE - 12) * 32 / 255 - 23)
 #define MOST_PAGES 0x3fffffffU
 
+#define FILE_MAGIC "SQLite format 3"
+#define CHANGE_COUNTER_OFFSET 24
+#define USER_VERSION_OFFSET 60
+#define APPLICATION_ID_OFFSET 68
+
 static void put_big_endian(uint8_t *at, size_t size, uint64_t value)
 {
 	store_unsigned(at, size, value, !HOST_BIG_ENDIAN);
 }
 
-void page_file_fail(struct page_file *file, const char *cause)
+void page_file_fail(struct page_file *file, const char *format, ...)
 {
+	va_list args;
+
+	va_start(args, format);
 	if (!file->failed)
-		error_format(&file->error, "%s", cause);
+		vsnprintf(file->error.message, sizeof(file->error.message), format, args);
+	va_end(args);
 	file->failed = true;
 }
 
@@ -50,8 +61,6 @@ static uint32_t add_page(struct page_file *file, const uint8_t *page)
 	if (file->page_count + 1 == BTREE_LOCK_PAGE)
 		buffer_put_repeated(&file->pending, 0, PAGE);
 	buffer_put(&file->pending, page, PAGE);
-	if (file->pending.failed)
-		page_file_fail(file, "out of memory");
 	if (file->page_count >= MOST_PAGES)
 		page_file_fail(file, "the database would pass the limit of 4 TiB");
 	if (file->pending.size >= WRITE_SIZE)
@@ -107,18 +116,10 @@ static struct child_page adopt(struct btree *tree, size_t level, size_t count)
 
 static void add_child(struct btree *tree, size_t level, struct child_page child)
 {
-	for (; level < BTREE_LEVELS; level++) {
-		struct child_page *slot = array_push(&tree->levels[level]);
-
-		if (!slot)
-			break;
-		*slot = child;
-		/* Two are held back, since the last parent must not be left with one child. */
-		if (tree->levels[level].count < FANOUT + 2)
-			return;
-		child = adopt(tree, level, FANOUT);
-	}
-	page_file_fail(tree->file, "out of memory");
+	*array_push(&tree->levels[level]) = child;
+	/* Two are held back, since the last parent must not be left with one child. */
+	if (tree->levels[level].count == FANOUT + 2 && level + 1 < BTREE_LEVELS)
+		add_child(tree, level + 1, adopt(tree, level, FANOUT));
 }
 
 static void close_leaf(struct btree *tree)
@@ -135,13 +136,10 @@ static void close_leaf(struct btree *tree)
 	tree->content_start = PAGE;
 }
 
-static bool open_first_leaf(struct btree *tree)
+static void open_first_leaf(struct btree *tree)
 {
-	tree->leaf = calloc(1, PAGE);
+	tree->leaf = allocate(1, PAGE);
 	tree->content_start = PAGE;
-	if (!tree->leaf)
-		page_file_fail(tree->file, "out of memory");
-	return tree->leaf;
 }
 
 static inline uint8_t *new_cell(struct btree *tree, size_t size)
@@ -186,10 +184,6 @@ static void append_long_row(struct btree *tree, int64_t rowid, const struct row 
 	buffer_put(payload, head, head_size);
 	buffer_put(payload, row->types, row->types_size);
 	buffer_put(payload, row->body.data, row->body.size);
-	if (payload->failed || row->body.failed) {
-		page_file_fail(tree->file, "out of memory");
-		return;
-	}
 
 	size_t local = payload->size;
 
@@ -225,18 +219,15 @@ static inline size_t size_without_last_nulls(const struct row *row)
 static __attribute__((noinline)) bool accepts_unusual(struct btree *tree, int64_t rowid,
 						      const struct row *row)
 {
-	struct error cause;
-
 	if (row_column_count(row) != tree->column_count)
-		error_format(&cause, "a row of %zu columns does not fit %s, which has %zu",
-			     row_column_count(row), tree->name, tree->column_count);
+		page_file_fail(tree->file, "a row of %zu columns does not fit %s, which has %zu",
+			       row_column_count(row), tree->name, tree->column_count);
 	else if (tree->leaf)
-		error_format(&cause, "row %lld of %s does not follow row %lld", (long long)rowid,
-			     tree->name, (long long)tree->last_rowid);
+		page_file_fail(tree->file, "row %lld of %s does not follow row %lld",
+			       (long long)rowid, tree->name, (long long)tree->last_rowid);
 	else
-		return open_first_leaf(tree);
-	page_file_fail(tree->file, cause.message);
-	return false;
+		open_first_leaf(tree);
+	return !tree->file->failed;
 }
 
 void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
@@ -248,7 +239,7 @@ void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
 		     row_column_count(row) != tree->column_count) &&
 	    !accepts_unusual(tree, rowid, row))
 		return;
-	if (unlikely(payload_size > 127 || row->body.failed)) {
+	if (unlikely(payload_size > 127)) {
 		append_long_row(tree, rowid, row);
 	} else {
 		uint8_t key[9];
@@ -269,11 +260,10 @@ static size_t close_levels(struct btree *tree)
 {
 	size_t level = 0;
 
-	if (!tree->leaf && !open_first_leaf(tree))
-		return 0;
+	if (!tree->leaf)
+		open_first_leaf(tree);
 	close_leaf(tree);
-	for (; !tree->file->failed && level + 1 < BTREE_LEVELS && tree->levels[level + 1].count;
-	     level++)
+	for (; level + 1 < BTREE_LEVELS && tree->levels[level + 1].count; level++)
 		add_child(tree, level + 1, adopt(tree, level, tree->levels[level].count));
 	return level;
 }
@@ -281,11 +271,9 @@ static size_t close_levels(struct btree *tree)
 uint32_t btree_finish(struct btree *tree)
 {
 	size_t top = close_levels(tree), count = tree->levels[top].count;
-	uint32_t root = 0;
+	uint32_t root =
+		count == 1 ? tree->levels[top].items[0].number : adopt(tree, top, count).number;
 
-	if (!tree->file->failed)
-		root = count == 1 ? tree->levels[top].items[0].number
-				  : adopt(tree, top, count).number;
 	btree_free(tree);
 	return root;
 }
@@ -296,6 +284,18 @@ void btree_free(struct btree *tree)
 	for (size_t i = 0; i < BTREE_LEVELS; i++)
 		free(tree->levels[i].items);
 	*tree = (struct btree){ .file = tree->file };
+}
+
+struct file_header file_header_read(const uint8_t *bytes, size_t size)
+{
+	if (size < FILE_HEADER_SIZE || memcmp(bytes, FILE_MAGIC, sizeof(FILE_MAGIC)) != 0)
+		return (struct file_header){ 0 };
+	return (struct file_header){
+		.is_database = true,
+		.was_changed = load_u32(bytes + CHANGE_COUNTER_OFFSET, !HOST_BIG_ENDIAN) != 1,
+		.application_id = load_u32(bytes + APPLICATION_ID_OFFSET, !HOST_BIG_ENDIAN),
+		.user_version = load_u32(bytes + USER_VERSION_OFFSET, !HOST_BIG_ENDIAN),
+	};
 }
 
 static void fill_file_header(uint8_t *page, uint32_t page_count, uint32_t application_id,
@@ -331,20 +331,16 @@ int page_file_finish(struct page_file *file, struct btree *schema, uint32_t appl
 	uint8_t page[PAGE] = { 0 };
 
 	write_pending(file);
-	if (!file->failed) {
-		/* The first page alone may be a parent of one child. */
-		fill_file_header(page, file->page_count, application_id, user_version);
-		fill_interior(page, FILE_HEADER_SIZE, schema->levels[top].items,
-			      schema->levels[top].count);
-		file->failed = (lseek(file->fd, 0, SEEK_SET) < 0
-					? error_errno(&file->error, "cannot seek")
-					: write_all(file->fd, page, PAGE, &file->error)) < 0;
-	}
-	btree_free(schema);
-	page_file_free(file);
-	if (file->failed)
+	if (file->failed) {
 		*err = file->error;
-	return file->failed ? -1 : 0;
+		return -1;
+	}
+	/* The first page alone may be a parent of one child. */
+	fill_file_header(page, file->page_count, application_id, user_version);
+	fill_interior(page, FILE_HEADER_SIZE, schema->levels[top].items, schema->levels[top].count);
+	if (lseek(file->fd, 0, SEEK_SET) < 0)
+		return error_errno(err, "cannot seek");
+	return write_all(file->fd, page, PAGE, err);
 }
 
 void page_file_free(struct page_file *file)

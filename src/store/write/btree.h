@@ -28,12 +28,14 @@
 /* SQLite locks the bytes at 1 GiB, so that page holds nothing. */
 #define BTREE_LOCK_PAGE ((1U << 30) / BTREE_PAGE_SIZE + 1)
 
-/* The parts of the file's header that others read. Its numbers are big-endian and of 32 bits. */
-#define FILE_MAGIC "SQLite format 3"
 #define FILE_HEADER_SIZE 100
-#define CHANGE_COUNTER_OFFSET 24 /* It stays 1 until SQLite itself changes the file. */
-#define USER_VERSION_OFFSET 60
-#define APPLICATION_ID_OFFSET 68
+
+/* This is what the first bytes of a file tell. All is zero unless it is an SQLite database. */
+struct file_header {
+	bool is_database;
+	bool was_changed; /* SQLite itself has written to it since page_file_finish() did. */
+	uint32_t application_id, user_version;
+};
 
 /* Errors are sticky: `failed` is set, later calls do nothing, and page_file_finish() reports it. */
 struct page_file {
@@ -61,13 +63,15 @@ struct btree {
 	ARRAY(struct child_page) levels[BTREE_LEVELS]; /* These pages have no parent yet. */
 };
 
+struct file_header file_header_read(const uint8_t *bytes, size_t size);
+
 /* @fd is an empty file that can seek. */
 void page_file_start(struct page_file *file, int fd);
-/* Makes @schema the file's sqlite_schema, writes the header, and frees both. */
+/* Makes @schema the file's sqlite_schema, and writes the header. */
 int page_file_finish(struct page_file *file, struct btree *schema, uint32_t application_id,
 		     uint32_t user_version, struct error *err);
-/* Makes the file fail with @cause, unless it has failed already. */
-void page_file_fail(struct page_file *file, const char *cause);
+/* Makes the file fail with this message, unless it has failed already. */
+void page_file_fail(struct page_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_file_free(struct page_file *file);
 
 /*

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,30 +9,14 @@
 
 #define EVENTS_BETWEEN_CHECKS 16384
 
-void loader_fail(struct loader *loader, const char *cause)
-{
-	page_file_fail(&loader->file.pages, cause);
-}
-
-struct btree *loader_table(struct loader *loader, const char *name)
-{
-	return table_file_rows(&loader->file, name);
-}
-
 void loader_append(struct loader *loader, const char *name)
 {
-	struct btree *tree = loader_table(loader, name);
-
-	if (tree)
-		btree_append(tree, &loader->row);
+	btree_append(table_file_rows(&loader->file, name), &loader->row);
 }
 
 void loader_append_at(struct loader *loader, const char *name, int64_t rowid)
 {
-	struct btree *tree = loader_table(loader, name);
-
-	if (tree)
-		btree_append_at(tree, rowid, &loader->row);
+	btree_append_at(table_file_rows(&loader->file, name), rowid, &loader->row);
 }
 
 void loader_warn(struct loader *loader, const char *format, ...)
@@ -44,16 +27,15 @@ void loader_warn(struct loader *loader, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	row_start(&loader->row);
-	row_put_text(&loader->row, text);
+	row_put_text(row_start(&loader->row), text);
 	loader_append(loader, "warnings");
 }
 
 static void watch_sample(struct loader *loader, const struct event *event)
 {
 	loader->event_count++;
-	for (const watcher_function *watcher = loader->watchers; *watcher; watcher++)
-		(*watcher)(loader, event);
+	for (size_t i = 0; i < loader->watchers.count; i++)
+		loader->watchers.items[i](loader, event);
 	if (loader->wants_events)
 		load_event(loader, event);
 }
@@ -61,13 +43,13 @@ static void watch_sample(struct loader *loader, const struct event *event)
 /* Gives 1 if there may be more events. @ahead may be NULL. */
 static int feed_some(struct loader *loader, struct read_ahead *ahead, struct error *err)
 {
-	bool is_watched = loader->wants_events || *loader->watchers;
+	bool is_watched = loader->wants_events || loader->watchers.count;
 	struct event_source *source = loader->options->source;
 	struct event event;
 
 	for (int i = 0; i < EVENTS_BETWEEN_CHECKS; i++) {
 		int status = ahead    ? read_ahead_next(ahead, &event, err)
-			     : source ? source->next(source, loader->model, &event, err)
+			     : source ? source->next(loader->model, &event, err)
 				      : trace_next(loader->trace, &event, err);
 
 		if (status <= 0)
@@ -86,7 +68,7 @@ static int feed_all(struct loader *loader, struct error *err)
 	struct read_ahead *ahead = options->source ? NULL : read_ahead_start(loader->trace);
 	int status = 1;
 
-	while (status > 0 && !loader->file.pages.failed && !loader->model->out_of_memory) {
+	while (status > 0 && !loader->file.pages.failed) {
 		status = feed_some(loader, ahead, err);
 		if (options->on_progress)
 			options->on_progress(ahead ? ahead->bytes_done : loader->trace->bytes_done,
@@ -129,22 +111,19 @@ static bool is_last_of_its_function(const struct schema_table *table)
 static void start_tables(struct loader *loader)
 {
 	const struct needs *needs = loader->needs;
-	watcher_function *watcher = loader->watchers;
 
 	for (const struct schema_table *table = schema_tables; table->name; table++) {
 		if (needs_table(needs, table->name) || is_filled(loader, table))
-			table_file_declare(&loader->file, "CREATE TABLE %s %s", table->name,
-					   table->definition);
+			table_file_declare(&loader->file, "TABLE", table->name, table->definition);
 		else
 			table_file_list_empty(&loader->file, table->name, table->definition);
 		if (table->watch && needs_table(needs, table->name))
-			*watcher++ = table->watch;
+			*array_push(&loader->watchers) = table->watch;
 	}
 	/* A connection has TEMP copies of the views, so only `main.` reaches the stored ones. */
 	if (needs->everything || needs->names_main)
 		for (const struct schema_view *view = schema_views; view->name; view++)
-			table_file_declare(&loader->file, "CREATE VIEW %s %s", view->name,
-					   view->definition);
+			table_file_declare(&loader->file, "VIEW", view->name, view->definition);
 	loader->wants_events = needs->everything || needs->names_events;
 	loader->event_totals.selection = loader->options->selection;
 	load_facts_start(loader);
@@ -155,10 +134,8 @@ static int load(struct loader *loader, const char *fd_name, struct cover **cover
 	const struct work_class *added = loader->options->added_class;
 
 	loader->model = model_create(loader->trace);
-	loader->summings = calloc(schema_table_count, sizeof(*loader->summings));
-	loader->watchers = calloc(schema_table_count + 1, sizeof(*loader->watchers));
-	if (!loader->model || !loader->watchers || !loader->summings || !row_init(&loader->row))
-		return error_no_memory(err);
+	loader->summings = allocate(schema_table_count, sizeof(*loader->summings));
+	row_init(&loader->row);
 	if (*cover)
 		model_set_cover(loader->model, *cover);
 	if (added)
@@ -168,8 +145,6 @@ static int load(struct loader *loader, const char *fd_name, struct cover **cover
 		return -1;
 	if (!*cover && !trace_is_summary(loader->trace) && (*cover = cover_conclude(loader->model)))
 		return 1;
-	if (loader->model->out_of_memory)
-		return error_no_memory(err);
 	if (added && spans_check_class(loader->model, added, err) < 0)
 		return error_prefix(err, "--%s", added->name);
 	for (const struct schema_table *table = schema_tables; table->name && !loader->stopped;
@@ -192,7 +167,7 @@ static void free_loader(struct loader *loader)
 	}
 	totals_free(&loader->event_totals);
 	free(loader->summings);
-	free(loader->watchers);
+	free(loader->watchers.items);
 	free(loader->events.items);
 	free(loader->stored_comms.items);
 	intern_free(&loader->event_table_names);
@@ -231,7 +206,7 @@ int load_trace(const struct input *input, const struct load_options *options, st
 	int status = read_once(input, options, needs, fd, fd_name, &cover, err);
 
 	if (status > 0 && (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0))
-		status = error_set(err, "%s: %s", fd_name, strerror(errno));
+		status = error_errno(err, "%s", fd_name);
 	else if (status > 0)
 		status = read_once(input, options, needs, fd, fd_name, &cover, err);
 	cover_free(cover);

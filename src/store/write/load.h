@@ -8,14 +8,13 @@
 struct load_options;
 struct model;
 
-/* This gives events in place of a file's reader. */
+/* Gives events in place of a file's reader. */
 struct event_source {
 	/* Gives a trace that describes the events, for trace_close(); or NULL. */
 	struct trace *(*open)(struct event_source *source, const struct input *input,
 			      const struct load_options *options, struct error *err);
-	/* This is like trace_next(), and runs just before @model takes the event. */
-	int (*next)(struct event_source *source, struct model *model, struct event *event,
-		    struct error *err);
+	/* Like trace_next() for the trace of @model, which takes the event just afterwards. */
+	int (*next)(struct model *model, struct event *event, struct error *err);
 };
 
 struct load_options {

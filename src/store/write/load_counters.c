@@ -52,8 +52,7 @@ void load_counters(struct loader *loader)
 
 		if (!counted->type)
 			continue;
-		row_start(row);
-		row_put_null(row);
+		row_start_keyed(row);
 		row_put_text(row, counted->type->full_name);
 		put_name_parts(row, counted->type->full_name);
 		row_put_integer(row, counted->leader ? counted->leader->index + 1 : NO_VALUE);

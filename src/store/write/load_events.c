@@ -36,20 +36,21 @@ static struct interned *intern_folded(struct intern_set *names, const char *word
 	return intern(names, lower, size);
 }
 
-/* Adds _2, _3 and so on until @word is new to @taken. SQLite ignores case in names. */
-static bool settle_clash(struct intern_set *taken, char *word)
+/* Gives false if @word was taken already. SQLite ignores case in names. */
+static bool take_name(struct intern_set *taken, const char *word)
+{
+	uint32_t before = taken->count;
+
+	return intern_folded(taken, word)->id > before;
+}
+
+/* Adds _2, _3 and so on until @word can be taken. */
+static void settle_clash(struct intern_set *taken, char *word)
 {
 	size_t size = strlen(word);
 
-	for (unsigned attempt = 2;; attempt++) {
-		uint32_t before = taken->count;
-
-		if (!intern_folded(taken, word))
-			return false;
-		if (taken->count > before)
-			return true;
+	for (unsigned attempt = 2; !take_name(taken, word); attempt++)
 		snprintf(word + size, NAME_ROOM - size, "_%u", attempt);
-	}
 }
 
 /* Such a field's column has no type. It holds the text if that is known, else the address. */
@@ -59,76 +60,65 @@ static bool points_to_text(const struct field *field)
 	       !strcmp(field->c_type, "const char *");
 }
 
-static bool put_columns(struct buffer *sql, const struct event_type *type)
+static struct btree *create_table(struct loader *loader, const char *name,
+				  const struct event_type *type)
 {
 	static const char *const sql_types[] = {
 		[FIELD_INTEGER] = "INTEGER", [FIELD_TEXT] = "TEXT", [FIELD_BYTES] = "BLOB"
 	};
-	struct intern_set taken = { 0 };
+	SCOPED(intern_free) struct intern_set taken = { 0 };
+	SCOPED(buffer_free) struct buffer sql = { 0 };
 	char word[NAME_ROOM];
-	bool ok = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
-		ok &= intern_folded(&taken, trailing_columns[i]) != NULL;
+		take_name(&taken, trailing_columns[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(leading_columns); i++) {
-		ok &= intern_folded(&taken, leading_columns[i]) != NULL;
-		buffer_printf(sql, "%s%s INTEGER", i ? ", " : "", leading_columns[i]);
+		take_name(&taken, leading_columns[i]);
+		buffer_printf(&sql, "%s%s INTEGER", i ? ", " : "(", leading_columns[i]);
 	}
 	for (size_t i = 0; !type->is_tracepoint && i < ARRAY_SIZE(sample_columns); i++)
-		buffer_printf(sql, ", %s INTEGER", sample_columns[i]);
+		buffer_printf(&sql, ", %s INTEGER", sample_columns[i]);
 	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
 		if (type->fields[i].is_common)
 			continue;
 		make_word(word, "", NULL, type->fields[i].name);
-		ok &= settle_clash(&taken, word);
-		buffer_printf(sql, ", \"%s\" %s", word,
+		settle_clash(&taken, word);
+		buffer_printf(&sql, ", \"%s\" %s", word,
 			      points_to_text(&type->fields[i]) ? ""
 							       : sql_types[type->fields[i].kind]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
-		buffer_printf(sql, ", %s INTEGER", trailing_columns[i]);
-	buffer_put_text(sql, " PRIMARY KEY");
-	intern_free(&taken);
-	return ok;
+		buffer_printf(&sql, ", %s INTEGER", trailing_columns[i]);
+	buffer_put_text(&sql, " PRIMARY KEY)");
+	table_file_declare(&loader->file, "TABLE", name, buffer_text(&sql));
+	return table_file_rows(&loader->file, name);
 }
 
-static void create_table(struct loader *loader, struct event_feed *feed,
-			 const struct event_type *type)
-{
-	struct buffer columns = { 0 };
-	bool ok = put_columns(&columns, type);
-	const char *text = buffer_text(&columns);
-
-	if (!ok || columns.failed)
-		loader_fail(loader, "out of memory");
-	table_file_declare(&loader->file, "CREATE TABLE %s (%s)", feed->table_name, text);
-	feed->table = loader_table(loader, feed->table_name);
-	buffer_free(&columns);
-}
-
-static struct event_feed *plan_type(struct loader *loader, const struct event_type *type)
+static struct event_feed *start_feed(struct loader *loader, const struct event_type *type)
 {
 	char name[NAME_ROOM], short_name[NAME_ROOM];
 
 	make_word(name, "ev_", type->system, type->name);
 	make_word(short_name, "ev_", NULL, type->name);
-	if (!array_extend_to(&loader->events, (size_t)type->index + 1) ||
-	    !settle_clash(&loader->event_table_names, name)) {
-		loader_fail(loader, "out of memory");
-		return NULL;
-	}
+	settle_clash(&loader->event_table_names, name);
+	array_extend_to(&loader->events, (size_t)type->index + 1);
 
 	struct event_feed *feed = &loader->events.items[type->index];
 
-	feed->planned = true;
 	feed->table_name = arena_strdup(&loader->arena, name);
 	feed->short_name = type->system ? arena_strdup(&loader->arena, short_name) : NULL;
-	if (!feed->table_name)
-		loader_fail(loader, "out of memory");
-	else if (needs_table(loader->needs, name) || needs_table(loader->needs, short_name) ||
-		 needs_table(loader->needs, EVERY_EVENT_TABLE))
-		create_table(loader, feed, type);
+	if (needs_table(loader->needs, name) || needs_table(loader->needs, short_name) ||
+	    needs_table(loader->needs, EVERY_EVENT_TABLE))
+		feed->table = create_table(loader, name, type);
 	return feed;
+}
+
+static inline struct event_feed *feed_of(struct loader *loader, const struct event_type *type)
+{
+	if (likely(type->index < loader->events.count &&
+		   loader->events.items[type->index].table_name))
+		return &loader->events.items[type->index];
+	return start_feed(loader, type);
 }
 
 static void put_integer_field(struct loader *loader, const struct field *field,
@@ -169,11 +159,9 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 {
 	const struct event_type *type = event->type;
 	struct model *model = loader->model;
-	struct cpu_state *cpu = model_cpu(model, event->cpu);
 	const struct field *preempt_count = NULL;
-	struct row *row = &loader->row;
+	struct row *row = row_start(&loader->row);
 
-	row_start(row);
 	row_put_integer(row, event->time);
 	row_put_integer(row, known_or_none(event->cpu));
 	row_put_integer(row, known_or_none(event->tid));
@@ -190,7 +178,7 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 		else if (field->offset == 3 && field->kind == FIELD_INTEGER)
 			preempt_count = field;
 	}
-	row_put_integer(row, cpu ? tasks_of_event(model, cpu, event)->id : NO_VALUE);
+	row_put_integer(row, tasks_of_event(model, model_cpu(model, event->cpu), event)->id);
 	row_put_integer(row, field_integer(type->common_flags, event));
 	row_put_integer(row, field_integer(preempt_count, event));
 	if (event->stack.depth)
@@ -203,13 +191,9 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 
 void load_event(struct loader *loader, const struct event *event)
 {
-	uint32_t index = event->type->index;
-	struct event_feed *feed =
-		index < loader->events.count && loader->events.items[index].planned
-			? &loader->events.items[index]
-			: plan_type(loader, event->type);
+	const struct event_feed *feed = feed_of(loader, event->type);
 
-	if (feed && feed->table)
+	if (feed->table)
 		store_event(loader, feed->table, event);
 }
 
@@ -226,31 +210,14 @@ void load_event_totals(struct loader *loader)
 	load_totals(loader, "event_totals", &loader->event_totals);
 }
 
-/* Counts, in each name's `data`, the types that would like it as their short name. */
-static void claim_short_names(struct loader *loader, struct intern_set *claims)
+static void create_short_name(struct loader *loader, struct event_feed *feed)
 {
-	for (size_t i = 0; i < loader->events.count; i++) {
-		const char *name = loader->events.items[i].short_name;
-		struct interned *claim = name ? intern_folded(claims, name) : NULL;
-
-		if (claim)
-			claim->data = (void *)((uintptr_t)claim->data + 1);
-	}
-}
-
-static void create_short_name(struct loader *loader, struct event_feed *feed,
-			      struct intern_set *claims)
-{
-	struct intern_set *taken = &loader->event_table_names;
-	const struct interned *claim = intern_folded(claims, feed->short_name);
-	uint32_t before = taken->count;
-
-	if (!claim || (uintptr_t)claim->data != 1 || !intern_folded(taken, feed->short_name) ||
-	    taken->count == before)
+	if (!take_name(&loader->event_table_names, feed->short_name))
 		feed->short_name = NULL;
 	else if (feed->table)
-		table_file_declare(&loader->file, "CREATE VIEW %s AS SELECT * FROM %s",
-				   feed->short_name, feed->table_name);
+		table_file_declare(
+			&loader->file, "VIEW", feed->short_name,
+			arena_printf(&loader->arena, "AS SELECT * FROM %s", feed->table_name));
 }
 
 static void store_type(struct loader *loader, const struct event_type *type,
@@ -259,10 +226,8 @@ static void store_type(struct loader *loader, const struct event_type *type,
 	const struct model *model = loader->model;
 	const struct binding *binding =
 		type->index < model->bindings.count ? model->bindings.items[type->index] : NULL;
-	struct row *row = &loader->row;
+	struct row *row = row_start_keyed(&loader->row);
 
-	row_start(row);
-	row_put_null(row);
 	row_put_text(row, type->full_name);
 	row_put_text(row, type->system);
 	row_put_text(row, type->name);
@@ -283,21 +248,25 @@ static void store_type(struct loader *loader, const struct event_type *type,
 void load_event_types(struct loader *loader)
 {
 	const struct type_table *type_table = &loader->trace->type_table;
-	struct intern_set claims = { 0 };
+	SCOPED(intern_free) struct intern_set claimed = { 0 };
 
 	for (size_t i = 0; i < type_table->types.count; i++)
-		if ((type_table->types.items[i]->recorded ||
-		     (i < loader->model->bindings.count && loader->model->bindings.items[i])) &&
-		    (i >= loader->events.count || !loader->events.items[i].planned))
-			plan_type(loader, type_table->types.items[i]);
-	claim_short_names(loader, &claims);
+		if (type_table->types.items[i]->recorded ||
+		    (i < loader->model->bindings.count && loader->model->bindings.items[i]))
+			feed_of(loader, type_table->types.items[i]);
+	/* A short name that two types would like goes to neither. */
+	for (size_t i = 0; i < loader->events.count; i++) {
+		const char *name = loader->events.items[i].short_name;
+
+		if (name && !take_name(&claimed, name))
+			take_name(&loader->event_table_names, name);
+	}
 	for (size_t i = 0; i < loader->events.count; i++) {
 		struct event_feed *feed = &loader->events.items[i];
 
 		if (feed->short_name)
-			create_short_name(loader, feed, &claims);
-		if (feed->planned)
+			create_short_name(loader, feed);
+		if (feed->table_name)
 			store_type(loader, type_table->types.items[i], feed);
 	}
-	intern_free(&claims);
 }

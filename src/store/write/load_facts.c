@@ -20,14 +20,11 @@
 
 void load_totals(struct loader *loader, const char *table, struct totals *totals)
 {
-	struct btree *tree = loader_table(loader, table);
+	struct btree *tree = table_file_rows(&loader->file, table);
 
-	if (totals->failed)
-		loader_fail(loader, "out of memory");
 	totals_sort(totals);
-	for (size_t i = 0; tree && i < totals->rows.count; i++) {
-		row_start(&loader->row);
-		row_put_integers(&loader->row, (const int64_t *)&totals->rows.items[i],
+	for (size_t i = 0; i < totals->rows.count; i++) {
+		row_put_integers(row_start(&loader->row), (const int64_t *)&totals->rows.items[i],
 				 TOTAL_COLUMNS);
 		btree_append(tree, &loader->row);
 	}
@@ -36,15 +33,14 @@ void load_totals(struct loader *loader, const char *table, struct totals *totals
 static void close_block(struct fact_feed *feed, struct summing *summing)
 {
 	struct loader *loader = feed->loader;
-	const struct btree *sums = loader_table(loader, "block_totals");
+	const struct btree *sums = table_file_rows(&loader->file, "block_totals");
 	struct totals *block = &summing->block;
 
-	if (sums && block->touched) {
+	if (block->touched) {
 		int64_t first_total = sums->last_rowid + 1;
 
 		for (size_t i = 0; summing->whole_from_blocks && i < block->rows.count; i++)
 			totals_merge(&summing->whole, &block->rows.items[i]);
-		summing->whole.failed |= block->failed;
 		if (needs_table(loader->needs, "block_totals"))
 			load_totals(loader, "block_totals", block);
 
@@ -57,8 +53,7 @@ static void close_block(struct fact_feed *feed, struct summing *summing)
 			sums->last_rowid,
 		};
 
-		row_start(&loader->row);
-		row_put_text(&loader->row, summing->table->name);
+		row_put_text(row_start(&loader->row), summing->table->name);
 		row_put_text(&loader->row, feed->table->name);
 		row_put_integers(&loader->row, numbers, ARRAY_SIZE(numbers));
 		loader_append(loader, "blocks");
@@ -69,12 +64,10 @@ static void close_block(struct fact_feed *feed, struct summing *summing)
 
 static void store_fact(struct fact_feed *feed, const void *fact)
 {
-	struct row *row = &feed->loader->row;
+	struct row *row = row_start_keyed(&feed->loader->row);
 	const void *texts = (const int64_t *)fact + feed->table->fact_integers;
 	size_t text_count = feed->table->column_count - 1 - feed->table->fact_integers;
 
-	row_start(row);
-	row_put_null(row);
 	row_put_integers(row, fact, feed->table->fact_integers);
 	for (size_t i = 0; i < text_count; i++)
 		row_put_text(row, ((const char *const *)texts)[i]);
@@ -90,7 +83,7 @@ static void take_fact(void *context, const void *fact)
 	for (struct summing *summing = feed->summings; summing; summing = summing->next) {
 		if (summing->wants_whole)
 			summing->table->sum(&summing->whole, fact);
-		if (!feed->rows || !feed->wants_blocks)
+		if (!feed->wants_blocks)
 			continue;
 		summing->table->sum(&summing->block, fact);
 
@@ -138,8 +131,8 @@ void load_facts_start(struct loader *loader)
 			loader->summings[i].table = table;
 			start_summing(feed, &loader->summings[i]);
 		} else if (needs_table(loader->needs, table->name)) {
-			feed->rows = loader_table(loader, table->name);
-			feed->wants_blocks = feed->rows && needs_table(loader->needs, "blocks");
+			feed->rows = table_file_rows(&loader->file, table->name);
+			feed->wants_blocks = needs_table(loader->needs, "blocks");
 		}
 		if (feed->rows || feed->summings)
 			loader->model->sinks[facts->fact_kind] =

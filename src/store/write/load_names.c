@@ -1,6 +1,5 @@
 /* These tables need the kernel's symbols, which are sought only if some address wants a name. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "model/source_symbols.h"
 #include "store/write/loader.h"
@@ -27,33 +26,31 @@ bool loader_seek_symbols(struct loader *loader)
 	return !loader->stopped;
 }
 
-static void store_source(struct loader *loader, const struct source *source, struct buffer *label)
+static void store_source(struct loader *loader, const struct source *source)
 {
 	const struct symbol *symbol = symtab_find(&loader->symbols, source->address);
 	const char *name = source->name;
-	struct row *row = &loader->row;
+	struct row *row = row_start_keyed(&loader->row);
+	SCOPED(buffer_free) struct buffer label = { 0 };
 	char address[32];
 
 	if (!name && source->address) {
 		snprintf(address, sizeof(address), "0x%llx", (unsigned long long)source->address);
 		name = symbol ? symbol->name : address;
 	}
-	label->size = 0;
-	buffer_printf(label, "%s%s", source->prefix,
+	buffer_printf(&label, "%s%s", source->prefix,
 		      name			   ? name
 		      : source->number == NO_VALUE ? source->class
 						   : "?");
 	if (source->number != NO_VALUE)
-		buffer_printf(label, ":%lld", (long long)source->number);
-	row_start(row);
-	row_put_null(row);
+		buffer_printf(&label, ":%lld", (long long)source->number);
 	row_put_text(row, source->class);
 	row_put_text(row, name);
 	row_put_integer(row, source->number);
 	row_put_integer(row,
 			source->address && !source->name ? (int64_t)source->address : NO_VALUE);
 	row_put_text(row, source->prefix);
-	row_put_text(row, buffer_text(label));
+	row_put_text(row, buffer_text(&label));
 	row_put_integer(row, source->self_known);
 	loader_append_at(loader, "sources", source->id);
 }
@@ -61,18 +58,17 @@ static void store_source(struct loader *loader, const struct source *source, str
 static void store_symbol_range(struct loader *loader, size_t first, size_t end)
 {
 	const struct symbol *all = loader->symbols.symbols.items;
-	struct btree *table = loader_table(loader, "symbols");
+	struct btree *table = table_file_rows(&loader->file, "symbols");
 	struct row *row = &loader->row;
 
-	for (size_t i = first; table && i < end; i++) {
+	for (size_t i = first; i < end; i++) {
 		if (i + 1 < end && all[i + 1].address == all[i].address)
 			continue;
 
 		uint64_t reach;
 		const struct symbol *symbol = symtab_best_alias(&loader->symbols, i, &reach);
 
-		row_start(row);
-		row_put_null(row);
+		row_start_keyed(row);
 		row_put_integer(row, (int64_t)reach);
 		row_put_text(row, symbol->name);
 		row_put_text(row, symbol->module);
@@ -97,15 +93,11 @@ void load_symbols(struct loader *loader)
 void load_sources(struct loader *loader)
 {
 	const struct model *model = loader->model;
-	struct buffer label = { 0 };
 
 	if (((needs_table(loader->needs, "sources") && has_addresses(model)) ||
 	     symbol_options_given(&loader->options->symbols)) &&
 	    !loader_seek_symbols(loader))
 		return;
 	for (size_t i = 0; i < model->sources.all.count; i++)
-		store_source(loader, model->sources.all.items[i], &label);
-	if (label.failed)
-		loader_fail(loader, "out of memory");
-	buffer_free(&label);
+		store_source(loader, model->sources.all.items[i]);
 }

@@ -1,20 +1,18 @@
-/* The small tables that describe the trace as a whole. */
+/* These small tables describe the trace as a whole. */
 #include <stdio.h>
 
 #include "store/write/loader.h"
 
-static void put_text_fact(struct loader *loader, const char *key, const char *value)
+static void put_meta_text(struct loader *loader, const char *key, const char *value)
 {
-	row_start(&loader->row);
-	row_put_text(&loader->row, key);
+	row_put_text(row_start(&loader->row), key);
 	row_put_text(&loader->row, value);
 	loader_append(loader, "meta");
 }
 
-static void put_integer_fact(struct loader *loader, const char *key, int64_t value)
+static void put_meta_integer(struct loader *loader, const char *key, int64_t value)
 {
-	row_start(&loader->row);
-	row_put_text(&loader->row, key);
+	row_put_text(row_start(&loader->row), key);
 	row_put_integer(&loader->row, value);
 	loader_append(loader, "meta");
 }
@@ -31,29 +29,19 @@ static const char *switch_source(const struct model *model)
 	return NULL;
 }
 
-/* Lists the recorded CPUs, such as 0,2-3, if the machine has others. */
-static void store_recorded_cpus(struct loader *loader)
-{
-	const struct cover *cover = loader->model->cover;
-	struct buffer list = { 0 };
-
-	if (cover->some_cpus)
-		cpu_list_print(&cover->cpus, &list);
-	put_text_fact(loader, "recorded_cpus", cover->some_cpus ? buffer_text(&list) : NULL);
-	if (list.failed)
-		loader_fail(loader, "out of memory");
-	buffer_free(&list);
-}
-
 static void store_cover(struct loader *loader)
 {
 	const struct model *model = loader->model;
 	const struct cover *cover = model->cover;
+	SCOPED(buffer_free) struct buffer list = { 0 };
 
-	store_recorded_cpus(loader);
-	put_text_fact(loader, "recorded_tasks", cover->some_tasks ? "some" : "all");
-	put_integer_fact(loader, "lacks_switch_ins", cover->lacks_arrivals);
-	put_integer_fact(loader, "waits_may_hide",
+	/* The recorded CPUs are listed, as in 0,2-3, only if the machine has others. */
+	if (cover->some_cpus)
+		cpu_list_print(&cover->cpus, &list);
+	put_meta_text(loader, "recorded_cpus", cover->some_cpus ? buffer_text(&list) : NULL);
+	put_meta_text(loader, "recorded_tasks", cover->some_tasks ? "some" : "all");
+	put_meta_integer(loader, "lacks_switch_ins", cover->lacks_arrivals);
+	put_meta_integer(loader, "waits_may_hide",
 			 cover->some_cpus || cover->some_tasks || model->offline_until ||
 				 model->doubts.switches_unchained);
 }
@@ -62,30 +50,28 @@ static void store_meta(struct loader *loader)
 {
 	const struct trace_info *info = &loader->trace->info;
 	const struct model *model = loader->model;
-	char build_id[2 * BUILD_ID_MAX + 1] = "";
+	char hex[BUILD_ID_TEXT_SIZE];
 
-	for (size_t i = 0; i < info->kernel_build_id.size; i++)
-		sprintf(build_id + 2 * i, "%02x", info->kernel_build_id.bytes[i]);
-	put_text_fact(loader, "format", info->format);
-	put_text_fact(loader, "hostname", info->hostname);
-	put_text_fact(loader, "kernel", info->kernel);
-	put_text_fact(loader, "arch", info->arch);
-	put_text_fact(loader, "byte_order", info->big_endian ? "big" : "little");
-	put_integer_fact(loader, "long_size", info->long_size ? info->long_size : NO_VALUE);
-	put_integer_fact(loader, "cpu_count", info->cpu_count ? info->cpu_count : NO_VALUE);
-	put_text_fact(loader, "clock", info->clock);
-	put_integer_fact(loader, "clock_is_time", !info->clock_is_not_time);
-	put_integer_fact(loader, "first_ns", model->first_time);
-	put_integer_fact(loader, "last_ns", model->now);
-	put_text_fact(loader, "recorder_version", info->recorder_version);
-	put_text_fact(loader, "command_line", info->command_line);
-	put_text_fact(loader, "kernel_build_id", build_id[0] ? build_id : NULL);
-	put_text_fact(loader, "kernel_anchor", info->kernel_anchor);
-	put_integer_fact(loader, "kernel_anchor_address",
+	put_meta_text(loader, "format", info->format);
+	put_meta_text(loader, "hostname", info->hostname);
+	put_meta_text(loader, "kernel", info->kernel);
+	put_meta_text(loader, "arch", info->arch);
+	put_meta_text(loader, "byte_order", info->big_endian ? "big" : "little");
+	put_meta_integer(loader, "long_size", info->long_size ? info->long_size : NO_VALUE);
+	put_meta_integer(loader, "cpu_count", info->cpu_count ? info->cpu_count : NO_VALUE);
+	put_meta_text(loader, "clock", info->clock);
+	put_meta_integer(loader, "clock_is_time", !info->clock_is_not_time);
+	put_meta_integer(loader, "first_ns", model->first_time);
+	put_meta_integer(loader, "last_ns", model->now);
+	put_meta_text(loader, "recorder_version", info->recorder_version);
+	put_meta_text(loader, "command_line", info->command_line);
+	put_meta_text(loader, "kernel_build_id", build_id_text(&info->kernel_build_id, hex));
+	put_meta_text(loader, "kernel_anchor", info->kernel_anchor);
+	put_meta_integer(loader, "kernel_anchor_address",
 			 info->kernel_anchor ? (int64_t)info->kernel_anchor_address : NO_VALUE);
-	put_text_fact(loader, "switch_source", switch_source(model));
-	put_integer_fact(loader, "timeline_has_tasks", model->follows_switches);
-	put_integer_fact(loader, "skewed", model_is_skewed(model));
+	put_meta_text(loader, "switch_source", switch_source(model));
+	put_meta_integer(loader, "timeline_has_tasks", model->follows_switches);
+	put_meta_integer(loader, "skewed", model_is_skewed(model));
 	store_cover(loader);
 }
 
@@ -128,9 +114,7 @@ static void store_cpus(struct loader *loader)
 
 		if (!cpu)
 			continue;
-		row_start(&loader->row);
-		row_put_null(&loader->row);
-		row_put_integer(&loader->row, cpu->first_time);
+		row_put_integer(row_start_keyed(&loader->row), cpu->first_time);
 		row_put_integer(&loader->row, cpu->last_time);
 		loader_append_at(loader, "cpus", cpu->number);
 	}
@@ -171,13 +155,10 @@ static void put_task_label(struct row *row, const struct task *task, const char 
 
 static void store_tasks(struct loader *loader)
 {
-	struct row *row = &loader->row;
-
 	for (size_t i = 0; i < loader->model->tasks.all.count; i++) {
 		const struct task *task = loader->model->tasks.all.items[i];
+		struct row *row = row_start_keyed(&loader->row);
 
-		row_start(row);
-		row_put_null(row);
 		row_put_integer(row, task->tid);
 		row_put_integer(row, known_or_none(task->pid));
 		row_put_text(row, task->comm);
@@ -191,14 +172,11 @@ static void store_tasks(struct loader *loader)
 
 static void store_aliases(struct loader *loader)
 {
-	struct row *row = &loader->row;
-
 	for (size_t i = 0; i < loader->model->tasks.aliases.count; i++) {
 		const struct alias *alias = &loader->model->tasks.aliases.items[i];
 		const char *comm = alias->comm ? alias->comm : alias->task->comm;
+		struct row *row = row_start_keyed(&loader->row);
 
-		row_start(row);
-		row_put_null(row);
 		put_task_label(row, alias->task, comm);
 		row_put_text(row, comm);
 		row_put_integer(row, known_or_none(alias->task->pid));
@@ -229,13 +207,12 @@ static void store_class(struct loader *loader, const struct work_class *class)
 {
 	const struct type_table *type_table = &loader->trace->type_table;
 	const struct span_rule *first = class->rules;
-	struct row *row = &loader->row;
+	struct row *row = row_start(&loader->row);
 	bool has_runs = false;
 
 	FOR_EACH_RULE(rule, class)
 		has_runs |= (!rule->begin || was_recorded(type_table, rule->begin)) &&
 			    (!rule->end || was_recorded(type_table, rule->end));
-	row_start(row);
 	row_put_text(row, class->name);
 	put_event_pair(row, first->begin, first->end);
 	if (first->raise)

@@ -6,22 +6,18 @@
 void load_task_name(struct loader *loader, const struct event *event)
 {
 	struct cpu_state *cpu = model_cpu(loader->model, event->cpu);
-	const struct task *task = cpu ? tasks_of_event(loader->model, cpu, event) : NULL;
+	const struct task *task = tasks_of_event(loader->model, cpu, event);
 	struct row *row = &loader->row;
 
-	if (!task || !task->comm || task->id == NO_VALUE)
+	if (!task->comm || task->id == NO_VALUE)
 		return;
-	if ((size_t)task->id >= loader->stored_comms.count &&
-	    !array_extend_to(&loader->stored_comms, (size_t)task->id + 1)) {
-		loader_fail(loader, "out of memory");
-		return;
-	}
+	if ((size_t)task->id >= loader->stored_comms.count)
+		array_extend_to(&loader->stored_comms, (size_t)task->id + 1);
 	/* The model keeps one copy of each name, so comparing the pointers is enough. */
 	if (loader->stored_comms.items[task->id] == task->comm)
 		return;
 	loader->stored_comms.items[task->id] = task->comm;
-	row_start(row);
-	row_put_null(row);
+	row_start_keyed(row);
 	row_put_integer(row, task->id);
 	row_put_text(row, task->comm);
 	loader_append_at(loader, "task_names", loader->event_count);
@@ -29,13 +25,9 @@ void load_task_name(struct loader *loader, const struct event *event)
 
 void load_repeat(struct loader *loader, const struct event *event)
 {
-	const struct model *model = loader->model;
-
-	if (model->out_of_memory ||
-	    event->origin == model->bindings.items[event->type->index]->origin)
+	if (event->origin == loader->model->bindings.items[event->type->index]->origin)
 		return;
-	row_start(&loader->row);
-	row_put_null(&loader->row);
+	row_start_keyed(&loader->row);
 	loader_append_at(loader, "_repeats", loader->event_count);
 }
 
@@ -82,22 +74,15 @@ static int compare_as_rowids(const void *left, const void *right)
 void load_kernel_strings(struct loader *loader)
 {
 	const struct map *strings = &loader->trace->kernel_strings;
-	struct map_slot *sorted = calloc(strings->count + 1, sizeof(*sorted));
+	SCOPED(scoped_free) struct map_slot *sorted = allocate(strings->count, sizeof(*sorted));
 	size_t count = 0;
 
-	if (!sorted) {
-		loader_fail(loader, "out of memory");
-		return;
-	}
 	for (size_t i = 0; i < strings->capacity; i++)
 		if (strings->slots[i].value)
 			sorted[count++] = strings->slots[i];
 	qsort(sorted, count, sizeof(*sorted), compare_as_rowids);
 	for (size_t i = 0; i < count; i++) {
-		row_start(&loader->row);
-		row_put_null(&loader->row);
-		row_put_text(&loader->row, sorted[i].value);
+		row_put_text(row_start_keyed(&loader->row), sorted[i].value);
 		loader_append_at(loader, "kernel_strings", (int64_t)sorted[i].key);
 	}
-	free(sorted);
 }

@@ -1,5 +1,4 @@
 /* This stores call chains with their symbols, and the programs that the symbols come from. */
-#include <stdlib.h>
 
 #include "model/stacks.h"
 #include "store/write/loader.h"
@@ -16,7 +15,7 @@ static void store_frame(struct loader *loader, const struct stack *stack, uint32
 {
 	const struct frame *frame = &stack->frames[depth];
 	const struct symbol *symbol = NULL;
-	struct row *row = &loader->row;
+	struct row *row = row_start_keyed(&loader->row);
 	uint64_t offset = 0;
 
 	if (user)
@@ -24,8 +23,6 @@ static void store_frame(struct loader *loader, const struct stack *stack, uint32
 	else if (!frame->in_user && !frame->name &&
 		 (symbol = symtab_find(&loader->symbols, frame->address)))
 		offset = frame->address - symbol->address;
-	row_start(row);
-	row_put_null(row);
 	row_put_integer(row, stack->id);
 	row_put_integer(row, depth);
 	row_put_integer(row, (int64_t)frame->address);
@@ -57,11 +54,9 @@ static void store_stack(struct loader *loader, const struct stack *stack,
 static void store_binary(struct loader *loader, const struct binary *binary,
 			 const struct user_symbols *symbols)
 {
-	struct row *row = &loader->row;
+	struct row *row = row_start_keyed(&loader->row);
 	char hex[BUILD_ID_TEXT_SIZE];
 
-	row_start(row);
-	row_put_null(row);
 	row_put_text(row, binary->path);
 	row_put_text(row, build_id_text(&binary->build_id, hex));
 	row_put_text(row, symbols->file);
@@ -80,16 +75,11 @@ void load_stacks(struct loader *loader)
 {
 	const struct model *model = loader->model;
 	size_t count = model->mappings.binaries.count;
-	struct sought_binary *binaries = calloc(count + 1, sizeof(*binaries));
-	int status = 0;
+	SCOPED(scoped_free) struct sought_binary *binaries = allocate(count, sizeof(*binaries));
 
-	if (!binaries) {
-		loader_fail(loader, "out of memory");
-		return;
-	}
 	if (model->stack_list.count && !loader_seek_symbols(loader))
-		status = -1;
-	for (size_t i = 0; status == 0 && i < model->stack_list.count; i++)
+		return;
+	for (size_t i = 0; i < model->stack_list.count; i++)
 		store_stack(loader, model->stack_list.items[i], binaries);
 	for (size_t i = 0; i < count; i++) {
 		if (binaries[i].was_sought)
@@ -97,6 +87,4 @@ void load_stacks(struct loader *loader)
 				     &binaries[i].symbols);
 		user_symbols_free(&binaries[i].symbols);
 	}
-	free(binaries);
-	loader->stopped = status < 0;
 }

@@ -67,7 +67,7 @@ static int64_t find_task(struct summary_load *load, struct cpu_state *cpu,
 		task = tasks_find_living(model, cpu, row->tid);
 		/* Marking it dead makes the tid's next life a task of its own. */
 		task->dead = true;
-		model->out_of_memory |= !map_put(&load->tasks, key, task);
+		map_put(&load->tasks, key, task);
 	}
 	if (row->pid > 0)
 		task->pid = row->pid;
@@ -83,10 +83,6 @@ static int add_row(struct summary_load *load, const struct summary_row *row, str
 	struct model *model = load->loader->model;
 	struct cpu_state *cpu = model_cpu(model, (int32_t)row->cpu);
 	const struct summary_sums *sums = &row->sums;
-
-	if (!cpu)
-		return error_no_memory(err);
-
 	int64_t task = find_task(load, cpu, row);
 
 	if (row->table == SUMMARY_TASK_ONLY)

@@ -7,9 +7,7 @@
 #include "store/write/table_file.h"
 #include "store/write/totals.h"
 
-struct loader;
-
-/* One table of totals, as it is being summed. */
+/* This is one table of totals, as it is being summed. */
 struct summing {
 	const struct schema_table *table;
 	struct summing *next; /* It sums the same facts. */
@@ -29,9 +27,8 @@ struct fact_feed {
 	struct summing *summings;
 };
 
-/* This takes the events of one type. */
+/* This takes the events of one type. It is all NULL until the type is first met. */
 struct event_feed {
-	bool planned;
 	struct btree *table; /* It is NULL if the events are not needed. */
 	const char *table_name, *short_name;
 };
@@ -50,8 +47,8 @@ struct loader {
 	struct error *err;
 
 	struct fact_feed facts[FACT_KINDS];
-	struct summing *summings;   /* There is one for each of schema_tables. */
-	watcher_function *watchers; /* These end with NULL. */
+	struct summing *summings; /* There is one for each of schema_tables. */
+	ARRAY(watcher_function) watchers;
 
 	bool wants_events;
 	int64_t event_count;
@@ -64,12 +61,9 @@ struct loader {
 	struct symtab symbols;
 };
 
-/* The rows of the declared table @name. NULL means that the load has failed. */
-struct btree *loader_table(struct loader *loader, const char *name);
 /* Appends loader->row to table @name, at the next rowid or at @rowid. */
 void loader_append(struct loader *loader, const char *name);
 void loader_append_at(struct loader *loader, const char *name, int64_t rowid);
-void loader_fail(struct loader *loader, const char *cause);
 /* Adds a row to `warnings`. */
 void loader_warn(struct loader *loader, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -4,49 +4,34 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/bytes.h"
 #include "store/schema.h"
 #include "store/write/btree.h"
-
-enum occupant {
-	OCCUPANT_NONE,
-	OCCUPANT_OTHER_FILE,
-	OCCUPANT_OTHER_DATABASE,
-	OCCUPANT_AS_IMPORTED,
-	OCCUPANT_CHANGED,
-};
 
 /* The database itself comes first. */
 static const char *const suffixes[] = { "", "-wal", "-shm", "-journal" };
 
-static enum occupant occupant_of(const char *path)
+/* Gives false if the file is absent or empty. */
+static bool read_header(const char *path, struct file_header *header)
 {
-	uint8_t header[FILE_HEADER_SIZE] = { 0 };
+	uint8_t bytes[FILE_HEADER_SIZE] = { 0 };
 	FILE *file = fopen(path, "rbe");
+	size_t size = file ? fread(bytes, 1, sizeof(bytes), file) : 0;
 
+	*header = file_header_read(bytes, size);
 	if (!file)
-		return errno == ENOENT ? OCCUPANT_NONE : OCCUPANT_OTHER_FILE;
-
-	size_t size = fread(header, 1, sizeof(header), file);
-
+		return errno != ENOENT;
 	fclose(file);
-	if (memcmp(header, FILE_MAGIC, sizeof(FILE_MAGIC)) != 0)
-		return size ? OCCUPANT_OTHER_FILE : OCCUPANT_NONE;
-	if (load_u32(header + APPLICATION_ID_OFFSET, !HOST_BIG_ENDIAN) != SCHEMA_APPLICATION_ID)
-		return OCCUPANT_OTHER_DATABASE;
-	return load_u32(header + CHANGE_COUNTER_OFFSET, !HOST_BIG_ENDIAN) == 1
-		       ? OCCUPANT_AS_IMPORTED
-		       : OCCUPANT_CHANGED;
+	return size;
 }
 
 int replace_check(const char *path, struct error *err)
 {
-	enum occupant occupant = occupant_of(path);
+	struct file_header header;
 
-	if (occupant != OCCUPANT_OTHER_FILE && occupant != OCCUPANT_OTHER_DATABASE)
+	if (!read_header(path, &header) || header.application_id == SCHEMA_APPLICATION_ID)
 		return 0;
 	return error_set(err, "%s exists and is not a database%s; -f replaces it anyway", path,
-			 occupant == OCCUPANT_OTHER_FILE ? "" : " from kwork-analyze import");
+			 header.is_database ? " from kwork-analyze import" : "");
 }
 
 /* Whether @stem exists with any of the suffixes from the @first on. */
@@ -65,8 +50,11 @@ static bool any_exists(const char *stem, size_t first)
 int replace_set_aside(const char *path, char kept[PATH_MAX], struct error *err)
 {
 	char from[PATH_MAX + 16], to[PATH_MAX + 16];
+	struct file_header header;
 
-	if (occupant_of(path) != OCCUPANT_CHANGED && !any_exists(path, 1))
+	read_header(path, &header);
+	if (!(header.application_id == SCHEMA_APPLICATION_ID && header.was_changed) &&
+	    !any_exists(path, 1))
 		return 0;
 	if (strlen(path) > PATH_MAX - 32)
 		return error_set(err, "%s: the name is too long to keep the old file beside it",

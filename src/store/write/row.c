@@ -23,15 +23,15 @@ size_t varint_put_any(uint8_t *at, uint64_t value)
 	return size;
 }
 
-bool row_init(struct row *row)
+void row_init(struct row *row)
 {
-	return buffer_reserve(&row->body, 2 * ROOM_FOR_INTEGERS);
+	buffer_reserve(&row->body, 2 * ROOM_FOR_INTEGERS);
 }
 
-static inline bool make_room(struct row *row, size_t size)
+static inline void make_room(struct row *row, size_t size)
 {
-	return likely(row->body.capacity - row->body.size >= size + ROOM_FOR_INTEGERS) ||
-	       buffer_reserve(&row->body, size + ROOM_FOR_INTEGERS);
+	if (unlikely(row->body.capacity - row->body.size < size + ROOM_FOR_INTEGERS))
+		buffer_reserve(&row->body, size + ROOM_FOR_INTEGERS);
 }
 
 static inline void put_type(struct row *row, size_t size, unsigned base)
@@ -47,10 +47,11 @@ void row_put_sized_text(struct row *row, const char *text, size_t size)
 	size_t start = row->body.size;
 	uint8_t all_bits = 0;
 
-	if (!text || !make_room(row, size * strlen("\\xNN"))) {
+	if (!text) {
 		row_put_null(row);
 		return;
 	}
+	make_room(row, size * strlen("\\xNN"));
 
 	uint8_t *copy = row->body.data + start;
 
@@ -65,10 +66,11 @@ void row_put_sized_text(struct row *row, const char *text, size_t size)
 
 void row_put_blob(struct row *row, const void *bytes, size_t size)
 {
-	if (!bytes || !make_room(row, size)) {
+	if (!bytes) {
 		row_put_null(row);
 		return;
 	}
+	make_room(row, size);
 	buffer_put(&row->body, bytes, size);
 	put_type(row, size, BLOB_TYPE);
 }

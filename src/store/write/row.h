@@ -8,7 +8,6 @@
 
 #define ROW_MOST_COLUMNS 2000
 
-/* Running out of memory is sticky: see body.failed. */
 struct row {
 	uint8_t types[ROW_MOST_COLUMNS * 5];
 	size_t types_size;
@@ -38,15 +37,16 @@ static inline size_t varint_put(uint8_t *at, uint64_t value)
 	return size;
 }
 
-/* Readies a zeroed row. Gives false if there is no memory, and the row must not be used then. */
-bool row_init(struct row *row);
+/* Readies a zeroed row. Free `body` afterwards. */
+void row_init(struct row *row);
 /* Invalid UTF-8 is repaired, or other SQLite clients would refuse the row. @text may be NULL. */
 void row_put_sized_text(struct row *row, const char *text, size_t size);
 void row_put_blob(struct row *row, const void *bytes, size_t size);
 
-static inline void row_start(struct row *row)
+static inline struct row *row_start(struct row *row)
 {
 	row->types_size = row->long_type_bytes = row->body.size = 0;
+	return row;
 }
 
 static inline size_t row_column_count(const struct row *row)
@@ -57,6 +57,13 @@ static inline size_t row_column_count(const struct row *row)
 static inline void row_put_null(struct row *row)
 {
 	row->types[row->types_size++] = 0;
+}
+
+/* Starts a row whose first column is an INTEGER PRIMARY KEY. The rowid gives that its value. */
+static inline struct row *row_start_keyed(struct row *row)
+{
+	row_put_null(row_start(row));
+	return row;
 }
 
 /* NO_VALUE is stored as NULL. */

@@ -1,6 +1,5 @@
 #include "store/write/table_file.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 
 #define SCHEMA_COLUMNS 5
@@ -11,64 +10,47 @@ void table_file_start(struct table_file *file, int fd)
 						  .name = "sqlite_schema",
 						  .column_count = SCHEMA_COLUMNS } };
 	page_file_start(&file->pages, fd);
-	if (!row_init(&file->entry))
-		page_file_fail(&file->pages, "out of memory");
-	if (sqlite3_open_v2(":memory:", &file->schema, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-			    NULL) != SQLITE_OK)
-		page_file_fail(&file->pages, sqlite3_errmsg(file->schema));
-	table_file_declare(file, "BEGIN");
+	row_init(&file->entry);
+	file->schema = sql_open_memory();
+	sqlite3_exec(file->schema, "BEGIN", NULL, NULL, NULL);
 }
 
-void table_file_declare(struct table_file *file, const char *pattern, ...)
-{
-	va_list args;
-
-	va_start(args, pattern);
-
-	char *sql = sqlite3_vmprintf(pattern, args);
-
-	va_end(args);
-	if (!sql || sqlite3_exec(file->schema, sql, NULL, NULL, NULL) != SQLITE_OK)
-		page_file_fail(&file->pages, sql ? sqlite3_errmsg(file->schema) : "out of memory");
-	sqlite3_free(sql);
-}
-
-static struct btree *add_tree(struct table_file *file, struct interned *name)
+void table_file_declare(struct table_file *file, const char *kind, const char *name,
+			const char *definition)
 {
 	struct error cause;
-	sqlite3_stmt *rows = sql_prepare(file->schema, &cause, "SELECT * FROM \"%w\"", name->bytes);
-	struct btree *tree = rows ? arena_alloc(&file->names.arena, sizeof(*tree)) : NULL;
-	struct btree **slot = tree ? array_push(&file->trees) : NULL;
 
-	if (slot) {
-		*tree = (struct btree){ .file = &file->pages,
-					.name = name->bytes,
-					.column_count = (size_t)sqlite3_column_count(rows) };
-		name->data = *slot = tree;
-	} else {
-		page_file_fail(&file->pages, rows ? "out of memory" : cause.message);
-	}
-	sqlite3_finalize(rows);
-	return name->data;
+	if (sql_run(file->schema, &cause, "CREATE %s %s %s", kind, name, definition) < 0)
+		page_file_fail(&file->pages, "%s", cause.message);
+}
+
+static struct btree *add_tree(struct table_file *file, const char *name)
+{
+	struct error cause;
+	SCOPED(sql_finalize)
+	sqlite3_stmt *rows = sql_prepare(file->schema, &cause, "SELECT * FROM \"%w\"", name);
+	struct btree *tree = arena_alloc(&file->names.arena, sizeof(*tree));
+
+	if (!rows)
+		page_file_fail(&file->pages, "%s", cause.message);
+	*tree = (struct btree){ .file = &file->pages,
+				.name = name,
+				.column_count = (size_t)sqlite3_column_count(rows) };
+	return *array_push(&file->trees) = tree;
 }
 
 struct btree *table_file_rows(struct table_file *file, const char *name)
 {
 	struct interned *entry = intern(&file->names, name, strlen(name));
 
-	if (entry)
-		return entry->data ? entry->data : add_tree(file, entry);
-	page_file_fail(&file->pages, "out of memory");
-	return NULL;
+	if (!entry->data)
+		entry->data = add_tree(file, entry->bytes);
+	return entry->data;
 }
 
 static void add_entry(struct table_file *file, const char *type, const char *name, uint32_t root,
 		      const char *sql)
 {
-	if (!sql)
-		page_file_fail(&file->pages, "out of memory");
-	if (file->pages.failed)
-		return;
 	row_start(&file->entry);
 	row_put_text(&file->entry, type);
 	row_put_text(&file->entry, name);
@@ -81,7 +63,7 @@ static void add_entry(struct table_file *file, const char *type, const char *nam
 void table_file_list_empty(struct table_file *file, const char *name, const char *definition)
 {
 	struct btree empty = { .file = &file->pages };
-	char *sql = sqlite3_mprintf("CREATE TABLE %s %s", name, definition);
+	char *sql = allocated(sqlite3_mprintf("CREATE TABLE %s %s", name, definition));
 
 	add_entry(file, "table", name, btree_finish(&empty), sql);
 	sqlite3_free(sql);
@@ -96,7 +78,6 @@ static uint32_t finish_object(struct table_file *file, sqlite3_stmt *entry)
 	const char *type = sql_text(entry, 0), *name = sql_text(entry, 1);
 	const struct interned *filled = intern_find(&file->names, name, strlen(name));
 	struct btree empty = { .file = &file->pages };
-	struct error cause;
 
 	if (!strcmp(type, "view"))
 		return 0;
@@ -104,26 +85,26 @@ static uint32_t finish_object(struct table_file *file, sqlite3_stmt *entry)
 	    sqlite3_strnicmp(name, "sqlite_", 7) != 0 &&
 	    sqlite3_table_column_metadata(file->schema, "main", name, "_rowid_", NULL, NULL, NULL,
 					  NULL, NULL) == SQLITE_OK)
-		return btree_finish(filled && filled->data ? filled->data : &empty);
-	error_format(&cause, "cannot write the %s %s, which is not a plain rowid table or a view",
-		     type, name);
-	page_file_fail(&file->pages, cause.message);
+		return btree_finish(filled ? filled->data : &empty);
+	page_file_fail(&file->pages,
+		       "cannot write the %s %s, which is not a plain rowid table or a view", type,
+		       name);
 	return 0;
 }
 
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
 		      struct error *err)
 {
+	SCOPED(sql_finalize)
 	sqlite3_stmt *objects = sql_prepare(file->schema, err,
 					    "SELECT type, name, sql, rootpage FROM sqlite_schema");
-	int status = objects ? 1 : -1;
+	int status;
 
-	while (status > 0 && (status = sql_step(objects, err)) > 0)
+	while ((status = sql_step(objects, err)) > 0)
 		add_entry(file, sql_text(objects, 0), sql_text(objects, 1),
 			  finish_object(file, objects), sql_text(objects, 2));
 	if (status < 0)
-		page_file_fail(&file->pages, err->message);
-	sqlite3_finalize(objects);
+		return -1;
 	return page_file_finish(&file->pages, &file->entries, application_id, user_version, err);
 }
 

@@ -20,14 +20,15 @@ struct table_file {
 
 /* @fd is an empty file that can seek. */
 void table_file_start(struct table_file *file, int fd);
-/* Takes a CREATE statement, as a pattern of sqlite3_mprintf(). */
-void table_file_declare(struct table_file *file, const char *pattern, ...);
+/* Runs the statement CREATE @kind @name @definition. */
+void table_file_declare(struct table_file *file, const char *kind, const char *name,
+			const char *definition);
 /*
  * Declares a table that gets no rows. This skips SQLite's check, which would be a large part of the
  * time that a small trace takes.
  */
 void table_file_list_empty(struct table_file *file, const char *name, const char *definition);
-/* Gives the rows of the declared table @name, to append to. NULL means that the file has failed. */
+/* Gives the rows of the declared table @name, to append to. */
 struct btree *table_file_rows(struct table_file *file, const char *name);
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
 		      struct error *err);

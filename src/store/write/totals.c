@@ -25,30 +25,22 @@ static inline uint32_t *probe(const struct totals *totals, const struct total_ke
 	}
 }
 
-static bool grow_slots(struct totals *totals)
+static void grow_slots(struct totals *totals)
 {
-	size_t count = MAX(totals->slot_count * 2, 256);
-	uint32_t *slots = calloc(count, sizeof(*slots));
-
-	if (!slots)
-		return false;
 	free(totals->slots);
-	totals->slots = slots;
-	totals->slot_count = count;
+	totals->slot_count = MAX(totals->slot_count * 2, 256);
+	totals->slots = allocate(totals->slot_count, sizeof(*totals->slots));
 	for (size_t i = 0; i < totals->rows.count; i++)
 		*probe(totals, &totals->rows.items[i].key) = (uint32_t)i + 1;
-	return true;
 }
 
 static struct total *add_row(struct totals *totals, const struct total_key *key)
 {
-	bool has_room = totals->rows.count * 4 < totals->slot_count || grow_slots(totals);
-	struct total *row = has_room ? array_push(&totals->rows) : NULL;
+	if (totals->rows.count * 4 >= totals->slot_count)
+		grow_slots(totals);
 
-	if (!row) {
-		totals->failed = true;
-		return &totals->spare;
-	}
+	struct total *row = array_push(&totals->rows);
+
 	*probe(totals, key) = (uint32_t)totals->rows.count;
 	row->key = *key;
 	row->min = row->max = row->max_start = row->first = row->last = NO_VALUE;

@@ -25,7 +25,7 @@ struct total {
 
 #define TOTAL_COLUMNS (sizeof(struct total) / sizeof(int64_t))
 
-/* Set `selection` and leave the rest zero. Running out of memory sets `failed`. */
+/* Set `selection` and leave the rest zero. */
 struct totals {
 	struct selection selection;
 	ARRAY(struct total) rows;
@@ -33,8 +33,6 @@ struct totals {
 	size_t slot_count;
 	int64_t first, last; /* These bound all that was offered, whether selected or not. */
 	bool touched;
-	bool failed;
-	struct total spare;
 };
 
 /* Counts the interval if it lies wholly inside the selection. @self may be NO_VALUE. */

@@ -1,0 +1,20 @@
+/* These are the SQL functions that functions.c registers from other files. */
+#pragma once
+
+#include "store/functions/table_function.h"
+
+/* wait_chain(wait, run) lists what led to a row of wait_facts or of run_facts, latest first. */
+extern const struct table_function wait_chain;
+/* cpu_holders(legs) splits some CPU time among those who held the CPU, largest share first. */
+extern const struct table_function cpu_holders;
+
+/* These put numbers into words, for reports that write sentences. sqlite3_free() frees them. */
+char *word_duration(int64_t ns);
+char *word_time(int64_t ns);
+char *word_priority(int64_t priority);
+
+/* These are the step and the end of the aggregate distributions(). */
+void distributions_collect(sqlite3_context *context, int count, sqlite3_value **arguments);
+void distributions_give(sqlite3_context *context);
+/* Of @count > 0 sorted values, this gives the index of the least that @percent are at or below. */
+size_t nearest_rank(double percent, size_t count);

@@ -1,0 +1,117 @@
+#include "store/read/event_table.h"
+
+#include <stdlib.h>
+
+#include "base/limits.h"
+
+static const char *copy_text(struct arena *arena, sqlite3_stmt *row, int column)
+{
+	return sql_text(row, column) ? arena_strdup(arena, sql_text(row, column)) : NULL;
+}
+
+struct build_id stored_build_id(const char *hex)
+{
+	struct build_id id = { 0 };
+
+	for (; hex && hex[0] && hex[1] && id.size < BUILD_ID_MAX; hex += 2)
+		id.bytes[id.size++] = (uint8_t)strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16);
+	return id;
+}
+
+int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, struct error *err)
+{
+	SCOPED(sql_finalize)
+	sqlite3_stmt *meta = sql_prepare(
+		db, err, "SELECT %s, %s, %s IS 4, %s, %s IS 'big', %s, %s, %s", SQL_META("kernel"),
+		SQL_META("arch"), SQL_META("long_size"), SQL_META("cpu_count"),
+		SQL_META("byte_order"), SQL_META("kernel_build_id"), SQL_META("kernel_anchor"),
+		SQL_META("kernel_anchor_address"));
+
+	if (sql_step(meta, err) < 0)
+		return -1;
+	info->kernel = copy_text(arena, meta, 0);
+	info->arch = copy_text(arena, meta, 1);
+	info->long_size = sqlite3_column_int(meta, 2) ? 4 : 8;
+	info->cpu_count = (uint32_t)MIN(MAX(sql_integer(meta, 3), 0), LIMIT_CPUS);
+	info->big_endian = sqlite3_column_int(meta, 4);
+	info->kernel_build_id = stored_build_id(sql_text(meta, 5));
+	info->kernel_anchor = copy_text(arena, meta, 6);
+	info->kernel_anchor_address = (uint64_t)sql_integer(meta, 7);
+	return 0;
+}
+
+struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
+				 struct error *err)
+{
+	SCOPED(sql_finalize)
+	sqlite3_stmt *rows = sql_prepare(
+		db, err,
+		"SELECT coalesce(name, ''), coalesce(c_type, ''), kind IN ('text', 'message'), "
+		"kind = 'bytes', kind = 'message', kind = 'pointer', size, element_size, is_signed "
+		"FROM event_fields WHERE event = %lld ORDER BY position LIMIT %d",
+		(long long)event, LIMIT_FIELDS + 1);
+	SCOPED(buffer_free) struct buffer fields = { 0 };
+	int status;
+
+	for (*count = 0; (status = sql_step(rows, err)) > 0; ++*count) {
+		const struct field field = {
+			.name = copy_text(arena, rows, 0),
+			.c_type = copy_text(arena, rows, 1),
+			.kind = sqlite3_column_int(rows, 2)   ? FIELD_TEXT
+				: sqlite3_column_int(rows, 3) ? FIELD_BYTES
+							      : FIELD_INTEGER,
+			.place = sqlite3_column_int(rows, 4) ? FIELD_MESSAGE : FIELD_FIXED,
+			.is_pointer = sqlite3_column_int(rows, 5),
+			.size = (uint32_t)sqlite3_column_int(rows, 6),
+			.element_size = (uint32_t)sqlite3_column_int(rows, 7),
+			.is_signed = sqlite3_column_int(rows, 8),
+		};
+
+		buffer_put(&fields, &field, sizeof(field));
+	}
+	buffer_put_repeated(&fields, 0, sizeof(struct field));
+	return status < 0 ? NULL : (struct field *)arena_copy(arena, fields.data, fields.size);
+}
+
+int event_merge_add(struct event_merge *merge, sqlite3_stmt *rows, void *context, struct error *err)
+{
+	struct event_stream *stream = *array_push(&merge->streams) = allocate(1, sizeof(*stream));
+	int status = sql_step(rows, err);
+
+	*stream = (struct event_stream){ rows, context };
+	if (status > 0)
+		heap_push(&merge->heap,
+			  (struct heap_item){ .time = column_from_end(rows, SEQ_FROM_END),
+					      .rank = (int64_t)merge->streams.count,
+					      .source = stream });
+	return MIN(status, 0);
+}
+
+int event_merge_next(struct event_merge *merge, struct error *err)
+{
+	if (merge->current) {
+		int status = sql_step(merge->current->rows, err);
+
+		if (status < 0)
+			return -1;
+		if (status) {
+			merge->heap.items[0].time =
+				column_from_end(merge->current->rows, SEQ_FROM_END);
+			heap_sink(&merge->heap);
+		} else {
+			heap_pop(&merge->heap);
+		}
+	}
+	merge->current = merge->heap.count ? merge->heap.items[0].source : NULL;
+	return merge->current != NULL;
+}
+
+void event_merge_free(struct event_merge *merge)
+{
+	for (size_t i = 0; i < merge->streams.count; i++) {
+		sqlite3_finalize(merge->streams.items[i]->rows);
+		free(merge->streams.items[i]);
+	}
+	free(merge->streams.items);
+	free(merge->heap.items);
+}

@@ -1,0 +1,57 @@
+/* What is needed to read stored events: the ev_ tables' columns, their kernel, and their order. */
+#pragma once
+
+#include "base/heap.h"
+#include "formats/trace.h"
+#include "store/sql.h"
+
+/* The columns of an ev_ table that stand before the event's own. */
+enum {
+	EVENT_COLUMN_TIME,
+	EVENT_COLUMN_CPU,
+	EVENT_COLUMN_TID,
+	LEADING_EVENT_COLUMNS
+};
+/* Those that stand after them, counted back from the number of columns. */
+enum {
+	SEQ_FROM_END = 1,
+	STACK_FROM_END = 2,
+	FLAGS_FROM_END = 4,
+	TASK_FROM_END = 5
+};
+
+static inline int64_t column_from_end(sqlite3_stmt *row, int back)
+{
+	return sql_integer(row, sqlite3_column_count(row) - back);
+}
+
+/* Reads what the table `meta` says of the traced kernel. The texts go into @arena. */
+int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, struct error *err);
+/* @hex may be NULL. */
+struct build_id stored_build_id(const char *hex);
+/*
+ * Gives the fields of the row @event of event_types, or NULL. They have no offsets, and the array
+ * has room for one more.
+ */
+struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
+				 struct error *err);
+
+/* A query that gives rows like those of an ev_ table, in the order of their common_seq. */
+struct event_stream {
+	sqlite3_stmt *rows;
+	void *context; /* the caller's */
+};
+
+/* Merges streams into the order of the trace. Zeroed, it has none. */
+struct event_merge {
+	ARRAY(struct event_stream *) streams;
+	merge_heap heap;
+	const struct event_stream *current; /* It stands on the latest row. NULL at either end. */
+};
+
+/* Takes over @rows, which may be NULL. Among equal rows, that of the earlier stream goes first. */
+int event_merge_add(struct event_merge *merge, sqlite3_stmt *rows, void *context,
+		    struct error *err);
+/* Gives 1 with the next row in merge->current, 0 at the end, or -1. */
+int event_merge_next(struct event_merge *merge, struct error *err);
+void event_merge_free(struct event_merge *merge);
