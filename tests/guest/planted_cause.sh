@@ -18,7 +18,7 @@ in_guest() {
 	# The kernel lets the victim in once a second, so the hog needs several. It must also never sleep
 	# on a page fault, as it would while trying one method after another.
 	record 0 -k sched,irq,softirq,vector,hrtimer -o loud.dat -- \
-		sh -c 'stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 50 -t 4; sleep 0.3'
+		sh -c 'stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 50 -t 7; sleep 0.3'
 	kill $victim
 }
 
