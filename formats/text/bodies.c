@@ -138,9 +138,9 @@ bool text_take_frame(struct text_file *text, const char *line)
 
 	if (!text->open.type)
 		return false;
-	if (text->open.role == ROLE_EVENT)
-		return start > line && text->open.takes_frames && text_take_perf_frame(text, start);
-	if (!after_prefix(start, "=>"))
+	if (text->open.takes_frames)
+		return start > line && text_take_perf_frame(text, start);
+	if (text->open.role == ROLE_EVENT || !after_prefix(start, "=>"))
 		return false;
 	take_ftrace_frame(text, skip_blanks(start + 2));
 	return true;

@@ -15,8 +15,11 @@
 
 #define LONGEST_COMM 15
 #define LONGEST_FLAGS 9
+#define LONGEST_SYSTEM 64
 /* Each colon is tried as the end of the head, so a bound keeps a long line from taking for ever. */
 #define LONGEST_HEAD 512
+/* perf record --off-cpu ends with sums, whose times are just below 2^64 ns. */
+#define OFF_CPU_SECONDS "18446744069."
 
 /* Takes the last word off @text. */
 static struct substring pop_word(struct substring *text)
@@ -70,6 +73,8 @@ static bool pop_time(struct substring *text, struct line_head *head)
 
 	struct substring word = pop_word(text);
 
+	if (after_prefix(word.start, OFF_CPU_SECONDS))
+		return true;
 	if (substring_size(word) > 2 && word.end[-2] == 'u' && word.end[-1] == 's')
 		return substring_scaled((struct substring){ word.start, word.end - 2 }, 1000,
 					&head->time);
@@ -195,10 +200,14 @@ static bool read_perf_task(struct substring text, struct line_head *head)
 /* Tells whether @at starts with a name such as irq:softirq_exit:, as perf script prints it. */
 static bool is_perf_tracepoint(const char *at)
 {
-	const char *middle = skip_word(at);
-	const char *end = middle > at && *middle == ':' ? skip_word(middle + 1) : middle;
+	const char *middle = memchr(at, ':', strnlen(at, LONGEST_SYSTEM));
 
-	return end > middle + 1 && *end == ':' && (!end[1] || is_blank(end[1]));
+	if (!middle || middle == at || !is_word_character(middle[1]) || skip_word(at) != middle)
+		return false;
+
+	const char *end = skip_word(middle + 1);
+
+	return *end == ':' && (!end[1] || is_blank(end[1]));
 }
 
 /* trace-cmd puts an instance's name before the task's column, which is @width wide. */
@@ -234,13 +243,16 @@ static bool parse_before(struct substring text, struct line_head *head)
 
 	if (head->flags < 0 && !head->time_is_ticks && read_perf_task(text, &as_perf)) {
 		*head = as_perf;
+		/* A sum of off-CPU time belongs to no moment and no CPU. */
+		if (head->time == NO_VALUE)
+			head->cpu = -1;
 		return true;
 	}
 	/* This is perf script's line without its tid, though a name like a-1 passes for a task. */
 	if (head->flags < 0 && is_perf_tracepoint(head->body))
 		return false;
 	pop_tgid(&text, head);
-	if (column == CPU_ABSENT || !head_parse_task(text, head))
+	if (column == CPU_ABSENT || head->time == NO_VALUE || !head_parse_task(text, head))
 		return false;
 	split_instance(head, column == CPU_BRACKETED ? 16 : 8);
 	return true;
@@ -273,6 +285,13 @@ bool head_parse(const char *line, struct line_head *head)
 	return false;
 }
 
+/* A name that ends like a time is the head of a line whose time cannot be read. */
+static bool read_untimed_task(struct substring text, struct line_head *head)
+{
+	return read_perf_task(text, head) &&
+	       (substring_size(head->comm) <= LONGEST_COMM || head->comm.end[-1] != ':');
+}
+
 bool head_parse_untimed(const char *line, struct line_head *head)
 {
 	struct substring text = substring_of(line), event = pop_word(&text);
@@ -286,12 +305,12 @@ bool head_parse_untimed(const char *line, struct line_head *head)
 	*head = LINE_HEAD_EMPTY;
 	head->body = period.start;
 	pop_bracketed_cpu(&rest, head);
-	if (substring_integer(period, &unused) && read_perf_task(rest, head))
+	if (substring_integer(period, &unused) && read_untimed_task(rest, head))
 		return true;
 	*head = LINE_HEAD_EMPTY;
 	head->body = event.start;
 	pop_bracketed_cpu(&text, head);
-	return read_perf_task(text, head);
+	return read_untimed_task(text, head);
 }
 
 const char *head_missing_column(const char *line)

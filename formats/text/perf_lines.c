@@ -15,6 +15,12 @@ bool text_take_perf_frame(struct text_file *text, const char *line)
 
 	if (!substring_hex(word, &address))
 		return false;
+	/* A cookie stands for user frames that the kernel recorded later. */
+	if (after_prefix(name.start, "(cookie)")) {
+		text->open.record.is_deferred = true;
+		text->open.record.stacks[1] = (uint64_t)address;
+		return true;
+	}
 	/* A C++ name has parentheses too, and so has a file that is " (deleted)". */
 	for (const char *at = name.end;
 	     name.start < name.end && name.end[-1] == ')' && at-- > word.end;)
@@ -193,6 +199,20 @@ static void take_sample(struct text_file *text, const struct line_head *head, st
 	text_take_perf_frame(text, rest);
 }
 
+/* The frames that follow belong to the samples with @cookie, and the record is a user_stack. */
+static bool take_deferred(struct text_file *text, const struct line_head *head, const char *cookie)
+{
+	int64_t value;
+
+	if (!substring_hex((struct substring){ cookie, strchrnul(cookie, ']') }, &value))
+		return false;
+	text_take_fields(text, head, substring_of("user_stack"), "");
+	text->open.role = ROLE_DEFERRED_STACK;
+	text->open.cookie = (uint64_t)value;
+	text->open.takes_frames = true;
+	return true;
+}
+
 /* In cycles:pp the part after the colon is modifiers, not a tracepoint's name. */
 static bool names_tracepoint(struct substring name)
 {
@@ -211,9 +231,12 @@ bool text_take_perf(struct text_file *text, const struct line_head *head)
 	const char *start = has_period ? skip_blanks(number.end) : head->body;
 	const char *end = start + strcspn(start, " \t");
 	const char *record = after_prefix(start, "PERF_RECORD_");
+	const char *cookie = after_prefix(start, "DEFERRED CALLCHAIN [cookie: ");
 	struct substring name = { start, end - (end > start) };
 	bool is_whole = true;
 
+	if (cookie)
+		return take_deferred(text, head, cookie);
 	if (record)
 		return head->time != NO_VALUE &&
 		       take_record(text, head, (struct substring){ record, skip_word(record) });

@@ -44,11 +44,14 @@ static void fill_stack(struct text_file *text, const struct text_record *record,
 		       struct event_stack *stack)
 {
 	for (size_t part = 0; part < ARRAY_SIZE(record->stacks); part++) {
-		if (!record->stacks[part])
+		uint64_t link = record->stacks[part];
+
+		if (part && record->is_deferred)
+			link = (uintptr_t)map_get(&text->deferred_stacks, link);
+		if (!link)
 			continue;
 
-		const struct text_record *holder =
-			(const void *)(text->spool.bytes + record->stacks[part] - 1);
+		const struct text_record *holder = (const void *)(text->spool.bytes + link - 1);
 		const struct text_frame *frames = (const void *)(holder + 1);
 
 		for (size_t i = 0; i < holder->frame_count && stack->depth < LIMIT_STACK_DEPTH;
@@ -136,6 +139,7 @@ static void close_text(struct trace *trace)
 	intern_free(&text->frame_names);
 	intern_free(&text->instances);
 	map_free(&text->cpus_by_key);
+	map_free(&text->deferred_stacks);
 	free(text->cpus.items);
 	free(text->open.frames.items);
 	buffer_free(&text->open.values);

@@ -50,6 +50,7 @@ struct text_record {
 	uint16_t frame_count, value_count;
 	uint8_t kind, flags;
 	bool in_user;
+	bool is_deferred; /* stacks[1] is a cookie, which text_file.deferred_stacks may know */
 };
 
 struct stored_value {
@@ -59,7 +60,8 @@ struct stored_value {
 enum record_role {
 	ROLE_EVENT,
 	ROLE_KERNEL_STACK,
-	ROLE_USER_STACK
+	ROLE_USER_STACK,
+	ROLE_DEFERRED_STACK, /* the user frames of all samples with the same cookie */
 };
 
 /* The open event is the last one, to which the next lines may still add. */
@@ -68,6 +70,7 @@ struct open_event {
 	struct text_record record;
 	struct text_cpu *cpu;
 	enum record_role role;
+	uint64_t cookie;      /* of a deferred stack */
 	bool takes_frames;    /* of perf script */
 	const char *new_comm; /* NULL unless the task's name has changed */
 	struct buffer values;
@@ -95,6 +98,7 @@ struct text_file {
 	struct spool spool;
 	struct intern_set frame_names, instances;
 	struct map cpus_by_key;
+	struct map deferred_stacks; /* cookie to 1 + the offset of the record with the frames */
 	ARRAY(struct text_cpu *) cpus;
 
 	struct open_event open;

@@ -275,6 +275,10 @@ static void link_stack(struct text_file *text, struct text_cpu *cpu)
 		*owner = here;
 		return;
 	}
+	if (open->role == ROLE_DEFERRED_STACK) {
+		map_put(&text->deferred_stacks, open->cookie, (void *)(uintptr_t)here);
+		return;
+	}
 
 	/* Offsets are multiples of 8, so this bit is free to mark that the kernel's part came. */
 	const uint64_t has_kernel_stack = 2;

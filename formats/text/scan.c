@@ -84,6 +84,9 @@ static void add_loose(struct scanner *scanner, const struct line *line)
 	if (scanner->is_page && !scanner->in_trace)
 		return;
 	add_stray(&scanner->loose, line);
+	/* Any frames after a line that may be another sample's are not the open event's. */
+	if (!is_blank(*line->text) || head_parse(line->text, &unused))
+		scanner->text->open.takes_frames = false;
 	if (scanner->loose_text.size <= LIMIT_LINE_LENGTH)
 		buffer_printf(&scanner->loose_text, "\n%s", line->text);
 	if (!scanner->is_page && head_parse_untimed(line->text, &unused)) {

@@ -188,6 +188,30 @@ expect_rows tracers.txt 'SELECT cause FROM gaps' overwritten
 printf 'a 7 [000] 1.000001: ffffffff81000110 do_tick ([kernel.kallsyms])\n' >bare.txt
 expect_rows bare.txt 'SELECT name, count FROM event_types' samples,1
 
+# The sums of --off-cpu have no time of their own. Any other impossible time is no part of a name.
+printf '%b\n' 'a 7 [001] 2.000001: 5 cycles:' '\tffffffff81000110 do_tick ([kernel.kallsyms])' '' \
+	'b 8 [000] 18446744069.414584: 300 offcpu-time:' '\t401000 ppoll (/bin/b)' '' \
+	'c 9 [000] 9446744069.414584: 700 cycles:' '\t402000 main (/bin/c)' >off_cpu.txt
+expect_rows off_cpu.txt 'SELECT ts, common_cpu, common_tid, period FROM ev_offcpu_time' 2000001000,,8,300
+expect_in stderr '2 lines are not understood; the first is line 7'
+expect_rows off_cpu.txt 'SELECT count(*), sum(period) FROM ev_cycles' 1,5
+expect_rows off_cpu.txt 'SELECT tid, comm FROM tasks WHERE tid ORDER BY tid' 7,a 8,b
+
+# Deferred user frames go to every sample with their cookie, and to no other.
+frames='SELECT common_tid, symbol FROM ev_cycles JOIN stacks ON stack = common_stack ORDER BY ts, depth'
+kernel_frame='\tffffffff81000110 do_tick ([kernel.kallsyms])'
+printf '%b\n' 'a 7 [000] 1.000001: 1 cycles:' "$kernel_frame" '\t b06 (cookie) ([unknown])' '' \
+	'a 7 [000] 1.000002: 1 cycles:' "$kernel_frame" '\t b06 (cookie) ([unknown])' '' \
+	'b 8 [000] 1.000003: 1 cycles:' "$kernel_frame" '\t b07 (cookie) ([unknown])' '' \
+	'a 7 [000] 1.000004: DEFERRED CALLCHAIN [cookie: b06]' '\t401000 main+0x7 (/bin/a)' >deferred.txt
+expect_rows deferred.txt "$frames" 7,do_tick 7,main 7,do_tick 7,main 8,do_tick
+expect_quiet
+
+# The frames of a line that is not understood are not those of the sample before it.
+printf '%b\n' 'a 7 [000] 1.000001: 1 cycles:' "$kernel_frame" '' 'b 8 [000] 1.0#0002: garbled' \
+	'\t401000 main (/bin/b)' >garbled.txt
+expect_rows garbled.txt "$frames" 7,do_tick
+
 # Wrappings that are damaged or too many.
 { printf '\377\376' && iconv -t UTF-16LE "$plain" && printf '\0\334x\0'; } >utf16.txt
 expect_rows utf16.txt 'SELECT sum(count) FROM event_types' 14
