@@ -144,16 +144,17 @@ void tracing_put_perf_data(struct buffer *out, const struct tracing_metadata *me
 }
 
 /* The two kinds of stack event differ only in their name and in one number before the frames. */
-static void put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id,
-			     const char *name, const char *number)
+void tracing_put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id,
+			      bool of_user)
 {
 	buffer_printf(out,
 		      "name: %s\nID: %u\nformat:\n%s"
 		      "\tfield:int %s;\toffset:8;\tsize:4;\tsigned:1;\n"
 		      "\tfield:unsigned long caller[%d];\toffset:%u;\tsize:%u;\tsigned:0;\n\n"
 		      "print fmt: \"",
-		      name, id, tracing_common_fields, number, STACK_DECLARED_DEPTH,
-		      8U + abi->long_size, STACK_DECLARED_DEPTH * (unsigned)abi->long_size);
+		      of_user ? "user_stack" : "kernel_stack", id, tracing_common_fields,
+		      of_user ? "tgid" : "size", STACK_DECLARED_DEPTH, 8U + abi->long_size,
+		      STACK_DECLARED_DEPTH * (unsigned)abi->long_size);
 	for (int i = 0; i < STACK_DECLARED_DEPTH; i++)
 		buffer_put_text(out, "\\t=> %ps\\n");
 	buffer_put_text(out, "\"");
@@ -162,41 +163,22 @@ static void put_stack_format(struct buffer *out, const struct trace_abi *abi, ui
 	buffer_put_text(out, "\n");
 }
 
-static void put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, uint8_t flags,
-		      int32_t tid, uint32_t number, const uint64_t *addresses, uint32_t depth)
+void tracing_put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, bool of_user,
+		       const struct event *sample, uint8_t flags)
 {
+	const struct event_stack *stack = &sample->stack;
+	uint32_t first = of_user ? stack->kernel_depth : 0;
+	uint32_t depth = (of_user ? stack->depth : stack->kernel_depth) - first;
+
 	buffer_put_unsigned(out, 2, id);
 	buffer_put_unsigned(out, 1, flags);
 	buffer_put_unsigned(out, 1, 0);
-	buffer_put_unsigned(out, 4, (uint32_t)tid);
-	buffer_put_unsigned(out, 4, number);
+	buffer_put_unsigned(out, 4, (uint32_t)sample->tid);
+	buffer_put_unsigned(out, 4, of_user ? (uint32_t)sample->pid : depth);
 	buffer_put_repeated(out, 0, abi->long_size - 4);
 	for (uint32_t i = 0; i < depth; i++)
-		buffer_put_unsigned(out, abi->long_size, addresses[i]);
-}
-
-void tracing_put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id)
-{
-	put_stack_format(out, abi, id, "kernel_stack", "size");
-}
-
-void tracing_put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, uint8_t flags,
-		       int32_t tid, const uint64_t *addresses, uint32_t depth)
-{
-	put_stack(out, abi, id, flags, tid, depth, addresses, depth);
-}
-
-void tracing_put_user_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id)
-{
-	put_stack_format(out, abi, id, "user_stack", "tgid");
-}
-
-void tracing_put_user_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id,
-			    uint8_t flags, int32_t tid, int32_t tgid, const uint64_t *addresses,
-			    uint32_t depth)
-{
-	put_stack(out, abi, id, flags, tid, (uint32_t)tgid, addresses, depth);
-	/* With no count, readers print all the declared frames. */
-	for (; depth < STACK_DECLARED_DEPTH; depth++)
+		buffer_put_unsigned(out, abi->long_size, stack->addresses[first + i]);
+	/* A user stack has no count, so readers print all the declared frames. */
+	for (; of_user && depth < STACK_DECLARED_DEPTH; depth++)
 		buffer_put_unsigned(out, abi->long_size, 0);
 }

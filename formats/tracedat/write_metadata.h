@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/bytes.h"
+#include "event/event.h"
 #include "formats/tracedat/layout.h"
 
 /* The machine that a file is written for. */
@@ -55,12 +56,8 @@ void tracing_put_perf_data(struct buffer *out, const struct tracing_metadata *me
 /* The four field lines that open every format. */
 extern const char tracing_common_fields[];
 
-/* These put the format of ftrace:kernel_stack, and a payload that fits it. */
-void tracing_put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id);
-void tracing_put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, uint8_t flags,
-		       int32_t tid, const uint64_t *addresses, uint32_t depth);
-/* These do the same for ftrace:user_stack. */
-void tracing_put_user_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id);
-void tracing_put_user_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id,
-			    uint8_t flags, int32_t tid, int32_t tgid, const uint64_t *addresses,
-			    uint32_t depth);
+/* These put the format of ftrace:kernel_stack or user_stack, and that part of @sample's stack. */
+void tracing_put_stack_format(struct buffer *out, const struct trace_abi *abi, uint16_t id,
+			      bool of_user);
+void tracing_put_stack(struct buffer *out, const struct trace_abi *abi, uint16_t id, bool of_user,
+		       const struct event *sample, uint8_t flags);

@@ -124,21 +124,14 @@ static int add_stack(struct tracedat_job *job, int instance, const struct event 
 		     bool of_user, struct error *err)
 {
 	const struct event_stack *stack = &event->stack;
-	uint32_t first = of_user ? stack->kernel_depth : 0;
-	uint32_t depth = (of_user ? stack->depth : stack->kernel_depth) - first;
-	const struct trace_abi *abi = &job->conversion->abi;
 	struct buffer *payload = &job->payload;
-	uint8_t flags = event->payload[FLAGS_OFFSET];
 
-	if (!depth)
+	if (of_user ? stack->depth == stack->kernel_depth : !stack->kernel_depth)
 		return 0;
 	payload->size = 0;
-	if (of_user)
-		tracing_put_user_stack(payload, abi, job->user_stack_id, flags, event->tid,
-				       event->pid, stack->addresses + first, depth);
-	else
-		tracing_put_stack(payload, abi, job->kernel_stack_id, flags, event->tid,
-				  stack->addresses, depth);
+	tracing_put_stack(payload, &job->conversion->abi,
+			  of_user ? job->user_stack_id : job->kernel_stack_id, of_user, event,
+			  event->payload[FLAGS_OFFSET]);
 	return tracedat_writer_add_event(job->writer, instance, event->cpu, event->time,
 					 payload->data, payload->size, err);
 }
@@ -232,8 +225,8 @@ static int add_metadata(struct tracedat_job *job, struct error *err)
 	symbols_put(job->conversion, &meta.kallsyms);
 	metadata_fill(job->conversion, &meta);
 	if (job->kernel_stack_id) {
-		tracing_put_stack_format(&kernel, &meta.abi, job->kernel_stack_id);
-		tracing_put_user_stack_format(&user, &meta.abi, job->user_stack_id);
+		tracing_put_stack_format(&kernel, &meta.abi, job->kernel_stack_id, false);
+		tracing_put_stack_format(&user, &meta.abi, job->user_stack_id, true);
 		tracing_add_format(&meta, "ftrace", kernel.data, kernel.size);
 		tracing_add_format(&meta, "ftrace", user.data, user.size);
 	}

@@ -173,6 +173,6 @@ void add_builtin_formats(const struct trace_abi *abi)
 				    strcmp(classes[i].system, "ftrace") ? id++ : PRINT_EVENT_ID);
 		free(names);
 	}
-	tracing_put_stack_format(&stack, abi, STACK_EVENT_ID);
+	tracing_put_stack_format(&stack, abi, STACK_EVENT_ID, false);
 	add_format(abi, "ftrace", stack);
 }

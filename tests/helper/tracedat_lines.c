@@ -72,11 +72,14 @@ static bool timed(struct timed_line *line)
 				       line->payload.size, &failure));
 	if (line->stack.count) {
 		struct format *format = find_format("ftrace:kernel_stack");
+		struct event sample = { .tid = line->tid,
+					.stack = { .addresses = line->stack.items,
+						   .depth = line->stack.count,
+						   .kernel_depth = line->stack.count } };
 
 		format->wanted = true;
 		stack.size = 0;
-		tracing_put_stack(&stack, &settings.abi, format->id, line->flags, line->tid,
-				  line->stack.items, line->stack.count);
+		tracing_put_stack(&stack, &settings.abi, format->id, false, &sample, line->flags);
 		must(tracedat_writer_add_event(writer, instance, line->cpu, line->time, stack.data,
 					       stack.size, &failure));
 	}
