@@ -34,6 +34,7 @@ struct trace_info {
 	uint32_t offline_cpu_count;	    /* how many of those the file says were offline */
 	ARRAY(struct trace_buffer) buffers; /* by event.origin; only a trace.dat has any */
 	struct stated_cover cover;
+	const char *unread_parts; /* a list of what the file holds and no event carries, or NULL */
 
 	/* These tie a symbol table from elsewhere to the traced kernel. */
 	struct build_id kernel_build_id;

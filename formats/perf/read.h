@@ -119,6 +119,7 @@ struct perf_file {
 	uint32_t id_at;	  /* in every sample */
 	uint64_t id_mask; /* 0 if samples need no id, which then finds the first attribute */
 	bool writes_backward;
+	uint64_t sample_types; /* of all attributes, and PERF_SAMPLE_AUX for any AUX data */
 
 	ARRAY(struct file) files; /* the first is the input's own */
 	ARRAY(struct perf_sequence) sequences;

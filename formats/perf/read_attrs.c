@@ -102,6 +102,7 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 				   ? MAX(attr->fixed_size, perf->id_at + 8)
 				   : UINT32_MAX;
 	perf->writes_backward |= perf_attr_has(attr, PERF_ATTR_WRITE_BACKWARD);
+	perf->sample_types |= attr->sample_type;
 	*array_push(&perf->attrs) = attr;
 	return attr;
 }
@@ -193,6 +194,28 @@ static bool is_usual_tracepoint(const struct perf_attr *attr)
 	       tid->size == 4 && tid->offset + tid->size == PERF_COMMON_PID_END;
 }
 
+static const char *list_unread_parts(const struct perf_file *perf)
+{
+	static const struct {
+		uint64_t sample_types;
+		const char *name;
+	} parts[] = {
+		{ PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR, "registers" },
+		{ PERF_SAMPLE_STACK_USER, "stack dumps" },
+		{ PERF_SAMPLE_BRANCH_STACK, "branch records" },
+		{ PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR, "data addresses" },
+		{ PERF_SAMPLE_AUX, "AUX data" },
+	};
+	const char *list = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (perf->sample_types & parts[i].sample_types)
+			list = list ? arena_printf(&perf->trace->arena, "%s, %s", list,
+						   parts[i].name)
+				    : parts[i].name;
+	return list;
+}
+
 int perf_bind_types(struct perf_file *perf, struct error *err)
 {
 	struct trace_info *info = &perf->trace->info;
@@ -218,6 +241,7 @@ int perf_bind_types(struct perf_file *perf, struct error *err)
 			"read; --formats-from takes them from a tracefs folder or another trace "
 			"of the same boot",
 			perf->trace->input->name, undescribed);
+	info->unread_parts = list_unread_parts(perf);
 	info->clock_is_not_time = perf->untimed_samples && !perf->timed_samples;
 	info->clock = info->clock_is_not_time ? "none" : clock_name(perf->attrs.items[0]);
 	return 0;

@@ -188,6 +188,7 @@ static int take_tool_record(struct walk *walk, struct perf_record *record, uint6
 		*extra = cursor_u32(&cur);
 		break;
 	case PERF_TOOL_AUXTRACE:
+		walk->perf->sample_types |= PERF_SAMPLE_AUX;
 		*extra = cursor_u64(&cur);
 		break;
 	default:

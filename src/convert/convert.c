@@ -54,6 +54,9 @@ int convert_trace(const struct input *input, const struct convert_options *optio
 
 	for (size_t i = 0; i < trace->warnings.count; i++)
 		options->on_warning(trace->warnings.items[i]);
+	if (trace->info.unread_parts)
+		conversion_warn(&conversion, "left out what kwork does not read: %s",
+				trace->info.unread_parts);
 	conversion.abi = choose_abi(&conversion.survey);
 	*result = (struct convert_result){ .has_symbols = conversion.symbols.table.symbols.count };
 	return options->format == CONVERT_TO_PERF ? convert_to_perf(&conversion, err)

@@ -157,3 +157,13 @@ run_ok convert "$samples/x86-leader.perf.data" -z 1 -o leader.data
 expect_same "$samples/x86-leader.perf.data" leader.data counters --csv
 run_ok convert "$samples/arm32-context-switches.perf.data" -o switches.data
 expect_same "$samples/arm32-context-switches.perf.data" switches.data switches --csv
+
+# What kwork does not read is named. Bit 11 of sample_type is branch records, and bit 12 registers.
+echo '1000 cpu=0 irq_handler_entry irq=24 name=eth0' >one.script
+make_trace plain.data --pipe <one.script
+run_ok convert plain.data -o out.data
+if grep 'does not read' stderr; then fail 'a warning of parts that are not there'; fi
+{ cat one.script && echo 'record 71 u64=0,0,0,0,0'; } | make_trace rich.data --pipe
+printf '\035' | dd of=rich.data bs=1 seek=49 conv=notrunc 2>/dev/null
+run_ok convert rich.data -o out.data
+expect_in stderr 'left out what kwork does not read: registers, branch records, AUX data'
