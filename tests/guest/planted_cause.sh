@@ -18,7 +18,7 @@ in_guest() {
 	# The kernel lets the victim in once a second, so the hog needs several. It must also never sleep
 	# on a page fault, as it would while trying one method after another.
 	record 0 -k sched,irq,softirq,vector,hrtimer -o loud.dat -- \
-		sh -c 'stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 50 -t 7; sleep 0.3'
+		sh -c 'stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 50 -t 5; sleep 0.3'
 	kill $victim
 }
 
@@ -31,9 +31,9 @@ on_host() {
 	grep -m 1 ,appeared, stdout | grep -q '^task,stress-ng[-a-z]*,runtime,appeared,' ||
 		fail "the hog is not the largest newcomer: $(head stdout)"
 	run_ok diff --csv -k wakeup -n victim quiet.dat loud.dat
-	expect_between "the victim's longest wait" "$(($(csv_sum b_max_ns) / 1000000))" 600
+	expect_between "the victim's longest wait" "$(($(csv_sum b_max_ns) / 1000000))" 300
 
-	printf 'task victim delay max < 500ms\nlost = 0\n' >budget
+	printf 'task victim delay max < 300ms\nlost = 0\n' >budget
 	run_ok check budget quiet.dat
 	run 3 check budget loud.dat
 	expect_in stdout 'FAIL   task victim delay max'
