@@ -61,7 +61,7 @@ static int copy_formats(struct type_table *type_table, const struct trace *lende
 
 static int borrow_from_trace(struct type_table *type_table, const char *path, struct error *err)
 {
-	struct input input;
+	SCOPED(input_close) struct input input = { .file.fd = -1 };
 
 	if (input_open(&input, path, err) < 0)
 		return -1;
@@ -70,7 +70,6 @@ static int borrow_from_trace(struct type_table *type_table, const char *path, st
 	int status = lender ? copy_formats(type_table, lender, err) : -1;
 
 	trace_close(lender);
-	input_close(&input);
 	return status;
 }
 

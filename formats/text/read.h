@@ -78,7 +78,7 @@ struct open_event {
 	ARRAY(struct text_frame) frames;
 };
 
-/* This stands for one CPU's buffer in one instance, since each such buffer loses events alone. */
+/* One CPU's buffer in one instance. Each such buffer loses events on its own. */
 struct text_cpu {
 	int32_t number; /* -1 for lines with no CPU column */
 	uint16_t origin;
@@ -113,7 +113,7 @@ struct text_file {
 	int64_t latest, longest_step_back;
 	uint64_t halving_count; /* of lines with under half the time of the last on their CPU */
 
-	/* This is the task of the lines that needed a CPU column and had none, or 0. */
+	/* The task of the lines that needed a CPU column and had none, or 0. */
 	int32_t cpuless_tid;
 	bool is_damaged;
 	int64_t damage_start; /* of the first damage */

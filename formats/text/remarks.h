@@ -3,7 +3,7 @@
 
 #include "formats/text/read.h"
 
-/* This holds what the remarks have said so far. It starts zeroed. */
+/* What the remarks have said so far. It starts zeroed. */
 struct remarks {
 	const char *tool; /* that printed the trace, if a header shows it */
 	bool is_graph;

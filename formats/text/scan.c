@@ -19,7 +19,7 @@
 
 #include "formats/text/remarks.h"
 
-/* This counts lines that were not understood, and keeps the first for the warning. */
+/* Lines that were not understood. The first is kept for the warning. */
 struct strays {
 	uint64_t count, first_number;
 	char first[100];

@@ -31,7 +31,7 @@ struct text_field {
 	const char *name;
 	enum value_kind kind;
 	bool is_seen;
-	/* These record what its values have looked like, which decides its type. */
+	/* What its values have looked like, which decides its type. */
 	bool not_number, not_pointer, has_hex;
 	uint32_t offset; /* in the payload; 0 if it has no place */
 	bool is_text;
@@ -88,7 +88,7 @@ struct text_value {
 	struct substring text;
 };
 
-/* These are the values of one line. */
+/* The values of one line. */
 struct text_values {
 	struct text_type *type;
 	uint32_t count;

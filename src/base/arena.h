@@ -1,4 +1,4 @@
-/* Memory that is freed all at once. Zeroed, an arena is empty. */
+/* An arena gives out memory that is freed all at once. A zeroed one is empty. */
 #pragma once
 
 #include "base/util.h"
@@ -9,9 +9,9 @@ struct arena {
 	size_t left;
 };
 
-/* Zeroed, and aligned for integers and pointers. */
+/* Gives zeroed memory that is aligned for integers and pointers. */
 void *arena_alloc(struct arena *arena, size_t size);
-/* A copy of @size bytes with a NUL after it. */
+/* Copies @size bytes, and puts a NUL after them. */
 char *arena_copy(struct arena *arena, const void *data, size_t size);
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,4 +1,4 @@
-/* Growing arrays. Zeroed, one is empty; free(array.items) releases it. */
+/* An ARRAY grows as needed. A zeroed one is empty, and free(array.items) releases it. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +11,7 @@
 		size_t capacity;                                                                   \
 	}
 
-/* Grows to at least @wanted items, the new ones zeroed. */
+/* Grows to at least @wanted items, and zeroes the new ones. */
 #define array_extend_to(array, wanted)                                                             \
 	array_extend((void *)&(array)->items, &(array)->count, &(array)->capacity, (wanted),       \
 		     sizeof(*(array)->items))

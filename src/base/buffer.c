@@ -11,7 +11,7 @@ uint8_t *buffer_reserve(struct buffer *buf, size_t size)
 	if (size >= buf->capacity - buf->size) {
 		if (size >= SIZE_MAX / 2 - buf->size)
 			memory_exhausted();
-		/* One byte over, so that data is never NULL and buffer_text() seldom grows. */
+		/* With a spare byte, `data` is never NULL and buffer_text() seldom grows it. */
 		buf->capacity = MAX(buf->size + size + 1, buf->size * 2);
 		buf->data = allocated(realloc(buf->data, buf->capacity));
 	}

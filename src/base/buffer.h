@@ -1,4 +1,4 @@
-/* Growing bytes, for text and for what writers put in files. Zeroed, a buffer is empty. */
+/* A buffer holds text or a file's bytes, and grows as needed. A zeroed one is empty. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,20 +13,20 @@ struct buffer {
 	bool failed;
 };
 
-/* Room for @size bytes after the end, which does not move. */
+/* Gives room for @size bytes after the end. The caller adds what it uses to `size`. */
 uint8_t *buffer_reserve(struct buffer *buf, size_t size);
 /* Drops the contents and makes the buffer @size bytes long, for the caller to fill. */
 uint8_t *buffer_reset_to(struct buffer *buf, size_t size);
 void buffer_put(struct buffer *buf, const void *data, size_t size);
 void buffer_put_repeated(struct buffer *buf, uint8_t byte, size_t count);
-/* @text without its NUL. */
+/* Appends @text without its NUL. */
 void buffer_put_text(struct buffer *buf, const char *text);
-/* @text with its NUL. */
+/* Appends @text with its NUL. */
 void buffer_put_string(struct buffer *buf, const char *text);
-/* An integer of @size bytes. */
+/* Appends an integer of @size bytes. */
 void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value);
 void buffer_printf(struct buffer *buf, const char *format, ...) PRINTF_LIKE(2, 3);
-/* The contents with a NUL after them. */
+/* Gives the contents, with a NUL after them that `size` does not count. */
 const char *buffer_text(struct buffer *buf);
 int buffer_check(const struct buffer *buf, struct error *err);
 void buffer_free(struct buffer *buf);

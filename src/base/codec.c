@@ -6,7 +6,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-/* What is added to zlib's window size to write a gzip header, and to read either kind. */
+/* Added to zlib's window size, these make it write a gzip header, and read either header. */
 #define ZLIB_GZIP_HEADER 16
 #define ZLIB_EITHER_HEADER 32
 #define ZLIB_MEMORY_LEVEL 8

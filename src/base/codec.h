@@ -26,7 +26,7 @@ enum codec_flush {
 	CODEC_END,   /* the same, and the next call starts a new frame */
 };
 
-/* "none", "zlib" and "zstd". */
+/* The names are "none", "zlib" and "zstd". */
 const char *compression_name(enum compression kind);
 bool compression_from_name(const char *name, enum compression *kind);
 

@@ -1,5 +1,5 @@
 /*
- * The bounds-checked way to read file bytes.
+ * A cursor reads a file's bytes, and checks the bounds of every read.
  *
  * Failure is sticky: a read past the end yields zeros, and so does every read after it. Read a
  * group of values, then call cursor_check() before relying on any of them.
@@ -45,5 +45,5 @@ uint16_t cursor_u16(struct cursor *cur);
 uint32_t cursor_u32(struct cursor *cur);
 uint64_t cursor_u64(struct cursor *cur);
 
-/* 0, or -1 with "@what: offset N: needs A bytes, B left". */
+/* Gives 0, or if a read has failed, -1 with "@what: offset N: needs A bytes, B left". */
 int cursor_check(const struct cursor *cur, const char *what, struct error *err);

@@ -1,6 +1,6 @@
 /*
  * Errors travel up as a message. Each layer prefixes what it alone knows, and the program prints
- * it once. Every function here returns -1, so that `return error_set(...)` reads well.
+ * it once. The macros at the end give -1, so that `return error_set(...)` reads well.
  */
 #pragma once
 
@@ -10,8 +10,8 @@
 
 struct error {
 	char message[1024];
-	bool is_final; /* a limit or a want of memory: not damage that a reader may skip */
-	bool is_usage; /* The user asked for something wrong. */
+	bool is_final; /* a limit was passed, which is not damage that a reader may skip */
+	bool is_usage; /* the user asked for something wrong */
 };
 
 void error_format(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -37,10 +37,10 @@ static inline int error_as_usage(struct error *err)
 	return -1;
 }
 
-/* Macros, so that the compiler and the static analyzer see the -1. */
+/* Only as macros do these show their -1 to the compiler and the static analyzer. */
 #define error_set(err, ...) (error_format(err, __VA_ARGS__), error_result())
 #define error_usage(err, ...) (error_format(err, __VA_ARGS__), error_as_usage(err))
-/* The message, then ": " and the text of errno. */
+/* Sets the message, followed by ": " and the text of errno. */
 #define error_errno(err, ...) (error_format_errno(err, __VA_ARGS__), error_result())
 /* Puts the text and ": " before the message already there. */
 #define error_prefix(err, ...) (error_format_prefix(err, __VA_ARGS__), error_result())

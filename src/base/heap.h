@@ -1,4 +1,4 @@
-/* The min-heap behind every merge of sorted event sources. Zeroed, it is empty. */
+/* Every merge of sorted event sources uses this min-heap. A zeroed one is empty. */
 #pragma once
 
 #include <stdint.h>
@@ -46,7 +46,7 @@ static inline void heap_sink(merge_heap *heap)
 			child += heap_before(&items[child + 1], &items[child]);
 		if (!heap_before(&items[child], &moving))
 			break;
-		/* From the fourth level, its turn is about a dozen items away. */
+		/* An item that rises to the fourth level is a dozen turns from the top. */
 		if (at - 7 < 8)
 			heap_prefetch(&items[child]);
 		items[at] = items[child];

@@ -7,7 +7,7 @@
 /* An entry's `data` is set while the file counts as an input. */
 static struct intern_set inodes;
 
-/* NULL for what has no contents to lose, which takes in the files of /proc. */
+/* Gives NULL for a file that has no contents to lose. The files of /proc claim to be such. */
 static struct interned *entry_of(const struct stat *status)
 {
 	const uint64_t key[] = { status->st_dev, status->st_ino };

@@ -1,4 +1,4 @@
-/* One lasting copy of each distinct byte string, numbered from 1. Zeroed, the set is empty. */
+/* The set keeps one copy of each distinct byte string, numbered from 1. A zeroed one is empty. */
 #pragma once
 
 #include "base/arena.h"
@@ -19,8 +19,8 @@ struct intern_set {
 };
 
 uint64_t hash_bytes(const uint8_t *bytes, size_t size);
-/* Finds or adds. */
+/* Finds the entry for @bytes, or adds one. */
 struct interned *intern(struct intern_set *set, const void *bytes, size_t size);
-/* Finds only. */
+/* Finds the entry, or gives NULL. */
 struct interned *intern_find(const struct intern_set *set, const void *bytes, size_t size);
 void intern_free(struct intern_set *set);

@@ -8,10 +8,10 @@
 #define LIMIT_FIELDS 1024
 #define LIMIT_STACK_DEPTH 8192
 #define LIMIT_INSTANCES 1024
-/* Of a text trace. Its fields must fit the 16-bit offsets of a payload. */
+/* The fields of a text trace's line must fit the 16-bit offsets of a payload. */
 #define LIMIT_LINE_LENGTH 32768
 #define LIMIT_PAGE_SIZE (16U << 20)
-/* One block of metadata, such as the symbols, or one compressed chunk, once unpacked. */
+/* A section is a block of metadata, such as the symbols. Both sizes are those once unpacked. */
 #define LIMIT_SECTION_SIZE (256U << 20)
 #define LIMIT_CHUNK_SIZE (64U << 20)
 /* Times stay below this (146 years), so that sums of two never overflow. */

@@ -15,19 +15,19 @@ struct relay {
 	pthread_t thread;
 	uint64_t filled, emptied; /* how many batches so far */
 	bool closed;
-	/* Apart, or the two threads would fight over a cache line. */
+	/* The padding keeps the two threads from fighting over a cache line. */
 	struct {
 		struct buffer bytes;
 		char padding[128];
 	} batches[RELAY_BATCHES];
 };
 
-/* Runs @work on a second thread, as either end. False if there is no second CPU or no thread. */
+/* Runs @work on a second thread, as either end. Gives false if no CPU or thread is to be had. */
 bool relay_start(struct relay *relay, void *(*work)(void *), void *context);
-/* The producer: an empty batch, or NULL once the relay is closed. Then relay_pass(). */
+/* The producer takes an empty batch, fills it and passes it. It gets NULL once the relay closes. */
 struct buffer *relay_take_empty(struct relay *relay);
 void relay_pass(struct relay *relay);
-/* The consumer: the next batch, or NULL once it is closed and none is left. Then relay_return(). */
+/* The consumer takes a batch, uses it and returns it. It gets NULL after a closed relay's last. */
 struct buffer *relay_take_full(struct relay *relay);
 void relay_return(struct relay *relay);
 /* Either end may say that it is done. */

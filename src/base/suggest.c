@@ -6,7 +6,7 @@
 #define LONGEST_WORD 63
 #define LONGEST_LIST 300
 
-/* Insertions, deletions, changes and swaps of neighbours, whatever the case. */
+/* Counts the insertions, deletions, changes and swaps of neighbours that turn @a into @b. */
 static size_t edit_distance(const char *a, const char *b)
 {
 	size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 
-/* The size of the valid character at @text, whose value goes to @code; 0 if there is none. */
+/* Decodes the character at @text into @code. Gives its size, or 0 if it is not valid. */
 size_t utf8_decode(const char *text, size_t size, uint32_t *code);
 /* Appends @text with each invalid byte written as \xNN. */
 void utf8_put_repaired(struct buffer *out, const char *text, size_t size);

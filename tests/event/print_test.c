@@ -152,6 +152,22 @@ static size_t compare_events(struct trace *trace)
 	return count;
 }
 
+TEST(tables_of_names_give_the_pairs_whose_numbers_are_known)
+{
+	const struct event_type type = {
+		.print_format =
+			"\"%s\", __print_flags(REC->a & (1 << 4), \"|\", { 0x1, \"S\" }, "
+			"{ (1 << 1), \"D)\" }, { OTHER, \"O\" }, { -1, \"\" }, { 4UL, \"T\" })"
+	};
+	struct value_name names[8];
+
+	assert_int_equal(print_format_value_names(&type, names, 2), 2);
+	assert_int_equal(print_format_value_names(&type, names, ARRAY_SIZE(names)), 3);
+	assert_int_equal(names[1].value, 2);
+	assert_string_equal(names[1].name, "D)");
+	assert_int_equal(names[2].value, 4);
+}
+
 TEST(real_events_are_printed_as_libtraceevent_prints_them)
 {
 	const char *top = getenv("top_srcdir");
@@ -184,6 +200,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(numbers_are_printed_as_in_c),
+		cmocka_unit_test(tables_of_names_give_the_pairs_whose_numbers_are_known),
 		cmocka_unit_test(real_events_are_printed_as_libtraceevent_prints_them),
 	};
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "event/format_text.h"
+#include "event/print/format.h"
 #include "formats/summary/summary.h"
 
 static uint64_t sum_bytes(const char *bytes, size_t size)
@@ -92,7 +92,8 @@ static int drain_trace(struct trace *trace, struct drained *result)
 	for (size_t i = 0; i < trace->type_table.types.count; i++) {
 		struct value_name names[8];
 
-		format_text_value_names(trace->type_table.types.items[i], names, ARRAY_SIZE(names));
+		print_format_value_names(trace->type_table.types.items[i], names,
+					 ARRAY_SIZE(names));
 	}
 	result->warnings = trace->warnings.count;
 	buffer_free(&symbols);

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "event/format_text.h"
+#include "event/print/format.h"
 #include "event/print/message.h"
 #include "formats/reader.h"
 #include "formats/text/head.h"

@@ -1,6 +1,5 @@
 /* The libFuzzer target for format text, which also serves as an event and as a printk format. */
 #include "event/print/format.h"
-#include "event/format_text.h"
 #include "event/print/message.h"
 #include "tests/formats/drain.h"
 
@@ -55,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct print_kernel kernel = { table.long_size, false, any_symbol, any_string,
 					     (void *)string };
 
-	format_text_value_names(event.type, names, ARRAY_SIZE(names));
+	print_format_value_names(event.type, names, ARRAY_SIZE(names));
 	if (event.type->has_message)
 		message_make(&event, &kernel, &message);
 	drain_fields(&event);

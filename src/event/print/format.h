@@ -29,3 +29,15 @@ const struct print_format *print_format_compile(const char *text, const struct f
  */
 void print_format_put(const struct print_format *format, const struct print_value *values,
 		      struct buffer *out);
+
+struct value_name {
+	uint64_t value;
+	char name[32];
+};
+
+/*
+ * Gives the `{ number, "name" }` pairs of the first __print_symbolic() or __print_flags() in the
+ * print format, at most @room of them. Those whose number is negative or unknown are left out.
+ */
+size_t print_format_value_names(const struct event_type *type, struct value_name *names,
+				size_t room);

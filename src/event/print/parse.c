@@ -412,3 +412,25 @@ const struct print_format *print_format_compile(const char *text, const struct f
 		format->list = list;
 	return format;
 }
+
+size_t print_format_value_names(const struct event_type *type, struct value_name *names,
+				size_t room)
+{
+	SCOPED(arena_free) struct arena arena = { 0 };
+	const struct print_format format = { .kernel = &(struct print_kernel){ .long_size = 8 } };
+	const char *at = type->print_format ? strstr(type->print_format, "__print_") : NULL;
+	const struct print_node *call =
+		at ? parse_operand(&(struct parser){ &format, &arena, at, 0 }) : NULL;
+	size_t count = 0;
+
+	for (const struct print_node *pair = call ? call->first : NULL; pair && count < room;
+	     pair = pair->next) {
+		const char *name = pair_name(pair);
+
+		if (name && pair->first->value >= 0 && strlen(name) < sizeof(names->name)) {
+			names[count].value = (uint64_t)pair->first->value;
+			memcpy(names[count++].name, name, strlen(name) + 1);
+		}
+	}
+	return count;
+}

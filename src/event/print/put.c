@@ -87,14 +87,6 @@ static bool put_array(const struct printer *printer, const struct print_node *no
 	return true;
 }
 
-/* Gives the name in a { number, "name" }, or NULL if it is anything else. */
-static const char *pair_name(const struct print_node *pair)
-{
-	return pair->op == OP_PAIR && pair->first->op == OP_NUMBER && pair->first->next
-		       ? pair->first->next->text
-		       : NULL;
-}
-
 static bool put_symbolic(const struct printer *printer, const struct print_node *node)
 {
 	int64_t value;

@@ -57,6 +57,14 @@ struct print_format {
 	const struct print_node *list;
 };
 
+/* Gives the name in a { number, "name" }, or NULL if it is anything else. */
+static inline const char *pair_name(const struct print_node *pair)
+{
+	return pair->op == OP_PAIR && pair->first->op == OP_NUMBER && pair->first->next
+		       ? pair->first->next->text
+		       : NULL;
+}
+
 /* Gives false if @node has no integer value. If @values is NULL, no field has one. */
 bool print_evaluate(const struct print_format *format, const struct print_value *values,
 		    const struct print_node *node, int64_t *result);

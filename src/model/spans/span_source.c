@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/parse.h"
-#include "event/format_text.h"
+#include "event/print/format.h"
 #include "model/spans/span_binding.h"
 
 static const struct field *integer_or_text(const struct event_type *type, const char *name)
@@ -16,7 +16,7 @@ static void read_number_names(struct model *model, const struct event_type *type
 			      struct span_binding *detail)
 {
 	struct value_name names[MOST_NAMED_NUMBERS];
-	size_t count = format_text_value_names(type, names, ARRAY_SIZE(names));
+	size_t count = print_format_value_names(type, names, ARRAY_SIZE(names));
 
 	for (size_t i = 0; i < count; i++)
 		if (names[i].value < MOST_NAMED_NUMBERS)

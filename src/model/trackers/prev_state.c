@@ -26,7 +26,7 @@ struct state_decoder *state_decoder_create(struct model *model,
 	struct state_decoder *decoder = model_alloc(model, sizeof(*decoder));
 
 	decoder->bit_count =
-		format_text_value_names(sched_switch, decoder->bits, ARRAY_SIZE(decoder->bits));
+		print_format_value_names(sched_switch, decoder->bits, ARRAY_SIZE(decoder->bits));
 	decoder->encoding = encoding_of(model->trace->info.kernel);
 	for (size_t i = 0; i < decoder->bit_count; i++)
 		while (decoder->letter_mask < decoder->bits[i].value)

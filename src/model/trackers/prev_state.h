@@ -1,7 +1,7 @@
 /* What the `prev_state` of sched_switch means in the traced kernel. */
 #pragma once
 
-#include "event/format_text.h"
+#include "event/print/format.h"
 #include "model/model.h"
 
 struct task_state {

@@ -194,7 +194,7 @@ static int add_hook(struct hook_set *set, const struct rule *rule, const char *t
 		describe_fields(rule, &draft);
 	if (naming_of(rule) == NAMED_BY_FORMAT && role == ROLE_ENTRY)
 		set->softirq_name_count =
-			format_text_value_names(draft.type, set->softirq_names, SOFTIRQ_SLOTS);
+			print_format_value_names(draft.type, set->softirq_names, SOFTIRQ_SLOTS);
 	return end_draft(&draft, err);
 }
 

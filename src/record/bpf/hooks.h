@@ -1,7 +1,7 @@
 /* Which tracepoints get a program, and where this kernel keeps their fields. */
 #pragma once
 
-#include "event/format_text.h"
+#include "event/print/format.h"
 #include "record/bpf/shared.h"
 #include "record/events/plan.h"
 
