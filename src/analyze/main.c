@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <sqlite3.h>
 
 #include "analyze/commands/commands.h"
 #include "analyze/options/command_line.h"
@@ -29,6 +30,8 @@ int main(int argc, char **argv)
 	messages_start("kwork-analyze");
 	/* Past a file size limit, a write then fails with a message. */
 	signal(SIGXFSZ, SIG_IGN);
+	/* Counting its memory would make SQLite take a lock for every allocation. */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	if (command_line_parse(&call, argc, argv, &err) == 0) {
 		note_inputs(&call);
 

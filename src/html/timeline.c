@@ -57,8 +57,7 @@ struct overview {
 
 static int add_lanes(struct overview *view, sqlite3 *db, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *cpus = sql_prepare(db, err, "SELECT cpu FROM selected_cpus ORDER BY cpu");
+	SCOPED_STATEMENT *cpus = sql_prepare(db, err, "SELECT cpu FROM selected_cpus ORDER BY cpu");
 	int status;
 
 	while ((status = sql_step(cpus, err)) > 0)
@@ -81,8 +80,7 @@ static int add_lanes(struct overview *view, sqlite3 *db, struct error *err)
 
 static int sort_sources(struct overview *view, sqlite3 *db, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *sources = sql_prepare(
+	SCOPED_STATEMENT *sources = sql_prepare(
 		db, err,
 		"SELECT id, 1 + CASE class WHEN 'task' THEN %d WHEN 'idle' THEN %d WHEN 'unknown' "
 		"THEN %d ELSE %d END FROM sources",
@@ -121,8 +119,7 @@ static int scan(struct overview *view, sqlite3 *db,
 			     sqlite3_stmt *row),
 		struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows = sql_prepare(
+	SCOPED_STATEMENT *rows = sql_prepare(
 		db, err,
 		"SELECT time_ns, duration_ns, cpu, source, level, task FROM _loaded_blocks AS b "
 		"CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id "
@@ -278,8 +275,7 @@ static void put_lanes(struct datasets *out, const struct overview *view)
 static int put_holders(struct datasets *out, const struct overview *view, sqlite3 *db,
 		       struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *names =
+	SCOPED_STATEMENT *names =
 		sql_prepare(db, err,
 			    "SELECT iif(class = 'task', comm, s.label), tid FROM (SELECT 1) "
 			    "LEFT JOIN sources AS s ON s.id = ? LEFT JOIN tasks AS t ON t.id = ?");

@@ -12,8 +12,7 @@ int word_list_read(struct word_list *words, sqlite3 *db, const struct cell *list
 	if (!list || list->type == CELL_NULL)
 		return 0;
 
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows =
+	SCOPED_STATEMENT *rows =
 		sql_prepare(db, err,
 			    "SELECT value FROM json_each(iif(json_valid(?1) AND ?1 GLOB "
 			    "'[[]*', ?1, json_array(?1))) WHERE value NOT NULL");

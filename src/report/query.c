@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "report/directive.h"
+#include "store/sql.h"
 
 #define MOST_NESTED_INCLUDES 6
 #define SPACES " \t\r\n\f"
@@ -39,20 +40,6 @@ const char *query_name_of(const char *path, const char *folder, struct arena *ar
 	return arena_copy(arena, path + skipped, size - skipped);
 }
 
-/* Skips spaces, comments and empty statements. */
-static const char *skip_filler(const char *sql)
-{
-	for (;;) {
-		sql += strspn(sql, SPACES ";");
-		if (!strncmp(sql, "--", 2))
-			sql = strchrnul(sql, '\n');
-		else if (!strncmp(sql, "/*", 2))
-			sql = strstr(sql + 2, "*/") ? strstr(sql + 2, "*/") + 2 : "";
-		else
-			return sql;
-	}
-}
-
 /* Ends the fragment of a statement that `begin` started, and starts one that is skipped or kept. */
 static void next_fragment(struct query_parser *parser, bool is_skipped)
 {
@@ -68,7 +55,7 @@ static void end_section(struct query_parser *parser)
 
 	struct query *query = parser->query;
 	const char *sql = buffer_text(&parser->sql);
-	bool has_statement = *skip_filler(sql);
+	bool has_statement = *sql_skip_comments(sql);
 
 	query->has_statement |= has_statement;
 	if (parser->section_is_active && has_statement) {
@@ -219,7 +206,7 @@ static bool is_name_comparison(const char *sql)
 	if (!strchr(":@$", *sql) || strncmp(sql + 1, "name", 4) != 0 ||
 	    isalnum((unsigned char)sql[5]) || sql[5] == '_')
 		return false;
-	sql = skip_filler(sql + 5);
+	sql = sql_skip_comments(sql + 5);
 	return strncasecmp(sql, "IS NULL", 7) != 0 && strncasecmp(sql, "IS NOT NULL", 11) != 0 &&
 	       strncasecmp(sql, "NOT NULL", 8) != 0;
 }
@@ -227,7 +214,8 @@ static bool is_name_comparison(const char *sql)
 bool query_compares_name(const struct query *query)
 {
 	for (size_t i = 0; i < query->sections.count; i++) {
-		for (const char *at = query->sections.items[i].sql; *(at = skip_filler(at)); at++) {
+		for (const char *at = query->sections.items[i].sql; *(at = sql_skip_comments(at));
+		     at++) {
 			if (is_name_comparison(at))
 				return true;
 			if (*at == '\'' && strchr(at + 1, '\''))

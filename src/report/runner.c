@@ -51,8 +51,7 @@ static int write_rows(const struct runner *runner, const struct section *section
 	    !layout_fits(runner, layout, statement))
 		layout = NULL;
 
-	SCOPED(sql_finalize)
-	sqlite3_stmt *narrow =
+	SCOPED_STATEMENT *narrow =
 		section->is_plain ? NULL : statement_narrow(statement, runner->parameters, layout);
 	int64_t count = statement_write_rows(narrow ?: statement, runner->sink, runner->style,
 					     layout, !section->is_plain && !layout, err);

@@ -46,7 +46,7 @@ static int add_column(sqlite3 *list, const char *table, sqlite3_stmt *rows, int 
 {
 	const char *name = sqlite3_column_name(rows, column);
 	const char *type = declared_type(table, rows, column);
-	SCOPED(sql_finalize) sqlite3_stmt *widest = NULL;
+	SCOPED_STATEMENT *widest = NULL;
 
 	/* Only the values can tell of meta.value, pointers to text, and a user's own columns. */
 	if (!type) {
@@ -76,8 +76,7 @@ int export_schema_add(sqlite3 *list, const char *table, sqlite3_stmt *rows, stru
 int export_schema_put(sqlite3 *list, bool is_partitioned, struct buffer *text, struct error *err)
 {
 	/* The folder's name takes the place of a column that is itself called trace. */
-	SCOPED(sql_finalize)
-	sqlite3_stmt *tables = sql_prepare(
+	SCOPED_STATEMENT *tables = sql_prepare(
 		list, err,
 		"SELECT DISTINCT printf('CREATE TABLE \"%%w\" (%%s', owner, "
 		"group_concat(printf('\n  \"%%w\" %%s', name, type)) OVER (PARTITION BY owner "

@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -6,7 +5,6 @@
 #include "store/functions/table_function.h"
 #include "store/schema.h"
 
-#define LONGEST_NAME 512
 #define ALL_COLUMNS UINT64_MAX
 /* With all tables empty, only a statement that makes up its own rows takes more steps than this. */
 #define MOST_PROBE_STEPS 100000
@@ -24,26 +22,18 @@ static const char *const schema_words[] = {
 	"sqlite_schema", "sqlite_master", "sqlite_dbpage", "dbstat", "pragma",
 };
 
-static size_t lower_case(char *lower, const char *name, size_t size)
-{
-	size = MIN(size, LONGEST_NAME);
-	for (size_t i = 0; i < size; i++)
-		lower[i] = (char)tolower((unsigned char)name[i]);
-	return size;
-}
-
 static struct interned *add_name(struct needs *needs, const char *name, size_t size)
 {
-	char lower[LONGEST_NAME];
+	char lower[SQL_LONGEST_NAME];
 
-	return intern(&needs->names, lower, lower_case(lower, name, size));
+	return intern(&needs->names, lower, sql_fold_name(lower, name, size));
 }
 
 bool needs_names(const struct needs *needs, const char *name)
 {
-	char lower[LONGEST_NAME];
+	char lower[SQL_LONGEST_NAME];
 
-	return intern_find(&needs->names, lower, lower_case(lower, name, strlen(name)));
+	return intern_find(&needs->names, lower, sql_fold_name(lower, name, strlen(name)));
 }
 
 bool needs_table(const struct needs *needs, const char *table)
@@ -54,7 +44,7 @@ bool needs_table(const struct needs *needs, const char *table)
 static bool depends_on(const struct schema_table *table, uint64_t columns,
 		       const struct schema_table *other)
 {
-	char pattern[LONGEST_NAME];
+	char pattern[SQL_LONGEST_NAME];
 
 	for (size_t i = 0; other->is_numbered_on_demand && i < table->column_count; i++)
 		if (columns >> MIN(i, 63) & 1 && table->columns[i].references &&
@@ -63,7 +53,7 @@ static bool depends_on(const struct schema_table *table, uint64_t columns,
 	for (const char *at = table->needs; at && *at; at += strspn(at, " ")) {
 		size_t size = strcspn(at, " ");
 
-		pattern[lower_case(pattern, at, size)] = '\0';
+		pattern[sql_fold_name(pattern, at, size)] = '\0';
 		if (!fnmatch(pattern, other->name, 0))
 			return true;
 		at += size;
@@ -175,14 +165,13 @@ static const char *probe_statements(struct needs *needs, const char *sql)
 }
 
 /*
- * These are the declared views, and the TEMP views and triggers that earlier statements made. If
- * the probe cannot tell what one of them reads, then it needs what its definition mentions.
+ * The objects are the declared views, and the TEMP views and triggers of earlier statements. If the
+ * probe cannot tell what one of them reads, then it needs what its definition mentions.
  */
 static void add_mentioned_objects(struct needs *needs, const char *sql)
 {
 	struct error ignored;
-	SCOPED(sql_finalize)
-	sqlite3_stmt *objects =
+	SCOPED_STATEMENT *objects =
 		sql_prepare(needs_probe(needs), &ignored,
 			    "SELECT tbl_name, printf('SELECT * FROM \"%%w\"', name), sql "
 			    "FROM temp.sqlite_schema WHERE type IN ('view', 'trigger')");
@@ -216,7 +205,7 @@ static void add_unprobed(struct needs *needs, const char *sql)
 
 void needs_add_mentions(struct needs *needs, const char *sql)
 {
-	char loaded[LONGEST_NAME];
+	char loaded[SQL_LONGEST_NAME];
 
 	add_mentioned_objects(needs, sql);
 	add_unprobed(needs, sql);

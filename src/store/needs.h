@@ -23,8 +23,8 @@ struct needs {
 	bool everything;
 	bool names_events;	  /* Some name starts with ev_. */
 	bool names_main;	  /* Some name may start with `main.` */
-	struct intern_set names;  /* They are in lower case. */
-	struct buffer unresolved; /* This is the SQL that the probe could not prepare. */
+	struct intern_set names;  /* in lower case */
+	struct buffer unresolved; /* the SQL that the probe could not prepare */
 	sqlite3 *probe;
 	struct arena arena;
 };

@@ -33,11 +33,11 @@ struct schema_column {
 
 struct schema_table {
 	const char *name;
-	const char *definition; /* This is what follows the name in CREATE TABLE. */
+	const char *definition; /* what follows the name in CREATE TABLE */
 	const struct schema_column *columns;
 	size_t column_count;
 	unsigned version;
-	const char *needs; /* These are names or patterns with spaces between them, or NULL. */
+	const char *needs; /* names or patterns with spaces between them, or NULL */
 	bool is_always, is_in_summaries, is_numbered_on_demand, is_readable_in_part;
 
 	/* The rest is the producer. What does not apply is zero. */
@@ -52,16 +52,16 @@ struct schema_table {
 
 struct schema_view {
 	const char *name;
-	const char *definition; /* This is what follows the name in CREATE VIEW. */
+	const char *definition; /* what follows the name in CREATE VIEW */
 	unsigned version;
-	const char *text_columns; /* These are names with spaces between them, or NULL. */
+	const char *text_columns; /* names with spaces between them, or NULL */
 };
 
 /* Both arrays end with an entry that has no name. */
 extern const struct schema_table schema_tables[];
 extern const struct schema_view schema_views[];
 extern const size_t schema_table_count;
-/* This is the highest version of any table or view. */
+/* the highest version of any table or view */
 extern const unsigned schema_version;
 
 /* Gives NULL if no table of that name is declared. */

@@ -1,5 +1,6 @@
 #include "store/sql.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -46,7 +47,7 @@ int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...)
 
 	va_start(args, pattern);
 
-	SCOPED(sql_finalize) sqlite3_stmt *query = prepare(db, err, pattern, args);
+	SCOPED_STATEMENT *query = prepare(db, err, pattern, args);
 
 	va_end(args);
 	return sql_step(query, err);
@@ -95,6 +96,14 @@ void sql_bind_integer(sqlite3_stmt *statement, int index, int64_t value)
 		sqlite3_bind_int64(statement, index, value);
 }
 
+size_t sql_fold_name(char lower[SQL_LONGEST_NAME], const char *name, size_t size)
+{
+	size = MIN(size, SQL_LONGEST_NAME);
+	for (size_t i = 0; i < size; i++)
+		lower[i] = (char)tolower((unsigned char)name[i]);
+	return size;
+}
+
 static bool is_word_letter(char letter)
 {
 	return letter && strchr(SQL_WORD_LETTERS, letter);
@@ -112,9 +121,9 @@ const char *sql_skip_comments(const char *text)
 	for (;;) {
 		text += strspn(text, " \t\r\n\f;");
 		if (!strncmp(text, "--", 2))
-			text += strcspn(text, "\n");
-		else if (!strncmp(text, "/*", 2) && strstr(text + 2, "*/"))
-			text = strstr(text + 2, "*/") + 2;
+			text = strchrnul(text, '\n');
+		else if (!strncmp(text, "/*", 2))
+			text = strstr(text + 2, "*/") ? strstr(text + 2, "*/") + 2 : "";
 		else
 			return text;
 	}

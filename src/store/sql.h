@@ -21,11 +21,13 @@ int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...);
 /* Gives a connection to an empty database, from which no statement can reach a file. */
 sqlite3 *sql_open_memory(void);
 
-/* For SCOPED(). */
 static inline void sql_finalize(sqlite3_stmt **statement)
 {
 	sqlite3_finalize(*statement);
 }
+
+/* A statement that ends with its scope, as in `SCOPED_STATEMENT *rows = sql_prepare(...)`. */
+#define SCOPED_STATEMENT SCOPED(sql_finalize) sqlite3_stmt
 
 /* Gives 1 with a row, 0 at the end, or -1. It passes on the failure of sql_prepare(), a NULL. */
 int sql_step(sqlite3_stmt *statement, struct error *err);
@@ -42,7 +44,10 @@ static inline int64_t sql_integer(sqlite3_stmt *statement, int column)
 }
 
 #define SQL_WORD_LETTERS "abcdefghijklmnopqrstuvwxyz_ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+#define SQL_LONGEST_NAME 512
 
+/* SQLite ignores case in names. Copies @name in lower case, with no NUL, and gives its size. */
+size_t sql_fold_name(char lower[SQL_LONGEST_NAME], const char *name, size_t size);
 /* Gives the next word of @text that starts with @prefix in any case, from @at on; or NULL. */
 const char *sql_find_word(const char *text, const char *at, const char *prefix);
 /* Gives what follows the comments, white space and semicolons at the start of @text. */

@@ -2,6 +2,7 @@
 import os
 import pty
 import select
+import subprocess
 import tempfile
 
 ANALYZE = os.environ["top_builddir"] + "/kwork-analyze"
@@ -9,11 +10,11 @@ TRACE = os.environ["top_srcdir"] + "/samples/ppc64le-hcall.trace.dat"
 
 
 class Terminal:
-    def __init__(self, home, **environment):
+    def __init__(self, home, *words, **environment):
         self.pid, self.fd = pty.fork()
         if not self.pid:
             plain = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-            os.execve(ANALYZE, [ANALYZE, "sql", TRACE], {**plain, "HOME": home, "TERM": "xterm", **environment})
+            os.execve(ANALYZE, [ANALYZE, "sql", *words], {**plain, "HOME": home, "TERM": "xterm", **environment})
         self.read_until("kwork> ")
 
     def read_until(self, *texts):
@@ -47,7 +48,7 @@ class Terminal:
 
 
 with tempfile.TemporaryDirectory() as home:
-    terminal = Terminal(home)
+    terminal = Terminal(home, TRACE)
     terminal.type(".tables\r", "ev_hcall_entry", "timeline", "kwork> ")
     terminal.type(".schema gaps\r", "CREATE TABLE gaps", "The last moment before the loss", "kwork> ")
     terminal.type("SELECT count(*) + 1\r", "...> ")
@@ -62,7 +63,22 @@ with tempfile.TemporaryDirectory() as home:
     terminal.type("SELECT 6 * 9 AS n;\r", '{"n":54}', "kwork> ")
     terminal.leave()
 
-    terminal = Terminal(home, NO_COLOR="1")
+    terminal = Terminal(home, TRACE, NO_COLOR="1")
     terminal.type("\x1b[A\x1b[A\r", "54", "kwork> ")
     assert "\x1b[1;31m" not in terminal.type("SELECT nothing_here;\r", "no such column", "kwork> ")
     terminal.leave()
+
+    # The prompt cannot know its statements beforehand, yet a trace answers them as its database does.
+    subprocess.run([ANALYZE, "import", TRACE, "-o", f"{home}/trace.db"], check=True)
+    tables = "hcalls kwork slices waits ev_hcall_entry main.ev_hcall_entry main.hcalls event_totals blocks".split()
+    counts = ", ".join(f"(SELECT count(*) FROM {table})" for table in tables)
+    statements = (f"CREATE TEMP VIEW spans AS SELECT json_array({counts}, sum(count), "
+                  "(SELECT sum(count) FROM main.hcall_totals)) AS counts FROM hcall_totals; "
+                  "SELECT counts || upper(' done') AS answer FROM spans;\r")
+    answers = []
+    for options in [], ["-C", "1"]:
+        for path in TRACE, f"{home}/trace.db":
+            terminal = Terminal(home, path, *options)
+            answers.append(terminal.type(statements, "DONE", "kwork> ").split(" DONE")[0].split()[-1])
+            terminal.leave()
+    assert answers[0] == answers[1] != answers[2] == answers[3] and answers[0].startswith("[1198,"), answers

@@ -71,6 +71,12 @@ for trace, pair in ((f"{SAMPLES}/arm32-kwork.trace.dat", "sched_waking,sched_swi
 assert [(row["runtime_ns"], row["comm"], row["address"]) for row in query("old.db", SPANS, "--pair", pair)] == [
     ("500", "eight", str(0x81000120)), ("", "eight", ""), ("", "eight", "")]
 
+# Version 0.1 took a CPU with no events for a recorded one.
+import_as_schema_1(f"{SAMPLES}/x86-kwork.perf.data")
+assert "import it again" not in run("sched-latency", "old.db").stderr
+sqlite3.connect("old.db").executescript("DELETE FROM cpus WHERE cpu = 1")
+assert "may be wrong; import it again" in run("sched-latency", "old.db").stderr
+
 # The model is not given an edited event that no trace could have had.
 for edit in "common_cpu = 2000000000", "ts = -5", "ts = 9223372036854775807":
     import_as_schema_1("chains.dat")

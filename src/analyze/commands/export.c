@@ -132,8 +132,7 @@ static int write_file(struct exporter *exporter, const char *table, sqlite3_stmt
 static int export_table(struct exporter *exporter, sqlite3 *db, const char *table,
 			struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows = sql_prepare(db, err, "SELECT * FROM \"%w\"", table);
+	SCOPED_STATEMENT *rows = sql_prepare(db, err, "SELECT * FROM \"%w\"", table);
 	int status = sql_step(rows, err);
 
 	/* Among other traces' files, an empty one would only mislead the guessing of types. */
@@ -151,8 +150,7 @@ static bool is_plain_name(const char *name)
 static int export_everything(struct exporter *exporter, const struct database *database,
 			     struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *names = sql_prepare(
+	SCOPED_STATEMENT *names = sql_prepare(
 		database->db, err,
 		"SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
 		"AND name NOT LIKE 'sqlite%%' AND name <> 'meta' AND NOT (type = 'view' AND "

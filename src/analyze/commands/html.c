@@ -157,8 +157,7 @@ static int run_part(struct page_job *job, size_t index, struct error *err)
 static int find_window(struct page_job *job, bool *is_skewed, struct error *err)
 {
 	const struct selection *selection = &job->session.call->selection;
-	SCOPED(sql_finalize)
-	sqlite3_stmt *facts = sql_prepare(
+	SCOPED_STATEMENT *facts = sql_prepare(
 		job->session.db, err,
 		"SELECT " SQL_META("first_ns") ", " SQL_META("last_ns") ", " SQL_META("skewed"));
 

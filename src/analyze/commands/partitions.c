@@ -66,8 +66,7 @@ int partitions_name(struct word_list *names, struct invocation *call, struct err
  */
 static int is_same_trace(sqlite3 *db, const char *csv, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *differences = sql_prepare(
+	SCOPED_STATEMENT *differences = sql_prepare(
 		db, err,
 		"SELECT 1 FROM meta WHERE key IN ('hostname', 'kernel', 'first_ns', 'last_ns') AND "
 		"NOT instr(replace(%Q, '\"', ''), printf('%%s,%%s' || char(10), key, "

@@ -47,8 +47,7 @@ static int run_statements(struct session *session, const char *sql, struct error
 
 static int show_schema(struct session *session, const char *name, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *entries = sql_prepare(
+	SCOPED_STATEMENT *entries = sql_prepare(
 		session->db, err, "SELECT sql FROM " OBJECTS " WHERE name LIKE %Q AND sql NOT NULL",
 		*name ? name : "%");
 	int status, shown = 0;

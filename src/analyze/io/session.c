@@ -114,7 +114,7 @@ struct load_options session_load_options(struct session *session)
 
 static void describe_load(const struct session *session)
 {
-	SCOPED(sql_finalize) sqlite3_stmt *tables = NULL;
+	SCOPED_STATEMENT *tables = NULL;
 	SCOPED(buffer_free) struct buffer names = { 0 };
 
 	sqlite3_prepare_v2(session->db, "SELECT name FROM main.sqlite_schema WHERE type = 'table'",

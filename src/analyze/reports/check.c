@@ -52,8 +52,7 @@ static int store_limits(sqlite3 *db, const struct budget *budget, struct error *
 /* A limit that could not be checked outweighs a breach. */
 static int outcome(sqlite3 *db, const char *path, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *worst =
+	SCOPED_STATEMENT *worst =
 		sql_prepare(db, err,
 			    "SELECT line, problem FROM verdicts WHERE verdict <> 'pass' "
 			    "ORDER BY problem IS NULL, line");

@@ -31,8 +31,7 @@ static int fill_in_columns(struct session *session, struct error *err)
 	query->sections.count = count - at;
 	memmove(sections, sections + at, (count - at) * sizeof(*sections));
 
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows = sql_prepare(session->db, err, "%s", COLUMNS_QUERY);
+	SCOPED_STATEMENT *rows = sql_prepare(session->db, err, "%s", COLUMNS_QUERY);
 	int status;
 
 	while ((status = sql_step(rows, err)) > 0)

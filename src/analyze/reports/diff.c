@@ -18,8 +18,7 @@ static int sum_up_a(struct invocation *call, const char *path, struct error *err
 	    report_write(&session, NULL, err) < 0)
 		return -1;
 
-	SCOPED(sql_finalize)
-	sqlite3_stmt *profile = sql_prepare(session.db, err, "SELECT json FROM profile");
+	SCOPED_STATEMENT *profile = sql_prepare(session.db, err, "SELECT json FROM profile");
 
 	if (sql_step(profile, err) < 0)
 		return -1;

@@ -94,10 +94,10 @@ static int put_events(const struct filters *filters, struct script_output *outpu
 
 static int measure_event_names(struct session *session, size_t *width, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *row = sql_prepare(session->db, err,
-					"SELECT min(max(length(event)), 64) FROM event_types "
-					"WHERE id IN chosen_events AND event NOT GLOB 'dummy*'");
+	SCOPED_STATEMENT *row =
+		sql_prepare(session->db, err,
+			    "SELECT min(max(length(event)), 64) FROM event_types "
+			    "WHERE id IN chosen_events AND event NOT GLOB 'dummy*'");
 
 	if (sql_step(row, err) < 0)
 		return -1;

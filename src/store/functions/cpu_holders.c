@@ -21,7 +21,7 @@ struct share {
 
 struct holder {
 	int64_t key, name_order;
-	size_t row; /* This is where its share was put, perhaps by an earlier call. */
+	size_t row; /* where its share was put, perhaps by an earlier call */
 };
 
 struct leg {

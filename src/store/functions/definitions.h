@@ -1,4 +1,4 @@
-/* These are the SQL functions that functions.c registers from other files. */
+/* The SQL functions that functions.c registers from other files. */
 #pragma once
 
 #include "store/functions/table_function.h"
@@ -13,7 +13,7 @@ char *word_duration(int64_t ns);
 char *word_time(int64_t ns);
 char *word_priority(int64_t priority);
 
-/* These are the step and the end of the aggregate distributions(). */
+/* the step and the end of the aggregate distributions() */
 void distributions_collect(sqlite3_context *context, int count, sqlite3_value **arguments);
 void distributions_give(sqlite3_context *context);
 /* Of @count > 0 sorted values, this gives the index of the least that @percent are at or below. */

@@ -36,7 +36,7 @@ struct distribution {
 	int64_t key, count, total, min, max, max_start, max_cpu;
 	struct map by_cpu;
 	ARRAY(int64_t) buckets;
-	ARRAY(int64_t) values; /* These are kept only if percentiles are wanted. */
+	ARRAY(int64_t) values; /* kept only if percentiles are wanted */
 };
 
 struct distribution_set {

@@ -1,4 +1,4 @@
-/* This adds kwork's own SQL functions to a connection. docs/queries.md describes each. */
+/* Adds kwork's own SQL functions to a connection. docs/queries.md describes each. */
 #pragma once
 
 #include "store/sql.h"

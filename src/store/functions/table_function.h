@@ -16,7 +16,7 @@ struct table_call {
 	struct buffer rows; /* The function appends one int64_t a column. NO_VALUE is NULL. */
 	struct map memo;    /* The function may keep things here and in `arena` between calls. */
 	struct arena arena;
-	int status; /* This is SQLITE_OK until something fails, and then ends the statement. */
+	int status; /* SQLITE_OK until something fails, and then ends the statement */
 	struct map statements;
 	size_t row;
 };
@@ -24,7 +24,7 @@ struct table_call {
 struct table_function {
 	const char *name;
 	const char *columns; /* They are in brackets. The arguments come last, marked HIDDEN. */
-	size_t row_size;     /* This is in bytes, and leaves out the arguments. */
+	size_t row_size;     /* in bytes, and leaves out the arguments */
 	int argument_count;
 	const char *
 		reads; /* This query names the tables that `call` reads, so that they are loaded. */
@@ -33,7 +33,7 @@ struct table_function {
 	void (*on_plan)(const struct table_function *function, uint64_t columns);
 };
 
-/* These are all that SQL may call, and then NULL. */
+/* all that SQL may call, and then NULL */
 extern const struct table_function *const table_functions[];
 
 /* It costs nothing until a statement names it. @function must outlive the connection. */

@@ -19,7 +19,7 @@
 /* A row of the result. One of `wait` and `run` is set. */
 struct link {
 	int64_t depth, wait, run, source;
-	int64_t repeats;  /* This is 1 if the chain has had a run of that source, and so ends. */
+	int64_t repeats;  /* 1 if the chain has had a run of that source, and so ends */
 	int64_t left_cpu; /* A preempted task was taken off this CPU. */
 };
 

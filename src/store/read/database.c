@@ -83,10 +83,34 @@ static int connect_to(struct database *database, const char *path, int fd, struc
 	return sql_run(db, err, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; BEGIN");
 }
 
+static int add_warning(sqlite3 *db, const char *text, struct error *err)
+{
+	if (schema_copy_to_temporary(db, "warnings", err) < 0)
+		return -1;
+	return sql_run(db, err, "INSERT INTO temp.warnings VALUES (%Q)", text);
+}
+
+/* Stored figures stay as they were computed, and schema 1 is known to be off in these cases. */
+static int warn_of_old_figures(sqlite3 *db, struct error *err)
+{
+	int is_doubtful = sql_exists(
+		db, err, "SELECT 1 WHERE %s > (SELECT count(*) FROM cpus) OR %s = 'switch records'",
+		SQL_META("cpu_count"), SQL_META("switch_source"));
+
+	if (is_doubtful <= 0)
+		return is_doubtful;
+	return add_warning(
+		db,
+		"version 0.1 imported this trace, which has CPUs with no events or "
+		"only perf's switch records, so waits and CPU times may be wrong; import it again",
+		err);
+}
+
 static int open_stored(struct database *database, const struct input *input,
 		       const struct load_options *options, struct needs *needs, struct error *err)
 {
 	struct file_header header = file_header_read(input->head, input->head_size);
+	struct error warning = { 0 };
 
 	database->version = header.user_version;
 	if (input->warning.message[0])
@@ -98,9 +122,12 @@ static int open_stored(struct database *database, const struct input *input,
 	    narrow_views(database, &options->selection, needs, err) < 0)
 		return -1;
 	if (symbol_options_given(&options->symbols) &&
-	    rename_addresses(database->db, &database->symbols, &options->symbols, needs, err) < 0)
+	    rename_addresses(database->db, &database->symbols, &options->symbols, needs, &warning,
+			     err) < 0)
 		return -1;
-	if (derive_tables(database, input, options, needs, derive_is_missing, err) < 0)
+	if ((warning.message[0] && add_warning(database->db, warning.message, err) < 0) ||
+	    (database->version == 1 && warn_of_old_figures(database->db, err) < 0) ||
+	    derive_tables(database, input, options, needs, derive_is_missing, err) < 0)
 		return -1;
 	return narrow_totals(database, &options->selection, needs, err);
 }

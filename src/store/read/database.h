@@ -5,7 +5,7 @@
 
 struct database {
 	sqlite3 *db;
-	unsigned version;   /* This is the version of the schema in the file. */
+	unsigned version;   /* the version of the schema in the file */
 	struct file loaded; /* It holds a raw trace's tables. For a stored database, fd is -1. */
 	struct symtab symbols;
 };

@@ -21,9 +21,8 @@ struct copying {
 static int for_each_row(const struct copying *copying, const char *get, const char *put,
 			id_map *ids, struct error *err)
 {
-	SCOPED(sql_finalize) sqlite3_stmt *rows = sql_prepare(copying->from, err, "%s", get);
-	SCOPED(sql_finalize)
-	sqlite3_stmt *action = rows ? sql_prepare(copying->to, err, "%s", put) : NULL;
+	SCOPED_STATEMENT *rows = sql_prepare(copying->from, err, "%s", get);
+	SCOPED_STATEMENT *action = rows ? sql_prepare(copying->to, err, "%s", put) : NULL;
 	int status = action ? 1 : -1;
 
 	while (status >= 0 && (status = sql_step(rows, err)) > 0) {
@@ -100,10 +99,8 @@ static const id_map *ids_of(const struct copying *copying, const struct schema_t
 static int copy_rows(const struct copying *copying, const struct schema_table *table,
 		     struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows = sql_prepare(copying->from, err, "SELECT * FROM %s", table->name);
-	SCOPED(sql_finalize)
-	sqlite3_stmt *insert = rows ? schema_prepare_insert(copying->to, table, err) : NULL;
+	SCOPED_STATEMENT *rows = sql_prepare(copying->from, err, "SELECT * FROM %s", table->name);
+	SCOPED_STATEMENT *insert = rows ? schema_prepare_insert(copying->to, table, err) : NULL;
 	int status = insert ? 0 : -1;
 
 	while (status == 0 && (status = sql_step(rows, err)) > 0) {

@@ -20,8 +20,7 @@ struct build_id stored_build_id(const char *hex)
 
 int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *meta = sql_prepare(
+	SCOPED_STATEMENT *meta = sql_prepare(
 		db, err, "SELECT %s, %s, %s IS 4, %s, %s IS 'big', %s, %s, %s", SQL_META("kernel"),
 		SQL_META("arch"), SQL_META("long_size"), SQL_META("cpu_count"),
 		SQL_META("byte_order"), SQL_META("kernel_build_id"), SQL_META("kernel_anchor"),
@@ -43,8 +42,7 @@ int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, 
 struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
 				 struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows = sql_prepare(
+	SCOPED_STATEMENT *rows = sql_prepare(
 		db, err,
 		"SELECT coalesce(name, ''), coalesce(c_type, ''), kind IN ('text', 'message'), "
 		"kind = 'bytes', kind = 'message', kind = 'pointer', size, element_size, is_signed "

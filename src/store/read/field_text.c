@@ -4,7 +4,7 @@
 #include "store/read/event_table.h"
 
 struct known_symbol {
-	const char *name; /* It is NULL if the address has no symbol. */
+	const char *name; /* NULL if the address has no symbol */
 	uint64_t offset;
 };
 

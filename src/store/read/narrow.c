@@ -53,19 +53,16 @@ static int sum_blocks(sqlite3 *db, const struct schema_table *table, struct tota
 		      struct error *err)
 {
 	long long from = totals->selection.from, to = totals->selection.to;
-	SCOPED(sql_finalize)
-	sqlite3_stmt *blocks = sql_prepare(
+	SCOPED_STATEMENT *blocks = sql_prepare(
 		db, err,
 		"SELECT first_ns >= %lld AND last_ns <= %lld, first_total, last_total, first_id, "
 		"last_id FROM main.blocks WHERE totals = %Q AND last_ns >= %lld AND first_ns <= "
 		"%lld",
 		from, to, table->name, from, to);
-	SCOPED(sql_finalize)
-	sqlite3_stmt *sums =
+	SCOPED_STATEMENT *sums =
 		sql_prepare(db, err, "SELECT * FROM main.block_totals WHERE rowid BETWEEN ? AND ?");
-	SCOPED(sql_finalize)
-	sqlite3_stmt *facts = sql_prepare(db, err, "SELECT * FROM main.%s WHERE id BETWEEN ? AND ?",
-					  table->summed->name);
+	SCOPED_STATEMENT *facts = sql_prepare(
+		db, err, "SELECT * FROM main.%s WHERE id BETWEEN ? AND ?", table->summed->name);
 	int status = sums && facts ? 0 : -1;
 
 	while (status == 0 && (status = sql_step(blocks, err)) > 0) {
@@ -90,7 +87,7 @@ static int narrow_table(sqlite3 *db, const struct schema_table *table,
 	    schema_create_temporary(db, table->name, err) < 0)
 		return -1;
 
-	SCOPED(sql_finalize) sqlite3_stmt *insert = schema_prepare_insert(db, table, err);
+	SCOPED_STATEMENT *insert = schema_prepare_insert(db, table, err);
 
 	totals_sort(&totals);
 	for (size_t i = 0; insert && i < totals.rows.count; i++) {
@@ -107,7 +104,7 @@ static int narrow_table(sqlite3 *db, const struct schema_table *table,
 /* Runs the SQL in each row that @generator yields. */
 static int run_generated(sqlite3 *db, const char *generator, struct error *err)
 {
-	SCOPED(sql_finalize) sqlite3_stmt *rows = sql_prepare(db, err, "%s", generator);
+	SCOPED_STATEMENT *rows = sql_prepare(db, err, "%s", generator);
 	SCOPED(buffer_free) struct buffer sql = { 0 };
 	int status;
 
@@ -181,8 +178,7 @@ static int declare_event_views(sqlite3 *db, struct error *err)
  */
 static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *views =
+	SCOPED_STATEMENT *views =
 		sql_prepare(db, err,
 			    "SELECT name, sql FROM main.sqlite_schema WHERE type = 'view' AND "
 			    "sql GLOB 'CREATE VIEW *' AND name COLLATE NOCASE NOT IN "
@@ -195,9 +191,8 @@ static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *e
 		needs_add_mentions(needs, sql_text(views, 1));
 
 		/* SQLite stores every view with these first words. Only one statement is run. */
-		SCOPED(sql_finalize)
-		sqlite3_stmt *create = sql_prepare(db, err, "CREATE TEMP VIEW %s",
-						   sql_text(views, 1) + strlen("CREATE VIEW "));
+		SCOPED_STATEMENT *create = sql_prepare(db, err, "CREATE TEMP VIEW %s",
+						       sql_text(views, 1) + strlen("CREATE VIEW "));
 
 		sqlite3_reset(views);
 		if (sql_step(create, err) < 0)

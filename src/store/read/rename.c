@@ -9,8 +9,7 @@
 static int load_symbols(sqlite3 *db, struct symtab *symbols, const struct symbol_options *options,
 			struct error *warning, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *addresses =
+	SCOPED_STATEMENT *addresses =
 		sql_prepare(db, err, "SELECT address FROM sources WHERE address IS NOT NULL");
 	SCOPED(scoped_free) ARRAY(uint64_t) functions = { 0 };
 	SCOPED(arena_free) struct arena arena = { 0 };
@@ -33,8 +32,7 @@ static int load_symbols(sqlite3 *db, struct symtab *symbols, const struct symbol
 /* Fills @found, by id. What the import found for a binary stays, unless @symfs has the file. */
 static int seek_binaries(sqlite3 *db, const char *symfs, struct map *found, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows = sql_prepare(
+	SCOPED_STATEMENT *rows = sql_prepare(
 		db, err, "SELECT id, path, build_id FROM main.binaries WHERE path NOT NULL");
 	int status = schema_copy_to_temporary(db, "binaries", err);
 
@@ -73,15 +71,13 @@ static int rename_frames(sqlite3 *db, const struct symtab *kernel, const char *s
 	    (symfs && seek_binaries(db, symfs, &binaries, err) < 0))
 		return -1;
 
-	SCOPED(sql_finalize)
-	sqlite3_stmt *frames = sql_prepare(db, err,
-					   "SELECT id, NOT in_user AND address <> 0, address, "
-					   "binary, file_offset FROM main.stacks");
-	SCOPED(sql_finalize)
-	sqlite3_stmt *update = sql_prepare(db, err,
-					   "UPDATE temp.stacks SET symbol = ?2, offset = ?3, "
-					   "module = iif(in_user, module, ?4) "
-					   "WHERE id = ?1");
+	SCOPED_STATEMENT *frames = sql_prepare(db, err,
+					       "SELECT id, NOT in_user AND address <> 0, address, "
+					       "binary, file_offset FROM main.stacks");
+	SCOPED_STATEMENT *update = sql_prepare(db, err,
+					       "UPDATE temp.stacks SET symbol = ?2, offset = ?3, "
+					       "module = iif(in_user, module, ?4) "
+					       "WHERE id = ?1");
 	int status = update ? 0 : -1;
 
 	while (status == 0 && (status = sql_step(frames, err)) > 0) {
@@ -106,16 +102,9 @@ static int rename_frames(sqlite3 *db, const struct symtab *kernel, const char *s
 }
 
 int rename_addresses(sqlite3 *db, struct symtab *symbols, const struct symbol_options *options,
-		     const struct needs *needs, struct error *err)
+		     const struct needs *needs, struct error *warning, struct error *err)
 {
-	struct error warning = { 0 };
-
-	if (load_symbols(db, symbols, options, &warning, err) < 0)
-		return -1;
-	if (warning.message[0] && sql_run(db, err,
-					  "CREATE TEMP TABLE warnings AS SELECT text FROM "
-					  "main.warnings UNION ALL SELECT %Q",
-					  warning.message) < 0)
+	if (load_symbols(db, symbols, options, warning, err) < 0)
 		return -1;
 	if ((needs_table(needs, "stacks") || needs_table(needs, "binaries")) &&
 	    rename_frames(db, symbols, options->symfs, err) < 0)

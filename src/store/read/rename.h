@@ -6,4 +6,4 @@
 
 /* Fills @symbols, which ksym() reads, and hides `sources` and `stacks` behind TEMP copies. */
 int rename_addresses(sqlite3 *db, struct symtab *symbols, const struct symbol_options *options,
-		     const struct needs *needs, struct error *err);
+		     const struct needs *needs, struct error *warning, struct error *err);

@@ -29,7 +29,7 @@ struct replay {
 	struct event_merge merge;
 	struct map tasks;
 	sqlite3_stmt *renames;
-	int64_t next_rename; /* This is the seq of the row that `renames` stands on. */
+	int64_t next_rename; /* the seq of the row that `renames` stands on */
 	sqlite3_stmt *frames;
 	int64_t next_frame; /* A step of `frames` would give this id. */
 	struct field_printer printer;
@@ -56,8 +56,7 @@ static const char *keep_comm(struct replay *replay, const char *comm)
 static int read_tasks(struct replay *replay, struct error *err)
 {
 	/* Until the trace names a task, the first name that it will have is the best guess. */
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows =
+	SCOPED_STATEMENT *rows =
 		sql_prepare(replay->db, err,
 			    "SELECT id, pid, coalesce(n.comm, t.comm) FROM tasks AS t LEFT JOIN "
 			    "(SELECT task, comm, min(seq) FROM task_names GROUP BY task) AS n ON "
@@ -98,8 +97,7 @@ static int rename_tasks(struct replay *replay, int64_t seq, struct error *err)
 
 static int add_tracepoints(struct replay *replay, const char *chosen, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *types = sql_prepare(
+	SCOPED_STATEMENT *types = sql_prepare(
 		replay->db, err,
 		"SELECT id, coalesce(event, ''), table_name, print_format FROM event_types "
 		"WHERE is_tracepoint AND count AND id IN \"%w\"",

@@ -6,11 +6,11 @@
 /* Its pointers are valid until the next event is read. Integers are NO_VALUE if unknown. */
 struct replayed_event {
 	int64_t time, cpu, tid, pid;
-	const char *comm; /* This is the task's name at the time, or NULL. */
+	const char *comm; /* the task's name at the time, or NULL */
 	const char *name;
 	bool is_tracepoint;
 	int64_t period;	      /* For a counter, this is what the sample adds to it. */
-	int64_t place, stack; /* These are rows in stacks. */
+	int64_t place, stack; /* rows in stacks */
 };
 
 struct replayed_frame {

@@ -42,8 +42,7 @@ static int32_t number_or_unknown(sqlite3_stmt *row, int column)
 /* A field that points to a kernel string was stored as its text, so both ways are needed. */
 static int read_strings(struct pass *pass, struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows =
+	SCOPED_STATEMENT *rows =
 		sql_prepare(pass->events->db, err,
 			    "SELECT address, text FROM main.kernel_strings WHERE text NOT NULL");
 	int status;
@@ -122,8 +121,7 @@ static int add_types(struct pass *pass, const struct load_options *options, stru
 {
 	struct trace *trace = pass->trace;
 	sqlite3 *db = pass->events->db;
-	SCOPED(sql_finalize)
-	sqlite3_stmt *row =
+	SCOPED_STATEMENT *row =
 		sql_prepare(db, err,
 			    "SELECT id, system, coalesce(name, ''), is_tracepoint, print_format, "
 			    "table_name FROM main.event_types ORDER BY id");

@@ -30,7 +30,7 @@
 
 #define FILE_HEADER_SIZE 100
 
-/* This is what the first bytes of a file tell. All is zero unless it is an SQLite database. */
+/* What the first bytes of a file tell. All is zero unless it is an SQLite database. */
 struct file_header {
 	bool is_database;
 	bool was_changed; /* SQLite itself has written to it since page_file_finish() did. */

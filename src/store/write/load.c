@@ -108,10 +108,13 @@ static bool is_last_of_its_function(const struct schema_table *table)
 	return true;
 }
 
-static void start_tables(struct loader *loader)
+static void start_tables(struct loader *loader, int fd)
 {
 	const struct needs *needs = loader->needs;
 
+	table_file_start(&loader->file, fd);
+	row_init(&loader->row);
+	loader->summings = allocate(schema_table_count, sizeof(*loader->summings));
 	for (const struct schema_table *table = schema_tables; table->name; table++) {
 		if (needs_table(needs, table->name) || is_filled(loader, table))
 			table_file_declare(&loader->file, "TABLE", table->name, table->definition);
@@ -127,36 +130,6 @@ static void start_tables(struct loader *loader)
 	loader->wants_events = needs->everything || needs->names_events;
 	loader->event_totals.selection = loader->options->selection;
 	load_facts_start(loader);
-}
-
-static int load(struct loader *loader, const char *fd_name, struct cover **cover, struct error *err)
-{
-	const struct work_class *added = loader->options->added_class;
-
-	loader->model = model_create(loader->trace);
-	loader->summings = allocate(schema_table_count, sizeof(*loader->summings));
-	row_init(&loader->row);
-	if (*cover)
-		model_set_cover(loader->model, *cover);
-	if (added)
-		spans_add_class(loader->model, added);
-	start_tables(loader);
-	if ((trace_is_summary(loader->trace) ? load_summary : feed_all)(loader, err) < 0)
-		return -1;
-	if (!*cover && !trace_is_summary(loader->trace) && (*cover = cover_conclude(loader->model)))
-		return 1;
-	if (added && spans_check_class(loader->model, added, err) < 0)
-		return error_prefix(err, "--%s", added->name);
-	for (const struct schema_table *table = schema_tables; table->name && !loader->stopped;
-	     table++)
-		if (is_filled(loader, table) && is_last_of_its_function(table))
-			table->fill(loader);
-	if (loader->stopped)
-		return -1;
-	load_facts_finish(loader);
-	if (table_file_finish(&loader->file, SCHEMA_APPLICATION_ID, schema_version, err) < 0)
-		return error_prefix(err, "%s", fd_name);
-	return 0;
 }
 
 static void free_loader(struct loader *loader)
@@ -175,7 +148,21 @@ static void free_loader(struct loader *loader)
 	buffer_free(&loader->row.body);
 	table_file_free(&loader->file);
 	model_free(loader->model);
+	trace_close(loader->trace);
 	arena_free(&loader->arena);
+}
+
+static int write_tables(struct loader *loader, const char *fd_name, struct error *err)
+{
+	if (loader_seek_symbols(loader, err) < 0)
+		return -1;
+	for (const struct schema_table *table = schema_tables; table->name; table++)
+		if (is_filled(loader, table) && is_last_of_its_function(table))
+			table->fill(loader);
+	load_facts_finish(loader);
+	if (table_file_finish(&loader->file, SCHEMA_APPLICATION_ID, schema_version, err) < 0)
+		return error_prefix(err, "%s", fd_name);
+	return 0;
 }
 
 /* Gives 1 if the trace must be read again, with the cover that this sets. */
@@ -183,20 +170,29 @@ static int read_once(const struct input *input, const struct load_options *optio
 		     struct needs *needs, int fd, const char *fd_name, struct cover **cover,
 		     struct error *err)
 {
-	struct loader loader = { .options = options, .needs = needs, .err = err };
+	SCOPED(free_loader) struct loader loader = { .options = options, .needs = needs };
+	const struct work_class *added = options->added_class;
 	struct trace_options reading = options->trace;
-	int status = -1;
 
 	reading.stacks = needs_table(needs, "stacks");
 	loader.trace = options->source ? options->source->open(options->source, input, options, err)
 				       : trace_open(input, &reading, err);
-	table_file_start(&loader.file, fd);
-	if (loader.trace && (!options->all_formats_enabled ||
-			     enable_all_formats(&loader.trace->type_table, err) == 0))
-		status = load(&loader, fd_name, cover, err);
-	free_loader(&loader);
-	trace_close(loader.trace);
-	return status;
+	if (!loader.trace || (options->all_formats_enabled &&
+			      enable_all_formats(&loader.trace->type_table, err) < 0))
+		return -1;
+	loader.model = model_create(loader.trace);
+	if (*cover)
+		model_set_cover(loader.model, *cover);
+	if (added)
+		spans_add_class(loader.model, added);
+	start_tables(&loader, fd);
+	if ((trace_is_summary(loader.trace) ? load_summary : feed_all)(&loader, err) < 0)
+		return -1;
+	if (!*cover && !trace_is_summary(loader.trace) && (*cover = cover_conclude(loader.model)))
+		return 1;
+	if (added && spans_check_class(loader.model, added, err) < 0)
+		return error_prefix(err, "--%s", added->name);
+	return write_tables(&loader, fd_name, err);
 }
 
 int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,

@@ -23,7 +23,7 @@ struct load_options {
 	struct symbol_options symbols;
 	struct selection selection;	      /* It applies only to the tables of totals. */
 	bool all_formats_enabled;	      /* Each event with a format counts as recorded. */
-	const struct work_class *added_class; /* This is what --pair declares, or NULL. */
+	const struct work_class *added_class; /* what --pair declares, or NULL */
 	void (*on_progress)(uint64_t bytes_done, uint64_t bytes_total); /* It may be NULL. */
 };
 

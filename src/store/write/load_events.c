@@ -26,22 +26,13 @@ static void make_word(char *word, const char *prefix, const char *system, const 
 			*at = '_';
 }
 
-static struct interned *intern_folded(struct intern_set *names, const char *word)
-{
-	char lower[NAME_ROOM];
-	size_t size = 0;
-
-	for (; word[size]; size++)
-		lower[size] = (char)tolower((unsigned char)word[size]);
-	return intern(names, lower, size);
-}
-
-/* Gives false if @word was taken already. SQLite ignores case in names. */
+/* Gives false if @word was taken already. */
 static bool take_name(struct intern_set *taken, const char *word)
 {
+	char lower[SQL_LONGEST_NAME];
 	uint32_t before = taken->count;
 
-	return intern_folded(taken, word)->id > before;
+	return intern(taken, lower, sql_fold_name(lower, word, strlen(word)))->id > before;
 }
 
 /* Adds _2, _3 and so on until @word can be taken. */
@@ -159,12 +150,12 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 {
 	const struct event_type *type = event->type;
 	struct model *model = loader->model;
+	const int64_t leading[] = { event->time, known_or_none(event->cpu),
+				    known_or_none(event->tid) };
 	const struct field *preempt_count = NULL;
 	struct row *row = row_start(&loader->row);
 
-	row_put_integer(row, event->time);
-	row_put_integer(row, known_or_none(event->cpu));
-	row_put_integer(row, known_or_none(event->tid));
+	row_put_integers(row, leading, ARRAY_SIZE(leading));
 	if (!type->is_tracepoint) {
 		row_put_integer(row, event->ip ? (int64_t)event->ip : NO_VALUE);
 		row_put_integer(row, event->in_user);
@@ -178,9 +169,14 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 		else if (field->offset == 3 && field->kind == FIELD_INTEGER)
 			preempt_count = field;
 	}
-	row_put_integer(row, tasks_of_event(model, model_cpu(model, event->cpu), event)->id);
-	row_put_integer(row, field_integer(type->common_flags, event));
-	row_put_integer(row, field_integer(preempt_count, event));
+
+	const int64_t trailing[] = {
+		tasks_of_event(model, model_cpu(model, event->cpu), event)->id,
+		field_integer(type->common_flags, event),
+		field_integer(preempt_count, event),
+	};
+
+	row_put_integers(row, trailing, ARRAY_SIZE(trailing));
 	if (event->stack.depth)
 		row_put_integer(row, stacks_find(model, event));
 	else
@@ -223,9 +219,7 @@ static void create_short_name(struct loader *loader, struct event_feed *feed)
 static void store_type(struct loader *loader, const struct event_type *type,
 		       const struct event_feed *feed)
 {
-	const struct model *model = loader->model;
-	const struct binding *binding =
-		type->index < model->bindings.count ? model->bindings.items[type->index] : NULL;
+	const struct binding *binding = model_first_binding(loader->model, type);
 	struct row *row = row_start_keyed(&loader->row);
 
 	row_put_text(row, type->full_name);
@@ -252,7 +246,7 @@ void load_event_types(struct loader *loader)
 
 	for (size_t i = 0; i < type_table->types.count; i++)
 		if (type_table->types.items[i]->recorded ||
-		    (i < loader->model->bindings.count && loader->model->bindings.items[i]))
+		    model_first_binding(loader->model, type_table->types.items[i]))
 			feed_of(loader, type_table->types.items[i]);
 	/* A short name that two types would like goes to neither. */
 	for (size_t i = 0; i < loader->events.count; i++) {

@@ -12,18 +12,22 @@ static bool has_addresses(const struct model *model)
 	return false;
 }
 
-bool loader_seek_symbols(struct loader *loader)
+int loader_seek_symbols(struct loader *loader, struct error *err)
 {
+	const struct symbol_options *options = &loader->options->symbols;
+	const struct needs *needs = loader->needs;
 	struct error warning = { 0 };
 
-	if (!loader->sought_symbols)
-		loader->stopped = sources_load_symbols(loader->model, loader->trace,
-						       &loader->options->symbols, &loader->symbols,
-						       &warning, loader->err) < 0;
-	loader->sought_symbols = true;
+	if (!symbol_options_given(options) && !needs_table(needs, "symbols") &&
+	    !(needs_table(needs, "stacks") && loader->model->stack_list.count) &&
+	    !(needs_table(needs, "sources") && has_addresses(loader->model)))
+		return 0;
+	if (sources_load_symbols(loader->model, loader->trace, options, &loader->symbols, &warning,
+				 err) < 0)
+		return -1;
 	if (warning.message[0])
 		loader_warn(loader, "%s", warning.message);
-	return !loader->stopped;
+	return 0;
 }
 
 static void store_source(struct loader *loader, const struct source *source)
@@ -59,7 +63,6 @@ static void store_symbol_range(struct loader *loader, size_t first, size_t end)
 {
 	const struct symbol *all = loader->symbols.symbols.items;
 	struct btree *table = table_file_rows(&loader->file, "symbols");
-	struct row *row = &loader->row;
 
 	for (size_t i = first; i < end; i++) {
 		if (i + 1 < end && all[i + 1].address == all[i].address)
@@ -67,8 +70,8 @@ static void store_symbol_range(struct loader *loader, size_t first, size_t end)
 
 		uint64_t reach;
 		const struct symbol *symbol = symtab_best_alias(&loader->symbols, i, &reach);
+		struct row *row = row_start_keyed(&loader->row);
 
-		row_start_keyed(row);
 		row_put_integer(row, (int64_t)reach);
 		row_put_text(row, symbol->name);
 		row_put_text(row, symbol->module);
@@ -78,9 +81,6 @@ static void store_symbol_range(struct loader *loader, size_t first, size_t end)
 
 void load_symbols(struct loader *loader)
 {
-	if (!loader_seek_symbols(loader))
-		return;
-
 	size_t count = loader->symbols.symbols.count, positive = 0;
 
 	/* Rowids are signed, so the upper half of the address space goes first. */
@@ -92,12 +92,6 @@ void load_symbols(struct loader *loader)
 
 void load_sources(struct loader *loader)
 {
-	const struct model *model = loader->model;
-
-	if (((needs_table(loader->needs, "sources") && has_addresses(model)) ||
-	     symbol_options_given(&loader->options->symbols)) &&
-	    !loader_seek_symbols(loader))
-		return;
-	for (size_t i = 0; i < model->sources.all.count; i++)
-		store_source(loader, model->sources.all.items[i]);
+	for (size_t i = 0; i < loader->model->sources.all.count; i++)
+		store_source(loader, loader->model->sources.all.items[i]);
 }

@@ -1,5 +1,4 @@
-/* This stores call chains with their symbols, and the programs that the symbols come from. */
-
+/* Stores call chains with their symbols, and the programs that the symbols come from. */
 #include "model/stacks.h"
 #include "store/write/loader.h"
 #include "symbols/user_symbols.h"
@@ -77,8 +76,6 @@ void load_stacks(struct loader *loader)
 	size_t count = model->mappings.binaries.count;
 	SCOPED(scoped_free) struct sought_binary *binaries = allocate(count, sizeof(*binaries));
 
-	if (model->stack_list.count && !loader_seek_symbols(loader))
-		return;
 	for (size_t i = 0; i < model->stack_list.count; i++)
 		store_stack(loader, model->stack_list.items[i], binaries);
 	for (size_t i = 0; i < count; i++) {

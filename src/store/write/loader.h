@@ -7,7 +7,7 @@
 #include "store/write/table_file.h"
 #include "store/write/totals.h"
 
-/* This is one table of totals, as it is being summed. */
+/* One table of totals, as it is being summed. */
 struct summing {
 	const struct schema_table *table;
 	struct summing *next; /* It sums the same facts. */
@@ -18,18 +18,18 @@ struct summing {
 	int64_t block_first_id;
 };
 
-/* This takes one kind of fact from the model. */
+/* Takes one kind of fact from the model. */
 struct fact_feed {
 	struct loader *loader;
 	const struct schema_table *table;
-	struct btree *rows; /* It is NULL if single facts are not needed. */
+	struct btree *rows; /* NULL if single facts are not needed */
 	bool wants_blocks;
 	struct summing *summings;
 };
 
-/* This takes the events of one type. It is all NULL until the type is first met. */
+/* Takes the events of one type. It is all NULL until the type is first met. */
 struct event_feed {
-	struct btree *table; /* It is NULL if the events are not needed. */
+	struct btree *table; /* NULL if the events are not needed */
 	const char *table_name, *short_name;
 };
 
@@ -42,9 +42,6 @@ struct loader {
 
 	struct table_file file; /* Its error is sticky, and serves the whole load. */
 	struct row row;
-	/* A producer that cannot read one of its inputs sets these, which ends the load. */
-	bool stopped;
-	struct error *err;
 
 	struct fact_feed facts[FACT_KINDS];
 	struct summing *summings; /* There is one for each of schema_tables. */
@@ -52,12 +49,11 @@ struct loader {
 
 	bool wants_events;
 	int64_t event_count;
-	ARRAY(struct event_feed) events; /* These are by the index of their type. */
+	ARRAY(struct event_feed) events; /* by the index of their type */
 	struct intern_set event_table_names;
 	struct totals event_totals;
 	ARRAY(const char *) stored_comms; /* By task id, this is the latest in task_names. */
 
-	bool sought_symbols;
 	struct symtab symbols;
 };
 
@@ -80,5 +76,5 @@ int load_summary(struct loader *loader, struct error *err);
 void load_event(struct loader *loader, const struct event *event);
 void load_event_fields(struct loader *loader, const struct event_type *type);
 
-/* Fills loader->symbols at the first call. False means that the load has stopped. */
-bool loader_seek_symbols(struct loader *loader);
+/* Fills loader->symbols, if they are needed or some address wants a name. */
+int loader_seek_symbols(struct loader *loader, struct error *err);

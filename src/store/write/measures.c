@@ -7,10 +7,7 @@ void sum_run(struct totals *totals, const void *fact)
 	const struct run_fact *run = fact;
 	struct total_key key = { run->source, NO_VALUE, run->cpu, run->handled };
 
-	if (run->duration == NO_VALUE)
-		totals_add_incomplete(totals, &key, run->time);
-	else
-		totals_add(totals, &key, run->time, run->duration, run->self);
+	totals_add(totals, &key, run->time, run->duration, run->self);
 }
 
 void sum_delay(struct totals *totals, const void *fact)
@@ -40,7 +37,7 @@ void sum_hcall(struct totals *totals, const void *fact)
 	struct total_key key = { call->source, call->task, call->cpu, call->retval };
 
 	if (call->missing)
-		totals_add_incomplete(totals, &key, call->time);
+		totals_add(totals, &key, call->time, NO_VALUE, NO_VALUE);
 	else if (call->duration == NO_VALUE)
 		totals_add_point(totals, &key, call->time, NO_VALUE);
 	else
@@ -53,10 +50,7 @@ void sum_span(struct totals *totals, const void *fact)
 	const struct span_fact *span = fact;
 	struct total_key key = { span->source, NO_VALUE, span->cpu, NO_VALUE };
 
-	if (span->duration == NO_VALUE)
-		totals_add_incomplete(totals, &key, span->time);
-	else
-		totals_add(totals, &key, span->time, span->duration, span->self);
+	totals_add(totals, &key, span->time, span->duration, span->self);
 	for (key.tag = 0; span->delay != NO_VALUE && key.tag <= 1; key.tag++)
 		totals_add(totals, &key, span->time - span->delay, span->delay, NO_VALUE);
 }
@@ -67,7 +61,7 @@ void sum_slice(struct totals *totals, const void *fact)
 	struct total_key key = { NO_VALUE, slice->prev_task, slice->cpu, NO_VALUE };
 
 	if (slice->run == NO_VALUE)
-		totals_add_incomplete(totals, &key, slice->time);
+		totals_add(totals, &key, slice->time, NO_VALUE, NO_VALUE);
 	else
 		totals_add_clipped(totals, &key, slice->time - slice->run, slice->run);
 }
@@ -77,10 +71,7 @@ void sum_wait(struct totals *totals, const void *fact)
 	const struct wait_fact *wait = fact;
 	struct total_key key = { NO_VALUE, wait->task, wait->cpu, wait->preempted };
 
-	if (wait->duration == NO_VALUE)
-		totals_add_incomplete(totals, &key, wait->time);
-	else
-		totals_add(totals, &key, wait->time, wait->duration, NO_VALUE);
+	totals_add(totals, &key, wait->time, wait->duration, NO_VALUE);
 }
 
 void sum_charge(struct totals *totals, const void *fact)

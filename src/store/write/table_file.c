@@ -27,8 +27,7 @@ void table_file_declare(struct table_file *file, const char *kind, const char *n
 static struct btree *add_tree(struct table_file *file, const char *name)
 {
 	struct error cause;
-	SCOPED(sql_finalize)
-	sqlite3_stmt *rows = sql_prepare(file->schema, &cause, "SELECT * FROM \"%w\"", name);
+	SCOPED_STATEMENT *rows = sql_prepare(file->schema, &cause, "SELECT * FROM \"%w\"", name);
 	struct btree *tree = arena_alloc(&file->names.arena, sizeof(*tree));
 
 	if (!rows)
@@ -95,9 +94,8 @@ static uint32_t finish_object(struct table_file *file, sqlite3_stmt *entry)
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
 		      struct error *err)
 {
-	SCOPED(sql_finalize)
-	sqlite3_stmt *objects = sql_prepare(file->schema, err,
-					    "SELECT type, name, sql, rootpage FROM sqlite_schema");
+	SCOPED_STATEMENT *objects = sql_prepare(
+		file->schema, err, "SELECT type, name, sql, rootpage FROM sqlite_schema");
 	int status;
 
 	while ((status = sql_step(objects, err)) > 0)

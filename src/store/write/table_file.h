@@ -12,7 +12,7 @@
 struct table_file {
 	struct page_file pages;
 	sqlite3 *schema;
-	struct btree entries; /* These are the rows of sqlite_schema. */
+	struct btree entries; /* the rows of sqlite_schema */
 	struct row entry;
 	struct intern_set names; /* The `data` of each is its struct btree. */
 	ARRAY(struct btree *) trees;

@@ -113,12 +113,15 @@ static inline void count_one(struct totals *totals, const struct total_key *key,
 void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
 		int64_t self)
 {
-	int64_t end = start + duration;
+	int64_t end = duration == NO_VALUE ? start : start + duration;
 
 	if (!offer(totals, key, start, end))
 		return;
-	if (likely((start >= totals->selection.from || totals->selection.takes_earlier_starts) &&
-		   end <= totals->selection.to))
+	if (unlikely(duration == NO_VALUE))
+		find_row(totals, key)->incomplete++;
+	else if (likely((start >= totals->selection.from ||
+			 totals->selection.takes_earlier_starts) &&
+			end <= totals->selection.to))
 		count_one(totals, key, start, end, duration, self);
 	else if (!totals->selection.takes_earlier_starts)
 		find_row(totals, key)->crossed++;
@@ -139,12 +142,6 @@ void totals_add_point(struct totals *totals, const struct total_key *key, int64_
 {
 	if (offer(totals, key, time, time))
 		count_one(totals, key, time, time, amount, NO_VALUE);
-}
-
-void totals_add_incomplete(struct totals *totals, const struct total_key *key, int64_t time)
-{
-	if (offer(totals, key, time, time))
-		find_row(totals, key)->incomplete++;
 }
 
 void totals_merge(struct totals *totals, const struct total *sums)

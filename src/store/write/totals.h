@@ -17,7 +17,7 @@ struct total_key {
 	int64_t source, task, cpu, tag;
 };
 
-/* This is a row of block_totals. It is also read as an array, so all members are int64_t. */
+/* A row of block_totals. It is also read as an array, so all members are int64_t. */
 struct total {
 	struct total_key key;
 	int64_t count, total, self, min, max, max_start, first, last, incomplete, crossed;
@@ -35,7 +35,10 @@ struct totals {
 	bool touched;
 };
 
-/* Counts the interval if it lies wholly inside the selection. @self may be NO_VALUE. */
+/*
+ * Counts the interval if it lies wholly inside the selection. If @duration is NO_VALUE, it counts
+ * as incomplete at @start. @self may be NO_VALUE.
+ */
 void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
 		int64_t self);
 /* Counts the part of the interval that lies inside the selection. */
@@ -44,7 +47,6 @@ void totals_add_clipped(struct totals *totals, const struct total_key *key, int6
 /* Counts @amount, which may be NO_VALUE, if @time lies inside. */
 void totals_add_point(struct totals *totals, const struct total_key *key, int64_t time,
 		      int64_t amount);
-void totals_add_incomplete(struct totals *totals, const struct total_key *key, int64_t time);
 /* Adds sums whose times are known to lie inside. */
 void totals_merge(struct totals *totals, const struct total *sums);
 /* Puts the rows in key order. Nothing more may be added until totals_clear(). */
