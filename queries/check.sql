@@ -38,7 +38,7 @@ WITH overdue AS (
       AND max_ns >= s.ns)
 ), measured AS (
   -- A pattern holds for each name on its own.
-  SELECT l.line, s.name AS offender, s.count, s.max_ns, s.max_start_ns, s.max_cpu,
+  SELECT l.line, s.name AS offender, s.count, s.max_ns, s.max_start_ns, s.max_cpu, s.shortfall,
     CASE statistic WHEN 'count' THEN count WHEN 'total' THEN total_ns WHEN 'mean' THEN 1.0 * total_ns / count
       WHEN 'min' THEN min_ns WHEN 'max' THEN max_ns WHEN 'rate' THEN s.rate
       WHEN 'load' THEN s.load_ns / 1e7
@@ -47,10 +47,10 @@ WITH overdue AS (
     AND (s.name = l.name OR coalesce(s.name, '') GLOB l.name)
   WHERE NOT EXISTS (SELECT 1 FROM overdue AS o WHERE o.line = l.line AND o.name = s.name)
   UNION ALL
-  SELECT line, name, NULL, ns, start_ns, cpu, ns FROM overdue
+  SELECT line, name, NULL, ns, start_ns, cpu, NULL, ns FROM overdue
   UNION ALL
   -- A gap that does not say how much it lost could hold any number.
-  SELECT line, NULL, gaps, longest_ns, start_ns, cpu, iif(uncounted, NULL, lost)
+  SELECT line, NULL, gaps, longest_ns, start_ns, cpu, NULL, iif(uncounted, NULL, lost)
   FROM limits, (
     SELECT count(*) AS gaps, coalesce(sum(lost), 0) AS lost, count(*) - count(lost) AS uncounted,
       max(end_ns - start_ns) AS longest_ns, start_ns, cpu
@@ -59,14 +59,18 @@ WITH overdue AS (
       AND (all_cpus OR cpu IS NULL OR cpu IN selected_cpus))
   WHERE statistic = 'lost'
 ), judged AS (
-  SELECT m.*, value IS NULL AND statistic IN ('rate', 'load') AS is_unknown,
+  -- Where some cases are missing, the rest can show only that an upper limit is passed.
+  SELECT m.*, shortfall NOT NULL AND NOT (statistic IN ('max', 'count', 'total') AND operator GLOB '<*'
+      AND iif(operator = '<', value >= bound, value > bound))
+    OR value IS NULL AND statistic IN ('rate', 'load') AS is_unknown,
     coalesce(CASE operator WHEN '<' THEN value < bound WHEN '<=' THEN value <= bound
       WHEN '>' THEN value > bound WHEN '>=' THEN value >= bound ELSE value = bound END, 0) AS holds,
     CASE substr(operator, 1, 1) WHEN '<' THEN value WHEN '>' THEN -value ELSE abs(value - bound) END AS badness
   FROM measured AS m JOIN limits USING (line)
 ), ranked AS (
-  SELECT *, row_number() OVER (PARTITION BY line ORDER BY holds, badness DESC, offender) AS place,
-    count(*) OVER (PARTITION BY line) AS matched, sum(NOT holds) OVER (PARTITION BY line) AS breached
+  SELECT *, row_number() OVER (PARTITION BY line ORDER BY holds OR is_unknown, is_unknown DESC, badness DESC, offender)
+      AS place,
+    count(*) OVER (PARTITION BY line) AS matched, sum(NOT holds AND NOT is_unknown) OVER (PARTITION BY line) AS breached
   FROM judged
 )
 SELECT l.*, CASE WHEN r.line IS NULL OR is_unknown THEN 'error' WHEN holds THEN 'pass' ELSE 'fail' END AS verdict,
@@ -74,7 +78,8 @@ SELECT l.*, CASE WHEN r.line IS NULL OR is_unknown THEN 'error' WHEN holds THEN 
   coalesce(breached, 0) AS breached,
   CASE statistic WHEN 'count' THEN 'count' WHEN 'lost' THEN 'count' WHEN 'rate' THEN 'per_second'
     WHEN 'load' THEN 'percent' ELSE 'ns' END AS unit,
-  CASE WHEN is_unknown THEN 'only some tasks were recorded, so kernel work has no rate or load. Record the whole system'
+  CASE WHEN is_unknown THEN coalesce(shortfall, 'only some tasks were recorded, so kernel work has no rate or load')
+      || '. Record the whole system'
     WHEN r.line NOT NULL THEN NULL
     WHEN NOT a.recorded THEN printf('the trace lacks %s. Record them with: kwork-record -k %s', a.events,
       a.recorder_class)

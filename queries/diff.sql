@@ -135,7 +135,17 @@ SELECT * FROM cells WHERE status = 'both' ORDER BY rank;
 --: row "  {label}  {metric:-7}  A {a_count:10}{a_rate:12f1}{a_mean:12}{a_p99:12}{a_max:12}{a_load:12}\n"
 SELECT * FROM cells WHERE status = 'vanished' ORDER BY rank;
 
+--: warning
+SELECT printf('the two cover different CPUs (%s), so counts and rates differ for that alone; -C compares the same ones',
+  group_concat(printf('%s has %s', side, json_extract(json, '$.cpus')), ' and '))
+FROM sides GROUP BY 'all'
+HAVING max(json_extract(json, '$.of_some_cpus')) AND count(DISTINCT json_extract(json, '$.cpus')) > 1;
+
 --: note
+SELECT printf('%s is a partial recording and lacks some waits or stays of %d task name%s, which have no rates or loads',
+  side, count(DISTINCT name), iif(count(DISTINCT name) = 1, '', 's'))
+FROM figures WHERE rate IS NULL AND class IN ('task', 'wakeup') GROUP BY side;
+
 SELECT printf('%d smaller change%s not shown; --top N shows N of each kind', n, iif(n = 1, ' is', 's are'))
 FROM (SELECT (SELECT count(*) FROM changes) - (SELECT count(*) FROM shown) AS n) WHERE n AND :top IS NULL;
 

@@ -83,6 +83,10 @@ SELECT 'the trace has no sched:sched_migrate_task events, so each wait is laid w
 WHERE EXISTS (SELECT 1 FROM explained WHERE class IN ('task', 'workqueue')) AND (SELECT count(*) > 1 FROM cpus)
   AND NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'sched_migrate_task');
 
+SELECT 'only some tasks were recorded, so migrations may be missing, and a wait may have begun on another CPU'
+WHERE EXISTS (SELECT 1 FROM explained WHERE class IN ('task', 'workqueue')) AND (SELECT count(*) > 1 FROM cpus)
+  AND (SELECT value = 'some' FROM meta WHERE key = 'recorded_tasks');
+
 SELECT 'the trace has no sched:sched_waking or sched:sched_wakeup events, so only waits after a preemption are known'
 WHERE EXISTS (SELECT 1 FROM chosen_tasks)
   AND NOT EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup'));

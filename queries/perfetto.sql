@@ -6,17 +6,26 @@
 -- This is what `convert --to perfetto` writes. Each row is an event of the Chrome trace event format.
 --
 -- A CPU is a process, numbered cpu + 1. Slices on one track must nest, so each kind of holder has a
--- track (tid) of its own: 1 tasks, 2 hard irqs, 3 softirqs, 4 hcalls, 5 wakeups, 6 gaps. Work items
--- and a host's hcalls may sleep and overlap, so those have a track for each task.
+-- track (tid) of its own: 1 tasks, 2 hard irqs, 3 softirqs, 4 hcalls, 5 wakeups, 6 gaps, 7 not recorded.
+-- Work items and a host's hcalls may sleep and overlap, so those have a track for each task.
 
 --: needs clock
 
 --: setup
 CREATE TEMP VIEW tracks AS
 SELECT cpu, cpu + 1 AS pid,
-  100000 + cpu * 10 AS fixed, -- add 1 to 6
+  100000 + cpu * 10 AS fixed, -- add 1 to 7
   1000000 + cpu AS of_task, (SELECT max(cpu) + 1 FROM cpus) AS stride -- add task * stride
 FROM selected_cpus;
+
+CREATE TEMP TABLE levels AS
+SELECT DISTINCT cpu, level, iif(level, NULL, task) AS task FROM run_facts, selection
+WHERE time_ns <= to_ns AND time_ns + duration_ns >= from_ns;
+
+-- If only some tasks were recorded, an empty track would look idle.
+CREATE TEMP VIEW unrecorded AS
+SELECT cpu, start_ns, end_ns FROM timeline
+WHERE (SELECT value = 'some' FROM meta WHERE key = 'recorded_tasks') AND class = 'unknown';
 
 --: rows
 SELECT 'M' AS ph, 'process_name' AS name, pid, printf('CPU %d', cpu) AS arg_name FROM tracks;
@@ -24,20 +33,18 @@ SELECT 'M' AS ph, 'process_name' AS name, pid, printf('CPU %d', cpu) AS arg_name
 --: rows
 WITH used(cpu, track, name) AS (
   SELECT cpu, 1, 'tasks' FROM tracks WHERE (SELECT value FROM meta WHERE key = 'switch_source') IS NOT NULL
-  UNION SELECT cpu, 2, 'irqs' FROM run_totals JOIN sources AS s ON s.id = source
-    WHERE class IN ('irq', 'vector', 'nmi', 'hrtimer')
-  UNION SELECT cpu, 3, 'softirqs' FROM run_totals JOIN sources AS s ON s.id = source
-    WHERE class IN ('softirq', 'tasklet', 'timer', 'hrtimer')
+  UNION SELECT cpu, 4 - level, iif(level = 2, 'irqs', 'softirqs') FROM levels WHERE level
   UNION SELECT cpu, 4, 'hcalls' FROM hcall_totals JOIN sources AS s ON s.id = source WHERE class = 'hcall'
   UNION SELECT cpu, 5, 'wakeups' FROM tracks WHERE EXISTS (SELECT 1 FROM wakeups)
   UNION SELECT t.cpu, 6, 'gaps' FROM tracks AS t JOIN gaps AS g ON coalesce(g.cpu, t.cpu) = t.cpu
+  UNION SELECT cpu, 7, 'not recorded' FROM unrecorded
 )
 SELECT 'M' AS ph, 'thread_name' AS name, pid, fixed + track AS tid, used.name AS arg_name
 FROM used JOIN tracks USING (cpu);
 
 --: rows
 WITH used(cpu, task, kind) AS (
-  SELECT DISTINCT cpu, task, 'work' FROM kwork WHERE class = 'workqueue' AND runtime_ns IS NOT NULL
+  SELECT cpu, task, 'work' FROM levels WHERE level = 0
   UNION SELECT cpu, task, 'hcalls' FROM hcall_totals JOIN sources AS s ON s.id = source WHERE class <> 'hcall'
 )
 SELECT 'M' AS ph, 'thread_name' AS name, k.pid, of_task + coalesce(task, 0) * stride AS tid,
@@ -69,7 +76,7 @@ GROUP BY cpu, task, start_ns >= last_ns;
 
 --: rows
 SELECT 'X' AS ph, class AS cat, coalesce(k.name, label) AS name, k.cpu + 1 AS pid,
-  CASE WHEN class = 'workqueue' THEN 1000000 + k.cpu + coalesce(k.task, 0) * (SELECT max(stride) FROM tracks)
+  CASE WHEN level = 0 THEN 1000000 + k.cpu + coalesce(k.task, 0) * (SELECT max(stride) FROM tracks)
     WHEN level = 2 THEN 100002 + k.cpu * 10 ELSE 100003 + k.cpu * 10 END AS tid,
   start_ns AS ts, runtime_ns AS dur,
   num AS arg_num, k.delay_ns AS arg_delay_ns, nullif(k.self_ns, runtime_ns) AS arg_self_ns
@@ -98,5 +105,9 @@ SELECT 'X' AS ph, 'gap' AS cat, cause AS name, pid, fixed + 6 AS tid,
   max(start_ns, :from_ns) AS ts, min(end_ns, :to_ns) - max(start_ns, :from_ns) AS dur, lost AS arg_lost_events
 FROM gaps AS g JOIN tracks AS t ON coalesce(g.cpu, t.cpu) = t.cpu
 WHERE end_ns >= :from_ns AND start_ns <= :to_ns;
+
+--: rows
+SELECT 'X' AS ph, 'gap' AS cat, 'unknown' AS name, pid, fixed + 7 AS tid, start_ns AS ts, end_ns - start_ns AS dur
+FROM unrecorded JOIN tracks USING (cpu);
 
 --: include parts/symbol-hint

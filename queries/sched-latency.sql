@@ -35,7 +35,8 @@ FROM (
     UNION ALL
     SELECT task, 0, 0, NULL, NULL, total_ns, NULL FROM charge_totals
     UNION ALL
-    SELECT task, 0, 0, NULL, NULL, NULL, total_ns FROM slice_totals WHERE count > 0)
+    SELECT task, 0, 0, NULL, NULL, NULL, total_ns FROM slice_totals
+    WHERE count > 0 AND NOT EXISTS (SELECT 1 FROM meta WHERE key = 'lacks_switch_ins' AND value))
 ) JOIN tasks AS t ON t.id = task
 WHERE t.tid > 0 GROUP BY task;
 
@@ -62,7 +63,7 @@ ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC, runtime_ns DESC /*end*/,
 
 --: text
 --: row " \R138\n  TOTAL:                  | {runtime_ns:14auto} | {count:8} |\n \R54\n\n"
-SELECT coalesce(sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
+SELECT iif(count(*), sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
 WHERE name_matches(comm) AND task_matches(pid, tid);
 
 --: note
@@ -75,7 +76,9 @@ FROM (SELECT total(incomplete) AS n FROM wait_totals) WHERE n
 UNION ALL
 SELECT 'the trace has no sched:sched_stat_runtime events, so runtime is the sum of whole stays on a CPU; '
   || 'top also counts the first and the last'
-WHERE NOT EXISTS (SELECT 1 FROM charge_totals);
+WHERE NOT EXISTS (SELECT 1 FROM charge_totals)
+  AND NOT EXISTS (SELECT 1 FROM meta WHERE key = 'lacks_switch_ins' AND value);
 
+--: include parts/switch-in-note
 --: include parts/wakeup-note
 --: include parts/task-notes

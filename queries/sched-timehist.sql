@@ -76,13 +76,16 @@ SELECT t.tid, t.pid, t.comm, switches, voluntary, involuntary, migrations, run_n
   t.label AS _label, _place
 FROM (
   SELECT task, sum(switched) AS switches, sum(voluntary) AS voluntary, sum(NOT voluntary) AS involuntary,
-    sum(migrated) AS migrations, sum(run_ns) AS run_ns,
-    max(run_ns) AS max_run_ns, sum(delay_ns) AS delay_ns,
-    max(delay_ns) AS max_delay_ns, sum(wait_ns) AS wait_ns, max(wait_ns) AS max_wait_ns, min(id) AS _place
-  FROM stays WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
+    sum(migrated) AS migrations, sum(run_ns) * is_whole AS run_ns,
+    max(run_ns) AS max_run_ns, sum(delay_ns) * is_whole AS delay_ns,
+    max(delay_ns) AS max_delay_ns, sum(wait_ns) * is_whole AS wait_ns, max(wait_ns) AS max_wait_ns, min(id) AS _place
+  -- is_whole is NULL if the trace lacks most starts of stays, so that a sum would be far too low.
+  FROM (SELECT iif(max(value), NULL, 1) AS is_whole FROM meta WHERE key = 'lacks_switch_ins') CROSS JOIN stays
+  WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
 ) JOIN tasks AS t ON t.id = task
 WHERE name_matches(t.comm) AND task_matches(t.pid, t.tid)
 ORDER BY /*sort*/ run_ns DESC /*end*/, t.tid, _place;
 
+--: include parts/switch-in-note
 --: include parts/wakeup-note
 --: include parts/task-notes

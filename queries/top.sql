@@ -41,7 +41,9 @@ CREATE TEMP VIEW cpu_times AS
 SELECT cpu,
   sum(total_ns * (class <> 'unknown')) AS covered_ns,
   sum(total_ns * (class NOT IN ('unknown', 'idle') AND tag IS 0)) AS task_ns,
-  sum(total_ns * (class = 'idle')) AS idle_ns,
+  -- If only some tasks were recorded, idle time is among what is unknown.
+  iif((SELECT value = 'some' FROM meta WHERE key = 'recorded_tasks'), NULL,
+    sum(total_ns * (class = 'idle'))) AS idle_ns,
   sum(total_ns * (tag IS 2)) AS irq_ns,
   sum(total_ns * (tag IS 1)) AS softirq_ns,
   sum(total_ns * (class = 'unknown')) AS unknown_ns,
@@ -50,17 +52,22 @@ FROM timeline_totals JOIN sources AS s ON s.id = source
 GROUP BY cpu;
 
 --: [!per_cpu] text
---: row "\nTotal  : {covered_ns:10ms} ms, {cpus} cpus\n%Cpu(s): {idle:6f2}% id, {irq:6f2}% hi, {softirq:6f2}% si\n"
-SELECT sum(covered_ns * trusted) AS covered_ns, count(*) AS cpus,
-  100.0 * sum(idle_ns * trusted) / sum(covered_ns) AS idle,
+--: row "\nTotal  : {covered_ns:10ms} ms, {cpus} cpus\n"
+SELECT sum(covered_ns * trusted) AS covered_ns, count(*) AS cpus FROM cpu_times;
+
+-- Without the idle time, the shares would say nothing of the machine.
+--: [!per_cpu] text
+--: row "%Cpu(s): {idle:6f2}% id, {irq:6f2}% hi, {softirq:6f2}% si\n"
+SELECT 100.0 * sum(idle_ns * trusted) / sum(covered_ns) AS idle,
   100.0 * sum(irq_ns * trusted) / sum(covered_ns) AS irq,
   100.0 * sum(softirq_ns * trusted) / sum(covered_ns) AS softirq
-FROM cpu_times;
+FROM cpu_times WHERE idle_ns NOT NULL GROUP BY 'all';
 
 --: [!per_cpu] text
 --: row "%Cpu{cpu:-4}[{bar:-30} {load:6f2}%]\n"
 SELECT cpu, substr('||||||||||||||||||||||||||||||', 1, hundredths * 30 / 10000) AS bar, hundredths / 100.0 AS load
-FROM (SELECT cpu, CAST(10000.0 * task_ns * trusted / covered_ns AS INTEGER) AS hundredths FROM cpu_times)
+FROM (SELECT cpu, CAST(10000.0 * task_ns * trusted / covered_ns AS INTEGER) AS hundredths FROM cpu_times
+  WHERE idle_ns NOT NULL)
 ORDER BY cpu;
 
 --: [!per_cpu] rows

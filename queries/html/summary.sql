@@ -30,9 +30,20 @@ WITH lost AS (
 SELECT cpu, count(ns) AS gaps, coalesce(sum(ns), 0) AS lost_ns
 FROM selected_cpus LEFT JOIN parts USING (cpu) GROUP BY cpu;
 
+--: setup
+CREATE TEMP TABLE held AS
+SELECT class, CASE WHEN class IN ('task', 'idle', 'unknown') THEN class WHEN tag = 2 THEN 'irq'
+  WHEN tag = 1 THEN 'softirq' ELSE 'work' END AS kind, total(total_ns) AS ns
+FROM timeline_totals JOIN sources AS s ON s.id = source WHERE cpu IS NOT NULL GROUP BY 1, 2;
+
+-- With skewed clocks, or only some tasks, the shares would say nothing of the machine.
 --: rows
 --: head "shares"
-SELECT CASE WHEN class IN ('task', 'idle', 'unknown') THEN class WHEN tag = 2 THEN 'irq' WHEN tag = 1 THEN 'softirq'
-  ELSE 'work' END AS kind, total(total_ns) AS ns
-FROM timeline_totals JOIN sources AS s ON s.id = source
-WHERE cpu IS NOT NULL AND NOT (SELECT value FROM meta WHERE key = 'skewed') GROUP BY kind;
+SELECT kind, total(ns) AS ns FROM held
+WHERE NOT EXISTS (SELECT 1 FROM meta WHERE (key = 'skewed' AND value) OR (key = 'recorded_tasks' AND value = 'some'))
+GROUP BY kind;
+
+-- A class has the colour of the kind of holder that it mostly is.
+--: rows
+--: head "class_kinds"
+SELECT class, kind, max(ns) AS ns FROM held GROUP BY class;

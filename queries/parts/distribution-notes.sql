@@ -11,8 +11,12 @@ FROM (SELECT total(incomplete) AS n FROM hcall_totals
   WHERE source IN (SELECT id FROM source_keys) AND (coalesce(:tid, :pid) IS NULL OR task IN chosen_tasks))
 WHERE n;
 
+--: [of_waits] include parts/switch-in-note
+
 --: [of_waits] note
-SELECT printf('left out because a gap or the end of the trace cuts them short: %d wait%s', n, iif(n = 1, '', 's'))
+SELECT printf(iif((SELECT of_some_cpus OR of_some_tasks FROM cover),
+    'left out because their ends were not recorded, so their lengths are unknown: %d wait%s',
+    'left out because a gap or the end of the trace cuts them short: %d wait%s'), n, iif(n = 1, '', 's'))
 FROM (SELECT total(incomplete) AS n FROM wait_totals
   WHERE task IN (SELECT id FROM task_keys) AND (:of_tasks OR NOT tag))
 WHERE n;

@@ -6,6 +6,10 @@
 SELECT 'a summary has no single events, which a distribution needs'
 FROM meta WHERE key = 'format' AND value = 'summary';
 
+-- info tries these checks with no parameters at all, which :from_ns tells apart from a real run.
+SELECT 'a report that includes parts/distributions needs the line "--: driver hist", or else that of diff or check'
+WHERE :percents IS NULL AND :from_ns NOT NULL;
+
 --: needs clock
 
 --: setup
@@ -70,6 +74,21 @@ SELECT id, min(id) OVER (PARTITION BY name, tid), name, tid FROM named;
 
 CREATE TEMP TABLE packed (class TEXT, metric TEXT, json TEXT);
 
+CREATE TEMP TABLE cover AS
+SELECT max(key = 'recorded_tasks' AND value IS 'some') AS of_some_tasks,
+  max(key = 'recorded_cpus' AND value NOT NULL) AS of_some_cpus,
+  max(key = 'lacks_switch_ins' AND value IS 1) AS lacks_switch_ins
+FROM meta;
+
+-- This counts the waits of unknown length that a partial recording has, for each class and key.
+CREATE TEMP TABLE unknown_waits (class TEXT, key INTEGER, count INTEGER, PRIMARY KEY (class, key));
+
+--: [of_waits] setup
+INSERT INTO unknown_waits
+SELECT column1, k.key, sum(incomplete)
+FROM cover, (VALUES ('task'), ('wakeup')), wait_totals JOIN task_keys AS k ON k.id = task
+WHERE (of_some_tasks OR of_some_cpus) AND incomplete AND (column1 = 'task' OR NOT tag) GROUP BY 1, 2;
+
 --: [of_work of_runtime] setup
 INSERT INTO packed
 SELECT NULL, 'runtime', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
@@ -123,17 +142,24 @@ INSERT INTO covered_times SELECT cpu, covered_ns FROM covered;
 -- `percentiles` has one value for each of :percents. Without all of its events, a class has no rows.
 -- `rate` and `load_ns` are the count and the total in each second. What happened on a CPU is divided by the time that
 -- this CPU covers. CPUs that cover the same time are summed first, so that a whole trace gets one exact division.
+-- `shortfall` says why the row has only some of what happened, and so no rate or load. It is NULL for a whole row.
 CREATE TEMP TABLE spreads AS
 WITH unpacked AS MATERIALIZED (
-  SELECT p.class, p.metric, json_extract(value, '$.key') AS key, value AS json
-  FROM packed AS p CROSS JOIN json_each(p.json)
+  SELECT p.class, p.metric, json_extract(j.value, '$.key') AS key, j.value AS json,
+    CASE WHEN p.class IS NULL AND p.metric = 'delay' AND of_some_tasks
+        THEN 'only some tasks were recorded, so most delays of kernel work are missing'
+      WHEN p.class NOT NULL AND lacks_switch_ins THEN 'the trace does not show when most tasks get a CPU'
+      WHEN u.count THEN printf('the recording is partial, and has %d of its waits with no length', u.count)
+    END AS shortfall
+  FROM cover, packed AS p CROSS JOIN json_each(p.json) AS j
+  LEFT JOIN unknown_waits AS u ON p.metric = 'delay' AND u.class = p.class AND u.key = json_extract(j.value, '$.key')
 ), by_cover AS (
   SELECT u.class, u.metric, u.key, covered_ns,
     total(json_extract(value, '$.count')) AS count, total(json_extract(value, '$.total_ns')) AS total_ns
   FROM unpacked AS u CROSS JOIN json_each(u.json, '$.cpus')
   LEFT JOIN covered_times AS c ON c.cpu IS json_extract(value, '$.cpu')
   -- If only some tasks were recorded, nothing tells for how long kernel work would have been seen.
-  WHERE u.class NOT NULL OR NOT EXISTS (SELECT 1 FROM meta WHERE key = 'recorded_tasks' AND value = 'some')
+  WHERE shortfall IS NULL AND (u.class NOT NULL OR NOT (SELECT of_some_tasks FROM cover))
   GROUP BY 1, 2, 3, 4
 ), rates AS (
   SELECT class, metric, key, sum(1e9 * count / covered_ns) AS rate, sum(1e9 * total_ns / covered_ns) AS load_ns
@@ -143,7 +169,8 @@ SELECT coalesce(p.class, s.class) AS class, iif(p.class IS NULL, s.name, t.name)
   json_extract(json, '$.count') AS count, json_extract(json, '$.total_ns') AS total_ns,
   json_extract(json, '$.min_ns') AS min_ns, json_extract(json, '$.max_ns') AS max_ns,
   json_extract(json, '$.max_start_ns') AS max_start_ns, json_extract(json, '$.max_cpu') AS max_cpu,
-  json_extract(json, '$.percentiles') AS percentiles, json_extract(json, '$.buckets') AS buckets, r.rate, r.load_ns
+  json_extract(json, '$.percentiles') AS percentiles, json_extract(json, '$.buckets') AS buckets, r.rate, r.load_ns,
+  shortfall
 FROM unpacked AS p
 LEFT JOIN rates AS r ON r.key = p.key AND r.metric = p.metric AND r.class IS p.class
 LEFT JOIN source_keys AS s ON p.class IS NULL AND s.id = p.key

@@ -4,8 +4,8 @@
 -- Gives:  firings       when and where the hrtimer that ended a sleep fired; fired_ns is NULL if none did
 --         legs          the parts of a wait, each on one CPU; timer_late is 1 before that timer fired
 --         phases        the legs of a wait, taken together by timer_late
---         causes        the holders in each phase, by `place`, largest share first
---         whole_causes  the same for the whole wait. A wait of 0 ns has one row, with no holder.
+--         causes        the holders in each phase
+--         whole_causes  the same for the whole wait, by `place`, largest first. A wait of 0 ns has one empty row.
 
 --: setup
 CREATE TEMP TABLE firings (rank INTEGER PRIMARY KEY, fired_ns INTEGER, timer_cpu INTEGER);
@@ -20,12 +20,19 @@ WITH stops AS (
   SELECT rank, id, time_ns, from_cpu AS cpu FROM moves
   UNION ALL
   SELECT rank, NULL, known_ns, cpu FROM explained
+), strays AS MATERIALIZED (
+  -- If only some tasks were recorded, most migrations were not. These waits began on another CPU than it seems.
+  SELECT rank FROM steps AS p JOIN explained AS e USING (rank)
+  WHERE (SELECT value = 'some' FROM meta WHERE key = 'recorded_tasks') AND p.step = 'preempt'
+    AND p.task = e.task AND p.time_ns = e.queued_ns
+    AND p.cpu <> coalesce((SELECT from_cpu FROM moves WHERE rank = e.rank ORDER BY id), e.cpu)
 ), all_legs(rank, timer_late, cpu, start_ns, end_ns) AS (
   SELECT rank, 1, timer_cpu, start_ns, fired_ns FROM explained JOIN firings USING (rank)
   UNION ALL
   SELECT rank, 0, timer_cpu, fired_ns, queued_ns FROM explained JOIN firings USING (rank)
   UNION ALL
-  SELECT rank, 0, stops.cpu, coalesce(lag(time_ns) OVER (PARTITION BY rank ORDER BY id NULLS LAST), queued_ns), time_ns
+  SELECT rank, 0, iif(rank IN strays, NULL, stops.cpu),
+    coalesce(lag(time_ns) OVER (PARTITION BY rank ORDER BY id NULLS LAST), queued_ns), time_ns
   FROM stops JOIN explained USING (rank)
   UNION ALL
   SELECT rank, 0, NULL, known_ns, end_ns FROM explained
@@ -34,12 +41,12 @@ SELECT * FROM all_legs WHERE end_ns > start_ns;
 CREATE INDEX temp.legs_by_rank ON legs (rank);
 
 CREATE TEMP TABLE phases AS
-SELECT rank, timer_late, sum(end_ns - start_ns) AS ns, json_group_array(json_array(cpu, start_ns, end_ns)) AS legs
+SELECT rank, timer_late, json_group_array(json_array(cpu, start_ns, end_ns)) AS legs
 FROM legs GROUP BY rank, timer_late;
 
--- These two are views because a long queue gives each wait thousands of holders, of which text needs only a few.
+-- These two are views because a report needs only one, and a long queue gives each wait thousands of holders.
 CREATE TEMP VIEW causes AS
-SELECT p.rank, p.timer_late, h.place, h.places, h.source, h.task, h.prio, h.ns, h.rest_ns,
+SELECT p.rank, p.timer_late, h.source, h.task, h.prio, h.ns,
   coalesce(s.class, iif(h.task, 'task', 'unknown')) AS class, coalesce(s.name, t.comm) AS name, s.num, t.tid
 FROM phases AS p CROSS JOIN cpu_holders(p.legs) AS h
 LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task;

@@ -29,7 +29,8 @@ WITH runs AS (
 ), task_waits AS (
   SELECT l.rank, l.depth, l.left_cpu, w.* FROM links AS l CROSS JOIN wait_facts AS w ON w.id = l.wait
 ), unordered(rank, depth, stage, time_ns, cpu, step, source, task, by_source, by_task, delay_ns) AS (
-  SELECT rank, depth, 1, time_ns - delay_ns, iif(class = 'workqueue', cause_cpu, cpu),
+  -- A softirq runs where it was raised, and a timer where it was due. Any other work may be asked for on any CPU.
+  SELECT rank, depth, 1, time_ns - delay_ns, iif(class = 'softirq' OR raiser IS NULL, cpu, cause_cpu),
     CASE WHEN raiser IS NULL THEN 'expire' WHEN class = 'workqueue' THEN 'queue' ELSE 'raise' END,
     source, NULL, iif(raiser, cause_source, NULL), raiser, NULL
   FROM runs WHERE delay_ns NOT NULL AND (raiser IS NULL OR NOT repeats)

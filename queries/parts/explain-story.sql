@@ -3,6 +3,8 @@
 -- Needs:  parts/explain-waits, parts/explain-chain, parts/explain-causes
 -- Gives:  story  the lines of text, by `rank`, `part` and `place`
 
+-- A copy may have pasted in the released form of those parts, so this reads only the columns that they had.
+
 --: include parts/explain-phrases
 
 --: setup
@@ -23,15 +25,23 @@ SELECT cause, coalesce(phrase(cause), phrase('lost')) AS happens,
   coalesce(phrase('was ' || cause), phrase('was lost')) AS happened
 FROM gaps GROUP BY cause;
 
+CREATE TEMP TABLE endings (rank INTEGER PRIMARY KEY, gap_cause TEXT);
+INSERT INTO endings
+SELECT rank, (SELECT cause FROM gaps AS g
+  WHERE g.end_ns = e.end_ns AND cause NOT IN ('throttled', 'offline') ORDER BY g.start_ns)
+FROM explained AS e WHERE ending = 'gap';
+
 -- These are the holders that a story names: the largest of the whole wait, whose timer_late is NULL, and the first
 -- nine of each phase. The ninth stands for itself and all that follow it.
 CREATE TEMP TABLE named_causes AS
-SELECT rank, NULL AS timer_late, place, 1 AS count, ns, class, source, task, name, tid, prio
+SELECT rank, NULL AS timer_late, place, 1 AS count, ns, class, num, task, name, tid, prio
 FROM whole_causes WHERE place = 1 AND ns
 UNION ALL
-SELECT rank, timer_late, place, iif(place = 9, places - 8, 1), iif(place = 9, rest_ns, ns),
-  class, source, task, name, tid, prio
-FROM causes WHERE place <= 9;
+SELECT rank, timer_late, min(place), count(*), sum(ns), class, num, task, name, tid, prio
+FROM (
+  SELECT *, row_number() OVER (PARTITION BY rank, timer_late ORDER BY ns DESC, class, name, num, task) AS place
+  FROM causes WHERE ns)
+GROUP BY rank, timer_late, min(place, 9);
 
 -- This words the priority of each task that a story names. It is boosted if the task had inherited it during the wait.
 CREATE TEMP TABLE priority_words AS
@@ -48,14 +58,16 @@ GROUP BY n.rank, n.task, n.prio;
 
 CREATE TEMP TABLE cause_words AS
 WITH described AS (
-  SELECT c.*, e.latency_ns, e.gap_cause, e.class AS waiter_class, c.task = e.task AS is_own,
+  SELECT c.*, e.latency_ns, gap_cause, e.class AS waiter_class, c.task = e.task AS is_own,
     phrase('task', 'comm', coalesce(c.name, 'a task'), 'tid', c.tid, 'prio', p.words) AS task_words
   FROM named_causes AS c LEFT JOIN priority_words AS p USING (rank, task, prio) JOIN explained AS e USING (rank)
+  LEFT JOIN endings USING (rank)
 )
 SELECT rank, timer_late, place, class, gap_cause, ns, 1.0 * ns / latency_ns AS share,
   round(100.0 * ns / latency_ns, 1) AS percent, round(20.0 * ns / latency_ns) AS bar_length,
   CASE WHEN count > 1 THEN phrase('holders left', 'count', count)
-    WHEN source THEN (SELECT words FROM source_words WHERE id = source)
+    WHEN class NOT IN ('task', 'unknown')
+      THEN (SELECT words FROM source_words AS s WHERE s.class = c.class AND s.name IS c.name AND s.num IS c.num)
     WHEN is_own AND waiter_class = 'task' THEN phrase('holder is waiter', 'task', task_words)
     WHEN is_own AND waiter_class = 'workqueue' THEN phrase('holder is worker', 'task', task_words)
     WHEN task THEN task_words
@@ -93,7 +105,8 @@ WITH told AS (
     'where', phrase(iif(by_t.tid = 0, 'where idle', 'where'), 'work', by_s.words, 'task', by_t.words),
     'delay', format_duration(nullif(p.delay_ns, 0)),
     'why', g.happens, 'gap', format_duration(e.end_ns - e.known_ns)) AS event
-  FROM steps AS p JOIN explained AS e USING (rank) LEFT JOIN gap_words AS g ON g.cause = e.gap_cause
+  FROM steps AS p JOIN explained AS e USING (rank)
+  LEFT JOIN endings USING (rank) LEFT JOIN gap_words AS g ON g.cause = gap_cause
   LEFT JOIN source_words AS s ON s.id = p.source LEFT JOIN task_words AS t ON t.id = p.task
   LEFT JOIN source_words AS by_s ON by_s.id = p.by_source LEFT JOIN task_words AS by_t ON by_t.id = p.by_task
 )
@@ -103,14 +116,15 @@ FROM told;
 
 INSERT INTO story
 WITH visited AS (
-  SELECT rank, timer_late, count(cpu) AS count, group_concat(cpu, ' and ') AS list
-  FROM (SELECT rank, timer_late, cpu FROM legs GROUP BY 1, 2, 3 ORDER BY 1, 2, min(start_ns))
+  SELECT rank, timer_late, count(cpu) AS count, group_concat(cpu, ' and ') AS list, sum(ns) AS ns
+  FROM (SELECT rank, timer_late, cpu, sum(end_ns - start_ns) AS ns FROM legs
+    GROUP BY 1, 2, 3 ORDER BY 1, 2, min(start_ns))
   GROUP BY rank, timer_late
 )
 SELECT rank, 3 - timer_late, 0, phrase(
   CASE WHEN timer_late THEN 'phase late' WHEN fired_ns > start_ns THEN 'phase fired' ELSE 'phase' END,
   'length', format_duration(ns), 'cpus', phrase(iif(count > 1, 'several cpus', 'one cpu'), 'list', list))
-FROM phases JOIN visited USING (rank, timer_late) JOIN firings USING (rank) JOIN explained USING (rank);
+FROM visited JOIN firings USING (rank) JOIN explained USING (rank);
 
 INSERT INTO story
 SELECT rank, 3 - timer_late, place, phrase('share', 'length', format_duration(ns), 'percent', percent,
@@ -120,5 +134,5 @@ FROM cause_words WHERE timer_late NOT NULL;
 -- An empty line stands before the steps, before each phase, and after the story.
 INSERT INTO story
 SELECT rank, 1, 0, '' FROM explained
-UNION ALL SELECT rank, 3 - timer_late, -1, '' FROM phases
+UNION ALL SELECT rank, 3 - timer_late, -1, '' FROM legs GROUP BY rank, timer_late
 UNION ALL SELECT rank, 4, 0, '' FROM explained;

@@ -12,7 +12,7 @@ FROM gaps WHERE cause NOT IN ('throttled', 'offline') ORDER BY start_ns, end_ns 
 CREATE INDEX temp.losses_by_reach ON losses (reach_ns);
 
 CREATE TEMP TABLE unfinished AS
-SELECT u.*, max(g.start_ns, u.time_ns) AS gap_start_ns, g.end_ns AS gap_end_ns, g.cause AS gap_cause
+SELECT u.*, max(g.start_ns, u.time_ns) AS gap_start_ns, g.end_ns AS gap_end_ns
 FROM (
   SELECT f.id, f.task, f.cpu, f.time_ns, f.time_ns - coalesce(f.timer_lead_ns, 0) AS start_ns, at_ns
   FROM sought, selection AS w, wait_facts AS f
@@ -58,7 +58,7 @@ WITH last_moves AS MATERIALIZED (
   SELECT u.*, coalesce(to_cpu, u.cpu) AS last_cpu FROM unfinished AS u LEFT JOIN last_moves USING (id)
 )
 SELECT id, NULL, last_cpu, start_ns, coalesce(gap_start_ns, c.last_ns), coalesce(gap_end_ns, c.last_ns),
-  iif(gap_end_ns IS NULL, 'trace_end', 'gap'), gap_cause
+  iif(gap_end_ns IS NULL, 'trace_end', 'gap')
 FROM selection AS w, placed LEFT JOIN cpus AS c ON c.cpu = last_cpu
 WHERE coalesce(gap_end_ns, c.last_ns) BETWEEN max(at_ns, time_ns) AND w.to_ns
   AND (w.all_cpus OR last_cpu IN selected_cpus)

@@ -10,7 +10,9 @@
 CREATE TEMP TABLE chosen_classes AS
 SELECT value AS name FROM json_each(coalesce(:kwork,
   CASE WHEN coalesce(:tid, :pid) IS NOT NULL THEN '["task"]'
-    WHEN :name IS NOT NULL THEN '["task", "softirq", "workqueue", "hrtimer"]'
+    WHEN :name IS NOT NULL
+      THEN (SELECT json_group_array(name) FROM (SELECT 'task' AS name UNION SELECT name FROM classes
+        WHERE delay_events NOT NULL))
     ELSE '["task", "softirq", "workqueue"]' END));
 
 --: error
@@ -53,8 +55,7 @@ SELECT coalesce(:top, iif(:at IS NULL, 5, 1)) AS most, :at AS at_ns,
 -- These are the candidates. One lasted at least until known_ns, and is followed until end_ns. The two differ only if
 -- its ending is 'gap'.
 CREATE TEMP TABLE found (
-  wait INTEGER, run INTEGER, cpu INTEGER, start_ns INTEGER, known_ns INTEGER, end_ns INTEGER, ending TEXT,
-  gap_cause TEXT);
+  wait INTEGER, run INTEGER, cpu INTEGER, start_ns INTEGER, known_ns INTEGER, end_ns INTEGER, ending TEXT);
 
 --: include parts/explain-unfinished
 
@@ -68,7 +69,7 @@ WITH least(ns) AS MATERIALIZED (
     ORDER BY max_ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
 )
 SELECT f.id, NULL, f.cpu, f.time_ns - coalesce(f.timer_lead_ns, 0),
-  f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran', NULL
+  f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran'
 FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN _loaded_blocks AS b
 CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
@@ -89,7 +90,7 @@ WITH least(ns) AS MATERIALIZED (
       SELECT max_ns FROM delay_totals WHERE tag = 0 AND count AND source IN chosen_sources)
     WHERE :at IS NULL ORDER BY ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
 )
-SELECT NULL, r.id, r.cpu, r.time_ns - r.delay_ns, r.time_ns, r.time_ns, 'ran', NULL
+SELECT NULL, r.id, r.cpu, r.time_ns - r.delay_ns, r.time_ns, r.time_ns, 'ran'
 FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN _loaded_blocks AS b
 CROSS JOIN run_facts AS r ON r.id BETWEEN b.first_id AND b.last_id
 WHERE least.ns <= (SELECT max(max_ns) FROM delay_totals WHERE source IN chosen_sources)

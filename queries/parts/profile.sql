@@ -18,6 +18,8 @@ SELECT json_object(
   'recorded', json((SELECT json_group_array(class || ' ' || metric) FROM abilities WHERE recorded)),
   'has_timers', (SELECT has_delays FROM classes WHERE name = 'hrtimer'),
   'of_some_tasks', (SELECT value = 'some' FROM meta WHERE key = 'recorded_tasks'),
+  'of_some_cpus', (SELECT of_some_cpus FROM cover),
+  'cpus', (SELECT group_concat(cpu) FROM (SELECT cpu FROM selected_cpus ORDER BY cpu)),
   'nameless', json((SELECT json_group_array(DISTINCT class) FROM source_keys WHERE nameless)),
   'rows', json((
     SELECT json_group_array(json_array(

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,12 +26,20 @@ static int descriptor_at(const char *path)
 {
 	char room[PATH_MAX], folder[PATH_MAX], own[PATH_MAX];
 	const char *name = strrchr(path, '/');
+	struct stat named, ours;
 	int64_t number;
 
 	if (!parse_integer(name ? name + 1 : path, &number) || number < 0 || number > INT_MAX ||
 	    !realpath(folder_of(path, room), folder) || !realpath("/proc/self/fd", own))
 		return -1;
-	return strcmp(folder, own) == 0 ? (int)number : -1;
+
+	/* The folder may be that of our thread, or of the shell from which we have the descriptor.
+	 */
+	bool is_shared = !fnmatch("/proc/*/fd", folder, 0) && stat(path, &named) == 0 &&
+			 fstat((int)number, &ours) == 0 && named.st_dev == ours.st_dev &&
+			 named.st_ino == ours.st_ino;
+
+	return is_shared || !strcmp(folder, own) ? (int)number : -1;
 }
 
 /* One link at a time, since realpath() would fail on a dangling one and pass over a descriptor. */

@@ -110,3 +110,24 @@ fleet/meta/trace=b_trace.dat/data.csv:first_ns,200
 fleet/meta/trace=trace.dat/data.csv:first_ns,100
 END
 [ "$(echo fleet/meta/*work*)" = fleet/meta/trace=work.data ] || fail 'one trace was exported twice'
+
+# A name that the user chose is taken over, but not in silence.
+run_ok export b/trace.dat --trace-name trace.dat --table kwork -o fleet
+expect_in stderr 'trace=trace.dat held another trace, which b/trace.dat replaces'
+
+# SQL on standard input, a user's report and the files that its options name are inputs too.
+mkdir reports
+echo 'SELECT 1' | tee stdin.sql >list
+printf -- '--: option --list FILE text "a file"\nSELECT 1\n' >reports/mine.sql
+# shellcheck disable=SC2094 # That is the slip.
+run 1 sql work.data -o stdin.sql <stdin.sql
+expect_in stderr 'is left as it is'
+export KWORK_QUERIES=reports
+for output in list reports/mine.sql; do
+	run 1 mine --list list -o $output work.data
+	expect_in stderr 'is left as it is'
+done
+
+echo earlier >log
+"$top_builddir/kwork-analyze" sql --csv 'SELECT 1 AS a' work.data -o /proc/thread-self/fd/1 >>log
+[ "$(tr '\n' ' ' <log)" = 'earlier a 1 ' ] || fail 'the log was replaced'

@@ -39,3 +39,14 @@ for release in releases:
         assert text, command
         # The copy of explain gets its sentences from the included parts, and that of diff its figures.
         assert words[0] not in ("explain", "diff") or text == analyze(*words), command
+
+# A part can be edited only by pasting it in place of its include. The folder `pasted` has parts as they were released.
+parts = sorted(pathlib.Path(SOURCE).glob("tests/compat/pasted/*.sql"))
+assert parts
+for pasted in [[part] for part in parts] + [parts]:
+    text = (releases[0] / "explain.sql").read_text()
+    for part in pasted:
+        assert f"--: include parts/{part.stem}\n" in text
+        text = text.replace(f"--: include parts/{part.stem}\n", part.read_text())
+    pathlib.Path("pasted.sql").write_text(text)
+    assert analyze("explain", "--query-file", "pasted.sql", RT) == analyze("explain", RT), pasted

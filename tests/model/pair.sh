@@ -122,7 +122,7 @@ run_ok report -k all --csv paired.db
 echo nvme0 | expect_columns name
 run_ok timehist --pair sys_enter,sys_exit --csv paired.db
 printf '%s\n' 50 300 | expect_columns runtime_ns
-run 1 report -k pair io.db
+run 2 report -k pair io.db
 expect_in stderr 'give --pair'
 run 1 explain -k softirq,pair paired.db
 expect_in stderr 'holds no CPU'

@@ -150,3 +150,10 @@ verdict 0 'lost <= 40'
 trace=lost-.dat
 verdict 3 'lost < 1000000'
 expect_in stdout 'an unknown number in 1 gap'
+
+# Pairs that an import has stored need no --pair.
+printf '100 cpu=0 softirq_entry vec=3\n900 cpu=0 softirq_exit vec=3\n' | make_trace paired.dat
+run_ok import --pair softirq_entry,softirq_exit paired.dat -o paired.db
+trace=paired.db
+verdict 3 'pair * runtime max < 800ns'
+verdict 0 'pair * runtime max <= 800ns'

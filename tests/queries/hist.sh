@@ -81,3 +81,9 @@ run_all mixed hist -n NET_RX --csv
 echo softirq,NET_RX,,runtime,4,8,1 | expect_columns $columns
 run_all mixed hist -n nothing
 expect_in stderr 'nothing whole matches'
+
+# Without its driver, a report would find nothing and not say why.
+printf '100 cpu=0 softirq_entry vec=3\n900 cpu=0 softirq_exit vec=3\n' | make_trace one.dat
+echo '--: include hist' >no_driver.sql
+run 1 sql no_driver.sql one.dat
+expect_in stderr 'needs the line "--: driver hist"'

@@ -5,7 +5,7 @@
 #include "analyze/reports/report_command.h"
 
 /* Asks for the distributions that the limits speak of. */
-static int prepare(struct invocation *call, const struct budget *budget, struct error *err)
+static void prepare(struct invocation *call, const struct budget *budget)
 {
 	const char *percents = "";
 	bool runtime = false, delay = false;
@@ -15,9 +15,6 @@ static int prepare(struct invocation *call, const struct budget *budget, struct 
 
 		if (!limit->class)
 			continue;
-		if (!strcmp(limit->class, PAIR_CLASS) && !parameter_find(call, "pair"))
-			return error_usage(err, "line %u is about a pair, so give --pair",
-					   limit->line);
 		subjects_add(call, limit->class);
 		runtime |= !strcmp(limit->metric, "runtime");
 		delay |= !strcmp(limit->metric, "delay");
@@ -25,7 +22,6 @@ static int prepare(struct invocation *call, const struct budget *budget, struct 
 			percents = arena_printf(&call->arena, "%s%s,", percents, limit->percent);
 	}
 	subjects_prepare(call, runtime, delay, percents);
-	return 0;
 }
 
 static int store_limits(sqlite3 *db, const struct budget *budget, struct error *err)
@@ -75,8 +71,10 @@ static int run_check(struct invocation *call, struct error *err)
 
 	/* What is left is the input. */
 	call->operands.items[0] = call->operands.items[--call->operands.count];
-	if (budget_read(&budget, path, err) < 0 || prepare(call, &budget, err) < 0 ||
-	    report_open(&session, report_text(call, err), err) < 0 ||
+	if (budget_read(&budget, path, err) < 0)
+		return -1;
+	prepare(call, &budget);
+	if (report_open(&session, report_text(call, err), err) < 0 ||
 	    store_limits(session.db, &budget, err) < 0 || report_deliver(&session, err) < 0)
 		return -1;
 	return outcome(session.db, path, err);

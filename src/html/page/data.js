@@ -30,6 +30,13 @@ export const KINDS = [
   { key: "softirq", title: "softirq" },
   { key: "irq", title: "hard irq" },
   { key: "idle", title: "idle" },
-  { key: "unknown", title: "unknown or lost" },
+  { key: "unknown", title: "unknown" },
 ];
 export const [TASK, WORK, SOFTIRQ, IRQ, IDLE, UNKNOWN] = KINDS.keys();
+
+const classKinds = new Map(rowsOf("class_kinds").map((row) => [row.class, row.kind]));
+
+/** Gives the key in KINDS whose colour a class is drawn in. */
+export function colorOfClass(name) {
+  return classKinds.get(name) ?? (name === "unknown" ? name : "work");
+}

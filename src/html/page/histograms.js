@@ -1,22 +1,11 @@
-import { rowsOf } from "./data.js";
+import { colorOfClass, rowsOf } from "./data.js";
 import { addTooltip, byId, element } from "./dom.js";
 import { formatCount, formatDuration, formatRoughly, printable } from "./format.js";
 
-const HISTOGRAMS = [
-  { title: "Tasks' waits for a CPU", data: "wait", color: "task" },
-  { title: "Softirq delay", data: "delay", class: "softirq", color: "softirq" },
-  { title: "Work item delay", data: "delay", class: "workqueue", color: "work" },
-  { title: "hrtimer delay", data: "delay", class: "hrtimer", color: "irq" },
-  { title: "Irq runtime", data: "run", class: "irq", color: "irq" },
-  { title: "Softirq runtime", data: "run", class: "softirq", color: "softirq" },
-  { title: "Work item runtime", data: "run", class: "workqueue", color: "work" },
-  { title: "Vector runtime", data: "run", class: "vector", color: "irq" },
-  { title: "NMI runtime", data: "run", class: "nmi", color: "irq" },
-  { title: "Tasklet runtime", data: "run", class: "tasklet", color: "softirq" },
-  { title: "Timer runtime", data: "run", class: "timer", color: "softirq" },
-  { title: "hrtimer runtime", data: "run", class: "hrtimer", color: "irq" },
-  { title: "Hypervisor calls", data: "hcall", color: "work" },
-];
+function histogramsByClass(data, measure) {
+  const classes = [...new Set(rowsOf(`${data}_series`).map((series) => series.class))].sort();
+  return classes.map((name) => ({ title: `${measure} of ${name}`, data, class: name, color: colorOfClass(name) }));
+}
 
 function bucketStart(bucket) {
   return bucket ? 2 ** (bucket - 1) : 0;
@@ -75,7 +64,13 @@ function histogramFigure({ title, color }, rows, series) {
 }
 
 export function showHistograms() {
-  for (const histogram of HISTOGRAMS) {
+  const histograms = [
+    { title: "Tasks' waits for a CPU", data: "wait", color: "task" },
+    ...histogramsByClass("delay", "Delay"),
+    ...histogramsByClass("run", "Runtime"),
+    { title: "Hypervisor calls", data: "hcall", color: "work" },
+  ];
+  for (const histogram of histograms) {
     const series = rowsOf(`${histogram.data}_series`).filter((each) => each.class === histogram.class);
     if (series.length) {
       byId("histogram-list").append(histogramFigure(histogram, rowsOf(`${histogram.data}_histograms`), series));

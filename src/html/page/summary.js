@@ -23,6 +23,7 @@ export function showSummary() {
   const facts = Object.fromEntries(rowsOf("info").map(({ key, value }) => [key, value]));
   const cpus = rowsOf("cpus");
   const wholeNs = shown.span_ns * cpus.length;
+  const coveredNs = wholeNs - cpus.reduce((sum, cpu) => sum + cpu.lost_ns, 0);
   const name = printable(input.name.replace(/\/+$/, "").split("/").pop());
   const about = [facts.hostname, facts.kernel && `Linux ${facts.kernel}`, facts.arch, facts.format];
   about.push(`${formatMoment(0, 6)} to ${formatMoment(shown.span_ns, 6)} s`);
@@ -35,11 +36,11 @@ export function showSummary() {
   addTile("CPUs", formatCount(cpus.length || facts.cpus));
   addTile(shown.is_cut || shown.chosen_cpus !== null ? "Events in the file" : "Events", formatCount(facts.events));
   if (cpus.length) {
-    const covered = 1 - cpus.reduce((sum, cpu) => sum + cpu.lost_ns, 0) / wholeNs;
+    const covered = coveredNs / wholeNs;
     // Rounding must not hide a loss.
     addTile("Covered", cpus.some((cpu) => cpu.gaps) ? formatShare(Math.min(covered, 0.999)) : "100%");
   }
-  const shares = new Map(rowsOf("shares").map(({ kind, ns }) => [kind, ns / wholeNs]));
+  const shares = new Map(rowsOf("shares").map(({ kind, ns }) => [kind, ns / coveredNs]));
   for (const { key, title } of KINDS.slice(WORK, WORK + 3).reverse()) {
     if (shares.has(key)) {
       addTile(`In ${title}s`, formatShare(shares.get(key)), key);

@@ -1,18 +1,8 @@
-import { notesOf, rowsOf } from "./data.js";
+import { colorOfClass, notesOf, rowsOf } from "./data.js";
 import { addTooltip, byId, element } from "./dom.js";
 import { formatDuration, formatShare, printable } from "./format.js";
 import { lanes } from "./lanes.js";
 import { placeLink } from "./view.js";
-
-const CLASS_COLORS = {
-  task: "task",
-  idle: "idle",
-  unknown: "unknown",
-  workqueue: "work",
-  softirq: "softirq",
-  tasklet: "softirq",
-  timer: "softirq",
-};
 
 function nameOf(holder) {
   if (holder.class === "task") {
@@ -24,7 +14,7 @@ function nameOf(holder) {
 function causeBar(wait, causes, worstNs) {
   const bar = element("span", { class: "causes" });
   for (const cause of causes) {
-    const color = CLASS_COLORS[cause.class] ?? "irq";
+    const color = colorOfClass(cause.class);
     const part = element("span", { style: `width: ${(100 * cause.ns) / worstNs}%; background: var(--${color})` });
     addTooltip(part, () => `${nameOf(cause)}\n${formatDuration(cause.ns)}, ${formatShare(cause.ns / wait.latency_ns)}`);
     bar.append(part);

@@ -31,10 +31,11 @@ static int check_class(sqlite3 *db, const struct work_class *class, struct error
 {
 	int status = sql_exists(db, err, "SELECT 1 FROM classes WHERE name = %Q", class->name);
 
+	if (status == 0 && !class->rules)
+		return error_usage(err, "it has no class %s: give --pair, here or to import",
+				   class->name);
 	if (status == 0)
-		return error_set(err, "it has no class %s: %s", class->name,
-				 class->rules ? "import the trace again"
-					      : "give --pair, here or to import");
+		return error_set(err, "it has no class %s: import the trace again", class->name);
 	return MIN(status, 0);
 }
 

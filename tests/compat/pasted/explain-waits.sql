@@ -1,0 +1,124 @@
+-- Chooses the waits that explain tells of, into the table explained.
+
+--: include parts/clock
+
+--: setup
+CREATE TEMP TABLE chosen_classes AS
+SELECT value AS name FROM json_each(coalesce(:kwork,
+  CASE WHEN coalesce(:tid, :pid) IS NOT NULL THEN '["task"]'
+    WHEN :name IS NOT NULL THEN '["task", "softirq", "workqueue", "hrtimer"]'
+    ELSE '["task", "softirq", "workqueue"]' END));
+
+--: error
+WITH able AS (
+  SELECT name, delay_events AS events, has_delays AS recorded FROM classes WHERE name IN chosen_classes
+  UNION ALL
+  SELECT 'sched', 'sched:sched_switch, sched:sched_waking',
+    coalesce((SELECT value <> 'context-switches samples' FROM meta WHERE key = 'switch_source'), 0)
+  WHERE 'task' IN chosen_classes OR 'wakeup' IN chosen_classes
+)
+SELECT iif(count(events),
+  printf('the trace lacks the events that show a wait: %s. Record them with: kwork-record -k %s',
+    group_concat(events, '; '), group_concat(name, ',') FILTER (WHERE events NOT NULL)),
+  printf('no event tells when work of class %s is asked for, so it has no wait to explain',
+    (SELECT group_concat(name, ' or ') FROM chosen_classes)))
+FROM (SELECT NULL) LEFT JOIN able GROUP BY 'all' HAVING NOT total(recorded)
+UNION ALL
+SELECT printf('--at %s lies outside the trace, which spans %s,%s', format_time(:at), format_time(first_ns), format_time(last_ns))
+FROM (SELECT value AS first_ns FROM meta WHERE key = 'first_ns'), (SELECT value AS last_ns FROM meta WHERE key = 'last_ns')
+WHERE :at + 999 < first_ns OR :at > last_ns;
+
+--: setup
+CREATE TEMP TABLE chosen_tasks (id INTEGER PRIMARY KEY);
+INSERT INTO chosen_tasks SELECT id FROM tasks
+WHERE ('task' IN chosen_classes OR 'wakeup' IN chosen_classes) AND (:name IS NULL OR comm = :name)
+  AND (:pid IS NULL OR coalesce(pid, tid) IN (SELECT value FROM json_each(:pid)))
+  AND (:tid IS NULL OR tid IN (SELECT value FROM json_each(:tid)));
+
+CREATE TEMP TABLE chosen_sources (id INTEGER PRIMARY KEY);
+INSERT INTO chosen_sources SELECT id FROM sources
+WHERE class IN chosen_classes AND class IN (SELECT name FROM classes WHERE has_delays)
+  AND (:name IS NULL OR name = :name) AND coalesce(:pid, :tid) IS NULL;
+
+-- Reports cut times to microseconds, so --at stands for the whole of one.
+CREATE TEMP TABLE sought AS
+SELECT coalesce(:top, iif(:at IS NULL, 5, 1)) AS most, :at AS at_ns,
+  :at + iif(:at % 1000, 0, 999) AS at_end_ns, 'task' IN chosen_classes AS preemptions_too;
+
+-- Waits whose end is not in the trace. One lasted at least until known_ns, where a gap begins or
+-- its CPU's events end, and is followed until end_ns.
+CREATE TEMP TABLE found (wait INTEGER, run INTEGER, cpu INTEGER, start_ns INTEGER, known_ns INTEGER, end_ns INTEGER,
+  ending TEXT);
+INSERT INTO found
+WITH unfinished AS MATERIALIZED (
+  SELECT f.id, f.task, f.cpu, f.time_ns, f.time_ns - coalesce(f.timer_lead_ns, 0) AS start_ns,
+    (SELECT rowid FROM gaps AS g WHERE cause <> 'throttled' AND g.end_ns > f.time_ns ORDER BY g.start_ns, g.end_ns DESC) AS gap
+  FROM sought, selection AS w, wait_facts AS f
+  WHERE :at NOT NULL AND f.duration_ns IS NULL AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
+    AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND at_end_ns
+), bounded AS MATERIALIZED (
+  SELECT u.*, max(g.start_ns, u.time_ns) AS known_ns, g.end_ns,
+    coalesce((SELECT to_cpu FROM migration_facts AS m
+      WHERE m.task = u.task AND m.time_ns BETWEEN u.time_ns AND coalesce(g.start_ns, m.time_ns) ORDER BY id DESC), u.cpu) AS last_cpu
+  FROM sought, unfinished AS u LEFT JOIN gaps AS g ON g.rowid = u.gap
+  WHERE iif(gap IS NULL, (SELECT exit_ns IS NULL FROM tasks WHERE id = u.task)
+    AND NOT EXISTS (SELECT 1 FROM wait_facts WHERE id > u.id AND task = u.task), g.end_ns >= at_ns)
+)
+SELECT id, NULL, last_cpu, start_ns, coalesce(known_ns, last_ns), coalesce(end_ns, last_ns), iif(gap IS NULL, 'trace_end', 'gap')
+FROM sought, selection AS w, bounded LEFT JOIN cpus AS c ON c.cpu = last_cpu
+WHERE coalesce(end_ns, last_ns) BETWEEN max(at_ns, time_ns) AND w.to_ns AND (w.all_cpus OR last_cpu IN selected_cpus);
+
+-- The sums tell how long a wait must be to matter. They know nothing of timers, which may put a
+-- wait's start outside --time.
+INSERT INTO found
+WITH least(ns) AS MATERIALIZED (
+  SELECT coalesce((SELECT max_ns FROM wait_totals, sought
+    WHERE coalesce(:at, :time) IS NULL AND count AND task IN chosen_tasks AND (preemptions_too OR NOT tag)
+    ORDER BY max_ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
+)
+SELECT f.id, NULL, f.cpu, f.time_ns - coalesce(f.timer_lead_ns, 0), f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran'
+FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN blocks AS b
+CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
+WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
+  AND b.last_ns >= coalesce(at_ns, w.from_ns) AND b.first_ns <= w.to_ns
+  AND f.duration_ns + coalesce(f.timer_lead_ns, 0) >= least.ns
+  AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
+  AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND coalesce(at_end_ns, w.to_ns)
+  AND f.time_ns + f.duration_ns BETWEEN coalesce(at_ns, 0) AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus)
+ORDER BY f.duration_ns + coalesce(f.timer_lead_ns, 0) DESC, f.id
+LIMIT (SELECT iif(at_ns IS NULL, most, -1) FROM sought);
+
+-- The same for delays of kernel work. Often none is long enough.
+INSERT INTO found
+WITH least(ns) AS MATERIALIZED (
+  SELECT coalesce((SELECT ns FROM (
+      SELECT end_ns - start_ns AS ns FROM found
+      UNION ALL
+      SELECT max_ns FROM delay_totals WHERE tag = 0 AND count AND source IN chosen_sources)
+    WHERE :at IS NULL ORDER BY ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
+)
+SELECT NULL, r.id, r.cpu, r.time_ns - r.delay_ns, r.time_ns, r.time_ns, 'ran'
+FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN blocks AS b
+CROSS JOIN run_facts AS r ON r.id BETWEEN b.first_id AND b.last_id
+WHERE least.ns <= (SELECT max(max_ns) FROM delay_totals WHERE source IN chosen_sources)
+  AND b.totals = 'delay_totals' AND b.last_ns >= coalesce(at_ns, w.from_ns) AND b.first_ns <= coalesce(at_end_ns, w.to_ns)
+  AND r.delay_ns >= least.ns AND r.source IN chosen_sources
+  AND r.time_ns - r.delay_ns BETWEEN w.from_ns AND coalesce(at_end_ns, w.to_ns)
+  AND r.time_ns BETWEEN coalesce(at_ns, 0) AND w.to_ns AND (w.all_cpus OR r.cpu IN selected_cpus)
+ORDER BY r.delay_ns DESC, r.id
+LIMIT (SELECT iif(at_ns IS NULL, most, -1) FROM sought);
+
+CREATE TEMP TABLE explained AS
+SELECT f.*, f.end_ns - f.start_ns AS latency_ns, coalesce(s.class, 'task') AS class,
+  iif(f.wait, t.comm, s.name) AS name, s.num, t.tid, w.prio,
+  coalesce(w.task, r.task) AS task, -- The one that waited, or that ran the work.
+  coalesce(w.time_ns, f.start_ns) AS queued_ns -- Later than start_ns if a timer came first.
+FROM (
+  SELECT found.*, row_number() OVER (ORDER BY
+    start_ns BETWEEN at_ns AND at_end_ns DESC, ending = 'ran' AND end_ns BETWEEN at_ns AND at_end_ns DESC,
+    known_ns - start_ns DESC, run, wait) AS rank
+  FROM found, sought) AS f
+LEFT JOIN wait_facts AS w ON w.id = f.wait LEFT JOIN tasks AS t ON t.id = w.task
+LEFT JOIN run_facts AS r ON r.id = f.run LEFT JOIN sources AS s ON s.id = r.source
+WHERE rank <= (SELECT most FROM sought);
+CREATE UNIQUE INDEX temp.explained_by_rank ON explained (rank);
