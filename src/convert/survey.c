@@ -132,14 +132,16 @@ static int check_pattern(const struct type_table *type_table, const char *patter
 {
 	struct suggestion suggestion = { .typed = pattern };
 
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if (type_table->types.items[i]->recorded &&
+		    cut_pattern_matches(pattern, type_table->types.items[i]))
+			return 0;
 	for (size_t i = 0; i < type_table->types.count; i++) {
 		const struct event_type *type = type_table->types.items[i];
 
-		if (!type->recorded)
-			continue;
-		if (cut_pattern_matches(pattern, type))
-			return 0;
-		suggestion_offer(&suggestion, strchr(pattern, ':') ? type->full_name : type->name);
+		if (type->recorded)
+			suggestion_offer(&suggestion,
+					 strchr(pattern, ':') ? type->full_name : type->name);
 	}
 	suggestion_explain(&suggestion, "event", err);
 	return error_prefix(err, "-e");

@@ -54,6 +54,14 @@ static void add_task(struct built_journal *journal, const char *comm)
 	add(journal, JOURNAL_FTRACE_TASKS, 0, &body);
 }
 
+static void add_uname(struct built_journal *journal, const char *hostname)
+{
+	struct buffer body = { 0 };
+
+	buffer_printf(&body, "Linux %s 6.1 x86_64", hostname);
+	add(journal, JOURNAL_FTRACE_OPTION, JOURNAL_OPTION_KEY(TRACEDAT_OPTION_UNAME, 0), &body);
+}
+
 static void add_ftrace_metadata(struct built_journal *journal)
 {
 	struct tracing_metadata meta = { .abi = journal->header.abi };
@@ -67,6 +75,8 @@ static void add_ftrace_metadata(struct built_journal *journal)
 	tracing_add_format(&meta, "test", text.data, text.size);
 	tracing_put_section(&section, &meta, TRACEDAT_OPTION_EVENT_FORMATS);
 	add_block(journal, JOURNAL_FTRACE_SECTION, TRACEDAT_OPTION_EVENT_FORMATS, &section);
+	add_uname(journal, "replaced");
+	add_uname(journal, "target");
 	add_task(journal, "before");
 	add_task(journal, "after");
 	buffer_free(&text);
@@ -149,11 +159,10 @@ static int count_events(struct trace *trace)
 		assert_int_equal(event.time, count + 1);
 		assert_int_equal(event.cpu, count % CPUS);
 		assert_int_equal(event.tid, TID);
+		assert_string_equal(trace->info.hostname, "target");
 		if (task) {
 			assert_string_equal(task->comm, "after");
 			assert_int_equal(task->pid, TGID);
-		} else {
-			assert_string_equal(trace->info.hostname, "target");
 		}
 	}
 	return count;
@@ -281,6 +290,33 @@ TEST(the_pieces_of_a_statement_reach_the_standard_file)
 	}
 }
 
+TEST(a_record_for_a_part_that_the_file_cannot_have_is_refused)
+{
+	static const struct {
+		size_t header;
+		enum journal_record_type type;
+		const char *message;
+	} cases[] = {
+		{ 0, JOURNAL_FTRACE_SECTION, "trace.dat has no section 70000" },
+		{ 0, JOURNAL_FTRACE_PAGES, "CPU 70000 is past the limit" },
+		{ 1, JOURNAL_PERF_FEATURE, "perf.data has no feature 70000" },
+		{ 1, JOURNAL_PERF_IDS, "there is no event 70000" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct built_journal journal;
+		bool warned;
+
+		build(&journal, &headers[cases[i].header]);
+		journal.writer.pending.size = journal.round_ends[ROUNDS - 1];
+		add(&journal, cases[i].type, 70000, &(struct buffer){ 0 });
+		add(&journal, JOURNAL_END, 0, &(struct buffer){ 0 });
+		assert_int_equal(read_back(&journal, journal.writer.pending.size, &warned), -1);
+		assert_non_null(strstr(err.message, cases[i].message));
+		journal_writer_free(&journal.writer);
+	}
+}
+
 TEST(a_later_version_is_refused_by_number)
 {
 	struct built_journal journal;
@@ -300,6 +336,7 @@ int main(void)
 		cmocka_unit_test(
 			a_cut_or_a_changed_byte_loses_only_what_follows_the_last_checkpoint),
 		cmocka_unit_test(the_pieces_of_a_statement_reach_the_standard_file),
+		cmocka_unit_test(a_record_for_a_part_that_the_file_cannot_have_is_refused),
 		cmocka_unit_test(a_later_version_is_refused_by_number),
 	};
 
