@@ -213,9 +213,10 @@ static bool is_perf_tracepoint(const char *at)
 /* trace-cmd puts an instance's name before the task's column, which is @width wide. */
 static void split_instance(struct line_head *head, size_t width)
 {
-	const char *colon = memmem(head->comm.start, substring_size(head->comm), ": ", 2);
+	size_t size = substring_size(head->comm);
+	const char *colon = size > width ? memmem(head->comm.start, size - width, ": ", 2) : NULL;
 
-	if (!colon || (size_t)(head->comm.end - colon) < width + 2)
+	if (!colon)
 		return;
 	head->instance = (struct substring){ head->comm.start, colon };
 	head->comm = substring_trim((struct substring){ colon + 1, head->comm.end });

@@ -12,7 +12,7 @@
 
 #include "base/parse.h"
 
-/* As in the kernel. */
+/* The kernel follows no more than this either. */
 #define MOST_LINKS 40
 
 const char *folder_of(const char *path, char room[PATH_MAX])
@@ -21,7 +21,7 @@ const char *folder_of(const char *path, char room[PATH_MAX])
 	return dirname(room);
 }
 
-/* The number of our own descriptor that @path names, or -1. */
+/* Gives the number of our own descriptor that @path names, or -1. */
 static int descriptor_at(const char *path)
 {
 	char room[PATH_MAX], folder[PATH_MAX], own[PATH_MAX];
@@ -42,7 +42,7 @@ static int descriptor_at(const char *path)
 	return is_shared || !strcmp(folder, own) ? (int)number : -1;
 }
 
-/* One link at a time, since realpath() would fail on a dangling one and pass over a descriptor. */
+/* realpath() would fail on a dangling link and pass over a descriptor. Gives 0 or an errno. */
 static int follow_links(struct output_path *output)
 {
 	char link[PATH_MAX], *target = output->target;
@@ -99,14 +99,10 @@ int open_folder_of(const char *path, int flags, unsigned mode)
 
 int sync_folder_of(const char *path)
 {
-	int fd = open_folder_of(path, O_RDONLY | O_DIRECTORY, 0);
+	SCOPED(scoped_close) int fd = open_folder_of(path, O_RDONLY | O_DIRECTORY, 0);
 
 	/* A folder may be writable but not readable, and some file systems cannot sync one. */
 	if (fd < 0)
 		return errno == EACCES ? 0 : -1;
-
-	int status = fsync(fd) < 0 && errno != EINVAL ? -1 : 0;
-
-	close(fd);
-	return status;
+	return fsync(fd) < 0 && errno != EINVAL ? -1 : 0;
 }

@@ -15,11 +15,11 @@ struct output_path {
 };
 
 int output_path_resolve(struct output_path *output, const char *path, struct error *err);
-/* A new descriptor for a stream, which keeps the offset and O_APPEND of an old one. Or -1. */
+/* Gives a new descriptor for a stream, or -1. It keeps the offset and O_APPEND of an old one. */
 int output_path_open_stream(const struct output_path *output);
 /* The folder that holds @path. The text may be in @room. */
 const char *folder_of(const char *path, char room[PATH_MAX]);
 /* Opens the folder that holds @path, with the flags and mode of open(). */
 int open_folder_of(const char *path, int flags, unsigned mode);
-/* Makes the latest change of the name @path outlast a power cut. -1 with errno set if it fails. */
+/* Makes the latest change of the name @path outlast a power cut. Sets errno if it fails. */
 int sync_folder_of(const char *path);

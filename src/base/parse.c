@@ -17,7 +17,7 @@ bool parse_integer(const char *text, int64_t *value)
 	return !errno && !*end;
 }
 
-/* The first @length characters as a decimal, times @unit, which is a power of ten. */
+/* Reads the first @length characters as a decimal, times @unit, which is a power of ten. */
 static bool parse_scaled(const char *text, size_t length, int64_t unit, int64_t *value)
 {
 	const char *end = text + length;

@@ -1,6 +1,5 @@
 #include "base/staged_file.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,23 +10,6 @@
 #include "base/inputs.h"
 #include "base/output_path.h"
 
-static int choose_temporary_name(struct staged_file *file)
-{
-	if (asprintf(&file->temporary, "%s.%ld.part", file->path, (long)getpid()) >= 0)
-		return 0;
-	file->temporary = NULL;
-	return -1;
-}
-
-static void forget_temporary_name(struct staged_file *file)
-{
-	int cause = errno;
-
-	free(file->temporary);
-	file->temporary = NULL;
-	errno = cause;
-}
-
 /* A file with no name vanishes however the program dies. Not every file system has them. */
 static int create(struct staged_file *file, mode_t mode)
 {
@@ -35,11 +17,12 @@ static int create(struct staged_file *file, mode_t mode)
 			 ? open_folder_of(file->path, O_TMPFILE | O_RDWR, mode)
 			 : -1;
 
-	if (fd >= 0 || choose_temporary_name(file) < 0)
-		return fd;
-	fd = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
-	if (fd < 0)
-		forget_temporary_name(file);
+	if (asprintf(&file->temporary, "%s.%ld.part", file->path, (long)getpid()) < 0)
+		memory_exhausted();
+	if (fd < 0) {
+		fd = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+		file->has_temporary_name = fd >= 0;
+	}
 	return fd;
 }
 
@@ -59,10 +42,8 @@ int staged_file_open_with_mode(struct staged_file *file, const char *path, unsig
 	*file = (struct staged_file){ .fd = -1 };
 	if (inputs_check_output(path, err) < 0 || output_path_resolve(&output, path, err) < 0)
 		return -1;
-	if (output.is_stream)
-		file->fd = output_path_open_stream(&output);
-	else if ((file->path = strdup(output.target)))
-		file->fd = create(file, mode);
+	file->path = output.is_stream ? NULL : allocated(strdup(output.target));
+	file->fd = output.is_stream ? output_path_open_stream(&output) : create(file, mode);
 	if (file->fd >= 0)
 		return 0;
 	error_format_errno(err, "cannot write %s", path);
@@ -74,20 +55,17 @@ static int give_name(struct staged_file *file)
 {
 	char link[64];
 
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", file->fd);
 	if (fsync(file->fd) < 0)
 		return -1;
-	if (!file->temporary) {
-		snprintf(link, sizeof(link), "/proc/self/fd/%d", file->fd);
-		if (choose_temporary_name(file) < 0)
-			return -1;
-		if (linkat(AT_FDCWD, link, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) < 0) {
-			forget_temporary_name(file);
-			return -1;
-		}
-	}
+	/* linkat() cannot replace a file, so the temporary name comes first. */
+	if (!file->has_temporary_name &&
+	    linkat(AT_FDCWD, link, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) < 0)
+		return -1;
+	file->has_temporary_name = true;
 	if (rename(file->temporary, file->path) < 0)
 		return -1;
-	forget_temporary_name(file);
+	file->has_temporary_name = false;
 	return sync_folder_of(file->path);
 }
 
@@ -104,7 +82,7 @@ int staged_file_commit(struct staged_file *file, struct error *err)
 
 void staged_file_discard(struct staged_file *file)
 {
-	if (file->temporary)
+	if (file->has_temporary_name)
 		unlink(file->temporary);
 	if (file->fd >= 0)
 		close(file->fd);

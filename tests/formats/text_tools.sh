@@ -212,6 +212,15 @@ printf '%b\n' 'a 7 [000] 1.000001: 1 cycles:' "$kernel_frame" '' 'b 8 [000] 1.0#
 	'\t401000 main (/bin/b)' >garbled.txt
 expect_rows garbled.txt "$frames" 7,do_tick
 
+# A limit, or a spool that cannot be written, stops the scan at its line.
+awk 'BEGIN { for (i = 1; i <= 1100; i++) printf "i%d: %16s-7 [000] 1.0: softirq_raise: vec=1\n", i, "a" }' >instances.txt
+expect_refusal instances.txt 'line 1024: more instances than the limit of 1024'
+awk 'BEGIN { for (i = 0; i < 30000; i++) print "a-7 [000] 1.0: softirq_raise: vec=1" }' >long.txt
+(
+	export TMPDIR="$PWD/missing"
+	expect_refusal long.txt 'cannot write a temporary file in'
+)
+
 # Wrappings that are damaged or too many.
 { printf '\377\376' && iconv -t UTF-16LE "$plain" && printf '\0\334x\0'; } >utf16.txt
 expect_rows utf16.txt 'SELECT sum(count) FROM event_types' 14

@@ -33,8 +33,8 @@ static uint32_t number_after(const char *text, const char *label)
 
 static void parse_field(const struct trace_abi *abi, struct format *format, char *line)
 {
-	struct field field = { .offset = number_after(line, "offset:"),
-			       .size = number_after(line, "size:") };
+	struct script_field field = { .offset = number_after(line, "offset:"),
+				      .size = number_after(line, "size:") };
 
 	line[strcspn(line, ";")] = '\0';
 
@@ -120,7 +120,7 @@ void store_wanted_formats(struct tracing_metadata *meta)
 }
 
 /* Appends a text with its NUL, or a list of numbers. */
-static void put_items(struct buffer *out, const struct field *field, const struct word *word)
+static void put_items(struct buffer *out, const struct script_field *field, const struct word *word)
 {
 	static number_list numbers;
 
@@ -133,7 +133,8 @@ static void put_items(struct buffer *out, const struct field *field, const struc
 		buffer_put_unsigned(out, field->item_size, numbers.items[i]);
 }
 
-static void fill_array(struct buffer *payload, const struct field *field, const struct word *word)
+static void fill_array(struct buffer *payload, const struct script_field *field,
+		       const struct word *word)
 {
 	size_t end = payload->size;
 
@@ -176,7 +177,7 @@ void fill_payload(struct buffer *payload, const struct format *format, uint8_t f
 	buffer_put_repeated(payload, 0, MAX(format->fixed_size, 2));
 	store_unsigned(payload->data, 2, format->id, payload->swap);
 	for (size_t i = 0; i < format->fields.count; i++) {
-		const struct field *field = &format->fields.items[i];
+		const struct script_field *field = &format->fields.items[i];
 		const struct word *word = take_value(values, field->name);
 		uint8_t *at = payload->data + field->offset;
 

@@ -13,7 +13,7 @@ enum field_shape {
 	FIELD_REL_LOC,
 };
 
-struct field {
+struct script_field {
 	char name[64];
 	enum field_shape shape;
 	bool text;
@@ -27,7 +27,7 @@ struct format {
 	char name[64];
 	uint32_t id;
 	struct buffer text;
-	ARRAY(struct field) fields;
+	ARRAY(struct script_field) fields;
 	uint32_t fixed_size;
 	bool wanted; /* in the file */
 	struct perf_source *source;
