@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "model/cover/outages.h"
 #include "model/timeline.h"
 #include "model/trackers/priorities.h"
 #include "model/trackers/switches.h"
@@ -61,7 +60,7 @@ struct cpu_state *model_add_cpu(struct model *model, int32_t number)
 	array_extend_to(&model->cpus, (size_t)number + 2);
 	cpu->number = number;
 	cpu->first_time = cpu->last_time = cpu->since = NO_VALUE;
-	cpu->switched_at = cpu->idled_at = cpu->offline_since = NO_VALUE;
+	cpu->switched_at = cpu->idled_at = NO_VALUE;
 	cpu->gap_end = model->all_gap_end;
 	tasks_add_for_cpu(model, cpu);
 	return model->cpus.items[number + 1] = cpu;
@@ -86,26 +85,19 @@ void model_add_gap(struct model *model, const struct gap *gap)
 	if (gap->extent.cause != GAP_OFFLINE)
 		model->any_gap_end = MAX(model->any_gap_end, end);
 	if (gap->cpu >= 0) {
-		break_cpu(model, model_cpu(model, gap->cpu), start, end);
+		struct cpu_state *cpu = model_cpu(model, gap->cpu);
+
+		break_cpu(model, cpu, start, end);
+		if (gap->hides_tasks) {
+			cpu->offline_until = end;
+			model->offline_until = MAX(model->offline_until, end);
+		}
 		return;
 	}
 	model->all_gap_end = MAX(model->all_gap_end, end);
 	for (size_t i = 0; i < model->cpus.count; i++)
 		if (model->cpus.items[i])
 			break_cpu(model, model->cpus.items[i], start, end);
-}
-
-static void feed_gap(struct model *model, const struct event *event)
-{
-	model_add_gap(model, &(struct gap){ event->time, event->cpu, event->gap });
-
-	struct cpu_state *cpu = model_find_cpu(model, event->cpu);
-
-	/* Toward the end of such a gap the CPU is back, and tasks may run there unseen. */
-	if (cpu && event->gap.cause == GAP_OFFLINE) {
-		cpu->offline_until = event->gap.end;
-		model->offline_until = MAX(model->offline_until, event->gap.end);
-	}
 }
 
 static void hold_time(struct model *model, struct event *event)
@@ -234,7 +226,8 @@ void model_feed(struct model *model, struct event *event)
 	if (likely(event->kind == EVENT_SAMPLE))
 		feed_sample(model, event);
 	else if (event->kind == EVENT_GAP)
-		feed_gap(model, event);
+		model_add_gap(model, &(struct gap){ event->time, event->cpu, event->gap,
+						    event->gap.cause == GAP_OFFLINE });
 	else if (event->kind == EVENT_SWITCH)
 		switches_take_record(model, model_observe(model, event), event);
 	else

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "formats/trace.h"
 #include "model/cover/evidence.h"
+#include "model/cover/outages.h"
 #include "model/facts.h"
 #include "model/sources.h"
 #include "model/spans/spans.h"
@@ -42,9 +43,9 @@ struct cpu_state {
 	bool awaits_record;	   /* a switch record may yet repeat the latest sched_switch */
 	struct task *sampled_out;  /* by the latest context-switches sample */
 
-	int64_t covered_since; /* no unrecorded task has had the CPU since then */
-	int64_t offline_since; /* when it began to go offline, or NO_VALUE */
-	int64_t offline_until; /* the end of the latest time offline that the file states */
+	int64_t covered_since; /* since then, no unrecorded task had it and no switch was missing */
+	struct hotplug hotplug;
+	int64_t offline_until; /* the end of the latest gap in which tasks may run unseen */
 };
 
 struct binding;
@@ -98,6 +99,7 @@ struct model {
 	int64_t any_gap_end;   /* the latest over all CPUs, for pairs that may cross CPUs */
 	int64_t all_gap_end;   /* the latest of gaps that hit every CPU */
 	int64_t offline_until; /* the latest over all CPUs */
+	int64_t unchained_at;  /* likewise */
 
 	const struct cover *cover; /* in a first reading, that of the whole machine */
 	bool is_second_reading;

@@ -26,10 +26,11 @@ struct task {
 	int64_t boosted_at; /* when it inherited `prio` */
 
 	/* Its place in the cover. */
-	bool unrecorded;     /* its switches may be missing; a CPU's stranger is always so */
-	bool roams;	     /* it also runs on CPUs that were not recorded */
-	bool returns_unseen; /* it roams, and the trace may not show it coming back */
-	uint8_t signs;	     /* bits of enum task_sign */
+	bool unrecorded;	  /* its switches may be missing; a CPU's stranger is always so */
+	bool roams;		  /* it also runs on CPUs that were not recorded */
+	bool returns_unseen;	  /* it roams, and the trace may not show it coming back */
+	uint8_t signs;		  /* bits of enum task_sign */
+	uint32_t lost_departures; /* how often it got SIGN_LOST_DEPARTURE */
 
 	/* The timeline. */
 	struct run *top;	  /* the innermost run that it is inside */
@@ -74,6 +75,12 @@ struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64
 /* Takes the name from a text field, if the event has it. */
 void tasks_name(struct model *model, struct task *task, const struct field *comm,
 		const struct event *event);
+
+/* Whether the name of @task, which may be NULL, starts with @prefix. */
+static inline bool task_is_called(const struct task *task, const char *prefix)
+{
+	return task && task->comm && !strncmp(task->comm, prefix, strlen(prefix));
+}
 
 /* Gives the id of the task's alias under its present name, or NO_VALUE for a stranger. */
 int64_t tasks_alias(struct model *model, struct task *task);

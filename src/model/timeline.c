@@ -142,6 +142,13 @@ static void discover(struct model *model, struct cpu_state *cpu, struct task *ta
 	occupy(model, cpu, task, true);
 }
 
+/* An exiting task has no tid. Only the switches, or a run that it is inside, then tell who it is.
+ */
+static bool is_known_without_tid(const struct model *model, const struct cpu_state *cpu)
+{
+	return cpu->current && (model->follows_switches || cpu->current->top);
+}
+
 static inline struct task *identify(struct model *model, struct cpu_state *cpu,
 				    const struct event *event)
 {
@@ -149,7 +156,7 @@ static inline struct task *identify(struct model *model, struct cpu_state *cpu,
 
 	model->doubts.tids_checked++;
 	if (unlikely(task != cpu->current) && task != cpu->departed &&
-	    (event->tid >= 0 || !cpu->current))
+	    (event->tid >= 0 || !is_known_without_tid(model, cpu)))
 		discover(model, cpu, task);
 	return cpu->current;
 }

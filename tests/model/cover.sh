@@ -77,6 +77,9 @@ make_both filter <<'END'
 5100 cpu=0 softirq_raise vec=3
 5200 cpu=0 softirq_entry vec=3
 5300 cpu=0 softirq_exit vec=3
+5400 cpu=0 softirq_raise vec=3
+5450 cpu=0 softirq_entry vec=3
+5450 cpu=0 softirq_exit vec=3
 6000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=0
 9000 cpu=1 sched_switch prev_pid=0 next_pid=7
 END
@@ -85,14 +88,19 @@ cpu,start_ns,end_ns,tid
 0,1000,2000,7
 0,5010,5200,7
 0,5200,5300,7
-0,5300,6000,7
+0,5300,5450,7
+0,5450,6000,7
 END
 expect_in stderr 'only some tasks were recorded'
-expect_on 'filter.data filter.dat' sql --csv "SELECT delay_ns FROM delays UNION ALL SELECT delay_ns FROM waits" <<'END'
-delay_ns
-100
-10
+expect_on 'filter.data filter.dat' sql --csv "SELECT delay_ns, last_delay_ns FROM kwork
+	UNION ALL SELECT delay_ns, NULL FROM waits" <<'END'
+delay_ns,last_delay_ns
+,100
+50,50
+10,
 END
+run_ok latency --raise last --csv filter.dat
+expect_in stdout ,2,
 echo 'softirq NET_RX runtime rate < 1/s' >budget
 run 1 check budget filter.dat
 expect_in stdout 'kernel work has no rate or load'
@@ -105,9 +113,9 @@ cover tasks=some tids=7
 9002000 cpu=0 tid=7 softirq_entry vec=3
 9900000 cpu=0 tid=7 softirq_exit vec=3
 END
-expect_on 'no_switches.data no_switches.dat' sql --csv 'SELECT delay_ns, runtime_ns FROM kwork' <<'END'
-delay_ns,runtime_ns
-2000,898000
+expect_on 'no_switches.data no_switches.dat' sql --csv 'SELECT delay_ns, last_delay_ns, runtime_ns FROM kwork' <<'END'
+delay_ns,last_delay_ns,runtime_ns
+,2000,898000
 END
 
 # perf of one task: records tell when it comes, sched_switch when it leaves, and nothing follows its exit.
@@ -202,3 +210,127 @@ make_trace counters.data <script
 run_ok info counters.data
 expect_in stdout 'recorded tasks  some'
 expect_not_in stderr 'only some tasks'
+
+# switch TIME PREV STATE NEXT prints a line of perf script for CPU 0.
+switch() {
+	echo "t $2 [000] $1: sched:sched_switch: prev_comm=t prev_pid=$2 prev_prio=120 prev_state=$3 ==>" \
+		"next_comm=t next_pid=$4 next_prio=120"
+}
+
+# Without wakeups nothing shows where a sleeper runs, so the silent CPUs of a header count as unrecorded.
+{ switch 1.000000 0 R 7 && switch 1.001000 7 S 0 && switch 1.900000 0 R 7 && switch 1.901000 7 S 0; } >sleeper
+for cpus in 1 4; do
+	{ echo "# nrcpus avail : $cpus" && cat sleeper; } >sleeper$cpus.txt
+done
+expect_on sleeper4.txt sql --csv 'SELECT run_ns, wait_ns FROM slices WHERE tid = 7' <<'END'
+run_ns,wait_ns
+1000000,
+1000000,
+END
+expect_in stderr 'only CPU 0 was recorded'
+run_ok sql --csv 'SELECT max(wait_ns) AS ns FROM slices WHERE tid = 7' sleeper1.txt
+expect_in stdout 899000000
+
+# A text of CPU 0 with no header is no proof of a machine with one CPU.
+sed '2s/prev_state=S/prev_state=R+/' sleeper >preempted.txt
+expect_on preempted.txt sql --csv "$waits" <<'END'
+tid,start_ns,delay_ns
+7,1001000000,
+END
+
+# The text of perf -p does not show that task 8 exits. It is a recording of some tasks all the same.
+{
+	switch 1.000 7 S 8 && switch 1.001 8 S 0 && switch 1.002 7 S 8
+	for time in 1.003 1.004 1.005 1.006 1.007; do switch "${time}000" 7 S 0; done
+} | sed 's/\(1\.00[012]\):/\1000:/' >exits.txt
+run 1 top exits.txt
+expect_in stderr --switch-events
+
+# Two threads in a container trade places, and their records have the tids 2 and 3.
+make_trace threads.data <<'END'
+cover tasks=some
+1000 cpu=0 tid=2 switch_in other=-1
+2000 cpu=0 sched_switch prev_pid=441 next_pid=447
+2000 cpu=0 tid=2 switch_out other=-1
+2000 cpu=0 tid=3 switch_in other=-1
+5000 cpu=0 sched_switch prev_pid=447 prev_state=1 next_pid=441
+5000 cpu=0 tid=3 switch_out other=-1
+5000 cpu=0 tid=2 switch_in other=-1
+9000 cpu=0 sched_switch prev_pid=441 prev_state=1 next_pid=2
+9000 cpu=0 tid=2 switch_out other=-1
+9500 cpu=0 tid=3 switch_in other=-1
+9600 cpu=0 sched_switch prev_pid=447 prev_state=1 next_pid=0
+END
+expect_on threads.data sql --csv "$holders" <<'END'
+cpu,start_ns,end_ns,tid
+0,1000,2000,441
+0,2000,5000,447
+0,5000,9000,441
+0,9500,9600,447
+END
+
+# Neither a raise nor a sleep has a length across a place where switches are missing.
+make_both hole <<'END'
+1000 cpu=0 sched_switch prev_pid=0 next_pid=7
+1100 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=8
+1200 cpu=0 sched_switch prev_pid=8 prev_state=1 next_pid=0
+1300 cpu=0 sched_switch prev_pid=0 next_pid=8
+1400 cpu=0 softirq_raise vec=9
+9000 cpu=0 sched_switch prev_pid=9 prev_state=1 next_pid=0
+9100 cpu=0 softirq_entry vec=9
+9200 cpu=0 softirq_exit vec=9
+9300 cpu=0 sched_switch prev_pid=0 next_pid=7
+9400 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=0
+END
+expect_on 'hole.data hole.dat' sql --csv "SELECT count(wait_ns) AS n FROM slices WHERE tid = 7
+	UNION ALL SELECT count(last_delay_ns) FROM kwork" <<'END'
+n
+0
+0
+END
+
+# A gap may hide a raise, so the first one that is seen after it gives only the delay from the last.
+make_both lost <<'END'
+1000 cpu=0 softirq_raise vec=1
+2000 cpu=0 lost count=3
+2100 cpu=0 softirq_raise vec=3
+2200 cpu=0 softirq_entry vec=3
+2300 cpu=0 softirq_exit vec=3
+END
+expect_on 'lost.data lost.dat' sql --csv 'SELECT delay_ns, last_delay_ns FROM kwork' <<'END'
+delay_ns,last_delay_ns
+,100
+END
+
+# A pair that any CPU can end may have ended and begun again unseen, unless it is very short.
+cat >script <<'END'
+cover cpus=0
+1000000 cpu=0 tid=5 workqueue_activate_work work=1
+1002000 cpu=0 tid=6 workqueue_execute_start work=1
+2000000 cpu=0 tid=5 workqueue_activate_work work=1
+9000000 cpu=0 tid=5 workqueue_execute_start work=1
+END
+make_both pair --cpus 2 <script
+sed 's/cpus=0/tasks=some tids=5,6/' script >of_tasks
+make_both pair_of_tasks <of_tasks
+for file in pair.data pair.dat pair_of_tasks.data pair_of_tasks.dat; do
+	for key in work tid; do
+		run_ok sql --csv --pair "workqueue_activate_work,workqueue_execute_start,$key" \
+			'SELECT max(runtime_ns) AS ns FROM spans' $file
+		case $file.$key in
+		*.work) longest=2000 ;;
+		pair_of_tasks.*) longest=7000000 ;; # All that a chosen task does is there.
+		*) longest='""' ;;                    # Nothing shows whether the task kept to CPU 0.
+		esac
+		[ "$(sed 1d stdout)" = "$longest" ] || fail "$file by $key: $(cat stdout)"
+	done
+done
+
+# A text without flags does not show the interrupt that woke a task, but the idle task did not.
+{
+	switch 1.000000 7 S 0
+	echo 'swapper 0 [000] 1.001000: sched:sched_waking: comm=t pid=7 prio=120 target_cpu=000'
+	switch 1.002000 0 R 7
+} >no_flags.txt
+run_ok sql --csv 'SELECT waker_class FROM wakeups' no_flags.txt
+expect_in stdout unknown

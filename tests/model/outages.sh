@@ -83,3 +83,72 @@ expect_on 'gone.data gone.dat' sql --csv "$gaps" <<'END'
 start_ns,end_ns,cpu,cause
 2000,10000,1,offline
 END
+
+# As kernels really do it: the stopper runs last and first, and the switch that parks it is not traced.
+cat >real_steps <<'END'
+1000 cpu=0 sched_switch prev_pid=0 next_pid=7
+1000 cpu=1 sched_switch prev_pid=0 next_pid=21 next_comm=cpuhp/1
+1500 cpu=1 sched_switch prev_pid=21 prev_comm=cpuhp/1 prev_state=64 next_pid=0
+2000 cpu=1 sched_switch prev_pid=0 next_pid=20 next_comm=migration/1
+8000 cpu=1 sched_switch prev_pid=0 next_pid=20 next_comm=migration/1
+8100 cpu=1 sched_switch prev_pid=20 prev_comm=migration/1 prev_state=1 next_pid=0
+8500 cpu=1 sched_switch prev_pid=0 next_pid=21 next_comm=cpuhp/1
+9000 cpu=1 sched_switch prev_pid=21 prev_comm=cpuhp/1 prev_state=1 next_pid=0
+10000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=0
+END
+make_both real <real_steps
+expect_on 'real.data real.dat' sql --csv "$gaps" <<'END'
+start_ns,end_ns,cpu,cause
+2000,8000,1,offline
+END
+expect_not_in stderr missing
+
+# The CPU was offline when the trace began.
+grep -v '^[12]... cpu=1' real_steps >script
+make_both late <script
+expect_on 'late.data late.dat' sql --csv "$gaps" <<'END'
+start_ns,end_ns,cpu,cause
+1000,8000,1,offline
+END
+
+# perf's events die while cpuhp/1 runs. Task 8 may then have run on CPU 1, after that came back.
+make_trace dead.data <<'END'
+1000 cpu=0 sched_switch prev_pid=0 next_pid=7
+2000 cpu=1 sched_switch prev_pid=0 next_pid=21 next_comm=cpuhp/1
+1000000 cpu=0 sched_waking pid=8 target_cpu=1
+9000000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=8
+END
+expect_on dead.data sql --csv "$gaps" <<'END'
+start_ns,end_ns,cpu,cause
+2000,9000000,1,offline
+END
+expect_on dead.data sql --csv 'SELECT tid, delay_ns FROM waits' <<'END'
+tid,delay_ns
+8,
+END
+
+# Before Linux 6.2, a driver's new hotplug callback names target 0 for the boot CPU, which stays online.
+make_both boot <<'END'
+1000 cpu=0 sched_switch prev_pid=0 next_pid=18 next_comm=cpuhp/0
+2000 cpu=0 cpuhp_enter cpu=0 target=0 idx=200
+3000 cpu=0 sched_switch prev_pid=18 prev_comm=cpuhp/0 prev_state=1 next_pid=0
+9000 cpu=0 sched_switch prev_pid=0 next_pid=18 next_comm=cpuhp/0
+900000000 cpu=0 sched_switch prev_pid=18 prev_comm=cpuhp/0 prev_state=1 next_pid=0
+990000000 cpu=1 sched_switch prev_pid=0 next_pid=7
+END
+expect_on 'boot.data boot.dat' sql --csv 'SELECT count(*) AS n FROM gaps' <<'END'
+n
+0
+END
+
+# Only the end of a suspend was recorded.
+make_both woke <<'END'
+printk 0x10 "machine_suspend"
+1000 cpu=1 sched_switch prev_pid=0 next_pid=7
+2000 cpu=1 sched_switch prev_pid=7 prev_state=1 next_pid=0
+60000000 cpu=0 tid=9 suspend_resume action=0x10 val=3 start=0
+END
+expect_on 'woke.data woke.dat' sql --csv "$gaps" <<'END'
+start_ns,end_ns,cpu,cause
+2000,60000000,,suspended
+END

@@ -203,3 +203,14 @@ for key in tid+reason common_task; do
 	run_all ipi timehist --pair "ipi_entry,ipi_exit,$key" --pair-by reason --csv
 	echo 'ipi_entry:Rescheduling interrupts,30' | expect_columns name,runtime_ns
 done
+
+# The samples of counters have values of their own.
+make_trace counters.data <<'END'
+100 cpu=0 tid=7 ip=0x10 period=5 cycles
+130 cpu=0 tid=8 ip=0x20 period=6 instructions
+150 cpu=0 tid=8 ip=0x10 period=6 instructions
+END
+run_ok report --pair cycles,instructions,ip+in_user --pair-by period --csv counters.data
+expect_in stdout 'cycles:5,'
+run_ok sql --csv --pair cycles,instructions,ip 'SELECT max(runtime_ns) AS ns FROM spans' counters.data
+echo 50 | expect_columns ns

@@ -78,3 +78,20 @@ make_all odd <<'END'
 END
 run_all odd timehist --csv
 printf '%s\n' 3,10, 35,20, | expect_columns num,runtime_ns,delay_ns
+
+# A softirq that runs inside an IPI can be interrupted by the same IPI.
+make_both same_ipi <<'END'
+printk 0xffffa000 "Function call interrupts"
+100 cpu=0 ipi_entry reason=0xffffa000
+110 cpu=0 softirq_entry vec=3
+200 cpu=0 ipi_entry reason=0xffffa000
+230 cpu=0 ipi_exit reason=0xffffa000
+900 cpu=0 softirq_exit vec=3
+910 cpu=0 ipi_exit reason=0xffffa000
+END
+expect_on 'same_ipi.data same_ipi.dat' sql --csv 'SELECT runtime_ns, self_ns FROM kwork ORDER BY start_ns' <<'END'
+runtime_ns,self_ns
+810,20
+790,760
+30,30
+END

@@ -23,3 +23,16 @@ tid,pid,comm,fork_ns,exit_ns
 9,7,server,3100,6000
 9,9,shell,7000,
 END
+
+# Without switches, an event that has no tid belongs to no known task.
+cat >exiting.txt <<'END'
+  a  7 [000] 1.000100: irq:softirq_entry: vec=3 [action=NET_RX]
+  a  7 [000] 1.000200: irq:softirq_exit: vec=3 [action=NET_RX]
+:-1 -1 [000] 1.000800: irq:softirq_entry: vec=3 [action=NET_RX]
+:-1 -1 [000] 1.000900: irq:softirq_exit: vec=3 [action=NET_RX]
+END
+expect_on exiting.txt sql --csv 'SELECT tid, runtime_ns FROM kwork' <<'END'
+tid,runtime_ns
+7,100000
+,100000
+END

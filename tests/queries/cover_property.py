@@ -124,10 +124,6 @@ def check(machine: Machine, whole: Figures, part: Figures, selection: str) -> No
             check_stretch(machine, key, figures, selection != "whole")
         else:
             truths = whole[kind, key]
-            # A delay runs from the first raise that was seen, as at the start of a whole trace.
-            if kind == "run":
-                assert (figures[-1] or 0) <= (truths[-1] or 0), (key, figures, truths)
-                figures, truths = figures[:-1], truths[:-1]
             assert all(figure in (None, truth) for figure, truth in zip(figures, truths)), (kind, key, figures, truths)
         kept[selection, kind] += figures[0] is not None
         kept[selection, "pinned wait"] += kind == "wait" and key[0] in PINNED

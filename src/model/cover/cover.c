@@ -34,6 +34,20 @@ bool cover_has_cpu(const struct model *model, int64_t number, int64_t time)
 	return !model->cover->some_cpus || cpu_list_has(&model->cover->cpus, (int)number);
 }
 
+int64_t cover_seen_since(const struct model *model, const struct task *task)
+{
+	const struct cover *cover = model->cover;
+	int64_t just_now = model->now - SHORTEST_ABSENCE;
+
+	if (!task)
+		return cover->some_cpus || cover->some_tasks ? just_now : 0;
+	/* Only its waits can show that a task keeps to the recorded CPUs. */
+	if (!cover->some_cpus || !task->tid ||
+	    (!task->roams && model->has_wakeups && model->follows_switches))
+		return 0;
+	return task->on_cpu ? task->slice.start : just_now;
+}
+
 /* A gap comes after all events of the nanosecond in which it starts. */
 static void announce_outages(struct model *model, int64_t time)
 {

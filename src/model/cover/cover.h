@@ -30,6 +30,8 @@ struct gap {
 	int64_t start;
 	int32_t cpu; /* -1 for all CPUs */
 	struct event_gap extent;
+	/* The CPU went offline, but came back before perf recorded it again, if that ever did. */
+	bool hides_tasks;
 };
 
 struct gap_list {
@@ -65,5 +67,10 @@ void cover_free(struct cover *cover);
 void cover_prepare(struct model *model, struct event *event);
 /* Marks a new task as unrecorded or roaming, if it is. */
 void cover_place_task(const struct cover *cover, struct task *task);
+/*
+ * Gives the time since which @task, which is running, has surely been inside the cover. With
+ * @task NULL, it is the same for something that any task on any CPU can act on.
+ */
+int64_t cover_seen_since(const struct model *model, const struct task *task);
 /* Whether all that happened on CPU @number since @time was recorded, lost events aside. */
 bool cover_has_cpu(const struct model *model, int64_t number, int64_t time);

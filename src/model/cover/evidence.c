@@ -16,7 +16,9 @@
  * If neither fits, the breaks are accidents, and every task counts as recorded.
  *
  * CPUs. A CPU with no event may be unrecorded or merely quiet. It counts as unrecorded once a task
- * is sent to such a CPU, or seems to have run or been woken where nobody saw it.
+ * is sent to such a CPU, or seems to have run or been woken where nobody saw it. A trace without
+ * wakeups cannot show that, so there it is enough that half of the CPUs have no event. A text of
+ * one CPU may come from a machine with more, whatever number it seems to have.
  */
 #include <stdlib.h>
 
@@ -53,7 +55,8 @@ void evidence_surprise(struct model *model, struct cpu_state *cpu, struct task *
 {
 	struct task *expected = cpu->switched_in;
 
-	if (cpu->number < 0 || found->tid < 0 || cpu->offline_since != NO_VALUE)
+	if (cpu->number < 0 || found->tid < 0 || cpu->hotplug.state == HOTPLUG_PARKED ||
+	    cpu->hotplug.state == HOTPLUG_ANNOUNCED)
 		return;
 	if (!expected) {
 		/* At a CPU's first switch, the task can only have come from another CPU. */
@@ -62,6 +65,7 @@ void evidence_surprise(struct model *model, struct cpu_state *cpu, struct task *
 		is_proven = false;
 	} else if (expected->exit_time == NO_VALUE) {
 		expected->signs |= SIGN_LOST_DEPARTURE;
+		expected->lost_departures++;
 		cpu->switched_out->signs |= SIGN_MET_LOST;
 	}
 	found->signs |= SIGN_LOST_ARRIVAL;
@@ -70,7 +74,7 @@ void evidence_surprise(struct model *model, struct cpu_state *cpu, struct task *
 		return;
 	}
 	model->doubts.switches_unchained++;
-	cpu->unchained_at = model->now;
+	model->unchained_at = cpu->unchained_at = cpu->covered_since = model->now;
 }
 
 void evidence_visit(struct model *model, struct task *task, int64_t number, bool is_sent)
@@ -126,6 +130,26 @@ static bool any_task_has(const struct model *model, unsigned some, unsigned othe
 	return false;
 }
 
+/*
+ * Under perf's -p the idle task never leaves, and nearly all missing departures are of tasks that
+ * are never seen to leave. The rest are of chosen tasks that exit, or whose recording began late.
+ */
+static bool fits_perf(const struct model *model)
+{
+	int64_t lost = 0, lost_by_chosen = 0;
+
+	for (size_t i = 0; i < model->tasks.all.count; i++) {
+		const struct task *task = model->tasks.all.items[i];
+
+		if (!task->tid && (task->signs & SIGN_DEPARTED))
+			return false;
+		lost += task->lost_departures;
+		lost_by_chosen += task->signs & SIGN_DEPARTED ? task->lost_departures : 0;
+	}
+	return lost_by_chosen * 4 <= lost ||
+	       any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS);
+}
+
 static enum selection_of_tasks find_selection(const struct model *model)
 {
 	const struct evidence *evidence = &model->evidence;
@@ -134,17 +158,16 @@ static enum selection_of_tasks find_selection(const struct model *model)
 	bool is_stated = model->trace->info.cover.tasks == TASKS_SOME &&
 			 (model->has_sched_switch || !model->has_switch_records);
 	bool is_broken = is_stated || breaks >= FEWEST_BREAKS || is_frequent(model, breaks);
-	bool fits_perf = !any_task_has(model, SIGN_LOST_DEPARTURE, SIGN_DEPARTED);
 	bool fits_filter = !any_task_has(model, SIGNS_LOST, SIGN_MET_LOST) &&
 			   evidence->switches_unvouched * 2 <= evidence->switches;
 
-	if (fits_perf && any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS))
+	if (fits_perf(model) && any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS))
 		return BY_PERF;
 	if (!is_broken)
 		return ALL_TASKS;
 	if (fits_filter)
 		return BY_PID_FILTER;
-	if (fits_perf)
+	if (fits_perf(model))
 		return BY_PERF;
 	return is_stated && model->doubts.switches_unchained ? BY_PID_FILTER : ALL_TASKS;
 }
@@ -161,6 +184,8 @@ static void conclude_tasks(struct model *model, struct cover *cover)
 	const struct stated_cover *stated = &model->trace->info.cover;
 	enum selection_of_tasks selection = find_selection(model);
 	struct map *tids = &cover->recorded_tids;
+	/* The tids in a namespace's records belong to other tasks of the host. */
+	unsigned chosen_by_perf = SIGN_DEPARTED | (cover->foreign_records ? 0 : SIGN_OWN_RECORDS);
 
 	cover->some_tasks = selection != ALL_TASKS;
 	cover->lacks_switches =
@@ -175,7 +200,7 @@ static void conclude_tasks(struct model *model, struct cover *cover)
 		const struct task *task = model->tasks.all.items[i];
 		bool is_chosen =
 			selection == BY_PERF
-				? task->signs & (SIGN_DEPARTED | SIGN_OWN_RECORDS)
+				? task->signs & chosen_by_perf
 				: (task->signs & (SIGN_MET_LOST | SIGNS_LOST)) == SIGN_MET_LOST;
 		bool is_heir = stated->follows_children && task->parent &&
 			       map_get(tids, (uint64_t)task->parent->tid);
@@ -190,11 +215,11 @@ static bool is_recorded(const struct cover *cover, const struct task *task)
 	return !cover->some_tasks || map_get(&cover->recorded_tids, (uint64_t)task->tid);
 }
 
-/* Fills in the CPUs that are known to be recorded, and tells whether the machine has others. */
-static bool list_cpus(const struct model *model, struct cpu_list *list)
+/* Fills in the CPUs that are known to be recorded, and counts the others that were online. */
+static int64_t list_cpus(const struct model *model, struct cpu_list *list)
 {
 	const struct trace_info *info = &model->trace->info;
-	uint32_t unlisted = 0;
+	int64_t unlisted = 0;
 
 	*list = info->cover.cpus ? *info->cover.cpus : (struct cpu_list){ .highest = -1 };
 	for (size_t i = 1; i < model->cpus.count; i++) {
@@ -205,20 +230,20 @@ static bool list_cpus(const struct model *model, struct cpu_list *list)
 	}
 	for (int number = 0; number < MAX((int)info->cpu_count, list->highest); number++)
 		unlisted += !cpu_list_has(list, number);
-	return unlisted > info->offline_cpu_count;
-}
-
-/* An unbound kernel worker goes wherever there is room, whether or not the trace shows it. */
-static bool is_unbound_worker(const struct task *task)
-{
-	return task->comm && !strncmp(task->comm, "kworker/u", strlen("kworker/u"));
+	return unlisted - info->offline_cpu_count;
 }
 
 static void conclude_cpus(struct model *model, struct cover *cover)
 {
 	const struct evidence *evidence = &model->evidence;
-	bool has_silent_cpus = list_cpus(model, &cover->cpus);
-	bool is_active = !cover->some_tasks && is_frequent(model, evidence->wakeups_unseen);
+	const struct trace *trace = model->trace;
+	int64_t silent = list_cpus(model, &cover->cpus);
+	/* Without wakeups, a task that sleeps here and runs elsewhere leaves no sign. */
+	bool is_blind = model->has_sched_switch && !model->has_wakeups;
+	bool is_active = !cover->some_tasks && (is_frequent(model, evidence->wakeups_unseen) ||
+						(is_blind && silent >= evidence->cpus_seen));
+	bool has_silent_cpus =
+		silent > 0 || (trace->type_table.is_from_text && evidence->cpus_seen == 1);
 
 	if (!evidence->cpus_seen || evidence->has_all_cpus)
 		return;
@@ -240,10 +265,11 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 		is_active |= ran_unseen;
 		if (task->signs & SIGN_CAME_UNSEEN)
 			add_tid(&cover->returning_tids, task->tid);
-		if (ran_unseen || is_unbound_worker(task))
+		/* An unbound worker goes wherever there is room, whether or not that shows. */
+		if (ran_unseen || task_is_called(task, "kworker/u"))
 			add_tid(&cover->roaming_tids, task->tid);
 	}
-	cover->some_cpus = has_silent_cpus && (is_active || model->trace->info.cover.cpus);
+	cover->some_cpus = has_silent_cpus && (is_active || trace->info.cover.cpus);
 	if (!cover->some_cpus)
 		map_free(&cover->roaming_tids);
 }
@@ -276,11 +302,11 @@ struct cover *cover_conclude(struct model *model)
 	struct evidence *evidence = &model->evidence;
 	struct cover *cover = evidence->found;
 
-	conclude_tasks(model, cover);
-	conclude_cpus(model, cover);
 	cover->foreign_events = is_frequent(model, evidence->foreign_events);
 	cover->foreign_records =
 		cover->foreign_events || is_frequent(model, evidence->foreign_records);
+	conclude_tasks(model, cover);
+	conclude_cpus(model, cover);
 	if (!cover->some_cpus && !cover->lacks_switches && !cover->foreign_records &&
 	    !cover->outages.count)
 		return NULL;

@@ -5,11 +5,17 @@
  * deep sleep the clock catches up only in the phase syscore_resume, so that one belongs to it too.
  *
  * A CPU announces that it is going offline, but then runs for a while yet. So it is offline from
- * its last activity before it is brought back, or before the trace ends:
+ * its last activity before it is brought back, or before the trace ends. Without the announcements,
+ * its thread cpuhp/N tells: the CPU is offline in the longest pause while that thread is parked.
+ * The stopper thread, migration/N, is the last to run before the pause and the first after it.
  *
- *   time    100                  110                     900
- *   event   cpuhp_enter down     CPU 1's last event      cpuhp_enter up      offline 110-900
- *   or      cpuhp/1 parks        CPU 1's last switch     cpuhp/1 runs        offline 110-900
+ *   time    100               110               900              910
+ *   event   cpuhp_enter down  its last event    cpuhp_enter up                 offline 110-900
+ *   or      cpuhp/1 parks     migration/1 runs  migration/1 runs cpuhp/1 runs  offline 110-900
+ *   or      the trace begins                    migration/1 runs cpuhp/1 runs  offline 100-900
+ *
+ * The kernel removes perf's events from a CPU while cpuhp/N is running, and does not put them back.
+ * So a CPU whose last switch is to that thread is not seen again, even if it comes back.
  */
 #include "model/cover/outages.h"
 
@@ -18,6 +24,8 @@
 /* From enum cpuhp_state: the state of an offline CPU, and the first step away from it. */
 #define CPUHP_OFFLINE 0
 #define CPUHP_FIRST_STEP 1
+/* A CPU takes less than this from one step of going down or coming up to the next. */
+#define LONGEST_HOTPLUG_STEP 500000000
 
 enum {
 	ACTION,
@@ -27,11 +35,13 @@ enum {
 	STEP
 };
 
-static void add_outage(struct model *model, int32_t cpu, int64_t start, int64_t end)
+static void add_outage(struct model *model, int32_t cpu, int64_t start, int64_t end,
+		       bool hides_tasks)
 {
 	struct event_gap extent = { end, NO_VALUE, cpu < 0 ? GAP_SUSPENDED : GAP_OFFLINE };
 
-	*array_push(&model->evidence.found->outages) = (struct gap){ start, cpu, extent };
+	*array_push(&model->evidence.found->outages) =
+		(struct gap){ start, cpu, extent, hides_tasks };
 }
 
 /* A binary trace has the address of the action's name, and a text has the name. */
@@ -52,6 +62,17 @@ static bool is_action(const struct model *model, const struct field *field,
 	return size == strlen(wanted) && !memcmp(name, wanted, size);
 }
 
+/* Gives the time up to which the timeline of some CPU has come. */
+static int64_t last_accounted(const struct model *model)
+{
+	int64_t time = model->first_time;
+
+	for (size_t i = 0; i < model->cpus.count; i++)
+		if (model->cpus.items[i])
+			time = MAX(time, model->cpus.items[i]->since);
+	return time;
+}
+
 static void on_suspend_phase(struct model *model, const struct binding *binding,
 			     struct cpu_state *cpu, const struct event *event)
 {
@@ -63,9 +84,14 @@ static void on_suspend_phase(struct model *model, const struct binding *binding,
 			is_action(model, action, event, "timekeeping_freeze");
 	bool is_return = !begins && is_action(model, action, event, "syscore_resume");
 
+	if (is_sleep && !begins && !evidence->suspend_depth) {
+		/* The beginning of this phase was not recorded. */
+		add_outage(model, -1, last_accounted(model), event->time, false);
+		evidence->suspend = outages->count;
+	}
 	timeline_follow(model, cpu, event);
 	if (is_sleep && begins && !evidence->suspend_depth++) {
-		add_outage(model, -1, event->time, GAP_OPEN_END);
+		add_outage(model, -1, event->time, GAP_OPEN_END, false);
 		evidence->suspend = outages->count;
 	} else if (is_sleep && !begins && evidence->suspend_depth) {
 		if (!--evidence->suspend_depth && evidence->suspend)
@@ -80,13 +106,12 @@ static void on_suspend_phase(struct model *model, const struct binding *binding,
 	}
 }
 
-static void end_offline(struct model *model, struct cpu_state *cpu, int64_t last_activity,
-			int64_t end)
+static void end_offline(struct model *model, struct cpu_state *cpu, int64_t start, int64_t end)
 {
-	/* A perf recording marks this time itself. */
-	if (cpu->offline_until <= last_activity)
-		add_outage(model, cpu->number, last_activity, end);
-	cpu->offline_since = NO_VALUE;
+	/* A perf recording by kwork-record marks this time itself. */
+	if (cpu->offline_until <= start)
+		add_outage(model, cpu->number, start, end, false);
+	cpu->hotplug.state = HOTPLUG_ONLINE;
 	cpu->switched_in = NULL;
 }
 
@@ -108,27 +133,43 @@ static void on_hotplug_step(struct model *model, const struct binding *binding,
 
 	struct cpu_state *subject = model_cpu(model, (int32_t)number);
 
-	if (target == CPUHP_OFFLINE)
-		subject->offline_since = event->time;
-	else
+	if (target == CPUHP_OFFLINE && subject->hotplug.state != HOTPLUG_PARKED)
+		subject->hotplug = (struct hotplug){ HOTPLUG_ANNOUNCED, .since = event->time };
+	else if (target != CPUHP_OFFLINE && task_is_called(subject->switched_in, "cpuhp/"))
+		subject->hotplug.state = HOTPLUG_ONLINE; /* outages_finish() sees to it. */
+	else if (target != CPUHP_OFFLINE)
 		end_offline(model, subject, last_activity(model, subject), event->time);
-}
-
-static bool is_hotplug_thread(const struct task *task)
-{
-	return task->comm && !strncmp(task->comm, "cpuhp/", strlen("cpuhp/"));
 }
 
 void outages_take_switch(struct model *model, struct cpu_state *cpu, const struct task *prev,
 			 const struct task *next, bool parks)
 {
+	struct hotplug *hotplug = &cpu->hotplug;
+	int64_t now = model->now;
+
 	if (cpu->number < 0)
 		return;
-	if (parks && is_hotplug_thread(prev))
-		cpu->offline_since = model->now;
-	else if (cpu->offline_since != NO_VALUE && is_hotplug_thread(next) &&
-		 cpu->switched_at >= cpu->offline_since)
-		end_offline(model, cpu, cpu->switched_at, model->now);
+	if (hotplug->state == HOTPLUG_PARKED &&
+	    now - cpu->switched_at > hotplug->pause_end - hotplug->pause_start) {
+		hotplug->pause_start = cpu->switched_at;
+		hotplug->pause_end = now;
+	}
+	if (parks && task_is_called(prev, "cpuhp/")) {
+		*hotplug = (struct hotplug){ HOTPLUG_PARKED, now, now, now };
+	} else if (hotplug->state == HOTPLUG_UNSEEN) {
+		bool is_starting = !prev->tid && task_is_called(next, "migration/");
+
+		*hotplug = (struct hotplug){ is_starting ? HOTPLUG_STARTING : HOTPLUG_ONLINE, now,
+					     model->first_time, cpu->first_time };
+	} else if (hotplug->state != HOTPLUG_PARKED &&
+		   now - hotplug->since > LONGEST_HOTPLUG_STEP) {
+		/* The sign was false. Before Linux 6.2, the boot CPU's target always reads as
+		 * offline. */
+		hotplug->state = HOTPLUG_ONLINE;
+	} else if ((hotplug->state == HOTPLUG_PARKED || hotplug->state == HOTPLUG_STARTING) &&
+		   task_is_called(next, "cpuhp/")) {
+		end_offline(model, cpu, hotplug->pause_start, hotplug->pause_end);
+	}
 }
 
 const struct tracked_event outages_events[] = {
@@ -146,7 +187,17 @@ void outages_finish(struct model *model)
 	for (size_t i = 1; i < model->cpus.count; i++) {
 		struct cpu_state *cpu = model->cpus.items[i];
 
-		if (cpu && cpu->offline_since != NO_VALUE)
-			end_offline(model, cpu, last_activity(model, cpu), GAP_OPEN_END);
+		if (!cpu)
+			continue;
+
+		int64_t last = last_activity(model, cpu);
+		bool went_down = cpu->hotplug.state == HOTPLUG_PARKED ||
+				 (cpu->hotplug.state == HOTPLUG_ANNOUNCED &&
+				  last - cpu->hotplug.since <= LONGEST_HOTPLUG_STEP);
+
+		if (task_is_called(cpu->switched_in, "cpuhp/") && last < model->now)
+			add_outage(model, cpu->number, last, GAP_OPEN_END, true);
+		else if (went_down)
+			end_offline(model, cpu, last, GAP_OPEN_END);
 	}
 }

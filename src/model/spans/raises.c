@@ -7,6 +7,7 @@
  * The first run has a delay of 50, and of 30 from the last raise. The second has none. A softirq is
  * pending on a CPU and not in a task, so on PREEMPT_RT the raise goes to whichever task enters
  * first. A raise from before a gap gives no delay, since the gap may hide the begin that it led to.
+ * Nor is a raise after a gap known to be the first, until that vector has run again.
  */
 #include "model/spans/span_binding.h"
 
@@ -67,7 +68,7 @@ void raises_add_on_cpu(struct model *model, const struct binding *binding, struc
 
 	if (unlikely(!raise))
 		return;
-	if (!raise->raiser || raise->first < seen_since(cpu)) {
+	if (!raise->raiser) {
 		raise->first = event->time;
 		raise->raiser = raiser;
 	}
@@ -82,7 +83,7 @@ void raises_add_by_key(struct model *model, const struct binding *binding, struc
 	struct raise *raise =
 		raise_of_key(model, detail->state, span_key(model, binding, cpu, event));
 
-	*raise = (struct raise){ event->time, event->time, raiser, NULL };
+	*raise = (struct raise){ event->time, event->time, .raiser = raiser };
 	if (detail->rule->raise_rule == RAISE_EXPIRY)
 		raise->last = field_integer(binding->fields[TIMER_CLOCK], event);
 }
@@ -103,15 +104,28 @@ static void set_lateness(struct run *run, int64_t expires, int64_t now)
 	run->expiry = run->fact.time - run->fact.delay;
 }
 
-void raises_consume_on_cpu(struct rule_state *state, const struct cpu_state *cpu, struct span *span)
+/* Whether no earlier raise can be missing. As perf does, this trusts a whole trace's first. */
+static inline bool is_surely_first(const struct model *model, const struct cpu_state *cpu,
+				   const struct raise *raise)
+{
+	return raise->served_at ? raise->served_at >= seen_since(cpu)
+				: cpu->first_time >= seen_since(cpu) && !model->cover->some_tasks;
+}
+
+void raises_consume_on_cpu(const struct model *model, struct rule_state *state,
+			   const struct cpu_state *cpu, struct span *span)
 {
 	struct raise *raise = raise_on_cpu(state, cpu, span->key);
+	struct run_fact *fact = &span->run.fact;
 
 	if (unlikely(!raise))
 		return;
-	if (raise->raiser && raise->first >= seen_since(cpu))
-		set_delays(&span->run.fact, raise);
+	if (raise->raiser && is_surely_first(model, cpu, raise))
+		set_delays(fact, raise);
+	else if (raise->raiser && raise->last >= seen_since(cpu))
+		fact->last_delay = fact->time - raise->last;
 	raise->raiser = NULL;
+	raise->served_at = fact->time;
 }
 
 void raises_consume_by_key(struct model *model, const struct binding *binding,

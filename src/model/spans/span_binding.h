@@ -22,6 +22,7 @@ struct span {
 struct raise {
 	int64_t first, last; /* for an hrtimer: when it was started, and when it expires */
 	struct task *raiser; /* NULL if nothing is pending */
+	int64_t served_at;   /* the latest begin of this vector on this CPU, or 0 */
 	struct raise *next_spare;
 };
 
@@ -55,7 +56,10 @@ struct span_value {
 		FROM_FIELD,
 		FROM_CPU,
 		FROM_TID,
-		FROM_TASK
+		FROM_TASK,
+		FROM_IP,
+		FROM_IN_USER,
+		FROM_PERIOD,
 	} from;
 	const struct field *field;
 };
@@ -71,6 +75,7 @@ struct span_binding {
 	/* This is the offset after the key, if that is 32 bits in our byte order, and else 0. */
 	uint32_t key_end;
 	unsigned cpu_parts; /* a bit for each part of the key that is the event's CPU */
+	bool is_per_task;   /* the scope or a part of the key is the event's task */
 
 	const char *name;	  /* what a source is called unless a field says more */
 	struct span_value suffix; /* follows that name */
@@ -85,8 +90,8 @@ event_handler *span_handler_for(const struct rule_state *state, bool is_end);
 /* The functions `on_cpu` are for RAISE_FIRST_ON_CPU, and those `by_key` for the other rules. */
 event_handler raises_add_on_cpu, raises_add_by_key;
 /* These use up what asked for @span, and set its delays. */
-void raises_consume_on_cpu(struct rule_state *state, const struct cpu_state *cpu,
-			   struct span *span);
+void raises_consume_on_cpu(const struct model *model, struct rule_state *state,
+			   const struct cpu_state *cpu, struct span *span);
 void raises_consume_by_key(struct model *model, const struct binding *binding,
 			   struct cpu_state *cpu, const struct event *event, struct span *span);
 

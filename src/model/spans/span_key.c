@@ -15,15 +15,29 @@ static bool is_called(const char *word, const char *name, size_t size)
 
 struct span_value span_value_find(const struct event_type *type, const char *name, size_t size)
 {
+	static const struct {
+		const char *name;
+		struct span_value value;
+		bool is_of_counters;
+	} others[] = {
+		{ "cpu", { FROM_CPU, NULL }, false },
+		{ "common_cpu", { FROM_CPU, NULL }, false },
+		{ "tid", { FROM_TID, NULL }, false },
+		{ "common_tid", { FROM_TID, NULL }, false },
+		{ "common_task", { FROM_TASK, NULL }, false },
+		{ "ip", { FROM_IP, NULL }, true },
+		{ "in_user", { FROM_IN_USER, NULL }, true },
+		{ "period", { FROM_PERIOD, NULL }, true },
+	};
+
 	for (uint32_t i = 0; i < type->field_count; i++)
 		if (is_called(type->fields[i].name, name, size))
 			return (struct span_value){ FROM_FIELD, &type->fields[i] };
-	if (is_called("cpu", name, size) || is_called("common_cpu", name, size))
-		return (struct span_value){ FROM_CPU, NULL };
-	if (is_called("tid", name, size) || is_called("common_tid", name, size))
-		return (struct span_value){ FROM_TID, NULL };
-	return (struct span_value){ is_called("common_task", name, size) ? FROM_TASK : FROM_NOWHERE,
-				    NULL };
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (is_called(others[i].name, name, size) &&
+		    !(others[i].is_of_counters && type->is_tracepoint))
+			return others[i].value;
+	return (struct span_value){ FROM_NOWHERE, NULL };
 }
 
 int span_value_lacking(const struct event_type *type, const char *name, size_t size,
@@ -86,6 +100,12 @@ void span_value_put(struct model *model, struct span_value value, struct cpu_sta
 		put_field(model, value.field, event, out);
 	else if (value.from == FROM_TASK)
 		put_number(out, tasks_of_event(model, cpu, event)->id);
+	else if (value.from == FROM_IP)
+		put_number(out, event->ip ? (int64_t)event->ip : NO_VALUE);
+	else if (value.from == FROM_IN_USER)
+		put_number(out, event->in_user);
+	else if (value.from == FROM_PERIOD)
+		put_number(out, (int64_t)event->period);
 	else
 		put_number(out, known_or_none(value.from == FROM_CPU ? event->cpu : event->tid));
 }
@@ -95,6 +115,7 @@ int span_key_bind(struct span_binding *detail, const struct event_type *type, bo
 {
 	const char *part = detail->rule->key;
 
+	detail->is_per_task = detail->rule->scope == SCOPE_TASK;
 	for (; part && *part && detail->key_count < MOST_KEY_FIELDS; part += *part == '+') {
 		const char *after = part + strcspn(part, "+"), *equals = part + strcspn(part, "=+");
 		const char *name = is_end && equals < after ? equals + 1 : part;
@@ -104,6 +125,8 @@ int span_key_bind(struct span_binding *detail, const struct event_type *type, bo
 		if (value.from == FROM_NOWHERE)
 			return span_value_lacking(type, name, size, err);
 		detail->cpu_parts |= (unsigned)(value.from == FROM_CPU) << detail->key_count;
+		detail->is_per_task |= value.from == FROM_TID || value.from == FROM_TASK ||
+				       is_called("common_pid", name, size);
 		detail->key[detail->key_count++] = value;
 		part = after;
 	}

@@ -15,7 +15,8 @@
  *   180   (events lost)    9
  *   200   end sector=9                       200, with no start, and 160, with no end
  *
- * Nothing pairs across a gap, since the true end may lie inside it. A rule may also say that a
+ * Nothing pairs across a gap, since the true end may lie inside it. The same goes for time in which
+ * the span may have ended on a CPU or in a task that was not recorded. A rule may also say that a
  * second begin continues the open span, or that it nests in it as a call does. An end of a nesting
  * rule also closes the spans that began after its own, and they have no end.
  *
@@ -219,10 +220,10 @@ static void make_room(struct model *model, enum class_kind kind, struct span **l
 		close_without_end(model, kind, link);
 }
 
-/* Gives the end of the latest gap that may hide the true end of @span. */
-FOR_ONE_KIND int64_t gap_end_for(const struct span *span, const struct model *model,
-				 enum class_kind kind, const struct span_binding *detail,
-				 const struct cpu_state *cpu)
+/* Gives the time since which nothing can have hidden the true end of @span, and a new begin. */
+FOR_ONE_KIND int64_t seen_since(const struct span *span, const struct model *model,
+				enum class_kind kind, const struct span_binding *detail,
+				const struct cpu_state *cpu, const struct task *task)
 {
 	bool stayed = detail->rule->scope == SCOPE_CPU;
 
@@ -230,12 +231,17 @@ FOR_ONE_KIND int64_t gap_end_for(const struct span *span, const struct model *mo
 		stayed |= !span->run.left_cpu;
 	else if (kind == KIND_SPAN)
 		stayed = (stayed || (span->cpu_parts & detail->cpu_parts)) && cpu->number >= 0;
-	if (likely(stayed))
+	if (likely(stayed && kind != KIND_SPAN))
 		return cpu->gap_end;
-	/* A roaming task may have ended the span on an unrecorded CPU, before it came back. */
-	if (detail->rule->scope == SCOPE_TASK && cpu->current && cpu->current->roams)
-		return MAX(model->any_gap_end, cpu->current->slice.start);
-	return model->any_gap_end;
+
+	bool is_same_task = task->id == span->run.fact.task;
+
+	if (stayed)
+		return is_same_task ? cpu->gap_end : MAX(cpu->gap_end, cpu->covered_since);
+	if (kind == KIND_WORK && !task->roams)
+		return model->any_gap_end;
+	return MAX(model->any_gap_end,
+		   cover_seen_since(model, is_same_task && detail->is_per_task ? task : NULL));
 }
 
 FOR_ONE_KIND void open_span(const struct search *search, struct span **list, struct model *model,
@@ -264,7 +270,7 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 	if (event->stack.depth && kind != KIND_HCALL)
 		span->run.fact.stack = stacks_find(model, event);
 	if (detail->rule->raise_rule == RAISE_FIRST_ON_CPU)
-		raises_consume_on_cpu(detail->state, cpu, span);
+		raises_consume_on_cpu(model, detail->state, cpu, span);
 	else if (detail->rule->raise_rule)
 		raises_consume_by_key(model, binding, cpu, event, span);
 	if (kind == KIND_SPAN) {
@@ -281,6 +287,13 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 	}
 }
 
+/* Older Arm kernels run softirqs before ipi_exit, and the same IPI can interrupt those. */
+static bool is_below_softirq(const struct run *run)
+{
+	return run->owner && run->fact.level == LEVEL_HARDIRQ &&
+	       run->owner->top->fact.level == LEVEL_SOFTIRQ;
+}
+
 FOR_ONE_KIND void begin(struct model *model, enum class_kind kind, const struct binding *binding,
 			struct cpu_state *cpu, const struct event *event)
 {
@@ -295,9 +308,10 @@ FOR_ONE_KIND void begin(struct model *model, enum class_kind kind, const struct 
 		struct span **same = find_open(&search, list, model, kind, cpu, event);
 
 		if (*same && repeat == REPEAT_CONTINUES &&
-		    (*same)->run.fact.time >= gap_end_for(*same, model, kind, detail, cpu))
+		    (*same)->run.fact.time >= seen_since(*same, model, kind, detail, cpu, task))
 			return;
-		if (*same && repeat != REPEAT_NESTS)
+		if (*same && repeat != REPEAT_NESTS &&
+		    !(kind == KIND_WORK && is_below_softirq(&(*same)->run)))
 			close_without_end(model, kind, same);
 		make_room(model, kind, list);
 	}
@@ -339,7 +353,8 @@ FOR_ONE_KIND void end(struct model *model, enum class_kind kind, const struct bi
 	if (kind != KIND_WORK && span && detail->rule->repeat == REPEAT_NESTS)
 		for (link = list; *link != span;)
 			close_without_end(model, kind, link);
-	if (likely(span && span->run.fact.time >= gap_end_for(span, model, kind, detail, cpu))) {
+	if (likely(span &&
+		   span->run.fact.time >= seen_since(span, model, kind, detail, cpu, task))) {
 		if (!task)
 			timeline_follow(model, cpu, event);
 		span->run.fact.duration = event->time - span->run.fact.time;

@@ -17,7 +17,6 @@
  */
 #include "model/trackers/switches.h"
 
-#include "model/cover/outages.h"
 #include "model/stacks.h"
 #include "model/timeline.h"
 #include "model/trackers/prev_state.h"
@@ -88,6 +87,10 @@ static void measure_absence(const struct model *model, const struct cpu_state *c
 		return;
 	if (task->on_cpu || task->switched_out < (is_idle ? cpu->gap_end : model->any_gap_end))
 		return;
+	/* It may have run where switches are missing, or on a CPU that came back unseen. */
+	if (!is_idle && (task->switched_out < model->offline_until ||
+			 (task->switched_out < model->unchained_at && !model->cover->some_tasks)))
+		return;
 	task->slice.wait = model->now - task->switched_out;
 	if (task->last_cpu >= 0 && cpu->number >= 0)
 		task->slice.migrated = task->last_cpu != cpu->number;
@@ -133,7 +136,7 @@ static void switch_tasks(struct model *model, struct cpu_state *cpu, const struc
 		evidence_switch(model, cpu, prev, next);
 		timeline_switch(model, cpu, prev, next);
 	}
-	if (unlikely(state.parked || cpu->offline_since != NO_VALUE))
+	if (unlikely(state.parked || cpu->hotplug.state != HOTPLUG_ONLINE))
 		outages_take_switch(model, cpu, prev, next, state.parked);
 	if (likely(!left_already)) {
 		prev->on_cpu = false;

@@ -130,7 +130,7 @@ static const struct source *irq_of_thread(const struct model *model, const struc
 					  const struct task *waker, const struct task *task,
 					  enum level level)
 {
-	if (likely(!waker->left_source || !task->comm || strncmp(task->comm, "irq/", 4) != 0))
+	if (likely(!waker->left_source || !task_is_called(task, "irq/")))
 		return NULL;
 
 	const struct source *source = model->sources.all.items[waker->left_source - 1];
@@ -162,6 +162,10 @@ static void credit_waker(const struct model *model, struct task *task, const str
 	} else if (level != LEVEL_TASK) {
 		wait->waker_source = fixed_source_id(level == LEVEL_HARDIRQ ? SOURCE_SOME_IRQ
 									    : SOURCE_SOME_SOFTIRQ);
+	} else if (!waker->tid && !event->type->common_flags) {
+		/* The idle task wakes nobody, so this was an interrupt that the trace does not
+		 * show. */
+		wait->waker_source = fixed_source_id(SOURCE_UNKNOWN);
 	}
 }
 

@@ -15,11 +15,11 @@ void sum_delay(struct totals *totals, const void *fact)
 	const struct run_fact *run = fact;
 	struct total_key key = { run->source, NO_VALUE, run->cpu, 0 };
 
-	if (run->delay == NO_VALUE || run->last_delay == NO_VALUE)
-		return;
-	totals_add(totals, &key, run->time - run->delay, run->delay, NO_VALUE);
+	if (run->delay != NO_VALUE)
+		totals_add(totals, &key, run->time - run->delay, run->delay, NO_VALUE);
 	key.tag = 1;
-	totals_add(totals, &key, run->time - run->last_delay, run->last_delay, NO_VALUE);
+	if (run->last_delay != NO_VALUE)
+		totals_add(totals, &key, run->time - run->last_delay, run->last_delay, NO_VALUE);
 }
 
 void sum_stretch(struct totals *totals, const void *fact)
