@@ -174,6 +174,7 @@ void trace_close(struct trace *trace)
 	type_table_free(&trace->type_table);
 	map_free(&trace->saved_tasks);
 	map_free(&trace->kernel_strings);
+	map_free(&trace->host_tids);
 	free(trace->warnings.items);
 	free(trace->stated_gaps.items);
 	free(trace->info.buffers.items);

@@ -31,6 +31,7 @@ struct trace_info {
 	uint32_t long_size; /* the kernel's, or 0 */
 	uint32_t page_size;
 	uint32_t cpu_count;		    /* 0 if unknown */
+	bool text_states_cpu_count;	    /* otherwise a text has the least count that fits */
 	uint32_t offline_cpu_count;	    /* how many of those the file says were offline */
 	ARRAY(struct trace_buffer) buffers; /* by event.origin; only a trace.dat has any */
 	struct stated_cover cover;
@@ -61,6 +62,10 @@ struct trace {
 	struct type_table type_table;
 	struct map saved_tasks;	   /* tid to struct saved_task */
 	struct map kernel_strings; /* address to text: printk formats and string constants */
+	/* A perf.data from a pid namespace has both tids in its tracepoints. These grow with them.
+	 */
+	struct map host_tids; /* from a tid in the namespace to the kernel's own */
+	int64_t foreign_samples;
 	ARRAY(const char *) warnings;
 	uint64_t bytes_done, bytes_total; /* for a progress bar */
 

@@ -258,6 +258,11 @@ static int decode_sample(struct perf_file *perf, const struct perf_record *recor
 
 	if (likely(tid == event->tid))
 		return 1;
+	if (event->tid > 0 && tid > 0) {
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds the number itself. */
+		map_put(&perf->trace->host_tids, (uint64_t)event->tid, (void *)(intptr_t)tid);
+		perf->trace->foreign_samples++;
+	}
 	if (tid != NO_VALUE) {
 		event->tid = (int32_t)tid;
 		event->pid = -1;

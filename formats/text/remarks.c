@@ -24,7 +24,9 @@ static void note_cpu_count(struct text_file *text, const char *line, const char 
 	if (count > LIMIT_CPUS)
 		error_format_final(text->fault, "%lld CPUs is past the limit of %d",
 				   (long long)count, LIMIT_CPUS);
-	else if (count > text->trace->info.cpu_count)
+	else
+		text->trace->info.text_states_cpu_count |= count > 0;
+	if (count > text->trace->info.cpu_count)
 		text->trace->info.cpu_count = (uint32_t)count;
 }
 

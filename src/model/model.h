@@ -120,7 +120,6 @@ struct model {
 	struct doubts doubts;
 	struct intern_set strings;
 	struct arena arena;
-	bool out_of_memory;
 };
 
 /* Set the sinks afterwards. */

@@ -334,3 +334,23 @@ done
 } >no_flags.txt
 run_ok sql --csv 'SELECT waker_class FROM wakeups' no_flags.txt
 expect_in stdout unknown
+
+# With perf -a in a container, the tracepoints tie a thread's records to its tid on the host.
+make_trace all_in_container.data <<'END'
+comm 2 "app"
+comm 3 "worker" tgid=2
+1000 cpu=0 tid=2 softirq_raise common_pid=409 vec=3
+2000 cpu=0 tid=3 softirq_raise common_pid=415 vec=3
+END
+expect_on all_in_container.data sql --csv 'SELECT tid, pid, comm FROM tasks WHERE tid' <<'END'
+tid,pid,comm
+409,409,app
+415,409,worker
+END
+
+# Where the header says that there is one CPU, a runnable task beside an idle one was throttled.
+{ echo '# nrcpus avail : 1' && cat preempted.txt; } >throttled.txt
+expect_on throttled.txt sql --csv "$waits" <<'END'
+tid,start_ns,delay_ns
+7,1001000000,899000000
+END

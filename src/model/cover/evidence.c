@@ -17,8 +17,8 @@
  *
  * CPUs. A CPU with no event may be unrecorded or merely quiet. It counts as unrecorded once a task
  * is sent to such a CPU, or seems to have run or been woken where nobody saw it. A trace without
- * wakeups cannot show that, so there it is enough that half of the CPUs have no event. A text of
- * one CPU may come from a machine with more, whatever number it seems to have.
+ * wakeups cannot show that, so there it is enough that half of the CPUs have no event. A text that
+ * does not state the number of CPUs may have silent ones past the highest that it names.
  */
 #include <stdlib.h>
 
@@ -242,8 +242,9 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 	bool is_blind = model->has_sched_switch && !model->has_wakeups;
 	bool is_active = !cover->some_tasks && (is_frequent(model, evidence->wakeups_unseen) ||
 						(is_blind && silent >= evidence->cpus_seen));
-	bool has_silent_cpus =
-		silent > 0 || (trace->type_table.is_from_text && evidence->cpus_seen == 1);
+	bool has_silent_cpus = silent > 0 || (trace->type_table.is_from_text &&
+					      !trace->info.text_states_cpu_count &&
+					      (is_blind || evidence->cpus_seen == 1));
 
 	if (!evidence->cpus_seen || evidence->has_all_cpus)
 		return;
@@ -297,14 +298,26 @@ static bool has_only_counters(const struct model *model)
 	return !model->has_switch_records;
 }
 
+static void conclude_namespace(const struct model *model, struct cover *cover)
+{
+	const struct evidence *evidence = &model->evidence;
+	const struct map *more = &model->trace->host_tids;
+
+	cover->foreign_events = is_frequent(model, evidence->foreign_events);
+	cover->foreign_records =
+		cover->foreign_events ||
+		is_frequent(model, evidence->foreign_records + model->trace->foreign_samples);
+	for (size_t i = 0; i < more->capacity; i++)
+		if (more->slots[i].value)
+			map_put(&cover->host_tids, more->slots[i].key, more->slots[i].value);
+}
+
 struct cover *cover_conclude(struct model *model)
 {
 	struct evidence *evidence = &model->evidence;
 	struct cover *cover = evidence->found;
 
-	cover->foreign_events = is_frequent(model, evidence->foreign_events);
-	cover->foreign_records =
-		cover->foreign_events || is_frequent(model, evidence->foreign_records);
+	conclude_namespace(model, cover);
 	conclude_tasks(model, cover);
 	conclude_cpus(model, cover);
 	if (!cover->some_cpus && !cover->lacks_switches && !cover->foreign_records &&
