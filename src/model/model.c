@@ -33,9 +33,9 @@ struct model *model_create(const struct trace *trace)
 	model->evidence.found = allocate(1, sizeof(struct cover));
 	model->first_time = model->now = NO_VALUE;
 	model->has_sched_switch = has_event(model, "sched:sched_switch");
-	model->has_migrations = has_event(model, "sched:sched_migrate_task");
-	model->has_sched_waking = has_event(model, "sched:sched_waking");
-	model->has_wakeups = model->has_sched_waking || has_event(model, "sched:sched_wakeup");
+	model->has.migrations = has_event(model, "sched:sched_migrate_task");
+	model->has.sched_waking = has_event(model, "sched:sched_waking");
+	model->has.wakeups = model->has.sched_waking || has_event(model, "sched:sched_wakeup");
 	sources_start(model);
 	FOR_EACH_CLASS(class)
 		spans_add_class(model, class);
@@ -45,6 +45,7 @@ struct model *model_create(const struct trace *trace)
 void model_set_cover(struct model *model, const struct cover *cover)
 {
 	model->cover = cover;
+	model->has = cover->has;
 	model->is_second_reading = true;
 }
 

@@ -115,7 +115,8 @@ struct model {
 	struct counter_set counters;
 	struct span_set spans;
 
-	bool has_sched_switch, has_switch_records, has_sched_waking, has_wakeups, has_migrations;
+	bool has_sched_switch, has_switch_records;
+	struct wait_events has;
 	bool follows_switches; /* the switches tell the timeline who runs */
 	struct doubts doubts;
 	struct intern_set strings;

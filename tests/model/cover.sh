@@ -354,3 +354,17 @@ expect_on throttled.txt sql --csv "$waits" <<'END'
 tid,start_ns,delay_ns
 7,1001000000,899000000
 END
+
+# A wakeup lacks its sched_waking, though the first of those comes only later in the trace.
+make_both late_waking --cpus 2 <<'END'
+cover cpus=0
+1000000 cpu=0 sched_wakeup pid=7 target_cpu=0
+1001000 cpu=0 sched_switch prev_pid=0 next_pid=7
+2000000 cpu=0 sched_waking pid=8 target_cpu=0
+2001000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=8
+END
+expect_on 'late_waking.data late_waking.dat' sql --csv "$waits" <<'END'
+tid,start_ns,delay_ns
+7,1000000,
+8,2000000,1000
+END

@@ -43,7 +43,7 @@ int64_t cover_seen_since(const struct model *model, const struct task *task)
 		return cover->some_cpus || cover->some_tasks ? just_now : 0;
 	/* Only its waits can show that a task keeps to the recorded CPUs. */
 	if (!cover->some_cpus || !task->tid ||
-	    (!task->roams && model->has_wakeups && model->follows_switches))
+	    (!task->roams && model->has.wakeups && model->follows_switches))
 		return 0;
 	return task->on_cpu ? task->slice.start : just_now;
 }

@@ -39,6 +39,11 @@ struct gap_list {
 	size_t count, capacity;
 };
 
+/* Which events about waits a trace has. A trace.dat does not say so before they come. */
+struct wait_events {
+	bool wakeups, sched_waking, migrations;
+};
+
 /* A zeroed cover is that of the whole machine. */
 struct cover {
 	bool some_cpus;	      /* only the CPUs in `cpus` were recorded */
@@ -47,6 +52,7 @@ struct cover {
 	bool lacks_arrivals;  /* only the switches away from its tasks were recorded */
 	bool foreign_records; /* perf's records and counters have the tids of a pid namespace */
 	bool foreign_events;  /* so have the tracepoints, though not in their fields */
+	struct wait_events has;
 	struct cpu_list cpus;
 	struct map recorded_tids;  /* the tasks whose every switch-out is there */
 	struct map roaming_tids;   /* the tasks that also run on unrecorded CPUs */

@@ -239,7 +239,7 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 	const struct trace *trace = model->trace;
 	int64_t silent = list_cpus(model, &cover->cpus);
 	/* Without wakeups, a task that sleeps here and runs elsewhere leaves no sign. */
-	bool is_blind = model->has_sched_switch && !model->has_wakeups;
+	bool is_blind = model->has_sched_switch && !model->has.wakeups;
 	bool is_active = !cover->some_tasks && (is_frequent(model, evidence->wakeups_unseen) ||
 						(is_blind && silent >= evidence->cpus_seen));
 	bool has_silent_cpus = silent > 0 || (trace->type_table.is_from_text &&
@@ -317,6 +317,7 @@ struct cover *cover_conclude(struct model *model)
 	struct evidence *evidence = &model->evidence;
 	struct cover *cover = evidence->found;
 
+	cover->has = model->has;
 	conclude_namespace(model, cover);
 	conclude_tasks(model, cover);
 	conclude_cpus(model, cover);

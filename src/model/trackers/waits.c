@@ -101,7 +101,7 @@ static bool may_have_been_pulled(const struct model *model, const struct task *t
 
 	if (task->returns_unseen)
 		return was_busy;
-	return was_passed_over && !model->has_migrations && (task->roams || task->wait.preempted);
+	return was_passed_over && !model->has.migrations && (task->roams || task->wait.preempted);
 }
 
 /* The waiting @task turns up at CPU @number. Checks where it can have been meanwhile. */
@@ -197,7 +197,7 @@ enum wakeup_event {
 static bool continue_wait(struct model *model, struct task *task, enum wakeup_event kind,
 			  int64_t target)
 {
-	bool is_another = kind == WAKING || !model->has_sched_waking;
+	bool is_another = kind == WAKING || !model->has.sched_waking;
 
 	if (kind == WAKING && task->woken_early)
 		return false;
@@ -218,7 +218,7 @@ static bool continue_wait(struct model *model, struct task *task, enum wakeup_ev
 /* Whether @task is woken by a sched_waking that the trace lacks, so its wait began earlier. */
 static bool lacks_waking(struct model *model, const struct task *task, enum wakeup_event kind)
 {
-	if (kind != WAKEUP || !model->has_sched_waking)
+	if (kind != WAKEUP || !model->has.sched_waking)
 		return false;
 	model->evidence.wakeups_unseen += task->switched_out >= model->any_gap_end;
 	return may_hide(model, task) ||
@@ -232,7 +232,8 @@ static void on_wakeup(struct model *model, const struct binding *binding, struct
 	struct task *waker = tasks_of_event(model, cpu, event);
 	struct task *task = subject(model, binding, cpu, event);
 
-	model->has_sched_waking |= kind == WAKING;
+	model->has.sched_waking |= kind == WAKING;
+	model->has.wakeups |= kind != WAKEUP_NEW;
 	if (unlikely(waker != cpu->switched_in) && !model->evidence.foreign_events)
 		evidence_surprise(model, cpu, waker, false);
 	task->was_woken |= task != waker;
@@ -255,7 +256,7 @@ static void on_wakeup(struct model *model, const struct binding *binding, struct
 		priorities_observe(model, task, field_signed(binding->fields[PRIO], event));
 	begin_wait(model, task, target, false);
 	task->woken_early = running;
-	task->wait_placed = kind != WAKING && model->has_sched_waking;
+	task->wait_placed = kind != WAKING && model->has.sched_waking;
 	task->wait_hidden = lacks_waking(model, task, kind);
 	if (!task->wait_hidden)
 		credit_waker(model, task, cpu, waker, event);
@@ -294,7 +295,7 @@ static bool is_whole(const struct model *model, const struct cpu_state *cpu,
 void waits_end(struct model *model, struct cpu_state *cpu, struct task *task)
 {
 	if (task->wait.time == NO_VALUE) {
-		if (unlikely(!model->evidence.has_all_cpus) && model->has_wakeups && task->tid) {
+		if (unlikely(!model->evidence.has_all_cpus) && model->has.wakeups && task->tid) {
 			model->evidence.wakeups_unseen += task->switched_out >= model->any_gap_end;
 			task->signs |= SIGN_CAME_UNSEEN;
 		}
@@ -326,10 +327,11 @@ static void on_migration(struct model *model, const struct binding *binding, str
 		.from_cpu = field_signed(binding->fields[FROM_CPU], event),
 		.to_cpu = field_signed(binding->fields[TO_CPU], event),
 		.at_wakeup = task->wait.time != NO_VALUE && !task->wait_placed &&
-			     task->wait.waker_task == mover->id && model->has_sched_waking &&
+			     task->wait.waker_task == mover->id && model->has.sched_waking &&
 			     event->time - task->wait.time <= LONGEST_PLACEMENT,
 	};
 
+	model->has.migrations = true;
 	if (!model->evidence.has_all_cpus && task->tid > 0) {
 		evidence_visit(model, task, fact.from_cpu, false);
 		evidence_visit(model, task, fact.to_cpu, true);
