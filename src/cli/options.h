@@ -9,8 +9,8 @@
 
 struct option_form {
 	const char *name;
-	char letter;		/* It is 0 if the option has none. */
-	const char *value_name; /* It is NULL for a flag. */
+	char letter;		/* 0 if the option has none */
+	const char *value_name; /* NULL for a flag */
 	const char *help;
 };
 
@@ -28,8 +28,8 @@ struct option_scanner {
 
 	/* These tell of the latest result. */
 	int id;		   /* The option's id is the one given to scanner_add(). */
-	const char *text;  /* It is the option's value, the operand, or an unknown long option. */
-	char letter;	   /* It is the unknown letter, or 0. */
+	const char *text;  /* the option's value, the operand, or an unknown long option */
+	char letter;	   /* the unknown letter, or 0 */
 	int position;	   /* An operand is argv[position]. */
 	bool after_dashes; /* A `--` has ended the options. */
 

@@ -18,10 +18,10 @@ enum holder_kind {
 	KIND_SOFTIRQ,
 	KIND_IRQ,
 	KIND_IDLE,
-	KIND_UNKNOWN, /* This is what the others leave of a bin. */
+	KIND_UNKNOWN, /* what the others leave of a bin */
 };
 
-/* This is one bin of one CPU. */
+/* One bin of one CPU. */
 struct bin {
 	int64_t ns[KIND_UNKNOWN];
 	int64_t stretches;
@@ -31,11 +31,11 @@ struct bin {
 struct lane {
 	int64_t cpu;
 	struct bin *bins;
-	struct buffer detail; /* These are the dataset's rows. The last is open. */
+	struct buffer detail; /* the dataset's rows, of which the last is open */
 	int64_t detail_end;
 };
 
-/* This is a row of the timeline, cut to the window. */
+/* A row of the timeline, cut to the window. */
 struct lane_stretch {
 	struct lane *lane;
 	int64_t start, end; /* They count from the start of the window. */
@@ -49,7 +49,7 @@ struct overview {
 	int64_t budget;
 	ARRAY(struct lane) lanes;
 	struct map lane_by_cpu;
-	struct map kind_by_source; /* It is the kind plus 1. */
+	struct map kind_by_source; /* the kind plus 1 */
 	struct intern_set holders;
 	ARRAY(const int64_t *) holder_keys;
 	struct arena arena;

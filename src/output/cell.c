@@ -56,7 +56,7 @@ static size_t character_width(uint32_t code)
 	return 1;
 }
 
-/* These are the C0 and C1 controls, and the marks that make a terminal reorder a line. */
+/* The C0 and C1 controls, and the marks that make a terminal reorder a line. */
 static bool is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x202a && code <= 0x202e) ||

@@ -8,7 +8,7 @@ enum cell_type {
 	CELL_INTEGER,
 	CELL_REAL,
 	CELL_TEXT, /* It may hold any bytes. */
-	CELL_BLOB, /* It is written as hexadecimal digits. */
+	CELL_BLOB, /* written as hexadecimal digits */
 };
 
 struct cell {
@@ -18,7 +18,7 @@ struct cell {
 		double real;
 		const char *bytes;
 	};
-	size_t size; /* It is the size of `bytes`. */
+	size_t size; /* the size of `bytes` */
 };
 
 static inline struct cell integer_cell(int64_t value)

@@ -5,7 +5,7 @@
 #include "output/rows.h"
 
 struct row_relay {
-	struct buffer *batch; /* It is the one being filled, or NULL. */
+	struct buffer *batch; /* the one being filled, or NULL */
 	size_t column_count;
 	struct relay relay;
 	struct row_writer *writer;

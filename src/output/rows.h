@@ -13,7 +13,7 @@ enum row_format {
 /* Any of these templates may be NULL. With no `row`, the rows become a plain table. */
 struct layout {
 	const char *head, *row, *foot;
-	const char *group; /* It is printed before each row whose integer `group_column` is new. */
+	const char *group; /* printed before each row whose integer `group_column` is new */
 	const char *group_column;
 };
 

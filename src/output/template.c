@@ -11,7 +11,7 @@ struct template_unit {
 	const char *name;
 	int decimals;
 	int64_t step;  /* The last decimal stands for this much of the value's own unit. */
-	int64_t whole; /* It is ten to the power of `decimals`. */
+	int64_t whole; /* ten to the power of `decimals` */
 	enum {
 		ROUNDED,
 		TRUNCATED,

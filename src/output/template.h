@@ -10,7 +10,7 @@
 struct template_part {
 	const char *literal; /* This text comes before the value. */
 	size_t literal_size;
-	int column; /* It is -1 if no value follows. */
+	int column; /* -1 if no value follows */
 	size_t width;
 	bool left, zeros;
 	const struct template_unit *unit;

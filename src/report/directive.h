@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 struct directive {
-	char *conditions; /* This is what stands between [ and ], or "". */
+	char *conditions; /* what stands between [ and ], or "" */
 	const char *word;
 	char *rest;
 };

@@ -17,7 +17,7 @@ struct parameter_table {
 /* Zeroed, it has none. Names and text are not copied. */
 struct parameters {
 	struct parameter_table options;
-	struct parameter_table overrides; /* These are the user's own, and only SQL sees them. */
+	struct parameter_table overrides; /* the user's own, and only SQL sees them */
 };
 
 /* In a name, - and _ are the same. */

@@ -14,10 +14,10 @@
 struct query_parser {
 	struct query *query;
 	const struct parameters *parameters;
-	struct section section; /* This is the one being read, and `sql` has its text so far. */
+	struct section section; /* the one being read, and `sql` has its text so far */
 	bool section_is_active;
 	struct buffer sql;
-	bool is_skipping; /* It is after a `begin` whose conditions do not hold. */
+	bool is_skipping; /* after a `begin` whose conditions do not hold */
 	size_t kept_size; /* This much of `sql` came before that `begin`. */
 	bool has_directives;
 	unsigned depth;

@@ -8,7 +8,7 @@
 enum section_kind {
 	SECTION_ROWS,	 /* Its rows are the result, in every format. */
 	SECTION_TEXT,	 /* It gives more rows, in text output only. */
-	SECTION_SETUP,	 /* It is run for its effect. */
+	SECTION_SETUP,	 /* run for its effect */
 	SECTION_ERROR,	 /* The text of its first row fails the report. */
 	SECTION_WARNING, /* The text of each row is a message. */
 	SECTION_NOTE,
@@ -29,7 +29,7 @@ struct sort_key {
 struct query {
 	ARRAY(struct section) sections;
 	ARRAY(struct sort_key) sort_keys;
-	const char *default_classes; /* They are separated by spaces. It is NULL if not declared. */
+	const char *default_classes; /* between spaces; NULL if not declared */
 	bool has_statement; /* This tells of the text parsed last, whatever the conditions. */
 	struct arena arena;
 };

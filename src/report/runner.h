@@ -24,7 +24,7 @@ struct runner {
 			    struct error *err);
 	/* If set, it is called when a statement of a `rows` section has written no row. */
 	void (*on_no_rows)(const struct runner *runner);
-	void *owner, *context; /* These are for the callbacks. */
+	void *owner, *context; /* for the callbacks */
 
 	/* If set, only the errors are run, with the setup before them. */
 	bool only_checks;

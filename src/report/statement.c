@@ -159,7 +159,7 @@ struct cell statement_cell(sqlite3_stmt *statement, int column)
 	return value_cell(sqlite3_column_value(statement, column));
 }
 
-/* These are the columns of a statement that are written, and room for one row of them. */
+/* The columns of a statement that are written, and room for one row of them. */
 struct shown_columns {
 	size_t count;
 	int *places;

@@ -94,6 +94,8 @@ def check_broken_files() -> None:
         ("--: needs luck", "unknown need 'luck'"),
         ("--: classes softirk\nSELECT 1", "did you mean 'softirq'"),
         ("SELECT nothing_such", "first/broken.sql: SQL: no such column"),
+        ('--: row "{nope}"\nSELECT 1', "first/broken.sql: text layout: the query has no column nope"),
+        ("--: classes nope\nSELECT 1", "first/broken.sql: the directive 'classes'"),
         ("--: rwos", "line 1: unknown directive 'rwos'"),
         ("".join(f'--: option --o{i} "x"\n' for i in range(33)), "at most 32 options"),
         ("S\0E\0L\0", "must be UTF-8"),

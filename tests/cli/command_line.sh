@@ -84,3 +84,8 @@ run_ok --version
 expect_in stdout 'kwork-analyze 0.'
 run_ok record --version
 expect_in stdout 'kwork-record 0.'
+
+# A list of ids may be as long as the system allows an argument to be.
+printf '100 cpu=0 tid=7 sched_switch prev_comm=a prev_pid=7 prev_state=1 next_comm=b next_pid=8\n' | make_trace ids.dat
+run_ok switches --csv -t "$(seq -s, 20000)" ids.dat
+expect_in stdout 7,

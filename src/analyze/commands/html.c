@@ -23,7 +23,7 @@
 struct part {
 	const char *query;
 	const char *flag;  /* It names a parameter to turn on, or is NULL. */
-	bool has_all_work; /* It is run with every class of kernel work. */
+	bool has_all_work; /* run with every class of kernel work */
 	bool explains;	   /* It takes the command's own options. */
 };
 
@@ -55,7 +55,7 @@ struct page_job {
 	struct prepared_part parts[ARRAY_SIZE(parts)];
 	struct datasets out;
 	struct timeline_request timeline;
-	struct buffer all_work; /* It is a JSON array of classes. */
+	struct buffer all_work; /* a JSON array of classes */
 	const struct part *running;
 	ARRAY(struct page_note) notes;
 };

@@ -66,14 +66,14 @@ int partitions_name(struct word_list *names, struct invocation *call, struct err
  */
 static int is_same_trace(sqlite3 *db, const char *csv, struct error *err)
 {
-	SCOPED_STATEMENT *differences = sql_prepare(
+	int differs = sql_exists(
 		db, err,
 		"SELECT 1 FROM meta WHERE key IN ('hostname', 'kernel', 'first_ns', 'last_ns') AND "
 		"NOT instr(replace(%Q, '\"', ''), printf('%%s,%%s' || char(10), key, "
 		"replace(value, '\"', '')))",
 		csv);
-	int status = sql_step(differences, err);
-	return status < 0 ? -1 : !status;
+
+	return differs < 0 ? -1 : !differs;
 }
 
 /* 1 if the partition @name is free or holds this very trace, 0 if it holds another, or -1. */

@@ -90,8 +90,9 @@ int report_open(struct session *session, const char *text, struct error *err)
 static int print_message(const struct runner *runner, enum section_kind kind, const char *text,
 			 struct error *err)
 {
-	const struct session *session = runner->owner;
+	struct session *session = runner->owner;
 
+	session->was_refused = kind == SECTION_ERROR;
 	if (kind == SECTION_ERROR)
 		return error_set(err, "%s: %s", session->input.name, text);
 	if (kind == SECTION_WARNING && session->is_one_of_several)
@@ -138,12 +139,13 @@ int report_write(struct session *session, struct sink *sink, struct error *err)
 	int status = runner_run(&runner, &session->query, err);
 	int code = sqlite3_errcode(session->db);
 
-	if (status < 0 && code == SQLITE_ERROR && session->call->command->path)
-		return error_prefix(err, "%s", query_name(session->call));
+	if (status >= 0 || session->was_refused || (sink && sink->failed))
+		return status;
 	/* A damaged database may show only now. */
-	return status < 0 && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-		       ? error_prefix(err, "%s", session->input.name)
-		       : status;
+	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+		return error_prefix(err, "%s", session->input.name);
+	return session->call->command->path ? error_prefix(err, "%s", query_name(session->call))
+					    : -1;
 }
 
 int report_check(struct session *session, struct error *err)

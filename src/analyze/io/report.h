@@ -4,7 +4,7 @@
 #include "analyze/io/session.h"
 #include "report/runner.h"
 
-/* This is a command's `run`. It runs the command's own file, or that of --query-file. */
+/* A command's `run`. It runs the command's own file, or that of --query-file. */
 int run_report(struct invocation *call, struct error *err);
 /* The same for any SQL. */
 int run_query_text(struct invocation *call, const char *text, struct error *err);

@@ -1,6 +1,5 @@
 #include "analyze/io/session.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

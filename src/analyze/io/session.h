@@ -11,13 +11,14 @@ struct session {
 	struct needs needs;
 	struct input input;
 	const char *input_name;		/* If set, messages use it in place of the path. */
-	const struct work_class *pairs; /* It is what --pair declares, or NULL. */
+	const struct work_class *pairs; /* what --pair declares, or NULL */
 	struct database database;
 	sqlite3 *db;
 	/* report_start() fills the queries. They and the filters are as struct runner describes. */
 	struct query query, originals;
 	struct filters filters;
 	bool is_one_of_several; /* If so, warnings name the input. */
+	bool was_refused; /* An `error` section has found that the input cannot answer the query. */
 };
 
 struct session session_of(struct invocation *call);

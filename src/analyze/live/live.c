@@ -31,12 +31,12 @@ const struct option_spec live_interval_option = {
 
 struct live {
 	struct invocation *call;
-	int64_t interval_ns, duration_ns; /* Each is 0 if it was not given. */
+	int64_t interval_ns, duration_ns; /* 0 if it was not given */
 	const char *text;
 	const char *classes, *event; /* what to record; `event` may be "" */
 	struct live_stream stream;
 	struct series series;
-	int64_t reported_ns; /* It is the end of the latest interval, or NO_VALUE. */
+	int64_t reported_ns; /* the end of the latest interval, or NO_VALUE */
 };
 
 enum use {

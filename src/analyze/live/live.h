@@ -9,5 +9,5 @@ extern const struct option_spec bpf_option, live_option, live_duration_option, l
 
 bool wants_live(const struct invocation *call);
 int run_live(struct invocation *call, struct error *err);
-/* This is a command's `run`. It calls run_live() if that is asked for, and else run_report(). */
+/* A command's `run`. It calls run_live() if that is asked for, and else run_report(). */
 int run_report_or_live(struct invocation *call, struct error *err);

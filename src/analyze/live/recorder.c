@@ -12,7 +12,7 @@
 
 #include "cli/messages.h"
 
-/* This is the way out if the recorder is stuck. Two is too few: timeout(1) signals twice. */
+/* The way out if the recorder is stuck. Two is too few: timeout(1) signals twice. */
 #define STOPS_BEFORE_DYING 3
 /* With this much room, the recorder seldom waits while a report is being printed. */
 #define PIPE_SIZE (1 << 20)

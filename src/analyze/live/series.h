@@ -10,7 +10,7 @@
 struct series {
 	struct sink *sink;
 	struct row_style style;
-	struct row_writer writer; /* It is zeroed until the first result. */
+	struct row_writer writer; /* zeroed until the first result */
 	struct cell *row;
 	size_t own_columns, start_column, end_column;
 	int64_t start_ns, end_ns;

@@ -1,34 +1,33 @@
 #include "analyze/options/budget.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 
 #define LARGEST_BUDGET (1U << 20)
 
-static int parse_lines(struct budget *budget, const char *text, struct error *err)
+static int parse_lines(struct budget *budget, const char *text, struct arena *arena,
+		       struct error *err)
 {
 	for (unsigned number = 1; *text; number++) {
 		size_t size = strcspn(text, "\r\n");
-		const char *line = arena_copy(&budget->arena, text, size);
+		const char *line = arena_copy(arena, text, size);
 		struct class_limit limit;
-		int found = limit_parse(&limit, line, USE_MEASURES, &budget->arena, err);
+		int found = limit_parse(&limit, line, USE_MEASURES, arena, err);
 
 		if (found < 0)
 			return error_prefix(err, "line %u", number);
 		limit.line = number;
 		if (found)
-			*array_push(&budget->limits) = limit;
+			*array_push(budget) = limit;
 		text += size;
 		text += *text == '\r';
 		text += *text == '\n';
 	}
-	return budget->limits.count ? 0
-				    : error_set(err, "it has no limits. A limit is " LIMIT_FORM);
+	return budget->count ? 0 : error_set(err, "it has no limits. A limit is " LIMIT_FORM);
 }
 
-int budget_read(struct budget *budget, const char *path, struct error *err)
+int budget_read(struct budget *budget, const char *path, struct arena *arena, struct error *err)
 {
 	SCOPED(buffer_free) struct buffer contents = { 0 };
 
@@ -39,12 +38,7 @@ int budget_read(struct budget *budget, const char *path, struct error *err)
 				 "%s: not a budget, which is UTF-8 text and goes before "
 				 "the trace. If it is UTF-16, save it as UTF-8",
 				 path);
-	return parse_lines(budget, buffer_text(&contents), err) < 0 ? error_prefix(err, "%s", path)
-								    : 0;
-}
-
-void budget_free(struct budget *budget)
-{
-	free(budget->limits.items);
-	arena_free(&budget->arena);
+	if (parse_lines(budget, buffer_text(&contents), arena, err) < 0)
+		return error_prefix(err, "%s", path);
+	return 0;
 }

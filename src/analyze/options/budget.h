@@ -5,10 +5,9 @@
 #include "catalog/limit.h"
 
 struct budget {
-	ARRAY(struct class_limit) limits;
-	struct arena arena;
+	struct class_limit *items;
+	size_t count, capacity;
 };
 
-/* Fills the zeroed @budget with at least one limit. Always budget_free(). */
-int budget_read(struct budget *budget, const char *path, struct error *err);
-void budget_free(struct budget *budget);
+/* Fills the zeroed @budget with at least one limit, whose strings are in @arena. Free its items. */
+int budget_read(struct budget *budget, const char *path, struct arena *arena, struct error *err);

@@ -13,7 +13,7 @@ struct invocation;
 
 /* An option's value becomes the parameter of its name, with _ for -, and SQL sees it as :name. */
 struct option_spec {
-	/* These are as in struct option_form. */
+	/* Except for `parse`, the members are as in struct option_form. */
 	const char *name;
 	char letter;
 	const char *value_name;
@@ -37,7 +37,7 @@ enum {
 
 struct command {
 	const char *name;
-	const char *operands; /* This is how the help shows them. */
+	const char *operands; /* how the help shows them */
 	size_t most_operands;
 	const char *summary;
 	const char *example;
@@ -48,13 +48,13 @@ struct command {
 
 	/* Only a report has the rest, which comes from its file. */
 	const char *text;
-	const char *path; /* It is NULL if the file is built in. */
+	const char *path; /* NULL if the file is built in */
 	const char *sort_keys, *live_events;
 	int64_t order;
 };
 
 struct invocation {
-	ARRAY(const struct command *) commands; /* They are listed only on demand. */
+	ARRAY(const struct command *) commands; /* listed only on demand */
 	const struct command *command;
 	ARRAY(const char *) operands;
 	struct parameters parameters;

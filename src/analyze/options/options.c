@@ -46,15 +46,16 @@ int parse_duration_option(struct invocation *call, const struct option_spec *opt
 int parse_ids_option(struct invocation *call, const struct option_spec *option, const char *text,
 		     struct error *err)
 {
-	char *rest = arena_strdup(&call->arena, text), digits[24];
+	char *rest = arena_strdup(&call->arena, text);
+	SCOPED(buffer_free) struct buffer ids = { 0 };
 
 	for (int64_t id; rest;) {
 		if (!parse_integer(strsep(&rest, ","), &id) || id < 0)
 			return error_usage(err, "--%s takes numbers between commas, not '%s'",
 					   option->name, text);
-		snprintf(digits, sizeof(digits), "%lld", (long long)id);
-		parameter_append(call, option->name, digits, false);
+		buffer_printf(&ids, "%s%lld", ids.size ? "," : "", (long long)id);
 	}
+	parameter_append(call, option->name, buffer_text(&ids), false);
 	return 0;
 }
 
@@ -77,7 +78,7 @@ static int parse_events(struct invocation *call, const struct option_spec *optio
 			struct error *err)
 {
 	char *event = arena_strdup(&call->arena, text);
-	bool in_terms = false; /* It is between the slashes of cpu/event=1,umask=2/. */
+	bool in_terms = false; /* between the slashes of cpu/event=1,umask=2/ */
 
 	if (!*event)
 		return error_usage(err, "-e names no event");
@@ -240,7 +241,7 @@ const struct option_spec output_option = { "output", 'o', "FILE", NULL,
 					   "write there, not to standard output" };
 
 static const struct {
-	unsigned trait; /* It is 0 if every command has the option. */
+	unsigned trait; /* 0 if every command has the option */
 	const struct option_spec *option;
 } shared_options[] = {
 	{ SELECTS, OPTION("time", 0, "START,END", parse_window,

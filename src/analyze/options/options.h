@@ -1,4 +1,4 @@
-/* These are the parsers of options' values, and the options that several commands share. */
+/* The parsers of options' values, and the options that several commands share. */
 #pragma once
 
 #include "analyze/options/invocation.h"

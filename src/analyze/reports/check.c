@@ -7,11 +7,11 @@
 /* Asks for the distributions that the limits speak of. */
 static void prepare(struct invocation *call, const struct budget *budget)
 {
-	const char *percents = "";
+	SCOPED(buffer_free) struct buffer percents = { 0 };
 	bool runtime = false, delay = false;
 
-	for (size_t i = 0; i < budget->limits.count; i++) {
-		const struct class_limit *limit = &budget->limits.items[i];
+	for (size_t i = 0; i < budget->count; i++) {
+		const struct class_limit *limit = &budget->items[i];
 
 		if (!limit->class)
 			continue;
@@ -19,9 +19,9 @@ static void prepare(struct invocation *call, const struct budget *budget)
 		runtime |= !strcmp(limit->metric, "runtime");
 		delay |= !strcmp(limit->metric, "delay");
 		if (limit->percent)
-			percents = arena_printf(&call->arena, "%s%s,", percents, limit->percent);
+			buffer_printf(&percents, "%s,", limit->percent);
 	}
-	subjects_prepare(call, runtime, delay, percents);
+	subjects_prepare(call, runtime, delay, arena_strdup(&call->arena, buffer_text(&percents)));
 }
 
 static int store_limits(sqlite3 *db, const struct budget *budget, struct error *err)
@@ -32,8 +32,8 @@ static int store_limits(sqlite3 *db, const struct budget *budget, struct error *
 		    "CREATE TEMP TABLE limits (line INTEGER PRIMARY KEY, text, class, name, "
 		    "metric, statistic, percentile, operator, bound NUMERIC)") < 0)
 		return -1;
-	for (size_t i = 0; i < budget->limits.count; i++) {
-		const struct class_limit *limit = &budget->limits.items[i];
+	for (size_t i = 0; i < budget->count; i++) {
+		const struct class_limit *limit = &budget->items[i];
 
 		if (sql_run(db, err,
 			    "INSERT INTO limits VALUES (%u, %Q, %Q, %Q, %Q, %Q, %d, %Q, %.15g)",
@@ -66,12 +66,12 @@ static int run_check(struct invocation *call, struct error *err)
 		return error_usage(err, "check takes a budget, as in: check BUDGET FILE");
 
 	const char *path = call->operands.items[0];
-	SCOPED(budget_free) struct budget budget = { 0 };
+	SCOPED(scoped_free) struct budget budget = { 0 };
 	SCOPED(session_close) struct session session = session_of(call);
 
 	/* What is left is the input. */
 	call->operands.items[0] = call->operands.items[--call->operands.count];
-	if (budget_read(&budget, path, err) < 0)
+	if (budget_read(&budget, path, &call->arena, err) < 0)
 		return -1;
 	prepare(call, &budget);
 	if (report_open(&session, report_text(call, err), err) < 0 ||

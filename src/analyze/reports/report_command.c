@@ -19,7 +19,7 @@ struct declaration {
 	const char *example;
 	bool has_needs;
 	struct option_spec *last_option;
-	const char *last_help; /* This is the help that the file has given that option so far. */
+	const char *last_help; /* the help that the file has given that option so far */
 };
 
 static const struct command plain_driver = { .run = run_report_or_live };
@@ -222,7 +222,7 @@ static int take_directive(void *context, struct directive *directive, struct err
 	return 0;
 }
 
-/* These are the options that follow from the rest of the file. */
+/* The options that follow from the rest of the file. */
 static int add_implied_options(struct command *command, const struct command *driver,
 			       struct error *err)
 {

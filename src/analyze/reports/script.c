@@ -11,7 +11,7 @@
 
 static unsigned field_named(const char *word, struct error *err)
 {
-	/* These are in the order of enum script_field. */
+	/* The names are in the order of enum script_field. */
 	static const char *const names[] = {
 		"comm",	 "pid",	  "tid", "cpu", "time",	  "period",
 		"event", "trace", "ip",	 "sym", "symoff", "dso",
