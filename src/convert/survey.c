@@ -192,7 +192,7 @@ int survey_take(struct conversion *conversion, struct error *err)
 		return -1;
 	survey->trace = survey->cut.trace;
 	survey->cpu_count = survey->trace->info.cpu_count;
-	survey->model = model_create(survey->trace);
+	survey->model = model_create(survey->trace, NULL);
 	if (check_source(conversion, err) < 0)
 		return error_prefix(err, "%s", conversion->input->name);
 	if (read_through(survey, err) < 0 || check_cut(conversion, err) < 0)

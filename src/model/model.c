@@ -23,30 +23,25 @@ static bool has_event(const struct model *model, const char *full_name)
 	return false;
 }
 
-struct model *model_create(const struct trace *trace)
+struct model *model_create(const struct trace *trace, const struct cover *cover)
 {
 	static const struct cover whole_machine;
 	struct model *model = allocate(1, sizeof(*model));
 
 	model->trace = trace;
-	model->cover = &whole_machine;
+	model->cover = cover ? cover : &whole_machine;
+	model->is_second_reading = cover;
 	model->evidence.found = allocate(1, sizeof(struct cover));
 	model->first_time = model->now = NO_VALUE;
 	model->has_sched_switch = has_event(model, "sched:sched_switch");
-	model->has.migrations = has_event(model, "sched:sched_migrate_task");
-	model->has.sched_waking = has_event(model, "sched:sched_waking");
-	model->has.wakeups = model->has.sched_waking || has_event(model, "sched:sched_wakeup");
+	model->has = model->cover->has;
+	model->has.migrations |= has_event(model, "sched:sched_migrate_task");
+	model->has.sched_waking |= has_event(model, "sched:sched_waking");
+	model->has.wakeups |= model->has.sched_waking || has_event(model, "sched:sched_wakeup");
 	sources_start(model);
 	FOR_EACH_CLASS(class)
 		spans_add_class(model, class);
 	return model;
-}
-
-void model_set_cover(struct model *model, const struct cover *cover)
-{
-	model->cover = cover;
-	model->has = cover->has;
-	model->is_second_reading = true;
 }
 
 struct cpu_state *model_add_cpu(struct model *model, int32_t number)

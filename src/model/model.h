@@ -1,8 +1,8 @@
 /*
  * The model turns a stream of events into facts. When the first event of a type arrives, each
- * tracker that takes that type adds a binding to it. From then on, an event
- * moves the model's time forward and goes to the bindings of its type. Trackers emit facts to the
- * sinks, which the store sets for the tables that it needs.
+ * tracker that takes the type adds a binding to it. From then on, an event moves the model's time
+ * forward and goes to the bindings of its type. Trackers emit facts to the sinks, which the store
+ * sets for the tables that it needs.
  */
 #pragma once
 
@@ -80,7 +80,7 @@ struct tracked_event {
 extern const struct tracked_event tasks_events[], waits_events[], priorities_events[],
 	outages_events[];
 
-/* These count the signs that the trace is not what it seems. */
+/* The signs that the trace is not what it seems. */
 struct doubts {
 	int64_t tids_checked;
 	int64_t tids_contradicted; /* in slices whose two switches agree with each other */
@@ -95,7 +95,7 @@ struct model {
 	int64_t first_time, now; /* of events, not of gaps or bookkeeping; NO_VALUE before any */
 	ARRAY(struct cpu_state *) cpus;	  /* by number + 1; NULL for a CPU with no event */
 	ARRAY(struct binding *) bindings; /* the first of each type, by type index */
-	struct gap_list gaps;
+	ARRAY(struct gap) gaps;
 	int64_t any_gap_end;   /* the latest over all CPUs, for pairs that may cross CPUs */
 	int64_t all_gap_end;   /* the latest of gaps that hit every CPU */
 	int64_t offline_until; /* the latest over all CPUs */
@@ -109,8 +109,9 @@ struct model {
 	struct task_set tasks;
 	struct source_set sources;
 	struct intern_set stacks;
-	ARRAY(struct stack *) stack_list;
-	struct buffer frames; /* of the chain that is being looked up */
+	ARRAY(struct stack) stack_list; /* in the order of their ids in `stacks` */
+	int64_t frame_count;		/* of all those */
+	struct buffer frames;		/* of the chain that is being looked up */
 	struct mapping_set mappings;
 	struct counter_set counters;
 	struct span_set spans;
@@ -123,10 +124,8 @@ struct model {
 	struct arena arena;
 };
 
-/* Set the sinks afterwards. */
-struct model *model_create(const struct trace *trace);
-/* Makes this a second reading. Call it before the first event; @cover must outlive the model. */
-void model_set_cover(struct model *model, const struct cover *cover);
+/* @cover, which must outlive the model, is NULL in a first reading. Set the sinks afterwards. */
+struct model *model_create(const struct trace *trace, const struct cover *cover);
 /* May move the event's time forward, so that time never runs back. */
 void model_feed(struct model *model, struct event *event);
 /* Reports what is still open, and settles tasks and sources. */

@@ -24,7 +24,7 @@ enum fixed_source {
 	/* Only an event's tid names these. They become unknown if the trace has no switches. */
 	SOURCE_PRESUMED_TASK,
 	SOURCE_PRESUMED_IDLE,
-	/* These are interrupts that show only in the flags of the events inside them. */
+	/* Interrupts that show only in the flags of the events inside them. */
 	SOURCE_SOME_IRQ,
 	SOURCE_SOME_SOFTIRQ,
 };

@@ -1,16 +1,5 @@
 #include "model/stacks.h"
 
-static struct stack *add_stack(struct model *model, const struct interned *key, uint32_t depth)
-{
-	size_t count = model->stack_list.count;
-	const struct stack *last = count ? model->stack_list.items[count - 1] : NULL;
-	struct stack *stack = model_alloc(model, sizeof(*stack));
-
-	*stack = (struct stack){ last ? last->id + last->depth : 1, depth,
-				 (const struct frame *)key->bytes };
-	return *array_push(&model->stack_list) = stack;
-}
-
 static void locate_user_frames(struct model *model, const struct event *event,
 			       const struct event_stack *chain, struct frame *frames)
 {
@@ -51,9 +40,13 @@ static int64_t find_chain(struct model *model, const struct event *event,
 
 	struct interned *key = intern(&model->stacks, frames, size);
 
-	if (!key->data)
-		key->data = add_stack(model, key, chain->depth);
-	return ((const struct stack *)key->data)->id;
+	if (key->id > model->stack_list.count) {
+		*array_push(&model->stack_list) =
+			(struct stack){ model->frame_count + 1, chain->depth,
+					(const struct frame *)key->bytes };
+		model->frame_count += chain->depth;
+	}
+	return model->stack_list.items[key->id - 1].id;
 }
 
 int64_t stacks_find(struct model *model, const struct event *event)

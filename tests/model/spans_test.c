@@ -54,7 +54,7 @@ static void start(struct span_rule rule)
 		bench.types[i]->field_count = ARRAY_SIZE(field_names);
 		bench.types[i]->recorded = true;
 	}
-	bench.model = model_create(&bench.trace);
+	bench.model = model_create(&bench.trace, NULL);
 	assert_non_null(bench.model);
 	spans_add_class(bench.model, &bench.class);
 	bench.model->sinks[FACT_SPAN] = (struct fact_sink){ keep_fact, NULL };

@@ -34,11 +34,6 @@ struct gap {
 	bool hides_tasks;
 };
 
-struct gap_list {
-	struct gap *items;
-	size_t count, capacity;
-};
-
 /* Which events about waits a trace has. A trace.dat does not say so before they come. */
 struct wait_events {
 	bool wakeups, sched_waking, migrations;
@@ -58,7 +53,7 @@ struct cover {
 	struct map roaming_tids;   /* the tasks that also run on unrecorded CPUs */
 	struct map returning_tids; /* those of them that come back with no wakeup to show it */
 	struct map host_tids;	   /* from a tid in the namespace to the kernel's own */
-	struct gap_list outages;   /* time suspended or offline, in the order of the starts */
+	ARRAY(struct gap) outages; /* time suspended or offline, in the order of the starts */
 };
 
 /*

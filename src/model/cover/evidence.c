@@ -118,16 +118,17 @@ static bool is_frequent(const struct model *model, int64_t count)
 	return count && count * FREQUENT >= model->evidence.switches;
 }
 
-/* Whether any task has one of the signs in @some and also one of those in @others. */
-static bool any_task_has(const struct model *model, unsigned some, unsigned others)
+/* Under a pid filter, tasks with missing switches never trade places, and most switches have a
+ * chosen task. */
+static bool fits_filter(const struct model *model)
 {
 	for (size_t i = 0; i < model->tasks.all.count; i++) {
 		unsigned signs = model->tasks.all.items[i]->signs;
 
-		if ((signs & some) && (signs & others))
-			return true;
+		if ((signs & SIGNS_LOST) && (signs & SIGN_MET_LOST))
+			return false;
 	}
-	return false;
+	return model->evidence.switches_unvouched * 2 <= model->evidence.switches;
 }
 
 /*
@@ -146,8 +147,7 @@ static bool fits_perf(const struct model *model)
 		lost += task->lost_departures;
 		lost_by_chosen += task->signs & SIGN_DEPARTED ? task->lost_departures : 0;
 	}
-	return lost_by_chosen * 4 <= lost ||
-	       any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS);
+	return lost_by_chosen * 4 <= lost || model->evidence.has_own_records;
 }
 
 static enum selection_of_tasks find_selection(const struct model *model)
@@ -158,14 +158,12 @@ static enum selection_of_tasks find_selection(const struct model *model)
 	bool is_stated = model->trace->info.cover.tasks == TASKS_SOME &&
 			 (model->has_sched_switch || !model->has_switch_records);
 	bool is_broken = is_stated || breaks >= FEWEST_BREAKS || is_frequent(model, breaks);
-	bool fits_filter = !any_task_has(model, SIGNS_LOST, SIGN_MET_LOST) &&
-			   evidence->switches_unvouched * 2 <= evidence->switches;
 
-	if (fits_perf(model) && any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS))
+	if (fits_perf(model) && model->evidence.has_own_records)
 		return BY_PERF;
 	if (!is_broken)
 		return ALL_TASKS;
-	if (fits_filter)
+	if (fits_filter(model))
 		return BY_PID_FILTER;
 	if (fits_perf(model))
 		return BY_PERF;
@@ -190,8 +188,8 @@ static void conclude_tasks(struct model *model, struct cover *cover)
 	cover->some_tasks = selection != ALL_TASKS;
 	cover->lacks_switches =
 		cover->some_tasks || is_frequent(model, model->doubts.switches_unchained);
-	cover->lacks_arrivals = selection == BY_PERF && model->has_sched_switch &&
-				!any_task_has(model, SIGN_OWN_RECORDS, SIGN_OWN_RECORDS);
+	cover->lacks_arrivals =
+		selection == BY_PERF && model->has_sched_switch && !model->evidence.has_own_records;
 	if (!cover->some_tasks)
 		return;
 	for (size_t i = 0; selection == BY_PID_FILTER && i < stated->tids.count; i++)

@@ -17,17 +17,18 @@ enum task_sign {
 
 struct evidence {
 	uint32_t cpus_seen;
-	bool has_all_cpus; /* every CPU has had an event, so waits need no watching */
+	bool has_all_cpus;    /* every CPU has had an event, so waits need no watching */
+	bool has_own_records; /* some task has SIGN_OWN_RECORDS */
 	int64_t switches;
 	int64_t switches_unvouched; /* in which neither task had SIGN_MET_LOST yet */
 	int64_t hints; /* of missing switches, where skewed clocks would look the same */
 	int64_t wakeups_unseen;
-	/* These count the events and the records that misname the task which leaves in a switch. */
+	/* Events and records that misname the task which leaves in a switch. */
 	int64_t foreign_events, foreign_records;
 	struct map visits;   /* of tasks to CPUs that had no event yet */
 	struct cover *found; /* gets tids and outages as they come, and the rest at the end */
 
-	size_t suspend;		/* the index of the latest among the outages, plus one */
+	size_t suspend;		/* the index among the outages of one that may go on, plus one */
 	unsigned suspend_depth; /* how many of its phases have begun and not ended */
 };
 

@@ -77,33 +77,31 @@ static void on_suspend_phase(struct model *model, const struct binding *binding,
 			     struct cpu_state *cpu, const struct event *event)
 {
 	struct evidence *evidence = &model->evidence;
-	struct gap_list *outages = &evidence->found->outages;
 	const struct field *action = binding->fields[ACTION];
 	bool begins = field_integer(binding->fields[BEGINS], event) > 0;
 	bool is_sleep = is_action(model, action, event, "machine_suspend") ||
 			is_action(model, action, event, "timekeeping_freeze");
-	bool is_return = !begins && is_action(model, action, event, "syscore_resume");
+	bool is_resume = is_action(model, action, event, "syscore_resume");
 
-	if (is_sleep && !begins && !evidence->suspend_depth) {
-		/* The beginning of this phase was not recorded. */
-		add_outage(model, -1, last_accounted(model), event->time, false);
-		evidence->suspend = outages->count;
+	/* Where the first phase is seen only to end, it began at some time that nothing shows. */
+	if (is_sleep && !evidence->suspend_depth) {
+		add_outage(model, -1, begins ? event->time : last_accounted(model), GAP_OPEN_END,
+			   false);
+		evidence->suspend = evidence->found->outages.count;
 	}
 	timeline_follow(model, cpu, event);
-	if (is_sleep && begins && !evidence->suspend_depth++) {
-		add_outage(model, -1, event->time, GAP_OPEN_END, false);
-		evidence->suspend = outages->count;
-	} else if (is_sleep && !begins && evidence->suspend_depth) {
-		if (!--evidence->suspend_depth && evidence->suspend)
-			outages->items[evidence->suspend - 1].extent.end = event->time;
-	} else if (is_return && evidence->suspend) {
-		outages->items[evidence->suspend - 1].extent.end = event->time;
+	if (is_sleep && begins)
+		evidence->suspend_depth++;
+	else if (is_sleep && evidence->suspend_depth)
+		evidence->suspend_depth--;
+	else if (is_resume && !begins)
 		evidence->suspend_depth = 0;
+	if (evidence->suspend_depth || !evidence->suspend)
+		return;
+	if (is_sleep || is_resume)
+		evidence->found->outages.items[evidence->suspend - 1].extent.end = event->time;
+	else
 		evidence->suspend = 0;
-	} else if (!is_sleep && !evidence->suspend_depth &&
-		   !is_action(model, action, event, "syscore_resume")) {
-		evidence->suspend = 0;
-	}
 }
 
 static void end_offline(struct model *model, struct cpu_state *cpu, int64_t start, int64_t end)

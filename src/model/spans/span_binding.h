@@ -6,7 +6,7 @@
 #define SOURCE_CACHE_SIZE 512
 #define MOST_NAMED_NUMBERS 32
 
-/* This is an open span. Whatever its class, its facts so far are kept as those of a run. */
+/* An open span. Whatever its class, its facts so far are kept as those of a run. */
 struct span {
 	struct run run;
 	struct span *next; /* the next older one in its list */
@@ -26,7 +26,7 @@ struct raise {
 	struct raise *next_spare;
 };
 
-/* This is all that the engine remembers for one rule. */
+/* All that the engine remembers for one rule. */
 struct rule_state {
 	const struct work_class *class;
 	const struct span_rule *rule;
@@ -37,7 +37,7 @@ struct rule_state {
 	struct source *recent[SOURCE_CACHE_SIZE];
 };
 
-/* These are the indexes into binding->fields. */
+/* The indexes into binding->fields. */
 enum span_field {
 	KEY,
 	NUMBER,
@@ -64,7 +64,7 @@ struct span_value {
 	const struct field *field;
 };
 
-/* This is binding->detail. */
+/* What binding->detail points to. */
 struct span_binding {
 	struct rule_state *state;
 	const struct work_class *class;
@@ -72,7 +72,7 @@ struct span_binding {
 
 	struct span_value key[MOST_KEY_FIELDS];
 	size_t key_count;
-	/* This is the offset after the key, if that is 32 bits in our byte order, and else 0. */
+	/* The offset after the key, if that is 32 bits in our byte order, and else 0. */
 	uint32_t key_end;
 	unsigned cpu_parts; /* a bit for each part of the key that is the event's CPU */
 	bool is_per_task;   /* the scope or a part of the key is the event's task */

@@ -46,9 +46,12 @@ struct search {
 	struct span *hashed; /* the head of the list of that hash, while it is being changed */
 };
 
-static void report_off_cpu(struct model *model, enum class_kind kind, const struct run_fact *fact)
+/* Where a run has `handled`, any other span has its result. */
+FOR_ONE_KIND void report(struct model *model, enum class_kind kind, const struct run_fact *fact)
 {
-	if (kind == KIND_HCALL)
+	if (kind == KIND_WORK)
+		model_emit(model, FACT_RUN, fact);
+	else if (kind == KIND_HCALL)
 		model_emit(model, FACT_HCALL,
 			   &(struct hcall_fact){ fact->time, fact->duration, fact->cpu,
 						 fact->source, fact->task, fact->missing,
@@ -58,15 +61,6 @@ static void report_off_cpu(struct model *model, enum class_kind kind, const stru
 			   &(struct span_fact){ fact->time, fact->duration, fact->cpu, fact->source,
 						fact->task, fact->missing, fact->self, fact->delay,
 						fact->stack, fact->handled });
-}
-
-/* Where a run has `handled`, any other span has its result. */
-FOR_ONE_KIND void report(struct model *model, enum class_kind kind, const struct run_fact *fact)
-{
-	if (kind == KIND_WORK)
-		model_emit(model, FACT_RUN, fact);
-	else
-		report_off_cpu(model, kind, fact);
 }
 
 /* It fills the fact in place, since a struct that is built and then copied stalls the CPU. */

@@ -4,7 +4,7 @@
 
 #include "model/stacks.h"
 
-/* These are the running totals of one opened counter, or of one thread's copy of it. */
+/* The running totals of one opened counter, or of one thread's copy of it. */
 struct reading {
 	uint64_t value;
 	int64_t time, enabled, running;

@@ -6,7 +6,7 @@
 
 #define RECENT_MAPPINGS 16384
 
-/* This caches the result of a search. Lists never change, so it never goes stale. */
+/* The result of a search. Lists never change, so it never goes stale. */
 struct recent_mapping {
 	const struct mapping *list, *found;
 	uint64_t address;

@@ -15,7 +15,7 @@
 
 struct model;
 
-/* This is a program or a library. One path has several if it was replaced during the recording. */
+/* A program or a library. One path has several if it was replaced during the recording. */
 struct binary {
 	int64_t id; /* from 1 */
 	const char *path;

@@ -200,8 +200,8 @@ static void take_arrival(struct model *model, struct cpu_state *cpu, const struc
 	if (prev_tid >= 0 && cpu->switched_in && model->has_sched_switch &&
 	    event->time - cpu->switched_at < SHORTEST_ABSENCE)
 		return;
-	if (prev_tid < 0)
-		task->signs |= SIGN_OWN_RECORDS;
+	task->signs |= prev_tid < 0 ? SIGN_OWN_RECORDS : 0;
+	model->evidence.has_own_records |= prev_tid < 0;
 	evidence_surprise(model, cpu, task, cpu->switched_in);
 	model->follows_switches |= cpu->number >= 0;
 	/* A CPU's first record names the task that has had the CPU so far. */

@@ -180,9 +180,7 @@ static int read_once(const struct input *input, const struct load_options *optio
 	if (!loader.trace || (options->all_formats_enabled &&
 			      enable_all_formats(&loader.trace->type_table, err) < 0))
 		return -1;
-	loader.model = model_create(loader.trace);
-	if (*cover)
-		model_set_cover(loader.model, *cover);
+	loader.model = model_create(loader.trace, *cover);
 	if (added)
 		spans_add_class(loader.model, added);
 	start_tables(&loader, fd);

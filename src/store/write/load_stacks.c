@@ -77,7 +77,7 @@ void load_stacks(struct loader *loader)
 	SCOPED(scoped_free) struct sought_binary *binaries = allocate(count, sizeof(*binaries));
 
 	for (size_t i = 0; i < model->stack_list.count; i++)
-		store_stack(loader, model->stack_list.items[i], binaries);
+		store_stack(loader, &model->stack_list.items[i], binaries);
 	for (size_t i = 0; i < count; i++) {
 		if (binaries[i].was_sought)
 			store_binary(loader, model->mappings.binaries.items[i],
