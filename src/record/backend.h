@@ -31,15 +31,15 @@ struct backend {
 	/* Sets everything up, and begins the journal with the metadata. No file exists yet. */
 	int (*open)(struct recording *recording, struct error *err);
 	int (*start)(struct recording *recording, struct error *err);
-	/* Makes room in the kernel's buffers, when a watched descriptor is readable. */
+	/* Makes room in the kernel's buffers. Needed only if descriptors are watched. */
 	int (*drain)(struct recording *recording, struct error *err);
 	/* Optional. Twice a second, follows the CPUs that go offline and come online. */
 	int (*check_cpus)(struct recording *recording, struct error *err);
 	/* Optional. Called at each --interval. */
 	int (*tick)(struct recording *recording, struct error *err);
 	/*
-	 * Journals all events so far. It is called twice a second, or with --ring at each SIGUSR2,
-	 * and once more after stop().
+	 * Optional. Journals all events so far. It is called twice a second, or with --ring at each
+	 * SIGUSR2, and once more after stop().
 	 */
 	int (*save)(struct recording *recording, struct error *err);
 	int (*stop)(struct recording *recording, struct error *err);
@@ -47,13 +47,13 @@ struct backend {
 	int (*conclude)(struct recording *recording, struct error *err);
 	/* Optional. Prints what the back end has to say besides the totals. */
 	void (*summarize)(const struct recording *recording);
-	/* Undoes open(), however far that came. */
+	/* Undoes open(), however far that came, if it has set `state`. The capture frees that. */
 	void (*close)(struct recording *recording);
 };
 
 extern const struct backend ftrace_backend, perf_backend;
 
 /* Has drain() called whenever @fd is readable. */
-int recording_watch(struct recording *recording, int fd, struct error *err);
+void recording_watch(struct recording *recording, int fd);
 /* Call it before @fd is closed. */
 void recording_unwatch(struct recording *recording, int fd);

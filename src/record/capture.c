@@ -33,14 +33,9 @@ struct capture {
 	int64_t start_ns, end_ns;
 };
 
-int recording_watch(struct recording *recording, int fd, struct error *err)
+void recording_watch(struct recording *recording, int fd)
 {
-	struct pollfd *slot = array_push(&recording->watched);
-
-	if (!slot)
-		return error_no_memory(err);
-	*slot = (struct pollfd){ .fd = fd, .events = POLLIN };
-	return 0;
+	*array_push(&recording->watched) = (struct pollfd){ .fd = fd, .events = POLLIN };
 }
 
 void recording_unwatch(struct recording *recording, int fd)
@@ -84,7 +79,7 @@ static int choose_buffer_size(struct recording *recording, struct error *err)
 				 "buffers of %" PRIu64 " MiB in all are too much for %" PRIu64
 				 " MiB of memory: give a smaller %s",
 				 recording->buffer_size * cpus >> 20, memory >> 20,
-				 options->ring_size ? "--ring" : "-m");
+				 options_size_flag(options));
 	}
 	return 0;
 }
@@ -100,6 +95,14 @@ static void raise_descriptor_limit(void)
 	}
 }
 
+static void close_backend(struct capture *capture)
+{
+	if (capture->recording.state)
+		capture->backend->close(&capture->recording);
+	free(capture->recording.state);
+	capture->recording.state = NULL;
+}
+
 static int open_backend(struct capture *capture, struct error *err)
 {
 	const struct backend *first = capture->backend;
@@ -109,33 +112,25 @@ static int open_backend(struct capture *capture, struct error *err)
 		return 0;
 	if (!first->fallback)
 		return -1;
-	first->close(&capture->recording);
-	capture->recording.state = NULL;
+	close_backend(capture);
 	capture->backend = first->fallback;
 	capture->output.keeps_journal = capture->backend->keeps_journal;
 	note("%s; using %s events instead", err->message, capture->backend->name);
 	return capture->backend->open(&capture->recording, err);
 }
 
-static bool filters_switches(const struct plan *plan)
-{
-	for (size_t i = 0; i < plan->events.count; i++)
-		if (plan->events.items[i].filter && plan->events.items[i].tracepoint &&
-		    !strcmp(plan->events.items[i].tracepoint, "sched:sched_switch"))
-			return true;
-	return false;
-}
-
 /* Writes down which CPUs and tasks are recorded, so that reports need not infer it. */
 static int state_cover(const struct recording *recording, struct error *err)
 {
 	const struct options *options = recording->options;
-	bool is_filtered = filters_switches(recording->plan);
+	const struct planned_event *switches =
+		plan_find_tracepoint(recording->plan, "sched:sched_switch");
+	bool is_filtered = switches && switches->filter;
 	struct stated_cover cover = {
 		.cpus = options->cpus.highest < 0 ? NULL : &options->cpus,
 		.tasks = options->pids.count || is_filtered ? TASKS_SOME : TASKS_ALL,
 	};
-	task_list threads = { 0 };
+	SCOPED(scoped_free) task_list threads = { 0 };
 	struct error has_ended;
 
 	/*
@@ -146,14 +141,12 @@ static int state_cover(const struct recording *recording, struct error *err)
 		cover.follows_children = true;
 		tasks_list_chosen(options, &threads, &has_ended);
 	}
-	array_extend_to(&cover.tids, threads.count);
 	for (size_t i = 0; i < threads.count; i++)
-		cover.tids.items[i] = threads.items[i].tid;
+		*array_push(&cover.tids) = threads.items[i].tid;
 
 	int status = journal_add_cover(recording->journal, &cover, err);
 
 	free(cover.tids.items);
-	free(threads.items);
 	return status;
 }
 
@@ -173,8 +166,10 @@ static int prepare(struct capture *capture, struct error *err)
 
 	int signal_fd = signals_catch(err);
 
-	if (signal_fd < 0 || recording_watch(recording, signal_fd, err) < 0 ||
-	    (options->trigger_count && !(capture->watch = watch_open(recording, err))) ||
+	if (signal_fd < 0)
+		return -1;
+	recording_watch(recording, signal_fd);
+	if ((options->trigger_count && !(capture->watch = watch_open(recording, err))) ||
 	    open_backend(capture, err) < 0 || state_cover(recording, err) < 0)
 		return -1;
 	return options->ring_size ? 0 : output_create(&capture->output, err);
@@ -182,12 +177,12 @@ static int prepare(struct capture *capture, struct error *err)
 
 static int save(struct capture *capture, struct error *err)
 {
+	struct recording *recording = &capture->recording;
 	const int64_t span[] = { capture->start_ns, clock_ns(CLOCK_MONOTONIC) };
 
 	if (output_create(&capture->output, err) < 0 ||
-	    capture->backend->save(&capture->recording, err) < 0 ||
-	    journal_add(&capture->output.journal, JOURNAL_CHECKPOINT, 0, span, sizeof(span), err) <
-		    0)
+	    (capture->backend->save && capture->backend->save(recording, err) < 0) ||
+	    journal_add(recording->journal, JOURNAL_CHECKPOINT, 0, span, sizeof(span), err) < 0)
 		return -1;
 	return output_flush(&capture->output, capture->options->sync, err);
 }
@@ -213,10 +208,7 @@ static int save_on_request(struct capture *capture, struct error *err)
 	return 0;
 }
 
-/*
- * Waits for a signal, or for a buffer if @for_buffers. Gives 1 if a buffer needs draining, 0, or
- * -1.
- */
+/* Waits for a signal, or also @for_buffers. Gives 1 if a buffer needs draining, 0, or -1. */
 static int wait_until(struct capture *capture, int64_t deadline, bool for_buffers,
 		      struct error *err)
 {
@@ -330,8 +322,7 @@ static void print_summary(const struct capture *capture)
 	if (recording->lost)
 		note("%" PRIu64 " events were lost because a buffer of %" PRIu64
 		     " KiB filled up: give a larger %s, or record less with -k",
-		     recording->lost, recording->buffer_size >> 10,
-		     options->ring_size ? "--ring" : "-m");
+		     recording->lost, recording->buffer_size >> 10, options_size_flag(options));
 }
 
 static void print_failure(const struct capture *capture, const struct error *err)
@@ -396,7 +387,7 @@ int capture_run(const struct backend *backend, const struct options *options,
 		exit_status = capture.command_ended_it ? capture.command.exit_status : EXIT_SUCCESS;
 	}
 	output_close(&capture.output);
-	capture.backend->close(&capture.recording);
+	close_backend(&capture);
 	watch_close(capture.watch);
 	command_end(&capture.command);
 	free(capture.recording.watched.items);

@@ -17,14 +17,8 @@
 
 static int fail(const struct error *err)
 {
-	note("%s", err->message);
-	return EXIT_FAILURE;
-}
-
-static int misuse(const struct error *err)
-{
-	note("%s (see --help)", err->message);
-	return EXIT_USAGE;
+	note("%s%s", err->message, err->is_usage ? " (see --help)" : "");
+	return err->is_usage ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 /* NULL if the options rule out the one that the events need. */
@@ -42,43 +36,40 @@ static const struct backend *choose_backend(const struct options *options, const
 		error_format(err, "perf.data cannot hold zlib: give --compression zstd or none");
 	else
 		return &perf_backend;
+	err->is_usage = true;
 	return NULL;
 }
 
 static int record(const struct options *options)
 {
+	SCOPED(plan_free) struct plan plan = { 0 };
 	const struct backend *backend;
-	struct plan plan;
-	struct error err;
-	int status = EXIT_SUCCESS;
+	struct error err = { 0 };
 
-	if (plan_make(&plan, options, &err) < 0)
-		status = plan.is_misuse ? misuse(&err) : fail(&err);
-	else if (!(backend = choose_backend(options, &plan, &err)))
-		status = misuse(&err);
-	else if (options->action == ACTION_DRY_RUN)
-		plan_print(&plan, backend->name);
-	else
-		status = capture_run(backend, options, &plan);
-	plan_free(&plan);
-	return status;
+	if (plan_make(&plan, options, &err) < 0 ||
+	    !(backend = choose_backend(options, &plan, &err)))
+		return fail(&err);
+	if (options->action != ACTION_DRY_RUN)
+		return capture_run(backend, options, &plan);
+	plan_print(&plan, backend->name);
+	return EXIT_SUCCESS;
 }
 
 static int recover(const struct options *options)
 {
 	const char *from = options->recover_path;
-	struct error warning = { .message = "" }, err;
+	struct error warning = { 0 }, err = { 0 };
 
 	if (output_recover(from, options->output ? options->output : from, &warning, &err) < 0)
 		return fail(&err);
-	if (warning.message[0])
+	if (error_is_set(&warning))
 		note("%s: %s; kept what is whole", from, warning.message);
 	return EXIT_SUCCESS;
 }
 
 static int act(const struct options *options)
 {
-	struct error err;
+	struct error err = { 0 };
 
 	switch (options->action) {
 	case ACTION_HELP:
@@ -105,15 +96,18 @@ static void reserve_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
-	struct options options;
-	struct error err;
+	SCOPED(options_free) struct options options = { 0 };
+	struct error err = { 0 };
 
 	reserve_standard_descriptors();
 	messages_start("kwork-record");
+	if (options_parse(&options, argc, argv, &err) < 0) {
+		err.is_usage = true;
+		return fail(&err);
+	}
 
-	int status = options_parse(&options, argc, argv, &err) < 0 ? misuse(&err) : act(&options);
+	int status = act(&options);
 
-	options_free(&options);
 	if (fflush(stdout) != 0 || ferror(stdout)) {
 		note("cannot write to standard output: %s", strerror(errno));
 		return EXIT_FAILURE;

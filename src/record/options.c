@@ -83,7 +83,7 @@ static struct option_form form_of(const struct option_row *row)
 int options_print_help(struct error *err)
 {
 	static struct sink sink;
-	struct buffer classes = { 0 };
+	SCOPED(buffer_free) struct buffer classes = { 0 };
 
 	sink_start(&sink, STDOUT_FILENO, "cannot write to standard output");
 	sink_put_text(
@@ -102,7 +102,6 @@ int options_print_help(struct error *err)
 	class_put_choices(&classes, USE_RECORDING, " ");
 	sink_printf(&sink, "\nClasses: %s\nA SIZE ends in K, M or G. See kwork-record(1).\n",
 		    buffer_text(&classes));
-	buffer_free(&classes);
 	return sink_flush(&sink, err);
 }
 
@@ -142,40 +141,16 @@ static int take_time(const char *text, int64_t *ns, struct error *err)
 	return 0;
 }
 
-static int take_pid(struct options *options, const char *text, struct error *err)
+static int take_pids(struct options *options, const char *list, struct error *err)
 {
+	SCOPED(scoped_free) char *copy = allocated(strdup(list));
 	uint64_t pid;
 
-	if (take_positive(text, INT32_MAX, &pid, err) < 0)
-		return -1;
-
-	int32_t *slot = array_push(&options->pids);
-
-	if (!slot)
-		return error_no_memory(err);
-	*slot = (int32_t)pid;
-	return 0;
-}
-
-static int take_each(struct options *options, const char *list,
-		     int (*take)(struct options *, const char *, struct error *), struct error *err)
-{
-	char *copy = strdup(list), *rest = copy;
-	int status = copy ? 0 : error_no_memory(err);
-
-	while (rest && status == 0)
-		status = take(options, strsep(&rest, ","), err);
-	free(copy);
-	return status;
-}
-
-static int take_event(struct options *options, const char *text, struct error *err)
-{
-	struct event_request *request = array_push(&options->events);
-
-	if (!request)
-		return error_no_memory(err);
-	request->text = text;
+	for (char *rest = copy; rest;) {
+		if (take_positive(strsep(&rest, ","), INT32_MAX, &pid, err) < 0)
+			return -1;
+		*array_push(&options->pids) = (int32_t)pid;
+	}
 	return 0;
 }
 
@@ -196,7 +171,8 @@ static int take_option(struct options *options, int code, const char *text, stru
 		options->classes_given = true;
 		return class_list_parse(&options->classes, text, USE_RECORDING, err);
 	case 'e':
-		return take_event(options, text, err);
+		array_push(&options->events)->text = text;
+		return 0;
 	case OPTION_FILTER:
 		return take_filter(options, text, err);
 	case 'F':
@@ -213,7 +189,7 @@ static int take_option(struct options *options, int code, const char *text, stru
 			return error_set(err, "'%s' is not a list of CPUs, such as 0,2-3", text);
 		return 0;
 	case 'p':
-		return take_each(options, text, take_pid, err);
+		return take_pids(options, text, err);
 	case 'd':
 		return take_time(text, &options->duration_ns, err);
 	case OPTION_BACKEND:
@@ -313,7 +289,8 @@ static int settle_bpf(struct options *options, struct error *err)
 	if (options->pids.count)
 		return error_set(err, "-b sums the whole system: give -p to the report");
 	/* Self times need the switches, also if ftrace has to stand in. */
-	return take_event(options, "sched:sched_switch", err);
+	array_push(&options->events)->text = "sched:sched_switch";
+	return 0;
 }
 
 /* Options stop at the command, since those after it are the command's own. */
@@ -339,7 +316,7 @@ static int scan(struct options *options, struct option_scanner *scanner, struct 
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
-	struct option_scanner scanner = { .argc = argc, .argv = argv };
+	SCOPED(scanner_free) struct option_scanner scanner = { .argc = argc, .argv = argv };
 
 	*options = (struct options){
 		.cpus.highest = -1,
@@ -356,11 +333,9 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		if (form.name)
 			scanner_add(&scanner, &form, i);
 	}
-
-	int status = scan(options, &scanner, err);
-
-	scanner_free(&scanner);
-	return status < 0 || check_combination(options, err) < 0 ? -1 : settle_bpf(options, err);
+	if (scan(options, &scanner, err) < 0 || check_combination(options, err) < 0)
+		return -1;
+	return settle_bpf(options, err);
 }
 
 void options_free(struct options *options)

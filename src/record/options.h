@@ -60,6 +60,17 @@ struct options {
 	char **argv;
 };
 
+static inline bool options_want_cpu(const struct options *options, int cpu)
+{
+	return options->cpus.highest < 0 || cpu_list_has(&options->cpus, cpu);
+}
+
+/* Names the option that sets the size of the buffers, for messages. */
+static inline const char *options_size_flag(const struct options *options)
+{
+	return options->ring_size ? "--ring" : "-m";
+}
+
 /* Fails on wrong usage. Call options_free() whatever the result. */
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 int options_print_help(struct error *err);

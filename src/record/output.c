@@ -13,14 +13,6 @@
 
 /* A recording holds the kernel's addresses and what every task did, so it is its owner's alone. */
 #define FILE_MODE 0600
-#define OLD_SUFFIX ".old"
-#define OLD_NAME_SIZE (PATH_MAX + sizeof(OLD_SUFFIX))
-
-static const char *old_name(const struct output *output, char name[OLD_NAME_SIZE])
-{
-	snprintf(name, OLD_NAME_SIZE, "%s" OLD_SUFFIX, output->path.target);
-	return name;
-}
 
 static int check_stream(struct output *output, struct error *err)
 {
@@ -51,15 +43,16 @@ static int refuse_locked(const char *name, struct error *err)
 static int claim_file(struct output *output, struct error *err)
 {
 	const char *target = output->path.target;
-	char folder[PATH_MAX], old[OLD_NAME_SIZE];
+	char folder[PATH_MAX];
 
 	if (faccessat(AT_FDCWD, folder_of(target, folder), W_OK, AT_EACCESS) < 0)
 		return error_errno(err, "cannot create %s (-o names another file)", output->name);
+	snprintf(output->old_path, sizeof(output->old_path), "%s.old", target);
 	output->name_lock = output_lock_name(target);
 	if (output_is_locked(target, output->name_lock))
 		return refuse_locked(output->name, err);
-	if (output_is_locked(old_name(output, old), output->name_lock))
-		return refuse_locked(old, err);
+	if (output_is_locked(output->old_path, output->name_lock))
+		return refuse_locked(output->old_path, err);
 	return 0;
 }
 
@@ -86,18 +79,11 @@ static int open_stream(const struct output *output, struct error *err)
 /* Gives 1 if there was a file to move to NAME.old, 0 if there was none, or -1. */
 static int move_aside(const struct output *output, struct error *err)
 {
-	char old[OLD_NAME_SIZE];
-
-	if (rename(output->path.target, old_name(output, old)) == 0)
+	if (rename(output->path.target, output->old_path) == 0)
 		return 1;
-	return errno == ENOENT ? 0 : error_errno(err, "cannot rename %s to %s", output->name, old);
-}
-
-static void move_back(const struct output *output)
-{
-	char old[OLD_NAME_SIZE];
-
-	rename(old_name(output, old), output->path.target);
+	if (errno == ENOENT)
+		return 0;
+	return error_errno(err, "cannot rename %s to %s", output->name, output->old_path);
 }
 
 /* After a failure, no file is left. */
@@ -130,7 +116,7 @@ int output_create(struct output *output, struct error *err)
 	int status = moved < 0 ? -1 : create_journal(output, err);
 
 	if (status < 0 && moved > 0)
-		move_back(output);
+		rename(output->old_path, output->path.target);
 	return status;
 }
 
@@ -218,11 +204,9 @@ static int open_journal(const char *path, struct file *journal, struct error *er
 static int recover_to_stream(const struct output *output, const struct file *journal,
 			     struct error *warning, struct error *err)
 {
-	struct file stream = { .fd = open_stream(output, err) };
-	int status = stream.fd < 0 ? -1 : journal_unwrap(journal, stream.fd, warning, err);
+	SCOPED(scoped_close) int fd = open_stream(output, err);
 
-	file_close(&stream);
-	return status;
+	return fd < 0 ? -1 : journal_unwrap(journal, fd, warning, err);
 }
 
 static int recover_to_file(struct output *output, const struct file *journal, struct error *warning,
@@ -237,32 +221,22 @@ static int recover_to_file(struct output *output, const struct file *journal, st
 	int status = moved < 0 ? -1 : staged_file_commit(&file, err);
 
 	if (status < 0 && moved > 0)
-		move_back(output);
+		rename(output->old_path, output->path.target);
 	staged_file_discard(&file);
-	return status;
-}
-
-static int recover_from(const struct file *journal, const char *from, const char *to,
-			struct error *warning, struct error *err)
-{
-	struct output output;
-	int status = output_init(&output, to, err);
-
-	if (status == 0 &&
-	    (output.path.is_stream ? recover_to_stream(&output, journal, warning, err)
-				   : recover_to_file(&output, journal, warning, err)) < 0)
-		status = error_prefix(err, "%s", from);
-	output_close(&output);
 	return status;
 }
 
 int output_recover(const char *from, const char *to, struct error *warning, struct error *err)
 {
-	struct file journal = { .fd = -1 };
-	int status = open_journal(from, &journal, err) < 0
-			     ? error_prefix(err, "%s", from)
-			     : recover_from(&journal, from, to, warning, err);
+	SCOPED(file_close) struct file journal = { .fd = -1 };
+	SCOPED(output_close) struct output output = { 0 };
 
-	file_close(&journal);
-	return status;
+	if (open_journal(from, &journal, err) < 0)
+		return error_prefix(err, "%s", from);
+	if (output_init(&output, to, err) < 0)
+		return -1;
+	if ((output.path.is_stream ? recover_to_stream(&output, &journal, warning, err)
+				   : recover_to_file(&output, &journal, warning, err)) < 0)
+		return error_prefix(err, "%s", from);
+	return 0;
 }

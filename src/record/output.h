@@ -21,6 +21,7 @@
 struct output {
 	const char *name; /* as the user gave it, for messages; NULL before output_init() */
 	struct output_path path;
+	char old_path[PATH_MAX + sizeof(".old")];
 	int name_lock; /* a descriptor, or -1 */
 	bool takes_stdout;
 	bool keeps_journal;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/output_path.h"
@@ -50,13 +49,7 @@ bool output_is_locked(const char *path, int own_lock)
 	if (own_lock >= 0 && another_holds(own_lock, byte_for(path)))
 		return true;
 
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	SCOPED(scoped_close) int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 
-	if (fd < 0)
-		return false;
-
-	bool is_locked = another_holds(fd, 0);
-
-	close(fd);
-	return is_locked;
+	return fd >= 0 && another_holds(fd, 0);
 }

@@ -10,17 +10,11 @@ static int refuse(struct recording *recording, struct error *err)
 	return error_set(err, "no BPF: " CAUSE);
 }
 
-static void close_nothing(struct recording *recording)
-{
-	(void)recording;
-}
-
 const struct backend summary_backend = {
 	.name = "bpf",
 	.default_output = SUMMARY_DEFAULT_OUTPUT,
 	.fallback = &ftrace_backend,
 	.open = refuse,
-	.close = close_nothing,
 };
 
 struct watch *watch_open(struct recording *recording, struct error *err)

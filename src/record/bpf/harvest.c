@@ -10,15 +10,6 @@
 
 static const struct task_identity nobody = { .tid = -1, .pid = -1 };
 
-static struct harvested_row *add_row(struct harvest *harvest, const struct row_key *key)
-{
-	struct harvested_row *row = array_push(&harvest->rows);
-
-	if (row)
-		*row = (struct harvested_row){ .key = *key };
-	return row;
-}
-
 static int take_rows(struct harvest *harvest, uint32_t end_interval, struct error *err)
 {
 	int map = harvest->names.probes->maps[MAP_ROWS];
@@ -26,8 +17,8 @@ static int take_rows(struct harvest *harvest, uint32_t end_interval, struct erro
 
 	for (const void *previous = NULL; bpf_map_get_next_key(map, previous, &key) == 0;
 	     previous = &key)
-		if (key.interval < end_interval && !add_row(harvest, &key))
-			return error_no_memory(err);
+		if (key.interval < end_interval)
+			*array_push(&harvest->rows) = (struct harvested_row){ .key = key };
 	if (errno != ENOENT)
 		return error_errno(err, "cannot list the sums");
 	for (size_t i = 0; i < harvest->rows.count; i++) {
@@ -39,8 +30,7 @@ static int take_rows(struct harvest *harvest, uint32_t end_interval, struct erro
 	return 0;
 }
 
-static int add_unfinished(struct harvest *harvest, const struct open_run *runs, size_t count,
-			  struct error *err)
+static void add_unfinished(struct harvest *harvest, const struct open_run *runs, size_t count)
 {
 	for (const struct open_run *run = runs; run < runs + count; run++) {
 		const struct row_key key = { .what = run->what,
@@ -49,17 +39,14 @@ static int add_unfinished(struct harvest *harvest, const struct open_run *runs, 
 					     .cpu = run->cpu,
 					     .table = ROW_RUN,
 					     .kind = run->kind };
-		struct harvested_row *row = run->start ? add_row(harvest, &key) : NULL;
 
-		if (row)
-			row->sums.incomplete = 1;
-		else if (run->start)
-			return error_no_memory(err);
+		if (run->start)
+			*array_push(&harvest->rows) =
+				(struct harvested_row){ key, { .incomplete = 1 } };
 	}
-	return 0;
 }
 
-static int take_unfinished(struct harvest *harvest, struct error *err)
+static void take_unfinished(struct harvest *harvest)
 {
 	const struct probes *probes = harvest->names.probes;
 	struct task_runs parked;
@@ -68,23 +55,20 @@ static int take_unfinished(struct harvest *harvest, struct error *err)
 	for (uint32_t cpu = 0; cpu < probes->cpu_count; cpu++) {
 		const struct cpu_probes state = probes->cpus[cpu];
 
-		if (add_unfinished(harvest, state.task.slots, TASK_SLOTS, err) < 0 ||
-		    add_unfinished(harvest, state.hardirqs, HARDIRQ_DEPTH, err) < 0)
-			return -1;
+		add_unfinished(harvest, state.task.slots, TASK_SLOTS);
+		add_unfinished(harvest, state.hardirqs, HARDIRQ_DEPTH);
 	}
 	for (const void *previous = NULL;
 	     bpf_map_get_next_key(probes->maps[MAP_PARKED], previous, &tid) == 0; previous = &tid)
-		if (bpf_map_lookup_elem(probes->maps[MAP_PARKED], &tid, &parked) == 0 &&
-		    add_unfinished(harvest, parked.slots, TASK_SLOTS, err) < 0)
-			return -1;
-	return 0;
+		if (bpf_map_lookup_elem(probes->maps[MAP_PARKED], &tid, &parked) == 0)
+			add_unfinished(harvest, parked.slots, TASK_SLOTS);
 }
 
 /* Fills in what /proc and the marks say about a task now, and leaves the rest as it is. */
 static void look_up_task(const struct harvest *harvest, struct task_identity *task)
 {
 	const struct probes *probes = harvest->names.probes;
-	struct arena scratch = { 0 };
+	SCOPED(arena_free) struct arena scratch = { 0 };
 
 	if (task->tid <= 0)
 		return;
@@ -99,7 +83,6 @@ static void look_up_task(const struct harvest *harvest, struct task_identity *ta
 		snprintf(task->name, sizeof(task->name), "%s", name);
 	if (task->pid < 0)
 		task->pid = task_tgid(task->tid);
-	arena_free(&scratch);
 }
 
 static void note_hotplug(struct harvested_cpu *cpu, int number, const struct cpu_changes *changes)
@@ -120,8 +103,7 @@ static int read_cpus(struct harvest *harvest, uint64_t *overflows, struct error 
 
 	if (hotplug_check(&harvest->hotplug, &changes, err) < 0)
 		return -1;
-	if (!array_extend_to(&harvest->cpus, probes->cpu_count))
-		return error_no_memory(err);
+	array_extend_to(&harvest->cpus, probes->cpu_count);
 	for (uint32_t i = 0; i < probes->cpu_count; i++) {
 		struct harvested_cpu *cpu = &harvest->cpus.items[i];
 		const struct cpu_probes state = probes->cpus[i];
@@ -287,8 +269,7 @@ static void fill_timeline(struct harvest *harvest, const struct summary_interval
 
 		if (!cpu->holder_has_left && cpu->slice_start < (uint64_t)interval->end)
 			cpu->holder = cpu->running;
-		/* An offline CPU's last switch is not traced, so its last task would seem to stay.
-		 */
+		/* An offline CPU's last switch is not traced, so its task would seem to stay. */
 		if (cpu->is_recorded && cpu->held_ns < length)
 			put_task_time(harvest, i, cpu->was_offline ? &nobody : &cpu->holder,
 				      length - cpu->held_ns);
@@ -311,15 +292,13 @@ static int compare_intervals(const void *left, const void *right)
 static int put_interval(struct harvest *harvest, const struct summary_interval *interval,
 			uint32_t last_included, size_t *next, struct error *err)
 {
-	const struct cpu_list *chosen = &harvest->recording->options->cpus;
-
 	harvest->out.size = 0;
 	for (; *next < harvest->rows.count; ++*next) {
 		const struct harvested_row *row = &harvest->rows.items[*next];
 
 		if (row->key.interval > last_included)
 			break;
-		if (chosen->highest < 0 || cpu_list_has(chosen, row->key.cpu))
+		if (options_want_cpu(harvest->recording->options, row->key.cpu))
 			put_row(harvest, row);
 	}
 	if (harvest->has_timeline)
@@ -340,14 +319,13 @@ int harvest_until(struct harvest *harvest, int64_t time, bool is_last, struct er
 	if (due <= harvest->next_interval)
 		return 0;
 	harvest->rows.count = 0;
-	/*
-	 * The CPUs are read first, since a task that leaves one afterwards has a row that says so.
-	 */
+	/* The CPUs come first, since a task that leaves one afterwards has a row that says so. */
 	if (read_cpus(harvest, &overflows, err) < 0 ||
-	    take_rows(harvest, is_last ? UINT32_MAX : due, err) < 0 ||
-	    (is_last && take_unfinished(harvest, err) < 0) ||
-	    names_update_symbols(&harvest->names, err) < 0)
+	    take_rows(harvest, is_last ? UINT32_MAX : due, err) < 0)
 		return -1;
+	if (is_last)
+		take_unfinished(harvest);
+	names_update_symbols(&harvest->names);
 	if (harvest->rows.count)
 		qsort(harvest->rows.items, harvest->rows.count, sizeof(*harvest->rows.items),
 		      compare_intervals);

@@ -6,7 +6,6 @@
 #include "record/bpf/hooks.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* In work_struct and timer_list, the function has followed three words since Linux 4.8. */
@@ -28,29 +27,19 @@ struct draft {
 	const char *missing_field;
 };
 
-bool plan_has_tracepoint(const struct plan *plan, const char *tracepoint)
-{
-	for (size_t i = 0; tracepoint && i < plan->events.count; i++)
-		if (plan->events.items[i].tracepoint &&
-		    !strcmp(plan->events.items[i].tracepoint, tracepoint))
-			return true;
-	return false;
-}
-
 int hooks_start(struct hook_set *set, const struct plan *plan, struct error *err)
 {
 	const char *folder = plan->tracepoints.folder;
 	const char *header = read_text(&set->type_table.arena, "%s/events/header_page", folder);
-	const char *commit = header ? strstr(header, " commit;") : NULL;
-	const char *size = commit ? strstr(commit, "size:") : NULL;
 
 	set->plan = plan;
 	set->long_size = set->type_table.long_size =
-		size ? (uint32_t)strtoul(size + strlen("size:"), NULL, 10) : 0;
-	if (set->long_size != 4 && set->long_size != 8)
+		header ? parse_header_page(header).long_size : 0;
+	if (!set->long_size)
 		return error_set(err, "%s/events/header_page does not give the size of a long",
 				 folder);
-	return array_extend_to(&set->kinds, 1) ? 0 : error_no_memory(err);
+	array_extend_to(&set->kinds, 1);
+	return 0;
 }
 
 static int begin_draft(struct hook_set *set, const char *tracepoint, enum hook_role role,
@@ -72,8 +61,6 @@ static int begin_draft(struct hook_set *set, const char *tracepoint, enum hook_r
 	if (!draft->type)
 		return -1;
 	draft->planned = array_push(&set->hooks);
-	if (!draft->planned)
-		return error_no_memory(err);
 	draft->planned->tracepoint = tracepoint;
 	draft->hook = &draft->planned->hook;
 	draft->hook->role = role;
@@ -207,29 +194,24 @@ static int add_kind(struct hook_set *set, const struct rule *rule, const char *e
 	const char *exit = rule->span->end;
 	bool is_hcall = rule->is_hcall;
 
-	if (stem && strchr(exit, '*'))
+	if (strchr(exit, '*'))
 		exit = arena_printf(arena, "%s%s", stem, strrchr(exit, '_'));
-
-	if (!stem || !exit)
-		return error_no_memory(err);
-	if (!plan_has_tracepoint(set->plan, exit))
+	if (!plan_find_tracepoint(set->plan, exit))
 		return 0;
 
-	struct work_kind *kind = array_push(&set->kinds);
+	bool has_delay = plan_find_tracepoint(set->plan, rule->span->raise);
 
-	if (!kind)
-		return error_no_memory(err);
-	*kind = (struct work_kind){
+	*array_push(&set->kinds) = (struct work_kind){
 		.class = rule->class->name,
 		.naming = naming_of(rule),
 		.event_stem = strchr(stem, ':') + 1,
 		.has_number = rule->span->number,
 		.has_handled = rule->span->result,
-		.has_delay = plan_has_tracepoint(set->plan, rule->span->raise),
+		.has_delay = has_delay,
 	};
 	if (!rule->span->begin)
 		return add_hook(set, rule, exit, ROLE_WHOLE_RUN, err);
-	if ((kind->has_delay && add_hook(set, rule, rule->span->raise, ROLE_RAISE, err) < 0) ||
+	if ((has_delay && add_hook(set, rule, rule->span->raise, ROLE_RAISE, err) < 0) ||
 	    add_hook(set, rule, event, is_hcall ? ROLE_HCALL_ENTRY : ROLE_ENTRY, err) < 0)
 		return -1;
 	return add_hook(set, rule, exit, is_hcall ? ROLE_HCALL_EXIT : ROLE_EXIT, err);

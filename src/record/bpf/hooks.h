@@ -46,5 +46,4 @@ int hooks_add_task_event(struct hook_set *set, enum hook_role role, struct error
 /* Whether any class's runs can leave a CPU with their task. */
 bool hooks_have_task_runs(const struct hook_set *set);
 bool hooks_have_class(const struct hook_set *set, const char *class);
-bool plan_has_tracepoint(const struct plan *plan, const char *tracepoint);
 void hooks_free(struct hook_set *set);

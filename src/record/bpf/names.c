@@ -1,27 +1,21 @@
 #include "record/bpf/names.h"
 
-int names_update_symbols(struct source_names *names, struct error *err)
+#include <stdlib.h>
+
+void names_update_symbols(struct source_names *names)
 {
 	const struct hook_set *set = &names->probes->set;
 	bool has_functions = false;
 
 	for (size_t i = 1; i < set->kinds.count; i++)
 		has_functions |= set->kinds.items[i].naming == NAMED_BY_FUNCTION;
-
-	int new_modules = has_functions ? modules_update(&names->modules, err) : 0;
-
-	if (new_modules < 0)
-		return -1;
-	if (!has_functions || (names->has_read_symbols && !new_modules))
-		return 0;
+	if (!has_functions || (!modules_update(&names->modules) && names->has_read_symbols))
+		return;
 	names->has_read_symbols = true;
 	symtab_free(&names->symbols);
-	names->symbols = (struct symtab){ 0 };
-	if (symbols_read(&names->symbols.text, err) < 0)
-		return -1;
+	symbols_read(&names->symbols.text);
 	symtab_parse_kallsyms(&names->symbols);
 	symtab_sort(&names->symbols);
-	return 0;
 }
 
 static const char *find_name(struct source_names *names, const struct work_kind *kind,
@@ -63,5 +57,5 @@ void names_describe(struct source_names *names, const struct row_key *key, struc
 void names_free(struct source_names *names)
 {
 	symtab_free(&names->symbols);
-	modules_free(&names->modules);
+	free(names->modules.items);
 }

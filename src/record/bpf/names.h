@@ -11,12 +11,12 @@ struct source_names {
 	const struct probes *probes;
 	struct symtab symbols;
 	bool has_read_symbols;
-	struct module_list modules;
+	module_list modules;
 	union handler_name handler;
 };
 
 /* Reads the kernel's symbols if any class needs them, and again once a module has been loaded. */
-int names_update_symbols(struct source_names *names, struct error *err);
+void names_update_symbols(struct source_names *names);
 /* Sets the class, name, number and address of @row, until the next call. */
 void names_describe(struct source_names *names, const struct row_key *key, struct summary_row *row);
 void names_free(struct source_names *names);

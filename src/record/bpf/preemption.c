@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "base/memory.h"
 #include "record/bpf/shared.h"
 
 #define FIRST_PREEMPTING_VERSION 7
@@ -56,15 +57,9 @@ static struct bpf_insn rewrite(struct bpf_insn instruction, struct preemption_ca
 int preemption_patch(struct bpf_program *program, struct preemption_calls calls)
 {
 	size_t count = bpf_program__insn_cnt(program);
-	struct bpf_insn *patched = calloc(count, sizeof(*patched));
+	SCOPED(scoped_free) struct bpf_insn *patched = allocate(count, sizeof(*patched));
 
-	if (!patched)
-		return -1;
 	for (size_t i = 0; i < count; i++)
 		patched[i] = rewrite(bpf_program__insns(program)[i], calls);
-
-	int status = bpf_program__set_insns(program, patched, count) < 0 ? -1 : 0;
-
-	free(patched);
-	return status;
+	return bpf_program__set_insns(program, patched, count) < 0 ? -1 : 0;
 }

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/bpf/object.h"
@@ -96,11 +95,7 @@ static int keep_maps(struct probes *probes, const struct bpf_object *object)
 {
 	for (size_t i = 0; i < PROBE_MAPS; i++) {
 		const struct bpf_map *map = bpf_object__find_map_by_name(object, map_names[i]);
-
-		if (probes->maps[i])
-			continue;
-
-		int fd = keep_descriptor(bpf_map__fd(map));
+		int fd = probes->maps[i] ? probes->maps[i] : keep_descriptor(bpf_map__fd(map));
 
 		if (fd < 0)
 			return -1;
@@ -132,10 +127,10 @@ static int try_loading(struct probes *probes, const struct planned_hook *planned
 	return fd;
 }
 
-/* Adds the cure to @err if @cause, an errno, is a want of capabilities. Gives -1. */
-static int add_cure(int cause, struct error *err)
+/* Adds the cure to @err if errno tells of a want of capabilities. Gives -1. */
+static int add_cure(struct error *err)
 {
-	const char *cure = cause == EPERM || cause == EACCES ? privilege_cure_for_bpf() : NULL;
+	const char *cure = errno == EPERM || errno == EACCES ? privilege_cure_for_bpf() : NULL;
 	size_t length = strlen(err->message);
 
 	if (cure)
@@ -152,32 +147,25 @@ static int load(struct probes *probes, const struct planned_hook *planned,
 
 	if (fd >= 0 || (fd = try_loading(probes, planned, (struct preemption_calls){ 0 })) >= 0)
 		return fd;
-
-	int cause = errno;
-
-	if (cause == EPERM || cause == ENOSYS)
+	if (errno == EPERM || errno == ENOSYS)
 		error_format_errno(err, "the kernel refuses BPF programs");
 	else
 		error_format_errno(err, "the kernel refuses the program for %s (set %s to see why)",
 				   planned->tracepoint, DEBUG_VARIABLE);
-	return add_cure(cause, err);
+	return add_cure(err);
 }
 
 /* The program then runs on every CPU. The event stays disabled, since nobody reads it. */
 static int attach_to_event(uint64_t id, int cpu, int program)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT, .size = sizeof(attr), .config = id, .disabled = true
-	};
-	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
+					.config = id,
+					.disabled = true };
+	int fd = open_perf_event(&attr, -1, cpu, -1);
 
 	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) == 0)
 		return fd;
-
-	int cause = errno;
-
-	close(fd);
-	errno = cause;
+	scoped_close(&fd);
 	return -1;
 }
 
@@ -192,12 +180,11 @@ static int attach(const struct probes *probes, const struct planned_hook *planne
 	int fd = planned->is_raw
 			 ? bpf_raw_tracepoint_open(strchr(planned->tracepoint, ':') + 1, program)
 			 : attach_to_event(id, cpu, program);
-	int cause = errno;
 
 	if (fd >= 0)
 		return fd;
 	error_format_errno(err, "cannot attach to %s", planned->tracepoint);
-	return add_cure(cause, err);
+	return add_cure(err);
 }
 
 static void *map_array(int fd, size_t size)
@@ -234,8 +221,6 @@ static int add_probe(struct probes *probes, const struct planned_hook *planned, 
 {
 	struct attached_probe *probe = array_push(&probes->attached);
 
-	if (!probe)
-		return error_no_memory(err);
 	probe->is_spare = planned->hook.is_spare;
 	probe->program = load(probes, planned, calls, err);
 	if (probe->program < 0)

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -65,15 +64,10 @@ static int begin_journal(struct summary_writer *summing, struct recording *recor
 	const struct trace_abi abi = { .big_endian = HOST_BIG_ENDIAN,
 				       .long_size = (uint8_t)set->long_size,
 				       .page_size = (uint32_t)sysconf(_SC_PAGESIZE) };
+	SCOPED(scoped_free) const char **events = allocate(set->hooks.count, sizeof(*events));
 	struct utsname name;
 
-	if (uname(&name) < 0)
-		return error_errno(err, "uname");
-
-	const char **events = calloc(set->hooks.count + 1, sizeof(*events));
-
-	if (!events)
-		return error_no_memory(err);
+	uname(&name);
 	for (size_t i = 0; i < set->hooks.count; i++)
 		events[i] = set->hooks.items[i].tracepoint;
 
@@ -87,19 +81,15 @@ static int begin_journal(struct summary_writer *summing, struct recording *recor
 		.events = events,
 		.event_count = set->hooks.count,
 	};
-	int status = summary_begin(recording->journal, &abi, &summing->harvest.codec, &origin, err);
 
-	free(events);
-	return status;
+	return summary_begin(recording->journal, &abi, &summing->harvest.codec, &origin, err);
 }
 
 static int summary_open(struct recording *recording, struct error *err)
 {
 	const struct options *options = recording->options;
-	struct summary_writer *summing = recording->state = calloc(1, sizeof(*summing));
+	struct summary_writer *summing = recording->state = allocate(1, sizeof(*summing));
 
-	if (!summing)
-		return error_no_memory(err);
 	summing->harvest = (struct harvest){
 		.recording = recording,
 		.names.probes = &summing->probes,
@@ -109,11 +99,9 @@ static int summary_open(struct recording *recording, struct error *err)
 	if (plan_hooks(summing, recording, err) < 0 ||
 	    probes_attach(&summing->probes, options, recording->cpus.highest, err) < 0)
 		return error_prefix(err, "no BPF");
-	if (summing->harvest.has_timeline &&
-	    hotplug_start(&summing->harvest.hotplug, options, &recording->cpus, err) < 0)
-		return -1;
-	if (names_update_symbols(&summing->harvest.names, err) < 0)
-		return -1;
+	if (summing->harvest.has_timeline)
+		hotplug_start(&summing->harvest.hotplug, options, &recording->cpus);
+	names_update_symbols(&summing->harvest.names);
 	return begin_journal(summing, recording, err);
 }
 
@@ -141,13 +129,6 @@ static int summary_tick(struct recording *recording, struct error *err)
 	    journal_add(recording->journal, JOURNAL_CHECKPOINT, 0, NULL, 0, err) < 0)
 		return -1;
 	return journal_flush(recording->journal, err);
-}
-
-static int do_nothing(struct recording *recording, struct error *err)
-{
-	(void)recording;
-	(void)err;
-	return 0;
 }
 
 static int summary_stop(struct recording *recording, struct error *err)
@@ -182,11 +163,8 @@ static void summary_close(struct recording *recording)
 {
 	struct summary_writer *summing = recording->state;
 
-	if (!summing)
-		return;
 	harvest_free(&summing->harvest);
 	probes_close(&summing->probes);
-	free(summing);
 }
 
 const struct backend summary_backend = {
@@ -196,9 +174,7 @@ const struct backend summary_backend = {
 	.fallback = &ftrace_backend,
 	.open = summary_open,
 	.start = summary_start,
-	.drain = do_nothing,
 	.tick = summary_tick,
-	.save = do_nothing,
 	.stop = summary_stop,
 	.conclude = summary_conclude,
 	.summarize = summary_summarize,

@@ -30,15 +30,12 @@ static int take_limit(struct trigger *trigger, const struct class_limit *limit, 
 
 int trigger_parse(struct trigger *trigger, const char *text, struct error *err)
 {
-	struct arena arena = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
 	struct class_limit limit;
 	int status = limit_parse(&limit, text, USE_TRIGGER, &arena, err);
 
 	*trigger = (struct trigger){ .text = text };
 	if (status == 0)
-		status = error_set(err, "it has no limit, such as 'softirq.delay>2ms'");
-	else if (status > 0)
-		status = take_limit(trigger, &limit, err);
-	arena_free(&arena);
-	return status;
+		return error_set(err, "it has no limit, such as 'softirq.delay>2ms'");
+	return status < 0 ? -1 : take_limit(trigger, &limit, err);
 }

@@ -35,7 +35,7 @@ static int add_hooks(struct hook_set *set, const struct trigger *trigger, struct
 
 	if (!is_wakeup(trigger) && hooks_add_class(set, class, err) < 0)
 		return -1;
-	if (is_wakeup(trigger) ? !plan_has_tracepoint(set->plan, "sched:sched_waking")
+	if (is_wakeup(trigger) ? !plan_find_tracepoint(set->plan, "sched:sched_waking")
 			       : !hooks_have_class(set, class))
 		return error_set(err,
 				 "the ring would lack its events: -k leaves out %s, or this kernel "
@@ -165,8 +165,8 @@ static int set_up(struct watch *watch, struct recording *recording, struct error
 		if (add_hooks(&watch->probes.set, &triggers[i], err) < 0)
 			return error_prefix(err, "--trigger '%s'", triggers[i].text);
 	}
-	if (has_names && names_update_symbols(&watch->names, err) < 0)
-		return -1;
+	if (has_names)
+		names_update_symbols(&watch->names);
 	for (size_t i = 0; i < options->trigger_count; i++)
 		if (set_limits(watch, &triggers[i], (uint32_t)i, err) < 0)
 			return error_prefix(err, "--trigger '%s'", triggers[i].text);
@@ -176,20 +176,15 @@ static int set_up(struct watch *watch, struct recording *recording, struct error
 	if (!watch->bell)
 		return error_errno(err, "--trigger cannot open its perf events");
 	for (size_t i = 0; i < perf_buffer__buffer_cnt(watch->bell); i++)
-		if (perf_buffer__buffer_fd(watch->bell, i) >= 0 &&
-		    recording_watch(recording, perf_buffer__buffer_fd(watch->bell, i), err) < 0)
-			return -1;
+		if (perf_buffer__buffer_fd(watch->bell, i) >= 0)
+			recording_watch(recording, perf_buffer__buffer_fd(watch->bell, i));
 	return 0;
 }
 
 struct watch *watch_open(struct recording *recording, struct error *err)
 {
-	struct watch *watch = calloc(1, sizeof(*watch));
+	struct watch *watch = allocate(1, sizeof(*watch));
 
-	if (!watch) {
-		error_format(err, "out of memory");
-		return NULL;
-	}
 	watch->recording = recording;
 	watch->names.probes = &watch->probes;
 	if (set_up(watch, recording, err) == 0)
@@ -202,11 +197,8 @@ void watch_start(struct watch *watch)
 {
 	if (!watch)
 		return;
-
-	const struct cpu_list *chosen = &watch->recording->options->cpus;
-
-	for (uint32_t cpu = 0; chosen->highest >= 0 && cpu < watch->probes.cpu_count; cpu++)
-		if (!cpu_list_has(chosen, (int)cpu))
+	for (uint32_t cpu = 0; cpu < watch->probes.cpu_count; cpu++)
+		if (!options_want_cpu(watch->recording->options, (int)cpu))
 			watch->probes.cpus[cpu].breach.end = MUTED;
 	probes_set_window(&watch->probes, clock_ns(CLOCK_MONOTONIC), INT64_MAX);
 }
@@ -296,8 +288,7 @@ void watch_print(struct watch *watch, const char *path)
 	const struct breach *breach = &watch->first;
 	const struct trigger *trigger = &watch->recording->options->triggers[breach->trigger];
 	struct summary_row source = { .name = breach->task_name, .number = breach->source.number };
-	struct buffer subject = { 0 };
-	struct error err;
+	SCOPED(buffer_free) struct buffer subject = { 0 };
 
 	if (watch->overflows)
 		note("%" PRIu64 " events found a BPF map full, so a breach may have gone unseen",
@@ -307,8 +298,7 @@ void watch_print(struct watch *watch, const char *path)
 		return;
 	}
 	if (!is_wakeup(trigger)) {
-		if (names_update_symbols(&watch->names, &err) < 0)
-			note("%s", err.message);
+		names_update_symbols(&watch->names);
 		names_describe(&watch->names, &breach->source, &source);
 	}
 	buffer_put_text(&subject, is_wakeup(trigger) ? "task" : trigger->class);
@@ -320,7 +310,6 @@ void watch_print(struct watch *watch, const char *path)
 	     buffer_text(&subject), trigger->on_delay ? "waited" : "ran for",
 	     (double)(breach->end - breach->start) / 1e6, breach->source.cpu,
 	     SECONDS(breach->start));
-	buffer_free(&subject);
 	print_commands(breach, trigger, &source, path);
 }
 

@@ -4,8 +4,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <strings.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "cli/messages.h"
 #include "record/events/generic.h"
@@ -80,19 +78,15 @@ static void print_event(struct listing *listing, enum kind kind, const char *nam
 static bool kernel_supports(const struct generic_event *event, const struct pmu *hybrid)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.type = event->type,
 		.config = event->config | (hybrid ? (uint64_t)hybrid->type << 32 : 0),
 		.disabled = true,
 		.exclude_kernel = true,
 		.exclude_hv = true,
 	};
-	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	SCOPED(scoped_close) int fd = open_perf_event(&attr, 0, -1, -1);
 
-	if (fd < 0)
-		return errno == EACCES || errno == EPERM;
-	close(fd);
-	return true;
+	return fd >= 0 || errno == EACCES || errno == EPERM;
 }
 
 static bool has_hardware_event(const struct listing *listing, const struct generic_event *event)
@@ -146,12 +140,11 @@ static void list_pmus(struct listing *listing)
 
 static int list_tracepoints(struct listing *listing, struct error *err)
 {
-	struct tracepoints tracepoints = { 0 };
+	SCOPED(tracepoints_free) struct tracepoints tracepoints = { 0 };
 	int status = tracepoints_load(&tracepoints, listing->options->tracefs, err);
 
 	for (size_t i = 0; i < tracepoints.names.count; i++)
 		print_event(listing, KIND_TRACEPOINT, tracepoints.names.items[i], NULL);
-	tracepoints_free(&tracepoints);
 	if (status < 0 && listing->printed) {
 		note("tracepoints are left out: %s", err->message);
 		return 0;

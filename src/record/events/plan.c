@@ -12,42 +12,46 @@
 /* perf wakes its reader through irq_work, so the kernel refuses to sample that vector's exit. */
 #define BEYOND_PERF "irq_vectors:irq_work_*"
 
-static int add_class_event(struct plan *plan, const char *name, struct error *err)
+const struct planned_event *plan_find_tracepoint(const struct plan *plan, const char *tracepoint)
 {
-	if (syntax_is_recorded(plan, name) || (plan->uses_perf && !fnmatch(BEYOND_PERF, name, 0)))
-		return 0;
+	for (size_t i = 0; tracepoint && i < plan->events.count; i++) {
+		const struct planned_event *event = &plan->events.items[i];
 
-	struct planned_event *event = array_push(&plan->events);
+		if (event->tracepoint && is_sampled(event) &&
+		    !strcmp(event->tracepoint, tracepoint))
+			return event;
+	}
+	return NULL;
+}
 
-	if (!event)
-		return error_no_memory(err);
-	*event = (struct planned_event){
+static void add_class_event(struct plan *plan, const char *name)
+{
+	if (plan_find_tracepoint(plan, name) || (plan->uses_perf && !fnmatch(BEYOND_PERF, name, 0)))
+		return;
+	*array_push(&plan->events) = (struct planned_event){
 		.name = name,
 		.tracepoint = name,
 		.attr.type = PERF_TYPE_TRACEPOINT,
 		.group_size = 1,
 	};
-	return 0;
 }
 
-/* Gives the number of tracepoints that match, or -1. */
-static int add_class_pattern(struct plan *plan, const char *pattern, struct error *err)
+/* Adds the matches of the first choice in @pattern that has any, and tells whether one had. */
+static bool add_class_pattern(struct plan *plan, const char *pattern)
 {
 	const name_list *names = &plan->tracepoints.names;
-	char *choices = arena_strdup(&plan->arena, pattern);
-	int found = choices ? 0 : error_no_memory(err);
+	bool found = false;
 
-	while (choices && !found) {
+	for (char *choices = arena_strdup(&plan->arena, pattern); choices && !found;) {
 		const char *glob = strsep(&choices, "|");
 		size_t fixed = strcspn(glob, "*");
 
 		for (size_t i = 0; i < names->count; i++) {
-			if (strncmp(glob, names->items[i], fixed) != 0 ||
-			    fnmatch(glob, names->items[i], 0))
-				continue;
-			if (add_class_event(plan, names->items[i], err) < 0)
-				return -1;
-			found++;
+			if (!strncmp(glob, names->items[i], fixed) &&
+			    !fnmatch(glob, names->items[i], 0)) {
+				add_class_event(plan, names->items[i]);
+				found = true;
+			}
 		}
 	}
 	return found;
@@ -67,13 +71,8 @@ static int add_classes(struct plan *plan, struct error *err)
 		const char *pattern;
 		bool present = false;
 
-		for (size_t at = 0; (pattern = class_event(class, at)); at++) {
-			int found = add_class_pattern(plan, pattern, err);
-
-			if (found < 0)
-				return -1;
-			present |= found > 0;
-		}
+		for (size_t at = 0; (pattern = class_event(class, at)); at++)
+			present |= add_class_pattern(plan, pattern);
 		if (!present && !classes.is_optional[i])
 			return error_set(err,
 					 "this kernel has no tracepoints for the class %s, such as "
@@ -97,7 +96,7 @@ static void set_rate(const struct options *options, struct planned_event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
 
-	if (!event->group_size && event->reads_counters) {
+	if (!is_sampled(event)) {
 		attr->freq = false;
 		attr->sample_period = 0;
 	} else if (attr->sample_period) {
@@ -129,11 +128,9 @@ int plan_make(struct plan *plan, const struct options *options, struct error *er
 		set_rate(options, &plan->events.items[i]);
 		any_rate_applies |= !plan->events.items[i].tracepoint;
 	}
-	if ((options->frequency || options->period) && !any_rate_applies) {
-		plan->is_misuse = true;
-		return error_set(err,
-				 "-F and -c apply to software and PMU events: add one with -e");
-	}
+	if ((options->frequency || options->period) && !any_rate_applies)
+		return error_usage(err,
+				   "-F and -c apply to software and PMU events: add one with -e");
 	return 0;
 }
 

@@ -18,6 +18,18 @@ struct planned_event {
 	const char *unit;
 };
 
+/* The PMU that ties an event to some CPUs, as a hybrid core's and an uncore unit do; or NULL. */
+static inline const struct pmu *binding_pmu(const struct planned_event *event)
+{
+	return event->pmu && event->pmu->cpus ? event->pmu : NULL;
+}
+
+/* The members of a :S group are only read, when their leader is sampled. */
+static inline bool is_sampled(const struct planned_event *event)
+{
+	return event->group_size || !event->reads_counters;
+}
+
 typedef ARRAY(struct planned_event) planned_events;
 
 struct plan {
@@ -25,14 +37,15 @@ struct plan {
 	planned_events events;
 	const char *needs_perf; /* the first thing that ftrace cannot record, or NULL */
 	bool uses_perf;
-	bool is_misuse; /* plan_make() failed on the syntax, not on what the kernel has */
 	struct tracepoints tracepoints;
 	struct pmu_list pmus;
 	struct arena arena;
 };
 
-/* Call plan_free() whatever the result. */
+/* Wrong syntax is a usage error. Call plan_free() whatever the result. */
 int plan_make(struct plan *plan, const struct options *options, struct error *err);
+/* Gives the event that samples "system:name", or NULL. @tracepoint may be NULL. */
+const struct planned_event *plan_find_tracepoint(const struct plan *plan, const char *tracepoint);
 /* Adds the formats of the planned tracepoints. */
 int plan_add_formats(const struct plan *plan, struct tracing_metadata *meta, struct error *err);
 void plan_print(const struct plan *plan, const char *backend);

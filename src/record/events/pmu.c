@@ -22,8 +22,6 @@ static int load_events(struct pmu_list *list, struct pmu *pmu, struct error *err
 	const char *folder = arena_printf(&list->arena, "%s/events", pmu->folder);
 	size_t kept = 0;
 
-	if (!folder)
-		return error_no_memory(err);
 	if (list_folder(&list->arena, folder, &pmu->events, err) < 0)
 		return -1;
 	for (size_t i = 0; i < pmu->events.count; i++)
@@ -33,7 +31,7 @@ static int load_events(struct pmu_list *list, struct pmu *pmu, struct error *err
 	return 0;
 }
 
-static int load_cpus(struct pmu_list *list, struct pmu *pmu, struct error *err)
+static void load_cpus(struct pmu_list *list, struct pmu *pmu)
 {
 	const char *text = read_text(&list->arena, "%s/cpus", pmu->folder);
 
@@ -44,34 +42,30 @@ static int load_cpus(struct pmu_list *list, struct pmu *pmu, struct error *err)
 		pmu->is_uncore = text != NULL;
 	}
 	if (!text)
-		return 0;
+		return;
 
 	struct cpu_list *cpus = arena_alloc(&list->arena, sizeof(*cpus));
 
-	if (!cpus)
-		return error_no_memory(err);
 	/* The list is empty while all of the PMU's CPUs are offline. */
 	if (!parse_cpu_list(text, cpus))
 		cpus->highest = -1;
 	pmu->cpus = cpus;
-	return 0;
 }
 
 static int load_pmu(struct pmu_list *list, const char *devices, const char *name, struct error *err)
 {
-	const char *text = read_text(&list->arena, "%s/%s/type", devices, name);
+	const char *folder = arena_printf(&list->arena, "%s/%s", devices, name);
+	const char *text = read_text(&list->arena, "%s/type", folder);
 	int64_t type;
 
 	if (!text || !parse_integer(text, &type))
 		return 0;
 
-	const char *folder = arena_printf(&list->arena, "%s/%s", devices, name);
-	struct pmu *pmu = folder ? array_push(&list->pmus) : NULL;
+	struct pmu *pmu = array_push(&list->pmus);
 
-	if (!pmu)
-		return error_no_memory(err);
 	*pmu = (struct pmu){ .name = name, .folder = folder, .type = (uint32_t)type };
-	return load_cpus(list, pmu, err) < 0 ? -1 : load_events(list, pmu, err);
+	load_cpus(list, pmu);
+	return load_events(list, pmu, err);
 }
 
 int pmus_load(struct pmu_list *list, const char *sysfs, struct error *err)
@@ -81,13 +75,11 @@ int pmus_load(struct pmu_list *list, const char *sysfs, struct error *err)
 	list->loaded = true;
 
 	const char *devices = arena_printf(&list->arena, "%s/bus/event_source/devices", sysfs);
-	name_list names = { 0 };
-	int status =
-		devices ? list_folder(&list->arena, devices, &names, err) : error_no_memory(err);
+	SCOPED(scoped_free) name_list names = { 0 };
+	int status = list_folder(&list->arena, devices, &names, err);
 
 	for (size_t i = 0; i < names.count && status == 0; i++)
 		status = load_pmu(list, devices, names.items[i], err);
-	free(names.items);
 	return status;
 }
 
@@ -159,37 +151,31 @@ static int spread_bits(char *format, uint64_t value, struct perf_event_attr *att
 static int explain_unknown_term(const struct pmu *pmu, const char *term, struct arena *arena,
 				struct error *err)
 {
-	const char *folder = arena_printf(arena, "%s/format", pmu->folder);
-	struct buffer known = { 0 };
-	name_list names = { 0 };
+	SCOPED(buffer_free) struct buffer known = { 0 };
+	SCOPED(scoped_free) name_list names = { 0 };
 
-	if (folder)
-		list_folder(arena, folder, &names, err);
+	list_folder(arena, arena_printf(arena, "%s/format", pmu->folder), &names, err);
 	for (size_t i = 0; i < names.count; i++)
 		buffer_printf(&known, "%s, ", names.items[i]);
-	error_format(err,
-		     "%s has no event or term '%s'; --list %s shows its events, and its terms "
-		     "are %sconfig, config1, config2, name, period, freq",
-		     pmu->name, term, pmu->name, buffer_text(&known));
-	buffer_free(&known);
-	free(names.items);
-	return -1;
+	return error_set(err,
+			 "%s has no event or term '%s'; --list %s shows its events, and its terms "
+			 "are %sconfig, config1, config2, name, period, freq",
+			 pmu->name, term, pmu->name, buffer_text(&known));
 }
 
 int pmu_set_term(const struct pmu *pmu, const char *term, uint64_t value,
 		 struct perf_event_attr *attr, struct error *err)
 {
-	struct arena arena = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
 	char *format = read_text(&arena, "%s/format/%s", pmu->folder, term);
 	__u64 *word = config_word(attr, term);
-	int status = 0;
 
-	if (format && spread_bits(format, value, attr, err) < 0)
-		status = error_prefix(err, "term %s", term);
-	else if (!format && word)
-		*word = value;
-	else if (!format)
-		status = explain_unknown_term(pmu, term, &arena, err);
-	arena_free(&arena);
-	return status;
+	if (format)
+		return spread_bits(format, value, attr, err) < 0
+			       ? error_prefix(err, "term %s", term)
+			       : 0;
+	if (!word)
+		return explain_unknown_term(pmu, term, &arena, err);
+	*word = value;
+	return 0;
 }

@@ -1,8 +1,6 @@
 /* Performance monitoring units, as sysfs describes them. */
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include "record/host/system.h"
 
 struct pmu {

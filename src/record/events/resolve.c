@@ -9,16 +9,6 @@
 /* On a hybrid machine, a generic event's config names its PMU from this bit up. */
 #define PMU_TYPE_SHIFT 32
 
-static int push(planned_events *found, const struct planned_event *event, struct error *err)
-{
-	struct planned_event *slot = event->name ? array_push(found) : NULL;
-
-	if (!slot)
-		return error_no_memory(err);
-	*slot = *event;
-	return 0;
-}
-
 static char *next_term(char **rest)
 {
 	char *term = strsep(rest, ",");
@@ -51,8 +41,7 @@ static void set_generic(const struct plan *plan, struct planned_event *event,
 }
 
 /* A term is KEY=VALUE, or a bare KEY for a flag. */
-static int apply_setting(struct plan *plan, struct planned_event *event, char *text,
-			 struct error *err)
+static int apply_setting(struct planned_event *event, char *text, struct error *err)
 {
 	const char *key = strsep(&text, "=");
 	bool is_rate = !strcmp(key, "period") || !strcmp(key, "freq");
@@ -63,10 +52,8 @@ static int apply_setting(struct plan *plan, struct planned_event *event, char *t
 		return 0;
 	}
 	if ((text && !parse_word(text, strncmp(text, "0x", 2) ? 10 : 16, &value)) ||
-	    (is_rate && (!text || !value))) {
-		plan->is_misuse = true;
-		return error_set(err, "term %s needs a number%s", key, is_rate ? " above 0" : "");
-	}
+	    (is_rate && (!text || !value)))
+		return error_usage(err, "term %s needs a number%s", key, is_rate ? " above 0" : "");
 	if (is_rate) {
 		event->attr.freq = *key == 'f';
 		event->attr.sample_period = value;
@@ -102,7 +89,7 @@ static int apply_named(struct plan *plan, struct planned_event *event, const cha
 		size_t key_length = strcspn(setting, "=");
 
 		if (strcmp(setting + key_length, "=?") != 0) {
-			if (*setting && apply_setting(plan, event, setting, err) < 0)
+			if (*setting && apply_setting(event, setting, err) < 0)
 				return error_prefix(err, "%s/events/%s", folder, name);
 		} else if (!sets_term(terms, setting, key_length)) {
 			return error_set(err, "%s needs a value: add ,%.*s=NUMBER", name,
@@ -133,7 +120,7 @@ static int apply_term(struct plan *plan, struct planned_event *event, char *term
 	else if (pmu && parse_raw(term, &config))
 		event->attr.config = config;
 	else
-		return apply_setting(plan, event, term, err);
+		return apply_setting(event, term, err);
 	return 0;
 }
 
@@ -142,12 +129,11 @@ static int push_with_terms(struct plan *plan, struct planned_event *event, const
 {
 	char *rest = terms && *terms ? arena_strdup(&plan->arena, terms) : NULL;
 
-	if (terms && *terms && !rest)
-		return error_no_memory(err);
 	while (rest)
 		if (apply_term(plan, event, next_term(&rest), terms, err) < 0)
 			return -1;
-	return push(found, event, err);
+	*array_push(found) = *event;
+	return 0;
 }
 
 /* Resolves the form PMU/TERMS/. */
@@ -163,19 +149,13 @@ static int push_on_pmu(struct plan *plan, const struct pmu *pmu, const char *ter
 	return push_with_terms(plan, &event, terms, found, err);
 }
 
-static const char *join_terms(struct plan *plan, const char *name, const char *terms)
-{
-	return terms && *terms ? arena_printf(&plan->arena, "%s,%s", name, terms) : name;
-}
-
 /* Resolves a bare name on every PMU that has it, which with @is_generic is every core PMU. */
 static int push_on_each_pmu(struct plan *plan, const char *name, const char *terms, bool is_generic,
 			    planned_events *found, struct error *err)
 {
-	const char *all_terms = join_terms(plan, name, terms);
+	const char *all_terms =
+		terms && *terms ? arena_printf(&plan->arena, "%s,%s", name, terms) : name;
 
-	if (!all_terms)
-		return error_no_memory(err);
 	for (size_t i = 0; i < plan->pmus.pmus.count; i++) {
 		const struct pmu *pmu = &plan->pmus.pmus.items[i];
 
@@ -194,8 +174,6 @@ static int push_tracepoints(struct plan *plan, const char *glob, const char *ter
 	const name_list *names = &plan->tracepoints.names;
 	bool is_bare = !strchr(glob, ':');
 
-	if (!whole_system)
-		return error_no_memory(err);
 	if (tracepoints_load(&plan->tracepoints, plan->options->tracefs, err) < 0)
 		return is_bare ? error_prefix(err, "not a software or PMU event") : -1;
 	for (size_t i = 0; i < names->count; i++) {

@@ -1,17 +1,9 @@
 #include "record/events/syntax.h"
 
-#include <stdlib.h>
-
 #include "record/events/resolve.h"
 
 #define MODIFIERS "ukhGHpDS"
 #define MOST_PRECISE 3
-
-static int misuse(struct plan *plan, const char *message, struct error *err)
-{
-	plan->is_misuse = true;
-	return error_set(err, "%s", message);
-}
 
 /* Cuts off the text up to the next comma outside {braces} and /terms/, as strsep() would. */
 static char *next_item(char **rest)
@@ -66,7 +58,7 @@ static int expand(struct plan *plan, char *text, planned_events *found, struct e
 		char *close = strchr(slash + 1, '/');
 
 		if (!close)
-			return misuse(plan, "the terms after / need a closing /", err);
+			return error_usage(err, "the terms after / need a closing /");
 		*slash = *close = '\0';
 		terms = slash + 1;
 		modifiers = close + 1 + (close[1] == ':');
@@ -75,9 +67,9 @@ static int expand(struct plan *plan, char *text, planned_events *found, struct e
 		modifiers = colon + 1;
 	}
 	if (!are_modifiers(modifiers))
-		return misuse(plan, "the modifiers are " MODIFIERS, err);
+		return error_usage(err, "the modifiers are " MODIFIERS);
 	if (!*text || strpbrk(text, "{}"))
-		return misuse(plan, *text ? "a brace is out of place" : "a name is missing", err);
+		return error_usage(err, *text ? "a brace is out of place" : "a name is missing");
 	if (resolve_event(plan, text, terms, found, err) < 0)
 		return -1;
 	for (size_t i = first; *modifiers && i < found->count; i++) {
@@ -87,38 +79,17 @@ static int expand(struct plan *plan, char *text, planned_events *found, struct e
 		if (!event->tracepoint)
 			event->name = arena_printf(&plan->arena, "%s%s%s", event->name,
 						   strchr(event->name, '/') ? "" : ":", modifiers);
-		if (!event->name)
-			return error_no_memory(err);
 		if (!plan->needs_perf)
 			plan->needs_perf = "a modifier";
 	}
 	return 0;
 }
 
-static bool is_sampled(const struct planned_event *event)
+static void append(struct plan *plan, const struct planned_event *event)
 {
-	return event->group_size || !event->reads_counters;
-}
-
-bool syntax_is_recorded(const struct plan *plan, const char *tracepoint)
-{
-	for (size_t i = 0; i < plan->events.count; i++)
-		if (plan->events.items[i].tracepoint == tracepoint &&
-		    is_sampled(&plan->events.items[i]))
-			return true;
-	return false;
-}
-
-static int append(struct plan *plan, const struct planned_event *event, struct error *err)
-{
-	struct planned_event *slot = array_push(&plan->events);
-
-	if (!slot)
-		return error_no_memory(err);
-	*slot = *event;
+	*array_push(&plan->events) = *event;
 	if (!plan->needs_perf && (!event->tracepoint || event->attr.sample_period))
 		plan->needs_perf = event->name;
-	return 0;
 }
 
 static bool is_same(const struct planned_event *a, const struct planned_event *b)
@@ -135,10 +106,9 @@ static int check_repeat(struct plan *plan, const struct planned_event *event, st
 		if (plan->events.items[i].group_size == 1 && is_same(&plan->events.items[i], event))
 			return 1;
 	if (!event->tracepoint || !is_sampled(event) ||
-	    !syntax_is_recorded(plan, event->tracepoint))
+	    !plan_find_tracepoint(plan, event->tracepoint))
 		return 0;
-	plan->is_misuse = true;
-	return error_set(err, "%s is named twice, in different ways", event->tracepoint);
+	return error_usage(err, "%s is named twice, in different ways", event->tracepoint);
 }
 
 static int add_lone_events(struct plan *plan, planned_events *found, struct error *err)
@@ -148,16 +118,12 @@ static int add_lone_events(struct plan *plan, planned_events *found, struct erro
 
 		int repeat = check_repeat(plan, &found->items[i], err);
 
-		if (repeat < 0 || (!repeat && append(plan, &found->items[i], err) < 0))
+		if (repeat < 0)
 			return -1;
+		if (!repeat)
+			append(plan, &found->items[i]);
 	}
 	return 0;
-}
-
-/* The PMU that ties an event to a group of its own kind: a hybrid core's, or an uncore unit. */
-static const struct pmu *binding_pmu(const struct planned_event *event)
-{
-	return event->pmu && event->pmu->cpus ? event->pmu : NULL;
 }
 
 /* Makes one group of the events that are bound to @pmu or to no PMU. */
@@ -177,9 +143,9 @@ static int add_group_on(struct plan *plan, const planned_events *found, const st
 			event.reads_counters = plan->events.items[leader].reads_counters;
 		event.group_size = leads ? UINT32_MAX : 0;
 		/* Each core type's copy of a tracepoint is opened on that type's CPUs alone. */
-		if ((is_first && check_repeat(plan, &event, err) < 0) ||
-		    append(plan, &event, err) < 0)
+		if (is_first && check_repeat(plan, &event, err) < 0)
 			return -1;
+		append(plan, &event);
 	}
 	plan->events.items[leader].group_size = plan->events.count - leader;
 	return 0;
@@ -208,58 +174,51 @@ static int add_groups(struct plan *plan, const planned_events *found, const char
 	return any_bound ? 0 : add_group_on(plan, found, NULL, true, modifiers, err);
 }
 
-/* Expands the members of "{MEMBERS}[:MODIFIERS]", and gives the modifiers; or NULL. */
-static const char *expand_group(struct plan *plan, char *text, planned_events *found,
-				struct error *err)
+/* Expands the members of "{MEMBERS}[:MODIFIERS]", and gives the rest in @modifiers. */
+static int expand_group(struct plan *plan, char *text, planned_events *found,
+			const char **modifiers, struct error *err)
 {
-	char *close = strchr(text, '}'), *members = text + 1;
+	char *close = strchr(text, '}');
 
-	if (!close || (close[1] && (close[1] != ':' || !are_modifiers(close + 2)))) {
-		misuse(plan, "a group is {EVENT,EVENT...}, then : and any of " MODIFIERS, err);
-		return NULL;
-	}
+	if (!close || (close[1] && (close[1] != ':' || !are_modifiers(close + 2))))
+		return error_usage(err,
+				   "a group is {EVENT,EVENT...}, then : and any of " MODIFIERS);
 	*close = '\0';
-	while (members)
+	*modifiers = close[1] ? close + 2 : "";
+	for (char *members = text + 1; members;)
 		if (expand(plan, next_item(&members), found, err) < 0)
-			return NULL;
-	return close[1] ? close + 2 : "";
+			return -1;
+	return 0;
 }
 
-/* Gives how many tracepoints took the filter, or -1. */
-static int add_item(struct plan *plan, char *item, const char *filter, planned_events *found,
+/* Sets @has_tracepoint if the item has one, which then takes the filter. */
+static int add_item(struct plan *plan, char *item, const char *filter, bool *has_tracepoint,
 		    struct error *err)
 {
+	SCOPED(scoped_free) planned_events found = { 0 };
 	const char *modifiers = NULL;
-	int filtered = 0;
 
-	found->count = 0;
-	if (*item == '{' ? !(modifiers = expand_group(plan, item, found, err))
-			 : expand(plan, item, found, err) < 0)
+	if ((*item == '{' ? expand_group(plan, item, &found, &modifiers, err)
+			  : expand(plan, item, &found, err)) < 0)
 		return -1;
-	for (size_t i = 0; i < found->count; i++) {
-		if (found->items[i].tracepoint) {
-			found->items[i].filter = filter;
-			filtered++;
+	for (size_t i = 0; i < found.count; i++) {
+		if (found.items[i].tracepoint) {
+			found.items[i].filter = filter;
+			*has_tracepoint = true;
 		}
 	}
-	if (modifiers ? add_groups(plan, found, modifiers, err) : add_lone_events(plan, found, err))
-		return -1;
-	return filtered;
+	return modifiers ? add_groups(plan, &found, modifiers, err)
+			 : add_lone_events(plan, &found, err);
 }
 
 int syntax_add_request(struct plan *plan, const struct event_request *request, struct error *err)
 {
-	char *rest = arena_strdup(&plan->arena, request->text);
-	int status = rest ? 0 : error_no_memory(err);
-	planned_events found = { 0 };
-	bool any_filtered = false;
+	bool has_tracepoint = false;
 
-	while (rest && status >= 0) {
-		status = add_item(plan, next_item(&rest), request->filter, &found, err);
-		any_filtered |= status > 0;
-	}
-	free(found.items);
-	if (status >= 0 && request->filter && !any_filtered)
-		return misuse(plan, "--filter applies to tracepoints only", err);
-	return status < 0 ? -1 : 0;
+	for (char *rest = arena_strdup(&plan->arena, request->text); rest;)
+		if (add_item(plan, next_item(&rest), request->filter, &has_tracepoint, err) < 0)
+			return -1;
+	if (request->filter && !has_tracepoint)
+		return error_usage(err, "--filter applies to tracepoints only");
+	return 0;
 }

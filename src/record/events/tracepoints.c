@@ -50,20 +50,16 @@ int tracepoints_load(struct tracepoints *tracepoints, const char *folder, struct
 				   "available_events",
 				   folder, folder);
 	while (rest) {
-		const char *line = strsep(&rest, "\n"), **slot;
+		const char *line = strsep(&rest, "\n");
 
-		if (!strchr(line, ':'))
-			continue;
-		slot = array_push(&tracepoints->names);
-		if (!slot)
-			return error_no_memory(err);
-		*slot = line;
+		if (strchr(line, ':'))
+			*array_push(&tracepoints->names) = line;
 	}
 	if (tracepoints->names.count)
 		qsort(tracepoints->names.items, tracepoints->names.count,
 		      sizeof(*tracepoints->names.items), compare_names);
 	tracepoints->folder = arena_strdup(&tracepoints->arena, folder);
-	return tracepoints->folder ? 0 : error_no_memory(err);
+	return 0;
 }
 
 const char *tracepoint_file(const char *name, const char *file, char path[PATH_MAX])
@@ -77,41 +73,34 @@ const char *tracepoint_file(const char *name, const char *file, char path[PATH_M
 
 static int read_file(const char *folder, const char *file, struct buffer *out, struct error *err)
 {
-	struct buffer path = { 0 };
+	SCOPED(buffer_free) struct buffer path = { 0 };
 
 	buffer_printf(&path, "%s/%s", folder, file);
-
-	int status = read_path(buffer_text(&path), LIMIT_SECTION_SIZE, out, err);
-
-	buffer_free(&path);
-	return status;
+	return read_path(buffer_text(&path), LIMIT_SECTION_SIZE, out, err);
 }
 
 int tracepoint_id(const struct tracepoints *tracepoints, const char *name, uint64_t *id,
 		  struct error *err)
 {
-	struct buffer text = { 0 };
+	SCOPED(buffer_free) struct buffer text = { 0 };
 	char path[PATH_MAX];
 	int status = read_file(tracepoints->folder, tracepoint_file(name, "id", path), &text, err);
 
 	*id = strtoull(buffer_text(&text), NULL, 10);
-	buffer_free(&text);
 	return status;
 }
 
 int tracepoint_add_format(const struct tracepoints *tracepoints, const char *name,
 			  struct tracing_metadata *meta, struct error *err)
 {
-	struct buffer text = { 0 };
+	SCOPED(buffer_free) struct buffer text = { 0 };
 	char path[PATH_MAX], system[NAME_MAX + 1];
-	int status =
-		read_file(tracepoints->folder, tracepoint_file(name, "format", path), &text, err);
 
+	if (read_file(tracepoints->folder, tracepoint_file(name, "format", path), &text, err) < 0)
+		return -1;
 	snprintf(system, sizeof(system), "%.*s", (int)strcspn(name, ":"), name);
-	if (status == 0)
-		tracing_add_format(meta, system, text.data, text.size);
-	buffer_free(&text);
-	return status;
+	tracing_add_format(meta, system, text.data, text.size);
+	return 0;
 }
 
 int tracepoints_add_headers(const struct tracepoints *tracepoints, const char *folder,
@@ -126,6 +115,26 @@ int tracepoints_add_headers(const struct tracepoints *tracepoints, const char *f
 	if (read_file(tracepoints->folder, "printk_formats", &meta->printk_formats, &ignored) < 0)
 		meta->printk_formats.size = 0;
 	return 0;
+}
+
+/* The kernel's long may be wider than ours, and its sub-buffers larger than a page. */
+struct trace_abi parse_header_page(const char *text)
+{
+	const char *commit = strstr(text, " commit;"), *data = strstr(text, " data;");
+	uint64_t long_size = number_after(commit, "size:");
+	uint64_t page_size = number_after(data, "offset:") + number_after(data, "size:");
+
+	if ((long_size != 4 && long_size != 8) || !page_size)
+		return (struct trace_abi){ 0 };
+	return (struct trace_abi){ HOST_BIG_ENDIAN, (uint8_t)long_size, (uint32_t)page_size };
+}
+
+int explain_bad_filter(const char *tracepoint, const char *filter, struct error *err)
+{
+	char path[PATH_MAX];
+
+	return error_errno(err, "--filter '%s' does not suit %s, whose fields are in %s", filter,
+			   tracepoint, tracepoint_file(tracepoint, "format", path));
 }
 
 void tracepoints_free(struct tracepoints *tracepoints)

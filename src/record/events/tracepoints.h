@@ -22,4 +22,8 @@ int tracepoint_add_format(const struct tracepoints *tracepoints, const char *nam
 /* Reads the page and event headers under @folder, and the kernel's string constants. */
 int tracepoints_add_headers(const struct tracepoints *tracepoints, const char *folder,
 			    struct tracing_metadata *meta, struct error *err);
+/* Gives what an events/header_page tells of the kernel. If it is not understood, long_size is 0. */
+struct trace_abi parse_header_page(const char *text);
+/* Says that the kernel has refused @filter, for the cause in errno. */
+int explain_bad_filter(const char *tracepoint, const char *filter, struct error *err);
 void tracepoints_free(struct tracepoints *tracepoints);

@@ -29,17 +29,16 @@ struct ftrace {
 	struct codec codec;
 	struct buffer pages, block;
 	struct task_names names;
-	struct module_list modules;
+	module_list modules;
 	bool stopped;
 };
 
 /* A CPU gets its buffer when it first comes online, and poll() fails on it until then. */
-static int watch_buffer(struct recording *recording, struct cpu_buffer *buffer, struct error *err)
+static void watch_buffer(struct recording *recording, struct cpu_buffer *buffer)
 {
-	if (buffer->is_watched || recording->options->ring_size)
-		return 0;
+	if (!buffer->is_watched && !recording->options->ring_size)
+		recording_watch(recording, buffer->fd);
 	buffer->is_watched = true;
-	return recording_watch(recording, buffer->fd, err);
 }
 
 static int open_buffer(struct recording *recording, int cpu, struct error *err)
@@ -57,23 +56,18 @@ static int open_buffer(struct recording *recording, int cpu, struct error *err)
 
 	struct cpu_buffer *buffer = array_push(&ftrace->buffers);
 
-	if (!buffer) {
-		close(fd);
-		return error_no_memory(err);
-	}
 	*buffer = (struct cpu_buffer){ .cpu = cpu, .fd = fd };
-	return online ? watch_buffer(recording, buffer, err) : 0;
+	if (online)
+		watch_buffer(recording, buffer);
+	return 0;
 }
 
 static int ftrace_open(struct recording *recording, struct error *err)
 {
 	const struct options *options = recording->options;
-	struct ftrace *ftrace = calloc(1, sizeof(*ftrace));
+	struct ftrace *ftrace = recording->state = allocate(1, sizeof(*ftrace));
 	struct cpu_list possible;
 
-	if (!ftrace)
-		return error_no_memory(err);
-	recording->state = ftrace;
 	ftrace->codec = (struct codec){ .kind = options->compression, .level = options->level };
 	if (system_cpus(options->sysfs, "possible", &possible, err) < 0 ||
 	    instance_create(&ftrace->instance, recording->plan->tracepoints.folder, err) < 0 ||
@@ -86,9 +80,9 @@ static int ftrace_open(struct recording *recording, struct error *err)
 	for (int cpu = 0; cpu <= cpus->highest; cpu++)
 		if (cpu_list_has(cpus, cpu) && open_buffer(recording, cpu, err) < 0)
 			return -1;
+	modules_update(&ftrace->modules);
 	if (ftrace_journal_begin(recording, &ftrace->instance, recording->cpus.highest + 1,
 				 &ftrace->codec, &ftrace->abi, err) < 0 ||
-	    modules_update(&ftrace->modules, err) < 0 ||
 	    ftrace_journal_symbols(recording, &ftrace->abi, &ftrace->codec, err) < 0 ||
 	    task_names_read_proc(&ftrace->names, err) < 0)
 		return -1;
@@ -122,8 +116,6 @@ static int read_chunk(struct ftrace *ftrace, struct cpu_buffer *buffer, struct e
 		uint8_t *room = buffer_reserve(&ftrace->pages, count * page_size);
 		struct iovec pages[PAGES_PER_READ];
 
-		if (!room)
-			return error_no_memory(err);
 		for (size_t i = 0; i < count; i++)
 			pages[i] = (struct iovec){ room + i * page_size, page_size };
 
@@ -153,8 +145,8 @@ static int journal_chunk(struct recording *recording, struct cpu_buffer *buffer,
 	if (!ftrace->pages.size)
 		return 0;
 	ftrace->block.size = 0;
-	if (watch_buffer(recording, buffer, err) < 0 ||
-	    tracedat_pack_block(&ftrace->codec, ftrace->pages.data, ftrace->pages.size,
+	watch_buffer(recording, buffer);
+	if (tracedat_pack_block(&ftrace->codec, ftrace->pages.data, ftrace->pages.size,
 				&ftrace->block, err) < 0)
 		return -1;
 	return journal_add_buffer(recording->journal, JOURNAL_FTRACE_PAGES, buffer->cpu,
@@ -189,9 +181,9 @@ static int ftrace_save(struct recording *recording, struct error *err)
 	struct ftrace *ftrace = recording->state;
 
 	if (ftrace_drain(recording, err) < 0 ||
-	    (recording->options->ring_size && task_names_read_proc(&ftrace->names, err) < 0) ||
-	    task_names_read_saved(&ftrace->names, recording->plan->tracepoints.folder, err) < 0)
+	    (recording->options->ring_size && task_names_read_proc(&ftrace->names, err) < 0))
 		return -1;
+	task_names_read_saved(&ftrace->names, recording->plan->tracepoints.folder);
 	return task_names_journal(&ftrace->names, recording->journal, err);
 }
 
@@ -204,14 +196,10 @@ static int ftrace_conclude(struct recording *recording, struct error *err)
 		if (ftrace_journal_statistics(recording, &ftrace->instance,
 					      ftrace->buffers.items[i].cpu, err) < 0)
 			return -1;
-
-	int new_modules = modules_update(&ftrace->modules, err);
-
-	if (new_modules < 0 ||
-	    (new_modules &&
-	     ftrace_journal_symbols(recording, &ftrace->abi, &ftrace->codec, err) < 0) ||
-	    task_names_read_tgids(&ftrace->names, recording->plan->tracepoints.folder, err) < 0)
+	if (modules_update(&ftrace->modules) &&
+	    ftrace_journal_symbols(recording, &ftrace->abi, &ftrace->codec, err) < 0)
 		return -1;
+	task_names_read_tgids(&ftrace->names, recording->plan->tracepoints.folder);
 	return task_names_journal(&ftrace->names, recording->journal, err);
 }
 
@@ -219,8 +207,6 @@ static void ftrace_close(struct recording *recording)
 {
 	struct ftrace *ftrace = recording->state;
 
-	if (!ftrace)
-		return;
 	for (size_t i = 0; i < ftrace->buffers.count; i++)
 		close(ftrace->buffers.items[i].fd);
 	instance_destroy(&ftrace->instance);
@@ -229,8 +215,7 @@ static void ftrace_close(struct recording *recording)
 	buffer_free(&ftrace->pages);
 	buffer_free(&ftrace->block);
 	task_names_free(&ftrace->names);
-	modules_free(&ftrace->modules);
-	free(ftrace);
+	free(ftrace->modules.items);
 }
 
 const struct backend ftrace_backend = {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -22,36 +21,33 @@
 int instance_open(const struct instance *instance, const char *file, int flags, struct error *err)
 {
 	int fd = tracefs_instance_file_open(instance->handle, file, flags | O_CLOEXEC);
-	int cause = errno;
 
 	if (fd < 0)
 		error_format_errno(err, "%s/%s", instance->folder, file);
-	errno = cause;
 	return fd;
 }
 
 int instance_write(const struct instance *instance, const char *file, const char *text,
 		   struct error *err)
 {
-	int fd = instance_open(instance, file, O_WRONLY, err), cause = 0;
+	SCOPED(scoped_close) int fd = instance_open(instance, file, O_WRONLY, err);
 
 	if (fd < 0)
 		return -1;
-	for (size_t done = 0, size = strlen(text); done < size && !cause;) {
+	for (size_t done = 0, size = strlen(text); done < size;) {
 		ssize_t wrote = write(fd, text + done, size - done);
+		int cause = wrote ? errno : EIO;
 
-		if (wrote > 0)
+		if (wrote > 0) {
 			done += (size_t)wrote;
-		else if (wrote == 0 || errno != EINTR)
-			cause = wrote ? errno : EIO;
+		} else if (cause != EINTR) {
+			error_format(err, "cannot write '%s' to %s/%s: %s", text, instance->folder,
+				     file, strerror(cause));
+			errno = cause;
+			return -1;
+		}
 	}
-	close(fd);
-	if (!cause)
-		return 0;
-	error_format(err, "cannot write '%s' to %s/%s: %s", text, instance->folder, file,
-		     strerror(cause));
-	errno = cause;
-	return -1;
+	return 0;
 }
 
 static bool is_ours(const char *name)
@@ -68,16 +64,14 @@ static bool is_ours(const char *name)
  */
 static void clear_dead_instances(const char *folder, int folder_fd)
 {
-	struct arena arena = { 0 };
-	name_list names = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
+	SCOPED(scoped_free) name_list names = { 0 };
 	struct error ignored;
 
 	list_folder(&arena, folder, &names, &ignored);
 	for (size_t i = 0; i < names.count; i++)
 		if (is_ours(names.items[i]))
 			unlinkat(folder_fd, names.items[i], AT_REMOVEDIR);
-	free(names.items);
-	arena_free(&arena);
 }
 
 static int explain_refusal(const char *folder, struct error *err)
@@ -107,13 +101,9 @@ static int make_instance(struct instance *instance, const char *folder, int fold
 			return explain_refusal(folder, err);
 	}
 	instance->handle = tracefs_instance_alloc(NULL, name);
-	if (!instance->handle) {
-		unlinkat(folder_fd, name, AT_REMOVEDIR);
-		return error_no_memory(err);
-	}
-	instance->folder = tracefs_instance_get_dir(instance->handle);
-	if (!instance->folder)
-		return error_no_memory(err);
+	if (!instance->handle)
+		return error_errno(err, "%s/%s", folder, name);
+	instance->folder = allocated(tracefs_instance_get_dir(instance->handle));
 
 	int fd = instance_open(instance, "free_buffer", O_WRONLY, err);
 
@@ -148,20 +138,16 @@ int instance_create(struct instance *instance, const char *tracefs, struct error
 	/* Left to itself, libtracefs would mount tracefs. */
 	snprintf(folder, sizeof(folder), "%s", tracefs);
 	if (tracefs_set_tracing_dir(folder) < 0)
-		return error_no_memory(err);
+		memory_exhausted();
 	snprintf(folder, sizeof(folder), "%s/instances", tracefs);
 
-	int folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	SCOPED(scoped_close) int folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (folder_fd < 0)
 		return explain_refusal(folder, err);
 	if (lock_instances(folder_fd))
 		clear_dead_instances(folder, folder_fd);
-
-	int status = make_instance(instance, folder, folder_fd, err);
-
-	close(folder_fd);
-	return status;
+	return make_instance(instance, folder, folder_fd, err);
 }
 
 void instance_destroy(struct instance *instance)

@@ -17,9 +17,9 @@ struct task_names {
 
 /* These read names and tgids, and keep the new ones for task_names_journal(). */
 int task_names_read_proc(struct task_names *names, struct error *err);
-int task_names_read_saved(struct task_names *names, const char *tracefs, struct error *err);
+void task_names_read_saved(struct task_names *names, const char *tracefs);
 /* This one is slow, since the kernel walks every possible pid. */
-int task_names_read_tgids(struct task_names *names, const char *tracefs, struct error *err);
+void task_names_read_tgids(struct task_names *names, const char *tracefs);
 
 int task_names_journal(struct task_names *names, struct journal_writer *journal, struct error *err);
 void task_names_free(struct task_names *names);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "record/host/tasks.h"
 
@@ -27,19 +26,17 @@ static int set_clock(const struct instance *instance, const char *clock, struct 
 	if (errno != EINVAL)
 		return -1;
 
-	struct arena arena = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
 	const char *known = read_text(&arena, "%s/trace_clock", instance->folder);
 
-	error_format(err, "--clock: this kernel has no clock '%s', only: %s", clock,
-		     known ? known : "");
-	arena_free(&arena);
-	return -1;
+	return error_set(err, "--clock: this kernel has no clock '%s', only: %s", clock,
+			 known ? known : "");
 }
 
 static int set_cpu_mask(const struct instance *instance, const struct cpu_list *cpus,
 			struct error *err)
 {
-	struct buffer mask = { 0 };
+	SCOPED(buffer_free) struct buffer mask = { 0 };
 
 	for (int first = cpus->highest / 32 * 32; first >= 0; first -= 32) {
 		uint32_t word = 0;
@@ -48,13 +45,7 @@ static int set_cpu_mask(const struct instance *instance, const struct cpu_list *
 			word |= (uint32_t)cpu_list_has(cpus, first + bit) << bit;
 		buffer_printf(&mask, "%" PRIx32 "%s", word, first ? "," : "");
 	}
-
-	int status = buffer_check(&mask, err);
-
-	if (status == 0)
-		status = instance_write(instance, "tracing_cpumask", buffer_text(&mask), err);
-	buffer_free(&mask);
-	return status;
+	return instance_write(instance, "tracing_cpumask", buffer_text(&mask), err);
 }
 
 static int set_buffers(const struct instance *instance, const struct recording *recording,
@@ -75,34 +66,30 @@ static int set_buffers(const struct instance *instance, const struct recording *
 	if (status < 0 && errno == ENOMEM)
 		return error_set(err,
 				 "no memory for buffers of %s KiB on each CPU: give a smaller %s",
-				 size, recording->options->ring_size ? "--ring" : "-m");
+				 size, options_size_flag(recording->options));
 	return status < 0 || chosen->highest < 0 ? status : set_cpu_mask(instance, chosen, err);
 }
 
 static int set_pids(const struct instance *instance, const struct options *options,
 		    struct error *err)
 {
+	SCOPED(buffer_free) struct buffer tids = { 0 };
+	SCOPED(scoped_free) task_list tasks = { 0 };
+
 	if (!options->pids.count)
 		return 0;
 	if (!system_has_global_pids())
 		return error_set(
 			err, "-p: ftrace does not know a container's pids: give --backend perf");
-
-	struct buffer tids = { 0 };
-	task_list tasks = { 0 };
-	int status = tasks_list_chosen(options, &tasks, err);
-
+	if (tasks_list_chosen(options, &tasks, err) < 0)
+		return -1;
+	if (!tasks.count)
+		return error_set(err, "-p: the processes have ended");
 	for (size_t i = 0; i < tasks.count; i++)
 		buffer_printf(&tids, "%" PRId32 " ", tasks.items[i].tid);
-	if (status == 0 && !tasks.count)
-		status = error_set(err, "-p: the processes have ended");
-	if (status == 0 && (buffer_check(&tids, err) < 0 ||
-			    instance_write(instance, "options/event-fork", "1", err) < 0 ||
-			    instance_write(instance, "set_event_pid", buffer_text(&tids), err) < 0))
-		status = -1;
-	free(tasks.items);
-	buffer_free(&tids);
-	return status;
+	if (instance_write(instance, "options/event-fork", "1", err) < 0)
+		return -1;
+	return instance_write(instance, "set_event_pid", buffer_text(&tids), err);
 }
 
 static int enable_event(const struct instance *instance, const struct planned_event *event,
@@ -113,8 +100,7 @@ static int enable_event(const struct instance *instance, const struct planned_ev
 
 	if (event->filter &&
 	    instance_write(instance, tracepoint_file(name, "filter", path), event->filter, err) < 0)
-		return error_errno(err, "--filter '%s' does not suit %s, whose fields are in %s",
-				   event->filter, name, tracepoint_file(name, "format", path));
+		return explain_bad_filter(name, event->filter, err);
 	return instance_write(instance, tracepoint_file(name, "enable", path), "1", err);
 }
 

@@ -1,8 +1,6 @@
 #include "record/host/hotplug.h"
 
-#include <linux/perf_event.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/host/system.h"
@@ -11,14 +9,13 @@ static int open_dummy(int cpu, int leader)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
 		.config = PERF_COUNT_SW_DUMMY,
 		.read_format = PERF_FORMAT_GROUP,
 		.disabled = true,
 		.exclude_kernel = true,
 	};
 
-	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+	return open_perf_event(&attr, -1, cpu, leader);
 }
 
 /* If the kernel refuses the events, the tripwire counts as broken. */
@@ -38,16 +35,14 @@ static bool is_intact(const struct tripwire *tripwire)
 	return read(tripwire->leader, &group, sizeof(group)) > 0 && group.members == 2;
 }
 
-int hotplug_start(struct hotplug *hotplug, const struct options *options,
-		  const struct cpu_list *online, struct error *err)
+void hotplug_start(struct hotplug *hotplug, const struct options *options,
+		   const struct cpu_list *online)
 {
 	hotplug->options = options;
-	if (!array_extend_to(&hotplug->tripwires, (size_t)online->highest + 1))
-		return error_no_memory(err);
+	array_extend_to(&hotplug->tripwires, (size_t)online->highest + 1);
 	for (int cpu = 0; cpu <= online->highest; cpu++)
 		if (cpu_list_has(online, cpu))
 			hotplug->tripwires.items[cpu] = set_tripwire(cpu);
-	return 0;
 }
 
 int hotplug_check(struct hotplug *hotplug, struct cpu_changes *changes, struct error *err)
@@ -60,17 +55,16 @@ int hotplug_check(struct hotplug *hotplug, struct cpu_changes *changes, struct e
 		return 0;
 	if (system_cpus(options->sysfs, "online", &online, err) < 0)
 		return -1;
-	if (!array_extend_to(&hotplug->tripwires, (size_t)online.highest + 1))
-		return error_no_memory(err);
+	array_extend_to(&hotplug->tripwires, (size_t)online.highest + 1);
 	for (int cpu = 0; cpu < (int)hotplug->tripwires.count; cpu++) {
 		struct tripwire *tripwire = &hotplug->tripwires.items[cpu];
-		bool is_wanted = options->cpus.highest < 0 || cpu_list_has(&options->cpus, cpu);
 
 		if (tripwire->is_set && !is_intact(tripwire)) {
 			hotplug_forget(hotplug, cpu);
 			cpu_list_add(&changes->left, cpu);
 		}
-		if (tripwire->is_set || !is_wanted || !cpu_list_has(&online, cpu))
+		if (tripwire->is_set || !options_want_cpu(options, cpu) ||
+		    !cpu_list_has(&online, cpu))
 			continue;
 		/* sysfs lists a CPU that is on its way up before perf accepts events for it. */
 		*tripwire = set_tripwire(cpu);

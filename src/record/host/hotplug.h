@@ -27,8 +27,8 @@ struct cpu_changes {
 };
 
 /* Follows the CPUs of -C, or all. @online are those of them that count as online so far. */
-int hotplug_start(struct hotplug *hotplug, const struct options *options,
-		  const struct cpu_list *online, struct error *err);
+void hotplug_start(struct hotplug *hotplug, const struct options *options,
+		   const struct cpu_list *online);
 int hotplug_check(struct hotplug *hotplug, struct cpu_changes *changes, struct error *err);
 /* Counts @cpu as offline, so that the next check which finds it online reports it again. */
 void hotplug_forget(struct hotplug *hotplug, int cpu);

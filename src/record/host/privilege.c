@@ -56,27 +56,22 @@ int privilege_explain_perf(struct error *err)
 /* securityfs tells the mode, but need not be mounted. */
 static bool is_locked_down(void)
 {
-	struct arena arena = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
 	const char *mode = read_text(&arena, "/sys/kernel/security/lockdown");
 	const char *text = mode ? mode : read_text(&arena, "/proc/cmdline");
-	bool is_locked =
-		text && strstr(text, mode ? "[confidentiality]" : "lockdown=confidentiality");
 
-	arena_free(&arena);
-	return is_locked;
+	return text && strstr(text, mode ? "[confidentiality]" : "lockdown=confidentiality");
 }
 
 int privilege_explain_tracefs(const char *verb, const char *folder, struct error *err)
 {
 	int cause = errno;
 
-	/* File modes give EACCES and lockdown gives EPERM. If set at boot, it leaves tracefs empty.
-	 */
+	/* File modes give EACCES. Lockdown gives EPERM, or an empty tracefs if set at boot. */
 	if (is_locked_down() || cause == EPERM)
 		return error_set(err, "the kernel's lockdown forbids tracing, even to root: boot "
-				      "with lockdown=integrity "
-				      "in place of confidentiality, or record no tracepoints, as "
-				      "with -k none -e cpu-clock");
+				      "with lockdown=integrity in place of confidentiality, or "
+				      "record no tracepoints, as with -k none -e cpu-clock");
 	if (cause == EACCES)
 		return error_set(err, "no permission to %s %s: %s", verb, folder,
 				 CURE("CAP_DAC_OVERRIDE"));

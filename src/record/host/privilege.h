@@ -7,8 +7,7 @@
 bool privilege_allows_perf(void);
 /* Says how to get those capabilities. */
 int privilege_explain_perf(struct error *err);
-/* For an attempt to @verb a @folder of tracefs, which set errno. Gives 0 if the cause is another.
- */
+/* Explains the errno of an attempt to @verb a @folder of tracefs, or gives 0 if it cannot. */
 int privilege_explain_tracefs(const char *verb, const char *folder, struct error *err);
 /* How to get the capabilities that BPF programs need, or NULL if they are in effect. */
 const char *privilege_cure_for_bpf(void);

@@ -60,7 +60,7 @@ static int read_wanted(struct buffer *text, struct error *err)
 	return status;
 }
 
-int symbols_read(struct buffer *text, struct error *err)
+void symbols_read(struct buffer *text)
 {
 	struct error cause;
 
@@ -75,61 +75,35 @@ int symbols_read(struct buffer *text, struct error *err)
 		     "; %s",
 		     restriction, privilege_cure_for_symbols(restriction));
 	}
-	return buffer_check(text, err);
 }
 
-uint64_t symbols_find(const struct buffer *text, const char *name)
+static bool is_listed(const module_list *list, const struct loaded_module *module)
 {
-	char ending[128];
-	int length = snprintf(ending, sizeof(ending), " %s\n", name);
-	const uint8_t *at = text->size ? memmem(text->data, text->size, ending, length) : NULL;
-
-	if (!at)
-		return 0;
-	while (at > text->data && at[-1] != '\n')
-		at--;
-	return strtoull((const char *)at, NULL, 16);
-}
-
-static bool is_listed(const struct module_list *list, const struct loaded_module *module)
-{
-	for (size_t i = 0; i < list->modules.count; i++)
-		if (list->modules.items[i].start == module->start &&
-		    !strcmp(list->modules.items[i].name, module->name))
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i].start == module->start &&
+		    !strcmp(list->items[i].name, module->name))
 			return true;
 	return false;
 }
 
-int modules_update(struct module_list *list, struct error *err)
+size_t modules_update(module_list *list)
 {
-	struct arena scratch = { 0 };
-	char *rest = read_text(&scratch, "/proc/modules");
-	int added = 0;
+	SCOPED(arena_free) struct arena scratch = { 0 };
+	size_t before = list->count;
 
-	/* "NAME SIZE USERS DEPENDENTS STATE 0xADDRESS" */
-	while (rest && added >= 0) {
+	/* A line is "NAME SIZE USERS DEPENDENTS STATE 0xADDRESS". */
+	for (char *rest = read_text(&scratch, "/proc/modules"); rest;) {
 		char *line = strsep(&rest, "\n");
-		struct loaded_module module = { .name = strsep(&line, " ") }, *slot;
-		const char *address = line ? strstr(line, " 0x") : NULL;
+		struct loaded_module module = { 0 };
+		const char *address = strstr(line, " 0x");
 
 		if (!address)
 			continue;
+		snprintf(module.name, sizeof(module.name), "[%s]", strsep(&line, " "));
 		module.size = strtoull(line, NULL, 10);
 		module.start = strtoull(address, NULL, 16);
-		if (!module.start || is_listed(list, &module))
-			continue;
-		module.name = arena_strdup(&list->arena, module.name);
-		slot = module.name ? array_push(&list->modules) : NULL;
-		if (slot)
-			*slot = module;
-		added = slot ? added + 1 : error_no_memory(err);
+		if (module.start && !is_listed(list, &module))
+			*array_push(list) = module;
 	}
-	arena_free(&scratch);
-	return added;
-}
-
-void modules_free(struct module_list *list)
-{
-	free(list->modules.items);
-	arena_free(&list->arena);
+	return list->count - before;
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -17,8 +18,8 @@
 
 char *read_text(struct arena *arena, const char *path_format, ...)
 {
-	char path[PATH_MAX], *text = NULL;
-	struct buffer content = { 0 };
+	SCOPED(buffer_free) struct buffer content = { 0 };
+	char path[PATH_MAX];
 	struct error ignored;
 	va_list args;
 
@@ -26,34 +27,29 @@ char *read_text(struct arena *arena, const char *path_format, ...)
 	vsnprintf(path, sizeof(path), path_format, args);
 	va_end(args);
 
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED(scoped_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (fd < 0)
+	if (fd < 0 || read_all(fd, LIMIT_SECTION_SIZE, &content, &ignored) < 0)
 		return NULL;
-	if (read_all(fd, LIMIT_SECTION_SIZE, &content, &ignored) == 0) {
-		if (content.size && content.data[content.size - 1] == '\n')
-			content.size--;
-		text = arena_strdup(arena, buffer_text(&content));
-	}
-
-	int cause = errno;
-
-	close(fd);
-	buffer_free(&content);
-	errno = cause;
-	return text;
+	if (content.size && content.data[content.size - 1] == '\n')
+		content.size--;
+	return arena_strdup(arena, buffer_text(&content));
 }
 
 int64_t read_number(const char *path, int64_t fallback)
 {
-	struct arena arena = { 0 };
+	SCOPED(arena_free) struct arena arena = { 0 };
 	const char *text = read_text(&arena, "%s", path);
 	int64_t number;
 
-	if (!text || !parse_integer(text, &number))
-		number = fallback;
-	arena_free(&arena);
-	return number;
+	return text && parse_integer(text, &number) ? number : fallback;
+}
+
+uint64_t number_after(const char *text, const char *label)
+{
+	const char *at = text ? strstr(text, label) : NULL;
+
+	return at ? strtoull(at + strlen(label), NULL, 10) : 0;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -64,45 +60,27 @@ static int compare_names(const void *left, const void *right)
 int list_folder(struct arena *arena, const char *path, name_list *names, struct error *err)
 {
 	DIR *folder = opendir(path);
-	const struct dirent *entry;
-	int status = 0;
 
 	if (!folder)
 		return errno == ENOENT || errno == ESRCH ? 0 : error_errno(err, "%s", path);
-	while (status == 0 && (entry = readdir(folder))) {
-		if (entry->d_name[0] == '.')
-			continue;
-
-		const char *name = arena_strdup(arena, entry->d_name);
-		const char **slot = name ? array_push(names) : NULL;
-
-		if (slot)
-			*slot = name;
-		else
-			status = error_no_memory(err);
-	}
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			*array_push(names) = arena_strdup(arena, entry->d_name);
 	closedir(folder);
 	if (names->items)
 		qsort(names->items, names->count, sizeof(*names->items), compare_names);
-	return status;
+	return 0;
 }
 
 int system_cpus(const char *sysfs, const char *state, struct cpu_list *cpus, struct error *err)
 {
-	struct arena arena = { 0 };
-	const char *text = read_text(&arena, "%s/devices/system/cpu/%s", sysfs, state);
-	int status = 0;
+	SCOPED(arena_free) struct arena arena = { 0 };
+	const char *path = arena_printf(&arena, "%s/devices/system/cpu/%s", sysfs, state);
+	const char *text = read_text(&arena, "%s", path);
 
 	if (!text)
-		status = error_errno(err,
-				     "sysfs is needed (mount -t sysfs nodev /sys): "
-				     "%s/devices/system/cpu/%s",
-				     sysfs, state);
-	else if (!parse_cpu_list(text, cpus))
-		status = error_set(err, "%s/devices/system/cpu/%s is not a list of CPUs", sysfs,
-				   state);
-	arena_free(&arena);
-	return status;
+		return error_errno(err, "sysfs is needed (mount -t sysfs nodev /sys): %s", path);
+	return parse_cpu_list(text, cpus) ? 0 : error_set(err, "%s is not a list of CPUs", path);
 }
 
 uint64_t system_memory(void)
@@ -123,4 +101,10 @@ int64_t clock_ns(clockid_t clock)
 
 	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+int open_perf_event(struct perf_event_attr *attr, int32_t tid, int cpu, int leader_fd)
+{
+	attr->size = sizeof(*attr);
+	return (int)syscall(SYS_perf_event_open, attr, tid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
 }

@@ -1,6 +1,7 @@
 /* Facts about the running system, from /proc and sysfs. */
 #pragma once
 
+#include <linux/perf_event.h>
 #include <time.h>
 
 #include "base/arena.h"
@@ -14,6 +15,8 @@ typedef ARRAY(const char *) name_list;
 char *read_text(struct arena *arena, const char *path_format, ...) PRINTF_LIKE(2, 3);
 /* The number that a file starts with, or @fallback. */
 int64_t read_number(const char *path, int64_t fallback);
+/* The number that follows @label in @text, which may be NULL; or 0. */
+uint64_t number_after(const char *text, const char *label);
 /* Appends the names in a folder, sorted, without hidden ones. A missing folder has none. */
 int list_folder(struct arena *arena, const char *path, name_list *names, struct error *err);
 
@@ -23,3 +26,5 @@ uint64_t system_memory(void);
 /* Whether our pids are the ones that trace events carry, which in a container they are not. */
 bool system_has_global_pids(void);
 int64_t clock_ns(clockid_t clock);
+/* The system call, which libc does not wrap. Gives a descriptor, or -1 with errno set. */
+int open_perf_event(struct perf_event_attr *attr, int32_t tid, int cpu, int leader_fd);

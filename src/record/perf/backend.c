@@ -43,7 +43,7 @@ struct perf {
 	struct buffer records, packed;
 	struct buffer readings; /* not yet journalled */
 	uint64_t reading_count;
-	struct module_list modules;
+	module_list modules;
 };
 
 /* Moves `records` to the journal. */
@@ -51,7 +51,7 @@ static int journal_records(struct recording *recording, struct error *err)
 {
 	struct perf *perf = recording->state;
 	struct buffer *records = &perf->records, *stored = records;
-	int status = buffer_check(records, err);
+	int status = 0;
 
 	if (recording->options->compression == COMPRESSION_ZSTD) {
 		stored = &perf->packed;
@@ -104,19 +104,14 @@ static bool map_rings(struct perf *perf, size_t size)
 
 	for (size_t i = 0; i < dummy->counters.count; i++) {
 		const struct counter *counter = &dummy->counters.items[i];
-		struct record_ring ring, *slot;
+		struct record_ring ring;
 
 		if (ring_of(perf, counter->cpu))
 			continue;
 		if (!ring_map(&ring, counter->cpu, counter->fd, size, perf->set.has_addresses))
 			return false;
 		ring.owner_id = counter->id;
-		slot = array_push(&perf->rings);
-		if (!slot) {
-			ring_unmap(&ring);
-			return false;
-		}
-		*slot = ring;
+		*array_push(&perf->rings) = ring;
 	}
 	return true;
 }
@@ -142,7 +137,7 @@ static int open_rings(struct recording *recording, struct error *err)
 				err,
 				"cannot lock buffers of %zu KiB on each CPU; give a smaller "
 				"%s, or raise kernel.perf_event_mlock_kb",
-				size >> 10, options->ring_size ? "--ring" : "-m");
+				size >> 10, options_size_flag(options));
 		unmap_rings(perf);
 	}
 }
@@ -168,9 +163,8 @@ static int connect_counters(struct recording *recording, struct error *err)
 				return error_errno(err, "cannot give %s a buffer",
 						   event->planned->name);
 			/* Any of a buffer's events wakes us, but only while its thread lives. */
-			if (event == event_set_dummy(&perf->set) &&
-			    recording_watch(recording, counter->fd, err) < 0)
-				return -1;
+			if (event == event_set_dummy(&perf->set))
+				recording_watch(recording, counter->fd);
 		}
 	}
 	return 0;
@@ -179,19 +173,21 @@ static int connect_counters(struct recording *recording, struct error *err)
 /* Journals the kernel's symbols and maps at the start, and again if modules have been loaded. */
 static int journal_kernel(struct recording *recording, bool is_first, struct error *err)
 {
+	SCOPED(symtab_free) struct symtab symbols = { 0 };
 	struct perf *perf = recording->state;
-	struct buffer kallsyms = { 0 };
-	int new_modules = modules_update(&perf->modules, err), status = 0;
+	size_t new_modules = modules_update(&perf->modules);
 
-	if (new_modules < 0 || (!new_modules && !is_first))
-		return new_modules;
-	if (symbols_read(&kallsyms, err) < 0 || perf_journal_symbols(recording, &kallsyms, err) < 0)
-		status = -1;
-	if (is_first)
-		existing_put_kernel(&perf->records, &kallsyms);
-	existing_put_modules(&perf->records, &perf->modules, (size_t)new_modules);
-	buffer_free(&kallsyms);
-	return status < 0 ? -1 : journal_records(recording, err);
+	if (!new_modules && !is_first)
+		return 0;
+	symbols_read(&symbols.text);
+	if (perf_journal_symbols(recording, &symbols.text, err) < 0)
+		return -1;
+	if (is_first) {
+		symtab_parse_kallsyms(&symbols);
+		existing_put_kernel(&perf->records, &symbols);
+	}
+	existing_put_modules(&perf->records, &perf->modules, new_modules);
+	return journal_records(recording, err);
 }
 
 static int journal_tasks(struct recording *recording, struct error *err)
@@ -205,16 +201,12 @@ static int journal_tasks(struct recording *recording, struct error *err)
 
 static int perf_open(struct recording *recording, struct error *err)
 {
-	struct perf *perf = calloc(1, sizeof(*perf));
+	struct perf *perf = recording->state = allocate(1, sizeof(*perf));
 
-	if (!perf)
-		return error_no_memory(err);
-	recording->state = perf;
 	perf->packer = (struct perf_packer){ .record_type = PERF_TOOL_COMPRESSED,
 					     .level = recording->options->level };
-	if (!recording->options->pids.count &&
-	    hotplug_start(&perf->hotplug, recording->options, &recording->cpus, err) < 0)
-		return -1;
+	if (!recording->options->pids.count)
+		hotplug_start(&perf->hotplug, recording->options, &recording->cpus);
 	if (event_set_init(&perf->set, recording, err) < 0 || open_rings(recording, err) < 0 ||
 	    event_set_open_planned(&perf->set, err) < 0 || connect_counters(recording, err) < 0 ||
 	    perf_journal_begin(recording, &perf->set, err) < 0 ||
@@ -387,6 +379,7 @@ static int journal_ring(struct recording *recording, struct record_ring *ring, s
  */
 static int journal_round(struct recording *recording, struct error *err)
 {
+	SCOPED(buffer_free) struct buffer round = { 0 };
 	struct perf *perf = recording->state;
 
 	for (size_t i = 0; i < perf->rings.count; i++)
@@ -396,13 +389,8 @@ static int journal_round(struct recording *recording, struct error *err)
 	perf->readings.size = 0;
 	if (journal_records(recording, err) < 0)
 		return -1;
-	perf_put_round(&perf->records);
-
-	int status = journal_add_buffer(recording->journal, JOURNAL_PERF_RECORDS, 0, &perf->records,
-					err);
-
-	perf->records.size = 0;
-	return status;
+	perf_put_round(&round);
+	return journal_add_buffer(recording->journal, JOURNAL_PERF_RECORDS, 0, &round, err);
 }
 
 static int perf_drain(struct recording *recording, struct error *err)
@@ -419,10 +407,8 @@ static int perf_drain(struct recording *recording, struct error *err)
 
 static int perf_save(struct recording *recording, struct error *err)
 {
-	if (!recording->options->ring_size)
-		return journal_round(recording, err);
-	/* The records that named the tasks left the ring long ago, and perf wants names first. */
-	if (journal_tasks(recording, err) < 0)
+	/* A --ring has long dropped the records that named the tasks, and perf wants them first. */
+	if (recording->options->ring_size && journal_tasks(recording, err) < 0)
 		return -1;
 	return journal_round(recording, err);
 }
@@ -463,8 +449,6 @@ static void perf_close(struct recording *recording)
 {
 	struct perf *perf = recording->state;
 
-	if (!perf)
-		return;
 	hotplug_close(&perf->hotplug);
 	unmap_rings(perf);
 	event_set_close(&perf->set);
@@ -473,8 +457,7 @@ static void perf_close(struct recording *recording)
 	buffer_free(&perf->records);
 	buffer_free(&perf->packed);
 	buffer_free(&perf->readings);
-	modules_free(&perf->modules);
-	free(perf);
+	free(perf->modules.items);
 }
 
 const struct backend perf_backend = {

@@ -19,14 +19,6 @@ static struct build_id search_notes(int fd, uint64_t offset, uint64_t size)
 	return build_id_from_notes(notes, (size_t)MAX(got, 0));
 }
 
-size_t build_id_of_kernel(const char *sysfs, uint8_t id[BUILD_ID_MAX])
-{
-	struct build_id found = build_id_from_sysfs(sysfs);
-
-	memcpy(id, found.bytes, found.size);
-	return found.size;
-}
-
 /* Files of another word size than ours have no id here. */
 static struct build_id search_segments(int fd)
 {
@@ -55,13 +47,7 @@ struct build_id build_id_of_file(const char *path)
 	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
 		return (struct build_id){ 0 };
 
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	SCOPED(scoped_close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
-	if (fd < 0)
-		return (struct build_id){ 0 };
-
-	struct build_id id = search_segments(fd);
-
-	close(fd);
-	return id;
+	return fd < 0 ? (struct build_id){ 0 } : search_segments(fd);
 }

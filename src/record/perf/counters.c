@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cli/messages.h"
@@ -14,12 +13,6 @@
 #define TIMES_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 /* The kernel allows a group no more than this in one read. */
 #define LARGEST_READ (16U << 10)
-
-struct opener {
-	struct event_set *set;
-	struct opened_event *refused;
-	int cause; /* the errno that it was refused with */
-};
 
 static int choose_clock(struct event_set *set, const char *name, struct error *err)
 {
@@ -56,28 +49,26 @@ static void close_counters(struct opened_event *events, size_t count)
 static int open_counter(struct opened_event *event, int32_t tid, int cpu, int leader_fd)
 {
 	struct perf_event_attr attr = event->attr;
-	struct counter counter = { .cpu = cpu }, *slot;
+	struct counter counter = { .cpu = cpu };
 
 	if (event->is_counted) {
 		attr.sample_type = 0;
 		attr.inherit = tid >= 0;
 	}
 	attr.disabled = leader_fd < 0;
-	counter.fd =
-		(int)syscall(SYS_perf_event_open, &attr, tid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
+	counter.fd = open_perf_event(&attr, tid, cpu, leader_fd);
 	if (counter.fd < 0)
 		return -1;
-	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id) < 0 ||
-	    !(slot = array_push(&event->counters))) {
+	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id) < 0) {
 		close(counter.fd);
 		return -1;
 	}
-	*slot = counter;
+	*array_push(&event->counters) = counter;
 	return counter.fd;
 }
 
-/* Gives false, with `refused` and `cause` set, if the kernel refuses one of the events. */
-static bool open_group_at(struct opener *opener, struct opened_event *leader, int32_t tid, int cpu)
+/* Gives false, with `refused` and `refusal` set, if the kernel refuses one of the events. */
+static bool open_group_at(struct event_set *set, struct opened_event *leader, int32_t tid, int cpu)
 {
 	int leader_fd = -1;
 
@@ -88,8 +79,8 @@ static bool open_group_at(struct opener *opener, struct opened_event *leader, in
 		if (fd < 0 && errno == ESRCH)
 			return true;
 		if (fd < 0) {
-			opener->refused = leader + i;
-			opener->cause = errno;
+			set->refused = leader + i;
+			set->refusal = errno;
 			return false;
 		}
 		if (i == 0)
@@ -99,23 +90,23 @@ static bool open_group_at(struct opener *opener, struct opened_event *leader, in
 }
 
 /* The PMU that limits a group to some CPUs, or NULL. */
-static const struct pmu *binding_pmu(const struct opened_event *leader)
+static const struct pmu *group_pmu(const struct opened_event *leader)
 {
 	for (uint32_t i = 0; i < leader->planned->group_size; i++)
-		if (leader[i].planned->pmu && leader[i].planned->pmu->cpus)
+		if (binding_pmu(leader[i].planned))
 			return leader[i].planned->pmu;
 	return NULL;
 }
 
-static bool open_group_on(struct opener *opener, struct opened_event *leader, int cpu,
+static bool open_group_on(struct event_set *set, struct opened_event *leader, int cpu,
 			  bool for_tasks)
 {
-	const task_list *threads = &opener->set->threads;
+	const task_list *threads = &set->threads;
 
 	if (!for_tasks)
-		return open_group_at(opener, leader, -1, cpu);
+		return open_group_at(set, leader, -1, cpu);
 	for (size_t i = 0; i < threads->count; i++)
-		if (!open_group_at(opener, leader, threads->items[i].tid, cpu))
+		if (!open_group_at(set, leader, threads->items[i].tid, cpu))
 			return false;
 	return true;
 }
@@ -126,61 +117,59 @@ static bool open_group_on(struct opener *opener, struct opened_event *leader, in
  */
 static bool is_uncore(const struct opened_event *leader)
 {
-	const struct pmu *pmu = binding_pmu(leader);
+	const struct pmu *pmu = group_pmu(leader);
 
 	return pmu && pmu->is_uncore;
 }
 
 static bool can_count_on(const struct opened_event *leader, int cpu)
 {
-	const struct pmu *pmu = binding_pmu(leader);
+	const struct pmu *pmu = group_pmu(leader);
 
 	return !pmu || cpu_list_has(pmu->cpus, cpu);
 }
 
 /* Opens all of a group's counters or none. */
-static bool try_group(struct opener *opener, struct opened_event *leader)
+static bool try_group(struct event_set *set, struct opened_event *leader)
 {
-	const struct recording *recording = opener->set->recording;
+	const struct recording *recording = set->recording;
 	bool for_tasks = recording->options->pids.count && !is_uncore(leader), opened = true;
-	const struct cpu_list *cpus =
-		is_uncore(leader) ? binding_pmu(leader)->cpus : &opener->set->cpus;
+	const struct cpu_list *cpus = is_uncore(leader) ? group_pmu(leader)->cpus : &set->cpus;
 
 	if (for_tasks && leader->is_counted && recording->options->cpus.highest < 0) {
-		opened = open_group_on(opener, leader, -1, true);
+		opened = open_group_on(set, leader, -1, true);
 	} else {
 		for (int cpu = 0; cpu <= cpus->highest && opened; cpu++)
 			if (cpu_list_has(cpus, cpu) && can_count_on(leader, cpu))
-				opened = open_group_on(opener, leader, cpu, for_tasks);
+				opened = open_group_on(set, leader, cpu, for_tasks);
 	}
 	if (!opened)
 		close_counters(leader, leader->planned->group_size);
 	return opened;
 }
 
-static void set_common(const struct opener *opener, struct opened_event *event)
+static void set_common(const struct event_set *set, struct opened_event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
 
 	*attr = event->planned->attr;
 	attr->size = sizeof(*attr);
-	attr->sample_type =
-		PERF_WRITTEN_SAMPLE_TYPE | (opener->set->has_addresses ? PERF_SAMPLE_IP : 0);
-	attr->read_format = PERF_FORMAT_ID | opener->set->lost_format;
+	attr->sample_type = PERF_WRITTEN_SAMPLE_TYPE | (set->has_addresses ? PERF_SAMPLE_IP : 0);
+	attr->read_format = PERF_FORMAT_ID | set->lost_format;
 	attr->sample_id_all = true;
 	attr->use_clockid = true;
-	attr->clockid = opener->set->clock;
-	attr->inherit = opener->set->recording->options->pids.count > 0;
+	attr->clockid = set->clock;
+	attr->inherit = set->recording->options->pids.count > 0;
 }
 
-static void limit_frequency(const struct opener *opener, struct opened_event *event)
+static void limit_frequency(const struct event_set *set, struct opened_event *event)
 {
 	int64_t most = read_number("/proc/sys/kernel/perf_event_max_sample_rate", INT32_MAX);
 
 	if (!event->attr.freq || event->attr.sample_freq <= (uint64_t)most)
 		return;
 	event->attr.sample_freq = (uint64_t)most;
-	if (!opener->set->recording->options->quiet)
+	if (!set->recording->options->quiet)
 		note("%s is sampled at %" PRId64
 		     " Hz, the limit in kernel.perf_event_max_sample_rate",
 		     event->planned->name, most);
@@ -201,26 +190,26 @@ static bool needs_period(const struct opened_event *event)
 	       !catalog_has_event(planned->tracepoint);
 }
 
-static int set_sampled(const struct opener *opener, struct opened_event *event,
+static int set_sampled(const struct event_set *set, struct opened_event *event,
 		       const struct opened_event *leader, struct error *err)
 {
 	const struct planned_event *planned = event->planned;
 	struct perf_event_attr *attr = &event->attr;
 
-	set_common(opener, event);
+	set_common(set, event);
 	if (planned->tracepoint) {
 		uint64_t id;
 
-		if (tracepoint_id(&opener->set->recording->plan->tracepoints, planned->tracepoint,
-				  &id, err) < 0)
+		if (tracepoint_id(&set->recording->plan->tracepoints, planned->tracepoint, &id,
+				  err) < 0)
 			return -1;
 		attr->config = id;
 		attr->sample_type |= PERF_SAMPLE_RAW;
 	}
-	limit_frequency(opener, event);
+	limit_frequency(set, event);
 	if (needs_period(event))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
-	if (opener->set->recording->options->stacks)
+	if (set->recording->options->stacks)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	if (planned->reads_counters) {
 		attr->sample_type |= PERF_SAMPLE_READ;
@@ -231,12 +220,12 @@ static int set_sampled(const struct opener *opener, struct opened_event *event,
 	return 0;
 }
 
-static void set_counted(const struct opener *opener, struct opened_event *event)
+static void set_counted(const struct event_set *set, struct opened_event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
 	uint64_t config = attr->config;
 
-	set_common(opener, event);
+	set_common(set, event);
 	event->is_counted = true;
 	attr->config = config;
 	attr->sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ;
@@ -248,28 +237,28 @@ static void set_counted(const struct opener *opener, struct opened_event *event)
 }
 
 /* Before Linux 6.12, samples that read counters cannot follow a task's children. */
-static bool try_without_children(struct opener *opener, struct opened_event *leader)
+static bool try_without_children(struct event_set *set, struct opened_event *leader)
 {
-	if (opener->cause != EINVAL || !leader->attr.inherit || !leader->planned->reads_counters)
+	if (set->refusal != EINVAL || !leader->attr.inherit || !leader->planned->reads_counters)
 		return false;
 	for (uint32_t i = 0; i < leader->planned->group_size; i++)
 		leader[i].attr.inherit = false;
-	if (!try_group(opener, leader))
+	if (!try_group(set, leader))
 		return false;
 	note("this kernel cannot sample %s:S in new threads and children", leader->planned->name);
 	return true;
 }
 
-static bool try_counting(struct opener *opener, struct opened_event *leader)
+static bool try_counting(struct event_set *set, struct opened_event *leader)
 {
-	const struct options *options = opener->set->recording->options;
+	const struct options *options = set->recording->options;
 
-	if ((opener->cause != EINVAL && opener->cause != EOPNOTSUPP) || opener->refused != leader ||
+	if ((set->refusal != EINVAL && set->refusal != EOPNOTSUPP) || set->refused != leader ||
 	    leader->planned->tracepoint || leader->attr.type == PERF_TYPE_SOFTWARE)
 		return false;
 	for (uint32_t i = 0; i < leader->planned->group_size; i++)
-		set_counted(opener, leader + i);
-	if (!try_group(opener, leader))
+		set_counted(set, leader + i);
+	if (!try_group(set, leader))
 		return false;
 	if (!options->quiet)
 		note("%s cannot be sampled, so it is read every %g s", leader->planned->name,
@@ -280,29 +269,24 @@ static bool try_counting(struct opener *opener, struct opened_event *leader)
 static int set_filter(const struct opened_event *event, struct error *err)
 {
 	const struct planned_event *planned = event->planned;
-	char path[PATH_MAX];
 
 	for (size_t i = event->first_new; planned->filter && i < event->counters.count; i++)
 		if (ioctl(event->counters.items[i].fd, PERF_EVENT_IOC_SET_FILTER, planned->filter) <
 		    0)
-			return error_errno(err,
-					   "--filter '%s' does not suit %s, whose fields are in %s",
-					   planned->filter, planned->name,
-					   tracepoint_file(planned->tracepoint, "format", path));
+			return explain_bad_filter(planned->tracepoint, planned->filter, err);
 	return 0;
 }
 
-static int open_group(struct opener *opener, struct opened_event *leader, struct error *err)
+static int open_group(struct event_set *set, struct opened_event *leader, struct error *err)
 {
 	uint32_t size = leader->planned->group_size;
 
 	for (uint32_t i = 0; i < size; i++)
-		if (set_sampled(opener, leader + i, leader, err) < 0)
+		if (set_sampled(set, leader + i, leader, err) < 0)
 			return -1;
-	if (!try_group(opener, leader) && !try_without_children(opener, leader) &&
-	    !try_counting(opener, leader))
-		return explain_refusal(opener->set->recording->options, opener->refused->planned,
-				       opener->cause, err);
+	if (!try_group(set, leader) && !try_without_children(set, leader) &&
+	    !try_counting(set, leader))
+		return explain_refusal(set, err);
 	if (!leader->counters.count)
 		note("%s is left out: its PMU has none of the recorded CPUs",
 		     leader->planned->name);
@@ -315,21 +299,19 @@ static int open_group(struct opener *opener, struct opened_event *leader, struct
 /* Newer features are left out one by one until the kernel accepts the event. */
 int event_set_open_dummy(struct event_set *set, uint32_t watermark, struct error *err)
 {
-	struct opener opener = { .set = set };
 	struct opened_event *dummy = event_set_dummy(set);
 	struct perf_event_attr *attr = &dummy->attr;
 
 	close_counters(dummy, 1);
 	set->lost_format = PERF_READ_FORMAT_LOST;
-	set_common(&opener, dummy);
+	set_common(set, dummy);
 	attr->comm = attr->comm_exec = attr->task = true;
 	attr->mmap = attr->mmap2 = attr->build_id = set->has_addresses;
 	attr->watermark = true;
 	attr->wakeup_watermark = watermark;
-	while (!try_group(&opener, dummy)) {
-		if (opener.cause != EINVAL || (!set->lost_format && !attr->build_id))
-			return explain_refusal(set->recording->options, dummy->planned,
-					       opener.cause, err);
+	while (!try_group(set, dummy)) {
+		if (set->refusal != EINVAL || (!set->lost_format && !attr->build_id))
+			return explain_refusal(set, err);
 		if (!set->lost_format)
 			attr->build_id = false;
 		attr->read_format &= ~set->lost_format;
@@ -371,8 +353,7 @@ int event_set_init(struct event_set *set, const struct recording *recording, str
 	if (options->pids.count && options->cpus.highest < 0 &&
 	    system_cpus(options->sysfs, "present", &set->cpus, err) < 0)
 		return -1;
-	if (!array_extend_to(&set->events, planned->count + 1))
-		return error_no_memory(err);
+	array_extend_to(&set->events, planned->count + 1);
 	set->has_addresses = recording->options->stacks;
 	for (size_t i = 0; i < planned->count; i++) {
 		set->events.items[i].planned = &planned->items[i];
@@ -394,10 +375,9 @@ int event_set_init(struct event_set *set, const struct recording *recording, str
 int event_set_open_planned(struct event_set *set, struct error *err)
 {
 	const planned_events *planned = &set->recording->plan->events;
-	struct opener opener = { .set = set };
 
 	for (size_t i = 0; i < planned->count; i += planned->items[i].group_size)
-		if (open_group(&opener, &set->events.items[i], err) < 0)
+		if (open_group(set, &set->events.items[i], err) < 0)
 			return -1;
 	warn_of_partial_cover(set);
 	return 0;
@@ -406,16 +386,14 @@ int event_set_open_planned(struct event_set *set, struct error *err)
 int event_set_add_cpu(struct event_set *set, int cpu, struct error *err)
 {
 	struct opened_event *events = set->events.items;
-	struct opener opener = { .set = set };
 
 	cpu_list_add(&set->cpus, cpu);
 	for (size_t i = 0; i < set->events.count; i++)
 		events[i].first_new = events[i].counters.count;
 	for (size_t i = 0; i < set->events.count; i += events[i].planned->group_size)
 		if (!is_uncore(&events[i]) && can_count_on(&events[i], cpu) &&
-		    !open_group_at(&opener, &events[i], -1, cpu))
-			return explain_refusal(set->recording->options, opener.refused->planned,
-					       opener.cause, err);
+		    !open_group_at(set, &events[i], -1, cpu))
+			return explain_refusal(set, err);
 	for (size_t i = 0; i < set->events.count; i++)
 		if (set_filter(&events[i], err) < 0)
 			return -1;

@@ -32,6 +32,8 @@ struct event_set {
 	clockid_t clock;
 	uint64_t lost_format; /* PERF_READ_FORMAT_LOST if the kernel has it */
 	bool has_addresses;   /* every sample has an ip; without -g a tracepoint's says nothing */
+	const struct opened_event *refused; /* the event that the kernel refused last ... */
+	int refusal;			    /* ... and the errno that it gave */
 };
 
 int event_set_init(struct event_set *set, const struct recording *recording, struct error *err);

@@ -1,29 +1,33 @@
 #include "record/perf/existing.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/intern.h"
 #include "formats/perf/write_record.h"
 #include "record/perf/build_id.h"
 
-void existing_put_kernel(struct buffer *out, const struct buffer *kallsyms)
+static uint64_t address_of(const struct symtab *symbols, const char *name)
 {
-	perf_put_kernel_map(out, symbols_find(kallsyms, "_text"), symbols_find(kallsyms, "_stext"),
-			    symbols_find(kallsyms, "_etext"));
+	const struct symbol *symbol = symtab_find_name(symbols, name);
+
+	return symbol ? symbol->address : 0;
 }
 
-void existing_put_modules(struct buffer *out, const struct module_list *list, size_t count)
+void existing_put_kernel(struct buffer *out, const struct symtab *symbols)
 {
-	for (size_t i = list->modules.count - count; i < list->modules.count; i++) {
-		const struct loaded_module *module = &list->modules.items[i];
-		char name[80];
+	perf_put_kernel_map(out, address_of(symbols, "_text"), address_of(symbols, "_stext"),
+			    address_of(symbols, "_etext"));
+}
 
-		snprintf(name, sizeof(name), "[%s]", module->name);
+void existing_put_modules(struct buffer *out, const module_list *list, size_t count)
+{
+	for (size_t i = list->count - count; i < list->count; i++) {
+		const struct loaded_module *module = &list->items[i];
+
 		perf_put_kernel_mmap(out, &(struct event_mmap){ .start = module->start,
 								.length = module->size,
-								.path = name });
+								.path = module->name });
 	}
 }
 
@@ -32,16 +36,14 @@ static void add_build_id(struct intern_set *binaries, const char *identity, int3
 			 struct event_mmap *map)
 {
 	struct interned *entry = intern(binaries, identity, strlen(identity));
-	struct build_id *binary = entry ? entry->data : NULL;
+	struct build_id *binary = entry->data;
 
-	if (entry && !binary && (binary = arena_alloc(&binaries->arena, sizeof(*binary)))) {
-		char path[PATH_MAX + 32];
-
-		snprintf(path, sizeof(path), "/proc/%" PRId32 "/root%s", pid, map->path);
-		*binary = build_id_of_file(path);
-		entry->data = binary;
+	if (!binary) {
+		binary = entry->data = arena_alloc(&binaries->arena, sizeof(*binary));
+		*binary = build_id_of_file(
+			arena_printf(&binaries->arena, "/proc/%" PRId32 "/root%s", pid, map->path));
 	}
-	if (binary && binary->size) {
+	if (binary->size) {
 		map->build_id = binary->bytes;
 		map->build_id_size = binary->size;
 	}
@@ -50,7 +52,7 @@ static void add_build_id(struct intern_set *binaries, const char *identity, int3
 static void put_user_maps(struct buffer *out, const struct perf_origin *origin,
 			  struct intern_set *binaries)
 {
-	struct arena scratch = { 0 };
+	SCOPED(arena_free) struct arena scratch = { 0 };
 	char *rest = read_text(&scratch, "/proc/%" PRId32 "/maps", origin->pid);
 
 	/* "START-END PERMISSIONS OFFSET DEVICE INODE   PATH" */
@@ -77,7 +79,6 @@ static void put_user_maps(struct buffer *out, const struct perf_origin *origin,
 			add_build_id(binaries, identity, origin->pid, &map);
 		perf_put_mmap(out, origin, &map);
 	}
-	arena_free(&scratch);
 }
 
 static bool is_recorded(const struct event_set *set, int32_t tgid)
@@ -90,8 +91,8 @@ static bool is_recorded(const struct event_set *set, int32_t tgid)
 
 int existing_put_tasks(struct buffer *out, const struct event_set *set, struct error *err)
 {
-	struct intern_set binaries = { 0 };
-	task_list tasks = { 0 };
+	SCOPED(intern_free) struct intern_set binaries = { 0 };
+	SCOPED(scoped_free) task_list tasks = { 0 };
 	int status = tasks_list_all(&tasks, err);
 
 	for (size_t i = 0; i < tasks.count; i++) {
@@ -102,7 +103,5 @@ int existing_put_tasks(struct buffer *out, const struct event_set *set, struct e
 		if (set->has_addresses && task->tid == task->tgid && is_recorded(set, task->tgid))
 			put_user_maps(out, &origin, &binaries);
 	}
-	free(tasks.items);
-	intern_free(&binaries);
 	return status;
 }

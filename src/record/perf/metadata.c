@@ -2,12 +2,10 @@
 
 #include "record/perf/metadata.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "record/perf/build_id.h"
+#include "formats/perf/write_header.h"
 
 #define CLOCK_DATA_VERSION 1
 
@@ -18,66 +16,57 @@ static struct perf_header native_header(void)
 	};
 }
 
-static int add_event(struct perf_header *header, const struct opened_event *event,
-		     struct error *err)
+static void add_event(struct perf_header *header, const struct opened_event *event)
 {
-	uint64_t *ids = calloc(event->counters.count + 1, sizeof(*ids));
+	SCOPED(scoped_free) uint64_t *ids = allocate(event->counters.count, sizeof(*ids));
 
-	if (!ids)
-		return error_no_memory(err);
 	for (size_t i = 0; i < event->counters.count; i++)
 		ids[i] = event->counters.items[i].id;
 	if (event->planned->group_size > 1 && !event->is_counted)
 		perf_header_add_group(header, header->events.count, event->planned->group_size);
 	perf_header_add_event(header, &event->attr, event->planned->name, ids,
 			      event->counters.count);
-	free(ids);
-	return 0;
 }
 
 static int add_tracing_data(struct perf_header *header, const struct plan *plan, struct error *err)
 {
-	struct tracing_metadata meta = { .abi = header->abi };
-	int status = plan_add_formats(plan, &meta, err);
+	SCOPED(tracing_metadata_free) struct tracing_metadata meta = { .abi = header->abi };
 
-	if (status == 0 && meta.formats.count) {
-		status = tracepoints_add_headers(&plan->tracepoints, plan->tracepoints.folder,
-						 &meta, err);
-		tracing_put_perf_data(perf_header_feature(header, PERF_FEATURE_TRACING_DATA),
-				      &meta);
-	}
-	tracing_metadata_free(&meta);
-	return status;
+	if (plan_add_formats(plan, &meta, err) < 0)
+		return -1;
+	if (!meta.formats.count)
+		return 0;
+	if (tracepoints_add_headers(&plan->tracepoints, plan->tracepoints.folder, &meta, err) < 0)
+		return -1;
+	tracing_put_perf_data(perf_header_feature(header, PERF_FEATURE_TRACING_DATA), &meta);
+	return 0;
 }
 
-static void add_cpu_counts(struct perf_header *header, const struct cpu_list *known,
-			   const struct cpu_list *online)
+static int add_cpu_counts(struct perf_header *header, const struct event_set *set,
+			  struct error *err)
 {
 	struct buffer *body = perf_header_feature(header, PERF_FEATURE_NRCPUS);
+	struct cpu_list online;
 
-	buffer_put_unsigned(body, 4, MAX(known->highest, online->highest) + 1);
-	buffer_put_unsigned(body, 4, cpu_list_count(online));
+	if (system_cpus(set->recording->options->sysfs, "online", &online, err) < 0)
+		return -1;
+	buffer_put_unsigned(body, 4, MAX(set->cpus.highest, online.highest) + 1);
+	buffer_put_unsigned(body, 4, cpu_list_count(&online));
+	return 0;
 }
 
 static int add_machine(struct perf_header *header, const struct event_set *set, struct error *err)
 {
-	const char *sysfs = set->recording->options->sysfs;
-	uint8_t id[PERF_BUILD_ID_SIZE];
-	size_t id_size = build_id_of_kernel(sysfs, id);
-	struct cpu_list online;
+	const struct build_id id = build_id_from_sysfs(set->recording->options->sysfs);
 	struct utsname name;
 
-	if (uname(&name) < 0)
-		return error_errno(err, "uname");
-	if (system_cpus(sysfs, "online", &online, err) < 0)
-		return -1;
+	uname(&name);
 	perf_put_string(perf_header_feature(header, PERF_FEATURE_HOSTNAME), name.nodename);
 	perf_put_string(perf_header_feature(header, PERF_FEATURE_OSRELEASE), name.release);
 	perf_put_string(perf_header_feature(header, PERF_FEATURE_ARCH), name.machine);
-	add_cpu_counts(header, &set->cpus, &online);
-	if (id_size)
-		perf_header_add_build_id(header, "[kernel.kallsyms]", true, id, id_size);
-	return 0;
+	if (id.size)
+		perf_header_add_build_id(header, "[kernel.kallsyms]", true, id.bytes, id.size);
+	return add_cpu_counts(header, set, err);
 }
 
 static void add_recorder(struct perf_header *header, const struct options *options, clockid_t clock)
@@ -116,7 +105,7 @@ static void add_pmus(struct perf_header *header, const struct pmu_list *list)
 static int journal_header(struct journal_writer *journal, struct perf_header *header,
 			  struct error *err)
 {
-	struct buffer body = { 0 };
+	SCOPED(buffer_free) struct buffer body = { 0 };
 	int status = 0;
 
 	for (size_t i = 0; i < header->events.count && status == 0; i++) {
@@ -124,74 +113,58 @@ static int journal_header(struct journal_writer *journal, struct perf_header *he
 
 		body.size = 0;
 		buffer_put(&body, event->attr, sizeof(event->attr));
-		buffer_printf(&body, "%s%c", buffer_text(&event->name), '\0');
+		buffer_put_string(&body, buffer_text(&event->name));
 		buffer_put(&body, event->ids.data, event->ids.size);
-		body.failed |= event->name.failed || event->ids.failed;
 		status = journal_add_buffer(journal, JOURNAL_PERF_EVENT, 0, &body, err);
 	}
 	for (unsigned i = 0; i < PERF_FEATURE_BITS && status == 0; i++)
-		if (header->features[i].size || header->features[i].failed)
+		if (header->features[i].size)
 			status = journal_add_buffer(journal, JOURNAL_PERF_FEATURE, i,
 						    &header->features[i], err);
-	buffer_free(&body);
 	return status;
 }
 
 int perf_journal_begin(struct recording *recording, const struct event_set *set, struct error *err)
 {
 	const struct options *options = recording->options;
-	struct perf_header header = native_header();
-	int status = 0;
+	SCOPED(perf_header_free) struct perf_header header = native_header();
 
 	journal_begin(recording->journal, &(struct journal_header){ JOURNAL_OF_PERF, header.abi,
 								    options->compression });
-	for (size_t i = 0; i < set->events.count && status == 0; i++)
-		status = add_event(&header, &set->events.items[i], err);
+	for (size_t i = 0; i < set->events.count; i++)
+		add_event(&header, &set->events.items[i]);
 	add_recorder(&header, options, set->clock);
 	add_pmus(&header, &recording->plan->pmus);
-	if (status < 0 || add_tracing_data(&header, recording->plan, err) < 0 ||
-	    add_machine(&header, set, err) < 0 ||
-	    journal_header(recording->journal, &header, err) < 0)
-		status = -1;
-	perf_header_free(&header);
-	return status;
-}
-
-static int journal_new_ids(struct journal_writer *journal, const struct opened_event *event,
-			   uint32_t place, struct error *err)
-{
-	for (size_t i = event->first_new; i < event->counters.count; i++)
-		if (journal_add(journal, JOURNAL_PERF_IDS, place, &event->counters.items[i].id,
-				sizeof(uint64_t), err) < 0)
-			return -1;
-	return 0;
+	if (add_tracing_data(&header, recording->plan, err) < 0 ||
+	    add_machine(&header, set, err) < 0)
+		return -1;
+	return journal_header(recording->journal, &header, err);
 }
 
 int perf_journal_new_counters(struct recording *recording, const struct event_set *set,
 			      struct error *err)
 {
-	struct perf_header header = native_header();
-	struct cpu_list online;
-	int status = system_cpus(recording->options->sysfs, "online", &online, err);
+	SCOPED(perf_header_free) struct perf_header header = native_header();
 
-	for (uint32_t i = 0; i < set->events.count && status == 0; i++)
-		status = journal_new_ids(recording->journal, &set->events.items[i], i, err);
-	if (status == 0) {
-		add_cpu_counts(&header, &set->cpus, &online);
-		status = journal_header(recording->journal, &header, err);
+	if (add_cpu_counts(&header, set, err) < 0)
+		return -1;
+	for (uint32_t i = 0; i < set->events.count; i++) {
+		const struct opened_event *event = &set->events.items[i];
+
+		for (size_t j = event->first_new; j < event->counters.count; j++)
+			if (journal_add(recording->journal, JOURNAL_PERF_IDS, i,
+					&event->counters.items[j].id, sizeof(uint64_t), err) < 0)
+				return -1;
 	}
-	perf_header_free(&header);
-	return status;
+	return journal_header(recording->journal, &header, err);
 }
 
 int perf_journal_symbols(struct recording *recording, const struct buffer *kallsyms,
 			 struct error *err)
 {
-	struct perf_header header = native_header();
-	int status = kallsyms->size ? perf_header_set_kallsyms(&header, kallsyms, err) : 0;
+	SCOPED(perf_header_free) struct perf_header header = native_header();
 
-	if (status == 0)
-		status = journal_header(recording->journal, &header, err);
-	perf_header_free(&header);
-	return status;
+	if (kallsyms->size && perf_header_set_kallsyms(&header, kallsyms, err) < 0)
+		return -1;
+	return journal_header(recording->journal, &header, err);
 }

@@ -19,10 +19,11 @@ static int explain_permission(const struct planned_event *event, struct error *e
 		"namespace, or let seccomp and the security module allow perf_event_open");
 }
 
-int explain_refusal(const struct options *options, const struct planned_event *event, int cause,
-		    struct error *err)
+int explain_refusal(const struct event_set *set, struct error *err)
 {
-	switch (cause) {
+	const struct planned_event *event = set->refused->planned;
+
+	switch (set->refusal) {
 	case EACCES:
 	case EPERM:
 		return explain_permission(event, err);
@@ -50,11 +51,12 @@ int explain_refusal(const struct options *options, const struct planned_event *e
 
 	const char *cure = "check its terms and modifiers";
 
-	if (strncmp(options->clock, "mono", 4) != 0)
+	if (strncmp(set->recording->options->clock, "mono", 4) != 0)
 		cure = "PMU events need --clock mono or mono_raw";
 	else if (event->attr.precise_ip)
 		cure = "try without the modifier p";
 	else if (!event->group_size)
 		cure = "its group may need more counters than the PMU has, or span two PMUs";
-	return error_set(err, "the kernel refuses %s (%s): %s", event->name, strerror(cause), cure);
+	return error_set(err, "the kernel refuses %s (%s): %s", event->name, strerror(set->refusal),
+			 cure);
 }

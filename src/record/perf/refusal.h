@@ -1,7 +1,6 @@
 #pragma once
 
-#include "record/events/plan.h"
+#include "record/perf/counters.h"
 
-/* Puts the cause and the cure of a failed perf_event_open() in @err, and gives -1. */
-int explain_refusal(const struct options *options, const struct planned_event *event, int cause,
-		    struct error *err);
+/* Says why the kernel refused the set's `refused` event, and what may help. Gives -1. */
+int explain_refusal(const struct event_set *set, struct error *err);
