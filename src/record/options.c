@@ -288,6 +288,11 @@ static int settle_bpf(struct options *options, struct error *err)
 		return error_set(err, "-b keeps no events: leave out -e, -g, --ring and --backend");
 	if (options->pids.count)
 		return error_set(err, "-b sums the whole system: give -p to the report");
+	for (size_t i = 0; i < options->classes.count; i++)
+		if (options->classes.items[i]->kind == KIND_SPAN &&
+		    !options->classes.is_optional[i])
+			return error_set(err, "-b cannot sum %s, which holds no CPU: leave out -b",
+					 options->classes.items[i]->name);
 	/* Self times need the switches, also if ftrace has to stand in. */
 	array_push(&options->events)->text = "sched:sched_switch";
 	return 0;
