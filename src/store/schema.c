@@ -85,6 +85,8 @@ void schema_yield_name(sqlite3 *db, const char *statement)
 	sqlite3_set_authorizer(db, note_new_name, &name);
 	sqlite3_finalize(sql_prepare(db, &ignored, "%s", statement));
 	sqlite3_set_authorizer(db, NULL, NULL);
+	if (!sql_can_read(db, buffer_text(&name)))
+		return;
 	while (view->name && sqlite3_stricmp(view->name, buffer_text(&name)) != 0)
 		view++;
 	if (view->name ? view->version > 1 : schema_stores(db, buffer_text(&name)))

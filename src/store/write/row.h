@@ -69,22 +69,31 @@ static inline struct row *row_start_keyed(struct row *row)
 /* NO_VALUE is stored as NULL. */
 static inline void row_put_integers(struct row *row, const int64_t *values, size_t count)
 {
-	/* The index is the bytes that a value needs, less one. 0 and 1 have their own types. */
-	static const uint8_t sizes[] = { 1, 2, 3, 4, 6, 6, 8, 8 };
-	static const uint8_t types[] = { 1, 2, 3, 4, 5, 5, 6, 6 };
+	/* Below ZERO, the index is the bytes that a value needs, less one. The rest take none. */
+	enum {
+		ZERO = 8,
+		ONE,
+		UNKNOWN
+	};
+	static const uint8_t sizes[] = { 1, 2, 3, 4, 6, 6, 8, 8, 0, 0, 0 };
+	static const uint8_t types[] = { 1, 2, 3, 4, 5, 5, 6, 6, 8, 9, 0 };
 	uint8_t *type = row->types + row->types_size, *body = row->body.data + row->body.size;
 
 	/* The loop has no branch, since the sizes in a column are hard to predict. */
 	for (size_t i = 0; i < count; i++) {
-		int64_t value = values[i];
-		unsigned class = (64 - __builtin_clzll((uint64_t)(value ^ (value >> 63)) | 1)) / 8;
-		uint64_t bytes = htobe64((uint64_t)value << (64 - 8 * sizes[class]));
-		unsigned is_tiny = (uint64_t)value <= 1, is_stored = !is_tiny & (value != NO_VALUE);
+		uint64_t value = (uint64_t)values[i];
+		size_t class =
+			(size_t)(64 - __builtin_clzll((value ^ (uint64_t)(values[i] >> 63)) | 1)) /
+			8;
+
+		class += (ZERO + (size_t)value) & -(size_t)(value <= 1);
+		class += (size_t)(values[i] == NO_VALUE) * (UNKNOWN - 7);
+
+		uint64_t bytes = htobe64(value << (-8U * sizes[class] % 64));
 
 		memcpy(body, &bytes, sizeof(bytes));
-		body += sizes[class] & -is_stored;
-		type[i] =
-			(uint8_t)((types[class] & -is_stored) | ((8 + (unsigned)value) & -is_tiny));
+		body += sizes[class];
+		type[i] = types[class];
 	}
 	row->types_size += count;
 	row->body.size = (size_t)(body - row->body.data);
