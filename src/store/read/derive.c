@@ -138,16 +138,13 @@ bool derive_is_missing(const struct database *database, const struct load_option
 static int replay(struct copying *copying, const struct input *input, struct load_options options,
 		  struct needs *wanted, bool only_spans, struct error *err)
 {
-	/* If a recording shows part of the machine, all events tell what a span may have missed. */
-	int is_partial = sql_exists(copying->to, err, "SELECT 1 WHERE %s NOT NULL OR %s = 'some'",
-				    SQL_META("recorded_cpus"), SQL_META("recorded_tasks"));
-	struct stored_events events = { stored_events_source, copying->to,
-					only_spans && !is_partial, &copying->tasks };
+	struct stored_events events = { stored_events_source, copying->to, only_spans,
+					&copying->tasks };
 
 	options.source = &events.source;
 	options.symbols = (struct symbol_options){ 0 };
 	options.on_progress = NULL;
-	if (is_partial < 0 || file_open_temporary(&copying->file, err) < 0 ||
+	if (file_open_temporary(&copying->file, err) < 0 ||
 	    load_trace(input, &options, wanted, copying->file.fd, "temporary file", err) < 0)
 		return -1;
 	if (fd_vfs_open(copying->file.fd, &copying->from) != SQLITE_OK)

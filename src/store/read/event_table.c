@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "base/parse.h"
 
 static const char *copy_text(struct arena *arena, sqlite3_stmt *row, int column)
 {
@@ -21,10 +22,12 @@ struct build_id stored_build_id(const char *hex)
 int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, struct error *err)
 {
 	SCOPED_STATEMENT *meta = sql_prepare(
-		db, err, "SELECT %s, %s, %s IS 4, %s, %s IS 'big', %s, %s, %s", SQL_META("kernel"),
-		SQL_META("arch"), SQL_META("long_size"), SQL_META("cpu_count"),
+		db, err, "SELECT %s, %s, %s IS 4, %s, %s IS 'big', %s, %s, %s, %s, %s IS 'some'",
+		SQL_META("kernel"), SQL_META("arch"), SQL_META("long_size"), SQL_META("cpu_count"),
 		SQL_META("byte_order"), SQL_META("kernel_build_id"), SQL_META("kernel_anchor"),
-		SQL_META("kernel_anchor_address"));
+		SQL_META("kernel_anchor_address"), SQL_META("recorded_cpus"),
+		SQL_META("recorded_tasks"));
+	struct cpu_list *cpus = arena_alloc(arena, sizeof(*cpus));
 
 	if (sql_step(meta, err) < 0)
 		return -1;
@@ -36,6 +39,9 @@ int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, 
 	info->kernel_build_id = stored_build_id(sql_text(meta, 5));
 	info->kernel_anchor = copy_text(arena, meta, 6);
 	info->kernel_anchor_address = (uint64_t)sql_integer(meta, 7);
+	info->cover.cpus =
+		sql_text(meta, 8) && parse_cpu_list(sql_text(meta, 8), cpus) ? cpus : NULL;
+	info->cover.tasks = sqlite3_column_int(meta, 9) ? TASKS_SOME : TASKS_UNSTATED;
 	return 0;
 }
 

@@ -25,7 +25,7 @@ static inline int64_t column_from_end(sqlite3_stmt *row, int back)
 	return sql_integer(row, sqlite3_column_count(row) - back);
 }
 
-/* Reads what the table `meta` says of the traced kernel. The texts go into @arena. */
+/* Reads what the table `meta` says of the kernel and the cover. What it points to is in @arena. */
 int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, struct error *err);
 /* @hex may be NULL. */
 struct build_id stored_build_id(const char *hex);

@@ -125,6 +125,9 @@ static int add_types(struct pass *pass, const struct load_options *options, stru
 		sql_prepare(db, err,
 			    "SELECT id, system, coalesce(name, ''), is_tracepoint, print_format, "
 			    "table_name FROM main.event_types ORDER BY id");
+	/* If a recording shows part of the machine, all events tell what a span may have missed. */
+	bool wants_all = !pass->events->only_spans || trace->info.cover.cpus ||
+			 trace->info.cover.tasks == TASKS_SOME;
 	int status;
 
 	while ((status = sql_step(row, err)) > 0) {
@@ -140,7 +143,7 @@ static int add_types(struct pass *pass, const struct load_options *options, stru
 		if (sql_text(row, 4))
 			type->print_format = arena_strdup(&trace->arena, sql_text(row, 4));
 		lay_out(type, fields, count, trace->type_table.swap);
-		if ((!pass->events->only_spans || is_span_event(options, type)) &&
+		if ((wants_all || is_span_event(options, type)) &&
 		    open_table(pass, type, sql_text(row, 5), err) < 0)
 			return -1;
 	}

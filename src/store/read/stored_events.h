@@ -15,7 +15,7 @@ typedef ARRAY(int64_t) id_map;
 struct stored_events {
 	struct event_source source; /* Set it to stored_events_source. */
 	sqlite3 *db;
-	bool only_spans;  /* Events that no span begins or ends with are left out. */
+	bool only_spans;  /* Events that no span can depend on are left out. */
 	id_map *task_ids; /* The load fills it. */
 };
 
