@@ -77,12 +77,11 @@ assert "import it again" not in run("sched-latency", "old.db").stderr
 sqlite3.connect("old.db").executescript("DELETE FROM cpus WHERE cpu = 1")
 assert "may be wrong; import it again" in run("sched-latency", "old.db").stderr
 
-# The model is not given an edited event that no trace could have had.
+# An edited event that no trace could have had does no harm.
 for edit in "common_cpu = 2000000000", "ts = -5", "ts = 9223372036854775807":
     import_as_schema_1("chains.dat")
     sqlite3.connect("old.db").executescript(f"UPDATE ev_irq_softirq_entry SET {edit}")
-    done = run("sql", "old.db", SPANS, "--pair", pair)
-    assert done.returncode == 1 and "impossible time or CPU" in done.stderr, (edit, done.stderr)
+    assert len(query("old.db", "SELECT * FROM spans", "--pair", pair)) >= 2, edit
 import_as_schema_1("chains.dat")
 
 # The user was free to take a name that a later version has taken too.

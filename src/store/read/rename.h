@@ -4,6 +4,9 @@
 #include "store/schema.h"
 #include "symbols/kernel_symbols.h"
 
-/* Fills @symbols, which ksym() reads, and hides `sources` and `stacks` behind TEMP copies. */
+/*
+ * Fills @symbols, which ksym() reads, and hides `sources` and `stacks` behind TEMP copies. @warning
+ * gets a message if the symbols are doubtful.
+ */
 int rename_addresses(sqlite3 *db, struct symtab *symbols, const struct symbol_options *options,
 		     const struct needs *needs, struct error *warning, struct error *err);

@@ -59,8 +59,8 @@ static int read_tasks(struct replay *replay, struct error *err)
 	SCOPED_STATEMENT *rows =
 		sql_prepare(replay->db, err,
 			    "SELECT id, pid, coalesce(n.comm, t.comm) FROM tasks AS t LEFT JOIN "
-			    "(SELECT task, comm, min(seq) FROM task_names GROUP BY task) AS n ON "
-			    "n.task = t.id");
+			    "(SELECT task, comm, min(seq) FROM task_names GROUP BY task) AS n "
+			    "ON n.task = t.id");
 	int status;
 
 	while ((status = sql_step(rows, err)) > 0) {

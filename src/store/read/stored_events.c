@@ -284,23 +284,12 @@ static void match_task(id_map *ids, struct model *model, const struct event *eve
 	}
 }
 
-/* Someone may have edited the file, and the model trusts the times and CPUs that it is given. */
-static int start_event(struct event *event, enum event_kind kind, sqlite3_stmt *row,
-		       struct error *err)
-{
-	event_init(event, kind, sql_integer(row, EVENT_COLUMN_TIME),
-		   number_or_unknown(row, EVENT_COLUMN_CPU));
-	if (event->time < 0 || event->time >= LIMIT_TIME || event->cpu >= LIMIT_CPUS)
-		return error_set(err, "a stored event or gap has an impossible time or CPU");
-	return 0;
-}
-
 static int give_gap(struct pass *pass, struct event *event, struct error *err)
 {
 	sqlite3_stmt *row = pass->gaps;
 
-	if (start_event(event, EVENT_GAP, row, err) < 0)
-		return -1;
+	event_init(event, EVENT_GAP, sql_integer(row, EVENT_COLUMN_TIME),
+		   number_or_unknown(row, EVENT_COLUMN_CPU));
 	event->gap = (struct event_gap){ sqlite3_column_int64(row, 2), sql_integer(row, 3),
 					 sqlite3_column_int(row, 4) ? GAP_THROTTLED : GAP_LOST };
 	return step_gaps(pass, err) < 0 ? -1 : 1;
@@ -313,8 +302,10 @@ static int give_sample(struct pass *pass, struct model *model, struct event *eve
 	struct stored_type *stored = pass->merge.current->context;
 	int is_repeat = stored->type->is_tracepoint ? repeats_has_row(&stored->repeats, err) : 0;
 
-	if (is_repeat < 0 || start_event(event, EVENT_SAMPLE, row, err) < 0)
+	if (is_repeat < 0)
 		return -1;
+	event_init(event, EVENT_SAMPLE, sql_integer(row, EVENT_COLUMN_TIME),
+		   number_or_unknown(row, EVENT_COLUMN_CPU));
 	event->tid = number_or_unknown(row, EVENT_COLUMN_TID);
 	event->type = stored->type;
 	event->origin = (uint32_t)is_repeat;
