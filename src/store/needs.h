@@ -31,8 +31,8 @@ struct needs {
 
 /* Adds what the statements in @sql read. Give all SQL in the order in which it will run. */
 void needs_add_sql(struct needs *needs, const char *sql);
-/* Adds the whole of @table, and what that depends on. */
-void needs_add(struct needs *needs, const char *table);
+/* Adds the whole of the table @name, and what that depends on. */
+void needs_add(struct needs *needs, const char *name);
 /* Adds whatever @sql mentions, without preparing it. */
 void needs_add_mentions(struct needs *needs, const char *sql);
 

@@ -83,7 +83,7 @@ static void take_fact(void *context, const void *fact)
 	for (struct summing *summing = feed->summings; summing; summing = summing->next) {
 		if (summing->wants_whole)
 			summing->table->sum(&summing->whole, fact);
-		if (!feed->wants_blocks)
+		if (!feed->rows || !feed->wants_blocks)
 			continue;
 		summing->table->sum(&summing->block, fact);
 
