@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # After kill -9 the file holds all but the last second, tracing has stopped, and the next
 # recording clears the dead one's instance and nothing else.
+# A want of memory ends a recorder in the same way.
 # targets: x86-*
 
 tracing_state() {
@@ -8,10 +9,27 @@ tracing_state() {
 		trace_options instances/theirs/tracing_on instances/theirs/set_event)
 }
 
+# Under a limit that rises until it is enough, some recorder runs out after it has made its instance.
+run_out_of_memory() {
+	for kib in $(seq 1000 500 12000); do
+		echo earlier >starved.dat
+		sh -c "ulimit -d $kib; exec kwork-record -k softirq -o starved.dat -- true" 2>stderr && break
+		for dead in "$tracefs"/instances/kwork-record-*; do
+			[ -e "$dead" ] || continue
+			expect_in stderr 'out of memory'
+			[ "$(cat "$dead/tracing_on")" = 0 ] || fail "tracing goes on with $kib KiB"
+			grep -qx earlier starved.dat starved.dat.old || fail "the earlier file is lost with $kib KiB"
+			return 0
+		done
+	done
+	fail "no recorder ran out of memory while it had an instance"
+}
+
 in_guest() {
 	mkdir "$tracefs/instances/theirs"
 	echo sched:sched_process_exec >"$tracefs/instances/theirs/set_event"
 	tracing_state >before
+	run_out_of_memory
 
 	for backend in perf ftrace; do
 		start_recorder --backend $backend -k irq,softirq,workqueue,sched -o $backend.killed

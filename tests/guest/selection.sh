@@ -1,9 +1,23 @@
 # shellcheck shell=sh
-# -C, -p, -g and --filter choose the same events in both back ends.
+# -C, -p, -g and --filter choose the same events in both back ends, and reports know what was left out.
 # targets: x86-*
 
+# A task takes ten naps, while another that is not chosen keeps its CPU busy.
+record_one_process() {
+	in_background taskset -c 1 yes
+	# shellcheck disable=SC2016  # for the inner shell
+	taskset -c 1 sh -c 'printf napper >/proc/self/comm; exec 3<>silence; read -r _ <go
+		for _ in 1 2 3 4 5 6 7 8 9 10; do read -r -t 0.1 _ <&3; done; :' &
+	napper=$!
+	wait_for grep -qx napper /proc/$napper/comm
+	start_recorder --backend "$backend" -k sched -p $napper -o "$backend.one_process"
+	echo >go
+	wait $napper "${recorder:?}"
+	stop_loads
+}
+
 in_guest() {
-	mkfifo go
+	mkfifo go silence
 	# shellcheck disable=SC2016  # for the inner shell
 	pings='for cpu in 0 1; do taskset -c $cpu ping -q -c 3 -i 0.01 127.0.0.1; done'
 	for backend in ftrace perf; do
@@ -16,9 +30,32 @@ in_guest() {
 		/applets/date >/dev/null
 		echo >go
 		wait
+
+		record 0 --backend $backend -k sched -C 1 -o $backend.one_cpu -- sh -c "$pings" >/dev/null
+		record_one_process
 	done
 	trace-cmd report ftrace.cpu | grep -q '=> .*do_softirq' || fail "trace-cmd shows no stack"
 	perf script -i perf.cpu | grep -q 'do_syscall_64+' || fail "perf shows no stack"
+}
+
+check_one_cpu() {
+	run_ok info --csv "$1"
+	expect_in stdout recorded_cpus,1
+	run_ok top --per-cpu --csv "$1"
+	expect_in stderr 'only CPU 1 was recorded'
+	[ "$(sed 1d stdout | cut -d, -f1)" = 1 ] || fail "$1: not CPU 1 alone: $(cat stdout)"
+	run_ok sched-latency --csv "$1"
+	expect_in stdout ping
+}
+
+check_one_process() {
+	run_ok info --csv "$1"
+	expect_in stdout recorded_tasks,some
+	run_ok top --csv "$1"
+	expect_in stderr 'only some tasks were recorded'
+	expect_between "$1: the napper's time" "$(csv_sum runtime_ns napper)" 1
+	run_ok sched-latency --csv "$1"
+	expect_in stderr 'only some tasks were recorded'
 }
 
 on_host() {
@@ -28,5 +65,7 @@ on_host() {
 		[ "$(wc -l <stdout)" = 2 ] || fail "$backend: other CPUs or vectors: $(cat stdout)"
 		run_ok sql --csv 'SELECT filename FROM ev_sched_process_exec' $backend.pid
 		printf 'filename\n/applets/uname\n/applets/true\n' | expect_stdout
+		check_one_cpu $backend.one_cpu
+		check_one_process $backend.one_process
 	done
 }
