@@ -6,9 +6,12 @@ mark() {
 	printf %s "$1" >/proc/self/comm
 }
 
-# Far more switches than the ring holds, on each CPU.
+# Far more switches than the ring holds, on each CPU. The recorder goes along and outranks the load,
+# so a host that stalls one CPU cannot leave the ring to overflow.
 churn() {
+	renice -n -20 -p "${recorder:?}"
 	for cpu in 0 1; do
+		taskset -p $((1 << cpu)) "$recorder" >/dev/null
 		taskset -c $cpu perf bench sched pipe -l 4000 >/dev/null
 	done
 }

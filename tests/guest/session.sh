@@ -10,18 +10,20 @@ as_nobody() {
 }
 
 in_guest() {
+	softirqs='ping -q -c 1 127.0.0.1 >/dev/null'
 	echo earlier >trace.dat
-	record 7 -k softirq --compression none -- sh -c 'ls /proc/$$/fd >descriptors; exit 7'
+	record 7 -k softirq --compression none -- sh -c "$softirqs"'; ls /proc/$$/fd >descriptors; exit 7'
 	[ "$(cat trace.dat.old)" = earlier ] || fail "no trace.dat.old"
 	! grep -qx '[3-9]' descriptors || fail "the command inherits descriptors: $(cat descriptors)"
 	trace-cmd report trace.dat | grep -q softirq_entry || fail "trace-cmd: uncompressed"
-	record 143 -k softirq --compression zlib -o zlib.dat -- sh -c 'sleep 0.1; kill $$'
+	record 143 -k softirq --compression zlib -o zlib.dat -- sh -c "$softirqs"'; kill $$'
 
-	record 0 -k softirq -d 0.3 -o - -- sh -c 'echo chatter; exec sleep 1000' >ftrace.stream
+	record 0 -k softirq -o - -- sh -c "$softirqs; echo chatter" >ftrace.stream
 	expect_in stderr chatter
 	expect_in stderr 'bytes to standard output'
+	record 0 -k softirq -d 0.3 -o timed.dat -- sleep 1000
 	! pidof sleep >/dev/null || fail "the command outlives -d"
-	kwork-record -q --backend perf --compression none -k softirq -d 0.3 -o - 2>stderr | cat >perf.stream
+	kwork-record -q --backend perf --compression none -k softirq -o - -- sh -c "$softirqs" 2>stderr | cat >perf.stream
 	[ ! -s stderr ] || fail "-q is not quiet"
 	kwork-record -k softirq -o - 2>stderr | head -c 100 >/dev/null
 	expect_in stderr 'standard output: cannot write: Broken pipe'
