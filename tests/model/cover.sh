@@ -191,6 +191,24 @@ cpu,start_ns,end_ns,tid
 0,7000,7500,4321
 END
 
+# A chosen task that only ever trades places with one other, busy or idle, breaks no chain.
+for other in 8 0; do
+	make_both unbroken <<END
+cover tasks=some tids=7
+1000 cpu=0 sched_switch prev_pid=$other next_pid=7
+2000 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=$other
+5000 cpu=0 sched_switch prev_pid=$other next_pid=7
+5500 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=$other
+END
+	expect_on 'unbroken.data unbroken.dat' sql --csv "$holders" <<'END'
+cpu,start_ns,end_ns,tid
+0,1000,2000,7
+0,5000,5500,7
+END
+	run_ok top unbroken.dat
+	expect_in stderr 'only some tasks were recorded'
+done
+
 # The switches of all tasks stay whole beside the counters of one, and counters alone need no note.
 make_trace beside.data <<'END'
 cover tasks=some tids=7

@@ -163,7 +163,8 @@ static enum selection_of_tasks find_selection(const struct model *model)
 		return BY_PERF;
 	if (!is_broken)
 		return ALL_TASKS;
-	if (fits_filter(model))
+	/* A chosen task that only ever trades places with one other leaves the chain whole. */
+	if (fits_filter(model) || (!breaks && model->trace->info.cover.tids.count))
 		return BY_PID_FILTER;
 	if (fits_perf(model))
 		return BY_PERF;
