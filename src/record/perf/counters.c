@@ -301,12 +301,16 @@ int event_set_open_dummy(struct event_set *set, uint32_t watermark, struct error
 {
 	struct opened_event *dummy = event_set_dummy(set);
 	struct perf_event_attr *attr = &dummy->attr;
+	const struct planned_event *switches =
+		plan_find_tracepoint(set->recording->plan, "sched:sched_switch");
 
 	close_counters(dummy, 1);
 	set->lost_format = PERF_READ_FORMAT_LOST;
 	set_common(set, dummy);
 	attr->comm = attr->comm_exec = attr->task = true;
 	attr->mmap = attr->mmap2 = attr->build_id = set->has_addresses;
+	/* With -p, sched_switch shows only a task's departures. These records add its arrivals. */
+	attr->context_switch = set->threads.count && switches && !switches->filter;
 	attr->watermark = true;
 	attr->wakeup_watermark = watermark;
 	while (!try_group(set, dummy)) {
