@@ -2,17 +2,19 @@
 # -C, -p, -g and --filter choose the same events in both back ends, and reports know what was left out.
 # targets: x86-*
 
-# A task takes ten naps, while another that is not chosen keeps its CPU busy.
-record_one_process() {
+# A task takes ten naps, while another keeps its CPU busy. One recorder has the CPU, and one the task.
+record_naps() {
 	in_background taskset -c 1 yes
 	# shellcheck disable=SC2016  # for the inner shell
 	taskset -c 1 sh -c 'printf napper >/proc/self/comm; exec 3<>silence; read -r _ <go
 		for _ in 1 2 3 4 5 6 7 8 9 10; do read -r -t 0.1 _ <&3; done; :' &
 	napper=$!
 	wait_for grep -qx napper /proc/$napper/comm
+	start_recorder --backend "$backend" -k sched -C 1 -o "$backend.one_cpu"
 	start_recorder --backend "$backend" -k sched -p $napper -o "$backend.one_process"
 	echo >go
 	wait $napper "${recorder:?}"
+	stop_recorders
 	stop_loads
 }
 
@@ -31,8 +33,7 @@ in_guest() {
 		echo >go
 		wait
 
-		record 0 --backend $backend -k sched -C 1 -o $backend.one_cpu -- sh -c "$pings" >/dev/null
-		record_one_process
+		record_naps
 	done
 	trace-cmd report ftrace.cpu | grep -q '=> .*do_softirq' || fail "trace-cmd shows no stack"
 	perf script -i perf.cpu | grep -q 'do_syscall_64+' || fail "perf shows no stack"
@@ -45,7 +46,7 @@ check_one_cpu() {
 	expect_in stderr 'only CPU 1 was recorded'
 	[ "$(sed 1d stdout | cut -d, -f1)" = 1 ] || fail "$1: not CPU 1 alone: $(cat stdout)"
 	run_ok sched-latency --csv "$1"
-	expect_in stdout ping
+	expect_between "$1: the napper's waits" "$(csv_sum count ,napper,)" 10
 }
 
 check_one_process() {
@@ -53,9 +54,13 @@ check_one_process() {
 	expect_in stdout recorded_tasks,some
 	run_ok top --csv "$1"
 	expect_in stderr 'only some tasks were recorded'
-	expect_between "$1: the napper's time" "$(csv_sum runtime_ns napper)" 1
+	expect_between "$1: the napper's time" "$(csv_sum runtime_ns ,napper,)" 1
+	expect_not_in stdout ,yes,
 	run_ok sched-latency --csv "$1"
 	expect_in stderr 'only some tasks were recorded'
+	expect_not_in stderr 'most waits and stays are missing'
+	# The perf back end sees no wakeup that happens while another task has the CPU.
+	[ "$backend" = perf ] || expect_between "$1: the napper's waits" "$(csv_sum count ,napper,)" 10
 }
 
 on_host() {
