@@ -15,6 +15,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) -I$(srcdir)/src \
 	$(FORMATS_CFLAGS) $(ANALYZER_CFLAGS)
 # Paired loads of fields just stored one by one stall the CPU, and the hot paths are full of them.
 AM_CFLAGS = -std=gnu11 -pthread -fno-tree-slp-vectorize $(WARNING_CFLAGS)
+# The readers take their sizes from untrusted files, so every narrowing there must be deliberate.
+formats/%.o src/event/%.o: WARNING_CFLAGS += -Wconversion -Wno-sign-conversion
 ARFLAGS = cr
 
 # Both programs link libcommon.a. It is an archive, so the recorder takes only what it calls.

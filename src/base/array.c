@@ -5,13 +5,13 @@
 
 #include "base/util.h"
 
-bool array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t wanted,
+void array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t wanted,
 		  size_t item_size)
 {
 	char *items;
 
 	if (wanted <= *count)
-		return true;
+		return;
 	memcpy(&items, items_pointer, sizeof(items));
 	if (wanted > *capacity) {
 		size_t larger = MAX(wanted, *capacity * 2);
@@ -22,5 +22,4 @@ bool array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t w
 	}
 	memset(items + *count * item_size, 0, (wanted - *count) * item_size);
 	*count = wanted;
-	return true;
 }

@@ -1,7 +1,6 @@
 /* An ARRAY grows as needed. A zeroed one is empty, and free(array.items) releases it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define ARRAY(type)                                                                                \
@@ -20,5 +19,5 @@
 #define array_push(array)                                                                          \
 	(array_extend_to(array, (array)->count + 1), &(array)->items[(array)->count - 1])
 
-bool array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t wanted,
+void array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t wanted,
 		  size_t item_size);

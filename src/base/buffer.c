@@ -82,11 +82,6 @@ const char *buffer_text(struct buffer *buf)
 	return (const char *)buf->data;
 }
 
-int buffer_check(const struct buffer *buf, struct error *err)
-{
-	return buf->failed ? error_no_memory(err) : 0;
-}
-
 void buffer_free(struct buffer *buf)
 {
 	free(buf->data);

@@ -10,7 +10,6 @@ struct buffer {
 	size_t size;
 	size_t capacity;
 	bool swap; /* integers are put in the other byte order */
-	bool failed;
 };
 
 /* Gives room for @size bytes after the end. The caller adds what it uses to `size`. */
@@ -28,5 +27,4 @@ void buffer_put_unsigned(struct buffer *buf, size_t size, uint64_t value);
 void buffer_printf(struct buffer *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Gives the contents, with a NUL after them that `size` does not count. */
 const char *buffer_text(struct buffer *buf);
-int buffer_check(const struct buffer *buf, struct error *err);
 void buffer_free(struct buffer *buf);

@@ -46,4 +46,3 @@ static inline int error_as_usage(struct error *err)
 #define error_prefix(err, ...) (error_format_prefix(err, __VA_ARGS__), error_result())
 /* The input is past a limit, which the message names. */
 #define error_limit(err, ...) (error_format_final(err, __VA_ARGS__), error_result())
-#define error_no_memory(err) error_limit(err, "out of memory")

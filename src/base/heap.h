@@ -1,6 +1,7 @@
 /* Every merge of sorted event sources uses this min-heap. A zeroed one is empty. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/array.h"
@@ -61,7 +62,7 @@ static inline void heap_pop(merge_heap *heap)
 	heap_sink(heap);
 }
 
-static inline bool heap_push(merge_heap *heap, struct heap_item item)
+static inline void heap_push(merge_heap *heap, struct heap_item item)
 {
 	size_t at = heap->count;
 
@@ -69,5 +70,4 @@ static inline bool heap_push(merge_heap *heap, struct heap_item item)
 	for (; at && heap_before(&item, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
 		heap->items[at] = heap->items[(at - 1) / 2];
 	heap->items[at] = item;
-	return true;
 }

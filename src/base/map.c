@@ -14,7 +14,7 @@ static void grow(struct map *map)
 	*map = larger;
 }
 
-bool map_put(struct map *map, uint64_t key, void *value)
+void map_put(struct map *map, uint64_t key, void *value)
 {
 	if (map->count >= map->capacity / 2)
 		grow(map);
@@ -23,7 +23,6 @@ bool map_put(struct map *map, uint64_t key, void *value)
 
 	map->count += !slot->value;
 	*slot = (struct map_slot){ key, value };
-	return true;
 }
 
 void *map_remove(struct map *map, uint64_t key)

@@ -36,7 +36,7 @@ static inline void *map_get(const struct map *map, uint64_t key)
 }
 
 /* Sets the value of @key, in place of any that it has. */
-bool map_put(struct map *map, uint64_t key, void *value);
+void map_put(struct map *map, uint64_t key, void *value);
 /* Gives the value that was removed, or NULL. */
 void *map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);

@@ -44,7 +44,7 @@ struct cpu_state {
 	struct task *sampled_out;  /* by the latest context-switches sample */
 
 	int64_t covered_since; /* since then, no unrecorded task had it and no switch was missing */
-	struct hotplug hotplug;
+	struct hotplug_signs hotplug;
 	int64_t offline_until; /* the end of the latest gap in which tasks may run unseen */
 };
 

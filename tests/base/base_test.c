@@ -81,9 +81,9 @@ TEST(heap_orders_by_time_then_rank)
 	merge_heap heap = { 0 };
 
 	for (int64_t i = 0; i < 100; i++)
-		assert_true(heap_push(&heap, (struct heap_item){ .time = i * 37 % 100 / 4,
-								 .rank = i * 37 % 100,
-								 .source = NULL }));
+		heap_push(&heap, (struct heap_item){ .time = i * 37 % 100 / 4,
+						     .rank = i * 37 % 100,
+						     .source = NULL });
 	for (int64_t rank = 0; heap.count; rank++, heap_pop(&heap))
 		assert_int_equal(heap.items[0].rank, rank);
 	free(heap.items);

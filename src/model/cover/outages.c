@@ -132,7 +132,7 @@ static void on_hotplug_step(struct model *model, const struct binding *binding,
 	struct cpu_state *subject = model_cpu(model, (int32_t)number);
 
 	if (target == CPUHP_OFFLINE && subject->hotplug.state != HOTPLUG_PARKED)
-		subject->hotplug = (struct hotplug){ HOTPLUG_ANNOUNCED, .since = event->time };
+		subject->hotplug = (struct hotplug_signs){ HOTPLUG_ANNOUNCED, .since = event->time };
 	else if (target != CPUHP_OFFLINE && task_is_called(subject->switched_in, "cpuhp/"))
 		subject->hotplug.state = HOTPLUG_ONLINE; /* outages_finish() sees to it. */
 	else if (target != CPUHP_OFFLINE)
@@ -142,7 +142,7 @@ static void on_hotplug_step(struct model *model, const struct binding *binding,
 void outages_take_switch(struct model *model, struct cpu_state *cpu, const struct task *prev,
 			 const struct task *next, bool parks)
 {
-	struct hotplug *hotplug = &cpu->hotplug;
+	struct hotplug_signs *hotplug = &cpu->hotplug;
 	int64_t now = model->now;
 
 	if (cpu->number < 0)
@@ -153,11 +153,11 @@ void outages_take_switch(struct model *model, struct cpu_state *cpu, const struc
 		hotplug->pause_end = now;
 	}
 	if (parks && task_is_called(prev, "cpuhp/")) {
-		*hotplug = (struct hotplug){ HOTPLUG_PARKED, now, now, now };
+		*hotplug = (struct hotplug_signs){ HOTPLUG_PARKED, now, now, now };
 	} else if (hotplug->state == HOTPLUG_UNSEEN) {
 		bool is_starting = !prev->tid && task_is_called(next, "migration/");
 
-		*hotplug = (struct hotplug){ is_starting ? HOTPLUG_STARTING : HOTPLUG_ONLINE, now,
+		*hotplug = (struct hotplug_signs){ is_starting ? HOTPLUG_STARTING : HOTPLUG_ONLINE, now,
 					     model->first_time, cpu->first_time };
 	} else if (hotplug->state != HOTPLUG_PARKED &&
 		   now - hotplug->since > LONGEST_HOTPLUG_STEP) {

@@ -9,7 +9,7 @@ struct model;
 struct task;
 
 /* Where a CPU is on its way offline and back. */
-struct hotplug {
+struct hotplug_signs {
 	enum {
 		HOTPLUG_UNSEEN, /* it has had no switch yet */
 		HOTPLUG_ONLINE,

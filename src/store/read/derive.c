@@ -120,7 +120,6 @@ static int copy_rows(const struct copying *copying, const struct schema_table *t
 	return status;
 }
 
-/* Loads the tables of @wanted into @file, which copying->from then reads. */
 static bool is_span_table(const struct schema_table *table)
 {
 	const struct schema_table *facts = table->summed ? table->summed : table;
