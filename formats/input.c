@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/files/inputs.h"
 #include "base/limits.h"
 #include "formats/foreign.h"
 #include "formats/unwrap.h"

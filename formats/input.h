@@ -1,7 +1,7 @@
 /* An input is the file that a user names, made seekable and stripped of any wrapping. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #define INPUT_HEAD_SIZE 4096
 

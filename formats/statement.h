@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "base/array.h"
-#include "base/buffer.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
 #include "base/cursor.h"
 #include "base/parse.h"
 #include "event/event.h"

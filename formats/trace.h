@@ -1,7 +1,7 @@
 /* A trace of any format says what it knows about itself, and gives its events in time order. */
 #pragma once
 
-#include "base/map.h"
+#include "base/containers/map.h"
 #include "event/event_type.h"
 #include "formats/input.h"
 #include "formats/statement.h"

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 #include "base/limits.h"
 #include "formats/journal/unwrap.h"
 #include "formats/summary/summary.h"

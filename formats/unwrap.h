@@ -1,7 +1,7 @@
 /* Recognises the files that hold another file, and takes that one out. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 struct wrapper {
 	const char *name;

@@ -1,7 +1,7 @@
 /* Numbers of the journal format. docs/journal.md describes it. */
 #pragma once
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 #include "formats/tracedat/write_metadata.h"
 
 #define JOURNAL_MAGIC "\x89KWORKJ\n"

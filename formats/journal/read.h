@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "formats/journal/layout.h"
 
 struct journal_record {

@@ -1,7 +1,7 @@
 /* Turns a journal of perf records into a perf.data. */
 #include <inttypes.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "formats/journal/unwrap.h"
 #include "formats/perf/write_header.h"
 #include "formats/perf/write_record.h"

@@ -1,8 +1,8 @@
 /* Turns a journal of ftrace pages into a trace.dat. Pages are copied, and never unpacked. */
 #include <inttypes.h>
 
-#include "base/arena.h"
-#include "base/map.h"
+#include "base/containers/arena.h"
+#include "base/containers/map.h"
 #include "formats/journal/unwrap.h"
 #include "formats/private.h"
 #include "formats/tracedat/write.h"

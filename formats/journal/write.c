@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/limits.h"
 
 #define FLUSH_SIZE (256U << 10)

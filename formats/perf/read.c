@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 #include "formats/perf/read_deferred.h"
 
 /* Buffers shrink as more sequences are open, so that together they stay in the cache. */

@@ -18,8 +18,8 @@
  */
 #pragma once
 
+#include "base/containers/heap.h"
 #include "base/cursor.h"
-#include "base/heap.h"
 #include "base/limits.h"
 #include "formats/perf/layout.h"
 #include "formats/reader.h"

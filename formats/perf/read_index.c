@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/codec.h"
-#include "base/inputs.h"
+#include "base/files/codec.h"
+#include "base/files/inputs.h"
 #include "formats/perf/read_deferred.h"
 #include "formats/perf/read_scout.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 #include "formats/perf/write_record.h"
 #include "formats/private.h"
 

@@ -1,7 +1,7 @@
 /* Wraps records in perf's compressed records. Together these form one zstd stream. */
 #pragma once
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 
 /* Set the first three, and leave the rest zero. */
 struct perf_packer {

@@ -1,7 +1,7 @@
 /* Appends perf.data records to a buffer, in the buffer's byte order. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 #include "event/event.h"
 #include "formats/perf/layout.h"
 

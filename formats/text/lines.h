@@ -1,7 +1,7 @@
 /* Reads the lines of a file, whether LF, CR LF or CR ends them. */
 #pragma once
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 struct line {
 	char *text; /* without its end or trailing blanks; valid until the next line is read */

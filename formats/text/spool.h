@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "base/file.h"
-#include "base/heap.h"
+#include "base/containers/heap.h"
+#include "base/files/file.h"
 
 /* Every record starts with this. */
 struct spool_header {

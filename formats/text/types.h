@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/intern.h"
+#include "base/containers/buffer.h"
+#include "base/containers/intern.h"
 #include "base/limits.h"
 #include "event/event_type.h"
 #include "formats/text/substring.h"

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/codec.h"
-#include "base/heap.h"
+#include "base/containers/heap.h"
+#include "base/files/codec.h"
 #include "base/limits.h"
 #include "formats/reader.h"
 #include "formats/tracedat/read_clock.h"

@@ -1,7 +1,7 @@
 /* Turns a ring buffer's time stamps into the times that a trace.dat's options ask for. */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "base/cursor.h"
 
 struct shift_sample {

@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "base/intern.h"
+#include "base/containers/intern.h"
 #include "formats/tracedat/read.h"
 #include "symbols/symtab.h"
 

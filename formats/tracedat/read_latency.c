@@ -1,5 +1,5 @@
 /* With a latency tracer, such as irqsoff, a trace.dat holds the kernel's text in place of pages. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "formats/tracedat/read.h"
 
 static int unpack_chunks(struct tracedat_file *dat, uint64_t offset, struct file *text,

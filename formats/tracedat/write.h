@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/codec.h"
-#include "base/file.h"
+#include "base/files/codec.h"
+#include "base/files/file.h"
 #include "formats/tracedat/write_metadata.h"
 
 struct tracedat_settings {

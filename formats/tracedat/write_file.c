@@ -7,7 +7,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 struct file_layout {
 	struct tracedat_writer *writer;

@@ -1,7 +1,7 @@
 /* The trace.dat writer's state, which write.c gathers and write_file.c lays out. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "formats/tracedat/write.h"
 #include "formats/tracedat/write_page.h"
 

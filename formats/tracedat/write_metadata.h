@@ -1,9 +1,9 @@
 /* Builds the metadata of trace events, which a trace.dat and a perf.data hold in the same form. */
 #pragma once
 
-#include "base/array.h"
-#include "base/buffer.h"
 #include "base/bytes.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
 #include "event/event.h"
 #include "formats/tracedat/layout.h"
 

@@ -4,7 +4,7 @@
 #include "analyze/commands/commands.h"
 #include "analyze/options/command_line.h"
 #include "analyze/options/options.h"
-#include "base/inputs.h"
+#include "base/files/inputs.h"
 #include "cli/messages.h"
 
 #define EXIT_FAILED 1

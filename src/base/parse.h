@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 #include "base/limits.h"
 #include "base/util.h"
 

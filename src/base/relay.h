@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 
 /* A batch is passed on at about this size, so that all of them stay in the cache. */
 #define RELAY_BATCH_SIZE (64U << 10)

@@ -1,7 +1,7 @@
 /* "Did you mean" for a mistyped word. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 
 /* Set `typed`, leave the rest zero, and offer each valid word. */
 struct suggestion {

@@ -1,7 +1,7 @@
 /* Lists of classes: what -k takes, what `all` means, and the defaults. Both programs use these. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 #include "catalog/catalog.h"
 
 /* What the classes are wanted for, which decides the ones that may be named. */

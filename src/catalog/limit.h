@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "catalog/class_list.h"
 
 #define LIMIT_FORM                                                                                 \

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "base/suggest.h"
 
 /* With this start, getopt reports operands in their place, and a missing value as ':'. */

@@ -3,8 +3,8 @@
 
 #include <getopt.h>
 
-#include "base/array.h"
-#include "base/buffer.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
 #include "output/sink.h"
 
 struct option_form {

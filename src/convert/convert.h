@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 #include "base/selection.h"
 #include "formats/trace.h"
 #include "symbols/kernel_symbols.h"

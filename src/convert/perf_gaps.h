@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "formats/perf/write_record.h"
 
 struct pending_gap {

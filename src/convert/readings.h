@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/array.h"
-#include "base/intern.h"
+#include "base/containers/array.h"
+#include "base/containers/intern.h"
 #include "event/event.h"
 
 /* Zeroed, it has seen nothing. */

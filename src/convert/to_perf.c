@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "convert/perf_attrs.h"
 #include "convert/perf_gaps.h"
 #include "convert/readings.h"

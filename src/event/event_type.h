@@ -1,9 +1,9 @@
 /* An event type says what a kind of event is called, and where its fields lie in a payload. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/array.h"
 #include "base/bytes.h"
+#include "base/containers/arena.h"
+#include "base/containers/array.h"
 #include "base/error.h"
 #include "event/event.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/buffer.h"
-#include "base/intern.h"
+#include "base/containers/buffer.h"
+#include "base/containers/intern.h"
 #include "base/limits.h"
 
 #define MOST_CELLS 49152

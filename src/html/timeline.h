@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "html/dataset.h"
 
 /* An anchor is a worst case, around which the timeline keeps its detail. */

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/intern.h"
+#include "base/containers/intern.h"
 #include "base/memory.h"
 #include "formats/trace.h"
 #include "model/cover/evidence.h"

@@ -1,8 +1,8 @@
 /* A source is what a run or another span is of, such as an irq handler, a function or an hcall. */
 #pragma once
 
-#include "base/array.h"
-#include "base/intern.h"
+#include "base/containers/array.h"
+#include "base/containers/intern.h"
 
 struct model;
 

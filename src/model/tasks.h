@@ -1,8 +1,8 @@
 /* Tasks. One keeps its identity through renames, and a reused tid is a new one. */
 #pragma once
 
-#include "base/array.h"
-#include "base/map.h"
+#include "base/containers/array.h"
+#include "base/containers/map.h"
 #include "event/event_type.h"
 #include "model/facts.h"
 

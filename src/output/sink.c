@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 void sink_start(struct sink *sink, int fd, const char *name)
 {

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 
 #define SINK_SIZE (64U << 10)
 

@@ -1,8 +1,8 @@
 /* Writes rows as aligned columns, for results that have no layout of their own. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/array.h"
+#include "base/containers/arena.h"
+#include "base/containers/array.h"
 #include "output/cell.h"
 
 /* Zero it, and call table_start(). The first rows are held back, to learn the columns' widths. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "output/cell.h"
 
 struct template_part {

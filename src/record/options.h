@@ -1,8 +1,8 @@
 /* Parses the command line of kwork-record. */
 #pragma once
 
-#include "base/array.h"
-#include "base/codec.h"
+#include "base/containers/array.h"
+#include "base/files/codec.h"
 #include "base/parse.h"
 #include "catalog/class_list.h"
 #include "record/bpf/trigger.h"

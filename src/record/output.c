@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/staged_file.h"
+#include "base/files/staged_file.h"
 #include "formats/journal/unwrap.h"
 #include "record/output_lock.h"
 

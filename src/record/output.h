@@ -14,8 +14,8 @@
  */
 #pragma once
 
-#include "base/file.h"
-#include "base/output_path.h"
+#include "base/files/file.h"
+#include "base/files/output_path.h"
 #include "formats/journal/write.h"
 
 struct output {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/output_path.h"
+#include "base/files/output_path.h"
 
 /* Each name in a folder stands for one byte of the folder, at an offset that is the name's CRC. */
 static off_t byte_for(const char *path)

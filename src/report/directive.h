@@ -1,8 +1,8 @@
 /* Reads the `--: ` lines of a query file, which are comments to SQLite and directives to us. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/buffer.h"
+#include "base/containers/arena.h"
+#include "base/containers/buffer.h"
 
 struct directive {
 	char *conditions; /* what stands between [ and ], or "" */

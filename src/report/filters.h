@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "base/map.h"
+#include "base/containers/map.h"
 #include "report/query.h"
 #include "store/sql.h"
 

@@ -1,7 +1,7 @@
 /* The named values that a query sees: `max-stack` or `max_stack` is :max_stack in its SQL. */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "output/cell.h"
 
 struct parameter {

@@ -1,7 +1,7 @@
 /* A file of queries/, or a user's SQL, cut into sections by the directives between statements. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "output/rows.h"
 #include "report/parameters.h"
 

@@ -1,7 +1,7 @@
 /* The schema.sql of an export: every column of any exported trace, in the types of standard SQL. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 #include "store/sql.h"
 
 /*

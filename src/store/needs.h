@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/intern.h"
+#include "base/containers/buffer.h"
+#include "base/containers/intern.h"
 #include "store/sql.h"
 
 /* As a table's name, this stands for every ev_ table. */

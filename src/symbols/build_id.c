@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/cursor.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 #define LARGEST_NOTES (1U << 20)
 

@@ -4,7 +4,7 @@
 #include <gelf.h>
 #include <string.h>
 
-#include "base/inputs.h"
+#include "base/files/inputs.h"
 #include "symbols/elf_plt.h"
 
 /* A symbol with no size, such as _init, must not reach into the next section, such as the PLT. */

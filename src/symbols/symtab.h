@@ -1,9 +1,9 @@
 /* A table from addresses to names. Zeroed, it is empty. Add symbols, sort once, then look up. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/array.h"
-#include "base/buffer.h"
+#include "base/containers/arena.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
 
 struct symbol {
 	uint64_t address;

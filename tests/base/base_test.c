@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
-#include "base/codec.h"
+#include "base/containers/heap.h"
+#include "base/containers/intern.h"
 #include "base/cursor.h"
-#include "base/file.h"
-#include "base/heap.h"
-#include "base/intern.h"
+#include "base/files/codec.h"
+#include "base/files/file.h"
 #include "base/parse.h"
 #include "cli/messages.h"
 #include "tests/unit.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/intern.h"
+#include "base/containers/intern.h"
 
 static ARRAY(struct format *) formats;
 static struct intern_set names;

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/codec.h"
+#include "base/files/codec.h"
 #include "tests/helper/format.h"
 
 struct settings {

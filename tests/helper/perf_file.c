@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "formats/perf/write_packed.h"
 #include "formats/perf/write_record.h"
 #include "tests/helper/mktrace.h"

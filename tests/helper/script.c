@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/containers/map.h"
+#include "base/files/file.h"
 #include "base/limits.h"
-#include "base/map.h"
 #include "formats/statement.h"
 #include "tests/helper/mktrace.h"
 

@@ -1,7 +1,7 @@
 /* One line of a script, split into words. Any fault ends the program and names the line. */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "base/error.h"
 
 struct word {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "store/read/fd_vfs.h"
 #include "store/schema.h"
 #include "store/write/table_file.h"

@@ -3,7 +3,7 @@
 #include "analyze/io/report.h"
 #include "analyze/options/options.h"
 #include "analyze/options/pair_option.h"
-#include "base/staged_file.h"
+#include "base/files/staged_file.h"
 #include "cli/messages.h"
 #include "formats/summary/summary.h"
 #include "store/write/replace.h"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/files/inputs.h"
 #include "cli/messages.h"
 
 const char *const export_suffixes[] = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/io/session.h"
-#include "base/codec.h"
+#include "base/files/codec.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

@@ -6,8 +6,8 @@
 #include "analyze/io/report.h"
 #include "analyze/options/options.h"
 #include "analyze/options/pair_option.h"
-#include "base/file.h"
-#include "base/inputs.h"
+#include "base/files/file.h"
+#include "base/files/inputs.h"
 
 #define LONGEST_SCRIPT (16U << 20)
 

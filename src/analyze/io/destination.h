@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/options/compression.h"
-#include "base/staged_file.h"
+#include "base/files/staged_file.h"
 #include "output/sink.h"
 
 struct destination {

@@ -4,7 +4,7 @@
 
 #include "analyze/io/destination.h"
 #include "base/embedded.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "cli/messages.h"
 
 #define LONGEST_QUERY_FILE (16U << 20)

@@ -7,7 +7,7 @@
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
 #include "analyze/options/subjects.h"
-#include "base/inputs.h"
+#include "base/files/inputs.h"
 #include "cli/messages.h"
 #include "report/phrases.h"
 #include "store/read/span_overlay.h"

@@ -1,8 +1,8 @@
 /* Cuts the journal that a running recorder streams into whole journals of one window each. */
 #pragma once
 
-#include "base/array.h"
-#include "base/file.h"
+#include "base/containers/array.h"
+#include "base/files/file.h"
 
 /* The events or sums up to `time_ns` end at `end` in the spool. */
 struct stream_mark {

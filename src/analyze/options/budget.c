@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 #define LARGEST_BUDGET (1U << 20)
 

@@ -1,7 +1,7 @@
 /* A budget: a text file with one limit on each line. docs/budgets.md has the grammar. */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "catalog/limit.h"
 
 struct budget {

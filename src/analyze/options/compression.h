@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/options/invocation.h"
-#include "base/codec.h"
+#include "base/files/codec.h"
 
 struct compression_choice {
 	enum compression kind; /* COMPRESSION_ZLIB stands for gzip too. */

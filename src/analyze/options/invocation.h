@@ -1,7 +1,7 @@
 /* What the user asked for: a command, its operands, and its options as named parameters. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "base/selection.h"
 #include "output/rows.h"
 #include "report/parameters.h"

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 
 /* What printing needs to know about the traced kernel. */
 struct print_kernel {

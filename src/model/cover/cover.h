@@ -14,8 +14,8 @@
  */
 #pragma once
 
-#include "base/array.h"
-#include "base/map.h"
+#include "base/containers/array.h"
+#include "base/containers/map.h"
 #include "base/parse.h"
 #include "event/event.h"
 

@@ -1,7 +1,7 @@
 /* The span engine, which pairs every begin with its end by the rules of the catalogue. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 #include "catalog/catalog.h"
 #include "event/event_type.h"
 

@@ -10,8 +10,8 @@
  */
 #pragma once
 
-#include "base/array.h"
-#include "base/intern.h"
+#include "base/containers/array.h"
+#include "base/containers/intern.h"
 #include "event/event_type.h"
 
 struct model;

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "base/intern.h"
+#include "base/containers/intern.h"
 #include "formats/trace.h"
 
 struct model;

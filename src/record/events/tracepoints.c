@@ -6,7 +6,7 @@
 #include <tracefs.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "record/host/privilege.h"
 
 static int explain_missing_tracefs(struct error *err)

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/arena.h"
-#include "base/map.h"
+#include "base/containers/arena.h"
+#include "base/containers/map.h"
 #include "formats/journal/write.h"
 
 /* Zeroed, it knows no task. */

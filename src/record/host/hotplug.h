@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "record/options.h"
 
 struct tripwire {

@@ -1,8 +1,8 @@
 /* The running kernel's symbols and modules. */
 #pragma once
 
-#include "base/array.h"
-#include "base/buffer.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
 
 struct loaded_module {
 	char name[64]; /* in brackets, as perf names a module's map */

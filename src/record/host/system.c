@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 /* The kernel gives the first pid namespace this fixed inode. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU

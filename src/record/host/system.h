@@ -4,9 +4,9 @@
 #include <linux/perf_event.h>
 #include <time.h>
 
-#include "base/arena.h"
-#include "base/array.h"
-#include "base/buffer.h"
+#include "base/containers/arena.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
 #include "base/parse.h"
 
 typedef ARRAY(const char *) name_list;

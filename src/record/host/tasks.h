@@ -1,7 +1,7 @@
 /* The tasks that exist now, from /proc. */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "base/error.h"
 #include "record/options.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/intern.h"
+#include "base/containers/intern.h"
 #include "formats/perf/write_record.h"
 #include "record/perf/build_id.h"
 

@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 
 /* Events are switched on and off one by one. Only between these times were all of them on. */
 struct time_window {

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/map.h"
+#include "base/containers/arena.h"
+#include "base/containers/buffer.h"
+#include "base/containers/map.h"
 #include "store/sql.h"
 
 /* Each mention of a function in a statement has one. A join uses it again for each outer row. */

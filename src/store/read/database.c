@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "formats/summary/summary.h"
 #include "store/functions/functions.h"
 #include "store/read/derive.h"

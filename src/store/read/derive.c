@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "store/read/fd_vfs.h"
 #include "store/read/stored_events.h"
 

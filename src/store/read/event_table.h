@@ -1,7 +1,7 @@
 /* What is needed to read stored events: the ev_ tables' columns, their kernel, and their order. */
 #pragma once
 
-#include "base/heap.h"
+#include "base/containers/heap.h"
 #include "formats/trace.h"
 #include "store/sql.h"
 

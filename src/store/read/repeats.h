@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "base/array.h"
-#include "base/buffer.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
 #include "store/sql.h"
 
 /* One serves one ev_ table. */

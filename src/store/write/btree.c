@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 #define PAGE BTREE_PAGE_SIZE
 #define WRITE_SIZE (256U << 10)

@@ -20,7 +20,7 @@
  */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "store/write/row.h"
 
 #define BTREE_PAGE_SIZE 4096

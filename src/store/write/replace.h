@@ -1,7 +1,7 @@
 /* Putting a new database in the place of another file, with no loss to the user. */
 #pragma once
 
-#include "base/output_path.h"
+#include "base/files/output_path.h"
 
 /* Fails unless @path is absent, empty, or a database that `import` wrote. */
 int replace_check(const char *path, struct error *err);

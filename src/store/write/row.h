@@ -4,7 +4,7 @@
 #include <endian.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 
 #define ROW_MOST_COLUMNS 2000
 

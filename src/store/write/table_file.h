@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/intern.h"
+#include "base/containers/intern.h"
 #include "store/sql.h"
 #include "store/write/btree.h"
 

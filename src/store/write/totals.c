@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/map.h"
+#include "base/containers/map.h"
 
 static inline uint32_t *probe(const struct totals *totals, const struct total_key *key)
 {

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "base/array.h"
+#include "base/containers/array.h"
 #include "base/selection.h"
 
 struct total_key {

@@ -1,4 +1,4 @@
-#include "base/file.h"
+#include "base/files/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/files/inputs.h"
 #include "base/limits.h"
 
 static int check_range(const struct file *file, uint64_t offset, uint64_t size, struct error *err)

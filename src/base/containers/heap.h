@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/array.h"
+#include "base/containers/array.h"
 
 /* Ranks from this up are for gaps, which come after all events of their nanosecond. */
 #define GAP_RANK (INT64_C(1) << 62)

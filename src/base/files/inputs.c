@@ -1,8 +1,8 @@
-#include "base/inputs.h"
+#include "base/files/inputs.h"
 
 #include <sys/stat.h>
 
-#include "base/intern.h"
+#include "base/containers/intern.h"
 
 /* An entry's `data` is set while the file counts as an input. */
 static struct intern_set inodes;

@@ -1,4 +1,4 @@
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Whole reads and writes on descriptors. Messages leave the file's name to the caller. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 
 /* A file that can be read at any offset. */
 struct file {

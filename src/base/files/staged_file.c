@@ -1,4 +1,4 @@
-#include "base/staged_file.h"
+#include "base/files/staged_file.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
-#include "base/output_path.h"
+#include "base/files/inputs.h"
+#include "base/files/output_path.h"
 
 /* A file with no name vanishes however the program dies. Not every file system has them. */
 static int create(struct staged_file *file, mode_t mode)

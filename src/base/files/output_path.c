@@ -1,4 +1,4 @@
-#include "base/output_path.h"
+#include "base/files/output_path.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "base/intern.h"
+#include "base/containers/intern.h"
 
 #include "base/bytes.h"
 

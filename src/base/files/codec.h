@@ -1,7 +1,7 @@
 /* All use of zstd and zlib for compression. A codec keeps state, so each thread needs its own. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/containers/buffer.h"
 #include "base/cursor.h"
 
 enum compression {

@@ -1,8 +1,8 @@
 /* The set keeps one copy of each distinct byte string, numbered from 1. A zeroed one is empty. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/map.h"
+#include "base/containers/arena.h"
+#include "base/containers/map.h"
 
 struct interned {
 	struct interned *same_hash;
