@@ -132,7 +132,8 @@ static void on_hotplug_step(struct model *model, const struct binding *binding,
 	struct cpu_state *subject = model_cpu(model, (int32_t)number);
 
 	if (target == CPUHP_OFFLINE && subject->hotplug.state != HOTPLUG_PARKED)
-		subject->hotplug = (struct hotplug_signs){ HOTPLUG_ANNOUNCED, .since = event->time };
+		subject->hotplug =
+			(struct hotplug_signs){ HOTPLUG_ANNOUNCED, .since = event->time };
 	else if (target != CPUHP_OFFLINE && task_is_called(subject->switched_in, "cpuhp/"))
 		subject->hotplug.state = HOTPLUG_ONLINE; /* outages_finish() sees to it. */
 	else if (target != CPUHP_OFFLINE)
@@ -157,8 +158,8 @@ void outages_take_switch(struct model *model, struct cpu_state *cpu, const struc
 	} else if (hotplug->state == HOTPLUG_UNSEEN) {
 		bool is_starting = !prev->tid && task_is_called(next, "migration/");
 
-		*hotplug = (struct hotplug_signs){ is_starting ? HOTPLUG_STARTING : HOTPLUG_ONLINE, now,
-					     model->first_time, cpu->first_time };
+		*hotplug = (struct hotplug_signs){ is_starting ? HOTPLUG_STARTING : HOTPLUG_ONLINE,
+						   now, model->first_time, cpu->first_time };
 	} else if (hotplug->state != HOTPLUG_PARKED &&
 		   now - hotplug->since > LONGEST_HOTPLUG_STEP) {
 		/* The sign was false. Before Linux 6.2, the boot CPU's target always reads as
