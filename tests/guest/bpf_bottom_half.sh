@@ -30,7 +30,7 @@ in_guest() {
 	start_recorder -b -k workqueue,softirq -o with_softirqs.sums
 	start_recorder -k workqueue,softirq -o trace.dat
 	start_throttled_stream
-	for _ in $(seq 30); do
+	for _ in $(seq 50); do
 		dd if=/dev/zero of=/job/scratch bs=1M count=4 2>/dev/null
 		sync
 	done

@@ -38,7 +38,7 @@ static void derive_from(const char *sample)
 {
 	struct load_options options = { .selection = SELECT_EVERYTHING };
 	struct needs needs = { .everything = true };
-	struct database database;
+	struct database database = { 0 };
 	struct input input;
 	struct error err = { 0 };
 	char path[4096];
