@@ -205,7 +205,7 @@ CREATE TABLE hcall_facts ( -- Hypervisor calls, in the order they ended. See the
   retval INTEGER -- The result; negative for a failure.
 );
 
---: version 2, facts span
+--: version 3, facts span
 CREATE TABLE _span_facts ( -- Spans that hold no CPU, in the order they ended. See the view spans.
   id INTEGER PRIMARY KEY, -- Its place in that order.
   time_ns INTEGER, -- The start, or the end if the start is missing.
@@ -217,7 +217,8 @@ CREATE TABLE _span_facts ( -- Spans that hold no CPU, in the order they ended. S
   self_ns INTEGER, -- In a class whose spans nest, the duration without the spans inside.
   delay_ns INTEGER, -- From what asked for it to the start.
   stack INTEGER REFERENCES stacks, -- The call chain at its start.
-  result INTEGER -- What its end returned.
+  result INTEGER, -- What its end returned.
+  holder INTEGER REFERENCES tasks -- For a lock, the task that released it last during the wait.
 );
 
 --: version 1, facts switch
@@ -373,7 +374,7 @@ CREATE TABLE timeline_totals AS SELECT * FROM block_totals WHERE 0; -- The timel
 --: version 1, in summaries, sums hcall_facts with sum_hcall
 CREATE TABLE hcall_totals AS SELECT * FROM block_totals WHERE 0; -- Hypervisor calls.
 
---: version 2, sums _span_facts with sum_span
+--: version 3, sums _span_facts with sum_span
 CREATE TABLE _span_totals AS SELECT * FROM block_totals WHERE 0; -- Spans; those with a tag are their delays.
 
 --: version 1, sums switch_facts with sum_slice

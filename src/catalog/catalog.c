@@ -39,7 +39,7 @@ const struct work_class catalog[] = {
 		      "sched:sched_wakeup_new", "sched:sched_migrate_task",
 		      "sched:sched_process_fork", "sched:sched_process_exec",
 		      "sched:sched_process_exit", "task:task_newtask", "task:task_rename",
-		      "cpuhp:cpuhp_enter", "power:suspend_resume") },
+		      "sched:sched_pi_setprio", "cpuhp:cpuhp_enter", "power:suspend_resume") },
 
 	{ "wakeup", "", KIND_WAKEUP, .recorder_name = "sched" },
 
@@ -77,6 +77,51 @@ const struct work_class catalog[] = {
 	{ "hrtimer", "(h)", KIND_WORK, LEVEL_SOFTIRQ,
 	  RULES({ "timer:hrtimer_expire_entry", "timer:hrtimer_expire_exit", "timer:hrtimer_start",
 		  .raise_rule = RAISE_EXPIRY, .key = "hrtimer", .function = "function" }) },
+
+	{ "syscall", "(sys)", KIND_SPAN, .has_tracker = true,
+	  MORE_EVENTS("sched:sched_process_exec"),
+	  RULES({ "raw_syscalls:sys_enter", "raw_syscalls:sys_exit", .scope = SCOPE_TASK },
+		{ "syscalls:sys_enter_*", "syscalls:sys_exit_*", .scope = SCOPE_TASK,
+		  .is_only_read = true }) },
+
+	{ "block", "(b)", KIND_SPAN, .is_recorded_by_default = true, .has_tracker = true,
+	  MORE_EVENTS("block:block_rq_requeue"),
+	  RULES({ "block:block_rq_issue", "block:block_rq_complete", "block:block_bio_queue",
+		  .scope = SCOPE_GLOBAL }) },
+
+	{ "lock", "(l)", KIND_SPAN, .has_tracker = true, MORE_EVENTS("lock:contended_release"),
+	  RULES({ "lock:contention_begin", "lock:contention_end", .scope = SCOPE_TASK }) },
+
+	{ "reclaim", "(r)", KIND_SPAN, .is_recorded_by_default = true,
+	  RULES({ "vmscan:mm_vmscan_direct_reclaim_begin", "vmscan:mm_vmscan_direct_reclaim_end",
+		  .scope = SCOPE_TASK, .name = "direct", .result = "nr_reclaimed" },
+		{ "vmscan:mm_vmscan_memcg_reclaim_begin", "vmscan:mm_vmscan_memcg_reclaim_end",
+		  .scope = SCOPE_TASK, .name = "cgroup", .result = "nr_reclaimed" },
+		{ "vmscan:mm_vmscan_node_reclaim_begin", "vmscan:mm_vmscan_node_reclaim_end",
+		  .scope = SCOPE_TASK, .name = "node", .result = "nr_reclaimed" },
+		{ "compaction:mm_compaction_begin", "compaction:mm_compaction_end",
+		  .scope = SCOPE_TASK, .name = "compaction" }) },
+
+	{ "cstate", "(c)", KIND_SPAN, .has_tracker = true,
+	  RULES({ .end = "power:cpu_idle", .scope = SCOPE_GLOBAL }) },
+
+	{ "kvm", "(k)", KIND_SPAN, .has_tracker = true,
+	  RULES({ "kvm:kvm_exit", "kvm:kvm_entry", .scope = SCOPE_TASK },
+		{ "kvm_hv:kvm_guest_exit", "kvm_hv:kvm_guest_enter", .scope = SCOPE_TASK }) },
+
+	{ "function", "(f)", KIND_SPAN, .has_tracker = true,
+	  RULES({ "ftrace:funcgraph_entry", "ftrace:funcgraph_exit", .scope = SCOPE_TASK }) },
+
+	{ "marker", "(m)", KIND_SPAN, .is_recorded_by_default = true, .has_tracker = true,
+	  RULES({ .end = "ftrace:print", .scope = SCOPE_TASK }) },
+
+	{ "timerlat", "(lat)", KIND_SPAN, .has_tracker = true,
+	  RULES({ .end = "ftrace:timerlat" },
+		{ .end = "osnoise:timerlat_sample", .is_only_read = true }) },
+
+	{ "osnoise", "(o)", KIND_SPAN, .has_tracker = true,
+	  RULES({ .end = "osnoise:irq_noise" }, { .end = "osnoise:softirq_noise" },
+		{ .end = "osnoise:thread_noise" }, { .end = "osnoise:nmi_noise" }) },
 
 	/* --pair adds a copy of this row at run time, with the user's rules. */
 	{ PAIR_CLASS, "(p)", .kind = KIND_SPAN },
@@ -120,7 +165,9 @@ const char *class_event(const struct work_class *class, size_t index)
 	FOR_EACH_RULE(rule, class) {
 		const char *events[] = { rule->raise, rule->begin, rule->end };
 
-		for (size_t i = 0; !rule->host_class && i < ARRAY_SIZE(events); i++)
+		if (rule->host_class || rule->is_only_read)
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 			if (events[i] && !index--)
 				return events[i];
 	}

@@ -77,6 +77,8 @@ struct span_rule {
 
 	/* BPF finds the function in the tracepoint's second argument, not inside its first. */
 	bool function_is_argument;
+	/* The recorder leaves these events out, since those of another rule tell the same. */
+	bool is_only_read;
 	/* For a hypervisor's side of an hcall, which -k does not record: its sources' class. */
 	const char *host_class;
 };
@@ -88,7 +90,12 @@ struct work_class {
 	enum level level;	     /* of kernel work */
 	bool is_default;	     /* reports show it when there is no -k */
 	bool is_recorded_by_default; /* matters for KIND_SPAN, since all other kinds are */
-	const char *recorder_name;   /* if the recorder's -k has another word for it */
+	/*
+	 * A tracker in src/model/trackers makes its spans. Its rules then give only their events
+	 * and scope, and a trace has the class if it has the `begin` and `end` of any one of them.
+	 */
+	bool has_tracker;
+	const char *recorder_name; /* if the recorder's -k has another word for it */
 	/* Globs of more events to record, up to a NULL. "a|b" takes b only if there is no a. */
 	const char *const *more_events;
 	const struct span_rule *rules;

@@ -42,7 +42,7 @@ struct hcall_fact {
 };
 
 struct span_fact {
-	int64_t time, duration, cpu, source, task, missing, self, delay, stack, result;
+	int64_t time, duration, cpu, source, task, missing, self, delay, stack, result, holder;
 };
 
 struct switch_fact {

@@ -40,7 +40,8 @@ struct model *model_create(const struct trace *trace, const struct cover *cover)
 	model->has.wakeups |= model->has.sched_waking || has_event(model, "sched:sched_wakeup");
 	sources_start(model);
 	FOR_EACH_CLASS(class)
-		spans_add_class(model, class);
+		if (!class->has_tracker)
+			spans_add_class(model, class);
 	return model;
 }
 

@@ -22,6 +22,8 @@ irq_vectors:irq_work_entry
 irq_vectors:local_timer_entry
 irq_vectors:irq_work_exit
 irq_vectors:local_timer_exit
+block:block_rq_issue
+block:block_rq_complete
 END
 plan -k vector --backend perf <<'END'
 back end: perf

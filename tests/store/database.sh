@@ -13,7 +13,7 @@ stock() {
 run_ok import "$trace" -o real.db
 stock real.db 'PRAGMA integrity_check' ok
 stock real.db 'PRAGMA application_id' 1802990187
-stock real.db 'PRAGMA user_version' 2
+stock real.db 'PRAGMA user_version' 3
 stock real.db 'SELECT count(*) FROM ev_powerpc_hcall_entry' 1198
 stock real.db 'SELECT count(*) FROM ev_sched_switch WHERE common_tid = prev_pid' 1842
 stock real.db 'SELECT count(duration_ns) FROM hcalls' 1198
@@ -62,9 +62,9 @@ run 1 import real.db -o again.db
 expect_in stderr 'is a database already'
 
 cp real.db newer.db
-sqlite3 newer.db 'PRAGMA user_version = 3'
+sqlite3 newer.db 'PRAGMA user_version = 4'
 run 1 newer.db
-expect_in stderr 'schema is version 3, from a newer kwork-analyze'
+expect_in stderr 'schema is version 4, from a newer kwork-analyze'
 sqlite3 foreign.db 'CREATE TABLE t(x)'
 run 1 foreign.db
 expect_in stderr 'not one from kwork-analyze import'

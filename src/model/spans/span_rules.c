@@ -26,9 +26,12 @@ bool span_event_matches(const struct event_type *type, const char *pattern)
 		return event_type_is(type, pattern) || !strcmp(type->name, pattern);
 	if (type->system)
 		return !fnmatch(pattern, type->full_name, 0);
-	/* With no system to go by, x86's vectors are known by their one field. */
-	return !fnmatch(colon + 1, type->name, 0) &&
-	       event_type_field(type, "vector", FIELD_INTEGER) && !strstr(type->name, "kvm");
+	if (fnmatch(colon + 1, type->name, 0) != 0)
+		return false;
+	/* With no system and no start of a name to go by, x86's vectors are known by their field.
+	 */
+	return colon[1] != '*' ||
+	       (event_type_field(type, "vector", FIELD_INTEGER) && !strstr(type->name, "kvm"));
 }
 
 /* An event that lacks a field of the key is left alone. */

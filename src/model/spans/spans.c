@@ -60,7 +60,7 @@ FOR_ONE_KIND void report(struct model *model, enum class_kind kind, const struct
 		model_emit(model, FACT_SPAN,
 			   &(struct span_fact){ fact->time, fact->duration, fact->cpu, fact->source,
 						fact->task, fact->missing, fact->self, fact->delay,
-						fact->stack, fact->handled });
+						fact->stack, fact->handled, NO_VALUE });
 }
 
 /* It fills the fact in place, since a struct that is built and then copied stalls the CPU. */

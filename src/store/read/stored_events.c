@@ -85,6 +85,9 @@ static void lay_out(struct event_type *type, struct field *fields, uint32_t coun
 
 static bool has_event(const struct work_class *class, const struct event_type *type)
 {
+	for (const char *const *more = class->more_events; more && *more; more++)
+		if (span_event_matches(type, *more))
+			return true;
 	FOR_EACH_RULE(rule, class)
 		if (span_event_matches(type, rule->begin) || span_event_matches(type, rule->end) ||
 		    span_event_matches(type, rule->raise))
