@@ -48,6 +48,76 @@ void statement_put_gaps_are_complete(struct buffer *out)
 	buffer_put_text(out, "gaps-complete\n");
 }
 
+/* Ends a line with @text, which may hold spaces. A statement has no way to quote a line break. */
+static void put_last(struct buffer *out, const char *text)
+{
+	for (; *text; text++)
+		buffer_put(out, *text == '\n' ? "?" : text, 1);
+	buffer_put_text(out, "\n");
+}
+
+void statement_put_event(struct buffer *out, const char *name)
+{
+	buffer_put_text(out, "event ");
+	put_last(out, name);
+}
+
+void statement_put_wall_clock(struct buffer *out, int64_t offset)
+{
+	buffer_printf(out, "wall-clock %" PRId64 "\n", offset);
+}
+
+void statement_put_boot_id(struct buffer *out, const char *boot_id)
+{
+	buffer_put_text(out, "boot-id ");
+	put_last(out, boot_id);
+}
+
+void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path)
+{
+	buffer_printf(out, "cgroup %" PRId32 " ", tid);
+	put_last(out, path);
+}
+
+void statement_put_device(struct buffer *out, uint32_t device, const char *name)
+{
+	buffer_printf(out, "device %" PRIu32 " ", device);
+	put_last(out, name);
+}
+
+void statement_put_idle_state(struct buffer *out, int32_t cpu, uint32_t index, const char *name)
+{
+	buffer_printf(out, "idle-state %" PRId32 " %" PRIu32 " ", cpu, index);
+	put_last(out, name);
+}
+
+static uint64_t idle_state_key(int32_t cpu, uint32_t index)
+{
+	return (uint64_t)(cpu + 1) << 32 | index;
+}
+
+const char *stated_idle_state(const struct stated_machine *machine, int32_t cpu, uint32_t index)
+{
+	const char *name = map_get(&machine->idle_states, idle_state_key(cpu, index));
+
+	return name ? name : map_get(&machine->idle_states, idle_state_key(-1, index));
+}
+
+void statement_put_machine(struct buffer *out, const struct stated_machine *machine)
+{
+	if (machine->has_wall_clock)
+		statement_put_wall_clock(out, machine->wall_clock_offset);
+	if (machine->boot_id)
+		statement_put_boot_id(out, machine->boot_id);
+	FOR_EACH_ENTRY(entry, &machine->cgroups)
+		statement_put_cgroup(out, (int32_t)entry->key, entry->value);
+	FOR_EACH_ENTRY(entry, &machine->devices)
+		statement_put_device(out, (uint32_t)entry->key, entry->value);
+	FOR_EACH_ENTRY(entry, &machine->idle_states)
+		statement_put_idle_state(out, (int32_t)(entry->key >> 32) - 1, (uint32_t)entry->key,
+					 entry->value);
+}
+
 struct statement_reader {
 	struct trace *trace;
 	char *rest;	    /* of the line, or NULL at its end */
@@ -127,6 +197,39 @@ static void take_cpus(struct statement_reader *reader)
 		trace_state_cpus(reader->trace, &cpus);
 }
 
+/* Gives a lasting copy of the rest of the line. */
+static char *take_rest(struct statement_reader *reader)
+{
+	return arena_strdup(&reader->trace->arena, reader->rest ? reader->rest : "");
+}
+
+static void take_name(struct statement_reader *reader, struct map *names, uint64_t key)
+{
+	if (!reader->is_bad)
+		map_put(names, key, take_rest(reader));
+}
+
+static void take_machine_line(struct statement_reader *reader, const char *kind)
+{
+	struct stated_machine *machine = &reader->trace->info.stated;
+
+	if (!strcmp(kind, "wall-clock")) {
+		machine->wall_clock_offset = take_number(reader, -LIMIT_TIME, LIMIT_TIME);
+		machine->has_wall_clock = !reader->is_bad;
+	} else if (!strcmp(kind, "boot-id")) {
+		machine->boot_id = take_rest(reader);
+	} else if (!strcmp(kind, "cgroup")) {
+		take_name(reader, &machine->cgroups, (uint64_t)take_number(reader, 0, INT32_MAX));
+	} else if (!strcmp(kind, "device")) {
+		take_name(reader, &machine->devices, (uint64_t)take_number(reader, 0, UINT32_MAX));
+	} else if (!strcmp(kind, "idle-state")) {
+		int32_t cpu = (int32_t)take_number(reader, -1, LIMIT_CPUS);
+
+		take_name(reader, &machine->idle_states,
+			  idle_state_key(cpu, (uint32_t)take_number(reader, 0, UINT32_MAX)));
+	}
+}
+
 /* Lines of other kinds come from a later version, and are skipped. */
 static void take_line(struct statement_reader *reader)
 {
@@ -144,6 +247,10 @@ static void take_line(struct statement_reader *reader)
 		trace_state_tid(trace, (int32_t)take_number(reader, 0, INT32_MAX));
 	else if (!strcmp(kind, "tasks"))
 		cover->tasks = take_choice(reader, task_words, ARRAY_SIZE(task_words));
+	else if (!strcmp(kind, "event") && reader->rest)
+		intern(&trace->stated_events, reader->rest, strlen(reader->rest));
+	else
+		take_machine_line(reader, kind);
 	trace->has_own_cover |= !strcmp(kind, "tasks");
 	cover->follows_children |= !strcmp(kind, "children");
 	trace->stated_gaps_are_complete |= !strcmp(kind, "gaps-complete");

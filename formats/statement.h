@@ -1,12 +1,14 @@
 /*
  * A statement is text that kwork adds to the files that it writes. It says what neither standard
- * format has a place for: which CPUs and tasks were recorded, and exactly where each gap lies.
- * Statements can be joined end to end. docs/journal.md lists the lines.
+ * format has a place for: which events, CPUs and tasks were recorded, exactly where each gap lies,
+ * and what only the running machine could tell. Statements can be joined end to end.
+ * docs/journal.md lists the lines.
  */
 #pragma once
 
 #include "base/containers/array.h"
 #include "base/containers/buffer.h"
+#include "base/containers/map.h"
 #include "base/cursor.h"
 #include "base/parse.h"
 #include "event/event.h"
@@ -30,6 +32,16 @@ struct stated_cover {
 	bool follows_children; /* the tasks that those fork were recorded too */
 };
 
+/* What only the running machine could tell. Any of it may be absent. */
+struct stated_machine {
+	bool has_wall_clock;
+	int64_t wall_clock_offset; /* an event's time plus this is nanoseconds since 1970, in UTC */
+	const char *boot_id;
+	struct map cgroups;	/* a tid to the path of its cgroup when the recording began */
+	struct map devices;	/* a block device's number, as events have it, to its name */
+	struct map idle_states; /* see stated_idle_state() */
+};
+
 struct stated_gap {
 	int64_t start;
 	int32_t cpu; /* -1 for all */
@@ -47,5 +59,20 @@ void statement_put_gap(struct buffer *out, const struct stated_gap *gap);
 /* Says that every gap is listed, so that readers ignore the format's own, rougher marks. */
 void statement_put_gaps_are_complete(struct buffer *out);
 
-/* Reads the rest of @text into the trace's cover and its stated gaps. */
+/* Says that the tracepoint @name, as system:name, was enabled, even if it never fires. */
+void statement_put_event(struct buffer *out, const char *name);
+void statement_put_wall_clock(struct buffer *out, int64_t offset);
+void statement_put_boot_id(struct buffer *out, const char *boot_id);
+void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path);
+/* @device is the major number times 2^20, plus the minor. */
+void statement_put_device(struct buffer *out, uint32_t device, const char *name);
+/* A @cpu of -1 stands for each CPU that has no line of its own for @index. */
+void statement_put_idle_state(struct buffer *out, int32_t cpu, uint32_t index, const char *name);
+/* Says all that @machine holds. */
+void statement_put_machine(struct buffer *out, const struct stated_machine *machine);
+
+/* Gives the name of an idle state, or NULL. */
+const char *stated_idle_state(const struct stated_machine *machine, int32_t cpu, uint32_t index);
+
+/* Reads the rest of @text into the trace. */
 int statement_read(struct trace *trace, struct cursor *text, struct error *err);

@@ -82,6 +82,23 @@ static int start_reader(struct trace *trace, struct error *err)
 	return error_set(err, "offset 0: " TRACE_UNKNOWN_MESSAGE);
 }
 
+/* An event that was enabled counts as recorded, even if it never fired. */
+static int mark_stated_events(struct trace *trace, struct error *err)
+{
+	struct type_table *table = &trace->type_table;
+
+	for (size_t i = 0; i < table->types.count; i++) {
+		const struct event_type *type = table->types.items[i];
+
+		if (type->format_text &&
+		    intern_find(&trace->stated_events, type->full_name, strlen(type->full_name)) &&
+		    !type_table_tracepoint(table, (uint16_t)type->id, err) &&
+		    trace_damage(trace, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 struct trace *trace_open(const struct input *input, const struct trace_options *options,
 			 struct error *err)
 {
@@ -89,7 +106,7 @@ struct trace *trace_open(const struct input *input, const struct trace_options *
 
 	trace->input = input;
 	trace->options = *options;
-	if (start_reader(trace, err) < 0) {
+	if (start_reader(trace, err) < 0 || mark_stated_events(trace, err) < 0) {
 		error_format_prefix(err, "%s", input->name);
 		trace_close(trace);
 		return NULL;
@@ -177,6 +194,10 @@ void trace_close(struct trace *trace)
 	map_free(&trace->host_tids);
 	free(trace->warnings.items);
 	free(trace->stated_gaps.items);
+	intern_free(&trace->stated_events);
+	map_free(&trace->info.stated.cgroups);
+	map_free(&trace->info.stated.devices);
+	map_free(&trace->info.stated.idle_states);
 	free(trace->info.buffers.items);
 	free(trace->info.cover.tids.items);
 	free(trace->info.binaries.items);

@@ -1,7 +1,7 @@
 /* A trace of any format says what it knows about itself, and gives its events in time order. */
 #pragma once
 
-#include "base/containers/map.h"
+#include "base/containers/intern.h"
 #include "event/event_type.h"
 #include "formats/input.h"
 #include "formats/statement.h"
@@ -35,6 +35,7 @@ struct trace_info {
 	uint32_t offline_cpu_count;	    /* how many of those the file says were offline */
 	ARRAY(struct trace_buffer) buffers; /* by event.origin; only a trace.dat has any */
 	struct stated_cover cover;
+	struct stated_machine stated;
 	const char *unread_parts; /* a list of what the file holds and no event carries, or NULL */
 
 	/* These tie a symbol table from elsewhere to the traced kernel. */
@@ -82,6 +83,7 @@ struct trace {
 
 	/* These come from kwork's own statement in the file. The reader merges the gaps in. */
 	ARRAY(struct stated_gap) stated_gaps; /* in order of their starts */
+	struct intern_set stated_events;
 	bool stated_gaps_are_complete, has_own_cover;
 };
 

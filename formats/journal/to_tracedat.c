@@ -116,12 +116,12 @@ static int add_tasks(struct dat_assembly *assembly, struct error *err)
 	struct tracing_metadata meta = { .abi = assembly->journal->header.abi };
 	SCOPED(buffer_free) struct buffer tgids = { 0 };
 
-	for (size_t i = 0; i < assembly->tasks.capacity; i++) {
-		const struct listed_task *task = assembly->tasks.slots[i].value;
+	FOR_EACH_ENTRY(entry, &assembly->tasks) {
+		const struct listed_task *task = entry->value;
 
-		if (task && task->comm[0])
+		if (task->comm[0])
 			buffer_printf(&meta.cmdlines, "%" PRId32 " %s\n", task->tid, task->comm);
-		if (task && task->tgid >= 0)
+		if (task->tgid >= 0)
 			buffer_printf(&tgids, "%" PRId32 " %" PRId32 "\n", task->tid, task->tgid);
 	}
 	if (tgids.size)

@@ -132,9 +132,8 @@ static void state_some_tasks(struct perf_file *perf, const struct perf_targets *
 	struct stated_cover *cover = &perf->trace->info.cover;
 
 	cover->tasks = TASKS_SOME;
-	for (size_t i = 0; i < targets->threads.capacity; i++)
-		if (targets->threads.slots[i].value)
-			*array_push(&cover->tids) = (int32_t)targets->threads.slots[i].key;
+	FOR_EACH_ENTRY(thread, &targets->threads)
+		*array_push(&cover->tids) = (int32_t)thread->key;
 	if (cover->tids.count)
 		qsort(cover->tids.items, cover->tids.count, sizeof(int32_t), compare_tids);
 	for (size_t i = 0; i < perf->attrs.count; i++)

@@ -93,9 +93,8 @@ static void move_strings(struct map *strings, uint64_t shift)
 	SCOPED(map_free) struct map old = *strings;
 
 	*strings = (struct map){ 0 };
-	for (size_t i = 0; i < old.capacity; i++)
-		if (old.slots[i].value)
-			map_put(strings, old.slots[i].key + shift, old.slots[i].value);
+	FOR_EACH_ENTRY(entry, &old)
+		map_put(strings, entry->key + shift, entry->value);
 }
 
 static int move_back(struct tracedat_file *dat, struct boot_moves *moves, struct error *err)

@@ -5,12 +5,10 @@
 /* Puts the kernel's strings in the form of printk_formats in tracefs. */
 static void put_strings(const struct map *strings, struct buffer *out)
 {
-	for (size_t i = 0; i < strings->capacity; i++) {
-		const char *text = strings->slots[i].value;
+	FOR_EACH_ENTRY(entry, strings) {
+		const char *text = entry->value;
 
-		if (!text)
-			continue;
-		buffer_printf(out, "0x%" PRIx64 " : \"", strings->slots[i].key);
+		buffer_printf(out, "0x%" PRIx64 " : \"", entry->key);
 		for (; *text; text++) {
 			if (strchr("\n\t\"", *text))
 				buffer_put_text(out, "\\");

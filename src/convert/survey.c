@@ -78,6 +78,19 @@ static void note_gap(struct survey *survey, const struct convert_options *option
 				  &(struct stated_gap){ event->time, event->cpu, event->gap });
 }
 
+/* A perf.data lists the events that were enabled, but a trace.dat has no place for that. */
+static void state_events(struct survey *survey, const struct convert_options *options)
+{
+	const struct type_table *type_table = &survey->trace->type_table;
+
+	for (size_t i = 0; i < type_table->types.count; i++) {
+		const struct event_type *type = type_table->types.items[i];
+
+		if (type->recorded && type->is_tracepoint && cut_keeps_type(options, type))
+			statement_put_event(&survey->statement, type->full_name);
+	}
+}
+
 /* The output covers what the input does, less the CPUs that -C leaves out. */
 static void finish_statement(struct survey *survey, const struct convert_options *options)
 {
@@ -86,11 +99,15 @@ static void finish_statement(struct survey *survey, const struct convert_options
 	struct stated_cover cover = info->cover;
 	const struct cpu_list *known = cover.cpus ? cover.cpus : &survey->active_cpus;
 	struct cpu_list kept = { .highest = -1 };
+	bool lists_all_gaps = survey->statement.size < LONGEST_GAP_LIST;
 
-	if (survey->statement.size < LONGEST_GAP_LIST)
-		statement_put_gaps_are_complete(&survey->statement);
-	else
+	if (!lists_all_gaps)
 		survey->statement.size = 0;
+	statement_put_machine(&survey->statement, &info->stated);
+	if (options->format == CONVERT_TO_TRACEDAT)
+		state_events(survey, options);
+	if (lists_all_gaps)
+		statement_put_gaps_are_complete(&survey->statement);
 	for (int cpu = 0; cpu <= known->highest; cpu++)
 		if (cpu_list_has(known, cpu) && selection_has_cpu(selection, cpu))
 			cpu_list_add(&kept, cpu);

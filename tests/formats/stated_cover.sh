@@ -91,3 +91,25 @@ printf '%s\n' "$events" 'option 0x4b58 "later kind\ngap 0 20 10 1 lost\n"' | mak
 run_ok info bad.dat
 expect_in stderr 'line 2 of its list of CPUs, tasks and gaps is not understood'
 run 1 info --strict bad.dat
+
+# What only the running machine could tell survives a conversion and the way back.
+machine='wall-clock 1700000000000000000
+boot-id 0b1e-77
+cgroup 7 /web/a b.scope
+device 8388608 sda
+idle-state -1 2 C1E
+idle-state 1 2 cluster-sleep'
+{
+	echo "$machine" | sed 's/^/state /'
+	printf '%s\n' "$events" 'enable sched_switch' 'state event sched:sched_switch'
+} | make_both machine
+for from in machine.dat machine.data; do
+	run_ok convert $from -o there.dat
+	run_ok convert there.dat -o back.data
+	echo "$machine" | while read -r line; do
+		grep -aq "$line\$" back.data || fail "$from loses '$line'"
+	done
+	for file in $from there.dat back.data; do
+		expect_rows "$file" "SELECT count FROM event_types WHERE name = 'sched_switch'" 0
+	done
+done

@@ -141,6 +141,14 @@ static void run_cover(struct words words)
 	free(cover.tids.items);
 }
 
+static void run_state(struct words words)
+{
+	for (const char *word; (word = take_next_if_any(words));)
+		buffer_printf(&statement, "%s ", word);
+	if (statement.size)
+		statement.data[statement.size - 1] = '\n';
+}
+
 static void run_line(const struct target *target, struct tracing_metadata *meta, struct words words)
 {
 	const char *first = take_next(words, "a time or a command")->value;
@@ -151,6 +159,8 @@ static void run_line(const struct target *target, struct tracing_metadata *meta,
 		run_comm(target, words);
 	else if (!strcmp(first, "cover"))
 		run_cover(words);
+	else if (!strcmp(first, "state"))
+		run_state(words);
 	else if (!strcmp(first, "symbol"))
 		run_symbol(meta, words);
 	else if (!strcmp(first, "printk"))

@@ -11,8 +11,8 @@ struct map_slot {
 };
 
 struct map {
-	struct map_slot *slots; /* walk all `capacity` of them to visit every entry */
-	size_t capacity;	/* a power of two, or 0 */
+	struct map_slot *slots;
+	size_t capacity; /* a power of two, or 0 */
 	size_t count;
 };
 
@@ -33,6 +33,21 @@ static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 static inline void *map_get(const struct map *map, uint64_t key)
 {
 	return map->capacity ? map_probe(map, key)->value : NULL;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is the name of a new variable. */
+#define FOR_EACH_ENTRY(each, map)                                                                  \
+	for (const struct map_slot *each = map_entry_from(map, 0); each;                           \
+	     each = map_entry_from(map, (size_t)(each - (map)->slots) + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Gives the first slot in use at or after @at, or NULL. */
+static inline const struct map_slot *map_entry_from(const struct map *map, size_t at)
+{
+	for (; at < map->capacity; at++)
+		if (map->slots[at].value)
+			return &map->slots[at];
+	return NULL;
 }
 
 /* Sets the value of @key, in place of any that it has. */

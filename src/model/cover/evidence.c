@@ -247,12 +247,10 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 
 	if (!evidence->cpus_seen || evidence->has_all_cpus)
 		return;
-	for (size_t i = 0; i < evidence->visits.capacity; i++) {
-		const struct map_slot *visit = &evidence->visits.slots[i];
+	FOR_EACH_ENTRY(visit, &evidence->visits) {
 		const struct task *task = visit->value;
 
-		if (!task || cpu_list_has(&cover->cpus, VISIT_CPU(visit->key)) ||
-		    !is_recorded(cover, task))
+		if (cpu_list_has(&cover->cpus, VISIT_CPU(visit->key)) || !is_recorded(cover, task))
 			continue;
 		has_silent_cpus = true;
 		is_active |= visit->key & VISIT_IS_SENT;
@@ -306,9 +304,8 @@ static void conclude_namespace(const struct model *model, struct cover *cover)
 	cover->foreign_records =
 		cover->foreign_events ||
 		is_frequent(model, evidence->foreign_records + model->trace->foreign_samples);
-	for (size_t i = 0; i < more->capacity; i++)
-		if (more->slots[i].value)
-			map_put(&cover->host_tids, more->slots[i].key, more->slots[i].value);
+	FOR_EACH_ENTRY(entry, more)
+		map_put(&cover->host_tids, entry->key, entry->value);
 }
 
 struct cover *cover_conclude(struct model *model)

@@ -53,10 +53,9 @@ static int seek_binaries(sqlite3 *db, const char *symfs, struct map *found, stru
 
 static void free_binaries(struct map *found)
 {
-	for (size_t i = 0; i < found->capacity; i++) {
-		if (found->slots[i].value)
-			user_symbols_free(found->slots[i].value);
-		free(found->slots[i].value);
+	FOR_EACH_ENTRY(entry, found) {
+		user_symbols_free(entry->value);
+		free(entry->value);
 	}
 	map_free(found);
 }

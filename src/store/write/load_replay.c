@@ -77,9 +77,8 @@ void load_kernel_strings(struct loader *loader)
 	SCOPED(scoped_free) struct map_slot *sorted = allocate(strings->count, sizeof(*sorted));
 	size_t count = 0;
 
-	for (size_t i = 0; i < strings->capacity; i++)
-		if (strings->slots[i].value)
-			sorted[count++] = strings->slots[i];
+	FOR_EACH_ENTRY(entry, strings)
+		sorted[count++] = *entry;
 	qsort(sorted, count, sizeof(*sorted), compare_as_rowids);
 	for (size_t i = 0; i < count; i++) {
 		row_put_text(row_start_keyed(&loader->row), sorted[i].value);
