@@ -41,7 +41,7 @@ function take_clause(clause,    word) {
 		set_function("fill", word[3], "struct loader *loader")
 	} else if (word[1] == "needs" || word[1] == "text") {
 		set(word[1] == "needs" ? "needs" : "text_columns", literal(substr(clause, length(word[1]) + 2)))
-	} else if (clause ~ /^(always|in summaries|numbered on demand|readable in part)$/) {
+	} else if (clause ~ /^(always|in summaries|only in summaries|numbered on demand|readable in part)$/) {
 		gsub(/ /, "_", clause)
 		set("is_" clause, "true")
 	} else {

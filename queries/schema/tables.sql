@@ -11,6 +11,7 @@
  *   needs TABLE...       what must be loaded for its rows to be whole. A name may be a pattern
  *   always               it is small, so it is filled even if no statement reads it
  *   in summaries         a summary from kwork-record -b has it too
+ *   only in summaries    only a summary gives it rows, so there is nothing to derive
  *   numbered on demand   columns that refer to it have values only when it is loaded
  *   readable in part     the view _loaded_TABLE shows its rows without loading what it needs
  *

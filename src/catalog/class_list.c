@@ -20,7 +20,7 @@ bool class_serves(const struct work_class *class, enum class_use use)
 	case USE_RECORDING:
 		return class_event(class, 0);
 	case USE_TRIGGER:
-		return class->kind != KIND_SPAN && class->kind != KIND_TASK;
+		return class->kind != KIND_SPAN;
 	default:
 		return true;
 	}
@@ -124,6 +124,8 @@ static int add_word(struct class_list *list, const char *text, size_t size, enum
 	if (!(class = find_word(word, use, true, err)))
 		return -1;
 	class_list_add(list, class, is_optional);
+	if (class->kind == KIND_SPAN && !is_optional)
+		list->named_span = class;
 	return 0;
 }
 

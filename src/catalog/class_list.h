@@ -20,6 +20,7 @@ struct class_list {
 	bool is_optional[MOST_CLASSES]; /* the kernel that is recorded may lack it */
 	size_t count;
 	bool said_all;
+	const struct work_class *named_span; /* the last of KIND_SPAN that was named with no `?` */
 };
 
 bool class_serves(const struct work_class *class, enum class_use use);

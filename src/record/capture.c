@@ -208,6 +208,22 @@ static int save_on_request(struct capture *capture, struct error *err)
 	return 0;
 }
 
+/* Gives NULL for a stream. */
+static const char *output_file(const struct capture *capture)
+{
+	return capture->output.path.is_stream ? NULL : capture->output.name;
+}
+
+/* Saves the ring for a firing that is not the last, and watches for the next. */
+static int save_firing(struct capture *capture, struct error *err)
+{
+	watch_stop(capture->watch);
+	if (publish(capture, JOURNAL_CHECKPOINT, err) < 0)
+		return -1;
+	watch_resume(capture->watch, output_file(capture));
+	return 0;
+}
+
 /* Waits for a signal, or also @for_buffers. Gives 1 if a buffer needs draining, 0, or -1. */
 static int wait_until(struct capture *capture, int64_t deadline, bool for_buffers,
 		      struct error *err)
@@ -277,8 +293,15 @@ static int record(struct capture *capture, struct error *err)
 		now = clock_ns(CLOCK_MONOTONIC);
 		/* Ctrl-C reaches the command too, and its status then says nothing about it. */
 		capture->command_ended_it = command_ended && !caught.stop;
-		if (caught.stop || command_ended || now >= end || watch_has_fired(capture->watch))
+		if (caught.stop || command_ended || now >= end)
 			return 0;
+		if (watch_has_fired(capture->watch)) {
+			if (watch_firings(capture->watch) + 1 >= options->firings)
+				return 0;
+			if (save_firing(capture, err) < 0)
+				return -1;
+			continue;
+		}
 		if (caught.save && save_on_request(capture, err) < 0)
 			return -1;
 		if (backend->tick && is_due(&next_tick, options->interval_ns, now) &&
@@ -382,9 +405,10 @@ int capture_run(const struct backend *backend, const struct options *options,
 				      : EXIT_FAILURE;
 	} else {
 		print_summary(&capture);
-		watch_print(capture.watch,
-			    capture.output.path.is_stream ? NULL : capture.output.name);
+		watch_print(capture.watch, output_file(&capture));
 		exit_status = capture.command_ended_it ? capture.command.exit_status : EXIT_SUCCESS;
+		if (options->status_if_fired && watch_firings(capture.watch))
+			exit_status = (int)options->status_if_fired;
 	}
 	output_close(&capture.output);
 	close_backend(&capture);

@@ -10,6 +10,9 @@
 #define SMALLEST_BUFFER (4U << 10)
 #define LARGEST_BUFFER (UINT64_C(1) << 40)
 #define SHORTEST_INTERVAL_NS 1000000
+/* Each firing rewrites the file, with all the earlier ones in it. */
+#define MOST_FIRINGS 100
+#define HIGHEST_STATUS 255
 #define HIGHEST_ZLIB_LEVEL 9
 #define HIGHEST_ZSTD_LEVEL 19
 
@@ -22,10 +25,13 @@ enum {
 	OPTION_FILTER,
 	OPTION_INTERVAL,
 	OPTION_LIST,
+	OPTION_NO_HISTOGRAMS,
 	OPTION_RECOVER,
 	OPTION_RING,
+	OPTION_STATUS_IF_FIRED,
 	OPTION_SYNC,
 	OPTION_SYSFS,
+	OPTION_TIMES,
 	OPTION_TRACEFS,
 	OPTION_TRIGGER,
 };
@@ -53,9 +59,13 @@ static const struct option_row {
 	{ .help = "How to record" },
 	{ OPTION_BACKEND, "backend", "NAME", "ftrace or perf (default: ftrace if it will do)" },
 	{ 'b', "use-bpf", NULL, "sum in the kernel, and save only each interval's sums" },
+	{ OPTION_NO_HISTOGRAMS, "no-histograms", NULL,
+	  "with -b, keep no histograms and time no waits" },
 	{ 'm', "buffer-size", "SIZE", "the kernel's buffer for each CPU (default 8M)" },
 	{ OPTION_RING, "ring", "SIZE", "keep the latest events in RAM until SIGUSR2 or the end" },
 	{ OPTION_TRIGGER, "trigger", "LIMIT", "end a --ring at a spike: 'softirq.delay>2ms'" },
+	{ OPTION_TIMES, "times", "N", "save the ring at each spike, and end at the Nth" },
+	{ OPTION_STATUS_IF_FIRED, "status-if-fired", "N", "exit with N if a trigger fired" },
 	{ OPTION_CLOCK, "clock", "NAME", "the clock of time stamps (default mono)" },
 	{ OPTION_TRACEFS, "tracefs", "DIR", "where tracefs is" },
 	{ OPTION_SYSFS, "sysfs", "DIR", "where sysfs is (default /sys)" },
@@ -208,6 +218,13 @@ static int take_option(struct options *options, int code, const char *text, stru
 		if (options->trigger_count == MOST_TRIGGERS)
 			return error_set(err, "%d is the most", MOST_TRIGGERS);
 		return trigger_parse(&options->triggers[options->trigger_count++], text, err);
+	case OPTION_NO_HISTOGRAMS:
+		options->no_histograms = true;
+		return 0;
+	case OPTION_TIMES:
+		return take_positive(text, MOST_FIRINGS, &options->firings, err);
+	case OPTION_STATUS_IF_FIRED:
+		return take_positive(text, HIGHEST_STATUS, &options->status_if_fired, err);
 	case OPTION_CLOCK:
 		options->clock = text;
 		return 0;
@@ -278,6 +295,10 @@ static int settle_bpf(struct options *options, struct error *err)
 	if (options->trigger_count && !options->ring_size)
 		return error_set(err,
 				 "--trigger stops a ring: give its size too, such as --ring 64M");
+	if ((options->firings || options->status_if_fired) && !options->trigger_count)
+		return error_set(err, "--times and --status-if-fired need a --trigger");
+	if (options->no_histograms && !options->sums)
+		return error_set(err, "--no-histograms needs -b");
 	if ((options->sums || options->trigger_count) && strcmp(options->clock, "mono") != 0)
 		return error_set(err, "-b and --trigger use the clock mono: leave out --clock");
 	if (options->trigger_count && options->pids.count)
@@ -288,11 +309,9 @@ static int settle_bpf(struct options *options, struct error *err)
 		return error_set(err, "-b keeps no events: leave out -e, -g, --ring and --backend");
 	if (options->pids.count)
 		return error_set(err, "-b sums the whole system: give -p to the report");
-	for (size_t i = 0; i < options->classes.count; i++)
-		if (options->classes.items[i]->kind == KIND_SPAN &&
-		    !options->classes.is_optional[i])
-			return error_set(err, "-b cannot sum %s, which holds no CPU: leave out -b",
-					 options->classes.items[i]->name);
+	if (options->classes.named_span)
+		return error_set(err, "-b cannot sum %s, which holds no CPU: leave out -b",
+				 options->classes.named_span->name);
 	/* Self times need the switches, also if ftrace has to stand in. */
 	array_push(&options->events)->text = "sched:sched_switch";
 	return 0;

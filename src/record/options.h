@@ -45,8 +45,11 @@ struct options {
 	uint64_t ring_size;   /* It is for all CPUs together. */
 
 	bool sums; /* It is set by -b. */
+	bool no_histograms;
 	struct trigger triggers[MOST_TRIGGERS];
 	size_t trigger_count;
+	uint64_t firings; /* It is set by --times. */
+	uint64_t status_if_fired;
 
 	const char *output;
 	enum compression compression;

@@ -38,7 +38,8 @@ struct schema_table {
 	size_t column_count;
 	unsigned version;
 	const char *needs; /* names or patterns with spaces between them, or NULL */
-	bool is_always, is_in_summaries, is_numbered_on_demand, is_readable_in_part;
+	bool is_always, is_in_summaries, is_only_in_summaries, is_numbered_on_demand,
+		is_readable_in_part;
 
 	/* The rest is the producer. What does not apply is zero. */
 	bool is_facts;

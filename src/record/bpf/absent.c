@@ -46,6 +46,18 @@ void watch_print(struct watch *watch, const char *path)
 	(void)path;
 }
 
+void watch_resume(struct watch *watch, const char *path)
+{
+	(void)watch;
+	(void)path;
+}
+
+uint64_t watch_firings(const struct watch *watch)
+{
+	(void)watch;
+	return 0;
+}
+
 void watch_close(struct watch *watch)
 {
 	(void)watch;

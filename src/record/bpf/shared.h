@@ -229,6 +229,7 @@ struct fetch {
 
 struct control {
 	uint64_t start, stop; /* events count from the first and before the second */
+	uint64_t resumed;     /* what began before this breaches no limit */
 	struct row_sums blank;
 	struct fetch fetch;
 };

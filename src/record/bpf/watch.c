@@ -21,7 +21,7 @@ struct watch {
 	struct source_names names;
 	struct perf_buffer *bell;
 	struct breach first; /* set by watch_stop() */
-	uint64_t overflows;
+	uint64_t firings;
 };
 
 static bool is_wakeup(const struct trigger *trigger)
@@ -214,14 +214,22 @@ bool watch_has_fired(struct watch *watch)
 
 void watch_stop(struct watch *watch)
 {
-	for (uint32_t cpu = 0; watch && cpu < watch->probes.cpu_count; cpu++) {
-		const struct cpu_probes state = watch->probes.cpus[cpu];
+	if (!watch)
+		return;
+	watch->first.end = 0;
+	for (uint32_t cpu = 0; cpu < watch->probes.cpu_count; cpu++) {
+		const struct breach breach = watch->probes.cpus[cpu].breach;
 
-		watch->overflows += state.overflows;
-		if (state.breach.end && state.breach.end != MUTED &&
-		    (!watch->first.end || state.breach.end < watch->first.end))
-			watch->first = state.breach;
+		if (breach.end && breach.end != MUTED &&
+		    (!watch->first.end || breach.end < watch->first.end))
+			watch->first = breach;
 	}
+	watch->firings += watch->first.end != 0;
+}
+
+uint64_t watch_firings(const struct watch *watch)
+{
+	return watch ? watch->firings : 0;
 }
 
 /* Quotes a word for the shell, and replaces what a terminal would act on. */
@@ -280,23 +288,13 @@ static void print_commands(const struct breach *breach, const struct trigger *tr
 	print_command(&explain, trigger->on_delay ? "to see why" : "to see what it held up", path);
 }
 
-void watch_print(struct watch *watch, const char *path)
+static void print_breach(struct watch *watch, const char *path)
 {
-	if (!watch)
-		return;
-
 	const struct breach *breach = &watch->first;
 	const struct trigger *trigger = &watch->recording->options->triggers[breach->trigger];
 	struct summary_row source = { .name = breach->task_name, .number = breach->source.number };
 	SCOPED(buffer_free) struct buffer subject = { 0 };
 
-	if (watch->overflows)
-		note("%" PRIu64 " events found a BPF map full, so a breach may have gone unseen",
-		     watch->overflows);
-	if (!breach->end) {
-		note("no trigger fired");
-		return;
-	}
 	if (!is_wakeup(trigger)) {
 		names_update_symbols(&watch->names);
 		names_describe(&watch->names, &breach->source, &source);
@@ -311,6 +309,42 @@ void watch_print(struct watch *watch, const char *path)
 	     (double)(breach->end - breach->start) / 1e6, breach->source.cpu,
 	     SECONDS(breach->start));
 	print_commands(breach, trigger, &source, path);
+}
+
+void watch_print(struct watch *watch, const char *path)
+{
+	if (!watch)
+		return;
+
+	uint64_t overflows = 0, wanted = watch->recording->options->firings;
+
+	for (uint32_t cpu = 0; cpu < watch->probes.cpu_count; cpu++)
+		overflows += watch->probes.cpus[cpu].overflows;
+	if (overflows)
+		note("%" PRIu64 " events found a BPF map full, so a breach may have gone unseen",
+		     overflows);
+	if (watch->first.end)
+		print_breach(watch, path);
+	if (!watch->firings)
+		note("no trigger fired");
+	else if (wanted > 1)
+		note("fired %" PRIu64 " of %" PRIu64 " times", watch->firings, wanted);
+}
+
+/*
+ * One spike often breaches on several CPUs or in several tasks, and a save can hold tasks up. So
+ * only a run or wait that begins after the save can fire again.
+ */
+void watch_resume(struct watch *watch, const char *path)
+{
+	if (!watch)
+		return;
+	perf_buffer__consume(watch->bell);
+	watch->probes.control->resumed = (uint64_t)clock_ns(CLOCK_MONOTONIC);
+	for (uint32_t cpu = 0; cpu < watch->probes.cpu_count; cpu++)
+		if (watch->probes.cpus[cpu].breach.end != MUTED)
+			watch->probes.cpus[cpu].breach.end = 0;
+	print_breach(watch, path);
 }
 
 void watch_close(struct watch *watch)

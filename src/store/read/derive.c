@@ -185,7 +185,7 @@ int derive_tables(const struct database *database, const struct input *input,
 			continue;
 		if (schema_create_temporary(database->db, table->name, err) < 0)
 			return -1;
-		if (needs_table(needs, table->name)) {
+		if (needs_table(needs, table->name) && !table->is_only_in_summaries) {
 			needs_add(&wanted, table->name);
 			only_spans &= is_span_table(table);
 		}

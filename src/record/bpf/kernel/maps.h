@@ -194,7 +194,7 @@ INLINE void check_limits(const struct hit *hit, const struct row_key *source, ui
 {
 	struct breach *breach = &hit->cpu->breach;
 
-	if (!hook.limit_count || breach->end)
+	if (!hook.limit_count || breach->end || start < hit->control->resumed)
 		return;
 	for (uint32_t i = 0; i < MOST_TRIGGERS && i < hook.limit_count; i++) {
 		const volatile struct limit *limit = &hook.limits[i];
