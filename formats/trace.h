@@ -45,6 +45,14 @@ struct trace_info {
 	ARRAY(struct binary_id) binaries;
 };
 
+/* Gives what turns an event's time into nanoseconds since 1970, or NO_VALUE. */
+static inline int64_t trace_wall_offset(const struct trace_info *info)
+{
+	return info->stated.has_wall_clock && !info->clock_is_not_time
+		       ? info->stated.wall_clock_offset
+		       : NO_VALUE;
+}
+
 struct trace_options {
 	bool stacks; /* fill in event.stack */
 	bool strict; /* damage is an error, not a warning */

@@ -15,7 +15,7 @@
 --: takes name "only this task, softirq or function"
 --: takes pid tid
 --: option -T --top N count "how many waits; 5, or 1 with --at"
---: option --at TIME seconds "the wait that starts, ends or is under way then, in the trace's seconds"
+--: option --at TIME moment "the wait that starts, ends or is under way then: the trace's seconds, +150ms or a date"
 --: option --chain "in CSV and JSON, the steps that led to each wait in place of its causes"
 --: sort latency e.rank
 --: sort time e.start_ns

@@ -56,5 +56,8 @@ WITH facts(key, value, _title, _text) AS (
   SELECT 'answers', :answers, 'can answer', :answers
   UNION ALL
   SELECT 'cannot_answer', :cannot_answer, 'cannot answer', :cannot_answer
+  UNION ALL
+  SELECT 'date', date, 'date', coalesce(date, 'unknown: the file has no wall-clock reference')
+  FROM (SELECT (SELECT value FROM meta WHERE key = 'date') AS date)
 )
-SELECT * FROM facts WHERE value IS NOT NULL OR NOT :text;
+SELECT * FROM facts WHERE value IS NOT NULL OR key = 'date' OR NOT :text;

@@ -9,6 +9,7 @@
 #define PERF_FILE_HEADER_SIZE 104
 #define PERF_PIPE_HEADER_SIZE 16
 #define PERF_FEATURE_BITS 256
+#define PERF_CLOCK_DATA_VERSION 1
 #define PERF_KERNEL_NAME "[kernel.kallsyms]"
 
 /* These are named apart from the kernel's, which older headers do not have. */

@@ -108,6 +108,25 @@ static int read_tracing_data(struct perf_file *perf, struct cursor *cur, struct 
 	return strcmp(version, "0.5") ? tracing_data_read_comms(perf->trace, cur, err) : 0;
 }
 
+/* With -k, perf reads the wall clock and the events' clock together, as the recording starts. */
+static int read_clock_data(struct perf_file *perf, struct cursor *cur, struct error *err)
+{
+	struct stated_machine *machine = &perf->trace->info.stated;
+	uint32_t version = cursor_u32(cur);
+
+	cursor_u32(cur); /* which clock the events use */
+
+	uint64_t wall_ns = cursor_u64(cur), clock_ns = cursor_u64(cur);
+
+	if (version != PERF_CLOCK_DATA_VERSION)
+		return 0;
+	if (!cur->failed && !machine->has_wall_clock && MAX(wall_ns, clock_ns) < LIMIT_TIME) {
+		machine->has_wall_clock = true;
+		machine->wall_clock_offset = (int64_t)wall_ns - (int64_t)clock_ns;
+	}
+	return cursor_check(cur, "clock data", err);
+}
+
 int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *body,
 		      struct error *err)
 {
@@ -143,6 +162,8 @@ int perf_read_feature(struct perf_file *perf, uint64_t feature, struct cursor *b
 		return read_command_line(perf, body, err);
 	case PERF_FEATURE_EVENT_DESC:
 		return read_event_names(perf, body, err);
+	case PERF_FEATURE_CLOCK_DATA:
+		return read_clock_data(perf, body, err);
 	case PERF_FEATURE_SIMPLEPERF_FACTS:
 		perf_read_simpleperf_facts(perf, body);
 		return 0;

@@ -16,7 +16,12 @@ static bool probe(const uint8_t *head, size_t size)
 static void settle_clocks(struct tracedat_file *dat)
 {
 	struct trace_info *info = &dat->trace->info;
+	int64_t chosen_offset = dat->correction.chosen_offset;
 
+	if (dat->correction.has_date && chosen_offset > -LIMIT_TIME && chosen_offset < LIMIT_TIME) {
+		info->stated.has_wall_clock = true;
+		info->stated.wall_clock_offset = -chosen_offset;
+	}
 	for (size_t i = 0; i < dat->instances.count; i++) {
 		struct tracedat_instance *instance = dat->instances.items[i];
 

@@ -61,10 +61,14 @@ int time_correction_read(struct time_correction *correction, uint16_t option, st
 	if (size)
 		memcpy(text, cursor_bytes(body, size), size);
 
-	uint64_t unit = option == TRACEDAT_OPTION_DATE ? 1000 : 1;
+	/* The date is in microseconds. */
+	uint64_t ns =
+		(uint64_t)strtoll(text, NULL, 0) * (option == TRACEDAT_OPTION_DATE ? 1000 : 1);
 
-	correction->offset =
-		(int64_t)((uint64_t)correction->offset + (uint64_t)strtoll(text, NULL, 0) * unit);
+	correction->offset = (int64_t)((uint64_t)correction->offset + ns);
+	correction->has_date |= option == TRACEDAT_OPTION_DATE;
+	if (option == TRACEDAT_OPTION_OFFSET)
+		correction->chosen_offset = (int64_t)((uint64_t)correction->chosen_offset + ns);
 	return 0;
 }
 

@@ -18,6 +18,8 @@ struct time_correction {
 	bool interpolate;
 	uint32_t multiplier, shift; /* cycles to ns */
 	int64_t offset;
+	int64_t chosen_offset; /* the part of `offset` that comes from --ts-offset */
+	bool has_date;	       /* The rest of it makes times count from 1970. */
 	bool in_use;
 };
 

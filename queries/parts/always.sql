@@ -39,8 +39,10 @@ SELECT printf('time offline is left out: %s', group_concat(printf('%s on CPU %d'
 FROM (SELECT cpu, sum(end_ns - start_ns) AS ns FROM gaps WHERE cause = 'offline' GROUP BY cpu) GROUP BY 'all';
 
 --: error
-SELECT printf('--time %s lies outside the trace, which spans %d.%09d,%d.%09d', :time,
-  first_ns / 1000000000, first_ns % 1000000000, last_ns / 1000000000, last_ns % 1000000000)
+SELECT printf('--time %s lies outside the trace, which spans %d.%09d,%d.%09d%s%s', :time,
+  first_ns / 1000000000, first_ns % 1000000000, last_ns / 1000000000, last_ns % 1000000000,
+  (SELECT ' and began at ' || value FROM meta WHERE key = 'date'),
+  iif(:to_ns < first_ns AND :time NOT GLOB '*[:@+]*', '. A + counts from its start, as in +1s,+150ms', ''))
 FROM (SELECT value AS first_ns FROM meta WHERE key = 'first_ns'),
   (SELECT value AS last_ns FROM meta WHERE key = 'last_ns')
 WHERE :time IS NOT NULL AND (:from_ns > last_ns OR :to_ns < first_ns)

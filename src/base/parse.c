@@ -50,16 +50,34 @@ bool parse_seconds(const char *text, int64_t *ns)
 
 bool parse_duration(const char *text, int64_t *ns)
 {
+	/* Keyboards give either the micro sign or the Greek letter. */
 	static const struct {
 		const char *name;
-		int64_t ns;
-	} units[] = { { "ns", 1 }, { "us", 1000 }, { "ms", 1000000 }, { "s", NS_PER_SECOND } };
+		int64_t power_of_ten, factor;
+	} units[] = {
+		{ "ns", 1, 1 },
+		{ "us", 1000, 1 },
+		{ "\u00b5s", 1000, 1 },
+		{ "\u03bcs", 1000, 1 },
+		{ "ms", 1000000, 1 },
+		{ "s", NS_PER_SECOND, 1 },
+		{ "min", NS_PER_SECOND, 60 },
+		{ "h", NS_PER_SECOND, 3600 },
+	};
 	size_t length = strspn(text, "0123456789.");
+	const char *unit = text + length + strspn(text + length, " ");
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (!strcmp(text + length, units[i].name))
-			return parse_scaled(text, length, units[i].ns, ns);
+		if (!strcmp(unit, units[i].name))
+			return parse_scaled(text, length, units[i].power_of_ten, ns) &&
+			       !__builtin_mul_overflow(*ns, units[i].factor, ns) &&
+			       *ns < LIMIT_TIME;
 	return false;
+}
+
+bool parse_seconds_or_duration(const char *text, int64_t *ns)
+{
+	return parse_seconds(text, ns) || parse_duration(text, ns);
 }
 
 static bool take_cpu(const char **text, int *cpu)

@@ -11,8 +11,10 @@
 bool parse_integer(const char *text, int64_t *value);
 /* Seconds with up to nine decimals, to exact nanoseconds. */
 bool parse_seconds(const char *text, int64_t *ns);
-/* A decimal with a unit of ns, us, ms or s, such as 1.5ms. */
+#define DURATION_UNITS "ns, us, ms, s, min and h"
+/* A decimal with one of those units, such as 1.5ms. A space may precede it, and µs is us. */
 bool parse_duration(const char *text, int64_t *ns);
+bool parse_seconds_or_duration(const char *text, int64_t *ns);
 
 struct cpu_list {
 	uint8_t bits[LIMIT_CPUS / 8];

@@ -146,7 +146,7 @@ static int take_positive(const char *text, int64_t most, uint64_t *value, struct
 
 static int take_time(const char *text, int64_t *ns, struct error *err)
 {
-	if ((!parse_seconds(text, ns) && !parse_duration(text, ns)) || *ns <= 0)
+	if (!parse_seconds_or_duration(text, ns) || *ns <= 0)
 		return error_set(err, "'%s' is not a time above 0, such as 5, 0.5 or 200ms", text);
 	return 0;
 }

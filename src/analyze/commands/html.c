@@ -79,13 +79,8 @@ static int prepare_part(struct page_job *job, size_t index, struct error *err)
 	struct prepared_part *prepared = &job->parts[index];
 	struct parameter_table *own = &prepared->parameters.options;
 
-	for (size_t i = 0; i < options->count; i++) {
-		const struct parameter *option = &options->items[i];
-		bool is_window = !strcmp(option->name, "from_ns") || !strcmp(option->name, "to_ns");
-
-		if (part->explains || is_window)
-			parameter_table_put(own, option->name, option->value);
-	}
+	for (size_t i = 0; part->explains && i < options->count; i++)
+		parameter_table_put(own, options->items[i].name, options->items[i].value);
 	parameter_table_put(own, "text", integer_cell(part->explains));
 	if (part->flag)
 		parameter_table_put(own, part->flag, integer_cell(1));
@@ -140,8 +135,12 @@ static int add_dataset(void *context, const struct section *section, sqlite3_stm
 
 static int run_part(struct page_job *job, size_t index, struct error *err)
 {
+	const struct selection *selection = &job->session.call->selection;
+	struct parameter_table *own = &job->parts[index].parameters.options;
 	struct runner runner = report_runner(&job->session, NULL);
 
+	parameter_table_put(own, "from_ns", integer_cell(selection->from));
+	parameter_table_put(own, "to_ns", integer_cell(selection->to));
 	runner.parameters = &job->parts[index].parameters;
 	runner.take_rows = add_dataset;
 	runner.take_message = add_note;

@@ -7,6 +7,7 @@
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
 #include "analyze/options/subjects.h"
+#include "analyze/time/time_options.h"
 #include "base/files/inputs.h"
 #include "cli/messages.h"
 #include "report/phrases.h"
@@ -91,8 +92,13 @@ int session_open_input(struct session *session, const char *path, struct error *
 	if (!path)
 		path = call->operands.count ? call->operands.items[0] : option;
 	progress_start();
-	return path ? input_open(&session->input, path, err)
-		    : open_default_input(&session->input, err);
+	if ((path ? input_open(&session->input, path, err)
+		  : open_default_input(&session->input, err)) < 0)
+		return -1;
+
+	struct load_options options = session_load_options(session);
+
+	return invocation_place_times(session->call, &session->input, &options.trace, err);
 }
 
 struct load_options session_load_options(struct session *session)

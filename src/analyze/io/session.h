@@ -28,7 +28,7 @@ int session_read_list(struct session *session, const char *name, struct word_lis
 		      struct error *err);
 /* Opens @path, or if that is NULL the command's input. */
 int session_open(struct session *session, const char *path, struct error *err);
-/* Opens only the file, for commands that read the events themselves. */
+/* Opens only the file, and places --time in it, for commands that read the events themselves. */
 int session_open_input(struct session *session, const char *path, struct error *err);
 struct load_options session_load_options(struct session *session);
 void session_close(struct session *session);

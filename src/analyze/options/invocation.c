@@ -76,6 +76,7 @@ void invocation_free(struct invocation *call)
 {
 	free(call->operands.items);
 	free(call->commands.items);
+	free(call->times.items);
 	parameters_free(&call->parameters);
 	arena_free(&call->arena);
 }

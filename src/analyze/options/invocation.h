@@ -58,6 +58,7 @@ struct invocation {
 	const struct command *command;
 	ARRAY(const char *) operands;
 	struct parameters parameters;
+	ARRAY(struct typed_time *) times; /* --time and the like; see time_options.h */
 	struct selection selection;
 	struct arena arena;
 };

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analyze/time/time_options.h"
 #include "base/suggest.h"
 #include "cli/messages.h"
 
@@ -23,7 +24,7 @@ int parse_seconds_option(struct invocation *call, const struct option_spec *opti
 {
 	int64_t ns;
 
-	if ((!parse_seconds(text, &ns) && !parse_duration(text, &ns)) || ns <= 0)
+	if (!parse_seconds_or_duration(text, &ns) || ns <= 0)
 		return error_usage(err, "--%s takes seconds above 0, such as 0.5, not '%s'",
 				   option->name, text);
 	parameter_set(call, option->name, integer_cell(ns));
@@ -122,34 +123,6 @@ int parse_input_option(struct invocation *call, const struct option_spec *option
 	return 0;
 }
 
-int invocation_select_window(struct invocation *call, const char *text, struct error *err)
-{
-	char *end = arena_strdup(&call->arena, text);
-	const char *start = strsep(&end, ",");
-	int64_t from = 0, to = 0;
-
-	if ((*start && !parse_seconds(start, &from)) || (end && *end && !parse_seconds(end, &to)))
-		return error_usage(
-			err,
-			"--time takes START,END in seconds with up to nine decimals, such "
-			"as 8.1,8.25, and either may be left out; not '%s'",
-			text);
-	if (to && to < from)
-		return error_usage(err, "--time %s ends before it starts", text);
-	call->selection.from = from;
-	call->selection.to = to ? to : INT64_MAX;
-	invocation_set_window(call);
-	parameter_set(call, "time", text_cell(text));
-	return 0;
-}
-
-static int parse_window(struct invocation *call, const struct option_spec *option, const char *text,
-			struct error *err)
-{
-	(void)option;
-	return invocation_select_window(call, text, err);
-}
-
 static int parse_cpus(struct invocation *call, const struct option_spec *option, const char *text,
 		      struct error *err)
 {
@@ -244,8 +217,9 @@ static const struct {
 	unsigned trait; /* 0 if every command has the option */
 	const struct option_spec *option;
 } shared_options[] = {
-	{ SELECTS, OPTION("time", 0, "START,END", parse_window,
-			  "only this window, in the trace's seconds; either side may be empty") },
+	{ SELECTS, OPTION("time", 0, "START,END", parse_window_option,
+			  "only this window: 8.1,8.25 in the trace's seconds, +2s,+150ms from its "
+			  "start, 10%/2, or dates; either side may be empty") },
 	{ SELECTS, OPTION("cpu", 'C', "CPUS", parse_cpus, "only these CPUs, such as 0,2-5") },
 	{ RUNS_QUERY, OPTION("sort", 's', "KEYS", NULL, "sort by these keys, between commas") },
 	{ RUNS_QUERY, OPTION("query-file", 0, "FILE", NULL, "run the SQL in this file") },

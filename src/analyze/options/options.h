@@ -33,8 +33,6 @@ option_parser parse_input_option;
 extern const struct option_spec class_option, name_option, pid_option, tid_option, output_option;
 extern const struct option_spec raise_option, event_option;
 
-/* Does what `--time @text` does. */
-int invocation_select_window(struct invocation *call, const char *text, struct error *err);
 /* Tells whether the program gives @name a meaning, so that a report may not declare it. */
 bool option_name_is_reserved(const char *name);
 /* Tells whether its value is the path of something to be read, as --help shows with FILE or PATH.

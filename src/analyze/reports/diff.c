@@ -2,6 +2,7 @@
 #include "analyze/io/report.h"
 #include "analyze/options/subjects.h"
 #include "analyze/reports/report_command.h"
+#include "analyze/time/time_options.h"
 
 static int open_side(struct session *session, const char *path, const char *text, struct error *err)
 {
@@ -34,7 +35,7 @@ static int parse_window_b(struct invocation *call, const struct option_spec *opt
 	SCOPED(invocation_free) struct invocation trial = { 0 };
 
 	parameter_set(call, option->name, text_cell(text));
-	return invocation_select_window(&trial, text, err);
+	return invocation_select_window(&trial, option->name, text, err);
 }
 
 static int turn_to_b(struct invocation *call, struct error *err)
@@ -46,7 +47,7 @@ static int turn_to_b(struct invocation *call, struct error *err)
 		parameter_set(call, "kallsyms", text_cell(kallsyms));
 		parameter_set(call, "vmlinux", text_cell(NULL));
 	}
-	return window ? invocation_select_window(call, window, err) : 0;
+	return window ? invocation_select_window(call, "time-b", window, err) : 0;
 }
 
 static int run_diff(struct invocation *call, struct error *err)

@@ -7,6 +7,7 @@
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
 #include "analyze/options/subjects.h"
+#include "analyze/time/time_options.h"
 #include "base/suggest.h"
 #include "report/directive.h"
 
@@ -72,6 +73,7 @@ static const struct {
 	{ "count", parse_count_option },
 	{ "seconds", parse_seconds_option },
 	{ "duration", parse_duration_option },
+	{ "moment", parse_moment_option },
 	{ "ids", parse_ids_option },
 	{ "subjects", parse_subjects_option },
 	{ "classes-or-vmlinux", parse_classes_or_vmlinux },

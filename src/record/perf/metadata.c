@@ -7,8 +7,6 @@
 
 #include "formats/perf/write_header.h"
 
-#define CLOCK_DATA_VERSION 1
-
 static struct perf_header native_header(void)
 {
 	return (struct perf_header){
@@ -82,7 +80,7 @@ static void add_recorder(struct perf_header *header, const struct options *optio
 	buffer_put_unsigned(words, 4, count);
 	for (size_t i = 0; i < count; i++)
 		perf_put_string(words, options->argv[i]);
-	buffer_put_unsigned(times, 4, CLOCK_DATA_VERSION);
+	buffer_put_unsigned(times, 4, PERF_CLOCK_DATA_VERSION);
 	buffer_put_unsigned(times, 4, clock);
 	buffer_put_unsigned(times, 8, clock_ns(CLOCK_REALTIME));
 	buffer_put_unsigned(times, 8, clock_ns(clock));

@@ -1,6 +1,7 @@
 /* These small tables describe the trace as a whole. */
 #include <stdio.h>
 
+#include "base/date.h"
 #include "store/write/loader.h"
 
 static void put_meta_text(struct loader *loader, const char *key, const char *value)
@@ -46,6 +47,17 @@ static void store_cover(struct loader *loader)
 				 model->doubts.switches_unchained);
 }
 
+static void store_date(struct loader *loader)
+{
+	int64_t offset = trace_wall_offset(&loader->trace->info), first = loader->model->first_time;
+	bool is_known = offset != NO_VALUE && first != NO_VALUE;
+	char text[DATE_TEXT_SIZE];
+
+	put_meta_text(loader, "date", is_known ? date_text(first + offset, text) : NULL);
+	put_meta_integer(loader, "wall_offset_ns", offset);
+	put_meta_text(loader, "boot_id", loader->trace->info.stated.boot_id);
+}
+
 static void store_meta(struct loader *loader)
 {
 	const struct trace_info *info = &loader->trace->info;
@@ -73,6 +85,7 @@ static void store_meta(struct loader *loader)
 	put_meta_integer(loader, "timeline_has_tasks", model->follows_switches);
 	put_meta_integer(loader, "skewed", model_is_skewed(model));
 	store_cover(loader);
+	store_date(loader);
 }
 
 static void store_warnings(struct loader *loader)

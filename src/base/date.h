@@ -1,0 +1,30 @@
+/* Wall-clock times as text: ISO 8601, and the looser forms of it that logs have. */
+#pragma once
+
+#include <time.h>
+
+#include "base/error.h"
+
+#define NS_PER_DAY (86400 * NS_PER_SECOND)
+#define DATE_TEXT_SIZE 48
+
+struct date {
+	struct tm fields;
+	int64_t fraction_ns;
+	bool has_day, has_zone;
+	int zone_seconds; /* east of UTC */
+};
+
+/*
+ * Takes the whole text or fails. The forms are 2024-03-28T00:45:30.335Z and 20240328T004530Z. A
+ * space may stand for the T, and a comma for the point. The day, the time of day, the seconds and
+ * the zone may each be left out. A zone is Z, UTC, GMT or an offset such as +01:00, -0500 or +09.
+ */
+bool date_parse(const char *text, struct date *date);
+/*
+ * Gives the nanoseconds since 1970. A date with no zone is in local time, and fails if a change of
+ * the clocks repeats or skips it. One with no day is on the day that puts it closest to @near_ns.
+ */
+int date_to_ns(const struct date *date, int64_t near_ns, int64_t *ns, struct error *err);
+/* Writes @ns since 1970 in UTC, as in 2024-03-28T00:45:30.335160000Z, and gives @text. */
+const char *date_text(int64_t ns, char text[DATE_TEXT_SIZE]);
