@@ -261,6 +261,24 @@ CREATE TABLE wait_facts ( -- Tasks' waits for a CPU, in the order they ended. Se
   timer_lead_ns INTEGER -- If an hrtimer woke it, how long before time_ns the timer expired.
 );
 
+--: version 3, facts absence
+CREATE TABLE _absence_facts ( -- Times in which a task held no CPU, in time order for each. See the view task_states.
+  id INTEGER PRIMARY KEY, -- Its place in the order in which they became known.
+  time_ns INTEGER, -- The start.
+  duration_ns INTEGER, -- Above 0.
+  cpu INTEGER, -- The CPU that it waited for, or that it left to sleep.
+  task INTEGER REFERENCES tasks, -- The one that was absent.
+  state INTEGER, -- 0 runnable, 1 sleeping, 2 blocked, 3 stopped, 4 new; unknown: 5 asleep, 6 no wakeup seen, 7 other.
+  source INTEGER REFERENCES sources, -- The kernel work in which it was woken.
+  waker INTEGER REFERENCES tasks, -- The task that carried out the wakeup, unless that was merely interrupted.
+  cause_task INTEGER REFERENCES tasks, -- The task that woke it, that asked for that work, or that submitted the I/O.
+  lead_ns INTEGER, -- How long before the end that task did so, or else 0. NULL if no wakeup ends the row.
+  syscall INTEGER REFERENCES sources, -- The one that was open.
+  stack INTEGER REFERENCES stacks, -- The call chain at the switch-out.
+  waker_stack INTEGER REFERENCES stacks, -- The call chain at the wakeup.
+  device TEXT -- The block device whose request woke it.
+);
+
 --: version 1, facts migration
 CREATE TABLE migration_facts ( -- Moves of tasks between run queues, in time order.
   id INTEGER PRIMARY KEY, -- Its place in that order.
@@ -383,6 +401,9 @@ CREATE TABLE slice_totals AS SELECT * FROM block_totals WHERE 0; -- Slices, clip
 
 --: version 1, sums wait_facts with sum_wait
 CREATE TABLE wait_totals AS SELECT * FROM block_totals WHERE 0; -- Tasks' waits for a CPU.
+
+--: version 3, sums _absence_facts with sum_absence
+CREATE TABLE _absence_totals AS SELECT * FROM block_totals WHERE 0; -- Absences by state, clipped to the window.
 
 --: version 1, sums charge_facts with sum_charge
 CREATE TABLE charge_totals AS SELECT * FROM block_totals WHERE 0; -- CPU time as the scheduler charged it.

@@ -214,6 +214,34 @@ WHERE f.time_ns >= w.from_ns AND f.time_ns + coalesce(f.duration_ns, 0) <= w.to_
 CREATE VIEW wakeups AS -- The rows of waits that began with a wakeup, with the same columns.
 SELECT * FROM waits WHERE NOT preempted;
 
+--: version 3, text state_name cause_class cause
+CREATE VIEW _absences AS -- The rows of _absence_facts with their states and causes in words, whatever is selected.
+SELECT
+  f.id, -- As in _absence_facts.
+  f.time_ns, -- The start.
+  f.duration_ns, -- Above 0.
+  f.cpu, -- The CPU that it waited for, or that it left to sleep.
+  f.task, -- The one that was absent.
+  f.state, -- As a number.
+  f.source, -- The kernel work in which it was woken.
+  f.waker, -- The task that carried out the wakeup.
+  f.cause_task, -- The task that the wakeup is due to.
+  f.lead_ns, -- How long before the end that task acted.
+  f.syscall, -- The row in sources.
+  f.stack, -- The call chain at the switch-out.
+  f.waker_stack, -- The call chain at the wakeup.
+  f.device, -- The block device whose request woke it.
+  CASE f.state WHEN 0 THEN 'runnable' WHEN 1 THEN 'sleeping' WHEN 2 THEN 'blocked' WHEN 3 THEN 'stopped'
+    WHEN 4 THEN 'sleeping' ELSE 'unknown' END AS state_name, -- As in task_states.
+  CASE WHEN f.state = 0 THEN NULL WHEN f.device IS NOT NULL THEN 'block'
+    WHEN f.cause_task THEN 'task' WHEN s.class = 'hrtimer' THEN 'timer' WHEN s.class = 'tasklet' THEN 'softirq'
+    WHEN s.class IN ('vector', 'nmi') THEN 'irq' ELSE coalesce(s.class, 'unknown') END
+    AS cause_class, -- What woke it, also if the state is unknown.
+  CASE WHEN f.device IS NOT NULL THEN f.device WHEN f.cause_task THEN k.comm ELSE s.name END AS cause -- Its name.
+FROM _absence_facts AS f
+LEFT JOIN sources AS s ON s.id = f.source
+LEFT JOIN tasks AS k ON k.id = f.cause_task;
+
 --: version 1, text comm module
 CREATE VIEW samples AS -- Samples of counters, and of tracepoints that read counters, inside the window.
 SELECT

@@ -13,6 +13,7 @@ enum fact_kind {
 	FACT_HCALL,
 	FACT_SWITCH,
 	FACT_WAIT,
+	FACT_ABSENCE,
 	FACT_MIGRATION,
 	FACT_CHARGE,
 	FACT_SAMPLE,
@@ -55,6 +56,24 @@ struct switch_fact {
 struct wait_fact {
 	int64_t time, duration, cpu, task, prio, preempted;
 	int64_t waker_source, waker_task, waker_cpu, timer_lead;
+};
+
+enum absence_state {
+	ABSENCE_RUNNABLE,
+	ABSENCE_SLEEPING,
+	ABSENCE_BLOCKED,
+	ABSENCE_STOPPED,
+	ABSENCE_NEW, /* from the fork to the first wakeup */
+	/* The view task_states shows these three as unknown. */
+	ABSENCE_ASLEEP,	 /* the trace does not say in which state it left */
+	ABSENCE_UNWOKEN, /* it left to sleep, and the trace does not say until when */
+	ABSENCE_UNKNOWN,
+};
+
+struct absence_fact {
+	int64_t time, duration, cpu, task, state;
+	int64_t source, waker, cause_task, lead, syscall, stack, waker_stack;
+	const char *device;
 };
 
 struct migration_fact {

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "model/timeline.h"
+#include "model/trackers/absences.h"
 #include "model/trackers/priorities.h"
 #include "model/trackers/switches.h"
 #include "model/trackers/waits.h"
@@ -247,6 +248,7 @@ void model_finish(struct model *model)
 			timeline_finish(model, model->cpus.items[i]);
 	spans_finish(model);
 	waits_finish(model);
+	absences_finish(model);
 	priorities_finish(model);
 	outages_finish(model);
 	tasks_finish(model);

@@ -115,6 +115,7 @@ struct model {
 	struct mapping_set mappings;
 	struct counter_set counters;
 	struct span_set spans;
+	struct move *spare_moves;
 
 	bool has_sched_switch, has_switch_records;
 	struct wait_events has;
@@ -203,6 +204,19 @@ static inline void model_emit(struct model *model, enum fact_kind kind, const vo
 {
 	if (model_wants(model, kind))
 		model->sinks[kind].take(model->sinks[kind].context, fact);
+}
+
+/* Gives what gap_after() needs to remember of the present moment. */
+static inline size_t gaps_so_far(const struct model *model)
+{
+	return model->now < model->any_gap_end ? SIZE_MAX : model->gaps.count;
+}
+
+/* Gives the start of the first gap since @time, at which gaps_so_far() gave @earlier_gaps. */
+static inline int64_t gap_after(const struct model *model, size_t earlier_gaps, int64_t time)
+{
+	return earlier_gaps < model->gaps.count ? MAX(model->gaps.items[earlier_gaps].start, time)
+						: time;
 }
 
 /* Gives a CPU number, tid or pid as a fact has it. */

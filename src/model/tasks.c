@@ -33,6 +33,7 @@ static struct task *new_task(struct model *model, int32_t tid)
 	task->pid = -1;
 	task->id = task->prio = task->last_cpu = task->slice.start = task->switched_out = NO_VALUE;
 	task->own_prio = task->wait.time = task->fork_time = task->exit_time = NO_VALUE;
+	task->accounted = NO_VALUE;
 	cover_place_task(model->cover, task);
 	if (tid < 0)
 		return task;
@@ -92,7 +93,11 @@ struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64
 {
 	struct task *task = tasks_find(model, cpu, tid);
 
-	return unlikely(task->dead) ? new_task(model, task->tid) : task;
+	if (likely(!task->dead))
+		return task;
+	task = new_task(model, task->tid);
+	task->accounted = model->now;
+	return task;
 }
 
 void tasks_name(struct model *model, struct task *task, const struct field *comm,

@@ -48,6 +48,12 @@ struct task {
 	bool wait_hidden;      /* part of the wait lies outside the cover */
 	int64_t queue_cpu;     /* the CPU that it was last seen to wait for, or NO_VALUE */
 	int64_t queued_at;     /* when that was */
+	size_t earlier_gaps;   /* from gaps_so_far(), when `wait` began */
+
+	/* Its absences. */
+	int64_t accounted;	 /* its life before this has rows; NO_VALUE before the first */
+	int64_t woken_at;	 /* by the latest wakeup that ended a sleep, or 0 */
+	struct absence *absence; /* NULL until it is needed */
 
 	struct task *parent;
 	bool is_thread; /* of its parent's process */

@@ -15,8 +15,10 @@
  */
 #include "model/timeline.h"
 
+#include "model/trackers/absences.h"
+
 static void put_stretch(struct model *model, struct cpu_state *cpu, int64_t end, int64_t source,
-			const struct task *task, int64_t level)
+			struct task *task, int64_t level)
 {
 	struct timeline_fact fact = {
 		cpu->since, end - cpu->since, cpu->number, source, task->id, level, task->prio,
@@ -24,6 +26,8 @@ static void put_stretch(struct model *model, struct cpu_state *cpu, int64_t end,
 
 	if (cpu->number >= 0)
 		model_emit(model, FACT_TIMELINE, &fact);
+	if (absences_follows(model, task) && cpu->number >= 0)
+		absences_skip(model, task, cpu->since, end);
 	cpu->since = end;
 }
 
@@ -48,7 +52,7 @@ static inline void advance(struct model *model, struct cpu_state *cpu, int64_t t
 
 	if (run)
 		run->fact.self += time - cpu->since;
-	if (!model_wants(model, FACT_TIMELINE)) {
+	if (!model_wants(model, FACT_TIMELINE) && !model_wants(model, FACT_ABSENCE)) {
 		cpu->since = time;
 	} else if (run) {
 		put_stretch(model, cpu, time, run->fact.source, task, run->fact.level);
@@ -140,6 +144,8 @@ static void discover(struct model *model, struct cpu_state *cpu, struct task *ta
 	vacate(cpu);
 	task->has_run = true;
 	occupy(model, cpu, task, true);
+	if (absences_follows(model, task))
+		absences_end(model, task, cpu->since);
 }
 
 /* An exiting task has no tid. Only the switches, or a run that it is inside, then tell who it is.

@@ -3,12 +3,19 @@
 
 #include "model/model.h"
 
+/* The task that asked for some kernel work, and when. `task` is NULL if none did. */
+struct origin {
+	const struct task *task;
+	int64_t time;
+};
+
 struct run {
 	struct run_fact fact; /* `self` grows while it holds a CPU */
 	const struct span_rule *rule;
 	int64_t expiry;	    /* of an hrtimer, on the trace's clock; else NO_VALUE */
 	struct task *owner; /* whose stack it is on, or NULL */
 	struct run *below;
+	struct origin origin;
 	bool left_cpu, self_unknown;
 };
 
@@ -42,4 +49,10 @@ static inline enum level level_from_flags(const struct event *event)
 	return flags & hardirq_or_nmi ? LEVEL_HARDIRQ
 	       : flags & softirq      ? LEVEL_SOFTIRQ
 				      : LEVEL_TASK;
+}
+
+/* Gives the run in which @event happens in @task, or NULL if the trace shows none. */
+static inline const struct run *run_of_event(const struct task *task, const struct event *event)
+{
+	return task->top && task->top->fact.level >= level_from_flags(event) ? task->top : NULL;
 }

@@ -10,8 +10,11 @@
  * Nor is a raise after a gap known to be the first, until that vector has run again.
  */
 #include "model/spans/span_binding.h"
+#include "model/trackers/causes.h"
 
 #define VECTORS_PER_CPU 32
+#define NET_TX 2
+#define NET_RX 3
 
 /* Gives NULL if @vector is out of range. */
 static inline struct raise *raise_on_cpu(struct rule_state *state, const struct cpu_state *cpu,
@@ -58,16 +61,33 @@ static inline bool may_be_stale(const struct model *model, const struct task *wo
 	return raise->first < arrival - SHORTEST_ABSENCE;
 }
 
+/* A softirq that several have raised is due to none of them alone. */
+static void add_origin(const struct model *model, struct raise *raise, const struct task *raiser,
+		       uint64_t vector, const struct event *event)
+{
+	struct origin origin = causes_origin(model, raiser, event);
+
+	/* With no flags, the tick looks like the task that it interrupts. It never raises these. */
+	if (!event->type->common_flags && vector != NET_TX && vector != NET_RX)
+		origin.task = NULL;
+	if (!raise->raiser)
+		raise->origin = origin;
+	else if (raise->origin.task != origin.task)
+		raise->origin.task = NULL;
+}
+
 void raises_add_on_cpu(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		       const struct event *event)
 {
 	const struct span_binding *detail = binding->detail;
 	struct task *raiser = tasks_of_event(model, cpu, event);
-	struct raise *raise =
-		raise_on_cpu(detail->state, cpu, span_key(model, binding, cpu, event));
+	uint64_t vector = span_key(model, binding, cpu, event);
+	struct raise *raise = raise_on_cpu(detail->state, cpu, vector);
 
 	if (unlikely(!raise))
 		return;
+	if (unlikely(model_wants(model, FACT_ABSENCE)))
+		add_origin(model, raise, raiser, vector, event);
 	if (!raise->raiser) {
 		raise->first = event->time;
 		raise->raiser = raiser;
@@ -86,10 +106,15 @@ void raises_add_by_key(struct model *model, const struct binding *binding, struc
 	*raise = (struct raise){ event->time, event->time, .raiser = raiser };
 	if (detail->rule->raise_rule == RAISE_EXPIRY)
 		raise->last = field_integer(binding->fields[TIMER_CLOCK], event);
+	else if (unlikely(model_wants(model, FACT_ABSENCE)))
+		raise->origin = causes_origin(model, raiser, event);
 }
 
-static void set_delays(struct run_fact *fact, const struct raise *raise)
+static void set_delays(struct run *run, const struct raise *raise)
 {
+	struct run_fact *fact = &run->fact;
+
+	run->origin = raise->origin;
 	fact->delay = fact->time - raise->first;
 	fact->last_delay = fact->time - raise->last;
 	fact->raiser = raise->raiser->id;
@@ -121,7 +146,7 @@ void raises_consume_on_cpu(const struct model *model, struct rule_state *state,
 	if (unlikely(!raise))
 		return;
 	if (raise->raiser && is_surely_first(model, cpu, raise))
-		set_delays(fact, raise);
+		set_delays(&span->run, raise);
 	else if (raise->raiser && raise->last >= seen_since(cpu))
 		fact->last_delay = fact->time - raise->last;
 	raise->raiser = NULL;
@@ -146,5 +171,5 @@ void raises_consume_by_key(struct model *model, const struct binding *binding,
 		set_lateness(&span->run, raise->last,
 			     field_integer(binding->fields[TIMER_CLOCK], event));
 	else
-		set_delays(&span->run.fact, raise);
+		set_delays(&span->run, raise);
 }

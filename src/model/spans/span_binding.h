@@ -23,6 +23,7 @@ struct raise {
 	int64_t first, last; /* for an hrtimer: when it was started, and when it expires */
 	struct task *raiser; /* NULL if nothing is pending */
 	int64_t served_at;   /* the latest begin of this vector on this CPU, or 0 */
+	struct origin origin;
 	struct raise *next_spare;
 };
 

@@ -44,6 +44,16 @@ static uint64_t usual_value(const struct state_decoder *decoder, uint64_t value)
 	return value;
 }
 
+/* Kernels before 4.14 print I as D|N, and a stopped task as T|K. */
+static void name_sleep(struct task_state *state)
+{
+	const char *letters = state->letters;
+
+	state->stopped = strpbrk(letters, "Tt");
+	state->blocked = !state->stopped && strchr(letters, 'D') && !strchr(letters, 'N');
+	state->sleeping = !state->stopped && !state->blocked && strpbrk(letters, "SDIP");
+}
+
 static struct task_state decode(struct model *model, const struct state_decoder *decoder,
 				uint64_t value)
 {
@@ -72,6 +82,7 @@ static struct task_state decode(struct model *model, const struct state_decoder 
 	if (value > decoder->letter_mask)
 		text[size++] = '+';
 	state.letters = model_string(model, text, size);
+	name_sleep(&state);
 	return state;
 }
 

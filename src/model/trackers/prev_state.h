@@ -7,6 +7,7 @@
 struct task_state {
 	const char *letters; /* such as S, D|K or R+; NULL if unknown */
 	bool runnable, dead, parked;
+	bool sleeping, blocked, stopped; /* at most one is set, and none for an unknown letter */
 };
 
 enum state_encoding {

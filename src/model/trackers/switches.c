@@ -19,6 +19,7 @@
 
 #include "model/stacks.h"
 #include "model/timeline.h"
+#include "model/trackers/absences.h"
 #include "model/trackers/prev_state.h"
 #include "model/trackers/priorities.h"
 #include "model/trackers/waits.h"
@@ -104,6 +105,8 @@ static void switch_in(struct model *model, struct cpu_state *cpu, struct task *t
 		waits_end(model, cpu, task);
 		measure_absence(model, cpu, task);
 	}
+	if (absences_follows(model, task))
+		absences_end(model, task, model->now);
 	cpu->slice = task->slice;
 	task->last_cpu = cpu->number;
 	task->on_cpu = task->has_run = true;
@@ -143,6 +146,8 @@ static void switch_tasks(struct model *model, struct cpu_state *cpu, const struc
 		prev->switched_out = model->now;
 		prev->last_cpu = cpu->number;
 		waits_leave_cpu(model, cpu, prev, state.runnable);
+		if (absences_follows(model, prev))
+			absences_leave_cpu(model, prev, event, state);
 	}
 	prev->has_run = true;
 	prev->dead = state.dead && prev->tid > 0;

@@ -22,6 +22,7 @@
 #include <stdlib.h>
 
 #include "model/timeline.h"
+#include "model/trackers/absences.h"
 #include "model/trackers/priorities.h"
 
 /* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
@@ -40,11 +41,38 @@ enum {
 	RUNTIME
 };
 
-/* Reports the wait of @task, with or without a length, and forgets it. */
-static void close_wait(struct model *model, struct task *task)
+/* Whether some CPU on which @task could have run during its wait was not recorded. */
+static bool may_hide(const struct model *model, const struct task *task)
 {
-	if (task->wait.time != NO_VALUE && !task->woken_early)
+	return model->cover->some_cpus || task->wait.time < model->offline_until;
+}
+
+/*
+ * Gives the time up to which @task has surely waited. A wait of unknown length lasted until the
+ * next gap or the trace's end, if the trace would have shown the task getting a CPU before that.
+ */
+static int64_t waited_until(const struct model *model, const struct task *task, bool is_at_end)
+{
+	const struct wait_fact *wait = &task->wait;
+
+	if (wait->duration != NO_VALUE)
+		return model->now;
+	if (task->wait_hidden || may_hide(model, task) || model->cover->lacks_switches ||
+	    wait->time < MAX(model->unchained_at, task->accounted))
+		return wait->time;
+	if (wait->time >= model->any_gap_end)
+		return is_at_end ? model->now : wait->time;
+	return MIN(gap_after(model, task->earlier_gaps, wait->time), model->now);
+}
+
+/* Reports the wait of @task, with or without a length, and forgets it. */
+static void close_wait(struct model *model, struct task *task, bool is_at_end)
+{
+	if (task->wait.time != NO_VALUE && !task->woken_early) {
 		model_emit(model, FACT_WAIT, &task->wait);
+		if (absences_follows(model, task))
+			absences_put_wait(model, task, waited_until(model, task, is_at_end));
+	}
 	task->wait.time = NO_VALUE;
 	task->woken_early = false;
 }
@@ -67,12 +95,7 @@ static void begin_wait(struct model *model, struct task *task, int64_t cpu, bool
 	task->wait_hidden = false;
 	task->queue_cpu = cpu;
 	task->queued_at = model->now;
-}
-
-/* Whether some CPU on which @task could have run during its wait was not recorded. */
-static bool may_hide(const struct model *model, const struct task *task)
-{
-	return model->cover->some_cpus || task->wait.time < model->offline_until;
+	task->earlier_gaps = gaps_so_far(model);
 }
 
 /* A CPU goes idle only with an empty queue, so @task was taken off it: moved, or throttled. */
@@ -147,7 +170,7 @@ static void credit_waker(const struct model *model, struct task *task, const str
 			 const struct task *waker, const struct event *event)
 {
 	struct wait_fact *wait = &task->wait;
-	const struct run *run = waker->top;
+	const struct run *run = run_of_event(waker, event);
 	enum level level = level_from_flags(event);
 	const struct source *irq = irq_of_thread(model, cpu, waker, task, level);
 
@@ -155,7 +178,7 @@ static void credit_waker(const struct model *model, struct task *task, const str
 	wait->waker_cpu = known_or_none(cpu->number);
 	if (irq) {
 		wait->waker_source = irq->id;
-	} else if (run && run->fact.level >= level) {
+	} else if (run) {
 		wait->waker_source = run->fact.source;
 		if (run->expiry != NO_VALUE)
 			wait->timer_lead = wait->time - run->expiry;
@@ -183,7 +206,8 @@ static struct task *subject(struct model *model, const struct binding *binding,
 static bool follows_waits(const struct model *model, const struct task *task)
 {
 	return (model_wants(model, FACT_WAIT) || model_wants(model, FACT_SWITCH) ||
-		model_wants(model, FACT_MIGRATION) || !model->evidence.has_all_cpus) &&
+		model_wants(model, FACT_MIGRATION) || model_wants(model, FACT_ABSENCE) ||
+		!model->evidence.has_all_cpus) &&
 	       task->tid > 0 && !task->unrecorded;
 }
 
@@ -246,12 +270,12 @@ static void on_wakeup(struct model *model, const struct binding *binding, struct
 	if (!model->evidence.has_all_cpus)
 		evidence_visit(model, task, target, kind != WAKING);
 	if (running && kind != WAKING) {
-		close_wait(model, task); /* It never slept. */
+		close_wait(model, task, false); /* It never slept. */
 		return;
 	}
 	if (task->wait.time >= model->any_gap_end && continue_wait(model, task, kind, target))
 		return;
-	close_wait(model, task);
+	close_wait(model, task, false);
 	if (!running)
 		priorities_observe(model, task, field_signed(binding->fields[PRIO], event));
 	begin_wait(model, task, target, false);
@@ -260,6 +284,12 @@ static void on_wakeup(struct model *model, const struct binding *binding, struct
 	task->wait_hidden = lacks_waking(model, task, kind);
 	if (!task->wait_hidden)
 		credit_waker(model, task, cpu, waker, event);
+	if (absences_follows(model, task) && !running) {
+		struct wakeup_cause cause = causes_of_wakeup(model, cpu, waker, task, event);
+
+		absences_wake(model, task, event, &cause, kind == WAKING ? target : NO_VALUE,
+			      kind == WAKEUP_NEW);
+	}
 }
 
 void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *task, bool runnable)
@@ -313,7 +343,7 @@ void waits_end(struct model *model, struct cpu_state *cpu, struct task *task)
 		task->slice.waker_task = task->wait.waker_task;
 		task->woken_early = false;
 	}
-	close_wait(model, task);
+	close_wait(model, task, false);
 }
 
 static void on_migration(struct model *model, const struct binding *binding, struct cpu_state *cpu,
@@ -339,6 +369,8 @@ static void on_migration(struct model *model, const struct binding *binding, str
 	if (task->wait.time != NO_VALUE) {
 		follow_queue(model, task, fact.from_cpu);
 		follow_queue(model, task, fact.to_cpu);
+		if (absences_follows(model, task) && !fact.at_wakeup)
+			absences_move(model, task, fact.from_cpu);
 	}
 	task->wait_placed = true;
 	model_emit(model, FACT_MIGRATION, &fact);
@@ -385,6 +417,6 @@ void waits_finish(struct model *model)
 
 		if (task->wait.time >= model->any_gap_end && queue_ran_empty(model, task))
 			task->signs |= SIGN_RAN_UNSEEN;
-		close_wait(model, task);
+		close_wait(model, task, true);
 	}
 }

@@ -74,6 +74,15 @@ void sum_wait(struct totals *totals, const void *fact)
 	totals_add(totals, &key, wait->time, wait->duration, NO_VALUE);
 }
 
+void sum_absence(struct totals *totals, const void *fact)
+{
+	const struct absence_fact *absence = fact;
+	struct total_key key = { NO_VALUE, absence->task, absence->cpu, absence->state };
+
+	if (absence->duration != NO_VALUE)
+		totals_add_clipped(totals, &key, absence->time, absence->duration);
+}
+
 void sum_charge(struct totals *totals, const void *fact)
 {
 	const struct charge_fact *charge = fact;
