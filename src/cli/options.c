@@ -68,6 +68,12 @@ static int take_unknown(struct option_scanner *scanner, struct error *err)
 {
 	if (optopt >= FIRST_LONG_CODE)
 		return error_set(err, "--%s takes no value", name_of(scanner, optopt));
+	/* No option's name has a line break in it, but SQL that starts with a comment has one. */
+	if (!optopt && strchr(scanner->argv[optind - 1], '\n')) {
+		scanner->position = optind - 1;
+		scanner->text = scanner->argv[scanner->position];
+		return SCAN_OPERAND;
+	}
 	scanner->letter = (char)optopt;
 	scanner->text = optopt ? NULL : scanner->argv[optind - 1];
 	if (optopt)

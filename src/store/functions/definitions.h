@@ -8,6 +8,28 @@ extern const struct table_function wait_chain;
 /* cpu_holders(legs) splits some CPU time among those who held the CPU, largest share first. */
 extern const struct table_function cpu_holders;
 
+extern const struct table_function generate_series;
+
+typedef void sql_function_call(sqlite3_context *context, int count, sqlite3_value **arguments);
+
+/* One that has `peek` and `drop` also works over a window. */
+struct aggregate {
+	sql_function_call *add;
+	void (*end)(sqlite3_context *context);
+	void (*peek)(sqlite3_context *context);
+	sql_function_call *drop;
+};
+
+/* This is the user data of spread_aggregate. */
+struct spread {
+	bool is_of_sample; /* The divisor is one less than the count. */
+	bool is_squared;   /* It gives the variance, not its root. */
+};
+
+extern const struct aggregate percentile_aggregate, spread_aggregate, correlation_aggregate;
+
+sql_function_call regexp_match;
+
 /* These put numbers into words, for reports that write sentences. sqlite3_free() frees them. */
 char *word_duration(int64_t ns);
 char *word_time(int64_t ns);

@@ -1,72 +1,11 @@
 #include "store/functions/functions.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "store/functions/definitions.h"
 
-const struct table_function *const table_functions[] = { &wait_chain, &cpu_holders, NULL };
-
-struct sample_set {
-	ARRAY(double) values;
-	double percent;
-};
-
-static void collect(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-	struct sample_set *set = allocated(sqlite3_aggregate_context(context, sizeof(*set)));
-	int type = sqlite3_value_numeric_type(arguments[0]);
-	double percent = count > 1 ? sqlite3_value_double(arguments[1]) : 50;
-
-	if (count > 1 && (sqlite3_value_numeric_type(arguments[1]) > SQLITE_FLOAT ||
-			  !(percent >= 0 && percent <= 100))) {
-		sqlite3_result_error(context, "percentile() takes a percentage from 0 to 100", -1);
-	} else if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
-		sqlite3_result_error(context, "percentile() and median() take numbers", -1);
-	} else if (type != SQLITE_NULL) {
-		*array_push(&set->values) = sqlite3_value_double(arguments[0]);
-		set->percent = percent;
-	}
-}
-
-static int compare_doubles(const void *left, const void *right)
-{
-	double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
-/* Interpolates between the two nearest values, as SQLite's own percentile() and NumPy do. */
-static double interpolate(const double *values, size_t count, double percent)
-{
-	double place = percent * (double)(count - 1) / 100;
-	size_t below = (size_t)place, above = MIN(below + 1, count - 1);
-
-	return values[below] + (values[above] - values[below]) * (place - (double)below);
-}
-
-/* The function's user data says whether it takes the nearest rank. */
-static void give_percentile(sqlite3_context *context)
-{
-	struct sample_set *set = sqlite3_aggregate_context(context, 0);
-
-	if (!set || !set->values.count)
-		return;
-
-	SCOPED(scoped_free) double *values = set->values.items;
-	size_t count = set->values.count;
-
-	qsort(values, count, sizeof(*values), compare_doubles);
-
-	double value = sqlite3_user_data(context) ? values[nearest_rank(set->percent, count)]
-						  : interpolate(values, count, set->percent);
-
-	if (fabs(value) < 0x1p53 && value == floor(value))
-		sqlite3_result_int64(context, (int64_t)value);
-	else
-		sqlite3_result_double(context, value);
-}
+const struct table_function *const table_functions[] = { &wait_chain, &cpu_holders,
+							 &generate_series, NULL };
 
 #define SYMBOL_QUERY                                                                               \
 	"SELECT name, ?1 - address, size FROM symbols WHERE address <= ?1 ORDER BY address DESC"
@@ -139,30 +78,46 @@ static void give_words(sqlite3_context *context, int count, sqlite3_value **argu
 
 void functions_register(sqlite3 *db, const struct symtab *symbols)
 {
+	static const struct aggregate distributions = { .add = distributions_collect,
+							.end = distributions_give };
+	static const struct spread of_sample = { .is_of_sample = true }, of_all = { 0 },
+				   squared = { .is_of_sample = true, .is_squared = true };
+	const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
 	const struct sql_function {
 		const char *name;
 		int argument_count;
 		const void *user_data;
-		void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
-		void (*end)(sqlite3_context *context); /* Only an aggregate has one. */
+		sql_function_call *call;
+		const struct aggregate *aggregate; /* in place of `call` */
 	} functions[] = {
-		{ "percentile", 2, NULL, collect, give_percentile },
-		{ "median", 1, NULL, collect, give_percentile },
-		{ "nearest_rank", 2, "nearest", collect, give_percentile },
-		{ "distributions", 5, NULL, distributions_collect, distributions_give },
-		{ "ksym", 1, symbols, ksym, NULL },
-		{ "format_duration", 1, (const void *)word_duration, give_words, NULL },
-		{ "format_time", 1, (const void *)word_time, give_words, NULL },
-		{ "format_priority", 1, (const void *)word_priority, give_words, NULL },
+		{ "percentile", 2, .aggregate = &percentile_aggregate },
+		{ "median", 1, .aggregate = &percentile_aggregate },
+		{ "nearest_rank", 2, "nearest", .aggregate = &percentile_aggregate },
+		{ "stddev", 1, &of_sample, .aggregate = &spread_aggregate },
+		{ "stddev_samp", 1, &of_sample, .aggregate = &spread_aggregate },
+		{ "stddev_pop", 1, &of_all, .aggregate = &spread_aggregate },
+		{ "variance", 1, &squared, .aggregate = &spread_aggregate },
+		{ "corr", 2, .aggregate = &correlation_aggregate },
+		{ "distributions", 5, .aggregate = &distributions },
+		{ "regexp", 2, .call = regexp_match },
+		{ "ksym", 1, symbols, .call = ksym },
+		{ "format_duration", 1, (const void *)word_duration, .call = give_words },
+		{ "format_time", 1, (const void *)word_time, .call = give_words },
+		{ "format_priority", 1, (const void *)word_priority, .call = give_words },
 	};
 
 	for (const struct sql_function *one = functions; one < functions + ARRAY_SIZE(functions);
-	     one++)
-		if (sqlite3_create_function(db, one->name, one->argument_count,
-					    SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-					    (void *)one->user_data, one->end ? NULL : one->call,
-					    one->end ? one->call : NULL, one->end))
+	     one++) {
+		const struct aggregate *steps = one->aggregate;
+		void *data = (void *)one->user_data;
+
+		if (steps ? sqlite3_create_window_function(db, one->name, one->argument_count,
+							   flags, data, steps->add, steps->end,
+							   steps->peek, steps->drop, NULL)
+			  : sqlite3_create_function(db, one->name, one->argument_count, flags, data,
+						    one->call, NULL, NULL))
 			memory_exhausted();
+	}
 	for (const struct table_function *const *function = table_functions; *function; function++)
 		table_function_register(db, *function);
 }

@@ -76,27 +76,43 @@ static int disconnect_table(sqlite3_vtab *table)
 	return SQLITE_OK;
 }
 
-/* SQLite offers arguments as constraints on the hidden columns. A plan must supply them all. */
+/* Gives the constraint that is the argument, a usable one if there is any; or -1. */
+static int find_argument(const sqlite3_index_info *plan, int column)
+{
+	int found = -1;
+
+	for (int i = 0; i < plan->nConstraint; i++)
+		if (plan->aConstraint[i].iColumn == column &&
+		    plan->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
+		    (found < 0 || !plan->aConstraint[found].usable))
+			found = i;
+	return found;
+}
+
+/*
+ * SQLite offers arguments as constraints on the hidden columns. A plan must supply all that were
+ * written. Bit N of the plan's number says that argument N was.
+ */
 static int accept_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
 {
 	const struct table_function *function = ((struct function_table *)table)->function;
-	unsigned missing = (1U << function->argument_count) - 1;
+	int first_column = (int)(function->row_size / sizeof(int64_t)), given = 0;
 
 	if (function->on_plan)
 		function->on_plan(function, plan->colUsed);
-	for (int i = 0; missing && i < plan->nConstraint; i++) {
-		const struct sqlite3_index_constraint *offer = &plan->aConstraint[i];
-		int argument = offer->iColumn - (int)(function->row_size / sizeof(int64_t));
+	for (int argument = 0; argument < function->argument_count; argument++) {
+		int at = find_argument(plan, first_column + argument);
 
-		if (argument < 0 || !offer->usable || offer->op != SQLITE_INDEX_CONSTRAINT_EQ ||
-		    !(missing & 1U << argument))
+		if (at < 0 && argument >= function->argument_count - function->optional_count)
 			continue;
-		missing &= ~(1U << argument);
-		plan->aConstraintUsage[i].argvIndex = argument + 1;
-		plan->aConstraintUsage[i].omit = true;
+		if (at < 0 || !plan->aConstraint[at].usable)
+			return SQLITE_CONSTRAINT;
+		plan->idxNum |= 1 << argument;
+		plan->aConstraintUsage[at].argvIndex = ++given;
+		plan->aConstraintUsage[at].omit = true;
 	}
 	plan->estimatedCost = 1;
-	return missing ? SQLITE_CONSTRAINT : SQLITE_OK;
+	return SQLITE_OK;
 }
 
 static int open_call(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
@@ -110,8 +126,8 @@ static int close_call(sqlite3_vtab_cursor *cursor)
 {
 	struct table_call *call = (struct table_call *)cursor;
 
-	for (size_t i = 0; i < call->statements.capacity; i++)
-		sqlite3_finalize(call->statements.slots[i].value);
+	FOR_EACH_ENTRY(statement, &call->statements)
+		sqlite3_finalize(statement->value);
 	map_free(&call->statements);
 	map_free(&call->memo);
 	arena_free(&call->arena);
@@ -121,21 +137,21 @@ static int close_call(sqlite3_vtab_cursor *cursor)
 }
 
 static int find_rows(sqlite3_vtab_cursor *cursor, int plan, const char *plan_text, int count,
-		     sqlite3_value **arguments)
+		     sqlite3_value **given)
 {
 	struct table_call *call = (struct table_call *)cursor;
+	const struct table_function *function = table_of(call)->function;
+	sqlite3_value *arguments[MOST_TABLE_ARGUMENTS];
 
-	(void)plan, (void)plan_text, (void)count;
+	(void)plan_text, (void)count;
+	for (int i = 0; i < function->argument_count; i++)
+		arguments[i] = plan >> i & 1 ? *given++ : NULL;
 	call->row = call->rows.size = 0;
-	if (table_of(call)->function->call)
-		table_of(call)->function->call(call, arguments);
+	call->rowid = 0;
+	call->unfinished = NULL;
+	if (function->call)
+		function->call(call, arguments);
 	return call->status;
-}
-
-static int next_row(sqlite3_vtab_cursor *cursor)
-{
-	((struct table_call *)cursor)->row++;
-	return SQLITE_OK;
 }
 
 static int is_past_rows(sqlite3_vtab_cursor *cursor)
@@ -143,6 +159,19 @@ static int is_past_rows(sqlite3_vtab_cursor *cursor)
 	const struct table_call *call = (struct table_call *)cursor;
 
 	return call->row * table_of(call)->function->row_size >= call->rows.size;
+}
+
+static int next_row(sqlite3_vtab_cursor *cursor)
+{
+	struct table_call *call = (struct table_call *)cursor;
+
+	call->row++;
+	call->rowid++;
+	if (call->unfinished && is_past_rows(cursor)) {
+		call->row = call->rows.size = 0;
+		table_of(call)->function->resume(call);
+	}
+	return call->status;
 }
 
 static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
@@ -158,7 +187,7 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
 
 static int give_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
 {
-	*rowid = (sqlite3_int64)((struct table_call *)cursor)->row;
+	*rowid = ((struct table_call *)cursor)->rowid;
 	return SQLITE_OK;
 }
 

@@ -10,15 +10,19 @@
 #include "base/containers/map.h"
 #include "store/sql.h"
 
+#define MOST_TABLE_ARGUMENTS 16
+
 /* Each mention of a function in a statement has one. A join uses it again for each outer row. */
 struct table_call {
 	sqlite3_vtab_cursor cursor;
 	struct buffer rows; /* The function appends one int64_t a column. NO_VALUE is NULL. */
 	struct map memo;    /* The function may keep things here and in `arena` between calls. */
 	struct arena arena;
-	int status; /* SQLITE_OK until something fails, and then ends the statement */
+	void *unfinished; /* The function sets it while `resume` has more rows to give. */
+	int status;	  /* SQLITE_OK until something fails, and then ends the statement */
 	struct map statements;
 	size_t row;
+	int64_t rowid;
 };
 
 struct table_function {
@@ -26,9 +30,11 @@ struct table_function {
 	const char *columns; /* They are in brackets. The arguments come last, marked HIDDEN. */
 	size_t row_size;     /* in bytes, and leaves out the arguments */
 	int argument_count;
+	int optional_count; /* This many of the last may be left out, and are then NULL pointers. */
 	const char *
 		reads; /* This query names the tables that `call` reads, so that they are loaded. */
 	void (*call)(struct table_call *call, sqlite3_value **arguments); /* NULL gives no rows. */
+	void (*resume)(struct table_call *call); /* It appends the next rows of a long result. */
 	/* If this is set, it hears of each plan to read the table. Bit N stands for column N. */
 	void (*on_plan)(const struct table_function *function, uint64_t columns);
 };
