@@ -64,8 +64,11 @@ int directives_read(const char *text, struct arena *arena, struct buffer *sql,
 			char *line = arena_copy(arena, text, strcspn(text, "\r\n"));
 			struct directive directive = split(line + strlen(MARK));
 
+			directive.line = number;
 			if (*directive.word && take(context, &directive, err) < 0)
 				return error_prefix(err, "line %u", number);
+			if (sql)
+				buffer_put_text(sql, "\n");
 		} else if (sql) {
 			buffer_put(sql, text, (size_t)(end - text));
 		}

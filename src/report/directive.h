@@ -8,11 +8,13 @@ struct directive {
 	char *conditions; /* what stands between [ and ], or "" */
 	const char *word;
 	char *rest;
+	unsigned line;
 };
 
 /*
  * Calls @take for each directive of @text, whose strings last as long as @arena. The other lines
- * are appended to @sql, unless that is NULL. An error names the line.
+ * are appended to @sql, unless that is NULL, with an empty one for each directive. An error names
+ * the line.
  */
 int directives_read(const char *text, struct arena *arena, struct buffer *sql,
 		    int (*take)(void *context, struct directive *directive, struct error *err),

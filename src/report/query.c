@@ -9,7 +9,6 @@
 #include "store/sql.h"
 
 #define MOST_NESTED_INCLUDES 6
-#define SPACES " \t\r\n\f"
 
 struct query_parser {
 	struct query *query;
@@ -43,8 +42,9 @@ const char *query_name_of(const char *path, const char *folder, struct arena *ar
 /* Ends the fragment of a statement that `begin` started, and starts one that is skipped or kept. */
 static void next_fragment(struct query_parser *parser, bool is_skipped)
 {
-	if (parser->is_skipping)
-		parser->sql.size = parser->kept_size;
+	/* The line breaks stay, so that an error still names its line. */
+	for (size_t i = parser->kept_size; parser->is_skipping && i < parser->sql.size; i++)
+		parser->sql.data[i] = parser->sql.data[i] == '\n' ? '\n' : ' ';
 	parser->kept_size = parser->sql.size;
 	parser->is_skipping = is_skipped;
 }
@@ -60,7 +60,7 @@ static void end_section(struct query_parser *parser)
 	query->has_statement |= has_statement;
 	if (parser->section_is_active && has_statement) {
 		parser->section.is_plain = !parser->has_directives;
-		parser->section.sql = arena_strdup(&query->arena, sql + strspn(sql, SPACES));
+		parser->section.sql = arena_strdup(&query->arena, sql);
 		*array_push(&query->sections) = parser->section;
 	}
 	parser->sql.size = 0;
@@ -171,15 +171,22 @@ static int take_directive(void *context, struct directive *directive, struct err
 	    directive_declares_command(directive))
 		return 0;
 	end_section(parser);
+
+	int status;
+
 	if (!strcmp(word, "include"))
-		return holds ? include(parser, directive_next_word(&directive->rest), err) : 0;
-	if (!strcmp(word, "needs"))
-		return holds ? include_needs(parser, directive->rest, err) : 0;
-	return start_section(parser, word, holds, err);
+		status = holds ? include(parser, directive_next_word(&directive->rest), err) : 0;
+	else if (!strcmp(word, "needs"))
+		status = holds ? include_needs(parser, directive->rest, err) : 0;
+	else
+		status = start_section(parser, word, holds, err);
+	parser->section.first_line = directive->line;
+	return status;
 }
 
 static int parse_text(struct query_parser *parser, const char *text, struct error *err)
 {
+	parser->section.first_line = 1;
 	if (directives_read(text, &parser->query->arena, &parser->sql, take_directive, parser,
 			    err) < 0)
 		return -1;

@@ -17,6 +17,7 @@ enum section_kind {
 struct section {
 	enum section_kind kind;
 	const char *sql;
+	unsigned first_line; /* the line of its file on which `sql` starts */
 	struct layout layout;
 	bool is_plain; /* Its text has no directives, so its statements are taken as they stand. */
 };

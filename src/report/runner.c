@@ -90,8 +90,7 @@ static int run_section(const struct runner *runner, const struct section *sectio
 	while (status == 0 && *sql) {
 		sqlite3_stmt *statement;
 
-		/* A report's unset parameter is an option not given. In plain SQL it is a slip. */
-		status = statement_prepare(runner->db, &sql, runner->parameters, section->is_plain,
+		status = statement_prepare(runner->db, section, &sql, runner->parameters,
 					   &statement, err);
 		if (statement)
 			status = run_statement(runner, section, statement, err);

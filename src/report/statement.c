@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "output/row_relay.h"
+#include "report/sql_mistake.h"
 #include "store/schema.h"
 
 /* A longer result is worth a second thread. */
@@ -41,34 +42,21 @@ static int bind_all(sqlite3_stmt *statement, const struct parameters *parameters
 	return 0;
 }
 
-/* If the failure is about an ev_ name, and there is no such table, that deserves a hint. */
-static int explain_failure(sqlite3 *db, struct error *err)
-{
-	struct error cause, name = { 0 };
-
-	error_format(&cause, "%s", sqlite3_errmsg(db));
-
-	const char *word = sql_find_word(cause.message, cause.message, "ev_");
-
-	if (word)
-		error_format(&name, "%.*s", (int)strspn(word, SQL_WORD_LETTERS), word);
-	if (!word || sql_can_read(db, name.message))
-		return error_set(err, "SQL: %s", cause.message);
-	return error_set(err,
-			 "%s; the trace has no such event. SELECT event, table_name FROM "
-			 "event_types lists those it has",
-			 cause.message);
-}
-
-int statement_prepare(sqlite3 *db, const char **sql, const struct parameters *parameters,
-		      bool strict, sqlite3_stmt **statement, struct error *err)
+int statement_prepare(sqlite3 *db, const struct section *section, const char **sql,
+		      const struct parameters *parameters, sqlite3_stmt **statement,
+		      struct error *err)
 {
 	for (*statement = NULL; !*statement && **sql;) {
-		schema_yield_name(db, *sql);
-		if (sqlite3_prepare_v2(db, *sql, -1, statement, sql) != SQLITE_OK)
-			return explain_failure(db, err);
+		const char *start = *sql;
+
+		schema_yield_name(db, start);
+		if (sqlite3_prepare_v2(db, start, -1, statement, sql) != SQLITE_OK) {
+			sql_mistake_explain(db, section, start, err);
+			return -1;
+		}
 	}
-	if (!*statement || bind_all(*statement, parameters, strict, err) == 0)
+	/* A report's unset parameter is an option not given. In plain SQL it is a slip. */
+	if (!*statement || bind_all(*statement, parameters, section->is_plain, err) == 0)
 		return 0;
 	sqlite3_finalize(*statement);
 	*statement = NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/rows.h"
-#include "report/parameters.h"
+#include "report/query.h"
 #include "store/sql.h"
 
 /* @value is a number, text or NULL. */
@@ -10,11 +10,12 @@ void statement_bind(sqlite3_stmt *statement, int index, const struct cell *value
 /* Tells whether the text layout uses the column of this @name. */
 bool layout_shows(const struct layout *layout, const char *name);
 /*
- * Prepares the first statement in *@sql, binds its parameters, and moves *@sql past it.
- * *@statement is NULL at the end. A parameter that is not set is NULL, or with @strict an error.
+ * Prepares the first statement in *@sql, which points into @section, binds its parameters, and
+ * moves *@sql past it. *@statement is NULL at the end.
  */
-int statement_prepare(sqlite3 *db, const char **sql, const struct parameters *parameters,
-		      bool strict, sqlite3_stmt **statement, struct error *err);
+int statement_prepare(sqlite3 *db, const struct section *section, const char **sql,
+		      const struct parameters *parameters, sqlite3_stmt **statement,
+		      struct error *err);
 /*
  * Gives the query with only the columns that the output shows, so that the rest are not worked out.
  * The result is NULL if it has no others, or cannot be narrowed. @layout may be NULL.

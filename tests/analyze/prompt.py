@@ -63,6 +63,22 @@ with tempfile.TemporaryDirectory() as home:
     terminal.type("SELECT 6 * 9 AS n;\r", '{"n":54}', "kwork> ")
     terminal.leave()
 
+    terminal = Terminal(home + "/unsaved", TRACE)
+    terminal.type(".sch\tev_hcall_exit\r", "-- Columns: ts INTEGER", "retval INTEGER", "kwork> ")
+    terminal.type("CREATE TEMP VIEW mine AS SELECT * FROM gaps;\r.schema mine\r", "Columns: start_ns", "kwork> ")
+    terminal.type("CREATE TEMP TABLE kept AS SELECT * FROM gaps;\r.schema kept\r", "TABLE kept(", "cause", "kwork> ")
+    terminal.type("SELECT coun\t(h.retv\t) + 2 FROM hcalls AS h, selectio\t;\r", "1200", "kwork> ")
+    with open(f"{home}/a script.sql", "w", newline="") as script:
+        script.write(f".mode csv\r\n.output '{home}/rows.csv'\r\nSELECT\r\n.5 AS a;\r\n"
+                     "SELECT 2 AS b;\r\n.output\r\n\r\nSELECT nmae FROM tasks, sources;\r\n")
+    terminal.type(f".read {home}/a script.sql\r", "a script.sql: ", "(line 8, column 8); did you mean name?", "kwork> ")
+    with open(f"{home}/rows.csv") as written:
+        assert written.read().split() == ["a", "0.5", "b", "2"]
+    terminal.type(f".output {home}/a script.sql\r", "error:", "kwork> ")
+    terminal.type(".timer on\rSELECT 1;\r", "Time: ", "kwork> ")
+    terminal.type(".tabels\r", "did you mean '.tables'?", "kwork> ")
+    terminal.leave()
+
     terminal = Terminal(home, TRACE, NO_COLOR="1")
     terminal.type("\x1b[A\x1b[A\r", "54", "kwork> ")
     assert "\x1b[1;31m" not in terminal.type("SELECT nothing_here;\r", "no such column", "kwork> ")

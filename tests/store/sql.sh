@@ -59,6 +59,24 @@ fails() {
 fails 'no such column: ' 'SELECT "nmae" FROM kwork'
 expect_in stderr nmae
 fails 'the trace has no such event' 'SELECT * FROM ev_hcall_entry'
+fails '(line 1, column 15); did you mean timeline?' 'SELECT * FROM timelin'
+fails '(line 2, column 15); did you mean runtime_ns?' "SELECT 'runtme_ns'; -- runtme_ns
+  SELECT 'é', runtme_ns FROM kwork"
+fails 'did you mean start_ns?' 'SELECT k.start FROM kwork AS k'
+fails 'did you mean stddev?' 'SELECT stdev(runtime_ns) FROM kwork'
+fails 'did you mean ev_softirq_entry?' 'SELECT * FROM ev_softirq_enrty'
+fails '(line 3, column 1)' 'SELECT name
+FROM kwork WHERE
+GROUP BY 1'
+fails 'ambiguous column name: cpu (line 1, column 8)' 'SELECT cpu FROM kwork, timeline'
+expect_not_in stderr 'did you mean'
+fails '(line 7, column 6)' '--: setup
+SELECT 1;
+--: rows
+--: [absent] begin
+SELECT 2;
+--: end
+     SELEC 3'
 fails '--param p=VALUE' 'SELECT percentile(runtime_ns, :p) FROM kwork'
 fails 'from 0 to 100' 'SELECT percentile(runtime_ns, 101) FROM kwork'
 fails 'take numbers' 'SELECT median(name) FROM kwork'

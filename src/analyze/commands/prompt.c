@@ -9,23 +9,17 @@
 /* This comes after stdio.h, which it needs. */
 #include <editline/readline.h>
 
+#include "analyze/commands/dot_commands.h"
 #include "analyze/io/report.h"
 #include "cli/messages.h"
+#include "store/names.h"
 
 #define HISTORY_LINES 1000
-#define HELP                                                                                       \
-	"End a statement with ;  Ctrl-C stops or drops one.\n"                                     \
-	".tables          list the tables and views\n"                                             \
-	".schema [NAME]   show their columns, with what each means\n"                              \
-	".mode FORMAT     write rows as text, csv or json\n"                                       \
-	".quit            leave, as Ctrl-D does\n"
+#define WORD_BREAKS " \t\n\"'(),;=<>+-*/|"
 
-/* The TEMP objects include those that an older database lacks. */
-#define OBJECTS                                                                                    \
-	"(SELECT * FROM main.sqlite_schema UNION ALL SELECT * FROM temp.sqlite_schema WHERE "      \
-	"name NOT GLOB '_*' AND name NOT IN (SELECT name FROM main.sqlite_schema))"
-
-static sqlite3 *interruptible;
+/* Neither a signal's handler nor libedit's callbacks take a context. */
+static sqlite3 *prompt_db;
+static struct buffer unfinished_sql;
 static volatile sig_atomic_t interrupted;
 
 static void interrupt(int signal_number)
@@ -33,104 +27,104 @@ static void interrupt(int signal_number)
 	(void)signal_number;
 	interrupted = 1;
 	/* NOLINTNEXTLINE(bugprone-signal-handler): it only sets a flag, and is meant for this. */
-	sqlite3_interrupt(interruptible);
+	sqlite3_interrupt(prompt_db);
 }
 
-static int run_statements(struct session *session, const char *sql, struct error *err)
+/* libedit asks for the matches one by one, with a @count of those that it has had. */
+static char *next_match(const char *word, int count)
 {
-	query_free(&session->query);
-	session->query = (struct query){ 0 };
-	if (query_parse(&session->query, sql, &session->call->parameters, err) < 0)
-		return -1;
-	return report_deliver(session, err);
-}
+	static struct arena arena;
+	static sql_names names;
+	static size_t next;
+	/* What comes before a dot, as in t.name, stays as it is. */
+	int kept = *word != '.' && strrchr(word, '.') ? (int)(strrchr(word, '.') - word) + 1 : 0;
 
-static int show_schema(struct session *session, const char *name, struct error *err)
-{
-	SCOPED_STATEMENT *entries = sql_prepare(
-		session->db, err, "SELECT sql FROM " OBJECTS " WHERE name LIKE %Q AND sql NOT NULL",
-		*name ? name : "%");
-	int status, shown = 0;
+	if (!count) {
+		const char *line = arena_copy(&arena, rl_line_buffer, (size_t)rl_point);
+		const char *all =
+			arena_printf(&arena, "%s%s", buffer_text(&unfinished_sql), rl_line_buffer);
+		const char *start = line + strlen(line) - strlen(word);
+		bool is_table = *line == '.' || sql_expects_table(line, start);
 
-	for (; (status = sql_step(entries, err)) > 0; shown++) {
-		for (const char *at = sql_text(entries, 0); at && *at; at++)
-			putchar((unsigned char)*at < ' ' && *at != '\n' ? '?' : *at);
-		puts(";");
+		next = 0;
+		if (*line == '.' && start == line)
+			for (const struct dot_command *command = dot_commands; command->name;
+			     command++)
+				*array_push(&names) = command->name;
+		else
+			sql_names_list(prompt_db,
+				       NAME_OF_TABLE |
+					       (is_table ? 0 : NAME_OF_COLUMN | NAME_OF_FUNCTION),
+				       strcasestr(all, "FROM") ? all : NULL, &names, &arena);
 	}
-	return status == 0 && !shown ? error_set(err, "no table or view %s", name) : status;
+	for (; next < names.count; next++)
+		if (!strncasecmp(names.items[next], word + kept, strlen(word + kept)))
+			return allocated(strdup(
+				arena_printf(&arena, "%.*s%s", kept, word, names.items[next++])));
+	free(names.items);
+	names = (sql_names){ 0 };
+	arena_free(&arena);
+	return NULL;
 }
 
-static int set_mode(struct invocation *call, const char *format, struct error *err)
+/* With no match, libedit goes on to complete the name of a file, unless it is told not to. */
+static char **complete(const char *word, int start, int end)
 {
-	static const char *const formats[] = { "text", "csv", "json" };
-	size_t at = column_named(formats, ARRAY_SIZE(formats), format);
+	bool takes_file = !strncmp(rl_line_buffer, ".read ", strlen(".read ")) ||
+			  !strncmp(rl_line_buffer, ".output ", strlen(".output "));
 
-	if (at == ARRAY_SIZE(formats))
-		return error_set(err, ".mode takes text, csv or json");
-	parameter_set(call, "format", text_cell(formats[at]));
-	return 0;
+	(void)start, (void)end;
+	rl_attempted_completion_over = !takes_file;
+	return takes_file ? NULL : rl_completion_matches(word, next_match);
 }
 
-/* A result of 1 asks to leave. */
-static int run_dot_command(struct session *session, char *line, struct error *err)
-{
-	const char *word = strtok_r(line, " ;", &line), *argument = strtok_r(NULL, " ;", &line);
-
-	if (!strcmp(word, ".quit") || !strcmp(word, ".exit"))
-		return 1;
-	if (!strcmp(word, ".tables"))
-		return run_statements(session, "SELECT name, type FROM " OBJECTS " ORDER BY 1",
-				      err);
-	if (!strcmp(word, ".schema"))
-		return show_schema(session, argument ? argument : "", err);
-	if (!strcmp(word, ".mode"))
-		return set_mode(session->call, argument ? argument : "", err);
-	if (!strcmp(word, ".help"))
-		return fputs(HELP, stdout) < 0 ? error_errno(err, "standard output") : 0;
-	return error_set(err, "unknown command %s; .help lists them", word);
-}
-
-/* Gives NULL at the end of input. Ctrl-C drops the unfinished statement in @sql. */
-static char *read_line(struct buffer *sql)
+/* Gives NULL at the end of input. Ctrl-C drops the unfinished statement. */
+static char *read_line(void)
 {
 	for (;;) {
 		interrupted = 0;
 
-		char *line = readline(sql->size ? "  ...> " : "kwork> ");
+		char *line = readline(unfinished_sql.size ? "  ...> " : "kwork> ");
 
 		if (line || !interrupted)
 			return line;
-		sql->size = 0;
+		unfinished_sql.size = 0;
 		putchar('\n');
 	}
 }
 
-static void converse(struct session *session)
+/* A result of 1 asks to leave. */
+static int take_line(struct conversation *talk, char *line, struct error *err)
 {
-	SCOPED(buffer_free) struct buffer sql = { 0 };
-	struct error err;
+	if (!unfinished_sql.size && line[0] == '.')
+		return conversation_run_dot_command(talk, line, err);
+	buffer_printf(&unfinished_sql, "%s\n", line);
+
+	const char *sql = buffer_text(&unfinished_sql);
+
+	if (!sqlite3_complete(sql))
+		return 0;
+	unfinished_sql.size = 0;
+	return conversation_run_sql(talk, sql, err);
+}
+
+static int converse(struct session *session, struct error *err)
+{
+	struct conversation talk = { .session = session };
 	int status = 0;
 
-	for (char *line; status != 1 && (line = read_line(&sql)); free(line)) {
-		status = 0;
+	for (char *line; status != 1 && (line = read_line()); free(line)) {
 		if (!line[strspn(line, " \t")])
 			continue;
 		add_history(line);
-		if (!sql.size && line[0] == '.') {
-			status = run_dot_command(session, line, &err);
-		} else {
-			buffer_printf(&sql, "%s\n", line);
-			if (!sqlite3_complete(buffer_text(&sql)))
-				continue;
-			status = run_statements(session, buffer_text(&sql), &err);
-			sql.size = 0;
-		}
-		fflush(stdout);
+		status = take_line(&talk, line, err);
 		if (status < 0)
-			message(MESSAGE_ERROR, "%s", err.message);
+			message(MESSAGE_ERROR, "%s", err->message);
 	}
 	if (status != 1)
 		putchar('\n');
+	buffer_free(&unfinished_sql);
+	return conversation_end_output(&talk, err);
 }
 
 int run_prompt(struct invocation *call, struct error *err)
@@ -140,21 +134,25 @@ int run_prompt(struct invocation *call, struct error *err)
 	SCOPED(session_close) struct session session = session_of(call);
 
 	if (parameter_find(call, "output"))
-		return error_usage(err, "-o needs a statement; the prompt writes to the terminal");
+		return error_usage(err, "-o needs a statement; at the prompt, use .output");
 	session.needs.everything = true;
 	if (report_open(&session, "", err) < 0 || report_write(&session, NULL, err) < 0)
 		return -1;
 	setlocale(LC_CTYPE, "");
-	interruptible = session.db;
+	prompt_db = session.db;
 	/* There is no SA_RESTART, so that the signal always ends a read. */
 	sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, NULL);
+	rl_attempted_completion_function = complete;
+	rl_basic_word_break_characters = WORD_BREAKS;
 	stifle_history(HISTORY_LINES);
 	if (history)
 		read_history(history);
 	puts("Type SQL, or .help");
-	converse(&session);
+
+	int status = converse(&session, err);
+
 	signal(SIGINT, SIG_DFL);
 	if (history)
 		write_history(history);
-	return 0;
+	return status;
 }

@@ -9,7 +9,7 @@
 
 #define LONGEST_QUERY_FILE (16U << 20)
 
-const char *report_read_file(const char *path, struct arena *arena, struct error *err)
+char *report_read_file(const char *path, struct arena *arena, struct error *err)
 {
 	SCOPED(buffer_free) struct buffer contents = { 0 };
 

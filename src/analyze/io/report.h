@@ -10,7 +10,7 @@ int run_report(struct invocation *call, struct error *err);
 int run_query_text(struct invocation *call, const char *text, struct error *err);
 
 /* Gives the text of the query file at @path, which lasts as long as @arena, or NULL. */
-const char *report_read_file(const char *path, struct arena *arena, struct error *err);
+char *report_read_file(const char *path, struct arena *arena, struct error *err);
 /* Gives the text of --query-file, or else of the command's own file. NULL tells of a failure. */
 const char *report_text(struct invocation *call, struct error *err);
 
