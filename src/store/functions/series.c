@@ -5,13 +5,13 @@
 /* The shell stops here if it is given no stop. */
 #define USUAL_STOP UINT32_MAX
 
-struct series {
+struct number_series {
 	int64_t next, stop, step;
 };
 
 static void make_rows(struct table_call *call)
 {
-	struct series *series = call->unfinished;
+	struct number_series *series = call->unfinished;
 
 	for (int i = 0; i < ROWS_AT_A_TIME && call->unfinished; i++) {
 		if (series->step > 0 ? series->next > series->stop : series->next < series->stop) {
@@ -26,15 +26,16 @@ static void make_rows(struct table_call *call)
 
 static void start_series(struct table_call *call, sqlite3_value **arguments)
 {
-	struct series *series = map_get(&call->memo, 0);
+	struct number_series *series = map_get(&call->memo, 0);
 
 	if (!series) {
 		series = arena_alloc(&call->arena, sizeof(*series));
 		map_put(&call->memo, 0, series);
 	}
-	*series = (struct series){ sql_value_integer(arguments[0]),
-				   arguments[1] ? sql_value_integer(arguments[1]) : USUAL_STOP,
-				   arguments[2] ? sql_value_integer(arguments[2]) : 1 };
+	*series =
+		(struct number_series){ sql_value_integer(arguments[0]),
+					arguments[1] ? sql_value_integer(arguments[1]) : USUAL_STOP,
+					arguments[2] ? sql_value_integer(arguments[2]) : 1 };
 	if (series->next == NO_VALUE || series->stop == NO_VALUE || series->step == NO_VALUE)
 		return;
 	series->step += !series->step;
