@@ -9,7 +9,7 @@
 --: summary How long each task waited for a CPU
 --: example -s max trace.dat
 --: order 80
---: takes name pid tid
+--: takes name pid tid interval
 --: option --pids "in text, keep tasks of one name apart, as CSV and JSON always do"
 --: needs clock switches
 --: sort avg avg_ns DESC

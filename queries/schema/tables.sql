@@ -348,7 +348,7 @@ CREATE TABLE counter_facts ( -- What each sample adds to each counter. See the v
   place INTEGER REFERENCES stacks -- The sample's; NULL if the count takes in lost samples.
 );
 
---: version 1, readable in part, needs block_totals, filled by close_blocks
+--: version 1, in summaries, readable in part, needs block_totals, filled by close_blocks
 CREATE TABLE blocks ( -- Stretches of consecutive facts, to find those of a time without a scan.
   totals TEXT, -- The table of totals that the block was summed for.
   facts TEXT, -- The table of facts.
@@ -360,7 +360,7 @@ CREATE TABLE blocks ( -- Stretches of consecutive facts, to find those of a time
   last_total INTEGER -- Its last row there.
 );
 
---: version 1, needs blocks *_facts, filled by close_blocks
+--: version 1, in summaries, needs blocks *_facts, filled by close_blocks
 CREATE TABLE block_totals ( -- The sums of each block.
   source INTEGER, -- Part of the key, or NULL.
   task INTEGER, -- Part of the key, or NULL.

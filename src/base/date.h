@@ -1,12 +1,16 @@
 /* Wall-clock times as text: ISO 8601, and the looser forms of it that logs have. */
 #pragma once
 
+#include <inttypes.h>
 #include <time.h>
 
 #include "base/error.h"
 
 #define NS_PER_DAY (86400 * NS_PER_SECOND)
 #define DATE_TEXT_SIZE 48
+/* These give printf() a time on the trace's clock exactly, as --time takes it. */
+#define SECONDS_FORMAT "%" PRId64 ".%09" PRId64
+#define SECONDS(ns) (int64_t)(ns) / NS_PER_SECOND, (int64_t)(ns) % NS_PER_SECOND
 
 struct date {
 	struct tm fields;

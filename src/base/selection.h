@@ -6,10 +6,14 @@
 struct selection {
 	int64_t from, to;	     /* both inside */
 	const struct cpu_list *cpus; /* NULL for all */
-	bool takes_earlier_starts;   /* an interval need only end inside, so that windows add up */
+	/*
+	 * If this is set, the selection is one of the windows into which that one is cut. So that
+	 * they add up, what counts only as a whole need only end in this one.
+	 */
+	const struct selection *series;
 };
 
-#define SELECT_EVERYTHING ((struct selection){ 0, INT64_MAX, NULL, false })
+#define SELECT_EVERYTHING ((struct selection){ 0, INT64_MAX, NULL, NULL })
 
 static inline bool selection_is_everything(const struct selection *selection)
 {

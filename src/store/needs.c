@@ -96,6 +96,11 @@ void needs_add(struct needs *needs, const char *name)
 		add_event_table(needs, name, strlen(name));
 }
 
+void needs_add_in_part(struct needs *needs, const char *name)
+{
+	add_table(needs, schema_find_table(name), 0, true);
+}
+
 static void note_read(const struct table_function *function, uint64_t columns)
 {
 	const struct probed_table *probed = (const struct probed_table *)function;

@@ -33,6 +33,8 @@ struct needs {
 void needs_add_sql(struct needs *needs, const char *sql);
 /* Adds the whole of the table @name, and what that depends on. */
 void needs_add(struct needs *needs, const char *name);
+/* Adds the declared table @name alone. It gets the rows for what is loaded anyway. */
+void needs_add_in_part(struct needs *needs, const char *name);
 /* Adds whatever @sql mentions, without preparing it. */
 void needs_add_mentions(struct needs *needs, const char *sql);
 

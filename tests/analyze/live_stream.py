@@ -69,7 +69,7 @@ def wrong_usage_starts_nothing() -> None:
     for command, message in {
         "report -b first": "read no file", "-b --time 1,2": "no --time", "-b --live": "not both",
         "-b -s nonsense": "nonsense", "-b --interval 1ms": "the shortest is 10ms", "timehist -b": "takes no -b",
-        "top -d 1 first": "need -b or --live", "-b -D": "need a recording",
+        "top -d 1 first": "-d needs -b or --live", "-b -D": "need a recording",
     }.items():
         expect_in(live(2, command).stderr, message)
     assert not Path("arguments").exists()

@@ -64,6 +64,24 @@ def intervals_add_up() -> None:
               "no whole interval of the summary, which spans 10.000000000,13.000000000")
 
 
+def intervals_are_grouped() -> None:
+    """The stored intervals are uneven, and the third is empty."""
+    edges = [10_000, 11_010, 11_990, 13_020, 14_030, 14_500]
+    times = [(start * 10**6, end * 10**6) for start, end in zip(edges, edges[1:])]
+    for writer in plain, Summary(">", compressed=True):
+        sums = save(writer.begin(), *(writer.interval(start, end, writer.net_rx(start, count, 100) if count else b"")
+                                      for (start, end), count in zip(times, (1, 2, 0, 4, 8))), END)
+
+        def windows(*words: str) -> list[tuple]:
+            rows = columns(run(0, "--csv", *words, sums).stdout, "start_ns", "end_ns", "count")
+            return [(start // 10**6, end // 10**6, count) for start, end, count in rows]
+
+        expect(windows("--interval", "2"), [(10_000, 11_990, 3), (11_990, 14_030, 4), (14_030, 14_500, 8)])
+        expect(windows("--interval", "1", "--time", "+1,+3.1"), [(11_010, 11_990, 2), (13_020, 14_030, 4)])
+        expect(windows("--interval", "1h"), [(10_000, 14_500, 15)])
+        expect_in(run(0, "--interval", "100ms", sums).stderr, "up to 1.030 s long, and cannot be split")
+
+
 def a_reused_tid_is_a_new_task() -> None:
     def ran(life: int, comm: str, ns: int) -> bytes:
         return plain.row("timeline_totals", 0, "task", tid=7, pid=7, life=life, comm=comm, tag=0, total_ns=ns)
@@ -128,6 +146,7 @@ with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     same_reports_as_the_trace()
     intervals_add_up()
+    intervals_are_grouped()
     a_reused_tid_is_a_new_task()
     what_is_missing_is_said()
     single_events_are_refused()

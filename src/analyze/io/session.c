@@ -10,7 +10,9 @@
 #include "analyze/time/time_options.h"
 #include "base/files/inputs.h"
 #include "cli/messages.h"
+#include "formats/summary/summary.h"
 #include "report/phrases.h"
+#include "store/read/narrow.h"
 #include "store/read/span_overlay.h"
 
 struct session session_of(struct invocation *call)
@@ -132,12 +134,19 @@ static void describe_load(const struct session *session)
 		progress_seconds(), buffer_text(&names));
 }
 
+/* A report shows spans as runs. In sql and export, they are only in the view spans. */
+static bool shows_spans_as_runs(const struct invocation *call)
+{
+	const struct class_list chosen = subjects_chosen(call);
+
+	return call->command->text && class_list_has_kind(&chosen, KIND_SPAN);
+}
+
 int session_open(struct session *session, const char *path, struct error *err)
 {
 	struct invocation *call = session->call;
 	const struct class_list chosen = subjects_chosen(call);
-	/* A report shows spans as runs. In sql and export, they are only in the view spans. */
-	bool shows_spans = call->command->text && class_list_has_kind(&chosen, KIND_SPAN);
+	bool shows_spans = shows_spans_as_runs(call);
 
 	if (pair_option_class(call, &session->pairs, err) < 0 ||
 	    (shows_spans && span_overlay_need(&session->needs, err) < 0) ||
@@ -148,6 +157,9 @@ int session_open(struct session *session, const char *path, struct error *err)
 		subjects_add(call, PAIR_CLASS);
 	if (session->input_name)
 		session->input.name = session->input_name;
+	if (session->moves_window)
+		narrow_prepare_moves(&session->needs,
+				     !summary_probe(session->input.head, session->input.head_size));
 
 	struct load_options options = session_load_options(session);
 
@@ -164,6 +176,20 @@ int session_open(struct session *session, const char *path, struct error *err)
 		return error_prefix(err, "%s", session->input.name);
 	if (parameter_is_on(call, "verbose"))
 		describe_load(session);
+	return 0;
+}
+
+int session_move_window(struct session *session, const struct selection *selection,
+			struct error *err)
+{
+	struct invocation *call = session->call;
+
+	call->selection = *selection;
+	invocation_set_window(call);
+	if (narrow_move(&session->database, selection, &session->needs, err) < 0 ||
+	    (shows_spans_as_runs(call) &&
+	     span_overlay_totals(session->db, &session->needs, err) < 0))
+		return error_prefix(err, "%s", session->input.name);
 	return 0;
 }
 

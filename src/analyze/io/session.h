@@ -17,6 +17,7 @@ struct session {
 	/* report_start() fills the queries. They and the filters are as struct runner describes. */
 	struct query query, originals;
 	struct filters filters;
+	bool moves_window;	/* It must be set before opening, for session_move_window(). */
 	bool is_one_of_several; /* If so, warnings name the input. */
 	bool was_refused; /* An `error` section has found that the input cannot answer the query. */
 };
@@ -30,5 +31,8 @@ int session_read_list(struct session *session, const char *name, struct word_lis
 int session_open(struct session *session, const char *path, struct error *err);
 /* Opens only the file, and places --time in it, for commands that read the events themselves. */
 int session_open_input(struct session *session, const char *path, struct error *err);
+/* Selects another part of what --time and -C chose. */
+int session_move_window(struct session *session, const struct selection *selection,
+			struct error *err);
 struct load_options session_load_options(struct session *session);
 void session_close(struct session *session);

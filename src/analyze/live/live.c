@@ -2,13 +2,14 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "analyze/io/destination.h"
 #include "analyze/io/report.h"
 #include "analyze/live/live_stream.h"
 #include "analyze/live/recorder.h"
-#include "analyze/live/series.h"
 #include "analyze/options/subjects.h"
+#include "analyze/time/series.h"
 #include "cli/messages.h"
 #include "report/directive.h"
 
@@ -24,10 +25,6 @@ const struct option_spec live_option = { "live", 0, NULL, NULL,
 					 "the same from a stream of ftrace events, without BPF" };
 const struct option_spec live_duration_option = { "duration", 'd', "SECONDS", parse_seconds_option,
 						  "with -b or --live, stop after this long" };
-const struct option_spec live_interval_option = {
-	"interval", 0, "SECONDS", parse_seconds_option,
-	"with -b or --live, print and start afresh this often"
-};
 
 struct live {
 	struct invocation *call;
@@ -123,6 +120,24 @@ static int start_recorder(const struct live *live, struct error *err)
 	return recorder_start(words, err);
 }
 
+static int64_t now_on(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static void put_time_of_day(struct sink *sink, int64_t monotonic_ns)
+{
+	time_t seconds =
+		(now_on(CLOCK_REALTIME) - now_on(CLOCK_MONOTONIC) + monotonic_ns) / NS_PER_SECOND;
+	struct tm local = { 0 };
+
+	localtime_r(&seconds, &local);
+	sink_printf(sink, "[%02d:%02d:%02d]\n", local.tm_hour, local.tm_min, local.tm_sec);
+}
+
 /* Runs the query on what the stream holds now. */
 static int use_stream(struct live *live, enum use use, int64_t end_ns, struct error *err)
 {
@@ -136,20 +151,27 @@ static int use_stream(struct live *live, enum use use, int64_t end_ns, struct er
 	session.input_name = "this system";
 	if (report_start(&session, live->text, err) < 0 || session_open(&session, path, err) < 0)
 		return -1;
-	if (use == PRINT_INTERVAL)
-		return series_add(&live->series, &session, live->reported_ns, end_ns, err);
+	if (use == PRINT_INTERVAL) {
+		struct runner runner = report_runner(&session, live->series.sink);
+
+		if (runner.style.format == ROWS_TEXT)
+			put_time_of_day(runner.sink, end_ns);
+		return series_add(&live->series, runner, &session.query, live->reported_ns, end_ns,
+				  err);
+	}
 	return use == PRINT_WHOLE ? report_write(&session, live->series.sink, err)
 				  : report_check(&session, err);
 }
 
 static int print_interval(struct live *live, int64_t end_ns, struct error *err)
 {
+	static const struct selection whole = { .to = INT64_MAX };
 	struct invocation *call = live->call;
 
 	if (!live->stream.has_sums) {
 		call->selection.from = live->reported_ns;
 		call->selection.to = end_ns - 1;
-		call->selection.takes_earlier_starts = true;
+		call->selection.series = &whole;
 		invocation_set_window(call);
 	}
 
@@ -250,10 +272,7 @@ int run_report_or_live(struct invocation *call, struct error *err)
 {
 	if (wants_live(call))
 		return run_live(call, err);
-	if (call->command->live_events &&
-	    (parameter_find(call, "interval") || parameter_find(call, "duration")))
-		return error_usage(err,
-				   "-d and --interval need -b or --live; --time picks a part of "
-				   "a trace");
-	return run_report(call, err);
+	if (call->command->live_events && parameter_find(call, "duration"))
+		return error_usage(err, "-d needs -b or --live; --time picks a part of a trace");
+	return wants_intervals(call) ? run_intervals(call, err) : run_report(call, err);
 }

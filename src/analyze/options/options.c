@@ -255,8 +255,8 @@ _Static_assert(ARRAY_SIZE(shared_options) < MOST_SHARED_OPTIONS, "raise MOST_SHA
 bool option_name_is_reserved(const char *name)
 {
 	static const char *const parameters[] = {
-		"text",		 "from-ns", "to-ns",   "highest-cpu", "names",
-		"several-names", "pair",    "pair-by", "live",	      "use-bpf",
+		"text", "from-ns", "to-ns", "highest-cpu", "names",	   "several-names",
+		"pair", "pair-by", "live",  "use-bpf",	   "in-intervals",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(parameters); i++)

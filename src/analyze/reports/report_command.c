@@ -49,6 +49,7 @@ static const struct {
 	{ "tid", &tid_option, { ":tid", "task_matches" } },
 	{ "raise", &raise_option, { ":raise" } },
 	{ "event", &event_option, { ":event" } },
+	{ "interval", &interval_option, { NULL } },
 	{ "pair", &pair_option, { NULL } },
 	{ "pair-by", &pair_by_option, { NULL } },
 };

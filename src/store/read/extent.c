@@ -4,22 +4,15 @@
 #include "formats/summary/summary.h"
 #include "store/read/database.h"
 
-static int read_stored(struct extent *extent, const struct input *input, struct error *err)
+int extent_of_database(struct extent *extent, sqlite3 *db, struct error *err)
 {
-	const struct load_options options = { .selection = SELECT_EVERYTHING };
-	SCOPED(needs_free) struct needs needs = { 0 };
-	SCOPED(database_close) struct database database = { 0 };
-
-	if (database_open(&database, input, &options, &needs, err) < 0)
-		return -1;
-
-	SCOPED_STATEMENT *row = sql_prepare(
-		database.db, err, "SELECT %s, %s, %s, 'date' NOT IN (SELECT key FROM meta)",
-		SQL_META("first_ns"), SQL_META("last_ns"), SQL_META("wall_offset_ns"));
+	SCOPED_STATEMENT *row =
+		sql_prepare(db, err, "SELECT %s, %s, %s, 'date' NOT IN (SELECT key FROM meta)",
+			    SQL_META("first_ns"), SQL_META("last_ns"), SQL_META("wall_offset_ns"));
 	int64_t *values[] = { &extent->first_ns, &extent->last_ns, &extent->wall_offset_ns };
 
 	if (sql_step(row, err) < 0)
-		return error_prefix(err, "%s", input->name);
+		return -1;
 	extent->is_old_import = sqlite3_column_int(row, ARRAY_SIZE(values));
 	/* Someone may have edited the file, and sums of times must not overflow. */
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
@@ -28,6 +21,19 @@ static int read_stored(struct extent *extent, const struct input *input, struct 
 		*values[i] = value > -LIMIT_TIME && value < LIMIT_TIME ? value : NO_VALUE;
 	}
 	return 0;
+}
+
+static int read_stored(struct extent *extent, const struct input *input, struct error *err)
+{
+	const struct load_options options = { .selection = SELECT_EVERYTHING };
+	SCOPED(needs_free) struct needs needs = { 0 };
+	SCOPED(database_close) struct database database = { 0 };
+
+	if (database_open(&database, input, &options, &needs, err) < 0)
+		return -1;
+	return extent_of_database(extent, database.db, err) < 0
+		       ? error_prefix(err, "%s", input->name)
+		       : 0;
 }
 
 static void include(struct extent *extent, int64_t time)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/trace.h"
+#include "store/sql.h"
 
 /* These are as in the table `meta`. Each is NO_VALUE if it is unknown. */
 struct extent {
@@ -13,3 +14,4 @@ struct extent {
 /* Only a pass over all of a raw trace finds its end, so that is left out unless @wants_end. */
 int extent_read(struct extent *extent, const struct input *input,
 		const struct trace_options *options, bool wants_end, struct error *err);
+int extent_of_database(struct extent *extent, sqlite3 *db, struct error *err);

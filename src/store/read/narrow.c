@@ -78,12 +78,23 @@ static int sum_blocks(sqlite3 *db, const struct schema_table *table, struct tota
 	return status;
 }
 
+/* Derived facts are in no block. */
+static int sum_derived(sqlite3 *db, const struct schema_table *table, struct totals *totals,
+		       struct error *err)
+{
+	SCOPED_STATEMENT *facts =
+		sql_prepare(db, err, "SELECT * FROM temp.%s", table->summed->name);
+
+	return add_facts(facts, table, totals, err);
+}
+
 static int narrow_table(sqlite3 *db, const struct schema_table *table,
 			const struct selection *selection, struct error *err)
 {
 	SCOPED(totals_free) struct totals totals = { .selection = *selection };
 
-	if (sum_blocks(db, table, &totals, err) < 0 ||
+	if ((sql_has_table(db, "temp", table->summed->name) ? sum_derived : sum_blocks)(
+		    db, table, &totals, err) < 0 ||
 	    schema_create_temporary(db, table->name, err) < 0)
 		return -1;
 
@@ -232,4 +243,31 @@ int narrow_views(const struct database *database, const struct selection *select
 	if (!selection_is_everything(selection) && declare_event_views(db, err) < 0)
 		return -1;
 	return declare_users_views(db, needs, err);
+}
+
+void narrow_prepare_moves(struct needs *needs, bool has_facts)
+{
+	for (const struct schema_table *table = schema_tables; has_facts && table->name; table++)
+		if (table->sum && needs_table(needs, table->name))
+			needs_add_in_part(needs, table->summed->name);
+	needs_add_in_part(needs, "blocks");
+	needs_add_in_part(needs, "block_totals");
+}
+
+int narrow_move(const struct database *database, const struct selection *selection,
+		const struct needs *needs, struct error *err)
+{
+	sqlite3 *db = database->db;
+
+	for (const struct schema_table *table = schema_tables; table->name; table++)
+		if ((table->sum || !strcmp(table->name, "event_totals")) &&
+		    needs_table(needs, table->name) &&
+		    sql_run(db, err, "DROP TABLE IF EXISTS temp.%s", table->name) < 0)
+			return -1;
+	if (sql_run(db, err,
+		    "DROP TABLE _one_row; DROP VIEW temp.selection; DROP VIEW temp.selected_cpus") <
+		    0 ||
+	    declare_selection(db, selection, err) < 0)
+		return -1;
+	return narrow_totals(database, selection, needs, err);
 }

@@ -25,3 +25,9 @@ int narrow_views(const struct database *database, const struct selection *select
  */
 int narrow_totals(const struct database *database, const struct selection *selection,
 		  const struct needs *needs, struct error *err);
+
+/* Adds what narrow_move() reads to @needs. A summary has blocks, but no facts. */
+void narrow_prepare_moves(struct needs *needs, bool has_facts);
+/* Gives an open database another selection, which lies inside the one that it was opened with. */
+int narrow_move(const struct database *database, const struct selection *selection,
+		const struct needs *needs, struct error *err);

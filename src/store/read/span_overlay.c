@@ -56,13 +56,8 @@ static int overlay_facts(sqlite3 *db, bool keeps_work, struct error *err)
 		       "CREATE TEMP VIEW run_facts AS SELECT rowid AS id, * FROM _all_runs");
 }
 
-int span_overlay_apply(sqlite3 *db, const struct needs *needs, const struct class_list *classes,
-		       struct error *err)
+int span_overlay_totals(sqlite3 *db, const struct needs *needs, struct error *err)
 {
-	for (size_t i = 0; i < classes->count; i++)
-		if (classes->items[i]->kind == KIND_SPAN &&
-		    check_class(db, classes->items[i], err) < 0)
-			return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(totals); i++)
 		if (needs_table(needs, totals[i].name) &&
 		    sql_run(db, err,
@@ -70,6 +65,18 @@ int span_overlay_apply(sqlite3 *db, const struct needs *needs, const struct clas
 			    "INSERT INTO temp.%s SELECT * FROM %s",
 			    totals[i].name, totals[i].name, totals[i].name, totals[i].spans) < 0)
 			return -1;
+	return 0;
+}
+
+int span_overlay_apply(sqlite3 *db, const struct needs *needs, const struct class_list *classes,
+		       struct error *err)
+{
+	for (size_t i = 0; i < classes->count; i++)
+		if (classes->items[i]->kind == KIND_SPAN &&
+		    check_class(db, classes->items[i], err) < 0)
+			return -1;
+	if (span_overlay_totals(db, needs, err) < 0)
+		return -1;
 	if (!needs_table(needs, "run_facts"))
 		return 0;
 	return overlay_facts(db, class_list_has_kind(classes, KIND_WORK), err);

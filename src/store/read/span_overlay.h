@@ -13,3 +13,5 @@ int span_overlay_need(struct needs *needs, struct error *err);
 /* Afterwards, this lays them over. @classes are all that the report shows. */
 int span_overlay_apply(sqlite3 *db, const struct needs *needs, const struct class_list *classes,
 		       struct error *err);
+/* Does that for the totals alone, which narrow_move() replaces. */
+int span_overlay_totals(sqlite3 *db, const struct needs *needs, struct error *err);

@@ -30,9 +30,8 @@ void load_totals(struct loader *loader, const char *table, struct totals *totals
 	}
 }
 
-static void close_block(struct fact_feed *feed, struct summing *summing)
+void load_block(struct loader *loader, struct summing *summing, int64_t last_id)
 {
-	struct loader *loader = feed->loader;
 	const struct btree *sums = table_file_rows(&loader->file, "block_totals");
 	struct totals *block = &summing->block;
 
@@ -45,21 +44,17 @@ static void close_block(struct fact_feed *feed, struct summing *summing)
 			load_totals(loader, "block_totals", block);
 
 		const int64_t numbers[] = {
-			summing->block_first_id,
-			feed->rows->last_rowid,
-			block->first,
-			block->last,
-			first_total,
+			summing->block_first_id, last_id, block->first, block->last, first_total,
 			sums->last_rowid,
 		};
 
 		row_put_text(row_start(&loader->row), summing->table->name);
-		row_put_text(&loader->row, feed->table->name);
+		row_put_text(&loader->row, summing->table->summed->name);
 		row_put_integers(&loader->row, numbers, ARRAY_SIZE(numbers));
 		loader_append(loader, "blocks");
 	}
 	totals_clear(block);
-	summing->block_first_id = feed->rows->last_rowid + 1;
+	summing->block_first_id = last_id + 1;
 }
 
 static void store_fact(struct fact_feed *feed, const void *fact)
@@ -91,7 +86,7 @@ static void take_fact(void *context, const void *fact)
 
 		if (count >=
 		    MAX(LEAST_BLOCK_FACTS, summing->block.rows.count * LEAST_FACTS_PER_SUM))
-			close_block(feed, summing);
+			load_block(feed->loader, summing, feed->rows->last_rowid);
 	}
 }
 
@@ -145,7 +140,7 @@ void close_blocks(struct loader *loader)
 	for (struct fact_feed *feed = loader->facts; feed < loader->facts + FACT_KINDS; feed++)
 		for (struct summing *summing = feed->summings; summing && feed->wants_blocks;
 		     summing = summing->next)
-			close_block(feed, summing);
+			load_block(feed->loader, summing, feed->rows->last_rowid);
 }
 
 void load_facts_finish(struct loader *loader)

@@ -14,7 +14,8 @@ static const char *const totals_of[SUMMARY_TABLES] = {
 
 struct summary_load {
 	struct loader *loader;
-	struct totals *totals[SUMMARY_TABLES];
+	bool keeps_blocks;
+	struct summing *summings[SUMMARY_TABLES];
 	struct map tasks; /* The key is the tid and the number of its life. */
 	int64_t first, last;
 	uint64_t cut_intervals, overflows, misses;
@@ -104,9 +105,26 @@ static int add_row(struct summary_load *load, const struct summary_row *row, str
 
 	if (total.key.source == NO_VALUE)
 		return error_set(err, "sums of the unknown class '%s'", row->class);
-	if (load->totals[row->table])
-		totals_merge(load->totals[row->table], &total);
+	if (load->summings[row->table])
+		totals_merge(&load->summings[row->table]->whole, &total);
+	if (load->summings[row->table] && load->keeps_blocks)
+		totals_merge(&load->summings[row->table]->block, &total);
 	return 0;
+}
+
+/* With blocks, the sums of each interval are kept apart too, so that --interval can group them. */
+static void close_interval(struct summary_load *load, const struct summary_interval *interval)
+{
+	for (size_t table = 0; load->keeps_blocks && table < ARRAY_SIZE(load->summings); table++) {
+		struct summing *summing = load->summings[table];
+
+		if (!summing)
+			continue;
+		summing->block.first = interval->start;
+		summing->block.last = interval->end;
+		summing->block.touched = true;
+		load_block(load->loader, summing, 0);
+	}
 }
 
 /* Sums cannot be split, so an interval counts only if it lies wholly inside --time. */
@@ -134,6 +152,7 @@ static int add_interval(struct summary_load *load, const struct summary_interval
 	while ((status = summary_next_row(load->loader->trace, &row, err)) > 0)
 		if (add_row(load, &row, err) < 0)
 			return -1;
+	close_interval(load, interval);
 	return status;
 }
 
@@ -201,7 +220,9 @@ static void finish_model(struct loader *loader)
 
 int load_summary(struct loader *loader, struct error *err)
 {
-	struct summary_load load = { .loader = loader, .first = NO_VALUE };
+	struct summary_load load = { .loader = loader,
+				     .first = NO_VALUE,
+				     .keeps_blocks = needs_names(loader->needs, "block_totals") };
 	int status;
 
 	for (size_t table = SUMMARY_RUNS; table < SUMMARY_TABLES; table++) {
@@ -209,7 +230,7 @@ int load_summary(struct loader *loader, struct error *err)
 			&loader->summings[schema_find_table(totals_of[table]) - schema_tables];
 
 		if (summing->wants_whole)
-			load.totals[table] = &summing->whole;
+			load.summings[table] = summing;
 	}
 	if (loader->needs->everything || summary_meets_needs(loader->needs))
 		status = add_intervals(&load, err);

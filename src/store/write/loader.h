@@ -66,6 +66,8 @@ void loader_warn(struct loader *loader, const char *format, ...) PRINTF_LIKE(2, 
 /* Connects the model's facts to the tables of facts and totals that are needed. */
 void load_facts_start(struct loader *loader);
 void load_facts_finish(struct loader *loader);
+/* Stores summing->block, whose last fact is @last_id, and starts the next. */
+void load_block(struct loader *loader, struct summing *summing, int64_t last_id);
 /* Appends @totals to @table, in the order of their keys. */
 void load_totals(struct loader *loader, const char *table, struct totals *totals);
 

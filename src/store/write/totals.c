@@ -113,26 +113,29 @@ static inline void count_one(struct totals *totals, const struct total_key *key,
 void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
 		int64_t self)
 {
+	const struct selection *series = totals->selection.series;
 	int64_t end = duration == NO_VALUE ? start : start + duration;
 
 	if (!offer(totals, key, start, end))
 		return;
 	if (unlikely(duration == NO_VALUE))
 		find_row(totals, key)->incomplete++;
-	else if (likely((start >= totals->selection.from ||
-			 totals->selection.takes_earlier_starts) &&
+	else if (likely((start >= totals->selection.from || (series && start >= series->from)) &&
 			end <= totals->selection.to))
 		count_one(totals, key, start, end, duration, self);
-	else if (!totals->selection.takes_earlier_starts)
+	else if (!series)
 		find_row(totals, key)->crossed++;
 }
 
 void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
 			int64_t duration)
 {
-	int64_t from = MAX(start, totals->selection.from);
-	int64_t to = MIN(start + duration, totals->selection.to);
+	const struct selection *selection = &totals->selection;
+	int64_t from = MAX(start, selection->from), to = MIN(start + duration, selection->to);
 
+	/* The next window of a series starts a nanosecond after this one ends. */
+	if (unlikely(selection->series) && to < MIN(start + duration, selection->series->to))
+		to++;
 	if (offer(totals, key, start, start + duration) && to > from)
 		count_one(totals, key, from, to, to - from, NO_VALUE);
 }

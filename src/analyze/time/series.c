@@ -1,27 +1,6 @@
-#include "analyze/live/series.h"
+#include "analyze/time/series.h"
 
-#include <time.h>
-
-#include "analyze/io/report.h"
 #include "report/statement.h"
-
-static int64_t now_on(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
-static void put_time_of_day(struct sink *sink, int64_t monotonic_ns)
-{
-	time_t seconds =
-		(now_on(CLOCK_REALTIME) - now_on(CLOCK_MONOTONIC) + monotonic_ns) / NS_PER_SECOND;
-	struct tm local = { 0 };
-
-	localtime_r(&seconds, &local);
-	sink_printf(sink, "[%02d:%02d:%02d]\n", local.tm_hour, local.tm_min, local.tm_sec);
-}
 
 /* Finds the column of that name, or adds it after the first *@count. */
 static size_t find_column(const char **names, size_t *count, const char *name)
@@ -33,14 +12,20 @@ static size_t find_column(const char **names, size_t *count, const char *name)
 	return column;
 }
 
+/* Columns whose names start with _ serve only the text layout. */
 static void start_writer(struct series *series, sqlite3_stmt *statement)
 {
-	size_t count = series->own_columns = (size_t)sqlite3_column_count(statement);
-	const char **names = arena_alloc(&series->arena, (count + 2) * sizeof(*names));
+	size_t all = series->own_columns = (size_t)sqlite3_column_count(statement), count = 0;
+	const char **names = arena_alloc(&series->arena, (all + 2) * sizeof(*names));
 
-	series->row = arena_alloc(&series->arena, (count + 2) * sizeof(*series->row));
-	for (size_t i = 0; i < count; i++)
-		names[i] = arena_strdup(&series->arena, statement_column_name(statement, (int)i));
+	series->row = arena_alloc(&series->arena, (all + 2) * sizeof(*series->row));
+	series->shown = arena_alloc(&series->arena, all * sizeof(*series->shown));
+	for (int i = 0; i < (int)all; i++) {
+		series->shown[count] = i;
+		names[count] = arena_strdup(&series->arena, statement_column_name(statement, i));
+		count += names[count][0] != '_';
+	}
+	series->shown_count = count;
 	series->start_column = find_column(names, &count, "start_ns");
 	series->end_column = find_column(names, &count, "end_ns");
 	row_writer_start(&series->writer, series->sink, series->style, names, count);
@@ -60,8 +45,8 @@ static int put_rows(void *context, const struct section *section, sqlite3_stmt *
 	if ((size_t)sqlite3_column_count(statement) != series->own_columns)
 		return error_set(err, "with --interval, CSV and JSON take a query of one result");
 	while ((status = sql_step(statement, err)) > 0) {
-		for (size_t i = 0; i < series->own_columns; i++)
-			series->row[i] = statement_cell(statement, (int)i);
+		for (size_t i = 0; i < series->shown_count; i++)
+			series->row[i] = statement_cell(statement, series->shown[i]);
 		series->row[series->start_column] = integer_cell(series->start_ns);
 		series->row[series->end_column] = integer_cell(series->end_ns);
 		row_writer_put(&series->writer, series->row);
@@ -77,23 +62,20 @@ static bool ends_with_foot(const struct query *query)
 	return false;
 }
 
-int series_add(struct series *series, struct session *session, int64_t start_ns, int64_t end_ns,
-	       struct error *err)
+int series_add(struct series *series, struct runner runner, const struct query *query,
+	       int64_t start_ns, int64_t end_ns, struct error *err)
 {
-	struct runner runner = report_runner(session, series->sink);
 	bool is_text = runner.style.format == ROWS_TEXT;
 
 	series->style = runner.style;
 	series->start_ns = start_ns;
 	series->end_ns = end_ns;
 	runner.context = series;
-	if (is_text)
-		put_time_of_day(series->sink, end_ns);
-	else
+	if (!is_text)
 		runner.take_rows = put_rows;
-	if (runner_run(&runner, &session->query, err) < 0)
+	if (runner_run(&runner, query, err) < 0)
 		return -1;
-	if (is_text && !ends_with_foot(&session->query))
+	if (is_text && !ends_with_foot(query))
 		sink_put_char(series->sink, '\n');
 	return sink_flush(series->sink, err);
 }
