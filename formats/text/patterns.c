@@ -12,6 +12,11 @@
 #define PREV "prev_comm={c} prev_pid={d} prev_prio={d} prev_state={t}"
 #define NEXT "next_comm={c} next_pid={d} next_prio={d}"
 #define PLUGIN_TASK "{comm:c}:{pid:d} [{prio:d}]"
+#define BLOCK_KIND "{dev:v} {rwbs:w} "
+#define BLOCK_RANGE "{sector:d} + {nr_sector:d}"
+#define BLOCK_NEW_REQUEST BLOCK_KIND "{bytes:d} ({cmd:s}) " BLOCK_RANGE
+#define BLOCK_REQUEST BLOCK_KIND "({cmd:s}) " BLOCK_RANGE
+#define BLOCK_REMAP BLOCK_KIND BLOCK_RANGE " <- ({old_dev:v}) {old_sector:d}"
 
 /* The last pattern of each has only the fields that a line must have. */
 static const struct event_patterns known[] = {
@@ -78,6 +83,22 @@ static const struct event_patterns known[] = {
 			"hrtimer={p}" } },
 	{ " sys_enter ", .patterns = { "NR {id:d} ({args:s})" } },
 	{ " sys_exit ", .patterns = { "NR {id:d} = {ret:d}" } },
+	{ " block_rq_insert block_rq_issue block_rq_merge block_io_start block_io_done ",
+	  .patterns = { BLOCK_NEW_REQUEST " [{comm:c}]", BLOCK_NEW_REQUEST " {ioprio:?} [{comm:c}]",
+			BLOCK_NEW_REQUEST },
+	  .keeps_text = true },
+	{ " block_rq_complete block_rq_requeue block_rq_error ",
+	  .patterns = { BLOCK_REQUEST " [{error:d}]", BLOCK_REQUEST " {ioprio:?} [{error:d}]",
+			BLOCK_REQUEST },
+	  .keeps_text = true },
+	{ " block_bio_queue block_bio_backmerge block_bio_frontmerge block_getrq ",
+	  .patterns = { BLOCK_KIND BLOCK_RANGE " [{comm:c}]", BLOCK_KIND BLOCK_RANGE },
+	  .keeps_text = true },
+	{ " block_bio_complete ",
+	  .patterns = { BLOCK_KIND BLOCK_RANGE " [{error:d}]", BLOCK_KIND BLOCK_RANGE },
+	  .keeps_text = true },
+	{ " block_bio_remap block_rq_remap ",
+	  .patterns = { BLOCK_REMAP " {nr_bios:d}", BLOCK_REMAP }, .keeps_text = true },
 	{ " print bprint bputs ", .patterns = { "ip={f} buf={s}", "{ip:f}: {buf:s}", "{buf:s}" } },
 	{ " tracing_mark_write ", .patterns = { "{buf:s}" } },
 	{ " function ",

@@ -14,7 +14,7 @@ static bool holds_text(const struct text_field *field)
 {
 	if (field->kind == VALUE_ANY || field->kind == VALUE_SYMBOL)
 		return field->not_number && field->not_pointer;
-	return field->kind == VALUE_TEXT || field->kind == VALUE_COMM;
+	return field->kind == VALUE_TEXT || field->kind == VALUE_WORD || field->kind == VALUE_COMM;
 }
 
 static bool holds_pointer(const struct text_field *field)

@@ -17,6 +17,8 @@ enum value_kind {
 	VALUE_POINTER = 'p',
 	VALUE_SYMBOL = 'f', /* a name, less its offset and module, or an address */
 	VALUE_TEXT = 's',
+	VALUE_WORD = 'w',   /* text with no blank */
+	VALUE_DEVICE = 'v', /* major,minor */
 	VALUE_COMM = 'c',
 	VALUE_STATE = 't',
 	VALUE_HANDLED = 'h',

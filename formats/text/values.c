@@ -23,6 +23,21 @@ static bool read_pointer(struct substring text, int64_t *value)
 	       substring_hex(text, value);
 }
 
+/* The kernel's own form of a device's number has the minor in its low 20 bits. */
+static bool read_device(struct substring text, int64_t *value)
+{
+	const char *comma = memchr(text.start, ',', substring_size(text));
+	int32_t major, minor;
+
+	if (!comma)
+		return substring_integer(text, value);
+	if (!substring_id((struct substring){ text.start, comma }, &major) ||
+	    !substring_id((struct substring){ comma + 1, text.end }, &minor))
+		return false;
+	*value = (int64_t)major << 20 | minor;
+	return true;
+}
+
 /* Reads a number, or one of @names, each of which stands for its place in the list. */
 static bool read_named(struct substring text, const char *const *names, int64_t *value)
 {
@@ -83,6 +98,8 @@ static bool read_value(enum value_kind kind, struct substring text, const char *
 		return substring_hex(text, value);
 	case VALUE_POINTER:
 		return substring_hex(text, value) || read_pointer(text, value);
+	case VALUE_DEVICE:
+		return read_device(text, value);
 	case VALUE_HANDLED:
 		return read_named(text, handled, value);
 	case VALUE_RESUME:

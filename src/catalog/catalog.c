@@ -85,9 +85,14 @@ const struct work_class catalog[] = {
 		  .is_only_read = true }) },
 
 	{ "block", "(b)", KIND_SPAN, .is_recorded_by_default = true, .has_tracker = true,
-	  MORE_EVENTS("block:block_rq_requeue"),
+	  MORE_EVENTS("block:block_rq_requeue", "block:block_bio_remap", "block:block_rq_remap",
+		      "block:block_bio_complete"),
 	  RULES({ "block:block_rq_issue", "block:block_rq_complete", "block:block_bio_queue",
-		  .scope = SCOPE_GLOBAL }) },
+		  .scope = SCOPE_GLOBAL },
+		{ "block:block_rq_issue", "block:block_rq_complete", "block:block_rq_insert",
+		  .scope = SCOPE_GLOBAL, .is_only_read = true },
+		{ "block:block_bio_queue", "block:block_bio_complete", .scope = SCOPE_GLOBAL,
+		  .is_only_read = true }) },
 
 	{ "lock", "(l)", KIND_SPAN, .has_tracker = true, MORE_EVENTS("lock:contended_release"),
 	  RULES({ "lock:contention_begin", "lock:contention_end", .scope = SCOPE_TASK }) },

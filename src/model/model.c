@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "model/timeline.h"
 #include "model/trackers/absences.h"
+#include "model/trackers/block/requests.h"
 #include "model/trackers/priorities.h"
 #include "model/trackers/switches.h"
 #include "model/trackers/waits.h"
@@ -168,10 +169,7 @@ struct binding binding_for(const struct tracked_event *tracked, const struct eve
 static struct binding *add_bindings(struct model *model, const struct event *event)
 {
 	static const struct tracked_event *const trackers[] = {
-		waits_events,
-		tasks_events,
-		priorities_events,
-		outages_events,
+		waits_events, tasks_events, priorities_events, outages_events, block_events,
 	};
 	const struct event_type *type = event->type;
 	struct binding *first = model_alloc(model, sizeof(*first));
@@ -247,6 +245,7 @@ void model_finish(struct model *model)
 		if (model->cpus.items[i])
 			timeline_finish(model, model->cpus.items[i]);
 	spans_finish(model);
+	block_finish(model);
 	waits_finish(model);
 	absences_finish(model);
 	priorities_finish(model);
@@ -260,6 +259,7 @@ void model_free(struct model *model)
 	if (!model)
 		return;
 	spans_free(&model->spans);
+	block_free(model);
 	map_free(&model->tasks.by_tid);
 	free(model->tasks.all.items);
 	free(model->tasks.aliases.items);

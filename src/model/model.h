@@ -115,6 +115,7 @@ struct model {
 	struct mapping_set mappings;
 	struct counter_set counters;
 	struct span_set spans;
+	struct block_tracker *block; /* NULL until its first event */
 	struct move *spare_moves;
 
 	bool has_sched_switch, has_switch_records;

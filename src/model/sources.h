@@ -10,10 +10,11 @@ struct source {
 	int64_t id;
 	const char *class;
 	const char *prefix;
-	const char *name; /* NULL if unknown, or if `address` has to give it */
-	int64_t number;	  /* or NO_VALUE */
-	uint64_t address; /* of the function, or 0 */
-	bool self_known;  /* set by model_finish() */
+	const char *name;	 /* NULL if unknown, or if `address` has to give it */
+	int64_t number;		 /* or NO_VALUE */
+	const char *number_name; /* stands for the number in text reports, or is NULL */
+	uint64_t address;	 /* of the function, or 0 */
+	bool self_known;	 /* set by model_finish() */
 };
 
 /* Every trace has these sources. Their ids are these numbers plus one. */

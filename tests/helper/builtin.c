@@ -11,6 +11,10 @@
 	"(((0x00000000 | 0x00000001 | 0x00000002 | 0x00000004 | 0x00000008 | 0x00000010 | "        \
 	"0x00000020 | 0x00000040) + 1) << 1)"
 
+#define BLOCK_FIELDS "u32 dev;u64 sector;unsigned int nr_sector;char rwbs[8];"
+#define BLOCK_KIND "REC->dev >> 20, REC->dev & 0xfffff, REC->rwbs, "
+#define BLOCK_RANGE "REC->sector, REC->nr_sector, "
+
 /* Events that share their fields, which ';' separates. */
 static const struct event_class {
 	const char *system;
@@ -122,6 +126,21 @@ static const struct event_class {
 	  "\"hrtimer=%p function=%ps now=%llu\", REC->hrtimer, REC->function, "
 	  "(unsigned long long) REC->now" },
 	{ "timer", "hrtimer_expire_exit", "void * hrtimer", "\"hrtimer=%p\", REC->hrtimer" },
+	{ "block", "block_bio_queue", BLOCK_FIELDS "char comm[16]",
+	  "\"%d,%d %s %llu + %u [%s]\", " BLOCK_KIND BLOCK_RANGE "REC->comm" },
+	{ "block", "block_bio_complete", BLOCK_FIELDS "int error",
+	  "\"%d,%d %s %llu + %u [%d]\", " BLOCK_KIND BLOCK_RANGE "REC->error" },
+	{ "block", "block_bio_remap block_rq_remap", BLOCK_FIELDS "u32 old_dev;u64 old_sector",
+	  "\"%d,%d %s %llu + %u <- (%d,%d) %llu\", " BLOCK_KIND BLOCK_RANGE
+	  "REC->old_dev >> 20, REC->old_dev & 0xfffff, REC->old_sector" },
+	{ "block", "block_rq_insert block_rq_issue",
+	  BLOCK_FIELDS "unsigned int bytes;char comm[16];__data_loc char[] cmd",
+	  "\"%d,%d %s %u (%s) %llu + %u [%s]\", " BLOCK_KIND
+	  "REC->bytes, __get_str(cmd), " BLOCK_RANGE "REC->comm" },
+	{ "block", "block_rq_requeue block_rq_complete",
+	  BLOCK_FIELDS "int error;__data_loc char[] cmd",
+	  "\"%d,%d %s (%s) %llu + %u [%d]\", " BLOCK_KIND "__get_str(cmd), " BLOCK_RANGE
+	  "REC->error" },
 	{ "ftrace", "print", "unsigned long ip;char buf[]",
 	  "\"%ps: %s\", (void *)REC->ip, REC->buf" },
 };

@@ -16,16 +16,23 @@ struct source *span_fact_source(struct model *model, const struct work_class *cl
 	return sources_find(model, &wanted);
 }
 
+void span_fact_start(struct span_fact *fact, int64_t time, int64_t cpu, int64_t source)
+{
+	fact->time = time;
+	fact->cpu = cpu;
+	fact->source = source;
+	fact->missing = MISSING_NOTHING;
+	fact->task = fact->stack = NO_VALUE;
+	fact->duration = fact->self = fact->delay = fact->result = fact->holder = NO_VALUE;
+}
+
 void span_fact_begin(struct span_fact *fact, struct model *model, struct cpu_state *cpu,
 		     const struct event *event, int64_t source)
 {
-	fact->time = event->time;
-	fact->cpu = known_or_none(cpu->number);
-	fact->source = source;
+	span_fact_start(fact, event->time, known_or_none(cpu->number), source);
 	fact->task = tasks_of_event(model, cpu, event)->id;
-	fact->missing = MISSING_NOTHING;
-	fact->stack = event->stack.depth ? stacks_find(model, event) : NO_VALUE;
-	fact->duration = fact->self = fact->delay = fact->result = fact->holder = NO_VALUE;
+	if (event->stack.depth)
+		fact->stack = stacks_find(model, event);
 }
 
 bool span_fact_is_unbroken(const struct model *model, int64_t start, const struct task *task)

@@ -9,7 +9,9 @@
 /* Finds or adds a source of @class. @name is copied, and may be NULL if @address gives it. */
 struct source *span_fact_source(struct model *model, const struct work_class *class,
 				const char *name, int64_t number, uint64_t address);
-/* Starts @fact at the time, CPU, task and call chain of @event. All else about it is unknown. */
+/* Starts @fact. All else about it is unknown. */
+void span_fact_start(struct span_fact *fact, int64_t time, int64_t cpu, int64_t source);
+/* Does the same with the time, CPU, task and call chain of @event. */
 void span_fact_begin(struct span_fact *fact, struct model *model, struct cpu_state *cpu,
 		     const struct event *event, int64_t source);
 /*

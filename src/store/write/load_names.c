@@ -46,7 +46,9 @@ static void store_source(struct loader *loader, const struct source *source)
 		      name			   ? name
 		      : source->number == NO_VALUE ? source->class
 						   : "?");
-	if (source->number != NO_VALUE)
+	if (source->number_name)
+		buffer_printf(&label, ":%s", source->number_name);
+	else if (source->number != NO_VALUE)
 		buffer_printf(&label, ":%lld", (long long)source->number);
 	row_put_text(row, source->class);
 	row_put_text(row, name);

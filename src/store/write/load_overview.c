@@ -221,11 +221,14 @@ static void store_class(struct loader *loader, const struct work_class *class)
 	const struct type_table *type_table = &loader->trace->type_table;
 	const struct span_rule *first = class->rules;
 	struct row *row = row_start(&loader->row);
-	bool has_runs = false;
+	bool has_runs = false, has_delays = false;
 
-	FOR_EACH_RULE(rule, class)
+	FOR_EACH_RULE(rule, class) {
+		has_delays |= was_recorded(type_table, rule->raise) &&
+			      was_recorded(type_table, rule->begin);
 		has_runs |= (!rule->begin || was_recorded(type_table, rule->begin)) &&
 			    (!rule->end || was_recorded(type_table, rule->end));
+	}
 	row_put_text(row, class->name);
 	put_event_pair(row, first->begin, first->end);
 	if (first->raise)
@@ -233,8 +236,7 @@ static void store_class(struct loader *loader, const struct work_class *class)
 	else
 		row_put_null(row);
 	row_put_integer(row, has_runs);
-	row_put_integer(row, was_recorded(type_table, first->raise) &&
-				     was_recorded(type_table, first->begin));
+	row_put_integer(row, has_delays);
 	loader_append(loader, "classes");
 }
 
