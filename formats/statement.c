@@ -79,6 +79,12 @@ void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path)
 	put_last(out, path);
 }
 
+void statement_put_move(struct buffer *out, int32_t tid, int64_t time, const char *path)
+{
+	buffer_printf(out, "move %" PRId32 " %" PRId64 " ", tid, time);
+	put_last(out, path ? path : "");
+}
+
 void statement_put_device(struct buffer *out, uint32_t device, const char *name)
 {
 	buffer_printf(out, "device %" PRIu32 " ", device);
@@ -209,6 +215,16 @@ static void take_name(struct statement_reader *reader, struct map *names, uint64
 		map_put(names, key, take_rest(reader));
 }
 
+static void take_move(struct statement_reader *reader)
+{
+	struct cgroup_move move = { .tid = (int32_t)take_number(reader, 0, INT32_MAX) };
+
+	move.time = take_number(reader, 0, LIMIT_TIME);
+	move.path = reader->rest && *reader->rest ? take_rest(reader) : NULL;
+	if (!reader->is_bad)
+		*array_push(&reader->trace->cgroup_moves) = move;
+}
+
 static void take_machine_line(struct statement_reader *reader, const char *kind)
 {
 	struct stated_machine *machine = &reader->trace->info.stated;
@@ -220,6 +236,8 @@ static void take_machine_line(struct statement_reader *reader, const char *kind)
 		machine->boot_id = take_rest(reader);
 	} else if (!strcmp(kind, "cgroup")) {
 		take_name(reader, &machine->cgroups, (uint64_t)take_number(reader, 0, INT32_MAX));
+	} else if (!strcmp(kind, "move")) {
+		take_move(reader);
 	} else if (!strcmp(kind, "device")) {
 		take_name(reader, &machine->devices, (uint64_t)take_number(reader, 0, UINT32_MAX));
 	} else if (!strcmp(kind, "idle-state")) {

@@ -42,6 +42,14 @@ struct stated_machine {
 	struct map idle_states; /* see stated_idle_state() */
 };
 
+/* From `time` on, the task is in that cgroup. */
+struct cgroup_move {
+	int64_t time;
+	int32_t tid;
+	bool takes_threads; /* If the task leads a process, all its threads move. */
+	const char *path;   /* NULL if unknown */
+};
+
 struct stated_gap {
 	int64_t start;
 	int32_t cpu; /* -1 for all */
@@ -64,6 +72,8 @@ void statement_put_event(struct buffer *out, const char *name);
 void statement_put_wall_clock(struct buffer *out, int64_t offset);
 void statement_put_boot_id(struct buffer *out, const char *boot_id);
 void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path);
+/* Says that the one task @tid is in @path from @time on. A NULL @path is unknown. */
+void statement_put_move(struct buffer *out, int32_t tid, int64_t time, const char *path);
 /* @device is the major number times 2^20, plus the minor. */
 void statement_put_device(struct buffer *out, uint32_t device, const char *name);
 /* A @cpu of -1 stands for each CPU that has no line of its own for @index. */

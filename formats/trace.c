@@ -194,6 +194,7 @@ void trace_close(struct trace *trace)
 	map_free(&trace->host_tids);
 	free(trace->warnings.items);
 	free(trace->stated_gaps.items);
+	free(trace->cgroup_moves.items);
 	intern_free(&trace->stated_events);
 	map_free(&trace->info.stated.cgroups);
 	map_free(&trace->info.stated.devices);

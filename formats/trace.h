@@ -75,6 +75,8 @@ struct trace {
 	 */
 	struct map host_tids; /* from a tid in the namespace to the kernel's own */
 	int64_t foreign_samples;
+	ARRAY(struct cgroup_move)
+	cgroup_moves; /* from a statement, and as perf's samples show them */
 	ARRAY(const char *) warnings;
 	uint64_t bytes_done, bytes_total; /* for a progress bar */
 

@@ -13,7 +13,10 @@
 #define PERF_KERNEL_NAME "[kernel.kallsyms]"
 
 /* These are named apart from the kernel's, which older headers do not have. */
+#define PERF_RECORD_CGROUP_PATH 19
 #define PERF_RECORD_DEFERRED_FRAMES 22
+#define PERF_SAMPLE_CGROUP_ID (1U << 21)
+#define PERF_SAMPLE_PAGE_SIZES (3U << 22)
 #define PERF_CHAIN_USER_DEFERRED ((uint64_t)-640)
 #define PERF_READ_FORMAT_LOST (1U << 4)
 #define PERF_MISC_BUILD_ID_IN_MMAP (1U << 14)

@@ -290,6 +290,8 @@ static void close_perf(struct trace *trace)
 	free(perf->attrs.items);
 	deferred_chains_free(perf->deferred);
 	map_free(&perf->attr_by_id);
+	map_free(&perf->cgroup_paths);
+	map_free(&perf->sightings);
 	buffer_free(&perf->packed_kallsyms);
 	buffer_free(&perf->kallsyms);
 	buffer_free(&perf->split_record);

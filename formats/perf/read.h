@@ -40,8 +40,9 @@ struct perf_attr {
 	struct event_type *type;
 
 	uint32_t ip_at, tid_at, time_at, id_at, cpu_at, period_at;
-	uint32_t fixed_size; /* of a sample, up to its parts of varying size */
-	uint32_t usual_size; /* the least that perf_place_usual() takes, or UINT32_MAX for none */
+	uint32_t cgroup_back; /* counts back from a sample's end; 0 if it has no cgroup there */
+	uint32_t fixed_size;  /* of a sample, up to its parts of varying size */
+	uint32_t usual_size;  /* the least that perf_place_usual() takes, or UINT32_MAX for none */
 	bool is_usual_tracepoint; /* its samples have only ip, tid and a payload to decode */
 	/* Other records end in a trailer. These offsets count back from its end. */
 	uint32_t trailer_size, tid_back, time_back, id_back, cpu_back;
@@ -125,6 +126,9 @@ struct perf_file {
 	ARRAY(struct perf_sequence) sequences;
 	ARRAY(struct perf_gap) gaps;
 	uint64_t untimed_samples, timed_samples;
+
+	struct map cgroup_paths; /* by the id that samples have */
+	struct map sightings;	 /* by tid: the cgroup that its samples last showed */
 
 	struct deferred_chains *deferred; /* NULL if there are none, or stacks are not wanted */
 

@@ -41,6 +41,10 @@ static void lay_out(struct perf_attr *attr)
 	attr->cpu_at = take_word(attr, PERF_SAMPLE_CPU, &at);
 	attr->period_at = take_word(attr, PERF_SAMPLE_PERIOD, &at);
 	attr->fixed_size = at;
+	/* Only the sizes of pages, and AUX data of any length, can follow a sample's cgroup. */
+	if (attr->sample_type & PERF_SAMPLE_CGROUP_ID && !(attr->sample_type & PERF_SAMPLE_AUX))
+		attr->cgroup_back = 8 + 8 * (uint32_t)__builtin_popcountll(attr->sample_type &
+									   PERF_SAMPLE_PAGE_SIZES);
 	if (identifier)
 		attr->id_at = identifier;
 	if (!perf_attr_has(attr, PERF_ATTR_SAMPLE_ID_ALL))
@@ -185,7 +189,8 @@ static const char *clock_name(const struct perf_attr *attr)
 
 static bool is_usual_tracepoint(const struct perf_attr *attr)
 {
-	const uint64_t varying = PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
+	const uint64_t varying =
+		PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_CGROUP_ID;
 	const struct field *tid = attr->type->common_pid;
 
 	return attr->usual_size != UINT32_MAX && (attr->sample_type & varying) == PERF_SAMPLE_RAW &&

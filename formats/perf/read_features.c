@@ -209,6 +209,15 @@ static void read_kernel_map(struct perf_file *perf, const struct perf_record *re
 	}
 }
 
+static void read_cgroup(struct perf_file *perf, struct cursor *cur)
+{
+	uint64_t id = cursor_u64(cur);
+	const char *path = cursor_string(cur);
+
+	if (*path)
+		map_put(&perf->cgroup_paths, id, arena_strdup(&perf->trace->arena, path));
+}
+
 int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *record,
 			      uint64_t offset, struct error *err)
 {
@@ -222,6 +231,9 @@ int perf_read_metadata_record(struct perf_file *perf, const struct perf_record *
 		return 0;
 	case PERF_RECORD_SWITCH:
 		perf->is_per_task = true;
+		return 0;
+	case PERF_RECORD_CGROUP_PATH:
+		read_cgroup(perf, &cur);
 		return 0;
 	case PERF_TOOL_ID_INDEX:
 	case PERF_TOOL_THREAD_MAP:

@@ -212,6 +212,44 @@ static int read_stack(struct perf_file *perf, struct cursor *cur, struct event *
 	return 0;
 }
 
+/* A task's first sample tells its cgroup since its birth, or since the start. */
+struct sighting {
+	int64_t birth;
+	uint64_t cgroup; /* 0 before the first sample */
+};
+
+static struct sighting *sighting_of(struct perf_file *perf, int32_t tid)
+{
+	struct sighting *sighting = map_get(&perf->sightings, (uint64_t)tid);
+
+	if (!sighting) {
+		sighting = arena_alloc(&perf->trace->arena, sizeof(*sighting));
+		map_put(&perf->sightings, (uint64_t)tid, sighting);
+	}
+	return sighting;
+}
+
+static void note_cgroup(struct perf_file *perf, const struct perf_record *record,
+			const struct event *event)
+{
+	uint32_t back = record->attr->cgroup_back;
+
+	if (event->tid <= 0 || record->size < record->attr->fixed_size + back)
+		return;
+
+	struct sighting *sighting = sighting_of(perf, event->tid);
+	uint64_t cgroup = load_u64(record->bytes + record->size - back, perf->swap);
+
+	if (!cgroup || cgroup == sighting->cgroup)
+		return;
+	*array_push(&perf->trace->cgroup_moves) = (struct cgroup_move){
+		.time = sighting->cgroup ? MAX(event->time, 0) : sighting->birth,
+		.tid = event->tid,
+		.path = map_get(&perf->cgroup_paths, cgroup),
+	};
+	sighting->cgroup = cgroup;
+}
+
 static int decode_sample(struct perf_file *perf, const struct perf_record *record,
 			 struct event *event, struct error *err)
 {
@@ -298,8 +336,13 @@ int perf_decode(struct perf_file *perf, const struct perf_record *record, struct
 		struct error *err)
 {
 	event_init(event, EVENT_SAMPLE, record->time, record->cpu);
-	if (likely(record->type == PERF_RECORD_SAMPLE))
-		return decode_sample(perf, record, event, err);
+	if (likely(record->type == PERF_RECORD_SAMPLE)) {
+		int status = decode_sample(perf, record, event, err);
+
+		if (unlikely(record->attr->cgroup_back) && status > 0)
+			note_cgroup(perf, record, event);
+		return status;
+	}
 
 	struct cursor cur = perf_record_body(perf, record, 0);
 
@@ -318,6 +361,9 @@ int perf_decode(struct perf_file *perf, const struct perf_record *record, struct
 		cursor_u32(&cur);
 		event->tid = (int32_t)cursor_u32(&cur);
 		event->parent_tid = (int32_t)cursor_u32(&cur);
+		if (event->kind == EVENT_FORK && perf->cgroup_paths.count)
+			*sighting_of(perf, event->tid) =
+				(struct sighting){ .birth = MAX(event->time, 0) };
 		break;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:

@@ -69,6 +69,14 @@ CREATE TABLE aliases ( -- Each task under each name that it had at a context swi
   task INTEGER -- The row in tasks.
 );
 
+--: version 3, filled by load_memberships
+CREATE TABLE _memberships ( -- Tasks' stays in cgroups. See the view task_cgroups.
+  task INTEGER REFERENCES tasks, -- The member.
+  start_ns INTEGER, -- When it moved in; 0 for its first cgroup.
+  end_ns INTEGER, -- When it moved out; later than any event for its last.
+  cgroup TEXT -- The path.
+);
+
 --: version 1, always, in summaries, filled by load_overview
 CREATE TABLE classes ( -- The kinds of kernel work, and whether this trace has their events.
   name TEXT, -- As given to -k.

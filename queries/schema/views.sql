@@ -19,6 +19,20 @@ SELECT
   cpu -- Its number.
 FROM cpus;
 
+--: version 3
+CREATE VIEW task_cgroups AS -- Each stay of a task in a cgroup that overlaps the window, unclipped.
+SELECT
+  m.start_ns, -- When it moved in; 0 for its first cgroup.
+  m.end_ns, -- When it moved out; later than any event for its last.
+  t.tid, -- The task.
+  t.pid, -- Its process.
+  t.comm, -- Its latest name.
+  m.cgroup, -- The path, such as /system.slice/cron.service; NULL if unknown.
+  m.task -- Its row in tasks.
+FROM selection AS w, _memberships AS m
+CROSS JOIN tasks AS t ON t.id = m.task
+WHERE m.end_ns > w.from_ns AND m.start_ns <= w.to_ns;
+
 --: version 1
 CREATE VIEW kwork AS -- Runs of kernel work that lie wholly inside the window.
 SELECT

@@ -91,6 +91,20 @@ static void state_events(struct survey *survey, const struct convert_options *op
 	}
 }
 
+/* The output may lack the forks, moves and samples that tell a task's cgroup. */
+static void state_cgroups(struct survey *survey)
+{
+	const struct cgroup_set *cgroups = &survey->model->cgroups;
+
+	cgroups_settle(survey->model);
+	for (size_t i = 0; i < cgroups->memberships.count; i++) {
+		const struct membership *each = &cgroups->memberships.items[i];
+
+		statement_put_move(&survey->statement, each->task->tid,
+				   MAX(each->start, each->task->fork_time), each->path);
+	}
+}
+
 /* The output covers what the input does, less the CPUs that -C leaves out. */
 static void finish_statement(struct survey *survey, const struct convert_options *options)
 {
@@ -104,6 +118,7 @@ static void finish_statement(struct survey *survey, const struct convert_options
 	if (!lists_all_gaps)
 		survey->statement.size = 0;
 	statement_put_machine(&survey->statement, &info->stated);
+	state_cgroups(survey);
 	if (options->format == CONVERT_TO_TRACEDAT)
 		state_events(survey, options);
 	if (lists_all_gaps)

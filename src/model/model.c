@@ -169,7 +169,8 @@ struct binding binding_for(const struct tracked_event *tracked, const struct eve
 static struct binding *add_bindings(struct model *model, const struct event *event)
 {
 	static const struct tracked_event *const trackers[] = {
-		waits_events, tasks_events, priorities_events, outages_events, block_events,
+		waits_events,	   tasks_events,   cgroups_events,
+		priorities_events, outages_events, block_events,
 	};
 	const struct event_type *type = event->type;
 	struct binding *first = model_alloc(model, sizeof(*first));
@@ -268,6 +269,7 @@ void model_free(struct model *model)
 	intern_free(&model->stacks);
 	free(model->stack_list.items);
 	buffer_free(&model->frames);
+	cgroups_free(&model->cgroups);
 	mappings_free(&model->mappings);
 	counters_free(&model->counters);
 	intern_free(&model->strings);

@@ -15,6 +15,7 @@
 #include "model/sources.h"
 #include "model/spans/spans.h"
 #include "model/tasks.h"
+#include "model/trackers/cgroups.h"
 #include "model/trackers/counters.h"
 #include "model/trackers/mappings.h"
 
@@ -77,8 +78,8 @@ struct tracked_event {
 	int variant;
 };
 
-extern const struct tracked_event tasks_events[], waits_events[], priorities_events[],
-	outages_events[];
+extern const struct tracked_event tasks_events[], cgroups_events[], waits_events[],
+	priorities_events[], outages_events[];
 
 /* The signs that the trace is not what it seems. */
 struct doubts {
@@ -113,6 +114,7 @@ struct model {
 	int64_t frame_count;		/* of all those */
 	struct buffer frames;		/* of the chain that is being looked up */
 	struct mapping_set mappings;
+	struct cgroup_set cgroups;
 	struct counter_set counters;
 	struct span_set spans;
 	struct block_tracker *block; /* NULL until its first event */

@@ -56,7 +56,8 @@ struct task {
 	struct absence *absence; /* NULL until it is needed */
 
 	struct task *parent;
-	bool is_thread; /* of its parent's process */
+	bool is_thread;		 /* of its parent's process */
+	bool was_born_elsewhere; /* than in its parent's cgroup */
 	int64_t fork_time, exit_time;
 };
 

@@ -68,12 +68,22 @@ static void end_section(struct query_parser *parser)
 	parser->section_is_active = true;
 }
 
-/* The conditions `a !b` hold if parameter a is on and b is not. */
+/* `a` holds if that parameter is on, and `a=b` if its value is the text b. Changes @condition. */
+static bool condition_holds(const struct parameters *parameters, char *condition)
+{
+	const struct cell *value = parameters_get(parameters, strsep(&condition, "="));
+
+	if (!condition)
+		return value_is_on(value);
+	return value && value->type == CELL_TEXT && value->size == strlen(condition) &&
+	       !memcmp(value->bytes, condition, value->size);
+}
+
+/* All must hold. A `!` before one asks for the opposite. */
 static bool conditions_hold(const struct parameters *parameters, char *conditions)
 {
-	for (const char *word; *(word = directive_next_word(&conditions));)
-		if (value_is_on(parameters_get(parameters, word + (*word == '!'))) ==
-		    (*word == '!'))
+	for (char *word; *(word = directive_next_word(&conditions));)
+		if (condition_holds(parameters, word + (*word == '!')) == (*word == '!'))
 			return false;
 	return true;
 }

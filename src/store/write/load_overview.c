@@ -1,4 +1,4 @@
-/* These small tables describe the trace as a whole. */
+/* These small tables describe the trace as a whole, and its tasks. */
 #include <stdio.h>
 
 #include "base/date.h"
@@ -258,4 +258,20 @@ void load_overview(struct loader *loader)
 	store_tasks(loader);
 	store_aliases(loader);
 	store_classes(loader);
+}
+
+void load_memberships(struct loader *loader)
+{
+	const struct cgroup_set *cgroups = &loader->model->cgroups;
+
+	cgroups_settle(loader->model);
+	for (size_t i = 0; i < cgroups->memberships.count; i++) {
+		const struct membership *each = &cgroups->memberships.items[i];
+
+		row_put_integer(row_start(&loader->row), each->task->id);
+		row_put_integer(&loader->row, each->start);
+		row_put_integer(&loader->row, each->end);
+		row_put_text(&loader->row, each->path);
+		loader_append(loader, "_memberships");
+	}
 }

@@ -1,0 +1,79 @@
+"""Tasks' cgroups: stated, inherited, moved and sampled, and through convert."""
+import struct
+
+from harness import analyze, make_trace, query
+
+STAYS = "SELECT tid, start_ns, cgroup FROM task_cgroups ORDER BY tid, task, start_ns"
+THREAD, INTO_CGROUP = 0x10000, 1 << 33
+
+with open("attach.format", "w") as text:
+    text.write("""name: cgroup_attach_task
+ID: 900
+format:
+\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;
+\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;
+
+\tfield:int dst_root;\toffset:8;\tsize:4;\tsigned:1;
+\tfield:int pid;\toffset:12;\tsize:4;\tsigned:1;
+\tfield:__data_loc char[] dst_path;\toffset:16;\tsize:4;\tsigned:1;
+
+print fmt: "dst_root=%d dst_path=%s pid=%d", REC->dst_root, __get_str(dst_path), REC->pid
+""")
+
+SCRIPT = f"""
+format cgroup attach.format
+comm 7 web tgid=7
+comm 20 old tgid=20
+state cgroup 7 /a
+state cgroup 20 "/with a space"
+100 cpu=0 tid=7 task_newtask pid=8 comm=web clone_flags={THREAD}
+110 cpu=0 tid=7 task_newtask pid=9 comm=child
+120 cpu=0 tid=7 task_newtask pid=10 comm=spawned clone_flags={INTO_CGROUP}
+200 cpu=0 tid=7 cgroup_attach_task pid=7 dst_path=/b
+210 cpu=0 tid=7 cgroup_attach_task pid=9 dst_path=/another-hierarchy dst_root=3
+220 cpu=0 tid=20 sched_process_exit pid=20 comm=old
+300 cpu=0 tid=7 task_newtask pid=20 comm=new
+400 cpu=0 tid=8 tgid=7 softirq_entry vec=1
+410 cpu=0 tid=20 softirq_entry vec=1
+"""
+
+
+def stays(trace, *options):
+    return [",".join(row.values()) for row in query(trace, STAYS, *options)]
+
+
+WHOLE = ["7,0,/a", "7,200,/b", "8,0,/a", "8,200,/b", "9,0,/a", "10,0,", "20,0,/with a space", "20,0,/b"]
+for trace in "moves.dat", "moves.data":
+    make_trace(trace, SCRIPT)
+    analyze("import", trace, "-o", "moves.db", "--force")
+    assert stays(trace) == stays("moves.db") == WHOLE, stays(trace)
+    assert stays(trace, "--time", "0.000000250,")[:2] == ["7,200,/b", "8,200,/b"]
+    for copy in "copy.dat", "copy.data":
+        analyze("convert", trace, "-o", copy)
+        assert stays(copy) == WHOLE, (trace, copy, stays(copy))
+        # A cut has neither the forks nor the moves.
+        analyze("convert", trace, "-o", copy, "--time", "0.000000400,")
+        late = stays(copy, "--time", "0.000000400,")
+        assert [row.split(",")[2] for row in late if row.split(",")[0] in ("8", "20")][-2:] == ["/b", "/b"], late
+
+make_trace("none.dat", "100 cpu=0 tid=7 softirq_entry vec=1\n")
+assert stays("none.dat") == []
+
+
+def record(kind, body):
+    return struct.pack("<IHH", kind, 0, len(body) + 8) + body
+
+
+def sample(time, tid, cgroup):
+    return record(9, struct.pack("<IIQIIQQ", tid, tid, time, 0, 0, cgroup, 4096))
+
+
+# perf record --all-cgroups, in pipe mode. Samples have a tid, a time, a CPU, a cgroup and a page size.
+SAMPLE_TYPE = 1 << 1 | 1 << 2 | 1 << 7 | 1 << 21 | 1 << 22
+with open("sampled.data", "wb") as data:
+    data.write(b"PERFILE2" + struct.pack("<Q", 16))
+    data.write(record(64, struct.pack("<IIQQQ", 1, 64, 0, 1, SAMPLE_TYPE).ljust(64, b"\0")))
+    for number, path in (1, b"/"), (55, b"/web"):
+        data.write(record(19, struct.pack("<Q8s", number, path)))
+    data.write(sample(100, 7, 1) + sample(200, 7, 1) + sample(300, 7, 55) + sample(400, 8, 55) + sample(500, 9, 66))
+assert stays("sampled.data") == ["7,0,/", "7,300,/web", "8,0,/web", "9,0,"], stays("sampled.data")
