@@ -79,7 +79,8 @@ const struct work_class catalog[] = {
 		  .raise_rule = RAISE_EXPIRY, .key = "hrtimer", .function = "function" }) },
 
 	{ "syscall", "(sys)", KIND_SPAN, .has_tracker = true,
-	  MORE_EVENTS("sched:sched_process_exec"),
+	  MORE_EVENTS("sched:sched_process_fork", "sched:sched_process_exec",
+		      "sched:sched_process_exit"),
 	  RULES({ "raw_syscalls:sys_enter", "raw_syscalls:sys_exit", .scope = SCOPE_TASK },
 		{ "syscalls:sys_enter_*", "syscalls:sys_exit_*", .scope = SCOPE_TASK,
 		  .is_only_read = true }) },

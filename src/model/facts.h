@@ -23,6 +23,9 @@ enum fact_kind {
 	FACT_KINDS,
 };
 
+/* A span whose result lies from minus this to -1 has failed, with that errno. */
+#define MAX_ERRNO 4095
+
 enum missing_end {
 	MISSING_NOTHING,
 	MISSING_START,

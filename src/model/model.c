@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "model/classes/class_trackers.h"
 #include "model/timeline.h"
 #include "model/trackers/absences.h"
 #include "model/trackers/block/requests.h"
@@ -179,6 +180,7 @@ static struct binding *add_bindings(struct model *model, const struct event *eve
 	array_extend_to(&model->bindings, (size_t)type->index + 1);
 	model->bindings.items[type->index] = first;
 	spans_bind(model, type);
+	class_trackers_bind(model, type);
 	switches_bind(model, type);
 	for (size_t i = 0; i < ARRAY_SIZE(trackers); i++) {
 		for (const struct tracked_event *each = trackers[i]; each->name; each++) {
@@ -247,6 +249,7 @@ void model_finish(struct model *model)
 			timeline_finish(model, model->cpus.items[i]);
 	spans_finish(model);
 	block_finish(model);
+	class_trackers_finish(model);
 	waits_finish(model);
 	absences_finish(model);
 	priorities_finish(model);
@@ -261,6 +264,7 @@ void model_free(struct model *model)
 		return;
 	spans_free(&model->spans);
 	block_free(model);
+	class_trackers_free(model);
 	map_free(&model->tasks.by_tid);
 	free(model->tasks.all.items);
 	free(model->tasks.aliases.items);

@@ -90,6 +90,13 @@ struct doubts {
 	int64_t times_reversed;
 };
 
+/* Names the kernel's addresses while events still come. Only the names of locks need this. */
+struct symbol_finder {
+	/* Gives NULL if there is no symbol. The name lasts until the next call. */
+	const char *(*find)(void *context, uint64_t address, bool is_data);
+	void *context;
+};
+
 struct model {
 	struct fact_sink sinks[FACT_KINDS];
 	const struct trace *trace;
@@ -117,7 +124,10 @@ struct model {
 	struct cgroup_set cgroups;
 	struct counter_set counters;
 	struct span_set spans;
-	struct block_tracker *block; /* NULL until its first event */
+	struct block_tracker *block;	  /* NULL until its first event */
+	struct class_state *class_states; /* a list, of the trackers that have had events */
+	bool skips_class_trackers;
+	struct symbol_finder symbols; /* `find` may be NULL */
 	struct move *spare_moves;
 
 	bool has_sched_switch, has_switch_records;

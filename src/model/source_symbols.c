@@ -6,7 +6,8 @@ int sources_load_symbols(const struct model *model, struct trace *trace,
 {
 	SCOPED(scoped_free) ARRAY(uint64_t) functions = { 0 };
 
-	if (options->kallsyms && input_read_whole(options->kallsyms, &table->text, err) < 0)
+	if (options->kallsyms && !table->text.size &&
+	    input_read_whole(options->kallsyms, &table->text, err) < 0)
 		return -1;
 	if (!options->kallsyms && !options->vmlinux &&
 	    trace_read_kallsyms(trace, &table->text, err) < 0)

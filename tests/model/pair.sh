@@ -92,7 +92,7 @@ echo issue,3,3 | expect_columns name,a_count,b_count
 
 # SQL has the pairs in the view spans, and never in kwork.
 run_all io sql --csv --pair $requests --pair-by dev \
-	'SELECT class, name, start_ns, end_ns, runtime_ns, task FROM spans ORDER BY id'
+	"SELECT class, name, start_ns, end_ns, runtime_ns, task FROM spans WHERE class <> 'syscall' ORDER BY id"
 expect_columns class,name,start_ns,end_ns,runtime_ns <<'END'
 pair,issue,,500,
 pair,issue:12,1100,1400,300
@@ -103,7 +103,8 @@ pair,issue:1,4000,,
 END
 run_all io sql --csv --pair $requests 'SELECT class FROM kwork'
 echo irq | expect_columns class
-run_all io sql --csv --pair sys_enter,sys_exit --time 0.00000124, 'SELECT tid, runtime_ns FROM spans'
+run_all io sql --csv --pair sys_enter,sys_exit --time 0.00000124, \
+	"SELECT tid, runtime_ns FROM spans WHERE class = 'pair'"
 echo 8,50 | expect_columns tid,runtime_ns
 for input in io.dat io.db; do
 	run_ok export --pair $requests --table spans -o "out-$input" $input

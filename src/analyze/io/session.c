@@ -115,6 +115,8 @@ struct load_options session_load_options(struct session *session)
 		.selection = call->selection,
 		.all_formats_enabled = wants_live(call),
 		.added_class = session->pairs,
+		.arch = parameter_text(call, "arch"),
+		.hides_source_ids = call->command->text && !call->command->path,
 		.on_progress = progress_show,
 	};
 }

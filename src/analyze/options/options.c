@@ -6,6 +6,7 @@
 
 #include "analyze/time/time_options.h"
 #include "base/suggest.h"
+#include "catalog/architectures.h"
 #include "cli/messages.h"
 
 int parse_count_option(struct invocation *call, const struct option_spec *option, const char *text,
@@ -138,6 +139,21 @@ static int parse_cpus(struct invocation *call, const struct option_spec *option,
 	return 0;
 }
 
+static int parse_architecture(struct invocation *call, const struct option_spec *option,
+			      const char *text, struct error *err)
+{
+	struct suggestion suggestion = { .typed = text };
+
+	if (architecture_find(text)) {
+		parameter_set(call, option->name, text_cell(text));
+		return 0;
+	}
+	for (size_t i = 0; i < architecture_count; i++)
+		suggestion_offer(&suggestion, architectures[i].name);
+	suggestion_explain(&suggestion, "architecture", err);
+	return error_as_usage(err);
+}
+
 static int parse_format_flag(struct invocation *call, const struct option_spec *option,
 			     const char *text, struct error *err)
 {
@@ -239,6 +255,8 @@ static const struct {
 	{ READS_TRACE,
 	  OPTION("formats-from", 0, "PATH", NULL,
 		 "take missing event formats from a tracefs folder or another trace") },
+	{ READS_TRACE, OPTION("arch", 0, "NAME", parse_architecture,
+			      "the traced machine, such as arm64, for the names of syscalls") },
 	{ READS_TRACE, OPTION("strict", 0, NULL, NULL, "fail on a damaged trace; do not salvage") },
 	{ READS_TRACE,
 	  OPTION("dump-raw-trace", 'D', NULL, NULL, "first print each event's bytes") },

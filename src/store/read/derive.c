@@ -127,10 +127,22 @@ static bool is_span_table(const struct schema_table *table)
 	return facts->is_facts && facts->fact_kind == FACT_SPAN;
 }
 
+/* The stored spans will not do if options add to them, or bear on their names. */
+static bool changes_spans(const struct database *database, const struct load_options *options)
+{
+	struct error ignored;
+
+	return options->added_class || options->arch ||
+	       (symbol_options_given(&options->symbols) &&
+		sql_exists(database->db, &ignored,
+			   "SELECT 1 FROM main.sources WHERE class = 'lock'") > 0);
+}
+
 bool derive_is_missing(const struct database *database, const struct load_options *options,
 		       const struct schema_table *table)
 {
-	return table->version > database->version || (options->added_class && is_span_table(table));
+	return table->version > database->version ||
+	       (is_span_table(table) && changes_spans(database, options));
 }
 
 /* Loads the tables of @wanted into copying->file, and opens that. */

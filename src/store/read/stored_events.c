@@ -12,11 +12,16 @@
 #define FLAGS_SIZE 8
 #define LOCATION_SIZE 4
 #define LONGEST_PAYLOAD 0xffff
+/* The caller of a lock lies among this many of the innermost frames. */
+#define NAMED_FRAMES 16
+
+#define SYMBOL_OF(address) "nullif(ksym(" address "), printf('0x%%llx', " address "))"
 
 /* The context of one ev_ table's stream. */
 struct stored_type {
 	const struct event_type *type;
 	struct repeats repeats;
+	bool needs_frames;
 };
 
 /* One pass over the events. The loader may make two. */
@@ -29,7 +34,10 @@ struct pass {
 	bool gave_gap;		   /* So the merge's current row has not been given either. */
 	struct intern_set strings; /* The `data` of each points to its address. */
 	struct buffer payload;
-	uint64_t stack;
+	sqlite3_stmt *frames, *symbol;
+	uint64_t addresses[NAMED_FRAMES];
+	const char *names[NAMED_FRAMES];
+	struct intern_set frame_names;
 };
 
 static int32_t number_or_unknown(sqlite3_stmt *row, int column)
@@ -112,6 +120,7 @@ static int open_table(struct pass *pass, const struct event_type *type, const ch
 	int status = rows ? repeats_start(&stored->repeats, rows, err) : -1;
 
 	stored->type = type;
+	stored->needs_frames = has_event(class_find("lock"), type);
 	if (event_merge_add(&pass->merge, rows, stored, err) < 0)
 		return -1;
 	if (sqlite3_column_count(rows) <
@@ -170,7 +179,10 @@ static void close_events(struct trace *trace)
 			&((struct stored_type *)pass->merge.streams.items[i]->context)->repeats);
 	event_merge_free(&pass->merge);
 	sqlite3_finalize(pass->gaps);
+	sqlite3_finalize(pass->frames);
+	sqlite3_finalize(pass->symbol);
 	intern_free(&pass->strings);
+	intern_free(&pass->frame_names);
 	buffer_free(&pass->payload);
 	free(pass);
 }
@@ -185,6 +197,16 @@ static int start_pass(struct pass *pass, const struct load_options *options, str
 	trace->type_table.long_size = trace->info.long_size;
 	trace->type_table.swap = trace->info.big_endian != HOST_BIG_ENDIAN;
 	if (read_strings(pass, err) < 0 || add_types(pass, options, err) < 0)
+		return -1;
+	pass->symbol = sql_prepare(db, err, "SELECT " SYMBOL_OF("?1"));
+	pass->frames = sql_prepare(
+		db, err,
+		"SELECT coalesce(" SYMBOL_OF(
+			"address") ", symbol) FROM main.stacks "
+				   "WHERE id BETWEEN ?1 AND ?1 + %d AND stack = ?1 AND NOT in_user "
+				   "ORDER BY id",
+		NAMED_FRAMES - 1);
+	if (!pass->symbol || !pass->frames)
 		return -1;
 	/* A gap from before the first event was stored as starting at that event. */
 	pass->gaps = sql_prepare(db, err,
@@ -298,6 +320,33 @@ static int give_gap(struct pass *pass, struct event *event, struct error *err)
 	return step_gaps(pass, err) < 0 ? -1 : 1;
 }
 
+static int name_frames(struct pass *pass, struct event_stack *chain, struct error *err)
+{
+	int status;
+
+	*chain = (struct event_stack){ pass->addresses, pass->names, 0, 0 };
+	sqlite3_reset(pass->frames);
+	sqlite3_bind_int64(pass->frames, 1, (int64_t)pass->addresses[0]);
+	while ((status = sql_step(pass->frames, err)) > 0) {
+		const char *name = sql_text(pass->frames, 0);
+
+		pass->names[chain->kernel_depth++] =
+			name ? intern(&pass->frame_names, name, strlen(name))->bytes : NULL;
+	}
+	chain->depth = MAX(chain->kernel_depth, 1U);
+	return status;
+}
+
+static const char *find_symbol(void *trace, uint64_t address, bool is_data)
+{
+	const struct pass *pass = ((struct trace *)trace)->state;
+
+	(void)is_data;
+	sqlite3_reset(pass->symbol);
+	sqlite3_bind_int64(pass->symbol, 1, (int64_t)address);
+	return sqlite3_step(pass->symbol) == SQLITE_ROW ? sql_text(pass->symbol, 0) : NULL;
+}
+
 static int give_sample(struct pass *pass, struct model *model, struct event *event,
 		       struct error *err)
 {
@@ -312,9 +361,11 @@ static int give_sample(struct pass *pass, struct model *model, struct event *eve
 	event->tid = number_or_unknown(row, EVENT_COLUMN_TID);
 	event->type = stored->type;
 	event->origin = (uint32_t)is_repeat;
-	pass->stack = (uint64_t)column_from_end(row, STACK_FROM_END);
-	if (pass->stack != (uint64_t)NO_VALUE)
-		event->stack = (struct event_stack){ &pass->stack, NULL, 1, 1 };
+	pass->addresses[0] = (uint64_t)column_from_end(row, STACK_FROM_END);
+	if (pass->addresses[0] != (uint64_t)NO_VALUE)
+		event->stack = (struct event_stack){ pass->addresses, NULL, 1, 1 };
+	if (event->stack.depth && stored->needs_frames && name_frames(pass, &event->stack, err) < 0)
+		return -1;
 	if (event->type->is_tracepoint)
 		make_payload(pass, row, event);
 	match_task(pass->events->task_ids, model, event, column_from_end(row, TASK_FROM_END));
@@ -338,4 +389,4 @@ static int next_event(struct model *model, struct event *event, struct error *er
 	return stream ? give_sample(pass, model, event, err) : 0;
 }
 
-const struct event_source stored_events_source = { open_events, next_event };
+const struct event_source stored_events_source = { open_events, next_event, find_symbol };

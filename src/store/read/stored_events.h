@@ -19,5 +19,8 @@ struct stored_events {
 	id_map *task_ids; /* The load fills it. */
 };
 
-/* An event's call chain has one frame, whose address is the id of the stored chain. */
+/*
+ * The address of an event's first frame is the id of its stored call chain. Only the events of
+ * locks have more frames, with their names.
+ */
 extern const struct event_source stored_events_source;

@@ -145,6 +145,7 @@ static void free_loader(struct loader *loader)
 	free(loader->stored_comms.items);
 	intern_free(&loader->event_table_names);
 	symtab_free(&loader->symbols);
+	symtab_free(&loader->lock_symbols);
 	buffer_free(&loader->row.body);
 	table_file_free(&loader->file);
 	model_free(loader->model);
@@ -165,22 +166,77 @@ static int write_tables(struct loader *loader, const char *fd_name, struct error
 	return 0;
 }
 
+/* A trace.dat does not say which events it has before they come, so a format must do. */
+static bool may_have_locks(const struct trace *trace)
+{
+	for (size_t i = 0; i < trace->type_table.types.count; i++)
+		if (event_type_is(trace->type_table.types.items[i],
+				  class_find("lock")->rules->begin))
+			return true;
+	return false;
+}
+
+static bool wants_class_trackers(const struct loader *loader)
+{
+	if (!loader->options->hides_source_ids)
+		return true;
+	for (const struct schema_table *table = schema_tables; table->name; table++) {
+		const struct schema_table *facts = table->summed ? table->summed : table;
+
+		if (facts->is_facts && needs_table(loader->needs, table->name) &&
+		    (facts->fact_kind == FACT_SPAN || facts->fact_kind == FACT_ABSENCE))
+			return true;
+	}
+	return false;
+}
+
+/* A lock may be named after its caller, so a trace with locks is read with its call chains. */
+static int open_trace(struct loader *loader, const struct input *input, struct error *err)
+{
+	const struct load_options *options = loader->options;
+	struct trace_options reading = options->trace;
+
+	reading.stacks = needs_table(loader->needs, "stacks");
+	loader->trace = options->source
+				? options->source->open(options->source, input, options, err)
+				: trace_open(input, &reading, err);
+	if (loader->trace && !options->source && !reading.stacks && wants_class_trackers(loader) &&
+	    may_have_locks(loader->trace)) {
+		reading.stacks = true;
+		trace_close(loader->trace);
+		loader->trace = trace_open(input, &reading, err);
+	}
+	if (!loader->trace)
+		return -1;
+	if (options->arch)
+		loader->trace->info.arch = options->arch;
+	return options->all_formats_enabled ? enable_all_formats(&loader->trace->type_table, err)
+					    : 0;
+}
+
+/* What lasts from the first reading of a trace to the second. */
+struct kept_findings {
+	struct cover *cover;
+	struct buffer kallsyms;
+};
+
 /* Gives 1 if the trace must be read again, with the cover that this sets. */
 static int read_once(const struct input *input, const struct load_options *options,
-		     struct needs *needs, int fd, const char *fd_name, struct cover **cover,
+		     struct needs *needs, int fd, const char *fd_name, struct kept_findings *kept,
 		     struct error *err)
 {
 	SCOPED(free_loader) struct loader loader = { .options = options, .needs = needs };
 	const struct work_class *added = options->added_class;
-	struct trace_options reading = options->trace;
+	struct cover **cover = &kept->cover;
 
-	reading.stacks = needs_table(needs, "stacks");
-	loader.trace = options->source ? options->source->open(options->source, input, options, err)
-				       : trace_open(input, &reading, err);
-	if (!loader.trace || (options->all_formats_enabled &&
-			      enable_all_formats(&loader.trace->type_table, err) < 0))
+	loader.kallsyms = &kept->kallsyms;
+	if (open_trace(&loader, input, err) < 0)
 		return -1;
 	loader.model = model_create(loader.trace, *cover);
+	loader.model->skips_class_trackers = !wants_class_trackers(&loader);
+	if (!loader.model->skips_class_trackers && may_have_locks(loader.trace) &&
+	    loader_offer_symbols(&loader, err) < 0)
+		return -1;
 	if (added)
 		spans_add_class(loader.model, added);
 	start_tables(&loader, fd);
@@ -196,13 +252,14 @@ static int read_once(const struct input *input, const struct load_options *optio
 int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
 	       int fd, const char *fd_name, struct error *err)
 {
-	struct cover *cover = NULL;
-	int status = read_once(input, options, needs, fd, fd_name, &cover, err);
+	struct kept_findings kept = { 0 };
+	int status = read_once(input, options, needs, fd, fd_name, &kept, err);
 
 	if (status > 0 && (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0))
 		status = error_errno(err, "%s", fd_name);
 	else if (status > 0)
-		status = read_once(input, options, needs, fd, fd_name, &cover, err);
-	cover_free(cover);
+		status = read_once(input, options, needs, fd, fd_name, &kept, err);
+	cover_free(kept.cover);
+	buffer_free(&kept.kallsyms);
 	return status;
 }

@@ -15,6 +15,8 @@ struct event_source {
 			      const struct load_options *options, struct error *err);
 	/* Like trace_next() for the trace of @model, which takes the event just afterwards. */
 	int (*next)(struct model *model, struct event *event, struct error *err);
+	/* As in struct symbol_finder, with that trace as the context. */
+	const char *(*find_symbol)(void *trace, uint64_t address, bool is_data);
 };
 
 struct load_options {
@@ -24,6 +26,9 @@ struct load_options {
 	struct selection selection;	      /* It applies only to the tables of totals. */
 	bool all_formats_enabled;	      /* Each event with a format counts as recorded. */
 	const struct work_class *added_class; /* what --pair declares, or NULL */
+	const char *arch;		      /* what --arch says in place of the trace, or NULL */
+	/* No id of a source will be shown, so sources that no needed table has may be left out. */
+	bool hides_source_ids;
 	void (*on_progress)(uint64_t bytes_done, uint64_t bytes_total); /* It may be NULL. */
 };
 

@@ -12,6 +12,39 @@ static bool has_addresses(const struct model *model)
 	return false;
 }
 
+static int read_symbols(struct loader *loader, struct symtab *table, struct error *warning,
+			struct error *err)
+{
+	const struct symbol_options *options = &loader->options->symbols;
+	struct buffer *text = loader->kallsyms;
+
+	if (options->kallsyms && !text->size && input_read_whole(options->kallsyms, text, err) < 0)
+		return -1;
+	buffer_put(&table->text, text->data, text->size);
+	return sources_load_symbols(loader->model, loader->trace, options, table, warning, err);
+}
+
+static const char *find_symbol(void *table, uint64_t address, bool is_data)
+{
+	const struct symbol *symbol = symtab_find(table, address);
+
+	return symbol && !(is_data && strchr("tTwW", symbol->type)) ? symbol->name : NULL;
+}
+
+int loader_offer_symbols(struct loader *loader, struct error *err)
+{
+	const struct event_source *source = loader->options->source;
+	struct error repeated_later = { 0 };
+
+	if (source) {
+		loader->model->symbols =
+			(struct symbol_finder){ source->find_symbol, loader->trace };
+		return 0;
+	}
+	loader->model->symbols = (struct symbol_finder){ find_symbol, &loader->lock_symbols };
+	return read_symbols(loader, &loader->lock_symbols, &repeated_later, err);
+}
+
 int loader_seek_symbols(struct loader *loader, struct error *err)
 {
 	const struct symbol_options *options = &loader->options->symbols;
@@ -22,11 +55,13 @@ int loader_seek_symbols(struct loader *loader, struct error *err)
 	    !(needs_table(needs, "stacks") && loader->model->stack_list.count) &&
 	    !(needs_table(needs, "sources") && has_addresses(loader->model)))
 		return 0;
-	if (sources_load_symbols(loader->model, loader->trace, options, &loader->symbols, &warning,
-				 err) < 0)
+	if (read_symbols(loader, &loader->symbols, &warning, err) < 0)
 		return -1;
 	if (warning.message[0])
 		loader_warn(loader, "%s", warning.message);
+	if (loader->lock_symbols.symbols.count && !loader->symbols.symbols.count)
+		loader_warn(loader,
+			    "locks were named before that was known; do not trust their names");
 	return 0;
 }
 

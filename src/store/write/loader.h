@@ -55,6 +55,8 @@ struct loader {
 	ARRAY(const char *) stored_comms; /* By task id, this is the latest in task_names. */
 
 	struct symtab symbols;
+	struct symtab lock_symbols; /* the same, but read before the events, if they have locks */
+	struct buffer *kallsyms;    /* the text of --kallsyms, which may come from a pipe */
 };
 
 /* Appends loader->row to table @name, at the next rowid or at @rowid. */
@@ -78,5 +80,7 @@ int load_summary(struct loader *loader, struct error *err);
 void load_event(struct loader *loader, const struct event *event);
 void load_event_fields(struct loader *loader, const struct event_type *type);
 
+/* Lets the model name locks as they come. */
+int loader_offer_symbols(struct loader *loader, struct error *err);
 /* Fills loader->symbols, if they are needed or some address wants a name. */
 int loader_seek_symbols(struct loader *loader, struct error *err);
