@@ -31,6 +31,9 @@ static bool take_call(struct text_file *text, const struct line_head *head,
 	text_values_add(values, "args", VALUE_TEXT, call->arguments);
 	text_values_add(values, "retval", VALUE_ANY, call->retval);
 	text_values_add(values, "duration_ns", VALUE_MICROSECONDS, call->duration);
+	/* Elsewhere the duration tells that an entry has no exit of its own. */
+	if (call->is_leaf && !substring_size(call->duration))
+		text_values_add(values, "is_leaf", VALUE_DECIMAL, substring_of("1"));
 	text_open_event(text, head);
 	return true;
 }
@@ -56,6 +59,26 @@ static bool take_system_call(struct text_file *text, const struct line_head *hea
 	return is_whole;
 }
 
+/* A marker goes by the function that wrote it, which with no symbols is an address, or just 0. */
+static bool is_marker_writer(struct substring name)
+{
+	return substring_is(name, "0") || after_prefix(name.start, "0x") ||
+	       after_prefix(name.start, "tracing_mark_write.");
+}
+
+/* These tracers print no name before their samples. Gives NULL if @body is of neither. */
+static const char *tracer_of_sample(const char *body)
+{
+	const size_t osnoise_columns = 9;
+	size_t columns = 0;
+
+	if (*body == '#' && strstr(body, " timer_latency "))
+		return "timerlat";
+	for (; is_digit(*body); columns++)
+		body = skip_blanks(body + strspn(body, DIGITS "."));
+	return !*body && columns == osnoise_columns ? "osnoise" : NULL;
+}
+
 static bool take_named(struct text_file *text, const struct line_head *head, struct substring name)
 {
 	const char *fields = skip_blanks(name.end + 1);
@@ -70,6 +93,8 @@ static bool take_named(struct text_file *text, const struct line_head *head, str
 	if (after_prefix(name.start, "funcgraph_") && graph_parse(fields, &unused, &call) &&
 	    (call.step == GRAPH_ENTRY || call.step == GRAPH_EXIT))
 		return take_call(text, head, &call);
+	if (is_marker_writer(name))
+		name = substring_of("tracing_mark_write");
 	return text_take_fields(text, head, name, fields);
 }
 
@@ -90,7 +115,10 @@ bool text_take_ftrace(struct text_file *text, const struct line_head *head)
 		return text_take_fields(text, head, substring_of("function"), body);
 	if (after_prefix(body, "sys_") && (*name.end == '(' || after_prefix(name.end, " -> ")))
 		return take_system_call(text, head, (struct substring){ body + 4, name.end });
-	return *body && text_take_fields(text, head, substring_of("print"), body);
+
+	const char *tracer = tracer_of_sample(body);
+
+	return *body && text_take_fields(text, head, substring_of(tracer ? tracer : "print"), body);
 }
 
 bool text_take_graph(struct text_file *text, char *line)
@@ -113,7 +141,13 @@ bool text_take_graph(struct text_file *text, char *line)
 		return true;
 	line[parsed.text.end - line] = '\0';
 	head.body = parsed.text.start;
-	return text_take_ftrace(text, &head);
+	if (!*head.body || head.body[1] != '|')
+		return text_take_ftrace(text, &head);
+	/* This tracer leaves out a marker's writer, so nothing before a colon is one. */
+	text_values_add(text_start_values(text, substring_of("print"), true), "buf", VALUE_TEXT,
+			parsed.text);
+	text_open_event(text, &head);
+	return true;
 }
 
 /* The kernel prints a frame as NAME or <ADDRESS>, and trace-cmd prints it as NAME (ADDRESS). */

@@ -68,11 +68,26 @@ static void read_comment(const char *comment, struct graph_line *out)
 	}
 }
 
+/* trace-cmd may add the depth or the result, as in "} (2)" or "f(); (ret=0x10)". */
+static struct substring cut_remarks(struct substring call, struct graph_line *out)
+{
+	const char *open;
+
+	while (substring_size(call) && call.end[-1] == ')' &&
+	       (open = memrchr(call.start, '(', substring_size(call)))) {
+		if (after_prefix(open, "(ret="))
+			out->retval = (struct substring){ open + 5, call.end - 1 };
+		call = substring_trim((struct substring){ call.start, open });
+	}
+	return call;
+}
+
 static bool read_call(const char *text, struct graph_line *out)
 {
 	const char *comment = strstr(text, "/* ");
-	struct substring call =
-		substring_trim(comment ? (struct substring){ text, comment } : substring_of(text));
+	struct substring call = cut_remarks(
+		substring_trim(comment ? (struct substring){ text, comment } : substring_of(text)),
+		out);
 	const char *open = memchr(text, '(', substring_size(call));
 	const char *close = memrchr(text, ')', substring_size(call));
 
@@ -80,6 +95,7 @@ static bool read_call(const char *text, struct graph_line *out)
 		out->step = GRAPH_EXIT;
 	} else if (open && open > text && close && close > open && strchr("{;", call.end[-1])) {
 		out->step = GRAPH_ENTRY;
+		out->is_leaf = call.end[-1] == ';';
 		out->text = (struct substring){ text, text + strcspn(text, " (") };
 		out->arguments = (struct substring){ open + 1, close };
 	} else {

@@ -4,7 +4,7 @@
 #include "formats/text/head.h"
 
 enum graph_step {
-	GRAPH_ENTRY, /* with a duration if the call is a leaf */
+	GRAPH_ENTRY,
 	GRAPH_EXIT,
 	GRAPH_COMMENT, /* `text` is another event, or a message */
 	GRAPH_SWITCH,  /* the head names the task that runs next */
@@ -17,6 +17,7 @@ struct graph_line {
 	struct substring text; /* the function */
 	struct substring arguments, retval;
 	struct substring duration; /* in microseconds */
+	bool is_leaf;		   /* the entry stands for its exit too */
 };
 
 /* Sets the members of @head that the line has columns for. */

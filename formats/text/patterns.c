@@ -3,7 +3,8 @@
  * plain key=value, or whose fields the reports rely on.
  *
  * A pattern is text with holes. A hole is {FIELD:KIND}, or {KIND} straight after FIELD=, where
- * KIND is a letter of enum value_kind. More key=value pairs may follow what a pattern matches.
+ * KIND is a letter of enum value_kind. A ~ stands for any number of blanks. More key=value pairs
+ * may follow what a pattern matches.
  */
 #include <stdio.h>
 
@@ -12,6 +13,7 @@
 #define PREV "prev_comm={c} prev_pid={d} prev_prio={d} prev_state={t}"
 #define NEXT "next_comm={c} next_pid={d} next_prio={d}"
 #define PLUGIN_TASK "{comm:c}:{pid:d} [{prio:d}]"
+#define NOISE "start {start:n} duration {duration:d} ns"
 #define BLOCK_KIND "{dev:v} {rwbs:w} "
 #define BLOCK_RANGE "{sector:d} + {nr_sector:d}"
 #define BLOCK_NEW_REQUEST BLOCK_KIND "{bytes:d} ({cmd:s}) " BLOCK_RANGE
@@ -99,7 +101,30 @@ static const struct event_patterns known[] = {
 	  .keeps_text = true },
 	{ " block_bio_remap block_rq_remap ",
 	  .patterns = { BLOCK_REMAP " {nr_bios:d}", BLOCK_REMAP }, .keeps_text = true },
-	{ " print bprint bputs ", .patterns = { "ip={f} buf={s}", "{ip:f}: {buf:s}", "{buf:s}" } },
+	{ " print bprint bputs ", .patterns = { "ip={f} buf={s}", "{ip:f}: {buf:s}",
+						"{ip:f} <{address:x}>: {buf:s}", "{buf:s}" } },
+	{ " funcgraph_entry fgraph_retaddr_entry ",
+	  .patterns = { "--> {func:f} ({depth:d})", "--> {func:f}", "func={f}" } },
+	{ " funcgraph_exit ",
+	  .patterns = { "<-- {func:f} ({depth:d}) (start: {calltime:x}  end: {rettime:x})",
+			"<-- {func:f}", "func={f}" } },
+	{ " timerlat ",
+	  .patterns = { "#{seqnum:d}~context {context:l} timer_latency {timer_latency:d} ns",
+			"seq:{seqnum:d}\tcontext:{context:l}\ttimer_latency:{timer_latency:d}" } },
+	{ " osnoise ",
+	  .patterns = { "{runtime:d} {noise:d} {available:w} {max_sample:d} {hw_count:d} "
+			"{nmi_count:d} {irq_count:d} {softirq_count:d} {thread_count:d}",
+			"noise:{noise:d}\tmax_sample:{max_sample:d}\thw:{hw_count:d}\tnmi:{nmi_"
+			"count:d}"
+			"\tirq:{irq_count:d}\tsoftirq:{softirq_count:d}\tthread:{thread_count:"
+			"d}" } },
+	{ " irq_noise ", .patterns = { "{desc:s}:{vector:d} " NOISE }, .keeps_text = true },
+	{ " softirq_noise ", .patterns = { "{name:w}:{vector:d} " NOISE, NOISE },
+	  .keeps_text = true },
+	{ " thread_noise ", .patterns = { "{comm:c}:{pid:d} " NOISE }, .keeps_text = true },
+	{ " nmi_noise ", .patterns = { NOISE }, .keeps_text = true },
+	{ " sample_threshold ", .patterns = { NOISE " interference {interference:d}" },
+	  .keeps_text = true },
 	{ " tracing_mark_write ", .patterns = { "{buf:s}" } },
 	{ " function ",
 	  .patterns = { "ip={f} parent_ip={f}", "{ip:f} <-- {parent_ip:f}",

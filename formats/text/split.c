@@ -37,9 +37,12 @@ static const char *skip_module(const char *at)
 static const char *match(struct text_values *values, const struct piece *piece, uint32_t depth,
 			 const char *at, const char *end)
 {
-	for (const char *wanted = piece->text.start; wanted < piece->text.end; wanted++, at++)
-		if (*at != *wanted)
+	for (const char *wanted = piece->text.start; wanted < piece->text.end; wanted++) {
+		if (*wanted == '~')
+			at = skip_blanks(at);
+		else if (*at++ != *wanted)
 			return NULL;
+	}
 	if (piece->field < 0) {
 		values->count = depth;
 		return !*at || is_blank(*at) ? at : NULL;

@@ -27,6 +27,8 @@ enum value_kind {
 	VALUE_HCALL_RESULT = 'e',
 	VALUE_ACTION = 'a', /* names the number before it, and is no field itself */
 	VALUE_MICROSECONDS = 'u',
+	VALUE_SECONDS = 'n', /* with decimals, or else nanoseconds */
+	VALUE_CONTEXT = 'l', /* of timerlat */
 };
 
 struct text_field {

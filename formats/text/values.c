@@ -87,6 +87,7 @@ static bool read_value(enum value_kind kind, struct substring text, const char *
 		       int64_t *value)
 {
 	static const char *const handled[] = { "unhandled", "handled", NULL };
+	static const char *const contexts[] = { "irq", "thread", "user-ret", NULL };
 	static const char *const begin[] = { "end", "begin", NULL };
 	static const char *const resume[] = { "RESUME_GUEST", "RESUME_GUEST_NV", "RESUME_HOST",
 					      "RESUME_HOST_NV", NULL };
@@ -110,6 +111,11 @@ static bool read_value(enum value_kind kind, struct substring text, const char *
 		return read_hcall_result(text, value);
 	case VALUE_STATE:
 		return substring_integer(text, value) || read_state(text, letters, value);
+	case VALUE_CONTEXT:
+		return read_named(text, contexts, value);
+	case VALUE_SECONDS:
+		return substring_integer(text, value) ||
+		       substring_scaled(text, NS_PER_SECOND, value);
 	case VALUE_MICROSECONDS:
 		return substring_scaled(text, 1000, value);
 	default:

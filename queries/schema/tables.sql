@@ -227,7 +227,8 @@ CREATE TABLE _span_facts ( -- Spans that hold no CPU, in the order they ended. S
   delay_ns INTEGER, -- From what asked for it to the start.
   stack INTEGER REFERENCES stacks, -- The call chain at its start.
   result INTEGER, -- What its end returned.
-  holder INTEGER REFERENCES tasks -- For a lock, the task that released it last during the wait.
+  holder INTEGER REFERENCES tasks, -- For a lock, the task that released it last during the wait.
+  repeated_ns INTEGER -- For a function that calls itself, the part that those inner calls have added to the totals.
 );
 
 --: version 1, facts switch

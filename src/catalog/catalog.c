@@ -116,18 +116,40 @@ const struct work_class catalog[] = {
 		{ "kvm_hv:kvm_guest_exit", "kvm_hv:kvm_guest_enter", .scope = SCOPE_TASK }) },
 
 	{ "function", "(f)", KIND_SPAN, .has_tracker = true,
-	  RULES({ "ftrace:funcgraph_entry", "ftrace:funcgraph_exit", .scope = SCOPE_TASK }) },
+	  RULES({ "ftrace:funcgraph_entry", "ftrace:funcgraph_exit", .scope = SCOPE_TASK,
+		  .repeat = REPEAT_NESTS, .sums_recursion_once = true },
+		/* Text may have only entries, and with tracing_thresh there are only exits. */
+		{ .end = "ftrace:funcgraph_entry", .is_only_read = true },
+		{ .end = "ftrace:fgraph_retaddr_entry", .is_only_read = true },
+		{ .end = "ftrace:funcgraph_exit", .is_only_read = true }) },
 
+	/* markers.c pairs a thread's sections, then those with a cookie, and those on a track. */
 	{ "marker", "(m)", KIND_SPAN, .is_recorded_by_default = true, .has_tracker = true,
-	  RULES({ .end = "ftrace:print", .scope = SCOPE_TASK }) },
+	  RULES({ .end = "ftrace:print", .scope = SCOPE_TASK, .repeat = REPEAT_NESTS },
+		{ .end = "ftrace:print", .scope = SCOPE_GLOBAL, .is_only_read = true },
+		{ .end = "ftrace:print",
+		  .scope = SCOPE_GLOBAL,
+		  .repeat = REPEAT_NESTS,
+		  .is_only_read = true },
+		{ .end = "ftrace:tracing_mark_write", .is_only_read = true },
+		{ .end = "ftrace:bprint", .is_only_read = true },
+		{ .end = "ftrace:bputs", .is_only_read = true }) },
 
 	{ "timerlat", "(lat)", KIND_SPAN, .has_tracker = true,
 	  RULES({ .end = "ftrace:timerlat" },
 		{ .end = "osnoise:timerlat_sample", .is_only_read = true }) },
 
-	{ "osnoise", "(o)", KIND_SPAN, .has_tracker = true,
-	  RULES({ .end = "osnoise:irq_noise" }, { .end = "osnoise:softirq_noise" },
-		{ .end = "osnoise:thread_noise" }, { .end = "osnoise:nmi_noise" }) },
+	{ "osnoise", "(o)", KIND_SPAN,
+	  RULES({ .end = "osnoise:irq_noise",
+		  .duration = "duration",
+		  .name_field = "desc",
+		  .number = "vector" },
+		{ .end = "osnoise:softirq_noise",
+		  .duration = "duration",
+		  .number = "vector",
+		  .number_names = softirq_names },
+		{ .end = "osnoise:thread_noise", .duration = "duration", .name_field = "comm" },
+		{ .end = "osnoise:nmi_noise", .duration = "duration", .name = "nmi" }) },
 
 	/* --pair adds a copy of this row at run time, with the user's rules. */
 	{ PAIR_CLASS, "(p)", .kind = KIND_SPAN },

@@ -75,6 +75,8 @@ struct span_rule {
 		int64_t bits;
 	} no_result_if; /* any of these bits is set in this field of the end */
 
+	/* Totals leave out the time in which a span is inside another of the same source. */
+	bool sums_recursion_once;
 	/* BPF finds the function in the tracepoint's second argument, not inside its first. */
 	bool function_is_argument;
 	/* The recorder leaves these events out, since those of another rule tell the same. */
@@ -92,7 +94,8 @@ struct work_class {
 	bool is_recorded_by_default; /* matters for KIND_SPAN, since all other kinds are */
 	/*
 	 * A tracker in src/model/trackers makes its spans. Its rules then give only their events
-	 * and scope, and a trace has the class if it has the `begin` and `end` of any one of them.
+	 * and how they pair, and a trace has the class if it has the `begin` and `end` of any one
+	 * of them.
 	 */
 	bool has_tracker;
 	const char *recorder_name; /* if the recorder's -k has another word for it */

@@ -47,6 +47,7 @@ struct hcall_fact {
 
 struct span_fact {
 	int64_t time, duration, cpu, source, task, missing, self, delay, stack, result, holder;
+	int64_t repeated;
 };
 
 struct switch_fact {

@@ -6,7 +6,6 @@
 #include "model/classes/class_trackers.h"
 #include "model/timeline.h"
 #include "model/trackers/absences.h"
-#include "model/trackers/block/requests.h"
 #include "model/trackers/priorities.h"
 #include "model/trackers/switches.h"
 #include "model/trackers/waits.h"
@@ -43,8 +42,7 @@ struct model *model_create(const struct trace *trace, const struct cover *cover)
 	model->has.wakeups |= model->has.sched_waking || has_event(model, "sched:sched_wakeup");
 	sources_start(model);
 	FOR_EACH_CLASS(class)
-		if (!class->has_tracker)
-			spans_add_class(model, class);
+		spans_add_class(model, class);
 	return model;
 }
 
@@ -170,8 +168,7 @@ struct binding binding_for(const struct tracked_event *tracked, const struct eve
 static struct binding *add_bindings(struct model *model, const struct event *event)
 {
 	static const struct tracked_event *const trackers[] = {
-		waits_events,	   tasks_events,   cgroups_events,
-		priorities_events, outages_events, block_events,
+		waits_events, tasks_events, cgroups_events, priorities_events, outages_events,
 	};
 	const struct event_type *type = event->type;
 	struct binding *first = model_alloc(model, sizeof(*first));
@@ -248,7 +245,6 @@ void model_finish(struct model *model)
 		if (model->cpus.items[i])
 			timeline_finish(model, model->cpus.items[i]);
 	spans_finish(model);
-	block_finish(model);
 	class_trackers_finish(model);
 	waits_finish(model);
 	absences_finish(model);
@@ -263,7 +259,6 @@ void model_free(struct model *model)
 	if (!model)
 		return;
 	spans_free(&model->spans);
-	block_free(model);
 	class_trackers_free(model);
 	map_free(&model->tasks.by_tid);
 	free(model->tasks.all.items);

@@ -124,7 +124,6 @@ struct model {
 	struct cgroup_set cgroups;
 	struct counter_set counters;
 	struct span_set spans;
-	struct block_tracker *block;	  /* NULL until its first event */
 	struct class_state *class_states; /* a list, of the trackers that have had events */
 	bool skips_class_trackers;
 	struct symbol_finder symbols; /* `find` may be NULL */

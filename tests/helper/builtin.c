@@ -141,6 +141,11 @@ static const struct event_class {
 	  BLOCK_FIELDS "int error;__data_loc char[] cmd",
 	  "\"%d,%d %s (%s) %llu + %u [%d]\", " BLOCK_KIND "__get_str(cmd), " BLOCK_RANGE
 	  "REC->error" },
+	{ "ftrace", "funcgraph_entry", "unsigned long func;int depth",
+	  "\"--> %ps (%d)\", (void *)REC->func, REC->depth" },
+	{ "ftrace", "funcgraph_exit", "unsigned long func;int depth;u64 calltime;u64 rettime",
+	  "\"<-- %ps (%d) (start: %llx  end: %llx)\", (void *)REC->func, REC->depth, "
+	  "REC->calltime, REC->rettime" },
 	{ "ftrace", "print", "unsigned long ip;char buf[]",
 	  "\"%ps: %s\", (void *)REC->ip, REC->buf" },
 };
@@ -189,7 +194,7 @@ void add_builtin_formats(const struct trace_abi *abi)
 
 		for (char *rest = names; rest;)
 			add_builtin(abi, &classes[i], strsep(&rest, " "),
-				    strcmp(classes[i].system, "ftrace") ? id++ : PRINT_EVENT_ID);
+				    strcmp(classes[i].names, "print") ? id++ : PRINT_EVENT_ID);
 		free(names);
 	}
 	tracing_put_stack_format(&stack, abi, STACK_EVENT_ID, false);

@@ -3,10 +3,8 @@
 #include "model/model.h"
 
 static const struct class_tracker *const trackers[] = {
-	&syscall_tracker,
-	&lock_tracker,
-	&cstate_tracker,
-	&kvm_tracker,
+	&syscall_tracker, &lock_tracker,     &cstate_tracker, &kvm_tracker,
+	&block_tracker,	  &function_tracker, &marker_tracker, &timerlat_tracker,
 };
 
 void *class_tracker_state(const struct model *model, const struct class_tracker *tracker)
@@ -46,11 +44,13 @@ void class_trackers_bind(struct model *model, const struct event_type *type)
 void class_trackers_finish(struct model *model)
 {
 	for (struct class_state *state = model->class_states; state; state = state->next)
-		state->tracker->finish(model, state);
+		if (state->tracker->finish)
+			state->tracker->finish(model, state);
 }
 
 void class_trackers_free(struct model *model)
 {
 	for (struct class_state *state = model->class_states; state; state = state->next)
-		state->tracker->free(state);
+		if (state->tracker->free)
+			state->tracker->free(state);
 }

@@ -21,12 +21,13 @@ struct class_tracker {
 	const char *class;
 	const struct tracked_event *events; /* a name may have a `*` */
 	size_t state_size;		    /* the state is zeroed at first */
-	/* Reports the spans that are still open. */
+	/* Either may be NULL. The first reports the spans that are still open. */
 	void (*finish)(struct model *model, void *state);
 	void (*free)(void *state);
 };
 
-extern const struct class_tracker syscall_tracker, lock_tracker, cstate_tracker, kvm_tracker;
+extern const struct class_tracker syscall_tracker, lock_tracker, cstate_tracker, kvm_tracker,
+	block_tracker, function_tracker, marker_tracker, timerlat_tracker;
 
 void class_trackers_bind(struct model *model, const struct event_type *type);
 /* Gives NULL until one of the tracker's events has come. */

@@ -15,6 +15,7 @@ struct span {
 	/* The rest is set only for KIND_SPAN, where `key` is a hash of these bytes. */
 	struct buffer key_bytes;
 	uint64_t owner;
+	int64_t repeated;   /* as in its fact, or 0 */
 	unsigned cpu_parts; /* as in the begin's span_binding */
 };
 
@@ -36,6 +37,7 @@ struct rule_state {
 	ARRAY(struct raise) raises_on_cpus;
 	struct map raises;
 	struct source *recent[SOURCE_CACHE_SIZE];
+	struct binding *for_edges; /* stands in for a binding if a tracker reads the events */
 };
 
 /* The indexes into binding->fields. */
@@ -70,6 +72,7 @@ struct span_binding {
 	struct rule_state *state;
 	const struct work_class *class;
 	const struct span_rule *rule;
+	const struct span_edge *edge; /* the one at hand, in a rule_state's `for_edges` */
 
 	struct span_value key[MOST_KEY_FIELDS];
 	size_t key_count;
@@ -85,6 +88,8 @@ struct span_binding {
 	int64_t source_of_key[SOURCE_CACHE_SIZE];
 };
 
+/* Gives the binding through which the engine takes @edge. */
+const struct binding *span_edge_bind(struct model *model, const struct span_edge *edge);
 /* Gives the handler for the begins or the ends of a rule. */
 event_handler *span_handler_for(const struct rule_state *state, bool is_end);
 
@@ -123,7 +128,11 @@ static inline uint64_t span_key(struct model *model, const struct binding *bindi
 		return load_u32(event->payload + detail->key_end - sizeof(uint32_t), false);
 	if (field)
 		return (uint64_t)field_integer(field, event);
+	if (detail->edge && detail->edge->has_key)
+		return hash_bytes(model->spans.key.data, model->spans.key.size);
 	model->spans.key.size = 0;
+	if (detail->edge)
+		return (uint64_t)detail->edge->source;
 	return detail->key_count ? span_key_hash(model, detail, cpu, event) : 0;
 }
 

@@ -22,7 +22,7 @@ void span_fact_start(struct span_fact *fact, int64_t time, int64_t cpu, int64_t 
 	fact->cpu = cpu;
 	fact->source = source;
 	fact->missing = MISSING_NOTHING;
-	fact->task = fact->stack = NO_VALUE;
+	fact->task = fact->stack = fact->repeated = NO_VALUE;
 	fact->duration = fact->self = fact->delay = fact->result = fact->holder = NO_VALUE;
 }
 

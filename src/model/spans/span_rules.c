@@ -69,6 +69,8 @@ void spans_bind(struct model *model, const struct event_type *type)
 		struct rule_state *state = model->spans.rules.items[i];
 		const struct span_rule *rule = state->rule;
 
+		if (state->class->has_tracker)
+			continue;
 		/* An event that is both ends one span before it begins the next. */
 		if (span_event_matches(type, rule->end))
 			bind_event(model, state, type, span_handler_for(state, true), true);
@@ -80,6 +82,27 @@ void spans_bind(struct model *model, const struct event_type *type)
 		if (span_event_matches(type, rule->begin))
 			bind_event(model, state, type, span_handler_for(state, false), false);
 	}
+}
+
+const struct binding *span_edge_bind(struct model *model, const struct span_edge *edge)
+{
+	struct rule_state **each = model->spans.rules.items;
+
+	while ((*each)->rule != edge->rule)
+		each++;
+
+	struct rule_state *state = *each;
+
+	if (!state->for_edges) {
+		struct span_binding *detail = model_alloc(model, sizeof(*detail));
+
+		*detail = (struct span_binding){ state, state->class, state->rule,
+						 .is_per_task = state->rule->scope == SCOPE_TASK };
+		state->for_edges = model_alloc(model, sizeof(*state->for_edges));
+		state->for_edges->detail = detail;
+	}
+	((struct span_binding *)state->for_edges->detail)->edge = edge;
+	return state->for_edges;
 }
 
 /* Gives the one recorded type that a user means by @name, or NULL. */

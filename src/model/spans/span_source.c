@@ -104,6 +104,10 @@ int64_t span_source(struct model *model, const struct binding *binding, struct c
 		    const struct event *event)
 {
 	struct span_binding *detail = binding->detail;
+
+	if (unlikely(detail->edge))
+		return detail->edge->source;
+
 	const struct field *const *fields = binding->fields;
 	const struct field *field = fields[NAME] ? fields[NAME] : fields[FUNCTION];
 	int64_t number = unlikely(fields[NUMBER] && fields[NUMBER]->kind == FIELD_TEXT)

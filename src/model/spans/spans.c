@@ -25,11 +25,15 @@
  * open by the million, and have one list for each hash of owner and key. Either way the cost of an
  * event is bounded.
  *
+ * Where a rule cannot say what an event means, as for the text of a marker, a tracker reads it and
+ * hands over a struct span_edge. If that has the kernel's own duration, it needs no begin.
+ *
  * A span of kernel work is a run. While it is open, it is also on its task's stack in the timeline.
  */
 #include <stdlib.h>
 
 #include "model/spans/span_binding.h"
+#include "model/spans/span_fact.h"
 #include "model/stacks.h"
 
 /* These are far deeper than any kernel nests. Beyond them, the oldest span has lost its end. */
@@ -47,6 +51,14 @@ struct search {
 };
 
 /* Where a run has `handled`, any other span has its result. */
+static inline void report_span(struct model *model, const struct run_fact *fact, int64_t repeated)
+{
+	model_emit(model, FACT_SPAN,
+		   &(struct span_fact){ fact->time, fact->duration, fact->cpu, fact->source,
+					fact->task, fact->missing, fact->self, fact->delay,
+					fact->stack, fact->handled, NO_VALUE, repeated });
+}
+
 FOR_ONE_KIND void report(struct model *model, enum class_kind kind, const struct run_fact *fact)
 {
 	if (kind == KIND_WORK)
@@ -57,10 +69,7 @@ FOR_ONE_KIND void report(struct model *model, enum class_kind kind, const struct
 						 fact->source, fact->task, fact->missing,
 						 fact->handled });
 	else
-		model_emit(model, FACT_SPAN,
-			   &(struct span_fact){ fact->time, fact->duration, fact->cpu, fact->source,
-						fact->task, fact->missing, fact->self, fact->delay,
-						fact->stack, fact->handled, NO_VALUE });
+		report_span(model, fact, NO_VALUE);
 }
 
 /* It fills the fact in place, since a struct that is built and then copied stalls the CPU. */
@@ -96,14 +105,32 @@ static void settle_self(struct span *span)
 {
 	struct run_fact *fact = &span->run.fact;
 
-	if (span->run.rule->repeat != REPEAT_NESTS)
-		return;
+	/* Text rounds durations, so those inside may add up to a little more than the whole. */
 	if (!fact->missing)
-		fact->self += fact->duration;
+		fact->self = MAX(fact->self + fact->duration, 0);
 	if (span->next && fact->missing)
 		span->next->run.self_unknown = true;
 	else if (span->next)
-		span->next->run.fact.self -= fact->duration;
+		span->next->run.fact.self =
+			MAX(span->next->run.fact.self - fact->duration, -LIMIT_TIME);
+}
+
+/*
+ * The nearest outer span of the same source learns how much of its time is already in the totals.
+ * So each moment counts once, even if a window or a gap leaves the outer span out.
+ */
+static void settle_recursion(struct span *span)
+{
+	const struct run_fact *fact = &span->run.fact;
+	struct span *outer = span->next;
+
+	while (outer && (outer->run.fact.source != fact->source || outer->owner != span->owner))
+		outer = outer->next;
+	if (outer)
+		outer->repeated =
+			MIN(outer->repeated + (fact->missing ? span->repeated : fact->duration),
+			    LIMIT_TIME);
+	span->repeated = fact->missing ? 0 : MIN(span->repeated, fact->duration);
 }
 
 /* Reports the span that @link points to, and takes it off its list. */
@@ -115,11 +142,16 @@ FOR_ONE_KIND void close_span(struct model *model, enum class_kind kind, struct s
 	span->run.fact.missing = missing;
 	if (kind == KIND_WORK)
 		timeline_leave(&span->run);
-	else if (kind == KIND_SPAN)
+	else if (kind == KIND_SPAN && span->run.rule->repeat == REPEAT_NESTS)
 		settle_self(span);
+	if (kind == KIND_SPAN && span->run.rule->sums_recursion_once)
+		settle_recursion(span);
 	if (missing || span->run.self_unknown)
 		span->run.fact.self = NO_VALUE;
-	report(model, kind, &span->run.fact);
+	if (kind == KIND_SPAN)
+		report_span(model, &span->run.fact, span->repeated ? span->repeated : NO_VALUE);
+	else
+		report(model, kind, &span->run.fact);
 	*link = span->next;
 	span->next = model->spans.spare_spans;
 	model->spans.spare_spans = span;
@@ -151,8 +183,11 @@ FOR_ONE_KIND struct span **start_search(struct search *search, struct model *mod
 	search->key = span_key(model, binding, cpu, event);
 	search->owner = owner_of(detail->rule->scope, cpu, task);
 	if (kind == KIND_SPAN) {
-		search->hash =
-			(detail->rule->repeat == REPEAT_NESTS ? 0 : search->key) ^ search->owner;
+		/* Spans nest within their owner. If they have none, they nest within their key. */
+		bool nests_in_owner =
+			detail->rule->repeat == REPEAT_NESTS && detail->rule->scope != SCOPE_GLOBAL;
+
+		search->hash = (nests_in_owner ? 0 : search->key) ^ search->owner;
 		search->hashed = map_get(&state->by_hash, search->hash);
 		return &search->hashed;
 	}
@@ -270,6 +305,7 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 		raises_consume_by_key(model, binding, cpu, event, span);
 	if (kind == KIND_SPAN) {
 		span->owner = search->owner;
+		span->repeated = 0;
 		span->cpu_parts = detail->cpu_parts;
 		span->key_bytes.size = 0;
 		buffer_put(&span->key_bytes, model->spans.key.data, model->spans.key.size);
@@ -379,6 +415,77 @@ HANDLER(begin_hcall, begin, KIND_HCALL)
 HANDLER(end_run, end, KIND_WORK)
 HANDLER(end_span, end, KIND_SPAN)
 HANDLER(end_hcall, end, KIND_HCALL)
+
+void spans_begin(struct model *model, struct cpu_state *cpu, const struct event *event,
+		 const struct span_edge *edge)
+{
+	begin_span(model, span_edge_bind(model, edge), cpu, event);
+}
+
+/* Gives the start of a span whose own duration is in @edge. */
+static int64_t measured_start(const struct span_edge *edge, const struct event *event)
+{
+	return edge->is_untimed ? event->time : MAX(event->time - edge->duration, 0);
+}
+
+/* Reports an end that has no begin to trust. */
+static void report_lone_edge(struct model *model, const struct span_edge *edge,
+			     struct cpu_state *cpu, const struct event *event)
+{
+	struct span_fact fact;
+
+	span_fact_begin(&fact, model, cpu, event, edge->source);
+	fact.result = edge->result;
+	if (edge->duration == NO_VALUE) {
+		span_fact_lacks(&fact, model, MISSING_START);
+		return;
+	}
+	fact.time = measured_start(edge, event);
+	span_fact_end(&fact, model, fact.time + edge->duration);
+}
+
+void spans_end(struct model *model, struct cpu_state *cpu, const struct event *event,
+	       const struct span_edge *edge)
+{
+	const struct binding *binding = span_edge_bind(model, edge);
+	const struct task *task = tasks_of_event(model, cpu, event);
+	struct search search;
+	struct span **list = start_search(&search, model, KIND_SPAN, binding, cpu, task, event);
+	struct span **link = find_open(&search, list, model, KIND_SPAN, cpu, event), *span = *link;
+	bool has_its_key = span;
+
+	if (!span && edge->may_end_any)
+		span = *list;
+	if (span && edge->rule->repeat == REPEAT_NESTS)
+		for (link = list; *link != span;)
+			close_without_end(model, KIND_SPAN, link);
+
+	struct run_fact *fact = span ? &span->run.fact : NULL;
+	bool is_unbroken = span && fact->time >= seen_since(span, model, KIND_SPAN, binding->detail,
+							    cpu, task);
+
+	/* A measured span survives a gap, as long as it is known what the span is of. */
+	if (span && !is_unbroken && edge->duration != NO_VALUE &&
+	    (has_its_key || (fact->cpu == cpu->number && fact->time >= cpu->gap_end))) {
+		fact->time = measured_start(edge, event);
+		span->run.self_unknown = is_unbroken = true;
+	}
+	if (is_unbroken && edge->duration == NO_VALUE && edge->is_untimed) {
+		close_without_end(model, KIND_SPAN, link);
+	} else if (is_unbroken) {
+		fact->duration =
+			edge->duration == NO_VALUE ? event->time - fact->time : edge->duration;
+		fact->handled = edge->result;
+		close_span(model, KIND_SPAN, link, MISSING_NOTHING);
+	} else {
+		report_lone_edge(model, edge, cpu, event);
+		if (span)
+			close_without_end(model, KIND_SPAN, link);
+		else if (*list)
+			(*list)->run.self_unknown = true;
+	}
+	end_search(&search, KIND_SPAN);
+}
 
 /* Takes an event that is a span by itself. If it has a duration, that leads up to the event. */
 static void take_whole(struct model *model, const struct binding *binding, struct cpu_state *cpu,

@@ -51,6 +51,8 @@ void sum_span(struct totals *totals, const void *fact)
 	struct total_key key = { span->source, NO_VALUE, span->cpu, NO_VALUE };
 
 	totals_add(totals, &key, span->time, span->duration, span->self);
+	if (unlikely(span->repeated > 0))
+		totals_take_back(totals, &key, span->time, span->duration, span->repeated);
 	for (key.tag = 0; span->delay != NO_VALUE && key.tag <= 1; key.tag++)
 		totals_add(totals, &key, span->time - span->delay, span->delay, NO_VALUE);
 }

@@ -110,21 +110,34 @@ static inline void count_one(struct totals *totals, const struct total_key *key,
 	merge(find_row(totals, key), &one);
 }
 
+static inline bool is_counted(const struct selection *selection, int64_t start, int64_t end)
+{
+	return (start >= selection->from ||
+		(selection->series && start >= selection->series->from)) &&
+	       end <= selection->to;
+}
+
 void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
 		int64_t self)
 {
-	const struct selection *series = totals->selection.series;
 	int64_t end = duration == NO_VALUE ? start : start + duration;
 
 	if (!offer(totals, key, start, end))
 		return;
 	if (unlikely(duration == NO_VALUE))
 		find_row(totals, key)->incomplete++;
-	else if (likely((start >= totals->selection.from || (series && start >= series->from)) &&
-			end <= totals->selection.to))
+	else if (likely(is_counted(&totals->selection, start, end)))
 		count_one(totals, key, start, end, duration, self);
-	else if (!series)
+	else if (!totals->selection.series)
 		find_row(totals, key)->crossed++;
+}
+
+void totals_take_back(struct totals *totals, const struct total_key *key, int64_t start,
+		      int64_t duration, int64_t amount)
+{
+	if (offer(totals, key, start, start + duration) &&
+	    is_counted(&totals->selection, start, start + duration))
+		find_row(totals, key)->total -= amount;
 }
 
 void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,

@@ -41,6 +41,9 @@ struct totals {
  */
 void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
 		int64_t self);
+/* Takes @amount off the total, if totals_add() has counted that interval. */
+void totals_take_back(struct totals *totals, const struct total_key *key, int64_t start,
+		      int64_t duration, int64_t amount);
 /* Counts the part of the interval that lies inside the selection. */
 void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
 			int64_t duration);

@@ -13,11 +13,6 @@ struct block_completion {
 	int64_t submitted_at;	/* when it was queued, or else issued; NO_VALUE if unknown */
 };
 
-extern const struct tracked_event block_events[];
-
 /* Gives NULL if @cpu has completed nothing yet. The result lasts until the next event. */
 const struct block_completion *block_last_completion(const struct model *model,
 						     const struct cpu_state *cpu);
-/* Reports the requests that are still at their devices, as lacking their ends. */
-void block_finish(struct model *model);
-void block_free(struct model *model);

@@ -25,15 +25,16 @@
  *
  * Nothing is believed across a gap. A piece from before one is dropped when it is next met.
  */
-#include "model/trackers/block/requests.h"
+#include "model/classes/block/requests.h"
 
 #include <stdlib.h>
 
+#include "model/classes/block/block_io.h"
+#include "model/classes/block/ranges.h"
+#include "model/classes/class_trackers.h"
 #include "model/spans/span_fact.h"
 #include "model/stacks.h"
 #include "model/timeline.h"
-#include "model/trackers/block/block_io.h"
-#include "model/trackers/block/ranges.h"
 
 /* Machines have far fewer in flight. Beyond this, the oldest piece of a stage has lost its end. */
 #define MOST_PIECES 65536
@@ -74,7 +75,8 @@ struct device {
 	bool takes_requests;
 };
 
-struct block_tracker {
+struct block_state {
+	struct class_state base;
 	struct range_set stages[STAGES];
 	struct io_piece *spare_pieces;
 	struct map devices;
@@ -85,7 +87,7 @@ struct block_tracker {
 /* The handling of one event. */
 struct step {
 	struct model *model;
-	struct block_tracker *tracker;
+	struct block_state *state;
 	struct cpu_state *cpu;
 	const struct event *event;
 	const struct binding *binding;
@@ -97,7 +99,7 @@ static const struct submission unknown_submission = { NULL, NO_VALUE, NO_VALUE, 
 static struct device *device_of(const struct step *step)
 {
 	uint32_t number = step->io.device;
-	struct device *device = map_get(&step->tracker->devices, number);
+	struct device *device = map_get(&step->state->devices, number);
 
 	if (device)
 		return device;
@@ -106,7 +108,7 @@ static struct device *device_of(const struct step *step)
 	if (!device->name)
 		device->name = arena_printf(&step->model->arena, "%u,%u", number >> MINOR_BITS,
 					    number & ((1U << MINOR_BITS) - 1));
-	map_put(&step->tracker->devices, number, device);
+	map_put(&step->state->devices, number, device);
 	return device;
 }
 
@@ -116,7 +118,7 @@ static int64_t source_of(const struct step *step)
 	int64_t *id = &device->sources[step->io.operation];
 
 	if (!*id) {
-		struct source *source = span_fact_source(step->model, class_find("block"),
+		struct source *source = span_fact_source(step->model, step->state->base.class,
 							 block_operation_names[step->io.operation],
 							 step->io.device, 0);
 
@@ -167,37 +169,38 @@ static struct span_fact fact_of(const struct io_piece *piece)
 	return fact;
 }
 
-static void forget(struct block_tracker *tracker, enum stage stage, struct io_piece *piece)
+static void forget(struct block_state *state, enum stage stage, struct io_piece *piece)
 {
-	ranges_remove(&tracker->stages[stage], &piece->range);
-	piece->next_spare = tracker->spare_pieces;
-	tracker->spare_pieces = piece;
+	ranges_remove(&state->stages[stage], &piece->range);
+	piece->next_spare = state->spare_pieces;
+	state->spare_pieces = piece;
 }
 
 /* Forgets a piece whose next event will not come. */
-static void abandon(struct model *model, enum stage stage, struct io_piece *piece)
+static void abandon(struct model *model, struct block_state *state, enum stage stage,
+		    struct io_piece *piece)
 {
 	if (stage == ISSUED) {
 		struct span_fact fact = fact_of(piece);
 
 		span_fact_lacks(&fact, model, MISSING_END);
 	}
-	forget(model->block, stage, piece);
+	forget(state, stage, piece);
 }
 
 static struct io_piece *add(const struct step *step, enum stage stage, struct sector_extent extent,
 			    struct submission submission)
 {
-	struct block_tracker *tracker = step->tracker;
-	struct range_set *set = &tracker->stages[stage];
+	struct block_state *state = step->state;
+	struct range_set *set = &state->stages[stage];
 
 	if (set->count >= MOST_PIECES)
-		abandon(step->model, stage, (struct io_piece *)set->oldest);
+		abandon(step->model, step->state, stage, (struct io_piece *)set->oldest);
 
-	struct io_piece *piece = tracker->spare_pieces;
+	struct io_piece *piece = state->spare_pieces;
 
 	if (piece)
-		tracker->spare_pieces = piece->next_spare;
+		state->spare_pieces = piece->next_spare;
 	else
 		piece = model_alloc(step->model, sizeof(*piece));
 	*piece = (struct io_piece){ .range.extent = extent,
@@ -213,11 +216,11 @@ static struct io_piece *find(const struct step *step, enum stage stage, struct s
 {
 	for (;;) {
 		struct io_piece *piece =
-			(struct io_piece *)ranges_find(&step->tracker->stages[stage], &wanted, age);
+			(struct io_piece *)ranges_find(&step->state->stages[stage], &wanted, age);
 
 		if (!piece || span_fact_is_unbroken(step->model, piece->since, NULL))
 			return piece;
-		abandon(step->model, stage, piece);
+		abandon(step->model, step->state, stage, piece);
 	}
 }
 
@@ -237,7 +240,7 @@ static void cut(const struct step *step, struct io_piece *piece, struct sector_e
 	const struct sector_extent sides[] = { { extent->space, extent->start, taken.start },
 					       { extent->space, taken.end, extent->end } };
 
-	forget(step->tracker, QUEUED, piece);
+	forget(step->state, QUEUED, piece);
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++)
 		if (sides[i].start < sides[i].end)
 			add(step, QUEUED, sides[i], whole.submission)->since = whole.since;
@@ -275,7 +278,7 @@ static size_t take_bios(const struct step *step, struct sector_extent rest,
 		cut(step, piece, rest);
 		rest.end = start;
 	}
-	if (count && rest.start < rest.end && step->tracker->has_queueing)
+	if (count && rest.start < rest.end && step->state->has_queueing)
 		*earliest = unknown_submission;
 	return count;
 }
@@ -290,7 +293,7 @@ static size_t take_flushes(const struct step *step, struct submission *earliest)
 	for (enum stage stage = QUEUED; stage <= FLUSH_AWAITED; stage++) {
 		while ((piece = find(step, stage, extent, PREFER_OLDEST))) {
 			merge(earliest, &count, &piece->submission);
-			forget(step->tracker, stage, piece);
+			forget(step->state, stage, piece);
 		}
 	}
 	return count;
@@ -313,7 +316,7 @@ static bool take_remap(const struct step *step, uint64_t sector, struct submissi
 		return false;
 	submission->task = piece->submission.task;
 	submission->stack = piece->submission.stack;
-	forget(step->tracker, REMAPPED, piece);
+	forget(step->state, REMAPPED, piece);
 	return true;
 }
 
@@ -343,7 +346,7 @@ static void queue(const struct step *step)
 	struct submission submission = submission_here(step);
 	const struct io_piece *whole = find(step, QUEUED, extent, PREFER_NEWEST);
 
-	step->tracker->has_queueing = true;
+	step->state->has_queueing = true;
 	take_remap(step, step->io.sector, &submission);
 	/* Some older kernels queue the rest of a split bio a second time. */
 	if (whole && whole->range.extent.start < extent.start &&
@@ -361,16 +364,16 @@ static void insert(const struct step *step)
 	struct submission submission = submission_here(step);
 
 	/* With Q in the trace, only a command to the device starts here. */
-	if (step->tracker->has_queueing && (step->io.sectors || step->io.operation == BLOCK_FLUSH))
+	if (step->state->has_queueing && (step->io.sectors || step->io.operation == BLOCK_FLUSH))
 		return;
 
 	struct io_piece *earlier = find(step, QUEUED, extent, PREFER_OLDEST);
 
-	if (earlier && (earlier->was_requeued || step->tracker->has_queueing))
+	if (earlier && (earlier->was_requeued || step->state->has_queueing))
 		return;
 	/* Merges on both its sides can hide an insertion from the request that took it. */
 	if (earlier)
-		forget(step->tracker, QUEUED, earlier);
+		forget(step->state, QUEUED, earlier);
 	take_remap(step, step->io.sector, &submission);
 	add(step, QUEUED, extent, submission);
 }
@@ -382,7 +385,7 @@ static struct submission submission_at_issue(const struct step *step, struct sec
 	bool is_command = !step->io.sectors && step->io.operation != BLOCK_FLUSH;
 
 	submission.time = NO_VALUE;
-	if (take_remap(step, step->io.sector, &submission) || !step->tracker->has_queueing ||
+	if (take_remap(step, step->io.sector, &submission) || !step->state->has_queueing ||
 	    is_command)
 		return submission;
 
@@ -392,7 +395,7 @@ static struct submission submission_at_issue(const struct step *step, struct sec
 	if (!attempt || attempt->range.extent.end != extent.end)
 		return unknown_submission;
 	submission = attempt->submission;
-	forget(step->tracker, ISSUED, attempt);
+	forget(step->state, ISSUED, attempt);
 	return submission;
 }
 
@@ -410,7 +413,7 @@ static void issue(const struct step *step)
 	/* Kernels that issue a flush as a write have one at a time, and may not show its end. */
 	if (io->operation == BLOCK_FLUSH && io->says_write &&
 	    (piece = find_starting(step, ISSUED, extent)))
-		abandon(step->model, ISSUED, piece);
+		abandon(step->model, step->state, ISSUED, piece);
 	piece = add(step, ISSUED, extent, submission);
 	piece->source = source_of(step);
 	piece->says_write = io->says_write;
@@ -427,9 +430,9 @@ static void requeue(const struct step *step)
 	struct submission submission = piece->submission;
 	struct sector_extent extent = piece->range.extent;
 
-	if (submission.time == NO_VALUE && !step->tracker->has_queueing)
+	if (submission.time == NO_VALUE && !step->state->has_queueing)
 		submission.time = piece->since;
-	forget(step->tracker, ISSUED, piece);
+	forget(step->state, ISSUED, piece);
 	add(step, QUEUED, extent, submission)->was_requeued = true;
 }
 
@@ -439,8 +442,8 @@ static void note_completion(const struct step *step, const struct io_piece *piec
 	size_t at = (size_t)step->cpu->number + 1;
 	const struct submission *submission = piece ? &piece->submission : &unknown_submission;
 
-	array_extend_to(&step->tracker->completions, at + 1);
-	step->tracker->completions.items[at] = (struct block_completion){
+	array_extend_to(&step->state->completions, at + 1);
+	step->state->completions.items[at] = (struct block_completion){
 		.time = step->event->time,
 		.task = tasks_of_event(step->model, step->cpu, step->event),
 		.level = level_from_flags(step->event),
@@ -488,7 +491,7 @@ static struct io_piece *find_completed(const struct step *step)
 static void complete(const struct step *step)
 {
 	const struct block_completion *last = block_last_completion(step->model, step->cpu);
-	struct block_tracker *tracker = step->tracker;
+	struct block_state *state = step->state;
 	struct io_piece *piece = find_completed(step);
 
 	device_of(step)->takes_requests = true;
@@ -504,9 +507,9 @@ static void complete(const struct step *step)
 	}
 	note_completion(step, piece);
 	if (step->io.sectors && step->io.sector + step->io.sectors < piece->range.extent.end) {
-		ranges_remove(&tracker->stages[ISSUED], &piece->range);
+		ranges_remove(&state->stages[ISSUED], &piece->range);
 		piece->range.extent.start += step->io.sectors;
-		ranges_add(&tracker->stages[ISSUED], &piece->range);
+		ranges_add(&state->stages[ISSUED], &piece->range);
 		piece->error = piece->error ? piece->error : step->io.error;
 		return;
 	}
@@ -514,7 +517,7 @@ static void complete(const struct step *step)
 		add(step, FLUSH_AWAITED, flush_extent(step->io.device), piece->submission)
 			->submission.time = step->event->time;
 	report_whole(step, piece);
-	forget(tracker, ISSUED, piece);
+	forget(state, ISSUED, piece);
 }
 
 static void complete_bio(const struct step *step)
@@ -539,7 +542,7 @@ static void complete_bio(const struct step *step)
 	piece->source = source_of(step);
 	piece->submission.time = NO_VALUE;
 	report_whole(step, piece);
-	forget(step->tracker, QUEUED, piece);
+	forget(step->state, QUEUED, piece);
 }
 
 enum block_event {
@@ -565,10 +568,7 @@ static void take_event(struct model *model, const struct binding *binding, struc
 		[COMPLETE_BIO] = complete_bio,
 	};
 
-	if (!model->block)
-		model->block = model_alloc(model, sizeof(*model->block));
-
-	struct step step = { model, model->block, cpu, event, .binding = binding };
+	struct step step = { model, binding->detail, cpu, event, .binding = binding };
 
 	/* The task must exist whatever becomes of the event, so that the ids never differ. */
 	tasks_of_event(model, cpu, event);
@@ -576,7 +576,7 @@ static void take_event(struct model *model, const struct binding *binding, struc
 		takers[binding->variant](&step);
 }
 
-const struct tracked_event block_events[] = {
+static const struct tracked_event events[] = {
 	{ "block:block_bio_remap", take_event, BLOCK_FIELD_NAMES, REMAP },
 	{ "block:block_rq_remap", take_event, BLOCK_FIELD_NAMES, REMAP },
 	{ "block:block_bio_queue", take_event, BLOCK_FIELD_NAMES, QUEUE },
@@ -591,28 +591,31 @@ const struct tracked_event block_events[] = {
 const struct block_completion *block_last_completion(const struct model *model,
 						     const struct cpu_state *cpu)
 {
-	const struct block_tracker *tracker = model->block;
+	const struct block_state *state = class_tracker_state(model, &block_tracker);
 	size_t at = (size_t)cpu->number + 1;
 
-	return tracker && at < tracker->completions.count && tracker->completions.items[at].device
-		       ? &tracker->completions.items[at]
+	return state && at < state->completions.count && state->completions.items[at].device
+		       ? &state->completions.items[at]
 		       : NULL;
 }
 
-void block_finish(struct model *model)
+static void finish(struct model *model, void *any_state)
 {
-	while (model->block && model->block->stages[ISSUED].oldest)
-		abandon(model, ISSUED, (struct io_piece *)model->block->stages[ISSUED].oldest);
+	struct block_state *state = any_state;
+
+	while (state->stages[ISSUED].oldest)
+		abandon(model, state, ISSUED, (struct io_piece *)state->stages[ISSUED].oldest);
 }
 
-void block_free(struct model *model)
+static void free_state(void *any_state)
 {
-	struct block_tracker *tracker = model->block;
+	struct block_state *state = any_state;
 
-	if (!tracker)
-		return;
 	for (enum stage stage = REMAPPED; stage < STAGES; stage++)
-		ranges_free(&tracker->stages[stage]);
-	map_free(&tracker->devices);
-	free(tracker->completions.items);
+		ranges_free(&state->stages[stage]);
+	map_free(&state->devices);
+	free(state->completions.items);
 }
+
+const struct class_tracker block_tracker = { "block", events, sizeof(struct block_state), finish,
+					     free_state };

@@ -10,7 +10,7 @@
  * A bucket holds more than two ranges only if they overlap. A search therefore costs the same
  * however many ranges the set has.
  */
-#include "model/trackers/block/ranges.h"
+#include "model/classes/block/ranges.h"
 
 /* A search looks no further into one bucket, so that a pile of equal ranges cannot slow it. */
 #define MOST_TRIED 64

@@ -1,4 +1,4 @@
-#include "model/trackers/block/block_io.h"
+#include "model/classes/block/block_io.h"
 
 const char *const block_operation_names[BLOCK_OPERATIONS] = {
 	"read", "write", "flush", "discard", "other",
