@@ -43,7 +43,7 @@ WHERE :event IS NULL OR EXISTS (SELECT 1 FROM json_each(:event) AS p WHERE c.eve
 
 CREATE TEMP TABLE chosen_tasks AS
 SELECT id FROM tasks
-WHERE name_matches(comm) AND task_matches(pid, tid);
+WHERE name_matches(comm, tid) AND task_matches(pid, tid);
 
 --: [!samples !interval !by_symbol] setup
 CREATE TEMP TABLE sums AS

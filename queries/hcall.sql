@@ -63,7 +63,7 @@ WITH chosen AS (
   SELECT calls.*, s.class, s.name, s.num, origin_ns + offset_ns / :interval * :interval AS start_ns
   FROM calls JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
   WHERE (coalesce(:pid, :tid) IS NULL OR task_matches(t.pid, t.tid))
-    AND (:name IS NULL OR name_matches(s.name, t.comm)) AND (:hcall IS NULL OR s.num = :hcall)
+    AND (:name IS NULL OR name_matches(s.name, s.num, t.comm, t.tid)) AND (:hcall IS NULL OR s.num = :hcall)
     AND (:failures IS NULL OR retval < 0) AND (:retval IS NULL OR retval = :retval)
     AND (:duration IS NULL OR offset_ns < :duration)
 ),
@@ -97,17 +97,20 @@ ranked AS (
 SELECT *, 1.0 * total_ns / count AS _exact_avg_ns FROM ranked
 WHERE _rank <= coalesce(:top, iif(:text, 10, _rank)) ORDER BY start_ns, _rank;
 
+--: include parts/pasted-window
+
 --: note
 WITH left_out AS (
   SELECT total(incomplete) AS incomplete, total(crossed) AS crossed
   FROM hcall_totals JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
   WHERE task_matches(t.pid, t.tid)
-    AND name_matches(s.name, t.comm) AND (:hcall IS NULL OR s.num = :hcall)
+    AND name_matches(s.name, s.num, t.comm, t.tid) AND (:hcall IS NULL OR s.num = :hcall)
 )
 SELECT printf('left out as incomplete, for lack of an entry or an exit: %d call%s', n, iif(n = 1, '', 's'))
 FROM (SELECT incomplete AS n FROM left_out) WHERE n
 UNION ALL
-SELECT printf('left out for crossing an edge of --time: %d call%s', n, iif(n = 1, '', 's'))
+SELECT printf('left out for crossing an edge of --time: %d call%s%s', n, iif(n = 1, '', 's'),
+  (SELECT advice FROM pasted_window))
 FROM (SELECT crossed AS n FROM left_out) WHERE n;
 
 --: [process] note

@@ -42,7 +42,7 @@ SELECT s.class, s.name, s.num, cpu, count, total_ns, total_ns / count AS avg_ns,
   max_start_ns + max_ns AS max_end_ns, s.label AS _label, 1.0 * total_ns / count AS _exact_avg_ns
 FROM delay_totals
 JOIN sources AS s ON s.id = source
-WHERE class_matches(s.class) AND tag = (:raise IS 'last') AND count > 0 AND name_matches(s.name)
+WHERE class_matches(s.class) AND tag = (:raise IS 'last') AND count > 0 AND name_matches(s.name, s.num)
 ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.class), cpu DESC, s.num DESC, s.name;
 
 --: [with_summary] text
@@ -53,16 +53,19 @@ SELECT coalesce(sum(count), 0) AS count, coalesce(sum(total_ns), 0) AS total_ns,
   coalesce(max(last_ns) - min(first_ns), 0) AS span_ns
 FROM delay_totals JOIN sources AS s ON s.id = source
 WHERE class_matches(s.class)
-  AND tag = (:raise IS 'last') AND name_matches(s.name);
+  AND tag = (:raise IS 'last') AND name_matches(s.name, s.num);
+
+--: include parts/pasted-window
 
 --: note
 WITH left_out AS (
   SELECT total(count) AS count, total(crossed) AS crossed
   FROM delay_totals JOIN sources AS s ON s.id = source
   WHERE class_matches(s.class)
-    AND tag = (:raise IS 'last') AND name_matches(s.name)
+    AND tag = (:raise IS 'last') AND name_matches(s.name, s.num)
 )
-SELECT printf('left out for crossing an edge of --time: %d delay%s', crossed, iif(crossed = 1, '', 's'))
+SELECT printf('left out for crossing an edge of --time: %d delay%s%s', crossed, iif(crossed = 1, '', 's'),
+  (SELECT advice FROM pasted_window))
 FROM left_out WHERE crossed
 UNION ALL
 SELECT 'no whole delay lies in the selection' FROM left_out WHERE NOT count AND :name IS NULL;

@@ -42,7 +42,7 @@ SELECT s.class, s.name, s.num, cpu, count, total_ns, iif(s.self_known, self_ns, 
   max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns, incomplete, handled, s.label AS _label
 FROM sums
 JOIN sources AS s ON s.id = source
-WHERE count > 0 AND class_matches(s.class) AND name_matches(s.name)
+WHERE count > 0 AND class_matches(s.class) AND name_matches(s.name, s.num)
 ORDER BY /*sort*/ total_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.class), cpu DESC, s.num DESC, s.name;
 
 --: [with_summary] text
@@ -53,6 +53,6 @@ SELECT coalesce(sum(count), 0) AS count, coalesce(sum(total_ns), 0) AS total_ns,
   coalesce(100.0 * sum(total_ns) / (max(last_ns) - min(first_ns)), 0.0) AS percent,
   coalesce(max(last_ns) - min(first_ns), 0) AS span_ns
 FROM run_totals JOIN sources AS s ON s.id = source
-WHERE class_matches(s.class) AND name_matches(s.name);
+WHERE class_matches(s.class) AND name_matches(s.name, s.num);
 
 --: include parts/run-notes

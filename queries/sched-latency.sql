@@ -11,6 +11,10 @@
 --: order 80
 --: takes name pid tid interval
 --: option --pids "in text, keep tasks of one name apart, as CSV and JSON always do"
+--: instead -p "type --pids. Here -p takes the ids of processes"
+--: instead --CPU "type -C or --cpu"
+--: instead -H --histogram "draw the delays with: kwork-analyze hist -k task --delay --merge"
+--: instead --hist-mode "draw the delays, in log2 buckets, with: kwork-analyze hist -k task --delay --merge"
 --: needs clock switches
 --: sort avg avg_ns DESC
 --: sort max max_ns DESC
@@ -18,6 +22,7 @@
 --: sort switch count DESC
 --: sort runtime runtime_ns DESC
 --: sort tid tid
+--: sort pid tid
 
 --: error
 SELECT 'context-switches samples do not show when a task gets a CPU. Record sched:sched_switch and wakeups with: '
@@ -47,7 +52,7 @@ WHERE t.tid > 0 GROUP BY task;
 --: row " {max_end_ns:19s} s |\n"
 WITH chosen AS (
   SELECT *, iif(:text AND :pids IS NULL, coalesce(comm, task), task) AS key FROM task_delays
-  WHERE name_matches(comm) AND task_matches(pid, tid)
+  WHERE name_matches(comm, tid) AND task_matches(pid, tid)
 ), sums AS (
   SELECT min(tid) AS tid, comm, sum(runtime_ns) AS runtime_ns, sum(count) AS count,
     sum(total_ns) / sum(count) AS avg_ns, peak_ns AS max_ns,
@@ -64,10 +69,13 @@ ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC, runtime_ns DESC /*end*/,
 --: text
 --: row " \R138\n  TOTAL:                  | {runtime_ns:14auto} | {count:8} |\n \R54\n\n"
 SELECT iif(count(*), sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
-WHERE name_matches(comm) AND task_matches(pid, tid);
+WHERE name_matches(comm, tid) AND task_matches(pid, tid);
+
+--: include parts/pasted-window
 
 --: note
-SELECT printf('left out for crossing an edge of --time: %d delay%s', n, iif(n = 1, '', 's'))
+SELECT printf('left out for crossing an edge of --time: %d delay%s%s', n, iif(n = 1, '', 's'),
+  (SELECT advice FROM pasted_window))
 FROM (SELECT total(crossed) AS n FROM wait_totals) WHERE n
 UNION ALL
 SELECT printf('left out because the trace does not show their end: %d delay%s; explain tells if one was long', n,

@@ -1,7 +1,8 @@
 -- How long did a task wait for each of its stays on a CPU, and how long did it stay?
 --
 -- Needs:   sched:sched_switch, and sched:sched_waking or sched:sched_wakeup for delays after a sleep.
--- Columns: time_ns (the end of the stay), cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid, waker_class, waker.
+-- Columns: time_ns (the end of the stay), cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid, waker_class, waker,
+--          and prio with --show-prio.
 --          With -S: tid, pid, comm, switches, voluntary, involuntary, migrations, run_ns, max_run_ns, delay_ns,
 --          max_delay_ns, wait_ns, max_wait_ns.
 --
@@ -16,6 +17,18 @@
 --: option --next "show the task that follows"
 --: option -w --wakeups "show what woke the task"
 --: option --min DURATION duration "only rows whose delay is at least this, such as 500us"
+--: option --show-prio "show the task's kernel priority"
+--: option --prio PRIOS ranges "only stays at these kernel priorities, such as 0,120-129"
+--: instead -n "type --next. Here -n takes a name"
+--: instead -s --summary "type -S. Here -s takes sort keys"
+--: instead -k "type --vmlinux FILE"
+--: instead -I --idle-hist "type -t 0, which lists the stays of the idle tasks"
+--: instead -M --migrations "list the moves with: kwork-analyze script -e sched_migrate_task"
+--: instead -P --pre-migrations "see where a task waited before it moved with: kwork-analyze explain"
+--: instead -V --cpu-visual "draw the CPUs with: kwork-analyze html -o page.html"
+--: instead -g --call-graph "print each switch's call chain with: kwork-analyze script -e sched_switch"
+--: instead --max-stack "print call chains with: kwork-analyze script -e sched_switch --max-stack 5"
+--: instead --no-call-graph "type nothing, since this report shows no call chains"
 --: needs clock switches
 --: sort time _place
 --: sort run run_ns DESC
@@ -30,7 +43,7 @@ CREATE TEMP VIEW stays AS SELECT *, 1 AS switched FROM slices;
 --: [time] setup
 CREATE TEMP VIEW stays AS
 SELECT id, min(end_ns, to_ns) AS end_ns, cpu, tid, pid, comm, label, wait_ns, delay_ns, migrated, waker_source,
-  waker_task, task,
+  waker_task, task, prio,
   min(end_ns, to_ns) - max(start_ns, from_ns) AS run_ns,
   -- These tell of the switch, which may lie beyond the window.
   iif(end_ns <= to_ns, state, NULL) AS state, iif(end_ns <= to_ns, voluntary, NULL) AS voluntary,
@@ -38,13 +51,20 @@ SELECT id, min(end_ns, to_ns) AS end_ns, cpu, tid, pid, comm, label, wait_ns, de
 FROM slices, selection;
 
 --: [!with_summary] rows
---: head "           time    cpu  task name                       wait time  sch delay   run time"
+--: head "           time    cpu  task name                     "
+--: [show_prio] head "  prio"
+--: head "  wait time  sch delay   run time"
 --: [state] head "  state"
---: head "\n                        [tid/pid]                          (msec)     (msec)     (msec)\n"
---: head "--------------- ------  ------------------------------  ---------  ---------  ---------"
+--: head "\n                        [tid/pid]                     "
+--: [show_prio] head "      "
+--: head "     (msec)     (msec)     (msec)\n--------------- ------  ------------------------------"
+--: [show_prio] head "  ----"
+--: head "  ---------  ---------  ---------"
 --: [state] head "  -----"
 --: head "\n"
---: row "{time_ns:15s} [{cpu:04}]  {_label:-30}  {wait_ns:9ms_down}  {delay_ns:9ms_down}  {run_ns:9ms_down} "
+--: row "{time_ns:15s} [{cpu:04}]  {_label:-30}"
+--: [show_prio] row "  {prio:4}"
+--: row "  {wait_ns:9ms_down}  {delay_ns:9ms_down}  {run_ns:9ms_down} "
 --: [state] row " {state:5} "
 --: [next] row " next: {_next:-26}"
 --: [wakeups] row " {_waker}"
@@ -53,6 +73,9 @@ SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
   coalesce((SELECT class FROM sources WHERE id = waker_source), iif(waker_task IS NULL, NULL, 'task')) AS waker_class,
   iif(waker_source IS NULL, (SELECT comm FROM tasks WHERE id = waker_task),
     (SELECT name FROM sources WHERE id = waker_source)) AS waker,
+--: [show_prio] begin
+  prio,
+--: end
   label AS _label,
   CASE WHEN next_tid NOT NULL THEN printf('%s[%d]', next_comm, next_tid) END AS _next,
   'woken by ' || coalesce((SELECT label FROM sources WHERE id = waker_source),
@@ -60,8 +83,8 @@ SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
   id AS _place
 FROM stays
 -- Asking first whether a filter was given saves a call for each row.
-WHERE (:name IS NULL OR name_matches(comm)) AND (coalesce(:pid, :tid) IS NULL OR task_matches(pid, tid))
-  AND (:min IS NULL OR delay_ns >= :min)
+WHERE (:name IS NULL OR name_matches(comm, tid)) AND (coalesce(:pid, :tid) IS NULL OR task_matches(pid, tid))
+  AND (:min IS NULL OR delay_ns >= :min) AND (:prio IS NULL OR prio IN (SELECT value FROM json_each(:prio)))
 ORDER BY /*sort*/ _place /*end*/, _place;
 
 --: [with_summary] rows
@@ -81,9 +104,11 @@ FROM (
     max(delay_ns) AS max_delay_ns, sum(wait_ns) * is_whole AS wait_ns, max(wait_ns) AS max_wait_ns, min(id) AS _place
   -- is_whole is NULL if the trace lacks most starts of stays, so that a sum would be far too low.
   FROM (SELECT iif(max(value), NULL, 1) AS is_whole FROM meta WHERE key = 'lacks_switch_ins') CROSS JOIN stays
-  WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min) GROUP BY task
+  WHERE tid > 0 AND (:min IS NULL OR delay_ns >= :min)
+    AND (:prio IS NULL OR prio IN (SELECT value FROM json_each(:prio)))
+  GROUP BY task
 ) JOIN tasks AS t ON t.id = task
-WHERE name_matches(t.comm) AND task_matches(t.pid, t.tid)
+WHERE name_matches(t.comm, t.tid) AND task_matches(t.pid, t.tid)
 ORDER BY /*sort*/ run_ns DESC /*end*/, t.tid, _place;
 
 --: include parts/switch-in-note

@@ -19,7 +19,7 @@ WITH chosen AS (SELECT id FROM tasks WHERE task_matches(pid, tid))
 SELECT time_ns, cpu, prev_tid, prev_comm, prev_state, next_tid, next_comm, prev_prio, next_prio
 FROM switches
 WHERE (coalesce(:pid, :tid) IS NULL OR prev_task IN chosen OR next_task IN chosen)
-  AND (:name IS NULL OR name_matches(prev_comm, next_comm))
+  AND (:name IS NULL OR name_matches(prev_comm, prev_tid, next_comm, next_tid))
 ORDER BY /*sort*/ id /*end*/, id;
 
 --: include parts/task-notes

@@ -39,7 +39,7 @@ SELECT start_ns, end_ns, cpu, class, name, num, runtime_ns,
 --: end
 FROM kwork AS k
 WHERE runtime_ns IS NOT NULL
-  AND source IN (SELECT id FROM sources WHERE class_matches(class) AND name_matches(name))
+  AND source IN (SELECT id FROM sources WHERE class_matches(class) AND name_matches(name, num))
   AND (:min IS NULL OR runtime_ns >= :min OR iif(:raise IS 'last', last_delay_ns, delay_ns) >= :min)
 ORDER BY /*sort*/ id /*end*/, id;
 

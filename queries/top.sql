@@ -63,11 +63,29 @@ SELECT 100.0 * sum(idle_ns * trusted) / sum(covered_ns) AS idle,
   100.0 * sum(softirq_ns * trusted) / sum(covered_ns) AS softirq
 FROM cpu_times WHERE idle_ns NOT NULL GROUP BY 'all';
 
+-- As in perf, the figure in the brackets is the tasks' share. The bar goes on with h for hard irqs and s for softirqs.
 --: [!per_cpu] text
---: row "%Cpu{cpu:-4}[{bar:-30} {load:6f2}%]\n"
-SELECT cpu, substr('||||||||||||||||||||||||||||||', 1, hundredths * 30 / 10000) AS bar, hundredths / 100.0 AS load
-FROM (SELECT cpu, CAST(10000.0 * task_ns * trusted / covered_ns AS INTEGER) AS hundredths FROM cpu_times
-  WHERE idle_ns NOT NULL)
+--: row "%Cpu{cpu:-4}[{bar:-30} {load:6f2}%] {irq:6f2}% hi, {softirq:6f2}% si, {idle:6f2}% id{largest}\n"
+WITH shares AS (
+  SELECT cpu, 100.0 * sum(total_ns) / covered_ns AS percent, s.label,
+    row_number() OVER (PARTITION BY cpu ORDER BY sum(total_ns) DESC, s.label) AS place
+  FROM timeline_totals JOIN sources AS s ON s.id = source JOIN cpu_times USING (cpu)
+  WHERE tag > 0 AND trusted AND coalesce(s.name, s.num) NOT NULL GROUP BY cpu, source
+), largest AS (
+  SELECT cpu, group_concat(printf('%s %.2f%%', label, percent), ', ') AS list
+  FROM (SELECT * FROM shares WHERE place <= 2 AND percent >= 1 ORDER BY cpu, place) GROUP BY cpu
+), bars AS (
+  SELECT *, CAST(30.0 * task_ns * trusted / covered_ns AS INTEGER) AS tasks_end,
+    CAST(30.0 * (task_ns + irq_ns) * trusted / covered_ns AS INTEGER) AS irqs_end,
+    CAST(30.0 * (task_ns + irq_ns + softirq_ns) * trusted / covered_ns AS INTEGER) AS softirqs_end
+  FROM cpu_times WHERE idle_ns NOT NULL
+)
+SELECT cpu, substr(printf('%.30c', '|'), 1, tasks_end) || substr(printf('%.30c', 'h'), 1, irqs_end - tasks_end)
+    || substr(printf('%.30c', 's'), 1, softirqs_end - irqs_end) AS bar,
+  CAST(10000.0 * task_ns * trusted / covered_ns AS INTEGER) / 100.0 AS load,
+  100.0 * irq_ns * trusted / covered_ns AS irq, 100.0 * softirq_ns * trusted / covered_ns AS softirq,
+  100.0 * idle_ns * trusted / covered_ns AS idle, coalesce('; most in ' || list, '') AS largest
+FROM bars LEFT JOIN largest USING (cpu)
 ORDER BY cpu;
 
 --: [!per_cpu] rows
@@ -82,7 +100,7 @@ WITH times AS (
 )
 SELECT tid, pid, comm, runtime_ns, CAST(10000.0 * runtime_ns / window_ns AS INTEGER) / 100.0 AS cpu_percent
 FROM times JOIN tasks AS t ON t.id = task
-WHERE name_matches(comm) AND task_matches(pid, tid)
+WHERE name_matches(comm, tid) AND task_matches(pid, tid)
 ORDER BY /*sort*/ cpu_percent DESC, runtime_ns DESC /*end*/, tid, length(comm), comm, t.id;
 
 --: [per_cpu] rows

@@ -39,13 +39,13 @@ WHERE :at + 999 < first_ns OR :at > last_ns;
 --: setup
 CREATE TEMP TABLE chosen_tasks (id INTEGER PRIMARY KEY);
 INSERT INTO chosen_tasks SELECT id FROM tasks
-WHERE ('task' IN chosen_classes OR 'wakeup' IN chosen_classes) AND name_matches(comm)
+WHERE ('task' IN chosen_classes OR 'wakeup' IN chosen_classes) AND name_matches(comm, tid)
   AND task_matches(pid, tid);
 
 CREATE TEMP TABLE chosen_sources (id INTEGER PRIMARY KEY);
 INSERT INTO chosen_sources SELECT id FROM sources
 WHERE class IN chosen_classes AND class IN (SELECT name FROM classes WHERE has_delays)
-  AND name_matches(name) AND coalesce(:pid, :tid) IS NULL;
+  AND name_matches(name, num) AND coalesce(:pid, :tid) IS NULL;
 
 -- Reports cut times to microseconds, so --at stands for the whole microsecond from at_ns to at_end_ns.
 CREATE TEMP TABLE sought AS

@@ -66,6 +66,7 @@ static void explain_unknown_name(const struct option_scanner *scanner, struct er
 
 static int take_unknown(struct option_scanner *scanner, struct error *err)
 {
+	scanner->letter = 0;
 	if (optopt >= FIRST_LONG_CODE)
 		return error_set(err, "--%s takes no value", name_of(scanner, optopt));
 	/* No option's name has a line break in it, but SQL that starts with a comment has one. */
@@ -90,6 +91,9 @@ int scanner_next(struct option_scanner *scanner, struct error *err)
 						       buffer_text(&scanner->letters),
 						       scanner->options.items, NULL);
 
+	int letter = code == ':' ? optopt : code;
+
+	scanner->letter = letter > GETOPT_OPERAND && letter < FIRST_LONG_CODE ? (char)letter : 0;
 	if (code == ':')
 		return error_set(err, "--%s needs a value", name_of(scanner, optopt));
 	if (code == '?')

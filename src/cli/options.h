@@ -29,7 +29,7 @@ struct option_scanner {
 	/* These tell of the latest result. */
 	int id;		   /* The option's id is the one given to scanner_add(). */
 	const char *text;  /* the option's value, the operand, or an unknown long option */
-	char letter;	   /* the unknown letter, or 0 */
+	char letter;	   /* the letter that was typed, known or not; or 0 */
 	int position;	   /* An operand is argv[position]. */
 	bool after_dashes; /* A `--` has ended the options. */
 

@@ -65,6 +65,9 @@ int filters_read(struct filters *filters, sqlite3 *db, const struct parameters *
 	    read_ids(&filters->pids, db, parameters_get(parameters, "pid"), arena, err) < 0 ||
 	    read_ids(&filters->tids, db, parameters_get(parameters, "tid"), arena, err) < 0)
 		return -1;
+	for (size_t i = 0; i < filters->names.count; i++)
+		if (wanted_names_add(&filters->wanted, db, filters->names.items[i], arena, err) < 0)
+			return -1;
 	return value_is_on(classes) ? word_list_read(&filters->classes, db, classes, arena, err)
 				    : add_default_classes(&filters->classes, default_classes, err);
 }
@@ -78,9 +81,9 @@ static int place_of(const struct word_list *words, const char *word)
 	return -1;
 }
 
-bool filters_pass_name(const struct filters *filters, const char *name)
+bool filters_pass_name(const struct filters *filters, const char *name, int64_t number)
 {
-	return !filters->names.count || place_of(&filters->names, name) >= 0;
+	return !filters->names.count || wanted_names_match(&filters->wanted, name, number);
 }
 
 static bool passes_ids(const struct map *ids, int64_t id)
@@ -94,13 +97,19 @@ bool filters_pass_task(const struct filters *filters, int64_t pid, int64_t tid)
 	       passes_ids(&filters->tids, tid);
 }
 
-static void name_matches(sqlite3_context *context, int count, sqlite3_value **names)
+static void name_matches(sqlite3_context *context, int count, sqlite3_value **values)
 {
 	bool matches = false;
 
-	for (int i = 0; i < count && !matches; i++)
-		matches = filters_pass_name(sqlite3_user_data(context),
-					    (const char *)sqlite3_value_text(names[i]));
+	for (int i = 0; i < count && !matches; i++) {
+		const char *name = (const char *)sqlite3_value_text(values[i]);
+		bool has_number =
+			i + 1 < count && sqlite3_value_type(values[i + 1]) == SQLITE_INTEGER;
+
+		matches =
+			filters_pass_name(sqlite3_user_data(context), name,
+					  has_number ? sqlite3_value_int64(values[++i]) : NO_VALUE);
+	}
 	sqlite3_result_int(context, matches);
 }
 
@@ -157,6 +166,7 @@ void filters_register(struct filters *filters, sqlite3 *db)
 void filters_free(struct filters *filters)
 {
 	free(filters->names.items);
+	free(filters->wanted.items);
 	free(filters->classes.items);
 	map_free(&filters->pids);
 	map_free(&filters->tids);

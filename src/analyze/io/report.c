@@ -110,9 +110,11 @@ static void note_if_filtered(const struct runner *runner)
 
 	if (parameter_find(call, "name") && names->count)
 		message(MESSAGE_NOTE,
-			"no row matches -n '%s'%s, which takes a whole, bare name, such as eth0, "
-			"NET_RX or sshd",
-			names->items[0], names->count > 1 ? " or any other -n" : "");
+			"no row%s matches -n '%s'%s, which takes a whole name such as NET_RX or "
+			"sshd, "
+			"a pattern such as 'kworker/*', or a label as it is printed",
+			parameter_find(call, "time") ? " within --time" : "", names->items[0],
+			names->count > 1 ? " or any other -n" : "");
 	else if (parameter_find(call, "failures") || parameter_find(call, "retval") ||
 		 parameter_find(call, "hcall") || parameter_find(call, "min"))
 		message(MESSAGE_NOTE, "no row passes the filters");

@@ -5,6 +5,7 @@
  */
 #include "analyze/options/command_line.h"
 
+#include <ctype.h>
 #include <unistd.h>
 
 #include "analyze/commands/commands.h"
@@ -101,6 +102,35 @@ static int refuse_option(struct invocation *call, const struct option_scanner *s
 	return error_as_usage(err);
 }
 
+/*
+ * Where a letter takes a value here and none in perf, it swallows the next word. A task may be
+ * named -bash, so only a word that looks just like an option, or names a trace, is suspect.
+ */
+static bool is_swallowed(const char *value)
+{
+	if (value[0] == '-')
+		return value[1] == '-' || strlen(value) == 2 || isupper((unsigned char)value[1]);
+	return (strstr(value, ".dat") || strstr(value, ".db")) && access(value, F_OK) == 0;
+}
+
+/* Fails with the report's advice if the latest option was meant as in perf. */
+static int check_perf_flag(const struct command *command, const struct option_scanner *scanner,
+			   int result, struct error *err)
+{
+	if (result == SCAN_OPERAND ||
+	    (result == SCAN_OPTION && !(scanner->text && is_swallowed(scanner->text))))
+		return 0;
+	for (const struct perf_flag *flag = command->perf_flags; flag; flag = flag->next) {
+		if (scanner->letter && scanner->letter == flag->letter)
+			return error_usage(err, "for perf's -%c, %s", flag->letter, flag->advice);
+		if (result == SCAN_UNKNOWN && !scanner->letter && flag->name &&
+		    strcspn(scanner->text, "=") == strlen(flag->name) &&
+		    !strncmp(scanner->text, flag->name, strlen(flag->name)))
+			return error_usage(err, "for perf's %s, %s", flag->name, flag->advice);
+	}
+	return 0;
+}
+
 /* Tells whether a second use of the option keeps what the first one gave. */
 static bool adds_up(const struct option_spec *option)
 {
@@ -142,7 +172,7 @@ static int scan(struct invocation *call, int argc, char **argv, struct error *er
 	for (size_t i = 0; i < MOST_OWN_OPTIONS && call->command->options[i]; i++)
 		parameter_set(call, call->command->options[i]->name, text_cell(NULL));
 	for (int result; (result = scanner_next(&scanner, err)) != SCAN_END;) {
-		if (result < 0)
+		if (check_perf_flag(call->command, &scanner, result, err) < 0 || result < 0)
 			return error_as_usage(err);
 		if (result == SCAN_UNKNOWN)
 			return refuse_option(call, &scanner, err);
@@ -153,6 +183,18 @@ static int scan(struct invocation *call, int argc, char **argv, struct error *er
 			return -1;
 	}
 	return 0;
+}
+
+/* The name of -o has never chosen the format, and scripts may rely on that. */
+static void note_misleading_output(const struct invocation *call)
+{
+	const char *path = parameter_text(call, "output"), *dot = path ? strrchr(path, '.') : NULL;
+	bool is_csv = dot && !strcasecmp(dot, ".csv"), is_json = dot && !strcasecmp(dot, ".json");
+
+	if ((is_csv || is_json) && call->command->traits & WRITES_ROWS &&
+	    parameter_is_on(call, "text"))
+		message(MESSAGE_NOTE, "%s gets a text table; for %s, add %s", path,
+			is_csv ? "CSV" : "JSON", is_csv ? "--csv" : "--json");
 }
 
 static int settle(struct invocation *call, bool command_was_named, struct error *err)
@@ -168,6 +210,7 @@ static int settle(struct invocation *call, bool command_was_named, struct error 
 				   call->operands.items[call->command->most_operands]);
 	invocation_set_window(call);
 	parameter_set(call, "text", integer_cell(invocation_row_style(call).format == ROWS_TEXT));
+	note_misleading_output(call);
 	return 0;
 }
 

@@ -35,6 +35,15 @@ enum {
 
 #define MOST_OWN_OPTIONS 32
 
+/* A flag of the perf command that a report follows, which here is absent or means something else.
+ */
+struct perf_flag {
+	char letter;	  /* or 0 */
+	const char *name; /* with its dashes, or NULL */
+	const char *advice;
+	const struct perf_flag *next;
+};
+
 struct command {
 	const char *name;
 	const char *operands; /* how the help shows them */
@@ -50,6 +59,7 @@ struct command {
 	const char *text;
 	const char *path; /* NULL if the file is built in */
 	const char *sort_keys, *live_events;
+	const struct perf_flag *perf_flags;
 	int64_t order;
 };
 

@@ -61,6 +61,24 @@ int parse_ids_option(struct invocation *call, const struct option_spec *option, 
 	return 0;
 }
 
+int parse_ranges_option(struct invocation *call, const struct option_spec *option, const char *text,
+			struct error *err)
+{
+	SCOPED(buffer_free) struct buffer numbers = { 0 };
+	struct cpu_list list;
+
+	if (!parse_cpu_list(text, &list))
+		return error_usage(err,
+				   "--%s takes numbers and ranges, such as 0,120-129, not '%s'",
+				   option->name, text);
+	for (int number = 0; number <= list.highest; number++)
+		if (cpu_list_has(&list, number))
+			buffer_printf(&numbers, "%s%d", numbers.size ? "," : "", number);
+	parameter_set(call, option->name,
+		      text_cell(arena_printf(&call->arena, "[%s]", buffer_text(&numbers))));
+	return 0;
+}
+
 /* The filters read every name from `names`. Released query files know only `name`, the first. */
 int parse_name_option(struct invocation *call, const struct option_spec *option, const char *text,
 		      struct error *err)
@@ -217,7 +235,7 @@ const struct option_spec raise_option = {
 	"time a softirq's delay from its first raise (the default), or from its last as perf does"
 };
 const struct option_spec name_option = { "name", 'n', "NAME", parse_name_option,
-					 "only what has this name" };
+					 "only what has this name, or else this label or pattern" };
 const struct option_spec event_option = {
 	"event", 'e', "EVENTS", parse_events,
 	"only these events, between commas; * and ? match as in a shell"

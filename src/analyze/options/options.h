@@ -19,6 +19,8 @@ option_parser parse_seconds_option;
 option_parser parse_duration_option;
 /* Adds numbers between commas to a JSON array. */
 option_parser parse_ids_option;
+/* Makes a JSON array of small numbers and ranges, such as 0,120-129. */
+option_parser parse_ranges_option;
 /* Takes a number or a duration if the text is one, and else the text. */
 option_parser parse_literal_option;
 /* Takes one of the words in value_name, which `|` separates. */

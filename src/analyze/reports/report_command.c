@@ -76,6 +76,7 @@ static const struct {
 	{ "duration", parse_duration_option },
 	{ "moment", parse_moment_option },
 	{ "ids", parse_ids_option },
+	{ "ranges", parse_ranges_option },
 	{ "subjects", parse_subjects_option },
 	{ "classes-or-vmlinux", parse_classes_or_vmlinux },
 	{ "unused-classes", parse_unused_classes_option },
@@ -173,6 +174,25 @@ static int read_takes(struct declaration *declaration, char *line, struct error 
 	return read_help(declaration, line, err);
 }
 
+/* The line has the form [-L] [--NAME] "ADVICE". */
+static int read_perf_flag(struct declaration *declaration, char *line, struct error *err)
+{
+	struct perf_flag *flag = arena_alloc(declaration->arena, sizeof(*flag));
+
+	for (const char *word; (word = word_before_help(&line));) {
+		if (!strncmp(word, "--", 2))
+			flag->name = word;
+		else if (word[0] == '-' && strlen(word) == 2)
+			flag->letter = word[1];
+		else
+			return error_set(err,
+					 "advice is given as in: instead -I --idle \"use -t 0\"");
+	}
+	flag->next = declaration->command->perf_flags;
+	declaration->command->perf_flags = flag;
+	return directive_append_text(&flag->advice, line, declaration->arena, err);
+}
+
 static int read_driver(struct declaration *declaration, const char *name, struct error *err)
 {
 	int row = SUGGEST_ROW(drivers, name, "driver", err);
@@ -212,6 +232,8 @@ static int take_directive(void *context, struct directive *directive, struct err
 		return read_takes(declaration, directive->rest, err);
 	if (!strcmp(word, "help"))
 		return read_help(declaration, directive->rest, err);
+	if (!strcmp(word, "instead"))
+		return read_perf_flag(declaration, directive->rest, err);
 	if (!strcmp(word, "driver"))
 		return read_driver(declaration, directive->rest, err);
 	if (!strcmp(word, "summary"))

@@ -86,7 +86,7 @@ static int put_events(const struct filters *filters, struct script_output *outpu
 
 	while (!output->sink->failed && (status = replay_next(output->replay, &event, err)) > 0)
 		if (filters_pass_task(filters, event.pid, event.tid) &&
-		    filters_pass_name(filters, event.comm) &&
+		    filters_pass_name(filters, event.comm, event.tid) &&
 		    script_output_put(output, &event, err) < 0)
 			return -1;
 	return MIN(status, 0);
