@@ -2,10 +2,13 @@
 --
 -- Needs:   The events of the classes that the limits name.
 -- Columns: line, verdict, limit, class, name, metric, statistic, value, operator, bound, unit, count, matched,
---          breached, worst_ns, worst_start_ns, worst_cpu, problem.
+--          breached, worst_ns, worst_start_ns, worst_cpu, problem, value_low, bounds.
 --
 -- The table limits has the budget: line, text, class, name, metric, statistic, percentile (its place
 -- in :percents), operator and bound. The command's status comes from the table verdicts.
+--
+-- A summary may know a percentile only to lie between value_low and value. The limit then passes if it holds for all of
+-- that range, fails if it holds for none of it, and else cannot be checked.
 
 --: summary Whether a trace keeps to a file of limits; status 3 if not
 --: example budget.txt trace.dat    # with lines such as: softirq NET_RX delay p99 < 200us
@@ -14,6 +17,7 @@
 --: takes raise pair pair-by
 
 --: include parts/distributions
+--: include parts/summary-spreads
 
 --: setup
 CREATE TEMP TABLE starved (class TEXT, name TEXT, ns INTEGER, start_ns INTEGER, cpu INTEGER);
@@ -27,7 +31,9 @@ SELECT a.class, k.name, max(known_ns - iif(a.class = 'task', queued_ns, start_ns
   iif(a.class = 'task', queued_ns, start_ns), cpu
 FROM stranded JOIN task_keys AS k ON k.id = task
 JOIN abilities AS a ON recorded AND metric = 'delay' AND (a.class = 'task' OR (a.class = 'wakeup' AND NOT preempted))
-GROUP BY a.class, k.name;
+GROUP BY a.class, k.name
+UNION ALL
+SELECT class, name, max(high_ns), high_start_ns, cpu FROM ranges WHERE is_unfinished GROUP BY class, name;
 
 --: setup
 CREATE TEMP TABLE verdicts AS
@@ -42,15 +48,17 @@ WITH overdue AS (
     CASE statistic WHEN 'count' THEN count WHEN 'total' THEN total_ns WHEN 'mean' THEN 1.0 * total_ns / count
       WHEN 'min' THEN min_ns WHEN 'max' THEN max_ns WHEN 'rate' THEN s.rate
       WHEN 'load' THEN s.load_ns / 1e7
-      ELSE json_extract(percentiles, printf('$[%d]', percentile)) END AS value
+      ELSE json_extract(high_percentiles, printf('$[%d]', percentile)) END AS value,
+    iif(statistic GLOB 'p*', json_extract(low_percentiles, printf('$[%d]', percentile)), NULL) AS low
   FROM limits AS l JOIN spreads AS s ON s.class = l.class AND s.metric = l.metric
     AND (s.name = l.name OR coalesce(s.name, '') GLOB l.name)
   WHERE NOT EXISTS (SELECT 1 FROM overdue AS o WHERE o.line = l.line AND o.name = s.name)
   UNION ALL
-  SELECT line, name, NULL, ns, start_ns, cpu, NULL, ns FROM overdue
+  SELECT line, name, NULL, ns, start_ns, cpu, NULL, ns, NULL FROM overdue
   UNION ALL
   -- A gap that does not say how much it lost could hold any number.
-  SELECT line, NULL, gaps, longest_ns, start_ns, cpu, NULL, iif(uncounted, NULL, lost)
+  SELECT line, NULL, gaps, longest_ns, start_ns, cpu, NULL,
+    iif(uncounted, NULL, coalesce((SELECT lost FROM summary), lost)), NULL
   FROM limits, (
     SELECT count(*) AS gaps, coalesce(sum(lost), 0) AS lost, count(*) - count(lost) AS uncounted,
       max(end_ns - start_ns) AS longest_ns, start_ns, cpu
@@ -63,23 +71,27 @@ WITH overdue AS (
   SELECT m.*, shortfall NOT NULL AND NOT (statistic IN ('max', 'count', 'total') AND operator GLOB '<*'
       AND iif(operator = '<', value >= bound, value > bound))
     OR value IS NULL AND statistic IN ('rate', 'load') AS is_unknown,
+    coalesce(low < value AND CASE WHEN operator IN ('<', '>=') THEN low < bound AND bound <= value
+      WHEN operator = '=' THEN bound BETWEEN low AND value ELSE low <= bound AND bound < value END, 0) AS is_open,
     coalesce(CASE operator WHEN '<' THEN value < bound WHEN '<=' THEN value <= bound
       WHEN '>' THEN value > bound WHEN '>=' THEN value >= bound ELSE value = bound END, 0) AS holds,
     CASE substr(operator, 1, 1) WHEN '<' THEN value WHEN '>' THEN -value ELSE abs(value - bound) END AS badness
   FROM measured AS m JOIN limits USING (line)
 ), ranked AS (
-  SELECT *, row_number() OVER (PARTITION BY line ORDER BY holds OR is_unknown, is_unknown DESC, badness DESC, offender)
+  SELECT *, row_number() OVER (PARTITION BY line ORDER BY holds OR is_moot, is_moot DESC, badness DESC, offender)
       AS place,
-    count(*) OVER (PARTITION BY line) AS matched, sum(NOT holds AND NOT is_unknown) OVER (PARTITION BY line) AS breached
-  FROM judged
+    count(*) OVER (PARTITION BY line) AS matched, sum(NOT holds AND NOT is_moot) OVER (PARTITION BY line) AS breached
+  FROM (SELECT *, is_unknown OR is_open AS is_moot FROM judged)
 )
-SELECT l.*, CASE WHEN r.line IS NULL OR is_unknown THEN 'error' WHEN holds THEN 'pass' ELSE 'fail' END AS verdict,
-  value, offender, count, max_ns, max_start_ns, max_cpu, coalesce(matched, 0) AS matched,
+SELECT l.*, CASE WHEN r.line IS NULL OR is_moot THEN 'error' WHEN holds THEN 'pass' ELSE 'fail' END AS verdict,
+  value, coalesce(low, value) AS low, offender, count, max_ns, max_start_ns, max_cpu, coalesce(matched, 0) AS matched,
   coalesce(breached, 0) AS breached,
   CASE statistic WHEN 'count' THEN 'count' WHEN 'lost' THEN 'count' WHEN 'rate' THEN 'per_second'
     WHEN 'load' THEN 'percent' ELSE 'ns' END AS unit,
   CASE WHEN is_unknown THEN coalesce(shortfall, 'only some tasks were recorded, so kernel work has no rate or load')
       || '. Record the whole system'
+    WHEN is_open THEN printf('the summary shows only that the %s of %s is from %s to %s. Record without -b', statistic,
+      offender, format_duration(low), format_duration(value))
     WHEN r.line NOT NULL THEN NULL
     WHEN NOT a.recorded THEN printf('the trace lacks %s. Record them with: kwork-record -k %s', a.events,
       a.recorder_class)
@@ -97,15 +109,17 @@ LEFT JOIN abilities AS a ON a.class = l.class AND a.metric = l.metric;
 SELECT line, verdict, text AS "limit", class, offender AS name, metric, statistic,
   iif(typeof(value) = 'real', round(value, 3), value) AS value, operator, bound, unit, count, matched, breached,
   max_ns AS worst_ns, max_start_ns AS worst_start_ns, max_cpu AS worst_cpu, problem,
+  iif(typeof(low) = 'real', round(low, 3), low) AS value_low, iif(low < value, 'value', NULL) AS bounds,
   iif(verdict = 'pass', 'ok', upper(verdict)) AS _verdict,
   printf('%!-*s', (SELECT max(length(text)) FROM limits), text) AS _text,
   CASE WHEN problem NOT NULL THEN problem
+    WHEN statistic = 'lost' AND value AND NOT count THEN printf('%d that are missing from the sums', value)
     WHEN statistic = 'lost' THEN iif(count, printf('%s in %d gap%s; the longest at %s%s',
       coalesce(value, 'an unknown number'),
       count, iif(count = 1, '', 's'), format_time(max_start_ns), ' on CPU ' || max_cpu), 'none')
     WHEN count IS NULL THEN printf('at least %s%s, from %s until the recording ended', format_duration(value),
       iif(offender = name, '', ' for ' || offender), format_time(max_start_ns))
-    ELSE printf('%s%s; worst of %d: %s at %s%s%s',
+    ELSE printf('%s%s%s; worst of %d: %s at %s%s%s', format_duration(nullif(low, value)) || ' to ',
       CASE unit WHEN 'ns' THEN format_duration(round(value)) WHEN 'count' THEN value
         WHEN 'percent' THEN printf('%.3f%%', value) ELSE printf('%.1f/s', value) END,
       iif(offender = name, '', ' for ' || offender), count, format_duration(max_ns), format_time(max_start_ns),

@@ -3,10 +3,11 @@
 -- Needs:   The events of at least one class, in both traces.
 -- Columns: class, name, metric, status (appeared, both or vanished), a_count, b_count, a_rate, b_rate, a_mean_ns,
 --          b_mean_ns, a_p99_ns, b_p99_ns, a_max_ns, b_max_ns, a_max_start_ns, b_max_start_ns, a_load_ns, b_load_ns,
---          load_change_ns.
+--          load_change_ns, a_p99_low_ns, b_p99_low_ns, bounds.
 --
 -- It runs on B. :profile_a is what parts/profile made of A. The size of a change is that of the
--- time spent each second, which is the rate times the mean.
+-- time spent each second, which is the rate times the mean. From a summary, a p99 that `bounds` lists is an upper
+-- bound, and lies between its _low_ns and itself.
 
 --: summary What changed from one trace to another: rates, means, p99 and maxima
 --: example -k softirq,wakeup -s p99 before.dat after.dat
@@ -40,9 +41,10 @@ CREATE TEMP TABLE nameless AS SELECT side, n.value AS class FROM sides, json_eac
 CREATE TEMP TABLE figures AS
 SELECT side, json_extract(value, '$[0]') AS class, json_extract(value, '$[1]') AS name,
   json_extract(value, '$[2]') AS metric, json_extract(value, '$[3]') AS count,
-  json_extract(value, '$[4]') / json_extract(value, '$[3]') AS mean_ns, json_extract(value, '$[5]') AS p99_ns,
+  json_extract(value, '$[4]') / json_extract(value, '$[3]') AS mean_ns, json_extract(value, '$[11]') AS p99_ns,
   json_extract(value, '$[6]') AS max_ns, json_extract(value, '$[7]') AS max_start_ns,
-  json_extract(value, '$[8]') AS rate, json_extract(value, '$[9]') AS load_ns
+  json_extract(value, '$[8]') AS rate, json_extract(value, '$[9]') AS load_ns,
+  json_extract(value, '$[10]') AS p99_low_ns
 FROM sides, json_each(sides.json, '$.rows');
 CREATE INDEX temp.figures_by_name ON figures (class, name, metric, side);
 
@@ -60,7 +62,8 @@ WITH compared AS (
     iif(a.count, a.rate, 0.0) AS a_rate, iif(b.count, b.rate, 0.0) AS b_rate,
     a.mean_ns AS a_mean_ns, b.mean_ns AS b_mean_ns, a.p99_ns AS a_p99_ns, b.p99_ns AS b_p99_ns,
     a.max_ns AS a_max_ns, b.max_ns AS b_max_ns, a.max_start_ns AS a_max_start_ns, b.max_start_ns AS b_max_start_ns,
-    iif(a.count, a.load_ns, 0) AS a_load_ns, iif(b.count, b.load_ns, 0) AS b_load_ns
+    iif(a.count, a.load_ns, 0) AS a_load_ns, iif(b.count, b.load_ns, 0) AS b_load_ns,
+    a.p99_low_ns AS a_p99_low_ns, b.p99_low_ns AS b_p99_low_ns
   FROM compared AS c
   LEFT JOIN figures AS a ON a.class = c.class AND a.name IS c.name AND a.metric = c.metric AND a.side = 'A'
   LEFT JOIN figures AS b ON b.class = c.class AND b.name IS c.name AND b.metric = c.metric AND b.side = 'B'
@@ -80,7 +83,9 @@ WHERE :profile_a NOT NULL AND NOT EXISTS (SELECT 1 FROM recordings WHERE in_both
 --: [!text] rows
 SELECT class, name, metric, status, a_count, b_count, round(a_rate, 3) AS a_rate, round(b_rate, 3) AS b_rate,
   a_mean_ns, b_mean_ns, a_p99_ns, b_p99_ns, a_max_ns, b_max_ns, a_max_start_ns, b_max_start_ns,
-  a_load_ns, b_load_ns, load_change_ns
+  a_load_ns, b_load_ns, load_change_ns, a_p99_low_ns, b_p99_low_ns,
+  nullif(rtrim(iif(a_p99_low_ns < a_p99_ns, 'a_p99_ns ', '') || iif(b_p99_low_ns < b_p99_ns, 'b_p99_ns', '')), '')
+    AS bounds
 FROM shown ORDER BY rank;
 
 --: [text] setup
@@ -88,21 +93,29 @@ FROM shown ORDER BY rank;
 CREATE TEMP TABLE cells AS
 WITH width(of_label) AS (
   SELECT max(coalesce(max(length(label)), 0), 24) FROM shown
-), pairs(rank, figure, a, b) AS (
-  SELECT rank, 'rate', a_rate, b_rate FROM shown
-  UNION ALL SELECT rank, 'mean', a_mean_ns, b_mean_ns FROM shown
-  UNION ALL SELECT rank, 'p99', a_p99_ns, b_p99_ns FROM shown
-  UNION ALL SELECT rank, 'max', a_max_ns, b_max_ns FROM shown
-  UNION ALL SELECT rank, 'load', a_load_ns, b_load_ns FROM shown
+), p99s AS (
+  -- Between two ranges, the change that is sure is that between their nearer ends.
+  SELECT *, CASE WHEN a_p99_low_ns = a_p99_ns AND b_p99_low_ns = b_p99_ns THEN ''
+    WHEN b_p99_low_ns > a_p99_ns THEN '>' WHEN b_p99_ns < a_p99_low_ns THEN '<' ELSE '?' END AS sign
+  FROM shown
+), pairs(rank, figure, sign, a, b) AS (
+  SELECT rank, 'rate', '', a_rate, b_rate FROM shown
+  UNION ALL SELECT rank, 'mean', '', a_mean_ns, b_mean_ns FROM shown
+  UNION ALL
+  SELECT rank, 'p99', sign, iif(sign = '<', a_p99_low_ns, a_p99_ns), iif(sign = '>', b_p99_low_ns, b_p99_ns) FROM p99s
+  UNION ALL SELECT rank, 'max', '', a_max_ns, b_max_ns FROM shown
+  UNION ALL SELECT rank, 'load', '', a_load_ns, b_load_ns FROM shown
 ), ratios AS (
-  SELECT rank, figure, CASE WHEN a = b THEN '=' WHEN a = 0 THEN 'from 0'
-    WHEN b >= 2 * a THEN printf('x%.1f', 1.0 * b / a) ELSE printf('%+.1f%%', 100.0 * (b - a) / a) END AS ratio
+  SELECT rank, figure, CASE WHEN sign = '?' THEN sign WHEN a = b THEN '=' WHEN a = 0 THEN 'from 0'
+    WHEN b >= 2 * a THEN printf('%sx%.1f', sign, 1.0 * b / a)
+    ELSE printf('%s%+.1f%%', sign, 100.0 * (b - a) / a) END AS ratio
   FROM pairs WHERE a NOT NULL AND b NOT NULL
 )
 SELECT rank, status, 1 AS list, printf('%!-*s', of_label, label) AS label, printf('%*s', of_label - 24, '') AS indent,
   metric, a_count, b_count, round(a_rate, 1) AS a_rate, round(b_rate, 1) AS b_rate,
   format_duration(a_mean_ns) AS a_mean, format_duration(b_mean_ns) AS b_mean,
-  format_duration(a_p99_ns) AS a_p99, format_duration(b_p99_ns) AS b_p99,
+  iif(a_p99_low_ns < a_p99_ns, '<' || format_duration(a_p99_ns + 1), format_duration(a_p99_ns)) AS a_p99,
+  iif(b_p99_low_ns < b_p99_ns, '<' || format_duration(b_p99_ns + 1), format_duration(b_p99_ns)) AS b_p99,
   format_duration(a_max_ns) AS a_max, format_duration(b_max_ns) AS b_max,
   format_duration(a_load_ns) AS a_load, format_duration(b_load_ns) AS b_load,
   max(ratio) FILTER (WHERE figure = 'rate') AS rate, max(ratio) FILTER (WHERE figure = 'mean') AS mean,
@@ -145,6 +158,11 @@ HAVING max(json_extract(json, '$.of_some_cpus')) AND count(DISTINCT json_extract
 SELECT printf('%s is a partial recording and lacks some waits or stays of %d task name%s, which have no rates or loads',
   side, count(DISTINCT name), iif(count(DISTINCT name) = 1, '', 's'))
 FROM figures WHERE rate IS NULL AND class IN ('task', 'wakeup') GROUP BY side;
+
+SELECT printf('%s is a summary, so %s', side, iif(:text,
+  'a p99 with < is an upper bound. Its change is the least that is sure, or ? if it may have gone either way',
+  'a p99 that the column bounds lists is an upper bound'))
+FROM figures WHERE p99_low_ns < p99_ns GROUP BY side;
 
 SELECT printf('%d smaller change%s not shown; --top N shows N of each kind', n, iif(n = 1, ' is', 's are'))
 FROM (SELECT (SELECT count(*) FROM changes) - (SELECT count(*) FROM shown) AS n) WHERE n AND :top IS NULL;

@@ -2,14 +2,17 @@
 --
 -- Needs:   The events of a chosen class, as report, latency, hcall or sched-latency needs them.
 -- Columns: class, name, tid, metric, from_ns, to_ns, bucket_count, and of the whole histogram count, min_ns, mean_ns,
---          p50_ns, p90_ns, p99_ns, p999_ns, max_ns, max_start_ns, max_cpu.
+--          p50_ns, p90_ns, p99_ns, p999_ns, max_ns, max_start_ns, max_cpu, p50_low_ns, p90_low_ns, p99_low_ns,
+--          p999_low_ns, bounds.
 --
--- A bucket counts from its from_ns up to, but not including, its to_ns.
+-- A bucket counts from its from_ns up to, but not including, its to_ns. From a summary, the percentiles that `bounds`
+-- lists are upper bounds, and each lies between its _low_ns and itself.
 
 --: summary Log2 histograms of runtime or delay, with percentiles
 --: example --delay -n NET_RX trace.dat
 --: order 100
 --: driver hist
+--: live default
 --: option -k --kwork CLASSES subjects "classes of work as for report, or hcall, task or wakeup"
 --: option --delay "delays, not runtimes; wakeup has only those"
 --: takes name pid tid
@@ -24,6 +27,12 @@
 --: sort name name
 
 --: include parts/distributions
+--: include parts/summary-spreads
+
+--: error
+SELECT 'this summary has no histograms: it is from an older kwork-record, or from --no-histograms. '
+  || 'check and diff can read it'
+FROM summary WHERE NOT has_histograms;
 
 --: error
 SELECT iif(count(present),
@@ -38,8 +47,10 @@ GROUP BY 'all' HAVING NOT total(recorded);
 CREATE TEMP TABLE histograms AS
 SELECT row_number() OVER (ORDER BY /*sort*/ max_ns DESC /*end*/, max_ns DESC, class, name, tid) AS rank, *
 FROM (
-  SELECT *, json_extract(percentiles, '$[0]') AS p50_ns, json_extract(percentiles, '$[1]') AS p90_ns,
-    json_extract(percentiles, '$[2]') AS p99_ns, json_extract(percentiles, '$[3]') AS p999_ns
+  SELECT *, json_extract(high_percentiles, '$[0]') AS p50_ns, json_extract(low_percentiles, '$[0]') AS p50_low_ns,
+    json_extract(high_percentiles, '$[1]') AS p90_ns, json_extract(low_percentiles, '$[1]') AS p90_low_ns,
+    json_extract(high_percentiles, '$[2]') AS p99_ns, json_extract(low_percentiles, '$[2]') AS p99_low_ns,
+    json_extract(high_percentiles, '$[3]') AS p999_ns, json_extract(low_percentiles, '$[3]') AS p999_low_ns
   FROM spreads);
 
 --: rows
@@ -53,11 +64,19 @@ WITH bars AS (
   WHERE rank <= coalesce(:top, iif(:text, 10, rank))
 )
 SELECT class, name, tid, metric, from_ns, to_ns, bucket_count, count, min_ns, total_ns / count AS mean_ns,
-  p50_ns, p90_ns, p99_ns, p999_ns, max_ns, max_start_ns, max_cpu, rank AS _rank,
+  p50_ns, p90_ns, p99_ns, p999_ns, max_ns, max_start_ns, max_cpu,
+  p50_low_ns, p90_low_ns, p99_low_ns, p999_low_ns,
+  nullif(rtrim(iif(p50_low_ns < p50_ns, 'p50_ns ', '') || iif(p90_low_ns < p90_ns, 'p90_ns ', '')
+    || iif(p99_low_ns < p99_ns, 'p99_ns ', '') || iif(p999_low_ns < p999_ns, 'p999_ns', '')), '') AS bounds,
+  rank AS _rank,
   printf('%s%s%s: %s, %d time%s', class, coalesce(' ' || name, ', all together'), ' (tid ' || tid || ')', metric,
     count, iif(count = 1, '', 's')) AS _title,
-  printf('p50 %s   p90 %s   p99 %s   p99.9 %s   max %s at %s%s', format_duration(p50_ns), format_duration(p90_ns),
-    format_duration(p99_ns), format_duration(p999_ns), format_duration(max_ns), format_time(max_start_ns),
+  printf('p50 %s%s   p90 %s%s   p99 %s%s   p99.9 %s%s   max %s at %s%s',
+    format_duration(nullif(p50_low_ns, p50_ns)) || ' to ', format_duration(p50_ns),
+    format_duration(nullif(p90_low_ns, p90_ns)) || ' to ', format_duration(p90_ns),
+    format_duration(nullif(p99_low_ns, p99_ns)) || ' to ', format_duration(p99_ns),
+    format_duration(nullif(p999_low_ns, p999_ns)) || ' to ', format_duration(p999_ns),
+    format_duration(max_ns), format_time(max_start_ns),
       ' on CPU ' || max_cpu) AS _percentiles,
   format_duration(from_ns) AS _from, format_duration(to_ns) AS _to, 100.0 * bucket_count / count AS _percent,
   -- Rounded up, since the lone outlier is what one looks for.
@@ -71,7 +90,13 @@ UNION ALL
 SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as eth0 or NET_RX')
 WHERE NOT EXISTS (SELECT 1 FROM histograms)
 UNION ALL
-SELECT printf('no %s rows, for want of %s', class, events) FROM abilities WHERE NOT recorded AND :classes_named;
+SELECT printf('no %s rows, for want of %s', class, events) FROM abilities WHERE NOT recorded AND :classes_named
+UNION ALL
+SELECT 'a summary has only the buckets, so a percentile is known only to lie between two bounds'
+FROM histograms WHERE low_percentiles <> high_percentiles GROUP BY 'all'
+UNION ALL
+SELECT printf('the summary does not give the bucket of %d values, which count in all but the bars', sum(count))
+FROM steps WHERE bucket IS NULL GROUP BY 'all';
 
 --: include parts/distribution-notes
 --: include parts/task-notes

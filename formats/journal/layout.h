@@ -42,6 +42,7 @@ enum journal_record_type {
 
 	JOURNAL_SUMS_ORIGIN = 48,
 	JOURNAL_SUMS_INTERVAL = 49,
+	JOURNAL_SUMS_HISTOGRAMS = 50,
 };
 
 /* The key of an option: @slot tells apart several with one id, such as each CPU's statistics. */

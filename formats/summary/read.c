@@ -6,7 +6,12 @@
 #include "formats/statement.h"
 #include "formats/summary/summary.h"
 
-#define HAS_TIMELINE 1
+/* The rows of one record, as they are being read. */
+struct rows {
+	struct buffer plain;
+	struct cursor cursor;
+	uint64_t offset; /* of the record */
+};
 
 struct summary {
 	struct journal journal;
@@ -14,9 +19,9 @@ struct summary {
 	uint32_t flags;
 	int64_t previous_end;
 	struct codec codec;
-	struct buffer plain;
-	struct cursor rows;
-	uint64_t rows_offset;
+	struct rows sums, histograms;
+	const struct journal_record
+		*packed_histograms; /* the interval's, until they are asked for */
 };
 
 static const char *keep_string(struct trace *trace, struct cursor *body)
@@ -93,6 +98,27 @@ static int open_summary(struct trace *trace, struct error *err)
 	return read_origin(trace, err) < 0 ? -1 : statement_read(trace, &text, err);
 }
 
+/* Unpacks the rest of @body, which is a size and the rows. */
+static int unpack_rows(struct summary *summary, const struct journal_record *record,
+		       struct cursor *body, struct rows *rows, struct error *err)
+{
+	uint32_t size = cursor_u32(body);
+
+	if (cursor_check(body, "its head", err) < 0)
+		return -1;
+	if (size > LIMIT_SECTION_SIZE)
+		return error_set(err, "%" PRIu32 " bytes of rows", size);
+
+	uint8_t *plain = buffer_reset_to(&rows->plain, size);
+
+	rows->offset = record->offset;
+	rows->cursor = cursor_over(plain, size, 0, body->swap);
+	if (!size)
+		return 0;
+	return codec_unpack(&summary->codec, body->data + body->pos, cursor_left(body), plain, size,
+			    err);
+}
+
 static int read_interval(struct summary *summary, const struct journal_record *record,
 			 struct summary_interval *interval, struct error *err)
 {
@@ -104,36 +130,27 @@ static int read_interval(struct summary *summary, const struct journal_record *r
 	interval->end = (int64_t)cursor_u64(&body);
 	interval->overflows = cursor_u64(&body);
 	interval->misses = cursor_u64(&body);
-
-	uint32_t size = cursor_u32(&body);
-
-	if (cursor_check(&body, "its head", err) < 0)
+	if (unpack_rows(summary, record, &body, &summary->sums, err) < 0)
 		return -1;
 	if (interval->start < summary->previous_end || interval->end < interval->start ||
 	    interval->end >= LIMIT_TIME)
 		return error_set(err, "its times are out of order");
 	summary->previous_end = interval->end;
-	summary->rows_offset = record->offset;
-	if (size > LIMIT_SECTION_SIZE)
-		return error_set(err, "%" PRIu32 " bytes of rows", size);
-
-	uint8_t *plain = buffer_reset_to(&summary->plain, size);
-
-	summary->rows = cursor_over(plain, size, 0, body.swap);
-	if (!size)
-		return 0;
-	return codec_unpack(&summary->codec, body.data + body.pos, cursor_left(&body), plain, size,
-			    err);
+	return 0;
 }
 
 int summary_next_interval(struct trace *trace, struct summary_interval *interval, struct error *err)
 {
 	struct summary *summary = trace->state;
 
+	summary->packed_histograms = NULL;
+	summary->histograms.cursor = (struct cursor){ 0 };
 	while (summary->next_record < summary->journal.records.count) {
 		const struct journal_record *record =
 			&summary->journal.records.items[summary->next_record++];
 
+		if (record->type == JOURNAL_SUMS_HISTOGRAMS)
+			summary->packed_histograms = record;
 		if (record->type != JOURNAL_SUMS_INTERVAL)
 			continue;
 		if (read_interval(summary, record, interval, err) < 0)
@@ -151,15 +168,10 @@ static int64_t read_amount(struct cursor *rows, bool may_be_unknown, bool *is_sa
 	return amount;
 }
 
-int summary_next_row(struct trace *trace, struct summary_row *row, struct error *err)
+/* Tells whether the row's values are in range, and its table is below @tables. */
+static bool read_row(struct cursor *rows, enum summary_table tables, struct summary_row *row)
 {
-	struct summary *summary = trace->state;
-	struct cursor *rows = &summary->rows;
 	struct summary_sums *sums = &row->sums;
-
-	if (!cursor_left(rows))
-		return 0;
-
 	uint32_t table = cursor_u32(rows);
 
 	row->table = table;
@@ -173,7 +185,7 @@ int summary_next_row(struct trace *trace, struct summary_row *row, struct error 
 	row->life = cursor_u32(rows);
 	row->comm = cursor_string(rows);
 
-	bool is_sane = table < SUMMARY_TABLES && row->cpu < LIMIT_CPUS;
+	bool is_sane = table < tables && row->cpu < LIMIT_CPUS;
 
 	sums->tag = (int64_t)cursor_u64(rows);
 	sums->count = read_amount(rows, false, &is_sane);
@@ -185,10 +197,48 @@ int summary_next_row(struct trace *trace, struct summary_row *row, struct error 
 	sums->first = read_amount(rows, true, &is_sane);
 	sums->last = read_amount(rows, true, &is_sane);
 	sums->incomplete = read_amount(rows, false, &is_sane);
-	if (rows->failed || !is_sane)
-		return error_set(err, "the interval at offset %" PRIu64 ": a row is %s",
-				 summary->rows_offset, rows->failed ? "cut short" : "out of range");
+	return is_sane;
+}
+
+static int check_row(const struct rows *rows, const char *record, bool is_sane, struct error *err)
+{
+	if (rows->cursor.failed || !is_sane)
+		return error_set(err, "the %s at offset %" PRIu64 ": a row is %s", record,
+				 rows->offset, rows->cursor.failed ? "cut short" : "out of range");
 	return 1;
+}
+
+int summary_next_row(struct trace *trace, struct summary_row *row, struct error *err)
+{
+	struct rows *rows = &((struct summary *)trace->state)->sums;
+
+	if (!cursor_left(&rows->cursor))
+		return 0;
+	return check_row(rows, "interval", read_row(&rows->cursor, SUMMARY_TOTAL_TABLES, row), err);
+}
+
+int summary_next_histogram(struct trace *trace, struct summary_row *row,
+			   struct summary_buckets *buckets, struct error *err)
+{
+	struct summary *summary = trace->state;
+	const struct journal_record *record = summary->packed_histograms;
+	struct rows *rows = &summary->histograms;
+	struct cursor body;
+
+	summary->packed_histograms = NULL;
+	if (record && (journal_read_body(&summary->journal, record, &body, err) < 0 ||
+		       unpack_rows(summary, record, &body, rows, err) < 0))
+		return error_prefix(err, "the histograms at offset %" PRIu64, record->offset);
+	if (!cursor_left(&rows->cursor))
+		return 0;
+
+	bool is_sane = read_row(&rows->cursor, SUMMARY_TABLES, row);
+	uint64_t used = cursor_u64(&rows->cursor);
+
+	for (unsigned i = 0; i < SUMMARY_BUCKETS; i++)
+		buckets->counts[i] =
+			used >> i & 1 ? read_amount(&rows->cursor, false, &is_sane) : 0;
+	return check_row(rows, "histograms", is_sane, err);
 }
 
 bool trace_is_summary(const struct trace *trace)
@@ -198,7 +248,12 @@ bool trace_is_summary(const struct trace *trace)
 
 bool summary_has_timeline(const struct trace *trace)
 {
-	return ((const struct summary *)trace->state)->flags & HAS_TIMELINE;
+	return ((const struct summary *)trace->state)->flags & SUMMARY_HAS_TIMELINE;
+}
+
+bool summary_has_histograms(const struct trace *trace)
+{
+	return ((const struct summary *)trace->state)->flags & SUMMARY_HAS_HISTOGRAMS;
 }
 
 static int refuse_events(struct trace *trace, struct event *event, struct error *err)
@@ -214,7 +269,8 @@ static void close_summary(struct trace *trace)
 
 	journal_close(&summary->journal);
 	codec_free(&summary->codec);
-	buffer_free(&summary->plain);
+	buffer_free(&summary->sums.plain);
+	buffer_free(&summary->histograms.plain);
 	free(summary);
 }
 

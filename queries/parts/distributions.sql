@@ -3,9 +3,6 @@
 -- of_wakeups follow from it, so that only what is needed gets loaded.
 
 --: error
-SELECT 'a summary has no single events, which a distribution needs'
-FROM meta WHERE key = 'format' AND value = 'summary';
-
 -- info tries these checks with no parameters at all, which :from_ns tells apart from a real run.
 SELECT 'a report that includes parts/distributions needs the line "--: driver hist", or else that of diff or check'
 WHERE :percents IS NULL AND :from_ns NOT NULL;

@@ -2,6 +2,7 @@
 -- Copies of diff.sql read the members of `rows` by position, so new ones go last.
 
 --: include parts/distributions
+--: include parts/summary-spreads
 
 --: error
 SELECT 'the trace has none of the events that diff compares. Record them with: kwork-record'
@@ -24,6 +25,7 @@ SELECT json_object(
   'rows', json((
     SELECT json_group_array(json_array(
       class, name, metric, count, total_ns, json_extract(percentiles, '$[0]'), max_ns, max_start_ns,
-      rate, CAST(round(load_ns) AS INTEGER)))
+      rate, CAST(round(load_ns) AS INTEGER), json_extract(low_percentiles, '$[0]'),
+      json_extract(high_percentiles, '$[0]')))
     FROM spreads))) AS json
 FROM span;

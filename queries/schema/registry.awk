@@ -42,6 +42,7 @@ function take_clause(clause,    word) {
 	} else if (word[1] == "needs" || word[1] == "text") {
 		set(word[1] == "needs" ? "needs" : "text_columns", literal(substr(clause, length(word[1]) + 2)))
 	} else if (clause ~ /^(always|in summaries|only in summaries|numbered on demand|readable in part)$/) {
+		has_producer += clause == "only in summaries"
 		gsub(/ /, "_", clause)
 		set("is_" clause, "true")
 	} else {

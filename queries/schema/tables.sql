@@ -11,7 +11,7 @@
  *   needs TABLE...       what must be loaded for its rows to be whole. A name may be a pattern
  *   always               it is small, so it is filled even if no statement reads it
  *   in summaries         a summary from kwork-record -b has it too
- *   only in summaries    only a summary gives it rows, so there is nothing to derive
+ *   only in summaries    only a summary gives it rows, so it has no producer and is never derived
  *   numbered on demand   columns that refer to it have values only when it is loaded
  *   readable in part     the view _loaded_TABLE shows its rows without loading what it needs
  *
@@ -419,6 +419,23 @@ CREATE TABLE charge_totals AS SELECT * FROM block_totals WHERE 0; -- CPU time as
 
 --: version 1, needs counter_types, sums counter_facts with sum_count
 CREATE TABLE counter_totals AS SELECT * FROM block_totals WHERE 0; -- Counters' counts, in total_ns.
+
+--: version 3, in summaries, only in summaries
+CREATE TABLE _summary_ranges ( -- How many of a summary's runtimes, delays and waits lay in each range of lengths.
+  measure TEXT, -- run, hcall, first raise, last raise, slice, woken, preempted or since expiry.
+  start_ns INTEGER, -- The start of the intervals that were summed.
+  end_ns INTEGER, -- Their end.
+  source INTEGER REFERENCES sources, -- What ran.
+  task INTEGER REFERENCES tasks, -- Whose hcalls, slices or waits they are.
+  cpu INTEGER, -- Where.
+  bucket INTEGER, -- The log2 bucket that holds the range; NULL if there is no histogram.
+  is_unfinished INTEGER, -- 1 for waits that the end of the recording cut short, with their lengths until then.
+  count INTEGER, -- How many.
+  low_ns INTEGER, -- None is shorter. The least of a key is exact.
+  high_ns INTEGER, -- None is longer. The greatest of a key is exact.
+  high_start_ns INTEGER, -- Where one of that length starts, if that is known.
+  total_ns INTEGER -- Means nothing alone, but over the ranges of a key it adds up to their total.
+);
 
 --: version 1, watched by count_event, filled by load_event_totals
 CREATE TABLE event_totals AS SELECT * FROM block_totals WHERE 0; -- Counts of events.

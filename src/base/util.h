@@ -43,3 +43,9 @@ static inline size_t align_size(size_t size)
 
 /* An integer that is not known: NULL in SQL, empty in CSV. */
 #define NO_VALUE INT64_MIN
+
+/* Bucket 0 of a log2 histogram has 0 ns, and bucket N has from 2^(N-1) to below 2^N. */
+static inline size_t log2_bucket(int64_t ns)
+{
+	return ns ? (size_t)(64 - __builtin_clzll((uint64_t)ns)) : 0;
+}

@@ -53,11 +53,14 @@ def wait_for(condition: Callable[[], bool]) -> None:
 
 def asks_for_what_the_report_needs() -> None:
     for command, arguments in {
-        "report -b": "-k irq?,softirq?,workqueue? -b",
+        "report -b": "-k irq?,softirq?,workqueue? -b --no-histograms",
         "--live -k softirq,timer -d 1.5": "-k softirq?,timer? -e sched:sched_switch --duration=1500000000ns",
-        "latency -b --interval 2": "-k softirq?,workqueue? -b --interval=2000000000ns",
-        "top -b": "-k sched,irq?,softirq?,vector? -b",
-        "hcall -b -i 1": "-k hcall -b --interval=1000000000ns",
+        "latency -b --interval 2": "-k softirq?,workqueue? -b --no-histograms --interval=2000000000ns",
+        "top -b": "-k sched,irq?,softirq?,vector? -b --no-histograms",
+        "hcall -b -i 1": "-k hcall -b --no-histograms --interval=1000000000ns",
+        "hist -b": "-k irq?,softirq?,workqueue? -b",
+        "hist -b -t 7": "-k sched? -b",
+        "hist -b -k hcall,timer": "-k hcall?,timer? -b",
     }.items():
         prepare(b"", status=1)
         expect(live(1, command).stderr, "kwork-analyze: error: kwork-record failed\n")
@@ -70,6 +73,7 @@ def wrong_usage_starts_nothing() -> None:
         "report -b first": "read no file", "-b --time 1,2": "no --time", "-b --live": "not both",
         "-b -s nonsense": "nonsense", "-b --interval 1ms": "the shortest is 10ms", "timehist -b": "takes no -b",
         "top -d 1 first": "-d needs -b or --live", "-b -D": "need a recording",
+        "report -b -k syscall": "-b cannot sum syscall", "hist -b -k irq,block": "-b cannot sum block",
     }.items():
         expect_in(live(2, command).stderr, message)
     assert not Path("arguments").exists()

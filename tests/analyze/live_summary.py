@@ -103,7 +103,7 @@ def what_is_missing_is_said() -> None:
 
 def single_events_are_refused() -> None:
     sums = save(*THREE_SECONDS)
-    for command in (["timehist"], ["switches"], ["sched-latency"], ["explain"], ["hist"], ["script"], ["events"],
+    for command in (["timehist"], ["switches"], ["sched-latency"], ["explain"], ["script"], ["events"],
                     ["hcall", "--interval", "1"], ["sql", "SELECT * FROM kwork"], ["convert", "-o", "out.dat"]):
         done = run(1, *command, sums)
         expect_in(done.stderr, "This needs single events: record without -b")
@@ -111,7 +111,7 @@ def single_events_are_refused() -> None:
     expect_in(run(1, "import", sums, "-o", "sums.db").stderr, "is a summary")
     expect(columns(run(0, "sql", "--csv", "SELECT sum(count) AS n FROM run_totals", sums).stdout, "n"), [(8,)])
     info = run(0, "info", sums).stdout
-    expect_in(info, "can answer      report, latency\n")
+    expect_in(info, "can answer      report, latency, diff, check\n")
     assert "\nevents " not in info, info
 
 

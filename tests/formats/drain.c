@@ -60,6 +60,7 @@ static uint64_t sum_event(const struct event *event)
 static int drain_summary(struct trace *trace, struct drained *result)
 {
 	struct summary_interval interval;
+	struct summary_buckets buckets;
 	struct summary_row row;
 	int status;
 
@@ -67,6 +68,9 @@ static int drain_summary(struct trace *trace, struct drained *result)
 		while ((status = summary_next_row(trace, &row, &result->error)) > 0)
 			result->checksum +=
 				sum_text(row.class) + sum_text(row.name) + sum_text(row.comm);
+		while (status >= 0 &&
+		       (status = summary_next_histogram(trace, &row, &buckets, &result->error)) > 0)
+			result->checksum += sum_text(row.class) + (uint64_t)buckets.counts[0];
 		if (status < 0)
 			break;
 	}

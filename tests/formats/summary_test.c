@@ -22,6 +22,8 @@ static const struct summary_row sound_row = {
 	.sums = { 1, 2, 30, NO_VALUE, 10, 20, 150, 110, 170, 5 },
 };
 
+static const struct summary_buckets sound_buckets = { { [0] = 7, [4] = 1, [63] = 2 } };
+
 static struct error err;
 static struct input input;
 static struct trace *trace;
@@ -31,13 +33,18 @@ static void open_summary_of(const struct summary_row *row, enum compression comp
 {
 	static const char *const events[] = { "irq:irq_handler_entry", "irq:irq_handler_exit" };
 	const struct trace_abi abi = { HOST_BIG_ENDIAN, sizeof(long), 4096 };
-	const struct summary_origin origin = { 2, true, "host", "6.1", "arch", "1", events, 2 };
+	const struct summary_origin origin = {
+		2, true, "host", "6.1", "arch", "1", events, 2, true
+	};
 	SCOPED(journal_writer_free) struct journal_writer journal = { .fd = memfd_create("", 0) };
 	SCOPED(codec_free) struct codec codec = { .kind = compression };
 	SCOPED(buffer_free) struct buffer rows = { 0 };
 	static char path[32];
 
 	assert_int_equal(summary_begin(&journal, &abi, &codec, &origin, &err), 0);
+	summary_put_histogram(&rows, row, &sound_buckets);
+	assert_int_equal(summary_add_histograms(&journal, &codec, &rows, &err), 0);
+	rows.size = 0;
 	summary_put_row(&rows, row);
 	assert_int_equal(summary_add_interval(&journal, &codec, &intervals[0], &rows, &err), 0);
 	rows.size = 0;
@@ -112,6 +119,23 @@ TEST(intervals_and_rows_read_back_under_each_compression)
 	}
 }
 
+TEST(histograms_belong_to_the_interval_after_them)
+{
+	struct summary_buckets buckets;
+	struct summary_row row;
+
+	open_summary_of(&sound_row, COMPRESSION_ZSTD);
+	assert_true(summary_has_histograms(trace));
+	expect_interval(&intervals[0]);
+	assert_int_equal(summary_next_histogram(trace, &row, &buckets, &err), 1);
+	assert_memory_equal(&row.sums, &sound_row.sums, sizeof(row.sums));
+	assert_memory_equal(&buckets, &sound_buckets, sizeof(buckets));
+	assert_int_equal(summary_next_histogram(trace, &row, &buckets, &err), 0);
+	expect_interval(&intervals[1]);
+	assert_int_equal(summary_next_histogram(trace, &row, &buckets, &err), 0);
+	close_summary();
+}
+
 TEST(a_negative_sum_is_refused)
 {
 	struct summary_row row = sound_row;
@@ -129,6 +153,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_origin_reads_back_and_events_are_refused),
 		cmocka_unit_test(intervals_and_rows_read_back_under_each_compression),
+		cmocka_unit_test(histograms_belong_to_the_interval_after_them),
 		cmocka_unit_test(a_negative_sum_is_refused),
 	};
 

@@ -11,25 +11,11 @@ programs_are_gone() {
 	[ "$(programs)" -le "$programs_before" ]
 }
 
-# start_live NAME COMMAND...: in the background, as $recorder, into NAME.out and stderr.
-start_live() {
-	name=$1
-	shift
-	: >stderr
-	"$@" >"$name.out" 2>stderr &
-	recorder=$!
-	wait_for has_begun
-}
-
-has_begun() {
-	grep -q 'stop with Ctrl-C' stderr && return
-	kill -0 "$recorder" || fail "$name did not start" 2>&3
-	return 1
-} 3>&1
-
 # pings NAME COMMAND...: run it during ten pings.
 pings() {
-	start_live "$@"
+	name=$1
+	shift
+	start_command "$@" >"$name.out"
 	ping -q -c 10 -i 0.1 127.0.0.1 >/dev/null
 	stop_recorder
 	cp stderr "$name.err"
@@ -39,18 +25,19 @@ in_guest() {
 	need_bpf
 	programs_before=$(programs)
 	pings bpf kwork-analyze report -b -k softirq --interval 0.4 --csv
+	pings hist kwork-analyze hist -b -k softirq -n NET_RX --csv
 	wait_for programs_are_gone
 	# In a user namespace, root may still use tracefs but not BPF.
 	pings refused unshare -r kwork-analyze latency -b -k softirq --interval 0.4 --csv
 	expect_no_instance
 
-	start_live killed kwork-analyze top -b --interval 0.3
+	start_command kwork-analyze top -b --interval 0.3 >killed.out
 	[ "$(programs)" -gt "$programs_before" ] || fail "no programs to be seen"
 	wait_for grep -q swapper killed.out
-	kill -9 "$recorder"
+	kill -9 "${recorder:?}"
 	wait_for programs_are_gone
 
-	# Room for 32 rows, and a task needs one.
+	# Room for 24 rows, and a task needs one.
 	start_recorder -b -k sched -m 4K --interval 2 -o killed.sums
 	wait_for overflows
 	kill -9 "$recorder"
@@ -71,6 +58,8 @@ on_host() {
 		expect_between "$name: intervals with pings" "$(awk -F, '/NET_RX/ { print $NF }' stdout | sort -u | wc -l)" 2
 		expect_not_in $name.err warning
 	done
+	cp hist.out stdout
+	expect_between 'hist: NET_RX' "$(csv_sum bucket_count)" 10 20
 	expect_in bpf.err 'summing with BPF'
 	expect_in refused.err 'no BPF: the kernel refuses BPF programs: Operation not permitted; using ftrace events instead'
 	grep -q '^\[[0-9][0-9]:[0-9][0-9]:[0-9][0-9]\]$' killed.out || fail "no time stamp"

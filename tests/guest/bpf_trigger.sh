@@ -14,6 +14,25 @@ hog_until_fired() {
 	has_fired
 }
 
+has_fired_twice() {
+	[ "$(grep -c 'to see why' stderr)" = 2 ] && return
+	stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 50 -t 1
+	return 1
+}
+
+# A task that never sleeps has no wakeups, so only the class task can fire.
+preempt_twice() {
+	in_background taskset -c 1 yes
+	start_recorder -k sched --ring 4M -o twice.dat --times 2 --status-if-fired 3 \
+		--trigger 'wakeup:yes.delay>500ms' --trigger 'task:yes.delay>500ms'
+	wait_for has_fired_twice
+	status=0
+	wait "${recorder:?}" || status=$?
+	[ "$status" = 3 ] || fail "status $status after two firings"
+	cp stderr twice.err
+	stop_loads
+}
+
 in_guest() {
 	need_bpf
 	taskset -c 1 ping -q -i 0.05 127.0.0.1 >/dev/null &
@@ -25,6 +44,14 @@ in_guest() {
 	wait_for hog_until_fired
 	wait "${recorder:?}" || fail "kwork-record: status $?"
 	cp stderr spike.err
+	! grep -q 'no task has' stderr || fail "a warning of a task that exists"
+
+	preempt_twice
+	record 0 --ring 1M -o quiet.dat --trigger 'wakeup:pong.delay>1ms' --status-if-fired 3 -d 0.1
+	expect_in stderr "warning: no task has the name 'pong' now"
+	expect_in stderr 'no trigger fired'
+	record 9 -k sched --ring 1M -o stay.dat --trigger 'task:ping.runtime>1us' --status-if-fired 9 -d 100
+	cp stderr stay.err
 
 	record 0 -k softirq --ring 1M -o run.dat --trigger 'softirq:NET_RX.runtime>1us' -d 100
 	cp stderr run.err
@@ -45,6 +72,20 @@ on_host() {
 	follow_advice spike.err 'to see why'
 	sed -n 2p stdout | grep -q "^1,$(cat victim),.*,task,stress-ng" || fail "not the hog: $(cat stdout)"
 	expect_between "the wait" "$(csv_sum cause_ns)" 590000000
+
+	expect_in twice.err 'fired 2 of 2 times'
+	expect_between firings "$(grep -c "'task:yes.delay>500ms' fired: task yes ([0-9]*) was preempted for" twice.err)" 2 2
+	for nth in 1 2; do
+		grep 'to see why' twice.err | sed -n ${nth}p >advice
+		follow_advice advice 'to see why'
+		sed -n 2p stdout | grep -q ,task,stress-ng || fail "firing $nth is not the hog's: $(cat stdout)"
+		cp stdout wait$nth
+	done
+	! cmp -s wait1 wait2 || fail "one wait fired twice"
+
+	expect_in stay.err "fired: task ping ($(cat victim)) ran for"
+	follow_advice stay.err 'to see it'
+	expect_in stdout ,ping,
 
 	expect_in run.err 'fired: softirq NET_RX (3) ran for'
 	follow_advice run.err 'to see it'

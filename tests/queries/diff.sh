@@ -29,11 +29,11 @@ printf 'symbol 0xffff8000 flush\nsymbol 0xffff9000 end\n' | cat - b.events | mak
 
 run_all b diff --csv a.data
 expect_stdout <<'END'
-class,name,metric,status,a_count,b_count,a_rate,b_rate,a_mean_ns,b_mean_ns,a_p99_ns,b_p99_ns,a_max_ns,b_max_ns,a_max_start_ns,b_max_start_ns,a_load_ns,b_load_ns,load_change_ns
-workqueue,flush,runtime,both,1,1,1,0.5,10000,100000,10000,100000,10000,100000,1200000000,5200000000,10000,50000,40000
-irq,nvme0,runtime,appeared,0,1,0,0.5,,20000,,20000,,20000,,6999980000,0,10000,10000
-irq,eth0,runtime,both,2,2,2,1,2000,6000,3000,8000,3000,8000,1100000000,5100000000,4000,6000,2000
-irq,floppy,runtime,vanished,1,0,1,0,500,,500,,500,,1999999500,,500,0,-500
+class,name,metric,status,a_count,b_count,a_rate,b_rate,a_mean_ns,b_mean_ns,a_p99_ns,b_p99_ns,a_max_ns,b_max_ns,a_max_start_ns,b_max_start_ns,a_load_ns,b_load_ns,load_change_ns,a_p99_low_ns,b_p99_low_ns,bounds
+workqueue,flush,runtime,both,1,1,1,0.5,10000,100000,10000,100000,10000,100000,1200000000,5200000000,10000,50000,40000,10000,100000,
+irq,nvme0,runtime,appeared,0,1,0,0.5,,20000,,20000,,20000,,6999980000,0,10000,10000,,20000,
+irq,eth0,runtime,both,2,2,2,1,2000,6000,3000,8000,3000,8000,1100000000,5100000000,4000,6000,2000,3000,8000,
+irq,floppy,runtime,vanished,1,0,1,0,500,,500,,500,,1999999500,,500,0,-500,500,,
 END
 expect_in stderr 'only B has their events: softirq runtime'
 run_ok diff a.db b.dat

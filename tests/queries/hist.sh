@@ -28,8 +28,8 @@ irq eth0: runtime, 1000 times
 END
 run_all ramp hist -C 1 --time 0.006,0.007 --csv
 expect_stdout <<'END'
-class,name,tid,metric,from_ns,to_ns,bucket_count,count,min_ns,mean_ns,p50_ns,p90_ns,p99_ns,p999_ns,max_ns,max_start_ns,max_cpu
-irq,eth0,,runtime,512,1024,50,50,601,650,649,689,699,699,699,6990000,1
+class,name,tid,metric,from_ns,to_ns,bucket_count,count,min_ns,mean_ns,p50_ns,p90_ns,p99_ns,p999_ns,max_ns,max_start_ns,max_cpu,p50_low_ns,p90_low_ns,p99_low_ns,p999_low_ns,bounds
+irq,eth0,,runtime,512,1024,50,50,601,650,649,689,699,699,699,6990000,1,649,689,699,699,
 END
 run 1 hist --delay ramp.dat
 expect_in stderr 'kwork-record -k softirq,workqueue'

@@ -31,6 +31,7 @@ struct live {
 	int64_t interval_ns, duration_ns; /* 0 if it was not given */
 	const char *text;
 	const char *classes, *event; /* what to record; `event` may be "" */
+	bool wants_histograms;
 	struct live_stream stream;
 	struct series series;
 	int64_t reported_ns; /* the end of the latest interval, or NO_VALUE */
@@ -89,12 +90,19 @@ static int choose_events(struct live *live, struct error *err)
 	    filters_read(&trial.filters, trial.needs.probe, &call->parameters,
 			 trial.query.default_classes, err) < 0)
 		return -1;
+	live->wants_histograms = needs_names(&trial.needs, RANGES_TABLE);
 	if (!is_chosen && strcmp(live->classes, "default") != 0)
 		return 0;
 	/* With a `?`, a class may be missing. The report says which it had to do without. */
-	for (size_t i = 0; i < shown->count; i++)
+	for (size_t i = 0; i < shown->count; i++) {
+		const struct work_class *class = class_find(shown->items[i]);
+
+		if (class->kind == KIND_SPAN && parameter_is_on(call, "use_bpf"))
+			return error_usage(err, "-b cannot sum %s, which holds no CPU: give --live",
+					   class->name);
 		live->classes = arena_printf(&call->arena, "%s%s%s?", i ? live->classes : "",
-					     i ? "," : "", shown->items[i]);
+					     i ? "," : "", class_recorder_name(class));
+	}
 	return 0;
 }
 
@@ -106,6 +114,8 @@ static int start_recorder(const struct live *live, struct error *err)
 
 	if (parameter_is_on(live->call, "use_bpf")) {
 		*word++ = "-b";
+		if (!live->wants_histograms)
+			*word++ = "--no-histograms";
 	} else if (*live->event) {
 		/* Only a stream can carry an event that is of no class. */
 		*word++ = "-e";

@@ -96,7 +96,8 @@ int live_stream_read(struct live_stream *stream, struct error *err)
 			return STREAM_ENDED;
 		if (type == JOURNAL_CHECKPOINT)
 			return stream->has_sums ? STREAM_RUNS : add_mark(stream, err);
-		if (type != JOURNAL_FTRACE_PAGES && type != JOURNAL_SUMS_INTERVAL)
+		if (type != JOURNAL_FTRACE_PAGES && type != JOURNAL_SUMS_INTERVAL &&
+		    type != JOURNAL_SUMS_HISTOGRAMS)
 			buffer_put(&stream->head, record->data, record->size);
 		else if (file_append(&stream->spool, record->data, record->size, err) < 0)
 			return -1;

@@ -1,5 +1,5 @@
 /* The driver of hist.sql chooses its default classes, and the distributions to load. */
-#include "analyze/io/report.h"
+#include "analyze/live/live.h"
 #include "analyze/options/subjects.h"
 #include "analyze/reports/report_command.h"
 
@@ -18,7 +18,7 @@ static int run_hist(struct invocation *call, struct error *err)
 	parameter_set(call, "classes_named",
 		      integer_cell(named && !parameter_is_on(call, "all_classes")));
 	subjects_prepare(call, !delay, delay, "50,90,99,99.9");
-	return run_report(call, err);
+	return run_report_or_live(call, err);
 }
 
 const struct command hist_driver = { .run = run_hist };

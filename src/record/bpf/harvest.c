@@ -46,10 +46,46 @@ static void add_unfinished(struct harvest *harvest, const struct open_run *runs,
 	}
 }
 
+static bool is_on_a_cpu(const struct probes *probes, uint32_t tid)
+{
+	for (uint32_t cpu = 0; cpu < probes->cpu_count; cpu++)
+		if (probes->cpus[cpu].tid == tid)
+			return true;
+	return false;
+}
+
+static uint8_t life_now(const struct probes *probes, uint32_t tid)
+{
+	return tid < probes->mark_count ? probes->marks[tid] & MARK_LIFE : 0;
+}
+
+static void add_unfinished_wait(struct harvest *harvest, uint32_t tid, const struct open_wait *wait)
+{
+	const struct probes *probes = harvest->names.probes;
+	struct harvested_row row = {
+		.key = { .interval = UINT32_MAX,
+			 .tid = tid,
+			 .cpu = (uint16_t)wait->cpu,
+			 .table = wait->kind == WAIT_PREEMPTED ? ROW_PREEMPTION : ROW_WAKEUP,
+			 .life = life_now(probes, tid),
+			 .origins = FROM_FIRST },
+		.sums = { .spans.first = wait->expiry, .incomplete = 1 },
+	};
+
+	if (wait->kind == WAIT_WOKEN_EARLY || wait->cpu >= probes->cpu_count ||
+	    is_on_a_cpu(probes, tid))
+		return;
+	*array_push(&harvest->rows) = row;
+	row.key.origins = FROM_LAST;
+	row.sums.spans.first = wait->start;
+	*array_push(&harvest->rows) = row;
+}
+
 static void take_unfinished(struct harvest *harvest)
 {
 	const struct probes *probes = harvest->names.probes;
 	struct task_runs parked;
+	struct open_wait wait;
 	uint32_t tid;
 
 	for (uint32_t cpu = 0; cpu < probes->cpu_count; cpu++) {
@@ -62,6 +98,10 @@ static void take_unfinished(struct harvest *harvest)
 	     bpf_map_get_next_key(probes->maps[MAP_PARKED], previous, &tid) == 0; previous = &tid)
 		if (bpf_map_lookup_elem(probes->maps[MAP_PARKED], &tid, &parked) == 0)
 			add_unfinished(harvest, parked.slots, TASK_SLOTS);
+	for (const void *previous = NULL;
+	     bpf_map_get_next_key(probes->maps[MAP_WAITS], previous, &tid) == 0; previous = &tid)
+		if (bpf_map_lookup_elem(probes->maps[MAP_WAITS], &tid, &wait) == 0)
+			add_unfinished_wait(harvest, tid, &wait);
 }
 
 /* Fills in what /proc and the marks say about a task now, and leaves the rest as it is. */
@@ -72,8 +112,7 @@ static void look_up_task(const struct harvest *harvest, struct task_identity *ta
 
 	if (task->tid <= 0)
 		return;
-	if ((uint32_t)task->tid < probes->mark_count)
-		task->life = probes->marks[task->tid] & MARK_LIFE;
+	task->life = life_now(probes, (uint32_t)task->tid);
 	if (!system_has_global_pids())
 		return;
 
@@ -157,9 +196,14 @@ static struct summary_row new_row(enum summary_table table, uint32_t cpu,
 	};
 }
 
+/* Puts @row, with the spans of @from, in the records that have its table. */
 static void put_spans(struct harvest *harvest, struct summary_row row, int64_t tag,
-		      const struct spans *spans)
+		      const struct harvested_row *from)
 {
+	const struct spans *spans = &from->sums.spans;
+	struct summary_buckets buckets = { 0 };
+	bool is_total = row.table < SUMMARY_TOTAL_TABLES;
+
 	row.sums.tag = tag;
 	if (spans->count) {
 		row.sums.count = (int64_t)spans->count;
@@ -170,7 +214,13 @@ static void put_spans(struct harvest *harvest, struct summary_row row, int64_t t
 		row.sums.first = (int64_t)spans->first;
 		row.sums.last = (int64_t)spans->last;
 	}
-	summary_put_row(&harvest->out, &row);
+	if (is_total)
+		summary_put_row(&harvest->out, &row);
+	if (harvest->recording->options->no_histograms || (is_total && !spans->count))
+		return;
+	for (size_t i = 0; i < ROW_BUCKETS; i++)
+		buckets.counts[from->key.is_long * ROW_BUCKETS + i] = from->sums.buckets[i];
+	summary_put_histogram(&harvest->histograms, &row, &buckets);
 }
 
 static void put_held(struct harvest *harvest, struct summary_row row, int64_t level, uint64_t ns)
@@ -208,7 +258,7 @@ static void put_runs(struct harvest *harvest, const struct harvested_row *from)
 		put_held(harvest, row, from->key.level, from->sums.held);
 	row.sums.self = (int64_t)from->sums.self;
 	row.sums.incomplete = from->sums.incomplete;
-	put_spans(harvest, row, says_handled ? from->key.handled : NO_VALUE, &from->sums.spans);
+	put_spans(harvest, row, says_handled ? from->key.handled : NO_VALUE, from);
 }
 
 static void put_delays(struct harvest *harvest, const struct harvested_row *from)
@@ -216,8 +266,41 @@ static void put_delays(struct harvest *harvest, const struct harvested_row *from
 	struct summary_row row = new_row(SUMMARY_DELAYS, from->key.cpu, &nobody);
 
 	names_describe(&harvest->names, &from->key, &row);
-	put_spans(harvest, row, 0, &from->sums.spans);
-	put_spans(harvest, row, 1, &from->sums.from_last_raise);
+	if (from->key.origins & FROM_FIRST)
+		put_spans(harvest, row, 0, from);
+	if (from->key.origins & FROM_LAST)
+		put_spans(harvest, row, 1, from);
+}
+
+/* The timeline's rows name a task that got its CPU, so only one that still waits needs a name. */
+static void put_waits(struct harvest *harvest, const struct harvested_row *from)
+{
+	struct task_identity task = { (int32_t)from->key.tid, -1, from->key.life, "" };
+	bool is_preemption = from->key.table == ROW_PREEMPTION;
+
+	if (from->sums.incomplete)
+		look_up_task(harvest, &task);
+
+	struct summary_row row = new_row(SUMMARY_WAITS, from->key.cpu, &task);
+
+	row.class = "task";
+	row.sums.incomplete = from->sums.incomplete;
+	row.sums.first = (int64_t)from->sums.spans.first;
+	if (from->key.origins & FROM_LAST)
+		put_spans(harvest, row, is_preemption ? SUMMARY_PREEMPTED : SUMMARY_WOKEN, from);
+	if (from->key.origins & FROM_FIRST && !is_preemption)
+		put_spans(harvest, row, SUMMARY_SINCE_EXPIRY, from);
+}
+
+static void put_slices(struct harvest *harvest, const struct harvested_row *from)
+{
+	const struct task_identity task = task_of(from);
+	struct summary_row row = new_row(SUMMARY_SLICES, from->key.cpu, &task);
+
+	row.class = "task";
+	put_task_time(harvest, from->key.cpu, &task, from->sums.held);
+	if (from->sums.spans.count)
+		put_spans(harvest, row, NO_VALUE, from);
 }
 
 static void put_hcalls(struct harvest *harvest, const struct harvested_row *from)
@@ -236,14 +319,12 @@ static void put_hcalls(struct harvest *harvest, const struct harvested_row *from
 	row = new_row(SUMMARY_HCALLS, from->key.cpu, &task);
 	names_describe(&harvest->names, &from->key, &row);
 	row.sums.incomplete = from->sums.incomplete;
-	put_spans(harvest, row, from->sums.spans.count ? (int64_t)from->key.what : NO_VALUE,
-		  &from->sums.spans);
+	put_spans(harvest, row, from->sums.spans.count ? (int64_t)from->key.what : NO_VALUE, from);
 }
 
 static void put_row(struct harvest *harvest, const struct harvested_row *row)
 {
 	struct harvested_cpu *cpu = &harvest->cpus.items[row->key.cpu];
-	const struct task_identity task = task_of(row);
 
 	if (row->key.table == ROW_RUN) {
 		put_runs(harvest, row);
@@ -252,9 +333,11 @@ static void put_row(struct harvest *harvest, const struct harvested_row *row)
 	} else if (row->key.table == ROW_HCALL) {
 		put_hcalls(harvest, row);
 	} else if (row->key.table == ROW_TASK) {
-		put_task_time(harvest, row->key.cpu, &task, row->sums.held);
+		put_slices(harvest, row);
+	} else if (row->key.table == ROW_WAKEUP || row->key.table == ROW_PREEMPTION) {
+		put_waits(harvest, row);
 	} else if (row->key.interval == harvest->next_interval) {
-		cpu->holder = task;
+		cpu->holder = task_of(row);
 		cpu->holder_has_left = true;
 	}
 }
@@ -278,11 +361,15 @@ static void fill_timeline(struct harvest *harvest, const struct summary_interval
 	}
 }
 
-static int compare_intervals(const void *left, const void *right)
+/* A task goes by the name in its last row, so an interval's rows are in the order of their ends. */
+static int compare_times(const void *left, const void *right)
 {
-	const struct row_key *a = left, *b = right;
+	const struct harvested_row *a = left, *b = right;
 
-	return (a->interval > b->interval) - (a->interval < b->interval);
+	if (a->key.interval != b->key.interval)
+		return a->key.interval < b->key.interval ? -1 : 1;
+	return (a->sums.spans.last > b->sums.spans.last) -
+	       (a->sums.spans.last < b->sums.spans.last);
 }
 
 /*
@@ -292,7 +379,7 @@ static int compare_intervals(const void *left, const void *right)
 static int put_interval(struct harvest *harvest, const struct summary_interval *interval,
 			uint32_t last_included, size_t *next, struct error *err)
 {
-	harvest->out.size = 0;
+	harvest->out.size = harvest->histograms.size = 0;
 	for (; *next < harvest->rows.count; ++*next) {
 		const struct harvested_row *row = &harvest->rows.items[*next];
 
@@ -303,6 +390,9 @@ static int put_interval(struct harvest *harvest, const struct summary_interval *
 	}
 	if (harvest->has_timeline)
 		fill_timeline(harvest, interval);
+	if (summary_add_histograms(harvest->recording->journal, &harvest->codec,
+				   &harvest->histograms, err) < 0)
+		return -1;
 	return summary_add_interval(harvest->recording->journal, &harvest->codec, interval,
 				    &harvest->out, err);
 }
@@ -328,7 +418,7 @@ int harvest_until(struct harvest *harvest, int64_t time, bool is_last, struct er
 	names_update_symbols(&harvest->names);
 	if (harvest->rows.count)
 		qsort(harvest->rows.items, harvest->rows.count, sizeof(*harvest->rows.items),
-		      compare_intervals);
+		      compare_times);
 	for (; harvest->next_interval < due; harvest->next_interval++) {
 		int64_t from = start + harvest->next_interval * period;
 		const struct summary_interval interval = { from, MIN(from + period, time),
@@ -354,4 +444,5 @@ void harvest_free(struct harvest *harvest)
 	free(harvest->cpus.items);
 	free(harvest->rows.items);
 	buffer_free(&harvest->out);
+	buffer_free(&harvest->histograms);
 }

@@ -39,7 +39,7 @@ struct harvest {
 	uint64_t overflows, misses; /* so far */
 	ARRAY(struct harvested_cpu) cpus;
 	ARRAY(struct harvested_row) rows;
-	struct buffer out;
+	struct buffer out, histograms; /* the rows of one interval, for its two records */
 };
 
 /* Journals the intervals that end by @time. With @is_last, also the part of one up to then. */

@@ -285,6 +285,8 @@ int hooks_add_task_event(struct hook_set *set, enum hook_role role, struct error
 				(struct spot){ (uint16_t)comm->offset, 0, SPOT_FIELD };
 		else
 			draft.hook->task_name = string_spot(&draft, "next_comm");
+	} else {
+		draft.hook->number = integer_spot(&draft, "target_cpu");
 	}
 	return end_draft(&draft, err);
 }

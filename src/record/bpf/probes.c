@@ -15,7 +15,7 @@
 #include "record/host/privilege.h"
 
 /* What a row takes in the kernel, with its key and the hash table's own. */
-#define ROW_COST 256
+#define ROW_COST 320
 #define DEFAULT_ROWS_PER_CPU 4096
 #define FEWEST_DEFAULT_ROWS 32768
 #define MOST_ROWS (1U << 23)
@@ -31,7 +31,7 @@ static const char *const map_names[PROBE_MAPS] = {
 	[MAP_CONTROL] = "kwork_control", [MAP_CPUS] = "kwork_cpus",
 	[MAP_MARKS] = "kwork_marks",	 [MAP_ROWS] = "kwork_rows",
 	[MAP_NAMES] = "kwork_names",	 [MAP_PARKED] = "kwork_parked",
-	[MAP_QUEUED] = "kwork_queued",	 [MAP_WOKEN] = "kwork_woken",
+	[MAP_QUEUED] = "kwork_queued",	 [MAP_WAITS] = "kwork_waits",
 	[MAP_BELL] = "kwork_bell",	 [MAP_EXPIRIES] = "kwork_expiries",
 };
 
@@ -63,7 +63,7 @@ static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS]
 		if (hook->raise == RAISED_BY_EXPIRY)
 			sizes[MAP_EXPIRIES] = pending * 2;
 		if (hook->times_wakeups)
-			sizes[MAP_WOKEN] = pending;
+			sizes[MAP_WAITS] = pending;
 		if (hook->limit_count)
 			sizes[MAP_BELL] = probes->cpu_count;
 	}
@@ -211,7 +211,7 @@ static int open_maps(struct probes *probes, struct error *err)
 		return error_errno(err, "cannot map the BPF programs' arrays");
 	if (!probes_find_name(probes, 0, &unused) && errno != ENOENT)
 		return error_errno(err, "the kernel cannot run a program on request, as 5.10 can");
-	probes->control->blank = (struct row_sums){ .spans = none, .from_last_raise = none };
+	probes->control->blank = (struct row_sums){ .spans = none };
 	probes_set_window(probes, INT64_MAX, INT64_MAX);
 	return 0;
 }

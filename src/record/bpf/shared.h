@@ -10,6 +10,8 @@
 #define TASK_NAME_SIZE 16
 #define MOST_TRIGGERS 8
 #define CACHE_LINE 128
+/* A row has half of the 64 buckets of a log2 histogram. The upper half is seldom needed. */
+#define ROW_BUCKETS 32
 
 /* Calls to these helper numbers, which no kernel has, are replaced before a program is loaded. */
 enum placeholder_call {
@@ -84,7 +86,8 @@ struct limit {
 	uint64_t ns;
 	uint64_t value;
 	uint64_t task_name[TASK_NAME_SIZE / 8];
-	uint32_t match;
+	uint16_t match;
+	uint16_t tables;  /* it limits the spans of each enum row_table whose bit is set */
 	uint32_t trigger; /* its place on the command line */
 };
 
@@ -98,7 +101,8 @@ struct hook {
 	uint8_t kind;	  /* shared by the hooks whose events pair up */
 	uint8_t is_spare; /* it follows its twin, and acts only on the events that the twin missed
 			   */
-	uint8_t sums, times_tasks, parks_runs, times_wakeups;
+	uint8_t sums, keeps_histograms, times_tasks, parks_runs, times_wakeups, times_preemptions;
+	uint8_t padding[6];
 	struct spot key;    /* the same in a raise, an entry and an exit; for a task, its tid */
 	struct spot number; /* the irq, vector or opcode */
 	struct spot name, function;
@@ -116,8 +120,19 @@ enum row_table {
 	ROW_RUN,
 	ROW_DELAY,
 	ROW_HCALL,
-	ROW_TASK,
+	ROW_TASK,	 /* its CPU time, and its slices as spans */
+	ROW_WAKEUP,	 /* a task's waits since a wakeup */
+	ROW_PREEMPTION,	 /* and since it left a CPU runnable */
 	ROW_LAST_HOLDER, /* no sums: this task had the CPU when the interval ended */
+};
+
+/*
+ * A delay has two starts: its first raise and its last. So has a wakeup: the expiry of the timer
+ * behind it, and the wakeup itself. Mostly the two are one moment, and then one row serves both.
+ */
+enum row_origin {
+	FROM_FIRST = 1,
+	FROM_LAST = 2,
 };
 
 struct row_key {
@@ -128,8 +143,10 @@ struct row_key {
 	uint16_t cpu;
 	uint16_t writer; /* the CPU that adds to the row: a work item may end on another */
 	uint8_t table, kind, level, handled;
-	uint8_t life; /* tells apart the tasks that have had one tid */
-	uint8_t padding[3];
+	uint8_t life;	 /* tells apart the tasks that have had one tid */
+	uint8_t origins; /* bits of enum row_origin */
+	uint8_t is_long; /* its spans are of the upper half of the buckets */
+	uint8_t padding;
 };
 
 struct spans {
@@ -138,20 +155,34 @@ struct spans {
 
 struct row_sums {
 	struct spans spans;
-	struct spans from_last_raise;
 	uint64_t self;
 	uint64_t held; /* the CPU, in this interval */
 	uint32_t incomplete;
 	uint32_t pid;
 	char task_name[TASK_NAME_SIZE];
+	uint32_t buckets[ROW_BUCKETS];
+};
+
+enum wait_kind {
+	WAIT_WOKEN,
+	WAIT_WOKEN_EARLY, /* on its way to sleep, so it may be asleep after all */
+	WAIT_PREEMPTED,
+};
+
+struct open_wait {
+	uint64_t start;
+	uint64_t expiry; /* of the hrtimer that woke it, or else `start` */
+	uint32_t cpu;	 /* where it is expected to run */
+	uint32_t kind;
 };
 
 struct open_run {
 	uint64_t start; /* 0 in a free slot */
 	uint64_t key;
 	uint64_t what;
-	uint64_t mark; /* the CPU's unclaimed time when the run last got the CPU */
-	uint64_t self; /* before that */
+	uint64_t mark;	 /* the CPU's unclaimed time when the run last got the CPU */
+	uint64_t self;	 /* before that */
+	uint64_t expiry; /* of an hrtimer, or 0 */
 	uint32_t number;
 	uint16_t cpu;
 	uint8_t kind, level;

@@ -36,6 +36,7 @@ static int plan_hooks(struct summary_writer *summing, const struct recording *re
 {
 	struct hook_set *set = &summing->probes.set;
 	bool times_tasks = summing->harvest.has_timeline;
+	bool times_waits = times_tasks && !recording->options->no_histograms;
 
 	if (hooks_start(set, recording->plan, err) < 0 || hooks_add_class(set, NULL, err) < 0)
 		return -1;
@@ -44,14 +45,17 @@ static int plan_hooks(struct summary_writer *summing, const struct recording *re
 	bool has_tasks = times_tasks || hooks_have_class(set, "hcall");
 
 	if (((times_tasks || parks_runs) && hooks_add_task_event(set, ROLE_SWITCH, err) < 0) ||
-	    (has_tasks && hooks_add_task_event(set, ROLE_BIRTH, err) < 0))
+	    (has_tasks && hooks_add_task_event(set, ROLE_BIRTH, err) < 0) ||
+	    (times_waits && hooks_add_task_event(set, ROLE_WAKING, err) < 0))
 		return -1;
 	for (size_t i = 0; i < set->hooks.count; i++) {
 		struct hook *hook = &set->hooks.items[i].hook;
 
 		hook->interval_ns = (uint64_t)recording->options->interval_ns;
 		hook->sums = true;
+		hook->keeps_histograms = !recording->options->no_histograms;
 		hook->times_tasks = times_tasks;
+		hook->times_wakeups = hook->times_preemptions = times_waits;
 		hook->parks_runs = parks_runs;
 	}
 	return 0;
@@ -80,6 +84,7 @@ static int begin_journal(struct summary_writer *summing, struct recording *recor
 		.recorder_version = "kwork-record " PACKAGE_VERSION,
 		.events = events,
 		.event_count = set->hooks.count,
+		.has_histograms = !recording->options->no_histograms,
 	};
 
 	return summary_begin(recording->journal, &abi, &summing->harvest.codec, &origin, err);

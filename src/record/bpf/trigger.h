@@ -6,6 +6,8 @@
 
 /* The class of a task's wait from its wakeup until it runs. */
 #define WAKEUP_CLASS "wakeup"
+/* The class of those waits and the ones after a preemption, and of a task's stays on a CPU. */
+#define TASK_CLASS "task"
 
 struct trigger {
 	const char *text;

@@ -7,6 +7,7 @@
 
 #include "cli/messages.h"
 #include "record/bpf/names.h"
+#include "record/host/tasks.h"
 
 /* The ring and the program stamp an event apart, and a hypervisor may stop the CPU between them. */
 #define MARGIN_NS 250000000
@@ -24,36 +25,47 @@ struct watch {
 	uint64_t firings;
 };
 
-static bool is_wakeup(const struct trigger *trigger)
+static bool is_of_tasks(const struct trigger *trigger)
 {
-	return !strcmp(trigger->class, WAKEUP_CLASS);
+	return !strcmp(trigger->class, WAKEUP_CLASS) || !strcmp(trigger->class, TASK_CLASS);
+}
+
+/* Gives a bit for each enum row_table whose spans the trigger limits. */
+static uint16_t tables_of(const struct trigger *trigger)
+{
+	if (!strcmp(trigger->class, WAKEUP_CLASS))
+		return 1 << ROW_WAKEUP;
+	if (!strcmp(trigger->class, TASK_CLASS))
+		return trigger->on_delay ? 1 << ROW_WAKEUP | 1 << ROW_PREEMPTION : 1 << ROW_TASK;
+	return trigger->on_delay ? 1 << ROW_DELAY : 1 << ROW_RUN | 1 << ROW_HCALL;
 }
 
 static int add_hooks(struct hook_set *set, const struct trigger *trigger, struct error *err)
 {
-	const char *class = is_wakeup(trigger) ? "sched" : trigger->class;
+	bool of_tasks = is_of_tasks(trigger);
+	const char *class = of_tasks ? "sched" : trigger->class;
 
-	if (!is_wakeup(trigger) && hooks_add_class(set, class, err) < 0)
+	if (!of_tasks && hooks_add_class(set, class, err) < 0)
 		return -1;
-	if (is_wakeup(trigger) ? !plan_find_tracepoint(set->plan, "sched:sched_waking")
-			       : !hooks_have_class(set, class))
+	if (of_tasks ? !plan_find_tracepoint(set->plan, "sched:sched_waking")
+		     : !hooks_have_class(set, class))
 		return error_set(err,
 				 "the ring would lack its events: -k leaves out %s, or this kernel "
 				 "has none",
 				 class);
-	if (is_wakeup(trigger) && (hooks_add_task_event(set, ROLE_WAKING, err) < 0 ||
-				   hooks_add_task_event(set, ROLE_BIRTH, err) < 0))
+	if (of_tasks && trigger->on_delay &&
+	    (hooks_add_task_event(set, ROLE_WAKING, err) < 0 ||
+	     hooks_add_task_event(set, ROLE_BIRTH, err) < 0))
 		return -1;
-	return is_wakeup(trigger) || hooks_have_task_runs(set)
-		       ? hooks_add_task_event(set, ROLE_SWITCH, err)
-		       : 0;
+	return of_tasks || hooks_have_task_runs(set) ? hooks_add_task_event(set, ROLE_SWITCH, err)
+						     : 0;
 }
 
 static bool times_it(const struct hook_set *set, const struct hook *hook,
 		     const struct trigger *trigger)
 {
 	if (!hook->kind)
-		return hook->role == ROLE_SWITCH && is_wakeup(trigger);
+		return hook->role == ROLE_SWITCH && is_of_tasks(trigger);
 
 	const struct work_kind *kind = &set->kinds.items[hook->kind];
 
@@ -123,14 +135,19 @@ static int set_limits(struct watch *watch, const struct trigger *trigger, uint32
 {
 	struct hook_set *set = &watch->probes.set;
 	bool is_timed = false, is_set = false;
+	uint16_t tables = tables_of(trigger);
 
 	for (size_t i = 0; i < set->hooks.count; i++) {
 		struct hook *hook = &set->hooks.items[i].hook;
-		struct limit limit = { .ns = (uint64_t)trigger->ns, .trigger = index };
+		struct limit limit = { .ns = (uint64_t)trigger->ns,
+				       .tables = tables,
+				       .trigger = index };
 
 		hook->interval_ns = INT64_MAX;
 		hook->parks_runs = hooks_have_task_runs(set);
-		hook->times_wakeups |= is_wakeup(trigger);
+		hook->times_tasks |= hook->role == ROLE_SWITCH && tables >> ROW_TASK & 1;
+		hook->times_wakeups |= tables >> ROW_WAKEUP & 1;
+		hook->times_preemptions |= tables >> ROW_PREEMPTION & 1;
 		if (!times_it(set, hook, trigger))
 			continue;
 		is_timed = true;
@@ -148,6 +165,36 @@ static int set_limits(struct watch *watch, const struct trigger *trigger, uint32
 	return is_set ? 0
 		      : error_set(err, "this kernel has no %s named '%s'", trigger->class,
 				  trigger->name);
+}
+
+/* The kernel keeps 15 bytes of a name, and /proc adds a worker's latest queue to its name. */
+static bool is_task_name(const char *comm, const char *name)
+{
+	size_t size = MIN(strlen(name), TASK_NAME_SIZE - 1);
+
+	return !strncmp(comm, name, size) &&
+	       (!comm[size] || size == TASK_NAME_SIZE - 1 ||
+		(!strncmp(comm, "kworker/", strlen("kworker/")) && strchr("-+", comm[size])));
+}
+
+/* It is no error, since such a task may yet start. */
+static void warn_of_absent_task(const struct options *options, const struct trigger *trigger)
+{
+	SCOPED(scoped_free) task_list tasks = { 0 };
+	const char *name = trigger->name;
+	struct error ignored;
+	int64_t tid;
+	bool is_tid = parse_integer(name, &tid);
+
+	if (!is_of_tasks(trigger) || !*name || !system_has_global_pids() ||
+	    (options->command && is_task_name(basename(options->command[0]), name)) ||
+	    tasks_list_all(&tasks, &ignored) < 0)
+		return;
+	for (size_t i = 0; i < tasks.count; i++)
+		if (is_tid ? tasks.items[i].tid == tid : is_task_name(tasks.items[i].comm, name))
+			return;
+	note("warning: no task has the %s '%s' now, so '%s' can fire only if one starts",
+	     is_tid ? "tid" : "name", name, trigger->text);
 }
 
 static int set_up(struct watch *watch, struct recording *recording, struct error *err)
@@ -172,6 +219,8 @@ static int set_up(struct watch *watch, struct recording *recording, struct error
 			return error_prefix(err, "--trigger '%s'", triggers[i].text);
 	if (probes_attach(&watch->probes, options, recording->cpus.highest, err) < 0)
 		return error_prefix(err, "--trigger needs BPF");
+	for (size_t i = 0; i < options->trigger_count; i++)
+		warn_of_absent_task(options, &triggers[i]);
 	watch->bell = perf_buffer__new(watch->probes.maps[MAP_BELL], 1, NULL, NULL, NULL, NULL);
 	if (!watch->bell)
 		return error_errno(err, "--trigger cannot open its perf events");
@@ -266,7 +315,7 @@ static void print_commands(const struct breach *breach, const struct trigger *tr
 	buffer_put_text(&explain, "explain");
 	if (trigger->on_delay)
 		buffer_printf(&explain, " -k %s", trigger->class);
-	if (is_wakeup(trigger)) {
+	if (is_of_tasks(trigger) && trigger->on_delay) {
 		buffer_printf(&explain, " -t %" PRIu32, breach->source.number);
 	} else if (trigger->on_delay && *source->name) {
 		buffer_put_text(&explain, " -n");
@@ -276,6 +325,8 @@ static void print_commands(const struct breach *breach, const struct trigger *tr
 	if (!trigger->on_delay) {
 		if (!strcmp(trigger->class, "hcall"))
 			buffer_printf(&list, "hcall -L --hcall %" PRIu32, breach->source.number);
+		else if (is_of_tasks(trigger))
+			buffer_printf(&list, "sched-timehist -t %" PRIu32, breach->source.number);
 		else
 			buffer_printf(&list, "timehist -k %s --min %" PRId64 "ns", trigger->class,
 				      trigger->ns / 2);
@@ -294,20 +345,22 @@ static void print_breach(struct watch *watch, const char *path)
 	const struct trigger *trigger = &watch->recording->options->triggers[breach->trigger];
 	struct summary_row source = { .name = breach->task_name, .number = breach->source.number };
 	SCOPED(buffer_free) struct buffer subject = { 0 };
+	const char *verb = breach->source.table == ROW_PREEMPTION ? "was preempted for"
+			   : trigger->on_delay			  ? "waited"
+								  : "ran for";
 
-	if (!is_wakeup(trigger)) {
+	if (!is_of_tasks(trigger)) {
 		names_update_symbols(&watch->names);
 		names_describe(&watch->names, &breach->source, &source);
 	}
-	buffer_put_text(&subject, is_wakeup(trigger) ? "task" : trigger->class);
+	buffer_put_text(&subject, is_of_tasks(trigger) ? "task" : trigger->class);
 	if (*source.name)
 		put_word(&subject, source.name);
 	if (source.number != NO_VALUE)
 		buffer_printf(&subject, " (%" PRId64 ")", source.number);
 	note("'%s' fired: %s %s %.3f ms on CPU %u, from " SECONDS_FORMAT, trigger->text,
-	     buffer_text(&subject), trigger->on_delay ? "waited" : "ran for",
-	     (double)(breach->end - breach->start) / 1e6, breach->source.cpu,
-	     SECONDS(breach->start));
+	     buffer_text(&subject), verb, (double)(breach->end - breach->start) / 1e6,
+	     breach->source.cpu, SECONDS(breach->start));
 	print_commands(breach, trigger, &source, path);
 }
 

@@ -60,7 +60,7 @@ static struct distribution *find_distribution(struct distribution_set *set, int6
 
 static void count_value(struct distribution *one, int64_t ns, bool keeps_value)
 {
-	size_t bucket = ns ? (size_t)(64 - __builtin_clzll((uint64_t)ns)) : 0;
+	size_t bucket = log2_bucket(ns);
 
 	if (bucket >= one->buckets.count)
 		array_extend_to(&one->buckets, bucket + 1);

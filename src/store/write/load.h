@@ -38,5 +38,7 @@ struct load_options {
  */
 int load_trace(const struct input *input, const struct load_options *options, struct needs *needs,
 	       int fd, const char *fd_name, struct error *err);
+/* A report that reads this table knows what a summary lacks. */
+#define RANGES_TABLE "_summary_ranges"
 /* Whether a summary from kwork-record -b has all the tables in @needs. */
 bool summary_meets_needs(const struct needs *needs);

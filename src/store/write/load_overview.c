@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/date.h"
+#include "formats/summary/summary.h"
 #include "store/write/loader.h"
 
 static void put_meta_text(struct loader *loader, const char *key, const char *value)
@@ -85,6 +86,11 @@ static void store_meta(struct loader *loader)
 	put_meta_integer(loader, "timeline_has_tasks", model->follows_switches);
 	put_meta_integer(loader, "skewed", model_is_skewed(model));
 	store_cover(loader);
+	if (trace_is_summary(loader->trace)) {
+		put_meta_integer(loader, "summary_has_histograms",
+				 summary_has_histograms(loader->trace));
+		put_meta_integer(loader, "summary_lost", loader->summary_lost);
+	}
 	store_date(loader);
 }
 

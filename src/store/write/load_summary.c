@@ -2,8 +2,7 @@
 #include <inttypes.h>
 
 #include "catalog/hcall_names.h"
-#include "formats/summary/summary.h"
-#include "store/write/loader.h"
+#include "store/write/summary_ranges.h"
 
 static const char *const totals_of[SUMMARY_TABLES] = {
 	[SUMMARY_RUNS] = "run_totals",
@@ -14,7 +13,8 @@ static const char *const totals_of[SUMMARY_TABLES] = {
 
 struct summary_load {
 	struct loader *loader;
-	bool keeps_blocks;
+	bool keeps_blocks, keeps_ranges;
+	struct totals ranges;
 	struct summing *summings[SUMMARY_TABLES];
 	struct map tasks; /* The key is the tid and the number of its life. */
 	int64_t first, last;
@@ -23,6 +23,10 @@ struct summary_load {
 
 bool summary_meets_needs(const struct needs *needs)
 {
+	/* Whoever reads the ranges has them in place of single facts, and expects those to be
+	 * empty. */
+	if (needs_names(needs, RANGES_TABLE))
+		return !needs->names_events;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (!table->is_in_summaries && needs_table(needs, table->name))
 			return false;
@@ -79,7 +83,9 @@ static int64_t find_task(struct summary_load *load, struct cpu_state *cpu,
 	return task->id;
 }
 
-static int add_row(struct summary_load *load, const struct summary_row *row, struct error *err)
+/* Gives 1 with @total set, or 0 if the row only names a task, or -1. */
+static int read_total(struct summary_load *load, const struct summary_row *row, struct total *total,
+		      struct error *err)
 {
 	struct model *model = load->loader->model;
 	struct cpu_state *cpu = model_cpu(model, (int32_t)row->cpu);
@@ -88,8 +94,7 @@ static int add_row(struct summary_load *load, const struct summary_row *row, str
 
 	if (row->table == SUMMARY_TASK_ONLY)
 		return 0;
-
-	const struct total total = {
+	*total = (struct total){
 		.key = { find_source(model, row), task, row->cpu, sums->tag },
 		/* The BPF programs sum the timeline's time, but do not count its stretches. */
 		.count = row->table == SUMMARY_TIMELINE ? NO_VALUE : sums->count,
@@ -102,14 +107,41 @@ static int add_row(struct summary_load *load, const struct summary_row *row, str
 		.last = sums->last,
 		.incomplete = sums->incomplete,
 	};
-
-	if (total.key.source == NO_VALUE)
+	if (total->key.source == NO_VALUE)
 		return error_set(err, "sums of the unknown class '%s'", row->class);
+	return 1;
+}
+
+static int add_row(struct summary_load *load, const struct summary_row *row, struct error *err)
+{
+	struct total total;
+	int status = read_total(load, row, &total, err);
+
+	if (status <= 0)
+		return status;
 	if (load->summings[row->table])
 		totals_merge(&load->summings[row->table]->whole, &total);
 	if (load->summings[row->table] && load->keeps_blocks)
 		totals_merge(&load->summings[row->table]->block, &total);
-	return 0;
+	if (!load->keeps_ranges || summary_has_histograms(load->loader->trace))
+		return 0;
+	return summary_ranges_add(&load->ranges, row->table, &total, NULL, load->last, err);
+}
+
+static int add_histograms(struct summary_load *load, struct error *err)
+{
+	struct summary_buckets buckets;
+	struct summary_row row;
+	struct total total;
+	int status;
+
+	while ((status = summary_next_histogram(load->loader->trace, &row, &buckets, err)) > 0) {
+		status = read_total(load, &row, &total, err);
+		if (status < 0 || (status && summary_ranges_add(&load->ranges, row.table, &total,
+								&buckets, load->last, err) < 0))
+			return -1;
+	}
+	return status;
 }
 
 /* With blocks, the sums of each interval are kept apart too, so that --interval can group them. */
@@ -125,6 +157,8 @@ static void close_interval(struct summary_load *load, const struct summary_inter
 		summing->block.touched = true;
 		load_block(load->loader, summing, 0);
 	}
+	if (load->keeps_blocks)
+		summary_ranges_store(load->loader, &load->ranges, interval->start, interval->end);
 }
 
 /* Sums cannot be split, so an interval counts only if it lies wholly inside --time. */
@@ -149,6 +183,9 @@ static int add_interval(struct summary_load *load, const struct summary_interval
 	model->now = interval->end;
 	load->overflows += interval->overflows;
 	load->misses += interval->misses;
+	/* The histograms come first, so that a task keeps the name that the sums give it last. */
+	if (load->keeps_ranges && add_histograms(load, err) < 0)
+		return -1;
 	while ((status = summary_next_row(load->loader->trace, &row, err)) > 0)
 		if (add_row(load, &row, err) < 0)
 			return -1;
@@ -222,20 +259,31 @@ int load_summary(struct loader *loader, struct error *err)
 {
 	struct summary_load load = { .loader = loader,
 				     .first = NO_VALUE,
+				     .keeps_ranges = needs_table(loader->needs, RANGES_TABLE),
+				     .ranges.selection = loader->options->selection,
 				     .keeps_blocks = needs_names(loader->needs, "block_totals") };
 	int status;
 
-	for (size_t table = SUMMARY_RUNS; table < SUMMARY_TABLES; table++) {
+	for (size_t table = SUMMARY_RUNS; table < SUMMARY_TOTAL_TABLES; table++) {
 		struct summing *summing =
 			&loader->summings[schema_find_table(totals_of[table]) - schema_tables];
+		/* The ranges have no blocks of their own to mark the intervals, so those of runs
+		 * do. */
+		bool marks_intervals =
+			load.keeps_blocks && load.keeps_ranges && table == SUMMARY_RUNS;
 
-		if (summing->wants_whole)
+		summing->wants_whole = needs_table(loader->needs, totals_of[table]);
+		summing->whole_from_blocks = false;
+		if (summing->wants_whole || marks_intervals)
 			load.summings[table] = summing;
 	}
 	if (loader->needs->everything || summary_meets_needs(loader->needs))
 		status = add_intervals(&load, err);
 	else
 		status = error_set(err, SUMMARY_LACKS_EVENTS);
+	summary_ranges_store(loader, &load.ranges, loader->model->first_time, loader->model->now);
+	loader->summary_lost = (int64_t)MIN(load.overflows + load.misses, INT64_MAX);
+	totals_free(&load.ranges);
 	map_free(&load.tasks);
 	if (status < 0)
 		return error_prefix(err, "%s", loader->trace->input->name);

@@ -57,6 +57,7 @@ struct loader {
 	struct symtab symbols;
 	struct symtab lock_symbols; /* the same, but read before the events, if they have locks */
 	struct buffer *kallsyms;    /* the text of --kallsyms, which may come from a pipe */
+	int64_t summary_lost;	    /* the events that are missing from a summary's sums */
 };
 
 /* Appends loader->row to table @name, at the next rowid or at @rowid. */

@@ -48,7 +48,7 @@ start_recorder() {
 	start_command kwork-record "$@"
 }
 
-# start_command COMMAND...: the same, for a command that ends by executing kwork-record.
+# start_command COMMAND...: the same, for a live report or a command that ends by executing kwork-record.
 start_command() {
 	rm -f stderr && : >stderr
 	"$@" 2>stderr &
@@ -58,7 +58,7 @@ start_command() {
 }
 
 has_started() {
-	grep -q 'recording; stop with' stderr && return
+	grep -q '; stop with Ctrl-C' stderr && return
 	kill -0 "$recorder" || fail "kwork-record did not start" 2>&3
 	return 1
 } 3>&1

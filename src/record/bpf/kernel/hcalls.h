@@ -41,10 +41,11 @@ INLINE void on_hcall_exit(const struct hit *hit)
 	}
 	call->start = 0;
 	hit->cpu->hcall_depth--;
+	key.is_long = is_long_span(hit, start);
 
 	struct row_sums *row = find_own_row(hit, &key);
 
 	if (row)
-		add_span(&row->spans, start, hit->now);
+		add_span(hit, row, start);
 	check_limits(hit, &key, start, NULL);
 }

@@ -50,7 +50,7 @@ MAP(kwork_rows, MAP_HASH, sizeof(struct row_key), sizeof(struct row_sums));
 MAP(kwork_names, MAP_HASH, 8, sizeof(union handler_name));
 MAP(kwork_parked, MAP_HASH, 4, sizeof(struct task_runs));
 MAP(kwork_queued, MAP_HASH, 8, 8);
-MAP(kwork_woken, MAP_HASH, 4, 8);
+MAP(kwork_waits, MAP_HASH, 4, sizeof(struct open_wait));
 /* Most hrtimers are cancelled and never expire, so theirs must age out. */
 MAP(kwork_expiries, MAP_LRU_HASH, 8, 8);
 /* This wakes the recorder. A BPF ring buffer's lock can sleep on older PREEMPT_RT kernels. */
@@ -141,6 +141,22 @@ INLINE uint64_t take(void *map, const void *key)
 	return time;
 }
 
+/* Gives NULL beyond the highest tid. */
+INLINE uint8_t *find_mark(uint32_t tid)
+{
+	uint32_t group = tid / sizeof(struct task_marks);
+	struct task_marks *marks = bpf_map_lookup_elem(&kwork_marks, &group);
+
+	return marks ? &marks->of[tid % sizeof(struct task_marks)] : NULL;
+}
+
+INLINE uint8_t life_of(uint32_t tid)
+{
+	const uint8_t *mark = find_mark(tid);
+
+	return mark ? *mark & MARK_LIFE : 0;
+}
+
 /* Finds or adds a row. It has one writer and one level, so no other program is writing to it. */
 INLINE struct row_sums *find_row(const struct hit *hit, const struct row_key *key)
 {
@@ -158,11 +174,43 @@ INLINE struct row_sums *find_row(const struct hit *hit, const struct row_key *ke
 	return row;
 }
 
-/* The blank row has the highest `min` and `first`. */
-INLINE void add_span(struct spans *spans, uint64_t start, uint64_t end)
+/*
+ * Gives the number of bits in @ns, which is its bucket. BPF has no instruction for that, and with
+ * branches the verifier would follow 64 paths.
+ */
+INLINE uint64_t bucket_of(uint64_t ns)
 {
-	uint64_t ns = end - start;
+	uint64_t bits = 0;
 
+#pragma unroll
+	for (uint64_t half = 32; half; half /= 2) {
+		uint64_t negated = -(ns >> half);
+
+		/* This keeps the compiler from making a branch of the sign after all. */
+		__asm__("" : "+r"(negated));
+
+		uint64_t shift = (uint64_t)((int64_t)negated >> 63) & half;
+
+		ns >>= shift;
+		bits += shift;
+	}
+	return bits + ns;
+}
+
+/* Gives the `is_long` of the row for a span from @start until now. */
+INLINE bool is_long_span(const struct hit *hit, uint64_t start)
+{
+	return (hit->now - start) >> (ROW_BUCKETS - 1);
+}
+
+/* Adds the span from @start until now. The blank row has the highest `min` and `first`. */
+INLINE void add_span(const struct hit *hit, struct row_sums *row, uint64_t start)
+{
+	struct spans *spans = &row->spans;
+	uint64_t ns = hit->now - start;
+
+	if (hook.keeps_histograms)
+		row->buckets[bucket_of(ns) % ROW_BUCKETS]++;
 	if (ns > spans->max || !spans->count) {
 		spans->max = ns;
 		spans->max_start = start;
@@ -171,14 +219,36 @@ INLINE void add_span(struct spans *spans, uint64_t start, uint64_t end)
 		spans->min = ns;
 	if (start < spans->first)
 		spans->first = start;
-	spans->last = end;
+	spans->last = hit->now;
 	spans->total += ns;
 	spans->count++;
+}
+
+INLINE void add_span_from(const struct hit *hit, struct row_key *key, uint8_t origins,
+			  uint64_t start)
+{
+	key->origins = origins;
+	key->is_long = is_long_span(hit, start);
+
+	struct row_sums *row = find_row(hit, key);
+
+	if (row)
+		add_span(hit, row, start);
+}
+
+/* Adds a delay or a wait that ends now, from each of its two starts. See enum row_origin. */
+INLINE void add_from_both(const struct hit *hit, struct row_key *key, uint64_t first, uint64_t last)
+{
+	add_span_from(hit, key, first == last ? FROM_FIRST | FROM_LAST : FROM_FIRST, first);
+	if (first != last)
+		add_span_from(hit, key, FROM_LAST, last);
 }
 
 INLINE bool matches(const volatile struct limit *limit, const struct row_key *source,
 		    const uint64_t *task_name)
 {
+	if (!(limit->tables >> source->table & 1))
+		return false;
 	if (limit->match == MATCH_NUMBER)
 		return limit->value == source->number;
 	if (limit->match == MATCH_WHAT)

@@ -145,7 +145,7 @@ INLINE uint64_t take_expiry(const struct hit *hit, uint64_t key)
 	return expires && late < hit->now ? hit->now - late : 0;
 }
 
-INLINE void add_delay(const struct hit *hit, const struct open_run *run)
+INLINE void add_delay(const struct hit *hit, struct open_run *run)
 {
 	uint64_t key = run->key, first, last;
 
@@ -159,12 +159,10 @@ INLINE void add_delay(const struct hit *hit, const struct open_run *run)
 		return;
 
 	struct row_key row_key = key_of_run(hit, run, ROW_DELAY);
-	struct row_sums *row = find_row(hit, &row_key);
 
-	if (row) {
-		add_span(&row->spans, first, hit->now);
-		add_span(&row->from_last_raise, last, hit->now);
-	}
+	if (hook.raise == RAISED_BY_EXPIRY)
+		run->expiry = first;
+	add_from_both(hit, &row_key, first, last);
 	check_limits(hit, &row_key, first, NULL);
 }
 
@@ -256,11 +254,12 @@ INLINE void add_run(struct hit *hit, struct open_run *run)
 
 	run->start = 0;
 	key.handled = read_spot(hit, &hook.result) != 0;
+	key.is_long = is_long_span(hit, start);
 
 	struct row_sums *row = find_row(hit, &key);
 
 	if (row) {
-		add_span(&row->spans, start, hit->now);
+		add_span(hit, row, start);
 		row->self += self;
 		row->held += held;
 	}

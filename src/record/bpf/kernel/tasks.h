@@ -1,6 +1,6 @@
 /*
- * What happens at a context switch: the runs that leave the CPU with their task, the task's CPU
- * time, and the next task's wait since its wakeup.
+ * What happens at a context switch: the runs that leave the CPU with their task, and the task's
+ * CPU time. waits.h has the rest.
  *
  * The leaving task's open runs claim their time so far and are parked in a map under its tid. When
  * it next gets a CPU, they return to that CPU's slots with a new mark.
@@ -13,32 +13,18 @@
  */
 #pragma once
 
-#include "record/bpf/kernel/runs.h"
+#include "record/bpf/kernel/waits.h"
 
-/* A preempted task has only higher bits set. */
-#define SLEEPING_STATES 0xff
 /* These are S and I. On PREEMPT_RT a softirq may wait for a lock, but that shows as D. */
 #define STATES_OUTSIDE_SOFTIRQ 0x81
-/* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
-#define LONGEST_EARLY_WAKEUP 1000000
-
-/* Gives NULL beyond the highest tid. */
-INLINE uint8_t *find_mark(uint32_t tid)
-{
-	uint32_t group = tid / sizeof(struct task_marks);
-	struct task_marks *marks = bpf_map_lookup_elem(&kwork_marks, &group);
-
-	return marks ? &marks->of[tid % sizeof(struct task_marks)] : NULL;
-}
 
 /* Finds the row of the running task. The caller fills in the rest of @key. */
 INLINE struct row_sums *find_own_row(const struct hit *hit, struct row_key *key)
 {
 	uint64_t ids = bpf_get_current_pid_tgid();
-	const uint8_t *mark = find_mark((uint32_t)ids);
 
 	key->tid = (uint32_t)ids;
-	key->life = mark ? *mark & MARK_LIFE : 0;
+	key->life = life_of((uint32_t)ids);
 	key->cpu = (uint16_t)hit->cpu_number;
 
 	struct row_sums *row = find_row(hit, key);
@@ -59,14 +45,6 @@ INLINE void name_running_task(struct cpu_probes *cpu)
 	cpu->pid = (uint32_t)(ids >> 32);
 	bpf_get_current_comm(cpu->task_name, sizeof(cpu->task_name));
 	cpu->is_named = true;
-}
-
-INLINE void on_waking(const struct hit *hit)
-{
-	uint32_t tid = (uint32_t)read_spot(hit, &hook.key);
-	uint64_t now = hit->now;
-
-	put(hit, &kwork_woken, &tid, &now);
 }
 
 INLINE void on_birth(const struct hit *hit)
@@ -155,6 +133,17 @@ INLINE uint64_t claimed_in_interval(const struct hit *hit, const struct claims *
 	return claims->interval == hit->interval ? claims->ns - claims->ns_before_interval : 0;
 }
 
+INLINE void check_slice(const struct hit *hit)
+{
+	struct row_key key = { .number = (uint32_t)bpf_get_current_pid_tgid(),
+			       .cpu = (uint16_t)hit->cpu_number,
+			       .table = ROW_TASK };
+	uint64_t name[TASK_NAME_SIZE / 8];
+
+	bpf_get_current_comm(name, sizeof(name));
+	check_limits(hit, &key, hit->cpu->slice_start, name);
+}
+
 /*
  * Credits the leaving task with its time in this interval. What it had of earlier ones is what
  * they lack to be full, and the recorder works that out.
@@ -166,6 +155,7 @@ INLINE void end_slice(const struct hit *hit)
 	uint64_t interval_start = start + hit->interval * hook.interval_ns;
 	uint64_t interrupted = interrupted_ns(cpu) - cpu->interrupted_before_slice;
 	struct row_key key = { .table = ROW_LAST_HOLDER };
+	bool is_whole_slice = from >= start && cpu->tid;
 
 	if (from < interval_start) {
 		key.interval = from > start ? (uint32_t)((from - start) / hook.interval_ns) : 0;
@@ -177,11 +167,16 @@ INLINE void end_slice(const struct hit *hit)
 	}
 	key.table = ROW_TASK;
 	key.interval = hit->interval;
+	key.is_long = is_whole_slice && is_long_span(hit, cpu->slice_start);
 
 	struct row_sums *row = find_own_row(hit, &key);
 
 	if (row && hit->now - from > interrupted)
 		row->held += hit->now - from - interrupted;
+	if (row && is_whole_slice)
+		add_span(hit, row, cpu->slice_start);
+	if (hook.limit_count && is_whole_slice)
+		check_slice(hit);
 }
 
 INLINE void follow_switch(const struct hit *hit, uint32_t next)
@@ -192,27 +187,6 @@ INLINE void follow_switch(const struct hit *hit, uint32_t next)
 	ONCE(cpu->slice_start) = hit->now;
 	ONCE(cpu->is_named) = false;
 	ONCE(cpu->tid) = next;
-}
-
-INLINE void time_wakeup(const struct hit *hit, uint32_t next)
-{
-	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
-	uint64_t *early = bpf_map_lookup_elem(&kwork_woken, &tid);
-
-	/* A task that was woken on its way to sleep waits from now, unless it is woken again. */
-	if (early && hit->now - *early <= LONGEST_EARLY_WAKEUP &&
-	    read_spot(hit, &hook.result) & SLEEPING_STATES)
-		*early = hit->now;
-	else if (early)
-		bpf_map_delete_elem(&kwork_woken, &tid);
-
-	uint64_t woken = take(&kwork_woken, &next), name[TASK_NAME_SIZE / 8] = { 0 };
-	struct row_key key = { .number = next, .cpu = (uint16_t)hit->cpu_number };
-
-	if (!woken || woken > hit->now)
-		return;
-	read_string(hit, &hook.task_name, name, sizeof(name));
-	check_limits(hit, &key, woken, name);
 }
 
 INLINE void on_switch(struct hit *hit)
@@ -234,6 +208,8 @@ INLINE void on_switch(struct hit *hit)
 		end_slice(hit);
 		follow_switch(hit, next);
 	}
-	if (hook.times_wakeups)
-		time_wakeup(hit, next);
+	if (hook.times_wakeups) {
+		leave_cpu(hit);
+		end_wait(hit, next);
+	}
 }
