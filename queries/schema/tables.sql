@@ -298,6 +298,17 @@ CREATE TABLE migration_facts ( -- Moves of tasks between run queues, in time ord
   at_wakeup INTEGER -- 1 if its waker chose the CPU, so that it never waited on from_cpu.
 );
 
+--: version 3, facts throttle_sign
+CREATE TABLE _throttle_signs ( -- Times in which a CPU passed over a runnable task. See the view _throttles.
+  id INTEGER PRIMARY KEY, -- Rises in the order the waits ended.
+  time_ns INTEGER, -- The start.
+  duration_ns INTEGER, -- The length.
+  cpu INTEGER, -- Where the task was queued.
+  task INTEGER REFERENCES tasks, -- The one passed over.
+  source INTEGER REFERENCES sources, -- An hrtimer that fired beside that time. Each has a row.
+  sign INTEGER -- 0 a fair task until the timer, 1 a real-time task until it, 2 a real-time task after it.
+);
+
 --: version 1, facts charge
 CREATE TABLE charge_facts ( -- CPU time as the scheduler charged it (sched_stat_runtime).
   id INTEGER PRIMARY KEY, -- Its place in time order.

@@ -282,6 +282,21 @@ LEFT JOIN tasks AS t ON t.id = f.task
 LEFT JOIN stacks AS p ON p.id = f.place
 WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: version 3, text cause
+CREATE VIEW _throttles AS -- The parts of waits in which the task was throttled. Those of one task never overlap.
+SELECT
+  f.time_ns, -- The start.
+  max(f.duration_ns) AS duration_ns, -- The length.
+  f.task, -- The row in tasks.
+  f.cpu, -- Where it was queued.
+  f.source, -- The hrtimer that is the evidence.
+  CASE f.sign WHEN 0 THEN 'cgroup quota' WHEN 1 THEN 'RT throttling' ELSE 'fair server' END AS cause -- What did it.
+FROM _throttle_signs AS f
+CROSS JOIN sources AS s ON s.id = f.source
+WHERE s.name = CASE f.sign WHEN 0 THEN 'sched_cfs_period_timer' WHEN 1 THEN 'sched_rt_period_timer'
+  ELSE 'dl_task_timer' END
+GROUP BY f.task, f.time_ns;
+
 --: version 1, text module
 CREATE VIEW counters AS -- What each sample inside the window adds to each counter.
 SELECT

@@ -15,6 +15,7 @@ enum fact_kind {
 	FACT_WAIT,
 	FACT_ABSENCE,
 	FACT_MIGRATION,
+	FACT_THROTTLE_SIGN,
 	FACT_CHARGE,
 	FACT_SAMPLE,
 	FACT_COUNTER,
@@ -82,6 +83,10 @@ struct absence_fact {
 
 struct migration_fact {
 	int64_t time, task, from_cpu, to_cpu, at_wakeup;
+};
+
+struct throttle_sign_fact {
+	int64_t time, duration, cpu, task, source, sign;
 };
 
 struct charge_fact {

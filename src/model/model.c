@@ -188,6 +188,7 @@ static struct binding *add_bindings(struct model *model, const struct event *eve
 			}
 		}
 	}
+	throttles_bind(model, type);
 	return first;
 }
 
@@ -270,6 +271,7 @@ void model_free(struct model *model)
 	buffer_free(&model->frames);
 	cgroups_free(&model->cgroups);
 	mappings_free(&model->mappings);
+	throttles_free(&model->throttles);
 	counters_free(&model->counters);
 	intern_free(&model->strings);
 	free(model->cpus.items);

@@ -18,6 +18,7 @@
 #include "model/trackers/cgroups.h"
 #include "model/trackers/counters.h"
 #include "model/trackers/mappings.h"
+#include "model/trackers/throttles.h"
 
 #define BINDING_FIELDS 8
 
@@ -122,6 +123,7 @@ struct model {
 	struct buffer frames;		/* of the chain that is being looked up */
 	struct mapping_set mappings;
 	struct cgroup_set cgroups;
+	struct throttle_set throttles;
 	struct counter_set counters;
 	struct span_set spans;
 	struct class_state *class_states; /* a list, of the trackers that have had events */

@@ -207,7 +207,7 @@ static bool follows_waits(const struct model *model, const struct task *task)
 {
 	return (model_wants(model, FACT_WAIT) || model_wants(model, FACT_SWITCH) ||
 		model_wants(model, FACT_MIGRATION) || model_wants(model, FACT_ABSENCE) ||
-		!model->evidence.has_all_cpus) &&
+		model_wants(model, FACT_THROTTLE_SIGN) || !model->evidence.has_all_cpus) &&
 	       task->tid > 0 && !task->unrecorded;
 }
 
