@@ -266,6 +266,7 @@ void model_free(struct model *model)
 	free(model->tasks.aliases.items);
 	intern_free(&model->sources.by_key);
 	free(model->sources.all.items);
+	free(model->sources.of_pairs.items);
 	intern_free(&model->stacks);
 	free(model->stack_list.items);
 	buffer_free(&model->frames);

@@ -91,7 +91,7 @@ struct doubts {
 	int64_t times_reversed;
 };
 
-/* Names the kernel's addresses while events still come. Only the names of locks need this. */
+/* Names the kernel's addresses while events still come. Locks and --pair-by need this. */
 struct symbol_finder {
 	/* Gives NULL if there is no symbol. The name lasts until the next call. */
 	const char *(*find)(void *context, uint64_t address, bool is_data);

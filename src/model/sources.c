@@ -4,9 +4,14 @@ static struct source *add_source(struct model *model, const struct source *wante
 {
 	struct source *source = model_alloc(model, sizeof(*source));
 
-	*array_push(&model->sources.all) = source;
 	*source = *wanted;
-	source->id = (int64_t)model->sources.all.count;
+	if (!strcmp(source->class, PAIR_CLASS)) {
+		source->id = FIRST_PAIR_SOURCE + (int64_t)model->sources.of_pairs.count;
+		*array_push(&model->sources.of_pairs) = source;
+	} else {
+		*array_push(&model->sources.all) = source;
+		source->id = (int64_t)model->sources.all.count;
+	}
 	return source;
 }
 

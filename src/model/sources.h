@@ -30,9 +30,16 @@ enum fixed_source {
 	SOURCE_SOME_SOFTIRQ,
 };
 
+/*
+ * The sources of --pair are numbered from here. So no source's id depends on whether the option
+ * came with the trace or only later, with its database.
+ */
+#define FIRST_PAIR_SOURCE (INT64_C(1) << 30)
+
 struct source_set {
 	struct intern_set by_key;
-	ARRAY(struct source *) all;
+	ARRAY(struct source *) all; /* by id - 1, and without those of --pair */
+	ARRAY(struct source *) of_pairs;
 };
 
 static inline int64_t fixed_source_id(enum fixed_source source)

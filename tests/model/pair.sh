@@ -215,3 +215,30 @@ run_ok report --pair cycles,instructions,ip+in_user --pair-by period --csv count
 expect_in stdout 'cycles:5,'
 run_ok sql --csv --pair cycles,instructions,ip 'SELECT max(runtime_ns) AS ns FROM spans' counters.data
 echo 50 | expect_columns ns
+
+# A pointer is shown as its symbol, or in hexadecimal. So is an integer that the kernel prints as a pointer.
+make_all pointers <<'END'
+symbol 0xffffffff81001000 first
+symbol 0xffffffff81002000 second
+symbol 0xffffffff81003000 _etext
+100 cpu=0 tid=7 tasklet_entry tasklet=0xffff888000000040 func=0xffffffff81001000
+110 cpu=0 tid=7 tasklet_exit tasklet=0xffff888000000040 func=0xffffffff81001000
+120 cpu=0 tid=7 print ip=0xffffffff81002010 buf=x
+130 cpu=0 tid=7 softirq_entry vec=1
+END
+printf 'ffffffff8100%s000 T %s\n' 1 first 2 second 3 _etext >pointers.kallsyms
+for expected in tasklet_entry,tasklet_exit,func,first tasklet_entry,tasklet_exit,tasklet,0xffff888000000040 \
+	print,softirq_entry,ip,second@0xffffffff81002010 tasklet_entry,tasklet_exit,ts,100; do
+	events=${expected%,*,*} field=${expected#*,*,}
+	run_all pointers timehist --kallsyms pointers.kallsyms --pair "$events" --pair-by "${field%,*}" --csv
+	echo "${events%,*}:${field#*,}" | expect_columns name
+done
+
+# The ids of sources are the same whether a trace is paired, or the database that was imported from it.
+run_ok import pointers.dat -o plain.db
+run_ok import --pair print,softirq_entry pointers.dat -o paired.db
+ids='SELECT id, class, name FROM sources UNION ALL SELECT source, class, name FROM spans'
+run_ok sql --csv --pair tasklet_entry,tasklet_exit "$ids" pointers.dat
+expect_in stdout pair,tasklet_entry
+cp stdout raw.csv
+expect_on 'plain.db paired.db' sql --csv --pair tasklet_entry,tasklet_exit "$ids" <raw.csv

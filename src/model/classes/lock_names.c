@@ -78,6 +78,13 @@ static const char *find_symbol(const struct model *model, uint64_t address, bool
 	return finder->find && address ? finder->find(finder->context, address, is_data) : NULL;
 }
 
+const char *kernel_symbol_at(const struct model *model, uint64_t address, bool is_data)
+{
+	const char *name = find_symbol(model, address, is_data);
+
+	return name && !(*name == '_' && matches_any(section_marks, name)) ? name : NULL;
+}
+
 static const char *caller_of(const struct model *model, const struct event_stack *chain)
 {
 	for (uint32_t i = 0; i < chain->kernel_depth; i++) {
@@ -94,12 +101,12 @@ void lock_name(const struct model *model, int64_t flags, int64_t address, const 
 	       struct buffer *name)
 {
 	const char *symbol =
-		address == NO_VALUE ? NULL : find_symbol(model, (uint64_t)address, true);
+		address == NO_VALUE ? NULL : kernel_symbol_at(model, (uint64_t)address, true);
 	const char *caller;
 
 	name->size = 0;
 	buffer_put_text(name, name_of_number(types, flags) ?: "unknown");
-	if (symbol && !(*symbol == '_' && matches_any(section_marks, symbol)))
+	if (symbol)
 		buffer_printf(name, " %s", symbol);
 	else if (event->stack.depth && (caller = caller_of(model, &event->stack)))
 		buffer_printf(name, " in %s", caller);

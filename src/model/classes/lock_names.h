@@ -11,3 +11,5 @@
 /* Replaces @name with that of the lock at @address. @flags is NO_VALUE for a lone end. */
 void lock_name(const struct model *model, int64_t flags, int64_t address, const struct event *event,
 	       struct buffer *name);
+/* Gives the symbol that holds @address, or NULL. The name lasts until the next call. */
+const char *kernel_symbol_at(const struct model *model, uint64_t address, bool is_data);

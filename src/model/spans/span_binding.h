@@ -37,6 +37,7 @@ struct rule_state {
 	ARRAY(struct raise) raises_on_cpus;
 	struct map raises;
 	struct source *recent[SOURCE_CACHE_SIZE];
+	struct map by_pointer;	   /* the sources that a pointer in their name keeps apart */
 	struct binding *for_edges; /* stands in for a binding if a tracker reads the events */
 };
 
@@ -57,6 +58,7 @@ struct span_value {
 	enum {
 		FROM_NOWHERE,
 		FROM_FIELD,
+		FROM_TIME,
 		FROM_CPU,
 		FROM_TID,
 		FROM_TASK,
@@ -83,6 +85,7 @@ struct span_binding {
 
 	const char *name;	  /* what a source is called unless a field says more */
 	struct span_value suffix; /* follows that name */
+	bool suffix_is_pointer;
 	const char *number_names[MOST_NAMED_NUMBERS]; /* from the event's format */
 	/* Where the key is the number and nothing else names the source, this has the ids seen. */
 	int64_t source_of_key[SOURCE_CACHE_SIZE];

@@ -20,6 +20,7 @@ struct span_value span_value_find(const struct event_type *type, const char *nam
 		struct span_value value;
 		bool is_of_counters;
 	} others[] = {
+		{ "ts", { FROM_TIME, NULL }, false },
 		{ "cpu", { FROM_CPU, NULL }, false },
 		{ "common_cpu", { FROM_CPU, NULL }, false },
 		{ "tid", { FROM_TID, NULL }, false },
@@ -98,6 +99,8 @@ void span_value_put(struct model *model, struct span_value value, struct cpu_sta
 {
 	if (value.from == FROM_FIELD)
 		put_field(model, value.field, event, out);
+	else if (value.from == FROM_TIME)
+		put_number(out, event->time);
 	else if (value.from == FROM_TASK)
 		put_number(out, tasks_of_event(model, cpu, event)->id);
 	else if (value.from == FROM_IP)

@@ -1,8 +1,10 @@
 /* Works out which source a span belongs to, from the fields of its events. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/parse.h"
 #include "event/print/format.h"
+#include "model/classes/lock_names.h"
 #include "model/spans/span_binding.h"
 
 static const struct field *integer_or_text(const struct event_type *type, const char *name)
@@ -24,6 +26,20 @@ static void read_number_names(struct model *model, const struct event_type *type
 				model_string(model, names[i].name, strlen(names[i].name));
 }
 
+/* The kernel keeps many an address in an unsigned long, which it casts only to print it. */
+static bool is_pointer(const struct event_type *type, struct span_value value)
+{
+	if (value.from != FROM_FIELD || value.field->kind != FIELD_INTEGER)
+		return value.from == FROM_IP;
+
+	char cast[80];
+	int size = snprintf(cast, sizeof(cast), "*)REC->%s", value.field->name);
+	const char *at = type->print_format ? strstr(type->print_format, cast) : NULL;
+
+	return value.field->is_pointer ||
+	       (at && (size_t)size < sizeof(cast) && (!at[size] || strchr(",) \n", at[size])));
+}
+
 void span_source_bind(struct model *model, const struct event_type *type, struct binding *binding,
 		      bool is_end)
 {
@@ -37,6 +53,7 @@ void span_source_bind(struct model *model, const struct event_type *type, struct
 		binding->fields[NAME] = integer_or_text(type, rule->name_field);
 	else if (rule->name_field && (!is_end || !rule->begin))
 		detail->suffix = span_value_find(type, rule->name_field, strlen(rule->name_field));
+	detail->suffix_is_pointer = is_pointer(type, detail->suffix);
 
 	if (rule->name)
 		detail->name = model_string(model, rule->name, strlen(rule->name));
@@ -100,6 +117,54 @@ static struct source *find_source(struct model *model, const struct span_binding
 	return sources_find(model, &wanted);
 }
 
+/* An address inside a symbol keeps its digits, since the symbol alone would merge it with others.
+ */
+static void put_address(const struct model *model, uint64_t address, struct buffer *out)
+{
+	const char *name = kernel_symbol_at(model, address, false);
+	const char *before;
+	size_t start = out->size;
+
+	if (!name) {
+		buffer_printf(out, "0x%" PRIx64, address);
+		return;
+	}
+	buffer_put_text(out, name);
+	before = kernel_symbol_at(model, address - 1, false);
+	if (before && !strcmp(before, buffer_text(out) + start))
+		buffer_printf(out, "@0x%" PRIx64, address);
+}
+
+/* Gives the source whose name has a value of the event after a colon. */
+static struct source *source_with_suffix(struct model *model, const struct span_binding *detail,
+					 struct cpu_state *cpu, const struct event *event,
+					 int64_t number)
+{
+	const struct field *field = detail->suffix.field;
+	struct buffer *name = &model->spans.name;
+	bool is_address =
+		detail->suffix_is_pointer && (!field || field_integer(field, event) != NO_VALUE);
+	uint64_t address =
+		!is_address ? 0
+		: field ? load_unsigned(event->payload + field->offset, field->size, field->swap)
+			: event->ip;
+	struct source *source = is_address ? map_get(&detail->state->by_pointer, address) : NULL;
+
+	if (source)
+		return source;
+	name->size = 0;
+	buffer_printf(name, "%s:", detail->rule->name);
+	if (is_address && !map_get(&model->trace->kernel_strings, address))
+		put_address(model, address, name);
+	else
+		span_value_put(model, detail->suffix, cpu, event, name);
+	source =
+		find_source(model, detail, buffer_text(name), strlen(buffer_text(name)), number, 0);
+	if (is_address)
+		map_put(&detail->state->by_pointer, address, source);
+	return source;
+}
+
 int64_t span_source(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		    const struct event *event)
 {
@@ -124,13 +189,7 @@ int64_t span_source(struct model *model, const struct binding *binding, struct c
 		name = fields[NAME] ? map_get(&model->trace->kernel_strings, address) : NULL;
 		size = name ? strlen(name) : 0;
 	} else if (unlikely(detail->suffix.from)) {
-		struct buffer *text = &model->spans.name;
-
-		text->size = 0;
-		buffer_printf(text, "%s:", detail->rule->name);
-		span_value_put(model, detail->suffix, cpu, event, text);
-		name = buffer_text(text);
-		return find_source(model, detail, name, strlen(name), number, 0)->id;
+		return source_with_suffix(model, detail, cpu, event, number)->id;
 	}
 
 	struct source **recent =

@@ -550,6 +550,7 @@ void spans_free(struct span_set *spans)
 		map_free(&state->by_hash);
 		free(state->raises_on_cpus.items);
 		map_free(&state->raises);
+		map_free(&state->by_pointer);
 	}
 	for (size_t i = 0; i < spans->all_spans.count; i++)
 		buffer_free(&spans->all_spans.items[i]->key_bytes);

@@ -3,15 +3,18 @@
 #include <stdlib.h>
 
 #include "base/files/file.h"
+#include "model/sources.h"
 #include "store/read/fd_vfs.h"
 #include "store/read/stored_events.h"
 
 #define SOURCE_KEY "class, num, coalesce(address, name)"
+#define IS_OF_PAIR "(class = '" PAIR_CLASS "')"
 
 struct copying {
 	struct file file; /* the loader's output, which `from` reads */
 	sqlite3 *from, *to;
 	id_map tasks, sources, stacks;
+	bool has_pairs; /* --pair is given, and replaces the pairs of the import */
 };
 
 /*
@@ -45,18 +48,22 @@ static int for_each_row(const struct copying *copying, const char *get, const ch
 static int match_sources(struct copying *copying, struct error *err)
 {
 	if (schema_copy_to_temporary(copying->to, "sources", err) < 0 ||
+	    (copying->has_pairs &&
+	     sql_run(copying->to, err, "DELETE FROM temp.sources WHERE " IS_OF_PAIR) < 0) ||
 	    sql_run(copying->to, err,
 		    "CREATE INDEX IF NOT EXISTS temp._sources_by_key ON sources (" SOURCE_KEY
 		    ")") < 0 ||
 	    for_each_row(
-		    copying, "SELECT * FROM sources",
+		    copying, "SELECT * FROM sources WHERE NOT " IS_OF_PAIR,
 		    "INSERT INTO temp.sources SELECT NULL, ?2, coalesce(ksym(?5), ?3), ?4, ?5, ?6, "
 		    "iif(?5 IS NULL, ?7, replace(?7, ?3, ksym(?5))), ?8 WHERE NOT EXISTS "
 		    "(SELECT 1 FROM temp.sources WHERE (" SOURCE_KEY
 		    ") IS (?2, ?4, coalesce(?5, ?3)))",
-		    NULL, err) < 0)
+		    NULL, err) < 0 ||
+	    for_each_row(copying, "SELECT * FROM sources WHERE " IS_OF_PAIR,
+			 "INSERT INTO temp.sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", NULL, err) < 0)
 		return -1;
-	return for_each_row(copying, "SELECT id, " SOURCE_KEY " FROM sources",
+	return for_each_row(copying, "SELECT id, " SOURCE_KEY " FROM sources WHERE NOT " IS_OF_PAIR,
 			    "SELECT id FROM temp.sources WHERE (" SOURCE_KEY ") IS (?2, ?3, ?4) "
 			    "ORDER BY id <> ?1, id",
 			    &copying->sources, err);
@@ -108,7 +115,7 @@ static int copy_rows(const struct copying *copying, const struct schema_table *t
 			const id_map *ids = ids_of(copying, table, &table->columns[i]);
 			uint64_t id = ids ? (uint64_t)sql_integer(rows, i) : 0;
 
-			if (!ids)
+			if (!ids || (ids == &copying->sources && id >= FIRST_PAIR_SOURCE))
 				sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i));
 			else
 				sql_bind_integer(insert, i + 1,
@@ -152,6 +159,7 @@ static int replay(struct copying *copying, const struct input *input, struct loa
 	struct stored_events events = { stored_events_source, copying->to, only_spans,
 					&copying->tasks };
 
+	copying->has_pairs = options.added_class;
 	options.source = &events.source;
 	options.symbols = (struct symbol_options){ 0 };
 	options.on_progress = NULL;

@@ -234,7 +234,8 @@ static int read_once(const struct input *input, const struct load_options *optio
 		return -1;
 	loader.model = model_create(loader.trace, *cover);
 	loader.model->skips_class_trackers = !wants_class_trackers(&loader);
-	if (!loader.model->skips_class_trackers && may_have_locks(loader.trace) &&
+	if (((added && added->rules->name_field) ||
+	     (!loader.model->skips_class_trackers && may_have_locks(loader.trace))) &&
 	    loader_offer_symbols(&loader, err) < 0)
 		return -1;
 	if (added)

@@ -131,4 +131,6 @@ void load_sources(struct loader *loader)
 {
 	for (size_t i = 0; i < loader->model->sources.all.count; i++)
 		store_source(loader, loader->model->sources.all.items[i]);
+	for (size_t i = 0; i < loader->model->sources.of_pairs.count; i++)
+		store_source(loader, loader->model->sources.of_pairs.items[i]);
 }
