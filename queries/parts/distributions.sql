@@ -102,6 +102,17 @@ FROM selection AS w CROSS JOIN (
 WHERE time_ns - ns >= w.from_ns AND time_ns <= w.to_ns AND (w.all_cpus OR cpu IN selected_cpus)
   AND (coalesce(:tid, :pid) IS NULL OR task IN chosen_tasks) AND EXISTS (SELECT 1 FROM source_keys);
 
+-- With -k, spans are among the runs. hist -n reads them apart, which spares it the merging of both.
+--: [of_spans] setup
+INSERT INTO packed
+SELECT NULL, iif(:of_delay, 'delay', 'runtime'), distributions(key, ns, start_ns, cpu, :percents)
+FROM selection AS w CROSS JOIN (
+  SELECT k.key, f.cpu, iif(:of_delay, f.delay_ns, f.duration_ns) AS ns,
+    f.time_ns - iif(:of_delay, f.delay_ns, 0) AS start_ns
+  FROM _span_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source)
+WHERE start_ns >= w.from_ns AND start_ns + ns <= w.to_ns AND (w.all_cpus OR cpu IN selected_cpus)
+  AND EXISTS (SELECT 1 FROM source_keys);
+
 --: [of_hcalls of_runtime] setup
 INSERT INTO packed
 SELECT NULL, 'runtime', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)

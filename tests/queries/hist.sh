@@ -87,3 +87,37 @@ printf '100 cpu=0 softirq_entry vec=3\n900 cpu=0 softirq_exit vec=3\n' | make_tr
 echo '--: include hist' >no_driver.sql
 run 1 sql no_driver.sql one.dat
 expect_in stderr 'needs the line "--: driver hist"'
+
+# -n alone finds a name in the classes of spans too, and --field takes any integer of an event.
+make_all disk <<'END'
+1000 cpu=0 tid=7 block_bio_queue dev=1 rwbs=R sector=8 nr_sector=8
+1100 cpu=0 tid=7 block_rq_issue dev=1 rwbs=R sector=8 nr_sector=8
+1400 cpu=0 tid=8 block_rq_complete dev=1 rwbs=R sector=8 nr_sector=8 error=-5
+1500 cpu=1 tid=8 block_rq_complete dev=1 rwbs=R sector=16 nr_sector=8 error=-1
+1600 cpu=1 tid=9 block_rq_complete dev=1 rwbs=R sector=24 nr_sector=8 error=0
+1700 cpu=1 tid=9 block_rq_complete dev=1 rwbs=R sector=32 nr_sector=8 error=2
+END
+run_all disk hist -n read --csv
+echo block,read,,runtime,256,512,1 | expect_columns $columns
+run_all disk hist -n read --delay --csv
+echo block,read,,delay,64,128,1 | expect_columns $columns
+run_all disk hist --field block_rq_complete.error --csv
+expect_columns from_value,to_value,bucket_count,count,min,mean,p50,p90,max,max_time_ns,max_cpu <<'END'
+-8,-4,1,4,-5,-1,-1,2,2,1700,1
+-4,-2,0,4,-5,-1,-1,2,2,1700,1
+-2,-1,0,4,-5,-1,-1,2,2,1700,1
+-1,0,1,4,-5,-1,-1,2,2,1700,1
+0,1,1,4,-5,-1,-1,2,2,1700,1
+1,2,0,4,-5,-1,-1,2,2,1700,1
+2,4,1,4,-5,-1,-1,2,2,1700,1
+END
+run_all disk hist --field block:block_rq_complete.sector -t 9 -C 1 --time 0.00000165, --csv
+echo block:block_rq_complete,sector,32,64,1 | expect_columns event,field,from_value,to_value,count
+run_all disk hist --field block_rq_issue.nr_sector
+expect_in stdout 'p50 8 '
+run 1 hist --field block_rq_issue.rwbs disk.dat
+expect_in stderr 'numeric field'
+run 1 hist --field block_rq_isue.bytes disk.dat
+expect_in stderr block_rq_issue
+run 2 hist --field bytes disk.dat
+run 2 hist --field block_rq_issue.bytes -k irq disk.dat

@@ -20,6 +20,16 @@ struct session session_of(struct invocation *call)
 	return (struct session){ .call = call, .input.file.fd = -1, .database.loaded.fd = -1 };
 }
 
+/* A plain name tells its table's short name, so that no other table is loaded. */
+void session_need_event(struct session *session, const char *pattern)
+{
+	const char *colon = strchr(pattern, ':'), *name = colon ? colon + 1 : pattern;
+	bool is_plain = !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
+
+	needs_add(&session->needs, is_plain ? arena_printf(&session->call->arena, "ev_%s", name)
+					    : EVERY_EVENT_TABLE);
+}
+
 int session_read_list(struct session *session, const char *name, struct word_list *items,
 		      struct error *err)
 {
@@ -136,12 +146,13 @@ static void describe_load(const struct session *session)
 		progress_seconds(), buffer_text(&names));
 }
 
-/* A report shows spans as runs. In sql and export, they are only in the view spans. */
+/* A report shows spans as runs, unless it reads them itself. sql and export have only the view. */
 static bool shows_spans_as_runs(const struct invocation *call)
 {
 	const struct class_list chosen = subjects_chosen(call);
 
-	return call->command->text && class_list_has_kind(&chosen, KIND_SPAN);
+	return call->command->text && class_list_has_kind(&chosen, KIND_SPAN) &&
+	       !parameter_is_on(call, "of_spans");
 }
 
 int session_open(struct session *session, const char *path, struct error *err)

@@ -24,6 +24,8 @@ struct session {
 
 struct session session_of(struct invocation *call);
 void session_need_query(struct session *session, const struct query *query);
+/* Needs the ev_ tables of the events that @pattern may name. */
+void session_need_event(struct session *session, const char *pattern);
 /* Appends the items of the list in the parameter @name, which last as long as the invocation. */
 int session_read_list(struct session *session, const char *name, struct word_list *items,
 		      struct error *err);

@@ -1,10 +1,28 @@
 /* The driver of hist.sql chooses its default classes, and the distributions to load. */
 #include "analyze/live/live.h"
 #include "analyze/options/subjects.h"
+#include "analyze/reports/field_hist.h"
 #include "analyze/reports/report_command.h"
+
+/* A name may be of any class. A recording made for the occasion keeps to those of -k all. */
+static int choose_every_class(struct invocation *call, struct error *err)
+{
+	if (parse_subjects_option(call, NULL, "all", err) < 0)
+		return -1;
+	if (parameter_is_on(call, "live") || parameter_is_on(call, "use_bpf"))
+		return 0;
+	FOR_EACH_CLASS(class)
+		if (class->kind == KIND_SPAN)
+			subjects_add(call, class->name);
+	parameter_set(call, "of_spans", integer_cell(1));
+	return 0;
+}
 
 static int run_hist(struct invocation *call, struct error *err)
 {
+	if (parameter_find(call, "field"))
+		return run_field_hist(call, err);
+
 	bool named = parameter_find(call, "kwork"), delay = parameter_is_on(call, "delay");
 
 	if (!named && !parameter_find(call, "pair")) {
@@ -12,7 +30,7 @@ static int run_hist(struct invocation *call, struct error *err)
 			subjects_add(call, "wakeup");
 		else if (!parameter_find(call, "name"))
 			subjects_add_defaults(call, delay ? USE_DELAYS : USE_RUNS);
-		else if (parse_subjects_option(call, NULL, "all", err) < 0)
+		else if (choose_every_class(call, err) < 0)
 			return -1;
 	}
 	parameter_set(call, "classes_named",

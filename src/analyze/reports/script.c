@@ -7,8 +7,6 @@
 #include "analyze/reports/script_output.h"
 #include "base/suggest.h"
 
-#define PLAIN_NAME "abcdefghijklmnopqrstuvwxyz0123456789_"
-
 static unsigned field_named(const char *word, struct error *err)
 {
 	/* The names are in the order of enum script_field. */
@@ -57,7 +55,6 @@ static unsigned chosen_fields(const struct invocation *call)
 			  parameter_integer(call, "fields_added", 0));
 }
 
-/* A name with no wildcard tells its table's short name, so that no other table is loaded. */
 static int need_events(struct session *session, struct error *err)
 {
 	SCOPED(scoped_free) struct word_list patterns = { 0 };
@@ -67,14 +64,8 @@ static int need_events(struct session *session, struct error *err)
 	replay_add_needs(&session->needs);
 	if (!patterns.count)
 		needs_add(&session->needs, EVERY_EVENT_TABLE);
-	for (size_t i = 0; i < patterns.count; i++) {
-		const char *colon = strchr(patterns.items[i], ':');
-		const char *name = colon ? colon + 1 : patterns.items[i];
-		const char *table = arena_printf(&session->call->arena, "ev_%s", name);
-
-		needs_add(&session->needs,
-			  name[strspn(name, PLAIN_NAME)] ? EVERY_EVENT_TABLE : table);
-	}
+	for (size_t i = 0; i < patterns.count; i++)
+		session_need_event(session, patterns.items[i]);
 	return 0;
 }
 
