@@ -1,16 +1,18 @@
--- How long did each source of kernel work run on each CPU?
+-- How long did each source of kernel work run on each CPU, or how long did each kind of span take?
 --
 -- Needs:   The start and end events of a chosen class, such as irq:softirq_entry and irq:softirq_exit.
 -- Columns: class, name, num, cpu, count, total_ns, self_ns (without what interrupted it), max_ns, max_start_ns,
 --          max_end_ns, incomplete (runs that lack a start or an end), handled (irqs that their handler claimed).
---
--- run_totals has sums for what --time and -C select; its `tag` is 1 for a handled irq.
+--          With a class of spans, errors and avg_ns follow. --by adds tid, pid and comm; cgroup; or errno and error.
+--          cpu is empty in a sum over all CPUs.
 
---: summary Runtime of each irq, softirq and work function on each CPU
+--: summary Runtime of each irq, softirq and work function, or of syscalls, locks and more
 --: example -k softirq -s max --time 8.1,8.6 perf.data
 --: order 10
 --: takes kwork "these classes of work, or all; by default irq, softirq and workqueue"
---: takes name
+--: takes name tid pid
+--: option --by cpu|name|task|process|cgroup|holder|errno "sum each name by this; by default kernel work and idle "
+--: help "states are summed by CPU"
 --: option -S --with-summary "add totals after the rows"
 --: takes pair pair-by
 --: live default sched:sched_switch
@@ -19,31 +21,77 @@
 --: sort max max_ns DESC
 --: sort count count DESC
 --: sort self self_ns DESC
+--: sort avg avg_ns DESC
+--: sort errors errors DESC
 --: sort name name
 --: sort cpu cpu
 
+--: include parts/chosen-totals
+
 --: rows
---: head "\n  Kwork Name                     | Cpu  | Total Runtime | Count     | Max runtime   | Max runtime start   |"
---: head " Max runtime end     |\n \R128\n"
---: row "  {_label:-30} | {cpu:04} | {total_ns:10ms} ms | {count:9} | {max_ns:10ms} ms | {max_start_ns:17s} s |"
---: row " {max_end_ns:17s} s |\n"
---: foot " \R128\n"
+--: [!shows_spans] head "\n  Kwork Name                     | Cpu  | Total Runtime | Count     | Max runtime   |"
+--: [!shows_spans] head " Max runtime start   | Max runtime end     |\n \R128\n"
+--: [!shows_spans] row "  {_label:-30} | {_cpu:4} | {total_ns:10ms} ms | {count:9} | {max_ns:10ms} ms |"
+--: [!shows_spans] row " {max_start_ns:17s} s | {max_end_ns:17s} s |\n"
+--: [!shows_spans] foot " \R128\n"
+--: [shows_spans] head "\n  Name                                     | Cpu  | Count     | Errors  | Total         |"
+--: [shows_spans] head " Average     | Max         | Max start           |"
+--: [shows_spans] row "  {_label:-40} | {_cpu:4} | {count:9} | {errors:7} | {total_ns:10ms} ms | {avg_ns:11auto} |"
+--: [shows_spans] row " {max_ns:11auto} | {max_start_ns:17s} s |"
+--: [shows_function] head " Self          |"
+--: [shows_function] row " {self_ns:10ms} ms |"
+--: [shows_spans] head "\n \R137\n"
+--: [shows_spans] row "\n"
+--: [shows_spans] foot " \R137\n"
+--: [by_owner] group _place " {_owner}: {_owner_count} in {_owner_ns:ms} ms\n"
 --: [!with_summary] foot "\n"
-WITH parts AS (
-  SELECT *, max(max_ns) OVER (PARTITION BY source, cpu) AS peak_ns FROM run_totals
+WITH owners AS (
+  -- Each task has the key, ids and name of what --by sums it with. All idle tasks are one.
+--: [by=process] begin
+  SELECT id, process AS owner, NULL AS tid, process AS pid,
+    iif(process, first_value(comm) OVER (PARTITION BY process ORDER BY tid <> process, id DESC), 'swapper') AS comm
+  FROM (SELECT *, coalesce(pid, tid) AS process FROM tasks)
+--: [!by=process] begin
+  SELECT id, iif(tid, id, 0) AS owner, tid, pid, iif(tid, comm, 'swapper') AS comm FROM tasks
+  WHERE :by IN ('task', 'holder')
+--: end
+), keyed AS (
+  SELECT c.*, coalesce(cgroup, owner) AS owner, tid, pid, comm, iif(:by IS 'errno', -tag, NULL) AS errno,
+    iif(:by IS 'cpu' OR (:by IS NULL AND class_is_per_cpu(s.class)), cpu, 'all') AS place
+  FROM chosen_totals AS c JOIN sources AS s ON s.id = source LEFT JOIN owners AS o ON o.id = task
+  WHERE :by IS NOT 'errno' OR tag < 0
+), parts AS (
+  SELECT *, max(max_ns) OVER (PARTITION BY source, place, owner, errno) AS peak_ns FROM keyed
 ), sums AS (
-  SELECT source, cpu, sum(count) AS count, sum(total_ns) AS total_ns,
-    iif(count(self_ns) = count(*), sum(self_ns), NULL) AS self_ns,
+  SELECT source, place, nullif(place, 'all') AS cpu, owner, tid, pid, comm, cgroup, errno,
+    sum(count) AS count, sum(total_ns) AS total_ns, iif(count(self_ns) = count(*), sum(self_ns), NULL) AS self_ns,
     peak_ns AS max_ns, min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns,
-    sum(incomplete) AS incomplete, sum(count * tag) AS handled
-  FROM parts GROUP BY source, cpu
+    sum(incomplete) AS incomplete, sum(count * tag) FILTER (WHERE tag >= 0) AS handled,
+    coalesce(sum(count) FILTER (WHERE tag < 0), 0) AS errors, sum(total_ns) / sum(count) AS avg_ns,
+    sum(sum(count)) OVER (PARTITION BY owner) AS owner_count, sum(sum(total_ns)) OVER (PARTITION BY owner) AS owner_ns
+  FROM parts GROUP BY source, place, owner, errno
 )
 SELECT s.class, s.name, s.num, cpu, count, total_ns, iif(s.self_known, self_ns, NULL) AS self_ns,
-  max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns, incomplete, handled, s.label AS _label
+  max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns, incomplete, handled,
+--: [shows_spans] begin
+  errors, avg_ns,
+--: [by=errno] begin
+  errno, format_errno(-errno) AS error,
+--: [by=cgroup] begin
+  cgroup,
+--: [by_owner !by=cgroup] begin
+  tid, pid, comm,
+--: [by_owner] begin
+  dense_rank() OVER (ORDER BY owner_ns DESC, owner) AS _place, owner_count AS _owner_count, owner_ns AS _owner_ns,
+  CASE WHEN owner IS NULL THEN 'unknown' WHEN owner = 0 THEN '<idle>'
+    ELSE coalesce(cgroup, printf('%s[%d]', comm, coalesce(tid, pid))) END AS _owner,
+--: end
+  s.label || coalesce(' ' || format_errno(-errno), '') AS _label, iif(cpu NOT NULL, printf('%04d', cpu), place) AS _cpu
 FROM sums
 JOIN sources AS s ON s.id = source
-WHERE count > 0 AND class_matches(s.class) AND name_matches(s.name, s.num)
-ORDER BY /*sort*/ total_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.class), cpu DESC, s.num DESC, s.name;
+WHERE count > 0
+ORDER BY owner_ns DESC, owner,
+  /*sort*/ total_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.class), cpu DESC, s.num DESC, s.name, errno;
 
 --: [with_summary] text
 --: row "  Total count            : {count:9}\n"
@@ -52,7 +100,18 @@ ORDER BY /*sort*/ total_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.
 SELECT coalesce(sum(count), 0) AS count, coalesce(sum(total_ns), 0) AS total_ns,
   coalesce(100.0 * sum(total_ns) / (max(last_ns) - min(first_ns)), 0.0) AS percent,
   coalesce(max(last_ns) - min(first_ns), 0) AS span_ns
-FROM run_totals JOIN sources AS s ON s.id = source
-WHERE class_matches(s.class) AND name_matches(s.name, s.num);
+FROM chosen_totals WHERE :by IS NOT 'errno' OR tag < 0;
+
+--: [by=errno] note
+SELECT 'nothing in the selection failed; only spans such as syscalls have errors'
+WHERE NOT EXISTS (SELECT 1 FROM chosen_totals WHERE tag < 0 AND count);
+
+--: [by=process] note
+SELECT 'the trace does not tell the process of every task; each of the others counts as a process of its own'
+FROM chosen_totals JOIN tasks AS t ON t.id = task WHERE pid IS NULL LIMIT 1;
+
+--: [by=cgroup] note
+SELECT 'the trace tells no task''s cgroup. Record with kwork-record, or with perf record --all-cgroups'
+WHERE NOT EXISTS (SELECT 1 FROM _memberships WHERE cgroup NOT NULL);
 
 --: include parts/run-notes

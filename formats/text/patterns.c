@@ -85,6 +85,10 @@ static const struct event_patterns known[] = {
 			"hrtimer={p}" } },
 	{ " sys_enter ", .patterns = { "NR {id:d} ({args:s})" } },
 	{ " sys_exit ", .patterns = { "NR {id:d} = {ret:d}" } },
+	{ " sys_exit_* ", .patterns = { "{ret:d}", "" }, .keeps_text = true },
+	{ " contention_begin ", .patterns = { "{lock_addr:p} (flags={k})" }, .keeps_text = true },
+	{ " contention_end ", .patterns = { "{lock_addr:p} (ret={d})" }, .keeps_text = true },
+	{ " contended_release ", .patterns = { "{lock_addr:p}" }, .keeps_text = true },
 	{ " block_rq_insert block_rq_issue block_rq_merge block_io_start block_io_done ",
 	  .patterns = { BLOCK_NEW_REQUEST " [{comm:c}]", BLOCK_NEW_REQUEST " {ioprio:?} [{comm:c}]",
 			BLOCK_NEW_REQUEST },
@@ -135,6 +139,9 @@ const struct event_patterns *patterns_of(const char *event)
 {
 	char word[64];
 
+	/* Each syscall has an exit of its own, and all are printed alike. */
+	if (after_prefix(event, "sys_exit_"))
+		event = "sys_exit_*";
 	if (snprintf(word, sizeof(word), " %s ", event) >= (int)sizeof(word))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)

@@ -25,6 +25,7 @@ enum value_kind {
 	VALUE_RESUME = 'r',
 	VALUE_BEGIN = 'b',
 	VALUE_HCALL_RESULT = 'e',
+	VALUE_LOCK_FLAGS = 'k',
 	VALUE_ACTION = 'a', /* names the number before it, and is no field itself */
 	VALUE_MICROSECONDS = 'u',
 	VALUE_SECONDS = 'n', /* with decimals, or else nanoseconds */

@@ -67,6 +67,19 @@ static bool read_hcall_result(struct substring text, int64_t *value)
 	return true;
 }
 
+/* Reads flags such as SPIN|WRITE. A semaphore has none. */
+static bool read_lock_flags(struct substring text, int64_t *value)
+{
+	static const char *const bits[] = { "SPIN", "READ", "WRITE", "RT", "PERCPU", "MUTEX" };
+
+	if (substring_integer(text, value))
+		return true;
+	*value = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(bits); i++)
+		*value |= (int64_t)substring_has(text, bits[i]) << i;
+	return *value || !substring_size(text);
+}
+
 /* Reads a state such as D|K, in which each letter stands for the bit of its place in @letters. */
 static bool read_state(struct substring text, const char *letters, int64_t *value)
 {
@@ -107,6 +120,8 @@ static bool read_value(enum value_kind kind, struct substring text, const char *
 		return read_named(text, resume, value);
 	case VALUE_BEGIN:
 		return read_named(text, begin, value);
+	case VALUE_LOCK_FLAGS:
+		return read_lock_flags(text, value);
 	case VALUE_HCALL_RESULT:
 		return read_hcall_result(text, value);
 	case VALUE_STATE:

@@ -1,22 +1,25 @@
 -- Says which of the chosen runs were left out, and why.
 
+--: include parts/chosen-totals
 --: include parts/pasted-window
 
 --: note
 WITH left_out AS (
-  SELECT total(count) AS count, total(incomplete) AS incomplete, total(crossed) AS crossed
-  FROM run_totals JOIN sources AS s ON s.id = source
-  WHERE class_matches(s.class) AND name_matches(s.name, s.num)
+  SELECT total(count) AS count, total(incomplete) AS incomplete, total(crossed) AS crossed,
+    iif(:shows_runs, 'run', 'span') AS noun
+  FROM chosen_totals
 )
-SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s', incomplete,
-  iif(incomplete = 1, '', 's'))
+SELECT printf('left out as incomplete, for lack of a start or an end: %d %s%s%s', incomplete, noun,
+  iif(incomplete = 1, '', 's'), iif(:shows_spans, ', such as those under way when the trace began or ended', ''))
 FROM left_out WHERE incomplete
 UNION ALL
-SELECT printf('left out for crossing an edge of --time: %d run%s%s', crossed, iif(crossed = 1, '', 's'),
+SELECT printf('left out for crossing an edge of --time: %d %s%s%s', crossed, noun, iif(crossed = 1, '', 's'),
   (SELECT advice FROM pasted_window))
 FROM left_out WHERE crossed
 UNION ALL
-SELECT 'no whole run lies in the selection' FROM left_out WHERE NOT count AND :name IS NULL;
+SELECT printf('no whole %s lies in the selection', noun) FROM left_out WHERE NOT count AND :name IS NULL;
 
 --: include parts/hidden-work
+--: [shows_spans] include parts/span-notes
+--: include parts/task-notes
 --: include parts/symbol-hint

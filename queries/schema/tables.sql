@@ -414,7 +414,7 @@ CREATE TABLE timeline_totals AS SELECT * FROM block_totals WHERE 0; -- The timel
 CREATE TABLE hcall_totals AS SELECT * FROM block_totals WHERE 0; -- Hypervisor calls.
 
 --: version 3, sums _span_facts with sum_span
-CREATE TABLE _span_totals AS SELECT * FROM block_totals WHERE 0; -- Spans; those with a tag are their delays.
+CREATE TABLE _span_totals AS SELECT * FROM block_totals WHERE 0; -- Spans and their delays.
 
 --: version 1, sums switch_facts with sum_slice
 CREATE TABLE slice_totals AS SELECT * FROM block_totals WHERE 0; -- Slices, clipped to the window.

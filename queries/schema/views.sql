@@ -61,14 +61,14 @@ WHERE r.time_ns >= w.from_ns AND r.time_ns + coalesce(r.duration_ns, 0) <= w.to_
   AND (w.all_cpus OR r.cpu IN selected_cpus);
 
 --: version 2
-CREATE VIEW spans AS -- Spans that hold no CPU, such as those of --pair, wholly inside the window.
+CREATE VIEW spans AS -- Spans that hold no CPU, such as syscalls, wholly inside the window.
 SELECT
   f.id, -- Rises in the order they ended.
   CASE WHEN f.missing <> 1 THEN f.time_ns END AS start_ns, -- Its begin.
   CASE WHEN f.missing = 1 THEN f.time_ns ELSE f.time_ns + f.duration_ns END AS end_ns, -- Its end.
   f.cpu, -- Where it started.
-  s.class, -- Such as pair.
-  s.name, -- For a pair, its first event.
+  s.class, -- Such as syscall, lock or pair.
+  s.name, -- Such as openat; for a pair, its first event.
   s.num, -- Its number, in a class that has them.
   s.label, -- Class, name and number, as text reports show them.
   f.duration_ns AS runtime_ns, -- Elapsed; NULL if the span is incomplete.
@@ -81,10 +81,13 @@ SELECT
   f.task, -- Its row in tasks.
   f.source, -- The row in sources.
   f.stack, -- The call chain at its start.
-  f.result -- What its end returned, in a class that has results.
+  f.result, -- What its end returned, in a class that has results. From -4095 to -1, it is an error.
+  h.tid AS holder_tid, -- For a lock, the task that released it last during the wait.
+  h.comm AS holder_comm -- That task's latest name.
 FROM selection AS w, _span_facts AS f
 CROSS JOIN sources AS s ON s.id = f.source
 LEFT JOIN tasks AS t ON t.id = f.task
+LEFT JOIN tasks AS h ON h.id = f.holder
 WHERE f.time_ns >= w.from_ns AND f.time_ns + coalesce(f.duration_ns, 0) <= w.to_ns
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 

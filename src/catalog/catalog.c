@@ -78,14 +78,15 @@ const struct work_class catalog[] = {
 	  RULES({ "timer:hrtimer_expire_entry", "timer:hrtimer_expire_exit", "timer:hrtimer_start",
 		  .raise_rule = RAISE_EXPIRY, .key = "hrtimer", .function = "function" }) },
 
-	{ "syscall", "(sys)", KIND_SPAN, .has_tracker = true,
+	{ "syscall", "(sys)", KIND_SPAN, .sums_over_cpus = true, .has_tracker = true,
 	  MORE_EVENTS("sched:sched_process_fork", "sched:sched_process_exec",
 		      "sched:sched_process_exit"),
 	  RULES({ "raw_syscalls:sys_enter", "raw_syscalls:sys_exit", .scope = SCOPE_TASK },
 		{ "syscalls:sys_enter_*", "syscalls:sys_exit_*", .scope = SCOPE_TASK,
 		  .is_only_read = true }) },
 
-	{ "block", "(b)", KIND_SPAN, .is_recorded_by_default = true, .has_tracker = true,
+	{ "block", "(b)", KIND_SPAN, .sums_over_cpus = true, .is_recorded_by_default = true,
+	  .has_tracker = true,
 	  MORE_EVENTS("block:block_rq_requeue", "block:block_bio_remap", "block:block_rq_remap",
 		      "block:block_bio_complete"),
 	  RULES({ "block:block_rq_issue", "block:block_rq_complete", "block:block_bio_queue",
@@ -95,10 +96,11 @@ const struct work_class catalog[] = {
 		{ "block:block_bio_queue", "block:block_bio_complete", .scope = SCOPE_GLOBAL,
 		  .is_only_read = true }) },
 
-	{ "lock", "(l)", KIND_SPAN, .has_tracker = true, MORE_EVENTS("lock:contended_release"),
+	{ "lock", "(l)", KIND_SPAN, .sums_over_cpus = true, .has_tracker = true,
+	  MORE_EVENTS("lock:contended_release"),
 	  RULES({ "lock:contention_begin", "lock:contention_end", .scope = SCOPE_TASK }) },
 
-	{ "reclaim", "(r)", KIND_SPAN, .is_recorded_by_default = true,
+	{ "reclaim", "(r)", KIND_SPAN, .sums_over_cpus = true, .is_recorded_by_default = true,
 	  RULES({ "vmscan:mm_vmscan_direct_reclaim_begin", "vmscan:mm_vmscan_direct_reclaim_end",
 		  .scope = SCOPE_TASK, .name = "direct", .result = "nr_reclaimed" },
 		{ "vmscan:mm_vmscan_memcg_reclaim_begin", "vmscan:mm_vmscan_memcg_reclaim_end",
@@ -111,11 +113,11 @@ const struct work_class catalog[] = {
 	{ "cstate", "(c)", KIND_SPAN, .has_tracker = true,
 	  RULES({ .end = "power:cpu_idle", .scope = SCOPE_GLOBAL }) },
 
-	{ "kvm", "(k)", KIND_SPAN, .has_tracker = true,
+	{ "kvm", "(k)", KIND_SPAN, .sums_over_cpus = true, .has_tracker = true,
 	  RULES({ "kvm:kvm_exit", "kvm:kvm_entry", .scope = SCOPE_TASK },
 		{ "kvm_hv:kvm_guest_exit", "kvm_hv:kvm_guest_enter", .scope = SCOPE_TASK }) },
 
-	{ "function", "(f)", KIND_SPAN, .has_tracker = true,
+	{ "function", "(f)", KIND_SPAN, .sums_over_cpus = true, .has_tracker = true,
 	  RULES({ "ftrace:funcgraph_entry", "ftrace:funcgraph_exit", .scope = SCOPE_TASK,
 		  .repeat = REPEAT_NESTS, .sums_recursion_once = true },
 		/* Text may have only entries, and with tracing_thresh there are only exits. */
@@ -124,7 +126,8 @@ const struct work_class catalog[] = {
 		{ .end = "ftrace:funcgraph_exit", .is_only_read = true }) },
 
 	/* markers.c pairs a thread's sections, then those with a cookie, and those on a track. */
-	{ "marker", "(m)", KIND_SPAN, .is_recorded_by_default = true, .has_tracker = true,
+	{ "marker", "(m)", KIND_SPAN, .sums_over_cpus = true, .is_recorded_by_default = true,
+	  .has_tracker = true,
 	  RULES({ .end = "ftrace:print", .scope = SCOPE_TASK, .repeat = REPEAT_NESTS },
 		{ .end = "ftrace:print", .scope = SCOPE_GLOBAL, .is_only_read = true },
 		{ .end = "ftrace:print",

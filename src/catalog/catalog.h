@@ -98,6 +98,8 @@ struct work_class {
 	 * of them.
 	 */
 	bool has_tracker;
+	bool sums_over_cpus; /* where its spans start matters little, so a report has one row for
+				all */
 	const char *recorder_name; /* if the recorder's -k has another word for it */
 	/* Globs of more events to record, up to a NULL. "a|b" takes b only if there is no a. */
 	const char *const *more_events;

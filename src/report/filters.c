@@ -143,6 +143,23 @@ static void class_place(sqlite3_context *context, int count, sqlite3_value **cla
 		sqlite3_result_int(context, place);
 }
 
+static const struct work_class *class_named(sqlite3_value *name)
+{
+	return class_find((const char *)sqlite3_value_text(name) ?: "");
+}
+
+static void class_is_of_spans(sqlite3_context *context, int count, sqlite3_value **name)
+{
+	(void)count;
+	sqlite3_result_int(context, class_named(*name) && class_named(*name)->kind == KIND_SPAN);
+}
+
+static void class_is_per_cpu(sqlite3_context *context, int count, sqlite3_value **name)
+{
+	(void)count;
+	sqlite3_result_int(context, !class_named(*name) || !class_named(*name)->sums_over_cpus);
+}
+
 void filters_register(struct filters *filters, sqlite3 *db)
 {
 	static const struct {
@@ -154,6 +171,8 @@ void filters_register(struct filters *filters, sqlite3 *db)
 		{ "task_matches", 2, task_matches },
 		{ "class_matches", 1, class_matches },
 		{ "class_place", 1, class_place },
+		{ "class_is_of_spans", 1, class_is_of_spans },
+		{ "class_is_per_cpu", 1, class_is_per_cpu },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)

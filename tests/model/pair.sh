@@ -51,12 +51,12 @@ expect_columns start_ns,end_ns,cpu,class,name,runtime_ns <<'END'
 1000,2000,0,pair,issue,1000
 3100,3150,0,pair,issue,50
 END
-expect_in stderr 'lack of a start or an end: 3 runs'
+expect_in stderr 'lack of a start or an end: 3 spans'
 run_all io report --pair $requests --csv
 echo issue,0,3,1350,1000,1000,2 | expect_columns name,cpu,count,total_ns,max_ns,max_start_ns,incomplete
 run_all io report --pair $requests --time 0.00000105, --csv
 echo 2,350 | expect_columns count,total_ns
-expect_in stderr 'crossing an edge of --time: 1 run'
+expect_in stderr 'crossing an edge of --time: 1 span'
 run_all io hist --pair $requests --pair-by dev -n issue:12 --csv
 echo issue:12,256,1 | expect_columns name,from_ns,count
 run_all io timehist --pair $requests --min 1us

@@ -106,7 +106,7 @@ done
 
 # An edited copy of a query changes the report, and a new column shows in text too.
 run_ok queries report -o mine.sql
-sed -i 's/^WHERE count > 0 /WHERE count > 2 /' mine.sql
+sed -i 's/^WHERE count > 0$/WHERE count > 2/' mine.sql
 run_ok report --query-file mine.sql work.dat
 expect_in stdout '(s)TIMER:1                     | 0001 |      0.300 ms'
 expect_not_in stdout eth0

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "analyze/io/destination.h"
+#include "analyze/options/subjects.h"
 #include "base/embedded.h"
 #include "base/files/file.h"
 #include "cli/messages.h"
@@ -63,6 +64,7 @@ int report_start(struct session *session, const char *text, struct error *err)
 	const char *sort = parameter_text(call, "sort");
 	struct query *query = &session->query;
 
+	subjects_describe(session->call);
 	if (!text || query_parse(query, query_builtin_text("parts/always"), parameters, err) < 0)
 		return -1;
 	if (call->command->traits & WARNS_OF_CLOCK &&

@@ -199,6 +199,8 @@ int session_move_window(struct session *session, const struct selection *selecti
 
 	call->selection = *selection;
 	invocation_set_window(call);
+	if (selection->series)
+		parameter_set(call, "first_interval_ns", integer_cell(selection->series->from));
 	if (narrow_move(&session->database, selection, &session->needs, err) < 0 ||
 	    (shows_spans_as_runs(call) &&
 	     span_overlay_totals(session->db, &session->needs, err) < 0))

@@ -94,6 +94,32 @@ struct class_list subjects_chosen(const struct invocation *call)
 	return list;
 }
 
+static void set_if(struct invocation *call, const char *name, bool holds)
+{
+	if (holds)
+		parameter_set(call, name, integer_cell(1));
+}
+
+void subjects_describe(struct invocation *call)
+{
+	const struct class_list chosen = subjects_chosen(call);
+	const char *by = parameter_text(call, "by") ?: "";
+	bool spans = class_list_has_kind(&chosen, KIND_SPAN);
+	bool runs = !spans || class_list_has_kind(&chosen, KIND_WORK);
+	bool filters_tasks = parameter_find(call, "tid") || parameter_find(call, "pid");
+	bool by_task = !strcmp(by, "task") || !strcmp(by, "process");
+	bool by_other = !strcmp(by, "cgroup") || !strcmp(by, "holder");
+
+	set_if(call, "shows_runs", runs);
+	set_if(call, "shows_spans", spans);
+	set_if(call, "shows_both", runs && spans);
+	set_if(call, "shows_function", is_chosen(call, "function"));
+	set_if(call, "filters_tasks", filters_tasks);
+	set_if(call, "names_tasks", spans || filters_tasks || parameter_is_on(call, "with_task"));
+	set_if(call, "by_owner", by_task || by_other);
+	set_if(call, "sums_facts", by_other || (runs && (by_task || filters_tasks)));
+}
+
 void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents)
 {
 	const struct class_list chosen = subjects_chosen(call);

@@ -34,6 +34,8 @@ sql_function_call regexp_match;
 char *word_duration(int64_t ns);
 char *word_time(int64_t ns);
 char *word_priority(int64_t priority);
+/* This one gives NULL if @result is no error. */
+char *word_errno(int64_t result);
 
 /* the step and the end of the aggregate distributions() */
 void distributions_collect(sqlite3_context *context, int count, sqlite3_value **arguments);

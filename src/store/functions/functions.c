@@ -72,7 +72,7 @@ static void give_words(sqlite3_context *context, int count, sqlite3_value **argu
 
 	(void)count;
 	if (sqlite3_value_type(arguments[0]) != SQLITE_NULL)
-		sqlite3_result_text(context, allocated(word(sqlite3_value_int64(arguments[0]))), -1,
+		sqlite3_result_text(context, word(sqlite3_value_int64(arguments[0])), -1,
 				    sqlite3_free);
 }
 
@@ -103,6 +103,7 @@ void functions_register(sqlite3 *db, const struct symtab *symbols)
 		{ "ksym", 1, symbols, .call = ksym },
 		{ "format_duration", 1, (const void *)word_duration, .call = give_words },
 		{ "format_time", 1, (const void *)word_time, .call = give_words },
+		{ "format_errno", 1, (const void *)word_errno, .call = give_words },
 		{ "format_priority", 1, (const void *)word_priority, .call = give_words },
 	};
 

@@ -1,5 +1,7 @@
 #include <math.h>
 
+#include "catalog/name_table.h"
+#include "model/facts.h"
 #include "store/functions/definitions.h"
 
 #define FIRST_NORMAL_PRIORITY 100
@@ -37,4 +39,14 @@ char *word_priority(int64_t priority)
 		return sqlite3_mprintf("RT %lld",
 				       (long long)(FIRST_NORMAL_PRIORITY - 1 - priority));
 	return sqlite3_mprintf("nice %lld", (long long)(priority - NICE_0_PRIORITY));
+}
+
+char *word_errno(int64_t result)
+{
+	char name[TABLE_NAME_SIZE];
+
+	if (result < -MAX_ERRNO || result >= 0)
+		return NULL;
+	return name_table_name(error_names, -result, name) ? sqlite3_mprintf("%s", name)
+							   : sqlite3_mprintf("E%d", (int)-result);
 }

@@ -7,8 +7,8 @@
 static const struct {
 	const char *name, *spans;
 } totals[] = {
-	{ "run_totals", "_span_totals WHERE tag IS NULL" },
-	{ "delay_totals", "_span_totals WHERE tag NOT NULL" },
+	{ "run_totals", "_span_totals WHERE tag IS NULL OR tag < 0" },
+	{ "delay_totals", "_span_totals WHERE tag >= 0" },
 };
 
 int span_overlay_need(struct needs *needs, struct error *err)

@@ -71,6 +71,8 @@ static void store_source(struct loader *loader, const struct source *source)
 	const char *name = source->name;
 	struct row *row = row_start_keyed(&loader->row);
 	SCOPED(buffer_free) struct buffer label = { 0 };
+	const struct work_class *class = class_find(source->class);
+	bool is_of_spans = class && class->kind == KIND_SPAN;
 	char address[32];
 
 	if (!name && source->address) {
@@ -78,9 +80,9 @@ static void store_source(struct loader *loader, const struct source *source)
 		name = symbol ? symbol->name : address;
 	}
 	buffer_printf(&label, "%s%s", source->prefix,
-		      name			   ? name
-		      : source->number == NO_VALUE ? source->class
-						   : "?");
+		      name
+			      ?: source->number == NO_VALUE || is_of_spans ? source->class
+									   : "?");
 	if (source->number_name)
 		buffer_printf(&label, ":%s", source->number_name);
 	else if (source->number != NO_VALUE)

@@ -44,15 +44,21 @@ void sum_hcall(struct totals *totals, const void *fact)
 		totals_add(totals, &key, call->time, call->duration, NO_VALUE);
 }
 
-/* The tag is NULL for a runtime. A delay has both of the tags that it has in delay_totals. */
+/*
+ * A runtime has its task, and as its tag the negative errno of a failure, or else NULL. A delay has
+ * no task, and both of the tags that it has in delay_totals.
+ */
 void sum_span(struct totals *totals, const void *fact)
 {
 	const struct span_fact *span = fact;
-	struct total_key key = { span->source, NO_VALUE, span->cpu, NO_VALUE };
+	bool has_failed = span->result >= -MAX_ERRNO && span->result < 0;
+	struct total_key key = { span->source, span->task, span->cpu,
+				 has_failed ? span->result : NO_VALUE };
 
 	totals_add(totals, &key, span->time, span->duration, span->self);
 	if (unlikely(span->repeated > 0))
 		totals_take_back(totals, &key, span->time, span->duration, span->repeated);
+	key.task = NO_VALUE;
 	for (key.tag = 0; span->delay != NO_VALUE && key.tag <= 1; key.tag++)
 		totals_add(totals, &key, span->time - span->delay, span->delay, NO_VALUE);
 }
