@@ -5,7 +5,8 @@
 --          breached, worst_ns, worst_start_ns, worst_cpu, problem, value_low, bounds.
 --
 -- The table limits has the budget: line, text, class, name, metric, statistic, percentile (its place
--- in :percents), operator and bound. The command's status comes from the table verdicts.
+-- in :percents), operator and bound, and for parts/quiet-limits is_scoped, known_by (an event that would show the name)
+-- and is_function. The command's status comes from the table verdicts.
 --
 -- A summary may know a percentile only to lie between value_low and value. The limit then passes if it holds for all of
 -- that range, fails if it holds for none of it, and else cannot be checked.
@@ -104,6 +105,13 @@ SELECT l.*, CASE WHEN r.line IS NULL OR is_moot THEN 'error' WHEN holds THEN 'pa
 FROM limits AS l LEFT JOIN ranked AS r ON r.line = l.line AND place = 1
 LEFT JOIN abilities AS a ON a.class = l.class AND a.metric = l.metric;
 
+--: include parts/quiet-limits
+
+--: [has_scopes] setup
+-- The table is there only in the last run.
+CREATE TEMP TABLE IF NOT EXISTS scoped_verdicts AS SELECT * FROM verdicts WHERE 0;
+INSERT INTO verdicts SELECT * FROM scoped_verdicts;
+
 --: rows
 --: row "{_verdict:-5}  {_text}  {_finding}\n"
 SELECT line, verdict, text AS "limit", class, offender AS name, metric, statistic,
@@ -111,7 +119,7 @@ SELECT line, verdict, text AS "limit", class, offender AS name, metric, statisti
   max_ns AS worst_ns, max_start_ns AS worst_start_ns, max_cpu AS worst_cpu, problem,
   iif(typeof(low) = 'real', round(low, 3), low) AS value_low, iif(low < value, 'value', NULL) AS bounds,
   iif(verdict = 'pass', 'ok', upper(verdict)) AS _verdict,
-  printf('%!-*s', (SELECT max(length(text)) FROM limits), text) AS _text,
+  printf('%!-*s', (SELECT max(length(text)) FROM verdicts), text) AS _text,
   CASE WHEN problem NOT NULL THEN problem
     WHEN statistic = 'lost' AND value AND NOT count THEN printf('%d that are missing from the sums', value)
     WHEN statistic = 'lost' THEN iif(count, printf('%s in %d gap%s; the longest at %s%s',
@@ -119,6 +127,7 @@ SELECT line, verdict, text AS "limit", class, offender AS name, metric, statisti
       count, iif(count = 1, '', 's'), format_time(max_start_ns), ' on CPU ' || max_cpu), 'none')
     WHEN count IS NULL THEN printf('at least %s%s, from %s until the recording ended', format_duration(value),
       iif(offender = name, '', ' for ' || offender), format_time(max_start_ns))
+    WHEN count = 0 THEN 'none'
     ELSE printf('%s%s%s; worst of %d: %s at %s%s%s', format_duration(nullif(low, value)) || ' to ',
       CASE unit WHEN 'ns' THEN format_duration(round(value)) WHEN 'count' THEN value
         WHEN 'percent' THEN printf('%.3f%%', value) ELSE printf('%.1f/s', value) END,

@@ -48,14 +48,20 @@ LEFT JOIN sources AS s ON s.id = p.source LEFT JOIN tasks AS t ON t.id = p.task
 LEFT JOIN sources AS bs ON bs.id = p.by_source LEFT JOIN tasks AS bt ON bt.id = p.by_task
 ORDER BY /*sort*/ e.rank /*end*/, e.rank, p.number;
 
+--: include parts/pasted-window
+
 --: note
+SELECT 'a wait that crosses an edge of --time is left out' || advice FROM pasted_window
+WHERE EXISTS (SELECT 1 FROM wait_totals WHERE crossed AND task IN chosen_tasks)
+  OR EXISTS (SELECT 1 FROM delay_totals WHERE crossed AND source IN chosen_sources);
+
 WITH state AS (
   SELECT (SELECT cause FROM losses WHERE :at BETWEEN start_ns AND end_ns) AS gap_cause,
     EXISTS (SELECT 1 FROM unfinished) AND EXISTS (SELECT 1 FROM blind_spots) AS may_hide
 )
 SELECT CASE
   WHEN :at IS NULL
-    THEN 'no whole wait matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as NET_RX or a task''s')
+    THEN 'no whole wait matches' || iif(:name IS NULL, '', '; -n takes a name, such as NET_RX, or a pattern')
   WHEN gap_cause = 'suspended' THEN printf('the machine was suspended at %s', format_time(:at))
   WHEN gap_cause NOT NULL THEN printf('events were lost at %s, so what waited then is unknown', format_time(:at))
   WHEN may_hide

@@ -5,6 +5,20 @@ SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s',
 FROM (SELECT total(incomplete) AS n FROM run_totals WHERE source IN (SELECT id FROM source_keys))
 WHERE n AND coalesce(:tid, :pid) IS NULL;
 
+--: [time] include parts/pasted-window
+
+--: [time of_work of_runtime] note
+SELECT 'a run that crosses an edge of --time is left out' || advice FROM pasted_window
+WHERE EXISTS (SELECT 1 FROM run_totals WHERE crossed AND source IN (SELECT id FROM source_keys));
+
+--: [time of_work of_delay] note
+SELECT 'a delay that crosses an edge of --time is left out' || advice FROM pasted_window
+WHERE EXISTS (SELECT 1 FROM delay_totals WHERE crossed AND source IN (SELECT id FROM source_keys));
+
+--: [time of_waits] note
+SELECT 'a wait that crosses an edge of --time is left out' || advice FROM pasted_window
+WHERE EXISTS (SELECT 1 FROM wait_totals WHERE crossed AND task IN (SELECT id FROM task_keys));
+
 --: [of_hcalls] note
 SELECT printf('left out as incomplete, for lack of an entry or an exit: %d call%s', n, iif(n = 1, '', 's'))
 FROM (SELECT total(incomplete) AS n FROM hcall_totals

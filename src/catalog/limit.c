@@ -8,7 +8,7 @@
 #include "base/parse.h"
 #include "base/suggest.h"
 
-#define MOST_WORDS 7
+#define MOST_WORDS 16
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
 
@@ -242,6 +242,66 @@ static int parse_bound(struct class_limit *limit, const char *text, enum unit un
 	return 0;
 }
 
+static bool is_tid_list(struct arena *arena, const char *text)
+{
+	int64_t tid;
+
+	for (char *rest = arena_strdup(arena, text); rest;)
+		if (!parse_integer(strsep(&rest, ","), &tid) || tid < 0)
+			return false;
+	return true;
+}
+
+/*
+ * Takes `cpu=LIST` or `tid=LIST`, whichever @key is, out of the words from @first on. The key may
+ * be plural and follow an `on`, and the = may be a colon, a space or nothing.
+ */
+static int take_scope(struct words *words, size_t first, const char *key, const char **list,
+		      struct error *err)
+{
+	char **word = words->items;
+
+	for (size_t at = first; at < words->count; at++) {
+		if (strncasecmp(word[at], key, strlen(key)) != 0)
+			continue;
+
+		const char *value = word[at] + strlen(key);
+		size_t start = at - (at > first && !strcasecmp(word[at - 1], "on")), end = at + 1;
+
+		if (*list)
+			return error_set(err, "it has %s= twice; list them as in %s=1,2", key, key);
+		value += strspn(value, "sS:");
+		while ((!*value || !strcmp(value, "=")) && end < words->count)
+			value = word[end++];
+		*list = value;
+		memmove(word + start, word + end, (words->count - end) * sizeof(*word));
+		words->count -= end - start;
+		at = start - 1;
+	}
+	return 0;
+}
+
+static int parse_scope(struct arena *arena, struct class_limit *limit, struct words *words,
+		       bool is_lost, struct error *err)
+{
+	size_t after_name = is_lost ? 1 : 2;
+	struct cpu_list cpus;
+
+	if (take_scope(words, after_name, "cpu", &limit->cpus, err) < 0 ||
+	    take_scope(words, after_name, "tid", &limit->tids, err) < 0)
+		return -1;
+	if (limit->cpus && !parse_cpu_list(limit->cpus, &cpus))
+		return error_set(err, "cpu= takes a list with no spaces, such as 0,2-5, not '%s'",
+				 limit->cpus);
+	if (limit->tids && !is_tid_list(arena, limit->tids))
+		return error_set(err, "tid= takes a list with no spaces, such as 751,752, not '%s'",
+				 limit->tids);
+	if (limit->tids && is_lost)
+		return error_set(err,
+				 "lost takes no tid=, since nobody knows whose events were lost");
+	return 0;
+}
+
 static int parse_words(struct arena *arena, struct class_limit *limit, struct words *words,
 		       enum class_use use, struct error *err)
 {
@@ -250,6 +310,8 @@ static int parse_words(struct arena *arena, struct class_limit *limit, struct wo
 	size_t sign = is_lost ? 1 : 4;
 	enum unit unit = COUNT;
 
+	if (!limit->is_short && parse_scope(arena, limit, words, is_lost, err) < 0)
+		return -1;
 	if (words->count < sign + 2 || words->count > sign + 3)
 		return error_set(err, "a limit is %s", is_lost ? "such as: lost = 0" : LIMIT_FORM);
 	limit->statistic = "lost";
@@ -272,6 +334,10 @@ static int parse_words(struct arena *arena, struct class_limit *limit, struct wo
 			      : arena_printf(arena, "%s %s%s%s %s %s %s %s", limit->class, quote,
 					     limit->name, quote, limit->metric, limit->statistic,
 					     limit->comparison, bound);
+	if (limit->cpus)
+		limit->text = arena_printf(arena, "%s cpu=%s", limit->text, limit->cpus);
+	if (limit->tids)
+		limit->text = arena_printf(arena, "%s tid=%s", limit->text, limit->tids);
 	return 0;
 }
 

@@ -22,6 +22,11 @@ def check_pasted_windows() -> None:
             wider, = re.findall(r"--time (\S+) holds all of it", done.stderr)
             rows = parse_csv(analyze(command, "--csv", "--time", wider, KWORK))
             assert str(length) in [row["max_ns"] for row in rows], (command, window, wider)
+    for source, words in [("report -k softirq", "hist -k softirq"), ("latency -k softirq", "hist -k softirq --delay"),
+                          ("sched-latency", "hist -k task --delay"), ("sched-latency", "explain -k task")]:
+        row = parse_csv(analyze(*source.split(), "--csv", "-s", "max", KWORK))[0]
+        window = f"{cut(int(row['max_start_ns']))},{cut(int(row['max_end_ns']))}"
+        assert "holds all of it" in run(*words.split(), "--time", window, KWORK).stderr, words
     notes = run("report", "--time", "20.65,20.66", KWORK).stderr
     assert "crossing an edge" in notes and "copied" not in notes, notes
 

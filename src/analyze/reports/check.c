@@ -1,8 +1,32 @@
-/* The driver of check.sql gives it the budget as a table, and makes a status of its verdicts. */
+/*
+ * The driver of check.sql gives it the budget as a table, and makes a status of its verdicts.
+ *
+ * A limit with cpu= or tid= is judged as if -C or -t had been given. So the query first runs in
+ * silence once for each such scope, and its last run adds those verdicts to those on the other
+ * limits.
+ */
 #include "analyze/io/report.h"
 #include "analyze/options/budget.h"
+#include "analyze/options/options.h"
 #include "analyze/options/subjects.h"
+#include "analyze/reports/known_names.h"
 #include "analyze/reports/report_command.h"
+
+static bool is_scoped(const struct class_limit *limit)
+{
+	return limit->cpus || limit->tids;
+}
+
+static bool have_same_scope(const struct class_limit *a, const struct class_limit *b)
+{
+	return !strcmp(a->cpus ?: "", b->cpus ?: "") && !strcmp(a->tids ?: "", b->tids ?: "");
+}
+
+static bool names_function(const struct class_limit *limit)
+{
+	return limit->class && class_runs_functions(class_find(limit->class)) &&
+	       strcmp(limit->name, ANY_NAME) != 0;
+}
 
 /* Asks for the distributions that the limits speak of. */
 static void prepare(struct invocation *call, const struct budget *budget)
@@ -13,6 +37,10 @@ static void prepare(struct invocation *call, const struct budget *budget)
 	for (size_t i = 0; i < budget->count; i++) {
 		const struct class_limit *limit = &budget->items[i];
 
+		if (is_scoped(limit))
+			parameter_set(call, "has_scopes", integer_cell(1));
+		if (names_function(limit))
+			parameter_set(call, "of_functions", integer_cell(1));
 		if (!limit->class)
 			continue;
 		subjects_add(call, limit->class);
@@ -24,25 +52,120 @@ static void prepare(struct invocation *call, const struct budget *budget)
 	subjects_prepare(call, runtime, delay, arena_strdup(&call->arena, buffer_text(&percents)));
 }
 
-static int store_limits(sqlite3 *db, const struct budget *budget, struct error *err)
+/* Stores the limits that have the same scope as @scope. */
+static int store_limits(sqlite3 *db, const struct budget *budget, const struct class_limit *scope,
+			struct error *err)
 {
 	int percentiles = 0;
 
 	if (sql_run(db, err,
 		    "CREATE TEMP TABLE limits (line INTEGER PRIMARY KEY, text, class, name, "
-		    "metric, statistic, percentile, operator, bound NUMERIC)") < 0)
+		    "metric, statistic, percentile, operator, bound NUMERIC, is_scoped, known_by, "
+		    "is_function)") < 0)
 		return -1;
 	for (size_t i = 0; i < budget->count; i++) {
 		const struct class_limit *limit = &budget->items[i];
+		const char *known_by =
+			limit->class ? known_name_event(class_find(limit->class), limit->name)
+				     : NULL;
 
-		if (sql_run(db, err,
-			    "INSERT INTO limits VALUES (%u, %Q, %Q, %Q, %Q, %Q, %d, %Q, %.15g)",
+		if (have_same_scope(limit, scope) &&
+		    sql_run(db, err,
+			    "INSERT INTO limits VALUES (%u, %Q, %Q, %Q, %Q, %Q, %d, %Q, %.15g, %d, "
+			    "%Q, %d)",
 			    limit->line, limit->text, limit->class, limit->name, limit->metric,
-			    limit->statistic, percentiles, limit->comparison, limit->bound) < 0)
+			    limit->statistic, percentiles, limit->comparison, limit->bound,
+			    is_scoped(limit), known_by, names_function(limit)) < 0)
 			return -1;
 		percentiles += limit->percent != NULL;
 	}
 	return 0;
+}
+
+/* Keeps only those CPUs of the session's selection that are also in @list. */
+static int narrow_cpus(struct session *session, const char *list, struct error *err)
+{
+	struct selection narrower = session->call->selection;
+	struct cpu_list *both = arena_alloc(&session->call->arena, sizeof(*both)), named;
+
+	parse_cpu_list(list, &named);
+	both->highest = -1;
+	for (int cpu = 0; cpu <= named.highest; cpu++)
+		if (cpu_list_has(&named, cpu) && selection_has_cpu(&narrower, cpu))
+			cpu_list_add(both, cpu);
+	narrower.cpus = both;
+	return session_move_window(session, &narrower, err);
+}
+
+/* Appends the rows of the table verdicts to @values, as the rows of a VALUES clause. */
+static int keep_verdicts(sqlite3 *db, struct buffer *values, struct error *err)
+{
+	SCOPED_STATEMENT *rows = sql_prepare(db, err, "SELECT * FROM verdicts");
+	int status;
+
+	while ((status = sql_step(rows, err)) > 0) {
+		buffer_put_text(values, values->size ? ", (" : "(");
+		for (int i = 0; i < sqlite3_column_count(rows); i++) {
+			int type = sqlite3_column_type(rows, i);
+			bool is_number = type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+			char *literal = allocated(
+				sqlite3_mprintf(is_number ? "%s" : "%Q", sql_text(rows, i)));
+
+			buffer_printf(values, "%s%s", i ? ", " : "", literal);
+			sqlite3_free(literal);
+		}
+		buffer_put_text(values, ")");
+	}
+	return status;
+}
+
+/* The last run gives the notes and warnings, which are about the whole budget. */
+static int take_only_errors(const struct runner *runner, enum section_kind kind, const char *text,
+			    struct error *err)
+{
+	const struct session *session = runner->owner;
+
+	return kind == SECTION_ERROR ? error_set(err, "%s: %s", session->input.name, text) : 0;
+}
+
+static int judge_scope(struct session *session, const struct budget *budget,
+		       const struct class_limit *scope, struct buffer *values, struct error *err)
+{
+	struct invocation *call = session->call;
+	const struct selection whole = call->selection;
+	struct runner runner = report_runner(session, NULL);
+
+	runner.take_message = take_only_errors;
+	if (sql_run(session->db, err, "SAVEPOINT scope") < 0 ||
+	    (scope->tids && parse_ids_option(call, &tid_option, scope->tids, err) < 0) ||
+	    (scope->cpus && narrow_cpus(session, scope->cpus, err) < 0) ||
+	    store_limits(session->db, budget, scope, err) < 0 ||
+	    runner_run(&runner, &session->query, err) < 0 ||
+	    keep_verdicts(session->db, values, err) < 0)
+		return -1;
+	parameter_set(call, "tid", text_cell(NULL));
+	call->selection = whole;
+	return sql_run(session->db, err, "ROLLBACK TO scope; RELEASE scope");
+}
+
+/* Leaves the verdicts on the limits that have a scope in the table scoped_verdicts. */
+static int judge_scopes(struct session *session, const struct budget *budget, struct error *err)
+{
+	SCOPED(buffer_free) struct buffer values = { 0 };
+
+	for (size_t i = 0; i < budget->count; i++) {
+		size_t first = 0;
+
+		while (!have_same_scope(&budget->items[first], &budget->items[i]))
+			first++;
+		if (first == i && is_scoped(&budget->items[i]) &&
+		    judge_scope(session, budget, &budget->items[i], &values, err) < 0)
+			return -1;
+	}
+	if (!values.size)
+		return 0;
+	return sql_run(session->db, err, "CREATE TEMP TABLE scoped_verdicts AS VALUES %s",
+		       buffer_text(&values));
 }
 
 /* A limit that could not be checked outweighs a breach. */
@@ -74,8 +197,18 @@ static int run_check(struct invocation *call, struct error *err)
 	if (budget_read(&budget, path, &call->arena, err) < 0)
 		return -1;
 	prepare(call, &budget);
-	if (report_open(&session, report_text(call, err), err) < 0 ||
-	    store_limits(session.db, &budget, err) < 0 || report_deliver(&session, err) < 0)
+
+	const char *text = report_text(call, err);
+	const struct class_limit no_scope = { 0 };
+
+	session.moves_window = parameter_is_on(call, "has_scopes");
+	if (text && session.moves_window && !sql_mentions(text, "scoped_verdicts"))
+		return error_set(
+			err, "%s has cpu= or tid=, which this older copy of the query lacks", path);
+	if (report_open(&session, text, err) < 0 || judge_scopes(&session, &budget, err) < 0)
+		return -1;
+	if (store_limits(session.db, &budget, &no_scope, err) < 0 ||
+	    report_deliver(&session, err) < 0)
 		return -1;
 	return outcome(session.db, path, err);
 }

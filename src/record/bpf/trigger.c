@@ -12,6 +12,8 @@ static int take_limit(struct trigger *trigger, const struct class_limit *limit, 
 		return error_set(err,
 				 "a trigger fires at one long run or wait, so it takes only max "
 				 "with < or <=, as in 'softirq NET_RX delay max < 2ms'");
+	if (limit->cpus || limit->tids)
+		return error_set(err, "cpu= and tid= are for budgets; -C narrows a trigger's CPUs");
 
 	bool is_any = !strcmp(limit->name, ANY_NAME);
 

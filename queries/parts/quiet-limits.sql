@@ -1,0 +1,43 @@
+-- Settles the verdicts on limits that matched nothing, where that shows that the name never ran.
+--
+-- The class must have been recorded in full, and the name must be known, so that a slip in it is still an error. It is
+-- known if it occurs anywhere in the trace, if a recorded event would have shown it, or if it is a kernel function.
+-- Its count, total, rate and load are then 0, and no run or wait breaks any other limit.
+
+--: setup
+CREATE TEMP TABLE quiet_lines AS
+SELECT line, CASE WHEN v.class IN ('task', 'wakeup')
+    THEN EXISTS (SELECT 1 FROM task_keys AS k WHERE k.name = v.name OR k.name GLOB v.name)
+  ELSE v.name = '*'
+    OR EXISTS (SELECT 1 FROM source_keys AS k WHERE k.class = v.class AND (k.name = v.name OR k.name GLOB v.name))
+    OR EXISTS (SELECT 1 FROM event_types WHERE event GLOB known_by
+      OR event GLOB CASE v.class WHEN 'vector' THEN 'irq_vectors:' || v.name || '_entry'
+        WHEN 'syscall' THEN 'syscalls:sys_enter_' || v.name END)
+  END AS is_known
+FROM verdicts AS v JOIN abilities AS a ON a.class = v.class AND a.metric = v.metric, cover
+WHERE NOT matched AND recorded AND NOT of_some_tasks AND (SELECT span_ns FROM span) > 0
+  AND EXISTS (SELECT 1 FROM covered_times WHERE cpu NOT NULL AND covered_ns > 0)
+  AND (:tid IS NULL OR EXISTS (SELECT 1 FROM chosen_tasks))
+  -- A task may have run and waited where nothing was recorded.
+  AND NOT (v.class IN ('task', 'wakeup') AND (of_some_cpus OR lacks_switch_ins))
+  -- A function with no symbol may be the one that is meant.
+  AND NOT EXISTS (SELECT 1 FROM source_keys AS k WHERE k.class = v.class AND nameless AND v.name <> '*');
+
+--: [of_functions] setup
+UPDATE quiet_lines SET is_known = 1
+WHERE NOT is_known AND EXISTS (
+  SELECT 1 FROM limits AS l, symbols AS s WHERE l.line = quiet_lines.line AND is_function AND s.name GLOB l.name);
+
+--: setup
+UPDATE verdicts SET problem = NULL, offender = name, count = 0,
+  value = iif(statistic IN ('count', 'total', 'rate', 'load'), 0, NULL),
+  verdict = iif(statistic NOT IN ('count', 'total', 'rate', 'load') OR CASE operator WHEN '<' THEN bound > 0
+    WHEN '<=' THEN 1 WHEN '>' THEN 0 ELSE bound = 0 END, 'pass', 'fail')
+WHERE line IN (SELECT line FROM quiet_lines WHERE is_known);
+
+-- A line's own CPU or tid may be a slip too.
+UPDATE verdicts SET verdict = 'error', problem = CASE
+  WHEN NOT EXISTS (SELECT 1 FROM selected_cpus) THEN 'the trace has no event on those CPUs'
+  ELSE 'the trace has no task with that tid' END
+WHERE is_scoped
+  AND (NOT EXISTS (SELECT 1 FROM selected_cpus) OR (:tid NOT NULL AND NOT EXISTS (SELECT 1 FROM chosen_tasks)));

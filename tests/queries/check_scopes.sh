@@ -1,0 +1,95 @@
+#!/bin/sh
+# Budgets: a line's own CPUs and threads, and limits on what never ran.
+# shellcheck source=tests/scenes.sh
+. "${top_srcdir:?}/tests/scenes.sh"
+
+# eth0 runs 2 us on CPU 0 and 9 us on CPU 1, and CPU 2 has no irq. Thread 7 waits 1 ms and thread 8 waits 3 ms.
+{
+	echo 'symbol 0xffffffff81000000 vmstat_update'
+	echo 'symbol 0xffffffff81000100 _etext'
+	echo 'enable softirq_raise softirq_entry softirq_exit workqueue_execute_start workqueue_execute_end'
+	for cpu in 0 1 2; do switch 1000000000 $cpu idle 0 "hog:$((cpu + 1))"; done
+	irq 1500000000 1500002000 0 24 eth0
+	irq 1600000000 1600009000 1 24 eth0
+	wake 1997000000 1 loop:8 1
+	wake 1999000000 0 loop:7 0
+	switch 2000000000 0 hog:1 1 loop:7
+	switch 2000000000 1 hog:2 1 loop:8
+} | make_all two
+
+cat >budget <<'END'
+irq eth0 runtime max < 5us cpu=0
+irq eth0 runtime max < 5us
+irq eth0 on CPU 1 runtime p50 < 5 us
+irq * runtime count = 0 cpus: 2
+wakeup loop delay max < 2ms tid=7
+wakeup loop tid 8 delay mean < 2.5ms
+wakeup loop delay mean < 2.5ms
+irq * runtime total < 5us tid=1 cpu=0-1
+lost = 0 cpu=0
+END
+for trace in two.data two.dat two.db; do
+	run 3 check budget --csv $trace
+	expect_columns line,verdict,value,count <<'END'
+1,pass,2000,1
+2,fail,9000,2
+3,fail,9000,1
+4,pass,0,0
+5,pass,1000000,1
+6,fail,3000000,1
+7,pass,2000000,2
+8,pass,2000,1
+9,pass,0,0
+END
+done
+run 3 check budget - <two.dat
+expect_in stdout 'ok     irq * runtime count = 0 cpu=2 '
+expect_in stdout 'Of 9 limits, 3 failed.'
+run 1 check budget --query-file "$top_srcdir/tests/compat/0.1-queries/check.sql" two.dat
+expect_in stderr 'older copy'
+
+# verdict STATUS TEXT LINE [OPTION]...: the line gets that status, and the output has the text.
+verdict() {
+	verdict_status=$1 verdict_text=$2
+	echo "$3" >one
+	shift 3
+	run "$verdict_status" check one "$@" "${trace:?}"
+	cat stderr >>stdout
+	expect_in stdout "$verdict_text"
+}
+
+trace=two.data
+verdict 1 'no event on those CPUs' 'irq * runtime max < 1s cpu=9'
+verdict 1 'no event on those CPUs' 'lost = 0 cpu=9'
+verdict 1 'no event on those CPUs' 'irq * runtime max < 1s cpu=1' -C 0
+verdict 3 '1 of 2 names fail' 'wakeup loop delay mean < 2.5ms tid=7,8'
+verdict 1 'no task with that tid' 'irq * runtime max < 1s tid=99'
+verdict 1 'cpu= takes a list' 'irq * runtime max < 1s cpu=1, 2'
+verdict 1 'cpu= takes a list' 'irq * runtime max < 1s cpu='
+verdict 1 'tid= takes a list' 'task * delay max < 1s tid=loop'
+verdict 1 'cpu= twice' 'irq * runtime max < 1s cpu=1 cpu=2'
+verdict 1 'lost takes no tid=' 'lost = 0 tid=7'
+
+verdict 0 'none' 'softirq NET_RX runtime max < 1ms'
+verdict 0 'none' 'softirq NET_* delay p99 < 1ms'
+verdict 0 'none' 'softirq * runtime load < 1%'
+verdict 3 'none' 'softirq NET_RX runtime count > 0'
+verdict 3 'none' 'softirq NET_RX runtime rate >= 5/s'
+verdict 0 'none' 'irq eth0 runtime max < 1us' --time 1.7,
+verdict 0 'none' 'wakeup hog delay max < 1us'
+verdict 1 'matches nothing' 'softirq NETRX runtime max < 1ms'
+verdict 1 'matches nothing' 'irq eth1 runtime count = 0'
+verdict 1 'matches nothing' 'wakeup lop delay max < 1s'
+verdict 1 'kwork-record -k timer' 'timer * runtime max < 1ms'
+
+printf 'ffffffff81000000 T vmstat_update\nffffffff81000100 T _etext\n' >kallsyms
+verdict 0 'none' 'workqueue vmstat_update runtime max < 1ms' --kallsyms kallsyms
+verdict 1 'matches nothing' 'workqueue vmstat_updat runtime max < 1ms' --kallsyms kallsyms
+
+# What other tasks did is unknown, so a quiet name proves nothing.
+{
+	echo 'cover tasks=some tids=7'
+	cat two.script
+} | make_trace some.data
+trace=some.data
+verdict 1 'matches nothing' 'softirq NET_RX runtime max < 1ms'
