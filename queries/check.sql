@@ -21,27 +21,32 @@
 --: include parts/summary-spreads
 
 --: setup
-CREATE TEMP TABLE starved (class TEXT, name TEXT, ns INTEGER, start_ns INTEGER, cpu INTEGER);
+CREATE TEMP TABLE starved (class TEXT, name TEXT, metric TEXT, ns INTEGER, start_ns INTEGER, cpu INTEGER);
 
 --: [of_waits] include parts/stranded
 
 --: [of_waits] setup
 -- A wait that never ends has no length, but may be past a maximum all the same.
 INSERT INTO starved
-SELECT a.class, k.name, max(known_ns - iif(a.class = 'task', queued_ns, start_ns)),
+SELECT a.class, k.name, 'delay', max(known_ns - iif(a.class = 'task', queued_ns, start_ns)),
   iif(a.class = 'task', queued_ns, start_ns), cpu
 FROM stranded JOIN task_keys AS k ON k.id = task
 JOIN abilities AS a ON recorded AND metric = 'delay' AND (a.class = 'task' OR (a.class = 'wakeup' AND NOT preempted))
 GROUP BY a.class, k.name
 UNION ALL
-SELECT class, name, max(high_ns), high_start_ns, cpu FROM ranges WHERE is_unfinished GROUP BY class, name;
+SELECT class, name, 'delay', max(high_ns), high_start_ns, cpu FROM ranges WHERE is_unfinished GROUP BY class, name;
+
+--: [task_metrics] setup
+INSERT INTO starved
+SELECT 'task', k.name, metric, max(ns), start_ns, cpu FROM task_times AS t JOIN task_keys AS k ON k.id = t.key
+WHERE is_cut GROUP BY k.name, metric;
 
 --: setup
 CREATE TEMP TABLE verdicts AS
 WITH overdue AS (
   SELECT l.line, s.* FROM limits AS l JOIN starved AS s ON s.class = l.class AND (s.name = l.name OR s.name GLOB l.name)
-  WHERE metric = 'delay' AND statistic = 'max' AND operator GLOB '<*' AND s.ns > bound
-    AND NOT EXISTS (SELECT 1 FROM spreads WHERE class = s.class AND name = s.name AND metric = 'delay'
+  WHERE l.metric = s.metric AND statistic = 'max' AND operator GLOB '<*' AND s.ns > bound
+    AND NOT EXISTS (SELECT 1 FROM spreads WHERE class = s.class AND name = s.name AND metric = s.metric
       AND max_ns >= s.ns)
 ), measured AS (
   -- A pattern holds for each name on its own.
@@ -125,8 +130,9 @@ SELECT line, verdict, text AS "limit", class, offender AS name, metric, statisti
     WHEN statistic = 'lost' THEN iif(count, printf('%s in %d gap%s; the longest at %s%s',
       coalesce(value, 'an unknown number'),
       count, iif(count = 1, '', 's'), format_time(max_start_ns), ' on CPU ' || max_cpu), 'none')
-    WHEN count IS NULL THEN printf('at least %s%s, from %s until the recording ended', format_duration(value),
-      iif(offender = name, '', ' for ' || offender), format_time(max_start_ns))
+    WHEN count IS NULL THEN printf('at least %s%s, from %s%s', format_duration(value),
+      iif(offender = name, '', ' for ' || offender), format_time(max_start_ns),
+      iif(metric = 'delay', ' until the recording ended', ''))
     WHEN count = 0 THEN 'none'
     ELSE printf('%s%s%s; worst of %d: %s at %s%s%s', format_duration(nullif(low, value)) || ' to ',
       CASE unit WHEN 'ns' THEN format_duration(round(value)) WHEN 'count' THEN value

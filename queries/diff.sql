@@ -14,6 +14,7 @@
 --: order 110
 --: driver diff
 --: option -k --kwork CLASSES subjects "classes of work as for report, or hcall, task or wakeup; all by default"
+--: option --metric runtime|delay|sleep|blocked|interruption "only this one. With -k task, all five are compared"
 --: takes name
 --: option -T --top N count "how many of each of appeared, in both and vanished; in text, 10"
 --: takes raise pair pair-by
@@ -89,10 +90,10 @@ SELECT class, name, metric, status, a_count, b_count, round(a_rate, 3) AS a_rate
 FROM shown ORDER BY rank;
 
 --: [text] setup
--- These are the cells of the text. Labels have 24 columns, and `indent` is what the longest takes beyond them.
+-- These are the cells of the text. Labels have 24 columns and metrics 7; `indent` is what the longest add.
 CREATE TEMP TABLE cells AS
-WITH width(of_label) AS (
-  SELECT max(coalesce(max(length(label)), 0), 24) FROM shown
+WITH width(of_label, of_metric) AS (
+  SELECT max(coalesce(max(length(label)), 0), 24), max(coalesce(max(length(metric)), 0), 7) FROM shown
 ), p99s AS (
   -- Between two ranges, the change that is sure is that between their nearer ends.
   SELECT *, CASE WHEN a_p99_low_ns = a_p99_ns AND b_p99_low_ns = b_p99_ns THEN ''
@@ -111,8 +112,9 @@ WITH width(of_label) AS (
     ELSE printf('%s%+.1f%%', sign, 100.0 * (b - a) / a) END AS ratio
   FROM pairs WHERE a NOT NULL AND b NOT NULL
 )
-SELECT rank, status, 1 AS list, printf('%!-*s', of_label, label) AS label, printf('%*s', of_label - 24, '') AS indent,
-  metric, a_count, b_count, round(a_rate, 1) AS a_rate, round(b_rate, 1) AS b_rate,
+SELECT rank, status, 1 AS list, printf('%!-*s', of_label, label) AS label,
+  printf('%*s', of_label - 24 + of_metric - 7, '') AS indent, printf('%-*s', of_metric, metric) AS metric,
+  a_count, b_count, round(a_rate, 1) AS a_rate, round(b_rate, 1) AS b_rate,
   format_duration(a_mean_ns) AS a_mean, format_duration(b_mean_ns) AS b_mean,
   iif(a_p99_low_ns < a_p99_ns, '<' || format_duration(a_p99_ns + 1), format_duration(a_p99_ns)) AS a_p99,
   iif(b_p99_low_ns < b_p99_ns, '<' || format_duration(b_p99_ns + 1), format_duration(b_p99_ns)) AS b_p99,

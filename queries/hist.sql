@@ -15,6 +15,7 @@
 --: live default
 --: option -k --kwork CLASSES subjects "classes of work as for report, or hcall, task or wakeup"
 --: option --delay "delays, not runtimes; wakeup has only those"
+--: option --metric runtime|delay|sleep|blocked|interruption "what to measure; the last three are of the class task"
 --: takes name pid tid
 --: option --merge "one histogram for each class, not for each name"
 --: option -T --top N count "how many histograms; in text, 10"

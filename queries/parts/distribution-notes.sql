@@ -34,3 +34,8 @@ SELECT printf(iif((SELECT of_some_cpus OR of_some_tasks FROM cover),
 FROM (SELECT total(incomplete) AS n FROM wait_totals
   WHERE task IN (SELECT id FROM task_keys) AND (:of_tasks OR NOT tag))
 WHERE n;
+
+--: [task_metrics] note
+SELECT printf('left out because the window, missing events or the end of the trace cut them short: %d of the metric %s',
+  count(*), metric)
+FROM task_times WHERE is_cut GROUP BY metric;

@@ -1,6 +1,7 @@
 -- The distribution of each chosen runtime or delay, by name, into the table spreads.
 -- :kwork has the classes. The parameters of_runtime, of_delay, of_work, of_hcalls, of_tasks and
--- of_wakeups follow from it, so that only what is needed gets loaded.
+-- of_wakeups follow from it, so that only what is needed gets loaded. :task_metrics has those of sleep, blocked and
+-- interruption that are wanted, and of_sleeps and of_interruptions follow from that.
 
 --: error
 -- info tries these checks with no parameters at all, which :from_ns tells apart from a real run.
@@ -29,10 +30,13 @@ WITH tracking AS (
   UNION ALL
   SELECT column1, 'delay', switching AND waking, 'sched:sched_switch, sched:sched_waking', 'sched'
   FROM tracking, (VALUES ('task'), ('wakeup'))
+  UNION ALL
+  SELECT 'task', value, switching AND waking, 'sched:sched_switch, sched:sched_waking', 'sched'
+  FROM tracking, (SELECT DISTINCT value FROM json_each(:task_metrics))
 )
 SELECT * FROM everything
 WHERE (:kwork IS NULL OR class IN chosen_classes)
-  AND iif(metric = 'runtime', :of_runtime IS NOT 0, :of_delay OR class = 'wakeup');
+  AND CASE metric WHEN 'runtime' THEN :of_runtime IS NOT 0 WHEN 'delay' THEN :of_delay OR class = 'wakeup' ELSE 1 END;
 
 CREATE TEMP TABLE span AS
 SELECT max(min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))
@@ -44,12 +48,12 @@ CREATE TEMP TABLE source_keys (id INTEGER PRIMARY KEY, key INTEGER, class TEXT, 
 INSERT INTO source_keys
 WITH named AS (
   SELECT id, iif(class = 'kvm_hcall', 'hcall', class) AS class,
-    coalesce(name, num) || iif(class = 'kvm_hcall', ' (host)', '') AS name,
+    coalesce(name, num) || iif(class = 'kvm_hcall', ' (host)', '') AS name, num,
     address NOT NULL AND name = printf('0x%llx', address) AS nameless
   FROM sources WHERE class NOT IN ('task', 'idle', 'unknown')
 ), renamed AS (
   SELECT id, class, iif(:merge OR (:portable_names AND nameless), NULL, name) AS name, nameless
-  FROM named WHERE class IN chosen_classes AND name_matches(name)
+  FROM named WHERE class IN chosen_classes AND name_matches(name, num)
 )
 SELECT id, min(id) OVER (PARTITION BY class, name), class, name, nameless FROM renamed;
 
@@ -65,7 +69,7 @@ WITH named AS (
       WHEN :portable_names AND comm GLOB 'kworker/*' THEN 'kworker'
       WHEN :portable_names AND comm GLOB 'irq/[0-9]*-*' THEN 'irq/' || substr(comm, instr(comm, '-') + 1)
       ELSE coalesce(comm, '[unknown]') END AS name
-  FROM tasks WHERE tasks.tid > 0 AND id IN chosen_tasks AND name_matches(comm)
+  FROM tasks WHERE tasks.tid > 0 AND id IN chosen_tasks AND name_matches(comm, tasks.tid)
 )
 SELECT id, min(id) OVER (PARTITION BY name, tid), name, tid FROM named;
 
@@ -141,6 +145,36 @@ FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id
 WHERE NOT f.preempted AND f.time_ns - coalesce(f.timer_lead_ns, 0) >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
+--: setup
+-- The times of the metrics that only tasks have. A cut one lasted at least that long, and is in no distribution.
+CREATE TEMP TABLE task_times (metric TEXT, key INTEGER, start_ns INTEGER, ns INTEGER, cpu INTEGER, is_cut INTEGER);
+CREATE TEMP TABLE unknown_keys (key INTEGER PRIMARY KEY);
+
+--: [of_sleeps] setup
+INSERT INTO task_times
+SELECT iif(state = 1, 'sleep', 'blocked') AS metric, k.key, max(time_ns, from_ns),
+  min(time_ns + duration_ns, to_ns) - max(time_ns, from_ns), cpu,
+  lead_ns IS NULL OR time_ns < from_ns OR time_ns + duration_ns > to_ns
+FROM selection CROSS JOIN _absence_facts CROSS JOIN task_keys AS k ON k.id = task
+WHERE state IN (1, 2) AND time_ns < to_ns AND time_ns + duration_ns > from_ns AND (all_cpus OR cpu IN selected_cpus)
+  AND metric IN (SELECT value FROM json_each(:task_metrics));
+
+--: [of_interruptions] setup
+INSERT INTO task_times
+SELECT 'interruption', k.key, start_ns, end_ns - start_ns, cpu, is_cut
+FROM selection CROSS JOIN _interruptions((SELECT json_group_array(id) FROM task_keys), 0)
+CROSS JOIN task_keys AS k ON k.id = task
+WHERE NOT is_clean AND (all_cpus OR cpu IN selected_cpus);
+
+--: [task_metrics] setup
+INSERT INTO packed
+SELECT 'task', metric, distributions(key, ns, start_ns, cpu, :percents)
+FROM task_times WHERE NOT is_cut GROUP BY metric;
+
+INSERT INTO unknown_keys
+SELECT DISTINCT k.key FROM cover, _absence_totals JOIN task_keys AS k ON k.id = task
+WHERE (of_some_tasks OR of_some_cpus) AND tag > 5 AND count;
+
 --: include parts/covered
 
 --: setup
@@ -157,6 +191,8 @@ WITH unpacked AS MATERIALIZED (
     CASE WHEN p.class IS NULL AND p.metric = 'delay' AND of_some_tasks
         THEN 'only some tasks were recorded, so most delays of kernel work are missing'
       WHEN p.class NOT NULL AND lacks_switch_ins THEN 'the trace does not show when most tasks get a CPU'
+      WHEN p.metric NOT IN ('runtime', 'delay') AND json_extract(j.value, '$.key') IN unknown_keys
+        THEN 'the recording is partial, and the task has time of unknown state'
       WHEN u.count THEN printf('the recording is partial, and has %d of its waits with no length', u.count)
     END AS shortfall
   FROM cover, packed AS p CROSS JOIN json_each(p.json) AS j

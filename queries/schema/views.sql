@@ -259,6 +259,136 @@ FROM _absence_facts AS f
 LEFT JOIN sources AS s ON s.id = f.source
 LEFT JOIN tasks AS k ON k.id = f.cause_task;
 
+--: version 3, text state cause_class cause syscall site
+CREATE VIEW _absence_words AS -- What task_states says of each row of _absence_facts.
+SELECT
+  a.id, -- As in _absence_facts.
+  a.state_name AS state, -- As in task_states.
+  iif(a.state = 5, 'unknown', a.cause_class) AS cause_class, -- Likewise.
+  CASE WHEN a.state = 5 THEN 'no switch-out' WHEN a.state = 6 THEN 'no wakeup'
+    WHEN a.state BETWEEN 1 AND 3 AND a.lead_ns IS NULL THEN 'not woken' ELSE a.cause END AS cause, -- Likewise.
+  (SELECT tid FROM tasks WHERE id = a.cause_task AND a.state <> 5 AND a.device IS NULL) AS cause_tid, -- Likewise.
+  (SELECT coalesce(name, CAST(num AS TEXT)) FROM sources WHERE id = a.syscall) AS syscall, -- Likewise.
+  (SELECT symbol FROM stacks
+    WHERE id BETWEEN a.stack AND a.stack + 32 AND stack = a.stack AND a.state > 0 AND NOT in_user
+      AND symbol NOT GLOB '*schedule*' AND symbol NOT GLOB '*trace*sched_switch*' AND symbol NOT GLOB '*ftrace*'
+      AND symbol NOT GLOB 'trace_*' AND symbol NOT GLOB 'perf_trace_*' AND symbol NOT GLOB 'bpf_trace_run*'
+      AND symbol NOT GLOB '*stack_trace*' AND symbol NOT GLOB '*cond_resched*' AND symbol NOT GLOB '*switch_to*'
+      AND symbol NOT GLOB 'finish_task_switch*' AND symbol NOT IN ('context_switch', 'arch_stack_walk')
+    ORDER BY id LIMIT 1) AS site -- Likewise.
+FROM _absences AS a;
+
+--: version 3, text comm state cause_class cause syscall site
+CREATE VIEW _states_on_cpu AS -- The rows of task_states that come from the timeline.
+SELECT
+  CAST(max(f.time_ns, w.from_ns) AS INTEGER) AS start_ns, -- The state's start.
+  CAST(min(f.time_ns + f.duration_ns, w.to_ns) AS INTEGER) AS end_ns, -- Its end.
+  CAST(min(f.time_ns + f.duration_ns, w.to_ns) - max(f.time_ns, w.from_ns) AS INTEGER) AS duration_ns, -- Above 0.
+  f.cpu, -- The CPU that it has.
+  t.tid, -- The task.
+  t.pid, -- Its process.
+  t.comm, -- Its latest name.
+  CAST(CASE WHEN s.class = 'unknown' THEN 'unknown' WHEN f.level THEN 'interrupted' ELSE 'running' END AS TEXT)
+    AS state, -- As in task_states.
+  CAST(iif(f.level OR s.class = 'unknown', s.class, 'task') AS TEXT) AS cause_class, -- Likewise.
+  CAST(iif(f.level OR s.class = 'unknown', s.name, t.comm) AS TEXT) AS cause, -- Likewise.
+  CAST(iif(f.level OR s.class = 'unknown', NULL, t.tid) AS INTEGER) AS cause_tid, -- Likewise.
+  CAST(NULL AS TEXT) AS syscall, -- Only a sleep has one.
+  CAST(NULL AS TEXT) AS site, -- Likewise.
+  f.task, -- Its row in tasks.
+  CAST(NULL AS INTEGER) AS stack, -- Only a task that has left its CPU has one.
+  CAST(NULL AS INTEGER) AS waker_stack -- Likewise.
+FROM selection AS w, timeline_facts AS f
+CROSS JOIN tasks AS t ON t.id = f.task
+CROSS JOIN sources AS s ON s.id = f.source
+WHERE t.tid > 0 AND min(f.time_ns + f.duration_ns, w.to_ns) > max(f.time_ns, w.from_ns)
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+--: version 3, text comm state cause_class cause syscall site
+CREATE VIEW _states_off_cpu AS -- The rows of task_states for absences, but for the waits of tasks that get throttled.
+SELECT
+  CAST(max(f.time_ns, w.from_ns) AS INTEGER) AS start_ns, -- The state's start.
+  CAST(min(f.time_ns + f.duration_ns, w.to_ns) AS INTEGER) AS end_ns, -- Its end.
+  CAST(min(f.time_ns + f.duration_ns, w.to_ns) - max(f.time_ns, w.from_ns) AS INTEGER) AS duration_ns, -- Above 0.
+  f.cpu, -- The CPU that it waits for, or that it left to sleep.
+  t.tid, -- The task.
+  t.pid, -- Its process.
+  t.comm, -- Its latest name.
+  CAST(a.state AS TEXT) AS state, -- As in task_states.
+  CAST(a.cause_class AS TEXT) AS cause_class, -- Likewise.
+  CAST(a.cause AS TEXT) AS cause, -- Likewise.
+  CAST(a.cause_tid AS INTEGER) AS cause_tid, -- Likewise.
+  CAST(a.syscall AS TEXT) AS syscall, -- Likewise.
+  CAST(a.site AS TEXT) AS site, -- Likewise.
+  f.task, -- Its row in tasks.
+  f.stack, -- The call chain at the switch-out.
+  f.waker_stack -- The call chain at the wakeup.
+FROM selection AS w, _absence_facts AS f
+CROSS JOIN tasks AS t ON t.id = f.task
+CROSS JOIN _absence_words AS a ON a.id = f.id
+WHERE min(f.time_ns + f.duration_ns, w.to_ns) > max(f.time_ns, w.from_ns) AND (w.all_cpus OR f.cpu IN selected_cpus)
+  AND (f.state > 0 OR f.task NOT IN (SELECT task FROM _throttles));
+
+--: version 3, text comm state cause_class cause syscall site
+CREATE VIEW _states_throttled AS -- The waits of tasks that get throttled, cut at each throttle, for task_states.
+WITH spells(task, time_ns, duration_ns, wait, source) AS (
+  SELECT task, time_ns, duration_ns, 0, source FROM _throttles
+  UNION ALL
+  SELECT task, time_ns, duration_ns, id, 0 FROM (SELECT 1 FROM _throttles LIMIT 1) CROSS JOIN _absence_facts
+  WHERE state = 0 AND task IN (SELECT task FROM _throttles)
+), edges(task, time_ns, wait, source) AS ( -- An id is added at its start and taken off at its end.
+  SELECT task, time_ns, wait, source FROM spells
+  UNION ALL
+  SELECT task, time_ns + duration_ns, -wait, -source FROM spells
+), parts AS (
+  SELECT time_ns, lead(time_ns) OVER life AS end_ns, sum(sum(wait)) OVER life AS wait,
+    sum(sum(source)) OVER life AS source
+  FROM edges GROUP BY task, time_ns WINDOW life AS (PARTITION BY task ORDER BY time_ns)
+)
+SELECT
+  CAST(max(p.time_ns, w.from_ns) AS INTEGER) AS start_ns, -- The state's start.
+  CAST(min(p.end_ns, w.to_ns) AS INTEGER) AS end_ns, -- Its end.
+  CAST(min(p.end_ns, w.to_ns) - max(p.time_ns, w.from_ns) AS INTEGER) AS duration_ns, -- Above 0.
+  f.cpu, -- The CPU that it waits for.
+  t.tid, -- The task.
+  t.pid, -- Its process.
+  t.comm, -- Its latest name.
+  CAST('runnable' AS TEXT) AS state, -- As in task_states.
+  CAST(iif(p.source, 'throttled', NULL) AS TEXT) AS cause_class, -- Likewise.
+  CAST(c.cause AS TEXT) AS cause, -- Likewise.
+  CAST(NULL AS INTEGER) AS cause_tid, -- No task is the cause.
+  CAST(NULL AS TEXT) AS syscall, -- Only a sleep has one.
+  CAST(NULL AS TEXT) AS site, -- Likewise.
+  f.task, -- Its row in tasks.
+  f.stack, -- The call chain at the switch-out.
+  f.waker_stack -- Only a sleep has one.
+FROM selection AS w, parts AS p
+CROSS JOIN _absence_facts AS f ON f.id = p.wait
+CROSS JOIN tasks AS t ON t.id = f.task
+LEFT JOIN (SELECT DISTINCT source, cause FROM _throttles) AS c ON c.source = p.source
+WHERE min(p.end_ns, w.to_ns) > max(p.time_ns, w.from_ns) AND (w.all_cpus OR f.cpu IN selected_cpus);
+
+--: version 3, text comm state cause_class cause syscall site
+CREATE VIEW task_states AS -- The state of each task at each moment of its life, clipped to the window, in no order.
+SELECT
+  start_ns, -- The state's start.
+  end_ns, -- Its end.
+  duration_ns, -- Above 0.
+  cpu, -- The CPU that the task has, waits for, or left to sleep.
+  tid, -- The task. Idle tasks have no rows.
+  pid, -- Its process.
+  comm, -- Its latest name.
+  state, -- running, interrupted, runnable, sleeping, blocked, stopped or unknown.
+  cause_class, -- What interrupts it, or what wakes it. While it is runnable, throttled or NULL: see timeline.
+  cause, -- The name of that task, handler, function or device. If the class is unknown, what the trace lacks.
+  cause_tid, -- If the cause is a task, its tid.
+  syscall, -- The syscall in which it sleeps.
+  site, -- Where it sleeps: the innermost kernel function outside the scheduler and the tracer.
+  task, -- Its row in tasks.
+  stack, -- The call chain at the switch-out.
+  waker_stack -- The call chain at the wakeup.
+FROM (SELECT * FROM _states_on_cpu UNION ALL SELECT * FROM _states_off_cpu UNION ALL SELECT * FROM _states_throttled);
+
 --: version 1, text comm module
 CREATE VIEW samples AS -- Samples of counters, and of tracepoints that read counters, inside the window.
 SELECT

@@ -28,6 +28,16 @@ static const struct {
 	{ "count", COUNT },  { "rate", RATE },	   { "load", PERCENTAGE }, { "p99", DURATION },
 };
 
+const char *const task_metrics[] = { "sleep", "blocked", "interruption", NULL };
+
+bool is_task_metric(const char *metric)
+{
+	for (const char *const *each = task_metrics; *each; each++)
+		if (!strcmp(*each, metric))
+			return true;
+	return false;
+}
+
 struct words {
 	char *items[MOST_WORDS];
 	size_t count;
@@ -105,6 +115,8 @@ static bool is_short(const char *line)
 	if (next == end)
 		return *end;
 	/* A name in the long spelling may start with a dot, as ppc64's functions do. */
+	if (!strncasecmp(line, "task .", strlen("task .")) && strpbrk(next, "<="))
+		return false;
 	return !strcasestr(next, " runtime ") && !strcasestr(next, " delay ") && *next &&
 	       strchr(":.", *next);
 }
@@ -171,8 +183,18 @@ static int parse_subject(struct class_limit *limit, char **words, enum class_use
 
 	bool is_delay = !strcmp(limit->metric, "delay");
 
+	if (is_task_metric(limit->metric) && use != USE_MEASURES)
+		return error_set(err, "%s is a metric for budgets; this takes runtime or delay",
+				 limit->metric);
+	if (is_task_metric(limit->metric))
+		return class->kind == KIND_TASK
+			       ? 0
+			       : error_set(err, "only the class task has %s", limit->metric);
 	if (!is_delay && strcmp(limit->metric, "runtime") != 0)
-		return error_set(err, "'%s' is neither runtime nor delay%s", limit->metric,
+		return error_set(err, "'%s' is neither runtime nor delay%s%s", limit->metric,
+				 class->kind == KIND_TASK && use == USE_MEASURES
+					 ? ", nor sleep, blocked or interruption"
+					 : "",
 				 limit->is_short ? ""
 						 : "; a name with a space needs double quotes");
 	if (!(is_delay ? class_has_delay(class) : class_has_runtime(class)))

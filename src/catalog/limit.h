@@ -14,6 +14,11 @@
 	"CLASS NAME runtime|delay STATISTIC < LIMIT, such as: softirq NET_RX delay p99 < 200us"
 #define ANY_NAME "*"
 
+/* The class task has these metrics besides runtime and delay. A NULL ends the list. */
+extern const char *const task_metrics[];
+
+bool is_task_metric(const char *metric);
+
 struct class_limit {
 	const char *text;		   /* in the long spelling, for a verdict */
 	const char *class, *name, *metric; /* NULL for `lost` */

@@ -36,6 +36,8 @@ struct cpu_state {
 	uint32_t contradictions;
 	struct task *departed; /* was `current`, and has entered another CPU before leaving this */
 
+	const struct task *raised_for; /* the origin of the latest raise of a softirq, or NULL */
+
 	struct task *switched_in;  /* by the latest switch, or NULL */
 	struct slice slice;	   /* that task's, as it was then */
 	struct task *switched_out; /* by that switch */

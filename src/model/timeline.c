@@ -17,8 +17,8 @@
 
 #include "model/trackers/absences.h"
 
-static void put_stretch(struct model *model, struct cpu_state *cpu, int64_t end, int64_t source,
-			struct task *task, int64_t level)
+static inline void put_stretch(struct model *model, struct cpu_state *cpu, int64_t end,
+			       int64_t source, struct task *task, int64_t level)
 {
 	struct timeline_fact fact = {
 		cpu->since, end - cpu->since, cpu->number, source, task->id, level, task->prio,

@@ -31,6 +31,8 @@ static const struct event_class {
 	  "{ 1, \"TIMER\" }, { 2, \"NET_TX\" }, { 3, \"NET_RX\" }, { 4, \"BLOCK\" }, "
 	  "{ 5, \"IRQ_POLL\" }, { 6, \"TASKLET\" }, { 7, \"SCHED\" }, { 8, \"HRTIMER\" }, "
 	  "{ 9, \"RCU\" })" },
+	{ "raw_syscalls", "sys_enter", "long id", "\"NR %ld\", REC->id" },
+	{ "raw_syscalls", "sys_exit", "long id;long ret", "\"NR %ld = %ld\", REC->id, REC->ret" },
 	{ "irq", "tasklet_entry tasklet_exit", "void * tasklet;void * func",
 	  "\"tasklet=%ps function=%ps\", REC->tasklet, REC->func" },
 	{ "workqueue", "workqueue_queue_work",

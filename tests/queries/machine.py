@@ -32,10 +32,20 @@ class Wait:
 
 
 @dataclass
+class Phase:
+    """A task's state from `start` until its next phase. A sleep gets its cause when it ends."""
+    start: int
+    state: str
+    cause: Optional[Cause] = None
+
+
+@dataclass
 class Cpu:
     task: int = 0
     stack: list[tuple[Cause, str]] = field(default_factory=list)  # each with its exit event
     raised: dict[int, Wait] = field(default_factory=dict)
+    origins: dict[int, int] = field(default_factory=dict)  # by vector, the one task that asked for it, or 0
+    origin: int = 0  # that of the softirq which it serves
     # From when, who held it, and whom a trace may take it for since a gap hides the run's start.
     holders: list[tuple[int, Cause, Optional[Cause]]] = field(default_factory=list)
     runs_cut: int = 0  # how many of the stack a loss has met
@@ -60,6 +70,7 @@ class Machine:
         self.timers: dict[int, tuple[int, int]] = {}  # a sleeper's CPU and expiry
         self.in_work = False
         self.waits: list[Wait] = []
+        self.lives = {tid: [Phase(0, "sleeping")] for tid in self.sleeping}
         self.losses: list[tuple[int, int]] = []  # the first and last lost event of each
         for number in range(CPUS):
             self.interrupt(number)
@@ -93,6 +104,9 @@ class Machine:
             cpu.holders.append((self.now, WORK, task if self.loses_events else None))
         else:
             cpu.holders.append((self.now, task, None))
+        if cpu.task:
+            self.lives[cpu.task].append(Phase(self.now, "interrupted", cpu.stack[-1][0]) if cpu.stack
+                                        else Phase(self.now, "running", task))
         if cpu.events_to_lose:
             cpu.events_to_lose -= 1
             cpu.lost.append(self.now)
@@ -125,7 +139,10 @@ class Machine:
     def raise_softirq(self, number: int) -> None:
         vector = self.random.choice(list(SOFTIRQS))
         wait = Wait("softirq", SOFTIRQS[vector], self.tick(), [(0, number)])
-        self.cpus[number].raised.setdefault(vector, wait)
+        cpu = self.cpus[number]
+        origin = 0 if self.in_hard_irq(number) else cpu.origin if cpu.stack else cpu.task
+        cpu.origins[vector] = origin if cpu.origins.get(vector, origin) == origin else 0
+        cpu.raised.setdefault(vector, wait)
         self.emit(number, f"softirq_raise vec={vector}")
 
     def run_softirq(self, number: int) -> None:
@@ -133,6 +150,7 @@ class Machine:
         if cpu.raised and not cpu.stack:
             vector = min(cpu.raised)
             self.finish(cpu.raised.pop(vector))
+            cpu.origin = cpu.origins.pop(vector)
             self.enter(number, ("softirq", SOFTIRQS[vector]), f"softirq_entry vec={vector}",
                        f"softirq_exit vec={vector}")
 
@@ -140,10 +158,22 @@ class Machine:
         wait.end = self.tick()
         self.waits.append(wait)
 
+    def cause_of_wakeup(self, number: int, tid: int) -> Cause:
+        cpu = self.cpus[number]
+        if not cpu.stack:
+            is_work = cpu.task == WORKER and self.in_work
+            return WORK if is_work else ("task", name_of(cpu.task)) if cpu.task else ("unknown", "")
+        cls, name = cpu.stack[-1][0]
+        if cls == "softirq" and cpu.origin not in (0, tid):
+            return "task", name_of(cpu.origin)
+        return cls.replace("hrtimer", "timer"), name
+
     def make_runnable(self, number: int, tid: int, start: Optional[int]) -> None:
         target = PINNED.get(tid, self.random.randrange(CPUS))
         self.tick()
         self.sleeping.remove(tid)
+        self.lives[tid][-1].cause = self.cause_of_wakeup(number, tid)
+        self.lives[tid].append(Phase(self.now, "runnable"))
         self.runnable[tid] = Wait("task", name_of(tid), start or self.now,
                                   [(0, number), (self.now, target)], is_woken=True)
         flags = 0x08 if self.in_hard_irq(number) else 0x10 if self.cpus[number].stack else 0
@@ -204,8 +234,11 @@ class Machine:
             self.sleeping.add(prev)
         elif prev:
             self.runnable[prev] = Wait("task", name_of(prev), self.now, [(0, number)])
+        state = 1 + self.now % 2 if sleeps else 0
+        if prev:
+            self.lives[prev].append(Phase(self.now, ["runnable", "sleeping", "blocked"][state]))
         self.emit(number, f"sched_switch prev_comm={name_of(prev)} prev_pid={prev} prev_prio=120 "
-                          f"prev_state={int(sleeps)} next_comm={name_of(cpu.task)} "
+                          f"prev_state={state} next_comm={name_of(cpu.task)} "
                           f"next_pid={cpu.task} next_prio=120", prev)
 
     def causes(self, wait: Wait, start: int, end: int, mistaken: bool = False) -> "Counter[Cause]":

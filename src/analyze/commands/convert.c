@@ -27,6 +27,9 @@ static const struct {
 	{ "event", "-e", "perf.data and trace.dat" },
 	{ "file_version", "--file-version", "trace.dat" },
 	{ "weight", "--weight", "folded" },
+	{ "name", "-n", "folded" },
+	{ "pid", "-p", "folded" },
+	{ "tid", "-t", "folded" },
 };
 
 static void show_warning(const char *text)
@@ -169,6 +172,9 @@ const struct command convert_command = {
 		       "by default zstd for a trace.dat, else what the name of -o implies"),
 		&compression_level_option,
 		OPTION("weight", 0, "NAME", NULL,
-		       "for folded stacks: runtime (the default), offcpu, or a counter"),
+		       "for folded stacks: runtime (the default), offcpu, wall, or a counter"),
+		OPTION("name", 'n', "NAME", parse_name_option, "for folded stacks: only tasks of this name"),
+		OPTION("pid", 'p', "PIDS", parse_ids_option, "for folded stacks: only these processes"),
+		OPTION("tid", 't', "TIDS", parse_ids_option, "for folded stacks: only these threads"),
 	},
 };

@@ -185,6 +185,7 @@ int convert_to_folded(struct invocation *call, struct error *err)
 	static const struct viewer_format format = { "folded", "", "", put_folded_stacks };
 	const char *weight = parameter_text(call, "weight");
 	const char *kind = !weight || !strcmp(weight, "runtime") ? "by_runtime"
+			   : !strcmp(weight, "wall")		 ? "by_wall"
 			   : !strcmp(weight, "offcpu")		 ? "by_offcpu"
 								 : "by_counter";
 

@@ -137,3 +137,19 @@ void subjects_prepare(struct invocation *call, bool runtime, bool delay, const c
 	parameter_set(call, "of_waits", integer_cell(wakeups || (tasks && delay)));
 	parameter_set(call, "percents", text_cell(percents));
 }
+
+void subjects_add_task_metric(struct invocation *call, const char *metric)
+{
+	parameter_append(call, "task_metrics", metric, true);
+	parameter_set(call, strcmp(metric, "interruption") != 0 ? "of_sleeps" : "of_interruptions",
+		      integer_cell(1));
+}
+
+int subjects_choose_task_metric(struct invocation *call, const char *metric, struct error *err)
+{
+	subjects_add(call, "task");
+	subjects_add_task_metric(call, metric);
+	return subjects_chosen(call).count == 1
+		       ? 0
+		       : error_usage(err, "only the class task has the metric %s", metric);
+}

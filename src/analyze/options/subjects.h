@@ -18,3 +18,7 @@ struct class_list subjects_chosen(const struct invocation *call);
 void subjects_describe(struct invocation *call);
 /* Sets the parameters of parts/distributions.sql. @percents, such as "50,99.9", must last. */
 void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents);
+/* Asks parts/distributions.sql for one of task_metrics too. */
+void subjects_add_task_metric(struct invocation *call, const char *metric);
+/* Does the same for --metric, which implies -k task and fails with any other class. */
+int subjects_choose_task_metric(struct invocation *call, const char *metric, struct error *err);

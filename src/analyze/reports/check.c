@@ -46,6 +46,8 @@ static void prepare(struct invocation *call, const struct budget *budget)
 		subjects_add(call, limit->class);
 		runtime |= !strcmp(limit->metric, "runtime");
 		delay |= !strcmp(limit->metric, "delay");
+		if (is_task_metric(limit->metric))
+			subjects_add_task_metric(call, limit->metric);
 		if (limit->percent)
 			buffer_printf(&percents, "%s,", limit->percent);
 	}

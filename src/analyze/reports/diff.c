@@ -3,6 +3,7 @@
 #include "analyze/options/subjects.h"
 #include "analyze/reports/report_command.h"
 #include "analyze/time/time_options.h"
+#include "catalog/limit.h"
 
 static int open_side(struct session *session, const char *path, const char *text, struct error *err)
 {
@@ -50,6 +51,28 @@ static int turn_to_b(struct invocation *call, struct error *err)
 	return window ? invocation_select_window(call, "time-b", window, err) : 0;
 }
 
+/* The metrics that only tasks have would bury the rest, so they come only if -k names the class. */
+static int choose_figures(struct invocation *call, struct error *err)
+{
+	const char *metric = parameter_text(call, "metric");
+	const struct class_list named = subjects_chosen(call);
+
+	if (metric && is_task_metric(metric)) {
+		if (subjects_choose_task_metric(call, metric, err) < 0)
+			return -1;
+	} else if (!named.count) {
+		if (parse_subjects_option(call, NULL, "all", err) < 0)
+			return -1;
+	} else if (!metric && class_list_has_kind(&named, KIND_TASK) &&
+		   !parameter_is_on(call, "all_classes")) {
+		for (const char *const *each = task_metrics; *each; each++)
+			subjects_add_task_metric(call, *each);
+	}
+	subjects_prepare(call, !metric || !strcmp(metric, "runtime"),
+			 !metric || !strcmp(metric, "delay"), "99");
+	return 0;
+}
+
 static int run_diff(struct invocation *call, struct error *err)
 {
 	if (call->operands.count != 2 || parameter_find(call, "input"))
@@ -58,14 +81,12 @@ static int run_diff(struct invocation *call, struct error *err)
 	const char *a = call->operands.items[0], *b = call->operands.items[1];
 	const char *text = report_text(call, err);
 	struct cell sort = text_cell(parameter_text(call, "sort"));
-	bool has_classes = parameter_find(call, "kwork") || parameter_find(call, "pair");
 	SCOPED(session_close) struct session session = session_of(call);
 
 	if (!strcmp(a, "-") && !strcmp(b, "-"))
 		return error_usage(err, "only one of the two can be standard input");
-	if (!text || (!has_classes && parse_subjects_option(call, NULL, "all", err) < 0))
+	if (!text || choose_figures(call, err) < 0)
 		return -1;
-	subjects_prepare(call, true, true, "99");
 	parameter_set(call, "portable_names", integer_cell(1));
 	parameter_set(call, "name_a", text_cell(a));
 	parameter_set(call, "name_b", text_cell(b));

@@ -3,6 +3,7 @@
 #include "analyze/options/subjects.h"
 #include "analyze/reports/field_hist.h"
 #include "analyze/reports/report_command.h"
+#include "catalog/limit.h"
 
 /* A name may be of any class. A recording made for the occasion keeps to those of -k all. */
 static int choose_every_class(struct invocation *call, struct error *err)
@@ -23,11 +24,20 @@ static int run_hist(struct invocation *call, struct error *err)
 	if (parameter_find(call, "field"))
 		return run_field_hist(call, err);
 
-	bool named = parameter_find(call, "kwork"), delay = parameter_is_on(call, "delay");
+	const char *metric = parameter_text(call, "metric");
+	bool delay = metric ? !strcmp(metric, "delay") : parameter_is_on(call, "delay");
+
+	if (!delay && parameter_is_on(call, "delay"))
+		return error_usage(err, "--delay means --metric delay, so it cannot go with %s",
+				   metric);
+	if (metric && is_task_metric(metric) && subjects_choose_task_metric(call, metric, err) < 0)
+		return -1;
+
+	bool named = parameter_find(call, "kwork");
 
 	if (!named && !parameter_find(call, "pair")) {
 		if (parameter_find(call, "tid") || parameter_find(call, "pid"))
-			subjects_add(call, "wakeup");
+			subjects_add(call, metric && !delay ? "task" : "wakeup");
 		else if (!parameter_find(call, "name"))
 			subjects_add_defaults(call, delay ? USE_DELAYS : USE_RUNS);
 		else if (choose_every_class(call, err) < 0)
@@ -35,7 +45,8 @@ static int run_hist(struct invocation *call, struct error *err)
 	}
 	parameter_set(call, "classes_named",
 		      integer_cell(named && !parameter_is_on(call, "all_classes")));
-	subjects_prepare(call, !delay, delay, "50,90,99,99.9");
+	subjects_prepare(call, metric ? !strcmp(metric, "runtime") : !delay, delay,
+			 "50,90,99,99.9");
 	return run_report_or_live(call, err);
 }
 

@@ -62,14 +62,15 @@ static inline bool may_be_stale(const struct model *model, const struct task *wo
 }
 
 /* A softirq that several have raised is due to none of them alone. */
-static void add_origin(const struct model *model, struct raise *raise, const struct task *raiser,
-		       uint64_t vector, const struct event *event)
+static void add_origin(const struct model *model, struct cpu_state *cpu, struct raise *raise,
+		       const struct task *raiser, uint64_t vector, const struct event *event)
 {
 	struct origin origin = causes_origin(model, raiser, event);
 
 	/* With no flags, the tick looks like the task that it interrupts. It never raises these. */
 	if (!event->type->common_flags && vector != NET_TX && vector != NET_RX)
 		origin.task = NULL;
+	cpu->raised_for = origin.task;
 	if (!raise->raiser)
 		raise->origin = origin;
 	else if (raise->origin.task != origin.task)
@@ -87,7 +88,7 @@ void raises_add_on_cpu(struct model *model, const struct binding *binding, struc
 	if (unlikely(!raise))
 		return;
 	if (unlikely(model_wants(model, FACT_ABSENCE)))
-		add_origin(model, raise, raiser, vector, event);
+		add_origin(model, cpu, raise, raiser, vector, event);
 	if (!raise->raiser) {
 		raise->first = event->time;
 		raise->raiser = raiser;

@@ -18,6 +18,7 @@
  */
 #include "model/trackers/absences.h"
 
+#include "model/classes/syscalls.h"
 #include "model/stacks.h"
 
 /* A waiting task left the queue of `from_cpu`. */
@@ -159,6 +160,10 @@ void absences_leave_cpu(struct model *model, struct task *task, const struct eve
 	put_unknown(model, task, model->now);
 	if (state.runnable || state.dead)
 		return;
+
+	const struct source *syscall = syscalls_open(model, task);
+
+	absence->sleep.syscall = syscall ? syscall->id : NO_VALUE;
 	absence->sleep.time = model->now;
 	absence->woken_early = task->woken_early;
 	absence->earlier_gaps = gaps_so_far(model);

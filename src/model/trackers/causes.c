@@ -7,9 +7,15 @@
  *   origin  A at 100          A at 100     A at 100                  A at 100     A at 100
  *
  * Hard irqs and timers have no origin, since the task that they interrupt has no part in them. Nor
- * has the work that they ask for.
+ * has the work that they ask for. A wakeup in a run that has completed a block request is due to
+ * the device, whoever asked for that run.
  */
 #include "model/trackers/causes.h"
+
+#include "model/classes/block/requests.h"
+
+/* Where the trace does not show when an interrupt began, it is taken to be no older than this. */
+#define LONGEST_UNSEEN_RUN 1000000
 
 static bool is_of_class(const struct model *model, const struct run *run, const char *class)
 {
@@ -34,13 +40,51 @@ struct origin causes_origin(const struct model *model, const struct task *task,
 	return (struct origin){ task, model->now };
 }
 
+static bool serves_softirqs(const struct task *task)
+{
+	return task_is_called(task, "ksoftirqd/") || task_is_called(task, "ktimers/");
+}
+
+/*
+ * The kernel wakes a thread for the softirqs that an interrupt has raised after that interrupt's
+ * exit event, and with the flags of the interrupted task.
+ */
+static int64_t source_in_tail(const struct model *model, const struct cpu_state *cpu,
+			      const struct task *waker)
+{
+	return waker->left_source && model->now - cpu->since <= LONGEST_IRQ_TAIL
+		       ? waker->left_source
+		       : fixed_source_id(SOURCE_UNKNOWN);
+}
+
 /* Whether @task does the work of @level as its own job, and is not merely interrupted by it. */
 static bool is_at_work(const struct task *task, int64_t level, struct origin origin)
 {
 	if (task->tid <= 0 || level == LEVEL_HARDIRQ)
 		return false;
-	return level == LEVEL_TASK || task == origin.task || task_is_called(task, "ksoftirqd/") ||
-	       task_is_called(task, "ktimers/");
+	return level == LEVEL_TASK || task == origin.task || serves_softirqs(task);
+}
+
+/* Gives the block request that the run in which @event happens has completed, or NULL. */
+static const struct block_completion *completion_before(const struct model *model,
+							const struct cpu_state *cpu,
+							const struct task *waker,
+							const struct event *event)
+{
+	const struct block_completion *done = block_last_completion(model, cpu);
+	const struct run *run = run_of_event(waker, event);
+
+	if (!done || done->task != waker || done->level != level_from_flags(event) ||
+	    done->time < cpu->gap_end)
+		return NULL;
+	if (run && (is_of_class(model, run, "timer") || is_of_class(model, run, "hrtimer")))
+		return NULL;
+	if (run)
+		return done->time >= run->fact.time ? done : NULL;
+	/* An irq's thread sleeps between two interrupts, though it may be preempted in one. */
+	if (done->level == LEVEL_TASK)
+		return task_is_called(waker, "irq/") && done->time >= waker->woken_at ? done : NULL;
+	return done->time >= MAX(cpu->switched_at, model->now - LONGEST_UNSEEN_RUN) ? done : NULL;
 }
 
 struct wakeup_cause causes_of_wakeup(const struct model *model, const struct cpu_state *cpu,
@@ -48,21 +92,34 @@ struct wakeup_cause causes_of_wakeup(const struct model *model, const struct cpu
 				     const struct event *event)
 {
 	const struct run *run = run_of_event(waker, event);
+	const struct block_completion *done = completion_before(model, cpu, waker, event);
 	struct wakeup_cause cause = { .source = task->wait.waker_source, .waker = NO_VALUE };
 
-	(void)cpu;
-	if (task->wait_hidden || (cause.source == NO_VALUE && waker->tid <= 0))
-		cause.source = fixed_source_id(SOURCE_UNKNOWN);
-	if (cause.source == NO_VALUE)
-		cause.origin = (struct origin){ waker, model->now };
-	else if (run && run->fact.source == cause.source)
-		cause.origin = origin_of_run(model, run);
-	else
+	if (cause.source == NO_VALUE && serves_softirqs(task) && cpu->raised_for != waker) {
+		cause.source = source_in_tail(model, cpu, waker);
 		return cause;
-	if (is_at_work(waker, run ? run->fact.level : LEVEL_TASK, cause.origin))
-		cause.waker = waker->id;
-	/* A task that waits for its own work item waits for the work, and not for itself. */
-	if (cause.origin.task == task)
+	}
+	if (task->wait_hidden || (cause.source == NO_VALUE && waker->tid <= 0)) {
+		cause.source = fixed_source_id(SOURCE_UNKNOWN);
+		return cause;
+	}
+
+	bool is_in_run = run && run->fact.source == cause.source;
+
+	if (is_in_run || cause.source == NO_VALUE) {
+		cause.origin =
+			run ? origin_of_run(model, run) : (struct origin){ waker, model->now };
+		if (is_at_work(waker, run ? run->fact.level : LEVEL_TASK, cause.origin))
+			cause.waker = waker->id;
+	}
+	if (done) {
+		cause.device = done->device;
+		cause.origin.task = done->submitted_at != NO_VALUE ? done->submitter : NULL;
+		cause.origin.time = done->submitted_at;
+	} else if (cause.origin.task == task) {
+		/* A task that waits for its own work item waits for the work, and not for itself.
+		 */
 		cause.origin.task = NULL;
+	}
 	return cause;
 }

@@ -3,6 +3,9 @@
 
 #include "model/timeline.h"
 
+/* A hard irq ends within this time of its handler's exit event. */
+#define LONGEST_IRQ_TAIL 100000
+
 /* The columns of _absence_facts describe the members. */
 struct wakeup_cause {
 	int64_t source, waker;

@@ -29,8 +29,6 @@
 #define LONGEST_EARLY_WAKEUP 1000000
 /* A waker chooses the CPU at once. If it moves the task later, it is balancing the load. */
 #define LONGEST_PLACEMENT 100000
-/* A hard irq ends within this time of its handler's exit event. */
-#define LONGEST_IRQ_TAIL 100000
 
 enum {
 	TID,
@@ -127,12 +125,9 @@ static bool may_have_been_pulled(const struct model *model, const struct task *t
 	return was_passed_over && !model->has.migrations && (task->roams || task->wait.preempted);
 }
 
-/* The waiting @task turns up at CPU @number. Checks where it can have been meanwhile. */
-static void follow_queue(struct model *model, struct task *task, int64_t number)
+/* Checks where the waiting @task can have been before it turns up at CPU @number. */
+static void check_queue(struct model *model, struct task *task, int64_t number)
 {
-	if (likely(model->evidence.has_all_cpus && !model->offline_until))
-		return;
-
 	bool is_placement = !task->wait_placed && model->now - task->wait.time <= LONGEST_PLACEMENT;
 	bool ran_empty = queue_ran_empty(model, task);
 
@@ -141,6 +136,12 @@ static void follow_queue(struct model *model, struct task *task, int64_t number)
 	if (!is_placement && may_hide(model, task))
 		task->wait_hidden |= ran_empty || may_have_been_pulled(model, task) ||
 				     !cover_has_cpu(model, task->queue_cpu, task->queued_at);
+}
+
+static inline void follow_queue(struct model *model, struct task *task, int64_t number)
+{
+	if (unlikely(!model->evidence.has_all_cpus || model->offline_until))
+		check_queue(model, task, number);
 	task->queue_cpu = number;
 	task->queued_at = model->now;
 }

@@ -7,6 +7,8 @@
 extern const struct table_function wait_chain;
 /* cpu_holders(legs) splits some CPU time among those who held the CPU, largest share first. */
 extern const struct table_function cpu_holders;
+/* These serve the reports states and interruptions. lost_time.c describes them. */
+extern const struct table_function wait_shares, interruptions;
 
 extern const struct table_function generate_series;
 
