@@ -80,6 +80,38 @@ label,start,runtime,delay,tid,result
 "(b)read:8,0",62,18,1,8,0
 END
 
+# Some kernels queue the rest of a split bio again. That must not be left over for the next request.
+cat >split.txt <<'END'
+dd-7     [000] 1.000000: block_bio_queue: 8,0 R 0 + 16 [dd]
+dd-7     [000] 1.000001: block_bio_queue: 8,0 R 8 + 8 [dd]
+dd-7     [000] 1.000002: block_rq_issue: 8,0 R 0 () 8 + 8 [dd]
+dd-7     [000] 1.000003: block_rq_issue: 8,0 R 0 () 0 + 8 [dd]
+<idle>-0 [000] 1.000010: block_rq_complete: 8,0 R () 0 + 8 [0]
+<idle>-0 [000] 1.000011: block_rq_complete: 8,0 R () 8 + 8 [0]
+cat-8    [000] 1.000020: block_bio_queue: 8,0 R 8 + 8 [cat]
+cat-8    [000] 1.000021: block_rq_issue: 8,0 R 0 () 8 + 8 [cat]
+<idle>-0 [000] 1.000030: block_rq_complete: 8,0 R () 8 + 8 [0]
+END
+expect_spans split.txt <<'END'
+label,start,runtime,delay,tid,result
+"(b)read:8,0",3,7,3,7,0
+"(b)read:8,0",2,9,2,7,0
+"(b)read:8,0",21,9,1,8,0
+END
+
+# More requests never complete than are kept open, and those in between still pair.
+awk 'BEGIN {
+	for (i = 1; i <= 70000; i++) {
+		printf "%d cpu=0 tid=7 block_rq_issue dev=1 rwbs=R sector=%d nr_sector=8\n", i * 100, i * 16
+		if (i % 1000) continue
+		printf "%d cpu=0 tid=7 block_rq_complete dev=1 rwbs=R sector=%d nr_sector=8\n", i * 100 + 1, (i - 500) * 16
+	}
+}' | make_trace leaky.dat
+expect_on leaky.dat sql --csv 'SELECT count(*) AS spans, count(runtime_ns) AS whole, max(runtime_ns) AS ns FROM spans' <<'END'
+spans,whole,ns
+70000,70,50001
+END
+
 # A recording names its devices. Their numbers stay as the events have them.
 make_both named <<'END'
 state device 8388608 sda

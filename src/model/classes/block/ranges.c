@@ -123,8 +123,8 @@ static void search_bucket(struct range_search *search, struct range *oldest)
 		enum fit fit = fit_of(range, search->wanted);
 		enum fit best = fit_of(search->best, search->wanted);
 
-		if (fit > best ||
-		    (fit && fit == best && (range->serial > search->best->serial) == goes_back))
+		if (fit > best || (fit == best && search->best &&
+				   (range->serial > search->best->serial) == goes_back))
 			search->best = range;
 		range = goes_back ? links->older : links->newer;
 		if (range == first || fit == FIT_EQUALS)

@@ -350,8 +350,7 @@ static void queue(const struct step *step)
 	take_remap(step, step->io.sector, &submission);
 	/* Some older kernels queue the rest of a split bio a second time. */
 	if (whole && whole->range.extent.start < extent.start &&
-	    whole->range.extent.end == extent.end && whole->submission.task == submission.task &&
-	    device_of(step)->takes_requests)
+	    whole->range.extent.end == extent.end && whole->submission.task == submission.task)
 		return;
 	add(step, QUEUED, extent, submission);
 	if (step->io.flushes_first && step->io.sectors)
@@ -437,7 +436,8 @@ static void requeue(const struct step *step)
 }
 
 /* Notes the event as its CPU's last completion. @piece is NULL if it is not known. */
-static void note_completion(const struct step *step, const struct io_piece *piece)
+static struct block_completion *note_completion(const struct step *step,
+						const struct io_piece *piece)
 {
 	size_t at = (size_t)step->cpu->number + 1;
 	const struct submission *submission = piece ? &piece->submission : &unknown_submission;
@@ -452,6 +452,7 @@ static void note_completion(const struct step *step, const struct io_piece *piec
 		.submitted_at =
 			piece && submission->time == NO_VALUE ? piece->since : submission->time,
 	};
+	return &step->state->completions.items[at];
 }
 
 static void report_whole(const struct step *step, const struct io_piece *piece)
@@ -488,21 +489,29 @@ static struct io_piece *find_completed(const struct step *step)
 	return flush && flush->says_write && !io->sector ? flush : NULL;
 }
 
-static void complete(const struct step *step)
+static void complete_unknown(const struct step *step)
 {
 	const struct block_completion *last = block_last_completion(step->model, step->cpu);
+	struct block_completion before = last ? *last : (struct block_completion){ 0 };
+	struct block_completion *now = note_completion(step, NULL);
+
+	if (step->io.sectors || step->io.operation == BLOCK_FLUSH) {
+		report_lone_end(step);
+	} else if (step->io.says_write && before.device == now->device) {
+		/* A write that ends with its flush follows that flush at once. */
+		now->submitter = before.submitter;
+		now->submitted_at = before.submitted_at;
+	}
+}
+
+static void complete(const struct step *step)
+{
 	struct block_state *state = step->state;
 	struct io_piece *piece = find_completed(step);
 
 	device_of(step)->takes_requests = true;
 	if (!piece) {
-		bool is_request = step->io.sectors || step->io.operation == BLOCK_FLUSH;
-
-		if (is_request)
-			report_lone_end(step);
-		/* A write that ends with its flush follows that flush at once. */
-		if (is_request || !last || last->device != device_of(step)->name)
-			note_completion(step, NULL);
+		complete_unknown(step);
 		return;
 	}
 	note_completion(step, piece);
