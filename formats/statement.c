@@ -73,6 +73,16 @@ void statement_put_boot_id(struct buffer *out, const char *boot_id)
 	put_last(out, boot_id);
 }
 
+void statement_put_period(struct buffer *out, int64_t start, int64_t end)
+{
+	buffer_printf(out, "period %" PRId64 " %" PRId64 "\n", start, end);
+}
+
+void statement_put_holder(struct buffer *out, int32_t cpu, int32_t tid)
+{
+	buffer_printf(out, "holder %" PRId32 " %" PRId32 "\n", cpu, tid);
+}
+
 void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path)
 {
 	buffer_printf(out, "cgroup %" PRId32 " ", tid);
@@ -225,6 +235,23 @@ static void take_move(struct statement_reader *reader)
 		*array_push(&reader->trace->cgroup_moves) = move;
 }
 
+static void take_period(struct statement_reader *reader, struct stated_machine *machine)
+{
+	machine->period_start = take_number(reader, 0, LIMIT_TIME);
+	machine->period_end = take_number(reader, machine->period_start, LIMIT_TIME);
+	if (reader->is_bad)
+		machine->period_end = 0;
+}
+
+static void take_holder(struct statement_reader *reader, struct stated_machine *machine)
+{
+	struct stated_holder holder = { .cpu = (int32_t)take_number(reader, 0, LIMIT_CPUS) };
+
+	holder.tid = (int32_t)take_number(reader, 0, INT32_MAX);
+	if (!reader->is_bad)
+		*array_push(&machine->holders) = holder;
+}
+
 static void take_machine_line(struct statement_reader *reader, const char *kind)
 {
 	struct stated_machine *machine = &reader->trace->info.stated;
@@ -236,6 +263,10 @@ static void take_machine_line(struct statement_reader *reader, const char *kind)
 		machine->boot_id = take_rest(reader);
 	} else if (!strcmp(kind, "cgroup")) {
 		take_name(reader, &machine->cgroups, (uint64_t)take_number(reader, 0, INT32_MAX));
+	} else if (!strcmp(kind, "period")) {
+		take_period(reader, machine);
+	} else if (!strcmp(kind, "holder")) {
+		take_holder(reader, machine);
 	} else if (!strcmp(kind, "move")) {
 		take_move(reader);
 	} else if (!strcmp(kind, "device")) {

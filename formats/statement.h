@@ -32,11 +32,18 @@ struct stated_cover {
 	bool follows_children; /* the tasks that those fork were recorded too */
 };
 
+/* The task that was on a CPU at some moment of the recording. */
+struct stated_holder {
+	int32_t cpu, tid;
+};
+
 /* What only the running machine could tell. Any of it may be absent. */
 struct stated_machine {
 	bool has_wall_clock;
 	int64_t wall_clock_offset; /* an event's time plus this is nanoseconds since 1970, in UTC */
 	const char *boot_id;
+	int64_t period_start, period_end; /* of the recording; the end is 0 if unknown */
+	ARRAY(struct stated_holder) holders;
 	struct map cgroups;	/* a tid to the path of its cgroup when the recording began */
 	struct map devices;	/* a block device's number, as events have it, to its name */
 	struct map idle_states; /* see stated_idle_state() */
@@ -71,6 +78,10 @@ void statement_put_gaps_are_complete(struct buffer *out);
 void statement_put_event(struct buffer *out, const char *name);
 void statement_put_wall_clock(struct buffer *out, int64_t offset);
 void statement_put_boot_id(struct buffer *out, const char *boot_id);
+/* Says that all events were being recorded from @start to @end, on the trace's clock. */
+void statement_put_period(struct buffer *out, int64_t start, int64_t end);
+/* A @tid of 0 is the idle task. */
+void statement_put_holder(struct buffer *out, int32_t cpu, int32_t tid);
 void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path);
 /* Says that the one task @tid is in @path from @time on. A NULL @path is unknown. */
 void statement_put_move(struct buffer *out, int32_t tid, int64_t time, const char *path);
@@ -78,7 +89,7 @@ void statement_put_move(struct buffer *out, int32_t tid, int64_t time, const cha
 void statement_put_device(struct buffer *out, uint32_t device, const char *name);
 /* A @cpu of -1 stands for each CPU that has no line of its own for @index. */
 void statement_put_idle_state(struct buffer *out, int32_t cpu, uint32_t index, const char *name);
-/* Says all that @machine holds. */
+/* Says what @machine holds, but for its period and holders, which a cut may make untrue. */
 void statement_put_machine(struct buffer *out, const struct stated_machine *machine);
 
 /* Gives the name of an idle state, or NULL. */

@@ -196,6 +196,7 @@ void trace_close(struct trace *trace)
 	free(trace->stated_gaps.items);
 	free(trace->cgroup_moves.items);
 	intern_free(&trace->stated_events);
+	free(trace->info.stated.holders.items);
 	map_free(&trace->info.stated.cgroups);
 	map_free(&trace->info.stated.devices);
 	map_free(&trace->info.stated.idle_states);

@@ -78,7 +78,8 @@ int cut_next(struct cut *cut, struct error *err)
 	const struct trace *trace = cut->trace;
 	int status = trace_next(cut->trace, event, err);
 
-	if (status <= 0 || event->time > selection->to)
+	cut->has_stopped_early = status > 0 && event->time > selection->to;
+	if (status <= 0 || cut->has_stopped_early)
 		return MIN(status, 0);
 	if (++cut->events_read % EVENTS_BETWEEN_PROGRESS == 0)
 		options->on_progress(cut->reading * trace->bytes_total + trace->bytes_done,

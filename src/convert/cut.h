@@ -10,6 +10,7 @@ struct cut {
 	uint64_t events_read;
 	ARRAY(int8_t) verdicts; /* by type index: 1 keep, -1 drop, 0 not yet known */
 	struct event event;
+	bool has_stopped_early; /* The input has events after the window. */
 	bool is_kept;
 };
 

@@ -105,6 +105,21 @@ static void state_cgroups(struct survey *survey)
 	}
 }
 
+/* A holder counts only for a CPU with no event, so only the end of the input can vouch for it. */
+static void state_silence(struct survey *survey, const struct selection *selection)
+{
+	const struct stated_machine *stated = &survey->trace->info.stated;
+	int64_t start = MAX(stated->period_start, selection->from);
+	int64_t end = MIN(stated->period_end, selection->to);
+
+	if (start < end)
+		statement_put_period(&survey->statement, start, end);
+	for (size_t i = 0; !survey->cut.has_stopped_early && i < stated->holders.count; i++)
+		if (!cpu_list_has(&survey->active_cpus, stated->holders.items[i].cpu))
+			statement_put_holder(&survey->statement, stated->holders.items[i].cpu,
+					     stated->holders.items[i].tid);
+}
+
 /* The output covers what the input does, less the CPUs that -C leaves out. */
 static void finish_statement(struct survey *survey, const struct convert_options *options)
 {
@@ -119,6 +134,7 @@ static void finish_statement(struct survey *survey, const struct convert_options
 		survey->statement.size = 0;
 	statement_put_machine(&survey->statement, &info->stated);
 	state_cgroups(survey);
+	state_silence(survey, selection);
 	if (options->format == CONVERT_TO_TRACEDAT)
 		state_events(survey, options);
 	if (lists_all_gaps)

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "model/classes/class_trackers.h"
+#include "model/cover/silence.h"
 #include "model/timeline.h"
 #include "model/trackers/absences.h"
 #include "model/trackers/priorities.h"
@@ -34,7 +35,8 @@ struct model *model_create(const struct trace *trace, const struct cover *cover)
 	model->cover = cover ? cover : &whole_machine;
 	model->is_second_reading = cover;
 	model->evidence.found = allocate(1, sizeof(struct cover));
-	model->first_time = model->now = NO_VALUE;
+	model->first_time = model->now =
+		model->cover->spans_period ? model->cover->first_time : NO_VALUE;
 	model->has_sched_switch = has_event(model, "sched:sched_switch");
 	model->has = model->cover->has;
 	model->has.migrations |= has_event(model, "sched:sched_migrate_task");
@@ -242,6 +244,7 @@ bool model_is_skewed(const struct model *model)
 
 void model_finish(struct model *model)
 {
+	silence_finish(model);
 	for (size_t i = 0; i < model->cpus.count; i++)
 		if (model->cpus.items[i])
 			timeline_finish(model, model->cpus.items[i]);

@@ -131,8 +131,7 @@ static void occupy(struct model *model, struct cpu_state *cpu, struct task *task
 	cpu->presumed = presumed;
 }
 
-/* The CPU turns out to be running @task, though no switch said so. */
-static void discover(struct model *model, struct cpu_state *cpu, struct task *task)
+void timeline_presume(struct model *model, struct cpu_state *cpu, struct task *task)
 {
 	/* A CPU's first task has run since the trace began, unless it is seen to come later. */
 	bool came_later = task->fork_time != NO_VALUE || task->has_run || task->was_woken;
@@ -163,7 +162,7 @@ static inline struct task *identify(struct model *model, struct cpu_state *cpu,
 	model->doubts.tids_checked++;
 	if (unlikely(task != cpu->current) && task != cpu->departed &&
 	    (event->tid >= 0 || !is_known_without_tid(model, cpu)))
-		discover(model, cpu, task);
+		timeline_presume(model, cpu, task);
 	return cpu->current;
 }
 
@@ -238,7 +237,7 @@ void timeline_switch(struct model *model, struct cpu_state *cpu, struct task *pr
 	if (unlikely(cpu->contradictions) && prev == cpu->switched_in)
 		model->doubts.tids_contradicted += cpu->contradictions;
 	if (unlikely(prev != cpu->current) && prev != cpu->departed)
-		discover(model, cpu, prev);
+		timeline_presume(model, cpu, prev);
 	advance(model, cpu, model->now);
 	vacate(cpu);
 	occupy(model, cpu, next, false);

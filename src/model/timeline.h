@@ -56,3 +56,5 @@ static inline const struct run *run_of_event(const struct task *task, const stru
 {
 	return task->top && task->top->fact.level >= level_from_flags(event) ? task->top : NULL;
 }
+/* The CPU turns out to be running @task, though no switch said so. */
+void timeline_presume(struct model *model, struct cpu_state *cpu, struct task *task);

@@ -47,6 +47,8 @@ struct cover {
 	bool lacks_arrivals;  /* only the switches away from its tasks were recorded */
 	bool foreign_records; /* perf's records and counters have the tids of a pid namespace */
 	bool foreign_events;  /* so have the tracepoints, though not in their fields */
+	bool spans_period;    /* with no switch, the events say too little of how long it ran */
+	int64_t first_time;   /* then the earlier of the stated start and the first event */
 	struct wait_events has;
 	struct cpu_list cpus;
 	struct map recorded_tids;  /* the tasks whose every switch-out is there */

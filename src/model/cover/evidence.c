@@ -22,6 +22,7 @@
  */
 #include <stdlib.h>
 
+#include "model/cover/silence.h"
 #include "model/model.h"
 
 /* Signs are frequent if there is one in this many switches. */
@@ -308,6 +309,16 @@ static void conclude_namespace(const struct model *model, struct cover *cover)
 		map_put(&cover->host_tids, entry->key, entry->value);
 }
 
+static void conclude_period(const struct model *model, struct cover *cover)
+{
+	const struct stated_machine *stated = &model->trace->info.stated;
+
+	cover->spans_period = stated->period_end && silence_has_no_switch(model);
+	cover->first_time = model->first_time == NO_VALUE
+				    ? stated->period_start
+				    : MIN(model->first_time, stated->period_start);
+}
+
 struct cover *cover_conclude(struct model *model)
 {
 	struct evidence *evidence = &model->evidence;
@@ -317,8 +328,9 @@ struct cover *cover_conclude(struct model *model)
 	conclude_namespace(model, cover);
 	conclude_tasks(model, cover);
 	conclude_cpus(model, cover);
-	if (!cover->some_cpus && !cover->lacks_switches && !cover->foreign_records &&
-	    !cover->outages.count)
+	conclude_period(model, cover);
+	if (!cover->spans_period && !cover->some_cpus && !cover->lacks_switches &&
+	    !cover->foreign_records && !cover->outages.count)
 		return NULL;
 	if (has_only_counters(model)) {
 		model->cover = cover;

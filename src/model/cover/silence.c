@@ -1,0 +1,44 @@
+#include "model/cover/silence.h"
+
+#include "model/timeline.h"
+
+bool silence_has_no_switch(const struct model *model)
+{
+	const struct type_table *type_table = &model->trace->type_table;
+
+	for (size_t i = 0; i < type_table->types.count; i++)
+		if (event_type_is(type_table->types.items[i], "sched:sched_switch") &&
+		    model_first_binding(model, type_table->types.items[i]))
+			return false;
+	return model->has_sched_switch && !model->has_switch_records;
+}
+
+static void place_holder(struct model *model, const struct stated_holder *holder)
+{
+	const struct cpu_list *recorded = model->trace->info.cover.cpus;
+	const struct task *known = map_get(&model->tasks.by_tid, (uint64_t)holder->tid);
+
+	if (model_find_cpu(model, holder->cpu) ||
+	    (recorded && !cpu_list_has(recorded, holder->cpu)) ||
+	    (known && (known->has_run || known->was_woken)))
+		return;
+
+	struct cpu_state *cpu = model_cpu(model, holder->cpu);
+
+	cpu->since = model->first_time;
+	timeline_presume(model, cpu, tasks_find(model, cpu, holder->tid));
+}
+
+void silence_finish(struct model *model)
+{
+	const struct trace *trace = model->trace;
+
+	model->follows_switches |= silence_has_no_switch(model);
+	if (model->cover->spans_period)
+		model->now = MAX(model->now, trace->info.stated.period_end);
+	if (!model->has_sched_switch || model->first_time == NO_VALUE ||
+	    trace->info.cover.tasks != TASKS_ALL)
+		return;
+	for (size_t i = 0; i < trace->info.stated.holders.count; i++)
+		place_holder(model, &trace->info.stated.holders.items[i]);
+}
