@@ -110,8 +110,5 @@ WHERE NOT EXISTS (SELECT 1 FROM chosen_totals WHERE tag < 0 AND count);
 SELECT 'the trace does not tell the process of every task; each of the others counts as a process of its own'
 FROM chosen_totals JOIN tasks AS t ON t.id = task WHERE pid IS NULL LIMIT 1;
 
---: [by=cgroup] note
-SELECT 'the trace tells no task''s cgroup. Record with kwork-record, or with perf record --all-cgroups'
-WHERE NOT EXISTS (SELECT 1 FROM _memberships WHERE cgroup NOT NULL);
-
+--: [by=cgroup] include parts/cgroup-note
 --: include parts/run-notes

@@ -2,7 +2,7 @@
 --
 -- Needs:   sched:sched_switch. Without the events of irqs and softirqs, their time counts as the tasks'.
 -- Columns: tid, pid, comm, runtime_ns, cpu_percent. With --per-cpu: cpu, covered_ns, task_ns, idle_ns, irq_ns,
---          softirq_ns, unknown_ns.
+--          softirq_ns, unknown_ns. With --by cgroup: cgroup, tasks, runtime_ns, cpu_percent.
 --
 -- timeline_totals has the timeline's sums, clipped to --time. Its `tag` is 0 for task context
 -- (work items too), 1 for softirq and 2 for hard irq. 100% is one CPU for all the time that it covers.
@@ -11,6 +11,7 @@
 --: example -s runtime --time 8.1,8.6 trace.dat
 --: order 40
 --: takes name pid tid
+--: option --by task|cgroup "one row for each of these; task by default"
 --: option --per-cpu "one row for each CPU: its task, idle, irq, softirq and unknown time"
 --: option -k --kwork CLASSES unused-classes "accepted for perf's sake; every class in the trace always counts"
 --: live sched,irq?,softirq?,vector?
@@ -18,8 +19,9 @@
 --: include parts/covered
 --: sort rate cpu_percent DESC
 --: sort runtime runtime_ns DESC
---: sort tid tid
---: sort name comm
+--: [!by=cgroup] sort tid tid
+--: [!by=cgroup] sort name comm
+--: [by=cgroup] sort name cgroup
 
 --: error
 SELECT CASE WHEN (SELECT value FROM meta WHERE key = 'switch_source') = 'switch records'
@@ -35,6 +37,9 @@ FROM meta WHERE key = 'lacks_switch_ins' AND value;
 --: error
 SELECT 'the trace has no event on the CPUs of -C, so it cannot tell who held them'
 WHERE NOT EXISTS (SELECT 1 FROM selected_cpus) AND :highest_cpu IS NOT NULL;
+
+--: [per_cpu by] error
+SELECT '--per-cpu has a row for each CPU, so it cannot go with --by';
 
 --: setup
 CREATE TEMP VIEW cpu_times AS
@@ -88,7 +93,7 @@ SELECT cpu, substr(printf('%.30c', '|'), 1, tasks_end) || substr(printf('%.30c',
 FROM bars LEFT JOIN largest USING (cpu)
 ORDER BY cpu;
 
---: [!per_cpu] rows
+--: [!per_cpu !by=cgroup] rows
 --: head "\n      PID    %CPU           RUNTIME  COMMAND         \n  \R52\n"
 --: row "  {tid:7}  {cpu_percent:6f2}  {runtime_ns:13ms} ms  {comm:-16}\n"
 --: foot "\n"
@@ -102,6 +107,28 @@ SELECT tid, pid, comm, runtime_ns, CAST(10000.0 * runtime_ns / window_ns AS INTE
 FROM times JOIN tasks AS t ON t.id = task
 WHERE name_matches(comm, tid) AND task_matches(pid, tid)
 ORDER BY /*sort*/ cpu_percent DESC, runtime_ns DESC /*end*/, tid, length(comm), comm, t.id;
+
+--: [by=cgroup] include parts/cgroups
+
+--: [by=cgroup] rows
+--: head "\n    Tasks    %CPU           RUNTIME  CGROUP\n  \R52\n"
+--: row "  {tasks:7} {cpu_percent:7f2}  {runtime_ns:13ms} ms  {_label}\n"
+--: foot "\n"
+WITH parts AS (
+  SELECT cgroup, task, cpu, total_ns AS ns FROM timeline_totals JOIN settled USING (task) WHERE tag = 0
+  UNION ALL
+  SELECT cgroup, m.task, cpu, min(time_ns + duration_ns, end_ns, to_ns) - max(time_ns, start_ns, from_ns)
+  FROM selection, movers AS m JOIN timeline_facts AS f ON f.task = m.task
+  WHERE level = 0 AND time_ns < min(end_ns, to_ns) AND time_ns + duration_ns > max(start_ns, from_ns)
+    AND (all_cpus OR cpu IN selected_cpus)
+), sums AS (
+  SELECT cgroup, count(DISTINCT task) AS tasks, max(covered_ns) AS window_ns,
+    iif((SELECT value FROM meta WHERE key = 'skewed'), NULL, sum(ns)) AS runtime_ns
+  FROM parts JOIN covered USING (cpu) GROUP BY cgroup
+)
+SELECT cgroup, tasks, runtime_ns, CAST(10000.0 * runtime_ns / window_ns AS INTEGER) / 100.0 AS cpu_percent,
+  coalesce(cgroup, 'unknown') AS _label
+FROM sums ORDER BY /*sort*/ cpu_percent DESC, runtime_ns DESC /*end*/, cgroup;
 
 --: [per_cpu] rows
 --: head " Cpu   Covered (ms)     Tasks (ms)      Idle (ms)       Irq (ms)   Softirq (ms)   Unknown (ms)\n"

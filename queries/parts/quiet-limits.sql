@@ -23,6 +23,15 @@ WHERE NOT matched AND recorded AND NOT of_some_tasks AND (SELECT span_ns FROM sp
   -- A function with no symbol may be the one that is meant.
   AND NOT EXISTS (SELECT 1 FROM source_keys AS k WHERE k.class = v.class AND nameless AND v.name <> '*');
 
+--: [names_tasks] setup
+-- Tasks that held a recorded CPU from start to end cannot have waited anywhere else.
+INSERT INTO quiet_lines
+SELECT line, 1 FROM verdicts AS v
+JOIN task_keys AS k ON k.name = v.name OR k.name GLOB v.name
+LEFT JOIN (SELECT task, sum(total_ns) AS ns FROM timeline_totals GROUP BY task) AS held ON held.task = k.id
+WHERE NOT matched AND v.class IN ('task', 'wakeup') AND metric <> 'runtime'
+GROUP BY line HAVING min(coalesce(ns, -1)) = (SELECT span_ns FROM span);
+
 --: [of_functions] setup
 UPDATE quiet_lines SET is_known = 1
 WHERE NOT is_known AND EXISTS (

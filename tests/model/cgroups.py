@@ -1,7 +1,7 @@
 """Tasks' cgroups: stated, inherited, moved and sampled, and through convert."""
 import struct
 
-from harness import analyze, make_trace, query
+from harness import analyze, make_trace, parse_csv, query
 
 STAYS = "SELECT tid, start_ns, cgroup FROM task_cgroups ORDER BY tid, task, start_ns"
 THREAD, INTO_CGROUP = 0x10000, 1 << 33
@@ -77,3 +77,28 @@ with open("sampled.data", "wb") as data:
         data.write(record(19, struct.pack("<Q8s", number, path)))
     data.write(sample(100, 7, 1) + sample(200, 7, 1) + sample(300, 7, 55) + sample(400, 8, 55) + sample(500, 9, 66))
 assert stays("sampled.data") == ["7,0,/", "7,300,/web", "8,0,/web", "9,0,"], stays("sampled.data")
+
+# 7 and 8 take turns on CPU 0 and preempt each other. 7 moves from /a to /b in its second slice, and 8 stays in /b.
+SWITCHES = ["1000 cpu=0 sched_switch prev_pid=0 next_pid=7", "2000 cpu=0 sched_switch prev_pid=7 next_pid=8",
+            "2300 cpu=0 sched_switch prev_pid=8 next_pid=7", "2400 cpu=0 cgroup_attach_task pid=7 dst_path=/b",
+            "3000 cpu=0 sched_switch prev_pid=7 next_pid=8", "3050 cpu=0 sched_switch prev_pid=8 next_pid=7",
+            "3100 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=0"]
+HEAD = ["format cgroup attach.format", "state cgroup 7 /a", "state cgroup 8 /b"]
+make_trace("turns.dat", "\n".join(HEAD + SWITCHES))
+analyze("import", "turns.dat", "-o", "turns.db")
+
+
+def by_cgroup(command, columns, *words):
+    rows = parse_csv(analyze(command, "--by", "cgroup", "--csv", *words))
+    return {row["cgroup"]: [int(row[column]) for column in columns.split()] for row in rows}
+
+
+for trace in "turns.dat", "turns.db":
+    assert by_cgroup("top", "tasks runtime_ns", trace) == {"/a": [1, 1100], "/b": [2, 1000]}
+    assert by_cgroup("top", "runtime_ns", trace, "-t", "8") == {"/b": [350]}
+    assert by_cgroup("top", "runtime_ns", trace, "--time", "0.00000235,0.0000025") == {"/a": [50], "/b": [100]}
+    assert by_cgroup("top", "runtime_ns", trace, "--time", "0.0000025,") == {"/b": [600]}
+    assert by_cgroup("sched-latency", "runtime_ns count total_ns max_ns tid", trace) == {
+        "/a": [1100, 1, 300, 300, 7], "/b": [1000, 2, 750, 700, 8]}
+    assert "/a" in analyze("top", "--by", "cgroup", trace)
+    assert "| /a" in analyze("sched-latency", "--by", "cgroup", trace)

@@ -22,11 +22,13 @@ run_ok import perfect.dat -o perfect.db
 run_ok convert perfect.dat -o copy.data
 run_ok convert perfect.data -o copy.dat
 
-printf '%s\n' 'irq * runtime max < 1ns' 'task spinner delay max < 1ns' >budget
+printf '%s\n' 'irq * runtime max < 1ns' 'task spinner delay max < 1ns' \
+	'task spinner interruption max < 1ns' >budget
 for file in perfect.dat perfect.data perfect.db copy.dat copy.data; do
 	expect_rows $file "$holders" 2,0,1000000000,3000000000 3,7,1000000000,3000000000
 	run_ok top --csv $file
 	expect_in stdout 7,7,spinner,2000000000,100
+	expect_not_in stderr 'have no event'
 	run_ok check budget $file
 	run_ok diff --csv $file once.dat
 	expect_in stdout irq,eth0,runtime
@@ -37,8 +39,8 @@ for file in once.dat once.data; do
 	expect_rows $file "$holders" 2,0,1000000000,3000000000 \
 		3,7,1000000000,2000000000 3,7,2000000000,2000001000 3,7,2000001000,3000000000
 done
-run_ok convert perfect.dat --time 1.5,2 -C 3 -o cut.dat
-expect_rows cut.dat "$holders" 3,7,1500000000,2000000000
+run_ok convert once.dat --time 1.5,2.5 -C 3 -o cut.dat
+expect_rows cut.dat "$holders" 3,7,1500000000,2000000000 3,7,2000000000,2000001000 3,7,2000001000,2500000000
 
 # A CPU that has events is known by those alone, and so is one that lost some.
 printf '%s\n' "$recording" '1500000000 cpu=3 sched_switch prev_pid=8 prev_comm=other next_pid=0' \

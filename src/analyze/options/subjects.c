@@ -134,6 +134,7 @@ void subjects_prepare(struct invocation *call, bool runtime, bool delay, const c
 	parameter_set(call, "of_hcalls", integer_cell(class_list_has_kind(&chosen, KIND_HCALL)));
 	parameter_set(call, "of_tasks", integer_cell(tasks));
 	parameter_set(call, "of_wakeups", integer_cell(wakeups));
+	parameter_set(call, "names_tasks", integer_cell(tasks || wakeups));
 	parameter_set(call, "of_waits", integer_cell(wakeups || (tasks && delay)));
 	parameter_set(call, "percents", text_cell(percents));
 }

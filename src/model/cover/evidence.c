@@ -246,7 +246,7 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 					      !trace->info.text_states_cpu_count &&
 					      (is_blind || evidence->cpus_seen == 1));
 
-	if (!evidence->cpus_seen || evidence->has_all_cpus)
+	if ((!evidence->cpus_seen && !trace->info.stated.period_end) || evidence->has_all_cpus)
 		return;
 	FOR_EACH_ENTRY(visit, &evidence->visits) {
 		const struct task *task = visit->value;

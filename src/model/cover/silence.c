@@ -34,6 +34,8 @@ void silence_finish(struct model *model)
 	const struct trace *trace = model->trace;
 
 	model->follows_switches |= silence_has_no_switch(model);
+	if (model->first_time == NO_VALUE && trace->info.stated.period_end)
+		model->first_time = model->now = trace->info.stated.period_start;
 	if (model->cover->spans_period)
 		model->now = MAX(model->now, trace->info.stated.period_end);
 	if (!model->has_sched_switch || model->first_time == NO_VALUE ||
