@@ -2,10 +2,24 @@
 # The histograms of kwork-record -b agree with those of a recording of the same time.
 # targets: x86-6.1 x86-6.12 x86-new ppc64le arm32 arm64 s390x
 
-# start_hog PRIORITY PROGRAM: a real-time task that holds CPU 1.
+hog='stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio'
+
+# start_hog PRIORITY: a real-time task that holds CPU 1, as $worker.
 start_hog() {
-	in_background taskset -c 1 chrt -f "$1" "$2" /dev/zero
-	wait_for grep -q "^$2" /proc/"${load:?}"/comm
+	# shellcheck disable=SC2086  # the words of a command
+	in_background $hog "$1" -t 100
+	wait_for has_worker
+	workers="$worker ${workers:-}"
+}
+
+has_worker() {
+	worker=$(tr -d ' ' <"/proc/${load:?}/task/$load/children") && [ -n "$worker" ]
+}
+
+# A hog starves its own parent, which so cannot stop it.
+undo() {
+	for worker in ${workers:-}; do kill -9 "$worker"; done
+	workers=
 }
 
 in_guest() {
@@ -23,17 +37,14 @@ in_guest() {
 	sleep 1
 	stop_loads
 	for task in $$ "$recorder" "$tracing"; do taskset -p 1 "$task" >/dev/null; done
-	# md5sum waits to the end. sha1sum waits for over 2.1 s, where the upper half of the buckets starts.
-	start_hog 10 md5sum
-	start_hog 20 sha1sum
-	start_hog 30 sha256sum
-	sleep 2.3
-	kill "${load:?}"
-	wait "$load" || true
+	# The first waits to the end. The second waits for over 2.1 s, where the upper half of the buckets starts.
+	start_hog 10
+	start_hog 20
+	echo "$worker" >worker
+	$hog 30 -t 3
 	sleep 0.1
 	stop_recorder
-	kill "$(pidof sha1sum)"
-	stop_loads
+	undo
 	recorder=$tracing
 	stop_recorder
 	expect_in trace.stderr ' 0 lost'
@@ -76,12 +87,12 @@ on_host() {
 	expect_between 'values in no bucket' \
 		"$(sql_value 'SELECT count(*) FROM _summary_ranges WHERE bucket IS NULL AND NOT is_unfinished' kwork.sums)" 0 0
 
-	run_ok hist --csv -k task --delay -n sha1sum kwork.sums
+	run_ok hist --csv -k task --delay -t "$(cat worker)" kwork.sums
 	expect_between 'long waits' "$(awk -F, 'NR > 1 && $5 >= 2 ^ 31 { n += $7 } END { print n + 0 }' stdout)" 1 1
 
-	printf '%s\n' 'task md5sum delay max < 2s' 'wakeup ping delay p50 < 1s' >budget
+	printf '%s\n' 'task stress-ng* delay max < 2s' 'wakeup ping delay p50 < 1s' >budget
 	run 3 check budget kwork.sums
-	grep -q '^FAIL .* at least .* until the recording ended' stdout || fail "md5sum is not starved: $(cat stdout)"
+	grep -q '^FAIL .* at least .* until the recording ended' stdout || fail "no hog is starved: $(cat stdout)"
 	grep -q '^ok  *wakeup ping' stdout || fail "ping does not pass: $(cat stdout)"
 	run_ok diff --csv -k softirq -n NET_RX kwork.sums trace.dat
 	expect_in stdout softirq,NET_RX,delay,both,
