@@ -91,10 +91,12 @@ FROM cover, (VALUES ('task'), ('wakeup')), wait_totals JOIN task_keys AS k ON k.
 WHERE (of_some_tasks OR of_some_cpus) AND incomplete AND (column1 = 'task' OR NOT tag) GROUP BY 1, 2;
 
 --: [of_work of_runtime] setup
+-- With --interval, a value counts in the window where it ends, and :earliest_ns is the start of the first window.
 INSERT INTO packed
 SELECT NULL, 'runtime', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
 FROM selection AS w CROSS JOIN run_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source
-WHERE f.time_ns >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus)
+WHERE f.time_ns >= :earliest_ns AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns
+  AND (w.all_cpus OR f.cpu IN selected_cpus)
   AND (coalesce(:tid, :pid) IS NULL OR f.task IN chosen_tasks) AND EXISTS (SELECT 1 FROM source_keys);
 
 --: [of_work of_delay] setup
@@ -103,7 +105,8 @@ SELECT NULL, 'delay', distributions(key, ns, time_ns - ns, cpu, :percents)
 FROM selection AS w CROSS JOIN (
   SELECT k.key, f.time_ns, f.cpu, f.task, iif(:raise IS 'last', f.last_delay_ns, f.delay_ns) AS ns
   FROM run_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source)
-WHERE time_ns - ns >= w.from_ns AND time_ns <= w.to_ns AND (w.all_cpus OR cpu IN selected_cpus)
+WHERE time_ns - ns >= :earliest_ns AND time_ns BETWEEN w.from_ns AND w.to_ns
+  AND (w.all_cpus OR cpu IN selected_cpus)
   AND (coalesce(:tid, :pid) IS NULL OR task IN chosen_tasks) AND EXISTS (SELECT 1 FROM source_keys);
 
 -- With -k, spans are among the runs. hist -n reads them apart, which spares it the merging of both.
@@ -114,27 +117,31 @@ FROM selection AS w CROSS JOIN (
   SELECT k.key, f.cpu, iif(:of_delay, f.delay_ns, f.duration_ns) AS ns,
     f.time_ns - iif(:of_delay, f.delay_ns, 0) AS start_ns
   FROM _span_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source)
-WHERE start_ns >= w.from_ns AND start_ns + ns <= w.to_ns AND (w.all_cpus OR cpu IN selected_cpus)
+WHERE start_ns >= :earliest_ns AND start_ns + ns BETWEEN w.from_ns AND w.to_ns
+  AND (w.all_cpus OR cpu IN selected_cpus)
   AND EXISTS (SELECT 1 FROM source_keys);
 
 --: [of_hcalls of_runtime] setup
 INSERT INTO packed
 SELECT NULL, 'runtime', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
 FROM selection AS w CROSS JOIN hcall_facts AS f CROSS JOIN source_keys AS k ON k.id = f.source
-WHERE f.time_ns >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus)
+WHERE f.time_ns >= :earliest_ns AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns
+  AND (w.all_cpus OR f.cpu IN selected_cpus)
   AND (coalesce(:tid, :pid) IS NULL OR f.task IN chosen_tasks);
 
 --: [of_tasks of_runtime] setup
 INSERT INTO packed
 SELECT 'task', 'runtime', distributions(k.key, f.run_ns, f.time_ns - f.run_ns, f.cpu, :percents)
 FROM selection AS w CROSS JOIN switch_facts AS f CROSS JOIN task_keys AS k ON k.id = f.prev_task
-WHERE f.time_ns - f.run_ns >= w.from_ns AND f.time_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+WHERE f.time_ns - f.run_ns >= :earliest_ns AND f.time_ns BETWEEN w.from_ns AND w.to_ns
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: [of_tasks of_delay] setup
 INSERT INTO packed
 SELECT 'task', 'delay', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
 FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
-WHERE f.time_ns >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+WHERE f.time_ns >= :earliest_ns AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns
+  AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: [of_wakeups] setup
 INSERT INTO packed
@@ -142,8 +149,8 @@ SELECT 'wakeup', 'delay',
   distributions(k.key, f.duration_ns + coalesce(f.timer_lead_ns, 0), f.time_ns - coalesce(f.timer_lead_ns, 0),
     f.cpu, :percents)
 FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
-WHERE NOT f.preempted AND f.time_ns - coalesce(f.timer_lead_ns, 0) >= w.from_ns AND f.time_ns + f.duration_ns <= w.to_ns
-  AND (w.all_cpus OR f.cpu IN selected_cpus);
+WHERE NOT f.preempted AND f.time_ns - coalesce(f.timer_lead_ns, 0) >= :earliest_ns
+  AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: setup
 -- The times of the metrics that only tasks have. A cut one lasted at least that long, and is in no distribution.

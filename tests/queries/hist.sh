@@ -31,6 +31,9 @@ expect_stdout <<'END'
 class,name,tid,metric,from_ns,to_ns,bucket_count,count,min_ns,mean_ns,p50_ns,p90_ns,p99_ns,p999_ns,max_ns,max_start_ns,max_cpu,p50_low_ns,p90_low_ns,p99_low_ns,p999_low_ns,bounds
 irq,eth0,,runtime,512,1024,50,50,601,650,649,689,699,699,699,6990000,1,649,689,699,699,
 END
+# The run from 5,000,000 to 5,000,500 ns crosses the edge, and counts where it ends.
+run_all ramp hist --time 0.0049905,0.005005 --interval 9.75us --csv
+echo 1,500,5000250 | expect_columns count,max_ns,start_ns
 run 1 hist --delay ramp.dat
 expect_in stderr 'kwork-record -k softirq,workqueue'
 run 1 hist --delay -k irq ramp.dat

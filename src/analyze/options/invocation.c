@@ -58,6 +58,8 @@ void invocation_set_window(struct invocation *call)
 {
 	parameter_set(call, "from_ns", integer_cell(call->selection.from));
 	parameter_set(call, "to_ns", integer_cell(call->selection.to));
+	parameter_set(call, "earliest_ns",
+		      integer_cell((call->selection.series ?: &call->selection)->from));
 }
 
 struct row_style invocation_row_style(const struct invocation *call)
