@@ -39,7 +39,8 @@ const struct work_class catalog[] = {
 		      "sched:sched_wakeup_new", "sched:sched_migrate_task",
 		      "sched:sched_process_fork", "sched:sched_process_exec",
 		      "sched:sched_process_exit", "task:task_newtask", "task:task_rename",
-		      "sched:sched_pi_setprio", "cpuhp:cpuhp_enter", "power:suspend_resume") },
+		      "sched:sched_pi_setprio", "cpuhp:cpuhp_enter", "power:suspend_resume",
+		      "cgroup:cgroup_attach_task") },
 
 	{ "wakeup", "", KIND_WAKEUP, .recorder_name = "sched" },
 

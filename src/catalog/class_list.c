@@ -124,6 +124,8 @@ static int add_word(struct class_list *list, const char *text, size_t size, enum
 	if (!(class = find_word(word, use, true, err)))
 		return -1;
 	class_list_add(list, class, is_optional);
+	for (size_t i = 0; i < list->count; i++)
+		list->is_named[i] |= list->items[i] == class;
 	if (class->kind == KIND_SPAN && !is_optional)
 		list->named_span = class;
 	return 0;

@@ -18,6 +18,7 @@ enum class_use {
 struct class_list {
 	const struct work_class *items[MOST_CLASSES];
 	bool is_optional[MOST_CLASSES]; /* the kernel that is recorded may lack it */
+	bool is_named[MOST_CLASSES];	/* by its own word, and not only by `all` */
 	size_t count;
 	bool said_all;
 	const struct work_class *named_span; /* the last of KIND_SPAN that was named with no `?` */

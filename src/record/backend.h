@@ -4,7 +4,7 @@
 #include <poll.h>
 
 #include "formats/journal/write.h"
-#include "record/events/plan.h"
+#include "record/markers/markers.h"
 
 struct recording {
 	const struct options *options;
@@ -12,7 +12,8 @@ struct recording {
 	struct journal_writer *journal;
 	struct cpu_list cpus; /* online, and chosen with -C */
 	uint32_t cpu_count;
-	uint64_t buffer_size; /* for each CPU */
+	uint64_t buffer_size;	/* for each CPU */
+	struct markers markers; /* open before the back end, which journals them */
 
 	/* The back end fills in the rest. */
 	void *state;
@@ -31,6 +32,8 @@ struct backend {
 	/* Sets everything up, and begins the journal with the metadata. No file exists yet. */
 	int (*open)(struct recording *recording, struct error *err);
 	int (*start)(struct recording *recording, struct error *err);
+	/* Optional. Gives the time on a clock that only it can read, or NO_VALUE. */
+	int64_t (*read_clock)(const struct recording *recording);
 	/* Makes room in the kernel's buffers. Needed only if descriptors are watched. */
 	int (*drain)(struct recording *recording, struct error *err);
 	/* Optional. Twice a second, follows the CPUs that go offline and come online. */

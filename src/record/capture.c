@@ -8,6 +8,7 @@
 
 #include "cli/messages.h"
 #include "record/bpf/watch.h"
+#include "record/describe.h"
 #include "record/host/command.h"
 #include "record/host/signals.h"
 #include "record/host/system.h"
@@ -24,13 +25,14 @@
 
 struct capture {
 	const struct backend *backend;
-	const struct options *options;
+	struct options *options;
 	struct recording recording;
 	struct output output;
 	struct child command;
 	struct watch *watch; /* for --trigger, or NULL */
 	bool command_ended_it;
 	int64_t start_ns, end_ns;
+	int64_t trace_start; /* on the trace's clock, or NO_VALUE */
 };
 
 void recording_watch(struct recording *recording, int fd)
@@ -119,40 +121,9 @@ static int open_backend(struct capture *capture, struct error *err)
 	return capture->backend->open(&capture->recording, err);
 }
 
-/* Writes down which CPUs and tasks are recorded, so that reports need not infer it. */
-static int state_cover(const struct recording *recording, struct error *err)
-{
-	const struct options *options = recording->options;
-	const struct planned_event *switches =
-		plan_find_tracepoint(recording->plan, "sched:sched_switch");
-	bool is_filtered = switches && switches->filter;
-	struct stated_cover cover = {
-		.cpus = options->cpus.highest < 0 ? NULL : &options->cpus,
-		.tasks = options->pids.count || is_filtered ? TASKS_SOME : TASKS_ALL,
-	};
-	SCOPED(scoped_free) task_list threads = { 0 };
-	struct error has_ended;
-
-	/*
-	 * Behind a filter no task is known to be whole, and in a container our tids are not those
-	 * of the trace.
-	 */
-	if (options->pids.count && !is_filtered && system_has_global_pids()) {
-		cover.follows_children = true;
-		tasks_list_chosen(options, &threads, &has_ended);
-	}
-	for (size_t i = 0; i < threads.count; i++)
-		*array_push(&cover.tids) = threads.items[i].tid;
-
-	int status = journal_add_cover(recording->journal, &cover, err);
-
-	free(cover.tids.items);
-	return status;
-}
-
 static int prepare(struct capture *capture, struct error *err)
 {
-	const struct options *options = capture->options;
+	struct options *options = capture->options;
 	struct recording *recording = &capture->recording;
 	const char *path = options->output ? options->output : capture->backend->default_output;
 
@@ -162,6 +133,8 @@ static int prepare(struct capture *capture, struct error *err)
 	if (options->command && command_prepare(&capture->command, options->command,
 						capture->output.takes_stdout, err) < 0)
 		return -1;
+	if (options->command_only)
+		*array_push(&options->pids) = capture->command.pid;
 	raise_descriptor_limit();
 
 	int signal_fd = signals_catch(err);
@@ -170,9 +143,22 @@ static int prepare(struct capture *capture, struct error *err)
 		return -1;
 	recording_watch(recording, signal_fd);
 	if ((options->trigger_count && !(capture->watch = watch_open(recording, err))) ||
-	    open_backend(capture, err) < 0 || state_cover(recording, err) < 0)
+	    markers_open(recording, err) < 0 || open_backend(capture, err) < 0 ||
+	    describe_recording(recording, err) < 0)
 		return -1;
-	return options->ring_size ? 0 : output_create(&capture->output, err);
+	if (options->ring_size)
+		return 0;
+	return describe_machine(recording, err) < 0 ? -1 : output_create(&capture->output, err);
+}
+
+/* Gives the time on the trace's clock, or NO_VALUE if that does not count nanoseconds. */
+static int64_t trace_now(const struct capture *capture)
+{
+	clockid_t clock;
+
+	return system_find_clock(capture->options->clock, &clock)
+		       ? clock_ns(clock)
+		       : capture->backend->read_clock(&capture->recording);
 }
 
 static int save(struct capture *capture, struct error *err)
@@ -190,7 +176,12 @@ static int save(struct capture *capture, struct error *err)
 /* Saves, and leaves a standard file. */
 static int publish(struct capture *capture, enum journal_record_type last, struct error *err)
 {
-	if (save(capture, err) < 0 || capture->backend->conclude(&capture->recording, err) < 0 ||
+	struct recording *recording = &capture->recording;
+
+	/* A ring holds the latest events, so it is the machine of now that they belong to. */
+	if (save(capture, err) < 0 ||
+	    (capture->options->ring_size && describe_machine(recording, err) < 0) ||
+	    capture->backend->conclude(recording, err) < 0 || markers_count(recording, err) < 0 ||
 	    journal_add(&capture->output.journal, last, 0, NULL, 0, err) < 0 ||
 	    output_flush(&capture->output, capture->options->sync, err) < 0)
 		return -1;
@@ -342,6 +333,7 @@ static void print_summary(const struct capture *capture)
 		if (capture->backend->summarize)
 			capture->backend->summarize(recording);
 	}
+	markers_warn(recording);
 	if (recording->lost)
 		note("%" PRIu64 " events were lost because a buffer of %" PRIu64
 		     " KiB filled up: give a larger %s, or record less with -k",
@@ -366,28 +358,47 @@ static void print_failure(const struct capture *capture, const struct error *err
 		     output->name, err->message);
 }
 
-static int run(struct capture *capture, struct error *err)
+static int start(struct capture *capture, struct error *err)
 {
 	const struct options *options = capture->options;
+	struct recording *recording = &capture->recording;
+	const struct markers *markers = &recording->markers;
 
-	if (prepare(capture, err) < 0 || capture->backend->start(&capture->recording, err) < 0)
+	if (capture->backend->start(recording, err) < 0 || markers_start(recording, err) < 0)
 		return -1;
 	capture->start_ns = clock_ns(CLOCK_MONOTONIC);
+	capture->trace_start = trace_now(capture);
+	if (describe_start(recording, capture->trace_start, err) < 0)
+		return -1;
 	watch_start(capture->watch);
 	if (!options->command && !options->duration_ns && !options->quiet)
 		note("recording; stop with Ctrl-C");
-	command_release(&capture->command);
-	if (record(capture, err) < 0)
+	command_release(&capture->command,
+			markers->route == MARKERS_REDIRECTED ? markers->instance.folder : "");
+	return 0;
+}
+
+static int run(struct capture *capture, struct error *err)
+{
+	struct recording *recording = &capture->recording;
+
+	if (prepare(capture, err) < 0 || start(capture, err) < 0 || record(capture, err) < 0)
 		return -1;
 	watch_stop(capture->watch);
-	if (capture->backend->stop(&capture->recording, err) < 0)
+
+	int64_t trace_end = trace_now(capture);
+
+	if (markers_stop(recording, err) < 0 || capture->backend->stop(recording, err) < 0)
 		return -1;
 	capture->end_ns = clock_ns(CLOCK_MONOTONIC);
+	/* A ring has dropped its beginning, so it covers no such period. */
+	if (!recording->options->ring_size &&
+	    describe_period(recording, capture->trace_start, trace_end, err) < 0)
+		return -1;
 	return publish(capture, JOURNAL_END, err);
 }
 
-int capture_run(const struct backend *backend, const struct options *options,
-		const struct plan *plan)
+int capture_run(const struct backend *backend, struct options *options, const struct plan *plan)
 {
 	struct capture capture = { .backend = backend, .options = options };
 	struct error err;
@@ -414,6 +425,8 @@ int capture_run(const struct backend *backend, const struct options *options,
 	close_backend(&capture);
 	watch_close(capture.watch);
 	command_end(&capture.command);
+	/* An instance cannot be removed while the command has its trace_marker open. */
+	markers_close(&capture.recording.markers);
 	free(capture.recording.watched.items);
 	return exit_status;
 }

@@ -4,5 +4,4 @@
 #include "record/backend.h"
 
 /* Gives the program's exit status, having printed any error. */
-int capture_run(const struct backend *backend, const struct options *options,
-		const struct plan *plan);
+int capture_run(const struct backend *backend, struct options *options, const struct plan *plan);

@@ -40,7 +40,7 @@ static const struct backend *choose_backend(const struct options *options, const
 	return NULL;
 }
 
-static int record(const struct options *options)
+static int record(struct options *options)
 {
 	SCOPED(plan_free) struct plan plan = { 0 };
 	const struct backend *backend;
@@ -67,7 +67,7 @@ static int recover(const struct options *options)
 	return EXIT_SUCCESS;
 }
 
-static int act(const struct options *options)
+static int act(struct options *options)
 {
 	struct error err = { 0 };
 

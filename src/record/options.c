@@ -20,9 +20,11 @@
 enum {
 	OPTION_BACKEND = 256,
 	OPTION_CLOCK,
+	OPTION_COMMAND_ONLY,
 	OPTION_COMPRESSION,
 	OPTION_DRY_RUN,
 	OPTION_FILTER,
+	OPTION_FUNCTION,
 	OPTION_INTERVAL,
 	OPTION_LIST,
 	OPTION_NO_HISTOGRAMS,
@@ -44,7 +46,9 @@ static const struct option_row {
 	const char *help;
 } rows[] = {
 	{ .help = "What to record" },
-	{ 'k', "kwork", "CLASSES", "classes of work, or none (default: all that the kernel has)" },
+	{ 'k', "kwork", "CLASSES", "classes, or none (default: all, which is the usual ones)" },
+	{ OPTION_FUNCTION, "function", "GLOBS",
+	  "add the class function, for these kernel functions" },
 	{ 'e', "event", "EVENTS", "add tracepoints, software or PMU events, or {groups}:S" },
 	{ OPTION_FILTER, "filter", "EXPR", "a kernel filter for the tracepoints of the last -e" },
 	{ 'F', "freq", "HZ", "sample software and PMU events at this rate" },
@@ -55,6 +59,7 @@ static const struct option_row {
 	{ 'a', "all-cpus", NULL, "record the whole system (the default)" },
 	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-3" },
 	{ 'p', "pid", "LIST", "only these processes and their new children" },
+	{ OPTION_COMMAND_ONLY, "command-only", NULL, "only COMMAND and its children" },
 	{ 'd', "duration", "SECONDS", "stop after this long" },
 	{ .help = "How to record" },
 	{ OPTION_BACKEND, "backend", "NAME", "ftrace or perf (default: ftrace if it will do)" },
@@ -164,6 +169,25 @@ static int take_pids(struct options *options, const char *list, struct error *er
 	return 0;
 }
 
+static int take_functions(struct options *options, const char *list, struct error *err)
+{
+	size_t before = options->functions.count;
+
+	for (char *rest = arena_strdup(&options->arena, list); rest;) {
+		const char *glob = strsep(&rest, ", \t\n"), *colon = strchr(glob, ':');
+
+		/* The kernel would take these for a removal, an index or a command such as
+		 * traceoff. */
+		if (*glob == '!' || (*glob && !glob[strspn(glob, "0123456789")]) ||
+		    (colon && strncmp(colon, ":mod:", strlen(":mod:")) != 0))
+			return error_set(err, "'%s' is not a name, a glob or GLOB:mod:MODULE",
+					 glob);
+		if (*glob)
+			*array_push(&options->functions) = glob;
+	}
+	return options->functions.count > before ? 0 : error_set(err, "it names no function");
+}
+
 static int take_filter(struct options *options, const char *text, struct error *err)
 {
 	if (!options->events.count || options->events.items[options->events.count - 1].filter)
@@ -185,6 +209,11 @@ static int take_option(struct options *options, int code, const char *text, stru
 		return 0;
 	case OPTION_FILTER:
 		return take_filter(options, text, err);
+	case OPTION_FUNCTION:
+		return take_functions(options, text, err);
+	case OPTION_COMMAND_ONLY:
+		options->command_only = true;
+		return 0;
 	case 'F':
 		return take_positive(text, INT32_MAX, &options->frequency, err);
 	case 'c':
@@ -283,8 +312,16 @@ static int check_combination(const struct options *options, struct error *err)
 		return error_set(err, "zlib's highest level is %d", HIGHEST_ZLIB_LEVEL);
 	if (options->interval_ns < SHORTEST_INTERVAL_NS)
 		return error_set(err, "--interval: the shortest is 1ms");
-	if (options->classes_given && !options->classes.count && !options->events.count)
+	if (options->classes_given && !options->classes.count && !options->events.count &&
+	    !options->functions.count)
 		return error_set(err, "-k none leaves nothing to record: add events with -e");
+	if (options->command_only && !options->command)
+		return error_set(err, "--command-only needs a command, after --");
+	if (options->command_only && (options->sums || options->trigger_count))
+		return error_set(
+			err, "-b and --trigger watch the whole system: leave out --command-only");
+	if (options->functions.count && options->sums)
+		return error_set(err, "-b cannot sum functions: leave out -b");
 	if (options->command && options->action == ACTION_RECOVER)
 		return error_set(err, "--recover takes one file and no command");
 	return 0;
@@ -365,5 +402,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 void options_free(struct options *options)
 {
 	free(options->events.items);
+	free(options->functions.items);
 	free(options->pids.items);
+	arena_free(&options->arena);
 }

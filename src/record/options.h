@@ -1,6 +1,7 @@
 /* Parses the command line of kwork-record. */
 #pragma once
 
+#include "base/containers/arena.h"
 #include "base/containers/array.h"
 #include "base/files/codec.h"
 #include "base/parse.h"
@@ -31,12 +32,14 @@ struct options {
 	struct class_list classes;
 	bool classes_given;
 	ARRAY(struct event_request) events;
+	ARRAY(const char *) functions; /* These globs point into `arena`. */
 	const char *backend;
 	uint64_t frequency;
 	uint64_t period;
 	bool stacks;
 	struct cpu_list cpus; /* Its `highest` is -1 for all CPUs. */
-	ARRAY(int32_t) pids;
+	ARRAY(int32_t) pids;  /* With `command_only`, the capture adds the command's. */
+	bool command_only;
 	const char *clock;
 
 	int64_t duration_ns;
@@ -61,6 +64,7 @@ struct options {
 	const char *sysfs;
 	char **command;
 	char **argv;
+	struct arena arena;
 };
 
 static inline bool options_want_cpu(const struct options *options, int cpu)

@@ -24,6 +24,7 @@ irq_vectors:irq_work_exit
 irq_vectors:local_timer_exit
 block:block_rq_issue
 block:block_rq_complete
+ftrace:print
 END
 plan -k vector --backend perf <<'END'
 back end: perf

@@ -13,7 +13,7 @@ void names_update_symbols(struct source_names *names)
 		return;
 	names->has_read_symbols = true;
 	symtab_free(&names->symbols);
-	symbols_read(&names->symbols.text);
+	symbols_read(&names->symbols.text, false);
 	symtab_parse_kallsyms(&names->symbols);
 	symtab_sort(&names->symbols);
 }

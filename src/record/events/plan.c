@@ -24,6 +24,11 @@ const struct planned_event *plan_find_tracepoint(const struct plan *plan, const 
 	return NULL;
 }
 
+bool plan_names_data(const struct plan *plan)
+{
+	return plan_find_tracepoint(plan, "lock:contention_begin");
+}
+
 static void add_class_event(struct plan *plan, const char *name)
 {
 	if (plan_find_tracepoint(plan, name) || (plan->uses_perf && !fnmatch(BEYOND_PERF, name, 0)))
@@ -57,6 +62,86 @@ static bool add_class_pattern(struct plan *plan, const char *pattern)
 	return found;
 }
 
+/* Tells whether the kernel has the events that make up @class, and not only those that help. */
+static bool add_class_events(struct plan *plan, const struct work_class *class)
+{
+	size_t helpers = 0;
+	const char *pattern;
+	bool is_present = false;
+
+	while (class->kind == KIND_SPAN && class->more_events && class->more_events[helpers])
+		helpers++;
+	for (size_t at = helpers; (pattern = class_event(class, at)); at++)
+		is_present |= add_class_pattern(plan, pattern);
+	for (size_t at = 0; is_present && at < helpers; at++)
+		add_class_pattern(plan, class_event(class, at));
+	return is_present;
+}
+
+static int add_tracer(struct plan *plan, const struct tracer *tracer, bool is_optional,
+		      struct error *err)
+{
+	const struct tracer *both = tracer_for_both(plan->tracer, tracer);
+	bool is_present = folder_has_tracer(plan->tracepoints.folder, tracer->name);
+
+	if (tracer->takes_functions && !plan->options->functions.count)
+		return error_usage(err, "the class function needs the functions to follow, as in "
+					"--function 'vfs_*'");
+	if (!is_present && is_optional)
+		return 0;
+	if (!is_present)
+		return error_set(err,
+				 "this kernel has no tracer %s for the class %s: use one built "
+				 "with %s, or leave the class out",
+				 tracer->name, tracer->class_name, tracer->config);
+	if (plan->uses_perf)
+		return error_usage(err, "the class %s needs the ftrace back end: leave out %s",
+				   tracer->class_name,
+				   plan->needs_perf ? plan->needs_perf : "--backend perf");
+	if (!both)
+		return error_usage(err,
+				   "the classes %s and %s need a tracer each: start a second "
+				   "recorder for one of them",
+				   plan->tracer->class_name, tracer->class_name);
+	plan->tracer = both;
+	return 0;
+}
+
+/* Markers alone would leave new tasks with no name, so these come with them. */
+static void add_markers(struct plan *plan, bool is_named)
+{
+	plan->markers = is_named ? MARKERS_NAMED : MARKERS_BY_DEFAULT;
+	add_class_pattern(plan, "task:task_newtask");
+	add_class_pattern(plan, "task:task_rename");
+}
+
+static int add_class(struct plan *plan, const struct class_list *classes, size_t index,
+		     struct error *err)
+{
+	const struct work_class *class = classes->items[index];
+	const struct tracer *tracer = tracer_of_class(class->name);
+	bool is_optional = classes->is_optional[index];
+
+	if (add_class_events(plan, class) && !tracer)
+		return 0;
+	if (tracer)
+		return add_tracer(plan, tracer, is_optional, err);
+	if (class == class_find("marker")) {
+		if (!plan->options->sums)
+			add_markers(plan, classes->is_named[index]);
+		return 0;
+	}
+	if (is_optional)
+		return 0;
+	return error_set(err,
+			 "this kernel has no tracepoints for the class %s, such as %s: %sleave it "
+			 "out of -k",
+			 class_recorder_name(class),
+			 class->rules && class->rules->begin ? class->rules->begin
+							     : class_event(class, 0),
+			 class == class_find("kvm") ? "load KVM's module, or " : "");
+}
+
 static int add_classes(struct plan *plan, struct error *err)
 {
 	const struct options *options = plan->options;
@@ -64,22 +149,14 @@ static int add_classes(struct plan *plan, struct error *err)
 
 	if (!options->classes_given)
 		class_list_add_defaults(&classes, USE_RECORDING);
+	if (options->functions.count)
+		class_list_add(&classes, class_find("function"), false);
 	if (classes.count && tracepoints_load(&plan->tracepoints, options->tracefs, err) < 0)
 		return -1;
-	for (size_t i = 0; i < classes.count; i++) {
-		const struct work_class *class = classes.items[i];
-		const char *pattern;
-		bool present = false;
-
-		for (size_t at = 0; (pattern = class_event(class, at)); at++)
-			present |= add_class_pattern(plan, pattern);
-		if (!present && !classes.is_optional[i])
-			return error_set(err,
-					 "this kernel has no tracepoints for the class %s, such as "
-					 "%s: leave it out of -k",
-					 class_recorder_name(class), class_event(class, 0));
-	}
-	if (!plan->events.count)
+	for (size_t i = 0; i < classes.count; i++)
+		if (add_class(plan, &classes, i, err) < 0)
+			return -1;
+	if (!plan->events.count && !plan->tracer && plan->markers != MARKERS_NAMED)
 		return error_set(err, "this kernel has no tracepoints for any class: name events "
 				      "with -e, from --list");
 	return 0;
@@ -146,6 +223,10 @@ int plan_add_formats(const struct plan *plan, struct tracing_metadata *meta, str
 		    tracepoint_add_format(&plan->tracepoints, name, meta, err) < 0)
 			return -1;
 	}
+	for (size_t i = 0; plan->tracer && plan->tracer->events[i]; i++)
+		if (tracepoint_add_format(&plan->tracepoints, plan->tracer->events[i], meta, err) <
+		    0)
+			return -1;
 	return 0;
 }
 
@@ -178,6 +259,12 @@ void plan_print(const struct plan *plan, const char *backend)
 	printf("back end: %s\n", backend);
 	for (size_t i = 0; i < plan->events.count; i++)
 		print_event(&plan->events.items[i]);
+	if (plan->markers)
+		puts(MARKER_EVENT);
+	if (plan->tracer)
+		printf("tracer: %s\n", plan->tracer->name);
+	for (size_t i = 0; i < plan->options->functions.count; i++)
+		printf("  %s\n", plan->options->functions.items[i]);
 }
 
 void plan_free(struct plan *plan)

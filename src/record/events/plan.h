@@ -3,7 +3,11 @@
 
 #include "record/events/pmu.h"
 #include "record/events/tracepoints.h"
+#include "record/events/tracers.h"
 #include "record/options.h"
+
+/* A write to trace_marker is this event, which cannot be enabled as others are. */
+#define MARKER_EVENT "ftrace:print"
 
 struct planned_event {
 	const char *name;
@@ -32,9 +36,17 @@ static inline bool is_sampled(const struct planned_event *event)
 
 typedef ARRAY(struct planned_event) planned_events;
 
+enum marker_demand {
+	MARKERS_UNWANTED,
+	MARKERS_BY_DEFAULT,
+	MARKERS_NAMED,
+};
+
 struct plan {
 	const struct options *options;
 	planned_events events;
+	const struct tracer *tracer; /* or NULL */
+	enum marker_demand markers;
 	const char *needs_perf; /* the first thing that ftrace cannot record, or NULL */
 	bool uses_perf;
 	struct tracepoints tracepoints;
@@ -46,7 +58,9 @@ struct plan {
 int plan_make(struct plan *plan, const struct options *options, struct error *err);
 /* Gives the event that samples "system:name", or NULL. @tracepoint may be NULL. */
 const struct planned_event *plan_find_tracepoint(const struct plan *plan, const char *tracepoint);
-/* Adds the formats of the planned tracepoints. */
+/* Tells whether events hold addresses of the kernel's data, which then needs its symbols. */
+bool plan_names_data(const struct plan *plan);
+/* Adds the formats of the planned tracepoints, and of the tracer's events. */
 int plan_add_formats(const struct plan *plan, struct tracing_metadata *meta, struct error *err);
 void plan_print(const struct plan *plan, const char *backend);
 void plan_free(struct plan *plan);

@@ -1,12 +1,11 @@
 /* The ftrace back end: raw ring-buffer pages, compressed as they are, into the journal. */
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "formats/tracedat/write.h"
+#include "record/ftrace/merge.h"
 #include "record/ftrace/metadata.h"
 #include "record/ftrace/names.h"
 #include "record/ftrace/setup.h"
@@ -44,12 +43,8 @@ static void watch_buffer(struct recording *recording, struct cpu_buffer *buffer)
 static int open_buffer(struct recording *recording, int cpu, struct error *err)
 {
 	struct ftrace *ftrace = recording->state;
-	char file[64];
-
-	snprintf(file, sizeof(file), "per_cpu/cpu%d/trace_pipe_raw", cpu);
-
 	bool online = cpu_list_has(&recording->cpus, cpu);
-	int fd = instance_open(&ftrace->instance, file, O_RDONLY | O_NONBLOCK, err);
+	int fd = instance_open_pages(&ftrace->instance, cpu, err);
 
 	if (fd < 0)
 		return online ? -1 : 0;
@@ -70,7 +65,8 @@ static int ftrace_open(struct recording *recording, struct error *err)
 
 	ftrace->codec = (struct codec){ .kind = options->compression, .level = options->level };
 	if (system_cpus(options->sysfs, "possible", &possible, err) < 0 ||
-	    instance_create(&ftrace->instance, recording->plan->tracepoints.folder, err) < 0 ||
+	    instance_create(&ftrace->instance, recording->plan->tracepoints.folder,
+			    INSTANCE_OF_EVENTS, err) < 0 ||
 	    ftrace_set_up(&ftrace->instance, recording, err) < 0)
 		return -1;
 
@@ -94,6 +90,21 @@ static int ftrace_start(struct recording *recording, struct error *err)
 	const struct ftrace *ftrace = recording->state;
 
 	return instance_write(&ftrace->instance, "tracing_on", "1", err);
+}
+
+/* The statistics end with "now ts: SECONDS.MICROSECONDS", or a bare count for a clock of ticks. */
+static int64_t ftrace_read_clock(const struct recording *recording)
+{
+	SCOPED(arena_free) struct arena arena = { 0 };
+	const struct ftrace *ftrace = recording->state;
+	struct error ignored;
+	const char *text =
+		instance_statistics(&ftrace->instance, recording->cpus.highest, &arena, &ignored);
+	const char *now = text ? strstr(text, "now ts:") : NULL;
+
+	if (!now || !strchr(now, '.'))
+		return NO_VALUE;
+	return (int64_t)(number_after(now, ":") * NS_PER_SECOND + number_after(now, ".") * 1000);
 }
 
 static int ftrace_stop(struct recording *recording, struct error *err)
@@ -136,11 +147,35 @@ static int read_chunk(struct ftrace *ftrace, struct cpu_buffer *buffer, struct e
 	return 0;
 }
 
+/*
+ * Markers are read before the chunk and after it. If the chunk empties the buffer, no event can
+ * still precede those of the first reading. The second finds those that lie among its events.
+ */
+static int read_with_markers(struct recording *recording, struct cpu_buffer *buffer,
+			     struct error *err)
+{
+	struct ftrace *ftrace = recording->state;
+	struct marker_queue *queue = markers_queue(&recording->markers, buffer->cpu);
+
+	if (!queue || buffer->caught_up)
+		return read_chunk(ftrace, buffer, err);
+	if (markers_read(recording, queue, err) < 0)
+		return -1;
+
+	size_t count = queue->waiting.count;
+	uint64_t latest = count ? queue->waiting.items[count - 1].time : 0;
+
+	if (read_chunk(ftrace, buffer, err) < 0 || markers_read(recording, queue, err) < 0)
+		return -1;
+	return merge_markers(&ftrace->pages, &ftrace->abi, &recording->markers, queue,
+			     buffer->caught_up ? latest : 0, err);
+}
+
 static int journal_chunk(struct recording *recording, struct cpu_buffer *buffer, struct error *err)
 {
 	struct ftrace *ftrace = recording->state;
 
-	if (read_chunk(ftrace, buffer, err) < 0)
+	if (read_with_markers(recording, buffer, err) < 0)
 		return -1;
 	if (!ftrace->pages.size)
 		return 0;
@@ -223,6 +258,7 @@ const struct backend ftrace_backend = {
 	.default_output = "trace.dat",
 	.open = ftrace_open,
 	.start = ftrace_start,
+	.read_clock = ftrace_read_clock,
 	.drain = ftrace_drain,
 	.save = ftrace_save,
 	.stop = ftrace_stop,

@@ -2,7 +2,6 @@
 
 #include "record/ftrace/metadata.h"
 
-#include <errno.h>
 #include <sys/utsname.h>
 
 #include "formats/tracedat/write.h"
@@ -45,7 +44,7 @@ static int read_formats(const struct recording *recording, const struct instance
 			struct tracing_metadata *meta, struct error *err)
 {
 	/* These reach an instance without being enabled: -g's stacks and trace_marker's text. */
-	static const char *const own_events[] = { "ftrace:kernel_stack", "ftrace:print" };
+	static const char *const own_events[] = { "ftrace:kernel_stack", MARKER_EVENT };
 	const struct tracepoints *tracepoints = &recording->plan->tracepoints;
 	struct error absent;
 
@@ -92,7 +91,7 @@ int ftrace_journal_symbols(struct recording *recording, const struct trace_abi *
 {
 	SCOPED(tracing_metadata_free) struct tracing_metadata meta = { .abi = *abi };
 
-	symbols_read(&meta.kallsyms);
+	symbols_read(&meta.kallsyms, plan_names_data(recording->plan));
 	if (!meta.kallsyms.size)
 		return 0;
 	return journal_section(recording, &meta, TRACEDAT_OPTION_KALLSYMS, codec, err);
@@ -102,11 +101,10 @@ int ftrace_journal_statistics(struct recording *recording, const struct instance
 			      struct error *err)
 {
 	SCOPED(arena_free) struct arena scratch = { 0 };
-	const char *statistics =
-		read_text(&scratch, "%s/per_cpu/cpu%d/stats", instance->folder, cpu);
+	const char *statistics = instance_statistics(instance, cpu, &scratch, err);
 
 	if (!statistics)
-		return error_errno(err, "%s/per_cpu/cpu%d/stats", instance->folder, cpu);
+		return -1;
 	recording->events += number_after(statistics, "\nread events:");
 	*(recording->options->ring_size ? &recording->overwritten : &recording->lost) +=
 		number_after(statistics, "\noverrun:");

@@ -4,34 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "record/ftrace/tracer.h"
 #include "record/host/tasks.h"
-
-#define WAKE_AT_PERCENT "25"
-
-/* An instance starts with the top buffer's options, which are someone else's choice. */
-static const struct {
-	const char *file;
-	const char *value;
-} preferences[] = {
-	/* Overwriting marks the page after a loss; dropping new events would leave no mark. */
-	{ "options/overwrite", "1" },	   { "options/record-cmd", "1" },
-	{ "options/record-tgid", "1" },	   { "options/stacktrace", "0" },
-	{ "options/userstacktrace", "0" }, { "buffer_percent", WAKE_AT_PERCENT },
-};
-
-static int set_clock(const struct instance *instance, const char *clock, struct error *err)
-{
-	if (instance_write(instance, "trace_clock", clock, err) == 0)
-		return 0;
-	if (errno != EINVAL)
-		return -1;
-
-	SCOPED(arena_free) struct arena arena = { 0 };
-	const char *known = read_text(&arena, "%s/trace_clock", instance->folder);
-
-	return error_set(err, "--clock: this kernel has no clock '%s', only: %s", clock,
-			 known ? known : "");
-}
 
 static int set_cpu_mask(const struct instance *instance, const struct cpu_list *cpus,
 			struct error *err)
@@ -70,17 +44,18 @@ static int set_buffers(const struct instance *instance, const struct recording *
 	return status < 0 || chosen->highest < 0 ? status : set_cpu_mask(instance, chosen, err);
 }
 
-static int set_pids(const struct instance *instance, const struct options *options,
-		    struct error *err)
+static int set_pids(const struct instance *instance, const struct plan *plan, struct error *err)
 {
+	const struct options *options = plan->options;
 	SCOPED(buffer_free) struct buffer tids = { 0 };
 	SCOPED(scoped_free) task_list tasks = { 0 };
 
 	if (!options->pids.count)
 		return 0;
 	if (!system_has_global_pids())
-		return error_set(
-			err, "-p: ftrace does not know a container's pids: give --backend perf");
+		return error_set(err,
+				 "%s: ftrace does not know a container's pids: give --backend perf",
+				 options->command_only ? "--command-only" : "-p");
 	if (tasks_list_chosen(options, &tasks, err) < 0)
 		return -1;
 	if (!tasks.count)
@@ -88,6 +63,10 @@ static int set_pids(const struct instance *instance, const struct options *optio
 	for (size_t i = 0; i < tasks.count; i++)
 		buffer_printf(&tids, "%" PRId32 " ", tasks.items[i].tid);
 	if (instance_write(instance, "options/event-fork", "1", err) < 0)
+		return -1;
+	if (options->functions.count &&
+	    (instance_write(instance, "options/function-fork", "1", err) < 0 ||
+	     instance_write(instance, "set_ftrace_pid", buffer_text(&tids), err) < 0))
 		return -1;
 	return instance_write(instance, "set_event_pid", buffer_text(&tids), err);
 }
@@ -104,22 +83,18 @@ static int enable_event(const struct instance *instance, const struct planned_ev
 	return instance_write(instance, tracepoint_file(name, "enable", path), "1", err);
 }
 
-int ftrace_set_up(const struct instance *instance, const struct recording *recording,
-		  struct error *err)
+int ftrace_set_up(struct instance *instance, const struct recording *recording, struct error *err)
 {
 	const struct options *options = recording->options;
 
-	for (size_t i = 0; i < ARRAY_SIZE(preferences); i++)
-		if (instance_write(instance, preferences[i].file, preferences[i].value, err) < 0 &&
-		    errno != ENOENT)
-			return -1;
 	if (options->stacks && instance_write(instance, "options/stacktrace", "1", err) < 0)
 		return error_prefix(err, "-g needs a kernel with CONFIG_STACKTRACE");
-	if (set_clock(instance, options->clock, err) < 0 ||
-	    set_buffers(instance, recording, err) < 0 || set_pids(instance, options, err) < 0)
+	if (instance_set_clock(instance, options->clock, err) < 0 ||
+	    set_buffers(instance, recording, err) < 0 ||
+	    set_pids(instance, recording->plan, err) < 0)
 		return -1;
 	for (size_t i = 0; i < recording->plan->events.count; i++)
 		if (enable_event(instance, &recording->plan->events.items[i], err) < 0)
 			return -1;
-	return 0;
+	return tracer_set_up(instance, recording->plan, err);
 }

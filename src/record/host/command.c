@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/messages.h"
+#include "record/markers/redirect.h"
 
 #define GRACE_STEPS 500
 #define GRACE_STEP_US 10000
@@ -56,10 +57,12 @@ static int status_for(int cause)
 
 static _Noreturn void run_child(int gate, char **argv, bool stdout_is_taken)
 {
-	char byte;
+	char instance[PATH_MAX] = "";
 
-	if (read(gate, &byte, 1) != 1)
+	if (read(gate, instance, sizeof(instance) - 1) < 1)
 		_exit(EXIT_FAILURE);
+	if (*instance)
+		redirect_markers(instance);
 	if (stdout_is_taken)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	execvp(argv[0], argv);
@@ -79,7 +82,7 @@ int command_prepare(struct child *command, char **argv, bool stdout_is_taken, st
 		command->exit_status = status_for(cause);
 		return error_set(err, "cannot run %s: %s", argv[0], strerror(cause));
 	}
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "cannot start %s", argv[0]);
 	/* If SIGCHLD were ignored, the kernel would throw the exit status away. */
 	signal(SIGCHLD, SIG_DFL);
@@ -107,10 +110,10 @@ static void close_gate(struct child *command)
 	command->gate = 0;
 }
 
-void command_release(struct child *command)
+void command_release(struct child *command, const char *marker_instance)
 {
 	if (command->gate)
-		send(command->gate, "", 1, MSG_NOSIGNAL);
+		send(command->gate, marker_instance, strlen(marker_instance) + 1, MSG_NOSIGNAL);
 	close_gate(command);
 }
 

@@ -12,7 +12,7 @@
 /* Zeroed, there is none. */
 struct child {
 	pid_t pid; /* 0 once it has ended */
-	int gate;  /* the child waits to read a byte from this; 0 once it is closed */
+	int gate;  /* the child waits for a message on this; 0 once it is closed */
 	int exit_status;
 };
 
@@ -21,7 +21,8 @@ struct child {
  * child holds nothing of the recorder's. If it fails, `exit_status` is what a shell would give.
  */
 int command_prepare(struct child *command, char **argv, bool stdout_is_taken, struct error *err);
-void command_release(struct child *command);
+/* Unless @marker_instance is empty, the command's markers are redirected to that folder. */
+void command_release(struct child *command, const char *marker_instance);
 /* Tells whether the command has just ended. It never waits. */
 bool command_reap(struct child *command);
 /* Sends SIGTERM to a command that is still there, and waits a while for it to end. */

@@ -18,6 +18,7 @@
 #else
 #define CODE_TYPES "tTwW"
 #endif
+#define DATA_TYPES "bBdD"
 
 static bool has_addresses(const char *line)
 {
@@ -28,19 +29,19 @@ static bool has_addresses(const char *line)
 }
 
 /*
- * Data and the padding before functions are half of the list, and no report names them. The
+ * Data and the padding before functions are half of the list, and only locks are data. The
  * symbol after the kernel's last function stays, to mark its end. Modules' are in no order.
  */
-static bool is_wanted(const char *line, bool *follows_code)
+static bool is_wanted(const char *line, const char *types, bool *follows_code)
 {
 	const char *type = strchr(line, ' ');
 	bool marks_end = *follows_code && !strchr(line, '\t');
 
-	*follows_code = type && type[1] && strchr(CODE_TYPES, type[1]);
+	*follows_code = type && type[1] && strchr(types, type[1]);
 	return *follows_code ? strncmp(type + 2, " __pfx_", strlen(" __pfx_")) != 0 : marks_end;
 }
 
-static int read_wanted(struct buffer *text, struct error *err)
+static int read_wanted(struct buffer *text, const char *types, struct error *err)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
 	bool follows_code = false;
@@ -51,7 +52,7 @@ static int read_wanted(struct buffer *text, struct error *err)
 	/* The kernel gives a page at a time, and stdio would ask for a quarter of that. */
 	setvbuf(file, block, _IOFBF, sizeof(block));
 	while (fgets(line, sizeof(line), file))
-		if (is_wanted(line, &follows_code))
+		if (is_wanted(line, types, &follows_code))
 			buffer_put_text(text, line);
 
 	int status = ferror(file) ? error_errno(err, "/proc/kallsyms") : 0;
@@ -60,11 +61,11 @@ static int read_wanted(struct buffer *text, struct error *err)
 	return status;
 }
 
-void symbols_read(struct buffer *text)
+void symbols_read(struct buffer *text, bool with_data)
 {
 	struct error cause;
 
-	if (read_wanted(text, &cause) < 0) {
+	if (read_wanted(text, with_data ? CODE_TYPES DATA_TYPES : CODE_TYPES, &cause) < 0) {
 		text->size = 0;
 		note("%s, so " CONSEQUENCE, cause.message);
 	} else if (!has_addresses(buffer_text(text))) {

@@ -12,7 +12,7 @@ struct loaded_module {
 typedef ARRAY(struct loaded_module) module_list;
 
 /* Reads the functions in /proc/kallsyms into the empty @text. If they are hidden, says so. */
-void symbols_read(struct buffer *text);
+void symbols_read(struct buffer *text, bool with_data);
 
 /* Adds the modules that are not yet in @list, and gives their number. */
 size_t modules_update(module_list *list);

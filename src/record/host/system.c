@@ -13,7 +13,8 @@
 
 #include "base/files/file.h"
 
-/* The kernel gives the first pid namespace this fixed inode. */
+/* The kernel gives the first namespace of each kind a fixed inode. */
+#define INITIAL_CGROUP_NAMESPACE 0xeffffffbU
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 
 char *read_text(struct arena *arena, const char *path_format, ...)
@@ -88,11 +89,42 @@ uint64_t system_memory(void)
 	return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-bool system_has_global_pids(void)
+static bool is_in_namespace(const char *link, ino_t inode)
 {
 	struct stat status;
 
-	return stat("/proc/self/ns/pid", &status) < 0 || status.st_ino == INITIAL_PID_NAMESPACE;
+	return stat(link, &status) < 0 || status.st_ino == inode;
+}
+
+bool system_has_global_pids(void)
+{
+	return is_in_namespace("/proc/self/ns/pid", INITIAL_PID_NAMESPACE);
+}
+
+bool system_has_global_cgroups(void)
+{
+	return is_in_namespace("/proc/self/ns/cgroup", INITIAL_CGROUP_NAMESPACE);
+}
+
+bool system_find_clock(const char *name, clockid_t *id)
+{
+	static const struct {
+		const char *name;
+		clockid_t id;
+	} clocks[] = {
+		{ "mono", CLOCK_MONOTONIC },
+		{ "mono_raw", CLOCK_MONOTONIC_RAW },
+		{ "boot", CLOCK_BOOTTIME },
+		{ "tai", CLOCK_TAI },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		if (!strcmp(name, clocks[i].name)) {
+			*id = clocks[i].id;
+			return true;
+		}
+	}
+	return false;
 }
 
 int64_t clock_ns(clockid_t clock)

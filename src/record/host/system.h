@@ -25,6 +25,10 @@ int system_cpus(const char *sysfs, const char *state, struct cpu_list *cpus, str
 uint64_t system_memory(void);
 /* Whether our pids are the ones that trace events carry, which in a container they are not. */
 bool system_has_global_pids(void);
+/* The same for the paths of cgroups. */
+bool system_has_global_cgroups(void);
+/* Finds the system's clock for a name that --clock takes. Some of ftrace's have none. */
+bool system_find_clock(const char *name, clockid_t *id);
 int64_t clock_ns(clockid_t clock);
 /* The system call, which libc does not wrap. Gives a descriptor, or -1 with errno set. */
 int open_perf_event(struct perf_event_attr *attr, int32_t tid, int cpu, int leader_fd);

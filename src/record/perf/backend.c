@@ -22,6 +22,7 @@
 #include "formats/perf/write_record.h"
 #include "record/host/hotplug.h"
 #include "record/perf/existing.h"
+#include "record/perf/marker_samples.h"
 #include "record/perf/metadata.h"
 #include "record/perf/readings.h"
 #include "record/perf/ring.h"
@@ -179,7 +180,7 @@ static int journal_kernel(struct recording *recording, bool is_first, struct err
 
 	if (!new_modules && !is_first)
 		return 0;
-	symbols_read(&symbols.text);
+	symbols_read(&symbols.text, plan_names_data(recording->plan));
 	if (perf_journal_symbols(recording, &symbols.text, err) < 0)
 		return -1;
 	if (is_first) {
@@ -358,6 +359,21 @@ static void put_loss(struct perf *perf, const struct record_ring *ring, uint64_t
 	perf_put_lost(&perf->records, &origin, count);
 }
 
+static int put_markers(struct recording *recording, const struct record_ring *ring,
+		       struct marker_queue *queue, uint64_t until, struct error *err)
+{
+	struct perf *perf = recording->state;
+
+	for (const struct marker *marker;
+	     (marker = markers_take(&recording->markers, queue, until));) {
+		if (marker->lost)
+			put_loss(perf, ring, marker->time, (uint64_t)MAX(marker->lost, 1));
+		if (marker_put_sample(&perf->records, &perf->set, marker, queue->cpu, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static int journal_ring(struct recording *recording, struct record_ring *ring, struct error *err)
 {
 	struct perf *perf = recording->state;
@@ -374,6 +390,34 @@ static int journal_ring(struct recording *recording, struct record_ring *ring, s
 }
 
 /*
+ * A ring that is filling up may be losing records, and the kernel tells of that only later. So the
+ * markers after its last record wait for the next round, which drops them if there was a gap.
+ */
+static int journal_cpu(struct recording *recording, struct record_ring *ring, struct error *err)
+{
+	const struct perf *perf = recording->state;
+	struct marker_queue *queue = markers_queue(&recording->markers, ring->cpu);
+
+	if (!queue)
+		return journal_ring(recording, ring, err);
+	if (markers_read(recording, queue, err) < 0)
+		return -1;
+
+	uint64_t first = ring_first_time(ring, now(perf)), lost_before = ring->lost;
+	bool has_dropped = ring->unmarked, may_be_losing = ring_waiting(ring) > ring->size / 2;
+
+	if (journal_ring(recording, ring, err) < 0 ||
+	    put_markers(recording, ring, queue, ring->outage.start, err) < 0)
+		return -1;
+	markers_drop(&recording->markers, queue, ring->outage.end);
+	if (has_dropped || ring->lost > lost_before)
+		markers_drop(&recording->markers, queue, first);
+	return put_markers(
+		recording, ring, queue,
+		may_be_losing && !recording->markers.stopped ? ring->taken_until : UINT64_MAX, err);
+}
+
+/*
  * Passes once over every ring, and ends with the mark that lets a reader sort and release the
  * records of earlier passes.
  */
@@ -383,7 +427,7 @@ static int journal_round(struct recording *recording, struct error *err)
 	struct perf *perf = recording->state;
 
 	for (size_t i = 0; i < perf->rings.count; i++)
-		if (journal_ring(recording, &perf->rings.items[i], err) < 0)
+		if (journal_cpu(recording, &perf->rings.items[i], err) < 0)
 			return -1;
 	buffer_put(&perf->records, perf->readings.data, perf->readings.size);
 	perf->readings.size = 0;

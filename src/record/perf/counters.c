@@ -14,28 +14,6 @@
 /* The kernel allows a group no more than this in one read. */
 #define LARGEST_READ (16U << 10)
 
-static int choose_clock(struct event_set *set, const char *name, struct error *err)
-{
-	static const struct {
-		const char *name;
-		clockid_t id;
-	} clocks[] = {
-		{ "mono", CLOCK_MONOTONIC },
-		{ "mono_raw", CLOCK_MONOTONIC_RAW },
-		{ "boot", CLOCK_BOOTTIME },
-		{ "tai", CLOCK_TAI },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
-		if (!strcmp(name, clocks[i].name)) {
-			set->clock = clocks[i].id;
-			return 0;
-		}
-	}
-	return error_set(err, "--clock: perf has no clock '%s', only: mono mono_raw boot tai",
-			 name);
-}
-
 static void close_counters(struct opened_event *events, size_t count)
 {
 	for (struct opened_event *event = events; event < events + count; event++) {
@@ -347,8 +325,11 @@ int event_set_init(struct event_set *set, const struct recording *recording, str
 
 	set->recording = recording;
 	set->cpus = recording->cpus;
-	if (choose_clock(set, options->clock, err) < 0 ||
-	    tasks_list_chosen(options, &set->threads, err) < 0)
+	if (!system_find_clock(options->clock, &set->clock))
+		return error_set(err,
+				 "--clock: perf has no clock '%s', only: mono mono_raw boot tai",
+				 options->clock);
+	if (tasks_list_chosen(options, &set->threads, err) < 0)
 		return -1;
 	/*
 	 * A task's events can be opened for a CPU that is offline. They must be opened now, since a

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "formats/perf/write_header.h"
+#include "record/perf/marker_samples.h"
 
 static struct perf_header native_header(void)
 {
@@ -26,11 +27,13 @@ static void add_event(struct perf_header *header, const struct opened_event *eve
 			      event->counters.count);
 }
 
-static int add_tracing_data(struct perf_header *header, const struct plan *plan, struct error *err)
+static int add_tracing_data(struct perf_header *header, const struct event_set *set,
+			    struct error *err)
 {
+	const struct plan *plan = set->recording->plan;
 	SCOPED(tracing_metadata_free) struct tracing_metadata meta = { .abi = header->abi };
 
-	if (plan_add_formats(plan, &meta, err) < 0)
+	if (plan_add_formats(plan, &meta, err) < 0 || marker_add_event(header, &meta, set, err) < 0)
 		return -1;
 	if (!meta.formats.count)
 		return 0;
@@ -133,8 +136,7 @@ int perf_journal_begin(struct recording *recording, const struct event_set *set,
 		add_event(&header, &set->events.items[i]);
 	add_recorder(&header, options, set->clock);
 	add_pmus(&header, &recording->plan->pmus);
-	if (add_tracing_data(&header, recording->plan, err) < 0 ||
-	    add_machine(&header, set, err) < 0)
+	if (add_tracing_data(&header, set, err) < 0 || add_machine(&header, set, err) < 0)
 		return -1;
 	return journal_header(recording->journal, &header, err);
 }

@@ -91,6 +91,11 @@ workload() {
 	ping -q -c 20 -i 0.01 127.0.0.1 >/dev/null
 }
 
+# Prints the name of the disk that takes 20 ms for each request.
+slow_disk() {
+	grep -lx slow /sys/block/*/serial | cut -d/ -f4
+}
+
 # in_background COMMAND...: as $load, until stop_loads or the test's end.
 in_background() {
 	"$@" >/dev/null &

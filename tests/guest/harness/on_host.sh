@@ -28,6 +28,12 @@ expect_between() {
 	[ "$2" -le "${4:-$2}" ] || fail "$1 is $2, more than $4"
 }
 
+# expect_value WANTED STATEMENT FILE
+expect_value() {
+	value=$(sql_value "$2" "$3")
+	[ "$value" = "$1" ] || fail "$3: '$value' and not '$1' from: $2"
+}
+
 # expect_perf_total NAME EVENT: the analyzer's total is the sum of the periods that perf prints.
 expect_perf_total() {
 	total=$(awk -v event="$2:" '$2 == event { sum += $1 } END { printf "%.0f", sum }' "$1.text")

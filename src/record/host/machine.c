@@ -1,0 +1,138 @@
+#include "record/host/machine.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/statement.h"
+#include "record/host/system.h"
+#include "record/host/tasks.h"
+
+#define MINOR_BITS 20
+/* The fields of /proc/PID/stat, as proc(5) numbers them. */
+#define STAT_NAME_FIELD 2
+#define STAT_CPU_FIELD 39
+#define SEVERAL_TASKS (-1)
+
+void machine_put_boot_id(struct buffer *out)
+{
+	SCOPED(arena_free) struct arena arena = { 0 };
+	const char *boot_id = read_text(&arena, "/proc/sys/kernel/random/boot_id");
+
+	if (boot_id)
+		statement_put_boot_id(out, boot_id);
+}
+
+/* Each line of @text is "ID:CONTROLLERS:PATH", and the unified hierarchy has the id 0. */
+static const char *cgroup_path(char *text)
+{
+	while (text) {
+		const char *line = strsep(&text, "\n");
+
+		if (!strncmp(line, "0::", strlen("0::")))
+			return line + strlen("0::");
+	}
+	return NULL;
+}
+
+void machine_put_cgroups(struct buffer *out)
+{
+	SCOPED(scoped_free) task_list tasks = { 0 };
+	struct error hidden;
+
+	/* A container sees other tids and paths than those that events carry. */
+	if (system_has_global_pids() && system_has_global_cgroups())
+		tasks_list_all(&tasks, &hidden);
+	for (size_t i = 0; i < tasks.count; i++) {
+		const struct live_task *task = &tasks.items[i];
+		SCOPED(arena_free) struct arena arena = { 0 };
+		const char *path =
+			cgroup_path(read_text(&arena, "/proc/%" PRId32 "/task/%" PRId32 "/cgroup",
+					      task->tgid, task->tid));
+
+		if (path)
+			statement_put_cgroup(out, task->tid, path);
+	}
+}
+
+void machine_put_devices(struct buffer *out, const char *sysfs)
+{
+	SCOPED(arena_free) struct arena arena = { 0 };
+	SCOPED(scoped_free) name_list names = { 0 };
+	const char *folder = arena_printf(&arena, "%s/class/block", sysfs);
+	struct error hidden;
+
+	list_folder(&arena, folder, &names, &hidden);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *number = read_text(&arena, "%s/%s/dev", folder, names.items[i]);
+
+		if (number)
+			statement_put_device(out,
+					     (uint32_t)(strtoul(number, NULL, 10) << MINOR_BITS |
+							number_after(number, ":")),
+					     names.items[i]);
+	}
+}
+
+/* Most machines have one list for all CPUs, so a CPU gets lines only where it differs. */
+void machine_put_idle_states(struct buffer *out, const char *sysfs)
+{
+	SCOPED(arena_free) struct arena arena = { 0 };
+	SCOPED(scoped_free) name_list usual = { 0 };
+	struct cpu_list cpus;
+	struct error hidden;
+
+	if (system_cpus(sysfs, "possible", &cpus, &hidden) < 0)
+		return;
+	for (int cpu = 0; cpu <= cpus.highest; cpu++) {
+		const char *name;
+
+		for (uint32_t index = 0;
+		     (name = read_text(&arena, "%s/devices/system/cpu/cpu%d/cpuidle/state%u/name",
+				       sysfs, cpu, index));
+		     index++) {
+			if (index == usual.count) {
+				*array_push(&usual) = name;
+				statement_put_idle_state(out, -1, index, name);
+			} else if (strcmp(name, usual.items[index]) != 0) {
+				statement_put_idle_state(out, cpu, index, name);
+			}
+		}
+	}
+}
+
+/* Gives the CPU that a task runs on or waits for, or -1 if it is asleep or gone. */
+static int cpu_if_runnable(const struct live_task *task)
+{
+	SCOPED(arena_free) struct arena arena = { 0 };
+	char *text =
+		read_text(&arena, "/proc/%" PRId32 "/task/%" PRId32 "/stat", task->tgid, task->tid);
+	char *rest = text ? strrchr(text, ')') : NULL;
+
+	if (!rest || strncmp(rest, ") R ", strlen(") R ")) != 0)
+		return -1;
+	for (int field = STAT_NAME_FIELD; field < STAT_CPU_FIELD; field++)
+		strsep(&rest, " ");
+	return rest ? (int)strtol(rest, NULL, 10) : -1;
+}
+
+void machine_put_holders(struct buffer *out, const struct cpu_list *cpus)
+{
+	SCOPED(scoped_free) task_list tasks = { 0 };
+	SCOPED(scoped_free)
+	int32_t *holders = allocate((size_t)cpus->highest + 1, sizeof(*holders));
+	struct error hidden;
+
+	/* Whoever can see the kernel's first thread, which has the pid 2, sees every task. */
+	if (!system_has_global_pids() || task_tgid(2) < 0 || tasks_list_all(&tasks, &hidden) < 0)
+		return;
+	for (size_t i = 0; i < tasks.count; i++) {
+		int cpu = cpu_if_runnable(&tasks.items[i]);
+
+		if (cpu >= 0 && cpu <= cpus->highest)
+			holders[cpu] = holders[cpu] ? SEVERAL_TASKS : tasks.items[i].tid;
+	}
+	for (int cpu = 0; cpu <= cpus->highest; cpu++)
+		if (cpu_list_has(cpus, cpu) && holders[cpu] != SEVERAL_TASKS)
+			statement_put_holder(out, cpu, holders[cpu]);
+}
