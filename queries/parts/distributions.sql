@@ -192,6 +192,7 @@ INSERT INTO covered_times SELECT cpu, covered_ns FROM covered;
 -- `rate` and `load_ns` are the count and the total in each second. What happened on a CPU is divided by the time that
 -- this CPU covers. CPUs that cover the same time are summed first, so that a whole trace gets one exact division.
 -- `shortfall` says why the row has only some of what happened, and so no rate or load. It is NULL for a whole row.
+-- The bounds of the percentiles differ from them only in the rows that parts/summary-spreads adds.
 CREATE TEMP TABLE spreads AS
 WITH unpacked AS MATERIALIZED (
   SELECT p.class, p.metric, json_extract(j.value, '$.key') AS key, j.value AS json,
@@ -221,7 +222,8 @@ SELECT coalesce(p.class, s.class) AS class, iif(p.class IS NULL, s.name, t.name)
   json_extract(json, '$.min_ns') AS min_ns, json_extract(json, '$.max_ns') AS max_ns,
   json_extract(json, '$.max_start_ns') AS max_start_ns, json_extract(json, '$.max_cpu') AS max_cpu,
   json_extract(json, '$.percentiles') AS percentiles, json_extract(json, '$.buckets') AS buckets, r.rate, r.load_ns,
-  shortfall
+  shortfall, json_extract(json, '$.percentiles') AS low_percentiles,
+  json_extract(json, '$.percentiles') AS high_percentiles
 FROM unpacked AS p
 LEFT JOIN rates AS r ON r.key = p.key AND r.metric = p.metric AND r.class IS p.class
 LEFT JOIN source_keys AS s ON p.class IS NULL AND s.id = p.key

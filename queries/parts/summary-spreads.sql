@@ -1,7 +1,7 @@
 -- Adds what a summary from kwork-record -b tells to the table spreads. It follows parts/distributions.
 --
--- A summary knows a percentile only to within a bucket. So spreads gets the columns low_percentiles and
--- high_percentiles, between which each one lies, and `percentiles` has NULL wherever those two differ. All other
+-- A summary knows a percentile only to within a bucket. So low_percentiles and high_percentiles have
+-- the bounds between which each one lies, and `percentiles` has NULL wherever those two differ. All other
 -- figures are exact. Only a report that includes this part is given a summary, so none takes a bound for a value.
 
 --: setup
@@ -43,10 +43,6 @@ FROM (
   SELECT class, metric, key, bucket, sum(count) AS count, min(low_ns) AS low_ns, max(high_ns) AS high_ns
   FROM ranges WHERE NOT is_unfinished GROUP BY class, metric, key, bucket);
 CREATE INDEX temp.steps_by_key ON steps (class, metric, key, bucket);
-
-ALTER TABLE spreads ADD COLUMN low_percentiles;
-ALTER TABLE spreads ADD COLUMN high_percentiles;
-UPDATE spreads SET low_percentiles = percentiles, high_percentiles = percentiles;
 
 INSERT INTO spreads (class, name, tid, metric, count, total_ns, min_ns, max_ns, max_start_ns, max_cpu, rate, load_ns,
   buckets, percentiles, low_percentiles, high_percentiles)
