@@ -13,8 +13,10 @@ UPDATE abilities SET recorded = EXISTS (SELECT 1 FROM event_types WHERE name = '
   events = 'histograms of tasks, which -b keeps with the class sched'
 WHERE class IN ('task', 'wakeup') AND EXISTS (SELECT 1 FROM summary);
 
-UPDATE abilities SET recorded = 0, events = 'single events, as every summary does'
-WHERE metric NOT IN ('runtime', 'delay') AND EXISTS (SELECT 1 FROM summary);
+-- A summary has no other metrics, and does not say in which task kernel work ran.
+UPDATE abilities SET recorded = 0, events = 'single events, which no summary has'
+WHERE EXISTS (SELECT 1 FROM summary) AND (metric NOT IN ('runtime', 'delay')
+  OR (coalesce(:tid, :pid) NOT NULL AND class NOT IN ('task', 'wakeup', 'hcall')));
 
 CREATE TEMP TABLE ranges AS
 WITH selected AS (
@@ -79,10 +81,6 @@ SELECT class, name, tid, metric, count, total_ns, min_ns, max_ns, max_start_ns, 
     FROM numbers AS n WHERE n.bucket <= last_bucket),
   exact, lows, highs
 FROM span, sums AS s JOIN lists USING (class, metric, key);
-
---: error
-SELECT 'a summary does not say in which task kernel work ran, so -t and -p apply only to task, wakeup and hcall'
-FROM summary WHERE :of_work AND coalesce(:tid, :pid) NOT NULL;
 
 --: note
 SELECT 'this summary has no histograms, so a percentile is known only to lie between the shortest and the longest'

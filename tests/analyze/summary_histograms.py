@@ -99,7 +99,11 @@ def agrees_with_the_trace() -> None:
         assert len(ours) == len(exact) > 20
         for pair in zip(ours, exact):
             expect_bounds(*pair, ("a_p99", "b_p99"))
-    expect_in(run(1, "hist", "-k", "softirq", "-t", "752", sums).stderr, "in which task kernel work ran")
+    Path("budget").write_text("wakeup cyclictest delay max < 4.1ms tid=752\nsoftirq * runtime count < 100 cpu=1\n"
+                              "softirq * delay mean < 1s\nsoftirq NET_TX runtime count = 0\n")
+    expect(rows("check", "budget", sums, status=3), rows("check", "budget", trace, status=3))
+    for choice in ("-k softirq -t 752", "-k task --metric sleep", "--pair sched_waking,sched_switch"):
+        expect_in(run(1, "hist", *choice.split(), sums).stderr, "single events")
 
 
 def net_rx(second: int, lengths: Sequence[int], **losses: int) -> bytes:

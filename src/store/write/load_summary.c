@@ -277,7 +277,8 @@ int load_summary(struct loader *loader, struct error *err)
 		if (summing->wants_whole || marks_intervals)
 			load.summings[table] = summing;
 	}
-	if (loader->needs->everything || summary_meets_needs(loader->needs))
+	if (!loader->options->added_class &&
+	    (loader->needs->everything || summary_meets_needs(loader->needs)))
 		status = add_intervals(&load, err);
 	else
 		status = error_set(err, SUMMARY_LACKS_EVENTS);
