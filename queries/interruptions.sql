@@ -6,7 +6,7 @@
 --          clean_start_ns, pid.
 --
 -- An interruption is an unbroken time in which a task is interrupted or runnable. Its cause is whoever held the CPU for
--- most of it, which is cause_ns. is_cut is 1 if it may go on beyond the window, or in time of unknown state.
+-- most of it, which is cause_ns. is_cut is 1 if it may go on beyond the window or the trace, or in unknown time.
 
 --: summary Every time that a task lost its CPU to an interrupt or another task
 --: example -n myloop -S trace.dat
@@ -80,8 +80,8 @@ SELECT printf('%d more task%s; --top %d shows all', count(*) - 10, iif(count(*) 
 FROM victims WHERE :text AND :top IS NULL GROUP BY 'all' HAVING count(*) > 10;
 
 --: note
-SELECT printf('%d interruption%s may be longer than shown, since the window or missing events cut %s short', n,
-  iif(n = 1, '', 's'), iif(n = 1, 'it', 'them'))
+SELECT printf('%d interruption%s may be longer than shown, since the window or the trace does not show all', n,
+  iif(n = 1, '', 's'))
 FROM (SELECT count(*) AS n FROM found WHERE is_cut) WHERE n;
 
 --: include parts/state-notes

@@ -109,8 +109,9 @@ WITH most(places) AS (
 ), lines AS (
   SELECT rank, place, total_ns, count, max_ns, format_time(max_start_ns) AS start,
     iif(state = 'running', state, printf('%-13s%s%s%s%s', state,
-      CASE cause_class WHEN 'task' THEN coalesce(cause, '[unknown]') WHEN 'unknown' THEN coalesce(cause, 'unknown')
-        WHEN 'crowd' THEN cause ELSE cause_class || coalesce(' ' || cause, '') END,
+      CASE cause_class WHEN 'task' THEN coalesce(cause, '[unknown]')
+        WHEN 'unknown' THEN coalesce(cause, 'not recorded') WHEN 'crowd' THEN cause
+        ELSE cause_class || coalesce(' ' || cause, '') END,
       ' (tid ' || cause_tid || ')', ', in ' || syscall, ', at ' || site)) AS words
   FROM shown, most WHERE place <= places
   UNION ALL

@@ -277,7 +277,7 @@ CREATE TABLE _absence_facts ( -- Times in which a task held no CPU, in time orde
   duration_ns INTEGER, -- Above 0.
   cpu INTEGER, -- The CPU that it waited for, or that it left to sleep.
   task INTEGER REFERENCES tasks, -- The one that was absent.
-  state INTEGER, -- 0 runnable, 1 sleeping, 2 blocked, 3 stopped, 4 new; unknown: 5 asleep, 6 no wakeup seen, 7 other.
+  state INTEGER, -- 0 runnable, 1 sleeping, 2 blocked, 3 stopped, 4 new; unknown: 5 asleep, 6 and 8 (D) no wakeup, 7.
   source INTEGER REFERENCES sources, -- The kernel work in which it was woken.
   waker INTEGER REFERENCES tasks, -- The task that carried out the wakeup, unless that was merely interrupted.
   cause_task INTEGER REFERENCES tasks, -- The task that woke it, that asked for that work, or that submitted the I/O.

@@ -265,7 +265,7 @@ SELECT
   a.id, -- As in _absence_facts.
   a.state_name AS state, -- As in task_states.
   iif(a.state = 5, 'unknown', a.cause_class) AS cause_class, -- Likewise.
-  CASE WHEN a.state = 5 THEN 'no switch-out' WHEN a.state = 6 THEN 'no wakeup'
+  CASE WHEN a.state = 5 THEN 'no switch-out' WHEN a.state = 6 THEN 'no wakeup' WHEN a.state = 8 THEN 'no wakeup from D'
     WHEN a.state BETWEEN 1 AND 3 AND a.lead_ns IS NULL THEN 'not woken' ELSE a.cause END AS cause, -- Likewise.
   (SELECT tid FROM tasks WHERE id = a.cause_task AND a.state <> 5 AND a.device IS NULL) AS cause_tid, -- Likewise.
   (SELECT coalesce(name, CAST(num AS TEXT)) FROM sources WHERE id = a.syscall) AS syscall, -- Likewise.

@@ -115,8 +115,12 @@ static bool is_short(const char *line)
 	if (next == end)
 		return *end;
 	/* A name in the long spelling may start with a dot, as ppc64's functions do. */
-	if (!strncasecmp(line, "task .", strlen("task .")) && strpbrk(next, "<="))
-		return false;
+	for (const char *const *metric = task_metrics; *metric; metric++) {
+		const char *found = strcasestr(next, *metric);
+
+		if (found && found > next && isblank((unsigned char)found[-1]))
+			return false;
+	}
 	return !strcasestr(next, " runtime ") && !strcasestr(next, " delay ") && *next &&
 	       strchr(":.", *next);
 }

@@ -69,10 +69,11 @@ enum absence_state {
 	ABSENCE_BLOCKED,
 	ABSENCE_STOPPED,
 	ABSENCE_NEW, /* from the fork to the first wakeup */
-	/* The view task_states shows these three as unknown. */
+	/* The view task_states shows the rest as unknown. */
 	ABSENCE_ASLEEP,	 /* the trace does not say in which state it left */
 	ABSENCE_UNWOKEN, /* it left to sleep, and the trace does not say until when */
 	ABSENCE_UNKNOWN,
+	ABSENCE_UNWOKEN_BLOCKED, /* as ABSENCE_UNWOKEN, but it left as D */
 };
 
 struct absence_fact {

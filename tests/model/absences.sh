@@ -181,7 +181,7 @@ scene early <<'END'
 40 cpu=0 switch 7 1 0
 50 cpu=1 wake 7
 60 cpu=0 switch 0 0 7
-70 cpu=0 switch 7 1 0
+70 cpu=0 switch 7 2 0
 80 cpu=0 switch 0 0 7
 END
 expect_life early 7 <<'END'
@@ -192,7 +192,7 @@ us,state,class,cause
 40-50,sleeping,task,8
 50-60,runnable,,
 60-70,running,task,7
-70-80,unknown,unknown,no wakeup
+70-80,unknown,unknown,no wakeup from D
 END
 
 # A life runs from the fork to the last switch-out, and a tid may have two.
@@ -240,4 +240,22 @@ us,state,class,cause
 10-11,running,task,9
 11-20,runnable,,
 20-70,unknown,unknown,
+END
+
+# Switches are missing, so a sleep may have been broken unseen.
+scene unchained <<'END'
+10 cpu=0 switch 7 1 9
+11 cpu=1 switch 0 0 8
+20 cpu=0 switch 6 1 5
+21 cpu=1 switch 8 0 9
+22 cpu=1 switch 9 0 6
+23 cpu=1 switch 6 0 8
+30 cpu=1 wake 7
+40 cpu=0 switch 5 1 7
+END
+expect_life unchained 7 <<'END'
+us,state,class,cause
+10-20,unknown,unknown,no wakeup
+20-30,unknown,unknown,no switch-out
+30-40,runnable,,
 END

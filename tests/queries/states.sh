@@ -81,6 +81,40 @@ start_ns,end_ns,cpu,tid,duration_ns,cause_class,cause,cause_tid,cause_ns,comm,pi
 2000,2050,0,7,50,idle,,,50,loop,,0
 END
 
+# A wait that the trace's end cuts short is marked, and fails a limit on the maximum.
+make_trace starved.dat <<'END'
+1000 cpu=0 sched_switch prev_pid=7 prev_comm=.loop next_pid=8 next_comm=hog
+1900 cpu=0 sched_waking pid=9
+END
+expect_on starved.dat interruptions -t 7 --csv <<'END'
+start_ns,end_ns,cpu,tid,duration_ns,cause_class,cause,cause_tid,cause_ns,comm,pid,is_cut
+1000,1900,0,7,900,task,hog,8,900,.loop,,1
+END
+echo 'task .loop interruption max < 500ns' >budget
+run 3 check budget starved.dat
+expect_in stdout 'at least 900 ns'
+
+# A throttled task is held back by its quota, in the view as in the reports.
+make_trace quota.dat <<'END'
+symbol 0xffff1000 sched_cfs_period_timer
+symbol 0xffff2000 end
+1000000 cpu=0 sched_switch prev_pid=0 next_pid=7 next_prio=120
+10000000 cpu=0 sched_switch prev_pid=7 prev_prio=120 next_pid=0
+90000000 cpu=0 flags=8 hrtimer_expire_entry hrtimer=1 function=0xffff1000
+90001000 cpu=0 flags=8 hrtimer_expire_exit hrtimer=1
+90003000 cpu=0 sched_switch prev_pid=0 next_pid=7 next_prio=120
+END
+expect_on quota.dat sql --csv "SELECT duration_ns, state, cause_class, cause FROM task_states ORDER BY start_ns" <<'END'
+duration_ns,state,cause_class,cause
+9000000,running,task,
+80000000,runnable,throttled,cgroup quota
+3000,runnable,,
+END
+run_ok states --csv quota.dat
+expect_in stdout '7,,runnable,throttled,cgroup quota,,,1,80000000,'
+run_ok interruptions --csv quota.dat
+expect_in stdout '10000000,90003000,0,7,80003000,throttled,cgroup quota,,80000000,'
+
 cat >budget <<'END'
 task loop blocked max <= 300ns
 task loop interruption total < 170ns

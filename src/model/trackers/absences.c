@@ -4,10 +4,13 @@
  * and moves it on, and any time that a row would skip is first written as unknown. So each moment
  * has exactly one state, whatever the events say.
  *
- *   time     0    100       120       200        300-350   400       430        500
- *   event         wakeup    gets CPU  leaves, D  (lost)    wakeup    gets CPU   exits
- *   rows     asleep  runnable  running   blocked  unknown  asleep  runnable  running
- *            0-100   100-120   120-200   200-300  300-350  350-400 400-430   430-500
+ *   time   event              the row that ends there
+ *   100    wakeup             asleep, since the trace began
+ *   120    gets a CPU         runnable
+ *   200    leaves it as D     running, which is in the timeline
+ *   300    a gap begins       blocked, with no cause
+ *   350    the gap ends       unknown
+ *   400    wakeup             asleep
  *
  * A sleep is written at its wakeup. It is merely "asleep" if the switch-out was not seen, since the
  * task may then have left in any state. A wait is written when waits.c has judged how much of it
@@ -29,7 +32,7 @@ struct move {
 
 /* What is known of the absence that a task is in. */
 struct absence {
-	struct absence_fact sleep; /* as it began; `time` is NO_VALUE unless the task sleeps */
+	struct absence_fact sleep; /* as it left; `time` is NO_VALUE unless the task sleeps */
 	size_t earlier_gaps;	   /* from gaps_so_far(), at that time */
 	bool woken_early;	   /* a wakeup came just before, and may have held */
 	struct move *moves, *last_move;
@@ -89,11 +92,10 @@ void absences_skip(struct model *model, struct task *task, int64_t start, int64_
 	task->accounted = end;
 }
 
-/* Gives the time since which no task can have been woken, run and gone to sleep unseen. */
+/* Gives the time since which no events of the recorded CPUs and tasks are missing. */
 static int64_t seen_since(const struct model *model)
 {
-	return MAX(MAX(model->any_gap_end, model->offline_until),
-		   model->cover->some_tasks ? 0 : model->unchained_at);
+	return MAX(model->any_gap_end, model->cover->some_tasks ? 0 : model->unchained_at);
 }
 
 /* Whether each wakeup of any task is in the trace, gaps aside. */
@@ -102,8 +104,11 @@ static bool shows_all_wakeups(const struct model *model)
 	return model->has.wakeups && !model->cover->some_cpus && !model->cover->some_tasks;
 }
 
-/* Writes the sleep of @task, which no wakeup in the trace ends, as far as it surely lasted. */
-static void put_unended_sleep(struct model *model, struct task *task, int64_t end)
+/*
+ * Writes the sleep of @task, which no wakeup in the trace ends, up to @end or the first gap.
+ * @was_woken says that it is awake by @end.
+ */
+static void put_unended_sleep(struct model *model, struct task *task, int64_t end, bool was_woken)
 {
 	struct absence *absence = absence_of(model, task);
 	struct absence_fact fact = absence->sleep;
@@ -113,20 +118,17 @@ static void put_unended_sleep(struct model *model, struct task *task, int64_t en
 		return;
 	if (fact.time < model->any_gap_end)
 		end = MIN(end, gap_after(model, absence->earlier_gaps, fact.time));
-	if (!shows_all_wakeups(model) || absence->woken_early ||
-	    fact.time < MAX(model->unchained_at, model->offline_until))
-		fact.state = ABSENCE_UNWOKEN;
+	/* Unless a gap may hide it, a wakeup that the trace lacks may have been at any time. */
+	if ((was_woken && fact.time >= model->any_gap_end) || !shows_all_wakeups(model) ||
+	    absence->woken_early || fact.time < MAX(model->unchained_at, model->offline_until))
+		fact.state =
+			fact.state == ABSENCE_BLOCKED ? ABSENCE_UNWOKEN_BLOCKED : ABSENCE_UNWOKEN;
 	put(model, task, fact, end);
 }
 
 void absences_end(struct model *model, struct task *task, int64_t time)
 {
-	struct absence *absence = absence_of(model, task);
-
-	/* With no gap to hide its wakeup, that may have been at any time. */
-	if (absence->sleep.time >= model->any_gap_end)
-		absence->sleep.state = ABSENCE_UNWOKEN;
-	put_unended_sleep(model, task, time);
+	put_unended_sleep(model, task, time, true);
 	put_unknown(model, task, time);
 }
 
@@ -174,7 +176,9 @@ void absences_wake(struct model *model, struct task *task, const struct event *e
 {
 	struct absence *absence = absence_of(model, task);
 	struct absence_fact fact = absence->sleep;
-	bool stayed = !task->roams || (left_cpu != NO_VALUE && left_cpu == fact.cpu);
+	bool may_roam = task->roams || mark_of(model, task) < model->offline_until;
+	/* Had it run on a CPU that was not recorded, the wakeup would name that one. */
+	bool stayed = !may_roam || (left_cpu != NO_VALUE && left_cpu == fact.cpu);
 
 	forget_moves(model, absence);
 	if (task->holder)
@@ -188,7 +192,7 @@ void absences_wake(struct model *model, struct task *task, const struct event *e
 		int64_t asleep_at =
 			has_slept || is_new ? MIN(seen_since(model), model->now) : model->now;
 
-		put_unended_sleep(model, task, asleep_at);
+		put_unended_sleep(model, task, asleep_at, false);
 		put_unknown(model, task, asleep_at);
 		fact = plain_fact(is_new ? ABSENCE_NEW : ABSENCE_ASLEEP, NO_VALUE);
 	}
@@ -226,6 +230,10 @@ static void put_leg(struct model *model, struct task *task, int64_t cpu, int64_t
 	/* A task that was preempted waits at the place where that happened. */
 	if (task->wait.preempted)
 		fact.stack = task->absence->sleep.stack;
+	/* A recording of some tasks lacks most migrations, and it has changed CPU unseen. */
+	if (task->wait.preempted && model->cover->some_tasks && !task->absence->moves &&
+	    cpu != task->absence->sleep.cpu)
+		fact.cpu = NO_VALUE;
 	put(model, task, fact, end);
 }
 
@@ -266,7 +274,7 @@ void absences_finish(struct model *model)
 
 		if (end == NO_VALUE)
 			continue;
-		put_unended_sleep(model, task, MIN(end, model->now));
+		put_unended_sleep(model, task, MIN(end, model->now), false);
 		put_unknown(model, task, MIN(end, model->now));
 	}
 }

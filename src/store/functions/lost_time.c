@@ -53,7 +53,7 @@ struct loss {
 #define LOST_PERHAPS (-2)
 
 struct finder {
-	int64_t from, to;
+	int64_t from, to, last; /* the window, and the end of the trace */
 	ARRAY(struct loss) losses;
 	ARRAY(struct interruption) cleans; /* two for each task: its latest, and its longest */
 	ARRAY(struct interruption) found;
@@ -159,7 +159,8 @@ static void find_losses(struct table_call *call, struct finder *finder, sqlite3_
 	static const char tasks_sql[] = "SELECT DISTINCT value FROM json_each(?1)";
 	static const char absences_sql[] =
 		"SELECT task, time_ns, time_ns + duration_ns, cpu, iif(state, -2, -1), NULL "
-		"FROM selection, _absence_facts WHERE state IN (0, 6, 7) AND time_ns <= to_ns "
+		"FROM selection, _absence_facts WHERE state NOT BETWEEN 1 AND 5 AND time_ns <= "
+		"to_ns "
 		"AND time_ns + duration_ns >= from_ns AND task IN (SELECT value FROM "
 		"json_each(?1))";
 	sqlite3_stmt *query = query_of_tasks(call, tasks_sql, tasks);
@@ -222,6 +223,7 @@ static void join_losses(struct finder *finder, leg_list *legs, struct tallies *t
 						       NO_VALUE };
 		}
 		open->end = end;
+		open->is_cut |= loss->kind == LOST_WAITING && end == finder->last;
 		open->is_cut |=
 			end < loss->end ||
 			(is_followed && (loss[1].kind == LOST_PERHAPS || end == finder->to));
@@ -261,12 +263,15 @@ static void name_causes(struct finder *finder, const struct tallies *tallies)
 
 static void find_interruptions(struct table_call *call, sqlite3_value **arguments)
 {
+	static const char sql[] =
+		"SELECT from_ns, to_ns, value FROM selection, meta WHERE key = 'last_ns'";
 	SCOPED(finder_free) struct finder finder = { 0 };
 	SCOPED(tallies_free) struct tallies tallies = { 0 };
 	SCOPED(scoped_free) leg_list legs = { 0 };
-	int64_t window[2] = { 0 };
+	int64_t window[3] = { 0 };
 
-	table_next(call, table_query(call, "SELECT from_ns, to_ns FROM selection", NULL), window);
+	table_next(call, table_query(call, sql, NULL), window);
+	finder.last = window[2];
 	finder.from = MAX(window[0], 0);
 	finder.to = MIN(window[1], LIMIT_TIME);
 	find_losses(call, &finder, arguments[0]);
