@@ -20,6 +20,7 @@
 --: sort duration duration_ns DESC
 --: sort max duration_ns DESC
 
+--: include parts/need-slices
 --: include parts/holders
 
 --: setup
@@ -72,8 +73,9 @@ SELECT tid, comm, cause_class, cause, cause_tid, coalesce(count, 0) AS count, co
   coalesce('Its longest clean stretch is ' || format_duration(clean_ns) || ', from ' || format_time(clean_start_ns),
     'It never ran') || '.' AS _clean,
   coalesce(format_time(max_start_ns), '') AS _start, coalesce(words, 'nothing') AS _words
-FROM victims LEFT JOIN causes USING (task) WHERE rank <= coalesce(:top, iif(:text, 10, rank))
-ORDER BY rank, total_ns DESC, cause_class, cause, cause_tid;
+FROM victims LEFT JOIN (SELECT *, max_ns AS duration_ns, max_start_ns AS start_ns FROM causes) USING (task)
+WHERE rank <= coalesce(:top, iif(:text, 10, rank))
+ORDER BY rank, /*sort*/ total_ns DESC /*end*/, cause_class, cause, cause_tid;
 
 --: [summary] note
 SELECT printf('%d more task%s; --top %d shows all', count(*) - 10, iif(count(*) = 11, '', 's'), count(*))

@@ -26,10 +26,7 @@
 --: sort tid tid
 --: sort pid tid
 
---: error
-SELECT 'context-switches samples do not show when a task gets a CPU. Record sched:sched_switch and wakeups with: '
-  || 'kwork-record -k sched'
-FROM meta WHERE key = 'switch_source' AND value = 'context-switches samples';
+--: include parts/need-slices
 
 --: setup
 CREATE TEMP VIEW task_delays AS

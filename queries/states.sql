@@ -26,6 +26,7 @@
 --: sort name comm
 --: sort tid tid
 
+--: include parts/need-slices
 --: include parts/holders
 
 --: setup

@@ -55,6 +55,10 @@ run_ok states --csv loop.db
 [ "$(cut -d, -f2 stdout | uniq | xargs)" = 'comm writer loop hog idler' ] || fail 'wrong order'
 run_ok states --csv -s sleeping -T 1 loop.db
 [ "$(cut -d, -f2 stdout | uniq | xargs)" = 'comm idler' ] || fail 'wrong order by sleep'
+run 1 states "$samples/arm32-context-switches.perf.data"
+expect_in stderr 'do not show when a task gets a CPU'
+run_ok export loop.db -o exported
+[ "$(echo exported/*states*)" = exported/task_states.csv ] || fail 'export has the parts of task_states'
 run_ok states -n nobody loop.db
 expect_in stderr 'no task in the trace is called nobody'
 

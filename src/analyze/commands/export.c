@@ -146,6 +146,16 @@ static bool is_plain_name(const char *name)
 	return *name && !name[strspn(name, NAME_CHARACTERS)];
 }
 
+/* A user's own table or view is exported whatever its name. */
+static bool is_private(const char *name)
+{
+	const struct schema_view *view = schema_views;
+
+	while (view->name && strcmp(view->name, name) != 0)
+		view++;
+	return name[0] == '_' && (view->name || schema_find_table(name));
+}
+
 /* An older database lacks some objects, but can answer them. A short ev_ name is only a view. */
 static int export_everything(struct exporter *exporter, const struct database *database,
 			     struct error *err)
@@ -159,9 +169,8 @@ static int export_everything(struct exporter *exporter, const struct database *d
 
 	while ((status = sql_step(names, err)) > 0) {
 		const char *name = sql_text(names, 0);
-		bool is_private = name[0] == '_' && schema_find_table(name);
 
-		if (is_plain_name(name) && !is_private &&
+		if (is_plain_name(name) && !is_private(name) &&
 		    export_table(exporter, database->db, name, err) < 0)
 			return -1;
 	}
@@ -169,7 +178,7 @@ static int export_everything(struct exporter *exporter, const struct database *d
 		if (table->version > database->version && table->name[0] != '_')
 			status = export_table(exporter, database->db, table->name, err);
 	for (const struct schema_view *view = schema_views; status == 0 && view->name; view++)
-		if (view->version > database->version)
+		if (view->version > database->version && view->name[0] != '_')
 			status = export_table(exporter, database->db, view->name, err);
 	return status;
 }
@@ -198,7 +207,8 @@ static int unknown_table(const char *name, struct error *err)
 	struct suggestion suggestion = { .typed = name };
 
 	for (const struct schema_view *view = schema_views; view->name; view++)
-		suggestion_offer(&suggestion, view->name);
+		if (view->name[0] != '_')
+			suggestion_offer(&suggestion, view->name);
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->name[0] != '_')
 			suggestion_offer(&suggestion, table->name);
