@@ -13,6 +13,13 @@ function literal(text) {
 function add_line(text) {
 	definition = definition "\n\t\t" literal(text) " \"\\n\""
 }
+# Ends a computed column, which began at column_start. Only a CAST gives it a type, and without one
+# an index on a copy of the column does not serve a comparison with a column that has.
+function add_typed_line(expression, naming,    word) {
+	split(naming, word, /[ ,]+/)
+	add_line(expression " AS " (index(" " texts " ", " " word[3] " ") ? "TEXT" : "INTEGER") ")" naming)
+	definition = substr(definition, 1, column_start) "CAST(" substr(definition, column_start + 1)
+}
 function set(member, value) {
 	members = members "\t\t." member " = " value ",\n"
 }
@@ -21,6 +28,42 @@ function set_function(member, name, parameters) {
 	if (!is_declared[name]++)
 		prototypes = prototypes "void " name "(" parameters ");\n"
 	has_producer = 1
+}
+function take_seeking(clause, facts,    part) {
+	if (!(facts in index_of))
+		fail(facts " is not declared above")
+	sought = facts
+	split(substr(clause, length("seeks " facts " by ") + 1), part, " in ")
+	seeking = seeking ", .facts = " literal(facts) ", .times = " literal(part[1])
+	if (part[2] == "order" && part[1] !~ / /)
+		seeking = seeking ", .is_in_order = true"
+	else if (part[2] in index_of)
+		seeking = seeking ", .totals = " literal(part[2])
+	else if (part[2])
+		fail("a view seeks by one column in order, or in a table of totals")
+}
+# Puts the fact's id before the columns of the view. A view that filters another seeks as that does.
+function end_seeking(    query, word, alias) {
+	query = substr(definition, head_size + 1)
+	if (sought) {
+		if (!match(query, "[ ,]" sought " AS [a-z]+"))
+			fail(name " must read " sought " AS some name")
+		split(substr(query, RSTART + 1, RLENGTH - 1), word, " ")
+		alias = word[3]
+		if (!sub(/^\n\t\t"SELECT"/, "& \" " alias ".id AS \\\"row id\\\",\"", query))
+			fail(name " must start with SELECT on a line of its own")
+		if (index(query, "\"  " alias ".id,"))
+			seeking = seeking ", .shows_id = true"
+	} else if (match(query, /^\n\t\t"SELECT \* FROM [a-z_]+ WHERE /)) {
+		split(substr(query, 1, RLENGTH), word, " ")
+		if (!(word[4] in query_of))
+			return
+		seeking = seeking_of[word[4]]
+		query = "\"SELECT * FROM (\"" query_of[word[4]] " \") WHERE " substr(query, RLENGTH + 1)
+	} else {
+		return
+	}
+	set("seeking", "{ .query = " (query_of[name] = query) (seeking_of[name] = seeking) " }")
 }
 function take_clause(clause,    word) {
 	split(clause, word, " ")
@@ -39,8 +82,14 @@ function take_clause(clause,    word) {
 		set_function("watch", word[3], "struct loader *loader, const struct event *event")
 	} else if (clause ~ /^filled by [a-z_]+$/) {
 		set_function("fill", word[3], "struct loader *loader")
-	} else if (word[1] == "needs" || word[1] == "text") {
-		set(word[1] == "needs" ? "needs" : "text_columns", literal(substr(clause, length(word[1]) + 2)))
+	} else if (clause ~ /^seeks [a-z_]+ by [a-z_ ]+$/) {
+		take_seeking(clause, word[2])
+	} else if (clause ~ /^never null [a-z_ ]+$/) {
+		seeking = seeking ", .never_null = " literal(substr(clause, length("never null ") + 1))
+	} else if (word[1] == "needs") {
+		set("needs", literal(substr(clause, length("needs ") + 1)))
+	} else if (word[1] == "text") {
+		set("text_columns", literal(texts = substr(clause, length("text ") + 1)))
 	} else if (clause ~ /^(always|in summaries|only in summaries|numbered on demand|readable in part)$/) {
 		has_producer += clause == "only in summaries"
 		gsub(/ /, "_", clause)
@@ -55,6 +104,7 @@ function end_declaration() {
 	set("name", literal(name))
 	set("definition", definition)
 	if (kind == "VIEW") {
+		end_seeking()
 		views = views "\t{\n" members "\t},\n"
 	} else {
 		if (!has_producer)
@@ -71,7 +121,7 @@ function end_declaration() {
 		index_of[name] = table_count++
 		tables = tables "\t{\n" members "\t},\n"
 	}
-	kind = members = definition = body = columns = fact = ""
+	kind = members = definition = body = columns = fact = texts = sought = seeking = previous = ""
 	version = has_producer = column_count = text_count = 0
 }
 !kind && /^--: / {
@@ -101,7 +151,15 @@ function end_declaration() {
 }
 kind == "VIEW" {
 	is_last = sub(/;$/, "") || sub(/; -- /, " -- ")
-	add_line($0)
+	if ($0 ~ /^  [^ ]/ && previous ~ /^SELECT$|, -- /)
+		column_start = length(definition) + length("\n\t\t\"  ")
+	else if ($0 !~ /^    /)
+		column_start = 0
+	previous = $0
+	if (column_start && $0 !~ /^  ([a-z_.]+|CAST.*) AS / && match($0, / AS [a-z_]+,? -- /))
+		add_typed_line(substr($0, 1, RSTART - 1), substr($0, RSTART))
+	else
+		add_line($0)
 	if (is_last)
 		end_declaration()
 	next

@@ -2,8 +2,19 @@
 -- in a stored database, and what --time and -C ask for inside kwork-analyze.
 
 /*
- * A `--:` line gives the version of the schema that added the view. Its clause `text COLUMN...`
- * names the computed columns that hold text. The other computed columns hold integers.
+ * Above each view, lines that start with `--:` have these clauses, with commas between them.
+ *
+ *   version N              the version of the schema that added the view
+ *   text COLUMN...         the computed columns that hold text. The others hold integers. The build
+ *                          puts a CAST round each, which gives the column its type
+ *   seeks FACTS by COLUMN...
+ *                          the view has at most one row for each row of FACTS, and can be a seeking
+ *                          table (src/store/seek/seek.h) with these columns of time. After them,
+ *                          `in TOTALS` says that the blocks of TOTALS cover those times, and
+ *                          `in order` that the one column is the facts' time_ns, which never falls
+ *   never null COLUMN...   those columns of time that always have a value
+ *
+ * A view that is `SELECT * FROM VIEW WHERE ...` seeks as that view does.
  */
 
 --: version 1
@@ -34,6 +45,7 @@ CROSS JOIN tasks AS t ON t.id = m.task
 WHERE m.end_ns > w.from_ns AND m.start_ns <= w.to_ns;
 
 --: version 1
+--: seeks run_facts by start_ns end_ns in run_totals
 CREATE VIEW kwork AS -- Runs of kernel work that lie wholly inside the window.
 SELECT
   r.id, -- Rises in the order they ended.
@@ -61,6 +73,7 @@ WHERE r.time_ns >= w.from_ns AND r.time_ns + coalesce(r.duration_ns, 0) <= w.to_
   AND (w.all_cpus OR r.cpu IN selected_cpus);
 
 --: version 2
+--: seeks _span_facts by start_ns end_ns in _span_totals
 CREATE VIEW spans AS -- Spans that hold no CPU, such as syscalls, wholly inside the window.
 SELECT
   f.id, -- Rises in the order they ended.
@@ -92,6 +105,7 @@ WHERE f.time_ns >= w.from_ns AND f.time_ns + coalesce(f.duration_ns, 0) <= w.to_
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: version 1
+--: seeks run_facts by start_ns end_ns in delay_totals, never null start_ns end_ns
 CREATE VIEW delays AS -- Delays of kernel work inside the window, whether or not the run then ended.
 SELECT
   r.id, -- The run's, as in kwork.
@@ -111,11 +125,13 @@ WHERE r.time_ns - r.delay_ns >= w.from_ns AND r.time_ns <= w.to_ns
   AND (w.all_cpus OR r.cpu IN selected_cpus);
 
 --: version 1, text name
+--: seeks timeline_facts by start_ns end_ns in timeline_totals, never null start_ns end_ns
 CREATE VIEW timeline AS -- Who held each CPU, with no overlap and no hole, clipped to the window.
 SELECT
-  max(f.time_ns, w.from_ns) AS start_ns, -- When it took the CPU.
-  min(f.time_ns + f.duration_ns, w.to_ns) AS end_ns, -- When it let go.
-  min(f.time_ns + f.duration_ns, w.to_ns) - max(f.time_ns, w.from_ns) AS duration_ns, -- Above 0.
+  iif(f.time_ns < w.from_ns, w.from_ns, f.time_ns) AS start_ns, -- When it took the CPU.
+  iif(f.time_ns + f.duration_ns > w.to_ns, w.to_ns, f.time_ns + f.duration_ns) AS end_ns, -- When it let go.
+  iif(f.time_ns + f.duration_ns > w.to_ns, w.to_ns, f.time_ns + f.duration_ns)
+    - iif(f.time_ns < w.from_ns, w.from_ns, f.time_ns) AS duration_ns, -- Above 0.
   f.cpu, -- The CPU held.
   s.class, -- task, idle, unknown, or a class of kernel work.
   CASE s.class WHEN 'task' THEN t.comm ELSE s.name END AS name, -- The holder.
@@ -128,10 +144,11 @@ SELECT
 FROM selection AS w, timeline_facts AS f
 CROSS JOIN sources AS s ON s.id = f.source
 LEFT JOIN tasks AS t ON t.id = f.task AND s.class <> 'unknown'
-WHERE min(f.time_ns + f.duration_ns, w.to_ns) > max(f.time_ns, w.from_ns)
+WHERE f.time_ns < w.to_ns AND f.time_ns + f.duration_ns > w.from_ns AND w.from_ns < w.to_ns
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: version 1
+--: seeks hcall_facts by start_ns end_ns in hcall_totals
 CREATE VIEW hcalls AS -- Hypervisor calls that lie wholly inside the window.
 SELECT
   CASE WHEN h.missing <> 1 THEN h.time_ns END AS start_ns, -- Its entry.
@@ -155,6 +172,7 @@ WHERE h.time_ns >= w.from_ns AND h.time_ns + coalesce(h.duration_ns, 0) <= w.to_
   AND (w.all_cpus OR h.cpu IN selected_cpus);
 
 --: version 1, text prev_comm next_comm
+--: seeks switch_facts by time_ns in order, never null time_ns
 CREATE VIEW switches AS -- Context switches inside the window.
 SELECT
   f.id, -- Rises with time.
@@ -174,6 +192,7 @@ FROM selection AS w, switch_facts AS f
 WHERE f.time_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: version 1, text next_comm
+--: seeks switch_facts by start_ns end_ns in slice_totals, never null end_ns
 CREATE VIEW slices AS -- Each stay of a task on a CPU that overlaps the window, unclipped.
 SELECT
   f.id, -- The switch that ends it.
@@ -202,6 +221,7 @@ WHERE f.time_ns >= w.from_ns AND (f.time_ns <= w.to_ns OR f.time_ns - f.run_ns <
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: version 1, text waker_class waker
+--: seeks wait_facts by start_ns end_ns in wait_totals, never null start_ns
 CREATE VIEW waits AS -- Tasks' waits for a CPU that lie wholly inside the window.
 SELECT
   f.id, -- Rises in the order they ended.
@@ -279,6 +299,7 @@ SELECT
 FROM _absences AS a;
 
 --: version 3, text comm state cause_class cause syscall site
+--: seeks timeline_facts by start_ns end_ns in timeline_totals, never null start_ns end_ns
 CREATE VIEW _states_on_cpu AS -- The rows of task_states that come from the timeline.
 SELECT
   CAST(max(f.time_ns, w.from_ns) AS INTEGER) AS start_ns, -- The state's start.
@@ -305,6 +326,7 @@ WHERE t.tid > 0 AND min(f.time_ns + f.duration_ns, w.to_ns) > max(f.time_ns, w.f
   AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: version 3, text comm state cause_class cause syscall site
+--: seeks _absence_facts by start_ns end_ns in _absence_totals, never null start_ns end_ns
 CREATE VIEW _states_off_cpu AS -- The rows of task_states for absences, but for the waits of tasks that get throttled.
 SELECT
   CAST(max(f.time_ns, w.from_ns) AS INTEGER) AS start_ns, -- The state's start.
@@ -390,6 +412,8 @@ SELECT
 FROM (SELECT * FROM _states_on_cpu UNION ALL SELECT * FROM _states_off_cpu UNION ALL SELECT * FROM _states_throttled);
 
 --: version 1, text comm module
+--: seeks sample_facts by time_ns in order, never null time_ns
+--: seeks sample_facts by time_ns in order, never null time_ns
 CREATE VIEW samples AS -- Samples of counters, and of tracepoints that read counters, inside the window.
 SELECT
   f.id, -- Rises with time.
@@ -431,6 +455,7 @@ WHERE s.name = CASE f.sign WHEN 0 THEN 'sched_cfs_period_timer' WHEN 1 THEN 'sch
 GROUP BY f.task, f.time_ns;
 
 --: version 1, text module
+--: seeks counter_facts by time_ns in order, never null time_ns
 CREATE VIEW counters AS -- What each sample inside the window adds to each counter.
 SELECT
   f.id, -- Rises with time.

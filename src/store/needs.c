@@ -224,6 +224,11 @@ void needs_add_mentions(struct needs *needs, const char *sql)
 	buffer_printf(&needs->unresolved, "%s\n", sql);
 }
 
+void needs_note_users_sql(struct needs *needs, const char *sql)
+{
+	buffer_printf(&needs->users_sql, "%s\n", sql);
+}
+
 bool needs_may_name(struct needs *needs, const char *name)
 {
 	return needs->everything ||
@@ -245,4 +250,5 @@ void needs_free(struct needs *needs)
 	arena_free(&needs->arena);
 	intern_free(&needs->names);
 	buffer_free(&needs->unresolved);
+	buffer_free(&needs->users_sql);
 }

@@ -25,6 +25,8 @@ struct needs {
 	bool names_main;	  /* Some name may start with `main.` */
 	struct intern_set names;  /* in lower case */
 	struct buffer unresolved; /* the SQL that the probe could not prepare */
+	struct buffer users_sql;  /* what the user wrote, as opposed to the built-in reports */
+	bool seeks_always;	  /* Any time may be asked for later, as at the prompt. */
 	sqlite3 *probe;
 	struct arena arena;
 };
@@ -37,6 +39,9 @@ void needs_add(struct needs *needs, const char *name);
 void needs_add_in_part(struct needs *needs, const char *name);
 /* Adds whatever @sql mentions, without preparing it. */
 void needs_add_mentions(struct needs *needs, const char *sql);
+
+/* Notes that the user wrote @sql, which may then get seeking tables. */
+void needs_note_users_sql(struct needs *needs, const char *sql);
 
 /* Whether @name was asked for, apart from `everything`. */
 bool needs_names(const struct needs *needs, const char *name);

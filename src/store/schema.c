@@ -10,6 +10,14 @@ const struct schema_table *schema_find_table(const char *name)
 	return NULL;
 }
 
+const struct schema_view *schema_find_view(const char *name)
+{
+	for (const struct schema_view *view = schema_views; view->name; view++)
+		if (!sqlite3_stricmp(view->name, name))
+			return view;
+	return NULL;
+}
+
 int schema_create_temporary(sqlite3 *db, const char *name, struct error *err)
 {
 	return sql_run(db, err, "CREATE TEMP TABLE %s %s", name,
@@ -62,6 +70,15 @@ bool schema_stores(sqlite3 *db, const char *name)
 			  name) > 0;
 }
 
+bool schema_view_is_users(sqlite3 *db, const struct schema_view *view)
+{
+	struct error ignored;
+	SCOPED_STATEMENT *version = sql_prepare(db, &ignored, "PRAGMA main.user_version");
+
+	return sql_step(version, &ignored) > 0 && sql_integer(version, 0) < view->version &&
+	       schema_stores(db, view->name);
+}
+
 /* SQLite asks for leave to write to sqlite_schema, and then to create the object. */
 static int note_new_name(void *name, int action, const char *object, const char *detail,
 			 const char *schema, const char *view)
@@ -74,21 +91,61 @@ static int note_new_name(void *name, int action, const char *object, const char 
 	return SQLITE_DENY;
 }
 
-void schema_yield_name(sqlite3 *db, const char *statement)
+static bool starts_with(const char *text, const char *word)
 {
-	const struct schema_view *view = schema_views;
-	SCOPED(buffer_free) struct buffer name = { 0 };
+	return !sqlite3_strnicmp(sql_skip_comments(text), word, (int)strlen(word));
+}
+
+/* Of the TEMP objects, only views and seeking tables have no pages. */
+static void drop_seeking_table(sqlite3 *db, const char *name)
+{
 	struct error ignored;
 
-	if (sqlite3_strnicmp(sql_skip_comments(statement), "CREATE", strlen("CREATE")) != 0)
-		return;
-	sqlite3_set_authorizer(db, note_new_name, &name);
+	if (sql_exists(db, &ignored,
+		       "SELECT 1 FROM temp.sqlite_schema WHERE type = 'table' AND NOT rootpage "
+		       "AND name = %Q COLLATE NOCASE",
+		       name) > 0)
+		sql_run(db, &ignored, "DROP TABLE temp.\"%w\"", name);
+}
+
+static void yield_to_create(sqlite3 *db, const char *statement)
+{
+	SCOPED(buffer_free) struct buffer buffer = { 0 };
+	struct error ignored;
+
+	sqlite3_set_authorizer(db, note_new_name, &buffer);
 	sqlite3_finalize(sql_prepare(db, &ignored, "%s", statement));
 	sqlite3_set_authorizer(db, NULL, NULL);
-	if (!sql_can_read(db, buffer_text(&name)))
+
+	const char *name = buffer_text(&buffer);
+	const struct schema_view *view = schema_find_view(name);
+
+	if (!sql_can_read(db, name) || !(view ? view->version > 1 : schema_stores(db, name)))
 		return;
-	while (view->name && sqlite3_stricmp(view->name, buffer_text(&name)) != 0)
-		view++;
-	if (view->name ? view->version > 1 : schema_stores(db, buffer_text(&name)))
-		sql_run(db, &ignored, "DROP VIEW IF EXISTS temp.\"%w\"", buffer_text(&name));
+	drop_seeking_table(db, name);
+	sql_run(db, &ignored, "DROP VIEW IF EXISTS temp.\"%w\"", name);
+}
+
+/* DROP VIEW refuses a table, so a seeking table that it names turns back into its view. */
+static void yield_to_drop(sqlite3 *db, const char *statement)
+{
+	const char *start = sql_skip_comments(statement);
+	SCOPED(scoped_free) char *words = allocated(strndup(start, strcspn(start, ";")));
+	struct error ignored;
+
+	for (const struct schema_view *view = schema_views; view->name; view++) {
+		if (!sql_mentions(words, view->name) || !sql_has_table(db, "temp", view->name) ||
+		    !sql_mentions(words, "VIEW"))
+			continue;
+		drop_seeking_table(db, view->name);
+		sql_run(db, &ignored, "CREATE TEMP VIEW %s %s", view->name, view->definition);
+	}
+}
+
+void schema_yield_name(sqlite3 *db, const char *statement)
+{
+	if (starts_with(statement, "CREATE"))
+		yield_to_create(db, statement);
+	else if (starts_with(statement, "DROP"))
+		yield_to_drop(db, statement);
 }

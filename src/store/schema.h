@@ -51,11 +51,23 @@ struct schema_table {
 	void (*fill)(struct loader *loader);
 };
 
+/* What the clause `seeks` says of a view. Lists of columns have spaces between the names. */
+struct view_seeking {
+	const char
+		*query; /* the view's SELECT with the fact's id put first; NULL if it cannot seek */
+	const char *facts;
+	const char *times, *never_null;
+	const char *totals; /* Their blocks cover the times. It may be NULL. */
+	bool is_in_order;
+	bool shows_id; /* The view's column `id` is the fact's. */
+};
+
 struct schema_view {
 	const char *name;
 	const char *definition; /* what follows the name in CREATE VIEW */
 	unsigned version;
 	const char *text_columns; /* names with spaces between them, or NULL */
+	struct view_seeking seeking;
 };
 
 /* Both arrays end with an entry that has no name. */
@@ -65,8 +77,9 @@ extern const size_t schema_table_count;
 /* the highest version of any table or view */
 extern const unsigned schema_version;
 
-/* Gives NULL if no table of that name is declared. */
+/* Each gives NULL if no such name is declared. */
 const struct schema_table *schema_find_table(const char *name);
+const struct schema_view *schema_find_view(const char *name);
 /* Creates an empty TEMP copy of the declared table @name, which hides the stored one. */
 int schema_create_temporary(sqlite3 *db, const char *name, struct error *err);
 /* Makes sure of a TEMP copy with the stored rows, which may then be changed. */
@@ -78,8 +91,11 @@ sqlite3_stmt *schema_prepare_insert(sqlite3 *db, const struct schema_table *tabl
 int schema_declare_views(sqlite3 *db, struct error *err);
 /* Whether the file has a table or a view @name. */
 bool schema_stores(sqlite3 *db, const char *name);
+/* Whether the file is older than @view, and has an object of the user's under that name. */
+bool schema_view_is_users(sqlite3 *db, const struct schema_view *view);
 /*
  * Call this before preparing a user's statement. If it creates a TEMP object, it gets the name even
  * if that is held by the TEMP copy of a user's view, or of a view that the first schema lacked.
+ * A seeking table also gives way as the view or the stored table behind it would.
  */
 void schema_yield_name(sqlite3 *db, const char *statement);

@@ -53,6 +53,19 @@ int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...)
 	return sql_step(query, err);
 }
 
+void sql_put(struct buffer *sql, const char *pattern, ...)
+{
+	va_list args;
+
+	va_start(args, pattern);
+
+	char *text = allocated(sqlite3_vmprintf(pattern, args));
+
+	va_end(args);
+	buffer_put_text(sql, text);
+	sqlite3_free(text);
+}
+
 sqlite3 *sql_open_memory(void)
 {
 	sqlite3 *db;

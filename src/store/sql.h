@@ -3,6 +3,7 @@
 
 #include <sqlite3.h>
 
+#include "base/containers/buffer.h"
 #include "base/error.h"
 
 /* Sets @err from the connection's latest failure. */
@@ -17,6 +18,8 @@ int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...);
 sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, ...);
 /* Gives 1 if the query has a row, 0 if it has none, or -1. */
 int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...);
+/* Appends to @sql. */
+void sql_put(struct buffer *sql, const char *pattern, ...);
 
 /* Gives a connection to an empty database, from which no statement can reach a file. */
 sqlite3 *sql_open_memory(void);

@@ -135,7 +135,7 @@ int run_prompt(struct invocation *call, struct error *err)
 
 	if (parameter_find(call, "output"))
 		return error_usage(err, "-o needs a statement; at the prompt, use .output");
-	session.needs.everything = true;
+	session.needs.everything = session.needs.seeks_always = true;
 	if (report_open(&session, "", err) < 0 || report_write(&session, NULL, err) < 0)
 		return -1;
 	setlocale(LC_CTYPE, "");

@@ -57,6 +57,15 @@ static int parse_originals(struct session *session, struct error *err)
 	return 0;
 }
 
+static bool is_built_in(const char *text)
+{
+	const struct embedded_file *file = embedded_files;
+
+	while (file->path && file->text != text)
+		file++;
+	return file->path;
+}
+
 int report_start(struct session *session, const char *text, struct error *err)
 {
 	const struct invocation *call = session->call;
@@ -81,6 +90,8 @@ int report_start(struct session *session, const char *text, struct error *err)
 	if (parse_originals(session, err) < 0 || (sort && query_sort(query, sort, err) < 0))
 		return -1;
 	session_need_query(session, query);
+	if (!is_built_in(text))
+		needs_note_users_sql(&session->needs, text);
 	return 0;
 }
 

@@ -1,11 +1,9 @@
 #include "store/read/narrow.h"
 
 #include "base/limits.h"
+#include "store/seek/relation.h"
+#include "store/seek/seek.h"
 #include "store/write/totals.h"
-
-#define IN_SELECTION                                                                               \
-	"ts BETWEEN (SELECT from_ns FROM selection) AND (SELECT to_ns FROM selection) AND "        \
-	"((SELECT all_cpus FROM selection) OR common_cpu IN selected_cpus)"
 
 static void read_integers(sqlite3_stmt *statement, int first, int64_t *integers, size_t count)
 {
@@ -132,7 +130,7 @@ static int narrow_event_totals(sqlite3 *db, struct error *err)
 		db,
 		"SELECT printf('INSERT INTO temp.event_totals (source, cpu, count, max_start_ns, "
 		"first_ns, last_ns, incomplete, crossed) SELECT %d, common_cpu, count(*), min(ts), "
-		"min(ts), max(ts), 0, 0 FROM main.\"%w\" WHERE " IN_SELECTION
+		"min(ts), max(ts), 0, 0 FROM main.\"%w\" WHERE " EVENT_IN_SELECTION
 		" GROUP BY common_cpu', "
 		"id, table_name) FROM main.event_types",
 		err);
@@ -151,32 +149,11 @@ int narrow_totals(const struct database *database, const struct selection *selec
 	return needs_table(needs, "event_totals") ? narrow_event_totals(database->db, err) : 0;
 }
 
-/*
- * A view with no FROM would be read anew for every row that is compared with it. This one has a
- * FROM, which is sure to give one row, so SQLite merges its numbers into the query as constants.
- */
-static int declare_selection(sqlite3 *db, const struct selection *selection, struct error *err)
-{
-	SCOPED(buffer_free) struct buffer cpus = { 0 };
-
-	for (int cpu = 0; selection->cpus && cpu <= selection->cpus->highest; cpu++)
-		if (cpu_list_has(selection->cpus, cpu))
-			buffer_printf(&cpus, ", %d", cpu);
-	return sql_run(
-		db, err,
-		"CREATE TEMP TABLE _one_row AS SELECT 1;"
-		"CREATE TEMP VIEW selection AS SELECT %lld AS from_ns, %lld AS to_ns, "
-		"%d AS all_cpus FROM _one_row WHERE rowid = 1;"
-		"CREATE TEMP VIEW selected_cpus AS SELECT cpu FROM cpus WHERE %d OR cpu IN (-1%s)",
-		(long long)selection->from, (long long)selection->to, !selection->cpus,
-		!selection->cpus, buffer_text(&cpus));
-}
-
 static int declare_event_views(sqlite3 *db, struct error *err)
 {
 	return run_generated(db,
 			     "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT * FROM main.\"%w\" "
-			     "WHERE " IN_SELECTION
+			     "WHERE " EVENT_IN_SELECTION
 			     "', name, name) FROM main.sqlite_schema WHERE name IN "
 			     "(SELECT table_name FROM main.event_types UNION "
 			     "SELECT short_name FROM main.event_types)",
@@ -200,6 +177,7 @@ static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *e
 		if (!needs_may_name(needs, sql_text(views, 0)))
 			continue;
 		needs_add_mentions(needs, sql_text(views, 1));
+		needs_note_users_sql(needs, sql_text(views, 1));
 
 		/* SQLite stores every view with these first words. Only one statement is run. */
 		SCOPED_STATEMENT *create = sql_prepare(db, err, "CREATE TEMP VIEW %s",
@@ -230,7 +208,7 @@ int narrow_views(const struct database *database, const struct selection *select
 {
 	sqlite3 *db = database->db;
 
-	if (declare_selection(db, selection, err) < 0 || schema_declare_views(db, err) < 0 ||
+	if (seek_declare_selection(db, selection, err) < 0 || schema_declare_views(db, err) < 0 ||
 	    keep_users_names(database, needs, err) < 0)
 		return -1;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
@@ -252,6 +230,7 @@ void narrow_prepare_moves(struct needs *needs, bool has_facts)
 			needs_add_in_part(needs, table->summed->name);
 	needs_add_in_part(needs, "blocks");
 	needs_add_in_part(needs, "block_totals");
+	needs->seeks_always = true;
 }
 
 int narrow_move(const struct database *database, const struct selection *selection,
@@ -267,7 +246,7 @@ int narrow_move(const struct database *database, const struct selection *selecti
 	if (sql_run(db, err,
 		    "DROP TABLE _one_row; DROP VIEW temp.selection; DROP VIEW temp.selected_cpus") <
 		    0 ||
-	    declare_selection(db, selection, err) < 0)
+	    seek_declare_selection(db, selection, err) < 0)
 		return -1;
 	return narrow_totals(database, selection, needs, err);
 }

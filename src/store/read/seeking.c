@@ -1,0 +1,74 @@
+#include "store/read/seeking.h"
+
+#include "store/seek/seek.h"
+
+/* @times has spaces between the names of columns. */
+static bool may_compare(struct needs *needs, const char *times)
+{
+	char name[SQL_LONGEST_NAME];
+
+	for (const char *at = times; needs->users_sql.size && *at; at += strspn(at, " ")) {
+		int size = (int)strcspn(at, " ");
+
+		sqlite3_snprintf(sizeof(name), name, "%.*s", size, at);
+		if (sql_mentions(buffer_text(&needs->users_sql), name))
+			return true;
+		at += size;
+	}
+	return needs->seeks_always;
+}
+
+static bool view_seeks(const struct schema_view *view, struct needs *needs, bool is_narrow)
+{
+	return view->seeking.query && needs_table(needs, view->seeking.facts) &&
+	       (is_narrow || may_compare(needs, view->seeking.times));
+}
+
+void seeking_need(struct needs *needs)
+{
+	for (const struct schema_view *view = schema_views; view->name; view++)
+		if (view->seeking.totals && view_seeks(view, needs, false))
+			needs_add_in_part(needs, "blocks");
+}
+
+/* Gives 1 if --time selects at most a quarter of the trace, 0 if it selects more, or -1. */
+static int selects_little(sqlite3 *db, struct error *err)
+{
+	return sql_exists(db, err,
+			  "SELECT 1 FROM selection, (SELECT %s AS first_ns, %s AS last_ns) WHERE "
+			  "4 * (min(to_ns, last_ns) - max(from_ns, first_ns)) < last_ns - first_ns",
+			  SQL_META("first_ns"), SQL_META("last_ns"));
+}
+
+static int declare_events(sqlite3 *db, const struct needs *needs, struct error *err)
+{
+	SCOPED_STATEMENT *names = sql_prepare(db, err, SEEKABLE_EVENT_NAMES);
+	int status;
+
+	while ((status = sql_step(names, err)) > 0) {
+		bool is_needed =
+			needs_table(needs, sql_text(names, 0)) ||
+			(needs_names(needs, EVERY_EVENT_TABLE) && sqlite3_column_int(names, 1));
+
+		if (is_needed && seek_create(db, "temp", sql_text(names, 0), err) < 0)
+			return -1;
+	}
+	return status;
+}
+
+int seeking_declare(const struct database *database, struct needs *needs, struct error *err)
+{
+	sqlite3 *db = database->db;
+	int is_narrow = database->loaded.fd < 0 ? selects_little(db, err) : 0;
+
+	if (is_narrow < 0)
+		return -1;
+	seek_register(db, "temp", db);
+	for (const struct schema_view *view = schema_views; view->name; view++)
+		if (view_seeks(view, needs, is_narrow) && !schema_view_is_users(db, view) &&
+		    seek_create(db, "temp", view->name, err) < 0)
+			return -1;
+	if ((needs->everything || needs->names_events) && (is_narrow || may_compare(needs, "ts")))
+		return declare_events(db, needs, err);
+	return 0;
+}

@@ -1,0 +1,53 @@
+/*
+ * A relation is the plain query behind a seeking table, with what is known of its times. The query
+ * has one column more than the table: column 0 is the rowid of the stored row that each row shows.
+ * Everything in this folder numbers the columns in that way.
+ */
+#pragma once
+
+#include "base/containers/arena.h"
+#include "base/containers/array.h"
+#include "base/containers/buffer.h"
+#include "store/sql.h"
+
+#define ROW_COLUMN 0
+/* No field of an event can have this name. registry.awk uses it too. */
+#define ROW_COLUMN_NAME "row id"
+
+/* This SQL holds for the rows of an ev_ table that --time and -C select. */
+#define EVENT_IN_SELECTION                                                                         \
+	"ts BETWEEN (SELECT from_ns FROM selection) AND (SELECT to_ns FROM selection) AND "        \
+	"((SELECT all_cpus FROM selection) OR common_cpu IN selected_cpus)"
+
+struct relation_column {
+	const char *name;
+	const char *type; /* as declared, or "" */
+	bool is_integer, is_text;
+	bool is_time; /* Its values lie within the times that the stored row touches. */
+	bool is_never_null;
+};
+
+struct relation {
+	sqlite3 *db; /* The query runs here, which need not be where the seeking table is. */
+	const char *query;
+	ARRAY(struct relation_column) columns;
+	int id_column; /* It shows the rowid. If no other does, this is ROW_COLUMN. */
+	int64_t rough_count;
+
+	/* These say where the rows of a time are. Each is NULL if it does not apply. */
+	const char *stored;	 /* the table that has the rowids */
+	const char *rising_time; /* a column of that table which never falls as the rowid rises */
+	const char *totals;	 /* the totals whose rows in `blocks` describe that table */
+	bool is_of_facts; /* So a TEMP object of the same name may stand in for that table. */
+
+	struct arena arena;
+};
+
+/*
+ * Describes the view or table @name of @db. One that declares no way to seek is read as it is.
+ * Call relation_free() even after a failure.
+ */
+int relation_find(struct relation *relation, sqlite3 *db, const char *name, struct error *err);
+/* Appends the CREATE TABLE statement that declares a virtual table with the same columns. */
+void relation_put_declaration(const struct relation *relation, struct buffer *sql);
+void relation_free(struct relation *relation);
