@@ -413,7 +413,6 @@ FROM (SELECT * FROM _states_on_cpu UNION ALL SELECT * FROM _states_off_cpu UNION
 
 --: version 1, text comm module
 --: seeks sample_facts by time_ns in order, never null time_ns
---: seeks sample_facts by time_ns in order, never null time_ns
 CREATE VIEW samples AS -- Samples of counters, and of tracepoints that read counters, inside the window.
 SELECT
   f.id, -- Rises with time.

@@ -9,7 +9,7 @@
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
 #include "store/read/rename.h"
-#include "store/read/seeking.h"
+#include "store/seek/policy.h"
 #include "store/write/btree.h"
 
 bool input_is_database(const struct input *input)
@@ -150,7 +150,7 @@ static int open_raw(struct database *database, const struct input *input,
 		needs->everything = true;
 		loading.selection = SELECT_EVERYTHING;
 	}
-	seeking_need(needs);
+	seek_policy_need(needs);
 	database->version = schema_version;
 	snprintf(place, sizeof(place), "temporary file in %s (set TMPDIR to move it)",
 		 temporary_folder());
@@ -172,7 +172,7 @@ int database_open(struct database *database, const struct input *input,
 	} else if (open_stored(database, input, options, needs, err) < 0) {
 		return error_prefix(err, "%s", input->name);
 	}
-	if (seeking_declare(database, needs, err) < 0)
+	if (seek_policy_apply(database, needs, err) < 0)
 		return error_prefix(err, "%s", input->name);
 	return sql_run(database->db, err, "COMMIT");
 }

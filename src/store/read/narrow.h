@@ -10,8 +10,8 @@
  *     has made those sums already, with the same code, unless the SQL may name `main`.
  *
  * To the query planner, the selection is constants that bound the time columns of the stored
- * tables, just like a WHERE clause that the user typed. Where it pays, seeking.h then replaces some
- * of these views with tables that read only the selected time.
+ * tables, just like a WHERE clause that the user typed. Where it pays, seek/policy.h then replaces
+ * some of these views with tables that read only the selected time.
  */
 #pragma once
 

@@ -48,7 +48,7 @@ enum way {
 	WAY_INDEXED
 };
 
-struct search {
+struct row_search {
 	const struct relation *relation;
 	struct request request;
 	char *request_text;
@@ -81,9 +81,10 @@ static bool has_term(uint32_t terms, int term)
 	return terms >> term & 1;
 }
 
-struct search *search_open(const struct relation *relation, const char *request, struct error *err)
+struct row_search *search_open(const struct relation *relation, const char *request,
+			       struct error *err)
 {
-	struct search *search = allocate(1, sizeof(*search));
+	struct row_search *search = allocate(1, sizeof(*search));
 	int place = 0;
 
 	search->relation = relation;
@@ -99,22 +100,22 @@ struct search *search_open(const struct relation *relation, const char *request,
 	return NULL;
 }
 
-bool search_serves(const struct search *search, const char *request)
+bool search_serves(const struct row_search *search, const char *request)
 {
 	return !strcmp(search->request_text, request);
 }
 
-static const char *name_of(const struct search *search, int column)
+static const char *name_of(const struct row_search *search, int column)
 {
 	return search->relation->columns.items[column].name;
 }
 
-static bool streams_backwards(const struct search *search)
+static bool streams_backwards(const struct row_search *search)
 {
 	return search->way == WAY_STREAMED && search->request.is_falling;
 }
 
-static int prepare_rows(struct search *search, sqlite3_value **values, struct error *err)
+static int prepare_rows(struct row_search *search, sqlite3_value **values, struct error *err)
 {
 	const struct relation *relation = search->relation;
 	SCOPED(buffer_free) struct buffer sql = { 0 };
@@ -144,8 +145,8 @@ static int prepare_rows(struct search *search, sqlite3_value **values, struct er
 }
 
 /* Makes `rows` ready for @way, with as many of @terms as it can apply. */
-static int bind_terms(struct search *search, enum way way, uint32_t terms, sqlite3_value **values,
-		      struct error *err)
+static int bind_terms(struct row_search *search, enum way way, uint32_t terms,
+		      sqlite3_value **values, struct error *err)
 {
 	FOR_EACH_TERM(i, search)
 		if (!term_operator(search->relation, search->request.terms[i], values[i]))
@@ -165,7 +166,7 @@ static int bind_terms(struct search *search, enum way way, uint32_t terms, sqlit
 }
 
 /* Gives what @terms allow of @column. */
-static struct bounds bounds_of(const struct search *search, int column, uint32_t terms,
+static struct bounds bounds_of(const struct row_search *search, int column, uint32_t terms,
 			       sqlite3_value **values)
 {
 	struct bounds allowed = ALL_INTEGERS;
@@ -180,7 +181,7 @@ static struct bounds bounds_of(const struct search *search, int column, uint32_t
 	return allowed;
 }
 
-static int find_ranges(struct search *search, struct bounds times, struct error *err)
+static int find_ranges(struct row_search *search, struct bounds times, struct error *err)
 {
 	search->ranges_begun = 0;
 	search->is_in_range = false;
@@ -188,7 +189,8 @@ static int find_ranges(struct search *search, struct bounds times, struct error 
 }
 
 /* Finds where the rows may be that @terms allow. */
-static int locate(struct search *search, uint32_t terms, sqlite3_value **values, struct error *err)
+static int locate(struct row_search *search, uint32_t terms, sqlite3_value **values,
+		  struct error *err)
 {
 	search->rowids = bounds_of(search, ROW_COLUMN, terms, values);
 	search->times = ALL_INTEGERS;
@@ -203,7 +205,7 @@ static int locate(struct search *search, uint32_t terms, sqlite3_value **values,
 }
 
 /* Counts the ranges that the zones last found as read. */
-static void count_work(struct search *search)
+static void count_work(struct row_search *search)
 {
 	search->work += search->zones.rough_count;
 	for (size_t i = 0; i < search->zones.ranges.count; i++)
@@ -211,7 +213,7 @@ static void count_work(struct search *search)
 }
 
 /* Steps `rows` through the ranges that the zones last found. */
-static int step_ranges(struct search *search, struct error *err)
+static int step_ranges(struct row_search *search, struct error *err)
 {
 	size_t count = search->zones.ranges.count;
 
@@ -234,7 +236,7 @@ static int step_ranges(struct search *search, struct error *err)
 }
 
 /* Whether the rowids are in the order that was asked for, if read from the right end. */
-static bool is_stored_in_order(const struct search *search)
+static bool is_stored_in_order(const struct row_search *search)
 {
 	const struct request *request = &search->request;
 
@@ -243,7 +245,7 @@ static bool is_stored_in_order(const struct search *search)
 }
 
 /* Fills the index with the rows in the ranges. It will be probed by the terms in @probed. */
-static int fill_index(struct search *search, uint32_t probed, struct error *err)
+static int fill_index(struct row_search *search, uint32_t probed, struct error *err)
 {
 	const struct request *request = &search->request;
 	struct index_shape *shape = &search->index.shape;
@@ -272,7 +274,7 @@ static int fill_index(struct search *search, uint32_t probed, struct error *err)
 	return status;
 }
 
-static void probe_index(struct search *search, sqlite3_value **values)
+static void probe_index(struct row_search *search, sqlite3_value **values)
 {
 	sqlite3_value *keys[MOST_TERMS], **key = keys;
 	struct bounds wanted[MOST_TERMS], *bounds = wanted;
@@ -290,7 +292,7 @@ static void probe_index(struct search *search, sqlite3_value **values)
 	row_index_probe(&search->index, keys, wanted);
 }
 
-static void start_slices(struct search *search, sqlite3_value **values)
+static void start_slices(struct row_search *search, sqlite3_value **values)
 {
 	struct bounds stored = search->zones.times;
 	double rows = MAX(search->zones.rough_count, 1.0);
@@ -305,7 +307,7 @@ static void start_slices(struct search *search, sqlite3_value **values)
 }
 
 /* Takes the next slice from the start of the time that is left, or from its end. */
-static struct bounds cut_slice(struct search *search)
+static struct bounds cut_slice(struct row_search *search)
 {
 	struct bounds *rest = &search->unsliced, slice = *rest;
 	uint64_t left = (uint64_t)rest->high - (uint64_t)rest->low;
@@ -322,7 +324,7 @@ static struct bounds cut_slice(struct search *search)
 	return slice;
 }
 
-static int read_slice(struct search *search, struct error *err)
+static int read_slice(struct row_search *search, struct error *err)
 {
 	struct bounds slice = cut_slice(search);
 
@@ -357,7 +359,7 @@ static bool are_same(sqlite3_value *a, sqlite3_value *b)
 }
 
 /* An index that relied on a term's first value is void once there is a second. */
-static void note_values(struct search *search, sqlite3_value **values)
+static void note_values(struct row_search *search, sqlite3_value **values)
 {
 	FOR_EACH_TERM(i, search) {
 		if (!search->first_values[i]) {
@@ -371,7 +373,7 @@ static void note_values(struct search *search, sqlite3_value **values)
 }
 
 /* The stored table is its own index for probes that differ only in their rowids. */
-static bool may_gain_by_index(const struct search *search)
+static bool may_gain_by_index(const struct row_search *search)
 {
 	uint32_t of_rowids = 0;
 
@@ -388,7 +390,7 @@ static bool may_gain_by_index(const struct search *search)
 }
 
 /* Gives 1 if it has built the index, 0 if that is not yet worth it, or -1. */
-static int build_index_if_due(struct search *search, sqlite3_value **values, struct error *err)
+static int build_index_if_due(struct row_search *search, sqlite3_value **values, struct error *err)
 {
 	double reached = zones_rough_count(&search->zones, search->reached);
 
@@ -406,7 +408,7 @@ static int build_index_if_due(struct search *search, sqlite3_value **values, str
 }
 
 /* Starts a probe that is streamed or sliced, unless it builds the index. */
-static int start_reading(struct search *search, sqlite3_value **values, struct error *err)
+static int start_reading(struct row_search *search, sqlite3_value **values, struct error *err)
 {
 	enum way way = is_stored_in_order(search) ? WAY_STREAMED : WAY_SLICED;
 	bool is_first = !search->work;
@@ -426,7 +428,7 @@ static int start_reading(struct search *search, sqlite3_value **values, struct e
 	return bind_terms(search, way, UINT32_MAX, values, err);
 }
 
-int search_probe(struct search *search, sqlite3_value **values, struct error *err)
+int search_probe(struct row_search *search, sqlite3_value **values, struct error *err)
 {
 	FOR_EACH_TERM(i, search)
 		if (sqlite3_value_type(values[i]) == SQLITE_NULL &&
@@ -440,7 +442,7 @@ int search_probe(struct search *search, sqlite3_value **values, struct error *er
 	return search_next(search, err);
 }
 
-int search_next(struct search *search, struct error *err)
+int search_next(struct row_search *search, struct error *err)
 {
 	if (search->way == WAY_STREAMED)
 		return step_ranges(search, err);
@@ -453,7 +455,7 @@ int search_next(struct search *search, struct error *err)
 	return 1;
 }
 
-void search_give(const struct search *search, int column, sqlite3_context *context)
+void search_give(const struct row_search *search, int column, sqlite3_context *context)
 {
 	int place = search->places[column];
 
@@ -465,14 +467,14 @@ void search_give(const struct search *search, int column, sqlite3_context *conte
 		row_store_give(&search->index.store, search->index.row, place, context);
 }
 
-int64_t search_rowid(const struct search *search)
+int64_t search_rowid(const struct row_search *search)
 {
 	return search->way == WAY_STREAMED
 		       ? sqlite3_column_int64(search->rows, ROW_COLUMN)
 		       : row_store_integer(&search->index.store, search->index.row, ROW_COLUMN);
 }
 
-void search_close(struct search *search)
+void search_close(struct row_search *search)
 {
 	if (!search)
 		return;

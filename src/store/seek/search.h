@@ -3,16 +3,17 @@
 
 #include "store/seek/relation.h"
 
-struct search;
+struct row_search;
 
 /* @request is the text that request_choose() made. Gives NULL after a failure. */
-struct search *search_open(const struct relation *relation, const char *request, struct error *err);
-bool search_serves(const struct search *search, const char *request);
+struct row_search *search_open(const struct relation *relation, const char *request,
+			       struct error *err);
+bool search_serves(const struct row_search *search, const char *request);
 /* Starts a probe, with a value for each term. Both give 1 on a row, 0 at the end, or -1. */
-int search_probe(struct search *search, sqlite3_value **values, struct error *err);
-int search_next(struct search *search, struct error *err);
+int search_probe(struct row_search *search, sqlite3_value **values, struct error *err);
+int search_next(struct row_search *search, struct error *err);
 /* These read the row that the search stands on. */
-void search_give(const struct search *search, int column, sqlite3_context *context);
-int64_t search_rowid(const struct search *search);
+void search_give(const struct row_search *search, int column, sqlite3_context *context);
+int64_t search_rowid(const struct row_search *search);
 /* @search may be NULL. */
-void search_close(struct search *search);
+void search_close(struct row_search *search);

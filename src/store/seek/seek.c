@@ -16,8 +16,9 @@ struct seeking_table {
 
 struct seeking_cursor {
 	sqlite3_vtab_cursor base;
-	ARRAY(struct search *) searches; /* Each branch of an OR may have a request of its own. */
-	struct search *current;
+	ARRAY(struct row_search *)
+	searches; /* Each branch of an OR may have a request of its own. */
+	struct row_search *current;
 	bool has_row;
 };
 
@@ -115,14 +116,14 @@ static int settle(struct seeking_cursor *cursor, int status, const struct error 
 	return SQLITE_ERROR;
 }
 
-static struct search *search_for(struct seeking_cursor *cursor, const char *request,
-				 struct error *err)
+static struct row_search *search_for(struct seeking_cursor *cursor, const char *request,
+				     struct error *err)
 {
 	for (size_t i = 0; i < cursor->searches.count; i++)
 		if (search_serves(cursor->searches.items[i], request))
 			return cursor->searches.items[i];
 
-	struct search *search = search_open(&table_of(&cursor->base)->relation, request, err);
+	struct row_search *search = search_open(&table_of(&cursor->base)->relation, request, err);
 
 	if (search)
 		*array_push(&cursor->searches) = search;

@@ -1,4 +1,4 @@
-#include "store/read/seeking.h"
+#include "store/seek/policy.h"
 
 #include "store/seek/seek.h"
 
@@ -24,7 +24,7 @@ static bool view_seeks(const struct schema_view *view, struct needs *needs, bool
 	       (is_narrow || may_compare(needs, view->seeking.times));
 }
 
-void seeking_need(struct needs *needs)
+void seek_policy_need(struct needs *needs)
 {
 	for (const struct schema_view *view = schema_views; view->name; view++)
 		if (view->seeking.totals && view_seeks(view, needs, false))
@@ -56,7 +56,7 @@ static int declare_events(sqlite3 *db, const struct needs *needs, struct error *
 	return status;
 }
 
-int seeking_declare(const struct database *database, struct needs *needs, struct error *err)
+int seek_policy_apply(const struct database *database, struct needs *needs, struct error *err)
 {
 	sqlite3 *db = database->db;
 	int is_narrow = database->loaded.fd < 0 ? selects_little(db, err) : 0;

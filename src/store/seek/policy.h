@@ -10,6 +10,6 @@
 #include "store/read/database.h"
 
 /* Adds to @needs what lets the tables of a raw trace seek. */
-void seeking_need(struct needs *needs);
+void seek_policy_need(struct needs *needs);
 /* Call this once the TEMP views and the derived tables are there. */
-int seeking_declare(const struct database *database, struct needs *needs, struct error *err);
+int seek_policy_apply(const struct database *database, struct needs *needs, struct error *err);
