@@ -99,6 +99,13 @@ def check_references() -> None:
     assert "no wall-clock reference" in analyze("info", "offset.dat")
 
 
+def check_last_exit() -> None:
+    """Where only some tasks were recorded, the record of an exit can be the end of the trace."""
+    make_trace("exit.data", "cover tasks=some tids=7\n1000 cpu=0 tid=7 switch_in other=0\n"
+               "1500 cpu=0 tid=7 irq_handler_entry irq=1 name=a\n3000 cpu=0 tid=7 exit parent=1\n")
+    assert window("exit.data", "50%/2") == (2000, 3000)
+
+
 def check_commands() -> None:
     analyze("convert", "noon.data", "--time", "+2s,+2s", "-o", "cut.dat")
     assert names("report", "cut.dat") == ["at2", "at3"]
@@ -123,4 +130,5 @@ check_forms()
 check_local_time()
 check_refusals()
 check_references()
+check_last_exit()
 check_commands()

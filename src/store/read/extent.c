@@ -23,53 +23,37 @@ int extent_of_database(struct extent *extent, sqlite3 *db, struct error *err)
 	return 0;
 }
 
-static int read_stored(struct extent *extent, const struct input *input, struct error *err)
+/* With no needs, a raw trace is loaded into the small tables alone. */
+static int read_through(struct extent *extent, const struct input *input,
+			const struct trace_options *reading, struct error *err)
 {
-	const struct load_options options = { .selection = SELECT_EVERYTHING };
+	const struct load_options options = { .trace = *reading, .selection = SELECT_EVERYTHING };
 	SCOPED(needs_free) struct needs needs = { 0 };
 	SCOPED(database_close) struct database database = { 0 };
 
 	if (database_open(&database, input, &options, &needs, err) < 0)
 		return -1;
-	return extent_of_database(extent, database.db, err) < 0
-		       ? error_prefix(err, "%s", input->name)
-		       : 0;
-}
-
-static void include(struct extent *extent, int64_t time)
-{
-	if (time < 0 || time >= LIMIT_TIME)
-		time = 0;
-	if (extent->first_ns == NO_VALUE)
-		extent->first_ns = time;
-	extent->last_ns = MAX(extent->last_ns, time);
-}
-
-static int read_intervals(struct extent *extent, struct trace *trace, struct error *err)
-{
-	struct summary_interval interval;
-	int status;
-
-	while ((status = summary_next_interval(trace, &interval, err)) > 0) {
-		include(extent, interval.start);
-		include(extent, interval.end);
-	}
-	return status < 0 ? error_prefix(err, "%s", trace->input->name) : 0;
+	if (extent_of_database(extent, database.db, err) < 0)
+		return error_prefix(err, "%s", input->name);
+	return 0;
 }
 
 /* As in the model, gaps and the records that only name a task or a mapping do not count. */
-static int read_events(struct extent *extent, struct trace *trace, bool wants_end,
-		       struct error *err)
+static int read_start(struct extent *extent, const struct input *input,
+		      const struct trace_options *reading, struct error *err)
 {
+	struct trace *trace = trace_open(input, reading, err);
 	struct event event;
 	int status = 0;
 
-	while ((wants_end || extent->first_ns == NO_VALUE) &&
-	       (status = trace_next(trace, &event, err)) > 0)
+	if (!trace)
+		return -1;
+	extent->wall_offset_ns = trace_wall_offset(&trace->info);
+	while (extent->first_ns == NO_VALUE && (status = trace_next(trace, &event, err)) > 0)
 		if (event.kind == EVENT_SAMPLE || event.kind == EVENT_SWITCH)
-			include(extent, event.time);
-	if (!wants_end)
-		extent->last_ns = NO_VALUE;
+			extent->first_ns =
+				event.time >= 0 && event.time < LIMIT_TIME ? event.time : 0;
+	trace_close(trace);
 	return MIN(status, 0);
 }
 
@@ -77,18 +61,7 @@ int extent_read(struct extent *extent, const struct input *input,
 		const struct trace_options *options, bool wants_end, struct error *err)
 {
 	*extent = (struct extent){ NO_VALUE, NO_VALUE, NO_VALUE, false };
-	if (input_is_database(input))
-		return read_stored(extent, input, err);
-
-	struct trace *trace = trace_open(input, options, err);
-
-	if (!trace)
-		return -1;
-
-	int status = trace_is_summary(trace) ? read_intervals(extent, trace, err)
-					     : read_events(extent, trace, wants_end, err);
-
-	extent->wall_offset_ns = trace_wall_offset(&trace->info);
-	trace_close(trace);
-	return status;
+	if (wants_end || input_is_database(input) || summary_probe(input->head, input->head_size))
+		return read_through(extent, input, options, err);
+	return read_start(extent, input, options, err);
 }

@@ -1,4 +1,4 @@
-/* Finds when an input starts and ends, and its date, without loading it. */
+/* Finds when an input starts and ends, and its date, before a command loads it. */
 #pragma once
 
 #include "formats/trace.h"
