@@ -186,5 +186,5 @@ SELECT printf('only %s has hrtimer events, so only its wakeup delays include how
 FROM sides WHERE json_extract(json, '$.has_timers') AND 'wakeup' IN (SELECT class FROM changes)
 GROUP BY 'all' HAVING count(*) = 1;
 
-SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as eth0 or NET_RX')
+SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a name, such as NET_RX, or a pattern')
 WHERE NOT EXISTS (SELECT 1 FROM figures);

@@ -89,7 +89,7 @@ FROM bars WHERE to_ns > min_ns ORDER BY rank, bucket;
 SELECT printf('%d more histogram%s; --top %d shows all', count(*) - 10, iif(count(*) = 11, '', 's'), count(*))
 FROM histograms WHERE :text AND :top IS NULL GROUP BY 'all' HAVING count(*) > 10
 UNION ALL
-SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a bare name, such as eth0 or NET_RX')
+SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a name, such as NET_RX, or a pattern')
 WHERE NOT EXISTS (SELECT 1 FROM histograms)
 UNION ALL
 SELECT printf('no %s rows, for want of %s', class, events) FROM abilities WHERE NOT recorded AND :classes_named

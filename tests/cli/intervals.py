@@ -4,6 +4,7 @@ import collections
 from harness import SAMPLES, analyze, make_trace, parse_csv, run
 
 TRACE = f"{SAMPLES}/x86-kwork.perf.data"
+HCALL = f"{SAMPLES}/ppc64le-hcall.trace.dat"
 PAIR = "--pair irq:softirq_entry,irq:softirq_exit -k pair"
 
 
@@ -20,6 +21,7 @@ def check_sums() -> None:
     for command, keys, figures in [
         ("report", "class name cpu", "count total_ns"), ("report -k all -C 1", "class name", "count total_ns"),
         (f"report {PAIR}", "name cpu", "count total_ns"), (f"report {PAIR},softirq", "class name", "count total_ns"),
+        ("report --by task", "tid name", "count total_ns"),
         ("latency", "class name cpu", "count total_ns"), ("sched-latency", "tid", "count total_ns"),
         ("top", "tid comm", "runtime_ns"), ("top --per-cpu", "cpu", "covered_ns idle_ns softirq_ns"),
     ]:
@@ -53,9 +55,12 @@ def check_messages() -> None:
     assert (done.returncode, done.stdout) == (2, "") and "limit of 100000 intervals" in done.stderr
     done = run("top", "--interval", "1", "edges.dat")
     assert (done.returncode, done.stdout) == (1, "") and "no sched:sched_switch" in done.stderr
+    assert run("report", "--interval", "0.2", "-n", "nosuch", TRACE).stderr.count("no row matches") == 1
+    assert "no row matches" not in run("report", "--interval", "50ns", "-n", "a", "edges.dat").stderr
     assert run("sched-latency", "--interval", "0.2", "-t", "99999", TRACE).stderr.count("no task in the trace") == 1
 
 
+assert analyze("hcall", "-i", "250 ms", HCALL) == analyze("hcall", "-i", "0.25", HCALL)
 check_sums()
 check_edges()
 check_messages()

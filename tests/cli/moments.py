@@ -101,7 +101,7 @@ def check_references() -> None:
 
 def check_last_exit() -> None:
     """Where only some tasks were recorded, the record of an exit can be the end of the trace."""
-    make_trace("exit.data", "cover tasks=some tids=7\n1000 cpu=0 tid=7 switch_in other=0\n"
+    make_trace("exit.data", "cover tasks=some tids=7\n1000 cpu=0 sched_switch prev_pid=0 next_pid=7\n"
                "1500 cpu=0 tid=7 irq_handler_entry irq=1 name=a\n3000 cpu=0 tid=7 exit parent=1\n")
     assert window("exit.data", "50%/2") == (2000, 3000)
 

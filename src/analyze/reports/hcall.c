@@ -19,7 +19,7 @@ static int parse_interval_or_input(struct invocation *call, const struct option_
 {
 	int64_t ns;
 
-	if (parse_seconds(text, &ns) && access(text, F_OK) < 0)
+	if (parse_seconds_or_duration(text, &ns) && access(text, F_OK) < 0)
 		return parse_seconds_option(call, option, text, err);
 	return parse_input_option(call, option, text, err);
 }

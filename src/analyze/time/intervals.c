@@ -140,6 +140,28 @@ static int print_summary(struct intervals *job, struct error *err)
 	return status;
 }
 
+static int look_for_row(void *context, const struct section *section, sqlite3_stmt *statement,
+			struct error *err)
+{
+	const struct runner *runner = context;
+	int status = sql_step(statement, err);
+
+	(void)section;
+	if (status == 0 && sqlite3_column_count(statement))
+		runner->on_no_rows(runner);
+	return MIN(status, 0);
+}
+
+/* Runs the query on the whole selection, for its messages alone. */
+static int judge_whole(struct session *session, struct error *err)
+{
+	struct runner runner = report_runner(session, NULL);
+
+	runner.take_rows = look_for_row;
+	runner.context = &runner;
+	return runner_run(&runner, &session->query, err);
+}
+
 static void intervals_free(struct intervals *job)
 {
 	session_close(&job->session);
@@ -157,8 +179,7 @@ int run_intervals(struct invocation *call, struct error *err)
 	/* A query's TEMP objects are dropped after each run by going back to the savepoint. */
 	if (report_open(session, report_text(call, err), err) < 0 ||
 	    extent_of_database(&job.extent, session->db, err) < 0 ||
-	    sql_run(session->db, err, "SAVEPOINT opened") < 0 ||
-	    report_write(session, NULL, err) < 0)
+	    sql_run(session->db, err, "SAVEPOINT opened") < 0 || judge_whole(session, err) < 0)
 		return -1;
 	if (job.extent.first_ns == NO_VALUE || job.extent.last_ns == NO_VALUE)
 		return error_set(err, "%s has no events, and so no intervals", session->input.name);

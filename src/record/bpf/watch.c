@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/date.h"
 #include "cli/messages.h"
 #include "record/bpf/names.h"
 #include "record/host/tasks.h"
@@ -13,8 +14,6 @@
 #define MARGIN_NS 250000000
 /* A CPU keeps only its first breach, so one that ends at this time silences the CPU. */
 #define MUTED UINT64_MAX
-#define SECONDS_FORMAT "%" PRId64 ".%09" PRId64
-#define SECONDS(ns) (int64_t)(ns) / NS_PER_SECOND, (int64_t)(ns) % NS_PER_SECOND
 
 struct watch {
 	const struct recording *recording;

@@ -1,6 +1,7 @@
 /* A summary from kwork-record -b fills the tables of totals, as if its events had been summed. */
 #include <inttypes.h>
 
+#include "base/date.h"
 #include "catalog/hcall_names.h"
 #include "store/write/summary_ranges.h"
 
@@ -227,11 +228,11 @@ static int add_intervals(struct summary_load *load, struct error *err)
 		if (add_interval(load, &interval, err) < 0)
 			return -1;
 	if (status == 0 && load->first != NO_VALUE && load->loader->model->now == NO_VALUE)
-		return error_set(err,
-				 "--time holds no whole interval of the summary, which spans "
-				 "%" PRId64 ".%09" PRId64 ",%" PRId64 ".%09" PRId64,
-				 load->first / NS_PER_SECOND, load->first % NS_PER_SECOND,
-				 load->last / NS_PER_SECOND, load->last % NS_PER_SECOND);
+		return error_set(
+			err,
+			"--time holds no whole interval of the summary, which spans " SECONDS_FORMAT
+			"," SECONDS_FORMAT,
+			SECONDS(load->first), SECONDS(load->last));
 	return status;
 }
 
