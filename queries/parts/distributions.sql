@@ -69,7 +69,7 @@ WITH named AS (
       WHEN :portable_names AND comm GLOB 'kworker/*' THEN 'kworker'
       WHEN :portable_names AND comm GLOB 'irq/[0-9]*-*' THEN 'irq/' || substr(comm, instr(comm, '-') + 1)
       ELSE coalesce(comm, '[unknown]') END AS name
-  FROM tasks WHERE tasks.tid > 0 AND id IN chosen_tasks AND name_matches(comm, tasks.tid)
+  FROM tasks WHERE tasks.tid > 0 AND id IN chosen_tasks AND name_matches(comm, tasks.tid, name, tasks.tid)
 )
 SELECT id, min(id) OVER (PARTITION BY name, tid), name, tid FROM named;
 

@@ -38,3 +38,6 @@ for typed, numbers in [
 check("top,sched-timehist", "tid", "<idle>", {0})
 assert len(parse_csv(analyze("switches", "--csv", "-n", "app[8]", "names.dat"))) == 4
 assert "no row matches -n 'nvme*'" in run("report", "-n", "nvme*", "names.dat").stderr
+# diff prints all workers under one name.
+assert {row["name"] for row in parse_csv(analyze("diff", "--csv", "-n", "kworker", "names.dat", "names.db"))} == {
+    "kworker"}
