@@ -1,8 +1,12 @@
 -- Declares chosen_totals, the sums of the runs and spans that pass -k, -n, -t and -p.
 --
 -- It has the columns of run_totals, where `tag` is 1 for a handled irq and a negative errno for a span that failed.
--- The stored sums of kernel work do not tell tasks apart, and none tell cgroups or holders apart, so :sums_facts asks
--- for new ones. Those have `cgroup` too, and with --by holder their `task` is the holder.
+-- With :splits_tasks, run_totals has the task in its key. It never has a cgroup or a lock's holder, so for those
+-- :sums_facts asks for new sums. They have `cgroup` too, and with --by holder their `task` is the holder.
+
+--: [splits_tasks] error
+SELECT 'a summary does not tell the tasks of kernel work. Record without -b, or leave out --by, -t and -p'
+FROM meta WHERE key = 'format' AND value = 'summary';
 
 --: [!sums_facts] setup
 CREATE TEMP VIEW IF NOT EXISTS chosen_totals AS

@@ -11,13 +11,16 @@ struct selection {
 	 * they add up, what counts only as a whole need only end in this one.
 	 */
 	const struct selection *series;
+	/* The sums of runs must tell tasks apart, which the stored ones do not. */
+	bool splits_tasks;
 };
 
-#define SELECT_EVERYTHING ((struct selection){ 0, INT64_MAX, NULL, NULL })
+#define SELECT_EVERYTHING ((struct selection){ .to = INT64_MAX })
 
 static inline bool selection_is_everything(const struct selection *selection)
 {
-	return selection->from <= 0 && selection->to == INT64_MAX && !selection->cpus;
+	return selection->from <= 0 && selection->to == INT64_MAX && !selection->cpus &&
+	       !selection->splits_tasks;
 }
 
 static inline bool selection_has_cpu(const struct selection *selection, int64_t cpu)

@@ -143,6 +143,29 @@ static const struct event_class {
 	  BLOCK_FIELDS "int error;__data_loc char[] cmd",
 	  "\"%d,%d %s (%s) %llu + %u [%d]\", " BLOCK_KIND "__get_str(cmd), " BLOCK_RANGE
 	  "REC->error" },
+	{ "syscalls", "sys_enter_newstat sys_enter_rt_sigreturn", "int __syscall_nr", "\"\"" },
+	{ "syscalls", "sys_exit_newstat", "int __syscall_nr;long ret", "\"0x%lx\", REC->ret" },
+	{ "lock", "contention_begin", "void * lock_addr;unsigned int flags",
+	  "\"%p (flags=%s)\", REC->lock_addr, __print_flags(REC->flags, \"|\", { 1, \"SPIN\" }, "
+	  "{ 2, \"READ\" }, { 4, \"WRITE\" }, { 8, \"RT\" }, { 16, \"PERCPU\" }, { 32, \"MUTEX\" "
+	  "})" },
+	{ "lock", "contention_end", "void * lock_addr;int ret",
+	  "\"%p (ret=%d)\", REC->lock_addr, REC->ret" },
+	{ "lock", "contended_release", "void * lock_addr", "\"%p\", REC->lock_addr" },
+	{ "power", "cpu_idle", "u32 state;u32 cpu_id",
+	  "\"state=%lu cpu_id=%lu\", (unsigned long)REC->state, (unsigned long)REC->cpu_id" },
+	{ "vmscan", "mm_vmscan_direct_reclaim_begin mm_vmscan_memcg_reclaim_begin", "int order",
+	  "\"order=%d\", REC->order" },
+	{ "vmscan", "mm_vmscan_direct_reclaim_end mm_vmscan_memcg_reclaim_end",
+	  "unsigned long nr_reclaimed", "\"nr_reclaimed=%lu\", REC->nr_reclaimed" },
+	{ "compaction", "mm_compaction_begin mm_compaction_end", "bool sync",
+	  "\"mode=%s\", REC->sync ? \"sync\" : \"async\"" },
+	{ "kvm", "kvm_entry", "unsigned int vcpu_id", "\"vcpu %u\", REC->vcpu_id" },
+	{ "kvm", "kvm_exit", "unsigned int exit_reason;u32 isa",
+	  "\"vcpu 0 reason %s rip 0x0\", (REC->isa == 1) ? __print_symbolic(REC->exit_reason & "
+	  "0xffff, "
+	  "{ 7, \"PENDING_INTERRUPT\" }, { 12, \"HLT\" }) : __print_symbolic(REC->exit_reason, "
+	  "{ 0x040 + 14, \"PF excp\" })" },
 	{ "ftrace", "funcgraph_entry", "unsigned long func;int depth",
 	  "\"--> %ps (%d)\", (void *)REC->func, REC->depth" },
 	{ "ftrace", "funcgraph_exit", "unsigned long func;int depth;u64 calltime;u64 rettime",

@@ -117,7 +117,10 @@ void subjects_describe(struct invocation *call)
 	set_if(call, "filters_tasks", filters_tasks);
 	set_if(call, "names_tasks", spans || filters_tasks || parameter_is_on(call, "with_task"));
 	set_if(call, "by_owner", by_task || by_other);
-	set_if(call, "sums_facts", by_other || (runs && (by_task || filters_tasks)));
+	set_if(call, "sums_facts", by_other);
+	call->selection.splits_tasks = runs && (by_task || filters_tasks) && call->command->text &&
+				       strstr(call->command->text, "parts/run-notes");
+	set_if(call, "splits_tasks", call->selection.splits_tasks);
 }
 
 void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents)

@@ -70,7 +70,8 @@ static int print_window(struct intervals *job, int64_t start_ns, int64_t end_ns,
 			struct error *err)
 {
 	struct session *session = &job->session;
-	const struct selection window = { start_ns, last_ns, job->whole.cpus, &job->whole };
+	const struct selection window = { start_ns, last_ns, job->whole.cpus, &job->whole,
+					  job->whole.splits_tasks };
 	struct runner runner = report_runner(session, job->series.sink);
 
 	runner.take_message = ignore_message;

@@ -52,6 +52,14 @@ static const char *table_of(const struct architecture *architecture, bool is_com
 						    : architecture->syscalls;
 }
 
+static enum call_kind kind_on(const struct architecture *architecture, const struct syscall *call)
+{
+	char name[TABLE_NAME_SIZE];
+
+	return kind_of(name_table_name(table_of(architecture, call->is_compat),
+				       call->source->number, name));
+}
+
 void syscall_names_start(struct syscall_names *names, const struct model *model,
 			 const struct work_class *class)
 {
@@ -70,6 +78,7 @@ static struct syscall *add_syscall(struct syscall_names *names, struct model *mo
 
 	call->source = span_fact_source(model, names->class, name, number, 0);
 	call->kind = kind_of(name);
+	call->may_exec = call->kind == CALL_EXEC;
 	return call;
 }
 
@@ -91,6 +100,8 @@ struct syscall *syscall_of_number(struct syscall_names *names, struct model *mod
 	call = add_syscall(names, model, name, number);
 	call->is_compat = is_compat;
 	call->is_named = is_named;
+	FOR_EACH_CANDIDATE(i, names)
+	call->may_exec |= kind_on(&architectures[i], call) == CALL_EXEC;
 	map_put(&names->by_number, key, call);
 	return call;
 }
@@ -129,18 +140,12 @@ void syscall_take_name(struct syscall *call, const struct syscall *named)
 
 void syscall_names_saw_kind(struct syscall_names *names, struct syscall *call, enum call_kind kind)
 {
-	char name[TABLE_NAME_SIZE];
-
 	if (call->is_named || call->kind == kind)
 		return;
 	call->kind = kind;
 	FOR_EACH_CANDIDATE(i, names)
-	{
-		const char *table = table_of(&architectures[i], call->is_compat);
-
-		if (kind_of(name_table_name(table, call->source->number, name)) != kind)
-			names->candidates &= ~(1U << i);
-	}
+	if (kind_on(&architectures[i], call) != kind)
+		names->candidates &= ~(1U << i);
 	names->has_evidence = true;
 }
 

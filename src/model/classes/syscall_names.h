@@ -20,6 +20,7 @@ struct syscall {
 	struct source *source;
 	enum call_kind kind;
 	bool is_compat; /* it has the number of a 32-bit task on a 64-bit kernel */
+	bool may_exec;	/* it is an exec, or would be on some architecture that is not ruled out */
 	bool is_named;	/* until then, only its effects can tell its kind */
 };
 

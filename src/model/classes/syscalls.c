@@ -214,7 +214,7 @@ static void on_enter(struct model *model, const struct binding *binding, struct 
 /* Whether the exit of @call can be that of the open one. Only its name tells an exception. */
 static bool can_end(const struct syscall *open, const struct syscall *call)
 {
-	if (open->source == call->source || open->kind == CALL_EXEC || open->kind == CALL_SIGRETURN)
+	if (open->source == call->source || open->may_exec || open->kind == CALL_SIGRETURN)
 		return true;
 	if (open->kind == CALL_EXIT)
 		return false;
@@ -247,12 +247,12 @@ static void end_call(struct model *model, struct caller *caller, const struct sy
 		     int64_t result, int64_t time)
 {
 	const struct syscall *open = caller->call;
-	bool is_restored = open->kind == CALL_SIGRETURN ||
-			   (open->kind != CALL_EXEC && numbers_differ(open, exit));
+	bool is_restored =
+		open->kind == CALL_SIGRETURN || (!open->may_exec && numbers_differ(open, exit));
 
 	caller->fact.result = is_restored ? NO_VALUE : result;
 	span_fact_end(&caller->fact, model, time);
-	if (open->kind == CALL_EXEC && !result)
+	if (open->may_exec && !result)
 		take_exec(caller, exit, time);
 	caller->call = NULL;
 }

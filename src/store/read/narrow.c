@@ -61,10 +61,12 @@ static int sum_blocks(sqlite3 *db, const struct schema_table *table, struct tota
 		sql_prepare(db, err, "SELECT * FROM main.block_totals WHERE rowid BETWEEN ? AND ?");
 	SCOPED_STATEMENT *facts = sql_prepare(
 		db, err, "SELECT * FROM main.%s WHERE id BETWEEN ? AND ?", table->summed->name);
+	bool has_right_keys =
+		!totals->selection.splits_tasks || strcmp(table->name, "run_totals") != 0;
 	int status = sums && facts ? 0 : -1;
 
 	while (status == 0 && (status = sql_step(blocks, err)) > 0) {
-		bool is_inside = sqlite3_column_int(blocks, 0);
+		bool is_inside = sqlite3_column_int(blocks, 0) && has_right_keys;
 		sqlite3_stmt *rows = is_inside ? sums : facts;
 
 		sqlite3_reset(rows);

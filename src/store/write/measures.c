@@ -5,7 +5,8 @@
 void sum_run(struct totals *totals, const void *fact)
 {
 	const struct run_fact *run = fact;
-	struct total_key key = { run->source, NO_VALUE, run->cpu, run->handled };
+	int64_t task = totals->selection.splits_tasks ? run->task : NO_VALUE;
+	struct total_key key = { run->source, task, run->cpu, run->handled };
 
 	totals_add(totals, &key, run->time, run->duration, run->self);
 }
