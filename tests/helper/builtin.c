@@ -31,8 +31,6 @@ static const struct event_class {
 	  "{ 1, \"TIMER\" }, { 2, \"NET_TX\" }, { 3, \"NET_RX\" }, { 4, \"BLOCK\" }, "
 	  "{ 5, \"IRQ_POLL\" }, { 6, \"TASKLET\" }, { 7, \"SCHED\" }, { 8, \"HRTIMER\" }, "
 	  "{ 9, \"RCU\" })" },
-	{ "raw_syscalls", "sys_enter", "long id", "\"NR %ld\", REC->id" },
-	{ "raw_syscalls", "sys_exit", "long id;long ret", "\"NR %ld = %ld\", REC->id, REC->ret" },
 	{ "irq", "tasklet_entry tasklet_exit", "void * tasklet;void * func",
 	  "\"tasklet=%ps function=%ps\", REC->tasklet, REC->func" },
 	{ "workqueue", "workqueue_queue_work",
@@ -143,6 +141,10 @@ static const struct event_class {
 	  BLOCK_FIELDS "int error;__data_loc char[] cmd",
 	  "\"%d,%d %s (%s) %llu + %u [%d]\", " BLOCK_KIND "__get_str(cmd), " BLOCK_RANGE
 	  "REC->error" },
+	{ "raw_syscalls", "sys_enter", "long id;unsigned long args[6]",
+	  "\"NR %ld (%lx, %lx, %lx, %lx, %lx, %lx)\", REC->id, REC->args[0], REC->args[1], "
+	  "REC->args[2], REC->args[3], REC->args[4], REC->args[5]" },
+	{ "raw_syscalls", "sys_exit", "long id;long ret", "\"NR %ld = %ld\", REC->id, REC->ret" },
 	{ "syscalls", "sys_enter_newstat sys_enter_rt_sigreturn", "int __syscall_nr", "\"\"" },
 	{ "syscalls", "sys_exit_newstat", "int __syscall_nr;long ret", "\"0x%lx\", REC->ret" },
 	{ "lock", "contention_begin", "void * lock_addr;unsigned int flags",

@@ -50,7 +50,7 @@ for selection in (), ("--time", "0.00010005,0.00490005", "-C", "1"):
 
 # Intervals add up to the whole, though their edges cut runs.
 for by in "task", "cgroup":
-    report = parse_csv(analyze("report", "-k", "irq,syscall", "--by", by, "--interval", "1000050ns", "--csv", "calls.db"))
+    report = parse_csv(analyze("report", "-k", "irq,syscall", "--by", by, "--interval=1000050ns", "--csv", "calls.db"))
     assert sum(int(row["count"]) for row in report) == 10000, by
 
 listed = parse_csv(analyze("timehist", "-k", "irq,syscall", "-p", "9", "--csv", "calls.data"))

@@ -14,7 +14,7 @@ void subjects_add(struct invocation *call, const char *name);
 void subjects_add_defaults(struct invocation *call, enum class_use use);
 /* The classes in the parameter and that of --pair, in the order of the catalogue. */
 struct class_list subjects_chosen(const struct invocation *call);
-/* Sets the parameters that say what report and timehist show. docs/queries.md lists them. */
+/* Sets the parameters by which report and timehist choose their sums and their layout. */
 void subjects_describe(struct invocation *call);
 /* Sets the parameters of parts/distributions.sql. @percents, such as "50,99.9", must last. */
 void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents);
