@@ -122,7 +122,7 @@ static void on_begin(struct model *model, const struct binding *binding, struct 
 	const struct task *task = tasks_of_event(model, cpu, event);
 	int64_t address = field_integer(binding->fields[ADDRESS], event);
 
-	if (task->id == NO_VALUE)
+	if (task->id == NO_VALUE || !binding->fields[ADDRESS])
 		return;
 
 	struct lock_wait **same = find_wait(state, task, address);
@@ -149,7 +149,7 @@ static void on_end(struct model *model, const struct binding *binding, struct cp
 	const struct task *task = tasks_of_event(model, cpu, event);
 	int64_t result = field_signed(binding->fields[RESULT], event);
 
-	if (task->id == NO_VALUE)
+	if (task->id == NO_VALUE || !binding->fields[ADDRESS])
 		return;
 
 	struct lock_wait **link =

@@ -257,12 +257,13 @@ static void end_call(struct model *model, struct caller *caller, const struct sy
 	caller->call = NULL;
 }
 
-/* s390 gives a child's exit the number -1. */
+/* s390 gives a child's exit the number -1. Where numbers have no names, a new task's first must do.
+ */
 static bool is_return_in_child(const struct task *task, const struct caller *caller,
 			       const struct syscall *call)
 {
 	return call->kind == CALL_FORK || call->source->number == -1 ||
-	       (task->fork_time != NO_VALUE && !caller->entered);
+	       (!call->is_named && task->fork_time != NO_VALUE && !caller->entered);
 }
 
 static void on_exit_event(struct model *model, const struct binding *binding, struct cpu_state *cpu,
@@ -311,7 +312,7 @@ static void on_effect(struct model *model, const struct binding *binding, struct
 	const struct task *task = tasks_of_event(model, cpu, event);
 	const struct caller *caller = find_caller(state, task);
 
-	if (is_inside_call(model, caller, task) && (state->exit_families & RAW))
+	if (is_inside_call(model, caller, task))
 		syscall_names_saw_kind(&state->names, caller->call,
 				       (enum call_kind)binding->variant);
 }
