@@ -54,10 +54,13 @@ SELECT start_ns, end_ns, cpu, class, name, num, runtime_ns,
       AND NOT (depth < 4 AND (coalesce(symbol, '') GLOB '*trace_event_*' OR coalesce(symbol, '') GLOB '__traceiter_*'))
     ORDER BY id LIMIT coalesce(:max_stack, 5))) AS stack
 --: [names_tasks] begin
-  , tid, comm, (SELECT label FROM tasks WHERE id = k.task) AS _task
+  , tid, comm
+--: [names_tasks text] begin
+  , (SELECT label FROM tasks WHERE id = k.task) AS _task
 --: [shows_spans] begin
-  , result, format_errno(result) AS error, holder_tid, holder_comm,
-  CASE WHEN result BETWEEN -4095 AND -1 THEN printf('%d %s', result, format_errno(result))
+  , result, format_errno(result) AS error, holder_tid, holder_comm
+--: [shows_spans text] begin
+  , CASE WHEN result BETWEEN -4095 AND -1 THEN printf('%d %s', result, format_errno(result))
     WHEN holder_tid NOT NULL THEN printf('held by %s[%d]', holder_comm, holder_tid)
     WHEN result NOT BETWEEN 0 AND 0xffffffff THEN printf('0x%llx', result)
     ELSE coalesce(result, '') END AS _outcome

@@ -24,6 +24,10 @@ run_all idle report -k cstate --csv
 printf '%s\n' C6,2,0,300 cluster-off,2,1,90 ,0,0,10 | expect_columns name,num,cpu,total_ns
 expect_in stderr 'a start or an end: 3 spans'
 
+# With --arch, a database derives its spans anew.
+run_ok report -k cstate --arch arm --csv idle.db
+printf '%s\n' C6 cluster-off '' | expect_columns name
+
 make_all memory <<'END'
 comm 7 hog
 comm 30 kcompactd0

@@ -126,7 +126,8 @@ struct load_options session_load_options(struct session *session)
 		.all_formats_enabled = wants_live(call),
 		.added_class = session->pairs,
 		.arch = parameter_text(call, "arch"),
-		.hides_source_ids = call->command->text && !call->command->path,
+		.hides_source_ids = call->command->text && !call->command->path &&
+				    !parameter_find(call, "query_file"),
 		.on_progress = progress_show,
 	};
 }

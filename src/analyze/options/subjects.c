@@ -118,6 +118,7 @@ void subjects_describe(struct invocation *call)
 	set_if(call, "names_tasks", spans || filters_tasks || parameter_is_on(call, "with_task"));
 	set_if(call, "by_owner", by_task || by_other);
 	set_if(call, "sums_facts", by_other);
+	/* Other reports have --by and -t too, and must not pay for sums that they do not read. */
 	call->selection.splits_tasks = runs && (by_task || filters_tasks) && call->command->text &&
 				       strstr(call->command->text, "parts/run-notes");
 	set_if(call, "splits_tasks", call->selection.splits_tasks);

@@ -15,8 +15,6 @@
 /* The caller of a lock lies among this many of the innermost frames. */
 #define NAMED_FRAMES 16
 
-#define SYMBOL_OF(address) "nullif(ksym(" address "), printf('0x%%llx', " address "))"
-
 /* The context of one ev_ table's stream. */
 struct stored_type {
 	const struct event_type *type;
@@ -187,6 +185,43 @@ static void close_events(struct trace *trace)
 	free(pass);
 }
 
+/* ksym() knows the symbols of --kallsyms too, and gives an address with none in hexadecimal. */
+static int prepare_symbols(struct pass *pass, struct error *err)
+{
+	static const char symbol[] = "nullif(ksym(address), printf('0x%llx', address))";
+	sqlite3 *db = pass->events->db;
+
+	pass->symbol = sql_prepare(db, err, "SELECT %s FROM (SELECT ?1 AS address)", symbol);
+	pass->frames = sql_prepare(db, err,
+				   "SELECT coalesce(%s, symbol) FROM main.stacks "
+				   "WHERE id BETWEEN ?1 AND ?1 + %d AND stack = ?1 AND NOT in_user "
+				   "ORDER BY id",
+				   symbol, NAMED_FRAMES - 1);
+	return pass->symbol && pass->frames ? 0 : -1;
+}
+
+/* The names that the trace stated for idle states live on in the stored spans. */
+static int restore_idle_states(struct pass *pass, struct error *err)
+{
+	if (!sql_has_table(pass->events->db, "main", "_span_totals"))
+		return 0;
+
+	SCOPED_STATEMENT *rows = sql_prepare(
+		pass->events->db, err,
+		"SELECT DISTINCT cpu, num, name FROM main._span_totals JOIN main.sources AS s "
+		"ON s.id = source WHERE class = 'cstate' AND name NOT NULL");
+	SCOPED(buffer_free) struct buffer lines = { 0 };
+	int status;
+
+	while ((status = sql_step(rows, err)) > 0)
+		statement_put_idle_state(&lines, number_or_unknown(rows, 0),
+					 (uint32_t)sql_integer(rows, 1), sql_text(rows, 2));
+
+	struct cursor text = cursor_over(lines.data, lines.size, 0, false);
+
+	return status < 0 || !lines.size ? status : statement_read(pass->trace, &text, err);
+}
+
 static int start_pass(struct pass *pass, const struct load_options *options, struct error *err)
 {
 	struct trace *trace = pass->trace;
@@ -198,15 +233,7 @@ static int start_pass(struct pass *pass, const struct load_options *options, str
 	trace->type_table.swap = trace->info.big_endian != HOST_BIG_ENDIAN;
 	if (read_strings(pass, err) < 0 || add_types(pass, options, err) < 0)
 		return -1;
-	pass->symbol = sql_prepare(db, err, "SELECT " SYMBOL_OF("?1"));
-	pass->frames = sql_prepare(
-		db, err,
-		"SELECT coalesce(" SYMBOL_OF(
-			"address") ", symbol) FROM main.stacks "
-				   "WHERE id BETWEEN ?1 AND ?1 + %d AND stack = ?1 AND NOT in_user "
-				   "ORDER BY id",
-		NAMED_FRAMES - 1);
-	if (!pass->symbol || !pass->frames)
+	if (prepare_symbols(pass, err) < 0 || restore_idle_states(pass, err) < 0)
 		return -1;
 	/* A gap from before the first event was stored as starting at that event. */
 	pass->gaps = sql_prepare(db, err,
