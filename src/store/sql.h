@@ -1,7 +1,13 @@
 /* SQLite calls that report through struct error. */
 #pragma once
 
+/* In the loadable extension, this turns every call of SQLite into one of the host's own copy. */
+#ifdef KWORK_EXTENSION
+#include <sqlite3ext.h>
+SQLITE_EXTENSION_INIT3
+#else
 #include <sqlite3.h>
+#endif
 
 #include "base/containers/buffer.h"
 #include "base/error.h"

@@ -43,7 +43,8 @@ char *functions_find_symbol(sqlite3 *db, const struct symtab *symbols, uint64_t 
 		if (*offset < (uint64_t)sql_integer(query, 2))
 			name = sqlite3_mprintf("%s", sql_text(query, 0));
 	}
-	sqlite3_reset(query);
+	/* The extension has no symbols, and its host could not close with a statement left over. */
+	(symbols ? sqlite3_reset : sqlite3_finalize)(query);
 	return name;
 }
 
@@ -112,12 +113,14 @@ void functions_register(sqlite3 *db, const struct symtab *symbols)
 	     one++) {
 		const struct aggregate *steps = one->aggregate;
 		void *data = (void *)one->user_data;
+		int status = steps ? sqlite3_create_window_function(
+					     db, one->name, one->argument_count, flags, data,
+					     steps->add, steps->end, steps->peek, steps->drop, NULL)
+				   : sqlite3_create_function(db, one->name, one->argument_count,
+							     flags, data, one->call, NULL, NULL);
 
-		if (steps ? sqlite3_create_window_function(db, one->name, one->argument_count,
-							   flags, data, steps->add, steps->end,
-							   steps->peek, steps->drop, NULL)
-			  : sqlite3_create_function(db, one->name, one->argument_count, flags, data,
-						    one->call, NULL, NULL))
+		/* While a statement runs, a host keeps its own function of the same name. */
+		if (status != SQLITE_OK && status != SQLITE_BUSY)
 			memory_exhausted();
 	}
 	for (const struct table_function *const *function = table_functions; *function; function++)
