@@ -19,8 +19,11 @@ static size_t put_value(struct sink *sink, const struct cell *cell)
 	char text[40];
 
 	if (cell->type == CELL_INTEGER) {
-		snprintf(text, sizeof(text), "%lld", (long long)cell->integer);
-	} else if (cell->type == CELL_REAL) {
+		char *end = text + sizeof(text), *start = integer_before(end, cell->integer);
+
+		return put_plain(sink, start, (size_t)(end - start));
+	}
+	if (cell->type == CELL_REAL) {
 		snprintf(text, sizeof(text), "%.15g", cell->real);
 		if (strtod(text, NULL) != cell->real)
 			snprintf(text, sizeof(text), "%.17g", cell->real);

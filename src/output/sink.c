@@ -90,11 +90,8 @@ char *digits_before(char *end, uint64_t value, int least)
 
 void sink_put_integer(struct sink *sink, int64_t value)
 {
-	char text[24], *end = text + sizeof(text);
-	char *at = digits_before(end, value < 0 ? -(uint64_t)value : (uint64_t)value, 1);
+	char text[24], *end = text + sizeof(text), *at = integer_before(end, value);
 
-	if (value < 0)
-		*--at = '-';
 	sink_put(sink, at, (size_t)(end - at));
 }
 

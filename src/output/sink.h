@@ -54,3 +54,13 @@ static inline void sink_put_text(struct sink *sink, const char *text)
 {
 	sink_put(sink, text, strlen(text));
 }
+
+/* Writes @value so that it ends at @end, with room for 20 characters, and gives its start. */
+static inline char *integer_before(char *end, int64_t value)
+{
+	char *at = digits_before(end, value < 0 ? -(uint64_t)value : (uint64_t)value, 1);
+
+	if (value < 0)
+		*--at = '-';
+	return at;
+}

@@ -12,6 +12,7 @@ import os
 import pathlib
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -21,6 +22,11 @@ from dataclasses import dataclass
 
 Command = list[str]
 MOST_MEGABYTES = 128
+DUCKDB_PATIENCE = 20  # seconds
+TIMED_OUT = 124
+QUESTIONS = pathlib.Path(__file__).with_name("questions.sql")
+QUESTION_VALUES = """SELECT (SELECT tid FROM slices WHERE tid > 0 GROUP BY tid ORDER BY count(*) DESC, tid) AS tid,
+    (SELECT sum(value) / 2 FROM meta WHERE key IN ('first_ns', 'last_ns')) AS middle"""
 
 
 @dataclass
@@ -60,6 +66,7 @@ class Bench:
         self.ours = [str(self.build / "kwork-analyze")]
         self.perf = shlex.split(arguments.perf)
         self.trace_cmd = shlex.split(arguments.trace_cmd)
+        self.duckdb = shlex.split(arguments.duckdb)
         self.runs = arguments.runs
         self.scratch = scratch
         self.database = str(scratch / "bench.db")
@@ -127,8 +134,46 @@ class Bench:
             window = ["--time", f"{(first + start * span) / 1e9:.6f},{(first + end * span) / 1e9:.6f}"]
             self.race(f"report --time, {end - start:.1%} of db", ["report", *window, self.database],
                       [*self.perf, "kwork", "report", *window, "-f", "-i", perf_data], events, 50)
+        # The last window is the narrowest.
+        for job in (["timehist"], ["switches"], ["script"], ["sql", "SELECT * FROM timeline"]):
+            self.race(f"{job[0]} --time, 0.1% of db", [*job, *window, self.database],
+                      [*self.perf, "kwork", "timehist", *window, "-f", "-i", perf_data], events, 30)
         share = os.path.getsize(self.database) / os.path.getsize(perf_data)
         print(f"\ndatabase size: {share:.2f} of the perf.data's  {verdict(share <= 1)}")
+
+    def duckdb_on_export(self) -> Command:
+        """DuckDB gets the exported tables in a file of its own, so that it parses no CSV while it is timed."""
+        folder, duck = self.scratch / "export", [*self.duckdb, "-csv", str(self.scratch / "bench.duckdb")]
+        output([*self.ours, "export", self.database, "-o", str(folder)])
+        copies = [f"COPY {path.stem} FROM '{path}' (HEADER)" for path in folder.glob("*.csv")
+                  if re.search(rf"\b{path.stem}\b", QUESTIONS.read_text())]
+        output([*duck, "-c", (folder / "schema.sql").read_text() + ";".join(copies)])
+        return [*duck, "-readonly", "-c"]
+
+    def ask(self, perf_data: str) -> None:
+        importing = in_turn([[*self.ours, "import", perf_data, "-o", self.database]], 1)[0].seconds
+        values = self.rows("sql", self.database, QUESTION_VALUES)[0]
+        duck = self.duckdb_on_export() if shutil.which(self.duckdb[0]) else None
+        print(f"\n{'question':32}  ours s of import  our MB DuckDB s")
+        for name, sql in re.findall(r"(?ms)^-- name: ([^\n]+)\n(.*?);$", QUESTIONS.read_text()):
+            sql = re.sub(r":(tid|middle)", lambda match: values[match[1]], sql)
+            ours = [*self.ours, "sql", "--csv", self.database, sql]
+            us = in_turn([ours], self.runs)[0]
+            print(f"{name:32} {us.seconds:7.3f} {us.seconds / importing:9.2f} {us.megabytes:7.0f} "
+                  f"{self.ask_duckdb([*duck, sql], ours) if duck else 'absent':>8}  "
+                  f"{verdict(us.seconds <= 2 * importing)}", flush=True)
+
+    def ask_duckdb(self, theirs: Command, ours: Command) -> str:
+        def cells(command: Command) -> list[list[str]]:
+            return [["" if cell == "NULL" else cell for cell in row]
+                    for row in csv.reader(io.StringIO(output(command)))][1:]
+
+        try:
+            same = cells(["timeout", str(DUCKDB_PATIENCE), *theirs]) == cells(ours)
+        except subprocess.CalledProcessError as error:
+            return f"over {DUCKDB_PATIENCE}" if error.returncode == TIMED_OUT else "failed"
+        self.agrees &= same
+        return f"{measure(theirs).seconds:.3f}" if same else "DIFFERENT"
 
     def scale(self, events: int) -> None:
         traces = [self.generate("small.data", events, 4), self.generate("large.data", 10 * events, 4),
@@ -154,9 +199,10 @@ def main() -> int:
     parser.add_argument("--traces", default="", help="the folder of traces")
     parser.add_argument("--perf", default="perf", help="the command for perf, 6.7 or later")
     parser.add_argument("--trace-cmd", default="trace-cmd")
+    parser.add_argument("--duckdb", default="duckdb", help="if it is absent, the questions have no peer")
     parser.add_argument("--events", type=int, default=6_000_000, help="the size of generated traces")
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--parts", default="agree,race,scale", help="which of these to run")
+    parser.add_argument("--parts", default="agree,race,ask,scale", help="which of these to run")
     arguments = parser.parse_args()
     parts = arguments.parts.split(",")
 
@@ -171,6 +217,8 @@ def main() -> int:
         if "race" in parts:
             bench.race_all(*traces)
             bench.start_up()
+        if "ask" in parts:
+            bench.ask(traces[0])
         if "scale" in parts:
             bench.scale(arguments.events)
         return 0 if bench.agrees else 1

@@ -41,7 +41,7 @@ WHERE class = 'softirq' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5;
 -- name: last irq before long softirqs
 WITH longest AS (SELECT * FROM kwork WHERE class = 'softirq' AND runtime_ns > 0 ORDER BY runtime_ns DESC, id LIMIT 200)
 SELECT max(start_ns - (SELECT ts FROM ev_irq_handler_entry AS e WHERE e.common_cpu = l.cpu AND e.ts <= l.start_ns
-  ORDER BY e.ts DESC LIMIT 1)) FROM longest AS l;
+  ORDER BY e.ts DESC LIMIT 1)) AS ns FROM longest AS l;
 
 -- name: each irq's next exit
 SELECT max((SELECT min(x.ts) FROM ev_irq_handler_exit AS x WHERE x.irq = e.irq AND x.ts > e.ts) - e.ts)

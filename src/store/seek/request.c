@@ -186,8 +186,9 @@ static char *format_request(const struct request *request)
 {
 	SCOPED(buffer_free) struct buffer text = { 0 };
 
-	buffer_printf(&text, "%llx %d %d %d", (unsigned long long)request->columns, request->order,
-		      request->is_falling, request->ties_fall);
+	buffer_printf(&text, "%llx %x %d %d %d", (unsigned long long)request->columns,
+		      request->joined_keys, request->order, request->is_falling,
+		      request->ties_fall);
 	for (int i = 0; i < request->term_count; i++)
 		buffer_printf(&text, " %d%c", request->terms[i].column,
 			      (char)request->terms[i].comparison);
@@ -199,6 +200,7 @@ struct request request_parse(const char *text)
 	char *at;
 	struct request request = { .columns = strtoull(text, &at, 16) };
 
+	request.joined_keys = (uint32_t)strtoul(at, &at, 16);
 	request.order = (int)strtol(at, &at, 10);
 	request.is_falling = strtol(at, &at, 10);
 	request.ties_fall = strtol(at, &at, 10);
@@ -220,7 +222,12 @@ void request_choose(const struct relation *relation, sqlite3_index_info *choice)
 
 		if (!read_offer(relation, choice, i, term))
 			continue;
-		note_term(relation, *term, !is_literal(choice, i), &found);
+
+		bool is_joined = !is_literal(choice, i);
+
+		note_term(relation, *term, is_joined, &found);
+		if (is_joined && !term_is_range(relation, *term))
+			request.joined_keys |= UINT32_C(1) << request.term_count;
 		choice->aConstraintUsage[i].argvIndex = ++request.term_count;
 	}
 	choose_order(relation, choice, &request);

@@ -38,6 +38,7 @@ struct request {
 	bool ties_fall; /* Rows of equal time come in the falling order of their rowids. */
 	struct term terms[MOST_TERMS];
 	int term_count;
+	uint32_t joined_keys; /* the keys that are not literals, and so are likely to vary */
 };
 
 /* This is xBestIndex. It chooses the request, and puts its text in choice->idxStr. */

@@ -43,7 +43,7 @@ static void widen(struct packed *packed, size_t width)
 	*packed = wider;
 }
 
-void packed_append(struct packed *packed, int64_t value)
+inline void packed_append(struct packed *packed, int64_t value)
 {
 	if (unlikely(width_of(value) > packed->width))
 		widen(packed, width_of(value));
@@ -87,7 +87,10 @@ void row_store_append(struct row_store *store, sqlite3_stmt *rows)
 
 		if (!store->count)
 			cells->first_type = type;
-		packed_append(&cells->types, type - cells->first_type);
+		if (unlikely(type != cells->first_type || cells->types.width)) {
+			cells->types.count = store->count;
+			packed_append(&cells->types, type - cells->first_type);
+		}
 		packed_append(&cells->values, encode(store, value, type));
 	}
 	store->count++;

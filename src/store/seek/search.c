@@ -62,7 +62,7 @@ struct row_search {
 	bool is_in_range;
 
 	sqlite3_value *first_values[MOST_TERMS];
-	uint32_t varying;      /* the terms that have had a second value */
+	uint32_t varying;      /* the terms that have had a second value, or are likely to */
 	double work;	       /* the rows that were read for want of an index */
 	struct bounds reached; /* the rowids among which they were */
 
@@ -90,6 +90,7 @@ struct row_search *search_open(const struct relation *relation, const char *requ
 	search->relation = relation;
 	search->reached = NO_INTEGERS;
 	search->request = request_parse(request);
+	search->varying = search->request.joined_keys;
 	search->request_text = allocated(strdup(request));
 	search->places = allocate(relation->columns.count, sizeof(*search->places));
 	for (int i = 0; i < (int)relation->columns.count; i++)
