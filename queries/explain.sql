@@ -69,6 +69,9 @@ SELECT CASE
   ELSE printf('nothing that matches was waiting at %s', format_time(:at)) END
 FROM state WHERE NOT EXISTS (SELECT 1 FROM explained);
 
+--: [at] include parts/explain-instead
+
+--: note
 SELECT printf(iif(EXISTS (SELECT 1 FROM meta WHERE key = 'waits_may_hide' AND value),
     'left out because their ends were not recorded, so their lengths are unknown: %d wait%s',
     'left out because a gap or the end of the trace cuts them short: %d wait%s; --at TIME shows what is known of one'),
@@ -107,5 +110,12 @@ WHERE task IN chosen_tasks AND (preemptions_too OR NOT preempted)
   AND known_ns - start_ns > coalesce((SELECT max(latency_ns) FROM explained), 0)
 ORDER BY start_ns LIMIT 5;
 
+--: setup
+CREATE TEMP VIEW judged_waits AS
+SELECT task, start_ns, end_ns, iif(end_ns - start_ns > 10000000 AND wait,
+  (SELECT sum(ns) FROM whole_causes AS c WHERE c.rank = e.rank AND class = 'idle'), 0) AS idle_ns
+FROM explained AS e;
+
+--: include parts/throttle-notes
 --: include parts/task-notes
 --: include parts/symbol-hint

@@ -37,26 +37,33 @@ WITH stops AS (
   UNION ALL
   SELECT rank, 0, NULL, known_ns, end_ns FROM explained
 )
-SELECT * FROM all_legs WHERE end_ns > start_ns;
+SELECT l.*, iif(e.wait, e.task, NULL) AS waiter
+FROM all_legs AS l JOIN explained AS e USING (rank) WHERE l.end_ns > l.start_ns;
 CREATE INDEX temp.legs_by_rank ON legs (rank);
 
 CREATE TEMP TABLE phases AS
-SELECT rank, timer_late, json_group_array(json_array(cpu, start_ns, end_ns)) AS legs
+SELECT rank, timer_late, json_group_array(json_array(cpu, start_ns, end_ns, 0, waiter)) AS legs
 FROM legs GROUP BY rank, timer_late;
+
+CREATE TEMP TABLE throttle_causes AS SELECT source AS timer, cause FROM _throttles GROUP BY source;
 
 -- These two are views because a report needs only one, and a long queue gives each wait thousands of holders.
 CREATE TEMP VIEW causes AS
 SELECT p.rank, p.timer_late, h.source, h.task, h.prio, h.ns,
-  coalesce(s.class, iif(h.task, 'task', 'unknown')) AS class, coalesce(s.name, t.comm) AS name, s.num, t.tid
+  iif(is_throttle, 'throttled', coalesce(s.class, iif(h.task, 'task', 'unknown'))) AS class,
+  coalesce(k.cause, s.name, t.comm) AS name, s.num, t.tid
 FROM phases AS p CROSS JOIN cpu_holders(p.legs) AS h
-LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task;
+LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task
+LEFT JOIN throttle_causes AS k ON is_throttle AND timer = h.source;
 
 CREATE TEMP VIEW whole_causes AS
 SELECT e.rank, coalesce(h.place, 1) AS place, h.source, h.task, h.prio,
   coalesce(h.ns, 0) AS ns, coalesce(h.marked_ns, 0) AS timer_late_ns,
-  CASE WHEN h.source THEN s.class WHEN h.task THEN 'task' WHEN h.ns THEN 'unknown' END AS class,
-  coalesce(s.name, t.comm) AS name, s.num, t.tid
+  CASE WHEN is_throttle THEN 'throttled' WHEN h.source THEN s.class WHEN h.task THEN 'task' WHEN h.ns THEN 'unknown' END
+    AS class,
+  coalesce(k.cause, s.name, t.comm) AS name, s.num, t.tid
 FROM explained AS e
 LEFT JOIN cpu_holders((
-  SELECT json_group_array(json_array(cpu, start_ns, end_ns, timer_late)) FROM legs WHERE rank = e.rank)) AS h
-LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task;
+  SELECT json_group_array(json_array(cpu, start_ns, end_ns, timer_late, waiter)) FROM legs WHERE rank = e.rank)) AS h
+LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task
+LEFT JOIN throttle_causes AS k ON is_throttle AND timer = h.source;

@@ -1,32 +1,15 @@
 -- These are the sentences of explain. Of the templates with one key, phrase() takes the first whose values are known.
 
 --: setup
-CREATE TEMP TABLE phrases (key TEXT, template TEXT);
-CREATE INDEX temp.phrases_by_key ON phrases (key);
 INSERT INTO phrases VALUES
-  -- These name kernel work, by its class. Any other class takes 'work'.
-  ('irq',               'irq {num} ({name})'),
-  ('irq',               'irq {num}'),
-  ('irq',               'irq {name}'),
-  ('irq',               'an interrupt that the trace does not name'),
-  ('vector',            'interrupt {name}'),
-  ('vector',            'interrupt {num}'),
-  ('workqueue',         'work item {name}'),
-  ('nmi',               'NMI handler {name}'),
-  ('idle',              'idle'),
-  ('work',              '{class} {name}'),
-  ('work',              '{class} {num}'),
-  ('work',              'a {class} that the trace does not name'),
-
-  -- These name a task, and the other holders of a CPU.
-  ('task',              '{comm} (tid {tid}, {prio})'),
-  ('task',              '{comm} (tid {tid})'),
+  -- These describe the holders of a CPU.
   ('priority',          '{prio}, boosted from {own}'),
   ('priority',          '{prio}'),
   ('holder is waiter',  '{task}, the task itself'),
   ('holder is worker',  '{task}, its worker'),
   ('holder unknown',    'unknown ({why})'),
   ('holder unknown',    'unknown'),
+  ('holder throttle',   '(it was throttled {how})'),
   ('holders left',      '{count} others'),
 
   -- These tell of a gap, by its cause. Any other cause takes 'lost'.
@@ -43,6 +26,7 @@ INSERT INTO phrases VALUES
   ('open headline',     '#{rank}  {who} waited at least {length}, from {start:s}'),
   ('verdict most',      '    Most of it, {percent:f1}%, went to {holder}.'),
   ('verdict largest',   '    The largest share, {percent:f1}%, went to {holder}.'),
+  ('verdict throttled', '    It was throttled {how} for {percent:f1}% of that time.'),
   ('verdict idle',      '    The CPU was idle for {percent:f1}% of that time.'),
   ('verdict unknown',   '    The trace does not show who held the CPU for {percent:f1}% of that time.'),
   ('verdict gap',       '    The largest share went to {holder}. Then {why}, so its end is unknown.'),

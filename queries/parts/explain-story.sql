@@ -5,21 +5,10 @@
 
 -- A copy may have pasted in the released form of those parts, so this reads only the columns that they had.
 
+--: include parts/words
 --: include parts/explain-phrases
 
 --: setup
--- A name such as hrtimer_wakeup tells its class already.
-CREATE TEMP VIEW source_words AS
-SELECT id, class, name, num, coalesce(
-  phrase(class, 'name', name, 'num', num),
-  iif(name GLOB class || '_*', name, phrase('work', 'class', class, 'name', name, 'num', num))) AS words
-FROM sources;
-
-CREATE TEMP VIEW task_words AS
-SELECT id, tid,
-  iif(tid > 0, phrase('task', 'comm', coalesce(comm, 'a task'), 'tid', tid, 'prio', NULL), NULL) AS words
-FROM tasks;
-
 CREATE TEMP TABLE gap_words AS
 SELECT cause, coalesce(phrase(cause), phrase('lost')) AS happens,
   coalesce(phrase('was ' || cause), phrase('was lost')) AS happened
@@ -63,9 +52,10 @@ WITH described AS (
   FROM named_causes AS c LEFT JOIN priority_words AS p USING (rank, task, prio) JOIN explained AS e USING (rank)
   LEFT JOIN endings USING (rank)
 )
-SELECT rank, timer_late, place, class, gap_cause, ns, 1.0 * ns / latency_ns AS share,
+SELECT rank, timer_late, place, class, name, gap_cause, ns, 1.0 * ns / latency_ns AS share,
   round(100.0 * ns / latency_ns, 1) AS percent, round(20.0 * ns / latency_ns) AS bar_length,
   CASE WHEN count > 1 THEN phrase('holders left', 'count', count)
+    WHEN class = 'throttled' THEN phrase('holder throttle', 'how', phrase(name))
     WHEN class NOT IN ('task', 'unknown')
       THEN (SELECT words FROM source_words AS s WHERE s.class = c.class AND s.name IS c.name AND s.num IS c.num)
     WHEN is_own AND waiter_class = 'task' THEN phrase('holder is waiter', 'task', task_words)
@@ -91,8 +81,10 @@ FROM explained AS e LEFT JOIN priority_words AS p USING (rank, task, prio);
 INSERT INTO story
 SELECT rank, 0, 1, phrase(
   CASE WHEN class = 'idle' THEN 'verdict idle' WHEN gap_cause NOT NULL THEN 'verdict gap'
+    WHEN class = 'throttled' THEN 'verdict throttled'
     WHEN class = 'unknown' THEN 'verdict unknown' WHEN share > 0.5 THEN 'verdict most' ELSE 'verdict largest' END,
-  'percent', percent, 'holder', iif(class = 'unknown', NULL, words), 'why', happened)
+  'percent', percent, 'holder', iif(class = 'unknown', NULL, words), 'why', happened,
+  'how', iif(class = 'throttled', phrase(name), NULL))
 FROM cause_words LEFT JOIN gap_words ON cause = gap_cause WHERE timer_late IS NULL;
 
 INSERT INTO story

@@ -28,13 +28,9 @@ SELECT iif(count(events),
     group_concat(events, '; '), group_concat(name, ',') FILTER (WHERE events NOT NULL)),
   printf('no event tells when work of class %s is asked for, so it has no wait to explain',
     (SELECT group_concat(name, ' or ') FROM chosen_classes)))
-FROM (SELECT NULL) LEFT JOIN able GROUP BY 'all' HAVING NOT total(recorded)
-UNION ALL
-SELECT printf('--at %s lies outside the trace, which spans %s,%s',
-  format_time(:at), format_time(first_ns), format_time(last_ns))
-FROM (SELECT value AS first_ns FROM meta WHERE key = 'first_ns'),
-  (SELECT value AS last_ns FROM meta WHERE key = 'last_ns')
-WHERE :at + 999 < first_ns OR :at > last_ns;
+FROM (SELECT NULL) LEFT JOIN able GROUP BY 'all' HAVING NOT total(recorded);
+
+--: include parts/at-inside
 
 --: setup
 CREATE TEMP TABLE chosen_tasks (id INTEGER PRIMARY KEY);

@@ -281,7 +281,7 @@ CREATE TABLE _absence_facts ( -- Times in which a task held no CPU, in time orde
   source INTEGER REFERENCES sources, -- The kernel work in which it was woken.
   waker INTEGER REFERENCES tasks, -- The task that carried out the wakeup, unless that was merely interrupted.
   cause_task INTEGER REFERENCES tasks, -- The task that woke it, that asked for that work, or that submitted the I/O.
-  lead_ns INTEGER, -- How long before the end that task did so, or else 0. NULL if no wakeup ends the row.
+  lead_ns INTEGER, -- How long before the end it, or the sleeper itself, did so; else 0. NULL if no wakeup ends it.
   syscall INTEGER REFERENCES sources, -- The one that was open.
   stack INTEGER REFERENCES stacks, -- The call chain at the switch-out.
   waker_stack INTEGER REFERENCES stacks, -- The call chain at the wakeup.

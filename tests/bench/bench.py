@@ -18,6 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 Command = list[str]
@@ -58,6 +59,27 @@ def output(command: Command) -> str:
 
 def verdict(holds: bool) -> str:
     return "ok" if holds else "MISSED"
+
+
+def switch_line(time: int, prev: int, state: int, next_tid: int) -> str:
+    return (f"{time} cpu=0 sched_switch prev_comm=t prev_pid={prev} prev_prio=120 prev_state={state} "
+            f"next_comm=t next_pid={next_tid} next_prio=120")
+
+
+def chain_of(tasks: int) -> Iterator[str]:
+    """A script for mktrace in which all tasks go to sleep, and then each wakes the next."""
+    for tid in range(tasks, 1, -1):
+        yield switch_line(1000 * (tasks - tid + 1), tid, 1, tid - 1)
+    for tid in range(1, tasks):
+        time = 1000 * (3 * tasks + tid)
+        yield f"{time} cpu=0 sched_waking comm=t pid={tid + 1} prio=120"
+        yield switch_line(time + 500, tid, 1, tid + 1)
+
+
+def run_queue_of(tasks: int) -> Iterator[str]:
+    """A script in which all tasks take ten turns on one CPU."""
+    for turn in range(10 * tasks):
+        yield switch_line(1000 * (turn + 1), turn % tasks + 1, 0, (turn + 1) % tasks + 1)
 
 
 class Bench:
@@ -187,6 +209,20 @@ class Bench:
                   f"{width:3.1f} times; at most {memory:.0f} MB  "
                   f"{verdict(growth <= 11 and width <= 2 and memory <= MOST_MEGABYTES)}", flush=True)
 
+    def scale_paths(self, tasks: int) -> None:
+        print()
+        for shape, script in ("chain", chain_of), ("run queue", run_queue_of):
+            commands = []
+            for count in tasks, 10 * tasks:
+                path = str(self.scratch / f"{count}.data")
+                subprocess.run([self.build / "tests/mktrace", "-o", path], input="\n".join(script(count)).encode(),
+                               check=True)
+                commands.append([*self.ours, "critical-path", "-t", str(count), path])
+            small, large = in_turn(commands, min(self.runs, 3))
+            growth = large.seconds / small.seconds
+            print(f"critical-path, a {shape} of {tasks} tasks: {small.seconds:.3f} s; ten times the tasks: "
+                  f"{growth:.1f} times  {verdict(growth <= 13)}", flush=True)
+
     def start_up(self) -> None:
         samples = sorted((pathlib.Path(__file__).parents[2] / "samples").glob("*.trace.dat"))
         slowest = max(t.seconds for t in in_turn([[*self.ours, "report", str(path)] for path in samples], self.runs))
@@ -221,6 +257,7 @@ def main() -> int:
             bench.ask(traces[0])
         if "scale" in parts:
             bench.scale(arguments.events)
+            bench.scale_paths(10_000)
         return 0 if bench.agrees else 1
 
 

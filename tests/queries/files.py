@@ -12,6 +12,7 @@ WAYS = {
     "check": [[f"{SAMPLES}/cyclictest.budget"]], "diff": [[TRACES[0]]], "timehist": [["-g"]], "hcall": [[], ["-P"]],
     "top": [[], ["--per-cpu"]], "sched-timehist": [[], ["-S"]], "explain": [[], ["--chain"]],
     "counters": [["--by", "task"], ["--by", "cpu"], ["--by", "symbol"], ["--interval", "1"]],
+    "critical-path": [["-n", "workload"], ["-n", "workload", "--steps"]],
     "script": [],  # Its columns are those of -F.
 }
 FOR_CONVERT = {"folded", "perfetto"}

@@ -17,15 +17,15 @@
 } | make_all walks
 
 # CPU 5 has no events, and a leg that ends before it starts is no time at all.
-run_all walks sql --csv "SELECT place, places, coalesce(name, comm) AS holder, prio, ns, marked_ns, rest_ns
+run_all walks sql --csv "SELECT place, coalesce(name, comm) AS holder, prio, ns, marked_ns
 	FROM cpu_holders('[[0, 120, 150, 1], [1, 150, 180], [5, 0, 10], [0, 150, 120]]')
 	LEFT JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task"
 expect_stdout <<'END'
-place,places,holder,prio,ns,marked_ns,rest_ns
-1,4,b,110,30,0,70
-2,4,a,120,20,20,40
-3,4,eth0,,10,10,20
-4,4,,,10,0,10
+place,holder,prio,ns,marked_ns
+1,b,110,30,0
+2,a,120,20,20
+3,eth0,,10,10
+4,,,10,0
 END
 
 run_all walks sql --csv 'SELECT depth, wait NOT NULL AS is_wait, name

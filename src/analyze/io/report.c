@@ -121,6 +121,9 @@ static void note_if_filtered(const struct runner *runner)
 	const struct invocation *call = ((struct session *)runner->owner)->call;
 	const struct word_list *names = &runner->filters->names;
 
+	/* With --at, the report itself says what was there instead. */
+	if (parameter_find(call, "at"))
+		return;
 	if (parameter_find(call, "name") && names->count)
 		message(MESSAGE_NOTE,
 			"no row%s matches -n '%s'%s, which takes a whole name such as NET_RX or "

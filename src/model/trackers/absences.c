@@ -199,7 +199,7 @@ void absences_wake(struct model *model, struct task *task, const struct event *e
 	fact.source = cause->source;
 	fact.waker = cause->waker;
 	fact.cause_task = cause->origin.task ? cause->origin.task->id : NO_VALUE;
-	fact.lead = cause->origin.task ? model->now - cause->origin.time : 0;
+	fact.lead = cause->origin.time ? model->now - cause->origin.time : 0;
 	fact.waker_stack = stacks_find(model, event);
 	fact.device = cause->device;
 	put(model, task, fact, model->now);

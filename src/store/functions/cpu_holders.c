@@ -1,6 +1,6 @@
 /*
- * A leg is some time on one CPU. This adds up the stretches of the timeline that overlap some legs,
- * by holder. Time that no stretch accounts for is unknown, so the shares always sum to the legs.
+ * A leg is some time on one CPU. This adds up the time of some legs by holder. Time that no stretch
+ * of the timeline accounts for is unknown, so the shares always sum to the legs.
  *
  *   CPU 0   A 100-130, irq 130-140, A 140-200        legs     CPU 0 120-150, CPU 1 150-190
  *   CPU 1   B 100-180, and then nothing              shares   B 30, A 20, irq 10, unknown 10
@@ -8,29 +8,25 @@
 #include <stdlib.h>
 
 #include "store/functions/definitions.h"
-
-/* A holder's key is its source, or its task negated. */
-#define UNKNOWN_KEY 0
+#include "store/functions/holder_sweep.h"
 
 /* A row of the result. The sums are unsigned so that a damaged database cannot overflow them. */
 struct share {
-	int64_t place, places, source, task, prio;
-	uint64_t ns, marked_ns, rest_ns;
-	int64_t name_order;
+	int64_t place, source, task, prio;
+	uint64_t ns, marked_ns;
+	int64_t is_throttle;
 };
 
+/* While the shares are summed, a share's `place` is the `name_order` of its holder. */
 struct holder {
 	int64_t key, name_order;
 	size_t row; /* where its share was put, perhaps by an earlier call */
 };
 
-struct leg {
-	int64_t cpu, start, end, is_marked;
-};
-
-struct stretch {
-	int64_t id, start, end, key, prio;
-};
+/* A holder's key is its source, or its task negated. A throttle's is that of its timer, moved up.
+ */
+#define UNKNOWN_KEY 0
+#define THROTTLE_KEYS (INT64_C(1) << 32)
 
 /* Sources of one name, such as two static functions, count as one holder. */
 static void list_holders(struct table_call *call)
@@ -40,8 +36,9 @@ static void list_holders(struct table_call *call)
 		"SELECT id AS key, class, name, num, NULL AS task FROM sources "
 		"WHERE class NOT IN ('task', 'unknown') "
 		"UNION ALL SELECT -id, 'task', comm, NULL, id FROM tasks "
+		"UNION SELECT ?1 + source, 'throttled', cause, NULL, NULL FROM _throttles "
 		"UNION ALL SELECT 0, 'unknown', NULL, NULL, NULL) ORDER BY 2, 1";
-	sqlite3_stmt *query = table_query(call, sql, NULL);
+	sqlite3_stmt *query = table_query(call, sql, (int64_t[]){ THROTTLE_KEYS });
 	struct holder found = { 0 }, *holder = NULL;
 
 	while (table_next(call, query, &found)) {
@@ -51,20 +48,33 @@ static void list_holders(struct table_call *call)
 	}
 }
 
-/* Gives the share of the holder @key, which starts empty. NULL means that there is none. */
-static struct share *share_of(struct table_call *call, int64_t key)
+static struct holder *holder_of(const struct table_call *call, const struct holding *part)
 {
-	struct holder *holder = map_get(&call->memo, (uint64_t)key);
+	uint64_t key = UNKNOWN_KEY;
+
+	if (part->kind == HELD_BY_TASK && part->task > 0)
+		key = (uint64_t)-part->task;
+	else if (part->kind == HELD_BY_SOURCE)
+		key = (uint64_t)part->source;
+	else if (part->kind == HELD_BY_THROTTLE)
+		key = (uint64_t)part->source + THROTTLE_KEYS;
+	return map_get(&call->memo, key) ?: map_get(&call->memo, UNKNOWN_KEY);
+}
+
+/* Gives the share of @holder, which starts empty. */
+static struct share *share_of(struct table_call *call, struct holder *holder)
+{
 	size_t count = call->rows.size / sizeof(struct share);
 
-	if (!holder)
-		return NULL;
 	if (holder->row >= count ||
-	    ((struct share *)call->rows.data)[holder->row].name_order != holder->name_order) {
-		const struct share empty = { .source = key > 0 ? holder->key : NO_VALUE,
-					     .task = key < 0 ? -key : NO_VALUE,
-					     .prio = NO_VALUE,
-					     .name_order = holder->name_order };
+	    ((struct share *)call->rows.data)[holder->row].place != holder->name_order) {
+		const struct share empty = {
+			.place = holder->name_order,
+			.source = holder->key > 0 ? holder->key % THROTTLE_KEYS : NO_VALUE,
+			.task = holder->key < 0 ? -holder->key : NO_VALUE,
+			.prio = NO_VALUE,
+			.is_throttle = holder->key > THROTTLE_KEYS,
+		};
 
 		holder->row = count;
 		buffer_put(&call->rows, &empty, sizeof(empty));
@@ -72,80 +82,22 @@ static struct share *share_of(struct table_call *call, int64_t key)
 	return (struct share *)call->rows.data + holder->row;
 }
 
-static void add_time(struct share *share, const struct leg *leg, uint64_t ns)
+/* The owner of a leg is 1 if the leg is marked. */
+static void add_part(void *context, const struct sweep_leg *leg, const struct holding *part)
 {
+	struct holder *holder = holder_of(context, part);
+
+	if (!holder)
+		return;
+
+	struct share *share = share_of(context, holder);
+	uint64_t ns = (uint64_t)part->end - (uint64_t)part->start;
+
 	share->ns += ns;
-	share->marked_ns += leg->is_marked > 0 ? ns : 0;
-}
-
-/* Starts a query for the stretches of @cpu whose ids are from @first to @last. */
-static sqlite3_stmt *stretches_of(struct table_call *call, int64_t cpu, int64_t first, int64_t last)
-{
-	static const char sql[] =
-		"SELECT f.id, time_ns, time_ns + duration_ns, "
-		"iif(s.class = 'task', -task, source), prio "
-		"FROM timeline_facts AS f CROSS JOIN sources AS s ON s.id = source "
-		"WHERE +cpu = ?1 AND f.id BETWEEN ?2 AND ?3 ORDER BY f.id";
-
-	return table_query(call, sql, (int64_t[]){ cpu, first, last });
-}
-
-/* One CPU's stretches are in time order, so a binary search skips those that end before @leg. */
-static int64_t first_in_leg(struct table_call *call, const struct leg *leg, int64_t low,
-			    int64_t high)
-{
-	struct stretch found = { 0 };
-
-	while (low < high) {
-		int64_t middle = low + (high - low) / 2;
-
-		if (table_next(call, stretches_of(call, leg->cpu, middle, high - 1), &found) &&
-		    found.end <= leg->start)
-			low = found.id + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-/* Adds the stretches of one block, and gives how much of @leg they account for. */
-static uint64_t add_block(struct table_call *call, const struct leg *leg, int64_t first,
-			  int64_t last)
-{
-	sqlite3_stmt *query =
-		stretches_of(call, leg->cpu, first_in_leg(call, leg, first, last), last);
-	struct stretch stretch = { .end = leg->start };
-	uint64_t known_ns = 0;
-
-	while (stretch.end < leg->end && table_next(call, query, &stretch)) {
-		int64_t from = MAX(stretch.start, leg->start), to = MIN(stretch.end, leg->end);
-		struct share *share = to > from ? share_of(call, stretch.key) : NULL;
-
-		if (!share)
-			continue;
-		add_time(share, leg, (uint64_t)to - (uint64_t)from);
-		known_ns += (uint64_t)to - (uint64_t)from;
-		if (stretch.key < 0 && stretch.prio != NO_VALUE &&
-		    (share->prio == NO_VALUE || stretch.prio < share->prio))
-			share->prio = stretch.prio;
-	}
-	return known_ns;
-}
-
-static void add_leg(struct table_call *call, const struct leg *leg)
-{
-	static const char sql[] =
-		"SELECT first_id, last_id FROM _loaded_blocks WHERE totals = 'timeline_totals' "
-		"AND last_ns > ?1 AND first_ns < ?2 AND CAST(first_id AS INTEGER) > 0";
-	sqlite3_stmt *blocks = table_query(call, sql, (int64_t[]){ leg->start, leg->end });
-	uint64_t unknown_ns = (uint64_t)leg->end - (uint64_t)leg->start;
-	int64_t ids[2] = { 0 };
-	struct share *share;
-
-	while (leg->cpu != NO_VALUE && table_next(call, blocks, ids))
-		unknown_ns -= add_block(call, leg, ids[0], ids[1]);
-	if (unknown_ns && (share = share_of(call, UNKNOWN_KEY)))
-		add_time(share, leg, unknown_ns);
+	share->marked_ns += leg->owner > 0 ? ns : 0;
+	if (share->task != NO_VALUE && part->prio != NO_VALUE &&
+	    (share->prio == NO_VALUE || part->prio < share->prio))
+		share->prio = part->prio;
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -154,36 +106,33 @@ static int compare_shares(const void *left, const void *right)
 
 	if (a->ns != b->ns)
 		return a->ns > b->ns ? -1 : 1;
-	return (a->name_order > b->name_order) - (a->name_order < b->name_order);
+	return (a->place > b->place) - (a->place < b->place);
 }
 
 static void rank_shares(struct share *shares, size_t count)
 {
-	uint64_t rest_ns = 0;
-
 	qsort(shares, count, sizeof(*shares), compare_shares);
-	for (size_t i = count; i-- > 0;) {
+	for (size_t i = 0; i < count; i++)
 		shares[i].place = (int64_t)i + 1;
-		shares[i].places = (int64_t)count;
-		shares[i].rest_ns = rest_ns += shares[i].ns;
-	}
 }
 
 static void split(struct table_call *call, sqlite3_value **arguments)
 {
 	static const char sql[] =
 		"SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') AS start_ns, "
-		"json_extract(value, '$[2]') AS end_ns, json_extract(value, '$[3]') "
-		"FROM json_each(?1) WHERE end_ns > start_ns";
-	sqlite3_stmt *legs = table_query(call, sql, NULL);
-	struct leg leg = { 0 };
+		"json_extract(value, '$[2]') AS end_ns, json_extract(value, '$[4]'), "
+		"json_extract(value, '$[3]') FROM json_each(?1) WHERE end_ns > start_ns";
+	sqlite3_stmt *query = table_query(call, sql, NULL);
+	SCOPED(scoped_free) leg_list legs = { 0 };
+	struct sweep_leg leg = { 0 };
 
 	if (!call->memo.count)
 		list_holders(call);
-	if (legs)
-		sqlite3_bind_value(legs, 1, arguments[0]);
-	while (table_next(call, legs, &leg))
-		add_leg(call, &leg);
+	if (query)
+		sqlite3_bind_value(query, 1, arguments[0]);
+	while (table_next(call, query, &leg))
+		*array_push(&legs) = leg;
+	holder_sweep(call, &legs, add_part, call);
 	if (call->rows.size)
 		rank_shares((struct share *)call->rows.data,
 			    call->rows.size / sizeof(struct share));
@@ -191,10 +140,9 @@ static void split(struct table_call *call, sqlite3_value **arguments)
 
 const struct table_function cpu_holders = {
 	.name = "cpu_holders",
-	.columns = "(place, places, source, task, prio, ns, marked_ns, rest_ns, name_order, "
-		   "legs HIDDEN)",
+	.columns = "(place, source, task, prio, ns, marked_ns, is_throttle, legs HIDDEN)",
 	.row_size = sizeof(struct share),
 	.argument_count = 1,
-	.reads = "SELECT 1 FROM _loaded_blocks, timeline_facts, sources",
+	.reads = "SELECT 1 FROM " SWEEP_READS,
 	.call = split,
 };

@@ -7,6 +7,8 @@
 extern const struct table_function wait_chain;
 /* cpu_holders(legs) splits some CPU time among those who held the CPU, largest share first. */
 extern const struct table_function cpu_holders;
+/* critical_path(task, from_ns, to_ns) gives each moment of a window to the task that held it up. */
+extern const struct table_function critical_path;
 /* These serve the reports states and interruptions. lost_time.c describes them. */
 extern const struct table_function wait_shares, interruptions;
 

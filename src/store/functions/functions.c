@@ -4,9 +4,10 @@
 
 #include "store/functions/definitions.h"
 
-const struct table_function *const table_functions[] = { &wait_chain,	   &cpu_holders,
-							 &generate_series, &wait_shares,
-							 &interruptions,   NULL };
+const struct table_function *const table_functions[] = {
+	&wait_chain,	&cpu_holders, &generate_series, &wait_shares, &interruptions,
+	&critical_path, NULL
+};
 
 #define SYMBOL_QUERY                                                                               \
 	"SELECT name, ?1 - address, size FROM symbols WHERE address <= ?1 ORDER BY address DESC"

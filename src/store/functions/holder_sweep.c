@@ -208,12 +208,14 @@ static void offer(const struct sweep *sweep, int64_t key, const struct holding *
 	advance(sweep, lane, *stretch);
 }
 
-static void read_block(struct sweep *sweep, const int64_t *ids)
+/* Reads the stretches whose ids are from @first to @last, and that overlap @start to @end. */
+static void read_block(struct sweep *sweep, int64_t first, int64_t last, int64_t start, int64_t end)
 {
 	static const char sql[] =
 		"SELECT time_ns, time_ns + duration_ns, NULL, source, task, cpu, level, prio "
-		"FROM timeline_facts WHERE id BETWEEN ?1 AND ?2";
-	sqlite3_stmt *query = table_query(sweep->call, sql, ids);
+		"FROM timeline_facts WHERE id BETWEEN ?1 AND ?2 "
+		"AND time_ns < ?4 AND time_ns + duration_ns > ?3";
+	sqlite3_stmt *query = table_query(sweep->call, sql, (int64_t[]){ first, last, start, end });
 	struct holding stretch = { 0 };
 
 	while (table_next(sweep->call, query, &stretch)) {
@@ -242,7 +244,7 @@ static void read_timeline(struct sweep *sweep, int64_t start, int64_t end)
 			(void *)(intptr_t)(1 + (row[1] ? HELD_BY_TASK : HELD_BY_SOURCE)));
 	query = table_query(sweep->call, blocks_sql, (int64_t[]){ start, end });
 	while (table_next(sweep->call, query, row))
-		read_block(sweep, row);
+		read_block(sweep, row[0], row[1], start, end);
 }
 
 void holder_sweep(struct table_call *call, const leg_list *legs, holding_taker *take, void *context)

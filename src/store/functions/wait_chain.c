@@ -28,81 +28,121 @@ struct cause {
 	int64_t wait, run;
 };
 
-#define RUNS_UNDER_WAY /* ?1 is a moment, and ?2 a task. */                                        \
+#define RUNS_UNDER_WAY /* ?1 is a moment, ?2 a task, and ?4 the least id. */                       \
 	"SELECT f.id FROM _loaded_blocks AS b CROSS JOIN run_facts AS f "                          \
-	"ON f.id BETWEEN b.first_id AND b.last_id "                                                \
+	"ON f.id BETWEEN max(b.first_id, ?4) AND b.last_id "                                       \
 	"WHERE b.totals = 'run_totals' AND ?1 BETWEEN b.first_ns AND b.last_ns "                   \
 	"AND +f.task = ?2 AND ?1 BETWEEN f.time_ns AND f.time_ns + f.duration_ns "
+#define END_FROM(                                                                                  \
+	facts) /* It gives the first whole fact whose id is from ?1 to ?2, and its end. */         \
+	"SELECT id, time_ns + duration_ns FROM " facts " WHERE id BETWEEN ?1 AND ?2 "              \
+	"AND duration_ns NOT NULL LIMIT 1"
 #define UNBROKEN_SINCE /* No events are missing between the fact f and the moment ?1. */           \
 	"NOT EXISTS (SELECT 1 FROM gaps WHERE cause NOT IN ('throttled', 'offline') "              \
 	"AND end_ns > f.time_ns AND start_ns < ?1)"
 
+/* No table has this many rows. */
+#define HIGHEST_ID (INT64_C(1) << 40)
+
 /* Gives the only column of the first row of @sql, or NO_VALUE. */
-static int64_t find(struct table_call *call, const char *sql, int64_t a, int64_t b, int64_t c)
+static int64_t find(struct table_call *call, const char *sql, const int64_t *parameters)
 {
 	int64_t value;
 
-	return table_next(call, table_query(call, sql, (int64_t[]){ a, b, c }), &value) ? value
-											: NO_VALUE;
+	return table_next(call, table_query(call, sql, parameters), &value) ? value : NO_VALUE;
 }
 
-/* Facts are in the order of their ends, so the first match is the innermost run. */
+/* Facts are in the order of their ends. This finds by halving where the ends pass @time. */
+static int64_t first_ending_after(struct table_call *call, const char *end_from, int64_t time)
+{
+	int64_t low = 1, high = HIGHEST_ID;
+	struct {
+		int64_t id, end;
+	} fact = { 0 };
+
+	while (low < high) {
+		int64_t middle = low + (high - low) / 2;
+
+		if (table_next(call, table_query(call, end_from, (int64_t[]){ middle, high - 1 }),
+			       &fact) &&
+		    fact.end <= time)
+			low = fact.id + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static int64_t first_run_after(struct table_call *call, int64_t time)
+{
+	return first_ending_after(call, END_FROM("run_facts"), time);
+}
+
+/* @sql starts with RUNS_UNDER_WAY, and @other is its ?3. The first match is the innermost run. */
+static int64_t find_run(struct table_call *call, const char *sql, int64_t time, int64_t task,
+			int64_t other)
+{
+	if (time < 0)
+		return NO_VALUE;
+	return find(call, sql, (int64_t[]){ time, task, other, first_run_after(call, time - 1) });
+}
+
 static int64_t run_of_source(struct table_call *call, int64_t time, int64_t task, int64_t source)
 {
-	return find(call, RUNS_UNDER_WAY "AND +f.source = ?3", time, task, source);
+	return find_run(call, RUNS_UNDER_WAY "AND +f.source = ?3", time, task, source);
 }
 
 static int64_t run_other_than(struct table_call *call, int64_t time, int64_t task, int64_t run)
 {
-	return find(call, RUNS_UNDER_WAY "AND f.id <> ?3", time, task, run);
+	return find_run(call, RUNS_UNDER_WAY "AND f.id <> ?3", time, task, run);
 }
 
 /* A run at another level was merely interrupted, and an NMI or a work item is part of no run. */
 static int64_t run_around(struct table_call *call, int64_t time, int64_t task, int64_t run)
 {
-	return find(call,
-		    RUNS_UNDER_WAY
-		    "AND +f.id > ?3 AND +f.level = ("
-		    "SELECT level FROM run_facts AS r JOIN sources AS s ON s.id = source "
-		    "WHERE r.id = ?3 AND class NOT IN ('nmi', 'workqueue'))",
-		    time, task, run);
+	return find_run(call,
+			RUNS_UNDER_WAY
+			"AND +f.id > ?3 AND +f.level = ("
+			"SELECT level FROM run_facts AS r JOIN sources AS s ON s.id = source "
+			"WHERE r.id = ?3 AND class NOT IN ('nmi', 'workqueue'))",
+			time, task, run);
 }
 
 /* The kernel wakes an irq's thread just after the handler has returned. */
 static int64_t irq_just_ended(struct table_call *call, int64_t time, int64_t cpu, int64_t source)
 {
-	if (find(call, "SELECT class = 'irq' FROM sources WHERE id = ?1", source, 0, 0) != 1)
+	if (find(call, "SELECT class = 'irq' FROM sources WHERE id = ?1", &source) != 1)
 		return NO_VALUE;
 	return find(
 		call,
-		"SELECT id FROM (SELECT * FROM run_facts WHERE id <= (SELECT max(last_id) "
-		"FROM _loaded_blocks WHERE totals = 'run_totals' AND first_ns <= ?1) "
+		"SELECT id FROM (SELECT * FROM run_facts WHERE id < ?4 "
 		"AND +cpu = ?2 AND +source = ?3 AND time_ns <= ?1 ORDER BY id DESC LIMIT 1) AS f "
 		"WHERE duration_ns NOT NULL AND " UNBROKEN_SINCE,
-		time, cpu, source);
+		(int64_t[]){ time, cpu, source, first_run_after(call, time) });
 }
 
 /* Gives the wait that followed the latest wakeup of @task, if that is an irq's thread. */
 static int64_t irq_thread_wakeup(struct table_call *call, int64_t time, int64_t task)
 {
-	if (find(call, "SELECT comm GLOB 'irq/*' FROM tasks WHERE id = ?1", task, 0, 0) != 1)
+	if (find(call, "SELECT comm GLOB 'irq/*' FROM tasks WHERE id = ?1", &task) != 1)
 		return NO_VALUE;
-	return find(call,
-		    "SELECT id FROM (SELECT * FROM wait_facts WHERE id <= (SELECT max(last_id) "
-		    "FROM _loaded_blocks WHERE totals = 'wait_totals' AND first_ns <= ?1) "
-		    "AND +task = ?2 AND NOT preempted AND time_ns + duration_ns <= ?1 "
-		    "ORDER BY id DESC LIMIT 1) AS f WHERE " UNBROKEN_SINCE,
-		    time, task, 0);
+	return find(
+		call,
+		"SELECT id FROM (SELECT * FROM wait_facts WHERE id < ?3 "
+		"AND +task = ?2 AND NOT preempted AND time_ns + duration_ns <= ?1 "
+		"ORDER BY id DESC LIMIT 1) AS f WHERE " UNBROKEN_SINCE,
+		(int64_t[]){ time, task, first_ending_after(call, END_FROM("wait_facts"), time) });
 }
 
+/* A stretch may be written late, though not one that a switch ends. So that is sought backwards. */
 static int64_t cpu_left(struct table_call *call, int64_t time, int64_t task)
 {
 	return find(call,
-		    "SELECT f.cpu FROM _loaded_blocks AS b CROSS JOIN timeline_facts AS f "
-		    "ON f.id BETWEEN b.first_id AND b.last_id "
-		    "WHERE b.totals = 'timeline_totals' AND ?1 BETWEEN b.first_ns AND b.last_ns "
-		    "AND +f.task = ?2 AND f.time_ns + f.duration_ns = ?1",
-		    time, task, 0);
+		    "SELECT cpu FROM timeline_facts WHERE id < ?3 AND id >= (SELECT min(first_id) "
+		    "FROM _loaded_blocks WHERE totals = 'timeline_totals' AND last_ns >= ?1) "
+		    "AND +task = ?2 AND time_ns + duration_ns = ?1 ORDER BY id DESC",
+		    (int64_t[]){ time, task,
+				 first_ending_after(call, END_FROM("timeline_facts"), time) });
 }
 
 /* Completes @link, which is a wait, and gives what led to it. */

@@ -1,0 +1,16 @@
+-- Says what a trace lacks to show throttling, if some wait looks like it.
+--
+-- Needs:  judged_waits (task, start_ns, end_ns, idle_ns), the waits that the report tells of
+
+--: note
+SELECT 'a CPU passed over a runnable task, which throttling would explain, but the timers that would show it have no '
+  || 'names. Give --kallsyms with the traced boot''s /proc/kallsyms, or --vmlinux'
+WHERE EXISTS (
+  SELECT 1 FROM judged_waits AS w CROSS JOIN _throttle_signs AS f ON f.task = w.task
+  CROSS JOIN sources AS s ON s.id = f.source
+  WHERE f.time_ns < w.end_ns AND f.time_ns + f.duration_ns > w.start_ns AND s.name GLOB '0x*')
+UNION ALL
+SELECT 'a CPU idled for long beside a runnable task, which throttling would explain, but the trace lacks the timers '
+  || 'that would show it. Add this to what is recorded: kwork-record -k hrtimer'
+WHERE NOT EXISTS (SELECT 1 FROM classes WHERE name = 'hrtimer' AND has_runs)
+  AND EXISTS (SELECT 1 FROM judged_waits WHERE idle_ns > 10000000);

@@ -1,0 +1,307 @@
+/*
+ * The critical path of a task gives each moment of a window to the task that held it up. The task
+ * keeps the time in which it ran or was runnable. A sleep that another task ended is replaced by
+ * the path of that task over the same time, and so on to any depth.
+ *
+ *   time     0         10            40           70           80        100
+ *   client   runs      sleeps until the server wakes it        runs
+ *   server   sleeps    runs          blocked      runs         sleeps
+ *   path     client    server        server, on   server       client
+ *            running   running       the disk     running      running
+ *
+ * A task may act through a work item, a softirq or a disk request. It is then followed only until
+ * it asked for that. The rest of the sleep goes to the thread that did the work, or stays with the
+ * sleeper. Before its fork, a task's path is that of its parent.
+ *
+ * The walk reads only absences, and cuts the window into steps. One sweep of the timeline then
+ * splits the steps in which a task had or wanted a CPU. Both tile the window, so the parts sum to
+ * it.
+ */
+#include <stdlib.h>
+
+#include "base/containers/intern.h"
+#include "model/facts.h"
+#include "store/functions/definitions.h"
+#include "store/functions/holder_sweep.h"
+
+enum part_state {
+	PART_RUNNING,
+	PART_INTERRUPTED,
+	PART_RUNNABLE,
+	PART_ABSENT, /* the row in _absence_facts says how */
+	PART_UNKNOWN,
+};
+
+/* A row of the result, which docs/queries.md describes. It is a link if `awaited` is set. */
+struct path_part {
+	int64_t step, depth, route, task, start, end, state, absence;
+	int64_t cpu, kind, holder, prio;
+	int64_t awaited, next_route;
+};
+
+/* A row of _absence_facts, or the time before a fork, which has no id. */
+struct time_away {
+	int64_t task, start, end, id, state, cpu, syscall;
+	int64_t cause_task, acted; /* Until `acted`, the sleeper waits for `cause_task`. */
+	int64_t worker;		   /* After that it waits for this task, if there is one. */
+};
+
+/* All times away that overlap `from` to `to`, by task and then by time. Calls share it. */
+struct away_index {
+	int64_t from, to;
+	size_t count;
+	const struct time_away *items;
+};
+
+/* The path of `task` is still to be walked from `now` to `end`. */
+struct path_frame {
+	int64_t task, now, end, route;
+};
+
+struct path_walk {
+	struct table_call *call;
+	const struct away_index *index;
+	bool gives_links;
+	ARRAY(struct path_frame) stack;
+	struct map tasks_on_stack;
+	struct intern_set routes;
+	ARRAY(struct path_part) steps;
+	leg_list legs; /* The owner of each is its index in `steps`. */
+};
+
+static void walk_free(struct path_walk *walk)
+{
+	free(walk->stack.items);
+	map_free(&walk->tasks_on_stack);
+	intern_free(&walk->routes);
+	free(walk->steps.items);
+	free(walk->legs.items);
+}
+
+static int compare_pairs(int64_t a, int64_t b, int64_t a_next, int64_t b_next)
+{
+	return a != b ? (a > b) - (a < b) : (a_next > b_next) - (a_next < b_next);
+}
+
+static int compare_times_away(const void *left, const void *right)
+{
+	const struct time_away *a = left, *b = right;
+
+	return compare_pairs(a->task, b->task, a->end, b->end);
+}
+
+static void fill_index(struct table_call *call, struct away_index *index)
+{
+	static const char sql[] =
+		"SELECT task, time_ns, time_ns + duration_ns, id, state, cpu, syscall, cause_task, "
+		"time_ns + duration_ns - lead_ns, iif(lead_ns AND device IS NULL, waker, NULL) "
+		"FROM _absence_facts WHERE time_ns < ?2 AND time_ns + duration_ns > ?1 UNION ALL "
+		"SELECT id, -1, fork_ns, NULL, ?3, NULL, NULL, parent, fork_ns, NULL FROM tasks "
+		"WHERE fork_ns > ?1 AND parent IN (SELECT id FROM tasks WHERE tid > 0)";
+	sqlite3_stmt *query =
+		table_query(call, sql, (int64_t[]){ index->from, index->to, ABSENCE_NEW });
+	SCOPED(scoped_free) ARRAY(struct time_away) found = { 0 };
+	struct time_away row = { 0 };
+
+	while (table_next(call, query, &row))
+		*array_push(&found) = row;
+	index->count = found.count;
+	if (!found.count)
+		return;
+	qsort(found.items, found.count, sizeof(row), compare_times_away);
+	index->items =
+		(const void *)arena_copy(&call->arena, found.items, found.count * sizeof(row));
+}
+
+/* The first call reads only its window. Once another needs more, the whole trace is read. */
+static const struct away_index *index_for(struct table_call *call, int64_t from, int64_t to)
+{
+	struct away_index *index = map_get(&call->memo, 0);
+
+	if (index && from >= index->from && to <= index->to)
+		return index;
+	if (index) {
+		from = -1;
+		to = INT64_MAX;
+	}
+	index = arena_alloc(&call->arena, sizeof(*index));
+	*index = (struct away_index){ .from = from, .to = to };
+	map_put(&call->memo, 0, index);
+	fill_index(call, index);
+	return index;
+}
+
+/* Gives the first time away of @task that ends after @time, or NULL. */
+static const struct time_away *next_away(const struct away_index *index, int64_t task, int64_t time)
+{
+	size_t low = 0, high = index->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare_pairs(index->items[middle].task, task, index->items[middle].end,
+				  time) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < index->count && index->items[low].task == task ? &index->items[low] : NULL;
+}
+
+static struct path_frame *top_frame(const struct path_walk *walk)
+{
+	return &walk->stack.items[walk->stack.count - 1];
+}
+
+static void push_frame(struct path_walk *walk, struct path_frame frame)
+{
+	*array_push(&walk->stack) = frame;
+	map_put(&walk->tasks_on_stack, (uint64_t)frame.task, walk);
+}
+
+/* Moves the innermost frame on to @end, and gives the step that it takes. @away may be NULL. */
+static struct path_part take_step(struct path_walk *walk, const struct time_away *away, int64_t end)
+{
+	struct path_frame *frame = top_frame(walk);
+	const struct path_part step = {
+		.step = (int64_t)walk->steps.count + 1,
+		.depth = (int64_t)walk->stack.count - 1,
+		.route = frame->route,
+		.task = frame->task,
+		.start = frame->now,
+		.end = MIN(end, frame->end),
+		.state = PART_ABSENT,
+		.absence = away ? away->id : NO_VALUE,
+		.cpu = away ? away->cpu : NO_VALUE,
+		.kind = NO_VALUE,
+		.holder = NO_VALUE,
+		.prio = NO_VALUE,
+		.awaited = NO_VALUE,
+		.next_route = NO_VALUE,
+	};
+
+	frame->now = step.end;
+	return *array_push(&walk->steps) = step;
+}
+
+static void add_leg(struct path_walk *walk, struct path_part step, int64_t cpu)
+{
+	*array_push(&walk->legs) =
+		(struct sweep_leg){ cpu, step.start, step.end, step.task, step.step - 1 };
+}
+
+/* Sleeps of one kind that lead from one route to the same task share their next route. */
+static void follow(struct path_walk *walk, struct path_part link, const struct time_away *away,
+		   int64_t task)
+{
+	const int64_t key[] = { link.route, away->state, away->syscall, task };
+
+	link.awaited = task;
+	link.next_route = intern(&walk->routes, key, sizeof(key))->id;
+	if (walk->gives_links)
+		buffer_put(&walk->call->rows, &link, sizeof(link));
+	push_frame(walk, (struct path_frame){ task, link.start, link.end, link.next_route });
+}
+
+static void walk_sleep(struct path_walk *walk, const struct time_away *away)
+{
+	bool is_before_act = away->cause_task != NO_VALUE && top_frame(walk)->now < away->acted;
+	int64_t awaited = is_before_act ? away->cause_task : away->worker;
+	struct path_part step =
+		take_step(walk, away, is_before_act ? MIN(away->acted, away->end) : away->end);
+
+	/* A task that is on the stack is asleep itself, so following it would go round in a circle.
+	 */
+	if (awaited != NO_VALUE && !map_get(&walk->tasks_on_stack, (uint64_t)awaited)) {
+		follow(walk, step, away, awaited);
+		return;
+	}
+	if (step.absence == NO_VALUE)
+		step.state = PART_UNKNOWN;
+	buffer_put(&walk->call->rows, &step, sizeof(step));
+}
+
+static void walk_steps(struct path_walk *walk)
+{
+	while (walk->stack.count) {
+		const struct path_frame *frame = top_frame(walk);
+		const struct time_away *away = next_away(walk->index, frame->task, frame->now);
+
+		if (frame->now >= frame->end) {
+			map_remove(&walk->tasks_on_stack, (uint64_t)frame->task);
+			walk->stack.count--;
+		} else if (!away || away->start > frame->now) {
+			add_leg(walk, take_step(walk, NULL, away ? away->start : frame->end),
+				ANY_CPU);
+		} else if (away->state == ABSENCE_RUNNABLE) {
+			add_leg(walk, take_step(walk, away, away->end), away->cpu);
+		} else {
+			walk_sleep(walk, away);
+		}
+	}
+}
+
+static void take_holding(void *context, const struct sweep_leg *leg, const struct holding *held)
+{
+	const struct path_walk *walk = context;
+	struct path_part part = walk->steps.items[leg->owner];
+
+	part.start = held->start;
+	part.end = held->end;
+	part.kind = held->kind;
+	part.holder = held->kind == HELD_BY_TASK ? held->task : held->source;
+	part.prio = held->kind == HELD_BY_TASK ? held->prio : NO_VALUE;
+	if (part.absence != NO_VALUE) {
+		part.state = PART_RUNNABLE;
+	} else if (held->kind == HELD_BY_UNKNOWN) {
+		part.state = PART_UNKNOWN;
+	} else if (held->level == LEVEL_TASK) {
+		part.state = PART_RUNNING;
+		part.kind = HELD_BY_TASK;
+		part.holder = part.task;
+	} else {
+		part.state = PART_INTERRUPTED;
+	}
+	if (part.absence == NO_VALUE)
+		part.cpu = held->cpu;
+	buffer_put(&walk->call->rows, &part, sizeof(part));
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+	const struct path_part *a = left, *b = right;
+
+	return compare_pairs(a->step, b->step, a->start, b->start);
+}
+
+static void find_path(struct table_call *call, sqlite3_value **arguments)
+{
+	const struct path_frame whole = { sql_value_integer(arguments[0]),
+					  sql_value_integer(arguments[1]),
+					  sql_value_integer(arguments[2]), 0 };
+	SCOPED(walk_free) struct path_walk walk = { .call = call };
+
+	if (whole.task <= 0 || whole.now < 0 || whole.end <= whole.now)
+		return;
+	walk.gives_links = arguments[3] && sqlite3_value_int(arguments[3]);
+	walk.index = index_for(call, whole.now, whole.end);
+	push_frame(&walk, whole);
+	walk_steps(&walk);
+	holder_sweep(call, &walk.legs, take_holding, &walk);
+	if (call->rows.size)
+		qsort(call->rows.data, call->rows.size / sizeof(struct path_part),
+		      sizeof(struct path_part), compare_parts);
+}
+
+const struct table_function critical_path = {
+	.name = "critical_path",
+	.columns =
+		"(step, depth, route, task, start_ns, end_ns, state, absence, cpu, kind, holder, "
+		"prio, awaited, next_route, of_task HIDDEN, from_ns HIDDEN, to_ns HIDDEN, "
+		"with_links HIDDEN)",
+	.row_size = sizeof(struct path_part),
+	.argument_count = 4,
+	.optional_count = 1,
+	.reads = "SELECT 1 FROM _absence_facts, tasks, " SWEEP_READS,
+	.call = find_path,
+};

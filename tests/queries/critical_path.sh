@@ -1,0 +1,217 @@
+#!/bin/sh
+# critical-path, on scenes that are small enough to work out by hand.
+# shellcheck source=tests/scenes.sh
+. "${top_srcdir:?}/tests/scenes.sh"
+
+shares=tid,state,cause_class,cause,cause_tid,total_ns
+steps=start_ns,end_ns,depth,comm,state,cause_class
+
+# A priority inversion: high sleeps until low wakes it, and medium keeps low off CPU 1.
+{
+	switch 1000 0 idle 0 high:1:69
+	switch 1000 1 idle 0 low:3:89
+	echo '1500 cpu=0 sys_exit id=0 ret=0'
+	echo '2000 cpu=0 print buf="B|1|request"'
+	echo '2500 cpu=0 sys_enter id=202'
+	switch 3000 0 high:1:69 1 idle
+	switch 4000 1 low:3:89 0 medium:2:79
+	irq 5000 5500 1 24 eth0
+	switch 14000 1 medium:2:79 1 low:3:89
+	irq 14200 14300 1 24 eth0
+	wake 15000 1 high:1:69 0
+	switch 15200 0 idle 0 high:1:69
+	echo '15500 cpu=0 sys_exit id=202 ret=0'
+	echo '16000 cpu=0 print buf="E|1"'
+	switch 17000 0 high:1:69 1 idle
+} >inversion.script
+{ echo 'feature 6 "x86_64"' && cat inversion.script; } | make_trace inversion.data
+run_ok critical-path --span request --csv inversion.data
+expect_columns $shares <<'END'
+3,runnable,task,medium,2,9500
+3,running,task,low,3,1900
+1,running,task,high,1,1800
+3,runnable,irq,eth0,,500
+1,runnable,idle,,,200
+3,interrupted,irq,eth0,,100
+END
+run_ok critical-path --span futex --steps inversion.data
+expect_stdout <<'END'
+high (tid 1) slept for 12.000 us in futex, waiting for low (tid 3), which medium (tid 2, RT 20) kept off CPU 1 for 9.500 us.
+    Those 9.500 us are 73.1% of syscall futex, which took 13.000 us from 0.000002 to 0.000015.
+
+    The chain to the largest share:
+       12.000 us  high (tid 1) slept in futex, waiting for low (tid 3)
+        9.500 us    low (tid 3) was kept off CPU 1 by medium (tid 2, RT 20)
+
+    Where the time went:
+        9.500 us   73.1%  ###############       low (tid 3) was kept off CPU 1 by medium (tid 2, RT 20)
+        1.900 us   14.6%  ###                   low (tid 3) ran
+          800 ns    6.2%  #                     high (tid 1) ran
+          500 ns    3.8%  #                     low (tid 3) was kept off CPU 1 by irq 24 (eth0)
+          200 ns    1.5%                        high (tid 1) was runnable while CPU 0 was idle
+          100 ns    0.8%                        low (tid 3) was interrupted by irq 24 (eth0)
+
+    The steps:
+             0.000002        500 ns  high (tid 1) ran
+             0.000003     12.000 us  high (tid 1) slept in futex, waiting for low (tid 3)
+             0.000003      1.000 us    low (tid 3) ran
+             0.000004     10.000 us    low (tid 3) was kept off CPU 1 by medium (tid 2, RT 20) (but for 500 ns of it)
+             0.000014      1.000 us    low (tid 3) ran (interrupted for 100 ns of it)
+             0.000015        200 ns  high (tid 1) was runnable while CPU 0 was idle
+             0.000015        300 ns  high (tid 1) ran
+
+END
+
+# A window may end before the wakeup. --at takes one sleep, or offers the nearest.
+make_all all <inversion.script
+run_all all critical-path -n high --time 0.0000035,0.0000045 --steps --csv
+printf '%s\n' 3500,4000,1,low,running,task 4000,4500,1,low,runnable,task | expect_columns $steps
+run_all all critical-path -t 1 --at 0.00001 --csv
+[ "$(cut -d, -f 10,11 stdout | sort -u | head -n 1)" = 3000,15000 ] || fail '--at chose another window'
+run_ok critical-path -t 1 --at 0.000016 all.dat
+expect_in stderr 'the nearest sleep is that of high (tid 1), for 12.000 us: --at 0.000003'
+run_ok explain -t 1 --at 0.00001 all.dat
+expect_in stderr 'high (tid 1) was sleeping then, for 12.000 us from 0.000003'
+expect_in stderr 'critical-path -t 1 --at 0.000003'
+run_ok explain -t 1 --at 0.000016 all.dat
+expect_in stderr 'the nearest wait is that of high (tid 1), for 200 ns: --at 0.000015'
+
+run 1 critical-path all.dat
+expect_in stderr 'say whose path is wanted'
+run 1 critical-path -t 1 --at 5 all.dat
+expect_in stderr 'lies outside the trace'
+run_ok critical-path --span reqest inversion.data
+expect_in stderr 'no span is called reqest; the slowest markers and syscalls are request, futex'
+
+# One mention of the function serves many windows.
+run_all all sql --csv 'SELECT value AS start, sum(end_ns - start_ns) AS ns, max(depth) AS deepest
+	FROM generate_series(1000, 15000, 7000), critical_path((SELECT id FROM tasks WHERE tid = 1), value, value + 2000)
+	GROUP BY value'
+printf '%s\n' 1000,2000,0 8000,2000,1 15000,2000,0 | expect_columns start,ns,deepest
+
+# The path stops at a gap. After it, the task is known to have slept until its wakeup.
+sed '/^14000 /i 9000 cpu=1 lost' inversion.script | make_trace lossy.dat
+run_ok critical-path -t 1 --time 0.000003,0.000015 lossy.dat
+expect_in stdout 'cannot be followed'
+expect_in stdout 'events were lost'
+expect_in stderr 'so nobody is blamed for that time'
+
+# work_scene QUEUER: the client sleeps until a work item wakes it, which QUEUER queues at 300.
+work_scene() {
+	echo 'symbol 0x1000 flush_it'
+	switch 100 0 idle 0 client:1
+	switch 100 1 idle 0 writer:2
+	[ "$1" = 0 ] || switch 200 0 client:1 2 idle
+	echo "300 cpu=$1 workqueue_activate_work work=7"
+	wake 310 "$1" kworker/2:9 2
+	[ "$1" = 1 ] || switch 310 0 client:1 2 idle
+	switch 400 2 idle 0 kworker/2:9
+	echo '410 cpu=2 workqueue_execute_start work=7 function=0x1000'
+	wake 900 2 client:1 0
+	echo '910 cpu=2 workqueue_execute_end work=7'
+	switch 1000 0 idle 0 client:1
+}
+work_scene 1 | make_all work
+run_all work critical-path -t 1 --time 0.0000002,0.0000009 --steps --csv
+expect_columns $steps <<'END'
+200,300,1,writer,running,task
+300,310,2,writer,running,task
+310,400,1,kworker/2,runnable,idle
+400,410,1,kworker/2,running,task
+410,900,1,kworker/2,running,task
+END
+work_scene 0 | make_all own_work
+run_all own_work critical-path -t 1 --time 0.00000031,0.0000009 --csv
+printf '%s\n' 9,running,task,kworker/2,9,500 9,runnable,idle,,,90 | expect_columns $shares
+
+# A child that did not exist yet leads to its parent, and an irq's thread to its irq.
+{
+	switch 100 0 idle 0 client:1
+	switch 100 1 idle 0 shell:2
+	switch 100 2 idle 0 irq/24-eth0:9:49
+	switch 150 2 irq/24-eth0:9:49 1 idle
+	switch 200 0 client:1 1 idle
+	echo '300 cpu=1 sched_process_fork parent_comm=shell parent_pid=2 child_comm=child child_pid=3'
+	echo '310 cpu=1 sched_wakeup_new comm=child pid=3 prio=120 target_cpu=1'
+	switch 320 1 shell:2 1 child:3
+	switch 400 1 child:3 1 idle
+	irq 600 610 2 24 eth0
+	echo '611 cpu=2 flags=8 sched_waking comm=irq/24-eth0 pid=9 prio=49 target_cpu=2'
+	switch 620 2 idle 0 irq/24-eth0:9:49
+	wake 700 2 child:3 1
+	switch 705 1 idle 0 child:3
+	wake 800 1 client:1 0
+	switch 900 0 idle 0 client:1
+} | make_all fork
+run_all fork critical-path -t 1 --time 0.0000002,0.0000008 --steps --csv
+expect_columns $steps <<'END'
+200,300,2,shell,running,task
+300,310,2,shell,running,task
+310,320,1,child,runnable,task
+320,400,1,child,running,task
+400,611,2,irq/24-eth0,sleeping,irq
+611,620,2,irq/24-eth0,runnable,idle
+620,700,2,irq/24-eth0,running,task
+700,705,1,child,runnable,idle
+705,800,1,child,running,task
+END
+run_ok critical-path -t 1 --time 0.0000002,0.0000008 fork.dat
+expect_in stdout 'which waited for irq/24-eth0 (tid 9), which slept for 211 ns, until irq 24 (eth0) woke it.'
+expect_in stderr 'kwork-record -k hrtimer,syscall'
+
+# Each of 3000 tasks wakes the next, and the first is the slow one.
+awk 'function switch_to(time, prev, state, next_tid) {
+		printf "%d cpu=0 sched_switch prev_comm=t prev_pid=%d prev_state=%d next_comm=t next_pid=%d\n",
+			time, prev, state, next_tid
+	}
+	BEGIN {
+		for (n = 3001; n > 1; n--) switch_to(4000 - n, n % 3001, 1, n - 1)
+		for (n = 1; n < 3000; n++) {
+			printf "%d cpu=0 sched_waking comm=t pid=%d\n", 900000 + 10 * n, n + 1
+			switch_to(900001 + 10 * n, n, 1, n + 1)
+		}
+	}' | make_trace relay.dat
+run_ok critical-path -t 3000 --time 0.000005, relay.dat
+expect_in stdout 'waiting for t (tid 2999), which waited, through 2997 more tasks, for t (tid 1), which ran for 895.010 us.'
+expect_in stdout '... 2990 more tasks ...'
+
+# The call chains of the sleeper and of the waker begin outside the scheduler.
+{
+	printf 'symbol 0x%s000 %s\n' 1 __schedule 2 pipe_read 3 try_to_wake_up 4 pipe_write 5 do_syscall 6 end
+	switch 100 0 idle 0 reader:1
+	switch 100 1 idle 0 writer:2
+	switch 200 0 reader:1 1 idle | sed 's/sched_switch/stack=0x1001,0x2001,0x5001 &/'
+	wake 900 1 reader:1 0 | sed 's/sched_waking/stack=0x3001,0x4001,0x5001 &/'
+	switch 1000 0 idle 0 reader:1
+} | make_trace stacks.dat
+run_ok critical-path -t 1 --steps stacks.dat
+expect_in stdout 'slept for 700 ns at pipe_read, waiting for writer (tid 2)'
+expect_in stdout 'sleeper: pipe_read < do_syscall'
+expect_in stdout 'waker:   pipe_write < do_syscall'
+
+# throttled SYMBOL: a task is held back for 90 ms beside a neighbour, until a timer of that name.
+throttled() {
+	echo "symbol $1"
+	switch 1000000 0 idle 0 capped:1
+	switch 10000000 0 capped:1 0 neighbour:2
+	echo '100000000 cpu=0 hrtimer_expire_entry hrtimer=1 function=0xffffffff81001000'
+	echo '100001000 cpu=0 hrtimer_expire_exit hrtimer=1'
+	switch 100100000 0 neighbour:2 0 capped:1
+}
+throttled '0xffffffff81001000 sched_cfs_period_timer' | make_trace quota.dat
+run_ok critical-path -t 1 quota.dat
+expect_in stdout "capped (tid 1) was throttled for 90.000 ms by its cgroup's CPU quota."
+run_ok explain -t 1 quota.dat
+expect_in stdout "It was throttled by its cgroup's CPU quota for 99.9% of that time."
+run_ok explain -t 1 --csv quota.dat
+expect_columns cause_class,cause,cause_ns <<'END'
+throttled,cgroup quota,90000000
+task,neighbour,99000
+hrtimer,sched_cfs_period_timer,1000
+END
+throttled '' | sed 1d | make_trace unnamed.dat
+for command in explain critical-path; do
+	run_ok $command -t 1 unnamed.dat
+	expect_not_in stdout throttled
+	expect_in stderr 'the timers that would show it have no names'
+done
