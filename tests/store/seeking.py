@@ -145,6 +145,16 @@ for statement in ("SELECT * FROM @ev_softirq_entry WHERE ts > 0 ORDER BY ts DESC
                   "SELECT rowid + 0 FROM @ev_irq_softirq_entry WHERE ts > 0 AND rowid < 99"):
     assert len(set(answers("long.db", [], [statement.replace("@", prefix) for prefix in ("", "main.")]))) == 1
 
+# min() is asked for in order, under its own name, and only where its argument is the table's own column.
+plan, named, inner, text = answers("long.db", [], [
+    "EXPLAIN SELECT min(start_ns) FROM kwork WHERE start_ns > 5000",
+    "SELECT min( k.start_ns ) FROM kwork AS k WHERE start_ns > 5000",
+    "WITH own(start_ns) AS (VALUES (7)) SELECT (SELECT min(start_ns) FROM own) AS x FROM kwork LIMIT 1",
+    "SELECT 'min(start_ns)' AS x FROM kwork LIMIT 1"])
+assert " 0 2 0 0 2>" in plan, plan
+assert [named] == answers("long.db", [], ["SELECT min( k.start_ns ) FROM main.kwork AS k WHERE start_ns > 5000"])
+assert (inner.split(), text.split()) == (["x", "7"], ["x", "min(start_ns)"])
+
 # A seeking table gives way to the user's own object, as the view or the stored table would.
 assert answers("long.db", [], ["DROP VIEW kwork", "CREATE TEMP VIEW kwork AS SELECT 1 AS start_ns",
                                "CREATE TEMP TABLE ev_softirq_entry AS SELECT 2 AS ts",

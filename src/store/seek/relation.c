@@ -124,7 +124,21 @@ int relation_find(struct relation *relation, sqlite3 *db, const char *name, stru
 	return status ? describe_events(relation, type, err) : describe_other(relation, name, err);
 }
 
-/* SQLite asks for the order that makes min() quick only if the column is declared NOT NULL. */
+static bool has_twin(const struct relation_column *column)
+{
+	return column->is_time && !column->is_never_null;
+}
+
+int relation_column_at(const struct relation *relation, int declared)
+{
+	int count = (int)relation->columns.count, twin = declared + 1 - count;
+
+	for (int i = 0; twin >= 0 && i < count; i++)
+		if (has_twin(&relation->columns.items[i]) && !twin--)
+			return i;
+	return declared + 1;
+}
+
 void relation_put_declaration(const struct relation *relation, struct buffer *sql)
 {
 	for (size_t i = 1; i < relation->columns.count; i++) {
@@ -133,6 +147,10 @@ void relation_put_declaration(const struct relation *relation, struct buffer *sq
 		sql_put(sql, "%s\"%w\" %s%s", i == 1 ? "CREATE TABLE x (" : ", ", column->name,
 			column->type, column->is_never_null ? " NOT NULL" : "");
 	}
+	for (size_t i = 1; i < relation->columns.count; i++)
+		if (has_twin(&relation->columns.items[i]))
+			sql_put(sql, ", %s" TWIN_SUFFIX " INTEGER HIDDEN NOT NULL",
+				relation->columns.items[i].name);
 	buffer_put_text(sql, ")");
 }
 

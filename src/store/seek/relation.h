@@ -14,6 +14,9 @@
 /* No field of an event can have this name. registry.awk uses it too. */
 #define ROW_COLUMN_NAME "row id"
 
+/* This and a column's name make the name of its hidden twin. See minimum.h. */
+#define TWIN_SUFFIX "_for_min"
+
 /* This SQL holds for the rows of an ev_ table that --time and -C select. */
 #define EVENT_IN_SELECTION                                                                         \
 	"ts BETWEEN (SELECT from_ns FROM selection) AND (SELECT to_ns FROM selection) AND "        \
@@ -50,4 +53,6 @@ struct relation {
 int relation_find(struct relation *relation, sqlite3 *db, const char *name, struct error *err);
 /* Appends the CREATE TABLE statement that declares a virtual table with the same columns. */
 void relation_put_declaration(const struct relation *relation, struct buffer *sql);
+/* Gives the column behind SQLite's column @declared, which may be a twin, or -1 for the rowid. */
+int relation_column_at(const struct relation *relation, int declared);
 void relation_free(struct relation *relation);

@@ -28,10 +28,11 @@ static bool is_literal(sqlite3_index_info *choice, int offer)
 	return false;
 }
 
-/* SQLite calls the rowid column -1. */
 static int column_of(const struct relation *relation, int declared)
 {
-	return declared + 1 == relation->id_column ? ROW_COLUMN : declared + 1;
+	int column = relation_column_at(relation, declared);
+
+	return column == relation->id_column ? ROW_COLUMN : column;
 }
 
 static bool locates_rows(const struct relation *relation, int column)
@@ -230,6 +231,9 @@ void request_choose(const struct relation *relation, sqlite3_index_info *choice)
 			request.joined_keys |= UINT32_C(1) << request.term_count;
 		choice->aConstraintUsage[i].argvIndex = ++request.term_count;
 	}
+	for (int twin = (int)relation->columns.count - 1; twin < 63; twin++)
+		if (choice->colUsed >> twin & 1)
+			request.columns |= UINT64_C(1) << (relation_column_at(relation, twin) - 1);
 	choose_order(relation, choice, &request);
 	estimate(relation, found, request.term_count, choice);
 	choice->idxStr = format_request(&request);

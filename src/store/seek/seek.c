@@ -161,7 +161,8 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 	const struct seeking_cursor *cursor = (struct seeking_cursor *)base;
 
 	if (cursor->has_row)
-		search_give(cursor->current, column + 1, context);
+		search_give(cursor->current, relation_column_at(&table_of(base)->relation, column),
+			    context);
 	return SQLITE_OK;
 }
 

@@ -8,6 +8,7 @@
  *   zones.h       where the rows of a time are stored
  *   row_index.h   an index in memory, for joins
  *   search.h      chooses between those two, probe by probe
+ *   minimum.h     lets min() of a column with NULLs stop at its first row
  *   policy.h      which tables seek inside kwork-analyze
  */
 #pragma once
