@@ -135,9 +135,15 @@ void totals_add(struct totals *totals, const struct total_key *key, int64_t star
 void totals_take_back(struct totals *totals, const struct total_key *key, int64_t start,
 		      int64_t duration, int64_t amount)
 {
-	if (offer(totals, key, start, start + duration) &&
-	    is_counted(&totals->selection, start, start + duration))
-		find_row(totals, key)->total -= amount;
+	if (!offer(totals, key, start, start + duration) ||
+	    !is_counted(&totals->selection, start, start + duration))
+		return;
+
+	struct total *row = find_row(totals, key);
+
+	/* A sum that has overflowed stays unknown. */
+	if (row->total != NO_VALUE)
+		row->total -= amount;
 }
 
 void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
