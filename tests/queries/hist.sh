@@ -102,6 +102,8 @@ make_all disk <<'END'
 END
 run_all disk hist -n read --csv
 echo block,read,,runtime,256,512,1 | expect_columns $columns
+run_all disk hist -n '(b)read:0,1' --csv
+echo block,read,,runtime,256,512,1 | expect_columns $columns
 run_all disk hist -n read --delay --csv
 echo block,read,,delay,64,128,1 | expect_columns $columns
 run_all disk hist --field block_rq_complete.error --csv

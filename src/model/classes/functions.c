@@ -7,6 +7,8 @@
  *   2.000 us |   b();        b, for 2 us: a call with none inside is one line of text
  *   5.000 us | }             a, for 5 us, with a self time of 3
  *   9.000 us | } (c)         c, for 9 us. It began before the trace, so its self time is unknown
+ *
+ * A call has no result, since the kernel traces a value even for a function that returns none.
  */
 #include "model/classes/class_trackers.h"
 #include "model/spans/span_fact.h"
@@ -18,7 +20,6 @@ enum call_field {
 	CALL_RETURN_TIME,
 	CALL_DURATION,
 	CALL_IS_LEAF,
-	CALL_RESULT,
 };
 
 static const struct source *function_source(struct model *model, const struct work_class *class,
@@ -68,14 +69,13 @@ static void take_call(struct model *model, const struct binding *binding, struct
 	    field_integer(binding->fields[CALL_IS_LEAF], event) != 1)
 		return;
 	edge.may_end_any = !source->name && !source->address;
-	edge.result = field_signed(binding->fields[CALL_RESULT], event);
 	edge.is_untimed = !is_exit || model->trace->info.clock_is_not_time;
 	spans_end(model, cpu, event, &edge);
 }
 
 #define CALL_FIELDS                                                                                \
-	.integers = { "func", "calltime", "rettime", "duration_ns", "is_leaf", "retval" },         \
-	.texts = { "func" }
+	.integers = { "func", "calltime", "rettime", "duration_ns", "is_leaf" }, .texts = { "fun"  \
+											    "c" }
 
 static const struct tracked_event events[] = {
 	{ "ftrace:funcgraph_entry", take_call, CALL_FIELDS, false },

@@ -435,7 +435,6 @@ static void report_lone_edge(struct model *model, const struct span_edge *edge,
 	struct span_fact fact;
 
 	span_fact_begin(&fact, model, cpu, event, edge->source);
-	fact.result = edge->result;
 	if (edge->duration == NO_VALUE) {
 		span_fact_lacks(&fact, model, MISSING_START);
 		return;
@@ -475,7 +474,6 @@ void spans_end(struct model *model, struct cpu_state *cpu, const struct event *e
 	} else if (is_unbroken) {
 		fact->duration =
 			edge->duration == NO_VALUE ? event->time - fact->time : edge->duration;
-		fact->handled = edge->result;
 		close_span(model, KIND_SPAN, link, MISSING_NOTHING);
 	} else {
 		report_lone_edge(model, edge, cpu, event);

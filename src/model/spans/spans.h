@@ -27,10 +27,9 @@ struct span_edge {
 	bool may_end_any; /* if no open span has its key, it ends the innermost */
 	int64_t duration; /* as the kernel measured it, or NO_VALUE */
 	bool is_untimed;  /* the event's time is not that of the end */
-	int64_t result;
 };
 
-#define SPAN_EDGE_EMPTY ((struct span_edge){ .duration = NO_VALUE, .result = NO_VALUE })
+#define SPAN_EDGE_EMPTY ((struct span_edge){ .duration = NO_VALUE })
 
 /* These pair the edges that a tracker finds, just as the engine pairs events. */
 void spans_begin(struct model *model, struct cpu_state *cpu, const struct event *event,
