@@ -17,21 +17,6 @@ static int reported_offset(sqlite3 *db)
 #endif
 }
 
-/* Finds @name as a whole word outside comments and strings, or gives NULL. */
-static const char *find_name(const char *statement, const char *name)
-{
-	for (const char *at = statement; *(at = sql_skip_comments(at));) {
-		size_t size = strspn(at, SQL_WORD_LETTERS);
-
-		if (size == strlen(name) && size && !sqlite3_strnicmp(at, name, (int)size))
-			return at;
-		if (*at == '\'' && strchr(at + 1, '\''))
-			at = strchr(at + 1, '\'');
-		at += MAX(size, 1);
-	}
-	return NULL;
-}
-
 static void put_place(struct buffer *out, const struct section *section, const char *mistake)
 {
 	unsigned line = section->first_line, column = 1;
@@ -90,7 +75,7 @@ void sql_mistake_explain(sqlite3 *db, const struct section *section, const char 
 	/* A fault inside a view has an offset in that view's text, which may point anywhere. */
 	const char *reported =
 		offset >= 0 && (size_t)offset < strlen(statement) ? statement + offset : NULL;
-	const char *found = find_name(reported ? reported : statement, name);
+	const char *found = sql_find_name(reported ? reported : statement, name);
 
 	if (reported && (found || !*name))
 		put_place(&more, section, reported);

@@ -94,6 +94,11 @@ void needs_add(struct needs *needs, const char *name)
 		add_table(needs, table, ALL_COLUMNS, false);
 	else
 		add_event_table(needs, name, strlen(name));
+	if (sqlite3_stricmp(name, ALL_EVENTS) != 0)
+		return;
+	needs_add(needs, EVERY_EVENT_TABLE);
+	needs_add(needs, "kernel_strings");
+	needs_add(needs, "symbols");
 }
 
 void needs_add_in_part(struct needs *needs, const char *name)
@@ -221,6 +226,9 @@ void needs_add_mentions(struct needs *needs, const char *sql)
 	}
 	for (const char *at = sql; (at = sql_find_word(sql, at, "ev_")); at++)
 		add_event_table(needs, at, strspn(at, SQL_WORD_LETTERS));
+	/* Notes and comments often have this word, and it would load far too much. */
+	if (sql_find_name(sql, ALL_EVENTS) || strcasestr(sql, "'" ALL_EVENTS "'"))
+		needs_add(needs, ALL_EVENTS);
 	buffer_printf(&needs->unresolved, "%s\n", sql);
 }
 

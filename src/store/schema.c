@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const struct schema_view all_events_view = { .name = ALL_EVENTS, .version = 3 };
+
 const struct schema_table *schema_find_table(const char *name)
 {
 	for (const struct schema_table *table = schema_tables; table->name; table++)
@@ -118,7 +120,8 @@ static void yield_to_create(sqlite3 *db, const char *statement)
 	sqlite3_set_authorizer(db, NULL, NULL);
 
 	const char *name = buffer_text(&buffer);
-	const struct schema_view *view = schema_find_view(name);
+	const struct schema_view *view =
+		sqlite3_stricmp(name, ALL_EVENTS) ? schema_find_view(name) : &all_events_view;
 
 	if (!sql_can_read(db, name) || !(view ? view->version > 1 : schema_stores(db, name)))
 		return;

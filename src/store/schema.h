@@ -99,3 +99,7 @@ bool schema_view_is_users(sqlite3 *db, const struct schema_view *view);
  * A seeking table also gives way as the view or the stored table behind it would.
  */
 void schema_yield_name(sqlite3 *db, const char *statement);
+
+/* The view of all events differs from trace to trace, so the registry has only its name and age. */
+#define ALL_EVENTS "events"
+extern const struct schema_view all_events_view;

@@ -142,6 +142,20 @@ const char *sql_skip_comments(const char *text)
 	}
 }
 
+const char *sql_find_name(const char *text, const char *name)
+{
+	for (const char *at = text; *(at = sql_skip_comments(at));) {
+		size_t size = strspn(at, SQL_WORD_LETTERS);
+
+		if (size == strlen(name) && size && !sqlite3_strnicmp(at, name, (int)size))
+			return at;
+		if (*at == '\'' && strchr(at + 1, '\''))
+			at = strchr(at + 1, '\'');
+		at += MAX(size, 1);
+	}
+	return NULL;
+}
+
 bool sql_mentions(const char *text, const char *name)
 {
 	/* A name with a quote in it may be spelled in several ways. */

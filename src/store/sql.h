@@ -61,6 +61,8 @@ size_t sql_fold_name(char lower[SQL_LONGEST_NAME], const char *name, size_t size
 const char *sql_find_word(const char *text, const char *at, const char *prefix);
 /* Gives what follows the comments, white space and semicolons at the start of @text. */
 const char *sql_skip_comments(const char *text);
+/* Finds @name as a whole word outside comments and strings, or gives NULL. */
+const char *sql_find_name(const char *text, const char *name);
 /* Whether @text may name @name. Comments and strings count too. */
 bool sql_mentions(const char *text, const char *name);
 /* Whether the schema "main" or "temp" has a table @name. A view does not count. */

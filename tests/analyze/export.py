@@ -28,7 +28,8 @@ analyze("import", TRACE, "-o", "trace.db")
 stored = sqlite3.connect("trace.db")
 schema = columns_in("all")
 tables = {name for name, in stored.execute("""SELECT name FROM (SELECT * FROM sqlite_schema WHERE name NOT GLOB '_*')
-    WHERE name NOT IN (SELECT short_name FROM event_types WHERE short_name NOT NULL)""")}
+    WHERE name <> 'events' AND
+    name NOT IN (SELECT short_name FROM event_types WHERE short_name NOT NULL)""")}
 assert tables == set(schema) == {name[:-4] for name in os.listdir("all") if name != "schema.sql"}
 for table in tables:
     rows = stored.execute(f"SELECT * FROM {table}").fetchall()

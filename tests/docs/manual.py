@@ -40,9 +40,9 @@ def check_console(page, folder):
 
 
 def check_cookbook(folder):
-    recipes = re.findall(r"(?ms)^-- .*? (samples/\S+)\n(.*?;)$", "".join(blocks(SOURCE / "docs/schema.md", "sql")))
-    for trace, sql in recipes:
-        done = run(["kwork-analyze", "sql", "--csv", sql, trace], folder)
+    recipes = re.findall(r"(?ms)^-- .*? (samples/[^\n]+)\n(.*?;)$", "".join(blocks(SOURCE / "docs/schema.md", "sql")))
+    for words, sql in recipes:
+        done = run(["kwork-analyze", "sql", "--csv", sql, *words.split()], folder)
         assert done.returncode == 0 and len(done.stdout.splitlines()) > 1, (sql, done.stdout)
     return len(recipes)
 

@@ -169,8 +169,10 @@ static int export_everything(struct exporter *exporter, const struct database *d
 
 	while ((status = sql_step(names, err)) > 0) {
 		const char *name = sql_text(names, 0);
+		bool repeats_events =
+			!strcmp(name, ALL_EVENTS) && database->version >= all_events_view.version;
 
-		if (is_plain_name(name) && !is_private(name) &&
+		if (is_plain_name(name) && !is_private(name) && !repeats_events &&
 		    export_table(exporter, database->db, name, err) < 0)
 			return -1;
 	}
@@ -227,7 +229,8 @@ static int need_tables(struct exporter *exporter, struct session *session, struc
 
 		/* Which ev_ tables there are depends on the trace. */
 		if (!is_plain_name(name) ||
-		    (strncmp(name, "ev_", 3) != 0 && !sql_can_read(session->needs.probe, name)))
+		    (strncmp(name, "ev_", 3) != 0 && strcmp(name, ALL_EVENTS) != 0 &&
+		     !sql_can_read(session->needs.probe, name)))
 			return unknown_table(name, err);
 		needs_add_sql(&session->needs, sql);
 	}

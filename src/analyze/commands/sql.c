@@ -3,6 +3,7 @@
 
 #include "analyze/commands/commands.h"
 #include "analyze/commands/prompt.h"
+#include "analyze/io/attachments.h"
 #include "analyze/io/report.h"
 #include "analyze/options/options.h"
 #include "analyze/options/pair_option.h"
@@ -82,5 +83,5 @@ const struct command sql_command = {
 		"perf.data",
 	.run = run_sql,
 	.traits = IS_REPORT | WARNS_OF_CLOCK,
-	.options = { &pair_option, &pair_by_option },
+	.options = { &attach_option, &pair_option, &pair_by_option },
 };

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "analyze/io/attachments.h"
 #include "analyze/io/destination.h"
 #include "analyze/options/subjects.h"
 #include "base/embedded.h"
@@ -97,7 +98,11 @@ int report_start(struct session *session, const char *text, struct error *err)
 
 int report_open(struct session *session, const char *text, struct error *err)
 {
-	return report_start(session, text, err) < 0 ? -1 : session_open(session, NULL, err);
+	/* Opening an input places --time in it, so the main one comes last. */
+	if (report_start(session, text, err) < 0 || attachments_open(session, text, err) < 0 ||
+	    session_open(session, NULL, err) < 0)
+		return -1;
+	return attachments_mirror(session, err);
 }
 
 static int print_message(const struct runner *runner, enum section_kind kind, const char *text,

@@ -1,5 +1,6 @@
 #include "analyze/io/session.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -120,7 +121,8 @@ struct load_options session_load_options(struct session *session)
 	return (struct load_options){
 		.trace.strict = parameter_is_on(call, "strict"),
 		.trace.formats_from = parameter_text(call, "formats_from"),
-		.symbols = { parameter_text(call, "kallsyms"), parameter_text(call, "vmlinux"),
+		.symbols = { session->is_attached ? NULL : parameter_text(call, "kallsyms"),
+			     session->is_attached ? NULL : parameter_text(call, "vmlinux"),
 			     parameter_text(call, "symfs") },
 		.selection = call->selection,
 		.all_formats_enabled = wants_live(call),
@@ -212,6 +214,9 @@ int session_move_window(struct session *session, const struct selection *selecti
 void session_close(struct session *session)
 {
 	database_close(&session->database);
+	for (size_t i = 0; i < session->attached.count; i++)
+		session_close(session->attached.items[i]);
+	free(session->attached.items);
 	input_close(&session->input);
 	needs_free(&session->needs);
 	query_free(&session->query);

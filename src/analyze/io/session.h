@@ -19,6 +19,8 @@ struct session {
 	struct filters filters;
 	bool moves_window;	/* It must be set before opening, for session_move_window(). */
 	bool is_one_of_several; /* If so, warnings name the input. */
+	bool is_attached;	/* If so, --kallsyms and --vmlinux are not meant for it. */
+	ARRAY(struct session *) attached; /* those of --attach, which close with this one */
 	bool was_refused; /* An `error` section has found that the input cannot answer the query. */
 };
 

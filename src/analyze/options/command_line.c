@@ -134,7 +134,8 @@ static int check_perf_flag(const struct command *command, const struct option_sc
 /* Tells whether a second use of the option keeps what the first one gave. */
 static bool adds_up(const struct option_spec *option)
 {
-	static const char *const names[] = { "cpu", "kwork", "event", "pair", "param", "fields" };
+	static const char *const names[] = { "cpu",   "kwork",	"event", "pair",
+					     "param", "fields", "attach" };
 
 	for (size_t i = 0; option->parse && i < ARRAY_SIZE(names); i++)
 		if (!strcmp(names[i], option->name))

@@ -77,6 +77,7 @@ struct row_style invocation_row_style(const struct invocation *call)
 void invocation_free(struct invocation *call)
 {
 	free(call->operands.items);
+	free(call->attachments.items);
 	free(call->commands.items);
 	free(call->times.items);
 	parameters_free(&call->parameters);

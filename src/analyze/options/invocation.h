@@ -63,10 +63,15 @@ struct command {
 	int64_t order;
 };
 
+struct attached_file {
+	const char *name, *path;
+};
+
 struct invocation {
 	ARRAY(const struct command *) commands; /* listed only on demand */
 	const struct command *command;
 	ARRAY(const char *) operands;
+	ARRAY(struct attached_file) attachments;
 	struct parameters parameters;
 	ARRAY(struct typed_time *) times; /* --time and the like; see time_options.h */
 	struct selection selection;

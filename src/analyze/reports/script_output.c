@@ -258,8 +258,6 @@ int script_output_put(struct script_output *output, const struct replayed_event 
 	trace->size = 0;
 	if (output->fields & SHOW_TRACE)
 		replay_put_fields(output->replay, trace);
-	while (trace->size && trace->data[trace->size - 1] == '\n')
-		trace->size--;
 	return output->style.format == ROWS_TEXT ? put_line(output, event, err)
 						 : put_row(output, event, err);
 }

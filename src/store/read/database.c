@@ -5,6 +5,7 @@
 #include "base/files/file.h"
 #include "formats/summary/summary.h"
 #include "store/functions/functions.h"
+#include "store/read/all_events.h"
 #include "store/read/derive.h"
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
@@ -71,8 +72,7 @@ static int connect_to(struct database *database, const char *path, int fd, struc
 	/* A plain name could be taken for a URI or for :memory:. */
 	char *name =
 		path ? allocated(sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path)) : NULL;
-	int status = name ? sqlite3_open_v2(name, &database->db,
-					    SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL)
+	int status = name ? sqlite3_open_v2(name, &database->db, READING_FLAGS, NULL)
 			  : fd_vfs_open(fd, &database->db);
 	sqlite3 *db = database->db;
 
@@ -172,7 +172,9 @@ int database_open(struct database *database, const struct input *input,
 	} else if (open_stored(database, input, options, needs, err) < 0) {
 		return error_prefix(err, "%s", input->name);
 	}
-	if (seek_policy_apply(database, needs, err) < 0)
+	if (seek_policy_apply(database, needs, err) < 0 ||
+	    (needs_table(needs, ALL_EVENTS) &&
+	     all_events_declare(database->db, &database->symbols, err) < 0))
 		return error_prefix(err, "%s", input->name);
 	return sql_run(database->db, err, "COMMIT");
 }

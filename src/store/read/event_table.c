@@ -77,18 +77,36 @@ struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena
 	return status < 0 ? NULL : (struct field *)arena_copy(arena, fields.data, fields.size);
 }
 
-int event_merge_add(struct event_merge *merge, sqlite3_stmt *rows, void *context, struct error *err)
+void event_merge_add(struct event_merge *merge, sqlite3_stmt *rows, void *context)
 {
 	struct event_stream *stream = *array_push(&merge->streams) = allocate(1, sizeof(*stream));
-	int status = sql_step(rows, err);
 
 	*stream = (struct event_stream){ rows, context };
-	if (status > 0)
-		heap_push(&merge->heap,
-			  (struct heap_item){ .time = column_from_end(rows, SEQ_FROM_END),
-					      .rank = (int64_t)merge->streams.count,
-					      .source = stream });
-	return MIN(status, 0);
+}
+
+static int64_t place_of(const struct event_merge *merge, const struct event_stream *stream)
+{
+	int64_t seq = column_from_end(stream->rows, SEQ_FROM_END);
+
+	return merge->is_backward ? ~seq : seq;
+}
+
+int event_merge_start(struct event_merge *merge, struct error *err)
+{
+	merge->heap.count = 0;
+	merge->current = NULL;
+	for (size_t i = 0; i < merge->streams.count; i++) {
+		struct event_stream *stream = merge->streams.items[i];
+		int status = sql_step(stream->rows, err);
+
+		if (status < 0)
+			return -1;
+		if (status)
+			heap_push(&merge->heap, (struct heap_item){ .time = place_of(merge, stream),
+								    .rank = (int64_t)i,
+								    .source = stream });
+	}
+	return 0;
 }
 
 int event_merge_next(struct event_merge *merge, struct error *err)
@@ -99,8 +117,7 @@ int event_merge_next(struct event_merge *merge, struct error *err)
 		if (status < 0)
 			return -1;
 		if (status) {
-			merge->heap.items[0].time =
-				column_from_end(merge->current->rows, SEQ_FROM_END);
+			merge->heap.items[0].time = place_of(merge, merge->current);
 			heap_sink(&merge->heap);
 		} else {
 			heap_pop(&merge->heap);

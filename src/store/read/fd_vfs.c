@@ -98,5 +98,5 @@ int fd_vfs_open(int fd, sqlite3 **db)
 		sqlite3_vfs_register(&vfs, 0);
 	}
 	snprintf(path, sizeof(path), PATH_PREFIX "%d", fd);
-	return sqlite3_open_v2(path, db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, VFS_NAME);
+	return sqlite3_open_v2(path, db, READING_FLAGS, VFS_NAME);
 }

@@ -17,9 +17,8 @@ static const char *find_symbol(void *context, uint64_t address, uint64_t *offset
 		map_put(&printer->known_symbols, address,
 			known = arena_alloc(&printer->arena, sizeof(*known)));
 
-		char *name =
-			functions_find_symbol(printer->database->db, &printer->database->symbols,
-					      address, &known->offset);
+		char *name = functions_find_symbol(printer->db, printer->symbols, address,
+						   &known->offset);
 
 		known->name = name ? arena_strdup(&printer->arena, name) : NULL;
 		sqlite3_free(name);
@@ -37,25 +36,27 @@ static const char *find_string(void *context, uint64_t address)
 	return sqlite3_step(row) == SQLITE_ROW ? sql_text(row, 0) : NULL;
 }
 
-int field_printer_start(struct field_printer *printer, struct database *database, struct error *err)
+int field_printer_start(struct field_printer *printer, sqlite3 *db, const struct symtab *symbols,
+			struct error *err)
 {
 	struct trace_info info = { 0 };
 
-	if (stored_info_read(database->db, &printer->arena, &info, err) < 0)
+	if (stored_info_read(db, &printer->arena, &info, err) < 0)
 		return -1;
-	printer->database = database;
+	printer->db = db;
+	printer->symbols = symbols;
 	printer->kernel = (struct print_kernel){ info.long_size, info.big_endian != HOST_BIG_ENDIAN,
 						 find_symbol, find_string, printer };
 	printer->strings =
-		sql_prepare(database->db, err, "SELECT text FROM kernel_strings WHERE address = ?");
+		sql_prepare(db, err, "SELECT text FROM kernel_strings WHERE address = ?");
 	return printer->strings ? 0 : -1;
 }
 
 int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
 			   struct field_layout *layout, struct error *err)
 {
-	const struct field *fields = stored_fields_read(printer->database->db, event,
-							&printer->arena, &layout->count, err);
+	const struct field *fields =
+		stored_fields_read(printer->db, event, &printer->arena, &layout->count, err);
 
 	if (!fields)
 		return -1;
@@ -83,6 +84,8 @@ void field_printer_put(struct field_printer *printer, const struct field_layout 
 		}
 	}
 	print_format_put(layout->format, printer->values, out);
+	while (out->size && out->data[out->size - 1] == '\n')
+		out->size--;
 }
 
 void field_printer_free(struct field_printer *printer)

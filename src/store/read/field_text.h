@@ -1,13 +1,16 @@
 /* Prints the fields in a row of an ev_ table as the kernel would. */
 #pragma once
 
+#include "base/containers/map.h"
 #include "base/limits.h"
 #include "event/print/format.h"
-#include "store/read/database.h"
+#include "store/sql.h"
+#include "symbols/symtab.h"
 
 /* Zero it and call field_printer_start(). It must not move after that. */
 struct field_printer {
-	struct database *database;
+	sqlite3 *db;
+	const struct symtab *symbols;
 	struct print_kernel kernel;
 	sqlite3_stmt *strings;
 	struct map known_symbols;
@@ -20,12 +23,13 @@ struct field_layout {
 	uint32_t count;
 };
 
-int field_printer_start(struct field_printer *printer, struct database *database,
+/* @symbols is as for functions_register(). */
+int field_printer_start(struct field_printer *printer, sqlite3 *db, const struct symtab *symbols,
 			struct error *err);
 /* @event is a row of event_types. @layout lasts as long as the printer. */
 int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
 			   struct field_layout *layout, struct error *err);
-/* @row starts with the table's columns. */
+/* @row starts with the table's columns. The text ends with no line break. */
 void field_printer_put(struct field_printer *printer, const struct field_layout *layout,
 		       sqlite3_stmt *row, struct buffer *out);
 void field_printer_free(struct field_printer *printer);

@@ -111,7 +111,8 @@ static int add_tracepoints(struct replay *replay, const char *chosen, struct err
 				    sql_text(types, 2));
 
 		tracepoint->name = arena_strdup(&replay->arena, sql_text(types, 1));
-		if (event_merge_add(&replay->merge, rows, tracepoint, err) < 0 ||
+		event_merge_add(&replay->merge, rows, tracepoint);
+		if (!rows ||
 		    field_printer_describe(&replay->printer, sql_integer(types, 0),
 					   sql_text(types, 3), &tracepoint->fields, err) < 0)
 			return -1;
@@ -120,7 +121,7 @@ static int add_tracepoints(struct replay *replay, const char *chosen, struct err
 }
 
 /* A tracepoint that leads a group has its own stream, which must have been added before. */
-static int add_counters(struct replay *replay, const char *chosen, struct error *err)
+static int start_with_counters(struct replay *replay, const char *chosen, struct error *err)
 {
 	sqlite3_stmt *counts = sql_prepare(
 		replay->db, err,
@@ -134,7 +135,8 @@ static int add_counters(struct replay *replay, const char *chosen, struct error 
 		"ORDER BY s.id, c.id",
 		chosen);
 
-	return event_merge_add(&replay->merge, counts, NULL, err);
+	event_merge_add(&replay->merge, counts, NULL);
+	return event_merge_start(&replay->merge, err);
 }
 
 struct replay *replay_open(struct database *database, const char *chosen, struct error *err)
@@ -148,8 +150,9 @@ struct replay *replay_open(struct database *database, const char *chosen, struct
 				     "SELECT stack, address, symbol, offset, module, in_user "
 				     "FROM stacks WHERE id >= ? ORDER BY id");
 	if (replay->frames && step_renames(replay, err) == 0 && read_tasks(replay, err) == 0 &&
-	    field_printer_start(&replay->printer, database, err) == 0 &&
-	    add_tracepoints(replay, chosen, err) == 0 && add_counters(replay, chosen, err) == 0)
+	    field_printer_start(&replay->printer, db, &database->symbols, err) == 0 &&
+	    add_tracepoints(replay, chosen, err) == 0 &&
+	    start_with_counters(replay, chosen, err) == 0)
 		return replay;
 	replay_close(replay);
 	return NULL;

@@ -119,7 +119,8 @@ static int open_table(struct pass *pass, const struct event_type *type, const ch
 
 	stored->type = type;
 	stored->needs_frames = has_event(class_find("lock"), type);
-	if (event_merge_add(&pass->merge, rows, stored, err) < 0)
+	event_merge_add(&pass->merge, rows, stored);
+	if (!rows)
 		return -1;
 	if (sqlite3_column_count(rows) <
 	    LEADING_EVENT_COLUMNS + (int)type->field_count - 1 + TASK_FROM_END)
@@ -157,7 +158,7 @@ static int add_types(struct pass *pass, const struct load_options *options, stru
 		    open_table(pass, type, sql_text(row, 5), err) < 0)
 			return -1;
 	}
-	return status;
+	return status < 0 ? -1 : event_merge_start(&pass->merge, err);
 }
 
 static int step_gaps(struct pass *pass, struct error *err)

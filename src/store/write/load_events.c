@@ -263,4 +263,6 @@ void load_event_types(struct loader *loader)
 		if (feed->table_name)
 			store_type(loader, type_table->types.items[i], feed);
 	}
+	if (needs_table(loader->needs, ALL_EVENTS))
+		declare_all_events(loader);
 }

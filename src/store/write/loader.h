@@ -79,6 +79,8 @@ int load_summary(struct loader *loader, struct error *err);
 
 /* Adds a sample that the model has seen to its ev_ table, if that is needed. */
 void load_event(struct loader *loader, const struct event *event);
+/* Declares the view `events` over the ev_ tables that have been started. */
+void declare_all_events(struct loader *loader);
 void load_event_fields(struct loader *loader, const struct event_type *type);
 
 /* Lets the model name locks as they come. */

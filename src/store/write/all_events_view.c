@@ -1,0 +1,52 @@
+/* The stored view `events` is for stock SQLite. Here, store/read/all_events.h hides it. */
+#include "base/utf8.h"
+#include "store/write/loader.h"
+
+/* SQLite unites at most 500 queries at one level. */
+#define MOST_UNITED 400
+
+#define ALL_EVENTS_HEAD                                                                            \
+	"AS -- Every event of every kind, inside the window.\n"                                    \
+	"WITH e(ts, cpu, tid, event, task, stack, seq) AS NOT MATERIALIZED (\n  "
+#define ALL_EVENTS_TAIL                                                                            \
+	")\nSELECT\n"                                                                              \
+	"  ts, -- When.\n"                                                                         \
+	"  cpu, -- Where.\n"                                                                       \
+	"  tid, -- In which thread.\n"                                                             \
+	"  CAST((SELECT comm FROM tasks WHERE id = task) AS TEXT) AS comm, -- Its latest name.\n"  \
+	"  CAST(event AS TEXT) AS event, -- As in event_types.\n"                                  \
+	"  CAST(NULL AS TEXT) AS text, -- Its fields as the kernel prints them. That takes "       \
+	"kwork-analyze or the extension.\n"                                                        \
+	"  task, -- The row in tasks.\n"                                                           \
+	"  stack, -- The call chain.\n"                                                            \
+	"  seq -- Its common_seq in its ev_ table, which is the order of the trace.\n"             \
+	"FROM e"
+
+static void put_events_of(struct buffer *sql, const char *table, const char *event)
+{
+	char *select = allocated(sqlite3_mprintf("SELECT ts, common_cpu, common_tid, %Q, "
+						 "common_task, common_stack, common_seq FROM %s",
+						 event, table));
+
+	utf8_put_repaired(sql, select, strlen(select));
+	sqlite3_free(select);
+}
+
+void declare_all_events(struct loader *loader)
+{
+	SCOPED(buffer_free) struct buffer sql = { 0 };
+	size_t count = 0;
+
+	buffer_put_text(&sql, ALL_EVENTS_HEAD "SELECT * FROM (SELECT 0, 0, 0, '', 0, 0, 0 WHERE 0");
+	for (size_t i = 0; i < loader->events.count; i++) {
+		if (!loader->events.items[i].table)
+			continue;
+		buffer_put_text(&sql, ++count % MOST_UNITED ? "\n  UNION ALL "
+							    : ")\n  UNION ALL SELECT * FROM (");
+		put_events_of(&sql, loader->events.items[i].table_name,
+			      loader->trace->type_table.types.items[i]->full_name);
+	}
+	buffer_put_text(&sql, ")" ALL_EVENTS_TAIL);
+	table_file_declare(&loader->file, "VIEW", ALL_EVENTS,
+			   arena_strdup(&loader->arena, buffer_text(&sql)));
+}
