@@ -136,6 +136,18 @@ expect_cause 'task 8' <<END
 22 cpu=0 wake 7
 END
 
+# perf script prints no flags, so a task's raise cannot be told from the tick's, unless it is for the network.
+for case in 3:task 9:softirq; do
+	cat >flagless.txt <<END
+a 7 [000] 1.000010: sched:sched_switch: prev_comm=a prev_pid=7 prev_prio=120 prev_state=D ==> next_comm=b next_pid=8 next_prio=120
+b 8 [000] 1.000020: irq:softirq_raise: vec=${case%:*} [action=X]
+b 8 [000] 1.000030: irq:softirq_entry: vec=${case%:*} [action=X]
+b 8 [000] 1.000040: sched:sched_waking: comm=a pid=7 prio=120 target_cpu=000
+END
+	printf 'cause_class\n%s\n' "${case#*:}" |
+		expect_on flagless.txt sql --csv "SELECT cause_class FROM task_states WHERE state = 'blocked'"
+done
+
 # Each way to leave a CPU, in a task that was asleep before the trace and is asleep at its end.
 scene letters <<'END'
 10 cpu=1 switch 0 0 8

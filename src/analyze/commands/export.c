@@ -149,11 +149,7 @@ static bool is_plain_name(const char *name)
 /* A user's own table or view is exported whatever its name. */
 static bool is_private(const char *name)
 {
-	const struct schema_view *view = schema_views;
-
-	while (view->name && strcmp(view->name, name) != 0)
-		view++;
-	return name[0] == '_' && (view->name || schema_find_table(name));
+	return name[0] == '_' && (schema_find_view(name) || schema_find_table(name));
 }
 
 /* An older database lacks some objects, but can answer them. A short ev_ name is only a view. */

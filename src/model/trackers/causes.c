@@ -117,8 +117,7 @@ struct wakeup_cause causes_of_wakeup(const struct model *model, const struct cpu
 		cause.origin.task = done->submitted_at != NO_VALUE ? done->submitter : NULL;
 		cause.origin.time = done->submitted_at;
 	} else if (cause.origin.task == task) {
-		/* A task that waits for its own work item waits for the work, and not for itself.
-		 */
+		/* A task that asked for the work waits for that work, and not for itself. */
 		cause.origin.task = NULL;
 	}
 	return cause;
