@@ -47,7 +47,8 @@ in_guest() {
 	! grep -q 'no task has' stderr || fail "a warning of a task that exists"
 
 	preempt_twice
-	record 0 --ring 1M -o quiet.dat --trigger 'wakeup:pong.delay>1ms' --status-if-fired 3 -d 0.1
+	# This one has the default classes, of which some cannot fire.
+	record 0 --ring 1M -o quiet.dat --trigger 'task:pong.runtime>1ms' --status-if-fired 3 -d 0.1
 	expect_in stderr "warning: no task has the name 'pong' now"
 	expect_in stderr 'no trigger fired'
 	record 9 -k sched --ring 1M -o stay.dat --trigger 'task:ping.runtime>1us' --status-if-fired 9 -d 100
