@@ -31,9 +31,12 @@ in_guest() {
 	mv stderr trace.stderr
 	start_recorder -b -k $classes --interval 0.5 -o kwork.sums
 	workload
-	# These two preempt each other.
+	# These two preempt each other. Their tids are WAIT_SLOTS apart, so their waits want the same slot.
 	in_background taskset -c 1 yes
+	first=${load:?}
+	echo $((first + 16383)) >/proc/sys/kernel/ns_last_pid
 	in_background taskset -c 1 yes
+	echo "$first" >/proc/sys/kernel/ns_last_pid
 	sleep 1
 	stop_loads
 	for task in $$ "$recorder" "$tracing"; do taskset -p 1 "$task" >/dev/null; done

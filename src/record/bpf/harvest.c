@@ -59,21 +59,21 @@ static uint8_t life_now(const struct probes *probes, uint32_t tid)
 	return tid < probes->mark_count ? probes->marks[tid] & MARK_LIFE : 0;
 }
 
-static void add_unfinished_wait(struct harvest *harvest, uint32_t tid, const struct open_wait *wait)
+static void add_unfinished_wait(struct harvest *harvest, const struct open_wait *wait)
 {
 	const struct probes *probes = harvest->names.probes;
 	struct harvested_row row = {
 		.key = { .interval = UINT32_MAX,
-			 .tid = tid,
-			 .cpu = (uint16_t)wait->cpu,
+			 .tid = wait->tid,
+			 .cpu = wait->cpu,
 			 .table = wait->kind == WAIT_PREEMPTED ? ROW_PREEMPTION : ROW_WAKEUP,
-			 .life = life_now(probes, tid),
+			 .life = life_now(probes, wait->tid),
 			 .origins = FROM_FIRST },
 		.sums = { .spans.first = wait->expiry, .incomplete = 1 },
 	};
 
-	if (wait->kind == WAIT_WOKEN_EARLY || wait->cpu >= probes->cpu_count ||
-	    is_on_a_cpu(probes, tid))
+	if (!wait->tid || wait->kind == WAIT_WOKEN_EARLY || wait->cpu >= probes->cpu_count ||
+	    is_on_a_cpu(probes, wait->tid))
 		return;
 	*array_push(&harvest->rows) = row;
 	row.key.origins = FROM_LAST;
@@ -99,9 +99,13 @@ static void take_unfinished(struct harvest *harvest)
 		if (bpf_map_lookup_elem(probes->maps[MAP_PARKED], &tid, &parked) == 0)
 			add_unfinished(harvest, parked.slots, TASK_SLOTS);
 	for (const void *previous = NULL;
-	     bpf_map_get_next_key(probes->maps[MAP_WAITS], previous, &tid) == 0; previous = &tid)
-		if (bpf_map_lookup_elem(probes->maps[MAP_WAITS], &tid, &wait) == 0)
-			add_unfinished_wait(harvest, tid, &wait);
+	     bpf_map_get_next_key(probes->maps[MAP_SPILLED], previous, &tid) == 0; previous = &tid)
+		if (bpf_map_lookup_elem(probes->maps[MAP_SPILLED], &tid, &wait) == 0)
+			add_unfinished_wait(harvest, &wait);
+	for (size_t i = 0; i < WAIT_SLOTS; i++) {
+		wait = probes->waits[i].wait;
+		add_unfinished_wait(harvest, &wait);
+	}
 }
 
 /* Fills in what /proc and the marks say about a task now, and leaves the rest as it is. */

@@ -28,11 +28,12 @@
 #define DEBUG_VARIABLE "KWORK_BPF_DEBUG"
 
 static const char *const map_names[PROBE_MAPS] = {
-	[MAP_CONTROL] = "kwork_control", [MAP_CPUS] = "kwork_cpus",
-	[MAP_MARKS] = "kwork_marks",	 [MAP_ROWS] = "kwork_rows",
-	[MAP_NAMES] = "kwork_names",	 [MAP_PARKED] = "kwork_parked",
-	[MAP_QUEUED] = "kwork_queued",	 [MAP_WAITS] = "kwork_waits",
-	[MAP_BELL] = "kwork_bell",	 [MAP_EXPIRIES] = "kwork_expiries",
+	[MAP_CONTROL] = "kwork_control",   [MAP_CPUS] = "kwork_cpus",
+	[MAP_MARKS] = "kwork_marks",	   [MAP_ROWS] = "kwork_rows",
+	[MAP_NAMES] = "kwork_names",	   [MAP_PARKED] = "kwork_parked",
+	[MAP_QUEUED] = "kwork_queued",	   [MAP_WAITS] = "kwork_waits",
+	[MAP_SPILLED] = "kwork_spilled",   [MAP_BELL] = "kwork_bell",
+	[MAP_EXPIRIES] = "kwork_expiries",
 };
 
 static int print_debug(enum libbpf_print_level level, const char *format, va_list args)
@@ -47,6 +48,7 @@ static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS]
 
 	for (size_t i = 0; i < PROBE_MAPS; i++)
 		sizes[i] = 1;
+	sizes[MAP_WAITS] = WAIT_SLOTS;
 	sizes[MAP_CPUS] = probes->cpu_count;
 	sizes[MAP_MARKS] = probes->mark_count / sizeof(struct task_marks);
 	for (size_t i = 0; i < probes->set.hooks.count; i++) {
@@ -63,7 +65,7 @@ static void choose_sizes(const struct probes *probes, uint32_t sizes[PROBE_MAPS]
 		if (hook->raise == RAISED_BY_EXPIRY)
 			sizes[MAP_EXPIRIES] = pending * 2;
 		if (hook->times_wakeups)
-			sizes[MAP_WAITS] = pending;
+			sizes[MAP_SPILLED] = pending;
 		if (hook->limit_count)
 			sizes[MAP_BELL] = probes->cpu_count;
 	}
@@ -207,7 +209,8 @@ static int open_maps(struct probes *probes, struct error *err)
 	probes->cpus =
 		map_array(probes->maps[MAP_CPUS], probes->cpu_count * sizeof(struct cpu_probes));
 	probes->marks = map_array(probes->maps[MAP_MARKS], probes->mark_count);
-	if (!probes->control || !probes->cpus || !probes->marks)
+	probes->waits = map_array(probes->maps[MAP_WAITS], WAIT_SLOTS * sizeof(struct wait_slot));
+	if (!probes->control || !probes->cpus || !probes->marks || !probes->waits)
 		return error_errno(err, "cannot map the BPF programs' arrays");
 	if (!probes_find_name(probes, 0, &unused) && errno != ENOENT)
 		return error_errno(err, "the kernel cannot run a program on request, as 5.10 can");
@@ -345,6 +348,7 @@ void probes_close(struct probes *probes)
 	unmap_array(probes->control, sizeof(struct control));
 	unmap_array(probes->cpus, probes->cpu_count * sizeof(struct cpu_probes));
 	unmap_array(probes->marks, probes->mark_count);
+	unmap_array(probes->waits, WAIT_SLOTS * sizeof(struct wait_slot));
 	close_if_open(probes->fetcher);
 	for (size_t i = 0; i < probes->attached.count; i++) {
 		close_if_open(probes->attached.items[i].attachment);

@@ -12,6 +12,7 @@ enum probe_map {
 	MAP_PARKED,
 	MAP_QUEUED,
 	MAP_WAITS,
+	MAP_SPILLED,
 	MAP_EXPIRIES,
 	MAP_BELL,
 	PROBE_MAPS,
@@ -37,6 +38,7 @@ struct probes {
 	volatile struct cpu_probes *cpus;
 	const volatile uint8_t *marks; /* by tid */
 	uint32_t mark_count;
+	const volatile struct wait_slot *waits; /* WAIT_SLOTS of them */
 };
 
 /* Loads and attaches `set`, whose programs count nothing yet. @cpu is any that is online. */

@@ -9,6 +9,7 @@
 #define HANDLER_NAME_SIZE 128
 #define TASK_NAME_SIZE 16
 #define MOST_TRIGGERS 8
+#define WAIT_SLOTS 16384
 #define CACHE_LINE 128
 /* A row has half of the 64 buckets of a log2 histogram. The upper half is seldom needed. */
 #define ROW_BUCKETS 32
@@ -172,8 +173,15 @@ enum wait_kind {
 struct open_wait {
 	uint64_t start;
 	uint64_t expiry; /* of the hrtimer that woke it, or else `start` */
-	uint32_t cpu;	 /* where it is expected to run */
-	uint32_t kind;
+	uint32_t tid;	 /* 0 in a free slot */
+	uint16_t cpu;	 /* where it is expected to run */
+	uint16_t kind;
+};
+
+/* The tids that leave the same remainder by WAIT_SLOTS share one. */
+struct wait_slot {
+	struct open_wait wait;
+	uint64_t has_spilled; /* it has been found taken, so the hash table may have such tids */
 };
 
 struct open_run {

@@ -50,7 +50,8 @@ MAP(kwork_rows, MAP_HASH, sizeof(struct row_key), sizeof(struct row_sums));
 MAP(kwork_names, MAP_HASH, 8, sizeof(union handler_name));
 MAP(kwork_parked, MAP_HASH, 4, sizeof(struct task_runs));
 MAP(kwork_queued, MAP_HASH, 8, 8);
-MAP(kwork_waits, MAP_HASH, 4, sizeof(struct open_wait));
+MAP(kwork_waits, MAP_ARRAY, 4, sizeof(struct wait_slot));
+MAP(kwork_spilled, MAP_HASH, 4, sizeof(struct open_wait));
 /* Most hrtimers are cancelled and never expire, so theirs must age out. */
 MAP(kwork_expiries, MAP_LRU_HASH, 8, 8);
 /* This wakes the recorder. A BPF ring buffer's lock can sleep on older PREEMPT_RT kernels. */

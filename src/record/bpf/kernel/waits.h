@@ -11,6 +11,9 @@
  *
  * A wakeup may catch a task that is still on a CPU. That leaves a start in the map, which is
  * dropped or put right when the task leaves the CPU.
+ *
+ * To add to a hash table and delete from it would cost more than all the rest of a switch. So a
+ * wait is kept in an array, and spills into a hash table only if another task's wait has its slot.
  */
 #pragma once
 
@@ -20,6 +23,42 @@
 #define SLEEPING_STATES 0xff
 /* A waker that catches a task going to sleep holds on until it is off the CPU, which is soon. */
 #define LONGEST_EARLY_WAKEUP 1000000
+
+INLINE struct wait_slot *slot_of_task(uint32_t tid)
+{
+	uint32_t index = tid % WAIT_SLOTS;
+
+	return tid ? bpf_map_lookup_elem(&kwork_waits, &index) : NULL;
+}
+
+INLINE struct open_wait *find_wait(struct wait_slot *slot, uint32_t tid)
+{
+	if (slot->wait.tid == tid)
+		return &slot->wait;
+	return slot->has_spilled ? bpf_map_lookup_elem(&kwork_spilled, &tid) : NULL;
+}
+
+/* @open is the task's earlier wait, or NULL. */
+INLINE void put_wait(const struct hit *hit, struct wait_slot *slot, struct open_wait *open,
+		     const struct open_wait *wait)
+{
+	if (open) {
+		*open = *wait;
+	} else if (!slot->wait.tid) {
+		slot->wait = *wait;
+	} else {
+		slot->has_spilled = true;
+		put(hit, &kwork_spilled, &wait->tid, wait);
+	}
+}
+
+INLINE void drop_wait(struct wait_slot *slot, uint32_t tid)
+{
+	if (slot->wait.tid == tid)
+		slot->wait.tid = 0;
+	else
+		bpf_map_delete_elem(&kwork_spilled, &tid);
+}
 
 /* Gives the expiry of the hrtimer whose function is running, or else the time now. */
 INLINE uint64_t expiry_behind(const struct hit *hit)
@@ -34,43 +73,46 @@ INLINE uint64_t expiry_behind(const struct hit *hit)
 INLINE void on_waking(const struct hit *hit)
 {
 	uint32_t tid = (uint32_t)read_spot(hit, &hook.key);
-	const struct open_wait *open =
-		hook.times_preemptions ? bpf_map_lookup_elem(&kwork_waits, &tid) : NULL;
+	struct wait_slot *slot = slot_of_task(tid);
+
+	if (!slot)
+		return;
+
+	struct open_wait *open = find_wait(slot, tid);
 
 	/* A task that was preempted on its way to sleep is woken in its queue, and waits on. */
 	if (open && open->kind == WAIT_PREEMPTED)
 		return;
 
-	const struct open_wait wait = { hit->now, expiry_behind(hit),
-					(uint32_t)read_spot(hit, &hook.number), WAIT_WOKEN };
+	const struct open_wait wait = { hit->now, expiry_behind(hit), tid,
+					(uint16_t)read_spot(hit, &hook.number), WAIT_WOKEN };
 
-	put(hit, &kwork_waits, &tid, &wait);
+	put_wait(hit, slot, open, &wait);
 }
 
 INLINE void leave_cpu(const struct hit *hit)
 {
 	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	struct wait_slot *slot = slot_of_task(tid);
 
-	if (!tid)
+	if (!slot)
 		return;
 
+	struct open_wait *early = find_wait(slot, tid);
 	bool sleeps = read_spot(hit, &hook.result) & SLEEPING_STATES;
 
 	if (!sleeps && hook.times_preemptions) {
-		const struct open_wait wait = { hit->now, hit->now, hit->cpu_number,
+		const struct open_wait wait = { hit->now, hit->now, tid, (uint16_t)hit->cpu_number,
 						WAIT_PREEMPTED };
 
-		put(hit, &kwork_waits, &tid, &wait);
+		put_wait(hit, slot, early, &wait);
 		return;
 	}
-
-	struct open_wait *early = bpf_map_lookup_elem(&kwork_waits, &tid);
-
 	if (!early)
 		return;
 	if (!sleeps || early->kind != WAIT_WOKEN ||
 	    hit->now - early->start > LONGEST_EARLY_WAKEUP) {
-		bpf_map_delete_elem(&kwork_waits, &tid);
+		drop_wait(slot, tid);
 		return;
 	}
 	/* A task that was woken on its way to sleep waits from now, unless it is woken again. */
@@ -82,7 +124,8 @@ INLINE void leave_cpu(const struct hit *hit)
 
 INLINE void end_wait(const struct hit *hit, uint32_t tid)
 {
-	const struct open_wait *open = tid ? bpf_map_lookup_elem(&kwork_waits, &tid) : NULL;
+	struct wait_slot *slot = slot_of_task(tid);
+	const struct open_wait *open = slot ? find_wait(slot, tid) : NULL;
 
 	if (!open)
 		return;
@@ -95,7 +138,7 @@ INLINE void end_wait(const struct hit *hit, uint32_t tid)
 			       .table = open->kind == WAIT_PREEMPTED ? ROW_PREEMPTION : ROW_WAKEUP,
 			       .life = life_of(tid) };
 
-	bpf_map_delete_elem(&kwork_waits, &tid);
+	drop_wait(slot, tid);
 	if (start > hit->now)
 		return;
 	add_from_both(hit, &key, expiry, start);
