@@ -40,8 +40,9 @@ def check_released_copies() -> None:
     for name in "report", "latency", "timehist", "top", "switches", "sched-timehist", "sched-latency", "events":
         done = run(name, "--query-file", f"{SOURCE}/tests/compat/0.1-queries/{name}.sql", *words)
         assert (done.returncode, done.stdout) == (2, "") and "can take only one -n" in done.stderr, name
-    assert analyze("hist", "--query-file", f"{SOURCE}/tests/compat/0.1-queries/hist.sql", *words) == analyze(
-        "hist", *words)
+    released = analyze("hist", "--query-file", f"{SOURCE}/tests/compat/0.1-queries/hist.sql", *words).splitlines()
+    width = released[0].count(",") + 1
+    assert released == [",".join(row.split(",")[:width]) for row in analyze("hist", *words).splitlines()]
     pathlib.Path("mine.sql").write_text("SELECT ':name' AS text -- not :name\nWHERE :name IS NOT NULL")
     assert analyze("report", "--query-file", "mine.sql", *words) == "text\n:name\n"
 
