@@ -65,8 +65,8 @@ FROM path_shares WHERE state = 'unknown' AND cause_class = 'unknown' GROUP BY 'a
 
 --: setup
 CREATE TEMP VIEW judged_waits AS
-SELECT task, min(start_ns) AS start_ns, max(end_ns) AS end_ns,
-  sum(iif(kind = 1 AND holder IN (SELECT id FROM sources WHERE class = 'idle'), end_ns - start_ns, 0)) AS idle_ns
-FROM path_parts WHERE state = 2 GROUP BY rank, step HAVING max(end_ns) - min(start_ns) > 1000000;
+SELECT task, start_ns, end_ns,
+  iif(kind = 1 AND holder IN (SELECT id FROM sources WHERE class = 'idle'), end_ns - start_ns, 0) AS idle_ns
+FROM path_parts WHERE state = 2 AND end_ns - start_ns > 1000000;
 
 --: include parts/throttle-notes

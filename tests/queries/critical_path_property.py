@@ -67,8 +67,8 @@ def check(machine: Machine, lines: list[str], trace: str, selection: str) -> Non
         time = ",".join(f"{ns // 10**9}.{ns % 10**9:09}" for ns in window)
         command = "critical-path", "-n", "t*", "--top", "9", "--time", time, trace
         shares, steps = parse_csv(analyze(*command, "--csv")), parse_csv(analyze(*command, "--csv", "--steps"))
-        assert totals(shares, "total_ns") == totals(steps, "duration_ns") and len(totals(shares, "total_ns")) == len(
-            shares)
+        assert totals(shares, "total_ns") == totals(steps, "duration_ns")
+        assert len(totals(shares, "total_ns")) == len(shares)
         roots = {row["rank"]: int(row["for_tid"]) for row in shares}
         assert analyze(*command, "--steps").count("Where the time went") == len(roots) > 0
         for rank, root in roots.items():

@@ -37,6 +37,14 @@ struct path_part {
 	int64_t step, depth, route, task, start, end, state, absence;
 	int64_t cpu, kind, holder, prio;
 	int64_t awaited, next_route;
+	int64_t ns, count;
+};
+
+/* The fourth argument is one of these. */
+enum path_form {
+	FORM_PARTS,
+	FORM_LINKED,
+	FORM_SUMMED,
 };
 
 /* A row of _absence_facts, or the time before a fork, which has no id. */
@@ -44,6 +52,7 @@ struct time_away {
 	int64_t task, start, end, id, state, cpu, syscall;
 	int64_t cause_task, acted; /* Until `acted`, the sleeper waits for `cause_task`. */
 	int64_t worker;		   /* After that it waits for this task, if there is one. */
+	int64_t source, stack, is_woken, is_disk;
 };
 
 /* All times away that overlap `from` to `to`, by task and then by time. Calls share it. */
@@ -61,7 +70,8 @@ struct path_frame {
 struct path_walk {
 	struct table_call *call;
 	const struct away_index *index;
-	bool gives_links;
+	enum path_form form;
+	struct intern_set sums; /* The id of each, less one, is its place among the rows. */
 	ARRAY(struct path_frame) stack;
 	struct map tasks_on_stack;
 	struct intern_set routes;
@@ -74,6 +84,7 @@ static void walk_free(struct path_walk *walk)
 	free(walk->stack.items);
 	map_free(&walk->tasks_on_stack);
 	intern_free(&walk->routes);
+	intern_free(&walk->sums);
 	free(walk->steps.items);
 	free(walk->legs.items);
 }
@@ -94,9 +105,11 @@ static void fill_index(struct table_call *call, struct away_index *index)
 {
 	static const char sql[] =
 		"SELECT task, time_ns, time_ns + duration_ns, id, state, cpu, syscall, cause_task, "
-		"time_ns + duration_ns - lead_ns, iif(lead_ns AND device IS NULL, waker, NULL) "
+		"time_ns + duration_ns - lead_ns, iif(lead_ns AND device IS NULL, waker, NULL), "
+		"source, stack, lead_ns NOT NULL, device NOT NULL "
 		"FROM _absence_facts WHERE time_ns < ?2 AND time_ns + duration_ns > ?1 UNION ALL "
-		"SELECT id, -1, fork_ns, NULL, ?3, NULL, NULL, parent, fork_ns, NULL FROM tasks "
+		"SELECT id, -1, fork_ns, NULL, ?3, NULL, NULL, parent, fork_ns, NULL, "
+		"NULL, NULL, 1, 0 FROM tasks "
 		"WHERE fork_ns > ?1 AND parent IN (SELECT id FROM tasks WHERE tid > 0)";
 	sqlite3_stmt *query =
 		table_query(call, sql, (int64_t[]){ index->from, index->to, ABSENCE_NEW });
@@ -178,10 +191,55 @@ static struct path_part take_step(struct path_walk *walk, const struct time_away
 		.prio = NO_VALUE,
 		.awaited = NO_VALUE,
 		.next_route = NO_VALUE,
+		.count = 1,
 	};
 
 	frame->now = step.end;
 	return *array_push(&walk->steps) = step;
+}
+
+/* Rows that would be told in the same words have the same key. @sleep may be NULL. */
+static size_t place_of_sum(struct path_walk *walk, const struct path_part *part,
+			   const struct time_away *sleep)
+{
+	struct {
+		int64_t route, next_route, state, cpu, kind, holder;
+		struct time_away sleep;
+	} key = { part->route, part->next_route, part->state, part->cpu,
+		  part->kind,  part->holder,	 { 0 } };
+
+	if (sleep) {
+		key.sleep = *sleep;
+		key.sleep.start = key.sleep.end = key.sleep.acted = 0;
+		/* A disk's name is text, which the walk does not read. So such sleeps stay apart.
+		 */
+		key.sleep.id = sleep->is_disk ? sleep->id : 0;
+	}
+	return intern(&walk->sums, &key, sleep ? sizeof(key) : sizeof(key) - sizeof(key.sleep))
+		       ->id -
+	       1;
+}
+
+/* Adds @part to the result. A sum has the details of the earliest of its longest parts. */
+static void put_part(struct path_walk *walk, struct path_part part, const struct time_away *sleep)
+{
+	struct buffer *rows = &walk->call->rows;
+	size_t count = rows->size / sizeof(part);
+	size_t place = walk->form == FORM_SUMMED ? place_of_sum(walk, &part, sleep) : count;
+
+	part.ns = part.end - part.start;
+	if (place == count) {
+		buffer_put(rows, &part, sizeof(part));
+		return;
+	}
+
+	struct path_part *sum = (struct path_part *)rows->data + place;
+	bool is_longest = compare_pairs(part.ns, sum->end - sum->start, sum->start, part.start) > 0;
+
+	part.ns = sum->ns += part.ns;
+	part.count = sum->count += part.count;
+	if (is_longest)
+		*sum = part;
 }
 
 static void add_leg(struct path_walk *walk, struct path_part step, int64_t cpu)
@@ -198,8 +256,11 @@ static void follow(struct path_walk *walk, struct path_part link, const struct t
 
 	link.awaited = task;
 	link.next_route = intern(&walk->routes, key, sizeof(key))->id;
-	if (walk->gives_links)
-		buffer_put(&walk->call->rows, &link, sizeof(link));
+	/* A sleep counts once, although its task may be awaited first as asker and then as worker.
+	 */
+	link.count = link.start != away->acted || task != away->cause_task;
+	if (walk->form != FORM_PARTS)
+		put_part(walk, link, away);
 	push_frame(walk, (struct path_frame){ task, link.start, link.end, link.next_route });
 }
 
@@ -218,7 +279,7 @@ static void walk_sleep(struct path_walk *walk, const struct time_away *away)
 	}
 	if (step.absence == NO_VALUE)
 		step.state = PART_UNKNOWN;
-	buffer_put(&walk->call->rows, &step, sizeof(step));
+	put_part(walk, step, away);
 }
 
 static void walk_steps(struct path_walk *walk)
@@ -243,7 +304,7 @@ static void walk_steps(struct path_walk *walk)
 
 static void take_holding(void *context, const struct sweep_leg *leg, const struct holding *held)
 {
-	const struct path_walk *walk = context;
+	struct path_walk *walk = context;
 	struct path_part part = walk->steps.items[leg->owner];
 
 	part.start = held->start;
@@ -264,7 +325,7 @@ static void take_holding(void *context, const struct sweep_leg *leg, const struc
 	}
 	if (part.absence == NO_VALUE)
 		part.cpu = held->cpu;
-	buffer_put(&walk->call->rows, &part, sizeof(part));
+	put_part(walk, part, NULL);
 }
 
 static int compare_parts(const void *left, const void *right)
@@ -283,7 +344,7 @@ static void find_path(struct table_call *call, sqlite3_value **arguments)
 
 	if (whole.task <= 0 || whole.now < 0 || whole.end <= whole.now)
 		return;
-	walk.gives_links = arguments[3] && sqlite3_value_int(arguments[3]);
+	walk.form = arguments[3] ? sqlite3_value_int(arguments[3]) : FORM_PARTS;
 	walk.index = index_for(call, whole.now, whole.end);
 	push_frame(&walk, whole);
 	walk_steps(&walk);
@@ -297,8 +358,8 @@ const struct table_function critical_path = {
 	.name = "critical_path",
 	.columns =
 		"(step, depth, route, task, start_ns, end_ns, state, absence, cpu, kind, holder, "
-		"prio, awaited, next_route, of_task HIDDEN, from_ns HIDDEN, to_ns HIDDEN, "
-		"with_links HIDDEN)",
+		"prio, awaited, next_route, ns, count, "
+		"of_task HIDDEN, from_ns HIDDEN, to_ns HIDDEN, form HIDDEN)",
 	.row_size = sizeof(struct path_part),
 	.argument_count = 4,
 	.optional_count = 1,
