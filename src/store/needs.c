@@ -213,6 +213,16 @@ static void add_unprobed(struct needs *needs, const char *sql)
 			probe_statements(needs, (*function)->reads);
 }
 
+/* After a dot the word is a column, as in check.sql's a.events, unless a schema stands before it.
+ */
+static bool names_all_events(const char *sql)
+{
+	for (const char *at = sql; (at = sql_find_name(at, ALL_EVENTS)); at += strlen(ALL_EVENTS))
+		if (at - sql < 2 || at[-1] != '.' || !strchr(SQL_WORD_LETTERS, at[-2]))
+			return true;
+	return strcasestr(sql, "main." ALL_EVENTS) || strcasestr(sql, "temp." ALL_EVENTS);
+}
+
 void needs_add_mentions(struct needs *needs, const char *sql)
 {
 	char loaded[SQL_LONGEST_NAME];
@@ -227,7 +237,7 @@ void needs_add_mentions(struct needs *needs, const char *sql)
 	for (const char *at = sql; (at = sql_find_word(sql, at, "ev_")); at++)
 		add_event_table(needs, at, strspn(at, SQL_WORD_LETTERS));
 	/* Notes and comments often have this word, and it would load far too much. */
-	if (sql_find_name(sql, ALL_EVENTS) || strcasestr(sql, "'" ALL_EVENTS "'"))
+	if (names_all_events(sql) || strcasestr(sql, "'" ALL_EVENTS "'"))
 		needs_add(needs, ALL_EVENTS);
 	buffer_printf(&needs->unresolved, "%s\n", sql);
 }
