@@ -84,20 +84,21 @@ class Statements:
         pick = self.chance.choice
         key, time = pick(keys), pick(times)
         # The rows of the outer loop come from the same table, so that they often match.
-        outer = (f"(SELECT {times[0]} AS a, {times[-1]} + {pick([0, 0, 300])} AS z, {key} AS k FROM plain_{table} "
-                 f"ORDER BY {pick([unique, f'{time} % 101, {unique}'])} LIMIT {pick([3, 40])}) AS o")
+        outer = (f"WITH o AS MATERIALIZED (SELECT {times[0]} AS a, {times[-1]} + {pick([0, 0, 300])} AS z, {key} AS k "
+                 f"FROM plain_{table} ORDER BY {pick([unique, f'{time} % 101, {unique}'])} LIMIT {pick([3, 40])}) ")
         low, high, value = self.disguised("o.a"), self.disguised("o.z"), pick(["o.k", "o.k", "o.k || ''", "o.k + 0"])
         on_key = pick(["", f" AND t.{key} = {value}", f" AND t.{key} IS {value}", f" AND t.{keys[0]} = 1"])
         window = pick([f"t.{times[0]} < {high} AND t.{times[-1]} > {low}", f"t.{time} BETWEEN {low} AND {high}",
                        f"t.{time} = {high}", f"t.{key} = {value}"]) + on_key
         sums = f"count(*), sum(t.{time} % 9973), max(t.{keys[-1]})"
         before, after = f"t.{time} <= {low}{on_key}", f"t.{time} > {low}{on_key}"
-        return pick([f"SELECT {sums} FROM {outer} {pick(['', 'LEFT', 'CROSS'])} JOIN @{table} AS t ON {window}",
-                     f"SELECT {sums} FROM @{table} AS t JOIN {outer} ON {window}",
-                     f"SELECT count(*) FROM {outer} WHERE EXISTS (SELECT 1 FROM @{table} AS t WHERE {window})",
-                     f"SELECT total((SELECT min(t.{time}) FROM @{table} AS t WHERE {after})) FROM {outer}",
-                     f"SELECT total((SELECT t.{time} + t.{keys[0]} FROM @{table} AS t WHERE {before} "
-                     f"ORDER BY t.{time} DESC, {unique} LIMIT 1)) FROM {outer}"])
+        return outer + pick([
+            f"SELECT {sums} FROM o {pick(['', 'LEFT', 'CROSS'])} JOIN @{table} AS t ON {window}",
+            f"SELECT {sums} FROM @{table} AS t JOIN o ON {window}",
+            f"SELECT count(*) FROM o WHERE EXISTS (SELECT 1 FROM @{table} AS t WHERE {window})",
+            f"SELECT total((SELECT min(t.{time}) FROM @{table} AS t WHERE {after})) FROM o",
+            f"SELECT total((SELECT t.{time} + t.{keys[0]} FROM @{table} AS t WHERE {before} "
+            f"ORDER BY t.{time} DESC, {unique} LIMIT 1)) FROM o"])
 
     def make(self) -> str:
         return self.chance.choice([self.alone, self.joined])(self.chance.choice(list(TABLES)))

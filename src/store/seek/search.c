@@ -74,6 +74,7 @@ struct row_search {
 	double slice_length;
 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): @i is a name that is declared. */
 #define FOR_EACH_TERM(i, search) for (int i = 0; i < (search)->request.term_count; i++)
 
 static bool has_term(uint32_t terms, int term)
