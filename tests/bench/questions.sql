@@ -1,11 +1,12 @@
 -- Questions as an analyst types them. Both SQLite and DuckDB can run each, and each orders its rows completely.
+-- They give ev_ tables their long names, since the short views are not exported.
 -- :tid is the task with the most slices, and :middle the middle of the trace.
 
 -- name: point
 SELECT class, name, tid, start_ns, end_ns FROM timeline WHERE cpu = 1 AND start_ns <= :middle AND end_ns > :middle;
 
 -- name: events in a millisecond
-SELECT count(*) FROM ev_softirq_entry WHERE ts BETWEEN :middle AND :middle + 1e6;
+SELECT count(*) FROM ev_irq_softirq_entry WHERE ts BETWEEN :middle AND :middle + 1e6;
 
 -- name: last run before a point
 SELECT name, start_ns FROM kwork WHERE start_ns <= :middle ORDER BY start_ns DESC, id LIMIT 1;
@@ -40,12 +41,12 @@ WHERE class = 'softirq' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5;
 
 -- name: last irq before long softirqs
 WITH longest AS (SELECT * FROM kwork WHERE class = 'softirq' AND runtime_ns > 0 ORDER BY runtime_ns DESC, id LIMIT 200)
-SELECT max(start_ns - (SELECT ts FROM ev_irq_handler_entry AS e WHERE e.common_cpu = l.cpu AND e.ts <= l.start_ns
-  ORDER BY e.ts DESC LIMIT 1)) AS ns FROM longest AS l;
+SELECT max(start_ns - (SELECT ts FROM ev_irq_irq_handler_entry AS e
+  WHERE e.common_cpu = l.cpu AND e.ts <= l.start_ns ORDER BY e.ts DESC LIMIT 1)) AS ns FROM longest AS l;
 
 -- name: each irq's next exit
-SELECT max((SELECT min(x.ts) FROM ev_irq_handler_exit AS x WHERE x.irq = e.irq AND x.ts > e.ts) - e.ts)
-FROM ev_irq_handler_entry AS e;
+SELECT max((SELECT min(x.ts) FROM ev_irq_irq_handler_exit AS x WHERE x.irq = e.irq AND x.ts > e.ts) - e.ts)
+FROM ev_irq_irq_handler_entry AS e;
 
 -- name: each irq's next softirq
 SELECT max((SELECT min(s.start_ns) FROM kwork AS s WHERE s.class = 'softirq' AND s.cpu = i.cpu
