@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "formats/journal/write.h"
+#include "record/host/machine.h"
 #include "record/markers/markers.h"
 
 struct recording {
@@ -12,8 +13,10 @@ struct recording {
 	struct journal_writer *journal;
 	struct cpu_list cpus; /* online, and chosen with -C */
 	uint32_t cpu_count;
-	uint64_t buffer_size;	/* for each CPU */
-	struct markers markers; /* open before the back end, which journals them */
+	uint64_t buffer_size;	   /* for each CPU */
+	struct markers markers;	   /* open before the back end, which journals them */
+	contender_list contenders; /* at the start, if `knows_contenders` */
+	bool knows_contenders;
 
 	/* The back end fills in the rest. */
 	void *state;

@@ -142,9 +142,14 @@ static int prepare(struct capture *capture, struct error *err)
 	if (signal_fd < 0)
 		return -1;
 	recording_watch(recording, signal_fd);
-	if ((options->trigger_count && !(capture->watch = watch_open(recording, err))) ||
-	    markers_open(recording, err) < 0 || open_backend(capture, err) < 0 ||
+	if (markers_open(recording, err) < 0 || open_backend(capture, err) < 0 ||
 	    describe_recording(recording, err) < 0)
+		return -1;
+	/*
+	 * A tracepoint calls its users in the order in which they came. So the ring has a breach's
+	 * last event before a trigger can stop it.
+	 */
+	if (options->trigger_count && !(capture->watch = watch_open(recording, err)))
 		return -1;
 	if (options->ring_size)
 		return 0;
@@ -428,5 +433,6 @@ int capture_run(const struct backend *backend, struct options *options, const st
 	/* An instance cannot be removed while the command has its trace_marker open. */
 	markers_close(&capture.recording.markers);
 	free(capture.recording.watched.items);
+	free(capture.recording.contenders.items);
 	return exit_status;
 }

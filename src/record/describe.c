@@ -95,15 +95,16 @@ static bool may_have_silent_cpus(const struct options *options)
 	       (tickless && isdigit(*tickless));
 }
 
-int describe_start(const struct recording *recording, int64_t now, struct error *err)
+int describe_start(struct recording *recording, int64_t now, struct error *err)
 {
 	SCOPED(buffer_free) struct buffer text = { 0 };
 	const struct options *options = recording->options;
 
 	if (now != NO_VALUE)
 		statement_put_wall_clock(&text, clock_ns(CLOCK_REALTIME) - now);
-	if (!options->sums && !options->pids.count && may_have_silent_cpus(options))
-		machine_put_holders(&text, &recording->cpus);
+	if (!options->sums && !options->ring_size && !options->pids.count &&
+	    may_have_silent_cpus(options))
+		recording->knows_contenders = machine_list_contenders(&recording->contenders);
 	return state(recording, &text, err);
 }
 
@@ -114,5 +115,8 @@ int describe_period(const struct recording *recording, int64_t start, int64_t en
 
 	if (start != NO_VALUE && end != NO_VALUE && !recording->options->sums)
 		statement_put_period(&text, start, end);
+	for (int cpu = 0; recording->knows_contenders && cpu <= recording->cpus.highest; cpu++)
+		if (cpu_list_has(&recording->cpus, cpu))
+			machine_put_holder(&text, cpu, &recording->contenders);
 	return state(recording, &text, err);
 }

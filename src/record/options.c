@@ -176,8 +176,7 @@ static int take_functions(struct options *options, const char *list, struct erro
 	for (char *rest = arena_strdup(&options->arena, list); rest;) {
 		const char *glob = strsep(&rest, ", \t\n"), *colon = strchr(glob, ':');
 
-		/* The kernel would take these for a removal, an index or a command such as
-		 * traceoff. */
+		/* To the kernel these are a removal, an index, or a command like traceoff. */
 		if (*glob == '!' || (*glob && !glob[strspn(glob, "0123456789")]) ||
 		    (colon && strncmp(colon, ":mod:", strlen(":mod:")) != 0))
 			return error_set(err, "'%s' is not a name, a glob or GLOB:mod:MODULE",

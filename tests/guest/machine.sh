@@ -1,20 +1,25 @@
 # shellcheck shell=sh
-# A recording states the date, the boot and the cgroups, and `convert` keeps them. --command-only
-# leaves other tasks out. A task that never leaves its CPU is a result, though it causes no event.
+# A recording states the date, the boot, cgroups and idle states. --command-only leaves other tasks
+# out.
 # targets: x86-*
 
 cgroups=/sys/fs/cgroup
 
-# The guest has no isolated CPU, so this tries until nothing else has come to CPU 1.
-record_perfect_run() {
-	for _ in $(seq 30); do
-		record 0 --backend "$1" -k irq,sched -C 1 -d 20ms -o "$1.perfect"
-		! grep -q ' 0 events' stderr || return 0
-	done
-	fail "$1: CPU 1 was never left alone"
+# The guest has no idle driver. It halts, which is state 1, and a made-up sysfs names that.
+record_idle_states() {
+	cpus=sysfs/devices/system/cpu
+	mkdir -p $cpus/cpu0/cpuidle/state0 $cpus/cpu0/cpuidle/state1
+	cp /sys/devices/system/cpu/online /sys/devices/system/cpu/possible $cpus
+	echo POLL >$cpus/cpu0/cpuidle/state0/name
+	echo DOZE >$cpus/cpu0/cpuidle/state1/name
+	cp -r $cpus/cpu0 $cpus/cpu1
+	echo NAP >$cpus/cpu1/cpuidle/state1/name
+	# shellcheck disable=SC2016  # for the inner shell
+	record 0 -k cstate --sysfs sysfs -o idle.dat -- sh -c 'for cpu in 0 1 0 1; do taskset -c $cpu sleep 0.1; done'
 }
 
 in_guest() {
+	record_idle_states
 	mkdir $cgroups/first $cgroups/second
 	cat /proc/sys/kernel/random/boot_id >boot_id
 	in_background taskset -c 1 sh -c "echo \$\$ >$cgroups/first/cgroup.procs; exec yes"
@@ -28,8 +33,6 @@ in_guest() {
 	done
 	record 0 -k sched --clock local -o local.moves -- true
 	date +%s >after
-	taskset -p 1 $$ >/dev/null
-	for backend in ftrace perf; do record_perfect_run $backend; done
 }
 
 undo() {
@@ -49,6 +52,8 @@ check_cgroups() {
 
 on_host() {
 	check_date local.moves
+	run_ok sql --csv "SELECT DISTINCT cpu, name FROM spans WHERE class = 'cstate' AND runtime_ns > 0 ORDER BY 1" idle.dat
+	printf 'cpu,name\n0,DOZE\n1,NAP\n' | expect_stdout
 	for backend in ftrace perf; do
 		run_ok convert $backend.moves -o $backend.converted.dat
 		for file in $backend.moves $backend.converted.dat; do
@@ -62,10 +67,5 @@ on_host() {
 		expect_between "$backend: the time of the command's child" "$(csv_sum runtime_ns ,uname,)" 1
 		expect_not_in stdout ,yes,
 		expect_value 3 "SELECT count(DISTINCT tid) FROM spans WHERE class = 'syscall'" $backend.command
-
-		run_ok top --csv $backend.perfect
-		expect_between "$backend: the time of the lone task" "$(csv_sum runtime_ns ,yes,)" 20000000
-		echo 'irq * runtime max < 1ns' >budget
-		run_ok check budget $backend.perfect
 	done
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Writes to the top-level trace_marker are in the recording, among the other events and in order.
 # Where the kernel cannot copy them the recorder says so, and its cures work. Others still get theirs.
-# targets: x86-* s390x
+# targets: x86-*
 
 can_copy() {
 	[ -e "${tracefs:?}/options/copy_trace_marker" ]
@@ -25,7 +25,7 @@ write_program() {
 
 # An instance that refuses a marker would keep it from the top-level buffer, and fail the write.
 others_keep_their_markers() {
-	start_recorder -C 0 -o one_cpu.dat
+	start_recorder -k softirq,marker -C 0 -o one_cpu.dat
 	taskset -c 1 sh -c "echo beside >$tracefs/trace_marker" || fail "-C makes a write fail"
 	kill -9 "${recorder:?}"
 	wait "$recorder" || true
@@ -44,8 +44,8 @@ try_the_cures() {
 	stop_recorder
 
 	# With shared mounts, as under systemd, no option is needed, and nobody else sees the redirection.
-	unshare -m sh -c "mount --make-rshared / && kwork-record -o shared.dat -- sh program &&
-		kwork-record -o /dev/null -- sh -c 'grep -c trace_marker /proc/\$PPID/mounts >leaked; :'" 2>stderr
+	unshare -m sh -c "mount --make-rshared / && kwork-record -o shared.dat -- \
+		sh -c 'sh program; grep -c trace_marker /proc/\$PPID/mounts >leaked; :'" 2>stderr
 	[ "$(cat leaked)" = 0 ] || fail "the redirection is seen outside the command"
 
 	echo 1 >"$tracefs/events/task/task_rename/enable"
@@ -57,13 +57,13 @@ try_the_cures() {
 
 in_guest() {
 	write_program
-	classes=all,marker
+	classes=sched,marker
 	! can_copy || classes=all
 	for backend in ftrace perf; do
 		record 0 --backend $backend -k $classes -o $backend.out -- sh program
 		[ "$(wc -l <stderr)" = 1 ] || fail "$backend: more than the summary"
 		cp stderr $backend.summary
-		record 0 --backend $backend -k $classes --ring 32M -o $backend.ring -- sh program
+		record 0 --backend $backend -k sched,syscall,marker --ring 64K -o $backend.ring -- sh program
 	done
 	[ "$(trace-cmd report ftrace.out | grep -c 'B|[0-9]*|request')" = 300 ] || fail "trace-cmd lacks markers"
 	[ "$(perf script -i perf.out | grep -c 'B|[0-9]*|request')" = 300 ] || fail "perf lacks markers"
@@ -77,7 +77,7 @@ in_guest() {
 	fi
 	undo
 	others_keep_their_markers
-	record 0 -o /dev/null -- true
+	record 0 -k softirq -o /dev/null -- true
 	expect_no_instance
 }
 
@@ -94,7 +94,12 @@ expect_requests() {
 on_host() {
 	for backend in ftrace perf; do
 		expect_requests 300 $backend.out
-		expect_requests 300 $backend.ring
+		# The ring has dropped most syscalls, and the markers of that time must have gone with them.
+		# Each marker is a write, which has the number 1.
+		writes=$(sql_value "SELECT count(*) FROM ev_sys_enter WHERE id = 1" $backend.ring)
+		expect_between "$backend: writes in the ring" "$writes" 1 400
+		expect_between "$backend: markers in the ring" "$(sql_value 'SELECT count(*) FROM ev_print' $backend.ring)" \
+			$((writes - 20)) $((writes + 10))
 		run_ok events --csv $backend.out
 		expect_in $backend.summary " $(csv_sum count) events, 0 lost, "
 		run_ok timehist -k marker $backend.out

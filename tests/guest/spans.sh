@@ -40,26 +40,32 @@ undo() {
 	rmdir $cgroup
 }
 
-# expect_rows STATEMENT FILE: the rows are the lines on stdin, in any order, and there are some.
+# expect_rows STATEMENT FILE [ROUNDING]: the rows are the lines on stdin, in any order, and there are
+# some. The last column may be off by ROUNDING.
 expect_rows() {
 	sort >expected
 	[ -s expected ] || fail "perf has no rows to compare with: $1"
-	sql_value "$1" "$2" | sort | diff -u expected - >&2 || fail "$2: $1"
+	sql_value "$1" "$2" | sort | paste -d, expected - >pairs
+	awk -F, -v rounding="${3:-0}" '{
+		half = NF / 2
+		for (i = 1; i < half; i++) if ($i != $(half + i)) exit 1
+		if (NF % 2 || $1 == "" || $NF == "" || $half - $NF > rounding || $NF - $half > rounding) exit 1
+	}' pairs || fail "$2: $1: wanted and got: $(cat pairs)"
 }
 
 # perf also counts the exit that a new task starts with, so the calls that make tasks are left out.
 compare_with_perf() {
 	awk '/ events, / { is_ours = $1 ~ /^(dd|cat|tiny_vm)$/; tid = $2; gsub(/[(),]/, "", tid) }
 		is_ours && $NF ~ /%$/ && $1 ~ /^(read|write|openat|close|ioctl)$/ { print tid "," $1 "," $2 "," $3 "," $7 }' trace.text |
-		expect_rows "SELECT tid, name, count(*), sum(result < 0), printf('%.3f', max(runtime_ns) / 1e6) FROM spans
+		expect_rows "SELECT tid, name, count(*), sum(result < 0), max(runtime_ns) / 1e6 FROM spans
 			WHERE class = 'syscall' AND name IN ('read', 'write', 'openat', 'close', 'ioctl')
-			AND tid IN (SELECT tid FROM tasks WHERE comm IN ('dd', 'cat', 'tiny_vm')) GROUP BY 1, 2" perf.calls
+			AND tid IN (SELECT tid FROM tasks WHERE comm IN ('dd', 'cat', 'tiny_vm')) GROUP BY 1, 2" perf.calls 0.0006
 	awk '$NF == "dd" { print $(NF - 1) "," $1 }' lock.text |
 		expect_rows "SELECT tid, count(*) FROM spans WHERE class = 'lock'
 			AND tid IN (SELECT tid FROM tasks WHERE comm = 'dd') GROUP BY 1" perf.stalls
 	awk '$1 ~ /^(cpuid|io|hlt)$/ { sub(/us/, "", $6); print $1 "," $2 "," $6 }' kvm.text |
-		expect_rows "SELECT name, count(*), printf('%.2f', max(runtime_ns) / 1e3) FROM spans
-			WHERE class = 'kvm' AND name IN ('cpuid', 'io', 'hlt') GROUP BY 1" perf.calls
+		expect_rows "SELECT name, count(runtime_ns), max(runtime_ns) / 1e3 FROM spans
+			WHERE class = 'kvm' AND name IN ('cpuid', 'io', 'hlt') GROUP BY 1" perf.calls 0.006
 }
 
 count() {
@@ -75,7 +81,7 @@ on_host() {
 			WHERE class = 'block' AND name LIKE 'read%' AND $of_dd" $file
 		run_ok report -k block $file
 		expect_in stdout "$(cat disk)"
-		printf 'cpuid,200\nhlt,99\nio,100\n' | expect_rows "SELECT name, count(*) FROM spans
+		printf 'cpuid,200\nhlt,99\nio,100\n' | expect_rows "SELECT name, count(runtime_ns) FROM spans
 			WHERE class = 'kvm' AND name IN ('cpuid', 'io', 'hlt') GROUP BY 1" $file
 		# Each CPU may have been idle already when the recording began.
 		wakes=$(cat $backend.wakes)

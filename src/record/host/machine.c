@@ -12,7 +12,6 @@
 /* The fields of /proc/PID/stat, as proc(5) numbers them. */
 #define STAT_NAME_FIELD 2
 #define STAT_CPU_FIELD 39
-#define SEVERAL_TASKS (-1)
 
 void machine_put_boot_id(struct buffer *out)
 {
@@ -116,23 +115,49 @@ static int cpu_if_runnable(const struct live_task *task)
 	return rest ? (int)strtol(rest, NULL, 10) : -1;
 }
 
-void machine_put_holders(struct buffer *out, const struct cpu_list *cpus)
+/* Gives 0 if the kernel does not tell. */
+static uint64_t runtime_ns(int32_t tid)
+{
+	SCOPED(arena_free) struct arena arena = { 0 };
+
+	return number_after(read_text(&arena, "/proc/%" PRId32 "/schedstat", tid), "");
+}
+
+bool machine_list_contenders(contender_list *contenders)
 {
 	SCOPED(scoped_free) task_list tasks = { 0 };
-	SCOPED(scoped_free)
-	int32_t *holders = allocate((size_t)cpus->highest + 1, sizeof(*holders));
 	struct error hidden;
 
 	/* Whoever can see the kernel's first thread, which has the pid 2, sees every task. */
 	if (!system_has_global_pids() || task_tgid(2) < 0 || tasks_list_all(&tasks, &hidden) < 0)
-		return;
+		return false;
 	for (size_t i = 0; i < tasks.count; i++) {
+		int32_t tid = tasks.items[i].tid;
 		int cpu = cpu_if_runnable(&tasks.items[i]);
 
-		if (cpu >= 0 && cpu <= cpus->highest)
-			holders[cpu] = holders[cpu] ? SEVERAL_TASKS : tasks.items[i].tid;
+		if (cpu >= 0)
+			*array_push(contenders) = (struct contender){ cpu, tid, runtime_ns(tid) };
 	}
-	for (int cpu = 0; cpu <= cpus->highest; cpu++)
-		if (cpu_list_has(cpus, cpu) && holders[cpu] != SEVERAL_TASKS)
-			statement_put_holder(out, cpu, holders[cpu]);
+	return true;
+}
+
+void machine_put_holder(struct buffer *out, int cpu, const contender_list *contenders)
+{
+	int32_t last = 0, last_that_ran = 0;
+	size_t count = 0, count_that_ran = 0;
+
+	for (size_t i = 0; i < contenders->count; i++) {
+		const struct contender *contender = &contenders->items[i];
+
+		if (contender->cpu != cpu)
+			continue;
+		last = contender->tid;
+		count++;
+		if (runtime_ns(last) > contender->runtime_ns) {
+			last_that_ran = last;
+			count_that_ran++;
+		}
+	}
+	if (count <= 1 || count_that_ran == 1)
+		statement_put_holder(out, cpu, count <= 1 ? last : last_that_ran);
 }

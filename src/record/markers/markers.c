@@ -14,14 +14,6 @@
 #define COPY_OPTION "options/copy_trace_marker"
 #define USUAL_BUFFER_SIZE (1U << 20)
 
-/* Most recordings have no markers, so they get a full buffer only if they were asked for. */
-static uint64_t buffer_size(const struct recording *recording)
-{
-	return recording->plan->markers == MARKERS_NAMED
-		       ? recording->buffer_size
-		       : MIN(recording->buffer_size, USUAL_BUFFER_SIZE);
-}
-
 static void watch_queue(struct recording *recording, struct marker_queue *queue)
 {
 	if (!queue->is_watched && !recording->options->ring_size)
@@ -57,11 +49,15 @@ static int open_instance(struct recording *recording, struct error *err)
 	struct markers *markers = &recording->markers;
 	struct instance *instance = &markers->instance;
 
+	/* Most recordings have no markers, so only those that name them get a full buffer. */
+	markers->buffer_size = recording->plan->markers == MARKERS_NAMED
+				       ? recording->buffer_size
+				       : MIN(recording->buffer_size, USUAL_BUFFER_SIZE);
 	if (instance_create(instance, recording->plan->tracepoints.folder, INSTANCE_OF_MARKERS,
 			    err) < 0 ||
 	    instance_set_clock(instance, recording->options->clock, err) < 0 ||
 	    instance_write(instance, "buffer_size_kb",
-			   arena_printf(&arena, "%" PRIu64, MAX(buffer_size(recording) >> 10, 1)),
+			   arena_printf(&arena, "%" PRIu64, MAX(markers->buffer_size >> 10, 1)),
 			   err) < 0 ||
 	    instance_write(instance, "tracing_on", "1", err) < 0)
 		return -1;
@@ -181,7 +177,7 @@ int markers_read(struct recording *recording, struct marker_queue *queue, struct
 
 	forget_taken(queue);
 	/* A program may write as fast as we read, so it is left after a good buffer's worth. */
-	for (uint64_t left = buffer_size(recording) / page_size * 9 / 8 + 4;
+	for (uint64_t left = markers->buffer_size / page_size * 9 / 8 + 4;
 	     left && !markers->stopped; left--) {
 		ssize_t got = read(queue->fd, page, page_size);
 
@@ -262,7 +258,8 @@ void markers_warn(const struct recording *recording)
 
 	if (is_known ? after <= before : recording->options->quiet || markers->instance.folder)
 		return;
-	note("%s to %s/trace_marker are not in the recording, since %s: give -k all,marker, and "
+	note("%s to %s/trace_marker are not in the recording, since %s: give -k all,marker as "
+	     "root, and "
 	     "run the program as the command or have it write to "
 	     "%s/instances/kwork-markers-PID/trace_marker",
 	     is_known ? "some writes" : "any writes", tracefs, markers->obstacle.message, tracefs);

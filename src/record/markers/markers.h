@@ -46,7 +46,8 @@ struct markers {
 	struct instance instance;
 	enum marker_route route;
 	struct ring_layout layout;
-	uint64_t event_id; /* of MARKER_EVENT */
+	uint64_t buffer_size; /* for each CPU */
+	uint64_t event_id;    /* of MARKER_EVENT */
 	ARRAY(struct marker_queue) queues;
 	bool stopped;
 	uint64_t taken, dropped;
@@ -70,6 +71,5 @@ int markers_read(struct recording *recording, struct marker_queue *queue, struct
 /* Takes the oldest marker if it is from @time or before, or gives NULL. It lasts until a read. */
 const struct marker *markers_take(struct markers *markers, struct marker_queue *queue,
 				  uint64_t time);
-/* Drops the markers before @time, where a gap ends. Inside it they would pass for a sign of life.
- */
+/* Drops the markers before @time, where a gap ends. Inside it they would hide the gap. */
 void markers_drop(struct markers *markers, struct marker_queue *queue, uint64_t time);

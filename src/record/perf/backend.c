@@ -374,15 +374,35 @@ static int put_markers(struct recording *recording, const struct record_ring *ri
 	return 0;
 }
 
-static int journal_ring(struct recording *recording, struct record_ring *ring, struct error *err)
+/* The oldest waiting record ends a gap. The markers before the gap are kept, and those in it go. */
+static int pass_gap(struct recording *recording, const struct record_ring *ring,
+		    struct marker_queue *queue, struct error *err)
+{
+	if (put_markers(recording, ring, queue, ring->taken_until, err) < 0)
+		return -1;
+	markers_drop(&recording->markers, queue, ring_first_time(ring, now(recording->state)));
+	return 0;
+}
+
+/* @queue is NULL if no marker waits. */
+static int journal_ring(struct recording *recording, struct record_ring *ring,
+			struct marker_queue *queue, struct error *err)
 {
 	struct perf *perf = recording->state;
 
+	if (ring->unmarked && queue && pass_gap(recording, ring, queue, err) < 0)
+		return -1;
 	if (ring->unmarked)
 		put_loss(perf, ring, ring_first_time(ring, now(perf)), ring->unmarked);
 	ring->unmarked = 0;
 	for (size_t left = ring_waiting(ring); left;) {
-		left -= ring_take(ring, MIN(left, CHUNK_SIZE), &perf->window, &perf->records);
+		size_t step = MIN(left, CHUNK_SIZE);
+
+		if (queue)
+			step = ring_before_loss(ring, step);
+		if (!step && pass_gap(recording, ring, queue, err) < 0)
+			return -1;
+		left -= ring_take(ring, MAX(step, 1), &perf->window, &perf->records);
 		if (perf->records.size >= CHUNK_SIZE && journal_records(recording, err) < 0)
 			return -1;
 	}
@@ -395,26 +415,23 @@ static int journal_ring(struct recording *recording, struct record_ring *ring, s
  */
 static int journal_cpu(struct recording *recording, struct record_ring *ring, struct error *err)
 {
-	const struct perf *perf = recording->state;
-	struct marker_queue *queue = markers_queue(&recording->markers, ring->cpu);
+	struct markers *markers = &recording->markers;
+	struct marker_queue *queue = markers_queue(markers, ring->cpu);
 
-	if (!queue)
-		return journal_ring(recording, ring, err);
-	if (markers_read(recording, queue, err) < 0)
+	if (queue && markers_read(recording, queue, err) < 0)
 		return -1;
+	if (!queue || !queue->waiting.count)
+		return journal_ring(recording, ring, NULL, err);
 
-	uint64_t first = ring_first_time(ring, now(perf)), lost_before = ring->lost;
-	bool has_dropped = ring->unmarked, may_be_losing = ring_waiting(ring) > ring->size / 2;
+	bool may_be_losing = ring_waiting(ring) > ring->size / 2 && !markers->stopped;
 
-	if (journal_ring(recording, ring, err) < 0 ||
-	    put_markers(recording, ring, queue, ring->outage.start, err) < 0)
+	if (put_markers(recording, ring, queue, ring->outage.start, err) < 0)
 		return -1;
-	markers_drop(&recording->markers, queue, ring->outage.end);
-	if (has_dropped || ring->lost > lost_before)
-		markers_drop(&recording->markers, queue, first);
-	return put_markers(
-		recording, ring, queue,
-		may_be_losing && !recording->markers.stopped ? ring->taken_until : UINT64_MAX, err);
+	markers_drop(markers, queue, ring->outage.end);
+	if (journal_ring(recording, ring, queue, err) < 0)
+		return -1;
+	return put_markers(recording, ring, queue, may_be_losing ? ring->taken_until : UINT64_MAX,
+			   err);
 }
 
 /*

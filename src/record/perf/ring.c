@@ -84,6 +84,18 @@ uint64_t ring_last_time(const struct record_ring *ring)
 	return time;
 }
 
+size_t ring_before_loss(const struct record_ring *ring, size_t size)
+{
+	for (size_t at = 0; at < size;) {
+		const struct perf_event_header *header = word_at(ring, ring->tail + at);
+
+		if (header->type == PERF_RECORD_LOST)
+			return at;
+		at += header->size;
+	}
+	return size;
+}
+
 static bool is_inside(const struct record_ring *ring, uint64_t sample,
 		      const struct time_window *window)
 {

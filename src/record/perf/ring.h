@@ -37,6 +37,8 @@ size_t ring_waiting(const struct record_ring *ring);
 uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback);
 /* The time of the newest record, whether it waits or was taken, or 0. */
 uint64_t ring_last_time(const struct record_ring *ring);
+/* Gives how many of the first @size waiting bytes come before a record of a loss. */
+size_t ring_before_loss(const struct record_ring *ring, size_t size);
 /* Consumes whole records, up to the first past @size bytes, and gives how many bytes that was. */
 size_t ring_take(struct record_ring *ring, size_t size, const struct time_window *window,
 		 struct buffer *out);

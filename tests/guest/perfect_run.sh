@@ -1,0 +1,30 @@
+# shellcheck shell=sh
+# A task that never leaves its CPU causes no event. That is a result in top, check and diff.
+# targets: x86-*
+# programs: spinner
+
+# The task has a real-time priority, but the kernel still lets others in once a second.
+record_silence() {
+	for _ in 1 2 3 4 5 6 7 8; do
+		record 0 --backend "$1" -k irq -e sched:sched_switch -C 1 -d 20ms -o "$1.perfect"
+		! grep -q ' 0 events' stderr || return 0
+	done
+	fail "$1: CPU 1 was never left alone"
+}
+
+in_guest() {
+	taskset -p 1 $$ >/dev/null
+	in_background sh -c 'exec taskset -c 1 ../files/spinner >ready'
+	wait_for grep -q spinning ready
+	for backend in ftrace perf; do record_silence $backend; done
+}
+
+on_host() {
+	echo 'irq * runtime max < 1ns' >budget
+	for file in ftrace.perfect perf.perfect; do
+		run_ok top --csv $file
+		expect_between "$file: the time of the lone task" "$(csv_sum runtime_ns ,spinner,)" 20000000
+		run_ok check budget $file
+	done
+	run_ok diff ftrace.perfect perf.perfect
+}
