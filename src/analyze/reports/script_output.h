@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/rows.h"
-#include "store/read/replay.h"
+#include "store/read/events/replay.h"
 
 /* -F picks among these. */
 enum script_field {

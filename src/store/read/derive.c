@@ -4,8 +4,8 @@
 
 #include "base/files/file.h"
 #include "model/sources.h"
+#include "store/read/events/stored_events.h"
 #include "store/read/fd_vfs.h"
-#include "store/read/stored_events.h"
 
 #define SOURCE_KEY "class, num, coalesce(address, name)"
 #define IS_OF_PAIR "(class = '" PAIR_CLASS "')"

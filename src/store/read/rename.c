@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "formats/input.h"
-#include "store/read/event_table.h"
+#include "store/read/events/event_table.h"
 #include "symbols/user_symbols.h"
 
 static int load_symbols(sqlite3 *db, struct symtab *symbols, const struct symbol_options *options,

@@ -1,9 +1,9 @@
-#include "store/read/replay.h"
+#include "store/read/events/replay.h"
 
 #include <stdlib.h>
 
-#include "store/read/event_table.h"
-#include "store/read/field_text.h"
+#include "store/read/events/event_table.h"
+#include "store/read/events/field_text.h"
 
 /* The rows of the counters start and end as those of an ev_ table do, with these in between. */
 enum {

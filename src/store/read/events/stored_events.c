@@ -1,12 +1,12 @@
-#include "store/read/stored_events.h"
+#include "store/read/events/stored_events.h"
 
 #include <stdlib.h>
 
 #include "formats/reader.h"
 #include "model/model.h"
 #include "model/spans/spans.h"
-#include "store/read/event_table.h"
-#include "store/read/repeats.h"
+#include "store/read/events/event_table.h"
+#include "store/read/events/repeats.h"
 
 /* A payload starts with the kernel's flags, in this many bytes. */
 #define FLAGS_SIZE 8

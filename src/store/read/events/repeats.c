@@ -1,9 +1,9 @@
-#include "store/read/repeats.h"
+#include "store/read/events/repeats.h"
 
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "store/read/event_table.h"
+#include "store/read/events/event_table.h"
 
 #define SAMPLED_ROWS 1000
 /* Half of the rows are twins, but an event of another CPU may come between the two. */

@@ -1,4 +1,4 @@
-#include "store/read/event_table.h"
+#include "store/read/events/event_table.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
-#include "store/read/all_events.h"
+#include "store/read/events/all_events.h"
 
 #include <stdlib.h>
 
-#include "store/read/event_table.h"
-#include "store/read/field_text.h"
+#include "store/read/events/event_table.h"
+#include "store/read/events/field_text.h"
 
 enum column {
 	COLUMN_TIME,

@@ -1,7 +1,7 @@
-#include "store/read/field_text.h"
+#include "store/read/events/field_text.h"
 
 #include "store/functions/functions.h"
-#include "store/read/event_table.h"
+#include "store/read/events/event_table.h"
 
 struct known_symbol {
 	const char *name; /* NULL if the address has no symbol */
