@@ -213,14 +213,22 @@ static void add_unprobed(struct needs *needs, const char *sql)
 			probe_statements(needs, (*function)->reads);
 }
 
-/* After a dot the word is a column, as in check.sql's a.events, unless a schema stands before it.
- */
-static bool names_all_events(const char *sql)
+static bool ends_with_word(const char *start, const char *end, const char *word)
+{
+	size_t size = word ? strlen(word) : 0;
+
+	return size && (size_t)(end - start) >= size && !strncasecmp(end - size, word, size);
+}
+
+/* After a dot the word is a column, as in a.events, unless a schema stands before the dot. */
+static bool names_all_events(const struct needs *needs, const char *sql)
 {
 	for (const char *at = sql; (at = sql_find_name(at, ALL_EVENTS)); at += strlen(ALL_EVENTS))
-		if (at - sql < 2 || at[-1] != '.' || !strchr(SQL_WORD_LETTERS, at[-2]))
+		if (at - sql < 2 || at[-1] != '.' || !strchr(SQL_WORD_LETTERS, at[-2]) ||
+		    ends_with_word(sql, at - 1, "main") || ends_with_word(sql, at - 1, "temp") ||
+		    ends_with_word(sql, at - 1, needs->attached_as))
 			return true;
-	return strcasestr(sql, "main." ALL_EVENTS) || strcasestr(sql, "temp." ALL_EVENTS);
+	return false;
 }
 
 void needs_add_mentions(struct needs *needs, const char *sql)
@@ -237,7 +245,7 @@ void needs_add_mentions(struct needs *needs, const char *sql)
 	for (const char *at = sql; (at = sql_find_word(sql, at, "ev_")); at++)
 		add_event_table(needs, at, strspn(at, SQL_WORD_LETTERS));
 	/* Notes and comments often have this word, and it would load far too much. */
-	if (names_all_events(sql) || strcasestr(sql, "'" ALL_EVENTS "'"))
+	if (names_all_events(needs, sql) || strcasestr(sql, "'" ALL_EVENTS "'"))
 		needs_add(needs, ALL_EVENTS);
 	buffer_printf(&needs->unresolved, "%s\n", sql);
 }

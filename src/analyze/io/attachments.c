@@ -44,8 +44,8 @@ const struct option_spec attach_option = {
 	"a second trace or database, whose tables are NAME.kwork and so on; may be repeated"
 };
 
-static int open_attached(struct session *session, const struct session *first, const char *path,
-			 const char *text, struct error *err)
+static int open_attached(struct session *session, const struct session *first,
+			 const struct attached_file *file, const char *text, struct error *err)
 {
 	session->is_one_of_several = true;
 	session->is_attached = true;
@@ -53,8 +53,9 @@ static int open_attached(struct session *session, const struct session *first, c
 		return -1;
 	session->needs.everything = first->needs.everything;
 	session->needs.seeks_always = true;
+	session->needs.attached_as = file->name;
 	needs_add_mentions(&session->needs, text);
-	return session_open(session, path, err) < 0 ? -1 : report_write(session, NULL, err);
+	return session_open(session, file->path, err) < 0 ? -1 : report_write(session, NULL, err);
 }
 
 int attachments_open(struct session *first, const char *text, struct error *err)
@@ -67,7 +68,7 @@ int attachments_open(struct session *first, const char *text, struct error *err)
 		*session = session_of(call);
 		*array_push(&first->attached) = session;
 		first->is_one_of_several = true;
-		if (open_attached(session, first, call->attachments.items[i].path, text, err) < 0)
+		if (open_attached(session, first, &call->attachments.items[i], text, err) < 0)
 			return -1;
 	}
 	return 0;

@@ -8,6 +8,11 @@
 #define ALL_EVENTS_HEAD                                                                            \
 	"AS -- Every event of every kind, inside the window.\n"                                    \
 	"WITH e(ts, cpu, tid, event, task, stack, seq) AS NOT MATERIALIZED (\n  "
+/* The first of the united queries gives the columns their types. */
+#define NO_INTEGER "CAST(0 AS INTEGER)"
+#define NO_EVENTS                                                                                  \
+	"SELECT " NO_INTEGER ", " NO_INTEGER ", " NO_INTEGER ", '', " NO_INTEGER ", " NO_INTEGER   \
+	", " NO_INTEGER " WHERE 0"
 #define ALL_EVENTS_TAIL                                                                            \
 	")\nSELECT\n"                                                                              \
 	"  ts, -- When.\n"                                                                         \
@@ -37,7 +42,7 @@ void declare_all_events(struct loader *loader)
 	SCOPED(buffer_free) struct buffer sql = { 0 };
 	size_t count = 0;
 
-	buffer_put_text(&sql, ALL_EVENTS_HEAD "SELECT * FROM (SELECT 0, 0, 0, '', 0, 0, 0 WHERE 0");
+	buffer_put_text(&sql, ALL_EVENTS_HEAD "SELECT * FROM (" NO_EVENTS);
 	for (size_t i = 0; i < loader->events.count; i++) {
 		if (!loader->events.items[i].table)
 			continue;
