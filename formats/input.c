@@ -100,6 +100,7 @@ int input_open(struct input *input, const char *path, struct error *err)
 	bool from_stdin = !strcmp(path, "-");
 
 	*input = (struct input){ .name = from_stdin ? "standard input" : path,
+				 .path = path,
 				 .is_temporary = from_stdin };
 	input->file.fd = from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
 				    : open(path, O_RDONLY | O_CLOEXEC);

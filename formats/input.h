@@ -7,6 +7,7 @@
 
 struct input {
 	const char *name;   /* for messages */
+	const char *path;   /* as it was given */
 	const char *folder; /* set if the input is a folder, whose file `data` is `file` */
 	struct file file;
 	bool is_temporary; /* `file` is a copy, so `name` does not lead to it */

@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "report/directive.h"
+#include "report/users_files.h"
 #include "store/sql.h"
 
 #define MOST_NESTED_INCLUDES 6
@@ -20,6 +21,7 @@ struct query_parser {
 	size_t kept_size; /* This much of `sql` came before that `begin`. */
 	bool has_directives;
 	unsigned depth;
+	const char *users_path; /* while a file of `include-users` is read */
 };
 
 const char *query_builtin_text(const char *name)
@@ -59,6 +61,10 @@ static void end_section(struct query_parser *parser)
 
 	query->has_statement |= has_statement;
 	if (parser->section_is_active && has_statement) {
+		/* A user's addition prints nothing, so that it cannot spoil the report's rows. */
+		if (parser->users_path && parser->section.kind <= SECTION_TEXT)
+			parser->section.kind = SECTION_SETUP;
+		parser->section.path = parser->users_path;
 		parser->section.is_plain = !parser->has_directives;
 		parser->section.sql = arena_strdup(&query->arena, sql);
 		*array_push(&query->sections) = parser->section;
@@ -104,6 +110,31 @@ static int include(struct query_parser *parser, const char *name, struct error *
 
 	parser->depth--;
 	return status;
+}
+
+/* Includes the files in this @subfolder of the user's folders. Those files cannot do so again. */
+static int include_users(struct query_parser *parser, const char *subfolder, struct error *err)
+{
+	struct arena *arena = &parser->query->arena;
+
+	if (parser->query->skips_users_files || parser->users_path)
+		return 0;
+
+	SCOPED(scoped_free)
+	struct word_list names = users_file_names(arena_printf(arena, "%s/", subfolder), arena);
+
+	for (size_t i = 0; i < names.count; i++) {
+		const char *path = users_file_find(names.items[i], arena) ?: names.items[i];
+		const char *text = users_file_read(path, arena, err);
+
+		if (!text)
+			return -1;
+		parser->users_path = path;
+		if (parse_text(parser, text, err) < 0)
+			return error_prefix(err, "%s", path);
+		parser->users_path = NULL;
+	}
+	return 0;
 }
 
 /* Each need is a part that refuses a trace without it. */
@@ -186,6 +217,9 @@ static int take_directive(void *context, struct directive *directive, struct err
 
 	if (!strcmp(word, "include"))
 		status = holds ? include(parser, directive_next_word(&directive->rest), err) : 0;
+	else if (!strcmp(word, "include-users"))
+		status = holds ? include_users(parser, directive_next_word(&directive->rest), err)
+			       : 0;
 	else if (!strcmp(word, "needs"))
 		status = holds ? include_needs(parser, directive->rest, err) : 0;
 	else

@@ -17,6 +17,7 @@ enum section_kind {
 struct section {
 	enum section_kind kind;
 	const char *sql;
+	const char *path;    /* of the user's file that `include-users` brought in; else NULL */
 	unsigned first_line; /* the line of its file on which `sql` starts */
 	struct layout layout;
 	bool is_plain; /* Its text has no directives, so its statements are taken as they stand. */
@@ -31,7 +32,8 @@ struct query {
 	ARRAY(struct section) sections;
 	ARRAY(struct sort_key) sort_keys;
 	const char *default_classes; /* between spaces; NULL if not declared */
-	bool has_statement; /* This tells of the text parsed last, whatever the conditions. */
+	bool has_statement;	/* This tells of the text parsed last, whatever the conditions. */
+	bool skips_users_files; /* The caller may set it, to have `include-users` do nothing. */
 	struct arena arena;
 };
 

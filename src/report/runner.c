@@ -96,7 +96,7 @@ static int run_section(const struct runner *runner, const struct section *sectio
 			status = run_statement(runner, section, statement, err);
 		sqlite3_finalize(statement);
 	}
-	return status;
+	return status < 0 && section->path ? error_prefix(err, "%s", section->path) : status;
 }
 
 static bool is_wanted(const struct runner *runner, enum section_kind kind)

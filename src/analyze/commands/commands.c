@@ -1,51 +1,18 @@
 #include "analyze/commands/commands.h"
 
-#include <dirent.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "analyze/io/report.h"
 #include "analyze/reports/report_command.h"
 #include "base/embedded.h"
 #include "base/suggest.h"
 #include "cli/messages.h"
+#include "report/users_files.h"
 
 static const struct command *const written_in_c[] = {
 	&import_command, &html_command,	   &export_command, &convert_command,
 	&sql_command,	 &queries_command, &record_command, &help_command,
 };
-
-/* Gives the folders of $KWORK_QUERIES, and then the one among the user's settings. */
-static struct word_list users_folders(struct arena *arena)
-{
-	const char *home = getenv("HOME"), *settings = getenv("XDG_CONFIG_HOME");
-	char *rest = arena_strdup(arena, getenv("KWORK_QUERIES") ?: "");
-	struct word_list folders = { 0 };
-
-	for (const char *folder; (folder = strtok_r(rest, ":", &rest));)
-		*array_push(&folders) = folder;
-	/* The XDG specification says to ignore a relative path. */
-	if (settings && *settings == '/')
-		*array_push(&folders) = arena_printf(arena, "%s/kwork/queries", settings);
-	else if (home)
-		*array_push(&folders) = arena_printf(arena, "%s/.config/kwork/queries", home);
-	return folders;
-}
-
-/* Gives the path of the user's first regular file NAME.sql, or NULL. */
-static const char *find_users_file(struct invocation *call, const char *name)
-{
-	SCOPED(scoped_free) struct word_list folders = users_folders(&call->arena);
-	struct stat status;
-
-	for (size_t i = 0; i < folders.count; i++) {
-		const char *path = arena_printf(&call->arena, "%s/%s.sql", folders.items[i], name);
-
-		if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-			return path;
-	}
-	return NULL;
-}
 
 /* It works as command_find() does, on the user's file at @path, or else on the built-in one. */
 static int read_report(struct invocation *call, const char *name, const char *path,
@@ -56,7 +23,7 @@ static int read_report(struct invocation *call, const char *name, const char *pa
 	command->name = name;
 	command->path = path;
 	command->summary = path ? arena_printf(&call->arena, "Run %s", path) : NULL;
-	command->text = path ? report_read_file(path, &call->arena, err) : query_builtin_text(name);
+	command->text = path ? users_file_read(path, &call->arena, err) : query_builtin_text(name);
 	if (!command->text)
 		return path ? -1 : 0;
 	if (report_command_declare(command, &call->arena, err) < 0)
@@ -86,7 +53,7 @@ int command_find(struct invocation *call, const char *word, const struct command
 	}
 
 	int status = read_report(call, word, NULL, found, err);
-	const char *path = status == 0 ? find_users_file(call, word) : NULL;
+	const char *path = status == 0 ? users_file_find(word, &call->arena) : NULL;
 
 	return path ? read_report(call, word, path, found, err) : status;
 }
@@ -122,43 +89,30 @@ int commands_list_builtin(struct invocation *call, struct error *err)
 	return 0;
 }
 
-static void list_users_file(struct invocation *call, const char *file)
+static void list_users_file(struct invocation *call, const char *name)
 {
-	const char *name = query_name_of(file, "", &call->arena);
-	const char *path = name ? find_users_file(call, name) : NULL;
 	const struct command *command;
 	struct error err;
 
-	for (size_t i = 0; path && i < call->commands.count; i++)
-		if (call->commands.items[i]->path && !strcmp(call->commands.items[i]->path, path))
-			return;
-
-	int found = path ? command_find(call, name, &command, &err) : 0;
+	int found = command_find(call, name, &command, &err);
 
 	if (found < 0)
 		message(MESSAGE_WARNING, "%s", err.message);
 	else if (found && command->path)
 		*array_push(&call->commands) = command;
 	else if (found)
-		message(MESSAGE_NOTE, "%s is hidden by the built-in %s; rename it to use it", path,
-			command->name);
+		message(MESSAGE_NOTE, "%s is hidden by the built-in %s; rename it to use it",
+			users_file_find(name, &call->arena), command->name);
 }
 
 int commands_list_all(struct invocation *call, struct error *err)
 {
-	SCOPED(scoped_free) struct word_list folders = users_folders(&call->arena);
+	SCOPED(scoped_free) struct word_list names = users_file_names("", &call->arena);
 
 	if (commands_list_builtin(call, err) < 0)
 		return -1;
-	for (size_t at = 0; at < folders.count; at++) {
-		SCOPED(scoped_free) struct dirent **entries = NULL;
-		int count = scandir(folders.items[at], &entries, NULL, alphasort);
-
-		for (int i = 0; i < count; i++) {
-			list_users_file(call, entries[i]->d_name);
-			free(entries[i]);
-		}
-	}
+	for (size_t i = 0; i < names.count; i++)
+		list_users_file(call, names.items[i]);
 	return 0;
 }
 

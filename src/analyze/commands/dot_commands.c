@@ -6,6 +6,7 @@
 #include "base/files/inputs.h"
 #include "base/suggest.h"
 #include "cli/messages.h"
+#include "report/users_files.h"
 
 #define BLANKS " \t\r"
 #define MOST_OPEN_SCRIPTS 8
@@ -158,7 +159,7 @@ static int read_script(struct conversation *talk, const char *path, struct error
 		return error_set(err, "scripts read each other more than %d deep",
 				 MOST_OPEN_SCRIPTS);
 
-	char *text = report_read_file(path, &arena, err);
+	char *text = users_file_read(path, &arena, err);
 
 	if (!text)
 		return -1;

@@ -6,35 +6,14 @@
 #include "analyze/io/destination.h"
 #include "analyze/options/subjects.h"
 #include "base/embedded.h"
-#include "base/files/file.h"
 #include "cli/messages.h"
-
-#define LONGEST_QUERY_FILE (16U << 20)
-
-char *report_read_file(const char *path, struct arena *arena, struct error *err)
-{
-	SCOPED(buffer_free) struct buffer contents = { 0 };
-
-	if (read_path(path, LONGEST_QUERY_FILE, &contents, err) < 0)
-		return NULL;
-
-	char *text = arena_strdup(arena, buffer_text(&contents));
-
-	if (strlen(text) < contents.size) {
-		error_format(err, "%s has NUL bytes, as UTF-16 does; SQL must be UTF-8 text", path);
-		return NULL;
-	}
-	/* SQLite ends a comment only at a line feed, so lines that end in CR alone get one. */
-	for (char *at = strchr(text, '\n') ? NULL : text; at && (at = strchr(at, '\r'));)
-		*at = '\n';
-	return text;
-}
+#include "report/users_files.h"
 
 const char *report_text(struct invocation *call, struct error *err)
 {
 	const char *path = parameter_text(call, "query_file");
 
-	return path ? report_read_file(path, &call->arena, err) : call->command->text;
+	return path ? users_file_read(path, &call->arena, err) : call->command->text;
 }
 
 /* Gives a name for the SQL in messages. */
@@ -49,6 +28,7 @@ static int parse_originals(struct session *session, struct error *err)
 	const struct invocation *call = session->call;
 	bool has_copy = parameter_find(call, "query_file");
 
+	session->originals.skips_users_files = true;
 	for (const struct embedded_file *file = embedded_files; file->path; file++)
 		if ((has_copy ? file->text == call->command->text
 			      : call->command->path &&

@@ -9,8 +9,6 @@ int run_report(struct invocation *call, struct error *err);
 /* The same for any SQL. */
 int run_query_text(struct invocation *call, const char *text, struct error *err);
 
-/* Gives the text of the query file at @path, which lasts as long as @arena, or NULL. */
-char *report_read_file(const char *path, struct arena *arena, struct error *err);
 /* Gives the text of --query-file, or else of the command's own file. NULL tells of a failure. */
 const char *report_text(struct invocation *call, struct error *err);
 

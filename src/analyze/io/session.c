@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analyze/io/dump.h"
+#include "analyze/io/next_command.h"
 #include "analyze/live/live.h"
 #include "analyze/options/pair_option.h"
 #include "analyze/options/subjects.h"
@@ -43,8 +44,14 @@ int session_read_list(struct session *session, const char *name, struct word_lis
 void session_need_query(struct session *session, const struct query *query)
 {
 	filters_register(&session->filters, needs_probe(&session->needs));
-	for (size_t i = 0; i < query->sections.count; i++)
-		needs_add_sql(&session->needs, query->sections.items[i].sql);
+	next_command_register(session, needs_probe(&session->needs));
+	for (size_t i = 0; i < query->sections.count; i++) {
+		const struct section *section = &query->sections.items[i];
+
+		needs_add_sql(&session->needs, section->sql);
+		if (section->path)
+			needs_note_users_sql(&session->needs, section->sql);
+	}
 }
 
 static bool stdin_is_pipe(void)
@@ -187,6 +194,7 @@ int session_open(struct session *session, const char *path, struct error *err)
 	progress_clear();
 	session->db = session->database.db;
 	phrases_register(session->db);
+	next_command_register(session, session->db);
 	filters_register(&session->filters, session->db);
 	if (shows_spans && span_overlay_apply(session->db, &session->needs, &chosen, err) < 0)
 		return error_prefix(err, "%s", session->input.name);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/date.h"
+#include "base/shell.h"
 #include "cli/messages.h"
 #include "record/bpf/names.h"
 #include "record/host/tasks.h"
@@ -280,27 +281,10 @@ uint64_t watch_firings(const struct watch *watch)
 	return watch ? watch->firings : 0;
 }
 
-/* Quotes a word for the shell, and replaces what a terminal would act on. */
-static void put_word(struct buffer *out, const char *word)
-{
-	static const char plain[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
-	const char *quote = word[strspn(word, plain)] ? "'" : "";
-
-	buffer_printf(out, " %s", quote);
-	for (; *word; word++)
-		if (*word == '\'')
-			buffer_put_text(out, "'\\''");
-		else
-			buffer_printf(out, "%c", (unsigned char)*word < ' ' ? '?' : *word);
-	buffer_put_text(out, quote);
-}
-
 static void print_command(struct buffer *command, const char *purpose, const char *path)
 {
-	if (path && path[0] == '-')
-		buffer_put_text(command, " --");
-	put_word(command, path ? path : "FILE");
+	buffer_put_text(command, " ");
+	shell_put_path(command, path ? path : "FILE");
 	note("%s: kwork-analyze %s", purpose, buffer_text(command));
 	buffer_free(command);
 }
@@ -317,8 +301,8 @@ static void print_commands(const struct breach *breach, const struct trigger *tr
 	if (is_of_tasks(trigger) && trigger->on_delay) {
 		buffer_printf(&explain, " -t %" PRIu32, breach->source.number);
 	} else if (trigger->on_delay && *source->name) {
-		buffer_put_text(&explain, " -n");
-		put_word(&explain, source->name);
+		buffer_put_text(&explain, " -n ");
+		shell_put_word(&explain, source->name);
 	}
 	buffer_printf(&explain, " -C %u --at " SECONDS_FORMAT, breach->source.cpu, SECONDS(middle));
 	if (!trigger->on_delay) {
@@ -353,8 +337,10 @@ static void print_breach(struct watch *watch, const char *path)
 		names_describe(&watch->names, &breach->source, &source);
 	}
 	buffer_put_text(&subject, is_of_tasks(trigger) ? "task" : trigger->class);
-	if (*source.name)
-		put_word(&subject, source.name);
+	if (*source.name) {
+		buffer_put_text(&subject, " ");
+		shell_put_word(&subject, source.name);
+	}
 	if (source.number != NO_VALUE)
 		buffer_printf(&subject, " (%" PRId64 ")", source.number);
 	note("'%s' fired: %s %s %.3f ms on CPU %u, from " SECONDS_FORMAT, trigger->text,

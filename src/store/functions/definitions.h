@@ -11,6 +11,8 @@ extern const struct table_function cpu_holders;
 extern const struct table_function critical_path;
 /* These serve the reports states and interruptions. lost_time.c describes them. */
 extern const struct table_function wait_shares, interruptions;
+/* These serve diagnose. Each is described in the file of its name. */
+extern const struct table_function long_waits, interrupt_bursts, priority_spells;
 
 extern const struct table_function generate_series;
 

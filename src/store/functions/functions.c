@@ -5,8 +5,8 @@
 #include "store/functions/definitions.h"
 
 const struct table_function *const table_functions[] = {
-	&wait_chain,	&cpu_holders, &generate_series, &wait_shares, &interruptions,
-	&critical_path, NULL
+	&wait_chain,	&cpu_holders, &generate_series,	 &wait_shares,	   &interruptions,
+	&critical_path, &long_waits,  &interrupt_bursts, &priority_spells, NULL
 };
 
 #define SYMBOL_QUERY                                                                               \

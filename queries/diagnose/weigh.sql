@@ -1,0 +1,76 @@
+-- Weighs a rule's symptoms against the limits of the latest row of checks. It fills verdicts, and empties symptoms.
+--
+-- A task stands out if one symptom reaches the limit. It also does if its symptoms add up to limits.total_ns and to a
+-- third of its running time, so that it would have been done a quarter sooner. Housekeeping, and a task that has asked
+-- to yield with a positive nice value, stand out only if they are stuck.
+
+--: setup
+CREATE TEMP VIEW IF NOT EXISTS this_check AS SELECT * FROM checks ORDER BY id DESC LIMIT 1;
+
+DELETE FROM symptoms
+WHERE end_ns <= start_ns OR NOT EXISTS (SELECT 1 FROM scope)
+  OR iif(task IS NULL, (SELECT is_filtered FROM scope), task NOT IN (SELECT task FROM sufferers));
+
+-- An earlier verdict explains a symptom if it has half of its time.
+DELETE FROM symptoms AS s
+WHERE EXISTS (SELECT 1 FROM accounted) AND (s.end_ns - s.start_ns) / 2.0 <= (
+  SELECT total(min(a.end_ns, s.end_ns) - max(a.start_ns, s.start_ns)) FROM accounted AS a
+  WHERE a.lane IN (s.task, s.awaited, -1 - s.cpu) AND a.start_ns < s.end_ns AND a.end_ns > s.start_ns
+    AND a.end_ns <= s.end_ns)
+  + (SELECT total(s.end_ns - max(a.start_ns, s.start_ns)) FROM accounted AS a
+    WHERE a.lane IN (s.task, s.awaited, -1 - s.cpu) AND a.start_ns < s.end_ns
+      AND a.end_ns = (SELECT min(end_ns) FROM accounted WHERE lane = a.lane AND end_ns > s.end_ns));
+
+CREATE TEMP TABLE IF NOT EXISTS losses (root, task, worst, worst_ns, cost_ns, count, is_minor, limit_ns, stands_out);
+DELETE FROM losses;
+INSERT INTO losses
+WITH sums AS (
+  SELECT root, task, rowid AS worst, end_ns, max(coalesce(worst_ns, cost_ns, end_ns - start_ns)) AS worst_ns,
+    sum(coalesce(cost_ns, end_ns - start_ns)) AS cost_ns, sum(count) AS count
+  FROM symptoms GROUP BY root, task, iif(task IS NULL, cpu, NULL)
+), graded AS MATERIALIZED (
+  SELECT s.*, running_ns, is_realtime AND prio < 100 AS is_urgent,
+    coalesce(is_housekeeping OR prio > 120 AND NOT is_filtered, 0) AS is_minor
+  FROM scope, (
+    SELECT *, (
+      SELECT prio FROM priorities AS p WHERE p.task = sums.task AND until_ns > end_ns ORDER BY until_ns) AS prio
+    FROM sums) AS s
+  LEFT JOIN sufferers USING (task)
+), limited AS (
+  SELECT p.*,
+    adds_up AND NOT is_minor AND cost_ns >= max(l.total_ns, c.total_ns, coalesce(running_ns, 0) / 3) AS is_much,
+    coalesce(iif(is_minor, stuck_ns, iif(is_urgent, c.urgent_ns, NULL)), once_ns, noticeable_ns) AS limit_ns
+  FROM graded AS p, limits AS l, this_check AS c
+)
+SELECT root, task, worst, worst_ns, cost_ns, count, is_minor, limit_ns, is_much OR worst_ns >= limit_ns FROM limited;
+
+DELETE FROM verdicts;
+INSERT INTO verdicts
+SELECT kind, l.root, cause, culprit, l.task, t.tid, awaited, cpu, start_ns, end_ns, l.cost_ns, l.count, l.worst_ns,
+  phrase('task', 'comm', iif(t.tid, coalesce(comm, 'a task'), NULL), 'tid', t.tid, 'prio', format_priority(nullif((
+    SELECT prio FROM priorities AS p WHERE p.task = l.task AND until_ns > end_ns ORDER BY until_ns), 120))),
+  format_duration(l.cost_ns)
+    || iif(l.count > 1, printf(' (%d times, at worst %s)', l.count, format_duration(l.worst_ns)), ''),
+  iif(others, printf(' %d other task%s suffered too.', others, iif(others = 1, '', 's')), ''),
+  printf('--time %d.%09d,%d.%09d',
+    start_ns / 1000000000, start_ns % 1000000000, end_ns / 1000000000, end_ns % 1000000000)
+FROM (
+  SELECT *, row_number() OVER (PARTITION BY root ORDER BY is_minor, cost_ns DESC, task, worst) AS place,
+    count(task) OVER (PARTITION BY root) - (task NOT NULL) AS others
+  FROM losses WHERE stands_out) AS l
+CROSS JOIN symptoms AS s ON s.rowid = worst CROSS JOIN this_check LEFT JOIN tasks AS t ON t.id = l.task
+WHERE place = 1 ORDER BY l.root;
+
+INSERT OR IGNORE INTO accounted
+SELECT task, end_ns, start_ns FROM symptoms WHERE root IN (SELECT root FROM verdicts) AND task NOT NULL
+UNION ALL
+SELECT -1 - cpu, end_ns, start_ns FROM this_check, symptoms
+WHERE holds_cpu AND root IN (SELECT root FROM verdicts) AND cpu NOT NULL;
+
+-- The figure is that of the task that came closest to its limit.
+UPDATE checks SET figure = (
+  SELECT printf('at worst %s, against a limit of %s', format_duration(worst_ns), format_duration(limit_ns))
+  FROM losses ORDER BY 1.0 * worst_ns / limit_ns DESC, worst)
+WHERE id = (SELECT id FROM this_check);
+
+DELETE FROM symptoms;

@@ -1,0 +1,120 @@
+/*
+ * _interrupt_bursts(percent, least_ns) finds the times in which interrupts and softirqs held at
+ * least that share of a CPU, and `least_ns` in all. It clips to the window.
+ *
+ * Each CPU has a credit. An interrupt adds its length divided by the share, all time takes its own
+ * length off, and the burst ends when the credit is used up. The credit has a cap, so that a long
+ * storm does not take in the calm after it.
+ *
+ *   share 50%   irq 0-10, irq 15-25, irq 100-110
+ *   credit      10 at 10, 5 at 15, 15 at 25, and none from 40 on
+ *   bursts      0-25 with 20; 100-110 with 10
+ */
+#include <stdlib.h>
+
+#include "store/functions/definitions.h"
+
+#define MOST_CREDIT_NS 10e6
+
+/* A row of the result. `source` held most of it, and `longest` is its longest unbroken hold. */
+struct burst {
+	int64_t cpu, start, end, ns, source, source_ns, longest;
+};
+
+struct burst_share {
+	int64_t start, ns, longest; /* They are void unless `start` is that of the open burst. */
+};
+
+struct burst_lane {
+	struct burst open;
+	double credit;
+	struct map shares; /* by source */
+};
+
+struct interrupt_stretch {
+	int64_t cpu, start, end, source;
+};
+
+static void *find_or_make(struct table_call *call, struct map *map, int64_t key, size_t size)
+{
+	void *value = map_get(map, (uint64_t)key);
+
+	if (!value)
+		map_put(map, (uint64_t)key, value = arena_alloc(&call->arena, size));
+	return value;
+}
+
+static void close_burst(struct table_call *call, const struct burst *burst, int64_t least)
+{
+	if (burst->ns >= least)
+		buffer_put(&call->rows, burst, sizeof(*burst));
+}
+
+static void add_to_burst(struct table_call *call, struct burst_lane *lane,
+			 const struct interrupt_stretch *stretch)
+{
+	struct burst_share *share =
+		find_or_make(call, &lane->shares, stretch->source, sizeof(*share));
+	struct burst *burst = &lane->open;
+	int64_t ns = stretch->end - stretch->start;
+
+	if (share->start != burst->start)
+		*share = (struct burst_share){ .start = burst->start };
+	share->ns += ns;
+	share->longest = MAX(share->longest, ns);
+	burst->ns += ns;
+	burst->end = stretch->end;
+	if (share->ns > burst->source_ns) {
+		burst->source = stretch->source;
+		burst->source_ns = share->ns;
+		burst->longest = share->longest;
+	}
+}
+
+static void find_bursts(struct table_call *call, sqlite3_value **arguments)
+{
+	static const char sql[] =
+		"SELECT cpu, max(time_ns, from_ns), min(time_ns + duration_ns, to_ns), source "
+		"FROM selection CROSS JOIN _loaded_blocks CROSS JOIN timeline_facts "
+		"WHERE totals = 'timeline_totals' AND last_ns > from_ns AND first_ns < to_ns "
+		"AND id BETWEEN first_id AND last_id AND level > 0 "
+		"AND (all_cpus OR cpu IN selected_cpus)";
+	double gain = 100 / MAX(sqlite3_value_double(arguments[0]), 1) - 1;
+	int64_t least = MAX(sql_value_integer(arguments[1]), 1);
+	sqlite3_stmt *query = table_query(call, sql, NULL);
+	struct interrupt_stretch stretch = { 0 };
+	struct map lanes = { 0 };
+
+	while (table_next(call, query, &stretch)) {
+		struct burst_lane *lane = find_or_make(call, &lanes, stretch.cpu, sizeof(*lane));
+
+		if (stretch.start < lane->open.end || stretch.end <= stretch.start)
+			continue;
+		lane->credit -= (double)(stretch.start - lane->open.end);
+		if (lane->credit < 0 || !lane->open.ns) {
+			close_burst(call, &lane->open, least);
+			lane->open = (struct burst){ .cpu = stretch.cpu, .start = stretch.start };
+			lane->credit = 0;
+		}
+		lane->credit = MIN(lane->credit + gain * (double)(stretch.end - stretch.start),
+				   MOST_CREDIT_NS);
+		add_to_burst(call, lane, &stretch);
+	}
+	FOR_EACH_ENTRY(entry, &lanes) {
+		struct burst_lane *lane = entry->value;
+
+		close_burst(call, &lane->open, least);
+		map_free(&lane->shares);
+	}
+	map_free(&lanes);
+}
+
+const struct table_function interrupt_bursts = {
+	.name = "_interrupt_bursts",
+	.columns = "(cpu, start_ns, end_ns, ns, source, source_ns, longest_ns, "
+		   "percent HIDDEN, least_ns HIDDEN)",
+	.row_size = sizeof(struct burst),
+	.argument_count = 2,
+	.reads = "SELECT 1 FROM _loaded_blocks, timeline_facts",
+	.call = find_bursts,
+};
