@@ -29,6 +29,20 @@ tid,pid,comm,switches,voluntary,involuntary,migrations,run_ns,max_run_ns,delay_n
 END
 expect_in stderr 'only delays after a preemption are known'
 
+# After its exit a task comes back with no tid, so its wait does not last to the end of the trace.
+make_trace exiting.data <<'END'
+1000 cpu=0 tid=0 switch_out other=7
+1001 cpu=0 tid=7 switch_in other=0
+1500 cpu=0 tid=7 exit
+2000 cpu=0 tid=7 switch_out other=8 preempted
+2001 cpu=0 tid=8 switch_in other=7
+9000 cpu=0 tid=8 switch_out other=0
+END
+expect_on exiting.data sql --csv 'SELECT state, start_ns, end_ns FROM task_states WHERE tid = 7' <<'END'
+state,start_ns,end_ns
+running,1000,2000
+END
+
 # A sample tells only who left, and when.
 make_trace samples.data <<'END'
 comm 7 "gpio"
@@ -101,3 +115,22 @@ prev_state
 D
 END
 done
+
+# If the release does not tell, a state that cannot be true does. A later kernel is taken at its word.
+while read -r release comm tid first second want; do
+	file=release.data
+	[ "$release" != none ] || file=release.dat
+	{
+		[ "$release" = none ] || echo "feature 4 \"$release\""
+		echo "1000 cpu=0 sched_switch prev_comm=$comm prev_pid=$tid prev_state=$first next_pid=7"
+		echo "2000 cpu=0 sched_switch prev_pid=7 prev_state=$second"
+	} | make_trace $file
+	run_ok sql --csv "SELECT group_concat(prev_state, '') AS states FROM switches" $file
+	printf 'states\n%s\n' "$want" | expect_stdout
+done <<'END'
+none swapper/0 0 1 2 RS
+4.15.0-20 swapper/0 0 1 4 RD
+none kworker/0:1 9 8 3 IT
+none debuggee 9 8 2 tD
+6.1.0 swapper/0 0 1 2 SD
+END

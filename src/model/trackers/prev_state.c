@@ -24,10 +24,12 @@ struct state_decoder *state_decoder_create(struct model *model,
 					   const struct event_type *sched_switch)
 {
 	struct state_decoder *decoder = model_alloc(model, sizeof(*decoder));
+	const char *release = model->trace->info.kernel;
 
 	decoder->bit_count =
 		print_format_value_names(sched_switch, decoder->bits, ARRAY_SIZE(decoder->bits));
-	decoder->encoding = encoding_of(model->trace->info.kernel);
+	decoder->encoding = encoding_of(release);
+	decoder->may_be_faulty = !release || !strncmp(release, "4.1", 3);
 	for (size_t i = 0; i < decoder->bit_count; i++)
 		while (decoder->letter_mask < decoder->bits[i].value)
 			decoder->letter_mask = decoder->letter_mask << 1 | 1;
@@ -86,10 +88,28 @@ static struct task_state decode(struct model *model, const struct state_decoder 
 	return state;
 }
 
-struct task_state state_decode(struct model *model, struct state_decoder *decoder, int64_t value)
+/*
+ * Text has no release, and a distribution's may hide its patch level. A state that cannot be true
+ * then gives the encoding away: the idle task never sleeps, and no debugger stops a kworker.
+ */
+static void infer_encoding(struct state_decoder *decoder, const struct task *prev, int64_t value)
+{
+	if (value == 1 && !prev->tid)
+		decoder->encoding = STATES_ONE_BIT_HIGH;
+	else if (value == 8 && task_is_called(prev, "kworker/"))
+		decoder->encoding = STATES_AS_INDEX;
+	else
+		return;
+	memset(decoder->recent, 0, sizeof(decoder->recent));
+}
+
+struct task_state state_decode(struct model *model, struct state_decoder *decoder,
+			       const struct task *prev, int64_t value)
 {
 	if (unlikely(value == NO_VALUE))
 		return (struct task_state){ 0 };
+	if (unlikely(decoder->may_be_faulty) && decoder->encoding == STATES_AS_FORMAT)
+		infer_encoding(decoder, prev, value);
 
 	__typeof__(decoder->recent[0]) *recent =
 		&decoder->recent[(uint32_t)value % STATE_CACHE_SIZE];

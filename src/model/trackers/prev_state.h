@@ -24,6 +24,7 @@ struct state_decoder {
 	size_t bit_count;
 	uint64_t letter_mask;
 	enum state_encoding encoding;
+	bool may_be_faulty; /* The release does not rule out either range. */
 	struct {
 		int64_t value;
 		struct task_state state;
@@ -33,4 +34,5 @@ struct state_decoder {
 /* The decoder lasts as long as the model. */
 struct state_decoder *state_decoder_create(struct model *model,
 					   const struct event_type *sched_switch);
-struct task_state state_decode(struct model *model, struct state_decoder *decoder, int64_t value);
+struct task_state state_decode(struct model *model, struct state_decoder *decoder,
+			       const struct task *prev, int64_t value);

@@ -173,9 +173,9 @@ static void on_sched_switch(struct model *model, const struct binding *binding,
 	tasks_name(model, next, fields[NEXT_COMM], event);
 	priorities_observe(model, prev, field_signed(fields[PREV_PRIO], event));
 	priorities_observe(model, next, field_signed(fields[NEXT_PRIO], event));
-	switch_tasks(
-		model, cpu, event, prev, next,
-		state_decode(model, binding->detail, field_integer(fields[PREV_STATE], event)));
+	switch_tasks(model, cpu, event, prev, next,
+		     state_decode(model, binding->detail, prev,
+				  field_integer(fields[PREV_STATE], event)));
 	cpu->awaits_record = true;
 }
 

@@ -418,6 +418,9 @@ void waits_finish(struct model *model)
 
 		if (task->wait.time >= model->any_gap_end && queue_ran_empty(model, task))
 			task->signs |= SIGN_RAN_UNSEEN;
+		/* Switch records lose the tid of an exiting task, and so miss its last stay. */
+		if (task->exit_time != NO_VALUE && !model->has_sched_switch)
+			task->wait.time = NO_VALUE;
 		close_wait(model, task, true);
 	}
 }
