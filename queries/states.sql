@@ -132,7 +132,7 @@ SELECT 'while over 64 of the chosen tasks waited for one CPU, that time is not s
 WHERE EXISTS (SELECT 1 FROM shares WHERE cause_class = 'crowd');
 
 SELECT 'the trace has no events of timers, so a sleep that one ended goes by the interrupt. '
-  || 'Record them with: kwork-record -k hrtimer,timer'
+  || 'Record them with: kwork-record -k all,hrtimer,timer'
 WHERE EXISTS (SELECT 1 FROM shares WHERE state IN ('sleeping', 'blocked') AND cause_class IN ('irq', 'softirq'))
   AND NOT EXISTS (SELECT 1 FROM classes WHERE name = 'hrtimer' AND has_runs);
 

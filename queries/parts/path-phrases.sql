@@ -18,6 +18,7 @@ INSERT INTO phrases VALUES
   ('is unborn',             'had yet to start{time}{until}'),
   ('is asleep',             'was off the CPU{time}{until}'),
 
+  ('time',               ' {count} times for a total of {length}'),
   ('time',               ' for {length}'),
   ('cpu',                'CPU {number}'),
   ('cpu',                'its CPU'),
@@ -46,6 +47,10 @@ INSERT INTO phrases VALUES
   ('ending kept off',    '{cause} kept off {cpu} for {length}'),
   ('window',             '    Those {share} are {percent:f1}% of {span}, which took {length} from {from:s} to {to:s}.'),
   ('window',             '    Those {share} are {percent:f1}% of the {length} from {from:s} to {to:s}.'),
+  -- This follows if the largest share is under half of the path.
+  ('spread',             '    The path as a whole is {states}.'),
+  ('spread state',       '{percent:f1}% {state}'),
+  ('state runnable',     'waiting for a CPU'),
 
   ('title 1',            '    The chain to the largest share:'),
   ('chain line',         '    {length:12}  {indent}{task} {did} ({count} times)'),
@@ -58,5 +63,5 @@ INSERT INTO phrases VALUES
   ('shares left',        '{count} others'),
   ('title 3',            '    The steps:'),
   ('step',               '    {start:17s}  {length:12}  {indent}{task} {did}{rest}'),
-  ('step rest',          ' (but for {length} of it)'),
+  ('step rest',          ' ({length} of it had other causes)'),
   ('step interrupted',   ' (interrupted for {length} of it)');

@@ -59,18 +59,24 @@ FROM (
   FROM route_sums AS s CROSS JOIN tasks AS t ON t.id = s.task
   WHERE awaited IS NULL GROUP BY rank, tid, comm, state, cause_class, cause, cause_tid);
 
--- The innermost frames are those of the tracer and of the scheduler's switch or wakeup, and are always the same.
+-- The innermost frames are those of the tracer, the scheduler and its wait queues, and are always the same.
 CREATE TEMP TABLE call_chains (stack INTEGER PRIMARY KEY, frames TEXT);
 INSERT INTO call_chains
 WITH used(stack) AS (
   SELECT stack FROM path_sleeps WHERE stack NOT NULL
   UNION
   SELECT waker_stack FROM path_sleeps WHERE waker_stack NOT NULL
-), firsts AS MATERIALIZED (
+), past_tracer AS MATERIALIZED (
   SELECT stack, coalesce((SELECT min(id) + 1 FROM stacks AS s
     WHERE id BETWEEN used.stack AND used.stack + 16 AND s.stack = used.stack AND NOT in_user
       AND symbol IN ('__schedule', 'try_to_wake_up')), stack) AS first
   FROM used
+), firsts AS MATERIALIZED (
+  SELECT stack, coalesce((SELECT min(id) FROM stacks AS s
+    WHERE id BETWEEN first AND first + 16 AND s.stack = p.stack
+      AND (in_user OR symbol IS NULL OR NOT (symbol GLOB 'schedule*' OR symbol GLOB '*wake_function'
+        OR symbol GLOB '__wake_up*' OR symbol GLOB 'wake_up_*' OR symbol = 'pollwake'))), first) AS first
+  FROM past_tracer AS p
 )
 SELECT f.stack, (SELECT group_concat(frame, ' < ') FROM (
     SELECT coalesce(symbol, printf('0x%llx', address)) AS frame FROM stacks AS s

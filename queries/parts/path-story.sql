@@ -36,24 +36,40 @@ WITH sums AS (
 SELECT rank, step, id, step_start_ns AS start_ns, total_ns, total_ns - ns AS rest_ns, interrupted_ns
 FROM ranked WHERE choice = 1;
 
+-- A holder whose priority changed is named with the one at which it kept the task off for longest.
+CREATE TEMP TABLE main_priorities AS
+SELECT rank, task, holder, prio, max(ns) AS ns FROM (
+  SELECT rank, task, holder, prio, sum(ns) AS ns FROM path_parts WHERE state = 2 AND kind = 0
+  GROUP BY rank, task, holder, prio)
+GROUP BY rank, task, holder;
+CREATE INDEX temp.main_priorities_by_key ON main_priorities (rank, task, holder);
+
+-- Each gap has the latest end so far, so that one seek finds a gap that touches a part.
+CREATE TEMP TABLE gap_reaches AS
+SELECT max(end_ns) OVER (ORDER BY start_ns, end_ns ROWS UNBOUNDED PRECEDING) AS reach_ns, start_ns, cause
+FROM gaps WHERE cause <> 'throttled';
+CREATE INDEX temp.gap_reaches_by_end ON gap_reaches (reach_ns, start_ns);
+
 -- These are the parts that each section tells of. One that stands for a sum has only the details that all of it shares.
 CREATE TEMP TABLE told AS
-WITH wanted(section, id, ns, has_cpu, has_syscall, has_site) AS (
-  SELECT 0, id, c.total_ns, only_cpu NOT NULL, 1, has_one_site FROM chain AS c JOIN route_sums USING (id)
+WITH wanted(section, id, ns, count, has_cpu, has_syscall, has_site) AS (
+  SELECT 0, id, c.total_ns, c.count, only_cpu NOT NULL, 1, has_one_site FROM chain AS c JOIN route_sums USING (id)
   UNION ALL
-  SELECT 1, id, NULL, only_cpu NOT NULL, 1, has_one_site FROM chain JOIN route_sums USING (id)
+  SELECT 1, id, NULL, NULL, only_cpu NOT NULL, 1, has_one_site FROM chain JOIN route_sums USING (id)
   UNION ALL
-  SELECT 2, id, NULL, has_one_cpu AND only_cpu NOT NULL, has_one_syscall, s.has_one_site
+  SELECT 2, id, NULL, NULL, has_one_cpu AND only_cpu NOT NULL, has_one_syscall, s.has_one_site
   FROM path_shares AS s JOIN route_sums ON id = example WHERE place <= 9
   UNION ALL
-  SELECT 3, id, NULL, 1, 1, 1 FROM path_steps
+  SELECT 3, id, NULL, NULL, 1, 1, 1 FROM path_steps
 ), described AS MATERIALIZED (
-  SELECT p.*, section, ns,
+  SELECT p.*, section, ns, iif(count > 1 AND p.state IN ('sleeping', 'blocked', 'stopped'), count, NULL) AS sleeps,
     CASE WHEN p.awaited AND coalesce(p.absence_state, 4) = 4 THEN 'unborn' WHEN p.absence_state = 5 THEN 'asleep'
       ELSE p.state END AS verb,
     CASE WHEN p.awaited THEN (SELECT words FROM task_words WHERE id = p.awaited)
       WHEN p.kind = 0
-        THEN phrase('task', 'comm', coalesce(p.cause, 'a task'), 'tid', p.cause_tid, 'prio', format_priority(p.prio))
+        THEN phrase('task', 'comm', coalesce(p.cause, 'a task'), 'tid', p.cause_tid,
+          'prio', format_priority(iif(section = 3, p.prio, (
+            SELECT prio FROM main_priorities AS m WHERE m.rank = p.rank AND m.task = p.task AND m.holder = p.holder))))
       WHEN p.cause_class = 'throttled' THEN phrase(p.cause)
       WHEN p.cause_class IN ('block', 'task') THEN p.cause
       WHEN p.cause_class = 'timer' AND p.kind IS NULL
@@ -62,11 +78,11 @@ WITH wanted(section, id, ns, has_cpu, has_syscall, has_site) AS (
     phrase('cpu', 'number', iif(has_cpu, p.cpu, NULL)) AS cpu_words,
     coalesce(phrase('asleep in', 'syscall', iif(has_syscall, syscall, NULL), 'site', iif(has_site, site, NULL)), '')
       AS where_words,
-    iif(p.state = 'unknown' AND p.absence_state IS NOT 6, (SELECT g.cause FROM gaps AS g
-      WHERE g.cause <> 'throttled' AND g.end_ns >= p.start_ns AND g.start_ns <= p.end_ns), NULL) AS gap_cause
+    iif(p.state = 'unknown' AND p.absence_state IS NOT 6, (SELECT iif(g.start_ns <= p.end_ns, g.cause, NULL)
+      FROM gap_reaches AS g WHERE reach_ns >= p.start_ns ORDER BY reach_ns, g.start_ns LIMIT 1), NULL) AS gap_cause
   FROM wanted CROSS JOIN worded_parts AS p USING (id)
 ), pieces AS MATERIALIZED (
-  SELECT *, coalesce(phrase('time', 'length', format_duration(ns)), '') AS time_words,
+  SELECT *, coalesce(phrase('time', 'length', format_duration(ns), 'count', sleeps), '') AS time_words,
     coalesce(
       phrase('until ' || CASE WHEN verb = 'unborn' THEN verb WHEN awaited THEN 'task' ELSE cause_class END,
         'cause', cause_words),
@@ -107,9 +123,21 @@ SELECT rank, 0, 1, 0, phrase('window', 'percent', 100.0 * total_ns / (to_ns - fr
   'span', (SELECT words FROM source_words WHERE id = span))
 FROM paths JOIN chain USING (rank) WHERE depth = links;
 
+-- A wait behind many tasks is split into small shares, so the largest share alone may mislead.
+INSERT INTO path_story
+WITH sums AS (
+  SELECT rank, state, 100.0 * sum(total_ns) / (to_ns - from_ns) AS percent FROM path_shares JOIN paths USING (rank)
+  WHERE rank IN (SELECT rank FROM paths JOIN chain USING (rank) WHERE depth = links AND 2 * total_ns < to_ns - from_ns)
+  GROUP BY rank, state ORDER BY rank, percent DESC, state
+)
+SELECT rank, 0, 2, 0, phrase('spread', 'states',
+  group_concat(phrase('spread state', 'percent', percent, 'state', coalesce(phrase('state ' || state), state)), ', '))
+FROM sums WHERE percent >= 0.05 GROUP BY rank;
+
 INSERT INTO path_story
 SELECT rank, 1, c.depth, 0, phrase('chain line', 'length', format_duration(total_ns), 'task', task_words, 'did', did,
-  'indent', printf('%*s', 2 * indent, ''), 'count', iif(awaited AND count > 1, count, NULL))
+  'indent', printf('%*s', 2 * indent, ''), 'count', iif(
+    (awaited OR state IN ('sleeping', 'blocked', 'stopped')) AND count > 1, count, NULL))
 FROM chain AS c CROSS JOIN told AS t ON t.id = c.id AND section = 1 WHERE links OR coalesce(stack, waker_stack)
 UNION ALL
 SELECT rank, 1, 5, -1, phrase('chain gap', 'count', links - 9) FROM chain WHERE links > 9 AND depth = 0;

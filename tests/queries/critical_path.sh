@@ -55,7 +55,7 @@ high (tid 1) slept for 12.000 us in futex, waiting for low (tid 3), which medium
              0.000002        500 ns  high (tid 1) ran
              0.000003     12.000 us  high (tid 1) slept in futex, waiting for low (tid 3)
              0.000003      1.000 us    low (tid 3) ran
-             0.000004     10.000 us    low (tid 3) was kept off CPU 1 by medium (tid 2, RT 20) (but for 500 ns of it)
+             0.000004     10.000 us    low (tid 3) was kept off CPU 1 by medium (tid 2, RT 20) (500 ns of it had other causes)
              0.000014      1.000 us    low (tid 3) ran (interrupted for 100 ns of it)
              0.000015        200 ns  high (tid 1) was runnable while CPU 0 was idle
              0.000015        300 ns  high (tid 1) ran
@@ -165,7 +165,7 @@ awk 'function switch_to(time, prev, state, next_tid) {
 			time, prev, state, next_tid
 	}
 	BEGIN {
-		for (n = 3001; n > 1; n--) switch_to(4000 - n, n % 3001, 1, n - 1)
+		for (n = 3001; n > 1; n--) switch_to(4000 - n, n % 3001, n < 3001, n - 1)
 		for (n = 1; n < 3000; n++) {
 			printf "%d cpu=0 sched_waking comm=t pid=%d\n", 900000 + 10 * n, n + 1
 			switch_to(900001 + 10 * n, n, 1, n + 1)
@@ -177,11 +177,12 @@ expect_in stdout '... 2990 more tasks ...'
 
 # The call chains of the sleeper and of the waker begin outside the scheduler.
 {
-	printf 'symbol 0x%s000 %s\n' 1 __schedule 2 pipe_read 3 try_to_wake_up 4 pipe_write 5 do_syscall 6 end
+	printf 'symbol 0x%s000 %s\n' 1 __schedule 2 pipe_read 3 try_to_wake_up 4 pipe_write 5 do_syscall \
+		6 schedule_timeout 7 autoremove_wake_function 8 __wake_up_common 9 end
 	switch 100 0 idle 0 reader:1
 	switch 100 1 idle 0 writer:2
-	switch 200 0 reader:1 1 idle | sed 's/sched_switch/stack=0x1001,0x2001,0x5001 &/'
-	wake 900 1 reader:1 0 | sed 's/sched_waking/stack=0x3001,0x4001,0x5001 &/'
+	switch 200 0 reader:1 1 idle | sed 's/sched_switch/stack=0x1001,0x6001,0x2001,0x5001 &/'
+	wake 900 1 reader:1 0 | sed 's/sched_waking/stack=0x3001,0x7001,0x8001,0x4001,0x5001 &/'
 	switch 1000 0 idle 0 reader:1
 } | make_trace stacks.dat
 run_ok critical-path -t 1 --steps stacks.dat
@@ -214,4 +215,85 @@ for command in explain critical-path; do
 	run_ok $command -t 1 unnamed.dat
 	expect_not_in stdout throttled
 	expect_in stderr 'the timers that would show it have no names'
+done
+
+# On PREEMPT_RT a thread runs the timers. It is not awaited, even after it has done work that a task asked for.
+{
+	switch 100 0 idle 0 client:1
+	switch 100 1 idle 0 ktimers/1:9:98
+	switch 200 0 client:1 1 idle
+	for start in 300 310; do
+		echo "$start cpu=1 softirq_raise vec=$((start / 10 - 27))"
+		echo "$((start + 1)) cpu=1 softirq_entry vec=$((start / 10 - 27))"
+	done
+	echo '320 cpu=1 softirq_exit vec=4'
+	echo '330 cpu=1 softirq_exit vec=3'
+	switch 400 1 ktimers/1:9:98 1 idle
+	switch 800 1 idle 0 ktimers/1:9:98
+	echo '810 cpu=1 flags=16 hrtimer_expire_entry hrtimer=1 function=0x1000'
+	echo '900 cpu=1 flags=16 sched_waking comm=client pid=1 prio=120 target_cpu=0'
+	echo '910 cpu=1 flags=16 hrtimer_expire_exit hrtimer=1'
+	switch 1000 0 idle 0 client:1
+} | make_all rt_timer
+run_all rt_timer critical-path -t 1 --time 0.0000002,0.0000009 --csv
+echo 1,sleeping,timer,700 | expect_columns tid,state,cause_class,total_ns
+
+# Two tasks ask for one softirq. Its thread is awaited only from the first raise.
+{
+	switch 100 0 idle 0 client:1
+	switch 100 1 idle 0 ksoftirqd/1:9
+	switch 150 1 ksoftirqd/1:9 1 first:2
+	switch 200 0 client:1 1 idle
+	echo '700 cpu=1 softirq_raise vec=3'
+	wake 700 1 ksoftirqd/1:9 1
+	switch 750 1 first:2 1 second:3
+	echo '760 cpu=1 softirq_raise vec=3'
+	switch 800 1 second:3 1 ksoftirqd/1:9
+	echo '800 cpu=1 softirq_entry vec=3'
+	echo '900 cpu=1 flags=16 sched_waking comm=client pid=1 prio=120 target_cpu=0'
+	echo '910 cpu=1 softirq_exit vec=3'
+	switch 1000 0 idle 0 client:1
+} | make_all shared_softirq
+run_all shared_softirq critical-path -t 1 --time 0.0000002,0.0000009 --steps --csv
+expect_columns $steps <<'END'
+200,700,0,client,sleeping,softirq
+700,750,1,ksoftirqd/1,runnable,task
+750,800,1,ksoftirqd/1,runnable,task
+800,900,1,ksoftirqd/1,interrupted,softirq
+END
+
+# Running is the largest share, but most of the time goes to three holders.
+{
+	switch 100 0 idle 0 client:1
+	switch 400 0 client:1 0 a:2
+	switch 650 0 a:2 1 b:3
+	switch 900 0 b:3 1 c:4
+	switch 1100 0 c:4 1 client:1
+} | make_trace queue.dat
+run_ok critical-path -t 1 queue.dat
+expect_in stdout 'client (tid 1) ran for 300 ns.'
+expect_in stdout 'The path as a whole is 70.0% waiting for a CPU, 30.0% running.'
+run_ok critical-path -t 0 inversion.data
+expect_in stderr 'tid 0 stands for the idle task'
+
+# The hog's longest stay is at nice 0, but most of its time is at RT 50. A sum of sleeps says how many they are.
+{
+	switch 100 0 idle 0 client:1
+	switch 110 0 client:1 0 hog:2
+	switch 410 0 hog:2 0 client:1
+	for start in 420 630; do
+		switch $start 0 client:1 0 hog:2:49
+		switch $((start + 200)) 0 hog:2:49 0 client:1
+	done
+	for start in 1000 2000; do
+		switch $start 0 client:1 1 idle
+		echo "$((start + 900)) cpu=0 flags=8 sched_waking comm=client pid=1 prio=120 target_cpu=0"
+		switch $((start + 910)) 0 idle 0 client:1
+	done
+} | make_trace promoted.dat
+for more in '' --steps; do
+	run_ok critical-path -t 1 --time ,0.000001 ${more:+"$more"} promoted.dat
+	expect_in stdout 'was kept off CPU 0 for 700 ns by hog (tid 2, RT 50).'
+	run_ok critical-path -t 1 --time 0.000001, ${more:+"$more"} promoted.dat
+	expect_in stdout 'client (tid 1) slept 2 times for a total of 1.800 us, until an interrupt'
 done

@@ -288,7 +288,7 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 	span->key = search->key;
 	span->run.rule = detail->rule;
 	span->run.expiry = NO_VALUE;
-	span->run.origin.task = NULL;
+	span->run.origin = (struct origin){ 0 };
 	span->run.left_cpu = false;
 	span->run.self_unknown = kind != KIND_WORK && detail->rule->repeat != REPEAT_NESTS;
 

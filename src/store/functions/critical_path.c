@@ -203,10 +203,10 @@ static size_t place_of_sum(struct path_walk *walk, const struct path_part *part,
 			   const struct time_away *sleep)
 {
 	struct {
-		int64_t route, next_route, state, cpu, kind, holder;
+		int64_t route, next_route, state, cpu, kind, holder, prio;
 		struct time_away sleep;
 	} key = { part->route, part->next_route, part->state, part->cpu,
-		  part->kind,  part->holder,	 { 0 } };
+		  part->kind,  part->holder,	 part->prio,  { 0 } };
 
 	if (sleep) {
 		key.sleep = *sleep;
@@ -266,7 +266,9 @@ static void follow(struct path_walk *walk, struct path_part link, const struct t
 
 static void walk_sleep(struct path_walk *walk, const struct time_away *away)
 {
-	bool is_before_act = away->cause_task != NO_VALUE && top_frame(walk)->now < away->acted;
+	/* Whoever asked for the work, the thread that did it was not awaited before that. */
+	bool is_before_act = (away->cause_task != NO_VALUE || away->worker != NO_VALUE) &&
+			     top_frame(walk)->now < away->acted;
 	int64_t awaited = is_before_act ? away->cause_task : away->worker;
 	struct path_part step =
 		take_step(walk, away, is_before_act ? MIN(away->acted, away->end) : away->end);
