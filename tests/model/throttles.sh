@@ -97,3 +97,22 @@ ousted $rt $server | expect_throttles
 	fire 100$ms 0 $quota
 	switch 101$ms 0 idle 0 a:1
 } | expect_throttles
+
+# served LINE...: the fair server ousts `high` at 950 ms. Those lines follow, and much later `other` is slow to wake.
+served() {
+	switch 1$ms 0 idle 0 high:2:50
+	switch 1$ms 1 idle 0 c:4
+	fire 949$ms 0 $server
+	switch 950$ms 0 high:2:50 0 fair:3
+	printf '%s\n' "$@"
+	wake 5000$ms 0 other:5:50 0
+	fire 5001$ms 1 $rt
+	switch 5002$ms 0 fair:3 0 other:5:50
+}
+
+# That wait is not throttled once `high` has left the queue, whether its move was recorded or not, or may have.
+elsewhere=$(switch 961$ms 1 c:4 1 high:2:50)
+served "960$ms cpu=1 sched_migrate_task comm=high pid=2 orig_cpu=0 dest_cpu=1" "$elsewhere" |
+	expect_throttles 'high,950,960,fair server'
+served "$elsewhere" | expect_throttles
+served "960$ms cpu=0 lost" | expect_throttles

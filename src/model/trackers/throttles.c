@@ -52,7 +52,7 @@ struct queue_history {
 	/* By priority, some fair task has had a whole turn since then. */
 	int64_t turn_start[FAIR_PRIOS];
 	int64_t rt_left_at;
-	bool rt_was_ousted;	    /* it left runnable, for a task that is less urgent */
+	const struct task *ousted;  /* It left then for a less urgent task, and is still queued. */
 	ARRAY(struct lapse) lapses; /* in time order. Those that go on have no end. */
 };
 
@@ -141,6 +141,23 @@ static void judge_fair_stay(struct model *model, const struct stay *stay)
 						  FAIR_TASK_HELD_UNTIL_TIMER });
 }
 
+/* Ends the lapses that go on. */
+static void close_lapses(struct queue_history *queue, int64_t end)
+{
+	for (size_t i = queue->lapses.count; i-- > 0 && queue->lapses.items[i].end == NO_VALUE;)
+		queue->lapses.items[i].end = end;
+	queue->ousted = NULL;
+}
+
+/* If the ousted task has run elsewhere, or may have in a gap, nothing tells when its lapse ended.
+ */
+static void drop_stale_lapses(const struct model *model, struct queue_history *queue)
+{
+	if (queue->ousted && (queue->ousted->wait.time != queue->rt_left_at ||
+			      queue->rt_left_at < model->any_gap_end))
+		close_lapses(queue, queue->rt_left_at);
+}
+
 static void judge_stay(struct model *model, struct stay stay)
 {
 	if (likely(model->now - stay.start < SHORTEST_THROTTLE))
@@ -151,8 +168,9 @@ static void judge_stay(struct model *model, struct stay stay)
 	if (!is_real_time(stay.task))
 		return;
 
-	const struct queue_history *queue = queue_of(model, stay.cpu);
+	struct queue_history *queue = queue_of(model, stay.cpu);
 
+	drop_stale_lapses(model, queue);
 	for (size_t i = queue->lapses.count; i-- > 0;) {
 		if (queue->lapses.items[i].end != NO_VALUE &&
 		    queue->lapses.items[i].end <= stay.start)
@@ -170,13 +188,18 @@ static void add_lapses(struct model *model, struct queue_history *queue, int64_t
 				(struct lapse){ queue->rt_left_at, end, firing->source, sign };
 }
 
-/* A real-time task gets the CPU after @delay, and none has had it since queue->rt_left_at. */
-static void end_lapse(struct model *model, struct queue_history *queue, int64_t delay)
+/* The real-time @task gets the CPU, and none has had it since queue->rt_left_at. */
+static void end_lapse(struct model *model, struct queue_history *queue, const struct task *task)
 {
-	for (size_t i = queue->lapses.count; i-- > 0 && queue->lapses.items[i].end == NO_VALUE;)
-		queue->lapses.items[i].end = model->now;
-	if (MIN(delay, model->now - queue->rt_left_at) >=
-	    (queue->rt_was_ousted ? SHORTEST_THROTTLE : LONGEST_WAKEUP))
+	int64_t length = model->now - queue->rt_left_at;
+
+	if (task != queue->ousted || task->slice.delay != length)
+		drop_stale_lapses(model, queue);
+
+	int64_t shortest = queue->ousted ? SHORTEST_THROTTLE : LONGEST_WAKEUP;
+
+	close_lapses(queue, model->now);
+	if (MIN(task->slice.delay, length) >= shortest)
 		add_lapses(model, queue, model->now, RT_TASK_HELD_UNTIL_TIMER);
 }
 
@@ -218,15 +241,19 @@ static void on_switch(struct model *model, const struct binding *binding, struct
 	} else if (is_fair(prev)) {
 		count_turn(model, cpu->number, prev);
 	} else if (is_real_time(prev)) {
+		bool is_ousted = prev->wait.time == model->now && prev->wait.preempted &&
+				 (is_fair(next) || next == cpu->idle);
+
+		/* A lapse is still open only if this task's switch-in was not seen. */
+		close_lapses(queue, queue->rt_left_at);
 		queue->rt_left_at = model->now;
-		queue->rt_was_ousted = prev->wait.time == model->now && prev->wait.preempted &&
-				       (is_fair(next) || next == cpu->idle);
-		if (queue->rt_was_ousted && next != cpu->idle)
+		queue->ousted = is_ousted ? prev : NULL;
+		if (is_ousted && next != cpu->idle)
 			add_lapses(model, queue, NO_VALUE, RT_TASK_HELD_AFTER_TIMER);
 	}
 	queue->switched_at = model->now;
 	if (is_real_time(next))
-		end_lapse(model, queue, next->slice.delay);
+		end_lapse(model, queue, next);
 	/* A task that changed CPU in a wait may have done so unseen. */
 	if (next->slice.delay != NO_VALUE && (model->has.migrations || next->slice.migrated != 1))
 		judge_stay(model,
@@ -242,8 +269,11 @@ static void on_migration(struct model *model, const struct binding *binding, str
 	if (task->tid <= 0)
 		return;
 	if (task->wait.time >= model->any_gap_end && !task->woken_early && !task->wait_hidden &&
-	    model_find_cpu(model, from_cpu))
+	    model_find_cpu(model, from_cpu)) {
 		judge_stay(model, (struct stay){ task, from_cpu, task->wait.time });
+		if (queue_of(model, from_cpu)->ousted == task)
+			close_lapses(queue_of(model, from_cpu), model->now);
+	}
 	history_of(model, task)->moved_at = model->now;
 }
 
