@@ -271,3 +271,24 @@ us,state,class,cause
 20-30,unknown,unknown,no switch-out
 30-40,runnable,,
 END
+
+# perf does not know the tid of a task that is exiting, so its last wait may end unseen. So may that of a task whose tid
+# has gone to another.
+scene vanished <<'END'
+10 cpu=0 switch 0 0 7
+12 cpu=0 sched_process_exit pid=7
+20 cpu=0 switch 7 0 6
+30 cpu=0 switch 6 0 8
+40 cpu=0 sched_process_fork parent_pid=8 child_pid=6
+90 cpu=0 switch 8 1 0
+END
+expect_life vanished 7 <<'END'
+us,state,class,cause
+10-20,running,task,7
+END
+expect_life vanished 6 <<'END'
+us,state,class,cause
+10-20,unknown,unknown,
+20-30,running,task,6
+40-90,unknown,unknown,
+END

@@ -237,12 +237,22 @@ static void put_leg(struct model *model, struct task *task, int64_t cpu, int64_t
 	put(model, task, fact, end);
 }
 
+static bool has_lost_tid(const struct model *model, const struct task *task)
+{
+	return map_get(&model->tasks.by_tid, (uint64_t)task->tid) != task;
+}
+
 void absences_put_wait(struct model *model, struct task *task, int64_t end)
 {
 	struct absence *absence = absence_of(model, task);
 	int64_t cpu =
 		task->wait.duration != NO_VALUE ? task->wait.cpu : known_or_none(task->queue_cpu);
 
+	/* perf does not know the tid of a task that is exiting, and a reused tid ends one unseen.
+	 */
+	if (task->wait.duration == NO_VALUE &&
+	    (task->exit_time != NO_VALUE || has_lost_tid(model, task)))
+		end = task->wait.time;
 	absence->sleep.time = NO_VALUE;
 	put_unknown(model, task, task->wait.time);
 	for (const struct move *move = absence->moves; move; move = move->next)
@@ -253,7 +263,7 @@ void absences_put_wait(struct model *model, struct task *task, int64_t end)
 
 static bool has_ended(const struct model *model, const struct task *task)
 {
-	if (task->dead || map_get(&model->tasks.by_tid, (uint64_t)task->tid) != task)
+	if (task->dead || has_lost_tid(model, task))
 		return true;
 	/* A task that is exiting may yet sleep, but only a switch with its state shows that. */
 	return task->exit_time != NO_VALUE &&
