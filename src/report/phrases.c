@@ -29,6 +29,11 @@ static int fill(struct sink *sink, const char *text, const struct named_values *
 	return sink->failed ? error_set(err, "a phrase is over %u bytes long", SINK_SIZE) : 1;
 }
 
+static void finalize_query(void *query)
+{
+	sqlite3_finalize(query);
+}
+
 static void give_phrase(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	struct named_values values = { .count = (size_t)count / 2 };
@@ -44,17 +49,27 @@ static void give_phrase(sqlite3_context *context, int count, sqlite3_value **arg
 		values.cells[i] = value_cell(arguments[2 + 2 * i]);
 	}
 
-	sqlite3_stmt *templates = sql_prepare(sqlite3_context_db_handle(context), &err,
-					      "SELECT template FROM temp.phrases WHERE key = %Q "
-					      "AND template NOT NULL ORDER BY rowid",
-					      sqlite3_value_text(arguments[0]));
+	/* SQLite keeps the query for as long as this argument is constant, and a name nearly always
+	 * is. */
+	int keeper = count > 1;
+	sqlite3_stmt *kept = sqlite3_get_auxdata(context, keeper);
+	sqlite3_stmt *templates =
+		kept
+			?: sql_prepare(
+				   sqlite3_context_db_handle(context), &err,
+				   "SELECT template FROM temp.phrases WHERE key = CAST(?1 AS TEXT) "
+				   "AND template NOT NULL ORDER BY rowid");
 	int status = templates ? 0 : -1;
 
+	if (templates)
+		sqlite3_bind_value(templates, 1, arguments[0]);
 	/* With no descriptor, the text stays in the sink's buffer. */
 	sink_start(&sink, -1, "phrase");
 	for (int more; status == 0 && (more = sql_step(templates, &err)) != 0;)
 		status = more < 0 ? -1 : fill(&sink, sql_text(templates, 0), &values, &err);
-	sqlite3_finalize(templates);
+	sqlite3_reset(templates);
+	if (templates && !kept)
+		sqlite3_set_auxdata(context, keeper, templates, finalize_query);
 	if (status > 0)
 		sqlite3_result_text(context, sink.data, (int)sink.size, SQLITE_TRANSIENT);
 	else if (status < 0)

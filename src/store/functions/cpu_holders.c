@@ -126,7 +126,7 @@ static void split(struct table_call *call, sqlite3_value **arguments)
 	SCOPED(scoped_free) leg_list legs = { 0 };
 	struct sweep_leg leg = { 0 };
 
-	if (!call->memo.count)
+	if (!map_get(&call->memo, UNKNOWN_KEY))
 		list_holders(call);
 	if (query)
 		sqlite3_bind_value(query, 1, arguments[0]);

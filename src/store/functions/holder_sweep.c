@@ -39,11 +39,17 @@ struct throttle {
 	int64_t task, start, end, source;
 };
 
+/* The rows of _throttles, by task and then by time. */
+struct throttle_list {
+	size_t count;
+	const struct throttle *items;
+};
+
 struct sweep {
 	struct table_call *call;
 	holding_taker *take;
 	void *context;
-	ARRAY(struct throttle) throttles; /* by task, and then by time */
+	struct throttle_list throttles;
 	ARRAY(struct leg_piece) pieces;
 	ARRAY(struct edge) edges; /* by lane, and then by time */
 	struct map lanes;	  /* by the CPU's number, or by the task's id negated */
@@ -58,7 +64,6 @@ static void sweep_free(struct sweep *sweep)
 	}
 	map_free(&sweep->lanes);
 	map_free(&sweep->kinds);
-	free(sweep->throttles.items);
 	free(sweep->pieces.items);
 	free(sweep->edges.items);
 }
@@ -247,17 +252,36 @@ static void read_timeline(struct sweep *sweep, int64_t start, int64_t end)
 		read_block(sweep, row[0], row[1], start, end);
 }
 
-void holder_sweep(struct table_call *call, const leg_list *legs, holding_taker *take, void *context)
+/* The view groups the signs of the whole trace, so a join of many calls reads it only once. */
+static struct throttle_list list_throttles(struct table_call *call)
 {
 	static const char sql[] = "SELECT task, time_ns, time_ns + duration_ns, source "
 				  "FROM _throttles ORDER BY task, time_ns";
+	struct throttle_list *list = map_get(&call->memo, SWEEP_MEMO_KEY);
+
+	if (list)
+		return *list;
+
+	sqlite3_stmt *query = table_query(call, sql, NULL);
+	SCOPED(scoped_free) ARRAY(struct throttle) found = { 0 };
+	struct throttle row = { 0 };
+
+	while (table_next(call, query, &row))
+		*array_push(&found) = row;
+	list = arena_alloc(&call->arena, sizeof(*list));
+	list->count = found.count;
+	list->items =
+		(const void *)arena_copy(&call->arena, found.items, found.count * sizeof(row));
+	map_put(&call->memo, SWEEP_MEMO_KEY, list);
+	return *list;
+}
+
+void holder_sweep(struct table_call *call, const leg_list *legs, holding_taker *take, void *context)
+{
 	SCOPED(sweep_free) struct sweep sweep = { .call = call, .take = take, .context = context };
-	sqlite3_stmt *throttles = table_query(call, sql, NULL);
-	struct throttle throttle = { 0 };
 	int64_t start = INT64_MAX, end = INT64_MIN;
 
-	while (table_next(call, throttles, &throttle))
-		*array_push(&sweep.throttles) = throttle;
+	sweep.throttles = list_throttles(call);
 	for (size_t i = 0; i < legs->count; i++) {
 		add_leg(&sweep, &legs->items[i]);
 		start = MIN(start, legs->items[i].start);

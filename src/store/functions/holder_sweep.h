@@ -36,6 +36,8 @@ typedef void holding_taker(void *context, const struct sweep_leg *leg, const str
 
 /* A table function that sweeps must name these among what it reads. */
 #define SWEEP_READS "_loaded_blocks, timeline_facts, sources, _throttles"
+/* It must also leave this key of its memo to the sweep. */
+#define SWEEP_MEMO_KEY (UINT64_C(1) << 63)
 
 /* Gives @take every moment of every leg exactly once. The parts come in no particular order. */
 void holder_sweep(struct table_call *call, const leg_list *legs, holding_taker *take,
