@@ -75,6 +75,23 @@ END
 run_ok timehist -k lock --csv locks.txt
 printf '%s\n' mutex,10000,7,,owner semaphore,2000,7,ETIME, | expect_columns $COLUMNS_SHOWN
 
+# The spinlock inside an rt-mutex or a semaphore has the same address, and its end is not theirs.
+make_all inner <<END
+100 cpu=0 tid=7 contention_begin lock_addr=$HEAP flags=1
+110 cpu=0 tid=7 contention_end lock_addr=$HEAP
+120 cpu=0 tid=7 contention_begin lock_addr=$HEAP flags=8
+200 cpu=0 tid=7 contention_begin lock_addr=$HEAP flags=1
+205 cpu=0 tid=7 contention_end lock_addr=$HEAP
+900 cpu=0 tid=7 contention_end lock_addr=$HEAP
+1000 cpu=0 tid=7 contention_begin lock_addr=$HEAP flags=0
+1100 cpu=0 tid=7 contention_begin lock_addr=$HEAP flags=1
+1101 cpu=0 tid=7 contention_end lock_addr=$HEAP
+1200 cpu=0 tid=7 contention_end lock_addr=$HEAP ret=-4
+END
+run_all inner sql --csv 'SELECT name, runtime_ns, result FROM spans ORDER BY id'
+printf '%s\n' spinlock,10,0 spinlock,5,0 rt-mutex,780,0 spinlock,1,0 semaphore,200,-4 |
+	expect_columns name,runtime_ns,result
+
 # However many locks there are, they make one source.
 awk 'BEGIN { for (i = 1; i <= 3000; i++) printf "%d0 cpu=0 tid=7 contention_begin lock_addr=%d flags=1\n" \
 	"%d5 cpu=0 tid=7 contention_end lock_addr=%d\n", i, 64 * i, i, 64 * i }' | make_trace many.dat

@@ -62,6 +62,11 @@ static const char *const section_marks[] = {
 	"[se]inittext", "bss_*",  "init_begin", "init_end", NULL,
 };
 
+bool lock_is_spinlock(int64_t flags)
+{
+	return flags == SPIN;
+}
+
 static bool matches_any(const char *const *globs, const char *name)
 {
 	for (name += strspn(name, "_"); *globs; globs++)

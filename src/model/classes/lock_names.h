@@ -13,3 +13,4 @@ void lock_name(const struct model *model, int64_t flags, int64_t address, const 
 	       struct buffer *name);
 /* Gives the symbol that holds @address, or NULL. The name lasts until the next call. */
 const char *kernel_symbol_at(const struct model *model, uint64_t address, bool is_data);
+bool lock_is_spinlock(int64_t flags);

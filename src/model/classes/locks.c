@@ -1,7 +1,8 @@
 /*
  * The class lock has the waits for contended locks, paired by task and address. A mutex begins
  * again whenever its waiter changes between spinning and sleeping, so the first begin counts. A
- * task may wait for another lock meanwhile, such as the one that guards the list of waiters.
+ * task may wait for another lock meanwhile, such as the spinlock that guards the list of waiters.
+ * In an rt-mutex and a semaphore that is the first member, and so has the very same address.
  *
  * Newer kernels also tell when a lock that has waiters is released. The last task to do so during
  * a wait is its holder.
@@ -42,6 +43,7 @@ struct lock_wait {
 	struct span_fact fact;
 	struct contended_lock *lock;
 	struct lock_wait *outer; /* the task's next older wait */
+	bool is_for_spinlock;
 };
 
 struct lock_state {
@@ -51,7 +53,7 @@ struct lock_state {
 	struct buffer name;
 };
 
-/* Gives the link to the task's wait for @address, or to the NULL that ends its list. */
+/* Gives the link to the task's innermost wait for @address, or to the NULL that ends its list. */
 static struct lock_wait **find_wait(struct lock_state *state, const struct task *task,
 				    int64_t address)
 {
@@ -127,17 +129,19 @@ static void on_begin(struct model *model, const struct binding *binding, struct 
 
 	struct lock_wait **same = find_wait(state, task, address);
 	struct lock_wait **innermost = &state->waits.items[task->id];
+	bool is_for_spinlock = lock_is_spinlock(field_integer(binding->fields[FLAGS], event));
 
-	if (*same && span_fact_is_unbroken(model, (*same)->fact.time, task))
-		return;
-	if (*same)
+	if (*same && !span_fact_is_unbroken(model, (*same)->fact.time, task))
 		abandon_wait(state, model, same);
+	else if (*same && (*same)->is_for_spinlock == is_for_spinlock)
+		return;
 	make_room(state, model, innermost);
 
 	struct lock_wait *wait = allocate(1, sizeof(*wait));
 
 	begin_fact(&wait->fact, model, binding, cpu, event);
 	wait->lock = add_waiter(state, address);
+	wait->is_for_spinlock = is_for_spinlock;
 	wait->outer = *innermost;
 	*innermost = wait;
 }
