@@ -72,6 +72,7 @@ expect_reason() {
 }
 
 expect_reason EPT_VIOLATION,48 'vcpu 0 reason EPT_VIOLATION rip 0x1000 info1 0x0 info2 0x0'
+expect_reason EPT_VIOLATION,48 'vcpu 0 reason EPT_VIOLATION 0x4000000 rip 0x1000 info1 0x0 info2 0x0'
 expect_reason 'PF excp,78' 'vcpu 0 reason PF excp rip 0x1000 info1 0x0 info2 0x0'
 expect_reason io,123 'reason EXIT_IOIO rip 0x1000 info 0 0'
 expect_reason 0x63,99 'vcpu 0 reason 0x63 rip 0x1000 info1 0x0 info2 0x0'

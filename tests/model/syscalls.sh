@@ -159,3 +159,15 @@ cat >script.txt <<'END'
 END
 run_ok timehist -k syscall --csv script.txt
 echo read,,3000,16 | expect_columns name,num,runtime_ns,result
+
+# Entries and exits may be of different calls, since each has an event of its own.
+{
+	line '10: sys_execve(filename: 1, argv: 0)'
+	line '20: sys_openat -> 0x3'
+	line '30: sys_rt_sigreturn()'
+	line '40: sys_openat -> 0x3'
+	line '50: sys_execveat(fd: 3)'
+	line '57: sys_execve -> 0x0'
+} >apart.txt
+run_ok timehist -k syscall --csv apart.txt
+echo execveat,7000 | expect_columns name,runtime_ns

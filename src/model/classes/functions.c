@@ -74,13 +74,13 @@ static void take_call(struct model *model, const struct binding *binding, struct
 }
 
 #define CALL_FIELDS                                                                                \
-	.integers = { "func", "calltime", "rettime", "duration_ns", "is_leaf" }, .texts = { "fun"  \
-											    "c" }
+	.integers = { "func", "calltime", "rettime", "duration_ns", "is_leaf" },                   \
+	.texts[CALL_FUNCTION] = "func"
 
 static const struct tracked_event events[] = {
-	{ "ftrace:funcgraph_entry", take_call, CALL_FIELDS, false },
-	{ "ftrace:fgraph_retaddr_entry", take_call, CALL_FIELDS, false },
-	{ "ftrace:funcgraph_exit", take_call, CALL_FIELDS, true },
+	{ "ftrace:funcgraph_entry", take_call, CALL_FIELDS },
+	{ "ftrace:fgraph_retaddr_entry", take_call, CALL_FIELDS },
+	{ "ftrace:funcgraph_exit", take_call, CALL_FIELDS, .variant = true },
 	{ 0 },
 };
 

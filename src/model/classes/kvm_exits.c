@@ -15,8 +15,8 @@
 struct kvm_state {
 	struct class_state base;
 	struct kvm_reasons reasons;
-	struct map exits; /* from a task's id to its fact, whose source is 0 while it is in the
-			     guest */
+	/* From a task's id to its fact, whose source is 0 while it is in the guest. */
+	struct map exits;
 };
 
 static void on_guest_exit(struct model *model, const struct binding *binding, struct cpu_state *cpu,

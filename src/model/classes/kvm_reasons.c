@@ -47,11 +47,24 @@ static bool cut_name(struct reason *reason, const char *text, const char *before
 	return end;
 }
 
+/* VMX's flags follow its reason, as in INVALID_STATE FAILED_VMENTRY. SVM's names have blanks. */
+static void cut_vmx_flags(char *name)
+{
+	char *blank = strchr(name, ' ');
+
+	if (!blank)
+		return;
+	*blank = '\0';
+	if (name_table_number(vmx_exit_names, name) == NO_VALUE)
+		*blank = ' ';
+}
+
 static void read_x86_name(struct kvm_reasons *reasons, struct reason *reason)
 {
 	const char *name = reason->name;
 	int64_t code = NO_VALUE;
 
+	cut_vmx_flags(reason->name);
 	if (!strncmp(name, "EXIT_", strlen("EXIT_")))
 		code = name_table_number(svm_exit_macros, name + strlen("EXIT_"));
 	if (code != NO_VALUE || name_table_number(svm_exit_names, name) != NO_VALUE)

@@ -101,7 +101,7 @@ struct syscall *syscall_of_number(struct syscall_names *names, struct model *mod
 	call->is_compat = is_compat;
 	call->is_named = is_named;
 	FOR_EACH_CANDIDATE(i, names)
-	call->may_exec |= kind_on(&architectures[i], call) == CALL_EXEC;
+		call->may_exec |= kind_on(&architectures[i], call) == CALL_EXEC;
 	map_put(&names->by_number, key, call);
 	return call;
 }
@@ -144,8 +144,8 @@ void syscall_names_saw_kind(struct syscall_names *names, struct syscall *call, e
 		return;
 	call->kind = kind;
 	FOR_EACH_CANDIDATE(i, names)
-	if (kind_on(&architectures[i], call) != kind)
-		names->candidates &= ~(1U << i);
+		if (kind_on(&architectures[i], call) != kind)
+			names->candidates &= ~(1U << i);
 	names->has_evidence = true;
 }
 
@@ -156,8 +156,8 @@ void syscall_names_saw_64_bits(struct syscall_names *names)
 		if (architectures[i].compat_syscalls == names->stated->syscalls)
 			names->stated = &architectures[i];
 	FOR_EACH_CANDIDATE(i, names)
-	if (!architectures[i].is_64_bit)
-		names->candidates &= ~(1U << i);
+		if (!architectures[i].is_64_bit)
+			names->candidates &= ~(1U << i);
 }
 
 /* Gives the name on which all the candidates agree, or NULL. */
@@ -167,8 +167,7 @@ static const char *agreed_name(const struct syscall_names *names, struct model *
 	const char *agreed = NULL;
 	char name[TABLE_NAME_SIZE];
 
-	FOR_EACH_CANDIDATE(i, names)
-	{
+	FOR_EACH_CANDIDATE(i, names) {
 		const char *table = table_of(&architectures[i], call->is_compat);
 
 		if (!name_table_name(table, call->source->number, name) ||

@@ -212,10 +212,13 @@ static void on_enter(struct model *model, const struct binding *binding, struct 
 }
 
 /* Whether the exit of @call can be that of the open one. Only its name tells an exception. */
-static bool can_end(const struct syscall *open, const struct syscall *call)
+static bool can_end(const struct syscall *open, const struct syscall *call, unsigned family)
 {
-	if (open->source == call->source || open->may_exec || open->kind == CALL_SIGRETURN)
+	if (open->source == call->source)
 		return true;
+	/* A raw exit may have any number here. One of the other family may lack its own entry. */
+	if (open->may_exec || open->kind == CALL_SIGRETURN)
+		return family == RAW || call->kind == open->kind;
 	if (open->kind == CALL_EXIT)
 		return false;
 	return !open->is_named || !call->is_named ||
@@ -257,7 +260,9 @@ static void end_call(struct model *model, struct caller *caller, const struct sy
 	caller->call = NULL;
 }
 
-/* s390 gives a child's exit the number -1. Where numbers have no names, a new task's first must do.
+/*
+ * s390 gives a child's exit the number -1. Where numbers have no names, a new task's first exit is
+ * taken to be its return from the fork.
  */
 static bool is_return_in_child(const struct task *task, const struct caller *caller,
 			       const struct syscall *call)
@@ -291,7 +296,7 @@ static void on_exit_event(struct model *model, const struct binding *binding, st
 	int64_t result = result_of(binding, caller, event);
 
 	caller->exited = family;
-	if (likely(is_inside_call(model, caller, task) && can_end(caller->call, call))) {
+	if (likely(is_inside_call(model, caller, task) && can_end(caller->call, call, family))) {
 		end_call(model, caller, call, result, event->time);
 		return;
 	}
