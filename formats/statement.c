@@ -89,6 +89,11 @@ void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path)
 	put_last(out, path);
 }
 
+void statement_put_cgroups_are_late(struct buffer *out)
+{
+	buffer_put_text(out, "cgroups-late\n");
+}
+
 void statement_put_move(struct buffer *out, int32_t tid, int64_t time, const char *path)
 {
 	buffer_printf(out, "move %" PRId32 " %" PRId64 " ", tid, time);
@@ -125,6 +130,8 @@ void statement_put_machine(struct buffer *out, const struct stated_machine *mach
 		statement_put_wall_clock(out, machine->wall_clock_offset);
 	if (machine->boot_id)
 		statement_put_boot_id(out, machine->boot_id);
+	if (machine->cgroups_are_late)
+		statement_put_cgroups_are_late(out);
 	FOR_EACH_ENTRY(entry, &machine->cgroups)
 		statement_put_cgroup(out, (int32_t)entry->key, entry->value);
 	FOR_EACH_ENTRY(entry, &machine->devices)
@@ -225,6 +232,19 @@ static void take_name(struct statement_reader *reader, struct map *names, uint64
 		map_put(names, key, take_rest(reader));
 }
 
+/* Each save of a ring states them anew. If two differ, nothing here tells when the task moved. */
+static void take_cgroup(struct statement_reader *reader, struct stated_machine *machine)
+{
+	uint64_t tid = (uint64_t)take_number(reader, 0, INT32_MAX);
+	const char *earlier = map_get(&machine->cgroups, tid);
+
+	if (earlier && reader->rest && !strcmp(earlier, reader->rest))
+		return;
+	if (earlier)
+		reader->rest = NULL;
+	take_name(reader, &machine->cgroups, tid);
+}
+
 static void take_move(struct statement_reader *reader)
 {
 	struct cgroup_move move = { .tid = (int32_t)take_number(reader, 0, INT32_MAX) };
@@ -262,7 +282,9 @@ static void take_machine_line(struct statement_reader *reader, const char *kind)
 	} else if (!strcmp(kind, "boot-id")) {
 		machine->boot_id = take_rest(reader);
 	} else if (!strcmp(kind, "cgroup")) {
-		take_name(reader, &machine->cgroups, (uint64_t)take_number(reader, 0, INT32_MAX));
+		take_cgroup(reader, machine);
+	} else if (!strcmp(kind, "cgroups-late")) {
+		machine->cgroups_are_late = true;
 	} else if (!strcmp(kind, "period")) {
 		take_period(reader, machine);
 	} else if (!strcmp(kind, "holder")) {

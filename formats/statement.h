@@ -32,6 +32,9 @@ struct stated_cover {
 	bool follows_children; /* the tasks that those fork were recorded too */
 };
 
+/* Events give a block device as its major number, shifted by this, plus its minor. */
+#define DEVICE_MINOR_BITS 20
+
 /* The task that was on a CPU at some moment of the recording. */
 struct stated_holder {
 	int32_t cpu, tid;
@@ -44,7 +47,8 @@ struct stated_machine {
 	const char *boot_id;
 	int64_t period_start, period_end; /* of the recording; the end is 0 if unknown */
 	ARRAY(struct stated_holder) holders;
-	struct map cgroups;	/* a tid to the path of its cgroup when the recording began */
+	bool cgroups_are_late;	/* they were read after the events, and not before them */
+	struct map cgroups;	/* a tid to the path of its cgroup, which is empty if unknown */
 	struct map devices;	/* a block device's number, as events have it, to its name */
 	struct map idle_states; /* see stated_idle_state() */
 };
@@ -83,9 +87,10 @@ void statement_put_period(struct buffer *out, int64_t start, int64_t end);
 /* A @tid of 0 is the idle task. */
 void statement_put_holder(struct buffer *out, int32_t cpu, int32_t tid);
 void statement_put_cgroup(struct buffer *out, int32_t tid, const char *path);
+/* Says that the cgroups were read after the events, as they are for a ring. */
+void statement_put_cgroups_are_late(struct buffer *out);
 /* Says that the one task @tid is in @path from @time on. A NULL @path is unknown. */
 void statement_put_move(struct buffer *out, int32_t tid, int64_t time, const char *path);
-/* @device is the major number times 2^20, plus the minor. */
 void statement_put_device(struct buffer *out, uint32_t device, const char *name);
 /* A @cpu of -1 stands for each CPU that has no line of its own for @index. */
 void statement_put_idle_state(struct buffer *out, int32_t cpu, uint32_t index, const char *name);

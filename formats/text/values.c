@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "catalog/hcall_names.h"
+#include "formats/statement.h"
 #include "formats/text/numbers.h"
 #include "formats/text/types.h"
 
@@ -23,7 +24,6 @@ static bool read_pointer(struct substring text, int64_t *value)
 	       substring_hex(text, value);
 }
 
-/* The kernel's own form of a device's number has the minor in its low 20 bits. */
 static bool read_device(struct substring text, int64_t *value)
 {
 	const char *comma = memchr(text.start, ',', substring_size(text));
@@ -34,7 +34,7 @@ static bool read_device(struct substring text, int64_t *value)
 	if (!substring_id((struct substring){ text.start, comma }, &major) ||
 	    !substring_id((struct substring){ comma + 1, text.end }, &minor))
 		return false;
-	*value = (int64_t)major << 20 | minor;
+	*value = (int64_t)major << DEVICE_MINOR_BITS | minor;
 	return true;
 }
 

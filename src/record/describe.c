@@ -80,6 +80,8 @@ int describe_machine(const struct recording *recording, struct error *err)
 
 	machine_put_devices(&text, options->sysfs);
 	machine_put_idle_states(&text, options->sysfs);
+	if (options->ring_size)
+		statement_put_cgroups_are_late(&text);
 	machine_put_cgroups(&text);
 	return state(recording, &text, err);
 }

@@ -56,6 +56,16 @@ for trace in "moves.dat", "moves.data":
         late = stays(copy, "--time", "0.000000400,")
         assert [row.split(",")[2] for row in late if row.split(",")[0] in ("8", "20")][-2:] == ["/b", "/b"], late
 
+# A ring states the cgroups at each save. 7 has moved by then, 20 is another task, and 30 moved between two saves.
+LATE = ["state cgroups-late", "state cgroup 7 /b", "state cgroup 9 /a", "state cgroup 10 /c", "state cgroup 20 /b",
+        "state cgroup 30 /x", "state cgroup 9 /a", "state cgroup 30 /y", "state cgroup 30 /y"]
+make_trace("ring.dat", "\n".join(LATE + [line for line in SCRIPT.splitlines() if not line.startswith("state")]
+                                 + ["500 cpu=0 tid=30 softirq_entry vec=1"]))
+analyze("convert", "ring.dat", "-o", "ring.data")
+for trace in "ring.dat", "ring.data":
+    assert stays(trace) == ["7,0,", "7,200,/b", "8,0,", "8,200,/b", "9,0,/a", "10,0,/c", "20,0,", "20,0,/b",
+                            "30,0,"], stays(trace)
+
 make_trace("none.dat", "100 cpu=0 tid=7 softirq_entry vec=1\n")
 assert stays("none.dat") == []
 

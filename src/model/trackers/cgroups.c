@@ -8,6 +8,8 @@
  *   8                        /a              /b if it is a thread of 7
  *   9                                                           /b
  *
+ * A ring states the cgroups at its end. That tells nothing of the time before a task's last move.
+ *
  * Which threads a process has may be known only at the end of the trace, so the events only add
  * to a list of moves, and everything is worked out afterwards.
  */
@@ -99,13 +101,21 @@ static void index_moves(struct settler *settler)
 	}
 }
 
+static const char *stated_cgroup(const struct model *model, const struct task *task)
+{
+	const char *path = map_get(&model->trace->info.stated.cgroups, (uint64_t)task->tid);
+
+	return path && *path ? path : NULL;
+}
+
 static const char *first_cgroup(const struct settler *settler, const struct task *task)
 {
 	const struct model *model = settler->model;
 	const struct task *parent = task->parent;
 
 	if (task->fork_time == NO_VALUE)
-		return map_get(&model->trace->info.stated.cgroups, (uint64_t)task->tid);
+		return model->trace->info.stated.cgroups_are_late ? NULL
+								  : stated_cgroup(model, task);
 	/* A task that is first seen after its child has not been settled yet. */
 	if (!parent || parent->id > task->id || task->was_born_elsewhere)
 		return NULL;
@@ -125,12 +135,14 @@ static bool is_same_path(const char *a, const char *b)
 
 static void settle_task(struct settler *settler, const struct task *task)
 {
-	struct cgroup_set *cgroups = &settler->model->cgroups;
+	struct model *model = settler->model;
+	struct cgroup_set *cgroups = &model->cgroups;
 	const struct move_link *own = map_get(&settler->moves_by_tid, (uint64_t)task->tid);
 	const struct move_link *leaders =
 		task->pid == task->tid ? NULL
 				       : map_get(&settler->moves_by_tid, (uint64_t)task->pid);
 	struct membership present = { task, 0, LIMIT_TIME, first_cgroup(settler, task) };
+	bool has_moved = false;
 
 	settler->first_memberships[task->id] = cgroups->memberships.count;
 	while (own || leaders) {
@@ -141,8 +153,10 @@ static void settle_task(struct settler *settler, const struct task *task)
 		*link = (*link)->next;
 		if (task->exit_time != NO_VALUE && move->time > task->exit_time)
 			break;
-		if (move->time < task->fork_time || !(is_own || move->takes_threads) ||
-		    is_same_path(move->path, present.path))
+		if (move->time < task->fork_time || !(is_own || move->takes_threads))
+			continue;
+		has_moved = true;
+		if (is_same_path(move->path, present.path))
 			continue;
 		if (move->time > MAX(present.start, task->fork_time)) {
 			present.end = move->time;
@@ -151,6 +165,9 @@ static void settle_task(struct settler *settler, const struct task *task)
 		}
 		present.path = move->path;
 	}
+	if (model->trace->info.stated.cgroups_are_late && !has_moved &&
+	    map_get(&model->tasks.by_tid, (uint64_t)task->tid) == task)
+		present.path = stated_cgroup(model, task) ?: present.path;
 	*array_push(&cgroups->memberships) = present;
 }
 

@@ -8,7 +8,6 @@
 #include "record/host/system.h"
 #include "record/host/tasks.h"
 
-#define MINOR_BITS 20
 /* The fields of /proc/PID/stat, as proc(5) numbers them. */
 #define STAT_NAME_FIELD 2
 #define STAT_CPU_FIELD 39
@@ -66,10 +65,11 @@ void machine_put_devices(struct buffer *out, const char *sysfs)
 		const char *number = read_text(&arena, "%s/%s/dev", folder, names.items[i]);
 
 		if (number)
-			statement_put_device(out,
-					     (uint32_t)(strtoul(number, NULL, 10) << MINOR_BITS |
-							number_after(number, ":")),
-					     names.items[i]);
+			statement_put_device(
+				out,
+				(uint32_t)(strtoul(number, NULL, 10) << DEVICE_MINOR_BITS |
+					   number_after(number, ":")),
+				names.items[i]);
 	}
 }
 
