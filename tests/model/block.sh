@@ -99,6 +99,28 @@ label,start,runtime,delay,tid,result
 "(b)read:8,0",21,9,1,8,0
 END
 
+# One discard may hold ranges that lie apart. None of them is left over for a later one.
+cat >trim.txt <<'END'
+fstrim-7  [000] 1.000000: block_bio_queue: 259,0 DS 0 + 8 [fstrim]
+cat-8     [000] 1.000001: block_bio_queue: 259,0 R 500 + 8 [cat]
+fstrim-7  [000] 1.000002: block_bio_queue: 259,0 DS 100 + 8 [fstrim]
+fstrim-7  [000] 1.000003: block_bio_queue: 259,0 DS 16 + 24 [fstrim]
+fstrim-7  [000] 1.000004: block_bio_queue: 259,0 DS 900 + 8 [fstrim]
+kworker-9 [000] 1.000005: block_rq_issue: 259,0 DS 20480 () 0 + 40 [kworker/0:1H]
+kworker-9 [000] 1.000006: block_rq_issue: 259,0 DS 4096 () 900 + 8 [kworker/0:1H]
+<idle>-0  [000] 1.000020: block_rq_complete: 259,0 DS () 0 + 40 [0]
+<idle>-0  [000] 1.000021: block_rq_complete: 259,0 DS () 900 + 8 [0]
+rm-6      [000] 1.000080: block_bio_queue: 259,0 DS 100 + 8 [rm]
+rm-6      [000] 1.000081: block_rq_issue: 259,0 DS 4096 () 100 + 8 [rm]
+<idle>-0  [000] 1.000090: block_rq_complete: 259,0 DS () 100 + 8 [0]
+END
+expect_spans trim.txt <<'END'
+label,start,runtime,delay,tid,result
+"(b)discard:259,0",5,15,5,7,0
+"(b)discard:259,0",6,15,2,7,0
+"(b)discard:259,0",81,9,1,6,0
+END
+
 # More requests never complete than are kept open, and those in between still pair.
 awk 'BEGIN {
 	for (i = 1; i <= 70000; i++) {

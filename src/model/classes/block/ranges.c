@@ -153,6 +153,13 @@ struct range *ranges_find(const struct range_set *set, const struct sector_exten
 	return search.best;
 }
 
+struct range *ranges_next(const struct range_set *set, const struct range *range)
+{
+	struct range *next = range->links[RING_OF_ALL].newer;
+
+	return next == set->oldest ? NULL : next;
+}
+
 void ranges_free(struct range_set *set)
 {
 	map_free(&set->buckets);

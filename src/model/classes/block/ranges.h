@@ -48,5 +48,7 @@ void ranges_remove(struct range_set *set, struct range *range);
  */
 struct range *ranges_find(const struct range_set *set, const struct sector_extent *wanted,
 			  enum range_age age);
+/* Gives the range that was added after @range, or NULL. */
+struct range *ranges_next(const struct range_set *set, const struct range *range);
 /* Leaves the ranges themselves to the caller. */
 void ranges_free(struct range_set *set);
