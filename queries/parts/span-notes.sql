@@ -22,12 +22,6 @@ UNION ALL
 SELECT printf('an exit for %s lasts while the guest is idle, so its time is no cost', min(name))
 FROM shown WHERE class = 'kvm' AND name IN ('HLT', 'hlt', 'idle-halt', 'WFx') GROUP BY class;
 
---: note
-SELECT 'an older version imported these locks from a text, without their addresses. Import the text again'
-FROM event_types AS e
-WHERE class_matches('lock') AND name = 'contention_begin' AND count
-  AND NOT EXISTS (SELECT 1 FROM event_fields AS f WHERE f.event = e.id AND f.name = 'lock_addr');
-
 --: [by=holder] note
 SELECT 'only lock:contended_release tells who held a lock, and the trace has none. Newer kernels have that event'
 WHERE NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'contended_release' AND count);

@@ -93,13 +93,11 @@ struct work_class {
 	bool is_default;	     /* reports show it when there is no -k */
 	bool is_recorded_by_default; /* matters for KIND_SPAN, since all other kinds are */
 	/*
-	 * A tracker in src/model/trackers makes its spans. Its rules then give only their events
-	 * and how they pair, and a trace has the class if it has the `begin` and `end` of any one
-	 * of them.
+	 * A tracker in src/model/classes makes its spans. Its rules then give only their events and
+	 * how they pair. A trace has the class if it has the `begin` and `end` of any one of them.
 	 */
 	bool has_tracker;
-	bool sums_over_cpus; /* where its spans start matters little, so a report has one row for
-				all */
+	bool sums_over_cpus;	   /* a report has one row for all CPUs */
 	const char *recorder_name; /* if the recorder's -k has another word for it */
 	/* Globs of more events to record, up to a NULL. "a|b" takes b only if there is no a. */
 	const char *const *more_events;

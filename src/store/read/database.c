@@ -107,6 +107,40 @@ static int warn_of_old_figures(sqlite3 *db, struct error *err)
 		err);
 }
 
+/* Before schema 3, the import of a text kept these events whole, and did not find their fields. */
+#define CLASSES_WITHOUT_FIELDS                                                                     \
+	"SELECT DISTINCT column1 AS class FROM main.event_types AS e JOIN (VALUES "                \
+	"('block', 'block_rq_issue', 'dev'), ('block', 'block_bio_queue', 'dev'), "                \
+	"('lock', 'contention_begin', 'lock_addr'), ('osnoise', '*_noise', 'duration'), "          \
+	"('syscall', 'sys_exit_*', 'ret')) ON e.name GLOB column2 WHERE count AND NOT EXISTS "     \
+	"(SELECT 1 FROM main.event_fields AS f WHERE f.event = e.id AND f.name = column3) "        \
+	"AND NOT (class = 'syscall' AND 'sys_exit' IN (SELECT name FROM main.event_types))"
+
+/* Such a class counts as not recorded, so that no report is empty and no limit holds for that. */
+static int disown_classes_without_fields(sqlite3 *db, struct error *err)
+{
+	SCOPED_STATEMENT *row = sql_prepare(
+		db, err,
+		"SELECT 'an older version imported this text without the fields for -k ' || "
+		"group_concat(class) || '; import the text again' FROM (" CLASSES_WITHOUT_FIELDS
+		")");
+	SCOPED(arena_free) struct arena arena = { 0 };
+
+	if (sql_step(row, err) < 0)
+		return -1;
+	if (!sql_text(row, 0))
+		return 0;
+
+	const char *warning = arena_strdup(&arena, sql_text(row, 0));
+
+	sqlite3_reset(row);
+	if (add_warning(db, warning, err) < 0)
+		return -1;
+	return sql_run(db, err,
+		       "UPDATE temp.classes SET has_runs = 0, has_delays = 0 WHERE name IN (%s)",
+		       CLASSES_WITHOUT_FIELDS);
+}
+
 static int open_stored(struct database *database, const struct input *input,
 		       const struct load_options *options, struct needs *needs, struct error *err)
 {
@@ -129,6 +163,10 @@ static int open_stored(struct database *database, const struct input *input,
 	if ((warning.message[0] && add_warning(database->db, warning.message, err) < 0) ||
 	    (database->version == 1 && warn_of_old_figures(database->db, err) < 0) ||
 	    derive_tables(database, input, options, needs, derive_is_missing, err) < 0)
+		return -1;
+	if (database->version < 3 &&
+	    (needs_table(needs, "_span_facts") || needs_table(needs, "_span_totals")) &&
+	    disown_classes_without_fields(database->db, err) < 0)
 		return -1;
 	return narrow_totals(database, &options->selection, needs, err);
 }

@@ -24,8 +24,7 @@ struct summary_load {
 
 bool summary_meets_needs(const struct needs *needs)
 {
-	/* Whoever reads the ranges has them in place of single facts, and expects those to be
-	 * empty. */
+	/* Whoever reads the ranges expects the tables of single facts to be empty. */
 	if (needs_names(needs, RANGES_TABLE))
 		return !needs->names_events;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
@@ -268,8 +267,7 @@ int load_summary(struct loader *loader, struct error *err)
 	for (size_t table = SUMMARY_RUNS; table < SUMMARY_TOTAL_TABLES; table++) {
 		struct summing *summing =
 			&loader->summings[schema_find_table(totals_of[table]) - schema_tables];
-		/* The ranges have no blocks of their own to mark the intervals, so those of runs
-		 * do. */
+		/* The ranges have no blocks, so those of the runs mark their intervals. */
 		bool marks_intervals =
 			load.keeps_blocks && load.keeps_ranges && table == SUMMARY_RUNS;
 

@@ -33,8 +33,7 @@ static int64_t find_measure(enum summary_table table, int64_t tag)
 	return -1;
 }
 
-/* The counts can be off if one has wrapped, or if the kernel was adding to the row as it was read.
- */
+/* The counts are off if one has wrapped, or if the kernel added to the row as it was read. */
 static bool buckets_fit(const struct summary_buckets *buckets, const struct total *total)
 {
 	size_t lowest = log2_bucket(total->min), highest = log2_bucket(total->max);
