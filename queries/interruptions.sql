@@ -33,6 +33,7 @@ WHERE is_clean OR (end_ns - start_ns > coalesce(:over, 0) AND (w.all_cpus OR cpu
 CREATE TEMP VIEW listed AS
 SELECT f.*, t.tid, t.pid, t.comm, cause_class, cause, cause_tid,
   printf('%s%s', CASE cause_class WHEN 'task' THEN coalesce(cause, '[unknown]') WHEN 'crowd' THEN cause
+    WHEN 'throttled' THEN printf('throttled (%s)', cause)
     ELSE cause_class || coalesce(' ' || cause, '') END, ' (tid ' || cause_tid || ')') AS words
 FROM found AS f CROSS JOIN tasks AS t ON t.id = task CROSS JOIN holders AS h ON h.kind = f.kind AND h.holder IS f.holder
 WHERE NOT is_clean;
@@ -68,7 +69,8 @@ FROM (
 --: foot "\n"
 SELECT tid, comm, cause_class, cause, cause_tid, coalesce(count, 0) AS count, coalesce(total_ns, 0) AS total_ns, max_ns,
   max_start_ns, clean_ns, clean_start_ns, pid, rank AS _rank,
-  printf('%s (tid %d) lost its CPU %d time%s%s', coalesce(comm, '[unknown]'), tid, times, iif(times = 1, '', 's'),
+  printf('%s (tid %d) lost its CPU %d time%s%s%s', coalesce(comm, '[unknown]'), tid, times, iif(times = 1, '', 's'),
+    ' for over ' || format_duration(:over),
     ', for ' || format_duration(lost_ns) || ' in all and ' || format_duration(worst_ns) || ' at worst') AS _title,
   coalesce('Its longest clean stretch is ' || format_duration(clean_ns) || ', from ' || format_time(clean_start_ns),
     'It never ran') || '.' AS _clean,

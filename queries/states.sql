@@ -112,6 +112,7 @@ WITH most(places) AS (
     iif(state = 'running', state, printf('%-13s%s%s%s%s', state,
       CASE cause_class WHEN 'task' THEN coalesce(cause, '[unknown]')
         WHEN 'unknown' THEN coalesce(cause, 'not recorded') WHEN 'crowd' THEN cause
+        WHEN 'throttled' THEN printf('throttled (%s)', cause)
         ELSE cause_class || coalesce(' ' || cause, '') END,
       ' (tid ' || cause_tid || ')', ', in ' || syscall, ', at ' || site)) AS words
   FROM shown, most WHERE place <= places

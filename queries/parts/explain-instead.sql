@@ -4,15 +4,16 @@
 
 --: setup
 CREATE TEMP TABLE sleepers AS
-SELECT comm, tid, state_name, time_ns, duration_ns FROM sought, _absences JOIN tasks AS t ON t.id = task
+SELECT comm, tid, iif(state = 5, 'asleep', state_name) AS state_name, time_ns, duration_ns
+FROM sought, _absences JOIN tasks AS t ON t.id = task
 WHERE NOT EXISTS (SELECT 1 FROM explained) AND coalesce(:tid, :pid, :names) NOT NULL AND task IN chosen_tasks
-  AND state BETWEEN 1 AND 3 AND time_ns <= at_end_ns AND time_ns + duration_ns > at_ns
+  AND state IN (1, 2, 3, 5) AND time_ns <= at_end_ns AND time_ns + duration_ns > at_ns
 ORDER BY duration_ns DESC, task LIMIT 3;
 
 --: note
 SELECT printf('%s (tid %d) was %s then, for %s from %s. To see what it waited for: ', comm, tid, state_name,
     format_duration(duration_ns), format_time(time_ns))
-  || printf('kwork-analyze critical-path -t %d --at %s', tid, format_time(time_ns))
+  || command_line(printf('critical-path -t %d --at %s', tid, format_time(:at)))
 FROM sleepers;
 
 WITH whole_waits(name, tid, cpu, start_ns, end_ns) AS (

@@ -30,6 +30,7 @@ INSERT INTO phrases VALUES
   ('until block',        ', waiting for disk {cause}'),
   ('until timer',        ', until a timer ({cause}) fired'),
   ('until timer',        ', until a timer fired'),
+  ('until not woken',    ', and was still asleep where the trace ends or has a gap'),
   ('until unknown',      ', and the trace shows no waker'),
   ('until',              ', until {cause} woke it'),
 

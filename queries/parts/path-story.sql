@@ -84,7 +84,8 @@ WITH wanted(section, id, ns, count, has_cpu, has_syscall, has_site) AS (
 ), pieces AS MATERIALIZED (
   SELECT *, coalesce(phrase('time', 'length', format_duration(ns), 'count', sleeps), '') AS time_words,
     coalesce(
-      phrase('until ' || CASE WHEN verb = 'unborn' THEN verb WHEN awaited THEN 'task' ELSE cause_class END,
+      phrase('until ' || CASE WHEN verb = 'unborn' THEN verb WHEN awaited THEN 'task'
+        WHEN cause_class = 'unknown' AND cause = 'not woken' THEN cause ELSE cause_class END,
         'cause', cause_words),
       phrase('until', 'cause', cause_words), '') AS until_words,
     CASE WHEN absence_state = 6 THEN phrase('why unwoken')

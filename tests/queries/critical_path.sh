@@ -72,7 +72,12 @@ run_ok critical-path -t 1 --at 0.000016 all.dat
 expect_in stderr 'the nearest sleep is that of high (tid 1), for 12.000 us: --at 0.000003'
 run_ok explain -t 1 --at 0.00001 all.dat
 expect_in stderr 'high (tid 1) was sleeping then, for 12.000 us from 0.000003'
-expect_in stderr 'critical-path -t 1 --at 0.000003'
+
+# The command that explain offers runs as printed, whatever the file is called.
+cp all.dat "./-it's a \$file.dat"
+run_ok explain -t 1 --at 0.00001 -i "-it's a \$file.dat"
+eval "run_ok $(sed -n 's/.*waited for: kwork-analyze //p' stderr)"
+expect_in stdout 'high (tid 1) slept for 12.000 us'
 run_ok explain -t 1 --at 0.000016 all.dat
 expect_in stderr 'the nearest wait is that of high (tid 1), for 200 ns: --at 0.000015'
 
@@ -210,6 +215,9 @@ throttled,cgroup quota,90000000
 task,neighbour,99000
 hrtimer,sched_cfs_period_timer,1000
 END
+run_ok interruptions -t 1 -S --over 1ms quota.dat
+expect_in stdout 'lost its CPU 1 time for over 1.000 ms, for 90.100 ms in all'
+expect_in stdout 'throttled (cgroup quota)'
 throttled '' | sed 1d | make_trace unnamed.dat
 for command in explain critical-path; do
 	run_ok $command -t 1 unnamed.dat
@@ -297,3 +305,16 @@ for more in '' --steps; do
 	run_ok critical-path -t 1 --time 0.000001, ${more:+"$more"} promoted.dat
 	expect_in stdout 'client (tid 1) slept 2 times for a total of 1.800 us, until an interrupt'
 done
+
+# One task sleeps when the trace begins, and the other when it ends.
+{
+	switch 1000 0 idle 0 early:1
+	wake 5000 0 late:2 0
+	switch 6000 0 early:1 1 late:2
+	switch 20000 0 late:2 1 idle
+} | make_trace ends.dat
+run_ok critical-path -t 1 ends.dat
+expect_in stdout 'early (tid 1) slept for 14.000 us, and was still asleep where the trace ends or has a gap.'
+run_ok explain -t 2 --at 0.000002 ends.dat
+expect_in stderr 'late (tid 2) was asleep then, for 4.000 us from 0.000001'
+expect_in stderr 'kwork-analyze critical-path -t 2 --at 0.000002 ends.dat'
