@@ -4,6 +4,8 @@
 #include "report/statement.h"
 
 #define MOST_VALUES 16
+#define TEMPLATES_OF_KEY                                                                           \
+	"SELECT template FROM temp.phrases WHERE key = ?1 AND template NOT NULL ORDER BY rowid"
 
 struct named_values {
 	const char *names[MOST_VALUES];
@@ -49,16 +51,11 @@ static void give_phrase(sqlite3_context *context, int count, sqlite3_value **arg
 		values.cells[i] = value_cell(arguments[2 + 2 * i]);
 	}
 
-	/* SQLite keeps the query for as long as this argument is constant, and a name nearly always
-	 * is. */
+	/* SQLite keeps the query while this argument is constant, as a name nearly always is. */
 	int keeper = count > 1;
 	sqlite3_stmt *kept = sqlite3_get_auxdata(context, keeper);
 	sqlite3_stmt *templates =
-		kept
-			?: sql_prepare(
-				   sqlite3_context_db_handle(context), &err,
-				   "SELECT template FROM temp.phrases WHERE key = CAST(?1 AS TEXT) "
-				   "AND template NOT NULL ORDER BY rowid");
+		kept ?: sql_prepare(sqlite3_context_db_handle(context), &err, TEMPLATES_OF_KEY);
 	int status = templates ? 0 : -1;
 
 	if (templates)

@@ -11,6 +11,7 @@ import io
 import os
 import pathlib
 import re
+import resource
 import shlex
 import shutil
 import statistics
@@ -18,13 +19,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 Command = list[str]
 MOST_MEGABYTES = 128
 DUCKDB_PATIENCE = 20  # seconds
 TIMED_OUT = 124
+TASK_JOBS = "critical-path -t TID", "critical-path -t TID --steps", "states", "interruptions", "explain --top 200"
 QUESTIONS = pathlib.Path(__file__).with_name("questions.sql")
 QUESTION_VALUES = """SELECT (SELECT tid FROM slices WHERE tid > 0 GROUP BY tid ORDER BY count(*) DESC, tid) AS tid,
     (SELECT sum(value) / 2 FROM meta WHERE key IN ('first_ns', 'last_ns')) AS middle"""
@@ -34,21 +36,28 @@ QUESTION_VALUES = """SELECT (SELECT tid FROM slices WHERE tid > 0 GROUP BY tid O
 class Timing:
     seconds: float
     megabytes: float
+    cpu_seconds: float
+
+
+def cpu_time_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def measure(command: Command) -> Timing:
     """GNU time gives the memory, since a child of this script would count Python's own."""
     with tempfile.NamedTemporaryFile("r") as report:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), cpu_time_of_children()
         subprocess.run(["time", "-f", "%M", "-o", report.name, *command], check=True, stdin=subprocess.DEVNULL,
                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        return Timing(time.perf_counter() - start, int(report.read()) / 1024)
+        return Timing(time.perf_counter() - start, int(report.read()) / 1024, cpu_time_of_children() - cpu_start)
 
 
 def in_turn(commands: list[Command], runs: int) -> list[Timing]:
     """The median time and the highest memory of each, after one run that warms the cache."""
     rounds = [[measure(command) for command in commands] for _ in range(runs + 1)][1:]
-    return [Timing(statistics.median(t.seconds for t in timings), max(t.megabytes for t in timings))
+    return [Timing(statistics.median(t.seconds for t in timings), max(t.megabytes for t in timings),
+                   statistics.median(t.cpu_seconds for t in timings))
             for timings in zip(*rounds)]
 
 
@@ -80,6 +89,16 @@ def run_queue_of(tasks: int) -> Iterator[str]:
     """A script in which all tasks take ten turns on one CPU."""
     for turn in range(10 * tasks):
         yield switch_line(1000 * (turn + 1), turn % tasks + 1, 0, (turn + 1) % tasks + 1)
+
+
+def quota_of(periods: int) -> Iterator[str]:
+    """A script in which one task is throttled for most of each period."""
+    yield from ("symbol 0x1000 sched_cfs_period_timer", "symbol 0x2000 end")
+    for start in range(10**8, (periods + 1) * 10**8, 10**8):
+        yield switch_line(start, 0, 0, 1)
+        yield switch_line(start + 10**7, 1, 0, 0)
+        yield f"{start + 99 * 10**6} cpu=0 hrtimer_expire_entry hrtimer=1 function=0x1000"
+        yield f"{start + 99 * 10**6 + 10} cpu=0 hrtimer_expire_exit hrtimer=1"
 
 
 class Bench:
@@ -209,19 +228,32 @@ class Bench:
                   f"{width:3.1f} times; at most {memory:.0f} MB  "
                   f"{verdict(growth <= 11 and width <= 2 and memory <= MOST_MEGABYTES)}", flush=True)
 
-    def scale_paths(self, tasks: int) -> None:
-        print()
-        for shape, script in ("chain", chain_of), ("run queue", run_queue_of):
-            commands = []
-            for count in tasks, 10 * tasks:
-                path = str(self.scratch / f"{count}.data")
-                subprocess.run([self.build / "tests/mktrace", "-o", path], input="\n".join(script(count)).encode(),
-                               check=True)
-                commands.append([*self.ours, "critical-path", "-t", str(count), path])
-            small, large = in_turn(commands, min(self.runs, 3))
-            growth = large.seconds / small.seconds
-            print(f"critical-path, a {shape} of {tasks} tasks: {small.seconds:.3f} s; ten times the tasks: "
-                  f"{growth:.1f} times  {verdict(growth <= 13)}", flush=True)
+    def scale_tasks(self, shape: str, script: Callable[[int], Iterator[str]], size: int) -> None:
+        """The path is that of the task with the highest tid, which ends a chain."""
+        traces = [str(self.scratch / name) for name in ("small.dat", "large.dat")]
+        for trace, count in zip(traces, (size, 10 * size)):
+            subprocess.run([self.build / "tests/mktrace", "-o", trace], input="\n".join(script(count)).encode(),
+                           check=True)
+        tids = [self.rows("sql", trace, "SELECT max(tid) AS tid FROM tasks")[0]["tid"] for trace in traces]
+        print(f"\n{shape.format(size)}, against ten times as many; CPU time\n")
+        for job in TASK_JOBS:
+            small, large = in_turn([[*self.ours, *job.replace("TID", tid).split(), trace]
+                                    for tid, trace in zip(tids, traces)], min(self.runs, 3))
+            growth = large.cpu_seconds / small.cpu_seconds
+            print(f"{job:29} {small.cpu_seconds:6.3f} s; ten times as many: {growth:4.1f} times, "
+                  f"{large.megabytes:.0f} MB  {verdict(growth <= 13)}", flush=True)
+
+    def follow_path(self, perf_data: str) -> None:
+        """The path is that of the task with the most switches, over the second in the middle of the trace."""
+        importing = [*self.ours, "import", perf_data, "-o", self.database]
+        output(importing)
+        values = self.rows("sql", self.database, QUESTION_VALUES)[0]
+        start = int(values["middle"]) / 1e9 - 0.5
+        path, load = in_turn([[*self.ours, "critical-path", "-t", values["tid"], "--time",
+                               f"{start:.6f},{start + 1:.6f}", self.database], importing], self.runs)
+        print(f"\ncritical-path over one second of the database: {path.cpu_seconds:.3f} s of CPU time, "
+              f"{path.cpu_seconds / load.cpu_seconds:.2f} of the import's  "
+              f"{verdict(path.cpu_seconds < load.cpu_seconds)}", flush=True)
 
     def start_up(self) -> None:
         samples = sorted((pathlib.Path(__file__).parents[2] / "samples").glob("*.trace.dat"))
@@ -238,7 +270,7 @@ def main() -> int:
     parser.add_argument("--duckdb", default="duckdb", help="if it is absent, the questions have no peer")
     parser.add_argument("--events", type=int, default=6_000_000, help="the size of generated traces")
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--parts", default="agree,race,ask,scale", help="which of these to run")
+    parser.add_argument("--parts", default="agree,race,ask,scale,paths", help="which of these to run")
     arguments = parser.parse_args()
     parts = arguments.parts.split(",")
 
@@ -257,7 +289,11 @@ def main() -> int:
             bench.ask(traces[0])
         if "scale" in parts:
             bench.scale(arguments.events)
-            bench.scale_paths(10_000)
+        if "paths" in parts:
+            bench.follow_path(traces[0])
+            bench.scale_tasks("a chain of {} tasks", chain_of, 10_000)
+            bench.scale_tasks("a run queue of {} tasks", run_queue_of, 5_000)
+            bench.scale_tasks("{} periods of a CPU quota", quota_of, 2_000)
         return 0 if bench.agrees else 1
 
 

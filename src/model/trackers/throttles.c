@@ -149,8 +149,7 @@ static void close_lapses(struct queue_history *queue, int64_t end)
 	queue->ousted = NULL;
 }
 
-/* If the ousted task has run elsewhere, or may have in a gap, nothing tells when its lapse ended.
- */
+/* If the ousted task ran elsewhere, or may have in a gap, nothing tells when its lapse ended. */
 static void drop_stale_lapses(const struct model *model, struct queue_history *queue)
 {
 	if (queue->ousted && (queue->ousted->wait.time != queue->rt_left_at ||
