@@ -21,6 +21,7 @@
 --: sort rank rank
 --: sort time from_ns
 
+--: include parts/need-states
 --: include parts/path-windows
 --: include parts/path-shares
 --: [text] include parts/path-story

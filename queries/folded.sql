@@ -8,7 +8,7 @@
 --: [!by_counter] needs clock
 --: [by_offcpu] needs switches
 --: [by_wall] needs switches
---: [by_wall] include parts/need-slices
+--: [by_wall] include parts/need-states
 
 --: [by_runtime] error
 SELECT 'the buffers'' clocks are skewed, so it cannot tell who held the CPU' FROM meta WHERE key = 'skewed' AND value

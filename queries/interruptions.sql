@@ -20,7 +20,7 @@
 --: sort duration duration_ns DESC
 --: sort max duration_ns DESC
 
---: include parts/need-slices
+--: include parts/need-states
 --: include parts/holders
 
 --: setup

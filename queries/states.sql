@@ -26,7 +26,7 @@
 --: sort name comm
 --: sort tid tid
 
---: include parts/need-slices
+--: include parts/need-states
 --: include parts/holders
 
 --: setup

@@ -89,3 +89,17 @@ sqlite3.connect("old.db").executescript("CREATE TABLE spans (mine); INSERT INTO 
 assert query("old.db", "SELECT * FROM spans") == [{"mine": "7"}]
 sqlite3.connect("old.db").executescript("DROP TABLE spans; CREATE VIEW spans AS SELECT max(cpu) AS mine FROM kwork")
 assert query("old.db", "SELECT * FROM spans", "-C", "0") == [{"mine": "0"}]
+
+# perf's records of switches were not stored, so a replay cannot tell the states that rest on them.
+RECORDS = "".join(f"{ms}000000 cpu=0 tid=7 switch_in other=-1\n{ms}400000 cpu=0 tid=7 SWITCH\n"
+                  f"{ms}400100 cpu=0 tid=7 switch_out other=-1 preempted\n" for ms in range(1, 4))
+for script in RECORDS.replace("SWITCH", "sched_switch prev_pid=7 next_pid=8"), RECORDS.replace("SWITCH", "cycles"):
+    make_trace("records.data", script)
+    import_as_schema_1("records.data")
+    for command in "states", "interruptions -S", "critical-path -t 7", "convert --to folded --weight wall":
+        assert analyze(*command.split(), "records.data")
+        done = run(*command.split(), "old.db")
+        assert done.returncode == 1 and "import the trace again" in done.stderr, (command, done)
+for command in "states", "interruptions", "critical-path -n *":
+    words = *command.split(), "--csv"
+    assert analyze(*words, "released.db") == analyze(*words, f"{SOURCE}/tests/compat/0.1/ftrace.trace.dat")
