@@ -167,8 +167,8 @@ static int read_with_markers(struct recording *recording, struct cpu_buffer *buf
 
 	if (read_chunk(ftrace, buffer, err) < 0 || markers_read(recording, queue, err) < 0)
 		return -1;
-	return merge_markers(&ftrace->pages, &ftrace->abi, &recording->markers, queue,
-			     buffer->caught_up ? latest : 0, err);
+	return merge_markers(&ftrace->pages, &ftrace->abi, queue, buffer->caught_up ? latest : 0,
+			     err);
 }
 
 static int journal_chunk(struct recording *recording, struct cpu_buffer *buffer, struct error *err)

@@ -11,8 +11,9 @@
  */
 #pragma once
 
-#include "record/markers/markers.h"
+#include "formats/tracedat/write_metadata.h"
+#include "record/markers/queue.h"
 
 /* Changes @pages, which may be empty. All of the CPU's events up to @complete_until were read. */
-int merge_markers(struct buffer *pages, const struct trace_abi *abi, struct markers *markers,
-		  struct marker_queue *queue, uint64_t complete_until, struct error *err);
+int merge_markers(struct buffer *pages, const struct trace_abi *abi, struct marker_queue *queue,
+		  uint64_t complete_until, struct error *err);

@@ -136,46 +136,13 @@ struct marker_queue *markers_queue(const struct markers *markers, int cpu)
 	return NULL;
 }
 
-static void forget_taken(struct marker_queue *queue)
-{
-	struct marker *items = queue->waiting.items;
-
-	if (!queue->next)
-		return;
-	for (size_t i = 0; i < queue->next; i++)
-		free(items[i].payload);
-	queue->waiting.count -= queue->next;
-	memmove(items, items + queue->next, queue->waiting.count * sizeof(*items));
-	queue->next = 0;
-}
-
-static void add_page(struct markers *markers, struct marker_queue *queue, const uint8_t *page)
-{
-	struct ring_walker walker;
-	struct ring_event event;
-	int64_t lost = 0;
-
-	ring_start(&walker, page, markers->layout.page_size);
-	for (enum ring_step step;
-	     (step = ring_next(&walker, &markers->layout, &event, &lost)) != RING_STEP_END;) {
-		/* Writes to trace_marker_raw are copied too, and have no format in the file. */
-		if (step != RING_STEP_EVENT || load_u16(event.payload, false) != markers->event_id)
-			continue;
-		*array_push(&queue->waiting) =
-			(struct marker){ event.time, lost,
-					 memcpy(allocate(event.size, 1), event.payload, event.size),
-					 event.size };
-		lost = 0;
-	}
-}
-
 int markers_read(struct recording *recording, struct marker_queue *queue, struct error *err)
 {
 	struct markers *markers = &recording->markers;
 	size_t page_size = markers->layout.page_size;
 	SCOPED(scoped_free) uint8_t *page = allocate(page_size, 1);
 
-	forget_taken(queue);
+	marker_queue_forget_taken(queue);
 	/* A program may write as fast as we read, so it is left after a good buffer's worth. */
 	for (uint64_t left = markers->buffer_size / page_size * 9 / 8 + 4;
 	     left && !markers->stopped; left--) {
@@ -186,29 +153,9 @@ int markers_read(struct recording *recording, struct marker_queue *queue, struct
 		if (got != (ssize_t)page_size)
 			break;
 		watch_queue(recording, queue);
-		add_page(markers, queue, page);
+		marker_queue_add_page(queue, &markers->layout, markers->event_id, page);
 	}
 	return 0;
-}
-
-static bool has_marker_by(const struct marker_queue *queue, uint64_t time)
-{
-	return queue->next < queue->waiting.count && queue->waiting.items[queue->next].time <= time;
-}
-
-const struct marker *markers_take(struct markers *markers, struct marker_queue *queue,
-				  uint64_t time)
-{
-	if (!has_marker_by(queue, time))
-		return NULL;
-	markers->taken++;
-	return &queue->waiting.items[queue->next++];
-}
-
-void markers_drop(struct markers *markers, struct marker_queue *queue, uint64_t time)
-{
-	for (; time && has_marker_by(queue, time - 1); queue->next++)
-		markers->dropped++;
 }
 
 int markers_count(struct recording *recording, struct error *err)
@@ -217,16 +164,16 @@ int markers_count(struct recording *recording, struct error *err)
 	uint64_t *missing =
 		recording->options->ring_size ? &recording->overwritten : &recording->lost;
 
-	recording->events += markers->taken;
-	*missing += markers->dropped;
 	for (size_t i = 0; i < markers->queues.count; i++) {
 		SCOPED(arena_free) struct arena arena = { 0 };
-		const char *statistics = instance_statistics(
-			&markers->instance, markers->queues.items[i].cpu, &arena, err);
+		const struct marker_queue *queue = &markers->queues.items[i];
+		const char *statistics =
+			instance_statistics(&markers->instance, queue->cpu, &arena, err);
 
 		if (!statistics)
 			return -1;
-		*missing += number_after(statistics, "\noverrun:");
+		recording->events += queue->taken;
+		*missing += queue->dropped + number_after(statistics, "\noverrun:");
 	}
 	return 0;
 }
@@ -271,7 +218,7 @@ void markers_close(struct markers *markers)
 		struct marker_queue *queue = &markers->queues.items[i];
 
 		queue->next = queue->waiting.count;
-		forget_taken(queue);
+		marker_queue_forget_taken(queue);
 		free(queue->waiting.items);
 		close(queue->fd);
 	}

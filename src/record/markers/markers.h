@@ -13,27 +13,11 @@
  */
 #pragma once
 
-#include "formats/tracedat/ring.h"
 #include "record/events/plan.h"
 #include "record/ftrace/instance.h"
+#include "record/markers/queue.h"
 
 struct recording;
-
-struct marker {
-	uint64_t time;
-	int64_t lost; /* how many were lost just before it, or NO_VALUE if some were */
-	void *payload;
-	size_t size;
-};
-
-/* One CPU's markers that were read and are not yet journalled, oldest first. */
-struct marker_queue {
-	int cpu;
-	int fd;
-	bool is_watched;
-	ARRAY(struct marker) waiting;
-	size_t next; /* the markers before this one are done with */
-};
 
 enum marker_route {
 	MARKERS_UNREACHED, /* only writes to the instance's own trace_marker arrive */
@@ -50,7 +34,6 @@ struct markers {
 	uint64_t event_id;    /* of MARKER_EVENT */
 	ARRAY(struct marker_queue) queues;
 	bool stopped;
-	uint64_t taken, dropped;
 	struct error obstacle;	 /* why the top-level markers are not copied */
 	int64_t top_level_count; /* of its entries at the start, or NO_VALUE if it is in use */
 };
@@ -68,8 +51,3 @@ void markers_close(struct markers *markers);
 struct marker_queue *markers_queue(const struct markers *markers, int cpu);
 /* Adds to @queue all that its CPU has written so far. */
 int markers_read(struct recording *recording, struct marker_queue *queue, struct error *err);
-/* Takes the oldest marker if it is from @time or before, or gives NULL. It lasts until a read. */
-const struct marker *markers_take(struct markers *markers, struct marker_queue *queue,
-				  uint64_t time);
-/* Drops the markers before @time, where a gap ends. Inside it they would hide the gap. */
-void markers_drop(struct markers *markers, struct marker_queue *queue, uint64_t time);

@@ -364,8 +364,7 @@ static int put_markers(struct recording *recording, const struct record_ring *ri
 {
 	struct perf *perf = recording->state;
 
-	for (const struct marker *marker;
-	     (marker = markers_take(&recording->markers, queue, until));) {
+	for (const struct marker *marker; (marker = marker_queue_take(queue, until));) {
 		if (marker->lost)
 			put_loss(perf, ring, marker->time, (uint64_t)MAX(marker->lost, 1));
 		if (marker_put_sample(&perf->records, &perf->set, marker, queue->cpu, err) < 0)
@@ -380,7 +379,7 @@ static int pass_gap(struct recording *recording, const struct record_ring *ring,
 {
 	if (put_markers(recording, ring, queue, ring->taken_until, err) < 0)
 		return -1;
-	markers_drop(&recording->markers, queue, ring_first_time(ring, now(recording->state)));
+	marker_queue_drop(queue, ring_first_time(ring, now(recording->state)));
 	return 0;
 }
 
@@ -427,7 +426,7 @@ static int journal_cpu(struct recording *recording, struct record_ring *ring, st
 
 	if (put_markers(recording, ring, queue, ring->outage.start, err) < 0)
 		return -1;
-	markers_drop(markers, queue, ring->outage.end);
+	marker_queue_drop(queue, ring->outage.end);
 	if (journal_ring(recording, ring, queue, err) < 0)
 		return -1;
 	return put_markers(recording, ring, queue, may_be_losing ? ring->taken_until : UINT64_MAX,
