@@ -112,8 +112,12 @@ ORDER BY start_ns LIMIT 5;
 
 --: setup
 CREATE TEMP VIEW judged_waits AS
-SELECT task, start_ns, end_ns, iif(end_ns - start_ns > 10000000 AND wait,
-  (SELECT sum(ns) FROM whole_causes AS c WHERE c.rank = e.rank AND class = 'idle'), 0) AS idle_ns
+WITH idle_times AS MATERIALIZED (
+  SELECT rank, sum(ns) AS ns FROM explained CROSS JOIN phases AS p USING (rank) CROSS JOIN cpu_holders(p.legs) AS h
+  WHERE end_ns - start_ns > 10000000 AND wait AND h.source IN (SELECT id FROM sources WHERE class = 'idle')
+  GROUP BY rank
+)
+SELECT task, start_ns, end_ns, (SELECT ns FROM idle_times WHERE rank = e.rank) AS idle_ns
 FROM explained AS e;
 
 --: include parts/throttle-notes

@@ -1,12 +1,7 @@
 -- The top of the page. In this folder, a section's `head` names the dataset that its rows become.
 
 --: include parts/always
-
---: setup
-CREATE TEMP VIEW shown AS
-SELECT max(from_ns, coalesce((SELECT value FROM meta WHERE key = 'first_ns'), 0)) AS from_ns,
-  min(to_ns, coalesce((SELECT value FROM meta WHERE key = 'last_ns'), 0)) AS to_ns, all_cpus
-FROM selection;
+--: include html/window
 
 -- The origin is text, since it may have more digits than a number of JavaScript.
 --: rows
@@ -16,12 +11,31 @@ SELECT CAST(from_ns AS TEXT) AS origin, max(to_ns - from_ns, 1) AS span_ns,
   iif(all_cpus, NULL, (SELECT group_concat(cpu) FROM selected_cpus)) AS chosen_cpus
 FROM shown;
 
+-- The page's commands repeat these options, and it says when the last four narrow it. Those are JSON.
+--: rows
+--: head "options"
+SELECT :kallsyms AS kallsyms, :vmlinux AS vmlinux, :symfs AS symfs, :formats_from AS formats_from,
+  :tid AS tid, :pid AS pid, :names AS names, :kwork AS kwork;
+
+-- This stands in for the warning of parts/always, which is about the whole trace.
+--: rows
+--: head "losses"
+SELECT printf('%s lost in %d gap%s%s; nothing is paired across a gap',
+  iif(sum(lost) IS NULL, 'an unknown number of events were',
+    printf('%s%d events were', iif(count(lost) < count(*), 'at least ', ''), sum(lost))),
+  count(*), iif(count(*) = 1, '', 's'), iif(:time IS NULL AND all_cpus, '', ' in or across this part of the trace'))
+  AS text
+FROM selection, gaps
+WHERE cause NOT IN ('throttled', 'offline', 'suspended') AND end_ns > from_ns AND start_ns < to_ns
+  AND (cpu IS NULL OR cpu IN selected_cpus)
+GROUP BY 'all';
+
 --: rows
 --: head "cpus"
 WITH lost AS (
   SELECT c.cpu, max(start_ns, from_ns) AS first, min(end_ns, to_ns) AS last
   FROM shown, selected_cpus AS c JOIN gaps AS g ON coalesce(g.cpu, c.cpu) = c.cpu
-  WHERE cause <> 'throttled' AND end_ns >= from_ns AND start_ns <= to_ns
+  WHERE cause <> 'throttled' AND end_ns > :from_ns AND start_ns < :to_ns
 ), parts AS ( -- Gaps may overlap, and their time counts once.
   SELECT cpu, max(0, last - max(first, coalesce(max(last) OVER (
     PARTITION BY cpu ORDER BY first, last ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), first))) AS ns

@@ -1,16 +1,9 @@
--- The page's worst waits, as explain tells them.
+-- The page's worst waits. This follows explain, and reads its tables.
 
---: include parts/explain-waits
---: include parts/explain-chain
---: include parts/explain-causes
---: include parts/explain-story
-
--- A wait that moved between CPUs belongs to none of them.
 --: rows
 --: head "waits"
-SELECT rank, class, name, tid, iif(EXISTS (SELECT 1 FROM legs WHERE rank = e.rank AND cpu <> e.cpu), NULL, cpu) AS cpu,
-  start_ns, end_ns, latency_ns
-FROM explained AS e ORDER BY rank;
+SELECT rank, class, name, tid, cpu, start_ns, end_ns, latency_ns, end_ns - queued_ns AS since_wakeup_ns
+FROM explained ORDER BY rank;
 
 --: rows
 --: head "causes"
@@ -21,5 +14,10 @@ SELECT rank, class, name, tid, ns FROM whole_causes WHERE ns AND place <= 12 ORD
 SELECT rank, line FROM story ORDER BY rank, part, place;
 
 --: rows
---: head "anchors"
-SELECT cpu, start_ns, end_ns FROM legs WHERE cpu NOT NULL ORDER BY rank, start_ns;
+--: head "places"
+SELECT json_array('wait', cpu, tid, start_ns, end_ns) FROM explained ORDER BY rank;
+
+--: rows
+--: head "places"
+SELECT json_array('leg', l.cpu, NULL, l.start_ns, l.end_ns)
+FROM legs AS l JOIN explained AS e USING (rank) WHERE l.cpu <> e.cpu ORDER BY rank, l.start_ns;

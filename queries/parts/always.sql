@@ -3,7 +3,7 @@
 --: warning
 SELECT text FROM _loaded_warnings;
 
---: warning
+--: [!tells_of_losses] warning
 WITH span(ns) AS (
   SELECT (SELECT value FROM meta WHERE key = 'last_ns') - (SELECT value FROM meta WHERE key = 'first_ns')
 ), losses AS (
@@ -17,8 +17,9 @@ SELECT printf('%s lost in %d gap%s, %.3f ms of CPU time (%.2f%% of the trace); n
       100.0 * lost / (lost + (SELECT total(count) FROM event_types))) END,
   gaps, iif(gaps = 1, '', 's'), cpu_ns / 1e6,
   min(100, 100 * cpu_ns / max(span.ns * (SELECT count(*) FROM cpus), 1)))
-FROM losses, span WHERE gaps
-UNION ALL
+FROM losses, span WHERE gaps;
+
+--: warning
 SELECT printf('the kernel throttled sampling %d times, so samples are missing', count(*))
 FROM gaps WHERE cause = 'throttled' GROUP BY cause;
 

@@ -1,4 +1,4 @@
--- Says why there is no path, where one stops short, and what to record to see further.
+-- Says why there is no path, or why there are no more.
 --
 -- Needs:  parts/path-windows, parts/path-shares
 
@@ -36,37 +36,4 @@ SELECT printf('%d more task%s; choose one with -t, or show all with --top %d',
   count(*) - 5, iif(count(*) = 6, '', 's'), count(*))
 FROM windows WHERE :top IS NULL GROUP BY 'all' HAVING count(*) > 5;
 
--- A class is named only if it could tell more about at least a hundredth of some path.
-WITH ends AS MATERIALIZED (
-  SELECT s.* FROM path_shares AS s JOIN paths USING (rank) WHERE total_ns >= (to_ns - from_ns) / 100
-), hints(class, is_wanted, gain) AS (
-  SELECT 'hrtimer', max(cause_class IN ('irq', 'softirq') AND state NOT IN ('interrupted', 'runnable')),
-    'which sleeps a timer ended' FROM ends
-  UNION ALL
-  SELECT 'block', max(state = 'blocked' AND cause_class IN ('irq', 'softirq', 'workqueue')),
-    'which sleeps were for a disk' FROM ends
-  UNION ALL
-  SELECT 'irq', max(cause_class = 'irq' AND cause IS NULL), 'which interrupt ended a sleep' FROM ends
-  UNION ALL
-  SELECT 'softirq', max(cause_class = 'softirq' AND cause IS NULL), 'who raised the softirq that ended a sleep'
-  FROM ends
-  UNION ALL
-  SELECT 'workqueue', max(comm GLOB 'kworker/*'), 'whose work a kworker did' FROM ends
-  UNION ALL
-  SELECT 'syscall', max(state IN ('sleeping', 'blocked')), 'in which syscall a task slept' FROM ends
-)
-SELECT printf('the trace does not show %s. Add this to what is recorded: kwork-record -k %s',
-  group_concat(gain, ', or '), group_concat(class, ','))
-FROM hints WHERE is_wanted AND class NOT IN (SELECT name FROM classes WHERE has_runs) GROUP BY 'all';
-
-SELECT printf('for %s of the path%s the trace does not show what a task did, so nobody is blamed for that time',
-  format_duration(sum(total_ns)), iif((SELECT count(*) FROM paths) > 1, 's', ''))
-FROM path_shares WHERE state = 'unknown' AND cause_class = 'unknown' GROUP BY 'all';
-
---: setup
-CREATE TEMP VIEW judged_waits AS
-SELECT task, start_ns, end_ns,
-  iif(kind = 1 AND holder IN (SELECT id FROM sources WHERE class = 'idle'), end_ns - start_ns, 0) AS idle_ns
-FROM path_parts WHERE state = 2 AND end_ns - start_ns > 1000000;
-
---: include parts/throttle-notes
+--: include parts/path-limits

@@ -54,10 +54,8 @@ static void put_row(struct datasets *out, sqlite3_stmt *rows)
 	sink_put_char(out->sink, ']');
 }
 
-int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows, size_t most,
-		     struct error *err)
+int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows, struct error *err)
 {
-	size_t total = 0;
 	int status;
 
 	put_name(out, name);
@@ -69,8 +67,7 @@ int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows,
 	}
 	sink_put_text(out->sink, "],\"rows\":[");
 	while ((status = sql_step(rows, err)) > 0)
-		if (total++ < most)
-			put_row(out, rows);
-	sink_printf(out->sink, "],\"total\":%zu}", total);
+		put_row(out, rows);
+	dataset_close(out);
 	return status;
 }

@@ -18,6 +18,5 @@ void dataset_next_row(struct datasets *out);
 void dataset_put_row(struct datasets *out, const struct cell *cells, size_t count);
 void dataset_close(struct datasets *out);
 
-/* Puts a whole dataset of the first @most rows. Its "total" says how many there were. */
-int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows, size_t most,
-		     struct error *err);
+/* Puts a whole dataset. */
+int dataset_put_rows(struct datasets *out, const char *name, sqlite3_stmt *rows, struct error *err);

@@ -5,11 +5,14 @@
 #include "base/containers/buffer.h"
 #include "base/containers/intern.h"
 #include "base/limits.h"
+#include "html/detail.h"
 
 #define MOST_CELLS 49152
 #define MOST_BINS 8192
 #define FEWEST_BINS 16
 #define WHOLE_SHARE 10000
+/* Every anchor gets this many stretches at each end before any link gets more. */
+#define STRETCHES_AT_EACH_END 8
 
 /* The page's script lists them in this order. */
 enum holder_kind {
@@ -24,15 +27,15 @@ enum holder_kind {
 /* One bin of one CPU. */
 struct bin {
 	int64_t ns[KIND_UNKNOWN];
-	int64_t stretches;
-	bool is_detailed;
+	bool was_offered; /* Its stretches are kept, or they cost too much. */
 };
 
 struct lane {
 	int64_t cpu;
 	struct bin *bins;
-	struct buffer detail; /* the dataset's rows, of which the last is open */
-	int64_t detail_end;
+	struct detail detail;
+	struct buffer rows; /* those of the dataset `detail`, of which the last is open */
+	int64_t rows_end, stretches_passed;
 };
 
 /* A row of the timeline, cut to the window. */
@@ -47,6 +50,7 @@ struct overview {
 	const struct timeline_request *request;
 	int64_t span, bin_ns, bin_count;
 	int64_t budget;
+	bool has_known_holder;
 	ARRAY(struct lane) lanes;
 	struct map lane_by_cpu;
 	struct map kind_by_source; /* the kind plus 1 */
@@ -73,9 +77,37 @@ static int add_lanes(struct overview *view, sqlite3 *db, struct error *err)
 
 		lane->bins =
 			arena_alloc(&view->arena, (size_t)view->bin_count * sizeof(struct bin));
+		for (int64_t at = 0; at < view->bin_count; at++)
+			detail_mark(&lane->detail, at * view->bin_ns, (at + 1) * view->bin_ns);
 		map_put(&view->lane_by_cpu, (uint64_t)lane->cpu, lane);
 	}
 	return status;
+}
+
+/* Gives NULL if the anchor's CPU is not selected. */
+static struct lane *lane_of(const struct overview *view, const struct timeline_anchor *anchor)
+{
+	return map_get(&view->lane_by_cpu, (uint64_t)anchor->cpu);
+}
+
+/* A link shows a quarter of its length more on each side. */
+static int64_t margin_of(const struct timeline_anchor *anchor)
+{
+	return (anchor->end - anchor->start) / 4 + 1;
+}
+
+static void mark_anchors(struct overview *view)
+{
+	for (size_t i = 0; i < view->request->anchors.count; i++) {
+		const struct timeline_anchor *anchor = &view->request->anchors.items[i];
+		struct lane *lane = lane_of(view, anchor);
+
+		if (!lane)
+			continue;
+		detail_mark(&lane->detail, anchor->start, anchor->end);
+		detail_mark(&lane->detail, anchor->start - margin_of(anchor),
+			    anchor->end + margin_of(anchor));
+	}
 }
 
 static int sort_sources(struct overview *view, sqlite3 *db, struct error *err)
@@ -139,7 +171,8 @@ static void add_to_bins(struct overview *view, struct lane_stretch *stretch, sql
 	int64_t at = stretch->start / view->bin_ns;
 
 	(void)row;
-	stretch->lane->bins[at].stretches++;
+	detail_count(&stretch->lane->detail, stretch->end);
+	view->has_known_holder |= stretch->kind != KIND_UNKNOWN;
 	for (int64_t start = stretch->start, end; start < stretch->end; start = end, at++) {
 		end = MIN(stretch->end, (at + 1) * view->bin_ns);
 		if (stretch->kind != KIND_UNKNOWN)
@@ -147,64 +180,89 @@ static void add_to_bins(struct overview *view, struct lane_stretch *stretch, sql
 	}
 }
 
-static void choose_bin(struct overview *view, struct lane *lane, int64_t at)
+/* Keeps a range of time if it takes at most one @share-th of what is left of the budget. */
+static void offer_range(struct overview *view, struct lane *lane, int64_t from, int64_t to,
+			int64_t share)
 {
-	if (!lane || at < 0 || at >= view->bin_count || lane->bins[at].is_detailed)
-		return;
-
-	/* A bin counts the stretches that start in it. One more reaches in from before. */
-	int64_t cost = lane->bins[at].stretches + (at && !lane->bins[at - 1].is_detailed);
-
-	if (cost > view->budget)
-		return;
-	lane->bins[at].is_detailed = true;
-	view->budget -= cost;
-	/* The next bin has paid for the stretch that the two share. */
-	view->budget += at + 1 < view->bin_count && lane->bins[at + 1].is_detailed;
+	view->budget -= detail_keep(&lane->detail, detail_range(&lane->detail, from, to),
+				    view->budget / share);
 }
 
-/* Takes the bins at @distance from an anchor, or at 0 those that it covers. */
-static void choose_ring(struct overview *view, const struct timeline_anchor *anchor,
-			struct lane *lane, int64_t distance)
+static void offer_ends(struct overview *view, struct lane *lane,
+		       const struct timeline_anchor *anchor)
 {
-	int64_t first = (anchor->start - view->request->from) / view->bin_ns;
-	int64_t last = (anchor->end - view->request->from) / view->bin_ns;
+	struct stretch_range head = detail_range(&lane->detail, anchor->start, anchor->end);
+	struct stretch_range tail = head;
 
-	for (int64_t at = MIN(last, view->bin_count); !distance && at >= MAX(first, 0); at--)
-		choose_bin(view, lane, at);
-	choose_bin(view, lane, first - distance);
-	choose_bin(view, lane, last + distance);
+	head.end = MIN(head.end, head.first + STRETCHES_AT_EACH_END);
+	tail.first = MAX(tail.first, tail.end - STRETCHES_AT_EACH_END);
+	view->budget -= detail_keep(&lane->detail, head, view->budget);
+	view->budget -= detail_keep(&lane->detail, tail, view->budget);
 }
 
-static void choose_detail(struct overview *view)
+/* No anchor may take much of the budget, so that a long one leaves enough for the others. */
+static void offer_anchors(struct overview *view)
 {
 	const struct timeline_anchor *anchors = view->request->anchors.items;
 	size_t count = view->request->anchors.count;
+	struct lane *lane;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!(lane = lane_of(view, &anchors[i])))
+			continue;
+		if (anchors[i].is_worst_case)
+			offer_range(view, lane, anchors[i].start, anchors[i].end, 8);
+		offer_ends(view, lane, &anchors[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if ((lane = lane_of(view, &anchors[i])))
+			offer_range(view, lane, anchors[i].start - margin_of(&anchors[i]),
+				    anchors[i].end + margin_of(&anchors[i]), 16);
+}
+
+static void offer_bin(struct overview *view, struct lane *lane, int64_t at)
+{
+	if (!lane || at < 0 || at >= view->bin_count || lane->bins[at].was_offered)
+		return;
+	lane->bins[at].was_offered = true;
+	offer_range(view, lane, at * view->bin_ns, (at + 1) * view->bin_ns, 1);
+}
+
+/* Offers the bins at @distance from the end of a worst case, on both sides. */
+static void offer_ring(struct overview *view, const struct timeline_anchor *anchor,
+		       struct lane *lane, int64_t distance)
+{
+	offer_bin(view, lane, anchor->end / view->bin_ns - distance);
+	offer_bin(view, lane, anchor->end / view->bin_ns + distance);
+}
+
+static void offer_bins(struct overview *view)
+{
+	const struct timeline_anchor *anchors = view->request->anchors.items;
+	size_t count = 0;
 	/* An anchor's own CPU is this many rings ahead of the others. */
 	const int64_t lead = 2;
 
+	while (count < view->request->anchors.count && anchors[count].is_worst_case)
+		count++;
 	for (int64_t ring = 0; ring < view->bin_count + lead && view->budget; ring++) {
 		for (size_t i = 0; i < count; i++)
-			choose_ring(view, &anchors[i],
-				    map_get(&view->lane_by_cpu, (uint64_t)anchors[i].cpu), ring);
+			offer_ring(view, &anchors[i], lane_of(view, &anchors[i]), ring);
 		for (size_t i = 0; ring >= lead && i < count; i++)
 			for (size_t lane = 0; lane < view->lanes.count; lane++)
-				choose_ring(view, &anchors[i], &view->lanes.items[lane],
-					    ring - lead);
+				offer_ring(view, &anchors[i], &view->lanes.items[lane],
+					   ring - lead);
 	}
 	for (int64_t at = 0; at < view->bin_count; at++)
 		for (size_t lane = 0; lane < view->lanes.count; lane++)
-			choose_bin(view, &view->lanes.items[lane], at);
+			offer_bin(view, &view->lanes.items[lane], at);
 }
 
 static void add_to_detail(struct overview *view, struct lane_stretch *stretch, sqlite3_stmt *row)
 {
 	struct lane *lane = stretch->lane;
-	bool is_wanted = false;
 
-	for (int64_t at = stretch->start / view->bin_ns; at * view->bin_ns < stretch->end; at++)
-		is_wanted |= lane->bins[at].is_detailed;
-	if (!is_wanted)
+	if (!detail_is_kept(&lane->detail, lane->stretches_passed++))
 		return;
 
 	/* Naming the task under each irq would multiply the holders. */
@@ -215,14 +273,14 @@ static void add_to_detail(struct overview *view, struct lane_stretch *stretch, s
 
 	array_extend_to(&view->holder_keys, holder->id);
 	view->holder_keys.items[holder->id - 1] = (const int64_t *)holder->bytes;
-	if (!lane->detail.size || lane->detail_end != stretch->start)
-		buffer_printf(&lane->detail, "%s%lld,%lld,[", lane->detail.size ? "]],\n[" : "",
+	if (!lane->rows.size || lane->rows_end != stretch->start)
+		buffer_printf(&lane->rows, "%s%lld,%lld,[", lane->rows.size ? "]],\n[" : "",
 			      (long long)lane->cpu, (long long)stretch->start);
 	else
-		buffer_put_text(&lane->detail, ",");
-	buffer_printf(&lane->detail, "%lld,%u", (long long)(stretch->end - stretch->start),
+		buffer_put_text(&lane->rows, ",");
+	buffer_printf(&lane->rows, "%lld,%u", (long long)(stretch->end - stretch->start),
 		      holder->id - 1);
-	lane->detail_end = stretch->end;
+	lane->rows_end = stretch->end;
 }
 
 static void put_bins(const struct overview *view, const struct lane *lane, struct sink *sink)
@@ -261,12 +319,12 @@ static void put_lanes(struct datasets *out, const struct overview *view)
 	dataset_close(out);
 	dataset_open(out, "detail", "\"cpu\",\"start_ns\",\"durations_and_holders\"");
 	for (size_t i = 0; i < view->lanes.count; i++) {
-		const struct buffer *detail = &view->lanes.items[i].detail;
+		const struct buffer *rows = &view->lanes.items[i].rows;
 
-		if (!detail->size)
+		if (!rows->size)
 			continue;
 		dataset_next_row(out);
-		sink_put(out->sink, detail->data, detail->size);
+		sink_put(out->sink, rows->data, rows->size);
 		sink_put_text(out->sink, "]]");
 	}
 	dataset_close(out);
@@ -303,8 +361,10 @@ static int put_holders(struct datasets *out, const struct overview *view, sqlite
 
 static void overview_free(struct overview *view)
 {
-	for (size_t i = 0; i < view->lanes.count; i++)
-		buffer_free(&view->lanes.items[i].detail);
+	for (size_t i = 0; i < view->lanes.count; i++) {
+		detail_free(&view->lanes.items[i].detail);
+		buffer_free(&view->lanes.items[i].rows);
+	}
 	free(view->lanes.items);
 	free(view->holder_keys.items);
 	map_free(&view->lane_by_cpu);
@@ -321,10 +381,15 @@ int timeline_put(struct datasets *out, sqlite3 *db, const struct timeline_reques
 				 .span = MAX(request->to - request->from, 1),
 				 .budget = request->most_stretches };
 
-	if (add_lanes(&view, db, err) < 0 || sort_sources(&view, db, err) < 0 ||
-	    scan(&view, db, add_to_bins, err) < 0)
+	if (add_lanes(&view, db, err) < 0 || sort_sources(&view, db, err) < 0)
 		return -1;
-	choose_detail(&view);
+	mark_anchors(&view);
+	if (scan(&view, db, add_to_bins, err) < 0)
+		return -1;
+	if (!view.has_known_holder)
+		return 0;
+	offer_anchors(&view);
+	offer_bins(&view);
 	if (scan(&view, db, add_to_detail, err) < 0)
 		return -1;
 	put_lanes(out, &view);

@@ -72,3 +72,25 @@ assert "</script><!--" in {holder["name"] for holder in page["holders"]}
 analyze("import", "lost.dat", "-o", "lost.db")
 assert {**page_of("lost.db"), "input": None} == {**page, "input": None}
 assert page_of(f"{SAMPLES}/x86-leader.perf.data")["counters"]
+
+
+def states_of(page: dict[str, list[dict]]) -> set[tuple[int, int, int, str]]:
+    found = set()
+    for task in page["tasks"]:
+        start, numbers = int(page["window"][0]["origin"]), iter(json.loads(f"[{task['pieces'] or ''}]"))
+        for duration in numbers:
+            if duration > 0:
+                found.add((task["tid"], start, duration, page["state_words"][next(numbers)]["state"]))
+            start += abs(duration)
+    return found
+
+
+# The tasks' lanes are task_states. With little room they are a part of it, which has the worst waits.
+states = {(int(row["tid"]), int(row["start_ns"]), int(row["duration_ns"]), row["state"])
+          for row in query(TRACE, "SELECT tid, start_ns, duration_ns, state FROM task_states", *window)}
+assert states_of(page_of(TRACE, *window)) == states
+small = page_of(TRACE, "--detail", "2000", *window)
+assert states_of(small) < states and len(states_of(small)) <= 2000
+worst = small["waits"][0]
+assert (worst["tid"], worst["end_ns"] + 17_200_000_000, "runnable") in {
+    (tid, start + duration, state) for tid, start, duration, state in states_of(small)}

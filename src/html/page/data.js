@@ -8,9 +8,9 @@ export function rowsOf(name) {
   return rows.map((row) => Object.fromEntries(columns.map((column, i) => [column, row[i]])));
 }
 
-/** How many rows there were before the page's limit. */
-export function totalOf(name) {
-  return datasets[name]?.total ?? 0;
+/** Whether the trace could answer it, even if with no rows. */
+export function hasDataset(name) {
+  return Object.hasOwn(datasets, name);
 }
 
 export function notesOf(part) {
@@ -20,6 +20,7 @@ export function notesOf(part) {
 }
 
 export const [input] = rowsOf("input");
+export const [options] = rowsOf("options");
 export const [shown] = rowsOf("window");
 export const traceOrigin = BigInt(shown.origin);
 
@@ -36,7 +37,7 @@ export const [TASK, WORK, SOFTIRQ, IRQ, IDLE, UNKNOWN] = KINDS.keys();
 
 const classKinds = new Map(rowsOf("class_kinds").map((row) => [row.class, row.kind]));
 
-/** Gives the key in KINDS whose colour a class is drawn in. */
+/** Gives the colour that a class is drawn in. */
 export function colorOfClass(name) {
-  return classKinds.get(name) ?? (name === "unknown" ? name : "work");
+  return classKinds.get(name) ?? { unknown: "unknown", throttled: "runnable" }[name] ?? "work";
 }

@@ -1,4 +1,5 @@
 // Text from the trace only ever becomes text nodes, never markup.
+import { printable } from "./format.js";
 
 export function byId(id) {
   return document.getElementById(id);
@@ -15,6 +16,28 @@ export function element(tag, attributes, ...children) {
 
 export function swatch(key) {
   return element("span", { class: "swatch", style: `background: var(--${key})` });
+}
+
+export function noteLine(text) {
+  return element("p", { class: "quiet note" }, `Note: ${printable(text)}`);
+}
+
+/** Gives a button that copies the text of `code`. */
+export function copyButton(code) {
+  const button = element("button", { type: "button" }, "Copy");
+  button.addEventListener("click", async () => {
+    getSelection().selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Press Ctrl+C";
+    }
+  });
+  button.addEventListener("blur", () => {
+    button.textContent = "Copy";
+  });
+  return button;
 }
 
 /** Shows what `describe(event)` gives, if anything, beside the pointer. */

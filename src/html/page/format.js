@@ -1,4 +1,4 @@
-import { input, shown, traceOrigin } from "./data.js";
+import { traceOrigin } from "./data.js";
 
 const UNITS = [
   [1e9, "s"],
@@ -44,11 +44,6 @@ export function printable(name) {
   });
 }
 
-/** A command line on this page's trace and CPUs, safe to paste into a shell. */
-export function commandFor(words, range) {
-  const path = input.name.startsWith("-") ? `./${input.name}` : input.name;
-  const file = /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-  const [from, to] = range ?? (shown.is_cut ? [0, shown.span_ns] : []);
-  const time = from === undefined ? "" : ` --time ${formatMoment(from)},${formatMoment(to)}`;
-  return `kwork-analyze ${words}${time}${shown.chosen_cpus === null ? "" : ` -C ${shown.chosen_cpus}`} ${file}`;
+export function formatTask(comm, tid) {
+  return `${printable(comm)} (tid ${tid})`;
 }

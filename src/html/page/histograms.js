@@ -65,7 +65,7 @@ function histogramFigure({ title, color }, rows, series) {
 
 export function showHistograms() {
   const histograms = [
-    { title: "Tasks' waits for a CPU", data: "wait", color: "task" },
+    { title: "Tasks' waits once runnable", data: "wait", color: "task" },
     ...histogramsByClass("delay", "Delay"),
     ...histogramsByClass("run", "Runtime"),
     { title: "Hypervisor calls", data: "hcall", color: "work" },

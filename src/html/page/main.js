@@ -1,34 +1,39 @@
+import { listenToAddress } from "./address.js";
 import { byId } from "./dom.js";
-import { showHeatmap } from "./heatmap.js";
+import { showFindings } from "./findings.js";
 import { showHistograms } from "./histograms.js";
-import { lanes } from "./lanes.js";
-import { showTimeline } from "./navigation.js";
+import { showPaths } from "./paths.js";
 import { showSummary } from "./summary.js";
 import { showTables } from "./tables.js";
+import { showTheme } from "./theme.js";
+import { showHeatmap } from "./timeline/heatmap.js";
+import { lanes } from "./timeline/lanes.js";
+import { showTimeline } from "./timeline/navigation.js";
+import { showSearch } from "./timeline/search.js";
 import { redraw } from "./view.js";
 import { showWaits } from "./waits.js";
 
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
-  byId("theme").textContent = isDark ? "Light" : "Dark";
-  redraw();
-}
-
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-
+byId("cpus").hidden = !lanes.length;
+showTheme();
 showSummary();
+showFindings();
 showWaits();
+showPaths();
 showHistograms();
 showTables();
-byId("cpus").hidden = !lanes.length;
 if (lanes.length) {
   showHeatmap();
+  showSearch();
   showTimeline();
+  listenToAddress();
 }
 for (const link of document.querySelectorAll("nav a")) {
-  link.hidden = byId(link.hash.slice(1)).hidden;
+  const section = byId(link.hash.slice(1));
+  link.hidden = section.hidden;
+  // Following the link would take the view out of the address.
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    section.scrollIntoView();
+  });
 }
-setTheme(prefersDark.matches);
-prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
-byId("theme").addEventListener("click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
 addEventListener("resize", redraw);

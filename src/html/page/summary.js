@@ -1,22 +1,44 @@
+import { filterWords } from "./commands.js";
 import { input, KINDS, notesOf, rowsOf, shown, WORK } from "./data.js";
-import { byId, element, swatch } from "./dom.js";
+import { byId, element, noteLine, swatch } from "./dom.js";
 import { formatCount, formatDuration, formatMoment, formatShare, printable } from "./format.js";
+import { lanes } from "./timeline/lanes.js";
+
+const IS_PART = shown.is_cut || shown.chosen_cpus !== null;
 
 function addTile(title, value, key) {
   const name = element("dt", { class: "quiet" }, key ? swatch(key) : "", title);
   byId("tiles").append(element("div", { class: "tile" }, name, element("dd", {}, value)));
 }
 
-function showLosses(cpus) {
-  const hit = cpus.filter((cpu) => cpu.gaps);
-  const texts = notesOf("html/summary").map(printable);
-  if (hit.length) {
-    const coverage = hit.map(({ cpu, lost_ns }) => `CPU ${cpu} ${formatShare(1 - lost_ns / shown.span_ns)}`);
-    texts.push(`time covered on the CPUs that have gaps: ${coverage.join(", ")}`);
+function addWarning(title, text) {
+  byId("warnings").append(element("p", {}, element("b", {}, `${title}: `), printable(text)));
+}
+
+function showWarnings(cpus) {
+  const coverage = cpus
+    .filter((cpu) => cpu.gaps)
+    .map(({ cpu, lost_ns }) => `CPU ${cpu} ${formatShare(1 - lost_ns / shown.span_ns)}`);
+  for (const { text } of rowsOf("losses")) {
+    addWarning("Warning", text);
   }
-  for (const text of texts) {
-    byId("warnings").append(element("p", { class: "warning" }, element("b", {}, "Warning: "), text));
+  if (coverage.length) {
+    addWarning("Time covered on the CPUs that have gaps", coverage.join(", "));
   }
+  for (const text of notesOf("html/summary")) {
+    addWarning(IS_PART ? "In the whole file" : "Warning", text);
+  }
+}
+
+function showLimits() {
+  const notes = [
+    filterWords() &&
+      `this page was made with ${filterWords()}, so its worst cases are not those of the whole trace. ` +
+        "The timeline, the histograms and the reports show everything",
+    input.is_piped && "the trace came through a pipe. Pipe it into this page's commands too, or put its name for the -",
+    !lanes.length && "the trace does not show who held the CPUs, so there is no timeline",
+  ];
+  byId("limits").append(...notes.filter(Boolean).map(noteLine));
 }
 
 export function showSummary() {
@@ -34,7 +56,7 @@ export function showSummary() {
 
   addTile("Time span", formatDuration(shown.span_ns));
   addTile("CPUs", formatCount(cpus.length || facts.cpus));
-  addTile(shown.is_cut || shown.chosen_cpus !== null ? "Events in the file" : "Events", formatCount(facts.events));
+  addTile(IS_PART ? "Events in the file" : "Events", formatCount(facts.events));
   if (cpus.length) {
     const covered = coveredNs / wholeNs;
     // Rounding must not hide a loss.
@@ -47,7 +69,11 @@ export function showSummary() {
     }
   }
   for (const wait of rowsOf("waits").slice(0, 1)) {
-    addTile("Worst wait", formatDuration(wait.latency_ns));
+    addTile(
+      filterWords() ? `Worst wait of ${printable(filterWords())}` : "Worst wait",
+      formatDuration(wait.latency_ns),
+    );
   }
-  showLosses(cpus);
+  showWarnings(cpus);
+  showLimits();
 }

@@ -1,8 +1,8 @@
-import { notesOf, rowsOf, totalOf } from "./data.js";
-import { byId, element } from "./dom.js";
-import { commandFor, formatCount, formatDuration, formatMoment, printable } from "./format.js";
-import { lanes } from "./lanes.js";
-import { placeLink } from "./view.js";
+import { placeLink } from "./address.js";
+import { commandFor } from "./commands.js";
+import { notesOf, rowsOf } from "./data.js";
+import { byId, element, noteLine } from "./dom.js";
+import { formatCount, formatDuration, formatMoment, printable } from "./format.js";
 
 const FIRST_ROWS = 12;
 
@@ -12,13 +12,14 @@ const countColumn = (key, title) => ({ key, title, show: formatCount });
 const timeColumn = (key, title) => ({ key, title, show: formatDuration });
 const percentColumn = (key, title) => ({ key, title, show: (value) => `${value.toFixed(2)}%` });
 
-const LONGEST = [
+/** `kind` says what the link selects: see SUBJECTS in selection.js. */
+const longestColumns = (kind) => [
   timeColumn("max_ns", "Longest"),
   {
     key: "max_start_ns",
     title: "Longest at",
-    show: (ns, row) =>
-      lanes.length ? placeLink(formatMoment(ns, 6), ns, row.max_end_ns, row.cpu) : formatMoment(ns, 6),
+    show: (ns, { max_end_ns, cpu, tid, name, class: kindOfWork }) =>
+      placeLink(formatMoment(ns, 6), [ns, max_end_ns], { cpu, tid, subject: { kind, class: kindOfWork, name } }),
   },
 ];
 const OF_SOURCE = [
@@ -39,21 +40,31 @@ const REPORTS = [
     words: "report -k all",
     title: "Runtime of kernel work",
     order: "total_ns",
-    columns: [...OF_SOURCE, TOTAL, timeColumn("self_ns", "Self"), ...LONGEST],
+    columns: [...OF_SOURCE, TOTAL, timeColumn("self_ns", "Self"), ...longestColumns("run")],
   },
   {
     name: "latency",
-    words: "latency -k softirq,workqueue,hrtimer",
+    words: "latency -k all",
     title: "Delay of kernel work",
     order: "avg_ns",
-    columns: [...OF_SOURCE, TOTAL, AVERAGE, ...LONGEST],
+    columns: [...OF_SOURCE, TOTAL, AVERAGE, ...longestColumns("delay")],
   },
   {
     name: "sched-latency",
     words: "sched-latency --pids",
     title: "Tasks' waits for a CPU",
     order: "avg_ns",
-    columns: [...OF_TASK, countColumn("count", "Waits"), TOTAL, AVERAGE, ...LONGEST],
+    columns: [
+      ...OF_TASK,
+      countColumn("count", "Waits"),
+      TOTAL,
+      AVERAGE,
+      ...longestColumns("wait"),
+      numberColumn("cpu", "On CPU"),
+    ],
+    remark:
+      "these waits count from the wakeup or the preemption. " +
+      "Under Worst waits, one that a timer began counts from when the timer was due, and so is longer",
   },
   {
     name: "top",
@@ -72,7 +83,7 @@ const REPORTS = [
       TOTAL,
       timeColumn("min_ns", "Shortest"),
       AVERAGE,
-      timeColumn("max_ns", "Longest"),
+      ...longestColumns("hcall"),
     ],
   },
   {
@@ -87,13 +98,14 @@ const REPORTS = [
   },
 ];
 
-/** Unknown values go last in either direction. */
+/** Unknown values go last in either direction. A cut table has the rows that come first in this very order. */
 function sortRows(rows, { key, isWords }, sign) {
-  rows.sort(({ [key]: a }, { [key]: b }) => {
+  const sortKey = (value) => (isWords ? String(value).toLowerCase() : value);
+  return rows.toSorted(({ [key]: a }, { [key]: b }) => {
     if (a === null || b === null) {
       return (a === null) - (b === null);
     }
-    return sign * (isWords ? String(a).localeCompare(b, "en", { numeric: true }) : a - b);
+    return sign * ((sortKey(a) > sortKey(b)) - (sortKey(a) < sortKey(b)));
   });
 }
 
@@ -107,9 +119,9 @@ function tableRow(row, columns) {
 function sortableTable({ columns, order }, rows) {
   const body = element("tbody", {});
   const more = element("button", { type: "button" });
-  let limit = FIRST_ROWS;
+  let [sorted, limit] = [rows, FIRST_ROWS];
   const fill = () => {
-    body.replaceChildren(...rows.slice(0, limit).map((row) => tableRow(row, columns)));
+    body.replaceChildren(...sorted.slice(0, limit).map((row) => tableRow(row, columns)));
     more.textContent = limit < rows.length ? `Show all ${formatCount(rows.length)} rows` : "Show fewer";
   };
   const heads = columns.map((column) => {
@@ -122,7 +134,7 @@ function sortableTable({ columns, order }, rows) {
         other.ariaSort = null;
       }
       head.ariaSort = ascends ? "ascending" : "descending";
-      sortRows(rows, column, ascends ? 1 : -1);
+      sorted = sortRows(rows, column, ascends ? 1 : -1);
       fill();
     });
     return head;
@@ -139,17 +151,13 @@ function sortableTable({ columns, order }, rows) {
 
 export function showTables() {
   for (const report of REPORTS) {
-    const { name, words = name, title } = report;
-    const [rows, notes] = [rowsOf(name), notesOf(name)];
-    if (totalOf(name) > rows.length) {
-      notes.push(`these are the first ${rows.length} of ${totalOf(name)} rows; the command gives them all`);
-    }
+    const { name, words = name, title, remark = [] } = report;
+    const rows = rowsOf(name);
     if (rows.length) {
       const command = element("code", { class: "quiet" }, commandFor(words));
       const bar = element("div", { class: "bar" }, element("h2", {}, title), command);
-      const remarks = notes.map((note) => element("p", { class: "quiet" }, `Note: ${printable(note)}`));
       const section = element("section", { id: `table-${name}`, class: "card" }, bar);
-      section.append(...sortableTable(report, rows), ...remarks);
+      section.append(...sortableTable(report, rows), ...notesOf(name).concat(remark).map(noteLine));
       byId("tables").append(section);
     }
   }

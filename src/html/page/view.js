@@ -1,12 +1,20 @@
-// What the timeline shows and what is selected, and links to such places.
+// What the timeline shows, and what is selected.
 import { shown } from "./data.js";
-import { element } from "./dom.js";
-import { formatMoment, parseMoment } from "./format.js";
 
 const NARROWEST_NS = 50;
 const listeners = [];
 
-export const view = { from: 0, to: shown.span_ns, selection: null, cpu: null };
+export const FIRST_VIEW = {
+  from: 0,
+  to: shown.span_ns,
+  selection: null,
+  cpu: null, // The selection lies on this CPU.
+  subject: null, // It says what the selection is: { kind, class, name }. See SUBJECTS in selection.js.
+  tid: null, // This task is followed.
+  pickedCpus: "",
+  isTall: false,
+};
+export const view = { ...FIRST_VIEW };
 
 export function onViewChange(listener) {
   listeners.push(listener);
@@ -35,10 +43,11 @@ export function panBy(ns) {
   showRange(view.from + ns, view.to + ns);
 }
 
-export function selectRange(range, cpu = null) {
+export function selectRange(range, cpu = null, subject = null) {
   const inside = (ns) => Math.round(Math.max(0, Math.min(ns, shown.span_ns)));
   view.selection = range && [inside(Math.min(...range)), inside(Math.max(...range))];
   view.cpu = cpu;
+  view.subject = subject;
   redraw();
 }
 
@@ -49,19 +58,16 @@ export function zoomToSelection() {
   }
 }
 
-export function placeLink(text, from, to, cpu) {
-  const place = `#time=${formatMoment(from)},${formatMoment(to)}`;
-  return element("a", { href: Number.isInteger(cpu) ? `${place}&cpu=${cpu}` : place }, text);
+/** Selects a stretch or a slice, and pans to it if it is out of sight. */
+export function selectPiece({ start, end }, cpu, subject) {
+  selectRange([start, end], cpu, subject);
+  if (end <= view.from || start >= view.to) {
+    panBy((start + end - view.from - view.to) / 2);
+  }
 }
 
-/** False if the address names no place. */
-export function goToPlace(hash) {
-  const parts = new URLSearchParams(hash.slice(1));
-  const range = (parts.get("time") ?? "").split(",").map(parseMoment);
-  if (range.length !== 2 || range.some(Number.isNaN)) {
-    return false;
-  }
-  selectRange(range, parts.has("cpu") ? Number(parts.get("cpu")) : null);
-  zoomToSelection();
-  return true;
+/** With null, no task is followed. What was selected of the last task is dropped. */
+export function followTask(tid) {
+  view.tid = tid;
+  selectRange(view.subject ? null : view.selection, view.subject ? null : view.cpu);
 }

@@ -1,12 +1,12 @@
+import { showLink } from "./address.js";
+import { filterWords } from "./commands.js";
 import { colorOfClass, notesOf, rowsOf } from "./data.js";
-import { addTooltip, byId, element } from "./dom.js";
-import { formatDuration, formatShare, printable } from "./format.js";
-import { lanes } from "./lanes.js";
-import { placeLink } from "./view.js";
+import { addTooltip, byId, element, noteLine } from "./dom.js";
+import { formatDuration, formatShare, formatTask, printable } from "./format.js";
 
 function nameOf(holder) {
   if (holder.class === "task") {
-    return `${printable(holder.name)} (tid ${holder.tid})`;
+    return formatTask(holder.name, holder.tid);
   }
   return holder.name === null ? holder.class : `${holder.class} ${printable(holder.name)}`;
 }
@@ -22,19 +22,30 @@ function causeBar(wait, causes, worstNs) {
   return bar;
 }
 
+/** The reports count a wait from its wakeup, so one that counts from a timer gives that figure too. */
+function timerRemark({ latency_ns, since_wakeup_ns }) {
+  const text = `from its timer; ${formatDuration(since_wakeup_ns)} from the wakeup`;
+  return since_wakeup_ns < latency_ns ? element("span", { class: "quiet remark" }, text) : "";
+}
+
+function waitLink({ class: kind, name, tid, cpu, start_ns, end_ns }) {
+  const place =
+    kind === "task" ? { tid, subject: { kind: "wait" } } : { subject: { kind: "delay", class: kind, name } };
+  return showLink([start_ns, end_ns], { cpu, ...place });
+}
+
 function waitItem(wait, causes, story, worstNs) {
   const [main] = causes;
   const summary = element(
     "summary",
     {},
     element("b", {}, formatDuration(wait.latency_ns)),
-    element("span", {}, nameOf(wait)),
+    element("span", {}, nameOf(wait), timerRemark(wait)),
     causeBar(wait, causes, worstNs),
     element("span", {}, main ? `${formatShare(main.ns / wait.latency_ns)} ${nameOf(main)}` : ""),
   );
   const text = story.map(({ line }) => printable(line ?? "")).join("\n");
-  const link = lanes.length ? placeLink("Show on timeline", wait.start_ns, wait.end_ns, wait.cpu) : "";
-  return element("li", {}, element("details", {}, summary, element("pre", {}, text.trimEnd())), link);
+  return element("li", {}, element("details", {}, summary, element("pre", {}, text.trimEnd())), waitLink(wait));
 }
 
 export function showWaits() {
@@ -45,8 +56,6 @@ export function showWaits() {
     byId("wait-list").append(waitItem(wait, causes.filter(isOwn), story.filter(isOwn), worstNs));
   }
   byId("wait-list").querySelector("details")?.toggleAttribute("open");
-  const notes = notesOf("html/waits");
-  for (const note of waits.length || notes.length ? notes : ["no whole wait matches"]) {
-    byId("waits").append(element("p", { class: "quiet" }, `Note: ${printable(note)}`));
-  }
+  byId("waits-title").append(filterWords() && ` of ${printable(filterWords())}`);
+  byId("waits").append(...notesOf("explain").map(noteLine));
 }

@@ -1,26 +1,48 @@
-// What the heat map and the timeline share: a canvas with a row for each CPU and an axis of time.
-import { KINDS, traceOrigin } from "./data.js";
-import { formatMoment, formatShare } from "./format.js";
-import { lanes } from "./lanes.js";
+// What the heat map and the timeline share: a canvas with rows of lanes and an axis of time.
+import { KINDS, traceOrigin } from "../data.js";
+import { formatMoment, formatShare } from "../format.js";
 
-export const GUTTER = 58;
+export const GUTTER = 68;
+export const NARROWEST_BOX = 3;
+export const NARROWEST_LABEL = 30;
+export const LOWEST_NAMED_FILL = 11;
 const AXIS_HEIGHT = 18;
 const TICK_SPACING = 130;
 const LABEL_HEIGHT = 12;
 
+function shortenToFit(context, text, width) {
+  const characters = [...text];
+  if (context.measureText(text).width <= width) {
+    return text;
+  }
+  while (characters.length && context.measureText(`${characters.join("")}…`).width > width) {
+    characters.pop();
+  }
+  return `${characters.join("")}…`;
+}
+
 export class Plot {
-  /** `range()` gives the times at the two edges. Rows shrink from `tallest` to fit `room`. */
-  constructor(canvas, range, tallest, room) {
+  /** `range()` gives the times at the two edges, and `makeRows()` each row's lane, label and height. */
+  constructor(canvas, range, makeRows) {
     this.canvas = canvas;
     this.range = range;
-    this.rowHeight = Math.max(lanes.length > 2000 ? 1 : 3, Math.min(tallest, Math.floor(room / lanes.length)));
-    this.spacing = this.rowHeight >= 20 ? 3 : 1;
-    this.height = AXIS_HEIGHT + this.rowHeight * lanes.length;
-    canvas.style.height = `${this.height}px`;
+    this.makeRows = makeRows;
+  }
+
+  /** Gives each row its `top`, and the height of its `fill`, which leaves a space below. */
+  layOut() {
+    this.height = AXIS_HEIGHT;
+    this.rows = this.makeRows().map((row) => {
+      this.height += row.height;
+      const space = row.height >= 20 ? 3 : Number(row.height > 1);
+      return { ...row, top: this.height - row.height, fill: row.height - space };
+    });
+    this.canvas.style.height = `${this.height}px`;
   }
 
   /** Clears the canvas, draws the axes, and gives the context. */
   begin() {
+    this.layOut();
     const scale = this.height > 4000 ? 1 : devicePixelRatio;
     const style = getComputedStyle(this.canvas);
     const colors = new Map();
@@ -34,10 +56,19 @@ export class Plot {
     context.textBaseline = "middle";
     context.fillStyle = this.color("quiet");
     this.drawTicks(context);
-    for (let row = 0; row < lanes.length; row += Math.ceil(LABEL_HEIGHT / this.rowHeight)) {
-      context.fillText(`CPU ${lanes[row].cpu}`, 0, this.top(row) + this.rowHeight / 2);
-    }
+    this.drawRowLabels(context);
     return context;
+  }
+
+  /** A tall row always has its label. Others have one where there is room. */
+  drawRowLabels(context) {
+    let last = -LABEL_HEIGHT;
+    for (const { label, top, height } of this.rows) {
+      if (top + height / 2 - last >= LABEL_HEIGHT || height >= LABEL_HEIGHT) {
+        last = top + height / 2;
+        context.fillText(label, 0, last);
+      }
+    }
   }
 
   drawTicks(context) {
@@ -56,10 +87,6 @@ export class Plot {
     }
   }
 
-  top(row) {
-    return AXIS_HEIGHT + row * this.rowHeight;
-  }
-
   x(time) {
     const [from, to] = this.range();
     return GUTTER + Math.max(0, Math.min(1, (time - from) / (to - from))) * this.width;
@@ -74,17 +101,38 @@ export class Plot {
   locate(event) {
     const box = this.canvas.getBoundingClientRect();
     const x = event.clientX - box.left;
-    const lane = lanes[Math.floor((event.clientY - box.top - AXIS_HEIGHT) / this.rowHeight)];
+    const y = event.clientY - box.top;
+    const lane = this.rows.find(({ top, height }) => y >= top && y < top + height)?.lane;
     return { x, time: this.timeAt(x), lane: x < GUTTER || x >= GUTTER + this.width ? undefined : lane };
   }
 
   /** Outlines a range, on one row or on all. */
-  outline(context, [from, to], row = -1) {
+  outline(context, [from, to], row) {
     const [left, right] = [this.x(from), this.x(to)];
-    const height = row < 0 ? this.rowHeight * lanes.length : this.rowHeight;
+    const { top, fill } = row ?? { top: AXIS_HEIGHT, fill: this.height - AXIS_HEIGHT - 1 };
     context.strokeStyle = this.color("text");
     context.lineWidth = 2;
-    context.strokeRect(left, this.top(Math.max(row, 0)), Math.max(right - left - 1, 1), height - this.spacing);
+    context.strokeRect(left, top, Math.max(right - left - 1, 1), fill);
+  }
+
+  widthOf({ start, end }) {
+    return this.x(end) - this.x(start);
+  }
+
+  drawBox(context, { top, fill }, stretch, color) {
+    context.fillStyle = this.color(color);
+    context.fillRect(this.x(stretch.start), top, this.widthOf(stretch), fill);
+    context.fillStyle = this.color("card");
+    context.fillRect(this.x(stretch.start), top, 0.6, fill);
+  }
+
+  /** Writes as much of `label` as fits over a stretch. */
+  drawLabel(context, { top, fill }, stretch, label) {
+    const width = this.widthOf(stretch);
+    if (width >= NARROWEST_LABEL && fill >= LOWEST_NAMED_FILL) {
+      context.fillStyle = this.color("on-color");
+      context.fillText(shortenToFit(context, label, width - 6), this.x(stretch.start) + 3, top + fill / 2);
+    }
   }
 
   /** Calls `move(start, now)` while a drag lasts, and `end(start, now, moved)` after it. */

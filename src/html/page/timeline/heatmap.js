@@ -1,10 +1,11 @@
 // The whole trace at a glance. It also shows, and moves, the timeline's range.
-import { IRQ, SOFTIRQ, shown, TASK, UNKNOWN, WORK } from "./data.js";
-import { addTooltip, byId, element } from "./dom.js";
-import { formatMoment, formatShare } from "./format.js";
+import { IRQ, SOFTIRQ, shown, TASK, UNKNOWN, WORK } from "../data.js";
+import { addTooltip, byId, element } from "../dom.js";
+import { formatMoment, formatShare } from "../format.js";
+import { onViewChange, panBy, redraw, selectRange, showRange, view } from "../view.js";
 import { lanes, sharesIn } from "./lanes.js";
 import { describeShares, GUTTER, Plot } from "./plot.js";
-import { onViewChange, panBy, redraw, selectRange, showRange, view } from "./view.js";
+import { fitRows } from "./rows.js";
 
 const CELL_WIDTH = 5;
 const HEAT_CHOICES = [
@@ -36,7 +37,7 @@ function drawHeatmap(plot) {
     const fill = (color, opacity, first, last) => {
       context.globalAlpha = opacity;
       context.fillStyle = plot.color(color);
-      context.fillRect(edge(first), plot.top(row), edge(last) - edge(first), plot.rowHeight - plot.spacing);
+      context.fillRect(edge(first), plot.rows[row].top, edge(last) - edge(first), plot.rows[row].fill);
     };
     fill("lane", 1, 0, columns);
     cells.forEach((shares, column) => {
@@ -52,7 +53,11 @@ function drawHeatmap(plot) {
 }
 
 export function showHeatmap() {
-  const plot = new Plot(byId("heatmap"), () => [0, shown.span_ns], 14, 260);
+  const plot = new Plot(
+    byId("heatmap"),
+    () => [0, shown.span_ns],
+    () => fitRows(lanes, 14, 200),
+  );
   byId("heat-kinds").append(...HEAT_CHOICES.map(([title]) => element("option", {}, title)));
   byId("heat-kinds").addEventListener("change", redraw);
   onViewChange(() => drawHeatmap(plot));

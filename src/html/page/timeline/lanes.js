@@ -1,6 +1,7 @@
 // Each CPU's timeline: sums for every bin, and single stretches where the page kept them.
-import { KINDS, rowsOf, shown, UNKNOWN } from "./data.js";
-import { printable } from "./format.js";
+import { KINDS, rowsOf, shown, UNKNOWN } from "../data.js";
+import { printable } from "../format.js";
+import { view } from "../view.js";
 
 export const [grid] = rowsOf("grid");
 const holders = rowsOf("holders").map(({ kind, name, tid }) => ({ kind, tid, name: printable(name) }));
@@ -32,6 +33,22 @@ export function indexAt({ stretches }, time) {
     [low, high] = stretches[middle].end > time ? [low, middle] : [middle + 1, high];
   }
   return low;
+}
+
+/** Undefined if the page did not keep one there. */
+export function stretchAt(lane, time) {
+  const stretch = lane?.stretches[indexAt(lane, time)];
+  return stretch?.start <= time ? stretch : undefined;
+}
+
+export function stretchesInView(lane) {
+  return lane.stretches
+    .slice(indexAt(lane, view.from), indexAt(lane, view.to) + 1)
+    .filter((each) => each.start < view.to);
+}
+
+export function laneOf(cpu) {
+  return lanes.find((lane) => lane.cpu === cpu);
 }
 
 function addBins(lane, from, to, totals) {

@@ -1,0 +1,10 @@
+-- The table of report, and the place of each row's longest run.
+
+--: rows
+--: head "report"
+SELECT class, name, num, cpu, count, total_ns, self_ns, max_ns, max_start_ns, max_end_ns
+FROM kept_rows ORDER BY rowid;
+
+--: rows
+--: head "places"
+SELECT json_array('link', cpu, NULL, max_start_ns, max_end_ns) FROM kept_rows;
