@@ -6,6 +6,7 @@
 --
 -- As in perf, a task's runtime is what the scheduler charged it (charge_totals). Where the trace
 -- has no such events for the task, it is the sum of its slices. Text merges tasks of one name.
+-- With --interval, that choice is made once: :charged_tasks lists those charged in any interval.
 
 --: summary How long each task waited for a CPU
 --: example -s max trace.dat
@@ -29,7 +30,7 @@
 --: include parts/need-slices
 
 --: setup
-CREATE TEMP VIEW task_delays AS
+CREATE TEMP TABLE task_delays AS
 SELECT task, t.tid, t.pid, t.comm, coalesce(sum(charged_ns), sum(sliced_ns)) AS runtime_ns,
   sum(count) AS count, sum(total_ns) AS total_ns, peak_ns AS max_ns,
   min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns
@@ -38,6 +39,8 @@ FROM (
     SELECT task, count, total_ns, max_ns, max_start_ns, NULL AS charged_ns, NULL AS sliced_ns FROM wait_totals
     UNION ALL
     SELECT task, 0, 0, NULL, NULL, total_ns, NULL FROM charge_totals
+    UNION ALL
+    SELECT value, 0, 0, NULL, NULL, 0, NULL FROM json_each(:charged_tasks)
     UNION ALL
     SELECT task, 0, 0, NULL, NULL, NULL, total_ns FROM slice_totals
     WHERE count > 0 AND NOT EXISTS (SELECT 1 FROM meta WHERE key = 'lacks_switch_ins' AND value))
@@ -60,7 +63,8 @@ WHERE t.tid > 0 GROUP BY task;
 --: [by=cgroup] begin
 WITH stays AS (
   SELECT m.*, max(start_ns, from_ns) AS first_ns, min(end_ns - 1, to_ns) AS last_ns, all_cpus,
-    task IN (SELECT task FROM charge_totals) AS is_charged, coalesce(:first_interval_ns, from_ns) AS earliest_ns
+    task IN (SELECT task FROM charge_totals UNION ALL SELECT value FROM json_each(:charged_tasks)) AS is_charged,
+    coalesce(:first_interval_ns, from_ns) AS earliest_ns
   FROM selection, movers AS m
 ), chosen AS (
   SELECT cgroup, task, runtime_ns, count, total_ns, max_ns, max_start_ns FROM task_delays JOIN settled USING (task)
@@ -80,7 +84,7 @@ WITH stays AS (
   -- With one max(), SQLite takes the bare columns from a row that has the maximum.
   SELECT cgroup, task, sum(runtime_ns) AS runtime_ns, sum(count) AS count, sum(total_ns) / sum(count) AS avg_ns,
     max(max_ns) AS max_ns, max_start_ns, sum(total_ns) AS total_ns
-  FROM chosen GROUP BY cgroup HAVING sum(count) > 0
+  FROM chosen GROUP BY cgroup HAVING sum(count) > 0 OR :first_interval_ns NOT NULL AND NOT :text AND sum(runtime_ns) > 0
 )
 SELECT cgroup, tid, comm, runtime_ns, count, avg_ns, max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns,
   total_ns, pid, printf('%s:%d', comm, tid) AS _label, coalesce(cgroup, 'unknown') AS _cgroup
@@ -95,7 +99,8 @@ WITH chosen AS (
     min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns, sum(total_ns) AS total_ns,
     min(pid) AS pid, count(*) AS tasks
   FROM (SELECT *, max(max_ns) OVER (PARTITION BY key) AS peak_ns FROM chosen)
-  GROUP BY key HAVING sum(count) > 0
+  -- A task may run through an interval without a delay, and the runtimes of a series must add up.
+  GROUP BY key HAVING sum(count) > 0 OR :first_interval_ns NOT NULL AND NOT :text AND sum(runtime_ns) > 0
 )
 SELECT tid, comm, runtime_ns, count, avg_ns, max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns,
   total_ns, pid, printf(iif(tasks > 1, '%s:(%d)', '%s:%d'), comm, iif(tasks > 1, tasks, tid)) AS _label

@@ -50,6 +50,22 @@ def check_edges() -> None:
     assert not done.stderr, done.stderr
 
 
+def check_runtime() -> None:
+    """Task 7 runs from 1000 to 1300 and is charged only at the end. Task 8 is never charged."""
+    make_trace("charged.dat", """900 cpu=0 sched_wakeup pid=7 comm=fair
+1000 cpu=0 sched_switch prev_pid=0 next_pid=7 next_comm=fair
+1290 cpu=0 tid=7 sched_wakeup pid=8 comm=rt
+1299 cpu=0 tid=7 sched_stat_runtime pid=7 comm=fair runtime=280
+1300 cpu=0 tid=7 sched_switch prev_pid=7 prev_comm=fair prev_state=1 next_pid=8 next_comm=rt
+1550 cpu=0 tid=8 sched_switch prev_pid=8 prev_comm=rt prev_state=1 next_pid=0
+""")
+    analyze("import", "charged.dat", "-o", "charged.db")
+    for trace in "charged.dat", "charged.db":
+        rows = parse_csv(analyze("sched-latency", "--csv", "--interval", "200ns", trace))
+        assert sorted((row["tid"], row["start_ns"], row["runtime_ns"], row["count"]) for row in rows) == [
+            ("7", "1100", "280", "0"), ("7", "900", "0", "1"), ("8", "1300", "200", "1"), ("8", "1500", "50", "0")], rows
+
+
 def check_messages() -> None:
     done = run("report", "--interval", "1ns", TRACE)
     assert (done.returncode, done.stdout) == (2, "") and "limit of 100000 intervals" in done.stderr
@@ -63,4 +79,5 @@ def check_messages() -> None:
 assert analyze("hcall", "-i", "250 ms", HCALL) == analyze("hcall", "-i", "0.25", HCALL)
 check_sums()
 check_edges()
+check_runtime()
 check_messages()

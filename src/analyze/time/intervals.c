@@ -163,6 +163,22 @@ static int judge_whole(struct session *session, struct error *err)
 	return runner_run(&runner, &session->query, err);
 }
 
+/* A task that the scheduler charges in some interval must not be timed by its slices in another. */
+static int list_charged_tasks(struct session *session, struct error *err)
+{
+	if (!needs_table(&session->needs, "charge_totals"))
+		return 0;
+
+	SCOPED_STATEMENT *tasks = sql_prepare(
+		session->db, err, "SELECT json_group_array(DISTINCT task) FROM charge_totals");
+
+	if (sql_step(tasks, err) < 0)
+		return -1;
+	parameter_set(session->call, "charged_tasks",
+		      text_cell(arena_strdup(&session->call->arena, sql_text(tasks, 0))));
+	return 0;
+}
+
 static void intervals_free(struct intervals *job)
 {
 	session_close(&job->session);
@@ -180,6 +196,7 @@ int run_intervals(struct invocation *call, struct error *err)
 	/* A query's TEMP objects are dropped after each run by going back to the savepoint. */
 	if (report_open(session, report_text(call, err), err) < 0 ||
 	    extent_of_database(&job.extent, session->db, err) < 0 ||
+	    list_charged_tasks(session, err) < 0 ||
 	    sql_run(session->db, err, "SAVEPOINT opened") < 0 || judge_whole(session, err) < 0)
 		return -1;
 	if (job.extent.first_ns == NO_VALUE || job.extent.last_ns == NO_VALUE)
