@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "base/util.h"
 
 #define TM_FIRST_YEAR 1900
 
@@ -64,14 +65,103 @@ static bool take_time_of_day(const char **text, struct date *date)
 	return true;
 }
 
+/* Takes one of @count @names, whole or as its first three letters, and any spaces after it. */
+static bool take_name(const char **text, const char *const *names, int count, int *place)
+{
+	size_t size = 0;
+
+	while (isalpha((unsigned char)(*text)[size]))
+		size++;
+	for (int i = 0; i < count && size >= 3; i++) {
+		if (strncasecmp(*text, names[i], size) != 0)
+			continue;
+		*place = i;
+		*text += size + strspn(*text + size, " ");
+		return true;
+	}
+	return false;
+}
+
+static void skip_weekday(const char **text)
+{
+	static const char *const names[] = { "Monday", "Tuesday",  "Wednesday", "Thursday",
+					     "Friday", "Saturday", "Sunday" };
+	int ignored;
+
+	if (take_name(text, names, ARRAY_SIZE(names), &ignored))
+		*text += strspn(*text, ", ");
+}
+
+static bool take_month_name(const char **text, struct tm *fields)
+{
+	static const char *const names[] = { "January",	  "February", "March",	  "April",
+					     "May",	  "June",     "July",	  "August",
+					     "September", "October",  "November", "December" };
+
+	return take_name(text, names, ARRAY_SIZE(names), &fields->tm_mon);
+}
+
+static bool take_day_of_month(const char **text, struct tm *fields)
+{
+	size_t count = strspn(*text, "0123456789");
+
+	return count && count <= 2 && take_digits(text, count, 99, &fields->tm_mday);
+}
+
+/* A year may stand in several places, or in none. */
+static void take_missing_year(const char **text, struct date *date)
+{
+	const char *rest = *text + strspn(*text, " /-");
+
+	if (!date->lacks_year || !take_digits(&rest, 4, 9999, &date->fields.tm_year))
+		return;
+	date->fields.tm_year -= TM_FIRST_YEAR;
+	date->lacks_year = false;
+	*text = rest;
+}
+
+static bool take_named_day(const char **text, struct date *date)
+{
+	bool has_month = take_month_name(text, &date->fields);
+
+	if (!take_day_of_month(text, &date->fields))
+		return false;
+	*text += has_month ? 0 : strspn(*text, " /-");
+	if (!has_month && !take_month_name(text, &date->fields))
+		return false;
+	date->lacks_year = true;
+	take_missing_year(text, date);
+	take_word(text, ":");
+	return true;
+}
+
+/* Names such as CST and IST mean several zones, so only those of the local one are known. */
+static void take_local_name(const char **text, struct date *date)
+{
+	tzset();
+	for (size_t i = 0; i < 2; i++) {
+		const char *rest = *text;
+
+		if (isalpha((unsigned char)*tzname[i]) && take_word(&rest, tzname[i]) &&
+		    !isalpha((unsigned char)*rest)) {
+			date->local_name = tzname[i];
+			*text = rest;
+			return;
+		}
+	}
+}
+
 static bool take_zone(const char **text, struct date *date)
 {
 	int hours, minutes = 0;
 
 	*text += strspn(*text, " ");
 	date->has_zone = take_word(text, "Z") || take_word(text, "UTC") || take_word(text, "GMT");
-	if (**text != '+' && **text != '-')
+	if (**text != '+' && **text != '-') {
+		if (!date->has_zone)
+			take_local_name(text, date);
 		return true;
+	}
 
 	int sign = *(*text)++ == '-' ? -1 : 1;
 
@@ -81,22 +171,40 @@ static bool take_zone(const char **text, struct date *date)
 		return false;
 	date->has_zone = true;
 	date->zone_seconds = sign * (hours * 3600 + minutes * 60);
+	/* Go prints the zone's name after its offset. */
+	if (take_word(text, " "))
+		*text += strspn(*text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 	return true;
+}
+
+/* Leaves *@text and @date as they are if there is no day. */
+static void take_any_day(const char **text, struct date *date)
+{
+	const char *numeric = *text, *named = *text;
+	struct date by_number = { .has_day = true }, by_name = by_number;
+
+	if (take_day(&numeric, &by_number.fields)) {
+		*date = by_number;
+		*text = numeric;
+	} else if (take_named_day(&named, &by_name)) {
+		*date = by_name;
+		*text = named;
+	}
 }
 
 bool date_parse(const char *text, struct date *date)
 {
-	const char *rest = text;
-
 	*date = (struct date){ 0 };
-	date->has_day = take_day(&rest, &date->fields);
-	if (date->has_day && !*rest)
+	skip_weekday(&text);
+	take_any_day(&text, date);
+	if (date->has_day && !*text)
 		return true;
-	if (!date->has_day)
-		rest = text;
-	else if (!take_word(&rest, "T"))
-		rest += strspn(rest, " ");
-	return take_time_of_day(&rest, date) && take_zone(&rest, date) && !*rest;
+	if (date->has_day && !take_word(&text, "T"))
+		text += strspn(text, " _");
+	if (!take_time_of_day(&text, date) || !take_zone(&text, date))
+		return false;
+	take_missing_year(&text, date);
+	return !*text;
 }
 
 /* Gives the seconds by which the date's zone is ahead of UTC at the moment @seconds. */
@@ -111,6 +219,25 @@ static long zone_at(const struct date *date, time_t seconds)
 	return local.tm_gmtoff;
 }
 
+/* Whether the date's clock, if it was @offset ahead of UTC, can have shown the time @shown. */
+static bool fits_offset(const struct date *date, time_t shown, long offset)
+{
+	time_t seconds = shown - offset;
+	struct tm local = { 0 };
+
+	return zone_at(date, seconds) == offset &&
+	       (!date->local_name ||
+		(localtime_r(&seconds, &local) && !strcmp(local.tm_zone, date->local_name)));
+}
+
+static int year_nearest(int month, time_t near)
+{
+	struct tm then = { 0 };
+
+	gmtime_r(&near, &then);
+	return then.tm_year + (then.tm_mon - month > 6) - (month - then.tm_mon > 6);
+}
+
 int date_to_ns(const struct date *date, int64_t near_ns, int64_t *ns, struct error *err)
 {
 	const time_t day = NS_PER_DAY / NS_PER_SECOND, near = (time_t)(near_ns / NS_PER_SECOND);
@@ -118,6 +245,8 @@ int date_to_ns(const struct date *date, int64_t near_ns, int64_t *ns, struct err
 	/* This counts the seconds as a clock in the date's zone shows them. */
 	time_t shown = fields.tm_hour * 3600 + fields.tm_min * 60 + fields.tm_sec;
 
+	if (date->lacks_year)
+		fields.tm_year = year_nearest(fields.tm_mon, near);
 	if (date->has_day)
 		shown = timegm(&fields);
 	else
@@ -129,9 +258,14 @@ int date_to_ns(const struct date *date, int64_t near_ns, int64_t *ns, struct err
 
 	/* Near a change of the clocks, the time may be meant with the offset before it or after. */
 	long before = zone_at(date, shown - day), after = zone_at(date, shown + day);
-	bool fits_before = zone_at(date, shown - before) == before;
-	bool fits_after = zone_at(date, shown - after) == after;
+	bool fits_before = fits_offset(date, shown, before);
+	bool fits_after = fits_offset(date, shown, after);
 
+	if (date->local_name && !fits_before && !fits_after)
+		return error_set(err,
+				 "the local clocks are not on %s at that time; give an offset such "
+				 "as +01:00",
+				 date->local_name);
 	if (before != after && fits_before == fits_after)
 		return error_set(err,
 				 "a change of the local clocks %s that time; add its zone, such as "

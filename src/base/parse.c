@@ -48,31 +48,51 @@ bool parse_seconds(const char *text, int64_t *ns)
 	return parse_scaled(text, strlen(text), NS_PER_SECOND, ns);
 }
 
-bool parse_duration(const char *text, int64_t *ns)
+/* @words has spaces between them. Case is ignored. */
+static bool is_among(const char *word, const char *words)
+{
+	for (size_t size; (size = strcspn(words, " ")); words += size + (words[size] == ' '))
+		if (size == strlen(word) && !strncasecmp(word, words, size))
+			return true;
+	return false;
+}
+
+static bool parse_with_unit(const char *text, bool takes_words, int64_t *ns)
 {
 	/* Keyboards give either the micro sign or the Greek letter. */
 	static const struct {
-		const char *name;
+		const char *symbol, *words;
 		int64_t power_of_ten, factor;
 	} units[] = {
-		{ "ns", 1, 1 },
-		{ "us", 1000, 1 },
-		{ "\u00b5s", 1000, 1 },
-		{ "\u03bcs", 1000, 1 },
-		{ "ms", 1000000, 1 },
-		{ "s", NS_PER_SECOND, 1 },
-		{ "min", NS_PER_SECOND, 60 },
-		{ "h", NS_PER_SECOND, 3600 },
+		{ "ns", "ns nsec nsecs nanosecond nanoseconds", 1, 1 },
+		{ "us", "us usec usecs microsecond microseconds", 1000, 1 },
+		{ "\u00b5s", "", 1000, 1 },
+		{ "\u03bcs", "", 1000, 1 },
+		{ "ms", "ms msec msecs millisecond milliseconds", 1000000, 1 },
+		{ "s", "s sec secs second seconds", NS_PER_SECOND, 1 },
+		{ "min", "min mins minute minutes", NS_PER_SECOND, 60 },
+		{ "h", "h hour hours", NS_PER_SECOND, 3600 },
 	};
 	size_t length = strspn(text, "0123456789.");
 	const char *unit = text + length + strspn(text + length, " ");
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (!strcmp(unit, units[i].name))
+		if (!strcmp(unit, units[i].symbol) ||
+		    (takes_words && is_among(unit, units[i].words)))
 			return parse_scaled(text, length, units[i].power_of_ten, ns) &&
 			       !__builtin_mul_overflow(*ns, units[i].factor, ns) &&
 			       *ns < LIMIT_TIME;
 	return false;
+}
+
+bool parse_duration(const char *text, int64_t *ns)
+{
+	return parse_with_unit(text, true, ns);
+}
+
+bool parse_plain_duration(const char *text, int64_t *ns)
+{
+	return parse_with_unit(text, false, ns);
 }
 
 bool parse_seconds_or_duration(const char *text, int64_t *ns)

@@ -12,8 +12,11 @@ bool parse_integer(const char *text, int64_t *value);
 /* Seconds with up to nine decimals, to exact nanoseconds. */
 bool parse_seconds(const char *text, int64_t *ns);
 #define DURATION_UNITS "ns, us, ms, s, min and h"
-/* A decimal with one of those units, such as 1.5ms. A space may precede it, and µs is us. */
+/* A decimal with one of those units, such as 1.5ms. A space may precede it, or it may be spelt out.
+ */
 bool parse_duration(const char *text, int64_t *ns);
+/* The same with only the units' symbols, for a value that may also be meant as text. */
+bool parse_plain_duration(const char *text, int64_t *ns);
 bool parse_seconds_or_duration(const char *text, int64_t *ns);
 
 struct cpu_list {

@@ -48,7 +48,15 @@ def check_forms() -> None:
         ("2024-03-28 07:00:03,25 -0500,2024-03-28 12:00:04,5 UTC", 23250, 24500 * MS),
         ("2024-03-28t17:30:03+05:30,2024/03/28 12:00:04.0000000019z", 23000, 24 * S + 1),
         ("12:00:03Z,12:00:04Z", 23000, 24 * S), ("2024-03-28T11:00Z,+3603s", 0, 23 * S),
-        ("@1711627203.5,+1ms", 23500, 23501 * MS),
+        ("@1711627203.5,+1ms", 23500, 23501 * MS), ("+1 sec,+5 msecs", 21000, 21005 * MS),
+        ("+1500MS,+2 seconds", 21500, 23500 * MS), ("[   20.500000],[   21.000000]", 20500, 21 * S),
+        ("20.500000:,21.000000:", 20500, 21 * S), ('"2024-03-28T12:00:03Z",', 23000, OPEN),
+        ("2024-03-28T12:00:03Z/2024-03-28T12:00:04Z", 23000, 24 * S),
+        ("2024-03-28T17:30:03+05:30,17:30:04", 23000, 24 * S), ("07:00:03,07:00:04 -0500", 23000, 24 * S),
+        ("Thu 2024-03-28 12:00:03.25 UTC", 23250, OPEN), ("Thu Mar 28 12:00:03 UTC 2024,+1", 23000, 24 * S),
+        ("Thu, 28 Mar 2024 12:00:03 GMT,Thu, 28 Mar 2024 12:00:04 GMT", 23000, 24 * S),
+        ("[28/Mar/2024:07:00:03 -0500],[28/Mar/2024:07:00:04 -0500]", 23000, 24 * S),
+        ("2024-03-28 05:00:03.25 -0700 PDT", 23250, OPEN),
     ]:
         for trace in "noon.data", "noon.db":
             assert window(trace, text) == (start_ms * MS, end), (trace, text, window(trace, text))
@@ -60,6 +68,14 @@ def check_local_time() -> None:
     assert window("noon.db", "13:00:03,250,+1s") == (23250 * MS, 24250 * MS)
     assert "local time, which makes it 2024-03-28T12:00:03.0" in run("report", "--time", "13:00:03", "noon.db").stderr
     assert "local time" not in run("report", "--time", "12:00:03Z", "noon.db").stderr
+    assert window("noon.data", "Mar 28 13:00:03.250000,Mar 28 13:00:04") == (23250 * MS, 24 * S)
+    assert window("noon.db", "[Thu Mar 28 13:00:03 2024],Thu 2024-03-28 13:00:04 CET") == (23 * S, 24 * S)
+    # With no year, a day is the nearest such: the last December, and the next April.
+    assert window("noon.db", "Dec  1 00:00:00,Apr  1 14:00:00") == (0, (20 + 4 * 86400) * S)
+    # The name tells which of a repeated hour is meant.
+    ends = [window("noon.db", f",2024-10-27 02:30:00 {name}")[1] for name in ("CEST", "CET")]
+    assert ends[1] - ends[0] == 3600 * S, ends
+    refused(1, "not on CEST at that time", "noon.data", "2024-03-28 13:00:03 CEST")
     refused(1, "repeats that time", "noon.data", "2024-10-27 02:30:00")
     refused(1, "skips that time", "noon.data", "2024-03-31 02:30:00")
     refused(1, "began at 2024-03-28T12:00:00.000000000Z", "noon.data", "2024-03-28 12:00:03,+1s")
@@ -77,6 +93,8 @@ def check_refusals() -> None:
         (2, "a date is written", "2024-03-28T25:00:00Z"), (1, "no such day", "2023-02-29T12:00:00Z"),
         (1, "between 1970", "9999-01-01T00:00Z"), (1, "outside the trace", "+11s,"),
         (1, "A + counts from its start", "1s,2s"), (2, "The units are", "+9999999999h"),
+        (2, "Add its unit", "21000000000,22000000000"), (2, "Add its unit", "@1711627203500"),
+        (1, "no such day", "Feb 30 12:00:00"), (2, "one window", "21/22"),
     ]:
         refused(status, cause, "noon.data", text)
     refused(1, "no wall-clock reference", "later.dat", "2024-03-28T12:00:03Z")

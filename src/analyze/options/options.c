@@ -193,7 +193,7 @@ static struct cell value_of(const char *name, const char *text)
 		return integer_cell((int64_t)strtoull(text, NULL, 16));
 	if (parse_integer(text, &integer))
 		return integer_cell(integer);
-	if (parse_duration(text + (*text == '-'), &integer))
+	if (parse_plain_duration(text + (*text == '-'), &integer))
 		return integer_cell(*text == '-' ? -integer : integer);
 	if (!isdigit((unsigned char)text[*text == '-']))
 		return text_cell(text);

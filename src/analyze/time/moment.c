@@ -1,6 +1,5 @@
 #include "analyze/time/moment.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +10,16 @@
 /* Percentages are typed with a few decimals, so two that differ by less than this are the same. */
 #define PERCENT_TOLERANCE 1e-10
 
-/* Gives a copy of the first @size characters, without the white space around them. */
+/* Logs and traces put these around a time, as in `[  20.25]` and `20.25:`. */
+#define BEFORE_TIME " \t\r\n[\"'"
+#define AFTER_TIME " \t\r\n]\"':"
+
+/* Gives a copy of the first @size characters, without what stands around the time. */
 static char *trimmed(struct arena *arena, const char *text, size_t size)
 {
-	for (; size && isspace((unsigned char)*text); size--)
+	for (; size && strchr(BEFORE_TIME, *text); size--)
 		text++;
-	while (size && isspace((unsigned char)text[size - 1]))
+	while (size && strchr(AFTER_TIME, text[size - 1]))
 		size--;
 	return arena_copy(arena, text, size);
 }
@@ -63,10 +66,17 @@ static int check_share(const struct moment *moment, struct error *err)
 /* Gives -1, with advice on the form that @text seems to be meant as. */
 static int refuse(const char *text, const char *forms, struct error *err)
 {
+	const size_t too_many_digits = 11;
+
 	if (strchr(text, ':'))
-		return error_set(err, "a date is written as in 2024-03-28T00:45:30.335 or "
-				      "00:45:30.335, and its zone as Z, UTC or an offset such as "
-				      "+01:00, not by another name");
+		return error_set(
+			err, "a date is written as in 2024-03-28T00:45:30.335, Mar 28 00:45:30 or "
+			     "00:45:30.335, and its zone as Z, UTC, an offset such as "
+			     "+01:00 or the local zone's name, not by another name");
+	if (strspn(text + strspn(text, " ,+@"), "0123456789") >= too_many_digits)
+		return error_set(err,
+				 "that is too large for seconds. Add its unit, as in 8250000000ns; "
+				 "a time since 1970 also has an @, as in @1711586730335ms");
 	if (strchr(text, '%'))
 		return error_set(err, "a share of the trace is written as in 10%%/2, which is its "
 				      "second tenth, or 0%%-10%%");
@@ -125,15 +135,30 @@ static int read_slices(struct window *window, const char *text, struct error *er
 	return !*text;
 }
 
+static bool has_two_dates(const struct window *window)
+{
+	return window->from.kind == MOMENT_DATE && window->to.kind == MOMENT_DATE;
+}
+
+/* People write a zone once, as in 12:00:03,12:00:04Z, and mean it for both sides. */
+static void lend_zone(const struct date *lender, struct date *date)
+{
+	if (date->has_zone || date->local_name)
+		return;
+	date->has_zone = lender->has_zone;
+	date->zone_seconds = lender->zone_seconds;
+}
+
 /*
  * A comma also stands before the fraction of a date, as in 00:45:30,335,+1s. So each comma is
- * tried as the divider, and none is if the whole text is one moment.
+ * tried as the divider, and none is if the whole text is one moment. ISO 8601 divides two dates
+ * with a slash, which may stand inside them too.
  */
 static bool read_sides(struct window *window, const char *text)
 {
 	SCOPED(arena_free) struct arena arena = { 0 };
-	const int most_commas = 2;
-	const char *comma = strchr(text, ',');
+	const int most_dividers = 5;
+	const char *divider = strpbrk(text, ",/");
 
 	*window = (struct window){ 0 };
 	if (read_moment(&window->from, trimmed(&arena, text, strlen(text)))) {
@@ -142,9 +167,10 @@ static bool read_sides(struct window *window, const char *text)
 			*window = (struct window){ .from.kind = MOMENT_SHARE, .to = window->from };
 		return true;
 	}
-	for (int i = 0; comma && i < most_commas; i++, comma = strchr(comma + 1, ','))
-		if (read_moment(&window->from, trimmed(&arena, text, (size_t)(comma - text))) &&
-		    read_moment(&window->to, trimmed(&arena, comma + 1, strlen(comma + 1))))
+	for (int i = 0; divider && i < most_dividers; i++, divider = strpbrk(divider + 1, ",/"))
+		if (read_moment(&window->from, trimmed(&arena, text, (size_t)(divider - text))) &&
+		    read_moment(&window->to, trimmed(&arena, divider + 1, strlen(divider + 1))) &&
+		    (*divider == ',' || has_two_dates(window)))
 			return true;
 	return false;
 }
@@ -160,6 +186,10 @@ int window_parse(struct window *window, const char *text, struct error *err)
 			      "there is one window, START,END or START,+LENGTH, and either side "
 			      "may be left out. Each is ",
 			      err);
+	if (has_two_dates(window)) {
+		lend_zone(&window->from.date, &window->to.date);
+		lend_zone(&window->to.date, &window->from.date);
+	}
 	/* In perf, an end of 0 is no end. */
 	if (window->to.kind == MOMENT_CLOCK && !window->to.ns)
 		window->to.kind = MOMENT_OPEN;
@@ -184,7 +214,7 @@ enum extent_need moment_need(const struct moment *moment)
 static int place_wall_time(const struct moment *moment, const struct extent *extent, int64_t *ns,
 			   struct error *err)
 {
-	int64_t wall_ns = moment->ns, middle_ns = 0;
+	int64_t wall_ns = moment->ns, near_ns = extent->first_ns;
 
 	if (extent->is_old_import)
 		return error_set(err,
@@ -198,9 +228,10 @@ static int place_wall_time(const struct moment *moment, const struct extent *ext
 	if (moment_need(moment) == NEEDS_END) {
 		if (extent->last_ns - extent->first_ns >= NS_PER_DAY)
 			return error_set(err, "the trace lasts over a day, so give the date too");
-		middle_ns = extent->first_ns / 2 + extent->last_ns / 2 + extent->wall_offset_ns;
+		near_ns = extent->first_ns / 2 + extent->last_ns / 2;
 	}
-	if (moment->kind == MOMENT_DATE && date_to_ns(&moment->date, middle_ns, &wall_ns, err) < 0)
+	if (moment->kind == MOMENT_DATE &&
+	    date_to_ns(&moment->date, near_ns + extent->wall_offset_ns, &wall_ns, err) < 0)
 		return -1;
 	*ns = MIN(wall_ns - extent->wall_offset_ns, LIMIT_TIME);
 	return 0;

@@ -82,7 +82,7 @@ static void note_local_time(const struct typed_time *time, const struct extent *
 		int64_t ns;
 
 		if (sides[i]->kind != MOMENT_DATE || sides[i]->date.has_zone ||
-		    moment_place(sides[i], extent, &ns, &ignored) < 0)
+		    sides[i]->date.local_name || moment_place(sides[i], extent, &ns, &ignored) < 0)
 			continue;
 		message(MESSAGE_NOTE,
 			"--%s names no zone, so its %s is taken as this machine's local time, "
