@@ -177,6 +177,17 @@ SELECT printf('%s lacks the symbols of %s functions, and addresses differ from b
   side, group_concat(class, ' and '), iif(side = 'A', '--kallsyms', '--kallsyms-b'))
 FROM nameless GROUP BY side;
 
+SELECT printf('%s does not tell its architecture, so syscalls that have only a number there match no name. '
+    || 'Give it, as in --arch x86-64', side)
+FROM sides WHERE json_extract(json, '$.has_unnamed_syscalls');
+
+SELECT printf('only %s has locks with a symbol or caller, so one lock may seem to vanish and appear. '
+    || 'Record both with -g, and give %s if the other lacks symbols',
+  min(side), iif(min(side) = 'A', '--kallsyms-b', '--kallsyms'))
+FROM figures WHERE class = 'lock' AND name GLOB '* *'
+  AND EXISTS (SELECT 1 FROM figures AS other WHERE other.class = 'lock' AND other.side <> figures.side)
+GROUP BY class HAVING count(DISTINCT side) = 1;
+
 SELECT printf('%s has no rates or loads of kernel work, since only some of its tasks were recorded', side)
 FROM figures WHERE rate IS NULL AND class NOT IN ('task', 'wakeup') AND side IN (
   SELECT side FROM sides WHERE json_extract(json, '$.of_some_tasks'))

@@ -5,6 +5,10 @@ SELECT printf('left out as incomplete, for lack of a start or an end: %d run%s',
 FROM (SELECT total(incomplete) AS n FROM run_totals WHERE source IN (SELECT id FROM source_keys))
 WHERE n AND coalesce(:tid, :pid) IS NULL;
 
+--: [of_work] note
+SELECT 'some syscalls have only a number, since the trace does not tell its architecture. Give it, as in --arch x86-64'
+WHERE EXISTS (SELECT 1 FROM unnamed_syscalls);
+
 --: [time] include parts/pasted-window
 
 --: [time of_work of_runtime] note

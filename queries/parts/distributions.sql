@@ -1,7 +1,7 @@
 -- The distribution of each chosen runtime or delay, by name, into the table spreads.
 -- :kwork has the classes. The parameters of_runtime, of_delay, of_work, of_hcalls, of_tasks and
 -- of_wakeups follow from it, so that only what is needed gets loaded. :task_metrics has those of sleep, blocked and
--- interruption that are wanted, and of_sleeps and of_interruptions follow from that.
+-- interruption that are wanted, and of_sleeps and of_interruptions follow from that. :device keeps one block device.
 
 --: error
 -- info tries these checks with no parameters at all, which :from_ns tells apart from a real run.
@@ -51,11 +51,18 @@ WITH named AS (
     coalesce(name, num) || iif(class = 'kvm_hcall', ' (host)', '') AS name, num,
     address NOT NULL AND name = printf('0x%llx', address) AS nameless
   FROM sources WHERE class NOT IN ('task', 'idle', 'unknown')
+    AND (:device IS NULL OR class = 'block' AND replace(replace(:device, '/dev/', ''), ':', ',')
+      IN (substr(label, instr(label, ':') + 1), printf('%d,%d', num >> 20, num & 0xfffff)))
 ), renamed AS (
   SELECT id, class, iif(:merge OR (:portable_names AND nameless), NULL, name) AS name, nameless
   FROM named WHERE class IN chosen_classes AND name_matches(name, num)
 )
 SELECT id, min(id) OVER (PARTITION BY class, name), class, name, nameless FROM renamed;
+
+-- These syscalls go by their numbers only because the trace does not tell its architecture.
+CREATE TEMP VIEW unnamed_syscalls AS
+SELECT num FROM sources WHERE class = 'syscall' AND class IN chosen_classes AND name GLOB 'syscall*_[0-9]*'
+  AND (SELECT value FROM meta WHERE key = 'arch') IS NULL;
 
 CREATE TEMP TABLE chosen_tasks (id INTEGER PRIMARY KEY);
 INSERT INTO chosen_tasks SELECT id FROM tasks

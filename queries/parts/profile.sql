@@ -6,6 +6,9 @@
 
 --: error
 SELECT 'the trace has none of the events that diff compares. Record them with: kwork-record'
+  -- The recorder's default lacks most classes of spans.
+  || coalesce((SELECT ' -k ' || group_concat(DISTINCT recorder_class) FROM abilities
+    WHERE EXISTS (SELECT 1 FROM chosen_classes WHERE class_is_of_spans(name) AND name <> 'pair')), '')
 WHERE NOT EXISTS (SELECT 1 FROM abilities WHERE recorded)
 UNION ALL
 SELECT 'it spans no time, so it has no rates' FROM span WHERE NOT coalesce(span_ns, 0);
@@ -22,6 +25,7 @@ SELECT json_object(
   'of_some_cpus', (SELECT of_some_cpus FROM cover),
   'cpus', (SELECT group_concat(cpu) FROM (SELECT cpu FROM selected_cpus ORDER BY cpu)),
   'nameless', json((SELECT json_group_array(DISTINCT class) FROM source_keys WHERE nameless)),
+  'has_unnamed_syscalls', EXISTS (SELECT 1 FROM unnamed_syscalls),
   'rows', json((
     SELECT json_group_array(json_array(
       class, name, metric, count, total_ns, json_extract(percentiles, '$[0]'), max_ns, max_start_ns,

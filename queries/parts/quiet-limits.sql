@@ -10,9 +10,11 @@ SELECT line, CASE WHEN v.class IN ('task', 'wakeup')
     THEN EXISTS (SELECT 1 FROM task_keys AS k WHERE k.name = v.name OR k.name GLOB v.name)
   ELSE v.name = '*'
     OR EXISTS (SELECT 1 FROM source_keys AS k WHERE k.class = v.class AND (k.name = v.name OR k.name GLOB v.name))
-    OR EXISTS (SELECT 1 FROM event_types WHERE event GLOB known_by
-      OR event GLOB CASE v.class WHEN 'vector' THEN 'irq_vectors:' || v.name || '_entry'
-        WHEN 'syscall' THEN 'syscalls:sys_enter_' || v.name END)
+    -- A text may name no event's system.
+    OR EXISTS (SELECT 1 FROM event_types AS e, (
+        SELECT known_by AS pattern UNION ALL SELECT CASE v.class WHEN 'vector' THEN 'irq_vectors:' || v.name || '_entry'
+          WHEN 'syscall' THEN 'syscalls:sys_enter_' || v.name END)
+      WHERE event GLOB iif(system IS NULL AND v.class <> 'vector', substr(pattern, instr(pattern, ':') + 1), pattern))
   END AS is_known
 FROM verdicts AS v JOIN abilities AS a ON a.class = v.class AND a.metric = v.metric, cover
 WHERE NOT matched AND recorded AND NOT of_some_tasks AND (SELECT span_ns FROM span) > 0
@@ -44,7 +46,25 @@ UPDATE verdicts SET problem = NULL, offender = name, count = 0,
     WHEN '<=' THEN 1 WHEN '>' THEN 0 ELSE bound = 0 END, 'pass', 'fail')
 WHERE line IN (SELECT line FROM quiet_lines WHERE is_known);
 
--- A line's own CPU or tid may be a slip too.
+-- The name may be right, and its own event missing.
+UPDATE verdicts
+SET problem = printf('the trace lacks %s. Record it with: kwork-record -k %s', known_by, class)
+WHERE class = 'reclaim' AND known_by NOT NULL AND line IN (SELECT line FROM quiet_lines WHERE NOT is_known);
+
+-- Some or all of a syscall's calls may be among those that have only a number.
+UPDATE verdicts SET verdict = 'error',
+  problem = 'the trace does not tell its architecture, so not all syscalls have names. Give it, as in --arch x86-64'
+WHERE class = 'syscall' AND name <> '*' AND name NOT GLOB 'syscall*' AND EXISTS (
+  SELECT 1 FROM unnamed_syscalls WHERE NOT matched OR verdicts.name GLOB '*[*?[]*'
+    OR num IN (SELECT num FROM sources AS s WHERE s.class = 'syscall' AND s.name = verdicts.name));
+
+-- A line's own CPU, tid or device may be a slip too.
+UPDATE verdicts SET verdict = 'error', problem = 'the trace has no request on that device' || coalesce('; it has ' || (
+  SELECT group_concat(device, ' and ') FROM (
+    SELECT DISTINCT substr(label, instr(label, ':') + 1) AS device FROM sources WHERE class = 'block'
+    ORDER BY num)), '')
+WHERE :device NOT NULL AND NOT EXISTS (SELECT 1 FROM source_keys);
+
 UPDATE verdicts SET verdict = 'error', problem = CASE
   WHEN NOT EXISTS (SELECT 1 FROM selected_cpus) THEN 'the trace has no event on those CPUs'
   ELSE 'the trace has no task with that tid' END

@@ -279,11 +279,11 @@ static bool is_tid_list(struct arena *arena, const char *text)
 }
 
 /*
- * Takes `cpu=LIST` or `tid=LIST`, whichever @key is, out of the words from @first on. The key may
- * be plural and follow an `on`, and the = may be a colon, a space or nothing.
+ * Takes `@key=LIST` out of the words from @first on. The key may have @ending after it and `on`
+ * before it, and the = may be a colon, a space or nothing.
  */
-static int take_scope(struct words *words, size_t first, const char *key, const char **list,
-		      struct error *err)
+static int take_scope(struct words *words, size_t first, const char *key, const char *ending,
+		      const char **list, struct error *err)
 {
 	char **word = words->items;
 
@@ -295,8 +295,9 @@ static int take_scope(struct words *words, size_t first, const char *key, const 
 		size_t start = at - (at > first && !strcasecmp(word[at - 1], "on")), end = at + 1;
 
 		if (*list)
-			return error_set(err, "it has %s= twice; list them as in %s=1,2", key, key);
-		value += strspn(value, "sS:");
+			return error_set(err, "it has %s= twice", key);
+		value += strncasecmp(value, ending, strlen(ending)) ? 0 : strlen(ending);
+		value += *value == ':';
 		while ((!*value || !strcmp(value, "=")) && end < words->count)
 			value = word[end++];
 		*list = value;
@@ -313,8 +314,9 @@ static int parse_scope(struct arena *arena, struct class_limit *limit, struct wo
 	size_t after_name = is_lost ? 1 : 2;
 	struct cpu_list cpus;
 
-	if (take_scope(words, after_name, "cpu", &limit->cpus, err) < 0 ||
-	    take_scope(words, after_name, "tid", &limit->tids, err) < 0)
+	if (take_scope(words, after_name, "cpu", "s", &limit->cpus, err) < 0 ||
+	    take_scope(words, after_name, "tid", "s", &limit->tids, err) < 0 ||
+	    take_scope(words, after_name, "dev", "ice", &limit->device, err) < 0)
 		return -1;
 	if (limit->cpus && !parse_cpu_list(limit->cpus, &cpus))
 		return error_set(err, "cpu= takes a list with no spaces, such as 0,2-5, not '%s'",
@@ -344,6 +346,8 @@ static int parse_words(struct arena *arena, struct class_limit *limit, struct wo
 	if (!is_lost && (parse_subject(limit, word, use, err) < 0 ||
 			 parse_statistic(limit, word[3], &unit, err) < 0))
 		return -1;
+	if (limit->device && (is_lost || strcmp(limit->class, "block") != 0))
+		return error_set(err, "only a limit on the class block takes dev=");
 
 	/* A unit may stand apart from its number, but digits may not. */
 	const char *apart = words->count == sign + 3 ? word[sign + 2] : "";
@@ -364,6 +368,8 @@ static int parse_words(struct arena *arena, struct class_limit *limit, struct wo
 		limit->text = arena_printf(arena, "%s cpu=%s", limit->text, limit->cpus);
 	if (limit->tids)
 		limit->text = arena_printf(arena, "%s tid=%s", limit->text, limit->tids);
+	if (limit->device)
+		limit->text = arena_printf(arena, "%s dev=%s", limit->text, limit->device);
 	return 0;
 }
 

@@ -26,6 +26,7 @@ struct class_limit {
 	const char *percent; /* "99.9" for p99.9, else NULL */
 	const char *comparison;
 	const char *cpus, *tids; /* lists such as 0,2-3 and 751,752; NULL for all */
+	const char *device;	 /* of block requests, such as nvme0n1 or 259,0; NULL for all */
 	double bound;		 /* nanoseconds, a count, a rate or a percentage */
 	bool is_short;		 /* it was given in the short spelling */
 	unsigned line;		 /* for the caller to set */

@@ -55,7 +55,8 @@ expect_on 'marks.dat marks.data marks.db' sql --csv "$spans" <truth
 # The kernel, old Android, no symbols, a compiler's suffix, sym-offset, sym-addr, trace-cmd, and its -R.
 for writer in 'tracing_mark_write:' '0:' '0xffffffc000123456:' 'tracing_mark_write.llvm.12:' \
 	'tracing_mark_write+0x8c/0x1a0:' 'tracing_mark_write <ffffffff81123456>:' 'print:     tracing_mark_write:' \
-	'print: 0xffff00000819ff24s:' 'print: ip=tracing_mark_write buf=' 'bprint: sde_trace:'; do
+	'print: 0xffff00000819ff24s:' 'print: ip=tracing_mark_write buf=' \
+	'print: ip=tracing_mark_write (0xffffffff81123456) buf=' 'bprint: sde_trace:'; do
 	while read -r time tid text; do
 		echo "app-$tid (    5) [000] ...1 0.000$time: $writer $text"
 	done <writes | sed 's/= /=/' >marks.txt

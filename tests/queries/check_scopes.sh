@@ -93,3 +93,50 @@ verdict 1 'matches nothing' 'workqueue vmstat_updat runtime max < 1ms' --kallsym
 } | make_trace some.data
 trace=some.data
 verdict 1 'matches nothing' 'softirq NET_RX runtime max < 1ms'
+
+# Each disk can have a budget of its own.
+make_all disks <<'END'
+1000 cpu=0 tid=7 block_rq_issue dev=8388608 rwbs=R sector=8 nr_sector=8
+1100 cpu=0 tid=7 block_rq_issue dev=271581184 rwbs=R sector=8 nr_sector=8
+1200 cpu=0 tid=7 block_rq_complete dev=271581184 rwbs=R sector=8 nr_sector=8
+9000 cpu=0 tid=7 block_rq_complete dev=8388608 rwbs=R sector=8 nr_sector=8
+9100 cpu=0 tid=7 mm_vmscan_memcg_reclaim_begin
+9200 cpu=0 tid=7 mm_vmscan_memcg_reclaim_end
+END
+cat >budget <<'END'
+block read runtime max < 1us dev=259:0
+block read runtime max < 1us on device 8:0
+block read runtime max < 1us
+block write runtime count = 0 dev=8:0
+END
+run 3 check budget --csv disks.dat
+printf '%s\n' pass,100 fail,8000 fail,8000 pass,0 | expect_columns verdict,value
+trace=disks.db
+verdict 0 '100 ns' 'block read runtime max < 1us dev=259,0'
+verdict 1 'no request on that device; it has 8,0 and 259,0' 'block * runtime max < 1s dev=sda'
+verdict 1 'only a limit on the class block' 'irq * runtime max < 1s dev=sda'
+verdict 1 'lacks vmscan:mm_vmscan_direct_reclaim_begin' 'reclaim direct runtime count = 0'
+
+# This text names neither systems nor its architecture. Only task 8 shows 32 bits, so only its calls have names.
+line() {
+	echo "  sh-$1  [000] .....  1.0000$2"
+}
+{
+	line 7 '10: sys_enter: NR 54 (1, 0, 0, 0, 0, 0)'
+	line 7 '50: sys_exit: NR 54 = 0'
+	line 8 '60: sys_enter: NR 120 (1, ffe01000, 0, 0, 0, 0)'
+	line 8 '61: sched_process_fork: comm=sh pid=8 child_comm=sh child_pid=9'
+	line 8 '62: sys_exit: NR 120 = 9'
+	line 8 '70: sys_enter: NR 54 (1, ffe01000, 0, 0, 0, 0)'
+	line 8 '71: sys_exit: NR 54 = 0'
+	line 8 '80: softirq_entry: vec=3 [action=NET_RX]'
+	line 8 '81: softirq_exit: vec=3 [action=NET_RX]'
+} >bare.txt
+trace=bare.txt
+verdict 0 'none' 'softirq HI runtime count = 0'
+verdict 0 'none' 'syscall mount runtime count = 0' --arch arm
+verdict 1 'Give it, as in --arch' 'syscall mount runtime count = 0'
+verdict 1 'Give it, as in --arch' 'syscall ioctl runtime max < 10us'
+verdict 0 '2.000 us' 'syscall clone runtime max < 10us'
+verdict 3 '40.000 us' 'syscall ioctl runtime max < 10us' --arch arm
+verdict 3 '40.000 us' 'syscall * runtime max < 10us'

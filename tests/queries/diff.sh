@@ -112,3 +112,20 @@ run 2 diff --time-b x a.dat b.dat
 cp a.dat kept.dat
 run 1 diff -o a.dat a.dat b.dat
 cmp a.dat kept.dat
+
+# What only one side can name is pointed out, and so is the class to record.
+cat >spans.events <<'END'
+1000 cpu=0 tid=7 contention_begin lock_addr=0xffff1000 flags=32
+2000 cpu=0 tid=7 contention_end lock_addr=0xffff1000
+3000 cpu=0 tid=7 sys_enter id=3
+4000 cpu=0 tid=7 sys_exit id=3
+END
+make_trace bare.dat <spans.events
+printf '00000000ffff1000 d big_lock\n00000000ffff1040 d end\n' >locks.kallsyms
+run_ok diff -k lock,syscall --kallsyms-b locks.kallsyms bare.dat bare.dat
+expect_in stderr 'only B has locks with a symbol or caller'
+expect_in stderr 'A does not tell its architecture'
+run_ok diff -k lock,syscall --arch arm bare.dat bare.dat
+[ ! -s stderr ] || fail "a note on names that match: $(cat stderr)"
+run 1 diff -k syscall,kvm a.dat bare.dat
+expect_in stderr 'kwork-record -k syscall,kvm'

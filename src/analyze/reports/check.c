@@ -1,9 +1,9 @@
 /*
  * The driver of check.sql gives it the budget as a table, and makes a status of its verdicts.
  *
- * A limit with cpu= or tid= is judged as if -C or -t had been given. So the query first runs in
- * silence once for each such scope, and its last run adds those verdicts to those on the other
- * limits.
+ * A limit with cpu= or tid= is judged as if -C or -t had been given, and one with dev= sees only
+ * that device. So the query first runs in silence once for each such scope, and its last run adds
+ * those verdicts to those on the other limits.
  */
 #include "analyze/io/report.h"
 #include "analyze/options/budget.h"
@@ -14,12 +14,13 @@
 
 static bool is_scoped(const struct class_limit *limit)
 {
-	return limit->cpus || limit->tids;
+	return limit->cpus || limit->tids || limit->device;
 }
 
 static bool have_same_scope(const struct class_limit *a, const struct class_limit *b)
 {
-	return !strcmp(a->cpus ?: "", b->cpus ?: "") && !strcmp(a->tids ?: "", b->tids ?: "");
+	return !strcmp(a->cpus ?: "", b->cpus ?: "") && !strcmp(a->tids ?: "", b->tids ?: "") &&
+	       !strcmp(a->device ?: "", b->device ?: "");
 }
 
 static bool names_function(const struct class_limit *limit)
@@ -138,6 +139,7 @@ static int judge_scope(struct session *session, const struct budget *budget,
 	struct runner runner = report_runner(session, NULL);
 
 	runner.take_message = take_only_errors;
+	parameter_set(call, "device", text_cell(scope->device));
 	if (sql_run(session->db, err, "SAVEPOINT scope") < 0 ||
 	    (scope->tids && parse_ids_option(call, &tid_option, scope->tids, err) < 0) ||
 	    (scope->cpus && narrow_cpus(session, scope->cpus, err) < 0) ||
@@ -146,6 +148,7 @@ static int judge_scope(struct session *session, const struct budget *budget,
 	    keep_verdicts(session->db, values, err) < 0)
 		return -1;
 	parameter_set(call, "tid", text_cell(NULL));
+	parameter_set(call, "device", text_cell(NULL));
 	call->selection = whole;
 	return sql_run(session->db, err, "ROLLBACK TO scope; RELEASE scope");
 }
@@ -206,7 +209,8 @@ static int run_check(struct invocation *call, struct error *err)
 	session.moves_window = parameter_is_on(call, "has_scopes");
 	if (text && session.moves_window && !sql_mentions(text, "scoped_verdicts"))
 		return error_set(
-			err, "%s has cpu= or tid=, which this older copy of the query lacks", path);
+			err, "%s has cpu=, tid= or dev=, which this older copy of the query lacks",
+			path);
 	if (report_open(&session, text, err) < 0 || judge_scopes(&session, &budget, err) < 0)
 		return -1;
 	if (store_limits(session.db, &budget, &no_scope, err) < 0 ||
