@@ -5,6 +5,7 @@
 SELECT class, name, num, cpu, count, total_ns, avg_ns, max_ns, max_start_ns, max_end_ns
 FROM kept_rows ORDER BY rowid;
 
---: rows
---: head "places"
-SELECT json_array('link', cpu, NULL, max_start_ns, max_end_ns) FROM kept_rows;
+--: setup
+CREATE TEMP VIEW longest AS SELECT cpu, NULL AS tid, max_start_ns, max_end_ns FROM kept_rows;
+
+--: include html/longest

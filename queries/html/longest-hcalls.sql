@@ -14,6 +14,7 @@ FROM kept_rows AS r LEFT JOIN (
 --: head "hcall"
 SELECT * FROM placed ORDER BY id;
 
---: rows
---: head "places"
-SELECT json_array('link', cpu, NULL, max_start_ns, max_end_ns) FROM placed;
+--: setup
+CREATE TEMP VIEW longest AS SELECT cpu, NULL AS tid, max_start_ns, max_end_ns FROM placed;
+
+--: include html/longest

@@ -11,6 +11,7 @@ FROM kept_rows AS r LEFT JOIN (
 --: head "sched-latency"
 SELECT * FROM placed ORDER BY id;
 
---: rows
---: head "places"
-SELECT json_array('link', cpu, tid, max_start_ns, max_end_ns) FROM placed;
+--: setup
+CREATE TEMP VIEW longest AS SELECT cpu, tid, max_start_ns, max_end_ns FROM placed;
+
+--: include html/longest
