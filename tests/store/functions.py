@@ -63,6 +63,12 @@ for seed, (least, most) in enumerate([(-5, 5), (0, 10**6), (10**12, 10**12 + 50)
                     float(row[call]), wanted, rel_tol=1e-13 if wanted > 1e11 else 1e-7, abs_tol=1e-7
                 ), (seed, frame, i, call, row[call], wanted)
 
+# A window that has moved far from its first row still has only its own rows' spread.
+FAR = "(SELECT value, iif(value, 100000000001 + value * 1001, 0) AS x FROM generate_series(0, 20000))"
+spreads = column(f"SELECT variance(x) OVER (ORDER BY value ROWS 4 PRECEDING) FROM {FAR}")
+assert {float(spread) for spread in spreads[5:]} == {statistics.variance(range(0, 5005, 1001))}
+assert column("SELECT variance(9007199254740992 + value) FROM generate_series(1, 3)") == ["1"]
+
 TEXTS = ["eth0", "eth12", "kworker/u8:1", "a b", "d", "x]", "a.b", ""]
 for pattern in (r"^eth[0-9]$", r"\d\d", r"^\D+$", r"[\d/]:", r"^\w+$", r"[^\w]", r"\s", r"a\.b", r"[]]", r"\bb",
                 r"^(eth|kworker)"):
@@ -79,6 +85,8 @@ for arguments, wanted in {
     "1, 1024": range(1, 1025), f"{2**63 - 2}, {2**63 - 1}": [2**63 - 2, 2**63 - 1],
 }.items():
     assert column(f"SELECT value FROM generate_series({arguments})") == [str(n) for n in wanted], arguments
+assert column("SELECT value + step FROM generate_series(0, 9, 5)") == ["5", "10"]
+assert column("SELECT printf('%d %d %d', start, stop, step) FROM generate_series(1e3, 1000)") == ["1000 1000 1"]
 assert column("SELECT value FROM generate_series(7, 1e18) LIMIT 2") == ["7", "8"]
 assert column("SELECT count(*) FROM generate_series(1, a.value) AS b, generate_series(1, 4) AS a") == ["10"]
 assert column("-- A comment may come first.\nSELECT 3") == ["3"]

@@ -1,10 +1,13 @@
 /* generate_series(start, stop, step), as in the sqlite3 shell. Rows are made as they are read. */
+#include <string.h>
+
 #include "store/functions/definitions.h"
 
 #define ROWS_AT_A_TIME 1024
 /* The shell stops here if it is given no stop. */
 #define USUAL_STOP UINT32_MAX
 
+/* At first, these are the arguments. */
 struct number_series {
 	int64_t next, stop, step;
 };
@@ -39,6 +42,7 @@ static void start_series(struct table_call *call, sqlite3_value **arguments)
 	if (series->next == NO_VALUE || series->stop == NO_VALUE || series->step == NO_VALUE)
 		return;
 	series->step += !series->step;
+	memcpy(call->arguments, series, sizeof(*series));
 	call->unfinished = series;
 	make_rows(call);
 }

@@ -144,8 +144,13 @@ static int find_rows(sqlite3_vtab_cursor *cursor, int plan, const char *plan_tex
 	sqlite3_value *arguments[MOST_TABLE_ARGUMENTS];
 
 	(void)plan_text, (void)count;
-	for (int i = 0; i < function->argument_count; i++)
+	for (int i = 0; i < function->argument_count; i++) {
 		arguments[i] = plan >> i & 1 ? *given++ : NULL;
+		call->arguments[i] =
+			arguments[i] && sqlite3_value_type(arguments[i]) == SQLITE_INTEGER
+				? sqlite3_value_int64(arguments[i])
+				: NO_VALUE;
+	}
 	call->row = call->rows.size = 0;
 	call->rowid = 0;
 	call->unfinished = NULL;
@@ -179,9 +184,11 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
 	const struct table_call *call = (struct table_call *)cursor;
 	size_t width = table_of(call)->function->row_size / sizeof(int64_t);
 	const int64_t *row = (const int64_t *)call->rows.data + call->row * width;
+	int64_t value =
+		(size_t)column < width ? row[column] : call->arguments[(size_t)column - width];
 
-	if ((size_t)column < width && row[column] != NO_VALUE)
-		sqlite3_result_int64(context, row[column]);
+	if (value != NO_VALUE)
+		sqlite3_result_int64(context, value);
 	return SQLITE_OK;
 }
 

@@ -22,6 +22,7 @@ struct table_call {
 	int status;	  /* SQLITE_OK until something fails, and then ends the statement */
 	struct map statements;
 	size_t row;
+	int64_t arguments[MOST_TABLE_ARGUMENTS]; /* for the hidden columns; `call` may set them */
 	int64_t rowid;
 };
 
