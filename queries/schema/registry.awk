@@ -86,6 +86,10 @@ function take_clause(clause,    word) {
 		take_seeking(clause, word[2])
 	} else if (clause ~ /^never null [a-z_ ]+$/) {
 		seeking = seeking ", .never_null = " literal(substr(clause, length("never null ") + 1))
+	} else if (clause ~ /^unites [a-z_ ]+$/) {
+		clause = substr(clause, length("unites ") + 1)
+		gsub(/ /, "\", \"", clause)
+		set("parts", "(const char *const[]){ \"" clause "\", NULL }")
 	} else if (word[1] == "needs") {
 		set("needs", literal(substr(clause, length("needs ") + 1)))
 	} else if (word[1] == "text") {

@@ -13,6 +13,8 @@
  *                          `in TOTALS` says that the blocks of TOTALS cover those times, and
  *                          `in order` that the one column is the facts' time_ns, which never falls
  *   never null COLUMN...   those columns of time that always have a value
+ *   unites VIEW...         the view has the rows and columns of these, and seeks as they do. The
+ *                          first must seek, and says which columns are times
  *
  * A view that is `SELECT * FROM VIEW WHERE ...` seeks as that view does.
  */
@@ -391,6 +393,7 @@ LEFT JOIN (SELECT DISTINCT source, cause FROM _throttles) AS c ON c.source = p.s
 WHERE min(p.end_ns, w.to_ns) > max(p.time_ns, w.from_ns) AND (w.all_cpus OR f.cpu IN selected_cpus);
 
 --: version 3, text comm state cause_class cause syscall site
+--: unites _states_on_cpu _states_off_cpu _states_throttled
 CREATE VIEW task_states AS -- The state of each task at each moment of its life, clipped to the window, in no order.
 SELECT
   start_ns, -- The state's start.

@@ -26,33 +26,18 @@ static bool is_temporary(sqlite3 *db, const char *name)
 			  name) > 0;
 }
 
-static bool reads_seeking_view(const struct schema_view *view)
-{
-	for (const struct schema_view *other = schema_views; other->name; other++)
-		if (other->seeking.query &&
-		    sql_mentions(strchr(view->definition, '\n'), other->name))
-			return true;
-	return false;
-}
-
-/*
- * A stored view cannot see TEMP tables, so one that is built on seeking views is declared again.
- * Where an older file lacks what a view reads today, its own view stays in use.
- */
+/* Where an older file lacks what a view reads today, its own view stays in use. */
 static int declare_view(sqlite3 *db, const struct schema_view *view, struct error *err)
 {
-	SCOPED_STATEMENT *trial = NULL;
 	struct error ignored;
 
-	if (!schema_stores(db, view->name) || schema_view_is_users(db, view) ||
-	    is_temporary(db, view->name))
+	if (!(view->seeking.query || view->parts) || !schema_stores(db, view->name) ||
+	    schema_view_is_users(db, view) || is_temporary(db, view->name))
 		return 0;
-	trial = sql_prepare(db, &ignored, "%s", strchr(view->definition, '\n'));
-	if (trial && view->seeking.query)
-		return seek_create(db, "temp", view->name, err);
-	if (trial && reads_seeking_view(view))
-		return sql_run(db, err, "CREATE TEMP VIEW %s %s", view->name, view->definition);
-	return 0;
+
+	SCOPED_STATEMENT *trial = sql_prepare(db, &ignored, "%s", strchr(view->definition, '\n'));
+
+	return trial ? seek_create(db, "temp", view->name, err) : 0;
 }
 
 static int declare_events(sqlite3 *db, struct error *err)
@@ -64,7 +49,10 @@ static int declare_events(sqlite3 *db, struct error *err)
 		if (!is_temporary(db, sql_text(names, 0)) &&
 		    seek_create(db, "temp", sql_text(names, 0), err) < 0)
 			return -1;
-	return status;
+	if (status < 0 || schema_view_is_users(db, &all_events_view) ||
+	    is_temporary(db, ALL_EVENTS))
+		return status;
+	return seek_create(db, "temp", ALL_EVENTS, err);
 }
 
 /* Any other database, and one that has been through this before, is left alone. */
@@ -77,7 +65,7 @@ static int declare_tables(sqlite3 *db, struct error *err)
 
 	if (is_ours <= 0 || is_temporary(db, "selection"))
 		return MIN(is_ours, 0);
-	seek_register(db, "temp", db);
+	seek_register(db, "temp", (struct row_source){ .db = db });
 	if (seek_declare_selection(db, &SELECT_EVERYTHING, err) < 0 ||
 	    sql_run(db, err, "CREATE TEMP VIEW " LOADED_PREFIX "blocks AS SELECT * FROM blocks") <
 		    0)

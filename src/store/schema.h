@@ -68,6 +68,7 @@ struct schema_view {
 	unsigned version;
 	const char *text_columns; /* names with spaces between them, or NULL */
 	struct view_seeking seeking;
+	const char *const *parts; /* The views that it unites, and then NULL; or else NULL. */
 };
 
 /* Both arrays end with an entry that has no name. */

@@ -1,6 +1,7 @@
 """--attach: a second trace answers under its schema as it does alone."""
 import gzip
 import shutil
+import sqlite3
 from pathlib import Path
 
 from harness import SAMPLES, SOURCE, analyze, query, run
@@ -13,6 +14,7 @@ Path("old.db").write_bytes(gzip.decompress(Path(f"{SOURCE}/tests/compat/0.1/sche
 QUESTIONS = [
     "SELECT class, count(*) AS n, sum(runtime_ns) AS ns FROM {0}kwork GROUP BY 1",
     "SELECT state, sum(duration_ns) AS ns FROM {0}task_states GROUP BY 1",
+    "SELECT count(*) AS n FROM {0}task_states WHERE end_ns > '5'",
     "SELECT sum(total_ns) AS ns FROM {0}run_totals",
     "SELECT ts, text FROM {0}events LIMIT 5",
     "SELECT count(*) AS n FROM {0}ev_softirq_entry",
@@ -29,6 +31,13 @@ for first, second in (FIRST, SECOND), ("first.db", "a=b?.db"), (FIRST, "old.db")
 
 assert query(FIRST, "SELECT (SELECT count(*) FROM a.hcalls) AS a, (SELECT count(*) FROM b.hcalls) AS b",
              "--attach", f"a={SECOND}", "--attach", f"b={FIRST}") == [{"a": "1198", "b": "0"}]
+
+# The user's own tables come along, with their collations, and need no rowids.
+sqlite3.connect("first.db").executescript("""
+    CREATE TABLE notes (name TEXT COLLATE NOCASE PRIMARY KEY, note) WITHOUT ROWID;
+    INSERT INTO notes VALUES ('NET_RX', 'busy'), ('TIMER', 'calm')""")
+assert query(FIRST, "SELECT note FROM base.notes WHERE name = 'timer'", "--attach", "base=first.db") == [
+    {"note": "calm"}]
 
 shutil.copy(SECOND, "kept.dat")
 for status, cause, sql, *options in (

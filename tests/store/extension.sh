@@ -44,4 +44,6 @@ for database in work.db old.db; do
 done
 host work.db '.load kwork' 'EXPLAIN QUERY PLAN SELECT * FROM task_states WHERE start_ns < 5'
 expect_in stdout 'VIRTUAL TABLE'
+run_ok sql --csv --no-formula-guard "SELECT hex(group_concat(text)) FROM events" work.db
+gives "$(tail -n 1 stdout)" work.db '.load kwork' 'SELECT hex(group_concat(text)) FROM events'
 cmp work.db before.db || fail 'the extension changed the database'

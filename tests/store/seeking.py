@@ -5,6 +5,7 @@ trace is long enough for many blocks, and has rows that last for most of it.
 """
 import os
 import random
+import re
 from pathlib import Path
 
 from harness import analyze, make_trace
@@ -21,6 +22,7 @@ TABLES = {
     "waits": (SPANS, ["cpu", "task", "comm"], "id"),
     "wakeups": (SPANS, ["cpu", "tid", "waker"], "id"),
     "task_states": (SPANS, ["cpu", "task", "state"], "task, start_ns"),
+    "events": (["ts"], ["cpu", "tid", "event", "comm", "seq"], "seq"),
     "switches": (["time_ns"], ["cpu", "next_tid", "prev_comm", "id"], "id"),
     "ev_softirq_entry": (["ts"], ["common_cpu", "vec", "common_seq"], "common_seq"),
     "ev_sched_sched_switch": (["ts"], ["common_cpu", "next_pid", "next_comm"], "common_seq"),
@@ -114,8 +116,9 @@ def answers(source: str, options: list[str], statements: list[str]) -> list[str]
 def check(source: str, options: list[str], times: list[int]) -> None:
     plans = [f"EXPLAIN QUERY PLAN SELECT * FROM {table} WHERE {TABLES[table][0][0]} > 5" for table in TABLES]
     assert all("VIRTUAL TABLE" in plan for plan in answers(source, options, plans))
-    copies = [f"CREATE TEMP TABLE plain_{table} AS SELECT * FROM {'' if options else 'main.'}{table}"
-              for table in TABLES]
+    # The stored views ignore the options, and that of events has no text.
+    copies = [f"CREATE TEMP TABLE plain_{table} AS SELECT * FROM "
+              f"{'' if options or table == 'events' else 'main.'}{table}" for table in TABLES]
     statements = [Statements(chance, times).make() for _ in range(STATEMENTS)]
     sought, scanned = (answers(source, options, copies + [one.replace("@", prefix) for one in statements])[len(copies):]
                        for prefix in ("", "plain_"))
@@ -145,6 +148,22 @@ for statement in ("SELECT * FROM @ev_softirq_entry WHERE ts > 0 ORDER BY ts DESC
                   "SELECT * FROM @timeline WHERE end_ns > 0 AND start_ns < 1e9",
                   "SELECT rowid + 0 FROM @ev_irq_softirq_entry WHERE ts > 0 AND rowid < 99"):
     assert len(set(answers("long.db", [], [statement.replace("@", prefix) for prefix in ("", "main.")]))) == 1
+
+# A union seeks as one table, also under an aggregate or a LEFT JOIN, and gives an order without a sort.
+for table, time in ("task_states", "start_ns"), ("events", "ts"):
+    for prefix in "", "base.":
+        for plan in answers("long.db", ["--attach", "base=long.db"], [
+                f"EXPLAIN QUERY PLAN SELECT count(*) FROM waits AS w LEFT JOIN {prefix}{table} AS t "
+                f"ON t.task = w.task AND t.{time} BETWEEN w.start_ns AND w.end_ns",
+                f"EXPLAIN QUERY PLAN SELECT * FROM {prefix}{table} WHERE {time} < 5000 ORDER BY {time} DESC LIMIT 1"]):
+            assert "MATERIALIZE" not in plan and "B-TREE" not in plan and re.search(" 1[<L]", plan), plan
+
+# The parts of task_states have the same rowids, by which SQLite tells the rows of an OR apart.
+EITHER = """SELECT count(*) FROM (SELECT * FROM waits LIMIT 9) AS w CROSS JOIN @task_states AS t
+  ON t.start_ns BETWEEN w.start_ns AND w.start_ns + 9000 OR t.end_ns BETWEEN w.end_ns AND w.end_ns + 90000"""
+plan, ours, theirs = answers("long.db", [], ["EXPLAIN QUERY PLAN " + EITHER.replace("@", ""), EITHER.replace("@", ""),
+                                             EITHER.replace("@", "main.")])
+assert "MULTI-INDEX OR" in plan and ours == theirs, (plan, ours, theirs)
 
 # min() is asked for in order, under its own name, and only where its argument is the table's own column.
 plan, named, inner, text = answers("long.db", [], [

@@ -6,7 +6,6 @@
 #include "formats/summary/summary.h"
 #include "store/functions/functions.h"
 #include "store/read/derive.h"
-#include "store/read/events/all_events.h"
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
 #include "store/read/rename.h"
@@ -210,9 +209,7 @@ int database_open(struct database *database, const struct input *input,
 	} else if (open_stored(database, input, options, needs, err) < 0) {
 		return error_prefix(err, "%s", input->name);
 	}
-	if (seek_policy_apply(database, needs, err) < 0 ||
-	    (needs_table(needs, ALL_EVENTS) &&
-	     all_events_declare(database->db, &database->symbols, err) < 0))
+	if (seek_policy_apply(database, needs, err) < 0)
 		return error_prefix(err, "%s", input->name);
 	return sql_run(database->db, err, "COMMIT");
 }

@@ -18,10 +18,22 @@ static bool may_compare(struct needs *needs, const char *times)
 	return needs->seeks_always;
 }
 
+static bool facts_seek(const struct view_seeking *seeking, struct needs *needs, bool is_narrow)
+{
+	return seeking->query && needs_table(needs, seeking->facts) &&
+	       (is_narrow || may_compare(needs, seeking->times));
+}
+
+/* A union seeks if all those of its parts that can seek do. */
 static bool view_seeks(const struct schema_view *view, struct needs *needs, bool is_narrow)
 {
-	return view->seeking.query && needs_table(needs, view->seeking.facts) &&
-	       (is_narrow || may_compare(needs, view->seeking.times));
+	for (const char *const *name = view->parts; name && *name; name++) {
+		const struct view_seeking *seeking = &schema_find_view(*name)->seeking;
+
+		if (seeking->query && !facts_seek(seeking, needs, is_narrow))
+			return false;
+	}
+	return view->parts || facts_seek(&view->seeking, needs, is_narrow);
 }
 
 void seek_policy_need(struct needs *needs)
@@ -63,11 +75,15 @@ int seek_policy_apply(const struct database *database, struct needs *needs, stru
 
 	if (is_narrow < 0)
 		return -1;
-	seek_register(db, "temp", db);
+	seek_register(db, "temp", (struct row_source){ db, &database->symbols });
 	for (const struct schema_view *view = schema_views; view->name; view++)
 		if (view_seeks(view, needs, is_narrow) && !schema_view_is_users(db, view) &&
 		    seek_create(db, "temp", view->name, err) < 0)
 			return -1;
+	/* The stored view has no text and ignores the selection, so this one always seeks. */
+	if (needs_table(needs, ALL_EVENTS) && !schema_view_is_users(db, &all_events_view) &&
+	    seek_create(db, "temp", ALL_EVENTS, err) < 0)
+		return -1;
 	if ((needs->everything || needs->names_events) && (is_narrow || may_compare(needs, "ts")))
 		return declare_events(db, needs, err);
 	return 0;

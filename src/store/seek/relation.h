@@ -9,6 +9,7 @@
 #include "base/containers/array.h"
 #include "base/containers/buffer.h"
 #include "store/sql.h"
+#include "symbols/symtab.h"
 
 #define ROW_COLUMN 0
 /* No field of an event can have this name. registry.awk uses it too. */
@@ -22,16 +23,24 @@
 	"ts BETWEEN (SELECT from_ns FROM selection) AND (SELECT to_ns FROM selection) AND "        \
 	"((SELECT all_cpus FROM selection) OR common_cpu IN selected_cpus)"
 
+/* The rows come from @db, which need not be where the seeking table is. */
+struct row_source {
+	sqlite3 *db;
+	const struct symtab *symbols; /* as for functions_register() */
+};
+
 struct relation_column {
 	const char *name;
-	const char *type; /* as declared, or "" */
+	const char *type;      /* as declared, or "" */
+	const char *collation; /* NULL unless it is a column of a table */
 	bool is_integer, is_text;
 	bool is_time; /* Its values lie within the times that the stored row touches. */
 	bool is_never_null;
 };
 
 struct relation {
-	sqlite3 *db; /* The query runs here, which need not be where the seeking table is. */
+	sqlite3 *db;
+	const struct symtab *symbols;
 	const char *query;
 	ARRAY(struct relation_column) columns;
 	int id_column; /* It shows the rowid. If no other does, this is ROW_COLUMN. */
@@ -43,14 +52,33 @@ struct relation {
 	const char *totals;	 /* the totals whose rows in `blocks` describe that table */
 	bool is_of_facts; /* So a TEMP object of the same name may stand in for that table. */
 
+	/* A union reads its parts, and not `query`. They borrow its columns and its arena. */
+	bool is_united;
+	ARRAY(struct relation) parts;
+	int64_t event_type; /* of a part of `events` */
+	/* The query leaves out the text of `events`, which is printed on demand. Else this is 0. */
+	int printed_column;
+
 	struct arena arena;
 };
 
+static inline bool relation_prints(const struct relation *relation, int column)
+{
+	return column != ROW_COLUMN && column == relation->printed_column;
+}
+
+/* The parts of a union may each have the same rowid, unless a column shows it. */
+static inline bool relation_has_rowids(const struct relation *relation)
+{
+	return !relation->is_united || relation->id_column != ROW_COLUMN;
+}
+
 /*
- * Describes the view or table @name of @db. One that declares no way to seek is read as it is.
+ * Describes the view or table @name of @source. One that declares no way to seek is read as it is.
  * Call relation_free() even after a failure.
  */
-int relation_find(struct relation *relation, sqlite3 *db, const char *name, struct error *err);
+int relation_find(struct relation *relation, struct row_source source, const char *name,
+		  struct error *err);
 /* Appends the CREATE TABLE statement that declares a virtual table with the same columns. */
 void relation_put_declaration(const struct relation *relation, struct buffer *sql);
 /* Gives the column behind SQLite's column @declared, which may be a twin, or -1 for the rowid. */

@@ -73,10 +73,13 @@ static bool read_offer(const struct relation *relation, sqlite3_index_info *choi
 	};
 	const struct sqlite3_index_constraint *constraint = &choice->aConstraint[offer];
 
-	if (!constraint->usable || !comparisons[constraint->op])
+	if (!constraint->usable || !comparisons[constraint->op] ||
+	    (constraint->iColumn < 0 && !relation_has_rowids(relation)))
 		return false;
 	*term = (struct term){ column_of(relation, constraint->iColumn),
 			       comparisons[constraint->op] };
+	if (relation_prints(relation, term->column))
+		return false;
 	/* A list takes a probe for each of its values, which would also shuffle the rows. */
 	if (is_list(choice, offer) && !locates_rows(relation, term->column))
 		return false;
@@ -114,6 +117,8 @@ static void choose_order(const struct relation *relation, sqlite3_index_info *ch
 	int column = column_of(relation, keys[0].iColumn);
 	bool has_ties = column != ROW_COLUMN && choice->nOrderBy > 1;
 
+	if ((has_ties || column == ROW_COLUMN) && !relation_has_rowids(relation))
+		return;
 	if (!locates_rows(relation, column) || !excludes_null(relation, request, column) ||
 	    (has_ties && column_of(relation, keys[1].iColumn) != ROW_COLUMN))
 		return;

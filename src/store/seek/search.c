@@ -51,7 +51,6 @@ enum way {
 struct row_search {
 	const struct relation *relation;
 	struct request request;
-	char *request_text;
 	int *places; /* By the relation's column, this is the statement's, or -1. */
 	struct zones zones;
 
@@ -82,7 +81,7 @@ static bool has_term(uint32_t terms, int term)
 	return terms >> term & 1;
 }
 
-struct row_search *search_open(const struct relation *relation, const char *request,
+struct row_search *search_open(const struct relation *relation, const struct request *request,
 			       struct error *err)
 {
 	struct row_search *search = allocate(1, sizeof(*search));
@@ -90,9 +89,8 @@ struct row_search *search_open(const struct relation *relation, const char *requ
 
 	search->relation = relation;
 	search->reached = NO_INTEGERS;
-	search->request = request_parse(request);
+	search->request = *request;
 	search->varying = search->request.joined_keys;
-	search->request_text = allocated(strdup(request));
 	search->places = allocate(relation->columns.count, sizeof(*search->places));
 	for (int i = 0; i < (int)relation->columns.count; i++)
 		search->places[i] = request_reads(&search->request, i) ? place++ : -1;
@@ -100,11 +98,6 @@ struct row_search *search_open(const struct relation *relation, const char *requ
 		return search;
 	search_close(search);
 	return NULL;
-}
-
-bool search_serves(const struct row_search *search, const char *request)
-{
-	return !strcmp(search->request_text, request);
 }
 
 static const char *name_of(const struct row_search *search, int column)
@@ -469,23 +462,22 @@ void search_give(const struct row_search *search, int column, sqlite3_context *c
 		row_store_give(&search->index.store, search->index.row, place, context);
 }
 
-int64_t search_rowid(const struct row_search *search)
+int64_t search_integer(const struct row_search *search, int column)
 {
+	int place = search->places[column];
+
 	return search->way == WAY_STREAMED
-		       ? sqlite3_column_int64(search->rows, ROW_COLUMN)
-		       : row_store_integer(&search->index.store, search->index.row, ROW_COLUMN);
+		       ? sqlite3_column_int64(search->rows, place)
+		       : row_store_integer(&search->index.store, search->index.row, place);
 }
 
 void search_close(struct row_search *search)
 {
-	if (!search)
-		return;
 	FOR_EACH_TERM(i, search)
 		sqlite3_value_free(search->first_values[i]);
 	sqlite3_finalize(search->rows);
 	row_index_free(&search->index);
 	zones_free(&search->zones);
-	free(search->request_text);
 	free(search->places);
 	free(search);
 }

@@ -1,19 +1,17 @@
 /* A search answers the probes of one request, and lasts for one run of a statement. */
 #pragma once
 
-#include "store/seek/relation.h"
+#include "store/seek/request.h"
 
 struct row_search;
 
-/* @request is the text that request_choose() made. Gives NULL after a failure. */
-struct row_search *search_open(const struct relation *relation, const char *request,
+/* Gives NULL after a failure. */
+struct row_search *search_open(const struct relation *relation, const struct request *request,
 			       struct error *err);
-bool search_serves(const struct row_search *search, const char *request);
 /* Starts a probe, with a value for each term. Both give 1 on a row, 0 at the end, or -1. */
 int search_probe(struct row_search *search, sqlite3_value **values, struct error *err);
 int search_next(struct row_search *search, struct error *err);
 /* These read the row that the search stands on. */
 void search_give(const struct row_search *search, int column, sqlite3_context *context);
-int64_t search_rowid(const struct row_search *search);
-/* @search may be NULL. */
+int64_t search_integer(const struct row_search *search, int column);
 void search_close(struct row_search *search);

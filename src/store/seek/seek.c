@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "store/seek/merge.h"
 #include "store/seek/request.h"
-#include "store/seek/search.h"
 
 /* Each schema has a module of its own, which knows its source. */
 #define MODULE_PREFIX "kwork_seek_"
@@ -16,9 +16,9 @@ struct seeking_table {
 
 struct seeking_cursor {
 	sqlite3_vtab_cursor base;
-	ARRAY(struct row_search *)
-	searches; /* Each branch of an OR may have a request of its own. */
-	struct row_search *current;
+	/* Each branch of an OR may have a request of its own. */
+	ARRAY(struct merged_search *) searches;
+	struct merged_search *current;
 	bool has_row;
 };
 
@@ -43,7 +43,7 @@ static int connect_table(sqlite3 *db, void *source, int count, const char *const
 	struct error err = { 0 };
 
 	(void)count;
-	if (relation_find(&table->relation, source, words[2], &err) == 0) {
+	if (relation_find(&table->relation, *(struct row_source *)source, words[2], &err) == 0) {
 		relation_put_declaration(&table->relation, &declaration);
 		if (sqlite3_declare_vtab(db, buffer_text(&declaration)) == SQLITE_OK) {
 			*result = &table->base;
@@ -92,7 +92,7 @@ static int close_cursor(sqlite3_vtab_cursor *base)
 		heir->searches = cursor->searches;
 	} else {
 		for (size_t i = 0; i < cursor->searches.count; i++)
-			search_close(cursor->searches.items[i]);
+			merge_close(cursor->searches.items[i]);
 		free(cursor->searches.items);
 	}
 	free(cursor);
@@ -116,14 +116,14 @@ static int settle(struct seeking_cursor *cursor, int status, const struct error 
 	return SQLITE_ERROR;
 }
 
-static struct row_search *search_for(struct seeking_cursor *cursor, const char *request,
-				     struct error *err)
+static struct merged_search *search_for(struct seeking_cursor *cursor, const char *request,
+					struct error *err)
 {
 	for (size_t i = 0; i < cursor->searches.count; i++)
-		if (search_serves(cursor->searches.items[i], request))
+		if (merge_serves(cursor->searches.items[i], request))
 			return cursor->searches.items[i];
 
-	struct row_search *search = search_open(&table_of(&cursor->base)->relation, request, err);
+	struct merged_search *search = merge_open(&table_of(&cursor->base)->relation, request, err);
 
 	if (search)
 		*array_push(&cursor->searches) = search;
@@ -139,7 +139,7 @@ static int probe(sqlite3_vtab_cursor *base, int number, const char *request, int
 	(void)number, (void)count;
 	table_of(base)->unused = NULL;
 	cursor->current = search_for(cursor, request, &err);
-	return settle(cursor, cursor->current ? search_probe(cursor->current, values, &err) : -1,
+	return settle(cursor, cursor->current ? merge_probe(cursor->current, values, &err) : -1,
 		      &err);
 }
 
@@ -148,7 +148,7 @@ static int next_row(sqlite3_vtab_cursor *base)
 	struct seeking_cursor *cursor = (struct seeking_cursor *)base;
 	struct error err;
 
-	return settle(cursor, search_next(cursor->current, &err), &err);
+	return settle(cursor, merge_next(cursor->current, &err), &err);
 }
 
 static int is_past_rows(sqlite3_vtab_cursor *cursor)
@@ -158,11 +158,13 @@ static int is_past_rows(sqlite3_vtab_cursor *cursor)
 
 static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
-	const struct seeking_cursor *cursor = (struct seeking_cursor *)base;
+	struct seeking_cursor *cursor = (struct seeking_cursor *)base;
+	struct error err;
 
-	if (cursor->has_row)
-		search_give(cursor->current, relation_column_at(&table_of(base)->relation, column),
-			    context);
+	if (cursor->has_row &&
+	    merge_give(cursor->current, relation_column_at(&table_of(base)->relation, column),
+		       context, &err) < 0)
+		return settle(cursor, -1, &err);
 	return SQLITE_OK;
 }
 
@@ -170,11 +172,11 @@ static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
 	const struct seeking_cursor *cursor = (struct seeking_cursor *)base;
 
-	*rowid = cursor->has_row ? search_rowid(cursor->current) : 0;
+	*rowid = cursor->has_row ? merge_rowid(cursor->current) : 0;
 	return SQLITE_OK;
 }
 
-void seek_register(sqlite3 *db, const char *schema, sqlite3 *source)
+void seek_register(sqlite3 *db, const char *schema, struct row_source source)
 {
 	static const sqlite3_module module = {
 		.xCreate = create_table,
@@ -191,9 +193,11 @@ void seek_register(sqlite3 *db, const char *schema, sqlite3 *source)
 		.xRowid = give_rowid,
 	};
 	SCOPED(buffer_free) struct buffer name = { 0 };
+	struct row_source *kept = allocate(1, sizeof(*kept));
 
+	*kept = source;
 	buffer_printf(&name, MODULE_PREFIX "%s", schema);
-	if (sqlite3_create_module(db, buffer_text(&name), &module, source))
+	if (sqlite3_create_module_v2(db, buffer_text(&name), &module, kept, free))
 		memory_exhausted();
 }
 
@@ -214,7 +218,7 @@ int seek_mirror(sqlite3 *db, const char *schema, sqlite3 *source, struct error *
 		"WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1");
 	int status;
 
-	seek_register(db, schema, source);
+	seek_register(db, schema, (struct row_source){ .db = source });
 	while ((status = sql_step(names, err)) > 0)
 		if (sql_can_read(source, sql_text(names, 0)) &&
 		    seek_create(db, schema, sql_text(names, 0), err) < 0)

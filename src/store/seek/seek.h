@@ -8,13 +8,14 @@
  *   zones.h       where the rows of a time are stored
  *   row_index.h   an index in memory, for joins
  *   search.h      chooses between those two, probe by probe
+ *   merge.h       joins the searches of a table that is a union of several
  *   minimum.h     lets min() of a column with NULLs stop at its first row
  *   policy.h      which tables seek inside kwork-analyze
  */
 #pragma once
 
 #include "base/selection.h"
-#include "store/sql.h"
+#include "store/seek/relation.h"
 
 /*
  * This query lists the ev_ tables that have rows and their short views, with a 1 beside each table.
@@ -29,7 +30,7 @@
 int seek_declare_selection(sqlite3 *db, const struct selection *selection, struct error *err);
 
 /* Lets the schema @schema of @db have seeking tables, whose rows come from @source. */
-void seek_register(sqlite3 *db, const char *schema, sqlite3 *source);
+void seek_register(sqlite3 *db, const char *schema, struct row_source source);
 /* Creates one for the view or table @name, in place of any view of that name in @schema. */
 int seek_create(sqlite3 *db, const char *schema, const char *name, struct error *err);
 /*

@@ -1,4 +1,4 @@
-/* The stored view `events` is for stock SQLite. Here, store/read/events/all_events.h hides it. */
+/* The stored view `events` is for stock SQLite. Here, a seeking table hides it. */
 #include "base/utf8.h"
 #include "store/write/loader.h"
 

@@ -84,17 +84,13 @@ void event_merge_add(struct event_merge *merge, sqlite3_stmt *rows, void *contex
 	*stream = (struct event_stream){ rows, context };
 }
 
-static int64_t place_of(const struct event_merge *merge, const struct event_stream *stream)
+static int64_t place_of(const struct event_stream *stream)
 {
-	int64_t seq = column_from_end(stream->rows, SEQ_FROM_END);
-
-	return merge->is_backward ? ~seq : seq;
+	return column_from_end(stream->rows, SEQ_FROM_END);
 }
 
 int event_merge_start(struct event_merge *merge, struct error *err)
 {
-	merge->heap.count = 0;
-	merge->current = NULL;
 	for (size_t i = 0; i < merge->streams.count; i++) {
 		struct event_stream *stream = merge->streams.items[i];
 		int status = sql_step(stream->rows, err);
@@ -102,7 +98,7 @@ int event_merge_start(struct event_merge *merge, struct error *err)
 		if (status < 0)
 			return -1;
 		if (status)
-			heap_push(&merge->heap, (struct heap_item){ .time = place_of(merge, stream),
+			heap_push(&merge->heap, (struct heap_item){ .time = place_of(stream),
 								    .rank = (int64_t)i,
 								    .source = stream });
 	}
@@ -117,7 +113,7 @@ int event_merge_next(struct event_merge *merge, struct error *err)
 		if (status < 0)
 			return -1;
 		if (status) {
-			merge->heap.items[0].time = place_of(merge, merge->current);
+			merge->heap.items[0].time = place_of(merge->current);
 			heap_sink(&merge->heap);
 		} else {
 			heap_pop(&merge->heap);

@@ -46,13 +46,12 @@ struct event_stream {
 struct event_merge {
 	ARRAY(struct event_stream *) streams;
 	merge_heap heap;
-	bool is_backward; /* The streams, and so the merge, give the latest row first. */
 	const struct event_stream *current; /* It stands on the latest row. NULL at either end. */
 };
 
 /* Takes over @rows, which may be NULL. Among equal rows, that of the earlier stream goes first. */
 void event_merge_add(struct event_merge *merge, sqlite3_stmt *rows, void *context);
-/* Reads each stream's first row. It may be called again once all of them have been reset. */
+/* Reads each stream's first row. */
 int event_merge_start(struct event_merge *merge, struct error *err);
 /* Gives 1 with the next row in merge->current, 0 at the end, or -1. */
 int event_merge_next(struct event_merge *merge, struct error *err);
