@@ -220,8 +220,9 @@ static int check_source(const struct conversion *conversion, struct error *err)
 	const char *clock = trace->info.clock;
 
 	if (trace->type_table.is_from_text)
-		return error_set(err, "a text trace lacks the binary events that perf.data and "
-				      "trace.dat hold; it converts to perfetto and folded only");
+		return error_set(
+			err, "a text trace lacks the binary events that perf.data and "
+			     "trace.dat hold; it converts to pftrace, perfetto and folded only");
 	if (trace->info.clock_is_not_time && (!clock || !strcmp(clock, "none")))
 		return error_set(err, "its samples have no times");
 	if (trace->info.clock_is_not_time && conversion->options->format == CONVERT_TO_PERF)

@@ -164,9 +164,10 @@ static const char **layout_template(struct layout *layout, const char *word)
 					: NULL;
 }
 
-static int start_section(struct query_parser *parser, const char *word, bool holds,
+static int start_section(struct query_parser *parser, struct directive *directive, bool holds,
 			 struct error *err)
 {
+	const char *word = directive->word;
 	static const char *const kinds[] = {
 		[SECTION_ROWS] = "rows",   [SECTION_TEXT] = "text",	  [SECTION_SETUP] = "setup",
 		[SECTION_ERROR] = "error", [SECTION_WARNING] = "warning", [SECTION_NOTE] = "note",
@@ -176,6 +177,8 @@ static int start_section(struct query_parser *parser, const char *word, bool hol
 	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
 		if (!strcmp(word, kinds[kind])) {
 			parser->section.kind = kind;
+			if (!strcmp(directive_next_word(&directive->rest), "if"))
+				parser->section.if_table = directive_next_word(&directive->rest);
 			parser->section_is_active = holds && (kind != SECTION_TEXT || is_text);
 			return 0;
 		}
@@ -223,7 +226,7 @@ static int take_directive(void *context, struct directive *directive, struct err
 	else if (!strcmp(word, "needs"))
 		status = holds ? include_needs(parser, directive->rest, err) : 0;
 	else
-		status = start_section(parser, word, holds, err);
+		status = start_section(parser, directive, holds, err);
 	parser->section.first_line = directive->line;
 	return status;
 }

@@ -17,8 +17,9 @@ enum section_kind {
 struct section {
 	enum section_kind kind;
 	const char *sql;
-	const char *path;    /* of the user's file that `include-users` brought in; else NULL */
-	unsigned first_line; /* the line of its file on which `sql` starts */
+	const char *path;     /* of the user's file that `include-users` brought in; else NULL */
+	unsigned first_line;  /* the line of its file on which `sql` starts */
+	const char *if_table; /* If set, the section is run only where this table exists. */
 	struct layout layout;
 	bool is_plain; /* Its text has no directives, so its statements are taken as they stand. */
 };

@@ -87,6 +87,8 @@ static int run_section(const struct runner *runner, const struct section *sectio
 	const char *sql = section->sql;
 	int status = 0;
 
+	if (section->if_table && !sql_can_read(runner->db, section->if_table))
+		return 0;
 	while (status == 0 && *sql) {
 		sqlite3_stmt *statement;
 

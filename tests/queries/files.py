@@ -15,7 +15,7 @@ WAYS = {
     "critical-path": [["-n", "workload"], ["-n", "workload", "--steps"]],
     "script": [],  # Its columns are those of -F.
 }
-FOR_CONVERT = {"folded", "perfetto"}
+FOR_CONVERT = {"folded", "perfetto", "pftrace"}
 
 
 def printed_columns(*words: str) -> list[str]:

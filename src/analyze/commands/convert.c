@@ -15,9 +15,11 @@
 static const struct {
 	const char *pattern, *format;
 } usual_names[] = {
-	{ "*.json", "perfetto" },    { "*.json.gz", "perfetto" },  { "*.folded", "folded" },
-	{ "*.folded.gz", "folded" }, { "*.folded.zst", "folded" }, { "*.dat", "trace.dat" },
-	{ "*.data", "perf.data" },
+	{ "*.json", "perfetto" },      { "*.json.gz", "perfetto" },
+	{ "*.folded", "folded" },      { "*.folded.gz", "folded" },
+	{ "*.folded.zst", "folded" },  { "*.dat", "trace.dat" },
+	{ "*.data", "perf.data" },     { "*.pftrace", "pftrace" },
+	{ "*.pftrace.gz", "pftrace" }, { "*.perfetto-trace", "pftrace" },
 };
 
 /* Each of these options serves only the formats named. */
@@ -86,8 +88,8 @@ static int write_binary(struct session *session, struct convert_options *options
 
 	if (input_is_database(&session->input))
 		return error_set(err,
-				 "%s: a database keeps no raw events, so it converts to perfetto "
-				 "and folded only",
+				 "%s: a database keeps no raw events, so it converts to pftrace, "
+				 "perfetto and folded only",
 				 session->input.name);
 	options->selection = shared.selection;
 	options->trace = shared.trace;
@@ -137,13 +139,15 @@ static int run_convert(struct invocation *call, struct error *err)
 			format = usual_names[i].format;
 	if (!format)
 		return error_usage(err, "convert needs --to, or -o with a name that ends in .data, "
-					".dat, .json, .json.gz or .folded");
+					".dat, .pftrace, .json, .json.gz or .folded");
 	for (size_t i = 0; i < ARRAY_SIZE(narrow_options); i++)
 		if (parameter_find(call, narrow_options[i].parameter) &&
 		    !strstr(narrow_options[i].formats, format))
 			return error_usage(err, "%s is for %s, not for %s",
 					   narrow_options[i].option, narrow_options[i].formats,
 					   format);
+	if (!strcmp(format, "pftrace"))
+		return convert_to_pftrace(call, err);
 	if (!strcmp(format, "perfetto"))
 		return convert_to_perfetto(call, err);
 	if (!strcmp(format, "folded"))
@@ -163,13 +167,13 @@ const struct command convert_command = {
 	.traits = READS_TRACE | SELECTS,
 	.options = {
 		&output_option,
-		OPTION("to", 0, "perf.data|trace.dat|perfetto|folded", parse_choice_option,
-		       "the format; without it, -o must end in .data, .dat, .json[.gz] or .folded"),
+		OPTION("to", 0, "perf.data|trace.dat|pftrace|perfetto|folded", parse_choice_option,
+		       "the format; without it, -o must end in .data, .dat, .pftrace, .json[.gz] or .folded"),
 		&event_option,
 		OPTION("file-version", 0, "6|7", parse_choice_option,
 		       "of a trace.dat; 7 by default"),
 		OPTION("compression", 0, "zstd|zlib|gzip|none", parse_choice_option,
-		       "by default zstd for a trace.dat, else what the name of -o implies"),
+		       "by default zstd for a trace.dat, zlib for a pftrace, else what the name of -o implies"),
 		&compression_level_option,
 		OPTION("weight", 0, "NAME", NULL,
 		       "for folded stacks: runtime (the default), offcpu, wall, or a counter"),

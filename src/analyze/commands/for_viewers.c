@@ -1,4 +1,4 @@
-/* Writes the formats of viewers from the rows of queries/perfetto.sql and queries/folded.sql. */
+/* Writes the formats of viewers from the rows of pftrace.sql, perfetto.sql and folded.sql. */
 #include "analyze/commands/for_viewers.h"
 
 #include <fnmatch.h>
@@ -7,10 +7,13 @@
 #include "analyze/io/destination.h"
 #include "analyze/io/report.h"
 #include "analyze/options/compression.h"
+#include "convert/pftrace/pftrace.h"
 #include "report/statement.h"
 
 #define MOST_COLUMNS 32
 #define ARGUMENT_PREFIX "arg_"
+/* A pftrace is made to be sent on, and this level of zlib adds little to the time that it takes. */
+#define PFTRACE_LEVEL 6
 
 struct viewer_format {
 	const char *query;
@@ -21,6 +24,7 @@ struct viewer_format {
 struct viewer_output {
 	struct sink *sink;
 	bool has_begun;
+	struct pftrace pftrace;
 };
 
 enum column_role {
@@ -40,7 +44,11 @@ static enum column_role role_of(const char *name)
 									    : COLUMN_ARGUMENT;
 }
 
-/* The format counts in microseconds. Decimals keep every nanosecond. */
+/*
+ * The format counts in microseconds, and decimals keep every nanosecond. Perfetto multiplies the
+ * nearest double by 1000 and drops the fraction. Where that would fall short, one more digit lifts
+ * it.
+ */
 static void put_microseconds(struct sink *sink, int64_t ns)
 {
 	char fraction[4] = ".";
@@ -48,6 +56,8 @@ static void put_microseconds(struct sink *sink, int64_t ns)
 	sink_put_integer(sink, ns / 1000);
 	digits_before(fraction + sizeof(fraction), (uint64_t)ns % 1000, 3);
 	sink_put(sink, fraction, sizeof(fraction));
+	if ((int64_t)((double)ns / 1000 * 1000) < ns)
+		sink_put_char(sink, '1');
 }
 
 static void put_trace_event(struct sink *sink, sqlite3_stmt *statement, const char *const *keys,
@@ -119,20 +129,42 @@ static int put_folded_stacks(void *context, const struct section *section, sqlit
 	return status;
 }
 
-static int choose_compression(const struct invocation *call, struct compression_choice *choice,
-			      struct error *err)
+static int put_packets(void *context, const struct section *section, sqlite3_stmt *statement,
+		       struct error *err)
 {
-	const char *path = parameter_text(call, "output");
-	bool to_stdout = !path || !strcmp(path, "-");
-	enum compression implied = to_stdout			? COMPRESSION_NONE
-				   : !fnmatch("*.gz", path, 0)	? COMPRESSION_ZLIB
-				   : !fnmatch("*.zst", path, 0) ? COMPRESSION_ZSTD
-								: COMPRESSION_NONE;
+	(void)section;
+	return pftrace_write(&((struct viewer_output *)context)->pftrace, statement, err);
+}
 
+static enum compression compression_of_name(const struct invocation *call)
+{
+	const char *path = parameter_text(call, "output") ?: "-";
+
+	return !fnmatch("*.gz", path, 0)    ? COMPRESSION_ZLIB
+	       : !fnmatch("*.zst", path, 0) ? COMPRESSION_ZSTD
+					    : COMPRESSION_NONE;
+}
+
+static int choose_compression(const struct invocation *call, const struct viewer_format *format,
+			      struct compression_choice *choice, struct error *err)
+{
+	bool to_terminal =
+		!strcmp(parameter_text(call, "output") ?: "-", "-") && isatty(STDOUT_FILENO);
+	bool is_pftrace = format->take_rows == put_packets;
+	enum compression implied = compression_of_name(call);
+
+	if (is_pftrace && implied == COMPRESSION_NONE)
+		implied = COMPRESSION_ZLIB;
 	if (compression_choose(call, implied, choice, err) < 0)
 		return -1;
-	if (choice->kind != COMPRESSION_NONE && to_stdout && isatty(STDOUT_FILENO))
+	if (is_pftrace && !parameter_find(call, "compression_level"))
+		choice->level = PFTRACE_LEVEL;
+	if (to_terminal && is_pftrace)
+		return error_usage(err, "a binary trace is not for a terminal; give -o FILE");
+	if (to_terminal && choice->kind != COMPRESSION_NONE)
 		return error_usage(err, "compressed data is not for a terminal; give -o FILE");
+	if (choice->kind == COMPRESSION_ZSTD && format->take_rows != put_folded_stacks)
+		return error_usage(err, "a trace for Perfetto takes --compression gzip or none");
 	return 0;
 }
 
@@ -141,10 +173,8 @@ static int convert(struct invocation *call, const struct viewer_format *format, 
 	SCOPED(session_close) struct session session = session_of(call);
 	struct compression_choice compression;
 
-	if (choose_compression(call, &compression, err) < 0)
+	if (choose_compression(call, format, &compression, err) < 0)
 		return -1;
-	if (compression.kind == COMPRESSION_ZSTD && format->take_rows == put_trace_events)
-		return error_usage(err, "a trace for Perfetto takes --compression gzip or none");
 	/* A refusal must come before the first byte of output. */
 	if (report_open(&session, query_builtin_text(format->query), err) < 0 ||
 	    report_check(&session, err) < 0)
@@ -155,19 +185,34 @@ static int convert(struct invocation *call, const struct viewer_format *format, 
 	if (!out)
 		return -1;
 
-	struct viewer_output output = { .sink = &out->sink };
+	struct viewer_output output = { .sink = &out->sink, .pftrace.packets.sink = &out->sink };
 	struct runner runner = report_runner(&session, NULL);
 
 	runner.take_rows = format->take_rows;
 	runner.context = &output;
-	destination_compress(out, compression);
+	/* Packets are compressed inside the file, unless its name promises gzip. */
+	if (format->take_rows == put_packets && compression_of_name(call) == COMPRESSION_NONE)
+		output.pftrace.packets.codec =
+			(struct codec){ .kind = compression.kind, .level = compression.level };
+	else
+		destination_compress(out, compression);
 	sink_put_text(&out->sink, format->head);
 
 	int status = runner_run(&runner, &session.query, err);
 
-	if (status == 0)
+	if (status == 0) {
+		packets_flush(&output.pftrace.packets);
 		sink_put_text(&out->sink, format->foot);
+	}
+	packets_free(&output.pftrace.packets);
 	return destination_close(out, status, err);
+}
+
+int convert_to_pftrace(struct invocation *call, struct error *err)
+{
+	static const struct viewer_format format = { "pftrace", "", "", put_packets };
+
+	return convert(call, &format, err);
 }
 
 int convert_to_perfetto(struct invocation *call, struct error *err)

@@ -1,0 +1,269 @@
+/*
+ * Perfetto works out its CPU tracks and thread states from switches and wakeups. The switches are
+ * made from the timeline, not copied, so that each thread gets exactly the time that it has here.
+ * Perfetto has no word for time whose holder is unknown, so a stand-in thread holds that:
+ *
+ *   timeline   A 100-200, irq in A 200-210, A 210-300, unknown 300-500, B 500-600
+ *   switches   to A at 100, to <unknown> at 300, to B at 500, to idle at 600
+ */
+#include "base/util.h"
+#include "convert/pftrace/writers.h"
+
+enum {
+	TREE_PROCESS = 1,
+	TREE_THREAD = 2,
+	PROCESS_PID = 1,
+	PROCESS_PARENT = 2,
+	PROCESS_NAME = 3,
+	THREAD_TID = 1,
+	THREAD_NAME = 2,
+	THREAD_PID = 3,
+};
+
+/* The stand-in for CPU 0. No kernel gives out so high a tid. */
+#define FIRST_STAND_IN_TID (INT64_C(1) << 30)
+#define USUAL_PRIO 120
+#define FLAG_IN_INTERRUPT 8
+
+/* Task states as Linux has recorded them since 4.14. Each letter has the next bit. */
+#define STATE_LETTERS "SDTtXZPI"
+#define STATE_RUNNABLE 0
+#define STATE_SLEEPING 1
+#define STATE_PREEMPTED 0x100
+
+static void put_process_tree(struct packets *packets, int64_t time, int64_t tid, int64_t pid,
+			     int64_t parent_pid, const char *comm)
+{
+	struct buffer *out = packet_begin(packets, PACKET_PROCESS_TREE, time);
+	size_t entry;
+
+	if (tid == pid) {
+		entry = proto_begin(out, TREE_PROCESS);
+		proto_integer(out, PROCESS_PID, pid);
+		proto_integer(out, PROCESS_PARENT, parent_pid);
+		proto_text(out, PROCESS_NAME, comm);
+		proto_end(out, entry);
+	}
+	entry = proto_begin(out, TREE_THREAD);
+	proto_integer(out, THREAD_TID, tid);
+	proto_text(out, THREAD_NAME, comm);
+	proto_integer(out, THREAD_PID, pid);
+	proto_end(out, entry);
+	packet_end(packets);
+}
+
+int pftrace_write_tasks(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+{
+	enum {
+		TIME = 1,
+		ANY_CPU,
+		TID,
+		PID,
+		PARENT_PID,
+		COMM,
+		REUSES_TID
+	};
+	struct packets *packets = &trace->packets;
+	int status;
+
+	do {
+		int64_t time = sql_integer(rows, TIME), cpu = sql_integer(rows, ANY_CPU);
+		int64_t tid = sql_integer(rows, TID), pid = sql_integer(rows, PID);
+
+		if (sqlite3_column_int(rows, REUSES_TID)) {
+			proto_integer(ftrace_begin(packets, FTRACE_PROCESS_FREE, cpu, time - 1, 0),
+				      2, tid);
+			ftrace_end(packets);
+		}
+		if (pid != NO_VALUE) {
+			put_process_tree(packets, time, tid, pid, sql_integer(rows, PARENT_PID),
+					 sql_text(rows, COMM));
+			continue;
+		}
+
+		/* Only an event can name a thread and leave its process open. */
+		struct buffer *out = ftrace_begin(packets, FTRACE_TASK_RENAME, cpu, time, tid);
+
+		proto_integer(out, 1, tid);
+		proto_text(out, 3, sql_text(rows, COMM));
+		ftrace_end(packets);
+	} while ((status = pftrace_step(trace, rows, err)) > 0);
+	return status;
+}
+
+/*
+ * A task that leaves unseen is taken to sleep, because Perfetto ignores the next wakeup of one that
+ * it believes to be runnable.
+ */
+static int64_t state_bits(const char *letters)
+{
+	if (!letters || !*letters)
+		return STATE_SLEEPING;
+	if (*letters == 'R')
+		return strchr(letters, '+') ? STATE_PREEMPTED : STATE_RUNNABLE;
+
+	/* Older kernels have N beside D for an idle worker, and x for a dead task. */
+	int letter = strchr(letters, 'N') ? 'I' : *letters == 'x' ? 'X' : *letters;
+	const char *place = strchr(STATE_LETTERS, letter);
+
+	return place ? 1 << (place - STATE_LETTERS) : STATE_SLEEPING;
+}
+
+static int64_t known_prio(int64_t prio)
+{
+	return prio == NO_VALUE ? USUAL_PRIO : prio;
+}
+
+/* Who holds the CPU whose rows are being read. */
+struct cpu_holder {
+	int64_t cpu, task, until;
+	int64_t leaving_state;
+};
+
+static void put_switch(struct packets *packets, const struct cpu_holder *prev, int64_t time,
+		       int64_t tid, int64_t prio, const char *comm)
+{
+	compact_begin(packets, SWITCH_TIMES, prev->cpu, time);
+	compact_put(packets, SWITCH_STATES, prev->leaving_state);
+	compact_put(packets, SWITCH_TIDS, tid);
+	compact_put(packets, SWITCH_PRIOS, known_prio(prio));
+	compact_put_name(packets, SWITCH_NAMES, comm);
+}
+
+static void put_switch_to_idle(struct packets *packets, const struct cpu_holder *prev, int64_t time)
+{
+	put_switch(packets, prev, time, 0, USUAL_PRIO, "swapper");
+}
+
+/* Perfetto gives no length to a stay that no switch ends. */
+static void end_last_stay(struct packets *packets, struct cpu_holder *holder)
+{
+	if (holder->until != NO_VALUE)
+		put_switch_to_idle(packets, holder, holder->until);
+}
+
+/* The rows are stretches of the timeline and, with no end, the switches between them. */
+int pftrace_write_holders(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+{
+	enum {
+		CPU = 1,
+		START,
+		END,
+		TASK,
+		TID,
+		PRIO,
+		COMM_OR_STATE
+	};
+	static const struct cpu_holder nobody = { NO_VALUE, NO_VALUE, NO_VALUE, STATE_RUNNABLE };
+	struct packets *packets = &trace->packets;
+	struct cpu_holder holder = nobody;
+	int status;
+
+	do {
+		int64_t cpu = sql_integer(rows, CPU), start = sql_integer(rows, START);
+		int64_t end = sql_integer(rows, END), task = sql_integer(rows, TASK);
+
+		if (cpu != holder.cpu) {
+			end_last_stay(packets, &holder);
+			holder = nobody;
+			holder.cpu = cpu;
+		}
+		if (end == NO_VALUE) {
+			if (task == holder.task && start == holder.until)
+				holder.leaving_state = state_bits(sql_text(rows, COMM_OR_STATE));
+			continue;
+		}
+		/* Perfetto takes from a CPU's first switch only who comes next. */
+		if (holder.until == NO_VALUE)
+			put_switch_to_idle(packets, &holder, start);
+		if (task != holder.task || holder.until == NO_VALUE) {
+			int64_t tid = sql_integer(rows, TID);
+
+			if (tid == NO_VALUE)
+				put_switch(packets, &holder, start, FIRST_STAND_IN_TID + cpu,
+					   NO_VALUE, "<unknown>");
+			else if (tid)
+				put_switch(packets, &holder, start, tid, sql_integer(rows, PRIO),
+					   sql_text(rows, COMM_OR_STATE) ?: "");
+			else
+				put_switch_to_idle(packets, &holder, start);
+		}
+		holder = (struct cpu_holder){ cpu, task, end, state_bits(NULL) };
+	} while ((status = pftrace_step(trace, rows, err)) > 0);
+	end_last_stay(packets, &holder);
+	return status;
+}
+
+/*
+ * Only the compact form can say that an interrupt did it. But that form takes the waker from the
+ * CPU's switches. Where those would not show it, the wakeup is a plain event.
+ */
+int pftrace_write_wakeups(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+{
+	enum {
+		CPU = 1,
+		TIME,
+		TID,
+		PRIO,
+		COMM,
+		TARGET_CPU,
+		IN_INTERRUPT,
+		WAKER_TID,
+		IS_COMPACT
+	};
+	struct packets *packets = &trace->packets;
+	int status;
+
+	do {
+		int64_t cpu = sql_integer(rows, CPU), time = sql_integer(rows, TIME);
+		int64_t prio = known_prio(sql_integer(rows, PRIO));
+		bool in_interrupt = sqlite3_column_int(rows, IN_INTERRUPT);
+		const char *comm = sql_text(rows, COMM) ?: "";
+
+		if (sqlite3_column_int(rows, IS_COMPACT)) {
+			compact_begin(packets, WAKING_TIMES, cpu, time);
+			compact_put(packets, WAKING_TIDS, sql_integer(rows, TID));
+			compact_put(packets, WAKING_CPUS, sql_integer(rows, TARGET_CPU));
+			compact_put(packets, WAKING_PRIOS, prio);
+			compact_put_name(packets, WAKING_NAMES, comm);
+			compact_put(packets, WAKING_FLAGS, in_interrupt ? FLAG_IN_INTERRUPT : 0);
+			continue;
+		}
+
+		struct buffer *out = ftrace_begin(packets, FTRACE_WAKING, cpu, time,
+						  in_interrupt ? 0 : sql_integer(rows, WAKER_TID));
+
+		proto_text(out, 1, comm);
+		proto_integer(out, 2, sql_integer(rows, TID));
+		proto_integer(out, 3, prio);
+		proto_integer(out, 5, sql_integer(rows, TARGET_CPU));
+		ftrace_end(packets);
+	} while ((status = pftrace_step(trace, rows, err)) > 0);
+	return status;
+}
+
+int pftrace_write_wait_sites(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+{
+	enum {
+		CPU = 1,
+		TIME,
+		TID,
+		SITE,
+		WAITS_FOR_IO
+	};
+	struct packets *packets = &trace->packets;
+	int status;
+
+	do {
+		int64_t site = ftrace_symbol(packets, sql_text(rows, SITE));
+		struct buffer *out =
+			ftrace_begin(packets, FTRACE_BLOCKED_REASON, sql_integer(rows, CPU),
+				     sql_integer(rows, TIME), 0);
+
+		proto_integer(out, 1, sql_integer(rows, TID));
+		proto_integer(out, 2, site);
+		proto_integer(out, 3, sql_integer(rows, WAITS_FOR_IO));
+		ftrace_end(packets);
+	} while ((status = pftrace_step(trace, rows, err)) > 0);
+	return status;
+}
