@@ -70,6 +70,9 @@ SELECT CASE
 FROM state WHERE NOT EXISTS (SELECT 1 FROM explained);
 
 --: [at] include parts/explain-instead
+--: [!at tid] include parts/explain-sleeps
+--: [!at !tid pid] include parts/explain-sleeps
+--: [!at !tid !pid name] include parts/explain-sleeps
 
 --: note
 SELECT printf(iif(EXISTS (SELECT 1 FROM meta WHERE key = 'waits_may_hide' AND value),

@@ -13,7 +13,9 @@ WITH ends AS MATERIALIZED (
   SELECT 'block', max(state = 'blocked' AND cause_class IN ('irq', 'softirq', 'workqueue')),
     'which sleeps were for a disk' FROM ends
   UNION ALL
-  SELECT 'irq', max(cause_class = 'irq' AND cause IS NULL), 'which interrupt ended a sleep' FROM ends
+  SELECT 'irq', max(cause IS NULL
+    AND (cause_class = 'irq' OR cause_class = 'unknown' AND state IN ('sleeping', 'blocked'))),
+    'which interrupt ended a sleep' FROM ends
   UNION ALL
   SELECT 'softirq', max(cause_class = 'softirq' AND cause IS NULL), 'who raised the softirq that ended a sleep'
   FROM ends
@@ -22,7 +24,7 @@ WITH ends AS MATERIALIZED (
   UNION ALL
   SELECT 'syscall', max(state IN ('sleeping', 'blocked')), 'in which syscall a task slept' FROM ends
 )
-SELECT printf('the trace does not show %s. Add this to what is recorded: kwork-record -k %s',
+SELECT printf('the trace does not show %s. Record that with: kwork-record -k all,%s',
   group_concat(gain, ', or '), group_concat(class, ','))
 FROM hints WHERE is_wanted AND class NOT IN (SELECT name FROM classes WHERE has_runs) GROUP BY 'all';
 

@@ -9,8 +9,11 @@ WITH known(names) AS (
     GROUP BY class, name ORDER BY class, max(max_ns) DESC LIMIT 8)
 )
 SELECT CASE WHEN EXISTS (SELECT 1 FROM span_sources) THEN printf('no whole span called %s matches the options', :span)
+    || ': it must lie inside --time, and a chosen task must have begun it'
   WHEN names NOT NULL THEN printf('no span is called %s; the slowest markers and syscalls are %s', :span, names)
-  ELSE 'there are no markers or syscalls to take spans from. Record them with: kwork-record -k sched,marker,syscall' END
+    || iif(EXISTS (SELECT 1 FROM sources WHERE class = 'marker'), '',
+      '. The trace has no markers; record them with: kwork-record -k all,marker,syscall')
+  ELSE 'there are no markers or syscalls to take spans from. Record them with: kwork-record -k all,marker,syscall' END
 FROM known WHERE NOT EXISTS (SELECT 1 FROM windows) AND :top IS NOT 0;
 
 SELECT printf('left out because a gap or an end of the trace cuts them short: %d of the spans', sum(incomplete))
@@ -20,7 +23,7 @@ FROM _span_totals WHERE source IN span_sources AND incomplete GROUP BY 'all';
 SELECT printf('no chosen task was asleep or waiting at %s', format_time(:at)) || coalesce((
     SELECT printf('; the nearest sleep is that of %s (tid %d), for %s: --at %s', comm, tid,
       format_duration(duration_ns), format_time(time_ns))
-    FROM _absence_facts JOIN tasks AS t ON t.id = task WHERE task IN path_tasks AND state BETWEEN 1 AND 3
+    FROM _absence_facts JOIN tasks AS t ON t.id = task WHERE task IN path_tasks AND state IN (1, 2, 3, 5)
     ORDER BY max(time_ns - :at, :at - time_ns - duration_ns), time_ns LIMIT 1), '')
 WHERE EXISTS (SELECT 1 FROM path_tasks) AND NOT EXISTS (SELECT 1 FROM windows);
 

@@ -49,6 +49,7 @@ INSERT INTO phrases VALUES
   ('window',             '    Those {share} are {percent:f1}% of {span}, which took {length} from {from:s} to {to:s}.'),
   ('window',             '    Those {share} are {percent:f1}% of the {length} from {from:s} to {to:s}.'),
   -- This follows if the largest share is under half of the path.
+  ('spread',             '    The path as a whole is {states}. {percent:f1}% of it is in {count} awaited tasks.'),
   ('spread',             '    The path as a whole is {states}.'),
   ('spread state',       '{percent:f1}% {state}'),
   ('state runnable',     'waiting for a CPU'),

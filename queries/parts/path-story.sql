@@ -124,16 +124,19 @@ SELECT rank, 0, 1, 0, phrase('window', 'percent', 100.0 * total_ns / (to_ns - fr
   'span', (SELECT words FROM source_words WHERE id = span))
 FROM paths JOIN chain USING (rank) WHERE depth = links;
 
--- A wait behind many tasks is split into small shares, so the largest share alone may mislead.
+-- A wait behind many tasks, or for many, is split into small shares, so the largest share alone may mislead.
 INSERT INTO path_story
 WITH sums AS (
   SELECT rank, state, 100.0 * sum(total_ns) / (to_ns - from_ns) AS percent FROM path_shares JOIN paths USING (rank)
   WHERE rank IN (SELECT rank FROM paths JOIN chain USING (rank) WHERE depth = links AND 2 * total_ns < to_ns - from_ns)
   GROUP BY rank, state ORDER BY rank, percent DESC, state
+), others AS (
+  SELECT rank, count(DISTINCT s.tid) AS count, 100.0 * sum(total_ns) / (to_ns - from_ns) AS their_percent
+  FROM path_shares AS s JOIN paths AS p USING (rank) WHERE s.tid <> p.tid GROUP BY rank HAVING count > 1
 )
-SELECT rank, 0, 2, 0, phrase('spread', 'states',
+SELECT rank, 0, 2, 0, phrase('spread', 'count', count, 'percent', their_percent, 'states',
   group_concat(phrase('spread state', 'percent', percent, 'state', coalesce(phrase('state ' || state), state)), ', '))
-FROM sums WHERE percent >= 0.05 GROUP BY rank;
+FROM sums LEFT JOIN others USING (rank) WHERE percent >= 0.05 GROUP BY rank;
 
 INSERT INTO path_story
 SELECT rank, 1, c.depth, 0, phrase('chain line', 'length', format_duration(total_ns), 'task', task_words, 'did', did,

@@ -14,6 +14,6 @@ WHERE EXISTS (
     AND f.time_ns < w.end_ns AND f.time_ns + f.duration_ns > w.start_ns)
 UNION ALL
 SELECT 'a CPU idled for long beside a runnable task, which throttling would explain, but the trace lacks the timers '
-  || 'that would show it. Add this to what is recorded: kwork-record -k hrtimer'
+  || 'that would show it. Record them with: kwork-record -k all,hrtimer'
 WHERE NOT EXISTS (SELECT 1 FROM classes WHERE name = 'hrtimer' AND has_runs)
   AND EXISTS (SELECT 1 FROM judged_waits WHERE idle_ns > 10000000);

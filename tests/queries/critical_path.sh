@@ -81,6 +81,19 @@ expect_in stdout 'high (tid 1) slept for 12.000 us'
 run_ok explain -t 1 --at 0.000016 all.dat
 expect_in stderr 'the nearest wait is that of high (tid 1), for 200 ns: --at 0.000015'
 
+# The worst wait of high is 200 ns, and that of low is its whole story.
+for choice in '-t 1' '-n high' '-t 1 -n high'; do
+	# shellcheck disable=SC2086
+	run_ok explain $choice all.dat
+	expect_in stderr 'high (tid 1) was sleeping for longer, 12.000 us from 0.000003'
+	expect_in stderr 'kwork-analyze critical-path -t 1 --at 0.000003 all.dat'
+done
+for choice in '-t 3' '-t 1 --time 0.000014,'; do
+	# shellcheck disable=SC2086
+	run_ok explain $choice all.dat
+	expect_not_in stderr critical-path
+done
+
 run 1 critical-path all.dat
 expect_in stderr 'say whose path is wanted'
 run 1 critical-path -t 1 --at 5 all.dat
@@ -162,7 +175,7 @@ expect_columns $steps <<'END'
 END
 run_ok critical-path -t 1 --time 0.0000002,0.0000008 fork.dat
 expect_in stdout 'which waited for irq/24-eth0 (tid 9), which slept for 211 ns, until irq 24 (eth0) woke it.'
-expect_in stderr 'kwork-record -k hrtimer,syscall'
+expect_in stderr 'kwork-record -k all,hrtimer,syscall'
 
 # Each of 3000 tasks wakes the next, and the first is the slow one.
 awk 'function switch_to(time, prev, state, next_tid) {
@@ -318,3 +331,15 @@ expect_in stdout 'early (tid 1) slept for 14.000 us, and was still asleep where 
 run_ok explain -t 2 --at 0.000002 ends.dat
 expect_in stderr 'late (tid 2) was asleep then, for 4.000 us from 0.000001'
 expect_in stderr 'kwork-analyze critical-path -t 2 --at 0.000002 ends.dat'
+
+# A parent waits for three children in turn, and none of them takes as long as it does itself.
+{
+	switch 100 0 idle 0 parent:1
+	for job in 2 3 4; do
+		switch $((job * 200 + 100)) 0 parent:1 1 job:$job
+		wake $((job * 200 + 300)) 0 parent:1 0
+		switch $((job * 200 + 300)) 0 job:$job 1 parent:1
+	done
+} | make_trace jobs.dat
+run_ok critical-path -t 1 jobs.dat
+expect_in stdout 'The path as a whole is 100.0% running. 60.0% of it is in 3 awaited tasks.'
