@@ -32,7 +32,7 @@ class Truth:
     def awaited(self, tid: int, time: int) -> list[int]:
         """The task, the one that it waits for, and so on."""
         phase = self.phase(tid, time)
-        if phase.state not in ("sleeping", "blocked") or not phase.cause:
+        if phase.state not in ("sleeping", "blocked") or not phase.cause or time >= phase.awaited_until:
             return [tid]
         if phase.cause == WORK:
             return [tid] + self.awaited(WORKER, time)

@@ -1,5 +1,6 @@
 """A small random machine. It writes a script for mktrace, and remembers what really happened."""
 
+import math
 import random
 from bisect import bisect
 from collections import Counter
@@ -37,6 +38,7 @@ class Phase:
     start: int
     state: str
     cause: Optional[Cause] = None
+    awaited_until: float = math.inf  # A task that only asked for the waking softirq is not awaited after that.
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Cpu:
     raised: dict[int, Wait] = field(default_factory=dict)
     origins: dict[int, int] = field(default_factory=dict)  # by vector, the one task that asked for it, or 0
     origin: int = 0  # that of the softirq which it serves
+    last_raises: dict[int, int] = field(default_factory=dict)  # by vector
+    last_raise: int = 0  # that of the softirq which it serves
     # From when, who held it, and whom a trace may take it for since a gap hides the run's start.
     holders: list[tuple[int, Cause, Optional[Cause]]] = field(default_factory=list)
     runs_cut: int = 0  # how many of the stack a loss has met
@@ -143,6 +147,7 @@ class Machine:
         origin = 0 if self.in_hard_irq(number) else cpu.origin if cpu.stack else cpu.task
         cpu.origins[vector] = origin if cpu.origins.get(vector, origin) == origin else 0
         cpu.raised.setdefault(vector, wait)
+        cpu.last_raises[vector] = self.now
         self.emit(number, f"softirq_raise vec={vector}")
 
     def run_softirq(self, number: int) -> None:
@@ -150,7 +155,7 @@ class Machine:
         if cpu.raised and not cpu.stack:
             vector = min(cpu.raised)
             self.finish(cpu.raised.pop(vector))
-            cpu.origin = cpu.origins.pop(vector)
+            cpu.origin, cpu.last_raise = cpu.origins.pop(vector), cpu.last_raises[vector]
             self.enter(number, ("softirq", SOFTIRQS[vector]), f"softirq_entry vec={vector}",
                        f"softirq_exit vec={vector}")
 
@@ -173,6 +178,8 @@ class Machine:
         self.tick()
         self.sleeping.remove(tid)
         self.lives[tid][-1].cause = self.cause_of_wakeup(number, tid)
+        if (cpu := self.cpus[number]).stack and cpu.origin != cpu.task:
+            self.lives[tid][-1].awaited_until = cpu.last_raise
         self.lives[tid].append(Phase(self.now, "runnable"))
         self.runnable[tid] = Wait("task", name_of(tid), start or self.now,
                                   [(0, number), (self.now, target)], is_woken=True)
