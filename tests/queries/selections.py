@@ -60,13 +60,13 @@ def perf_of_tasks(events: list[Event], seed: int) -> Iterator[str]:
 def lost_stretches(events: list[Event], seed: int) -> Iterator[str]:
     """Now and then one CPU loses its events. A loss here ends outside any interrupt.
 
-    Every other loss is long enough for a task to be woken, run and sleep again unseen.
+    With an odd seed it is long enough for a task to be woken, run and sleep again unseen.
     """
     losing, lost, depth = -1, 0, [0] * CPUS
     for index, event in enumerate(events):
         if index % 200 == 100 + seed % 50 and losing < 0 and index < len(events) - 300:
             losing = event.cpu
-        if event.cpu == losing and lost > (5, 40)[index // 400 % 2] and not depth[losing]:
+        if event.cpu == losing and lost > (5, 30)[seed % 2] and not depth[losing]:
             yield f"{event.time} cpu={losing} lost count={lost}"
             losing, lost = -1, 0
         depth[event.cpu] += event.name.endswith("_entry") - event.name.endswith("_exit")

@@ -67,11 +67,13 @@ struct stay {
 	int64_t cpu, start;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `firing` is the name of a new variable. */
 #define FOR_EACH_FIRING(firing, model)                                                             \
 	for (struct firing *firing = (model)->throttles.firings.items;                             \
 	     firing &&                                                                             \
 	     firing < (model)->throttles.firings.items + (model)->throttles.firings.count;         \
 	     firing++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static struct queue_history *queue_of(struct model *model, int64_t cpu)
 {
