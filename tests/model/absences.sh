@@ -115,6 +115,8 @@ expect_cause 'block sda' <<END
 21 cpu=0 flags=8 block_rq_complete $request
 22 cpu=0 flags=8 wake 7
 END
+# Its submission was not seen, so the time since then is not known.
+printf 'lead_ns\n0\n' | expect_on cause.dat sql --csv 'SELECT lead_ns FROM _absence_facts WHERE device NOT NULL'
 expect_cause 'block sda' <<END
 21 cpu=0 flags=16 block_rq_complete $request
 22 cpu=0 flags=16 wake 7

@@ -114,8 +114,9 @@ struct wakeup_cause causes_of_wakeup(const struct model *model, const struct cpu
 	}
 	if (done) {
 		cause.device = done->device;
-		cause.origin.task = done->submitted_at != NO_VALUE ? done->submitter : NULL;
-		cause.origin.time = done->submitted_at;
+		cause.origin = (struct origin){ 0 };
+		if (done->submitted_at != NO_VALUE)
+			cause.origin = (struct origin){ done->submitter, done->submitted_at };
 	} else if (cause.origin.task == task) {
 		/* A task that asked for the work waits for that work, and not for itself. */
 		cause.origin.task = NULL;
