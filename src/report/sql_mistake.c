@@ -5,6 +5,8 @@
 #include "base/suggest.h"
 #include "store/names.h"
 
+#define LONGEST_LIST 250
+
 /* Gives the offset in the statement, or -1. SQLite tells it for most faults, but not for a table.
  */
 static int reported_offset(sqlite3 *db)
@@ -30,29 +32,78 @@ static void put_place(struct buffer *out, const struct section *section, const c
 	buffer_printf(out, " (line %u, column %u)", line, column);
 }
 
-/* @at is where @name stands in @statement. A name that exists is not what is wrong. */
-static void put_advice(struct buffer *out, sqlite3 *db, const char *statement, const char *name,
-		       const char *at)
+/* @at is where @name stands in @statement. */
+static unsigned kinds_wanted(const char *cause, const char *statement, const char *name,
+			     const char *at)
 {
-	unsigned kinds = sql_expects_table(statement, at) ? NAME_OF_TABLE
-			 : at[strlen(name)] == '('	  ? NAME_OF_FUNCTION
-							  : NAME_OF_COLUMN | NAME_OF_TABLE;
+	if (strstr(cause, "no such table") || sql_expects_table(statement, at))
+		return NAME_OF_TABLE;
+	return at[strlen(name)] == '(' ? NAME_OF_FUNCTION : NAME_OF_COLUMN;
+}
+
+/* Whether @name is @typed with a prefix that people leave out, as in common_cpu. */
+static bool adds_prefix(const char *name, const char *typed)
+{
+	static const char *const prefixes[] = { "ev_", "common_" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])) &&
+		    !sqlite3_stricmp(name + strlen(prefixes[i]), typed))
+			return true;
+	return false;
+}
+
+/* A name that exists is not what is wrong. */
+static void put_advice(struct buffer *out, sqlite3 *db, unsigned kinds, const char *statement,
+		       const char *name)
+{
 	SCOPED(arena_free) struct arena arena = { 0 };
 	SCOPED(scoped_free) sql_names names = { 0 };
 	struct suggestion suggestion = { .typed = name };
+	const char *prefixed = NULL;
 	bool exists = false;
 
 	sql_names_list(db, kinds, statement, &names, &arena);
 	for (size_t i = 0; i < names.count; i++) {
 		exists |= !sqlite3_stricmp(names.items[i], name);
+		prefixed = adds_prefix(names.items[i], name) ? names.items[i] : prefixed;
 		suggestion_offer(&suggestion, names.items[i]);
 	}
 	if (!exists && !sqlite3_strnicmp(name, "ev_", 3))
 		buffer_put_text(out, "; the trace has no such event. SELECT event, table_name FROM "
 				     "event_types lists those it has");
-	if (!exists && suggestion.best)
-		buffer_printf(out, "; did you mean %s?", suggestion.best);
+	if (prefixed || (!exists && suggestion.best))
+		buffer_printf(out, "; did you mean %s?", prefixed ?: suggestion.best);
+	else if (!exists && kinds == NAME_OF_COLUMN && names.count &&
+		 suggestion.all.size <= LONGEST_LIST)
+		buffer_printf(out, "; choose from %s", buffer_text(&suggestion.all));
 	buffer_free(&suggestion.all);
+}
+
+/* These are hard to see, and SQLite takes them for letters. */
+static void put_pasted_character(struct buffer *out, const struct section *section,
+				 const char *statement, const char *mistake)
+{
+	static const struct {
+		const char *character, *name;
+	} pasted[] = {
+		{ "\u00a0", "a no-break space" },
+		{ "\u2018", "a curly quote" },
+		{ "\u201c", "a curly quote" },
+	};
+	const char *line = mistake;
+
+	while (line > statement && line[-1] != '\n')
+		line--;
+	for (size_t i = 0; i < ARRAY_SIZE(pasted); i++) {
+		const char *at = strstr(line, pasted[i].character);
+
+		if (at && at < strchrnul(line, '\n')) {
+			buffer_printf(out, "; there is %s", pasted[i].name);
+			put_place(out, section, at);
+			return;
+		}
+	}
 }
 
 /* Gives the word with which @message ends, after a colon or a dot; or "". */
@@ -82,6 +133,13 @@ void sql_mistake_explain(sqlite3 *db, const struct section *section, const char 
 	else if (found)
 		put_place(&more, section, found);
 	if (found)
-		put_advice(&more, db, statement, name, found);
+		put_advice(&more, db, kinds_wanted(cause, statement, name, found), statement, name);
+	if (*sql_skip_comments(statement) == '.')
+		buffer_put_text(
+			&more,
+			"; dot commands work only at the prompt, and in a file for its .read");
+	else
+		put_pasted_character(&more, section, statement,
+				     reported ?: sql_skip_comments(statement));
 	error_format(err, "SQL: %s%s", cause, buffer_text(&more));
 }

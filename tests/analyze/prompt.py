@@ -79,6 +79,12 @@ with tempfile.TemporaryDirectory() as home:
     terminal.type(".tabels\r", "did you mean '.tables'?", "kwork> ")
     terminal.leave()
 
+    terminal = Terminal(home + "/unsaved", TRACE, "--attach", f"old={TRACE}")
+    terminal.type(".tables old.ev%\r", "old.ev_hcall_entry", "kwork> ")
+    terminal.type(".schema old.hcalls\r", "-- Columns: start_ns INTEGER", "kwork> ")
+    assert "error" not in terminal.type(".mode csv\r.headers on\r.mode column\rSELECT 6 * 7;\r", "-----", "42")
+    terminal.leave()
+
     terminal = Terminal(home, TRACE, NO_COLOR="1")
     terminal.type("\x1b[A\x1b[A\r", "54", "kwork> ")
     assert "\x1b[1;31m" not in terminal.type("SELECT nothing_here;\r", "no such column", "kwork> ")

@@ -65,6 +65,15 @@ fails '(line 2, column 15); did you mean runtime_ns?' "SELECT 'runtme_ns'; -- ru
 fails 'did you mean start_ns?' 'SELECT k.start FROM kwork AS k'
 fails 'did you mean stddev?' 'SELECT stdev(runtime_ns) FROM kwork'
 fails 'did you mean ev_softirq_entry?' 'SELECT * FROM ev_softirq_enrty'
+fails 'did you mean ev_softirq_entry?' 'SELECT * FROM kwork, softirq_entry'
+fails 'did you mean common_cpu?' 'SELECT cpu FROM ev_softirq_entry'
+fails 'choose from id, start_ns, end_ns, cpu,' 'SELECT k.duration_ns FROM kwork AS k'
+fails 'there is a no-break space (line 1, column 26)' "SELECT 1 FROM kwork WHERE$(printf '\302\240')cpu = 1"
+fails 'a curly quote (line 1, column 34)' "SELECT 1 FROM kwork WHERE name = $(printf '\342\200\230RCU\342\200\231')"
+fails 'dot commands work only at the prompt' '.mode csv'
+echo "SELECT ('NET_RX' REGEXP '(?i)^net') || ('NET_RX' REGEXP '^net') || 'x';" >CASE.SQL
+run 0 sql CASE.SQL work.dat
+expect_in stdout 10x
 fails '(line 3, column 1)' 'SELECT name
 FROM kwork WHERE
 GROUP BY 1'

@@ -15,6 +15,9 @@
 #define OBJECTS                                                                                    \
 	"(SELECT * FROM main.sqlite_schema UNION ALL SELECT * FROM temp.sqlite_schema WHERE "      \
 	"name NOT GLOB '_*' AND name NOT IN (SELECT name FROM main.sqlite_schema))"
+#define ATTACHED                                                                                   \
+	"(SELECT * FROM pragma_table_list WHERE schema NOT IN ('main', 'temp') AND name NOT GLOB " \
+	"'_*' AND name NOT GLOB 'sqlite_*')"
 
 int conversation_run_sql(struct conversation *talk, const char *sql, struct error *err)
 {
@@ -37,9 +40,11 @@ int conversation_run_sql(struct conversation *talk, const char *sql, struct erro
 
 static int list_tables(struct conversation *talk, const char *pattern, struct error *err)
 {
-	char *sql = allocated(sqlite3_mprintf("SELECT name, type FROM " OBJECTS
-					      " WHERE name LIKE %Q ORDER BY 1",
-					      *pattern ? pattern : "%"));
+	char *sql = allocated(
+		sqlite3_mprintf("SELECT name, type FROM (SELECT name, type FROM " OBJECTS
+				" UNION ALL SELECT schema || '.' || name, 'table' FROM " ATTACHED
+				") WHERE name LIKE %Q ORDER BY 1",
+				*pattern ? pattern : "%"));
 	int status = conversation_run_sql(talk, sql, err);
 
 	sqlite3_free(sql);
@@ -52,10 +57,11 @@ static void print_harmless(const char *text)
 		putchar((unsigned char)*text < ' ' && *text != '\n' ? '?' : *text);
 }
 
-static int print_columns(sqlite3 *db, const char *name, struct error *err)
+static int print_columns(sqlite3 *db, const char *schema, const char *name, struct error *err)
 {
 	SCOPED_STATEMENT *columns = sql_prepare(
-		db, err, "SELECT trim(name || ' ' || type) FROM pragma_table_info(%Q)", name);
+		db, err, "SELECT trim(name || ' ' || type) FROM pragma_table_info(%Q, %Q)", name,
+		schema);
 	int status, count = 0;
 
 	while ((status = sql_step(columns, err)) > 0) {
@@ -64,6 +70,25 @@ static int print_columns(sqlite3 *db, const char *name, struct error *err)
 	}
 	putchar('\n');
 	return status;
+}
+
+/* Gives how many tables of attached traces it has shown, or -1. */
+static int show_attached(sqlite3 *db, const char *name, struct error *err)
+{
+	SCOPED_STATEMENT *tables =
+		sql_prepare(db, err,
+			    "SELECT schema, name, schema || '.' || name FROM " ATTACHED
+			    " WHERE schema || '.' || name LIKE %Q ORDER BY 3",
+			    name);
+	int status, shown = 0;
+
+	for (; (status = sql_step(tables, err)) > 0; shown++) {
+		print_harmless(sql_text(tables, 2));
+		putchar('\n');
+		if (print_columns(db, sql_text(tables, 0), sql_text(tables, 1), err) < 0)
+			return -1;
+	}
+	return status < 0 ? -1 : shown;
 }
 
 /* The definition of a table names its columns, and so do our own, which have comments. */
@@ -81,10 +106,14 @@ static int show_schema(struct conversation *talk, const char *name, struct error
 	for (; (status = sql_step(entries, err)) > 0; shown++) {
 		print_harmless(sql_text(entries, 0));
 		puts(";");
-		if (sql_integer(entries, 2) && print_columns(db, sql_text(entries, 1), err) < 0)
+		if (sql_integer(entries, 2) &&
+		    print_columns(db, NULL, sql_text(entries, 1), err) < 0)
 			return -1;
 	}
-	return status == 0 && !shown ? error_set(err, "no table or view %s", name) : status;
+	if (status < 0 || shown)
+		return status;
+	shown = show_attached(db, name, err);
+	return shown ? MIN(shown, 0) : error_set(err, "no table or view %s", name);
 }
 
 static int set_mode(struct conversation *talk, const char *format, struct error *err)
@@ -92,10 +121,20 @@ static int set_mode(struct conversation *talk, const char *format, struct error 
 	static const char *const formats[] = { "text", "csv", "json" };
 	size_t at = column_named(formats, ARRAY_SIZE(formats), format);
 
+	/* These are sqlite3's names for a text table. */
+	if (*format && sql_mentions("column table box", format))
+		at = 0;
 	if (at == ARRAY_SIZE(formats))
 		return error_set(err, ".mode takes text, csv or json");
 	parameter_set(talk->session->call, "format", text_cell(formats[at]));
 	return 0;
+}
+
+/* Most scripts for sqlite3 start with this. */
+static int set_headers(struct conversation *talk, const char *setting, struct error *err)
+{
+	(void)talk;
+	return strcasecmp(setting, "on") ? error_set(err, ".headers are always on") : 0;
 }
 
 static int set_timer(struct conversation *talk, const char *setting, struct error *err)
@@ -176,7 +215,7 @@ static int show_help(struct conversation *talk, const char *argument, struct err
 	(void)talk, (void)argument, (void)err;
 	puts("End a statement with ;  Ctrl-C stops or drops one. Tab completes a name.");
 	for (const struct dot_command *command = dot_commands; command->name; command++)
-		printf("%-7s %-8s %s\n", command->name, command->argument, command->help);
+		printf("%-8s %-7s %s\n", command->name, command->argument, command->help);
 	return 0;
 }
 
@@ -191,6 +230,7 @@ const struct dot_command dot_commands[] = {
 	  list_tables },
 	{ ".schema", "[NAME]", "show their columns, with what each means", show_schema },
 	{ ".mode", "FORMAT", "write rows as text, csv or json", set_mode },
+	{ ".headers", "on", "as in sqlite3; they are always on", set_headers },
 	{ ".output", "[FILE]", "write rows to the file, until the next .output or the end",
 	  set_output },
 	{ ".read", "FILE", "run the statements and dot commands in the file", read_script },

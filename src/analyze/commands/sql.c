@@ -19,7 +19,7 @@ static int take_statement(struct invocation *call, const char **statement, struc
 
 	for (size_t i = 0; i < call->operands.count; i++) {
 		const char *word = call->operands.items[i], *dot = strrchr(word, '.');
-		bool is_script = dot && !strcmp(dot, ".sql") && !strpbrk(word, "\n;");
+		bool is_script = dot && !strcasecmp(dot, ".sql") && !strpbrk(word, "\n;");
 
 		if (!strcmp(word, ".tables") || !strncmp(word, ".schema", strlen(".schema")))
 			return error_usage(err,

@@ -58,12 +58,14 @@ static int rewrite_escapes(const char *pattern, struct buffer *out, struct error
 static regex_t *compile(const char *pattern, struct error *err)
 {
 	SCOPED(buffer_free) struct buffer text = { 0 };
+	bool ignores_case = !strncmp(pattern, "(?i)", strlen("(?i)"));
 
-	if (rewrite_escapes(pattern, &text, err) < 0)
+	if (rewrite_escapes(pattern + (ignores_case ? strlen("(?i)") : 0), &text, err) < 0)
 		return NULL;
 
 	regex_t *compiled = allocate(1, sizeof(*compiled));
-	int status = regcomp(compiled, buffer_text(&text), REG_EXTENDED | REG_NOSUB);
+	int status = regcomp(compiled, buffer_text(&text),
+			     REG_EXTENDED | REG_NOSUB | (ignores_case ? REG_ICASE : 0));
 
 	if (!status)
 		return compiled;
