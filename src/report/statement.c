@@ -3,8 +3,8 @@
 #include "base/utf8.h"
 #include "output/row_relay.h"
 #include "report/sql_mistake.h"
+#include "store/restate/restate.h"
 #include "store/schema.h"
-#include "store/seek/minimum.h"
 
 /* A longer result is worth a second thread. */
 #define ROWS_ON_ONE_THREAD 4096
@@ -57,7 +57,7 @@ int statement_prepare(sqlite3 *db, const struct section *section, const char **s
 		}
 	}
 	if (*statement && section->is_plain)
-		minimum_quicken(statement);
+		restate_to_seek(statement);
 	/* A report's unset parameter is an option not given. In plain SQL it is a slip. */
 	if (!*statement || bind_all(*statement, parameters, section->is_plain, err) == 0)
 		return 0;

@@ -63,7 +63,8 @@ def check_runtime() -> None:
     for trace in "charged.dat", "charged.db":
         rows = parse_csv(analyze("sched-latency", "--csv", "--interval", "200ns", trace))
         assert sorted((row["tid"], row["start_ns"], row["runtime_ns"], row["count"]) for row in rows) == [
-            ("7", "1100", "280", "0"), ("7", "900", "0", "1"), ("8", "1300", "200", "1"), ("8", "1500", "50", "0")], rows
+            ("7", "1100", "280", "0"), ("7", "900", "0", "1"),
+            ("8", "1300", "200", "1"), ("8", "1500", "50", "0")], rows
 
 
 def check_messages() -> None:

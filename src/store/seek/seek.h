@@ -9,7 +9,6 @@
  *   row_index.h   an index in memory, for joins
  *   search.h      chooses between those two, probe by probe
  *   merge.h       joins the searches of a table that is a union of several
- *   minimum.h     lets min() of a column with NULLs stop at its first row
  *   policy.h      which tables seek inside kwork-analyze
  */
 #pragma once

@@ -11,5 +11,4 @@
 
 #include "store/sql.h"
 
-/* May replace *@statement, before it is bound, by one with the same results and column names. */
-void minimum_quicken(sqlite3_stmt **statement);
+void minimum_restate(sqlite3 *db, const char *sql, struct buffer *changed);

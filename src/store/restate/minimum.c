@@ -1,4 +1,4 @@
-#include "store/seek/minimum.h"
+#include "store/restate/minimum.h"
 
 #include <string.h>
 
@@ -69,7 +69,7 @@ static const char *end_of_argument(const char *at)
 		       : NULL;
 }
 
-static void put_twins(sqlite3 *db, const char *sql, struct buffer *changed)
+void minimum_restate(sqlite3 *db, const char *sql, struct buffer *changed)
 {
 	const char *rest = sql;
 
@@ -88,56 +88,4 @@ static void put_twins(sqlite3 *db, const char *sql, struct buffer *changed)
 			buffer_put_text(changed, TWIN_SUFFIX);
 	}
 	buffer_put_text(changed, rest);
-}
-
-/* A column with no AS is named by its text, so it must get its old name back. */
-static sqlite3_stmt *with_names_of(sqlite3_stmt *original, struct buffer *sql)
-{
-	SCOPED(buffer_free) struct buffer numbers = { 0 };
-	SCOPED(buffer_free) struct buffer names = { 0 };
-	struct error ignored;
-
-	for (int i = 0; i < sqlite3_column_count(original); i++) {
-		sql_put(&numbers, "%s_%d", i ? ", " : "", i);
-		sql_put(&names, "%s_%d AS \"%w\"", i ? ", " : "", i,
-			sqlite3_column_name(original, i));
-	}
-	sql->size -= sql->data[sql->size - 1] == ';';
-	return sql_prepare(sqlite3_db_handle(original), &ignored,
-			   "WITH _quickened(%s) AS (%s\n) SELECT %s FROM _quickened",
-			   buffer_text(&numbers), buffer_text(sql), buffer_text(&names));
-}
-
-static bool names_twin(sqlite3_stmt *statement)
-{
-	for (int i = 0; i < sqlite3_column_count(statement); i++)
-		if (strstr(allocated((char *)sqlite3_column_name(statement, i)), TWIN_SUFFIX))
-			return true;
-	return false;
-}
-
-void minimum_quicken(sqlite3_stmt **statement)
-{
-	sqlite3 *db = sqlite3_db_handle(*statement);
-	const char *sql = sqlite3_sql(*statement);
-	SCOPED(buffer_free) struct buffer changed = { 0 };
-	struct error ignored;
-
-	/* A view or a table would keep the changed text. */
-	if (!sqlite3_stmt_readonly(*statement))
-		return;
-	put_twins(db, sql, &changed);
-	if (changed.size == strlen(sql))
-		return;
-
-	sqlite3_stmt *quick = sql_prepare(db, &ignored, "%s", buffer_text(&changed));
-
-	if (names_twin(quick)) {
-		sqlite3_finalize(quick);
-		quick = with_names_of(*statement, &changed);
-	}
-	if (quick) {
-		sqlite3_finalize(*statement);
-		*statement = quick;
-	}
 }
