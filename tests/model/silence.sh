@@ -49,6 +49,30 @@ expect_rows busy.dat "$holders" 2,0,1500000000,1600000000 3,0,1500000000,1600000
 printf '%s\n' "$recording" 'state gap 2 0 -1 -1 lost' | make_trace lossy.dat --cpus 4
 expect_rows lossy.dat "$holders" 2,,1000000000,3000000000 3,7,1000000000,3000000000
 
+# A recording without the class sched has its stated length too, with no event or with few.
+recording_of_stalls='enable mm_vmscan_memcg_reclaim_begin mm_vmscan_memcg_reclaim_end
+cover tasks=all
+state event vmscan:mm_vmscan_memcg_reclaim_begin
+state event vmscan:mm_vmscan_memcg_reclaim_end
+state period 1000000000 3000000000'
+echo "$recording_of_stalls" | make_both calm --cpus 2
+printf '%s\n' "$recording_of_stalls" '2000000000 cpu=1 tid=7 mm_vmscan_memcg_reclaim_begin' \
+	'2020000000 cpu=1 tid=7 mm_vmscan_memcg_reclaim_end' | make_both stalled --cpus 2
+printf '%s\n' 'reclaim cgroup runtime load < 2%' 'reclaim * runtime rate < 1/s' >budget
+for suffix in dat data; do
+	run_ok check budget --csv calm.$suffix
+	expect_in stdout 'load,0,<'
+	expect_in stdout 'rate,0,<'
+	run_ok check budget --csv stalled.$suffix
+	expect_in stdout 'load,1,<'
+	expect_in stdout 'rate,0.5,<'
+done
+
+# The recorder could not tell who held the CPUs.
+echo "$recording" | grep -v holder | make_trace nobody.dat --cpus 4
+run_ok top nobody.dat
+expect_in stderr 'does not show who held'
+
 # Without the statement, an empty trace shows nothing.
 echo "$recording" | grep -v '^state' | make_trace unstated.dat --cpus 4
 run 1 top unstated.dat

@@ -309,11 +309,26 @@ static void conclude_namespace(const struct model *model, struct cover *cover)
 		map_put(&cover->host_tids, entry->key, entry->value);
 }
 
+/*
+ * Rare events, such as stalls for memory, do not show how long the recording ran. Where they span
+ * nearly all of it, the rest is not worth a second pass.
+ */
+static bool has_only_rare_events(const struct model *model, const struct stated_machine *stated)
+{
+	int64_t period = stated->period_end - stated->period_start;
+
+	return !model->has_sched_switch && !model->has_switch_records &&
+	       !has_only_counters(model) &&
+	       (model->first_time == NO_VALUE ||
+		model->now - model->first_time < period - period / 100);
+}
+
 static void conclude_period(const struct model *model, struct cover *cover)
 {
 	const struct stated_machine *stated = &model->trace->info.stated;
 
-	cover->spans_period = stated->period_end && silence_has_no_switch(model);
+	cover->spans_period = stated->period_end &&
+			      (silence_has_no_switch(model) || has_only_rare_events(model, stated));
 	cover->first_time = model->first_time == NO_VALUE
 				    ? stated->period_start
 				    : MIN(model->first_time, stated->period_start);

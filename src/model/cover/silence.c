@@ -29,18 +29,30 @@ static void place_holder(struct model *model, const struct stated_holder *holder
 	timeline_presume(model, cpu, tasks_find(model, cpu, holder->tid));
 }
 
+/* With no event at all, only the statement tells that a CPU was watched. Its holder is unknown. */
+static void add_recorded_cpus(struct model *model)
+{
+	const struct cpu_list *recorded = model->trace->info.cover.cpus;
+
+	for (int cpu = 0; cpu < (int)model->trace->info.cpu_count; cpu++)
+		if ((!recorded || cpu_list_has(recorded, cpu)) && !model_find_cpu(model, cpu))
+			model_cpu(model, cpu)->since = model->first_time;
+}
+
 void silence_finish(struct model *model)
 {
 	const struct trace *trace = model->trace;
+	bool is_silent = model->cover->spans_period && !model->cpus.count;
 
 	model->follows_switches |= silence_has_no_switch(model);
 	if (model->first_time == NO_VALUE && trace->info.stated.period_end)
 		model->first_time = model->now = trace->info.stated.period_start;
 	if (model->cover->spans_period)
 		model->now = MAX(model->now, trace->info.stated.period_end);
-	if (!model->has_sched_switch || model->first_time == NO_VALUE ||
-	    trace->info.cover.tasks != TASKS_ALL)
+	if (model->first_time == NO_VALUE || trace->info.cover.tasks != TASKS_ALL)
 		return;
-	for (size_t i = 0; i < trace->info.stated.holders.count; i++)
+	for (size_t i = 0; model->has_sched_switch && i < trace->info.stated.holders.count; i++)
 		place_holder(model, &trace->info.stated.holders.items[i]);
+	if (is_silent)
+		add_recorded_cpus(model);
 }
