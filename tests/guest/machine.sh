@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # A recording states the date, the boot, cgroups and idle states. --command-only leaves other tasks
-# out.
+# out. Stock perf's own cgroups and date are read too.
 # targets: x86-*
 
 cgroups=/sys/fs/cgroup
@@ -31,6 +31,8 @@ in_guest() {
 		record 0 --backend $backend -k sched,syscall --command-only -o $backend.command -- \
 			taskset -c 1 sh -c '/applets/sleep 0.1; /applets/uname; :' >/dev/null
 	done
+	perf record -q -a --all-cgroups -k mono -e sched:sched_switch -o stock.moves -- \
+		sh -c "echo \$\$ >$cgroups/second/cgroup.procs; /applets/uname; :" >/dev/null
 	record 0 -k sched --clock local -o local.moves -- true
 	date +%s >after
 }
@@ -40,7 +42,6 @@ undo() {
 }
 
 check_date() {
-	expect_value "$(cat boot_id)" "SELECT value FROM meta WHERE key = 'boot_id'" "$1"
 	expect_between "$1: the date" "$(sql_value "SELECT sum(value) / 1000000000 FROM meta
 		WHERE key IN ('first_ns', 'wall_offset_ns')" "$1")" "$(cat before)" "$(cat after)"
 }
@@ -52,11 +53,14 @@ check_cgroups() {
 
 on_host() {
 	check_date local.moves
+	check_date stock.moves
+	check_cgroups stock.moves
 	run_ok sql --csv "SELECT DISTINCT cpu, name FROM spans WHERE class = 'cstate' AND runtime_ns > 0 ORDER BY 1" idle.dat
 	printf 'cpu,name\n0,DOZE\n1,NAP\n' | expect_stdout
 	for backend in ftrace perf; do
 		run_ok convert $backend.moves -o $backend.converted.dat
 		for file in $backend.moves $backend.converted.dat; do
+			expect_value "$(cat boot_id)" "SELECT value FROM meta WHERE key = 'boot_id'" "$file"
 			check_date "$file"
 			check_cgroups "$file"
 		done

@@ -3,11 +3,14 @@
 # targets: x86-*
 # programs: spinner
 
-# The task has a real-time priority, but the kernel still lets others in once a second.
+# The task has a real-time priority, but the kernel still lets others in once a second. If that
+# is just before or after the recording, the recorder cannot tell who held the CPU, and names nobody.
 record_silence() {
-	for _ in 1 2 3 4 5 6 7 8; do
+	for _ in $(seq 20); do
 		record 0 --backend "$1" -k irq -e sched:sched_switch -C 1 -d 20ms -o "$1.perfect"
-		! grep -q ' 0 events' stderr || return 0
+		grep -q ' 0 events' stderr || continue
+		kwork-analyze top "$1.perfect" >top 2>&1
+		grep -q 'does not show who held' top || return 0
 	done
 	fail "$1: CPU 1 was never left alone"
 }

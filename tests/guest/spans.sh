@@ -60,9 +60,11 @@ compare_with_perf() {
 		expect_rows "SELECT tid, name, count(*), sum(result < 0), max(runtime_ns) / 1e6 FROM spans
 			WHERE class = 'syscall' AND name IN ('read', 'write', 'openat', 'close', 'ioctl')
 			AND tid IN (SELECT tid FROM tasks WHERE comm IN ('dd', 'cat', 'tiny_vm')) GROUP BY 1, 2" perf.calls 0.0006
-	awk '$NF == "dd" { print $(NF - 1) "," $1 }' lock.text |
-		expect_rows "SELECT tid, count(*) FROM spans WHERE class = 'lock'
-			AND tid IN (SELECT tid FROM tasks WHERE comm = 'dd') GROUP BY 1" perf.stalls
+	# perf rounds the longest wait to two decimals of ns, us, ms or s. We take the same unit.
+	awk '$NF == "dd" { print $(NF - 1) "," $1 "," $4 }' lock.text |
+		expect_rows "SELECT tid, count(*), max(runtime_ns) / CASE WHEN max(runtime_ns) >= 1e9 THEN 1e9
+			WHEN max(runtime_ns) >= 1e6 THEN 1e6 WHEN max(runtime_ns) >= 1e3 THEN 1e3 ELSE 1 END AS longest
+			FROM spans WHERE class = 'lock' AND tid IN (SELECT tid FROM tasks WHERE comm = 'dd') GROUP BY 1" perf.stalls 0.006
 	awk '$1 ~ /^(cpuid|io|hlt)$/ { sub(/us/, "", $6); print $1 "," $2 "," $6 }' kvm.text |
 		expect_rows "SELECT name, count(runtime_ns), max(runtime_ns) / 1e3 FROM spans
 			WHERE class = 'kvm' AND name IN ('cpuid', 'io', 'hlt') GROUP BY 1" perf.calls 0.006
