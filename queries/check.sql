@@ -19,6 +19,7 @@
 
 --: include parts/distributions
 --: include parts/summary-spreads
+--: include parts/unpaired-spans
 
 --: setup
 CREATE TEMP TABLE starved (class TEXT, name TEXT, metric TEXT, ns INTEGER, start_ns INTEGER, cpu INTEGER);

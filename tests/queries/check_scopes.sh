@@ -140,3 +140,34 @@ verdict 1 'Give it, as in --arch' 'syscall ioctl runtime max < 10us'
 verdict 0 '2.000 us' 'syscall clone runtime max < 10us'
 verdict 3 '40.000 us' 'syscall ioctl runtime max < 10us' --arch arm
 verdict 3 '40.000 us' 'syscall * runtime max < 10us'
+
+# With one CPU of two, only a short span is sure to have had no other end. The call that is open at the end is no sign.
+make_trace partial.dat --cpus 2 <<'END'
+cover cpus=0
+option 5 "Linux host 6.1 x86_64\x00"
+1000000 cpu=0 tid=7 block_rq_issue dev=1 rwbs=R sector=8 nr_sector=8
+1050000 cpu=0 tid=0 block_rq_complete dev=1 rwbs=R sector=8 nr_sector=8
+2000000 cpu=0 tid=7 block_rq_issue dev=1 rwbs=R sector=8 nr_sector=8
+9000000 cpu=0 tid=0 block_rq_complete dev=1 rwbs=R sector=8 nr_sector=8
+10000000 cpu=0 tid=7 block_rq_issue dev=1 rwbs=W sector=8 nr_sector=8
+20000000 cpu=0 tid=7 sys_enter id=0
+20001000 cpu=0 tid=7 sys_exit id=0
+21000000 cpu=0 tid=7 sys_enter id=0
+29000000 cpu=0 tid=7 sys_exit id=0
+30000000 cpu=0 tid=7 sys_enter id=1
+30002000 cpu=0 tid=7 sys_exit id=1
+31000000 cpu=0 tid=7 sys_enter id=1
+END
+run_ok import partial.dat -o partial.db
+for trace in partial.dat partial.db; do
+	for line in 'block read runtime max < 1ms' 'block write runtime max < 1ms' 'block write runtime p99 < 1ms' \
+		'syscall read runtime max < 1ms' 'syscall * runtime count < 9'; do
+		verdict 1 'lacks the ends of some of these spans' "$line"
+	done
+	verdict 3 '50.000 us' 'block read runtime max < 10us'
+	verdict 0 '2.000 us' 'syscall write runtime max < 1ms'
+	for command in report hist; do
+		run_ok $command -k block $trace
+		expect_in stderr 'tend to be the longer ones'
+	done
+done
