@@ -104,6 +104,15 @@ static char *trim(char *text)
 	return text + strspn(text, BLANKS);
 }
 
+static bool has_inner_word(const char *text, const char *word)
+{
+	for (const char *at = text; (at = strcasestr(at, word)); at++)
+		if (at > text && isblank((unsigned char)at[-1]) &&
+		    isblank((unsigned char)at[strlen(word)]))
+			return true;
+	return false;
+}
+
 /* Only the short spelling has a sign after the class, and its measure after a dot. */
 static bool is_short(const char *line)
 {
@@ -115,14 +124,11 @@ static bool is_short(const char *line)
 	if (next == end)
 		return *end;
 	/* A name in the long spelling may start with a dot, as ppc64's functions do. */
-	for (const char *const *metric = task_metrics; *metric; metric++) {
-		const char *found = strcasestr(next, *metric);
-
-		if (found && found > next && isblank((unsigned char)found[-1]))
+	for (const char *const *metric = task_metrics; *metric; metric++)
+		if (has_inner_word(next, *metric))
 			return false;
-	}
-	return !strcasestr(next, " runtime ") && !strcasestr(next, " delay ") && *next &&
-	       strchr(":.", *next);
+	return !has_inner_word(next, "runtime") && !has_inner_word(next, "delay") &&
+	       !has_inner_word(next, "latency") && *next && strchr(":.", *next);
 }
 
 /* Turns CLASS[:NAME].MEASURE>DURATION into the words of the long spelling. */

@@ -157,3 +157,12 @@ run_ok import --pair softirq_entry,softirq_exit paired.dat -o paired.db
 trace=paired.db
 verdict 3 'pair * runtime max < 800ns'
 verdict 0 'pair * runtime max <= 800ns'
+
+# A name that starts with a dot does not make the short spelling, whatever the blanks and the metric's name.
+irq 1500000000 1500002000 0 24 .eth | make_trace dotted.dat
+printf 'irq\t.eth\truntime\tmax\t<\t3us\n' >dotted
+run_ok check dotted dotted.dat
+expect_in stdout 'ok     irq .eth runtime max < 3us  2.000 us'
+echo 'irq .eth latency max < 3us' >dotted
+run 1 check dotted dotted.dat
+expect_in stderr 'irq has no delay'
