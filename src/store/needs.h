@@ -27,7 +27,8 @@ struct needs {
 	struct buffer unresolved; /* the SQL that the probe could not prepare */
 	struct buffer users_sql;  /* what the user wrote, as opposed to the built-in reports */
 	bool seeks_always;	  /* Any time may be asked for later, as at the prompt. */
-	const char *attached_as;  /* the name of its schema in the SQL, unless that is `main` */
+	bool reads_no_view; /* So none is declared, which halves the time to open a database. */
+	const char *attached_as; /* the name of its schema in the SQL, unless that is `main` */
 	sqlite3 *probe;
 	struct arena arena;
 };

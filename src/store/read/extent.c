@@ -28,7 +28,7 @@ static int read_through(struct extent *extent, const struct input *input,
 			const struct trace_options *reading, struct error *err)
 {
 	const struct load_options options = { .trace = *reading, .selection = SELECT_EVERYTHING };
-	SCOPED(needs_free) struct needs needs = { 0 };
+	SCOPED(needs_free) struct needs needs = { .reads_no_view = true };
 	SCOPED(database_close) struct database database = { 0 };
 
 	if (database_open(&database, input, &options, &needs, err) < 0)

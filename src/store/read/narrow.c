@@ -210,8 +210,11 @@ int narrow_views(const struct database *database, const struct selection *select
 {
 	sqlite3 *db = database->db;
 
-	if (seek_declare_selection(db, selection, err) < 0 || schema_declare_views(db, err) < 0 ||
-	    keep_users_names(database, needs, err) < 0)
+	if (seek_declare_selection(db, selection, err) < 0)
+		return -1;
+	if (needs->reads_no_view)
+		return 0;
+	if (schema_declare_views(db, err) < 0 || keep_users_names(database, needs, err) < 0)
 		return -1;
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->is_readable_in_part &&
