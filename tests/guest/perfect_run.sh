@@ -9,8 +9,8 @@ record_silence() {
 	for _ in $(seq 20); do
 		record 0 --backend "$1" -k irq -e sched:sched_switch -C 1 -d 20ms -o "$1.perfect"
 		grep -q ' 0 events' stderr || continue
-		kwork-analyze top "$1.perfect" >top 2>&1
-		grep -q 'does not show who held' top || return 0
+		kwork-analyze top "$1.perfect" >shares 2>&1
+		grep -q 'does not show who held' shares || return 0
 	done
 	fail "$1: CPU 1 was never left alone"
 }

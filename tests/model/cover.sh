@@ -209,6 +209,19 @@ END
 	expect_in stderr 'only some tasks were recorded'
 done
 
+# One late break does not make it a recording of perf, in which task 8 could not be seen to leave.
+{
+	echo 'cover tasks=some tids=7'
+	for nap in 1 2 3 4 5 6; do
+		echo "${nap}000 cpu=0 sched_switch prev_pid=8 next_pid=7"
+		echo "${nap}100 cpu=0 sched_switch prev_pid=7 prev_state=1 next_pid=$((nap == 5 ? 9 : 8))"
+	done
+} | make_both late_break
+for file in late_break.data late_break.dat; do
+	run_ok top --csv $file
+	expect_in stdout ,600,
+done
+
 # The switches of all tasks stay whole beside the counters of one, and counters alone need no note.
 make_trace beside.data <<'END'
 cover tasks=some tids=7

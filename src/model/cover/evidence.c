@@ -151,6 +151,31 @@ static bool fits_perf(const struct model *model)
 	return lost_by_chosen * 4 <= lost || model->evidence.has_own_records;
 }
 
+static void add_tid(struct map *tids, int32_t tid)
+{
+	/* A set needs no values, but those of a map may not be NULL. */
+	if (tid > 0)
+		map_put(tids, (uint64_t)tid, tids);
+}
+
+/* Only a pid filter shows a task leave that the file does not list, and that no other forked. */
+static bool has_unchosen_departure(const struct model *model)
+{
+	const struct stated_cover *stated = &model->trace->info.cover;
+	SCOPED(map_free) struct map chosen = { 0 };
+
+	for (size_t i = 0; i < stated->tids.count; i++)
+		add_tid(&chosen, stated->tids.items[i]);
+	for (size_t i = 0; i < model->tasks.all.count; i++) {
+		const struct task *task = model->tasks.all.items[i];
+
+		if ((task->signs & SIGN_DEPARTED) && !task->parent &&
+		    !map_get(&chosen, (uint64_t)task->tid))
+			return !model->evidence.found->foreign_records;
+	}
+	return false;
+}
+
 static enum selection_of_tasks find_selection(const struct model *model)
 {
 	const struct evidence *evidence = &model->evidence;
@@ -165,18 +190,12 @@ static enum selection_of_tasks find_selection(const struct model *model)
 	if (!is_broken)
 		return ALL_TASKS;
 	/* A chosen task that only ever trades places with one other leaves the chain whole. */
-	if (fits_filter(model) || (!breaks && model->trace->info.cover.tids.count))
+	if (fits_filter(model) ||
+	    (model->trace->info.cover.tids.count && (!breaks || has_unchosen_departure(model))))
 		return BY_PID_FILTER;
 	if (fits_perf(model))
 		return BY_PERF;
 	return is_stated && model->doubts.switches_unchained ? BY_PID_FILTER : ALL_TASKS;
-}
-
-static void add_tid(struct map *tids, int32_t tid)
-{
-	/* A set needs no values, but those of a map may not be NULL. */
-	if (tid > 0)
-		map_put(tids, (uint64_t)tid, tids);
 }
 
 static void conclude_tasks(struct model *model, struct cover *cover)
