@@ -63,7 +63,8 @@ UPDATE verdicts SET verdict = 'error', problem = 'the trace has no request on th
   SELECT group_concat(device, ' and ') FROM (
     SELECT DISTINCT substr(label, instr(label, ':') + 1) AS device FROM sources WHERE class = 'block'
     ORDER BY num)), '')
-WHERE :device NOT NULL AND NOT EXISTS (SELECT 1 FROM source_keys);
+WHERE :device NOT NULL AND NOT EXISTS (SELECT 1 FROM source_keys) AND EXISTS (SELECT 1 FROM abilities
+  WHERE class = 'block' AND recorded);
 
 UPDATE verdicts SET verdict = 'error', problem = CASE
   WHEN NOT EXISTS (SELECT 1 FROM selected_cpus) THEN 'the trace has no event on those CPUs'

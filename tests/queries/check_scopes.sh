@@ -81,6 +81,7 @@ verdict 1 'matches nothing' 'softirq NETRX runtime max < 1ms'
 verdict 1 'matches nothing' 'irq eth1 runtime count = 0'
 verdict 1 'matches nothing' 'wakeup lop delay max < 1s'
 verdict 1 'kwork-record -k timer' 'timer * runtime max < 1ms'
+verdict 1 'kwork-record -k block' 'block * runtime max < 1ms dev=sda'
 
 printf 'ffffffff81000000 T vmstat_update\nffffffff81000100 T _etext\n' >kallsyms
 verdict 0 'none' 'workqueue vmstat_update runtime max < 1ms' --kallsyms kallsyms
