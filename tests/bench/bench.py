@@ -88,7 +88,7 @@ def chain_of(tasks: int) -> Iterator[str]:
 def run_queue_of(tasks: int) -> Iterator[str]:
     """A script in which all tasks take ten turns on one CPU."""
     for turn in range(10 * tasks):
-        yield switch_line(1000 * (turn + 1), turn % tasks + 1, 0, (turn + 1) % tasks + 1)
+        yield switch_line(10_000 * (turn + 1), turn % tasks + 1, 0, (turn + 1) % tasks + 1)
 
 
 def quota_of(periods: int) -> Iterator[str]:
