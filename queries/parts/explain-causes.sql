@@ -4,7 +4,7 @@
 -- Gives:  firings       when and where the hrtimer that ended a sleep fired; fired_ns is NULL if none did
 --         legs          the parts of a wait, each on one CPU; timer_late is 1 before that timer fired
 --         phases        the legs of a wait, taken together by timer_late
---         causes        the holders in each phase, for a report of your own
+--         causes        the holders in each phase
 --         whole_causes  the same for the whole wait, by `place`, largest first. A wait of 0 ns has one empty row.
 
 --: setup

@@ -22,22 +22,15 @@ FROM explained AS e WHERE ending = 'gap';
 
 -- These are the holders that a story names: the largest of the whole wait, whose timer_late is NULL, and the first
 -- nine of each phase. The ninth stands for itself and all that follow it.
--- A long queue gives a wait thousands of holders, so they are cut and summed by `place`, which needs no sorting.
 CREATE TEMP TABLE named_causes AS
-WITH tails AS MATERIALIZED (
-  SELECT p.*, count(*) - 8 AS tail_count, sum(ns) FILTER (WHERE place >= 9) AS tail_ns
-  FROM phases AS p CROSS JOIN cpu_holders(p.legs) GROUP BY p.rowid
-)
 SELECT rank, NULL AS timer_late, place, 1 AS count, ns, class, num, task, name, tid, prio
 FROM whole_causes WHERE place = 1 AND ns
 UNION ALL
-SELECT rank, timer_late, place, iif(place = 9, tail_count, 1), iif(place = 9, tail_ns, ns),
-  iif(is_throttle, 'throttled', coalesce(s.class, iif(task, 'task', 'unknown'))), s.num, task,
-  coalesce(k.cause, s.name, t.comm), t.tid, h.prio
-FROM tails AS p CROSS JOIN cpu_holders(p.legs) AS h
-LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task
-LEFT JOIN (SELECT source AS timer, cause FROM _throttles GROUP BY source) AS k ON is_throttle AND timer = h.source
-WHERE place <= 9;
+SELECT rank, timer_late, min(place), count(*), sum(ns), class, num, task, name, tid, prio
+FROM (
+  SELECT *, row_number() OVER (PARTITION BY rank, timer_late ORDER BY ns DESC, class, name, num, task) AS place
+  FROM causes WHERE ns)
+GROUP BY rank, timer_late, min(place, 9);
 
 -- This words the priority of each task that a story names. It is boosted if the task had inherited it during the wait.
 CREATE TEMP TABLE priority_words AS
