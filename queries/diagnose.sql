@@ -3,7 +3,7 @@
 -- Needs:   nothing. Each rule checks what the trace allows, and the rest is listed as unchecked.
 -- Columns: rank, kind, tid, cause, cost_ns, start_ns, end_ns, summary, next_command, comm, cpu.
 --
--- The rules are the files rules/*, which parts/findings runs. start_ns and end_ns are those of the worst instance.
+-- The rules are the files in rules/, which parts/findings runs. start_ns and end_ns are those of the worst instance.
 
 --: summary What is wrong: a short ranked list of findings, each with its evidence
 --: example -n myapp trace.dat
@@ -49,7 +49,7 @@ SELECT '    To check all, record with: ' || record_command FROM fuller_recording
 
 --: [!text] note
 SELECT printf('not checked, or only in part: %s. To check all, record with: %s',
-  (SELECT group_concat(DISTINCT kind) FROM unchecked), record_command)
+  (SELECT group_concat(kind, ', ') FROM (SELECT DISTINCT kind FROM unchecked)), record_command)
 FROM fuller_recording;
 
 --: note

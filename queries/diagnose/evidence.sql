@@ -1,15 +1,27 @@
 -- What several rules of diagnose look at, clipped to the window.
 --
--- Gives:  sufferers     the tasks that -t, -p and -n choose
---         priorities    each task's priority until `until_ns`; spell_words names the task with it
---         named_cgroups tasks' stays in cgroups other than the root
---         long_waits    waits for a CPU, and with `is_timer` for a timer that was due, by who held the CPU
---         long_sleeps   blocked times, and other sleeps that a task ended and that may be for a lock
---         stalls        spans of the classes lock and reclaim. The short ones of a task and a name are summed
---         handlers      the sources that interrupt, and their long_runs in the whole trace
+-- Gives:  sufferers       the tasks that -t, -p and -n choose
+--         priorities      each task's priority until `until_ns`. spell_words names the task with it
+--         named_cgroups   tasks' stays in cgroups other than the root
+--         long_waits      waits for a CPU, and with `is_timer` for a timer that was due, by who held the CPU
+--         long_sleeps     blocked times, and other sleeps that a task ended and that may be for a lock
+--         stalls          spans of the classes lock and reclaim. The short ones of a task and a name are summed
+--         handlers        the sources that interrupt, and their long_runs in the whole trace
 --         machine_stalls  a row if the machine as a whole seems to stall
 
+--: include parts/states-fit
+
 --: setup
+-- Without these there are no waits or sleeps to look at.
+CREATE TEMP TABLE no_states AS
+SELECT reason FROM (
+  SELECT CASE WHEN (SELECT value IS NULL FROM meta WHERE key = 'switch_source') THEN 'the trace has no context switches'
+    WHEN (SELECT value FROM meta WHERE key = 'skewed') THEN 'the clocks in the trace disagree'
+    WHEN NOT (SELECT value FROM meta WHERE key = 'timeline_has_tasks')
+      THEN 'the trace does not show when a task gets a CPU'
+    ELSE (SELECT reason FROM unfit_states) END AS reason)
+WHERE reason NOT NULL;
+
 -- A trace does not mark kernel threads, so they go by their names. The recorders count as housekeeping too. A task
 -- that the user has asked about never does.
 CREATE TEMP TABLE sufferers (task INTEGER PRIMARY KEY, is_housekeeping, running_ns, is_realtime);
@@ -26,6 +38,9 @@ CREATE TEMP TABLE priorities (
   task INTEGER, since_ns, until_ns INTEGER, prio, PRIMARY KEY (task, until_ns)) WITHOUT ROWID;
 INSERT OR IGNORE INTO priorities SELECT task, since_ns, until_ns, prio FROM scope CROSS JOIN _priority_spells();
 
+CREATE TEMP TABLE best_priorities (task INTEGER PRIMARY KEY, best_prio INTEGER);
+INSERT INTO best_priorities SELECT task, min(prio) FROM priorities GROUP BY task;
+
 -- A task that has a real-time priority only for moments has inherited it through a lock.
 UPDATE sufferers SET is_realtime = 1
 WHERE task IN (SELECT task FROM priorities, limits WHERE prio < 100 AND until_ns - since_ns >= noticeable_ns);
@@ -38,13 +53,17 @@ FROM priorities CROSS JOIN tasks ON id = task;
 CREATE TEMP TABLE named_cgroups AS SELECT * FROM _memberships WHERE cgroup <> '/';
 CREATE INDEX temp.named_cgroups_by_task ON named_cgroups (task, start_ns);
 
--- A task that is exiting has nothing left to be late for.
+-- Each wait goes to the rule for the sort of holder that had most of it.
 CREATE TEMP TABLE all_long_waits AS
-SELECT w.task, cpu, start_ns, end_ns, end_ns - start_ns AS ns, is_timer, tasks_ns, hog, hog_ns, hog_prio, interrupts_ns,
-  handler, handler_ns, idle_ns, coalesce((
+SELECT task, cpu, start_ns, end_ns, ns, is_timer, tasks_ns, hog, hog_ns, hog_prio, handler, handler_ns, idle_ns,
+  unknown_ns,
+  CASE max(tasks_ns, interrupts_ns, idle_ns, unknown_ns, ns - tasks_ns - interrupts_ns - idle_ns - unknown_ns)
+    WHEN interrupts_ns THEN 'interrupts' WHEN tasks_ns THEN 'tasks' WHEN idle_ns THEN 'idle'
+    WHEN unknown_ns THEN 'unknown' ELSE 'throttled' END AS held_by,
+  coalesce((
     SELECT prio FROM priorities AS p WHERE p.task = w.task AND until_ns > end_ns ORDER BY until_ns), 120) AS prio
-FROM limits CROSS JOIN _long_waits(urgent_ns) AS w CROSS JOIN tasks AS t ON t.id = w.task
-WHERE end_ns <= coalesce(exit_ns, end_ns);
+FROM (SELECT *, end_ns - start_ns AS ns FROM limits CROSS JOIN _long_waits(urgent_ns)) AS w
+WHERE NOT EXISTS (SELECT 1 FROM no_states);
 CREATE INDEX temp.long_waits_by_task ON all_long_waits (task, end_ns);
 
 CREATE TEMP VIEW long_waits AS SELECT * FROM all_long_waits WHERE +task IN (SELECT task FROM sufferers);
@@ -53,8 +72,9 @@ CREATE TEMP TABLE long_sleeps AS
 SELECT id, task, cpu, state = 2 AS is_blocked, max(time_ns, from_ns) AS start_ns,
   min(time_ns + duration_ns, to_ns) AS end_ns, cause_task, source, syscall, device
 FROM scope, limits CROSS JOIN _absence_facts
-WHERE duration_ns >= urgent_ns
-  AND (state = 2 OR state = 1 AND cause_task NOT NULL AND (task IN (SELECT task FROM priorities WHERE prio < 120)
+WHERE duration_ns >= urgent_ns AND NOT EXISTS (SELECT 1 FROM no_states)
+  AND (state = 2 OR state = 1 AND cause_task NOT NULL AND (
+    task IN (SELECT task FROM best_priorities WHERE best_prio < 120)
     OR syscall IN (SELECT id FROM sources WHERE class = 'syscall' AND name IN ('flock', 'fcntl', 'fcntl64'))))
   AND min(time_ns + duration_ns, to_ns) - max(time_ns, from_ns) >= urgent_ns
   AND task IN (SELECT task FROM sufferers) AND (all_cpus OR cpu IN selected_cpus);

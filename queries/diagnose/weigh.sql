@@ -14,18 +14,18 @@ WHERE end_ns <= start_ns OR NOT EXISTS (SELECT 1 FROM scope)
 -- An earlier verdict explains a symptom if it has half of its time.
 DELETE FROM symptoms AS s
 WHERE EXISTS (SELECT 1 FROM accounted) AND (s.end_ns - s.start_ns) / 2.0 <= (
-  SELECT total(min(a.end_ns, s.end_ns) - max(a.start_ns, s.start_ns)) FROM accounted AS a
-  WHERE a.lane IN (s.task, s.awaited, -1 - s.cpu) AND a.start_ns < s.end_ns AND a.end_ns > s.start_ns
-    AND a.end_ns <= s.end_ns)
-  + (SELECT total(s.end_ns - max(a.start_ns, s.start_ns)) FROM accounted AS a
-    WHERE a.lane IN (s.task, s.awaited, -1 - s.cpu) AND a.start_ns < s.end_ns
-      AND a.end_ns = (SELECT min(end_ns) FROM accounted WHERE lane = a.lane AND end_ns > s.end_ns));
+  SELECT total(max(0, min(a.end_ns, s.end_ns) - max(a.start_ns, s.start_ns)))
+  FROM (SELECT s.task AS id UNION ALL SELECT s.awaited UNION ALL SELECT -1 - s.cpu) AS l CROSS JOIN accounted AS a
+  WHERE a.lane = l.id AND a.end_ns > s.start_ns
+    AND a.end_ns <= coalesce((SELECT min(end_ns) FROM accounted WHERE lane = l.id AND end_ns >= s.end_ns), s.end_ns));
 
-CREATE TEMP TABLE IF NOT EXISTS losses (root, task, worst, worst_ns, cost_ns, count, is_minor, limit_ns, stands_out);
+CREATE TEMP TABLE IF NOT EXISTS losses (
+  root TEXT, task INTEGER, cpu, worst, worst_ns, cost_ns, count, is_minor, limit_ns, stands_out);
+CREATE INDEX IF NOT EXISTS temp.losses_by_root ON losses (root, task);
 DELETE FROM losses;
 INSERT INTO losses
 WITH sums AS (
-  SELECT root, task, rowid AS worst, end_ns, max(coalesce(worst_ns, cost_ns, end_ns - start_ns)) AS worst_ns,
+  SELECT root, task, cpu, rowid AS worst, end_ns, max(coalesce(worst_ns, cost_ns, end_ns - start_ns)) AS worst_ns,
     sum(coalesce(cost_ns, end_ns - start_ns)) AS cost_ns, sum(count) AS count
   FROM symptoms GROUP BY root, task, iif(task IS NULL, cpu, NULL)
 ), graded AS MATERIALIZED (
@@ -42,11 +42,23 @@ WITH sums AS (
     coalesce(iif(is_minor, stuck_ns, iif(is_urgent, c.urgent_ns, NULL)), once_ns, noticeable_ns) AS limit_ns
   FROM graded AS p, limits AS l, this_check AS c
 )
-SELECT root, task, worst, worst_ns, cost_ns, count, is_minor, limit_ns, is_much OR worst_ns >= limit_ns FROM limited;
+SELECT root, task, cpu, worst, worst_ns, cost_ns, count, is_minor, limit_ns, is_much OR worst_ns >= limit_ns
+FROM limited;
+
+-- Where short symptoms do not add up, they are no part of the cost either.
+UPDATE losses SET cost_ns = long.ns, count = long.count
+FROM (
+  SELECT l.rowid AS id, sum(coalesce(s.cost_ns, end_ns - start_ns)) AS ns, sum(s.count) AS count
+  FROM this_check, symptoms AS s CROSS JOIN losses AS l
+  WHERE NOT adds_up AND stands_out AND l.root = s.root AND l.task IS s.task AND (l.task NOT NULL OR l.cpu IS s.cpu)
+    AND coalesce(s.cost_ns, end_ns - start_ns) >= limit_ns
+  GROUP BY l.rowid) AS long
+WHERE losses.rowid = long.id;
 
 DELETE FROM verdicts;
 INSERT INTO verdicts
-SELECT kind, l.root, cause, culprit, l.task, t.tid, awaited, cpu, start_ns, end_ns, l.cost_ns, l.count, l.worst_ns,
+SELECT kind, l.root, cause, culprit, l.task, t.tid, awaited, s.cpu, start_ns, end_ns, l.cost_ns, l.count,
+  l.worst_ns,
   phrase('task', 'comm', iif(t.tid, coalesce(comm, 'a task'), NULL), 'tid', t.tid, 'prio', format_priority(nullif((
     SELECT prio FROM priorities AS p WHERE p.task = l.task AND until_ns > end_ns ORDER BY until_ns), 120))),
   format_duration(l.cost_ns)
@@ -71,6 +83,6 @@ WHERE holds_cpu AND root IN (SELECT root FROM verdicts) AND cpu NOT NULL;
 UPDATE checks SET figure = (
   SELECT printf('at worst %s, against a limit of %s', format_duration(worst_ns), format_duration(limit_ns))
   FROM losses ORDER BY 1.0 * worst_ns / limit_ns DESC, worst)
-WHERE id = (SELECT id FROM this_check);
+WHERE id = (SELECT id FROM this_check) AND EXISTS (SELECT 1 FROM losses);
 
 DELETE FROM symptoms;

@@ -8,7 +8,7 @@ INSERT INTO checks (kind, subject, needs, holds_cpu)
 VALUES ('interrupts', 'bursts that take 30% of a CPU', 'irq,softirq', 1);
 
 INSERT INTO phrases VALUES
-  ('flood', 'A flood of {handler} held CPU {cpu} for {amount}, and took at least {lost} from {who}.'),
+  ('flood', 'A flood of {handler} held CPU {cpu} for {amount}. In all, {who} lost at least {lost} to it.'),
   ('flood', 'A flood of {handler} held CPU {cpu} for {amount}.');
 
 CREATE TEMP TABLE bursts AS

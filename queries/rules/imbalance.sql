@@ -10,8 +10,9 @@ INSERT INTO phrases VALUES
   ('imbalance', '{who} waited {amount} behind {hog} on CPU {cpu} while CPU {idle} was idle. {hint}{others}'),
   ('ran there', 'It has run there too, so look at the load balancer, or for a change of affinity.'),
   ('never ran there', 'It never ran there, so look at its affinity and cpuset.'),
-  ('crowd', '{who} waited {amount} for its turn while no CPU was free, at worst behind {hog} on CPU {cpu}.{others}'),
-  ('crowd', '{who} waited {amount} for its turn while no CPU was free, at worst on CPU {cpu}.{others}'),
+  ('crowd', '{who} waited {amount} for its turn while no CPU was seen idle, at worst behind {hog} on CPU {cpu}.' ||
+    '{others}'),
+  ('crowd', '{who} waited {amount} for its turn while no CPU was seen idle, at worst on CPU {cpu}.{others}'),
   ('passed over', '{who} was runnable for {amount} while its own CPU {cpu} was idle. ' ||
     'Throttling would explain that, or in a guest the host.{others}');
 
@@ -87,7 +88,7 @@ VALUES ('imbalance', 'waits on an idle CPU', 'sched',
 
 INSERT INTO symptoms (root, cause, task, cpu, start_ns, end_ns, cost_ns)
 SELECT 'passed over', 'idle', task, cpu, start_ns, end_ns, idle_ns FROM limits, long_waits
-WHERE NOT is_timer AND idle_ns > ns / 2 AND idle_ns >= tick_ns;
+WHERE NOT is_timer AND held_by = 'idle' AND idle_ns >= tick_ns;
 
 --: include diagnose/weigh
 

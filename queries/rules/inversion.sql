@@ -18,10 +18,11 @@ CREATE TEMP TABLE urgent_sleeps AS
 WITH sleeps AS MATERIALIZED (
   SELECT s.*, is_blocked OR c.name NOT NULL AS is_for_lock,
     (SELECT prio FROM priorities AS p WHERE p.task = s.task AND until_ns > end_ns ORDER BY until_ns) AS prio
-  FROM long_sleeps AS s CROSS JOIN sufferers USING (task) LEFT JOIN sources AS c ON c.id = syscall
+  FROM long_sleeps AS s CROSS JOIN sufferers USING (task)
+  LEFT JOIN sources AS c ON c.id = syscall AND c.name NOT GLOB 'syscall_[0-9]*'
   WHERE cause_task NOT NULL AND device IS NULL AND (is_blocked OR NOT is_housekeeping)
     AND (is_blocked OR c.name IS NULL OR c.name REGEXP '^(futex|flock|fcntl|sem(timed)?op)')
-    AND EXISTS (SELECT 1 FROM priorities AS p WHERE p.task = s.task AND prio < 120)
+    AND task IN (SELECT task FROM best_priorities WHERE best_prio < 120)
 ), judged AS (
   SELECT *, (
     SELECT total(min(w.end_ns, s.end_ns) - max(w.start_ns, s.start_ns)) FROM all_long_waits AS w
@@ -29,18 +30,17 @@ WITH sleeps AS MATERIALIZED (
   ) >= (end_ns - start_ns) / 2 AS is_likely
   FROM sleeps AS s WHERE prio < 120
 )
-SELECT task, prio, is_for_lock, start_ns, end_ns
-FROM scope, (
-  SELECT *, row_number() OVER queue AS place, total(end_ns - start_ns) OVER queue AS walked_ns FROM judged
-  WINDOW queue AS (ORDER BY is_likely DESC, end_ns - start_ns DESC, id))
-WHERE place <= 2000 AND walked_ns <= 4.0 * span_ns;
+SELECT task, prio, is_for_lock, is_likely, start_ns, end_ns,
+  row_number() OVER queue <= 2000 AND total(end_ns - start_ns) OVER queue <= 4.0 * span_ns AS is_walked
+FROM scope, judged WINDOW queue AS (ORDER BY is_likely DESC, end_ns - start_ns DESC, id);
 
 INSERT INTO symptoms (root, cause, culprit, task, awaited, cpu, start_ns, end_ns)
 WITH blocks AS (
   SELECT s.rowid AS sleep, s.task, s.start_ns, s.end_ns, c.task AS holder, c.holder AS hog, c.cpu, sum(c.ns) AS ns
   FROM urgent_sleeps AS s CROSS JOIN critical_path(s.task, s.start_ns, s.end_ns, 2) AS c
-  WHERE c.depth > 0 AND c.state = 2 AND c.kind = 0 AND c.prio > s.prio AND c.prio + (NOT is_for_lock) <= (
-    SELECT prio FROM priorities AS p WHERE p.task = c.task AND until_ns > c.end_ns ORDER BY until_ns)
+  WHERE is_walked AND c.depth > 0 AND c.state = 2 AND c.kind = 0 AND c.prio > s.prio
+    AND c.prio + (NOT is_for_lock) <= (
+      SELECT prio FROM priorities AS p WHERE p.task = c.task AND until_ns > c.end_ns ORDER BY until_ns)
   GROUP BY sleep, c.task, c.holder, c.cpu
 )
 SELECT 'task ' || hog, comm, hog, task, holder, cpu, start_ns, end_ns
@@ -52,7 +52,9 @@ CROSS JOIN tasks AS t ON t.id = hog;
 --: setup
 INSERT INTO suspects
 SELECT kind, root, cause, task, cpu, start_ns, end_ns, cost_ns,
-  phrase('inversion', 'who', who, 'amount', amount, 'cpu', cpu, 'others', others,
+  phrase('inversion', 'who', who, 'cpu', cpu, 'others', others,
+    'amount',
+      iif(task IN (SELECT task FROM urgent_sleeps WHERE is_likely AND NOT is_walked), 'at least ', '') || amount,
     'holder', (SELECT words FROM spell_words WHERE task = awaited AND until_ns > end_ns ORDER BY until_ns),
     'hog', (SELECT words FROM spell_words WHERE task = culprit AND until_ns > start_ns ORDER BY until_ns)),
   printf('critical-path -t %d %s', tid, time_option)

@@ -1,6 +1,6 @@
 -- Does an hrtimer wake its task long after it was due?
 --
--- If a handler other than the timers' own held the CPU for half of that time, it is for rules/long-handler.
+-- If a handler other than the timers' own held the CPU for most of that time, it is for rules/long-handler.
 -- On a machine that stalls, late timers are one more sign of that.
 
 --: setup
@@ -22,7 +22,7 @@ SELECT iif(EXISTS (SELECT 1 FROM machine_stalls), 'stalls', 'late timers'),
   task, cpu, start_ns, end_ns
 FROM (SELECT *, max(idle_ns, hog_ns, handler_ns, 1) AS most_ns FROM long_waits WHERE is_timer)
 LEFT JOIN handlers AS h ON h.id = handler LEFT JOIN tasks AS t ON t.id = hog
-WHERE handler_ns < ns / 2 OR runs_timers OR handler_ns <= stall_ns;
+WHERE held_by <> 'interrupts' OR runs_timers OR handler_ns <= stall_ns;
 
 --: include diagnose/weigh
 

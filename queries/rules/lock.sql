@@ -9,6 +9,8 @@ VALUES ('lock', 'waits for a lock', 'lock', (SELECT urgent_ns FROM limits));
 
 INSERT INTO phrases VALUES
   ('lock', '{who} waited {amount} for the lock {lock}, which {holder} held.{others}'),
+  ('lock at', '{who} waited {amount} in {lock}, for a lock that {holder} held.{others}'),
+  ('lock at', '{who} waited {amount} in {lock}, for a lock.{others}'),
   ('lock', '{who} waited {amount} for the lock {lock}.{others}');
 
 -- A lock with no symbol goes by its caller. Its readers and writers in one process are taken to want the same one.
@@ -22,12 +24,12 @@ SELECT 'lock ' || replace(replace(
   start_ns, end_ns, cost_ns, count, worst_ns
 FROM stalls AS f CROSS JOIN sources AS s ON s.id = source CROSS JOIN tasks AS t ON t.id = task WHERE class = 'lock';
 
-INSERT INTO symptoms (root, cause, task, awaited, start_ns, end_ns)
-SELECT 'lock ' || name, name, task, cause_task, start_ns, end_ns
+INSERT INTO symptoms (root, cause, culprit, task, awaited, start_ns, end_ns)
+SELECT 'lock ' || name, name, 'lock at', task, cause_task, start_ns, end_ns
 FROM (
-  SELECT s.*, CASE WHEN w.syscall IN ('flock', 'fcntl', 'fcntl64') THEN 'of a file'
+  SELECT s.*, CASE WHEN w.syscall IN ('flock', 'fcntl', 'fcntl64') THEN w.syscall
     WHEN NOT (SELECT has_runs FROM classes WHERE name = 'lock')
-      AND site REGEXP 'mutex_lock|rwsem_down|rt_mutex|rtlock|percpu_rwsem|^_*down' THEN 'at ' || site END AS name
+      AND site REGEXP 'mutex_lock|rwsem_down|rt_mutex|rtlock|percpu_rwsem|^_*down' THEN site END AS name
   FROM long_sleeps AS s CROSS JOIN _absence_words AS w USING (id) WHERE cause_task NOT NULL)
 WHERE name NOT NULL;
 
@@ -36,7 +38,7 @@ WHERE name NOT NULL;
 --: setup
 INSERT INTO suspects
 SELECT kind, root, cause, task, cpu, start_ns, end_ns, cost_ns,
-  phrase('lock', 'who', who, 'amount', amount, 'lock', cause, 'others', others,
+  phrase(coalesce(culprit, 'lock'), 'who', who, 'amount', amount, 'lock', cause, 'others', others,
     'holder', (SELECT words FROM task_words WHERE id = awaited)),
   iif(EXISTS (SELECT 1 FROM long_sleeps AS s WHERE s.task = v.task AND s.end_ns > v.start_ns AND s.end_ns <= v.end_ns),
     printf('critical-path -t %d %s', tid, time_option), printf('report -k lock -t %d%s', tid, window_option))

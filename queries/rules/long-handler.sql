@@ -21,7 +21,8 @@ FROM scope, limits CROSS JOIN long_runs AS r CROSS JOIN handlers ON id = source
 WHERE cost_ns >= urgent_ns AND (all_cpus OR cpu IN selected_cpus)
 UNION ALL
 SELECT 0, handler_ns <= stall_ns, root, name, handler, task, cpu, start_ns, end_ns, handler_ns
-FROM long_waits JOIN handlers ON id = handler WHERE interrupts_ns >= ns / 2;
+FROM long_waits JOIN handlers ON id = handler
+WHERE held_by = 'interrupts' AND handler_ns >= (SELECT urgent_ns FROM limits);
 
 INSERT INTO checks (kind, subject, needs, urgent_ns)
 VALUES ('interrupts', 'waits behind a handler', 'sched,irq,softirq', (SELECT urgent_ns FROM limits));

@@ -86,12 +86,17 @@ void class_list_add(struct class_list *list, const struct work_class *class, boo
 	list->is_optional[at] |= is_optional;
 }
 
+bool class_is_in_all(const struct work_class *class, enum class_use use)
+{
+	return class_serves(class, use) &&
+	       (class->kind != KIND_SPAN ||
+		(use == USE_RECORDING && class->is_recorded_by_default));
+}
+
 static void add_all(struct class_list *list, enum class_use use)
 {
 	FOR_EACH_CLASS(class)
-		if (class_serves(class, use) &&
-		    (class->kind != KIND_SPAN ||
-		     (use == USE_RECORDING && class->is_recorded_by_default)))
+		if (class_is_in_all(class, use))
 			class_list_add(list, class, true);
 }
 

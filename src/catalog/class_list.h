@@ -43,3 +43,5 @@ void class_list_add(struct class_list *list, const struct work_class *class, boo
 bool class_list_has_kind(const struct class_list *list, enum class_kind kind);
 /* Appends the names as a JSON array, which is how SQL gets them. */
 void class_list_put_json(const struct class_list *list, struct buffer *out);
+/* Tells whether the word `all` stands for @class. */
+bool class_is_in_all(const struct work_class *class, enum class_use use);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "base/shell.h"
 #include "cli/messages.h"
 #include "record/bpf/watch.h"
 #include "record/describe.h"
@@ -324,6 +325,7 @@ static void print_summary(const struct capture *capture)
 	const struct recording *recording = &capture->recording;
 	const struct options *options = capture->options;
 	char overwritten[48] = "", contents[128] = "sums of";
+	SCOPED(buffer_free) struct buffer next = { 0 };
 
 	if (options->ring_size)
 		snprintf(overwritten, sizeof(overwritten), ", %" PRIu64 " overwritten",
@@ -331,10 +333,15 @@ static void print_summary(const struct capture *capture)
 	if (!capture->backend->keeps_journal)
 		snprintf(contents, sizeof(contents), "%" PRIu64 " events, %" PRIu64 " lost%s, in",
 			 recording->events, recording->lost, overwritten);
+	/* A stream cannot be read again, and a file of sums has no events to diagnose. */
+	if (capture->output.is_published) {
+		buffer_put_text(&next, "; to see what is wrong: kwork-analyze diagnose ");
+		shell_put_path(&next, capture->output.name);
+	}
 	if (!options->quiet) {
-		note("%s %.2f s; wrote %" PRIu64 " bytes to %s", contents,
+		note("%s %.2f s; wrote %" PRIu64 " bytes to %s%s", contents,
 		     (double)(capture->end_ns - capture->start_ns) / NS_PER_SECOND,
-		     capture->output.size, capture->output.name);
+		     capture->output.size, capture->output.name, buffer_text(&next));
 		if (capture->backend->summarize)
 			capture->backend->summarize(recording);
 	}

@@ -160,6 +160,13 @@ static void class_is_per_cpu(sqlite3_context *context, int count, sqlite3_value 
 	sqlite3_result_int(context, !class_named(*name) || !class_named(*name)->sums_over_cpus);
 }
 
+static void class_is_recorded_by_default(sqlite3_context *context, int count, sqlite3_value **name)
+{
+	(void)count;
+	sqlite3_result_int(context, class_named(*name) &&
+					    class_is_in_all(class_named(*name), USE_RECORDING));
+}
+
 void filters_register(struct filters *filters, sqlite3 *db)
 {
 	static const struct {
@@ -173,6 +180,7 @@ void filters_register(struct filters *filters, sqlite3 *db)
 		{ "class_place", 1, class_place },
 		{ "class_is_of_spans", 1, class_is_of_spans },
 		{ "class_is_per_cpu", 1, class_is_per_cpu },
+		{ "class_is_recorded_by_default", 1, class_is_recorded_by_default },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)

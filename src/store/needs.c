@@ -21,6 +21,8 @@ struct probed_table {
 static const char *const schema_words[] = {
 	"sqlite_schema", "sqlite_master", "sqlite_dbpage", "dbstat", "pragma",
 };
+/* This pragma tells nothing of the tables. */
+#define VERSION_PRAGMA "pragma_user_version"
 
 static struct interned *add_name(struct needs *needs, const char *name, size_t size)
 {
@@ -204,7 +206,9 @@ static void add_mentioned_objects(struct needs *needs, const char *sql)
 static void add_unprobed(struct needs *needs, const char *sql)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(schema_words); i++)
-		needs->everything |= sql_find_word(sql, sql, schema_words[i]) != NULL;
+		for (const char *at = sql; (at = sql_find_word(sql, at, schema_words[i])); at++)
+			needs->everything |=
+				strncasecmp(at, VERSION_PRAGMA, strlen(VERSION_PRAGMA)) != 0;
 	needs->names_main |= sql_mentions(sql, "main");
 	if (sql_mentions(sql, "ksym"))
 		needs_add(needs, "symbols");

@@ -106,8 +106,8 @@ static void note_if_filtered(const struct runner *runner)
 	const struct invocation *call = ((struct session *)runner->owner)->call;
 	const struct word_list *names = &runner->filters->names;
 
-	/* With --at, the report itself says what was there instead. */
-	if (parameter_find(call, "at"))
+	/* With --at, the report itself says what was there instead. No finding is an answer too. */
+	if (parameter_find(call, "at") || !strcmp(call->command->name, "diagnose"))
 		return;
 	if (parameter_find(call, "name") && names->count)
 		message(MESSAGE_NOTE,

@@ -6,15 +6,17 @@
  * length off, and the burst ends when the credit is used up. The credit has a cap, so that a long
  * storm does not take in the calm after it.
  *
- *   share 50%   irq 0-10, irq 15-25, irq 100-110
- *   credit      10 at 10, 5 at 15, 15 at 25, and none from 40 on
- *   bursts      0-25 with 20; 100-110 with 10
+ *   at 50%, in ms   irq 0-4, irq 6-10, irq 40-44
+ *   credit          4 at 4, 2 at 6, 6 at 10, and none from 16 on
+ *   bursts          0-10 with 8; 40-44 with 4
  */
 #include <stdlib.h>
 
 #include "store/functions/definitions.h"
 
 #define MOST_CREDIT_NS 10e6
+/* Entering and leaving an interrupt lies outside its events, and is most of what a storm costs. */
+#define UNTRACED_NS 2000
 
 /* A row of the result. `source` held most of it, and `longest` is its longest unbroken hold. */
 struct burst {
@@ -96,8 +98,11 @@ static void find_bursts(struct table_call *call, sqlite3_value **arguments)
 			lane->open = (struct burst){ .cpu = stretch.cpu, .start = stretch.start };
 			lane->credit = 0;
 		}
-		lane->credit = MIN(lane->credit + gain * (double)(stretch.end - stretch.start),
-				   MOST_CREDIT_NS);
+
+		double ns = (double)(stretch.end - stretch.start);
+
+		lane->credit =
+			MIN(lane->credit + gain * ns + UNTRACED_NS * (gain + 1), MOST_CREDIT_NS);
 		add_to_burst(call, lane, &stretch);
 	}
 	FOR_EACH_ENTRY(entry, &lanes) {

@@ -7,7 +7,8 @@
  *   wait    100-200
  *   row     tasks 80, of which the hog A has 70; interrupts 10, all of that irq; idle 10
  *
- * Where too many waits overlap to be told apart, all of that time counts as the tasks'.
+ * Where too many waits overlap to be told apart, all of that time counts as the tasks'. Throttled
+ * time is in no sum.
  */
 #include <stdlib.h>
 
@@ -23,7 +24,7 @@ struct holder_group {
 struct long_wait {
 	int64_t task, cpu, start, end, is_timer;
 	struct holder_group tasks, interrupts;
-	int64_t idle_ns;
+	int64_t idle_ns, unknown_ns;
 };
 
 struct holder_time {
@@ -80,6 +81,8 @@ static void add_part(void *context, const struct sweep_leg *leg, const struct ho
 		add_holder(&row->tasks, &open->holders, -part->task, ns, part->prio);
 	else if (part->kind == HELD_BY_CROWD)
 		row->tasks.ns += ns;
+	else if (part->kind == HELD_BY_UNKNOWN)
+		row->unknown_ns += ns;
 	open->left_ns -= ns;
 	if (open->left_ns <= 0)
 		close_wait(open);
@@ -132,7 +135,8 @@ static void sum_waits(struct table_call *call, sqlite3_value **arguments)
 const struct table_function long_waits = {
 	.name = "_long_waits",
 	.columns = "(task, cpu, start_ns, end_ns, is_timer, tasks_ns, hog, hog_ns, hog_prio, "
-		   "interrupts_ns, handler, handler_ns, handler_prio, idle_ns, least_ns HIDDEN)",
+		   "interrupts_ns, handler, handler_ns, handler_prio, idle_ns, unknown_ns, "
+		   "least_ns HIDDEN)",
 	.row_size = sizeof(struct long_wait),
 	.argument_count = 1,
 	.reads = "SELECT 1 FROM _absence_facts, wait_facts, " SWEEP_READS,

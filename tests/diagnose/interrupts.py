@@ -1,0 +1,83 @@
+"""Floods, storms, long handlers and late timers, each with its healthy twins."""
+from scene import ASLEEP, IDLE, Scene, expect
+
+LOOP, APP = ("loop", 1, 19), ("app", 4, 120)
+
+
+def busy(task=APP):
+    scene = Scene()
+    scene.start(10, 0, task)
+    return scene
+
+
+def flood(length, scene):
+    for step in range(200):
+        scene.irq(100 + step, 100.01 + step, 0)
+        scene.softirq(100.01 + step, 100.01 + step + length, 0)
+    return scene
+
+
+# The irq that raises the softirq is part of the same flood.
+expect(flood(0.8, busy()), ("interrupts", 4, "NET_RX", 160, 100, 299.81),
+       says=["A flood of softirq NET_RX", "app (tid 4)"], shows="160.000 ms")
+expect(flood(0.8, Scene()), ("interrupts", 0, "NET_RX", 160, 100, 299.81))
+expect(flood(0.8, busy()), options=["-C", "1"])
+expect(flood(0.8, busy()), options=["-t", "9"])
+expect(flood(0.2, busy()))
+
+# A storm's handlers are short, and with their entries and exits they take the CPU all the same.
+scene = busy()
+for step in range(30000):
+    scene.irq(100 + step * 0.01, 100.002 + step * 0.01, 0)
+expect(scene, ("interrupts", 4, "eth0", 60, 100, 399.992))
+
+
+def long_handler(length, scene):
+    scene.irq(100, 100 + length, 0)
+    return scene
+
+
+expect(long_handler(20, busy()), ("interrupts", 4, "eth0", 20, 100, 120), says=["One run of irq 24 (eth0)"],
+       shows="eth0")
+expect(long_handler(80, busy()), ("interrupts", 4, "eth0", 80, 100, 180), says=["One run"])
+expect(long_handler(20, Scene()), ("interrupts", 0, "eth0", 20, 100, 120))
+expect(long_handler(2, busy()))
+expect(long_handler(2, busy(LOOP)), ("interrupts", 1, "eth0", 2, 100, 102))
+expect(long_handler(0.9, busy(LOOP)))
+
+# A long handler is blamed for its own time, and not for one that nests in it.
+scene = busy()
+scene.softirq(99.9, 120.1, 0)
+expect(long_handler(20, scene), ("interrupts", 4, "eth0", 20, 100, 120))
+
+
+def stalling(task):
+    scene = busy(task)
+    for number, length in enumerate((12, 15, 11)):
+        scene.irq(100 + 100 * number, 100 + 100 * number + length, 0, f"device{number}", 30 + number)
+    return scene
+
+
+# If any handler may be slow, it is the machine. That is one finding, and only for a task that minds.
+expect(stalling(LOOP), ("interrupts", 1, "device1", 38, 200, 215), says=["suspect the machine"], shows="device1")
+expect(stalling(APP))
+scene = stalling(APP)
+for step in range(5):
+    scene.irq(500 + 50 * step, 512 + 50 * step, 0)
+expect(scene, ("interrupts", 4, "eth0", 60, 500, 512))
+
+
+def late_timer(length, task=LOOP):
+    scene = busy(task)
+    scene.switch(99.8, 0, IDLE, ASLEEP)
+    scene.timer(100, 100 + length, 0, "hrtimer_wakeup", task)
+    scene.switch(100.01 + length, 0, task)
+    return scene
+
+
+expect(late_timer(3), ("late-timer", 1, "idle", 3, 100, 103), says=["CPU 0 was idle"], shows="3.000 ms late")
+expect(late_timer(0.9))
+expect(late_timer(3, APP))
+expect(late_timer(60, APP), ("late-timer", 4, "idle", 60, 100, 160))
+# The handler that made the timer late is the root.
+expect(long_handler(20, late_timer(20)), ("interrupts", 1, "eth0", 20, 100, 120), says=["loop (tid 1, RT 80) waited"])
