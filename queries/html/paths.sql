@@ -4,6 +4,7 @@
 -- blocked, and the worst waits. A plain sleep is none, since a task that waits for its input has no fault.
 
 --: needs clock switches
+--: include parts/need-states
 --: include html/places
 
 --: setup

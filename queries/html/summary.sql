@@ -11,10 +11,10 @@ SELECT CAST(from_ns AS TEXT) AS origin, max(to_ns - from_ns, 1) AS span_ns,
   iif(all_cpus, NULL, (SELECT group_concat(cpu) FROM selected_cpus)) AS chosen_cpus
 FROM shown;
 
--- The page's commands repeat these options, and it says when the last four narrow it. Those are JSON.
+-- The page's commands end in input_words. The rest are JSON, and the page says when they narrow it.
 --: rows
 --: head "options"
-SELECT :kallsyms AS kallsyms, :vmlinux AS vmlinux, :symfs AS symfs, :formats_from AS formats_from,
+SELECT substr(command_line('html'), length('kwork-analyze html ') + 1) AS input_words,
   :tid AS tid, :pid AS pid, :names AS names, :kwork AS kwork;
 
 -- This stands in for the warning of parts/always, which is about the whole trace.

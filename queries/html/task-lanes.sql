@@ -4,6 +4,7 @@
 -- excerpts at the places that the page links to.
 
 --: needs clock switches
+--: include parts/need-states
 --: include html/places
 
 --: setup

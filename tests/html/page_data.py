@@ -70,7 +70,7 @@ page = page_of("lost.dat")
 assert page["cpus"] == [{"cpu": 0, "gaps": 1, "lost_ns": 3000}]
 assert "</script><!--" in {holder["name"] for holder in page["holders"]}
 analyze("import", "lost.dat", "-o", "lost.db")
-assert {**page_of("lost.db"), "input": None} == {**page, "input": None}
+assert json.dumps(page_of("lost.db")).replace("lost.db", "lost.dat") == json.dumps(page)
 assert page_of(f"{SAMPLES}/x86-leader.perf.data")["counters"]
 
 

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "analyze/commands/commands.h"
 #include "analyze/io/destination.h"
@@ -34,6 +33,7 @@ struct part {
 static const struct part parts[] = {
 	{ .report = "info" },
 	{ .sequel = "html/summary", .flag = "tells_of_losses", .takes_all = true },
+	{ .sequel = "html/findings", .is_narrowed = true },
 	{ .report = "explain", .sequel = "html/waits", .flag = "text", .takes_all = true },
 	{ .sequel = "html/paths", .flag = "steps", .is_narrowed = true },
 	{ .report = "sched-latency", .sequel = "html/longest-waits" },
@@ -244,19 +244,9 @@ static int find_window(struct page_job *job, bool *is_skewed, struct error *err)
 	return 0;
 }
 
-/* Tells whether the input's name leads to it again, in another shell. */
-static bool is_lasting_name(const char *name)
-{
-	struct stat status;
-
-	return stat(name, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
-	       strcmp(name, "/dev/stdin") != 0 && strncmp(name, "/dev/fd/", 8) != 0;
-}
-
 static void put_remarks(struct page_job *job)
 {
 	const struct cell input[] = { text_cell(job->session.input.name),
-				      integer_cell(!is_lasting_name(job->session.input.name)),
 				      text_cell(PACKAGE_VERSION) };
 	struct datasets *out = &job->out;
 
@@ -264,7 +254,7 @@ static void put_remarks(struct page_job *job)
 	for (size_t i = 0; i < job->notes.count; i++)
 		dataset_put_row(out, job->notes.items[i].part_and_text, 2);
 	dataset_close(out);
-	dataset_open(out, "input", "\"name\",\"is_piped\",\"version\"");
+	dataset_open(out, "input", "\"name\",\"version\"");
 	dataset_put_row(out, input, ARRAY_SIZE(input));
 	dataset_close(out);
 }
@@ -334,11 +324,11 @@ const struct command html_command = {
 		OPTION("kwork", 'k', "CLASSES", parse_subjects_option,
 		       "explain only the waits of these, as in explain"),
 		OPTION("name", 'n', "NAME", parse_name_option,
-		       "explain only the waits of this task or work"),
+		       "only the findings and waits of this task or work"),
 		OPTION("pid", 'p', "PIDS", parse_ids_option,
-		       "explain only the waits of these processes"),
+		       "only those of these processes"),
 		OPTION("tid", 't', "TIDS", parse_ids_option,
-		       "explain only the waits of these threads"),
+		       "only those of these threads"),
 		OPTION("detail", 0, "N", parse_count_option,
 		       "how many single stretches the timeline keeps; 150000 by default"),
 	},

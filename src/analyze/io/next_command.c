@@ -1,6 +1,18 @@
 #include "analyze/io/next_command.h"
 
+#include <sys/stat.h>
+
 #include "base/shell.h"
+
+/* Tells whether @path leads to the input again in another shell, as that of a pipe does not. */
+static bool is_lasting(const char *path)
+{
+	struct stat status;
+
+	return path && stat(path, &status) == 0 &&
+	       (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
+	       strcmp(path, "/dev/stdin") != 0 && strncmp(path, "/dev/fd/", 8) != 0;
+}
 
 static void put_input(struct buffer *out, const struct session *session)
 {
@@ -17,7 +29,7 @@ static void put_input(struct buffer *out, const struct session *session)
 		}
 	}
 	buffer_put_text(out, " ");
-	shell_put_path(out, session->input.path ?: "-");
+	shell_put_path(out, is_lasting(session->input.path) ? session->input.path : "-");
 }
 
 static void give_command_line(sqlite3_context *context, int count, sqlite3_value **arguments)

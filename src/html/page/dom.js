@@ -18,6 +18,10 @@ export function swatch(key) {
   return element("span", { class: "swatch", style: `background: var(--${key})` });
 }
 
+export function legendItem(key, title = key) {
+  return element("li", {}, swatch(key), title);
+}
+
 export function noteLine(text) {
   return element("p", { class: "quiet note" }, `Note: ${printable(text)}`);
 }

@@ -1,8 +1,9 @@
 // The critical paths of the worst cases: each one's story, and a chart with a row for each task on it.
 import { placeLink, showLink } from "./address.js";
 import { notesOf, rowsOf } from "./data.js";
-import { addTooltip, byId, element, noteLine } from "./dom.js";
+import { addTooltip, byId, element, legendItem, noteLine } from "./dom.js";
 import { formatDuration, formatTask, printable } from "./format.js";
+import { STATES } from "./timeline/tasks.js";
 
 const MOST_CHART_ROWS = 10;
 const REASONS = { finding: "finding", marker: "marker", blocked: "blocked", wait: "wait for a CPU" };
@@ -55,6 +56,7 @@ export function showPaths() {
     byId("path-list").append(pathItem(path, story.filter(isOwn), steps.filter(isOwn)));
   }
   byId("path-list").querySelector("details")?.toggleAttribute("open");
+  byId("path-legend").append(...STATES.map((state) => legendItem(state)));
   byId("paths").append(...notesOf("html/paths").map(noteLine));
   byId("paths").hidden = !paths.length;
 }

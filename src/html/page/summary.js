@@ -1,5 +1,5 @@
 import { filterWords } from "./commands.js";
-import { input, KINDS, notesOf, rowsOf, shown, WORK } from "./data.js";
+import { input, KINDS, notesOf, options, rowsOf, shown, WORK } from "./data.js";
 import { byId, element, noteLine, swatch } from "./dom.js";
 import { formatCount, formatDuration, formatMoment, formatShare, printable } from "./format.js";
 import { lanes } from "./timeline/lanes.js";
@@ -31,11 +31,12 @@ function showWarnings(cpus) {
 }
 
 function showLimits() {
+  const isPiped = options.input_words.split(" ").at(-1) === "-";
   const notes = [
     filterWords() &&
       `this page was made with ${filterWords()}, so its worst cases are not those of the whole trace. ` +
         "The timeline, the histograms and the reports show everything",
-    input.is_piped && "the trace came through a pipe. Pipe it into this page's commands too, or put its name for the -",
+    isPiped && "the trace came through a pipe. Pipe it into this page's commands too, or put its name for the -",
     !lanes.length && "the trace does not show who held the CPUs, so there is no timeline",
   ];
   byId("limits").append(...notes.filter(Boolean).map(noteLine));

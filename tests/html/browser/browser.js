@@ -4,7 +4,7 @@
 import { finish } from "./harness.js";
 
 // The files share one page, so each must end before the next begins.
-for (const file of ["looking", "following", "commands", "figures", "large"]) {
+for (const file of ["looking", "findings", "following", "commands", "figures", "large"]) {
   await import(`./${file}.js`);
 }
 await finish();

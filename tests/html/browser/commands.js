@@ -69,6 +69,9 @@ await test("gives commands that run on the scheduler's events alone, on counters
   await page.goto(`file://${scratch}/piped.html`);
   assert.match(await page.textContent("#limits"), /through a pipe/);
   await pasteAll("cat sched.dat | ");
+  paste("cat sched.dat | kwork-analyze html /dev/fd/3 -o piped.html 3<&0");
+  await page.reload();
+  await pasteAll("cat sched.dat | ");
 });
 
 await test("quotes what comes from the address", async () => {

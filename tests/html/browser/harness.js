@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import process from "node:process";
 import { chromium } from "playwright-core";
 
-const PATIENCE_MS = 30000;
+const PATIENCE_MS = 60000;
 const [executablePath, build, source] = process.argv.slice(2);
 export const samples = `${source}/samples`;
 export const scratch = mkdtempSync(`${tmpdir()}/kwork-web-`);

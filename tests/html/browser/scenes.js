@@ -14,6 +14,10 @@ function wake(us, cpu, { comm, tid }) {
   return `${at(us, cpu)} sched_waking comm="${comm}" pid=${tid} prio=120 target_cpu=${cpu}`;
 }
 
+function busyCpus(count) {
+  return Array.from({ length: count }, (_, cpu) => switchTo(0, cpu, IDLE, { comm: "busy", tid: 100 + cpu }));
+}
+
 export const HOSTILE_NAME = "<i>$(id)'`";
 
 /**
@@ -65,7 +69,7 @@ export function crowd() {
 export function lossy() {
   const [first, second] = [1, 2].map((tid) => ({ comm: `task-${tid}`, tid }));
   return makeTrace("lossy.dat", [
-    ...Array.from({ length: 63 }, (_, cpu) => switchTo(0, cpu, IDLE, { comm: "busy", tid: 100 + cpu })),
+    ...busyCpus(63),
     switchTo(0, 63, IDLE, first),
     wake(1000, 63, second),
     `${at(2000, 63)} softirq_raise vec=1`,
@@ -86,4 +90,19 @@ export function ticking() {
     `${at(us + 10, 0)} irq_handler_exit irq=0 ret=1`,
   ]);
   return makeTrace("ticking.dat", [switchTo(0, 0, IDLE, hog), ...ticks, switchTo(400000, 0, hog, IDLE)]);
+}
+
+/** Every one of 64 CPUs is busy for 1 s, and on the last `victim` waits for 900 ms. */
+export function hogged() {
+  const [hog, victim] = [
+    { comm: HOSTILE_NAME, tid: 7 },
+    { comm: "victim", tid: 8 },
+  ];
+  return makeTrace("hogged.dat", [
+    ...busyCpus(63),
+    switchTo(0, 63, IDLE, hog),
+    wake(50000, 63, victim),
+    switchTo(950000, 63, hog, victim),
+    switchTo(1000000, 63, victim, IDLE),
+  ]);
 }

@@ -1,7 +1,7 @@
 // The timeline's pointer, keys and buttons, and the lines below it.
 import { commandFor, filterWords } from "../commands.js";
 import { KINDS, shown } from "../data.js";
-import { addTooltip, byId, copyButton, element, swatch } from "../dom.js";
+import { addTooltip, byId, copyButton, legendItem } from "../dom.js";
 import { formatDuration, formatMoment, formatRoughly } from "../format.js";
 import {
   followTask,
@@ -160,7 +160,7 @@ function listenToControls(plot) {
 export function showTimeline() {
   const plot = new Plot(byId("timeline"), () => [view.from, view.to], timelineRows);
   const kinds = KINDS.filter(({ key }) => key !== "idle");
-  byId("legend").append(...kinds.map(({ key, title }) => element("li", {}, swatch(key), title)));
+  byId("legend").append(...kinds.map(({ key, title }) => legendItem(key, title)));
   onViewChange(() => refreshTimeline(plot));
   listenToPointer(plot);
   listenToControls(plot);

@@ -1,6 +1,6 @@
 // Finds a task to follow, and steps through what it did.
 import { notesOf } from "../data.js";
-import { byId, element, swatch } from "../dom.js";
+import { byId, element, legendItem } from "../dom.js";
 import { formatCount, formatDuration, formatTask } from "../format.js";
 import { followTask, onViewChange, selectPiece, view } from "../view.js";
 import { indexAt, laneOf, stretchAt } from "./lanes.js";
@@ -88,7 +88,7 @@ function refreshFollowing() {
 
 export function showSearch() {
   byId("finder").hidden = !tasks.length;
-  byId("state-legend").append(...STATES.map((state) => element("li", {}, swatch(state), state)));
+  byId("state-legend").append(...STATES.map((state) => legendItem(state)));
   byId("search").addEventListener("input", showMatches);
   byId("search").addEventListener("keydown", (event) => {
     if (event.key === "Enter") {
