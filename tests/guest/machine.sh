@@ -20,6 +20,8 @@ record_idle_states() {
 
 in_guest() {
 	record_idle_states
+	# Until some controller is enabled, as systemd does, the kernel gives perf only the root cgroup.
+	echo +memory >$cgroups/cgroup.subtree_control
 	mkdir $cgroups/first $cgroups/second
 	cat /proc/sys/kernel/random/boot_id >boot_id
 	in_background taskset -c 1 sh -c "echo \$\$ >$cgroups/first/cgroup.procs; exec yes"
