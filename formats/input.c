@@ -48,6 +48,15 @@ static bool holds_ctf(int folder_fd)
 	       !faccessat(folder_fd, "kernel/metadata", F_OK, 0);
 }
 
+bool input_is_plain_folder(const char *path)
+{
+	SCOPED(scoped_close) int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct stat data;
+
+	return fd >= 0 && !holds_ctf(fd) &&
+	       (fstatat(fd, "data", &data, 0) < 0 || S_ISDIR(data.st_mode));
+}
+
 static int make_seekable(struct input *input, struct error *err)
 {
 	struct stat status;

@@ -18,6 +18,8 @@ struct input {
 
 /* "-" is standard input. @path must outlive the input. */
 int input_open(struct input *input, const char *path, struct error *err);
+/* Tells whether @path is a folder that is not itself a trace. */
+bool input_is_plain_folder(const char *path);
 void input_close(struct input *input);
 /* Replaces @text by the whole unwrapped file, which may be as large as a section of a trace. */
 int input_read_whole(const char *path, struct buffer *text, struct error *err);

@@ -152,3 +152,7 @@ SELECT CASE WHEN min(verdict = 'pass') THEN iif(count(*) = 1, 'The limit holds.'
 FROM verdicts;
 
 --: include parts/distribution-notes
+
+--: headline
+SELECT 'Limits that are breached or in doubt', count(*), '', 1, 'the first is on line ' || min(line)
+FROM reported WHERE verdict <> 'pass';

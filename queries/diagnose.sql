@@ -67,3 +67,8 @@ WHERE :text AND is_filtered AND tag IN (1, 2) AND NOT EXISTS (SELECT 1 FROM find
 GROUP BY task HAVING sum(total_ns) >= (SELECT total_ns FROM limits) ORDER BY sum(total_ns) DESC LIMIT 1;
 
 --: include parts/task-notes
+
+--: headline
+SELECT 'What the findings cost, as a share of the time', 100 * (SELECT total(cost_ns) FROM findings) / window_ns, '%', 1,
+  (SELECT 'most in ' || kind FROM findings ORDER BY rank LIMIT 1)
+FROM scale;

@@ -118,3 +118,8 @@ SELECT 'the trace does not tell the process of every task; those it does not are
 FROM hcall_totals JOIN tasks ON tasks.id = task WHERE pid IS NULL LIMIT 1;
 
 --: include parts/task-notes
+
+--: headline
+SELECT 'Hcalls, as a share of CPU time', 100 * (SELECT total(total_ns) FROM reported) / cpu_ns, '%', 1, NULL FROM scale
+UNION ALL
+SELECT 'Longest', max(max_ns), 'ns', 1000000, NULL FROM reported;

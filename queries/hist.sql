@@ -103,3 +103,8 @@ FROM steps WHERE bucket IS NULL GROUP BY 'all';
 --: include parts/distribution-notes
 --: include parts/task-notes
 --: include parts/symbol-hint
+
+--: headline
+SELECT 'Highest p99', max(p99_ns), 'ns', 100000, name FROM histograms
+UNION ALL
+SELECT 'Longest', max(max_ns), 'ns', 1000000, name FROM histograms;

@@ -61,3 +61,6 @@ WITH facts(key, value, _title, _text) AS (
   FROM (SELECT (SELECT value FROM meta WHERE key = 'date') AS date)
 )
 SELECT * FROM facts WHERE value IS NOT NULL OR key = 'date' OR NOT :text;
+
+--: headline
+SELECT 'Time in gaps', unseen_percent, '%', 1, NULL FROM scale;

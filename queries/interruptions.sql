@@ -89,3 +89,6 @@ SELECT printf('%d interruption%s may be longer than shown, since the window or t
 FROM (SELECT count(*) AS n FROM found WHERE is_cut) WHERE n;
 
 --: include parts/state-notes
+
+--: headline
+SELECT 'Longest interruption', max(duration_ns), 'ns', 100000, words FROM listed;

@@ -71,3 +71,8 @@ UNION ALL
 SELECT 'no whole delay lies in the selection' FROM left_out WHERE NOT count AND :name IS NULL;
 
 --: include parts/symbol-hint
+
+--: headline
+SELECT 'Mean delay', sum(total_ns) / sum(count), 'ns', 100000, NULL FROM reported
+UNION ALL
+SELECT 'Longest delay', max(max_ns), 'ns', 1000000, name FROM reported;

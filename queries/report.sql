@@ -112,3 +112,15 @@ FROM chosen_totals JOIN tasks AS t ON t.id = task WHERE pid IS NULL LIMIT 1;
 
 --: [by=cgroup] include parts/cgroup-note
 --: include parts/run-notes
+
+--: [!shows_spans] headline
+WITH sums AS (SELECT name, sum(coalesce(self_ns, total_ns)) AS ns FROM reported GROUP BY class, name)
+SELECT 'Kernel work, as a share of CPU time', 100 * (SELECT total(ns) FROM sums) / cpu_ns, '%', 1,
+  (SELECT 'most in ' || name FROM sums ORDER BY ns DESC, name LIMIT 1)
+FROM scale;
+
+--: [shows_spans] headline
+SELECT 'Mean length', sum(total_ns) / sum(count), 'ns', 10000, NULL FROM reported;
+
+--: headline
+SELECT 'Longest', max(max_ns), 'ns', 1000000, name FROM reported;

@@ -132,3 +132,8 @@ WHERE NOT EXISTS (SELECT 1 FROM charge_totals)
 --: include parts/switch-in-note
 --: include parts/wakeup-note
 --: include parts/task-notes
+
+--: headline
+SELECT 'Mean wait for a CPU', sum(total_ns) / sum(count), 'ns', 100000, NULL FROM reported
+UNION ALL
+SELECT 'Longest wait', max(max_ns), 'ns', 1000000, comm FROM reported;

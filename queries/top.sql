@@ -152,3 +152,16 @@ SELECT printf('the trace has no %s events, so that time counts as the interrupte
 FROM classes WHERE name IN ('irq', 'softirq') AND NOT has_runs GROUP BY has_runs;
 
 --: include parts/task-notes
+
+--: [!per_cpu !by=cgroup] headline
+SELECT 'Tasks, as a share of CPU time', 100 * (SELECT total(runtime_ns) FROM reported WHERE tid > 0) / cpu_ns, '%', 10,
+  (SELECT 'most in ' || comm FROM reported WHERE tid > 0 ORDER BY runtime_ns DESC, tid LIMIT 1)
+FROM scale WHERE NOT (SELECT value FROM meta WHERE key = 'skewed');
+
+--: [by=cgroup] headline
+SELECT 'The busiest cgroup, as a share of one CPU', max(cpu_percent), '%', 10, _label FROM reported;
+
+--: [per_cpu] headline
+SELECT 'The busiest CPU', max(100.0 * (task_ns + coalesce(irq_ns, 0) + coalesce(softirq_ns, 0)) / covered_ns), '%', 10,
+  'CPU ' || cpu
+FROM reported;

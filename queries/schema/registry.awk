@@ -24,7 +24,7 @@ function set(member, value) {
 	members = members "\t\t." member " = " value ",\n"
 }
 function set_function(member, name, parameters) {
-	set(member, name)
+	set(member, "PRODUCER(" name ")")
 	if (!is_declared[name]++)
 		prototypes = prototypes "void " name "(" parameters ");\n"
 	has_producer = 1
@@ -197,7 +197,9 @@ END {
 		print "#pragma once\n\n#include \"store/schema.h\"\n\n" prototypes
 		exit
 	}
-	print "#include \"queries/producers.h\"\n\n" checks
+	print "#include \"queries/producers.h\"\n"
+	print "/* The loadable extension only reads tables. */"
+	print "#ifdef KWORK_EXTENSION\n#define PRODUCER(name) NULL\n#else\n#define PRODUCER(name) name\n#endif\n\n" checks
 	print "const unsigned schema_version = " newest ";"
 	print "const size_t schema_table_count = " table_count ";\n"
 	print "const struct schema_table schema_tables[] = {\n" tables "\t{ 0 },\n};\n"

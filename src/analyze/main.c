@@ -2,13 +2,11 @@
 #include <sqlite3.h>
 
 #include "analyze/commands/commands.h"
+#include "analyze/fleet/several.h"
 #include "analyze/options/command_line.h"
 #include "analyze/options/options.h"
 #include "base/files/inputs.h"
 #include "cli/messages.h"
-
-#define EXIT_FAILED 1
-#define EXIT_USAGE 2
 
 /* A file that the user names is kept from -o even if the command turns out not to need it. */
 static void note_inputs(const struct invocation *call)
@@ -35,7 +33,7 @@ int main(int argc, char **argv)
 	if (command_line_parse(&call, argc, argv, &err) == 0) {
 		note_inputs(&call);
 
-		int status = call.command->run(&call, &err);
+		int status = run_on_each_trace(&call, &err);
 
 		if (status >= 0)
 			return status;

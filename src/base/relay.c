@@ -2,12 +2,13 @@
 
 #include <sched.h>
 
-bool has_second_cpu(void)
+size_t usable_cpu_count(void)
 {
 	cpu_set_t allowed;
 
 	/* It fails only on a machine with more CPUs than the set can hold. */
-	return sched_getaffinity(0, sizeof(allowed), &allowed) < 0 || CPU_COUNT(&allowed) > 1;
+	return sched_getaffinity(0, sizeof(allowed), &allowed) < 0 ? CPU_SETSIZE
+								   : (size_t)CPU_COUNT(&allowed);
 }
 
 bool relay_start(struct relay *relay, void *(*work)(void *), void *context)

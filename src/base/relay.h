@@ -36,4 +36,9 @@ void relay_close(struct relay *relay);
 void relay_finish(struct relay *relay);
 
 /* Whether this process may run on two CPUs at once. */
-bool has_second_cpu(void);
+size_t usable_cpu_count(void);
+
+static inline bool has_second_cpu(void)
+{
+	return usable_cpu_count() > 1;
+}

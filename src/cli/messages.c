@@ -11,7 +11,7 @@
 #define BAR_WIDTH 30
 #define SECONDS_BETWEEN_DRAWS 0.1
 
-static const char *program_name;
+static const char *program_name, *subject;
 static struct timespec started;
 static double next_draw;
 static bool bar_is_shown;
@@ -26,7 +26,8 @@ static bool is_capable_terminal(void)
 /* It may run on any thread, so it shares no state with message(). */
 static void exit_for_want_of_memory(void)
 {
-	fprintf(stderr, "%s: error: out of memory\n", program_name);
+	fprintf(stderr, "%s: error: %s%sout of memory\n", program_name, subject ?: "",
+		subject ? ": " : "");
 	_exit(EXIT_FAILURE);
 }
 
@@ -34,6 +35,11 @@ void messages_start(const char *program)
 {
 	program_name = program;
 	memory_set_handler(exit_for_want_of_memory);
+}
+
+void messages_set_subject(const char *name)
+{
+	subject = name;
 }
 
 void message(enum message_kind kind, const char *format, ...)
@@ -58,6 +64,13 @@ void message(enum message_kind kind, const char *format, ...)
 	if (kind != MESSAGE_PLAIN)
 		sink_printf(&sink, "%s%s:%s ", coloured ? colours[kind] : "", words[kind],
 			    coloured ? "\033[0m" : "");
+	if (subject &&
+	    !(!strncmp(text, subject, strlen(subject)) && strchr(": ", text[strlen(subject)]))) {
+		struct cell name = text_cell(subject);
+
+		cell_put_text(&sink, &name);
+		sink_put_text(&sink, ": ");
+	}
 	cell_put_text(&sink, &cell);
 	sink_put_char(&sink, '\n');
 	sink_drain(&sink);

@@ -12,6 +12,8 @@ enum message_kind {
 
 /* Sets the program's name, with which every message starts, and handles a want of memory. */
 void messages_start(const char *program);
+/* From now on, each message starts with @name, which is that of a file. */
+void messages_set_subject(const char *name);
 /* Writes one line. Control characters are escaped, since names in it may come from a file. */
 void message(enum message_kind kind, const char *format, ...) PRINTF_LIKE(2, 3);
 #define note(...) message(MESSAGE_PLAIN, __VA_ARGS__)

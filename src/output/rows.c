@@ -5,6 +5,11 @@ static void put_csv(struct row_writer *writer, const struct cell *row)
 {
 	struct cell cell = { .type = CELL_NULL };
 
+	if (writer->style.trace) {
+		cell = text_cell(row ? writer->style.trace : "trace");
+		cell_put_csv(writer->sink, &cell, writer->style.formula_guard);
+		sink_put_char(writer->sink, ',');
+	}
 	for (size_t i = 0; i < writer->column_count; i++) {
 		cell = row ? row[i] : text_cell(writer->names[i]);
 		if (i)
@@ -12,7 +17,7 @@ static void put_csv(struct row_writer *writer, const struct cell *row)
 		cell_put_csv(writer->sink, &cell, writer->style.formula_guard);
 	}
 	/* Readers skip an empty line. */
-	if (writer->column_count == 1 &&
+	if (writer->column_count == 1 && !writer->style.trace &&
 	    (cell.type == CELL_NULL || (cell.type >= CELL_TEXT && !cell.size)))
 		sink_put_text(writer->sink, "\"\"");
 	sink_put_char(writer->sink, '\n');
@@ -20,7 +25,14 @@ static void put_csv(struct row_writer *writer, const struct cell *row)
 
 static void put_json(struct row_writer *writer, const struct cell *row)
 {
-	sink_put_text(writer->sink, writer->row_count ? ",\n{" : "\n{");
+	sink_put_text(writer->sink, writer->row_count || writer->style.trace ? ",\n{" : "\n{");
+	if (writer->style.trace) {
+		struct cell trace = text_cell(writer->style.trace);
+
+		sink_put_text(writer->sink, "\"trace\":");
+		cell_put_json(writer->sink, &trace);
+		sink_put_char(writer->sink, ',');
+	}
 	for (size_t i = 0; i < writer->column_count; i++) {
 		struct cell name = text_cell(writer->names[i]);
 
@@ -42,7 +54,7 @@ void row_writer_start(struct row_writer *writer, struct sink *sink, struct row_s
 	if (style.format == ROWS_CSV)
 		put_csv(writer, NULL);
 	else if (style.format == ROWS_JSON)
-		sink_put_char(sink, '[');
+		sink_put_text(sink, style.trace ? "" : "[");
 	else
 		table_start(&writer->table, sink, names, count);
 }
@@ -97,7 +109,7 @@ void row_writer_finish(struct row_writer *writer, bool whole)
 {
 	if (whole && writer->layout.foot)
 		sink_put_text(writer->sink, writer->layout.foot);
-	if (whole && writer->style.format == ROWS_JSON)
+	if (whole && writer->style.format == ROWS_JSON && !writer->style.trace)
 		sink_put_text(writer->sink, writer->row_count ? "\n]\n" : "]\n");
 	if (writer->table.sink && !writer->layout.row && (whole || writer->row_count))
 		table_flush(&writer->table);

@@ -20,6 +20,11 @@ struct layout {
 struct row_style {
 	enum row_format format;
 	bool formula_guard;
+	/*
+	 * If set, CSV and JSON start each row with this, as the column `trace`. Such JSON is only a
+	 * part of an array: it has no brackets, and a comma before every row.
+	 */
+	const char *trace;
 };
 
 struct row_writer {

@@ -169,8 +169,10 @@ static int start_section(struct query_parser *parser, struct directive *directiv
 {
 	const char *word = directive->word;
 	static const char *const kinds[] = {
-		[SECTION_ROWS] = "rows",   [SECTION_TEXT] = "text",	  [SECTION_SETUP] = "setup",
-		[SECTION_ERROR] = "error", [SECTION_WARNING] = "warning", [SECTION_NOTE] = "note",
+		[SECTION_ROWS] = "rows",	 [SECTION_TEXT] = "text",
+		[SECTION_SETUP] = "setup",	 [SECTION_ERROR] = "error",
+		[SECTION_WARNING] = "warning",	 [SECTION_NOTE] = "note",
+		[SECTION_HEADLINE] = "headline",
 	};
 	bool is_text = value_is_on(parameter_table_get(&parser->parameters->options, "text"));
 

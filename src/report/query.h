@@ -12,6 +12,7 @@ enum section_kind {
 	SECTION_ERROR,	 /* The text of its first row fails the report. */
 	SECTION_WARNING, /* The text of each row is a message. */
 	SECTION_NOTE,
+	SECTION_HEADLINE, /* No runner runs it. Its rows compare the trace with others. */
 };
 
 struct section {

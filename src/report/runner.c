@@ -103,6 +103,8 @@ static int run_section(const struct runner *runner, const struct section *sectio
 
 static bool is_wanted(const struct runner *runner, enum section_kind kind)
 {
+	if (kind == SECTION_HEADLINE)
+		return false;
 	if (runner->only_checks)
 		return kind == SECTION_ERROR || kind == SECTION_SETUP;
 	if (runner->take_rows)

@@ -67,7 +67,7 @@ wrong_usage 'CPU numbers and ranges' -C 1-x work.dat
 wrong_usage 'report takes no -L' -L work.dat
 wrong_usage '--time needs a value' work.dat --time
 wrong_usage 'two inputs' -i work.dat work.data
-wrong_usage "unexpected argument 'work.data'" work.dat work.data
+wrong_usage "unexpected argument 'work.data'" script work.dat work.data
 wrong_usage 'import needs -o' import work.dat
 
 run_ok --help

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "analyze/fleet/headlines.h"
 #include "analyze/io/attachments.h"
 #include "analyze/io/destination.h"
 #include "analyze/options/subjects.h"
@@ -163,7 +164,9 @@ int report_deliver(struct session *session, struct error *err)
 {
 	struct destination *out = destination_open(parameter_text(session->call, "output"), err);
 
-	return out ? destination_close(out, report_write(session, &out->sink, err), err) : -1;
+	if (!out || destination_close(out, report_write(session, &out->sink, err), err) < 0)
+		return -1;
+	return session->call->one_of_several ? headlines_send(session, err) : 0;
 }
 
 int run_query_text(struct invocation *call, const char *text, struct error *err)

@@ -48,6 +48,9 @@ void session_need_query(struct session *session, const struct query *query)
 	for (size_t i = 0; i < query->sections.count; i++) {
 		const struct section *section = &query->sections.items[i];
 
+		/* A headline reads only what its report has loaded. */
+		if (section->kind == SECTION_HEADLINE)
+			continue;
 		needs_add_sql(&session->needs, section->sql);
 		if (section->path)
 			needs_note_users_sql(&session->needs, section->sql);

@@ -206,7 +206,8 @@ static int settle(struct invocation *call, bool command_was_named, struct error 
 			*array_push(&call->operands) = call->command->name;
 		call->command = &help_command;
 	}
-	if (call->operands.count > call->command->most_operands)
+	if (call->operands.count > call->command->most_operands &&
+	    !(call->command->traits & RUNS_ON_EACH))
 		return error_usage(err, "unexpected argument '%s'",
 				   call->operands.items[call->command->most_operands]);
 	invocation_set_window(call);

@@ -71,6 +71,7 @@ struct row_style invocation_row_style(const struct invocation *call)
 			  : !strcmp(format, "csv")	     ? ROWS_CSV
 							     : ROWS_JSON,
 		.formula_guard = !parameter_is_on(call, "no_formula_guard"),
+		.trace = call->one_of_several,
 	};
 }
 

@@ -6,7 +6,9 @@
 #include "output/rows.h"
 #include "report/parameters.h"
 
-/* A command returns 0, -1 or this. */
+/* A command returns 0, CHECK_BREACHED, or -1 for an error, which becomes one of the other two. */
+#define EXIT_FAILED 1
+#define EXIT_USAGE 2
 #define CHECK_BREACHED 3
 
 struct invocation;
@@ -31,6 +33,7 @@ enum {
 	RUNS_QUERY = 8,	 /* -s, --query-file, --param */
 	IS_REPORT = READS_TRACE | SELECTS | WRITES_ROWS | RUNS_QUERY,
 	WARNS_OF_CLOCK = 16, /* It runs on a clock that is not time, but says so. */
+	RUNS_ON_EACH = 32,   /* Its last operand may be several traces, or a folder of them. */
 };
 
 #define MOST_OWN_OPTIONS 32
@@ -75,6 +78,9 @@ struct invocation {
 	struct parameters parameters;
 	ARRAY(struct typed_time *) times; /* --time and the like; see time_options.h */
 	struct selection selection;
+	const char
+		*one_of_several; /* In a job of fleet/several.c, this is the path of its trace. */
+	int headlines_fd;	 /* That job replies here. */
 	struct arena arena;
 };
 

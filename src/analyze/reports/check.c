@@ -220,7 +220,7 @@ static int run_check(struct invocation *call, struct error *err)
 }
 
 const struct command check_driver = {
-	.operands = "BUDGET [FILE]",
+	.operands = "BUDGET [FILE]...",
 	.most_operands = 2,
 	.run = run_check,
 };

@@ -280,10 +280,12 @@ int report_command_declare(struct command *command, struct arena *arena, struct 
 
 	const struct command *driver = declaration.driver;
 
-	command->operands = driver->operands ?: "[FILE]";
+	command->operands = driver->operands ?: "[FILE]...";
 	command->most_operands = driver->most_operands ?: 1;
 	command->run = driver->run;
 	command->traits = driver->traits ?: IS_REPORT;
+	if (driver != &diff_driver && driver != &script_driver)
+		command->traits |= RUNS_ON_EACH;
 	/* Nobody has made sure that a user's report refuses a clock that is not time. */
 	if (command->path && !declaration.has_needs && driver == &plain_driver)
 		command->traits |= WARNS_OF_CLOCK;

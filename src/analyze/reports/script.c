@@ -136,6 +136,7 @@ static int run_script(struct invocation *call, struct error *err)
 }
 
 const struct command script_driver = {
+	.operands = "[FILE]",
 	.run = run_script,
 	.traits = READS_TRACE | SELECTS | WRITES_ROWS,
 	.options = {

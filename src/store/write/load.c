@@ -230,6 +230,7 @@ static int read_once(const struct input *input, const struct load_options *optio
 	struct cover **cover = &kept->cover;
 
 	loader.kallsyms = &kept->kallsyms;
+	loader.source_path = input->path;
 	if (open_trace(&loader, input, err) < 0)
 		return -1;
 	loader.model = model_create(loader.trace, *cover);

@@ -1,5 +1,7 @@
 /* These small tables describe the trace as a whole, and its tasks. */
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/date.h"
 #include "formats/summary/summary.h"
@@ -59,6 +61,59 @@ static void store_date(struct loader *loader)
 	put_meta_text(loader, "boot_id", loader->trace->info.stated.boot_id);
 }
 
+static int64_t within_trace(const struct model *model, int64_t time)
+{
+	return model->now == NO_VALUE ? NO_VALUE : MIN(MAX(time, model->first_time), model->now);
+}
+
+static void put_meta_percent(struct loader *loader, const char *key, double part, double whole)
+{
+	row_put_text(row_start(&loader->row), key);
+	row_put_real(&loader->row, part == 0 ? 0 : part > whole ? 100 : 100 * part / whole);
+	loader_append(loader, "meta");
+}
+
+/* These are the shares that the warning in parts/always.sql gives. */
+static void store_losses(struct loader *loader)
+{
+	const struct model *model = loader->model;
+	const struct type_table *types = &loader->trace->type_table;
+	double cpus = 0, kept = 0, lost = 0, lost_ns = 0;
+
+	for (size_t i = 1; i < model->cpus.count; i++)
+		cpus += model->cpus.items[i] != NULL;
+	for (size_t i = 0; i < types->types.count; i++) {
+		const struct binding *binding =
+			model_first_binding(loader->model, types->types.items[i]);
+
+		kept += binding ? (double)binding->count : 0;
+	}
+	for (size_t i = 0; model->now != NO_VALUE && i < model->gaps.count; i++) {
+		const struct gap *gap = &model->gaps.items[i];
+		enum gap_cause cause = gap->extent.cause;
+
+		if (cause == GAP_THROTTLED || cause == GAP_OFFLINE || cause == GAP_SUSPENDED)
+			continue;
+		lost += gap->extent.count == NO_VALUE ? NAN : (double)gap->extent.count;
+		lost_ns += (gap->cpu < 0 ? MAX(cpus, 1) : 1) *
+			   (double)(within_trace(model, MAX(gap->extent.end, gap->start)) -
+				    within_trace(model, gap->start));
+	}
+	put_meta_percent(loader, "lost_events_percent", lost, lost + kept);
+	put_meta_percent(loader, "lost_time_percent", lost_ns,
+			 MAX(cpus, 1) * ((double)model->now - (double)model->first_time));
+}
+
+/* A pipe has no path that would mean anything later. */
+static void store_source(struct loader *loader)
+{
+	SCOPED(scoped_free)
+	char *path =
+		strcmp(loader->source_path, "-") != 0 ? realpath(loader->source_path, NULL) : NULL;
+
+	put_meta_text(loader, "source_path", path);
+}
+
 static void store_meta(struct loader *loader)
 {
 	const struct trace_info *info = &loader->trace->info;
@@ -92,6 +147,8 @@ static void store_meta(struct loader *loader)
 		put_meta_integer(loader, "summary_lost", loader->summary_lost);
 	}
 	store_date(loader);
+	store_losses(loader);
+	store_source(loader);
 }
 
 static void store_warnings(struct loader *loader)
@@ -137,11 +194,6 @@ static void store_cpus(struct loader *loader)
 		row_put_integer(&loader->row, cpu->last_time);
 		loader_append_at(loader, "cpus", cpu->number);
 	}
-}
-
-static int64_t within_trace(const struct model *model, int64_t time)
-{
-	return model->now == NO_VALUE ? NO_VALUE : MIN(MAX(time, model->first_time), model->now);
 }
 
 static void store_gaps(struct loader *loader)

@@ -36,6 +36,7 @@ struct event_feed {
 struct loader {
 	const struct load_options *options;
 	const struct needs *needs;
+	const char *source_path; /* as the user gave it */
 	struct trace *trace;
 	struct model *model;
 	struct arena arena;

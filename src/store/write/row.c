@@ -1,8 +1,11 @@
 #include "store/write/row.h"
 
+#include <math.h>
+
 #include "base/utf8.h"
 
 #define ROOM_FOR_INTEGERS (ROW_MOST_COLUMNS * sizeof(int64_t))
+#define REAL_TYPE 7
 #define BLOB_TYPE 12
 #define TEXT_TYPE 13
 
@@ -62,6 +65,20 @@ void row_put_sized_text(struct row *row, const char *text, size_t size)
 	else
 		utf8_put_repaired(&row->body, text, size);
 	put_type(row, row->body.size - start, TEXT_TYPE);
+}
+
+void row_put_real(struct row *row, double value)
+{
+	uint64_t bits;
+
+	if (isnan(value)) {
+		row_put_null(row);
+		return;
+	}
+	memcpy(&bits, &value, sizeof(bits));
+	bits = htobe64(bits);
+	buffer_put(&row->body, &bits, sizeof(bits));
+	row->types[row->types_size++] = REAL_TYPE;
 }
 
 void row_put_blob(struct row *row, const void *bytes, size_t size)

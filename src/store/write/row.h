@@ -41,6 +41,8 @@ static inline size_t varint_put(uint8_t *at, uint64_t value)
 void row_init(struct row *row);
 /* Invalid UTF-8 is repaired, or other SQLite clients would refuse the row. @text may be NULL. */
 void row_put_sized_text(struct row *row, const char *text, size_t size);
+/* A NaN is NULL. */
+void row_put_real(struct row *row, double value);
 void row_put_blob(struct row *row, const void *bytes, size_t size);
 
 static inline struct row *row_start(struct row *row)

@@ -60,17 +60,18 @@ def check_states(engine, trace):
 
 def check_slices(engine, trace, *options):
     """Every whole run, span and hcall is a slice of its name and length."""
-    assert_same("slices", engine.rows("""
+    drawn = engine.rows("""
         SELECT CASE WHEN t.name GLOB 'SoftIrq *' THEN 'softirq' ELSE category END,
           iif(s.name GLOB 'IRQ (*)', substr(s.name, 6, length(s.name) - 6), s.name), ts, dur
         FROM slice AS s JOIN track AS t ON t.id = track_id
-        WHERE category NOT IN ('gap', 'mark', 'throttled', 'inherited priority', 'unknown state', 'running')"""),
-        [(kind, name[1:], start, length) for kind, name, start, length in ours(trace, """
+        WHERE category NOT IN ('gap', 'mark', 'throttled', 'inherited priority', 'unknown state', 'running')""")
+    known = ours(trace, """
         SELECT class, ':' || coalesce(name, label), start_ns, runtime_ns FROM kwork WHERE runtime_ns NOT NULL
         UNION ALL SELECT class, ':' || coalesce(name, label), start_ns, runtime_ns FROM spans
           WHERE runtime_ns NOT NULL AND class <> 'cstate'
         UNION ALL SELECT class, ':' || coalesce(name, 'hcall ' || opcode), start_ns, coalesce(duration_ns, 0)
-          FROM hcalls WHERE NOT incomplete""", *options)])
+          FROM hcalls WHERE NOT incomplete""", *options)
+    assert_same("slices", drawn, [(kind, name[1:], start, length) for kind, name, start, length in known])
 
 
 def check_pftrace(trace, *options):

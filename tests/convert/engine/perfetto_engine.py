@@ -28,7 +28,8 @@ class Engine:
         self._relay.communicate()
 
     def _call(self, method, arguments):
-        self._relay.stdin.write(base64.b64encode(field(1, field(1, self._calls) + field(2, method) + arguments)) + b"\n")
+        request = field(1, field(1, self._calls) + field(2, method) + arguments)
+        self._relay.stdin.write(base64.b64encode(request) + b"\n")
         self._relay.stdin.flush()
         self._calls += 1
         return [decode(answer) for answer in decode(base64.b64decode(self._relay.stdout.readline()))[1]]

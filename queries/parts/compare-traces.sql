@@ -1,0 +1,52 @@
+-- Ranks several traces by each of a report's headlines, and says which stand out.
+-- It reads headlines (trace, unseen_percent, measure, value, unit, least, subject), and no trace.
+--
+-- A trace stands out if its value is at least twice the median of the others', and at least the headline's `least`.
+-- Runs of one workload commonly differ by tens of percent, and `least` keeps out figures too small to matter.
+
+--: setup
+CREATE TEMP TABLE ranked AS
+WITH places AS (
+  SELECT *, row_number() OVER (PARTITION BY measure ORDER BY value DESC, rowid) AS place,
+    count(*) OVER (PARTITION BY measure) AS traces, min(rowid) OVER (PARTITION BY measure) AS turn
+  FROM headlines WHERE value NOT NULL
+), others AS ( -- For any trace above the middle, the others have this same median.
+  SELECT measure, median(value) AS usual FROM places WHERE place > 1 GROUP BY measure
+)
+SELECT *, value >= 2 * usual AND value >= least AS stands_out,
+  iif(unit = 'ns', format_duration(CAST(value AS INTEGER)), printf(iif(unit = '', '%.0f', '%.2f%s'), value, unit))
+    AS figure,
+  iif(unit = 'ns', format_duration(CAST(usual AS INTEGER)), printf(iif(unit = '', '%.0f', '%.2f%s'), usual, unit))
+    AS usual_figure
+FROM places JOIN others USING (measure);
+
+--: rows
+--: group turn "\n{measure}, in {traces} traces:\n"
+--: row "  {mark} {figure:12}  {line}\n"
+SELECT turn, measure, traces, iif(stands_out, '*', ' ') AS mark, figure,
+  iif(place <= 10 OR place = traces, trace || coalesce(': ' || subject, ''), printf('and %d more', traces - 11)) AS line
+FROM ranked WHERE place <= 11 OR place = traces ORDER BY turn, place;
+
+--: rows
+--: row "{line}\n"
+WITH outliers AS (
+  SELECT trace, max(value / max(usual, least / 2.0)) AS excess, measure, figure, usual_figure, traces
+  FROM ranked WHERE stands_out GROUP BY trace
+), lossy AS (
+  SELECT DISTINCT trace, unseen_percent FROM ranked WHERE unseen_percent >= 1
+)
+SELECT '' AS line WHERE EXISTS (SELECT 1 FROM ranked)
+UNION ALL
+SELECT * FROM (
+  SELECT printf('%s stands out. %s: %s, against %s%s.', trace, measure, figure,
+    iif(traces > 2, 'the others'' median of ', ''), usual_figure)
+  FROM outliers ORDER BY excess DESC, trace LIMIT 10)
+UNION ALL
+SELECT printf('%d more stand out.', count(*) - 10) FROM outliers GROUP BY 'all' HAVING count(*) > 10
+UNION ALL
+SELECT 'No trace stands out from the others.'
+WHERE EXISTS (SELECT 1 FROM ranked) AND NOT EXISTS (SELECT 1 FROM outliers)
+UNION ALL
+SELECT * FROM (
+  SELECT printf('%s shows only %.1f%% of its time, so it may be worse than it ranks.', trace, 100 - unseen_percent)
+  FROM lossy ORDER BY unseen_percent DESC, trace);

@@ -1,0 +1,16 @@
+-- What a headline divides by, so that traces of different lengths and machines compare, into the view scale.
+-- cpu_ns is the CPU time that the selection covers, and unseen_percent the share of the window that gaps take from it.
+
+--: include parts/covered
+
+--: setup
+CREATE TEMP VIEW IF NOT EXISTS scale AS
+SELECT cpu_ns, 1.0 * cpu_ns / cpus AS window_ns, 100 - 100.0 * cpu_ns / (cpus * whole_ns) AS unseen_percent
+FROM (
+  SELECT nullif(sum(covered_ns), 0) AS cpu_ns, count(*) AS cpus FROM covered
+  WHERE cpu NOT NULL OR NOT EXISTS (SELECT 1 FROM selected_cpus)
+), (
+  SELECT min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))
+    - max(from_ns, (SELECT value FROM meta WHERE key = 'first_ns')) AS whole_ns
+  FROM selection
+);

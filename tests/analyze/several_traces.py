@@ -1,0 +1,101 @@
+"""A report on several traces is their own reports joined, and says which trace stands out."""
+import json
+import os
+import shutil
+
+from harness import SAMPLES, analyze, make_trace, parse_csv, query, run
+
+
+def make_host(path: str, runtime: int, more: str = "") -> None:
+    """Ten runs of one irq in a second."""
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    make_trace(path, "".join(f"""{10**9 + i * 10**8} cpu=0 irq_handler_entry irq=3 name=eth0
+{10**9 + i * 10**8 + runtime} cpu=0 irq_handler_exit irq=3 ret=1\n""" for i in range(10))
+               + more + "2000000000 cpu=0 softirq_raise vec=1\n")
+
+
+TRACES = [f"{SAMPLES}/{name}" for name in ("arm32-kwork.trace.dat", "x86-slow-request.trace.dat")]
+with open("limits", "w") as budget:
+    budget.write("irq * runtime max < 100s\n")
+for words in (["report"], ["report", "-k", "softirq", "--by", "task"], ["latency"], ["top"], ["top", "--per-cpu"],
+              ["top", "--by", "cgroup"], ["sched-latency"], ["hist"], ["events"], ["states"], ["interruptions", "-S"],
+              ["info"], ["diagnose"], ["check", "limits"], ["report", "--interval", "300ms"],
+              ["timehist", "--time", "+0,+50ms"]):
+    alone = [{"trace": trace, **row} for trace in TRACES for row in parse_csv(analyze(*words, "--csv", trace))]
+    assert alone and parse_csv(analyze(*words, "--csv", *TRACES)) == alone, words
+    assert json.loads(analyze(*words, "--json", *TRACES)) == [
+        {"trace": trace, **row} for trace in TRACES for row in json.loads(analyze(*words, "--json", trace))], words
+    text = analyze(*words, *TRACES)
+    assert text.startswith("\n".join(f"==> {trace} <==\n{analyze(*words, trace)}" for trace in TRACES)), words
+    assert ("stands out" in text.rsplit("<==", 1)[1]) == (words[0] != "timehist" and "--interval" not in words), words
+assert "Hcalls, as a share" in analyze("hcall", *[f"{SAMPLES}/ppc64le-hcall.trace.dat"] * 2)
+
+# A folder gives its files and those of its subfolders, in the order of their numbers.
+for number, runtime in (1, 500000), (2, 600000), (10, 5000000):
+    make_host(f"hosts/h{number}/trace.dat", runtime)
+make_host('hosts/h3/a,"b".data', 400000, "1990000000 cpu=0 lost count=7\n")
+os.symlink("..", "hosts/h1/up")
+shutil.copy("limits", "hosts/.hidden")
+HOSTS = ["hosts/h1/trace.dat", "hosts/h2/trace.dat", 'hosts/h3/a,"b".data', "hosts/h10/trace.dat"]
+done = run("report", "--csv", "hosts")
+assert done.returncode == 0 and [(row["trace"], int(row["total_ns"])) for row in parse_csv(done.stdout)] == list(
+    zip(HOSTS, [5000000, 6000000, 4000000, 50000000])), done
+assert f"warning: {HOSTS[2]}: 7 events" in done.stderr and "hosts/h1/up is left out" in done.stderr, done.stderr
+assert analyze("report", "--csv", "-i", "hosts/") == done.stdout
+assert parse_csv(analyze("report", "--csv", "hosts/h2"))[0]["trace"] == HOSTS[1]
+for _ in range(2):
+    analyze("report", "--csv", "hosts", "-o", "hosts/all.csv")
+    with open("hosts/all.csv") as written:
+        assert written.read() == done.stdout
+os.remove("hosts/all.csv")
+assert "is the input" in run("report", "hosts", "-o", HOSTS[0]).stderr
+
+text = analyze("report", "hosts")
+assert "  *        5.00%  hosts/h10/trace.dat: most in eth0\n           0.60%  hosts/h2/trace.dat" in text, text
+assert "\nhosts/h10/trace.dat stands out. " in text and text.count("stands out") == 1, text
+assert f"\n{HOSTS[2]} shows only 91.0% of its time" in text, text
+assert "No trace stands out" in analyze("report", *HOSTS[:2])
+
+# What cannot be read is named and skipped. The rest is written, also to a file.
+with open("junk", "w") as junk:
+    junk.write("junk\n")
+for form in "--csv", "--json":
+    done = run("report", form, "junk", HOSTS[0], "absent", HOSTS[1], "-o", "out")
+    assert done.returncode == 1 and "error: junk: " in done.stderr and "error: absent: " in done.stderr, done
+    with open("out") as written:
+        assert written.read() == analyze("report", form, *HOSTS[:2]) and "2 of 4 traces were skipped" in done.stderr
+done = run("report", "junk", "absent", "-o", "none")
+assert done.returncode == 1 and not os.path.exists("none"), done
+assert json.loads(analyze("report", "--json", "-n", "absent", *HOSTS[:2])) == []
+os.mkdir("empty")
+assert "empty: the folder has no files" in run("report", "empty").stderr
+done = run("report", "-s", "nonsense", "hosts")
+assert done.returncode == 2 and done.stderr.count("nonsense") == 1 and not done.stdout, done
+
+# A breach anywhere is status 3, and a limit that cannot be checked outweighs it and keeps its row.
+with open("limits", "w") as budget:
+    budget.write("irq eth0 runtime max < 1ms\n")
+assert run("check", "limits", *HOSTS[:2]).returncode == 0
+done = run("check", "limits", "hosts")
+assert done.returncode == 3 and "hosts/h10/trace.dat stands out" in done.stdout, done
+done = run("check", "--csv", "limits", HOSTS[3], TRACES[0])
+assert done.returncode == 1 and [row["verdict"] for row in parse_csv(done.stdout)] == ["fail", "error"], done
+
+# More traces than may wait at once keep their order.
+os.mkdir("many")
+for number in range(140):
+    os.link(HOSTS[number % 2], f"many/{number}.dat")
+assert [row["trace"] for row in parse_csv(analyze("report", "--csv", "many"))] == [f"many/{n}.dat" for n in range(140)]
+
+
+def meta_of(trace: str) -> dict[str, str]:
+    return {row["key"]: row["value"] for row in query(trace, "SELECT * FROM meta")}
+
+
+analyze("import", HOSTS[2], "-o", "lossy.db")
+lossy, whole = meta_of("lossy.db"), meta_of(HOSTS[0])
+assert lossy == meta_of(HOSTS[2]) and lossy["source_path"] == os.path.realpath(HOSTS[2]), lossy
+assert (float(lossy["lost_events_percent"]), float(lossy["lost_time_percent"])) == (25, 8.96), lossy
+assert (float(whole["lost_events_percent"]), float(whole["lost_time_percent"])) == (0, 0), whole
+make_host("uncounted.dat", 400000, "1990000000 cpu=0 lost\n")
+assert meta_of("uncounted.dat")["lost_events_percent"] == ""
