@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([kwork], [0.2.0])
+AC_INIT([kwork], [0.3.0])
 AC_CONFIG_SRCDIR([src/event/event.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])

@@ -18,6 +18,9 @@
 --: takes raise pair pair-by
 
 --: include parts/distributions
+--: [task_metrics] error
+SELECT reason FROM unfit_states;
+
 --: include parts/summary-spreads
 --: include parts/unpaired-spans
 

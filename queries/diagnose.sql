@@ -69,6 +69,6 @@ GROUP BY task HAVING sum(total_ns) >= (SELECT total_ns FROM limits) ORDER BY sum
 --: include parts/task-notes
 
 --: headline
-SELECT 'What the findings cost, as a share of the time', 100 * (SELECT total(cost_ns) FROM findings) / window_ns, '%', 1,
-  (SELECT 'most in ' || kind FROM findings ORDER BY rank LIMIT 1)
+SELECT 'What the findings cost, as a share of the time', 100 * (SELECT total(cost_ns) FROM findings) / window_ns,
+  '%', 1, (SELECT 'most in ' || kind FROM findings ORDER BY rank LIMIT 1)
 FROM scale;

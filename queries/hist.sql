@@ -29,6 +29,9 @@
 --: sort name name
 
 --: include parts/distributions
+--: [task_metrics] error
+SELECT reason FROM unfit_states;
+
 --: include parts/summary-spreads
 
 --: error

@@ -9,6 +9,7 @@ SELECT 'a report that includes parts/distributions needs the line "--: driver hi
 WHERE :percents IS NULL AND :from_ns NOT NULL;
 
 --: needs clock
+--: [task_metrics] include parts/states-fit
 
 --: setup
 CREATE TEMP TABLE chosen_classes AS SELECT value AS name FROM json_each(:kwork);
@@ -30,9 +31,12 @@ WITH tracking AS (
   UNION ALL
   SELECT column1, 'delay', switching AND waking, 'sched:sched_switch, sched:sched_waking', 'sched'
   FROM tracking, (VALUES ('task'), ('wakeup'))
+--: [task_metrics] begin
   UNION ALL
-  SELECT 'task', value, switching AND waking, 'sched:sched_switch, sched:sched_waking', 'sched'
+  SELECT 'task', value, switching AND waking AND NOT EXISTS (SELECT 1 FROM unfit_states),
+    'sched:sched_switch, sched:sched_waking', 'sched'
   FROM tracking, (SELECT DISTINCT value FROM json_each(:task_metrics))
+--: end
 )
 SELECT * FROM everything
 WHERE (:kwork IS NULL OR class IN chosen_classes)

@@ -51,6 +51,7 @@ with tempfile.TemporaryDirectory() as home:
     terminal = Terminal(home, TRACE)
     terminal.type(".tables\r", "ev_hcall_entry", "timeline", "kwork> ")
     terminal.type(".schema gaps\r", "CREATE TABLE gaps", "The last moment before the loss", "kwork> ")
+    terminal.type("-- a remark\r.schema cpus\r", "CREATE TABLE cpus", "kwork> ")
     terminal.type("SELECT count(*) + 1\r", "...> ")
     terminal.type("FROM hcalls;\r", "1199", "kwork> ")
     assert "\x1b[1;31merror:" in terminal.type("SELECT nothing_here;\r", "no such column", "kwork> ")

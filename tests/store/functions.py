@@ -69,14 +69,14 @@ spreads = column(f"SELECT variance(x) OVER (ORDER BY value ROWS 4 PRECEDING) FRO
 assert {float(spread) for spread in spreads[5:]} == {statistics.variance(range(0, 5005, 1001))}
 assert column("SELECT variance(9007199254740992 + value) FROM generate_series(1, 3)") == ["1"]
 
-TEXTS = ["eth0", "eth12", "kworker/u8:1", "a b", "d", "x]", "a.b", ""]
+TEXTS = ["eth0", "eth12", "kworker/u8:1", "a b", "d", "x]", "a.b", "", "é", "작업자"]
 for pattern in (r"^eth[0-9]$", r"\d\d", r"^\D+$", r"[\d/]:", r"^\w+$", r"[^\w]", r"\s", r"a\.b", r"[]]", r"\bb",
-                r"^(eth|kworker)"):
+                r"^(eth|kworker)", "^.$", "^[작é]"):
     found = column(" UNION ALL ".join(f"SELECT '{text}' REGEXP '{pattern}'" for text in TEXTS))
     assert found == [str(int(bool(re.search(pattern, text)))) for text in TEXTS], (pattern, found)
 assert column("SELECT coalesce(NULL REGEXP 'a', 'none')") == ["none"]
 for call, cause in (("'a' REGEXP '('", "REGEXP '('"), (r"'a' REGEXP '\p'", r"\p is not understood"),
-                    ("stddev('a')", "take numbers")):
+                    ("stddev('a')", "take numbers"), ("* FROM generate_series(0, 1, 0.25)", "a whole start and step")):
     done = run("sql", "one.dat", f"SELECT {call}")
     assert done.returncode == 1 and cause in done.stderr, done
 

@@ -93,10 +93,11 @@ assert query("old.db", "SELECT * FROM spans", "-C", "0") == [{"mine": "0"}]
 # perf's records of switches were not stored, so a replay cannot tell the states that rest on them.
 RECORDS = "".join(f"{ms}000000 cpu=0 tid=7 switch_in other=-1\n{ms}400000 cpu=0 tid=7 SWITCH\n"
                   f"{ms}400100 cpu=0 tid=7 switch_out other=-1 preempted\n" for ms in range(1, 4))
+HIST = "hist -k task --metric interruption"
 for script in RECORDS.replace("SWITCH", "sched_switch prev_pid=7 next_pid=8"), RECORDS.replace("SWITCH", "cycles"):
-    make_trace("records.data", script)
+    make_trace("records.data", "enable sched_waking\n" + script)
     import_as_schema_1("records.data")
-    for command in "states", "interruptions -S", "critical-path -t 7", "convert --to folded --weight wall":
+    for command in "states", "interruptions -S", "critical-path -t 7", "convert --to folded --weight wall", HIST:
         assert analyze(*command.split(), "records.data")
         done = run(*command.split(), "old.db")
         assert done.returncode == 1 and "import the trace again" in done.stderr, (command, done)

@@ -93,11 +93,22 @@ static char *read_line(void)
 	}
 }
 
+/* Whole comments are no start of a statement. */
+static bool is_between_statements(void)
+{
+	SCOPED(buffer_free) struct buffer after_one = { 0 };
+
+	buffer_printf(&after_one, "SELECT 1;%s", buffer_text(&unfinished_sql));
+	return sqlite3_complete(buffer_text(&after_one));
+}
+
 /* A result of 1 asks to leave. */
 static int take_line(struct conversation *talk, char *line, struct error *err)
 {
-	if (!unfinished_sql.size && line[0] == '.')
+	if (line[0] == '.' && is_between_statements()) {
+		unfinished_sql.size = 0;
 		return conversation_run_dot_command(talk, line, err);
+	}
 	buffer_printf(&unfinished_sql, "%s\n", line);
 
 	const char *sql = buffer_text(&unfinished_sql);

@@ -1,5 +1,6 @@
 /* The function behind `TEXT REGEXP PATTERN`. Patterns are POSIX's extended ones. */
 #include <ctype.h>
+#include <locale.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,23 @@ static int rewrite_escapes(const char *pattern, struct buffer *out, struct error
 	return 0;
 }
 
-static regex_t *compile(const char *pattern, struct error *err)
+/* Text is UTF-8 whatever the process's locale, so matching runs in a locale of its own. */
+struct utf8_pattern {
+	regex_t compiled;
+	locale_t locale;
+};
+
+static void free_pattern(void *pointer)
+{
+	struct utf8_pattern *pattern = pointer;
+
+	regfree(&pattern->compiled);
+	if (pattern->locale)
+		freelocale(pattern->locale);
+	free(pattern);
+}
+
+static struct utf8_pattern *compile(const char *pattern, struct error *err)
 {
 	SCOPED(buffer_free) struct buffer text = { 0 };
 	bool ignores_case = !strncmp(pattern, "(?i)", strlen("(?i)"));
@@ -63,42 +80,45 @@ static regex_t *compile(const char *pattern, struct error *err)
 	if (rewrite_escapes(pattern + (ignores_case ? strlen("(?i)") : 0), &text, err) < 0)
 		return NULL;
 
-	regex_t *compiled = allocate(1, sizeof(*compiled));
-	int status = regcomp(compiled, buffer_text(&text),
+	struct utf8_pattern *result = allocate(1, sizeof(*result));
+
+	result->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+
+	locale_t outer = uselocale(result->locale);
+	int status = regcomp(&result->compiled, buffer_text(&text),
 			     REG_EXTENDED | REG_NOSUB | (ignores_case ? REG_ICASE : 0));
 
+	uselocale(outer);
 	if (!status)
-		return compiled;
-	regerror(status, compiled, err->message, sizeof(err->message));
-	free(compiled);
+		return result;
+	regerror(status, &result->compiled, err->message, sizeof(err->message));
+	free_pattern(result);
 	return NULL;
-}
-
-static void free_compiled(void *compiled)
-{
-	regfree(compiled);
-	free(compiled);
 }
 
 void regexp_match(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	const char *pattern = (const char *)sqlite3_value_text(arguments[0]);
 	const char *text = (const char *)sqlite3_value_text(arguments[1]);
-	regex_t *kept = sqlite3_get_auxdata(context, 0);
+	struct utf8_pattern *kept = sqlite3_get_auxdata(context, 0);
 	struct error err = { 0 };
 
 	(void)count;
 	if (!pattern || !text)
 		return;
 
-	regex_t *compiled = kept ? kept : compile(pattern, &err);
+	struct utf8_pattern *compiled = kept ? kept : compile(pattern, &err);
 
 	if (!compiled) {
 		error_format_prefix(&err, "REGEXP '%s'", pattern);
 		sqlite3_result_error(context, err.message, -1);
 		return;
 	}
-	sqlite3_result_int(context, !regexec(compiled, text, 0, NULL, 0));
+
+	locale_t outer = uselocale(compiled->locale);
+
+	sqlite3_result_int(context, !regexec(&compiled->compiled, text, 0, NULL, 0));
+	uselocale(outer);
 	if (!kept)
-		sqlite3_set_auxdata(context, 0, compiled, free_compiled);
+		sqlite3_set_auxdata(context, 0, compiled, free_pattern);
 }

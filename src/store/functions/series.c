@@ -1,4 +1,5 @@
 /* generate_series(start, stop, step), as in the sqlite3 shell. Rows are made as they are read. */
+#include <math.h>
 #include <string.h>
 
 #include "store/functions/definitions.h"
@@ -27,10 +28,23 @@ static void make_rows(struct table_call *call)
 	}
 }
 
+static bool has_fraction(sqlite3_value *value)
+{
+	return value && sqlite3_value_numeric_type(value) == SQLITE_FLOAT &&
+	       sqlite3_value_double(value) != floor(sqlite3_value_double(value));
+}
+
 static void start_series(struct table_call *call, sqlite3_value **arguments)
 {
 	struct number_series *series = map_get(&call->memo, 0);
 
+	/* A rounded start or step would give other points than were asked for. */
+	if (has_fraction(arguments[0]) || has_fraction(arguments[2])) {
+		table_call_fail(
+			call, SQLITE_ERROR,
+			"generate_series takes a whole start and step; count in nanoseconds");
+		return;
+	}
 	if (!series) {
 		series = arena_alloc(&call->arena, sizeof(*series));
 		map_put(&call->memo, 0, series);

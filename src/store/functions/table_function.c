@@ -13,13 +13,18 @@ static struct function_table *table_of(const struct table_call *call)
 	return (struct function_table *)call->cursor.pVtab;
 }
 
-static void note_failure(struct table_call *call, int status)
+void table_call_fail(struct table_call *call, int status, const char *message)
 {
-	struct function_table *table = table_of(call);
+	sqlite3_vtab *table = call->cursor.pVtab;
 
 	call->status = status;
-	sqlite3_free(table->base.zErrMsg);
-	table->base.zErrMsg = sqlite3_mprintf("%s", sqlite3_errmsg(table->db));
+	sqlite3_free(table->zErrMsg);
+	table->zErrMsg = sqlite3_mprintf("%s", message);
+}
+
+static void note_failure(struct table_call *call, int status)
+{
+	table_call_fail(call, status, sqlite3_errmsg(table_of(call)->db));
 }
 
 sqlite3_stmt *table_query(struct table_call *call, const char *sql, const int64_t *parameters)

@@ -51,5 +51,7 @@ void table_function_register(sqlite3 *db, const struct table_function *function)
  * a value for each ?N, or is NULL if the caller binds them. After a failure this gives NULL.
  */
 sqlite3_stmt *table_query(struct table_call *call, const char *sql, const int64_t *parameters);
+/* Ends the statement that has called the function. */
+void table_call_fail(struct table_call *call, int status, const char *message);
 /* Reads the next row of @query, which may be NULL, as one int64_t a column. False means none. */
 bool table_next(struct table_call *call, sqlite3_stmt *query, void *row);
