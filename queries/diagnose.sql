@@ -21,9 +21,11 @@ SELECT rank, kind, tid, cause, cost_ns, start_ns, end_ns, summary, next_command,
 FROM findings WHERE rank <= coalesce(:top, rank) ORDER BY /*sort*/ rank /*end*/, rank;
 
 --: text
---: row "#{rank}  {kind}, {cost}\n    {summary}\n    Worst from {start_ns:s} to {end_ns:s}. To see it:\n"
+--: row "#{rank}  {kind}, {cost}\n    {summary}\n    {worst}To see it:\n"
 --: row "      {next_command}\n\n"
-SELECT *, format_duration(cost_ns) AS cost FROM findings
+SELECT *, coalesce(format_duration(cost_ns), 'of unknown cost') AS cost,
+  coalesce('Worst from ' || format_time(start_ns) || ' to ' || format_time(end_ns) || '. ', '') AS worst
+FROM findings
 WHERE rank <= coalesce(:top, 10) ORDER BY /*sort*/ rank /*end*/, rank;
 
 --: text

@@ -34,6 +34,16 @@ INSERT INTO unchecked
 SELECT kind, reason, 'kwork-record -k all' || iif(class_is_recorded_by_default(class), '', coalesce(',' || class, ''))
 FROM lacks GROUP BY kind, reason ORDER BY class IS NOT 'sched', min(id);
 
+-- A mistyped name must not pass for a healthy task.
+INSERT INTO unchecked
+SELECT DISTINCT kind, 'no task in the trace is the one asked for', NULL FROM scope, checks
+WHERE is_filtered AND kind <> 'loss' AND NOT EXISTS (SELECT 1 FROM sufferers);
+
 CREATE TEMP TABLE figures AS
 SELECT id, kind, subject, coalesce(figure, 'none') AS figure FROM checks
 WHERE figure NOT NULL OR id NOT IN (SELECT id FROM lacks);
+
+DELETE FROM figures WHERE kind IN (SELECT kind FROM unchecked WHERE record_command IS NULL);
+
+-- That a trace is whole says nothing of the machine's health.
+DELETE FROM figures WHERE NOT EXISTS (SELECT 1 FROM figures WHERE kind <> 'loss');

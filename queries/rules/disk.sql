@@ -46,5 +46,5 @@ WINDOW earlier AS (
 INSERT INTO suspects
 SELECT kind, root, cause, task, cpu, start_ns, end_ns, cost_ns,
   phrase('slow requests', 'who', who, 'amount', amount, 'device', cause, 'others', others),
-  printf('timehist -k block --min %dns%s', tick_ns, window_option)
+  printf('timehist -k block%s --min %dns%s', coalesce(' -t ' || tid, ''), tick_ns, window_option)
 FROM verdicts, scope, limits;

@@ -9,10 +9,11 @@ VALUES ('late-timer', 'timers that woke a task late', 'sched,hrtimer',
   (SELECT noticeable_ns FROM limits), (SELECT urgent_ns FROM limits), 1, 1);
 
 INSERT INTO phrases VALUES
-  ('late-timer', 'The timer of {who} was late by {amount}, while {holder} held CPU {cpu}.{others}'),
-  ('late from idle', 'The timer of {who} was late by {amount}, while CPU {cpu} was idle: a deep sleep state, ' ||
+  ('late-timer', 'The timer of {who} was late by {amount}, {when} {holder} held CPU {cpu}.{why}{others}'),
+  ('late from idle', 'The timer of {who} was late by {amount}, {when} CPU {cpu} was idle: a deep sleep state, ' ||
     'firmware or the host held it up.{others}'),
-  ('late-timer', 'The timer of {who} was late by {amount} on CPU {cpu}.{others}'),
+  ('late-timer', 'The timer of {who} was late by {amount} on CPU {cpu}.{why}{others}'),
+  ('late in stalls', ' Several handlers have long runs too, so suspect the machine: its host, or its firmware.'),
   ('timerlat', 'timerlat''s timer on CPU {cpu} was late by {amount}.');
 
 INSERT INTO symptoms (root, cause, culprit, task, cpu, start_ns, end_ns)
@@ -30,6 +31,7 @@ WHERE held_by <> 'interrupts' OR runs_timers OR handler_ns <= stall_ns;
 INSERT INTO suspects
 SELECT kind, root, cause, task, cpu, start_ns, end_ns, cost_ns,
   phrase(iif(cause = 'idle' AND culprit IS NULL, 'late from idle', 'late-timer'), 'who', who, 'amount', amount,
+    'when', iif(count > 1, 'at worst while', 'while'), 'why', iif(root = 'stalls', phrase('late in stalls'), ''),
     'cpu', cpu, 'others', others, 'holder', coalesce((SELECT words FROM source_words WHERE id = culprit),
       (SELECT words FROM task_words WHERE id = -culprit AND id <> task))),
   printf('explain -t %d --at %d.%09d', tid, start_ns / 1000000000, start_ns % 1000000000)

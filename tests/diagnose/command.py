@@ -34,7 +34,7 @@ for trace in traces:
 
 # It says what it looked at, and what it could not.
 text = analyze("diagnose", f"{SAMPLES}/x86-leader.perf.data")
-assert "Nothing stands out" in text and "starvation" in text.split("Not checked")[1], text
+assert text.startswith("Nothing could be checked.") and "starvation" in text.split("Not checked")[1], text
 assert "starvation" not in text.split("Not checked")[0] and "kwork-record -k all,lock\n" in text, text
 text = analyze("diagnose", "-n", "backup", "--time", "14.85,14.86", "--param", "tick=20ms", SLOW)
 assert "times blocked on a disk" in text and "against a limit of 50.000 ms" in text, text
@@ -42,6 +42,9 @@ done = run("diagnose", "--csv", "-n", "encoder", "--time", ",14.8", SLOW)
 assert done.stdout.count("\n") == 1 and "not checked, or only in part: lock" in done.stderr, done
 assert "no row matches" not in done.stderr
 assert "no task in the trace is called nobody" in run("diagnose", "-n", "nobody", SLOW).stderr
+for nobody in (("-n", "nobody"), ("-t", "99999"), ("-p", "99999"), ("-n", "backup", "-t", "136")):
+    text = analyze("diagnose", *nobody, SLOW)
+    assert text.startswith("Nothing could be checked.") and "no task in the trace is the one asked for" in text, text
 done = run("diagnose", "--param", "urgent=soon", SLOW)
 assert done.returncode == 1 and "--param urgent takes a duration" in done.stderr, done
 
@@ -64,6 +67,11 @@ os.environ["KWORK_QUERIES"] = "mine"
 pathlib.Path("mine/rules/slow-request.sql").write_text(rule)
 rows = [row for row in findings(SLOW) if row["kind"] == "slow-request"]
 assert len(rows) == 1 and rows[0]["cause"] == "request" and "request" in run_command(rows[0]["next_command"]), rows
+
+# A rule need give neither a window nor a cost.
+pathlib.Path("mine/rules/bare.sql").write_text(
+    "--: setup\nINSERT INTO suspects (kind, summary, evidence) VALUES ('bare', 'Too busy.', 'top');\n")
+assert "  bare, of unknown cost\n    Too busy.\n    To see it:\n" in analyze("diagnose", SLOW)
 
 # A broken rule is named, and fails no other command.
 pathlib.Path("mine/rules/broken.sql").write_text("--: setup\nSELECT nonsense FROM suspects;\n")

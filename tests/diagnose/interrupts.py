@@ -1,5 +1,5 @@
 """Floods, storms, long handlers and late timers, each with its healthy twins."""
-from scene import ASLEEP, IDLE, Scene, expect
+from scene import ASLEEP, IDLE, Scene, expect, findings
 
 LOOP, APP = ("loop", 1, 19), ("app", 4, 120)
 
@@ -22,7 +22,7 @@ expect(flood(0.8, busy()), ("interrupts", 4, "NET_RX", 160, 100, 299.81),
        says=["A flood of softirq NET_RX", "app (tid 4)"], shows="160.000 ms")
 expect(flood(0.8, Scene()), ("interrupts", 0, "NET_RX", 160, 100, 299.81))
 expect(flood(0.8, busy()), options=["-C", "1"])
-expect(flood(0.8, busy()), options=["-t", "9"])
+expect(flood(0.8, busy()), options=["-t", "101"])
 expect(flood(0.2, busy()))
 
 # A storm's handlers are short, and with their entries and exits they take the CPU all the same.
@@ -79,5 +79,16 @@ expect(late_timer(3), ("late-timer", 1, "idle", 3, 100, 103), says=["CPU 0 was i
 expect(late_timer(0.9))
 expect(late_timer(3, APP))
 expect(late_timer(60, APP), ("late-timer", 4, "idle", 60, 100, 160))
+# Who held the CPU is told of the worst only, and the sentence says so.
+scene = late_timer(3)
+scene.wake(199, 0, APP, 0)
+scene.switch(199, 0, APP, ASLEEP)
+scene.timer(200, 206, 0, "hrtimer_wakeup", LOOP)
+scene.switch(206.01, 0, LOOP, ASLEEP)
+expect(scene, ("late-timer", 1, "app", 9, 200, 206), says=["at worst while app (tid 4) held"])
+assert "suspect the machine" not in findings("scene.dat")[0]["summary"]
+for number, name in enumerate(("eth0", "sata", "usb")):
+    scene.irq(500 + 10 * number, 502 + 10 * number, 1, name, 30 + number)
+expect(scene, ("late-timer", 1, "app", 9, 200, 206), says=["suspect the machine"])
 # The handler that made the timer late is the root.
 expect(long_handler(20, late_timer(20)), ("interrupts", 1, "eth0", 20, 100, 120), says=["loop (tid 1, RT 80) waited"])

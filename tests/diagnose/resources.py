@@ -1,5 +1,5 @@
 """Disks, locks, memory and lost events, each with its healthy twins."""
-from scene import ASLEEP, BLOCKED, IDLE, Scene, expect
+from scene import ASLEEP, BLOCKED, IDLE, Scene, expect, findings, run_command
 
 APP, OWNER, HOG = ("app", 4, 120), ("owner", 5, 120), ("hog", 6, 49)
 DISK = "state device 8388608 sda"
@@ -39,6 +39,11 @@ scene.start(99, 0, APP)
 for start in (100, 110):
     read(scene, start, 90, 0, APP, blocks=False)
 expect(scene, ("disk", 4, "sda", 100, 100, 190), shows="sda")
+# The evidence leaves out the requests of others.
+scene.start(499, 1, OWNER)
+read(scene, 500, 20, 1, OWNER, blocks=False)
+evidence = run_command(findings(scene.write("scene.dat"))[0]["next_command"])
+assert evidence.count("app[4]") == 2 and "owner" not in evidence, evidence
 
 
 def contention(length, scene, call=None):
