@@ -15,6 +15,12 @@ def read(path: str) -> list[dict[str, str]]:
         return parse_csv(file.read().decode())
 
 
+def as_field(value) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else value.hex() if isinstance(value, bytes) else str(value)
+
+
 def columns_in(folder: str) -> dict[str, dict[str, str]]:
     db = sqlite3.connect(":memory:")
     with open(f"{folder}/schema.sql") as file:
@@ -30,11 +36,10 @@ schema = columns_in("all")
 tables = {name for name, in stored.execute("""SELECT name FROM (SELECT * FROM sqlite_schema WHERE name NOT GLOB '_*')
     WHERE name <> 'events' AND
     name NOT IN (SELECT short_name FROM event_types WHERE short_name NOT NULL)""")}
-assert tables == set(schema) == {name[:-4] for name in os.listdir("all") if name != "schema.sql"}
+assert tables == set(schema) == {name[:-4] for name in os.listdir("all") if not name.endswith(".sql")}
 for table in tables:
     rows = stored.execute(f"SELECT * FROM {table}").fetchall()
-    expected = [["" if value is None else value.hex() if isinstance(value, bytes) else str(value) for value in row]
-                for row in rows]
+    expected = [[as_field(value) for value in row] for row in rows]
     assert [list(row.values()) for row in read(f"all/{table}.csv")] == expected, table
     for values, kind in zip(zip(*rows), schema[table].values()):
         assert kind == "VARCHAR" or all(value is None or isinstance(value, int) for value in values), table
@@ -46,7 +51,8 @@ assert AWKWARD_NAMES <= {task["comm"] for task in json.loads(analyze("sql", "--j
 
 # Chosen tables honour the selection.
 analyze("export", "trace.db", "--table", "kwork,ev_softirq_entry", "-C", "1", "--compression", "gzip", "-o", "some")
-assert sorted(os.listdir("some")) == ["ev_softirq_entry.csv.gz", "kwork.csv.gz", "meta.csv.gz", "schema.sql"]
+assert sorted(os.listdir("some")) == ["duckdb.sql", "ev_softirq_entry.csv.gz", "kwork.csv.gz", "meta.csv.gz",
+                                      "schema.sql", "spark.sql"]
 assert read("some/kwork.csv.gz") == query(TRACE, "SELECT * FROM kwork WHERE cpu = 1")
 assert {row["common_cpu"] for row in read("some/ev_softirq_entry.csv.gz")} == {"1"}
 

@@ -1,252 +1,163 @@
 /* The export command writes tables as CSV files, of one trace or of a whole fleet. */
-#include <ctype.h>
 #include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyze/commands/commands.h"
-#include "analyze/commands/partitions.h"
-#include "analyze/io/destination.h"
+#include "analyze/export/partitions.h"
+#include "analyze/export/progress.h"
+#include "analyze/export/scripts.h"
+#include "analyze/export/tables.h"
+#include "analyze/fleet/trace_list.h"
+#include "analyze/fleet/workers.h"
 #include "analyze/io/report.h"
-#include "analyze/options/compression.h"
 #include "analyze/options/options.h"
 #include "analyze/options/pair_option.h"
-#include "base/files/file.h"
-#include "base/files/inputs.h"
-#include "base/limits.h"
-#include "base/suggest.h"
 #include "cli/messages.h"
-#include "report/statement.h"
 #include "store/export_schema.h"
 
+/* While a plain folder is being written, this file in it has the stamp of the export. */
+#define UNFINISHED_FILE ".kwork-unfinished"
+
 struct exporter {
-	struct invocation *call;
-	const char *folder;
-	struct compression_choice compression;
-	struct word_list chosen;     /* the tables of --table */
-	struct word_list partitions; /* none for a plain folder */
+	struct export_folder folder;
+	struct word_list paths; /* A lone one is NULL for the default input. */
+	struct word_list partitions;
+	size_t file_count, unchanged, skipped;
+};
+
+/* One trace, open and ready to be written. */
+struct export_source {
+	struct session session;
+	struct word_list tables;
 	sqlite3 *columns;
-	size_t file_count;
-	const char *partition; /* that of the trace being written, or NULL */
 };
 
 static void exporter_free(struct exporter *exporter)
 {
-	free(exporter->chosen.items);
-	free(exporter->partitions.items);
-	sqlite3_close(exporter->columns);
+	scoped_free(&exporter->paths);
+	scoped_free(&exporter->partitions);
 }
 
-static int make_folder(const char *path, struct error *err)
+static void close_source(struct export_source *source)
 {
-	return mkdir(path, 0777) < 0 && errno != EEXIST ? error_errno(err, "cannot create %s", path)
-							: 0;
+	session_close(&source->session);
+	scoped_free(&source->tables);
+	export_schema_close(&source->columns);
 }
 
-/* Runs @rows from the row that it stands on, if @status says that there is one. */
-static int put_csv(sqlite3_stmt *rows, int status, struct sink *sink, struct error *err)
+static int open_source(struct export_source *source, const char *path, bool is_partitioned,
+		       struct error *err)
 {
-	int count = sqlite3_column_count(rows);
+	struct session *session = &source->session;
 
-	for (int i = 0; i < count; i++) {
-		struct cell name = text_cell(sqlite3_column_name(rows, i));
+	if (report_start(session, "", err) < 0 || tables_need(session, err) < 0 ||
+	    session_open(session, path, err) < 0 || report_write(session, NULL, err) < 0 ||
+	    tables_list(session, &source->tables, err) < 0)
+		return -1;
+	source->columns = export_schema_open("", err);
+	for (size_t i = 0; source->columns && i < source->tables.count; i++) {
+		const char *table = source->tables.items[i];
+		SCOPED_STATEMENT *rows =
+			sql_prepare(session->db, err, "SELECT * FROM \"%w\"", table);
 
-		cell_put_csv(sink, &name, false);
-		sink_put_char(sink, i + 1 < count ? ',' : '\n');
-	}
-	for (; status > 0 && !sink->failed; status = sql_step(rows, err)) {
-		for (int i = 0; i < count; i++) {
-			struct cell cell = statement_cell(rows, i);
-
-			if (cell.type == CELL_TEXT && !cell.size)
-				sink_put_text(sink, "\"\"");
-			cell_put_csv(sink, &cell, false);
-			sink_put_char(sink, i + 1 < count ? ',' : '\n');
-		}
-	}
-	return MIN(status, 0);
-}
-
-/* Files of an earlier export would be counted along with the new. -1 for @kept removes all. */
-static int remove_others(struct exporter *exporter, const char *stem, int kept, struct error *err)
-{
-	for (int i = 0; i < (int)ARRAY_SIZE(export_suffixes); i++) {
-		const char *path =
-			arena_printf(&exporter->call->arena, "%s%s", stem, export_suffixes[i]);
-
-		if (inputs_check_output(path, err) < 0)
+		if (!rows ||
+		    export_schema_add(source->columns, table, rows, is_partitioned, err) < 0)
 			return -1;
-		if (i != kept && unlink(path) < 0 && errno != ENOENT && errno != ENOTDIR)
-			return error_errno(err, "cannot remove %s", path);
 	}
+	return source->columns ? 0 : -1;
+}
+
+/* This and the next two give the number of files written, or -1. */
+static int write_tables(const struct export_folder *folder, const char *partition,
+			const struct export_source *source, sqlite3 *columns, struct error *err)
+{
+	int count = 0;
+
+	for (size_t i = 0; i < source->tables.count; i++) {
+		int written = table_write(folder, partition, source->session.db,
+					  source->tables.items[i], columns, err);
+
+		if (written < 0)
+			return -1;
+		count += written;
+	}
+	return count;
+}
+
+static int write_plain(const struct export_folder *folder, const char *stamp, struct error *err)
+{
+	SCOPED(close_source) struct export_source source = { .session = session_of(folder->call) };
+	const char *unfinished = folder_entry(folder, UNFINISHED_FILE);
+
+	if (open_source(&source, NULL, false, err) < 0 || make_folder(folder->path, err) < 0 ||
+	    (stamp && write_own_file(unfinished, stamp, err) < 0))
+		return -1;
+
+	int count = write_tables(folder, NULL, &source, source.columns, err);
+
+	if (count < 0 || scripts_write_plain(folder, source.columns, err) < 0 ||
+	    remove_file(unfinished, err) < 0)
+		return -1;
+	return count;
+}
+
+/* It writes nothing if an earlier run has done the same. */
+static int write_partition(const struct exporter *exporter, size_t index, struct error *err)
+{
+	const struct export_folder *folder = &exporter->folder;
+	const char *path = exporter->paths.items[index], *name = exporter->partitions.items[index];
+	const char *stamp = export_stamp(folder->call, path);
+	SCOPED(close_source) struct export_source source = { .session = session_of(folder->call) };
+	struct error ignored;
+
+	if (!parameter_is_on(folder->call, "force") && partition_is_finished(folder, name, stamp))
+		return 0;
+	if (open_source(&source, path, true, err) < 0)
+		return -1;
+
+	SCOPED(export_schema_close)
+	sqlite3 *columns = scripts_settle_columns(folder, source.columns, err);
+
+	if (!columns || partition_claim(folder, &source.session, path, &name, err) < 0 ||
+	    partition_clear(folder, name, err) < 0)
+		return -1;
+
+	int count = write_tables(folder, name, &source, columns, err);
+
+	if (count < 0)
+		partition_clear(folder, name, &ignored);
+	if (count < 0 || partition_release(folder, name, err) < 0 ||
+	    partition_note_finished(folder, name, stamp, err) < 0)
+		return -1;
+	return count;
+}
+
+static void count_files(struct exporter *exporter, int count)
+{
+	exporter->file_count += (size_t)count;
+	exporter->unchanged += !count;
+}
+
+static int export_in_job(void *context, size_t index, int reply_fd, struct error *err)
+{
+	int count = write_partition(context, index, err);
+
+	return count < 0 ? -1 : write_all(reply_fd, &count, sizeof(count), err);
+}
+
+static int take_job(void *context, const struct job_result *result, struct error *err)
+{
+	struct exporter *exporter = context;
+	int count;
+
+	if (result->status != 0) {
+		exporter->skipped++;
+		return 0;
+	}
+	if (file_read(&result->reply, 0, &count, sizeof(count), err) < 0)
+		return -1;
+	count_files(exporter, count);
 	return 0;
-}
-
-static int clear_partition(struct exporter *exporter, struct error *err)
-{
-	DIR *folder = opendir(exporter->folder);
-	int status = folder ? 0 : error_errno(err, "%s", exporter->folder);
-
-	for (struct dirent *entry; status == 0 && (entry = readdir(folder));) {
-		const char *stem =
-			arena_printf(&exporter->call->arena, "%s/%s/trace=%s/data",
-				     exporter->folder, entry->d_name, exporter->partition);
-
-		if (entry->d_name[0] != '.')
-			status = remove_others(exporter, stem, -1, err);
-	}
-	if (folder)
-		closedir(folder);
-	return status;
-}
-
-static int write_file(struct exporter *exporter, const char *table, sqlite3_stmt *rows, int status,
-		      struct error *err)
-{
-	struct compression_choice choice = exporter->compression;
-	struct arena *arena = &exporter->call->arena;
-	const char *stem = arena_printf(arena, "%s/%s", exporter->folder, table);
-
-	if (exporter->partition) {
-		const char *folder = arena_printf(arena, "%s/trace=%s", stem, exporter->partition);
-
-		if (make_folder(stem, err) < 0 || make_folder(folder, err) < 0)
-			return -1;
-		stem = arena_printf(arena, "%s/data", folder);
-	}
-	if (remove_others(exporter, stem, (int)choice.kind, err) < 0)
-		return -1;
-
-	struct destination *out = destination_open(
-		arena_printf(arena, "%s%s", stem, export_suffixes[choice.kind]), err);
-
-	if (!out)
-		return -1;
-	exporter->file_count++;
-	destination_compress(out, choice);
-	return destination_close(out, put_csv(rows, status, &out->sink, err), err);
-}
-
-static int export_table(struct exporter *exporter, sqlite3 *db, const char *table,
-			struct error *err)
-{
-	SCOPED_STATEMENT *rows = sql_prepare(db, err, "SELECT * FROM \"%w\"", table);
-	int status = sql_step(rows, err);
-
-	/* Among other traces' files, an empty one would only mislead the guessing of types. */
-	if (status > 0 || (status == 0 && !exporter->partition))
-		status = write_file(exporter, table, rows, status, err);
-	return status < 0 ? -1 : export_schema_add(exporter->columns, table, rows, err);
-}
-
-static bool is_plain_name(const char *name)
-{
-	return *name && !name[strspn(name, NAME_CHARACTERS)];
-}
-
-/* A user's own table or view is exported whatever its name. */
-static bool is_private(const char *name)
-{
-	return name[0] == '_' && (schema_find_view(name) || schema_find_table(name));
-}
-
-/* An older database lacks some objects, but can answer them. A short ev_ name is only a view. */
-static int export_everything(struct exporter *exporter, const struct database *database,
-			     struct error *err)
-{
-	SCOPED_STATEMENT *names = sql_prepare(
-		database->db, err,
-		"SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
-		"AND name NOT LIKE 'sqlite%%' AND name <> 'meta' AND NOT (type = 'view' AND "
-		"name IN (SELECT short_name FROM event_types WHERE short_name NOT NULL))");
-	int status;
-
-	while ((status = sql_step(names, err)) > 0) {
-		const char *name = sql_text(names, 0);
-		bool repeats_events =
-			!strcmp(name, ALL_EVENTS) && database->version >= all_events_view.version;
-
-		if (is_plain_name(name) && !is_private(name) && !repeats_events &&
-		    export_table(exporter, database->db, name, err) < 0)
-			return -1;
-	}
-	for (const struct schema_table *table = schema_tables; status == 0 && table->name; table++)
-		if (table->version > database->version && table->name[0] != '_')
-			status = export_table(exporter, database->db, table->name, err);
-	for (const struct schema_view *view = schema_views; status == 0 && view->name; view++)
-		if (view->version > database->version && view->name[0] != '_')
-			status = export_table(exporter, database->db, view->name, err);
-	return status;
-}
-
-/* `meta` goes last, as the sign of a whole trace. */
-static int export_tables(struct exporter *exporter, const struct session *session,
-			 struct error *err)
-{
-
-	if (!exporter->chosen.count && export_everything(exporter, &session->database, err) < 0)
-		return -1;
-	for (size_t i = 0; i < exporter->chosen.count; i++) {
-		const char *name = exporter->chosen.items[i];
-
-		if (!sql_can_read(session->db, name))
-			message(MESSAGE_WARNING, "%s has no table %s", session->input.name, name);
-		else if (strcmp(name, "meta") != 0 &&
-			 export_table(exporter, session->db, name, err) < 0)
-			return -1;
-	}
-	return export_table(exporter, session->db, "meta", err);
-}
-
-static int unknown_table(const char *name, struct error *err)
-{
-	struct suggestion suggestion = { .typed = name };
-
-	for (const struct schema_view *view = schema_views; view->name; view++)
-		if (view->name[0] != '_')
-			suggestion_offer(&suggestion, view->name);
-	for (const struct schema_table *table = schema_tables; table->name; table++)
-		if (table->name[0] != '_')
-			suggestion_offer(&suggestion, table->name);
-	suggestion_explain(&suggestion, "table", err);
-	return error_as_usage(err);
-}
-
-static int need_tables(struct exporter *exporter, struct session *session, struct error *err)
-{
-	struct arena *arena = &exporter->call->arena;
-
-	session->needs.everything = !exporter->chosen.count;
-	for (size_t i = 0; i < exporter->chosen.count; i++) {
-		const char *name = exporter->chosen.items[i];
-		const char *sql = arena_printf(arena, "SELECT * FROM %s", name);
-
-		/* Which ev_ tables there are depends on the trace. */
-		if (!is_plain_name(name) ||
-		    (strncmp(name, "ev_", 3) != 0 && strcmp(name, ALL_EVENTS) != 0 &&
-		     !sql_can_read(session->needs.probe, name)))
-			return unknown_table(name, err);
-		needs_add_sql(&session->needs, sql);
-	}
-	return 0;
-}
-
-static int export_trace(struct exporter *exporter, const char *path, struct error *err)
-{
-	SCOPED(session_close) struct session session = session_of(exporter->call);
-
-	session.is_one_of_several = exporter->partitions.count > 1;
-	if (report_start(&session, "", err) < 0 || need_tables(exporter, &session, err) < 0 ||
-	    session_open(&session, path, err) < 0 || report_write(&session, NULL, err) < 0 ||
-	    make_folder(exporter->folder, err) < 0)
-		return -1;
-	if (exporter->partition &&
-	    (partition_make_way(&session, path, &exporter->partition, err) < 0 ||
-	     clear_partition(exporter, err) < 0))
-		return -1;
-	return export_tables(exporter, &session, err);
 }
 
 static bool has_entries(const char *path)
@@ -254,99 +165,108 @@ static bool has_entries(const char *path)
 	DIR *folder = opendir(path);
 	size_t count = 0;
 
-	while (folder && count < 3 && readdir(folder))
-		count++;
+	/* The first file of a plain export may have been cut short. */
+	for (struct dirent *entry; folder && count < 3 && (entry = readdir(folder));)
+		count += strncmp(entry->d_name, UNFINISHED_FILE, strlen(UNFINISHED_FILE)) != 0;
 	if (folder)
 		closedir(folder);
 	return count > 2;
 }
 
-/* Partitions may be added to a fleet. Anything else would mix two exports. */
-static int check_folder(struct exporter *exporter, struct error *err)
+/* A fleet may grow, and an unfinished export may be run again. Anything else would mix two. */
+static int check_folder(const struct export_folder *folder, const char *stamp, struct error *err)
 {
-	const char *meta = arena_printf(&exporter->call->arena, "%s/meta", exporter->folder);
+	bool is_fleet = has_entries(folder_entry(folder, "meta")) ||
+			access(folder_entry(folder, RECORDS_FOLDER), F_OK) == 0;
+	SCOPED(buffer_free) struct buffer unfinished = { 0 };
 
-	if (!has_entries(exporter->folder) || parameter_is_on(exporter->call, "force") ||
-	    (exporter->partitions.count && has_entries(meta)))
+	if (!has_entries(folder->path) || parameter_is_on(folder->call, "force") ||
+	    (folder->is_partitioned && is_fleet))
 		return 0;
-	return error_set(err, "%s is not empty; %s-f writes into it anyway", exporter->folder,
-			 has_entries(meta) ? "--trace-name adds a trace to the others there, and "
-					   : "");
-}
-
-static void list_chosen(struct exporter *exporter)
-{
-	const char *list = parameter_text(exporter->call, "table");
-	char *rest = list ? arena_strdup(&exporter->call->arena, list) : NULL;
-
-	for (char *at = rest; at && *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	while (rest)
-		*array_push(&exporter->chosen) = strsep(&rest, ",");
-}
-
-/* A trace that joins a fleet adds its columns to those of the earlier ones. */
-static int read_schema(struct exporter *exporter, const char *path, struct error *err)
-{
-	SCOPED(buffer_free) struct buffer text = { 0 };
-
-	if (exporter->partitions.count && access(path, F_OK) == 0) {
-		if (read_path(path, LIMIT_SECTION_SIZE, &text, err) < 0)
-			return -1;
-		inputs_remove_path(path);
-	}
-	exporter->columns = export_schema_open(buffer_text(&text), err);
-	return exporter->columns ? 0 : error_prefix(err, "%s", path);
-}
-
-static int write_schema(const struct exporter *exporter, const char *path, struct error *err)
-{
-	SCOPED(buffer_free) struct buffer text = { 0 };
-	struct destination *out = destination_open(path, err);
-
-	if (!out)
+	if (read_own_file(folder_entry(folder, UNFINISHED_FILE), &unfinished, err) < 0)
 		return -1;
+	if (stamp && !strcmp(stamp, buffer_text(&unfinished)))
+		return 0;
+	return error_set(err, "%s is not empty; %s-f writes into it anyway", folder->path,
+			 is_fleet ? "--trace-name adds a trace to the others there, and " : "");
+}
 
-	int status = export_schema_put(exporter->columns, exporter->partitions.count, &text, err);
+static int export_several(struct exporter *exporter, struct error *err)
+{
+	const struct export_folder *folder = &exporter->folder;
+	const struct workers workers = { &exporter->paths, export_in_job, take_job, exporter };
 
-	sink_put_text(&out->sink, buffer_text(&text));
-	return destination_close(out, status, err);
+	/* A folder that cannot be added to is reported once, and not for every trace. */
+	if (has_entries(folder_entry(folder, "meta")) && scripts_write_partitioned(folder, err) < 0)
+		return -1;
+	return workers_run(&workers, err);
+}
+
+static int export_all(struct exporter *exporter, bool is_several, struct error *err)
+{
+	const struct export_folder *folder = &exporter->folder;
+	const char *stamp = folder->is_partitioned
+				    ? NULL
+				    : export_stamp(folder->call, exporter->paths.items[0]);
+
+	if ((folder->is_partitioned &&
+	     partitions_name(folder, &exporter->paths, &exporter->partitions, err) < 0) ||
+	    check_folder(folder, stamp, err) < 0)
+		return -1;
+	if (is_several)
+		return export_several(exporter, err);
+
+	int count = folder->is_partitioned ? write_partition(exporter, 0, err)
+					   : write_plain(folder, stamp, err);
+
+	if (count < 0)
+		return -1;
+	count_files(exporter, count);
+	return 0;
 }
 
 static int run_export(struct invocation *call, struct error *err)
 {
-	const char *folder = parameter_text(call, "output");
-	SCOPED(exporter_free) struct exporter exporter = { .call = call, .folder = folder };
-	const struct word_list *partitions = &exporter.partitions;
+	SCOPED(exporter_free)
+	struct exporter exporter = { .folder = { .call = call,
+						 .arena = &call->arena,
+						 .path = parameter_text(call, "output") } };
+	struct export_folder *folder = &exporter.folder;
 
-	if (!folder || !strcmp(folder, "-"))
+	if (!folder->path || !strcmp(folder->path, "-"))
 		return error_usage(err, "export needs -o and a folder; for one table on standard "
 					"output, use sql --csv");
 
-	const char *schema = arena_printf(&call->arena, "%s/schema.sql", folder);
+	int is_several = trace_list_read(&exporter.paths, call, 0, err);
 
-	list_chosen(&exporter);
-	if (compression_choose(call, COMPRESSION_NONE, &exporter.compression, err) < 0 ||
-	    partitions_name(&exporter.partitions, call, err) < 0 ||
-	    check_folder(&exporter, err) < 0 || read_schema(&exporter, schema, err) < 0)
+	if (is_several < 0 ||
+	    compression_choose(call, COMPRESSION_NONE, &folder->compression, err) < 0)
 		return -1;
-	for (size_t i = 0; i < MAX(partitions->count, 1); i++) {
-		const char *path = partitions->count > 1 ? call->operands.items[i] : NULL;
-
-		exporter.partition = partitions->count ? partitions->items[i] : NULL;
-		/* The schema follows each trace, so the folder is of use if a later one fails. */
-		if (export_trace(&exporter, path, err) < 0 ||
-		    write_schema(&exporter, schema, err) < 0)
-			return -1;
-	}
-	message(MESSAGE_NOTE, "wrote %zu CSV files and schema.sql to %s", exporter.file_count,
-		folder);
+	if (!is_several)
+		*array_push(&exporter.paths) = call->operands.count ? call->operands.items[0]
+								    : parameter_text(call, "input");
+	folder->is_partitioned = is_several || parameter_find(call, "trace_name");
+	if (export_all(&exporter, is_several, err) < 0)
+		return -1;
+	if (exporter.skipped == exporter.paths.count)
+		return error_set(err, "no trace could be exported");
+	if (folder->is_partitioned && scripts_write_partitioned(folder, err) < 0)
+		return -1;
+	if (exporter.unchanged)
+		message(MESSAGE_NOTE, "%zu of %zu traces %s there already; -f writes all anew",
+			exporter.unchanged, exporter.paths.count,
+			exporter.unchanged == 1 ? "was" : "were");
+	message(MESSAGE_NOTE, "wrote %zu CSV files, schema.sql, duckdb.sql and spark.sql to %s",
+		exporter.file_count, folder->path);
+	if (exporter.skipped)
+		return error_set(err, "%zu of %zu traces %s skipped", exporter.skipped,
+				 exporter.paths.count, exporter.skipped == 1 ? "was" : "were");
 	return 0;
 }
 
 const struct command export_command = {
 	.name = "export",
-	.operands = "[FILE]... -o FOLDER",
+	.operands = "[FILE|FOLDER]... -o FOLDER",
 	.most_operands = SIZE_MAX,
 	.summary = "Write tables and views as CSV files; several traces make one partitioned folder",
 	.example = "export host1.dat host2.dat --table kwork,waits --compression zstd -o fleet",
@@ -359,7 +279,7 @@ const struct command export_command = {
 		       "add one trace to a partitioned folder, as TABLE/trace=NAME/"),
 		OPTION("compression", 0, "none|gzip|zstd", parse_choice_option, "of each file"),
 		&compression_level_option,
-		OPTION("force", 'f', NULL, NULL, "write into a folder that holds other files"),
+		OPTION("force", 'f', NULL, NULL, "write into a folder that holds other files, and redo finished traces"),
 		&pair_option,
 		&pair_by_option,
 	},

@@ -115,3 +115,10 @@ int invocation_place_times(struct invocation *call, const struct input *input,
 	}
 	return 0;
 }
+
+void invocation_describe_times(const struct invocation *call, struct buffer *text)
+{
+	for (size_t i = 0; i < call->times.count; i++)
+		buffer_printf(text, "%s %s\n", call->times.items[i]->option,
+			      call->times.items[i]->text);
+}
