@@ -4,6 +4,7 @@
 --         priorities      each task's priority until `until_ns`. spell_words names the task with it
 --         named_cgroups   tasks' stays in cgroups other than the root
 --         long_waits      waits for a CPU, and with `is_timer` for a timer that was due, by who held the CPU
+--         hogs            the tasks that have kept another waiting for a noticeable time
 --         long_sleeps     blocked times, and other sleeps that a task ended and that may be for a lock
 --         stalls          spans of the classes lock and reclaim. The short ones of a task and a name are summed
 --         handlers        the sources that interrupt, and their long_runs in the whole trace
@@ -68,6 +69,11 @@ CREATE INDEX temp.long_waits_by_task ON all_long_waits (task, end_ns);
 
 CREATE TEMP VIEW long_waits AS SELECT * FROM all_long_waits WHERE +task IN (SELECT task FROM sufferers);
 
+-- Whatever runs for that long meets some slow interrupts and short waits, and has no deadline to miss by them.
+CREATE TEMP TABLE hogs AS
+SELECT DISTINCT hog AS task FROM scope, limits, all_long_waits
+WHERE NOT is_filtered AND NOT is_timer AND hog_ns >= noticeable_ns;
+
 CREATE TEMP TABLE long_sleeps AS
 SELECT id, task, cpu, state = 2 AS is_blocked, max(time_ns, from_ns) AS start_ns,
   min(time_ns + duration_ns, to_ns) AS end_ns, cause_task, source, syscall, device
@@ -80,16 +86,21 @@ WHERE duration_ns >= urgent_ns AND NOT EXISTS (SELECT 1 FROM no_states)
   AND task IN (SELECT task FROM sufferers) AND (all_cpus OR cpu IN selected_cpus);
 CREATE INDEX temp.long_sleeps_by_task ON long_sleeps (task, end_ns);
 
+-- A long wait for a CPU in the middle of a span is no fault of the lock or of memory.
 CREATE TEMP TABLE stalls AS
 WITH clipped AS (
   SELECT f.id, task, source, holder, max(time_ns, from_ns) AS start_ns, min(time_ns + duration_ns, to_ns) AS end_ns
   FROM scope CROSS JOIN _span_facts AS f
   WHERE source IN (SELECT id FROM sources WHERE class IN ('lock', 'reclaim')) AND (all_cpus OR cpu IN selected_cpus)
+), net AS (
+  SELECT c.*, iif(end_ns - start_ns >= urgent_ns, id, 0) AS single,
+    end_ns - start_ns - iif(end_ns - start_ns < urgent_ns, 0, (
+      SELECT coalesce(sum(w.end_ns - max(w.start_ns, c.start_ns)), 0) FROM all_long_waits AS w
+      WHERE w.task = c.task AND w.end_ns > c.start_ns AND w.end_ns <= c.end_ns AND NOT is_timer)) AS ns
+  FROM limits, clipped AS c WHERE end_ns > start_ns AND task IN (SELECT task FROM sufferers)
 )
-SELECT task, source, holder, start_ns, end_ns, sum(end_ns - start_ns) AS cost_ns, count(*) AS count,
-  max(end_ns - start_ns) AS worst_ns
-FROM limits, clipped WHERE end_ns > start_ns AND task IN (SELECT task FROM sufferers)
-GROUP BY task, source, iif(end_ns - start_ns >= urgent_ns, id, 0);
+SELECT task, source, holder, start_ns, end_ns, sum(ns) AS cost_ns, count(*) AS count, max(ns) AS worst_ns
+FROM net GROUP BY task, source, single HAVING cost_ns > 0;
 
 -- The interrupt that runs the timers goes by many names, all of which say so.
 CREATE TEMP TABLE handlers (id INTEGER PRIMARY KEY, class TEXT, name TEXT, root TEXT, runs_timers, stall_ns);

@@ -47,7 +47,9 @@ CREATE TEMP TABLE suspects (
 );
 CREATE INDEX temp.suspects_by_root ON suspects (root);
 
--- These are the times that a verdict has explained. A lane is a row of tasks, or -1 less a CPU's number.
-CREATE TEMP TABLE accounted (lane INTEGER, end_ns INTEGER, start_ns INTEGER, PRIMARY KEY (lane, end_ns)) WITHOUT ROWID;
+-- These are the times that a verdict has explained. Those of one lane never overlap. The lane 'task' has all of a
+-- task's, 'wait' only those in which it wanted a CPU, and 'cpu' those in which the fault held that CPU.
+CREATE TEMP TABLE accounted (
+  lane TEXT, id INTEGER, end_ns INTEGER, start_ns INTEGER, PRIMARY KEY (lane, id, end_ns)) WITHOUT ROWID;
 
 CREATE TEMP TABLE unchecked (kind TEXT, reason TEXT, record_command TEXT);

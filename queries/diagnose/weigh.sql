@@ -11,13 +11,16 @@ DELETE FROM symptoms
 WHERE end_ns <= start_ns OR NOT EXISTS (SELECT 1 FROM scope)
   OR iif(task IS NULL, (SELECT is_filtered FROM scope), task NOT IN (SELECT task FROM sufferers));
 
--- An earlier verdict explains a symptom if it has half of its time.
+-- Earlier verdicts explain a symptom if they have half of its time in one lane. No disk or lock keeps a task off a CPU.
 DELETE FROM symptoms AS s
-WHERE EXISTS (SELECT 1 FROM accounted) AND (s.end_ns - s.start_ns) / 2.0 <= (
-  SELECT total(max(0, min(a.end_ns, s.end_ns) - max(a.start_ns, s.start_ns)))
-  FROM (SELECT s.task AS id UNION ALL SELECT s.awaited UNION ALL SELECT -1 - s.cpu) AS l CROSS JOIN accounted AS a
-  WHERE a.lane = l.id AND a.end_ns > s.start_ns
-    AND a.end_ns <= coalesce((SELECT min(end_ns) FROM accounted WHERE lane = l.id AND end_ns >= s.end_ns), s.end_ns));
+WHERE EXISTS (SELECT 1 FROM accounted) AND EXISTS (
+  SELECT 1 FROM (
+    SELECT iif(s.cpu IS NULL, 'task', 'wait') AS lane, s.task AS id
+    UNION ALL SELECT 'task', s.awaited UNION ALL SELECT 'cpu', s.cpu) AS l
+  WHERE (s.end_ns - s.start_ns) / 2.0 <= (
+    SELECT total(max(0, min(a.end_ns, s.end_ns) - max(a.start_ns, s.start_ns))) FROM accounted AS a
+    WHERE a.lane = l.lane AND a.id = l.id AND a.end_ns > s.start_ns AND a.end_ns <= coalesce((
+      SELECT min(end_ns) FROM accounted WHERE lane = l.lane AND id = l.id AND end_ns >= s.end_ns), s.end_ns)));
 
 CREATE TEMP TABLE IF NOT EXISTS losses (
   root TEXT, task INTEGER, cpu, worst, worst_ns, cost_ns, count, is_minor, limit_ns, stands_out);
@@ -73,11 +76,22 @@ FROM (
 CROSS JOIN symptoms AS s ON s.rowid = worst CROSS JOIN this_check LEFT JOIN tasks AS t ON t.id = l.task
 WHERE place = 1 ORDER BY l.root;
 
-INSERT OR IGNORE INTO accounted
-SELECT task, end_ns, start_ns FROM symptoms WHERE root IN (SELECT root FROM verdicts) AND task NOT NULL
-UNION ALL
-SELECT -1 - cpu, end_ns, start_ns FROM this_check, symptoms
-WHERE holds_cpu AND root IN (SELECT root FROM verdicts) AND cpu NOT NULL;
+-- The new times are merged with those that their lanes have.
+CREATE TEMP TABLE IF NOT EXISTS explained (lane TEXT, owner INTEGER, end_ns INTEGER, start_ns INTEGER);
+INSERT INTO explained
+SELECT lane, CASE lane WHEN 'cpu' THEN cpu WHEN 'task' THEN task ELSE iif(cpu IS NULL, NULL, task) END AS owner,
+  end_ns, start_ns
+FROM this_check, symptoms CROSS JOIN (SELECT 'task' AS lane UNION ALL SELECT 'wait' UNION ALL SELECT 'cpu')
+WHERE root IN (SELECT root FROM verdicts) AND owner NOT NULL AND (holds_cpu OR lane <> 'cpu');
+INSERT INTO explained SELECT * FROM accounted WHERE (lane, id) IN (SELECT lane, owner FROM explained);
+DELETE FROM accounted WHERE (lane, id) IN (SELECT lane, owner FROM explained);
+INSERT INTO accounted
+SELECT * FROM (
+  SELECT lane, owner, end_ns, max(start_ns, coalesce(max(end_ns) OVER earlier, 0)) AS start_ns FROM explained
+  WINDOW earlier AS (
+    PARTITION BY lane, owner ORDER BY start_ns, end_ns ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))
+WHERE end_ns > start_ns;
+DELETE FROM explained;
 
 -- The figure is that of the task that came closest to its limit.
 UPDATE checks SET figure = (

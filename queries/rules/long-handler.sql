@@ -11,18 +11,18 @@ INSERT INTO phrases VALUES
   ('stalls', 'Slow interrupts held CPU {cpu} for {amount}, at worst {handler}. {why}'),
   ('why stalls', 'Several handlers have such runs, so suspect the machine: its host, or its firmware.');
 
--- Housekeeping that is interrupted loses nothing of note, but the CPU does.
+-- A hog or housekeeping that is interrupted loses nothing of note, but the CPU does.
 CREATE TEMP TABLE handler_delays AS
 SELECT 1 AS is_run, self_ns <= stall_ns AS is_stall, root, name, source,
-  (SELECT task FROM sufferers AS s WHERE s.task = r.task AND NOT is_housekeeping) AS task, cpu,
-  max(time_ns, from_ns) AS start_ns, min(time_ns + duration_ns, to_ns) AS end_ns,
+  (SELECT task FROM sufferers AS s WHERE s.task = r.task AND NOT is_housekeeping AND s.task NOT IN hogs) AS task,
+  cpu, max(time_ns, from_ns) AS start_ns, min(time_ns + duration_ns, to_ns) AS end_ns,
   self_ns - max(from_ns - time_ns, 0) - max(time_ns + duration_ns - to_ns, 0) AS cost_ns
 FROM scope, limits CROSS JOIN long_runs AS r CROSS JOIN handlers ON id = source
 WHERE cost_ns >= urgent_ns AND (all_cpus OR cpu IN selected_cpus)
 UNION ALL
 SELECT 0, handler_ns <= stall_ns, root, name, handler, task, cpu, start_ns, end_ns, handler_ns
 FROM long_waits JOIN handlers ON id = handler
-WHERE held_by = 'interrupts' AND handler_ns >= (SELECT urgent_ns FROM limits);
+WHERE held_by = 'interrupts' AND handler_ns >= (SELECT iif(task IN hogs, noticeable_ns, urgent_ns) FROM limits);
 
 INSERT INTO checks (kind, subject, needs, urgent_ns)
 VALUES ('interrupts', 'waits behind a handler', 'sched,irq,softirq', (SELECT urgent_ns FROM limits));

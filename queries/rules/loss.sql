@@ -13,9 +13,12 @@ INSERT INTO phrases VALUES
   ('loss by overwritten', 'since its ring buffer was overwritten. Use --time for the rest, or a larger buffer'),
   ('loss by damaged', 'since the file is damaged');
 
+-- A gap that only touches the window takes nothing from it. One that crosses its edge takes a share of its events.
 CREATE TEMP TABLE holes AS
-SELECT cpu, cause, lost, max(start_ns, from_ns) AS start_ns, min(end_ns, to_ns) AS end_ns FROM scope, gaps
-WHERE cause IN ('lost', 'overwritten', 'damaged') AND end_ns >= from_ns AND start_ns <= to_ns
+SELECT cpu, cause, lost, max(start_ns, from_ns) AS start_ns, min(end_ns, to_ns) AS end_ns,
+  coalesce(1.0 * (min(end_ns, to_ns) - max(start_ns, from_ns)) / (end_ns - start_ns), 1) AS share_inside
+FROM scope, gaps
+WHERE cause IN ('lost', 'overwritten', 'damaged') AND share_inside > 0 AND end_ns >= from_ns AND start_ns <= to_ns
   AND (all_cpus OR cpu IS NULL OR cpu IN selected_cpus);
 
 -- Gaps may overlap, and their time counts once.
@@ -36,4 +39,5 @@ SELECT 'loss', 'loss', cause, NULL, cpu, start_ns, end_ns, cost_ns,
     'why', phrase('loss by ' || cause, 'lost', iif(lost > 1, lost, NULL))),
   'info'
 FROM worst_loss, scope
-WHERE cost_ns >= span_ns / 100.0 OR lost >= (SELECT total(count) FROM event_types) / 99;
+WHERE cost_ns >= span_ns / 100.0
+  OR (SELECT total(lost * share_inside) FROM holes) >= (SELECT total(count) FROM event_types) / 99;

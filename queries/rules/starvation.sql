@@ -2,7 +2,8 @@
 --
 -- A hog has half of a wait, and is more urgent or takes no turns. Tasks that take turns are left in the table
 -- shared_waits for rules/imbalance. A real-time task waits for more urgent ones by design, so it has the ordinary
--- limit there. It should never wait for a less urgent one.
+-- limit there. It should never wait for a less urgent one. Fair tasks take turns unless their nice values are five
+-- apart, which gives one three times the other's share.
 
 --: setup
 INSERT INTO checks (kind, subject, needs) VALUES ('starvation', 'waits behind one task', 'sched');
@@ -19,7 +20,7 @@ CREATE TEMP TABLE task_waits AS
 SELECT w.*, comm AS hog_comm,
   CASE WHEN prio < 100 AND hog_prio > prio AND best_prio > prio AND hog_ns < noticeable_ns THEN 'not preempted'
     WHEN hog_ns < tasks_ns / 2 OR hog IS NULL THEN 'shared'
-    WHEN hog_prio < prio THEN 'urgent hog'
+    WHEN hog_prio < prio AND (hog_prio < 100 OR hog_prio <= prio - 5) THEN 'urgent hog'
     WHEN hog_ns < noticeable_ns THEN 'shared'
     WHEN best_prio < max(prio, 100) THEN 'urgent hog'
     ELSE 'fair hog' END AS sort
@@ -56,7 +57,7 @@ VALUES ('starvation', 'real-time waits behind a less urgent task', 'sched', (SEL
 INSERT INTO symptoms (root, cause, culprit, task, cpu, start_ns, end_ns, cost_ns)
 SELECT iif(hog_ns <= (SELECT ns FROM machine_stalls), 'stalls', sort), hog_comm, hog, task, cpu, start_ns, end_ns,
   hog_ns
-FROM task_waits WHERE sort = 'not preempted';
+FROM task_waits WHERE sort = 'not preempted' AND task NOT IN hogs;
 
 --: include diagnose/weigh
 
@@ -67,12 +68,6 @@ SELECT kind, root, cause, task, cpu, start_ns, end_ns, cost_ns,
     'hog', (SELECT words FROM task_words WHERE id = culprit)),
   printf('explain -t %d --at %d.%09d', tid, start_ns / 1000000000, start_ns % 1000000000)
 FROM verdicts;
-
--- Whatever runs for long meets some slow interrupts and short waits, and a hog has no deadline to miss by them.
-DELETE FROM suspects AS s
-WHERE (kind = 'interrupts' OR kind = 'starvation' AND root IN ('not preempted', 'stalls')) AND EXISTS (
-  SELECT 1 FROM suspects AS other, limits
-  WHERE other.root = 'task ' || s.task AND other.cost_ns >= max(s.cost_ns, noticeable_ns));
 
 -- A recording of some tasks shows their waits, but not who had the CPU.
 INSERT INTO checks (kind, subject, needs)

@@ -100,6 +100,23 @@ for patient in (("kworker/0:1", 4, 120), ("backup", 4, 139)):
     expect(hogged(600, patient), ("starvation", 4, "medium", 600, 100, 700))
     expect(hogged(200, patient), ("starvation", 4, "medium", 200, 100, 300), options=["-t", "4"])
 
+# A flood explains no wait of which it has under half.
+scene = hogged(200)
+for step in range(60):
+    scene.softirq(100.1 + step, 101 + step, 0)
+expect(scene, ("starvation", 4, "medium", 146, 100, 300), ("interrupts", 4, "NET_RX", 54, 100.1, 160))
+
+# A hog does not mind a slow handler, but another real-time task does, and a very slow one is a fault anyway.
+scene = hogged(200)
+scene.irq(150, 155, 0)
+expect(scene, ("starvation", 4, "medium", 195, 100, 300))
+scene.start(400, 1, HIGH)
+scene.irq(500, 503, 1)
+expect(scene, ("starvation", 4, "medium", 195, 100, 300), ("interrupts", 1, "eth0", 3, 500, 503))
+scene = hogged(200)
+scene.irq(150, 180, 0)
+expect(scene, ("starvation", 4, "medium", 170, 100, 300), ("interrupts", 0, "eth0", 30, 150, 180))
+
 
 def not_preempted(length):
     scene = Scene()
@@ -114,14 +131,14 @@ expect(not_preempted(3), ("starvation", 1, "app", 3, 100, 103), says=["Preemptio
 expect(not_preempted(0.9))
 
 
-def taking_turns(turns, neighbour=None):
+def taking_turns(turns, neighbour=None, other=OTHER):
     scene = Scene()
     if neighbour:
         scene.start(50, 1, neighbour)
     scene.start(100, 0, APP)
-    scene.wake(104, 0, OTHER, 0)
+    scene.wake(104, 0, other, 0)
     for turn in range(1, turns):
-        scene.switch(100 + 4 * turn, 0, OTHER if turn % 2 else APP)
+        scene.switch(100 + 4 * turn, 0, other if turn % 2 else APP)
     scene.switch(100 + 4 * turns, 0, APP, ASLEEP)
     scene.switch(100.5 + 4 * turns, 0, IDLE, ASLEEP)
     return scene
@@ -132,6 +149,9 @@ expect(taking_turns(200), ("imbalance", 4, "other", 400, 104, 108),
        says=["CPU 1 was idle", "never ran there", "1 other task"])
 expect(taking_turns(200, ("third", 6, 120)), ("starvation", 4, "other", 400, 104, 108), says=["no CPU was seen idle"])
 expect(taking_turns(40))
+# A slightly lower nice value makes no hog.
+expect(taking_turns(70, other=("other", 5, 116)))
+expect(taking_turns(70, other=("other", 5, 115)), ("starvation", 4, "other", 140, 104, 108))
 expect(taking_turns(40, ("third", 6, 120)))
 
 # A task that sleeps until its input comes has no fault, and neither has one that computes.

@@ -1,7 +1,8 @@
 /*
  * _long_waits(least_ns) gives one row for each wait of that length or more, clipped to the window,
  * with its time summed by the sort of holder. A wait is a runnable absence, or with `is_timer` the
- * time from an hrtimer's expiry until it woke the task.
+ * time from an hrtimer's expiry until it woke the task. A timer that was set for the past is late
+ * only from when its task went to sleep.
  *
  *   CPU 0   A 100-130, irq 130-140, B 140-150, A 150-190, idle 190-200
  *   wait    100-200
@@ -91,13 +92,17 @@ static void add_part(void *context, const struct sweep_leg *leg, const struct ho
 static void find_waits(struct table_call *call, int64_t least, leg_list *legs)
 {
 	static const char sql[] =
-		"SELECT task, cpu, max(start_ns, from_ns), min(end_ns, to_ns), is_timer FROM "
-		"selection, ("
-		"SELECT task, cpu, time_ns AS start_ns, time_ns + duration_ns AS end_ns, 0 AS "
-		"is_timer "
+		"WITH late AS MATERIALIZED (SELECT task, waker_cpu, time_ns AS end_ns, "
+		"time_ns - timer_lead_ns AS due_ns FROM wait_facts WHERE timer_lead_ns >= ?1), "
+		"slept AS MATERIALIZED (SELECT task, time_ns, time_ns + duration_ns AS end_ns "
+		"FROM _absence_facts WHERE state IN (1, 2) AND end_ns IN (SELECT end_ns FROM "
+		"late)) "
+		"SELECT task, cpu, max(start_ns, from_ns), min(end_ns, to_ns), is_timer "
+		"FROM selection, (SELECT task, cpu, time_ns AS start_ns, "
+		"time_ns + duration_ns AS end_ns, 0 AS is_timer "
 		"FROM _absence_facts WHERE duration_ns >= ?1 AND state = 0 UNION ALL "
-		"SELECT task, waker_cpu, time_ns - timer_lead_ns, time_ns, 1 "
-		"FROM wait_facts WHERE timer_lead_ns >= ?1) "
+		"SELECT task, waker_cpu, max(due_ns, coalesce(time_ns, due_ns)), end_ns, 1 "
+		"FROM late LEFT JOIN slept USING (task, end_ns)) "
 		"WHERE min(end_ns, to_ns) - max(start_ns, from_ns, 0) >= ?1 "
 		"AND (all_cpus OR cpu IN selected_cpus)";
 	const struct holder_group nobody = { 0, NO_VALUE, 0, NO_VALUE };
