@@ -11,9 +11,16 @@ INSERT INTO phrases VALUES
   ('flood', 'A flood of {handler} held CPU {cpu} for {amount}. In all, {who} lost at least {lost} to it.'),
   ('flood', 'A flood of {handler} held CPU {cpu} for {amount}.');
 
+-- Ticks cut a long softirq into many holds, so the runs are asked too. The first may begin before the window.
+CREATE INDEX temp.long_runs_by_start ON long_runs (source, cpu, time_ns);
 CREATE TEMP TABLE bursts AS
 SELECT b.* FROM limits CROSS JOIN _interrupt_bursts(30, tick_ns) AS b
-WHERE source_ns >= tick_ns AND longest_ns < source_ns / 2;
+WHERE source_ns >= tick_ns AND longest_ns < source_ns / 2 AND NOT EXISTS (
+  SELECT 1 FROM long_runs AS r
+  WHERE r.source = b.source AND r.cpu = b.cpu AND time_ns < b.end_ns
+    AND time_ns >= coalesce((
+      SELECT max(time_ns) FROM long_runs WHERE source = b.source AND cpu = b.cpu AND time_ns <= b.start_ns), b.start_ns)
+    AND min(self_ns, min(time_ns + duration_ns, b.end_ns) - max(time_ns, b.start_ns)) >= source_ns / 2);
 
 -- The victim is the task that loses most to that source on that CPU, whether it is interrupted or waits.
 CREATE TEMP TABLE flood_victims AS

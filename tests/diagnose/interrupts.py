@@ -50,6 +50,14 @@ scene = busy()
 scene.softirq(99.9, 120.1, 0)
 expect(long_handler(20, scene), ("interrupts", 4, "eth0", 20, 100, 120))
 
+# One long softirq is no flood, though ticks cut it into pieces.
+scene = busy()
+scene.softirq(100, 180, 0)
+for step in range(1, 20):
+    scene.irq(100 + 4 * step, 100.1 + 4 * step, 0, "timer", 0)
+expect(scene, ("interrupts", 4, "NET_RX", 78.1, 100, 180), says=["One run of softirq NET_RX"])
+assert "One run of softirq NET_RX" in findings("scene.dat", "--time", "1.11,1.17")[0]["summary"]
+
 
 def stalling(task):
     scene = busy(task)
