@@ -25,7 +25,7 @@ await test("opens with the findings of diagnose, each linked to its place", asyn
   }
   assert.ok(kinds.includes("inversion") && kinds.includes("starvation"));
   assert.ok((await page.textContent(".finding")).includes(HOSTILE_NAME));
-  assert.match(await page.textContent("#reading"), /victim \(tid 8\), 900.000 ms on CPU 63/);
+  assert.match(await page.textContent("#reading"), /victim \(tid 8\), 900.000 ms\. Look at CPU 63/);
   assert.match(await page.textContent("#path-list summary"), /finding.*victim/);
 });
 

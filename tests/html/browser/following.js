@@ -112,3 +112,11 @@ await test("shows the critical paths of the worst cases", async () => {
   await item.locator(`.chart a[href*="tid=${largest.tid}&"]`).first().dispatchEvent("click");
   await page.locator("#followed", { hasText: `${largest.comm} (tid ${largest.tid})` }).waitFor();
 });
+
+await test("goes to a found task that did not yet exist in the range in view", async () => {
+  await open(`${samples}/x86-slow-request.trace.dat`);
+  await goTo("view=14.140000000,14.150000000");
+  await page.fill("#search", "encoder");
+  await page.press("#search", "Enter");
+  assert.match(await pasteShown(), /encoder \(tid 142\): 10.000 ms/);
+});

@@ -2,7 +2,7 @@
 import { notesOf } from "../data.js";
 import { byId, element, legendItem } from "../dom.js";
 import { formatCount, formatDuration, formatTask } from "../format.js";
-import { followTask, onViewChange, selectPiece, view } from "../view.js";
+import { followTask, onViewChange, panBy, selectPiece, view } from "../view.js";
 import { indexAt, laneOf, stretchAt } from "./lanes.js";
 import { selectedStretch, selectedWaker } from "./selection.js";
 import { followedLane, STATES, tasks } from "./tasks.js";
@@ -19,10 +19,19 @@ function findTasks(text) {
   return sought ? [...tasks.filter(isExact), ...tasks.filter((task) => !isExact(task) && isNear(task))] : [];
 }
 
+/** A task that did not exist in the range in view would have an empty row. */
+function panToFollowed() {
+  const { isWhole, stretches } = followedLane();
+  if (isWhole && stretches.length && !stretches.some(({ start, end }) => end > view.from && start < view.to)) {
+    panBy(stretches[0].start - view.from);
+  }
+}
+
 function chooseTask(tid) {
   byId("search").value = "";
   byId("matches").replaceChildren();
   followTask(tid);
+  panToFollowed();
   byId("timeline").focus({ preventScroll: true });
 }
 

@@ -71,7 +71,9 @@ export function describeSelection() {
   const inside = lane && to > from ? sharesIn(lane, from, to) : null;
   const held = inside?.summed === 0 ? `: ${describeShares(inside.shares).join(", ")}` : "";
   const opening = subject ? `Selected: ${subject.title()},` : view.selection ? "Selected" : "Showing";
-  return `${opening} ${formatDuration(to - from)}${lane ? ` on CPU ${lane.cpu}` : ""}${held}.`;
+  // The task of a path need not have been on that CPU at all.
+  const place = lane ? `${subject === SUBJECTS.path ? ". Look at" : " on"} CPU ${lane.cpu}` : "";
+  return `${opening} ${formatDuration(to - from)}${place}${held}.`;
 }
 
 function commandOnCpu(words, range) {
