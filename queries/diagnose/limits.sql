@@ -4,9 +4,10 @@
 --         limits  one row
 
 --: error
-SELECT printf('--param %s takes a duration above 0, such as 5ms', key)
+-- A bare number is nanoseconds, so a small one is a forgotten unit.
+SELECT printf('--param %s takes a duration of 1us or more, such as 5ms', key)
 FROM json_each(json_object('urgent', :urgent, 'tick', :tick, 'noticeable', :noticeable, 'stuck', :stuck))
-WHERE type <> 'null' AND NOT (type = 'integer' AND value > 0);
+WHERE type <> 'null' AND NOT (type = 'integer' AND value >= 1000);
 
 --: setup
 CREATE TEMP TABLE scope AS

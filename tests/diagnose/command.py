@@ -45,8 +45,9 @@ assert "no task in the trace is called nobody" in run("diagnose", "-n", "nobody"
 for nobody in (("-n", "nobody"), ("-t", "99999"), ("-p", "99999"), ("-n", "backup", "-t", "136")):
     text = analyze("diagnose", *nobody, SLOW)
     assert text.startswith("Nothing could be checked.") and "no task in the trace is the one asked for" in text, text
-done = run("diagnose", "--param", "urgent=soon", SLOW)
-assert done.returncode == 1 and "--param urgent takes a duration" in done.stderr, done
+for value in ("soon", "100", "0.5"):
+    done = run("diagnose", "--param", f"urgent={value}", SLOW)
+    assert done.returncode == 1 and "--param urgent takes a duration" in done.stderr, done
 
 # A command carries the input and its options, whatever their names.
 pathlib.Path("my symbols").write_text("ffffffff81000000 T _stext\n")
