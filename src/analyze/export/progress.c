@@ -16,8 +16,9 @@ static bool describe_file(const char *path, struct buffer *text)
 	if (!path || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
 		return false;
 	/* Unlike the time of modification, that of the last change cannot be set back. */
-	buffer_printf(text, "file %jd %jd.%09ld\n", (intmax_t)status.st_size,
-		      (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+	buffer_printf(text, "file %ju %jd %jd.%09ld\n", (uintmax_t)status.st_ino,
+		      (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
+		      status.st_ctim.tv_nsec);
 	return true;
 }
 
