@@ -66,28 +66,25 @@ FROM births AS b
 WHERE since_ns <= to_ns AND id NOT IN (SELECT predecessor FROM births WHERE predecessor AND since_ns = from_ns)
 ORDER BY since_ns, id;
 
+-- These are the stretches of the timeline and, with no end, the switches between them.
 --: rows
-SELECT 'holder', cpu, start_ns, end_ns, task, tid, prio, comm FROM drawn CROSS JOIN timeline
-WHERE has_tasks AND cpu NOT NULL
+SELECT 'holder', cpu, start_ns, end_ns, NULL, task, tid, prio, comm, NULL, NULL, NULL, NULL, NULL
+FROM drawn CROSS JOIN timeline WHERE has_tasks AND cpu NOT NULL
 UNION ALL
-SELECT 'holder', cpu, time_ns, NULL, prev_task, NULL, NULL, prev_state FROM drawn CROSS JOIN switches
-WHERE has_tasks AND cpu NOT NULL
-ORDER BY 2, 3, 4;
+SELECT 'holder', cpu, time_ns, NULL, id, next_task, next_tid, next_prio, next_comm,
+  prev_task, prev_tid, prev_prio, prev_comm, prev_state
+FROM drawn CROSS JOIN switches WHERE has_tasks AND cpu NOT NULL
+ORDER BY 2, 3, 4, 5;
 
--- A wakeup that comes while its task is still on the way out counts from the switch. Perfetto has to see it after that,
--- when the waker may have left its own CPU.
+-- Perfetto sees a wakeup after the switches of its nanosecond on the same CPU, but maybe before those on another. So a
+-- wait of no length is left out, and one that starts as its task leaves a CPU starts 1 ns later.
 --: rows
-WITH woken AS (
-  SELECT *, (task, time_ns) IN (SELECT prev_task, time_ns FROM switches) AND duration_ns IS NOT 0 AS is_early
-  FROM drawn CROSS JOIN wait_facts
-  WHERE has_tasks AND NOT preempted AND time_ns BETWEEN from_ns AND to_ns AND waker_cpu NOT NULL
-    AND coalesce(cpu, waker_cpu) IN selected_cpus
-)
-SELECT 'wakeup', waker_cpu, time_ns + is_early, t.tid, prio, t.comm, coalesce(cpu, waker_cpu),
-  s.class <> 'workqueue' AS in_interrupt, (SELECT tid FROM tasks WHERE id = waker_task),
-  waker_cpu IN selected_cpus AND (s.class <> 'workqueue' OR NOT is_early)
-FROM woken CROSS JOIN tasks AS t ON t.id = task LEFT JOIN sources AS s ON s.id = waker_source
-WHERE t.tid > 0
+SELECT 'wakeup', waker_cpu, time_ns + ((task, time_ns) IN (SELECT prev_task, time_ns FROM switches)), t.tid, prio,
+  t.comm, coalesce(cpu, waker_cpu), s.class <> 'workqueue' AND waker_cpu IN selected_cpus,
+  (SELECT tid FROM tasks WHERE id = waker_task AND coalesce(s.class = 'workqueue', 1))
+FROM drawn CROSS JOIN wait_facts CROSS JOIN tasks AS t ON t.id = task LEFT JOIN sources AS s ON s.id = waker_source
+WHERE has_tasks AND NOT preempted AND duration_ns IS NOT 0 AND time_ns BETWEEN from_ns AND to_ns AND t.tid > 0
+  AND waker_cpu NOT NULL AND coalesce(cpu, waker_cpu) IN selected_cpus
 ORDER BY 2, 3;
 
 -- Perfetto gives the site to the thread's latest blocked state.

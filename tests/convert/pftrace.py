@@ -101,9 +101,9 @@ comm 7 "hog" tgid=5
 whole = Pftrace("sched.data")
 assert whole.release.startswith("4.14.0 ") and whole.release.endswith("4.4.0-old"), whole.release
 assert [switch[1:] for switch in whole.switches if switch[0] == 0] == [
-    (1000, 0, 0, "swapper"), (1000, 0, 7, "hog"), (2000, PREEMPTED, 8, "next"), (3000, 32, 9, "early"),
-    (4000, BLOCKED, 7, "hog"), (4500, IDLE_WORKER, STAND_IN, "<unknown>"), (7000, ASLEEP, 8, "again"),
-    (8000, ASLEEP, 0, "swapper")], whole.switches
+    (1000, 0, 0, "swapper"), (1000, ASLEEP, 7, "hog"), (2000, PREEMPTED, 8, "next"), (3000, 32, 9, "early"),
+    (4000, BLOCKED, 7, "hog"), (4500, IDLE_WORKER, 9, "early"), (4500, ASLEEP, STAND_IN, "<unknown>"),
+    (7000, ASLEEP, 7, "hog"), (7000, ASLEEP, 8, "again"), (8000, ASLEEP, 0, "swapper")], whole.switches
 assert (0, 1600, 8, 0, 8) in whole.wakeups, whole.wakeups
 assert [event[1:4] + (event[4][2],) for event in whole.of(20)] == [(1, 4001, 6, 9)], whole.of(20)
 assert whole.of(36, 37) == [(36, 0, 1500, 7, {1: 24, 2: b"eth0"}), (37, 0, 1700, 7, {1: 24, 2: 1})]
@@ -121,6 +121,20 @@ assert Pftrace("sched.data", "--compression", "none").switches == whole.switches
 analyze("convert", "sched.data", "-o", "out.pftrace.gz")
 with gzip.open("out.pftrace.gz") as packed, open("out.pftrace", "rb") as plain:
     assert packed.read() == plain.read()
+
+# While a clock stands still a stay has no length, yet it ends a wait. A wait of no length would never end.
+make_trace("still.dat", """500 cpu=0 sched_switch prev_pid=0 next_pid=7
+600 cpu=0 sched_waking pid=8
+1000 cpu=0 sched_switch prev_pid=7 next_pid=8
+1000 cpu=0 sched_switch prev_pid=8 prev_state=2 next_pid=7
+1000 cpu=0 sched_waking pid=9
+1000 cpu=0 sched_switch prev_pid=7 next_pid=9
+1000 cpu=0 sched_switch prev_pid=9 prev_state=1 next_pid=7
+2000 cpu=0 softirq_raise vec=1
+""")
+still = Pftrace("still.dat")
+assert [switch[2:4] for switch in still.switches if switch[1] == 1000] == [(0, 8), (BLOCKED, 7), (0, 9), (ASLEEP, 7)]
+assert [(event[2], event[3], event[4][2]) for event in still.of(20)] == [(600, 7, 8)]
 
 # Sections nest on the thread's own track. What overlaps there without nesting gets a lane of its own.
 with open("marks.txt", "w") as text:

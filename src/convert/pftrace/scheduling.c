@@ -1,7 +1,7 @@
 /*
- * Perfetto works out its CPU tracks and thread states from switches and wakeups. The switches are
- * made from the timeline, not copied, so that each thread gets exactly the time that it has here.
- * Perfetto has no word for time whose holder is unknown, so a stand-in thread holds that:
+ * Perfetto works out its CPU tracks and thread states from switches and wakeups. Where the timeline
+ * changes its holder with no switch, one is added, so each thread gets exactly the time that it has
+ * here. Perfetto has no word for time whose holder is unknown, so a stand-in thread holds that:
  *
  *   timeline   A 100-200, irq in A 200-210, A 210-300, unknown 300-500, B 500-600
  *   switches   to A at 100, to <unknown> at 300, to B at 500, to idle at 600
@@ -114,89 +114,100 @@ static int64_t known_prio(int64_t prio)
 	return prio == NO_VALUE ? USUAL_PRIO : prio;
 }
 
-/* Who holds the CPU whose rows are being read. */
-struct cpu_holder {
-	int64_t cpu, task, until;
-	int64_t leaving_state;
+/* A row names a task in these four columns, from some first one on. */
+enum {
+	HOLDER_TASK,
+	HOLDER_TID,
+	HOLDER_PRIO,
+	HOLDER_COMM,
+	HOLDER_COLUMNS
 };
 
-static void put_switch(struct packets *packets, const struct cpu_holder *prev, int64_t time,
-		       int64_t tid, int64_t prio, const char *comm)
+/* The CPU whose rows are being read. */
+struct drawn_cpu {
+	struct packets *packets;
+	int64_t number;
+	int64_t holder; /* a row of `tasks`, or NO_VALUE for the stand-in */
+	int64_t until;	/* NO_VALUE before its first row */
+};
+
+static void put_switch(struct drawn_cpu *cpu, int64_t time, int64_t state, int64_t tid,
+		       int64_t prio, const char *comm)
 {
-	compact_begin(packets, SWITCH_TIMES, prev->cpu, time);
-	compact_put(packets, SWITCH_STATES, prev->leaving_state);
-	compact_put(packets, SWITCH_TIDS, tid);
-	compact_put(packets, SWITCH_PRIOS, known_prio(prio));
-	compact_put_name(packets, SWITCH_NAMES, comm);
+	compact_begin(cpu->packets, SWITCH_TIMES, cpu->number, time);
+	compact_put(cpu->packets, SWITCH_STATES, state);
+	compact_put(cpu->packets, SWITCH_TIDS, tid);
+	compact_put(cpu->packets, SWITCH_PRIOS, known_prio(prio));
+	compact_put_name(cpu->packets, SWITCH_NAMES, comm);
 }
 
-static void put_switch_to_idle(struct packets *packets, const struct cpu_holder *prev, int64_t time)
+static void put_switch_to_idle(struct drawn_cpu *cpu, int64_t time, int64_t state)
 {
-	put_switch(packets, prev, time, 0, USUAL_PRIO, "swapper");
+	put_switch(cpu, time, state, 0, USUAL_PRIO, "swapper");
+}
+
+/* Gives the CPU to the task in the @row's columns from @first on. The holder leaves in @state. */
+static void hand_cpu_to(struct drawn_cpu *cpu, int64_t time, int64_t state, sqlite3_stmt *row,
+			int first)
+{
+	int64_t tid = sql_integer(row, first + HOLDER_TID);
+
+	if (tid < 0)
+		put_switch(cpu, time, state, FIRST_STAND_IN_TID + cpu->number, NO_VALUE,
+			   "<unknown>");
+	else if (tid)
+		put_switch(cpu, time, state, tid, sql_integer(row, first + HOLDER_PRIO),
+			   sql_text(row, first + HOLDER_COMM) ?: "");
+	else
+		put_switch_to_idle(cpu, time, state);
+	cpu->holder = tid < 0 ? NO_VALUE : sql_integer(row, first + HOLDER_TASK);
 }
 
 /* Perfetto gives no length to a stay that no switch ends. */
-static void end_last_stay(struct packets *packets, struct cpu_holder *holder)
+static void end_last_stay(struct drawn_cpu *cpu)
 {
-	if (holder->until != NO_VALUE)
-		put_switch_to_idle(packets, holder, holder->until);
+	if (cpu->until != NO_VALUE)
+		put_switch_to_idle(cpu, cpu->until, state_bits(NULL));
 }
 
-/* The rows are stretches of the timeline and, with no end, the switches between them. */
 int pftrace_write_holders(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
 {
 	enum {
 		CPU = 1,
 		START,
 		END,
-		TASK,
-		TID,
-		PRIO,
-		COMM_OR_STATE
+		ORDER,
+		NEXT,
+		PREV = NEXT + HOLDER_COLUMNS,
+		STATE = PREV + HOLDER_COLUMNS
 	};
-	static const struct cpu_holder nobody = { NO_VALUE, NO_VALUE, NO_VALUE, STATE_RUNNABLE };
-	struct packets *packets = &trace->packets;
-	struct cpu_holder holder = nobody;
+	struct drawn_cpu cpu = { &trace->packets, NO_VALUE, NO_VALUE, NO_VALUE };
 	int status;
 
 	do {
-		int64_t cpu = sql_integer(rows, CPU), start = sql_integer(rows, START);
-		int64_t end = sql_integer(rows, END), task = sql_integer(rows, TASK);
+		int64_t start = sql_integer(rows, START), end = sql_integer(rows, END);
+		int present = end == NO_VALUE ? PREV : NEXT;
+		bool is_first = sql_integer(rows, CPU) != cpu.number;
 
-		if (cpu != holder.cpu) {
-			end_last_stay(packets, &holder);
-			holder = nobody;
-			holder.cpu = cpu;
+		if (is_first) {
+			end_last_stay(&cpu);
+			cpu.number = sql_integer(rows, CPU);
+			/* Perfetto takes from a CPU's first switch only who comes next. */
+			put_switch_to_idle(&cpu, start, STATE_RUNNABLE);
 		}
-		if (end == NO_VALUE) {
-			if (task == holder.task && start == holder.until)
-				holder.leaving_state = state_bits(sql_text(rows, COMM_OR_STATE));
-			continue;
-		}
-		/* Perfetto takes from a CPU's first switch only who comes next. */
-		if (holder.until == NO_VALUE)
-			put_switch_to_idle(packets, &holder, start);
-		if (task != holder.task || holder.until == NO_VALUE) {
-			int64_t tid = sql_integer(rows, TID);
-
-			if (tid == NO_VALUE)
-				put_switch(packets, &holder, start, FIRST_STAND_IN_TID + cpu,
-					   NO_VALUE, "<unknown>");
-			else if (tid)
-				put_switch(packets, &holder, start, tid, sql_integer(rows, PRIO),
-					   sql_text(rows, COMM_OR_STATE) ?: "");
-			else
-				put_switch_to_idle(packets, &holder, start);
-		}
-		holder = (struct cpu_holder){ cpu, task, end, state_bits(NULL) };
+		if (is_first || sql_integer(rows, present + HOLDER_TASK) != cpu.holder)
+			hand_cpu_to(&cpu, start, state_bits(NULL), rows, present);
+		if (end == NO_VALUE)
+			hand_cpu_to(&cpu, start, state_bits(sql_text(rows, STATE)), rows, NEXT);
+		cpu.until = MAX(start, end);
 	} while ((status = pftrace_step(trace, rows, err)) > 0);
-	end_last_stay(packets, &holder);
+	end_last_stay(&cpu);
 	return status;
 }
 
 /*
- * Only the compact form can say that an interrupt did it. But that form takes the waker from the
- * CPU's switches. Where those would not show it, the wakeup is a plain event.
+ * Only the compact form can say that an interrupt did it, and only on a CPU that has switches. Only
+ * a plain event can name the waker, which the compact form takes from those switches.
  */
 int pftrace_write_wakeups(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
 {
@@ -217,21 +228,20 @@ int pftrace_write_wakeups(struct pftrace *trace, sqlite3_stmt *rows, struct erro
 	do {
 		int64_t cpu = sql_integer(rows, CPU), time = sql_integer(rows, TIME);
 		int64_t prio = known_prio(sql_integer(rows, PRIO));
-		bool in_interrupt = sqlite3_column_int(rows, IN_INTERRUPT);
 		const char *comm = sql_text(rows, COMM) ?: "";
 
-		if (sqlite3_column_int(rows, IS_COMPACT)) {
+		if (sqlite3_column_int(rows, IN_INTERRUPT)) {
 			compact_begin(packets, WAKING_TIMES, cpu, time);
 			compact_put(packets, WAKING_TIDS, sql_integer(rows, TID));
 			compact_put(packets, WAKING_CPUS, sql_integer(rows, TARGET_CPU));
 			compact_put(packets, WAKING_PRIOS, prio);
 			compact_put_name(packets, WAKING_NAMES, comm);
-			compact_put(packets, WAKING_FLAGS, in_interrupt ? FLAG_IN_INTERRUPT : 0);
+			compact_put(packets, WAKING_FLAGS, FLAG_IN_INTERRUPT);
 			continue;
 		}
 
 		struct buffer *out = ftrace_begin(packets, FTRACE_WAKING, cpu, time,
-						  in_interrupt ? 0 : sql_integer(rows, WAKER_TID));
+						  sql_integer(rows, WAKER_TID));
 
 		proto_text(out, 1, comm);
 		proto_integer(out, 2, sql_integer(rows, TID));

@@ -42,20 +42,21 @@ def check_cpus(engine, trace, *options):
 
 
 def check_states(engine, trace):
-    """On a whole trace each wait is a runnable state with the same waker, 1 ns late if it starts at a switch-out."""
-    if ours(trace, """SELECT 1 FROM gaps UNION SELECT 1 FROM timeline WHERE class = 'unknown' AND duration_ns > 0
-            AND start_ns > (SELECT first_ns FROM cpus WHERE cpu = timeline.cpu) LIMIT 1"""):
-        return
-    assert_same("waits", engine.rows("""
+    """After all unknown time, each wait is a runnable state with its waker; 1 ns late if it starts at a switch."""
+    (since, until), = ours(trace, """SELECT coalesce(max(end_ns), 0), (SELECT value FROM meta WHERE key = 'last_ns')
+        FROM (SELECT end_ns FROM gaps UNION ALL SELECT end_ns FROM timeline WHERE class = 'unknown')""")
+    assert_same("waits", engine.rows(f"""
         SELECT t.tid, ts, dur, iif(irq_context, 'interrupt', k.tid) FROM thread_state JOIN thread AS t USING (utid)
-        LEFT JOIN thread AS k ON k.utid = waker_utid WHERE state IN ('R', 'R+') AND dur > 0 AND t.tid < 1 << 30
-        AND (t.utid, ts + dur) IN (SELECT utid, ts FROM sched)
-        """), ours(trace, """
+        LEFT JOIN thread AS k ON k.utid = waker_utid
+        WHERE state IN ('R', 'R+') AND dur > 0 AND ts > {since + 1} AND ts + dur < {until}
+          AND (t.utid, ts + dur) IN (SELECT utid, ts FROM sched)"""), ours(trace, f"""
         SELECT t.tid, time_ns + late, duration_ns - late, iif(s.class <> 'workqueue', 'interrupt', k.tid)
         FROM (SELECT *, NOT preempted AND (task, time_ns) IN (SELECT prev_task, time_ns FROM switches) AS late
-          FROM wait_facts WHERE time_ns + duration_ns < (SELECT value FROM meta WHERE key = 'last_ns'))
+          FROM wait_facts WHERE time_ns + duration_ns < {until})
         JOIN tasks AS t ON t.id = task LEFT JOIN tasks AS k ON k.id = waker_task
-        LEFT JOIN sources AS s ON s.id = waker_source WHERE duration_ns > late AND t.tid > 0"""))
+        LEFT JOIN sources AS s ON s.id = waker_source
+        WHERE duration_ns > late AND time_ns + late > {since + 1} AND t.tid > 0
+          AND (SELECT value FROM meta WHERE key = 'timeline_has_tasks')"""))
 
 
 def check_slices(engine, trace, *options):
