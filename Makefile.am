@@ -43,6 +43,7 @@ include src/cli/Makemodule.am
 include src/analyze/Makemodule.am
 include src/record/Makemodule.am
 include src/record/bpf/Makemodule.am
+include fleet/Makemodule.am
 include docs/Makemodule.am
 include completion/Makemodule.am
 include tests/Makemodule.am
