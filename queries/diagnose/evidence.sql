@@ -29,7 +29,7 @@ CREATE TEMP TABLE sufferers (task INTEGER PRIMARY KEY, is_housekeeping, running_
 INSERT INTO sufferers
 SELECT id, NOT is_filtered AND coalesce(comm, '') REGEXP '^(kworker/|irq/[0-9]|jbd2/|xfsaild/|rcu[a-z_]*($|/)|'
     || '(ksoftirqd|ktimers|ktimersoftd|migration|cpuhp|watchdog|irq_work|idle_inject|timerlat|osnoise)/[0-9]|'
-    || 'sugov:|k(swapd|compactd)[0-9]|(kthreadd|khugepaged|ksmd|kwork-record|trace-cmd|perf)$)',
+    || 'sugov:|k(swapd|compactd)[0-9]|(kthreadd|khugepaged|ksmd|ext4lazyinit|kwork-record|trace-cmd|perf)$)',
   coalesce(ns, 0), 0
 FROM scope, tasks
 LEFT JOIN (SELECT task, sum(total_ns) AS ns FROM timeline_totals WHERE tag = 0 GROUP BY task) ON task = id
@@ -38,6 +38,13 @@ WHERE tid > 0 AND name_matches(comm, tid) AND task_matches(pid, tid);
 CREATE TEMP TABLE priorities (
   task INTEGER, since_ns, until_ns INTEGER, prio, PRIMARY KEY (task, until_ns)) WITHOUT ROWID;
 INSERT OR IGNORE INTO priorities SELECT task, since_ns, until_ns, prio FROM scope CROSS JOIN _priority_spells();
+
+-- A task that raises its own priority has it for all of that turn, but it did not have it while it waited for the turn.
+INSERT OR IGNORE INTO priorities
+SELECT task, end_ns, end_ns + 1, prio
+FROM (SELECT task, prio, time_ns + duration_ns AS end_ns FROM limits CROSS JOIN wait_facts
+  WHERE duration_ns >= urgent_ns) AS w
+WHERE prio > (SELECT prio FROM priorities AS p WHERE p.task = w.task AND until_ns > end_ns ORDER BY until_ns);
 
 CREATE TEMP TABLE best_priorities (task INTEGER PRIMARY KEY, best_prio INTEGER);
 INSERT INTO best_priorities SELECT task, min(prio) FROM priorities GROUP BY task;

@@ -12,7 +12,10 @@ INSERT INTO phrases VALUES
   ('starvation', '{who} was kept off CPU {cpu} for {amount} by {hog}, of the cgroup {cgroup}.{hint}{others}'),
   ('starvation', '{who} was kept off CPU {cpu} for {amount} by {hog}.{hint}{others}'),
   ('unseen hog', '{who} waited {amount} for a CPU. The trace does not show who had it.{others}'),
-  ('no fair turn', ' No fair turn is that long, so look at the weights and quotas of their cgroups.'),
+  ('fair hog', ' No fair turn is that long: suspect their cgroups'' weights and quotas, kernel code that ' ||
+    'cannot be preempted, or a machine that stalls.'),
+  ('lesser hog', ' A less urgent task can do that only through RT throttling or the fair server, or with ' ||
+    'preemption off.'),
   ('not preempted', '{who} waited {amount} for less urgent tasks to give up a CPU, at worst for {hog} on CPU {cpu}. ' ||
     'Preemption or interrupts were off.{others}');
 
@@ -23,6 +26,7 @@ SELECT w.*, comm AS hog_comm,
     WHEN hog_prio < prio AND (hog_prio < 100 OR hog_prio <= prio - 5) THEN 'urgent hog'
     WHEN hog_ns < noticeable_ns THEN 'shared'
     WHEN best_prio < max(prio, 100) THEN 'urgent hog'
+    WHEN prio < 100 THEN iif(hog_prio > prio, 'lesser hog', 'urgent hog')
     ELSE 'fair hog' END AS sort
 FROM limits, long_waits AS w LEFT JOIN tasks AS t ON t.id = hog LEFT JOIN best_priorities AS b ON b.task = hog
 WHERE NOT is_timer AND held_by = 'tasks';
@@ -45,7 +49,7 @@ SELECT iif(cause GLOB 'irq/[0-9]*' OR cause GLOB 'ksoftirqd/*', 'interrupts', ki
   phrase('starvation', 'who', who, 'cpu', v.cpu, 'amount', amount, 'others', others,
     'hog', phrase('task', 'comm', coalesce(cause, 'a task'), 'tid', (SELECT tid FROM tasks WHERE id = hog),
       'prio', format_priority(nullif(hog_prio, 120))),
-    'hint', iif(sort = 'fair hog', phrase('no fair turn'), ''),
+    'hint', iif(sort = 'urgent hog', '', phrase(sort)),
     'cgroup', (
       SELECT cgroup FROM named_cgroups AS m WHERE m.task = hog AND m.start_ns < v.end_ns AND m.end_ns >= v.end_ns)),
   printf('explain -t %d --at %d.%09d', tid, v.start_ns / 1000000000, v.start_ns % 1000000000)

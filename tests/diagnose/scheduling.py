@@ -95,7 +95,7 @@ expect(hogged(30), ("starvation", 4, "medium", 30, 100, 130), options=["--param"
 expect(hogged(200, hog=OTHER), ("starvation", 4, "other", 200, 100, 300), says=["No fair turn"])
 expect(hogged(200, hog=("irq/24-eth0", 2, 49)), ("interrupts", 4, "irq/24-eth0", 200, 100, 300))
 # Housekeeping and niced tasks are meant to wait, unless they are stuck or asked about.
-for patient in (("kworker/0:1", 4, 120), ("backup", 4, 139)):
+for patient in (("kworker/0:1", 4, 120), ("ext4lazyinit", 4, 120), ("backup", 4, 139)):
     expect(hogged(200, patient))
     expect(hogged(600, patient), ("starvation", 4, "medium", 600, 100, 700))
     expect(hogged(200, patient), ("starvation", 4, "medium", 200, 100, 300), options=["-t", "4"])
@@ -129,6 +129,21 @@ def not_preempted(length):
 
 expect(not_preempted(3), ("starvation", 1, "app", 3, 100, 103), says=["Preemption or interrupts were off"])
 expect(not_preempted(0.9))
+# Fair turns and cgroups' weights have no bearing on a real-time task.
+expect(not_preempted(60), ("starvation", 1, "app", 60, 100, 160), says=["RT throttling or the fair server"])
+expect(hogged(200, ("peer", 4, 49)), ("starvation", 4, "medium", 200, 100, 300))
+assert "fair" not in findings("scene.dat")[0]["summary"]
+
+# A task that makes itself real-time was an ordinary one while it waited for that turn.
+scene = Scene()
+scene.start(90, 0, APP)
+scene.wake(100, 1, OTHER, 0)
+scene.switch(103, 0, OTHER)
+scene.current[0] = ("other", 5, 49)
+scene.switch(200, 0, APP, ASLEEP)
+scene.switch(201, 0, IDLE, ASLEEP)
+for options in ([], ["--time", "1.1005,1.1025"]):
+    assert not findings(scene.write("scene.dat"), "-t", "5", *options)
 
 
 def taking_turns(turns, neighbour=None, other=OTHER):
