@@ -89,3 +89,8 @@ expect_in stdout 'kwork-record 0.'
 printf '100 cpu=0 tid=7 sched_switch prev_comm=a prev_pid=7 prev_state=1 next_comm=b next_pid=8\n' | make_trace ids.dat
 run_ok switches --csv -t "$(seq -s, 20000)" ids.dat
 expect_in stdout 7,
+
+# A parameter that no SQL reads is most likely misspelt.
+run_ok sql 'SELECT :least_ns' --param least-ns=1 --param laest=2 work.dat
+expect_in stderr '--param laest has no effect'
+! grep -q least stderr || fail 'a parameter that is used is called unused'

@@ -84,7 +84,10 @@ int trace_list_read(struct word_list *paths, struct invocation *call, size_t fir
 		else
 			*array_push(paths) = named[i];
 		if (paths->count == before)
-			return error_set(err, "%s: the folder has no files", named[i]);
+			return error_set(err,
+					 "%s: the folder has no files, so it is not one from perf "
+					 "record either",
+					 named[i]);
 	}
 	if (paths->count > 1 &&
 	    (parameter_find(call, "kallsyms") || parameter_find(call, "vmlinux")))

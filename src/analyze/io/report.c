@@ -77,12 +77,35 @@ int report_start(struct session *session, const char *text, struct error *err)
 	return 0;
 }
 
+/* A misspelt name would leave a limit or a filter as it was, with no sign of that. */
+static void warn_of_unused_parameters(struct session *session, const char *text)
+{
+	const struct parameter_table *given = &session->call->parameters.overrides;
+
+	for (size_t i = 0; *text && i < given->count; i++) {
+		char *name = arena_strdup(&session->call->arena, given->items[i].name);
+
+		for (char *dash = name; (dash = strchr(dash, '-'));)
+			*dash = '_';
+
+		bool is_used = sql_mentions(text, name);
+
+		for (size_t at = 0; !is_used && at < session->query.sections.count; at++)
+			is_used = sql_mentions(session->query.sections.items[at].sql, name);
+		if (!is_used)
+			message(MESSAGE_WARNING,
+				"--param %s has no effect, since the SQL has no :%s",
+				given->items[i].name, name);
+	}
+}
+
 int report_open(struct session *session, const char *text, struct error *err)
 {
 	/* Opening an input places --time in it, so the main one comes last. */
 	if (report_start(session, text, err) < 0 || attachments_open(session, text, err) < 0 ||
 	    session_open(session, NULL, err) < 0)
 		return -1;
+	warn_of_unused_parameters(session, text);
 	return attachments_mirror(session, err);
 }
 
