@@ -14,7 +14,9 @@ INSERT INTO phrases VALUES
     '{others}'),
   ('crowd', '{who} waited {amount} for its turn while no CPU was seen idle, at worst on CPU {cpu}.{others}'),
   ('passed over', '{who} was runnable for {amount} while its own CPU {cpu} was idle. ' ||
-    'Throttling would explain that, or in a guest the host.{others}');
+    'Throttling would explain that, or in a guest the host.{others}'),
+  ('moved unseen', '{who} was runnable for {amount} while CPU {cpu}, where it then ran, was idle. ' ||
+    'It was throttled or queued on another CPU; the event sched_migrate_task would tell which.{others}');
 
 -- To take turns is what a busy machine does. It is a fault once it takes a quarter of the window, or a whole second.
 CREATE TEMP VIEW many_turns AS SELECT min(span_ns / 4, 1000000000) AS ns FROM scope;
@@ -81,7 +83,8 @@ SELECT kind, root, cause, task, cpu, start_ns, end_ns, cost_ns,
   printf('states -t %d%s', tid, window_option)
 FROM verdicts, scope;
 
--- No CPU takes a tick's length to wake up, unless the machine stalls.
+-- No CPU takes a tick's length to wake up, unless the machine stalls. If migrations were not recorded, a wait is laid
+-- on the CPU where it ended.
 INSERT INTO checks (kind, subject, needs, urgent_ns)
 VALUES ('imbalance', 'waits on an idle CPU', 'sched',
   (SELECT max(tick_ns, coalesce((SELECT ns FROM machine_stalls), 0)) FROM limits));
@@ -95,6 +98,7 @@ WHERE NOT is_timer AND held_by = 'idle' AND idle_ns >= tick_ns;
 --: setup
 INSERT INTO suspects
 SELECT kind, root, cause, task, cpu, start_ns, end_ns, cost_ns,
-  phrase('passed over', 'who', who, 'amount', amount, 'cpu', cpu, 'others', others),
+  phrase(iif(EXISTS (SELECT 1 FROM event_types WHERE name = 'sched_migrate_task'), 'passed over', 'moved unseen'),
+    'who', who, 'amount', amount, 'cpu', cpu, 'others', others),
   printf('explain -t %d --at %d.%09d', tid, start_ns / 1000000000, start_ns % 1000000000)
 FROM verdicts;

@@ -100,3 +100,11 @@ for number, name in enumerate(("eth0", "sata", "usb")):
 expect(scene, ("late-timer", 1, "app", 9, 200, 206), says=["suspect the machine"])
 # The handler that made the timer late is the root.
 expect(long_handler(20, late_timer(20)), ("interrupts", 1, "eth0", 20, 100, 120), says=["loop (tid 1, RT 80) waited"])
+
+# A task that overruns its period sets its timer for the past. That is late only from when the task sleeps.
+for length, wanted in ((0.1, []), (3, [("late-timer", 1, "idle", 3, 100, 103)])):
+    scene = busy(LOOP)
+    scene.switch(100, 0, IDLE, ASLEEP)
+    scene.timer(20, 100 + length, 0, "hrtimer_wakeup", LOOP)
+    scene.switch(100.01 + length, 0, LOOP)
+    expect(scene, *wanted)

@@ -39,6 +39,10 @@ scene.start(99, 0, APP)
 for start in (100, 110):
     read(scene, start, 90, 0, APP, blocks=False)
 expect(scene, ("disk", 4, "sda", 100, 100, 190), shows="sda")
+# They keep nobody off a CPU, and so do not explain a hog.
+scene.start(110.5, 0, HOG)
+scene.switch(260.5, 0, APP, ASLEEP)
+expect(scene, ("starvation", 4, "hog", 150, 110.5, 260.5), ("disk", 4, "sda", 100, 100, 190))
 # The evidence leaves out the requests of others.
 scene.start(499, 1, OWNER)
 read(scene, 500, 20, 1, OWNER, blocks=False)
@@ -104,6 +108,25 @@ expect(reclaiming(600, ("kcompactd0", 4, 120), "mm_compaction"))
 scene = reclaiming(100)
 read(scene, 110, 80, 0, APP)
 expect(scene, ("reclaim", 4, "direct", 100, 100, 200))
+# That holds if a shorter finding lies in the same reclaim.
+scene = reclaiming(500)
+read(scene, 110, 80, 0, APP)
+for step in range(70):
+    scene.softirq(300 + step, 300.9 + step, 0)
+expect(scene, ("reclaim", 4, "direct", 500, 100, 600), ("interrupts", 4, "NET_RX", 63, 300, 369.9))
+
+
+def preempted(scene, start, end):
+    scene.start(start, 0, HOG)
+    scene.switch(end, 0, APP, ASLEEP)
+    return scene
+
+
+# Memory is not to blame for the time in which a task that reclaims is preempted.
+expect(preempted(reclaiming(21), 100.5, 120.5))
+expect(preempted(reclaiming(201), 100.5, 300.5), ("starvation", 4, "hog", 200, 100.5, 300.5))
+expect(preempted(reclaiming(230), 110, 310), ("starvation", 4, "hog", 200, 110, 310),
+       ("reclaim", 4, "direct", 30, 100, 330))
 
 
 def stuck(length):
@@ -120,11 +143,11 @@ expect(stuck(700), ("blocked", 4, "fsync", 700, 100, 800))
 expect(stuck(100))
 
 
-def lossy(length):
+def lossy(length, count=1):
     scene = Scene()
     for step in range(100):
         scene.irq(step + 0.999, step + 1, 1)
-    scene.event(100 + length, 1, "lost count=1")
+    scene.event(100 + length, 1, f"lost count={count}")
     scene.irq(100 + length, 100.001 + length, 1)
     return scene
 
@@ -133,3 +156,7 @@ expect(lossy(200), ("loss", 0, "lost", 200, 100, 300), says=["CPU 1, 20.0%"])
 expect(lossy(200), options=["--time", "1.4,"])
 expect(lossy(200), options=["-C", "0"])
 expect(lossy(2))
+expect(lossy(2, 50), ("loss", 0, "lost", 2, 100, 102))
+# A window that ends where the gap does has lost nothing, and one that barely cuts it has lost little.
+for window in (",1.1", "1.3,", "1.2999,"):
+    expect(lossy(200, 50), options=["--time", window])
