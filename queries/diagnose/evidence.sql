@@ -109,10 +109,12 @@ WITH clipped AS (
 SELECT task, source, holder, start_ns, end_ns, sum(ns) AS cost_ns, count(*) AS count, max(ns) AS worst_ns
 FROM net GROUP BY task, source, single HAVING cost_ns > 0;
 
--- The interrupt that runs the timers goes by many names, all of which say so.
+-- The interrupt that runs the timers goes by many names, all of which say so. The queues of one device, such as
+-- eth0-rx-3 or nvme0q3, differ only in a last number and share a root.
 CREATE TEMP TABLE handlers (id INTEGER PRIMARY KEY, class TEXT, name TEXT, root TEXT, runs_timers, stall_ns);
 INSERT INTO handlers
-SELECT id, class, name, 'handler ' || label,
+SELECT id, class, name,
+  'handler ' || iif(class = 'irq' AND name REGEXP '[0-9][^0-9]+[0-9]+$', rtrim(name, '0123456789'), label),
   coalesce(name REGEXP '^(HRTIMER|hrtimer_wakeup|tick_.*|twd)$'
     OR class IN ('irq', 'vector') AND name LIKE '%timer%', 0), 0
 FROM sources WHERE class IN ('irq', 'vector', 'nmi', 'softirq', 'tasklet', 'timer', 'hrtimer');
@@ -125,7 +127,8 @@ WHERE self_ns >= urgent_ns AND source IN (SELECT id FROM handlers);
 -- machine is taken to stall. Runs of up to four times the third one's longest are then put down to that, and so are
 -- all runs of the timers' own handlers. A handler that is slow five times, and more often than not, stays to blame.
 CREATE TEMP TABLE machine_stalls AS
-SELECT 4 * max(self_ns) AS ns FROM long_runs GROUP BY source ORDER BY ns DESC LIMIT 1 OFFSET 2;
+SELECT 4 * max(self_ns) AS ns FROM long_runs CROSS JOIN handlers ON id = source
+GROUP BY root ORDER BY ns DESC LIMIT 1 OFFSET 2;
 
 UPDATE handlers SET stall_ns = iif(runs_timers, 9e18, ns) FROM machine_stalls
 WHERE id NOT IN (

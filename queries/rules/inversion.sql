@@ -34,6 +34,7 @@ SELECT task, prio, is_for_lock, is_likely, start_ns, end_ns,
   row_number() OVER queue <= 2000 AND total(end_ns - start_ns) OVER queue <= 4.0 * span_ns AS is_walked
 FROM scope, judged WINDOW queue AS (ORDER BY is_likely DESC, end_ns - start_ns DESC, id);
 
+-- The root is that of rules/starvation, where the threads of a pool are one hog.
 INSERT INTO symptoms (root, cause, culprit, task, awaited, cpu, start_ns, end_ns)
 WITH blocks AS (
   SELECT s.rowid AS sleep, s.task, s.start_ns, s.end_ns, c.task AS holder, c.holder AS hog, c.cpu, sum(c.ns) AS ns
@@ -43,7 +44,7 @@ WITH blocks AS (
       SELECT prio FROM priorities AS p WHERE p.task = c.task AND until_ns > c.end_ns ORDER BY until_ns)
   GROUP BY sleep, c.task, c.holder, c.cpu
 )
-SELECT 'task ' || hog, comm, hog, task, holder, cpu, start_ns, end_ns
+SELECT 'pool ' || coalesce(comm, hog), comm, hog, task, holder, cpu, start_ns, end_ns
 FROM (SELECT *, max(ns) FROM blocks GROUP BY sleep HAVING sum(ns) >= (end_ns - start_ns) / 2)
 CROSS JOIN tasks AS t ON t.id = hog;
 

@@ -45,7 +45,7 @@ FROM task_waits WHERE sort GLOB '* hog';
 -- The thread of an irq does the work of its handler.
 INSERT INTO suspects
 SELECT iif(cause GLOB 'irq/[0-9]*' OR cause GLOB 'ksoftirqd/*', 'interrupts', kind),
-  iif(root = 'turns', root, 'task ' || hog), cause, v.task, v.cpu, v.start_ns, v.end_ns, cost_ns,
+  root, cause, v.task, v.cpu, v.start_ns, v.end_ns, cost_ns,
   phrase('starvation', 'who', who, 'cpu', v.cpu, 'amount', amount, 'others', others,
     'hog', phrase('task', 'comm', coalesce(cause, 'a task'), 'tid', (SELECT tid FROM tasks WHERE id = hog),
       'prio', format_priority(nullif(hog_prio, 120))),

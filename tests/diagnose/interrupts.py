@@ -74,6 +74,17 @@ for step in range(5):
     scene.irq(500 + 50 * step, 512 + 50 * step, 0)
 expect(scene, ("interrupts", 4, "eth0", 60, 500, 512))
 
+# The queues of one device are one handler. They are no sign of a stall, and make one finding.
+scene = Scene(cpus=3)
+for cpu in range(3):
+    scene.irq(100 + 100 * cpu, 120 + 101 * cpu, cpu, f"nvme0q{cpu}", 40 + cpu)
+expect(scene, ("interrupts", 0, "nvme0q2", 22, 300, 322))
+scene = Scene(cpus=3)
+for cpu in range(3):
+    for step in range(200 - cpu):
+        scene.irq(100 + step, 100.6 + step, cpu, f"eth0-rx-{cpu}", 40 + cpu)
+expect(scene, ("interrupts", 0, "eth0-rx-0", 120, 100, 299.6))
+
 
 def late_timer(length, task=LOOP):
     scene = busy(task)

@@ -39,15 +39,15 @@ scene.start(99, 0, APP)
 for start in (100, 110):
     read(scene, start, 90, 0, APP, blocks=False)
 expect(scene, ("disk", 4, "sda", 100, 100, 190), shows="sda")
-# They keep nobody off a CPU, and so do not explain a hog.
-scene.start(110.5, 0, HOG)
-scene.switch(260.5, 0, APP, ASLEEP)
-expect(scene, ("starvation", 4, "hog", 150, 110.5, 260.5), ("disk", 4, "sda", 100, 100, 190))
 # The evidence leaves out the requests of others.
 scene.start(499, 1, OWNER)
 read(scene, 500, 20, 1, OWNER, blocks=False)
 evidence = run_command(findings(scene.write("scene.dat"))[0]["next_command"])
 assert evidence.count("app[4]") == 2 and "owner" not in evidence, evidence
+# They keep nobody off a CPU, and so do not explain a hog.
+scene.start(110.5, 0, HOG)
+scene.switch(260.5, 0, APP, ASLEEP)
+expect(scene, ("starvation", 4, "hog", 150, 110.5, 260.5), ("disk", 4, "sda", 100, 100, 190))
 
 
 def contention(length, scene, call=None):

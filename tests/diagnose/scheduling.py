@@ -41,6 +41,18 @@ expect(inversion(call=0), STARVED)
 expect(inversion(hog=("medium", 2, 5)), STARVED)
 expect(inversion(asleep_from=20, until=110))
 
+# The threads of a pool are one hog, whichever of them preempts the holder.
+scene = Scene()
+scene.start(10, 0, HIGH)
+scene.start(10, 1, LOW)
+for thread, start in enumerate((100, 300, 500)):
+    scene.switch(start, 0, IDLE, ASLEEP)
+    scene.start(start + 1, 1, ("pool", 20 + thread, 49))
+    scene.switch(start + 99, 1, LOW, ASLEEP)
+    scene.wake(start + 100, 1, HIGH, 0)
+    scene.switch(start + 100.01, 0, HIGH)
+expect(scene, ("inversion", 1, "pool", 300, 100, 200))
+
 # The lock's holder waits for a second lock, whose holder is the one kept off its CPU.
 LINK = ("link", 6, 79)
 scene = Scene(cpus=3)
@@ -75,6 +87,15 @@ expect(quota(0.5))
 expect(quota(90), options=["-C", "1"])
 # Without the scheduler's timer nothing shows throttling, but the wait is a finding all the same.
 expect(quota(90, "hrtimer_wakeup"), ("imbalance", 4, "idle", 270, 100, 190))
+
+# A task that is moved unseen to an idle CPU did not wait there.
+scene = Scene()
+scene.start(90, 0, APP)
+scene.start(100, 0, MEDIUM)
+scene.switch(300, 1, APP)
+expect(scene, ("imbalance", 4, "idle", 200, 100, 300), says=["queued on another CPU", "sched_migrate_task"])
+scene.event(100.001, 0, "sched_migrate_task comm=app pid=4 prio=120 orig_cpu=0 dest_cpu=1")
+expect(scene, ("imbalance", 4, "idle", 199.999, 100.001, 300), says=["its own CPU 1 was idle"])
 
 
 def hogged(length, victim=APP, hog=MEDIUM):
