@@ -113,10 +113,12 @@ FROM chosen_totals JOIN tasks AS t ON t.id = task WHERE pid IS NULL LIMIT 1;
 --: [by=cgroup] include parts/cgroup-note
 --: include parts/run-notes
 
+-- A runtime cannot stand in for an unknown self time, since it includes sleep and what interrupted it.
 --: [!shows_spans] headline
-WITH sums AS (SELECT name, sum(coalesce(self_ns, total_ns)) AS ns FROM reported GROUP BY class, name)
-SELECT 'Kernel work, as a share of CPU time', 100 * (SELECT total(ns) FROM sums) / cpu_ns, '%', 1,
+WITH sums AS (SELECT name, sum(self_ns) AS ns FROM reported GROUP BY class, name)
+SELECT 'Kernel work, as a share of CPU time', 100.0 * (SELECT iif(count(*), sum(ns), 0) FROM sums) / cpu_ns, '%', 1,
   (SELECT 'most in ' || name FROM sums ORDER BY ns DESC, name LIMIT 1)
+    || iif(EXISTS (SELECT 1 FROM reported WHERE self_ns IS NULL), ', without work whose time on a CPU is unknown', '')
 FROM scale;
 
 --: [shows_spans] headline

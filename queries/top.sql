@@ -154,9 +154,10 @@ FROM classes WHERE name IN ('irq', 'softirq') AND NOT has_runs GROUP BY has_runs
 --: include parts/task-notes
 
 --: [!per_cpu !by=cgroup] headline
-SELECT 'Tasks, as a share of CPU time', 100 * (SELECT total(runtime_ns) FROM reported WHERE tid > 0) / cpu_ns, '%', 10,
+SELECT 'Tasks, as a share of CPU time',
+  100.0 * (SELECT iif(count(*), sum(runtime_ns), 0) FROM reported WHERE tid > 0) / cpu_ns, '%', 10,
   (SELECT 'most in ' || comm FROM reported WHERE tid > 0 ORDER BY runtime_ns DESC, tid LIMIT 1)
-FROM scale WHERE NOT (SELECT value FROM meta WHERE key = 'skewed');
+FROM scale;
 
 --: [by=cgroup] headline
 SELECT 'The busiest cgroup, as a share of one CPU', max(cpu_percent), '%', 10, _label FROM reported;

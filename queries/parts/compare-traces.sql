@@ -8,12 +8,13 @@
 CREATE TEMP TABLE ranked AS
 WITH places AS (
   SELECT *, row_number() OVER (PARTITION BY measure ORDER BY value DESC, rowid) AS place,
-    count(*) OVER (PARTITION BY measure) AS traces, min(rowid) OVER (PARTITION BY measure) AS turn
+    count(*) OVER (PARTITION BY measure) AS traces, min(rowid) OVER (PARTITION BY measure) AS turn,
+    lag(value) OVER (PARTITION BY measure ORDER BY value DESC, rowid) AS next_higher
   FROM headlines WHERE value NOT NULL
-), others AS ( -- For any trace above the middle, the others have this same median.
+), others AS ( -- For any trace above the middle, or tied with one, the others have this same median.
   SELECT measure, median(value) AS usual FROM places WHERE place > 1 GROUP BY measure
 )
-SELECT *, value >= 2 * usual AND value >= least AS stands_out,
+SELECT *, value >= 2 * usual AND value >= least AND (2 * place <= traces OR value = next_higher) AS stands_out,
   iif(unit = 'ns', format_duration(CAST(value AS INTEGER)), printf(iif(unit = '', '%.0f', '%.2f%s'), value, unit))
     AS figure,
   iif(unit = 'ns', format_duration(CAST(usual AS INTEGER)), printf(iif(unit = '', '%.0f', '%.2f%s'), usual, unit))
@@ -49,4 +50,8 @@ WHERE EXISTS (SELECT 1 FROM ranked) AND NOT EXISTS (SELECT 1 FROM outliers)
 UNION ALL
 SELECT * FROM (
   SELECT printf('%s shows only %.1f%% of its time, so it may be worse than it ranks.', trace, 100 - unseen_percent)
-  FROM lossy ORDER BY unseen_percent DESC, trace);
+  FROM lossy ORDER BY unseen_percent DESC, trace)
+UNION ALL
+SELECT * FROM (
+  SELECT printf('%s is not ranked, as it has none of these figures.', trace)
+  FROM headlines WHERE EXISTS (SELECT 1 FROM ranked) GROUP BY trace HAVING NOT count(value) ORDER BY min(rowid));

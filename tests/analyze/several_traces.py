@@ -56,6 +56,44 @@ assert "\nhosts/h10/trace.dat stands out. " in text and text.count("stands out")
 assert f"\n{HOSTS[2]} shows only 91.0% of its time" in text, text
 assert "No trace stands out" in analyze("report", *HOSTS[:2])
 
+# The middle trace is compared with the median of those on both sides of it.
+for name, runtime in ("high", 10**7), ("middle", 8 * 10**6), ("low", 0):
+    make_host(f"three/{name}.dat", runtime)
+text = analyze("report", "three")
+assert "three/high.dat stands out" in text and text.count("stands out") == 1, text
+
+# With no switches, a work item may have slept through nearly all of its 80 ms.
+make_host("sleeper.dat", 500000, """1910000000 cpu=0 tid=9 workqueue_execute_start work=1 function=0x100
+1990000000 cpu=0 tid=9 workqueue_execute_end work=1 function=0x100\n""")
+text = analyze("report", "sleeper.dat", HOSTS[0])
+assert " 0.50%  sleeper.dat: most in eth0, without work whose time on a CPU is unknown\n" in text, text
+make_trace("no-raise.dat", "1 cpu=0 softirq_raise vec=1\n5 cpu=0 softirq_entry vec=3\n9 cpu=0 softirq_exit vec=3\n")
+assert "\nno-raise.dat is not ranked" in analyze("latency", "no-raise.dat", *TRACES)
+
+# An option that does not suit one trace stops no other, wherever that one stands.
+make_trace("late.dat", "5000000000 cpu=0 irq_handler_entry irq=3 name=eth0\n6000000000 cpu=0 irq_handler_exit irq=3\n")
+for order in ["late.dat", HOSTS[0]], [HOSTS[0], "late.dat"], ["late.dat", "./late.dat", HOSTS[0]]:
+    done = run("report", "--csv", "--time", "+0,3", *order)
+    assert done.returncode == 1 and [row["trace"] for row in parse_csv(done.stdout)] == HOSTS[:1], done
+    assert done.stderr.count("late.dat: --time +0,3: the window ends") == len(order) - 1, done
+done = run("export", "--time", "+0,3", "--table", "kwork", "late.dat", HOSTS[0], "-o", "windows")
+assert done.returncode == 1 and os.listdir("windows/kwork") == ["trace=trace.dat"], done
+
+# Rows never stand under another trace's header.
+os.environ["KWORK_QUERIES"] = "."
+with open("fields.sql", "w") as report:
+    report.write("--: rows\nSELECT * FROM ev_probe;\n")
+for path, names in ("ab.dat", "ab"), ("ba.dat", "ba"):
+    with open("probe.format", "w") as layout:
+        layout.write("name: probe\nID: 900\nformat:\n"
+                     "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+                     + "".join(f"\tfield:int {name};\toffset:{8 + 4 * place};\tsize:4;\tsigned:1;\n"
+                               for place, name in enumerate(names)) + '\nprint fmt: "probe"\n')
+    make_trace(path, "format test probe.format\n1000 cpu=0 probe a=1 b=2\n")
+done = run("fields", "--csv", "ab.dat", "ba.dat", "./ab.dat")
+assert [(row["a"], row["b"]) for row in parse_csv(done.stdout)] == [("1", "2")] * 2, done
+assert done.returncode == 1 and "ba.dat: its columns differ" in done.stderr, done
+
 # What cannot be read is named and skipped. The rest is written, also to a file.
 with open("junk", "w") as junk:
     junk.write("junk\n")

@@ -19,6 +19,7 @@ struct joiner {
 	enum row_format format;
 	struct sink *sink;
 	sqlite3 *headlines;
+	struct buffer header; /* of CSV, once it is written */
 	bool has_output, has_failure, has_breach;
 	size_t skipped;
 };
@@ -36,16 +37,33 @@ static int report_on_one(void *context, size_t index, int reply_fd, struct error
 	return call->command->run(call, err);
 }
 
-/* Gives how much of the start of a job's output is not wanted, as the first @bytes show. */
-static size_t unwanted_start(const struct joiner *joiner, const struct buffer *bytes)
+/* Gives how much of the start of a job's output is not wanted. */
+static size_t unwanted_start(const struct joiner *joiner)
 {
-	const uint8_t *line_end = memchr(bytes->data, '\n', bytes->size);
-
 	if (joiner->format == ROWS_JSON)
 		return joiner->has_output ? 0 : strlen(",");
-	return joiner->format == ROWS_CSV && joiner->has_output && line_end
-		       ? (size_t)(line_end + 1 - bytes->data)
-		       : 0;
+	return joiner->has_output ? joiner->header.size : 0;
+}
+
+/*
+ * 1 if a job's rows fit under the header of CSV, 0 if not, or -1. A user's report may have the
+ * fields of an event as its columns, and those differ between kernels.
+ */
+static int fits_header(struct joiner *joiner, const struct file *output, struct error *err)
+{
+	SCOPED(buffer_free) struct buffer start = { 0 };
+	struct buffer *header = &joiner->header;
+
+	if (joiner->format != ROWS_CSV || !output->size)
+		return 1;
+	if (file_read_block(output, 0, MIN(output->size, SINK_SIZE), &start, err) < 0)
+		return -1;
+
+	size_t size = MIN(strcspn(buffer_text(&start), "\n") + 1, start.size);
+
+	if (!header->size)
+		buffer_put(header, start.data, size);
+	return size == header->size && !memcmp(header->data, start.data, size);
 }
 
 static int append_output(struct joiner *joiner, const struct job_result *result, struct error *err)
@@ -64,7 +82,7 @@ static int append_output(struct joiner *joiner, const struct job_result *result,
 				    &bytes, err) < 0)
 			return -1;
 
-		size_t unwanted = at ? 0 : unwanted_start(joiner, &bytes);
+		size_t unwanted = at ? 0 : unwanted_start(joiner);
 
 		sink_put(joiner->sink, bytes.data + unwanted, bytes.size - unwanted);
 		joiner->has_output = true;
@@ -76,10 +94,19 @@ static int append_output(struct joiner *joiner, const struct job_result *result,
 static int join_result(void *context, const struct job_result *result, struct error *err)
 {
 	struct joiner *joiner = context;
+	bool has_rows = result->status != EXIT_FAILED || result->reply.size;
+	int fits = has_rows ? fits_header(joiner, &result->output, err) : 1;
 
+	if (fits < 0)
+		return -1;
+	if (!fits)
+		message(MESSAGE_ERROR,
+			"%s: its columns differ from those of the traces before it; name the "
+			"columns in the query, or use --json",
+			joiner->paths.items[result->index]);
 	joiner->has_failure |= result->status == EXIT_FAILED;
 	joiner->has_breach |= result->status == CHECK_BREACHED;
-	if (result->status == EXIT_FAILED && !result->reply.size) {
+	if (!has_rows || !fits) {
 		joiner->skipped++;
 		return 0;
 	}
@@ -131,6 +158,7 @@ int run_on_each_trace(struct invocation *call, struct error *err)
 
 	status = destination_close(out, join_all(&joiner, err), err);
 	headlines_close(joiner.headlines);
+	buffer_free(&joiner.header);
 	if (status < 0)
 		return -1;
 	if (joiner.skipped)

@@ -25,6 +25,10 @@ struct job {
 struct job_queue {
 	const struct workers *workers;
 	size_t started, taken, running;
+	/* While every job so far has found the usage wrong, this has their reasons, NULs between.
+	 */
+	struct buffer objections;
+	bool has_other_result;
 	struct job jobs[MOST_PENDING];
 };
 
@@ -42,7 +46,7 @@ static void close_job(struct job *job)
 	file_close(&job->result.reply);
 }
 
-/* A wrong usage is sent as the reply, for the parent to report once. */
+/* A wrong usage is sent as the reply, since only the parent sees whether all jobs agree on it. */
 __attribute__((noreturn)) static void work_and_exit(const struct workers *workers,
 						    const struct job *job)
 {
@@ -107,8 +111,31 @@ static void measure(struct file *file)
 	file->size = fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-static int hand_over(const struct workers *workers, struct job *job, struct error *err)
+/* An option that suits some traces and not others, such as a window, fails only those others. */
+static int fail_job(const struct workers *workers, size_t index, const char *reason,
+		    struct error *err)
 {
+	const struct job_result result = { index, EXIT_FAILED, { .fd = -1 }, { .fd = -1 } };
+
+	messages_set_subject(workers->paths->items[index]);
+	message(MESSAGE_ERROR, "%s", reason);
+	messages_set_subject(NULL);
+	return workers->take_result(workers->context, &result, err);
+}
+
+static int fail_objectors(struct job_queue *queue, struct error *err)
+{
+	const char *reason = buffer_text(&queue->objections);
+
+	for (size_t i = 0; i < queue->taken; i++, reason += strlen(reason) + 1)
+		if (fail_job(queue->workers, i, reason, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int hand_over(struct job_queue *queue, struct job *job, struct error *err)
+{
+	const struct workers *workers = queue->workers;
 	struct job_result *result = &job->result;
 	SCOPED(buffer_free) struct buffer usage = { 0 };
 	struct error ignored;
@@ -117,8 +144,13 @@ static int hand_over(const struct workers *workers, struct job *job, struct erro
 	measure(&result->output);
 	measure(&result->reply);
 	progress_clear();
-	file_copy(&job->messages, 0, job->messages.size, STDERR_FILENO, &ignored);
 	result->status = WIFEXITED(job->wait_status) ? WEXITSTATUS(job->wait_status) : EXIT_FAILED;
+	if (result->status != EXIT_USAGE && !queue->has_other_result) {
+		queue->has_other_result = true;
+		if (fail_objectors(queue, err) < 0)
+			return -1;
+	}
+	file_copy(&job->messages, 0, job->messages.size, STDERR_FILENO, &ignored);
 	if (WIFSIGNALED(job->wait_status)) {
 		message(MESSAGE_ERROR, "%s: its process was ended: %s",
 			workers->paths->items[result->index],
@@ -127,9 +159,12 @@ static int hand_over(const struct workers *workers, struct job *job, struct erro
 	}
 	if (result->status != EXIT_USAGE)
 		return workers->take_result(workers->context, result, err);
-	return file_read_block(&result->reply, 0, result->reply.size, &usage, err) < 0
-		       ? -1
-		       : error_usage(err, "%s", buffer_text(&usage));
+	if (file_read_block(&result->reply, 0, result->reply.size, &usage, err) < 0)
+		return -1;
+	if (queue->has_other_result)
+		return fail_job(workers, result->index, buffer_text(&usage), err);
+	buffer_put_string(&queue->objections, buffer_text(&usage));
+	return 0;
 }
 
 int workers_run(const struct workers *workers, struct error *err)
@@ -149,12 +184,15 @@ int workers_run(const struct workers *workers, struct error *err)
 			progress_show(queue.started - queue.running, count);
 			status = await_any_job(&queue, err);
 		} else {
-			status = hand_over(workers, job_at(&queue, queue.taken), err);
+			status = hand_over(&queue, job_at(&queue, queue.taken), err);
 			close_job(job_at(&queue, queue.taken++));
 		}
 	}
 	while (queue.taken < queue.started)
 		close_job(job_at(&queue, queue.taken++));
 	progress_clear();
+	if (status == 0 && !queue.has_other_result)
+		status = error_usage(err, "%s", buffer_text(&queue.objections));
+	buffer_free(&queue.objections);
 	return status;
 }

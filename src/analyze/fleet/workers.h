@@ -24,5 +24,5 @@ struct workers {
 	void *context;
 };
 
-/* Gives 0 or -1. A wrong usage would be the same in every job, so the first one ends them all. */
+/* Gives 0 or -1. A usage is wrong if every job finds it so; otherwise those that do have failed. */
 int workers_run(const struct workers *workers, struct error *err);

@@ -219,8 +219,7 @@ int pftrace_write_wakeups(struct pftrace *trace, sqlite3_stmt *rows, struct erro
 		COMM,
 		TARGET_CPU,
 		IN_INTERRUPT,
-		WAKER_TID,
-		IS_COMPACT
+		WAKER_TID
 	};
 	struct packets *packets = &trace->packets;
 	int status;
