@@ -60,7 +60,8 @@ FROM hcalls, (SELECT max(value, from_ns) AS origin_ns FROM meta, selection WHERE
 --: [latency milliseconds] row " {min_ns:17ms6} {max_ns:17ms6} {_exact_avg_ns:17ms6}"
 --: row "\n"
 WITH chosen AS (
-  SELECT calls.*, s.class, s.name, s.num, origin_ns + offset_ns / :interval * :interval AS start_ns
+  SELECT calls.*, s.class, s.name, s.num, origin_ns + offset_ns / :interval * :interval AS start_ns,
+    s.name IS NOT 'H_CEDE' AS is_work -- That call is how a CPU idles.
   FROM calls JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
   WHERE (coalesce(:pid, :tid) IS NULL OR task_matches(t.pid, t.tid))
     AND (:name IS NULL OR name_matches(s.name, s.num, t.comm, t.tid)) AND (:hcall IS NULL OR s.num = :hcall)
@@ -71,7 +72,8 @@ WITH chosen AS (
 sums AS (
   SELECT coalesce(name, CAST(num AS TEXT)) AS name, num AS opcode, sum(count) AS count, sum(total_ns) AS total_ns,
     min(min_ns) AS min_ns, max(max_ns) AS max_ns, sum(total_ns) / sum(count) AS avg_ns, sum(incomplete) AS incomplete,
-    class, start_ns, coalesce(name, num) || iif(class = 'hcall', '', ' (host)') AS _label, NULL AS _pid
+    class, start_ns, coalesce(name, num) || iif(class = 'hcall', '', ' (host)') AS _label, NULL AS _pid,
+    sum(total_ns * is_work) AS _work_ns, max(max_ns * is_work) AS _peak_ns
   FROM chosen GROUP BY start_ns, source
 ),
 --: [process] begin
@@ -86,12 +88,13 @@ leaders AS MATERIALIZED (
   SELECT *, printf('%-6s %s', pid, coalesce(comm, '[unknown]')) AS _label, pid AS _pid FROM (
     SELECT pid, iif(pid = 0, 'swapper', (SELECT comm FROM tasks WHERE id = leader)) AS comm, sum(count) AS count,
       sum(total_ns) AS total_ns, min(min_ns) AS min_ns, max(max_ns) AS max_ns, sum(total_ns) / sum(count) AS avg_ns,
-      sum(incomplete) AS incomplete, start_ns
+      sum(incomplete) AS incomplete, start_ns, sum(total_ns * is_work) AS _work_ns, max(max_ns * is_work) AS _peak_ns
     FROM chosen LEFT JOIN leaders USING (task) GROUP BY start_ns, leader)
 ),
 --: end
 ranked AS (
-  SELECT *, row_number() OVER (PARTITION BY start_ns ORDER BY /*sort*/ count DESC /*end*/, _pid, _label) AS _rank
+  SELECT *, row_number() OVER (PARTITION BY start_ns ORDER BY /*sort*/ count DESC /*end*/, _pid, _label) AS _rank,
+    sum(_work_ns) OVER () AS _all_work_ns, max(_peak_ns) OVER () AS _longest_ns
   FROM sums WHERE count > 0
 )
 SELECT *, 1.0 * total_ns / count AS _exact_avg_ns FROM ranked
@@ -119,7 +122,13 @@ FROM hcall_totals JOIN tasks ON tasks.id = task WHERE pid IS NULL LIMIT 1;
 
 --: include parts/task-notes
 
+-- These are of all chosen calls, and not only of the rows that --top shows.
 --: headline
-SELECT 'Hcalls, as a share of CPU time', 100 * (SELECT total(total_ns) FROM reported) / cpu_ns, '%', 1, NULL FROM scale
+WITH whole AS (
+  SELECT iif(is_time, iif(calls, work_ns, 0), NULL) AS work_ns, iif(is_time, longest_ns, NULL) AS longest_ns
+  FROM (SELECT count(*) AS calls, max(_all_work_ns) AS work_ns, max(_longest_ns) AS longest_ns FROM reported),
+    (SELECT value AS is_time FROM meta WHERE key = 'clock_is_time')
+)
+SELECT 'Hcalls, as a share of CPU time', 100.0 * work_ns / cpu_ns, '%', 1, NULL FROM whole, scale
 UNION ALL
-SELECT 'Longest', max(max_ns), 'ns', 1000000, NULL FROM reported;
+SELECT 'Longest', longest_ns, 'ns', 1000000, NULL FROM whole;

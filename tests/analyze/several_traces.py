@@ -70,6 +70,18 @@ assert " 0.50%  sleeper.dat: most in eth0, without work whose time on a CPU is u
 make_trace("no-raise.dat", "1 cpu=0 softirq_raise vec=1\n5 cpu=0 softirq_entry vec=3\n9 cpu=0 softirq_exit vec=3\n")
 assert "\nno-raise.dat is not ranked" in analyze("latency", "no-raise.dat", *TRACES)
 
+# The rarest hcall is the slowest, though text shows only the ten commonest. Ceding the CPU is no work.
+CALLS = [(4 * (1 + turn // 2), 1000) for turn in range(20)] + [(0x58, 19_980_000), (0xe0, 30_000_000)]
+SCRIPT = "".join(f"{10**9 + turn * 4 * 10**7} cpu=0 hcall_entry opcode={opcode}\n"
+                 f"{10**9 + turn * 4 * 10**7 + ns} cpu=0 hcall_exit opcode={opcode} retval=0\n"
+                 for turn, (opcode, ns) in enumerate(CALLS)) + "2000000000 cpu=0 softirq_raise vec=1\n"
+make_trace("calls.dat", SCRIPT)
+make_trace("ticks.dat", SCRIPT, "--clock", "counter")
+for words in [], ["--process"]:
+    text = analyze("hcall", *words, "calls.dat", "./calls.dat", "ticks.dat")
+    assert " 2.00%  calls.dat\n" in text and " 19.980 ms  calls.dat\n" in text, text
+    assert "\nticks.dat is not ranked" in text, text
+
 # An option that does not suit one trace stops no other, wherever that one stands.
 make_trace("late.dat", "5000000000 cpu=0 irq_handler_entry irq=3 name=eth0\n6000000000 cpu=0 irq_handler_exit irq=3\n")
 for order in ["late.dat", HOSTS[0]], [HOSTS[0], "late.dat"], ["late.dat", "./late.dat", HOSTS[0]]:
