@@ -68,6 +68,10 @@ static int make_seekable(struct input *input, struct error *err)
 
 		if (fd < 0 && errno == ENOENT && holds_ctf(input->file.fd))
 			return error_set(err, CTF_MESSAGE);
+		if (fd < 0 && errno == ENOENT)
+			return error_set(
+				err,
+				"a folder, and not one from perf record; name one trace in it");
 		if (fd < 0)
 			return error_errno(err, "a folder, and not one from perf record: data");
 		close(input->file.fd);

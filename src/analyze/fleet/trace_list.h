@@ -9,8 +9,8 @@
  * if the command is to open its one input as usual, or -1.
  *
  * A folder gives its regular files and those of its subfolders, in the order of their names. Hidden
- * entries are left out, and so is -o if that is a folder, CSV or JSON. A folder from `perf record
- * --threads` is one trace.
+ * entries are left out, as are exports, a second path to one file, and -o if that is a folder, CSV
+ * or JSON. A folder from `perf record --threads` is one trace.
  */
 int trace_list_read(struct word_list *paths, struct invocation *call, size_t first,
 		    struct error *err);
