@@ -157,5 +157,5 @@ FROM verdicts;
 --: include parts/distribution-notes
 
 --: headline
-SELECT 'Limits that are breached or in doubt', count(*), '', 1, 'the first is on line ' || min(line)
+SELECT 'Limits that are breached or in doubt', count(*), 'faults', 1, 'the first is on line ' || min(line)
 FROM reported WHERE verdict <> 'pass';

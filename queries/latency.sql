@@ -75,4 +75,6 @@ SELECT 'no whole delay lies in the selection' FROM left_out WHERE NOT count AND 
 --: headline
 SELECT 'Mean delay', sum(total_ns) / sum(count), 'ns', 100000, NULL FROM reported
 UNION ALL
-SELECT 'Longest delay', max(max_ns), 'ns', 1000000, name FROM reported;
+SELECT 'Longest delay', max(max_ns), 'ns', 1000000, name FROM reported
+UNION ALL
+SELECT name, has_delays, 'recorded', NULL, NULL FROM classes WHERE class_matches(name);

@@ -125,4 +125,6 @@ FROM scale;
 SELECT 'Mean length', sum(total_ns) / sum(count), 'ns', 10000, NULL FROM reported;
 
 --: headline
-SELECT 'Longest', max(max_ns), 'ns', 1000000, name FROM reported;
+SELECT 'Longest', max(max_ns), 'ns', 1000000, name FROM reported
+UNION ALL
+SELECT name, has_runs, 'recorded', NULL, NULL FROM classes WHERE class_matches(name);

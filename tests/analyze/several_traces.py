@@ -2,6 +2,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 from harness import SAMPLES, analyze, make_trace, parse_csv, query, run
 
@@ -130,6 +132,35 @@ done = run("check", "limits", "hosts")
 assert done.returncode == 3 and "hosts/h10/trace.dat stands out" in done.stdout, done
 done = run("check", "--csv", "limits", HOSTS[3], TRACES[0])
 assert done.returncode == 1 and [row["verdict"] for row in parse_csv(done.stdout)] == ["fail", "error"], done
+
+# Limits that every trace breaches are not passed over as usual.
+done = run("check", "limits", HOSTS[3], HOSTS[3])
+assert done.stdout.endswith("in doubt: 2 of 2 traces have some.\n") and "No trace" not in done.stdout, done
+assert "median of 0.5.\n" in run("check", "limits", HOSTS[0], HOSTS[3], HOSTS[3]).stdout
+assert analyze("check", "limits", *HOSTS[:2]).endswith("No trace stands out from the others.\n")
+
+# The comparison names what it did not see: skipped traces, classes and tasks.
+assert run("report", "junk", *HOSTS[:2], "absent").stdout.endswith("\nSkipped, and so not ranked: junk, absent.\n")
+assert run("report", *HOSTS[:2], *["junk"] * 12).stdout.endswith(f": {', '.join(['junk'] * 10)} and 2 more.\n")
+assert "lacks events" not in analyze("report", "hosts") + analyze("report", "-k", "irq", HOSTS[0], TRACES[0])
+assert f"\n{HOSTS[0]} lacks events that others have (softirq, workqueue), so" in analyze("report", HOSTS[0], TRACES[0])
+analyze("convert", TRACES[0], "-e", "irq", "-o", "irq.dat")
+assert "\nirq.dat lacks events that others have (workqueue), so" in analyze("latency", "irq.dat", TRACES[0])
+analyze("import", TRACES[1], "-o", "some.db")
+with closing(sqlite3.connect("some.db")) as database, database:
+    database.execute("UPDATE meta SET value = 'some' WHERE key = 'recorded_tasks'")
+assert "\nsome.db lacks events that others have (other tasks), so" in analyze("top", "some.db", TRACES[0])
+
+# A recording counts once, under its own name, and an export among the traces is none of them.
+os.symlink("h10/trace.dat", "hosts/current")
+analyze("export", "hosts", "--table", "gaps", "-o", "hosts/tables")
+assert len(os.listdir("hosts/tables/meta")) == len(HOSTS)
+done = run("report", "--csv", "hosts", "./hosts/h2")
+assert done.returncode == 0 and [row["trace"] for row in parse_csv(done.stdout)] == HOSTS, done
+assert f"hosts/current is left out, since it is {HOSTS[3]}" in done.stderr and "hosts/tables is left" in done.stderr
+assert "name one trace in it" in run("script", "hosts").stderr
+os.remove("hosts/current")
+shutil.rmtree("hosts/tables")
 
 # More traces than may wait at once keep their order.
 os.mkdir("many")

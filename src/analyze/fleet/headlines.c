@@ -45,6 +45,15 @@ static int gather(struct session *session, struct error *err)
 	return status;
 }
 
+/* Whatever the report, a recording of some tasks may have missed the worst. */
+static int add_cover(struct session *session, struct error *err)
+{
+	return sql_run(
+		session->db, err,
+		"INSERT INTO own_headlines (measure, value, unit) VALUES ('other tasks', "
+		"(SELECT value FROM meta WHERE key = 'recorded_tasks') IS NOT 'some', 'recorded')");
+}
+
 static int put_insertions(struct session *session, struct buffer *sql, struct error *err)
 {
 	SCOPED(query_free) struct query scale = { 0 };
@@ -53,7 +62,7 @@ static int put_insertions(struct session *session, struct buffer *sql, struct er
 	if (query_parse(&scale, query_builtin_text("parts/scale"), runner.parameters, err) < 0 ||
 	    runner_run(&runner, &scale, err) < 0 ||
 	    sql_run(session->db, err, "CREATE TEMP TABLE own_headlines " HEADLINE_COLUMNS) < 0 ||
-	    gather(session, err) < 0)
+	    gather(session, err) < 0 || add_cover(session, err) < 0)
 		return -1;
 
 	SCOPED_STATEMENT *rows = sql_prepare(
@@ -88,7 +97,7 @@ sqlite3 *headlines_open(void)
 	functions_register(db, NULL);
 	sql_run(db, &ignored,
 		"CREATE TABLE headlines (trace, unseen_percent, measure, value, unit, least, "
-		"subject)");
+		"subject); CREATE TABLE skipped (trace)");
 	return db;
 }
 
@@ -99,6 +108,11 @@ int headlines_take(sqlite3 *db, const struct file *reply, struct error *err)
 	return file_read_block(reply, 0, reply->size, &sql, err) < 0
 		       ? -1
 		       : sql_run(db, err, "%s", buffer_text(&sql));
+}
+
+int headlines_skip(sqlite3 *db, const char *trace, struct error *err)
+{
+	return sql_run(db, err, "INSERT INTO skipped VALUES (%Q)", trace);
 }
 
 int headlines_compare(sqlite3 *db, struct sink *sink, struct error *err)

@@ -108,7 +108,7 @@ static int join_result(void *context, const struct job_result *result, struct er
 	joiner->has_breach |= result->status == CHECK_BREACHED;
 	if (!has_rows || !fits) {
 		joiner->skipped++;
-		return 0;
+		return headlines_skip(joiner->headlines, joiner->paths.items[result->index], err);
 	}
 	return append_output(joiner, result, err) < 0
 		       ? -1
