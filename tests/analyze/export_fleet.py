@@ -108,3 +108,12 @@ for source in ["hosts", "--table", "ev_own,kwork,tasks"], ["a.db"]:
             analyze("export", *source, "-o", "killed")
         assert contents("killed") == contents("whole"), entries
         assert set(os.listdir("whole")) <= set(os.listdir("killed")), entries
+
+# A file that has grown replaces its rows, which would otherwise count twice. Another at its path stays apart.
+os.mkdir("growing")
+for times, names in ([1, 2], ["t.dat"]), ([1, 2, 3], ["t.dat"]), ([4, 5], ["growing_t.dat", "t.dat"]):
+    make_trace("growing/t.dat", "".join(f"{time} cpu=0 softirq_raise vec=1\n" for time in times))
+    analyze("export", "growing", "--table", "ev_softirq_raise", "-o", "regrown")
+    assert sorted(os.listdir("regrown/meta")) == [f"trace={name}" for name in names], times
+with open("regrown/ev_softirq_raise/trace=t.dat/data.csv") as grown:
+    assert len(grown.readlines()) == 1 + 3

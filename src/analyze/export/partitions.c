@@ -14,6 +14,8 @@
  * machines that boot alike.
  */
 #define IDENTITY_KEYS "('hostname', 'kernel', 'first_ns', 'last_ns')"
+/* A file that was exported while it was still being written or copied has only its end changed. */
+#define START_KEYS "('hostname', 'kernel', 'first_ns')"
 
 /* Readers of partitions take a folder's name as it is, so it keeps to harmless characters. */
 static const char *partition_name(struct arena *arena, const char *path, bool is_whole_path)
@@ -129,9 +131,9 @@ static const char *claim_path(const struct export_folder *folder, const char *na
 	return folder_entry(folder, RECORDS_FOLDER "/claim=%s", name);
 }
 
-/* 1 if the partition @name is free or holds the trace in @db, 0 if it holds another, or -1. */
+/* 1 if the partition @name is free or agrees with @db's trace on @keys, 0 if not, or -1. */
 static int may_take(const struct export_folder *folder, sqlite3 *db, const char *name,
-		    struct error *err)
+		    const char *keys, struct error *err)
 {
 	SCOPED(buffer_free) struct buffer csv = { 0 };
 	const char *path = claim_path(folder, name);
@@ -146,10 +148,10 @@ static int may_take(const struct export_folder *folder, sqlite3 *db, const char 
 
 	int differs =
 		sql_exists(db, err,
-			   "SELECT 1 FROM meta WHERE key IN " IDENTITY_KEYS " AND "
+			   "SELECT 1 FROM meta WHERE key IN %s AND "
 			   "NOT instr(replace(%Q, '\"', ''), printf('%%s,%%s' || char(10), key, "
 			   "replace(value, '\"', '')))",
-			   buffer_text(&csv));
+			   keys, buffer_text(&csv));
 
 	return differs < 0 ? -1 : !differs;
 }
@@ -159,7 +161,15 @@ static int make_way(const struct export_folder *folder, const struct session *se
 {
 	struct arena *arena = folder->arena;
 	const char *wanted = *name;
-	int status = may_take(folder, session->db, wanted, err);
+	SCOPED(buffer_free) struct buffer earlier = { 0 };
+
+	if (!parameter_find(session->call, "trace_name") &&
+	    read_own_file(source_record(folder, path), &earlier, err) < 0)
+		return -1;
+
+	int status =
+		may_take(folder, session->db, wanted,
+			 strcmp(buffer_text(&earlier), wanted) ? IDENTITY_KEYS : START_KEYS, err);
 
 	if (status != 0)
 		return MIN(status, 0);
@@ -173,7 +183,7 @@ static int make_way(const struct export_folder *folder, const struct session *se
 
 	for (unsigned number = 1; status == 0; number++) {
 		*name = number == 1 ? by_path : arena_printf(arena, "%s-%u", by_path, number);
-		status = may_take(folder, session->db, *name, err);
+		status = may_take(folder, session->db, *name, IDENTITY_KEYS, err);
 	}
 	if (status > 0)
 		message(MESSAGE_NOTE, "trace=%s holds another trace, so %s is trace=%s", wanted,
