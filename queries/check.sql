@@ -5,8 +5,8 @@
 --          breached, worst_ns, worst_start_ns, worst_cpu, problem, value_low, bounds.
 --
 -- The table limits has the budget: line, text, class, name, metric, statistic, percentile (its place
--- in :percents), operator and bound, and for parts/quiet-limits is_scoped, known_by (an event that would show the name)
--- and is_function. The command's status comes from the table verdicts.
+-- in :percents), operator and bound, and for spreads/quiet-limits is_scoped, known_by (an event that would show the
+-- name) and is_function. The command's status comes from the table verdicts.
 --
 -- A summary may know a percentile only to lie between value_low and value. The limit then passes if it holds for all of
 -- that range, fails if it holds for none of it, and else cannot be checked.
@@ -21,8 +21,8 @@
 --: [task_metrics] error
 SELECT reason FROM unfit_states;
 
---: include parts/summary-spreads
---: include parts/unpaired-spans
+--: include spreads/summary-spreads
+--: include runs/unpaired-spans
 
 --: setup
 CREATE TEMP TABLE starved (class TEXT, name TEXT, metric TEXT, ns INTEGER, start_ns INTEGER, cpu INTEGER);
@@ -114,7 +114,7 @@ SELECT l.*, CASE WHEN r.line IS NULL OR is_moot THEN 'error' WHEN holds THEN 'pa
 FROM limits AS l LEFT JOIN ranked AS r ON r.line = l.line AND place = 1
 LEFT JOIN abilities AS a ON a.class = l.class AND a.metric = l.metric;
 
---: include parts/quiet-limits
+--: include spreads/quiet-limits
 
 --: [has_scopes] setup
 -- The table is there only in the last run.

@@ -22,9 +22,9 @@
 --: sort time from_ns
 
 --: include parts/need-states
---: include parts/path-windows
---: include parts/path-shares
---: [text] include parts/path-story
+--: include path/windows
+--: include path/shares
+--: [text] include path/story
 
 --: [text] rows
 --: row "{line}\n"
@@ -42,6 +42,6 @@ SELECT start_ns, end_ns, end_ns - start_ns AS duration_ns, depth, t.tid, t.comm,
 FROM worded_parts AS p JOIN tasks AS t ON t.id = p.task JOIN (SELECT rank, from_ns FROM paths) USING (rank)
 WHERE awaited IS NULL ORDER BY /*sort*/ rank /*end*/, rank, start_ns;
 
---: include parts/path-notes
---: include parts/state-notes
+--: include path/notes
+--: include tasks/state-notes
 --: include parts/frame-notes

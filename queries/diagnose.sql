@@ -3,7 +3,7 @@
 -- Needs:   nothing. Each rule checks what the trace allows, and the rest is listed as unchecked.
 -- Columns: rank, kind, tid, cause, cost_ns, start_ns, end_ns, summary, next_command, comm, cpu.
 --
--- The rules are the files in rules/, which parts/findings runs. start_ns and end_ns are those of the worst instance.
+-- The rules are the files in rules/, which diagnose/findings runs. start_ns and end_ns are those of the worst instance.
 
 --: summary What is wrong: a short ranked list of findings, each with its evidence
 --: example -n myapp trace.dat
@@ -14,7 +14,7 @@
 --: sort cost rank
 --: sort time start_ns
 
---: include parts/findings
+--: include diagnose/findings
 
 --: [!text] rows
 SELECT rank, kind, tid, cause, cost_ns, start_ns, end_ns, summary, next_command, comm, cpu

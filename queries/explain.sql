@@ -48,7 +48,7 @@ LEFT JOIN sources AS s ON s.id = p.source LEFT JOIN tasks AS t ON t.id = p.task
 LEFT JOIN sources AS bs ON bs.id = p.by_source LEFT JOIN tasks AS bt ON bt.id = p.by_task
 ORDER BY /*sort*/ e.rank /*end*/, e.rank, p.number;
 
---: include parts/pasted-window
+--: include runs/pasted-window
 
 --: note
 SELECT 'a wait that crosses an edge of --time is left out' || advice FROM pasted_window
@@ -69,10 +69,10 @@ SELECT CASE
   ELSE printf('nothing that matches was waiting at %s', format_time(:at)) END
 FROM state WHERE NOT EXISTS (SELECT 1 FROM explained);
 
---: [at] include parts/explain-instead
---: [!at tid] include parts/explain-sleeps
---: [!at !tid pid] include parts/explain-sleeps
---: [!at !tid !pid name] include parts/explain-sleeps
+--: [at] include tasks/explain-instead
+--: [!at tid] include tasks/explain-sleeps
+--: [!at !tid pid] include tasks/explain-sleeps
+--: [!at !tid !pid name] include tasks/explain-sleeps
 
 --: note
 SELECT printf(iif(EXISTS (SELECT 1 FROM meta WHERE key = 'waits_may_hide' AND value),
@@ -123,6 +123,6 @@ WITH idle_times AS MATERIALIZED (
 SELECT task, start_ns, end_ns, (SELECT ns FROM idle_times WHERE rank = e.rank) AS idle_ns
 FROM explained AS e;
 
---: include parts/throttle-notes
+--: include tasks/throttle-notes
 --: include parts/task-notes
 --: include parts/symbol-hint

@@ -100,7 +100,7 @@ ranked AS (
 SELECT *, 1.0 * total_ns / count AS _exact_avg_ns FROM ranked
 WHERE _rank <= coalesce(:top, iif(:text, 10, _rank)) ORDER BY start_ns, _rank;
 
---: include parts/pasted-window
+--: include runs/pasted-window
 
 --: note
 WITH left_out AS (

@@ -32,7 +32,7 @@
 --: [task_metrics] error
 SELECT reason FROM unfit_states;
 
---: include parts/summary-spreads
+--: include spreads/summary-spreads
 
 --: error
 SELECT 'this summary has no histograms: it is from an older kwork-record, or from --no-histograms. '

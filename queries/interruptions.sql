@@ -21,7 +21,7 @@
 --: sort max duration_ns DESC
 
 --: include parts/need-states
---: include parts/holders
+--: include tasks/holders
 
 --: setup
 CREATE TEMP TABLE found AS
@@ -88,7 +88,7 @@ SELECT printf('%d interruption%s may be longer than shown, since the window or t
   iif(n = 1, '', 's'))
 FROM (SELECT count(*) AS n FROM found WHERE is_cut) WHERE n;
 
---: include parts/state-notes
+--: include tasks/state-notes
 
 --: headline
 SELECT 'Longest interruption', max(duration_ns), 'ns', 100000, words FROM listed;

@@ -55,7 +55,7 @@ FROM delay_totals JOIN sources AS s ON s.id = source
 WHERE class_matches(s.class)
   AND tag = (:raise IS 'last') AND name_matches(s.name, s.num);
 
---: include parts/pasted-window
+--: include runs/pasted-window
 
 --: note
 WITH left_out AS (

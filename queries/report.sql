@@ -26,7 +26,7 @@
 --: sort name name
 --: sort cpu cpu
 
---: include parts/chosen-totals
+--: include runs/chosen-totals
 
 --: rows
 --: [!shows_spans] head "\n  Kwork Name                     | Cpu  | Total Runtime | Count     | Max runtime   |"
@@ -110,7 +110,7 @@ WHERE NOT EXISTS (SELECT 1 FROM chosen_totals WHERE tag < 0 AND count);
 SELECT 'the trace does not tell the process of every task; each of the others counts as a process of its own'
 FROM chosen_totals JOIN tasks AS t ON t.id = task WHERE pid IS NULL LIMIT 1;
 
---: [by=cgroup] include parts/cgroup-note
+--: [by=cgroup] include tasks/cgroup-note
 --: include parts/run-notes
 
 -- A runtime cannot stand in for an unknown self time, since it includes sleep and what interrupted it.

@@ -47,7 +47,7 @@ FROM (
 ) JOIN tasks AS t ON t.id = task
 WHERE t.tid > 0 GROUP BY task;
 
---: [by=cgroup] include parts/cgroups
+--: [by=cgroup] include tasks/cgroups
 
 --: rows
 --: [!by=cgroup] head "\n \R138\n  Task                    |"
@@ -113,7 +113,7 @@ ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC, runtime_ns DESC /*end*/,
 SELECT iif(count(*), sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
 WHERE name_matches(comm, tid) AND task_matches(pid, tid);
 
---: include parts/pasted-window
+--: include runs/pasted-window
 
 --: note
 SELECT printf('left out for crossing an edge of --time: %d delay%s%s', n, iif(n = 1, '', 's'),

@@ -27,7 +27,7 @@
 --: sort tid tid
 
 --: include parts/need-states
---: include parts/holders
+--: include tasks/holders
 
 --: setup
 CREATE TEMP TABLE chosen (id INTEGER PRIMARY KEY, tid INTEGER, pid INTEGER, comm TEXT);
@@ -140,7 +140,7 @@ WHERE EXISTS (SELECT 1 FROM shares WHERE state IN ('sleeping', 'blocked') AND ca
 SELECT '-C leaves out the time on other CPUs, so the rows are only a part of each life'
 FROM selection WHERE NOT all_cpus;
 
---: include parts/state-notes
+--: include tasks/state-notes
 --: include parts/frame-notes
 
 --: headline

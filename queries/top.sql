@@ -108,7 +108,7 @@ FROM times JOIN tasks AS t ON t.id = task
 WHERE name_matches(comm, tid) AND task_matches(pid, tid)
 ORDER BY /*sort*/ cpu_percent DESC, runtime_ns DESC /*end*/, tid, length(comm), comm, t.id;
 
---: [by=cgroup] include parts/cgroups
+--: [by=cgroup] include tasks/cgroups
 
 --: [by=cgroup] rows
 --: head "\n    Tasks    %CPU           RUNTIME  CGROUP\n  \R52\n"

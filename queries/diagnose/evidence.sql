@@ -10,7 +10,7 @@
 --         handlers        the sources that interrupt, and their long_runs in the whole trace
 --         machine_stalls  a row if the machine as a whole seems to stall
 
---: include parts/states-fit
+--: include tasks/states-fit
 
 --: setup
 -- Without these there are no waits or sleeps to look at.

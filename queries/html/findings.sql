@@ -1,6 +1,6 @@
 -- The page's findings, which are those of diagnose, and what it looked at or could not check.
 
---: include parts/findings
+--: include diagnose/findings
 
 --: rows
 --: head "findings"

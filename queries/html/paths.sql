@@ -38,8 +38,8 @@ WHERE to_ns > from_ns AND NOT EXISTS (
   SELECT 1 FROM cases AS e
   WHERE e.rowid < c.rowid AND e.task = c.task AND e.from_ns <= c.from_ns AND e.to_ns >= c.to_ns);
 
---: include parts/path-shares
---: include parts/path-story
+--: include path/shares
+--: include path/story
 
 --: rows
 --: head "paths"
@@ -74,4 +74,4 @@ SELECT json_array('leg', cpu, tid, start_ns, end_ns) FROM (
   SELECT *, row_number() OVER (PARTITION BY rank ORDER BY end_ns - start_ns DESC, start_ns) AS place FROM drawn_steps)
 WHERE place <= 3 ORDER BY rank, place;
 
---: include parts/path-limits
+--: include path/limits

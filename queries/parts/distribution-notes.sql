@@ -9,8 +9,8 @@ WHERE n AND coalesce(:tid, :pid) IS NULL;
 SELECT 'some syscalls have only a number, since the trace does not tell its architecture. Give it, as in --arch x86-64'
 WHERE EXISTS (SELECT 1 FROM unnamed_syscalls);
 
---: [shows_spans of_runtime] include parts/partial-span-note
---: [time] include parts/pasted-window
+--: [shows_spans of_runtime] include runs/partial-span-note
+--: [time] include runs/pasted-window
 
 --: [time of_work of_runtime] note
 SELECT 'a run that crosses an edge of --time is left out' || advice FROM pasted_window

@@ -9,7 +9,7 @@ SELECT 'a report that includes parts/distributions needs the line "--: driver hi
 WHERE :percents IS NULL AND :from_ns NOT NULL;
 
 --: needs clock
---: [task_metrics] include parts/states-fit
+--: [task_metrics] include tasks/states-fit
 
 --: setup
 CREATE TEMP TABLE chosen_classes AS SELECT value AS name FROM json_each(:kwork);
@@ -203,7 +203,7 @@ INSERT INTO covered_times SELECT cpu, covered_ns FROM covered;
 -- `rate` and `load_ns` are the count and the total in each second. What happened on a CPU is divided by the time that
 -- this CPU covers. CPUs that cover the same time are summed first, so that a whole trace gets one exact division.
 -- `shortfall` says why the row has only some of what happened, and so no rate or load. It is NULL for a whole row.
--- The bounds of the percentiles differ from them only in the rows that parts/summary-spreads adds.
+-- The bounds of the percentiles differ from them only in the rows that spreads/summary-spreads adds.
 CREATE TEMP TABLE spreads AS
 WITH unpacked AS MATERIALIZED (
   SELECT p.class, p.metric, json_extract(j.value, '$.key') AS key, j.value AS json,

@@ -5,7 +5,7 @@
 
 -- A copy may have pasted in the released form of those parts, so this reads only the columns that they had.
 
---: include parts/words
+--: include tasks/words
 --: include parts/explain-phrases
 
 --: setup

@@ -30,7 +30,7 @@ SELECT iif(count(events),
     (SELECT group_concat(name, ' or ') FROM chosen_classes)))
 FROM (SELECT NULL) LEFT JOIN able GROUP BY 'all' HAVING NOT total(recorded);
 
---: include parts/at-inside
+--: include tasks/at-inside
 
 --: setup
 CREATE TEMP TABLE chosen_tasks (id INTEGER PRIMARY KEY);

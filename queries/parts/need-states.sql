@@ -1,7 +1,7 @@
 -- Refuses an input that cannot give the states of tasks.
 
 --: include parts/need-slices
---: include parts/states-fit
+--: include tasks/states-fit
 
 --: error
 SELECT reason FROM unfit_states;

@@ -2,7 +2,7 @@
 -- Copies of diff.sql read the members of `rows` by position, so new ones go last.
 
 --: include parts/distributions
---: include parts/summary-spreads
+--: include spreads/summary-spreads
 
 --: error
 SELECT 'the trace has none of the events that diff compares. Record them with: kwork-record'

@@ -1,7 +1,7 @@
 -- Says which of the chosen runs were left out, and why.
 
---: include parts/chosen-totals
---: include parts/pasted-window
+--: include runs/chosen-totals
+--: include runs/pasted-window
 
 --: note
 WITH left_out AS (
@@ -19,7 +19,7 @@ FROM left_out WHERE crossed
 UNION ALL
 SELECT printf('no whole %s lies in the selection', noun) FROM left_out WHERE NOT count AND :name IS NULL;
 
---: include parts/hidden-work
---: [shows_spans] include parts/span-notes
+--: include runs/hidden-work
+--: [shows_spans] include runs/span-notes
 --: include parts/task-notes
 --: include parts/symbol-hint

@@ -84,7 +84,7 @@ int run_field_hist(struct invocation *call, struct error *err)
 		return error_usage(err, "--field takes EVENT.FIELD, such as block_rq_issue.bytes");
 	*dot = '\0';
 	if (check_options(call, err) < 0 ||
-	    report_start(&session, query_builtin_text("parts/field-hist"), err) < 0)
+	    report_start(&session, query_builtin_text("spreads/field-hist"), err) < 0)
 		return -1;
 	session_need_event(&session, event);
 	if (session_open(&session, NULL, err) < 0)

@@ -1,6 +1,6 @@
 -- Says why there is no path, or why there are no more.
 --
--- Needs:  parts/path-windows, parts/path-shares
+-- Needs:  path/windows, path/shares
 
 --: [span] note
 WITH known(names) AS (
@@ -39,4 +39,4 @@ SELECT printf('%d more task%s; choose one with -t, or show all with --top %d',
   count(*) - 5, iif(count(*) = 6, '', 's'), count(*))
 FROM windows WHERE :top IS NULL GROUP BY 'all' HAVING count(*) > 5;
 
---: include parts/path-limits
+--: include path/limits

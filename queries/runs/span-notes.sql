@@ -22,7 +22,7 @@ UNION ALL
 SELECT printf('an exit for %s lasts while the guest is idle, so its time is no cost', min(name))
 FROM shown WHERE class = 'kvm' AND name IN ('HLT', 'hlt', 'idle-halt', 'WFx') GROUP BY class;
 
---: include parts/partial-span-note
+--: include runs/partial-span-note
 
 --: [by=holder] note
 SELECT 'only lock:contended_release tells who held a lock, and the trace has none. Newer kernels have that event'

@@ -8,7 +8,7 @@
 SELECT 'say whose path is wanted: a task with -t, -p or -n, or a marker or syscall with --span'
 WHERE coalesce(:tid, :pid, :names, :span) IS NULL;
 
---: include parts/at-inside
+--: include tasks/at-inside
 
 --: setup
 CREATE TEMP TABLE path_tasks (id INTEGER PRIMARY KEY);

@@ -14,4 +14,4 @@ SELECT t.id AS task, m.cgroup FROM tasks AS t LEFT JOIN task_cgroups AS m ON m.t
 WHERE t.tid > 0 AND t.id NOT IN (SELECT task FROM movers)
   AND name_matches(t.comm, t.tid) AND task_matches(t.pid, t.tid);
 
---: include parts/cgroup-note
+--: include tasks/cgroup-note

@@ -7,7 +7,7 @@
 --         path_shares   the parts, summed for each task, state and cause, by `place`, largest first
 --         call_chains   the `frames` of a `stack` as one line
 
---: include parts/holders
+--: include tasks/holders
 
 --: setup
 CREATE TEMP TABLE path_parts AS

@@ -1,6 +1,6 @@
 -- Says where a path stops short, and what to record to see further.
 --
--- Needs:  parts/path-shares
+-- Needs:  path/shares
 
 --: note
 -- A class is named only if it could tell more about at least a hundredth of some path.
@@ -38,4 +38,4 @@ SELECT task, start_ns, end_ns,
   iif(kind = 1 AND holder IN (SELECT id FROM sources WHERE class = 'idle'), end_ns - start_ns, 0) AS idle_ns
 FROM path_parts WHERE state = 2 AND end_ns - start_ns > 1000000;
 
---: include parts/throttle-notes
+--: include tasks/throttle-notes

@@ -1,11 +1,11 @@
--- How is each critical path told in words? This chooses among the sentences of parts/path-phrases.
+-- How is each critical path told in words? This chooses among the sentences of path/phrases.
 --
--- Needs:  parts/path-shares
+-- Needs:  path/shares
 -- Gives:  path_story  the lines of text, by `rank`, `section`, `place` and `detail`. Section 0 is the leading sentence,
 --                     1 the chain, 2 the shares and 3 the steps.
 
---: include parts/words
---: include parts/path-phrases
+--: include tasks/words
+--: include path/phrases
 
 --: setup
 -- The chain is the route to the largest share: its links from the task down, and then the share itself.

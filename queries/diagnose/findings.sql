@@ -6,7 +6,7 @@
 --
 -- Time that one rule has reported is hidden from the later ones, so causes come before their effects.
 
---: include parts/words
+--: include tasks/words
 --: include diagnose/tables
 --: include diagnose/limits
 --: include diagnose/evidence
