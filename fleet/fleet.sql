@@ -11,7 +11,8 @@ WITH facts AS (
     CAST(max(value) FILTER (WHERE key = 'last_ns') AS BIGINT)
       - CAST(max(value) FILTER (WHERE key = 'first_ns') AS BIGINT) AS span_ns,
     CAST(max(value) FILTER (WHERE key = 'lost_events_percent') AS DOUBLE) AS lost_events_percent,
-    CAST(max(value) FILTER (WHERE key = 'lost_time_percent') AS DOUBLE) AS lost_time_percent
+    CAST(max(value) FILTER (WHERE key = 'lost_time_percent') AS DOUBLE) AS lost_time_percent,
+    count(*) FILTER (WHERE key = 'clock_is_time' AND value = '0') = 0 AS clock_is_time
   FROM meta GROUP BY trace
 )
 SELECT facts.*, NOT coalesce(lost_events_percent < 1 AND lost_time_percent < 1, false) AS lossy,
@@ -32,7 +33,7 @@ SELECT r.trace, kernel, host, lossy, measure, class, name, CAST(sum(count) AS BI
 FROM totals AS t
 JOIN sources AS s ON s.trace = t.trace AND s.id = t.source
 JOIN fleet_recordings AS r ON r.trace = t.trace
-WHERE count > 0
+WHERE count > 0 AND clock_is_time
 GROUP BY r.trace, kernel, host, lossy, measure, class, name;
 
 -- The command `report`, by kernel and host.
@@ -55,7 +56,7 @@ FROM fleet_totals WHERE measure = 'delay' GROUP BY kernel, host, class, name;
 -- What a lossy host lost may be its worst, so it is never usual, and has no say in what is.
 CREATE OR REPLACE TEMPORARY VIEW fleet_outliers AS
 WITH traces AS (
-  SELECT trace, sum(coalesce(self_ns, total_ns)) FILTER (WHERE measure = 'runtime') AS work_ns,
+  SELECT trace, sum(self_ns) FILTER (WHERE measure = 'runtime') AS work_ns,
     max(max_ns) FILTER (WHERE measure = 'runtime') AS max_runtime_ns,
     sum(total_ns) FILTER (WHERE measure = 'delay') AS delay_ns, sum(count) FILTER (WHERE measure = 'delay') AS delays,
     max(max_ns) FILTER (WHERE measure = 'delay') AS max_delay_ns
@@ -76,11 +77,13 @@ WITH traces AS (
   GROUP BY kernel, host, measure, least_value
 ), places AS (
   SELECT *, row_number() OVER (PARTITION BY measure ORDER BY value DESC NULLS LAST, lossy DESC) AS place FROM figures
-), compared AS (
-  SELECT *, median(CASE WHEN place > 1 AND NOT lossy THEN value END) OVER (PARTITION BY measure) AS usual FROM places
+), compared AS ( -- Only for a host above the middle is usual the median of the others.
+  SELECT *, median(CASE WHEN place > 1 AND NOT lossy THEN value END) OVER (PARTITION BY measure) AS usual,
+    median(CASE WHEN NOT lossy THEN value END) OVER (PARTITION BY measure) AS middle
+  FROM places
 )
 SELECT kernel, host, measure, value, usual, value / nullif(usual, 0) AS ratio,
-  CASE WHEN value >= 2 * usual AND value >= least_value THEN 'outlier' WHEN lossy THEN 'lossy'
+  CASE WHEN value >= 2 * usual AND value > middle AND value >= least_value THEN 'outlier' WHEN lossy THEN 'lossy'
     WHEN value IS NULL OR usual IS NULL THEN 'unknown' ELSE 'usual' END AS verdict,
   lost_events_percent, lost_time_percent
 FROM compared;

@@ -71,22 +71,29 @@ def refuse(message: str) -> NoReturn:
 
 
 def find_traces(path: Path, output: Path) -> Iterator[Path]:
-    """A folder with a file called data is one trace, as `perf record --threads` writes it."""
+    """A folder with a file called data is one trace, as `perf record --threads` writes it.
+
+    Inside a folder, a pipe would hang an executor, and a link to a folder could make a loop.
+    """
     if not os.path.isdir(path) or os.path.isfile(path / "data") or not os.access(path, os.R_OK):
         yield Path(os.path.realpath(path))
     elif path.resolve() != output:
         for entry in sorted(path.iterdir()):
-            if not entry.name.startswith("."):
+            is_special = os.path.islink(entry) if os.path.isdir(entry) else entry.is_fifo() or entry.is_socket()
+            if not entry.name.startswith(".") and not is_special:
                 yield from find_traces(entry, output)
 
 
 def describe(path: Path, tables: str) -> Trace:
+    """The size and time cover the files of a perf.data folder, and a database's write-ahead log."""
     text = os.fsencode(path).decode(errors="backslashreplace")
     try:
-        status = path.stat()
+        parts = [part.stat() for part in (path.iterdir() if path.is_dir() else [path])]
+        if os.path.isfile(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
+            parts.append(os.stat(f"{path}-wal"))
     except OSError:
         return Trace(text, None, None, tables)
-    return Trace(text, status.st_size, status.st_mtime_ns, tables)
+    return Trace(text, sum(part.st_size for part in parts), max((p.st_mtime_ns for p in parts), default=0), tables)
 
 
 def free_name(path: Path, is_shared: bool, taken: set[str]) -> str:
@@ -338,4 +345,9 @@ def main(words: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    finally:
+        # Left to the JVM's exit, executors are killed, and their errors bury the job's last lines.
+        if session := SparkSession.getActiveSession():
+            session.stop()

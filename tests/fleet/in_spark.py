@@ -52,6 +52,8 @@ def in_spark(folder):
 
 
 made, real = json.loads(pathlib.Path("fleet.json").read_text())
+os.mkfifo("traces/pipe")
+os.symlink("..", "traces/loop")
 untouched = files("run_totals/trace=005.data")
 make_host(6, runs=3)
 interrupt(0, made[3])
@@ -85,3 +87,4 @@ os.rename("kept", made[5])
 analyze("export", *made, *real, "--table", TABLES, "--compression", "gzip", "-o", "exported")
 check(in_spark("exported"), made, real)
 print("PASS: Spark on an exported folder", flush=True)
+spark.stop()
