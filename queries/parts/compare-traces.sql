@@ -4,6 +4,7 @@
 -- A trace stands out if its value is at least twice the median of the others', and at least the headline's `least`.
 -- Runs of one workload commonly differ by tens of percent, and `least` keeps out figures too small to matter.
 -- A headline with the unit `recorded` is no figure: it says whether the trace has the events of its measure.
+-- Nor is one with the unit `lost`, which is the share of events that were lost, or NULL if their number is unknown.
 
 --: setup
 CREATE TEMP TABLE ranked AS
@@ -11,7 +12,7 @@ WITH places AS (
   SELECT *, row_number() OVER (PARTITION BY measure ORDER BY value DESC, rowid) AS place,
     count(*) OVER (PARTITION BY measure) AS traces, min(rowid) OVER (PARTITION BY measure) AS turn,
     lag(value) OVER (PARTITION BY measure ORDER BY value DESC, rowid) AS next_higher
-  FROM headlines WHERE value NOT NULL AND unit IS NOT 'recorded'
+  FROM headlines WHERE value NOT NULL AND coalesce(unit, '') NOT IN ('recorded', 'lost')
 ), others AS ( -- For any trace above the middle, or tied with one, the others have this same median.
   SELECT measure, median(value) AS usual FROM places WHERE place > 1 GROUP BY measure
 )
@@ -64,12 +65,18 @@ SELECT * FROM (
   FROM lossy ORDER BY unseen_percent DESC, trace)
 UNION ALL
 SELECT * FROM (
+  SELECT printf('%s lost %s its events, so it may be worse than it ranks.', trace,
+    iif(value IS NULL, 'an unknown share of', printf('%.1f%% of', value)))
+  FROM headlines WHERE unit = 'lost' AND coalesce(value >= 1, 1)
+    AND trace IN (SELECT trace FROM ranked) AND trace NOT IN (SELECT trace FROM lossy) ORDER BY rowid)
+UNION ALL
+SELECT * FROM (
   SELECT printf('%s lacks events that others have (%s), so it may be worse than it ranks.', trace, lacks)
   FROM partial ORDER BY turn)
 UNION ALL
 SELECT * FROM (
   SELECT printf('%s is not ranked, as it has none of these figures.', trace)
-  FROM headlines WHERE unit IS NOT 'recorded' AND EXISTS (SELECT 1 FROM ranked)
+  FROM headlines WHERE coalesce(unit, '') NOT IN ('recorded', 'lost') AND EXISTS (SELECT 1 FROM ranked)
   GROUP BY trace HAVING NOT count(value) ORDER BY min(rowid))
 UNION ALL
 SELECT printf('Skipped, and so not ranked: %s%s.', group_concat(iif(rowid <= 10, trace, NULL), ', '),

@@ -14,3 +14,13 @@ FROM (
     - max(from_ns, (SELECT value FROM meta WHERE key = 'first_ns')) AS whole_ns
   FROM selection
 );
+
+-- Whatever the report, a trace may have missed the worst for want of some tasks, or in a gap too short to count as
+-- unseen time, as at the end of a file that was cut short.
+--: setup
+CREATE TEMP VIEW IF NOT EXISTS cover_headlines AS
+SELECT 'other tasks', (SELECT value FROM meta WHERE key = 'recorded_tasks') IS NOT 'some', 'recorded', NULL, NULL
+UNION ALL
+SELECT key, value, 'lost', NULL, NULL FROM meta WHERE key = 'lost_events_percent' AND EXISTS (
+  SELECT 1 FROM selection, gaps
+  WHERE end_ns >= from_ns AND start_ns <= to_ns AND (cpu IS NULL OR cpu IN selected_cpus));

@@ -151,6 +151,13 @@ with closing(sqlite3.connect("some.db")) as database, database:
     database.execute("UPDATE meta SET value = 'some' WHERE key = 'recorded_tasks'")
 assert "\nsome.db lacks events that others have (other tasks), so" in analyze("top", "some.db", TRACES[0])
 
+# Many events can be lost in little time.
+for loss, share in ("lost count=11", "33.3%"), ("lost", "an unknown share"):
+    make_host("burst.dat", 400000, f"1900500000 cpu=0 {loss}\n1900500001 cpu=0 softirq_raise vec=1\n")
+    text = analyze("report", "burst.dat", HOSTS[0])
+    assert f"\nburst.dat lost {share} of its events, so" in text and text.count("may be worse") == 1, text
+    assert "may be worse" not in analyze("report", "--time", "+0,+500ms", "burst.dat", HOSTS[0])
+
 # A recording counts once, under its own name, and an export among the traces is none of them.
 os.symlink("h10/trace.dat", "hosts/current")
 analyze("export", "hosts", "--table", "gaps", "-o", "hosts/tables")

@@ -45,15 +45,6 @@ static int gather(struct session *session, struct error *err)
 	return status;
 }
 
-/* Whatever the report, a recording of some tasks may have missed the worst. */
-static int add_cover(struct session *session, struct error *err)
-{
-	return sql_run(
-		session->db, err,
-		"INSERT INTO own_headlines (measure, value, unit) VALUES ('other tasks', "
-		"(SELECT value FROM meta WHERE key = 'recorded_tasks') IS NOT 'some', 'recorded')");
-}
-
 static int put_insertions(struct session *session, struct buffer *sql, struct error *err)
 {
 	SCOPED(query_free) struct query scale = { 0 };
@@ -62,7 +53,9 @@ static int put_insertions(struct session *session, struct buffer *sql, struct er
 	if (query_parse(&scale, query_builtin_text("parts/scale"), runner.parameters, err) < 0 ||
 	    runner_run(&runner, &scale, err) < 0 ||
 	    sql_run(session->db, err, "CREATE TEMP TABLE own_headlines " HEADLINE_COLUMNS) < 0 ||
-	    gather(session, err) < 0 || add_cover(session, err) < 0)
+	    gather(session, err) < 0 ||
+	    sql_run(session->db, err, "INSERT INTO own_headlines SELECT * FROM cover_headlines") <
+		    0)
 		return -1;
 
 	SCOPED_STATEMENT *rows = sql_prepare(
