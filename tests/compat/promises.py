@@ -15,15 +15,19 @@ import sys
 SOURCE = pathlib.Path(os.environ["top_srcdir"])
 BUILD = pathlib.Path(os.environ["top_builddir"])
 KWORK, HCALL, LEADER = "arm32-kwork.trace.dat", "ppc64le-hcall.trace.dat", "x86-leader.perf.data"
+REQUEST = "x86-slow-request.trace.dat"
 HEADERS = {
     "report": KWORK, "latency": KWORK, "timehist": KWORK, "timehist -g": KWORK, "top": KWORK, "top --per-cpu": KWORK,
     "hcall -L": HCALL, "hcall -P": HCALL, "hcall -i 1": HCALL, "switches": KWORK, "sched-timehist": KWORK,
     "sched-timehist -S": KWORK, "sched-latency": KWORK, "explain": KWORK, "explain --chain": KWORK, "hist": HCALL,
     f"diff {KWORK}": HCALL, "counters": LEADER, "counters --by task": LEADER, "counters --by cpu": LEADER,
     "counters --by symbol": LEADER, "counters --interval 1": LEADER, "counters --samples": LEADER, "script": LEADER,
-    "events": LEADER, "info": LEADER,
+    "events": LEADER, "info": LEADER, "diagnose": REQUEST, "states": REQUEST, "interruptions": REQUEST,
+    "interruptions -S": REQUEST, "critical-path --span request": REQUEST, "critical-path -t 136 --steps": REQUEST,
+    "report -k syscall --by task": REQUEST, "top --by cgroup": REQUEST,
 }
-REPORTS = ["events", "report", "latency", "top --per-cpu", "sched-latency", "report -C 0"]
+REPORTS = ["events", "report", "latency", "top --per-cpu", "sched-latency", "report -C 0", "report -k syscall",
+           "hist -k softirq", "top --by cgroup"]
 COLUMNS = """SELECT s.name || '.' || c.name AS name FROM main.sqlite_schema s, pragma_table_info(s.name) c
              WHERE s.name NOT GLOB 'ev_*' OR s.name = 'ev_irq_softirq_entry'"""
 
