@@ -194,7 +194,8 @@ class Fleet:
 
     def schema(self) -> Schema:
         path = self.folder / SCHEMA
-        return json.loads(path.read_text()) if path.exists() else {LEDGER: LEDGER_COLUMNS}
+        schema: Schema = json.loads(path.read_text()) if path.exists() else {LEDGER: LEDGER_COLUMNS}
+        return schema
 
     def read(self, table: str, columns: Columns) -> DataFrame:
         (self.folder / table).mkdir(exist_ok=True)

@@ -3,6 +3,8 @@
  * seeking tables for the database that is open. All that it creates is TEMP, so the file stays as
  * it is. The rest of its code is the analyzer's, compiled again to call the host's SQLite.
  */
+#define KWORK_EXTENSION 1 /* as the build has it for every file of the extension */
+
 #include <string.h>
 
 #include "store/functions/functions.h"
