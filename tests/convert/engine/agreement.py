@@ -38,7 +38,7 @@ def check_cpus(engine, trace, *options):
     held = ours(trace, """SELECT cpu, tid, sum(duration_ns) FROM timeline WHERE tid > 0 AND cpu NOT NULL
         AND (SELECT value FROM meta WHERE key = 'timeline_has_tasks') GROUP BY cpu, task""", *options)
     assert_same("time on CPUs", engine.rows(f"""SELECT cpu, tid, sum(dur) FROM sched JOIN thread USING (utid)
-        WHERE tid BETWEEN 1 AND {STAND_INS - 1} GROUP BY cpu, utid"""), held)
+        WHERE tid BETWEEN 1 AND {STAND_INS - 1} GROUP BY cpu, utid HAVING sum(dur)"""), held)
 
 
 def check_states(engine, trace):
