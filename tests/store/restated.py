@@ -79,6 +79,9 @@ TWICE = ("WITH s AS (SELECT * FROM kwork WHERE name IN ('TIMER', 'RCU')) SELECT 
          "ON a.cpu < b.cpu AND a.start_ns < b.end_ns AND a.end_ns > b.start_ns")
 assert "MATERIALIZE" not in analyze("sql", f"EXPLAIN QUERY PLAN {TWICE}", "trace.db")
 BY_SECOND = TWICE.split(" ON ")[0] + " ON a.start_ns / 1000000000 = b.start_ns / 1000000000"
-assert "MATERIALIZE s" in analyze("sql", f"EXPLAIN QUERY PLAN {BY_SECOND}", "trace.db")
+# That join is left to SQLite, whose choice depends on its version. A part that calls a function is never restated.
+UNTOUCHED = BY_SECOND.replace("name IN", "upper(name) IN")
+assert len({"MATERIALIZE s" in analyze("sql", f"EXPLAIN QUERY PLAN {sql}", "trace.db")
+            for sql in (BY_SECOND, UNTOUCHED)}) == 1
 for sql in TRAPS + [TWICE]:
     check_rows(sql)
