@@ -140,8 +140,9 @@ class Bench:
                              lines([*self.ours, report, *options, trace]),
                              lines([*self.perf, "kwork", report, "-f", "-i", trace]))
         theirs = output([*self.perf, "sched", "timehist", "-f", "-i", trace])
+        # perf prints an event that reached the file late out of order.
         self.expect_same("times and CPUs of sched-timehist and perf sched timehist",
-                         *(re.findall(r"(?m)^ *(\d+\.\d+ \[\d+\])", text)
+                         *(sorted(re.findall(r"(?m)^ *(\d+\.\d+ \[\d+\])", text))
                            for text in (output([*self.ours, "sched-timehist", trace]), theirs)))
 
     def compare_with_trace_cmd(self, trace: str) -> None:
