@@ -77,13 +77,16 @@ FROM drawn CROSS JOIN switches WHERE has_tasks AND cpu NOT NULL
 ORDER BY 2, 3, 4, 5;
 
 -- Perfetto sees a wakeup after the switches of its nanosecond on the same CPU, but maybe before those on another. So a
--- wait of no length is left out, and one that starts as its task leaves a CPU starts 1 ns later.
+-- wait of no length is left out, and one that starts as its task leaves a CPU starts 1 ns later. A wait whose end
+-- was lost is left out too, unless it is the task's last, or Perfetto would ignore the next wakeup.
 --: rows
 SELECT 'wakeup', waker_cpu, time_ns + ((task, time_ns) IN (SELECT prev_task, time_ns FROM switches)), t.tid, prio,
   t.comm, coalesce(cpu, waker_cpu), s.class <> 'workqueue' AND waker_cpu IN selected_cpus,
   (SELECT tid FROM tasks WHERE id = waker_task AND coalesce(s.class = 'workqueue', 1))
-FROM drawn CROSS JOIN wait_facts CROSS JOIN tasks AS t ON t.id = task LEFT JOIN sources AS s ON s.id = waker_source
-WHERE has_tasks AND NOT preempted AND duration_ns IS NOT 0 AND time_ns BETWEEN from_ns AND to_ns AND t.tid > 0
+FROM drawn CROSS JOIN wait_facts AS f CROSS JOIN tasks AS t ON t.id = task
+LEFT JOIN sources AS s ON s.id = waker_source
+WHERE has_tasks AND NOT preempted AND time_ns BETWEEN from_ns AND to_ns AND t.tid > 0
+  AND coalesce(duration_ns > 0, f.id IN (SELECT max(id) FROM wait_facts GROUP BY task))
   AND waker_cpu NOT NULL AND coalesce(cpu, waker_cpu) IN selected_cpus
 ORDER BY 2, 3;
 
