@@ -12,7 +12,9 @@ CREATE TEMP TABLE drawn AS
 SELECT max(from_ns, (SELECT value FROM meta WHERE key = 'first_ns')) AS from_ns,
   min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns')) AS to_ns,
   coalesce((SELECT min(cpu) FROM selected_cpus), 0) AS any_cpu,
-  (SELECT value FROM meta WHERE key = 'timeline_has_tasks') AS has_tasks
+  -- With skewed clocks, as in the reports, no task has a time on a CPU.
+  (SELECT value FROM meta WHERE key = 'timeline_has_tasks') AND NOT (SELECT value FROM meta WHERE key = 'skewed')
+    AS has_tasks
 FROM selection;
 
 -- A track of ours belongs to one of these threads, or else to the machine. Perfetto wants a process for each.

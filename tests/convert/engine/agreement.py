@@ -12,6 +12,8 @@ from harness import analyze, query, run  # noqa: E402  (It leaves the current fo
 from perfetto_engine import Engine  # noqa: E402
 
 STAND_INS = 1 << 30
+HAS_TASKS = """(SELECT value FROM meta WHERE key = 'timeline_has_tasks')
+    AND NOT (SELECT value FROM meta WHERE key = 'skewed')"""
 FAULTS = "SELECT name, sum(value) FROM stats WHERE severity <> 'info' AND value GROUP BY name"
 
 
@@ -35,8 +37,8 @@ def check_stats(engine, trace, *options):
 
 
 def check_cpus(engine, trace, *options):
-    held = ours(trace, """SELECT cpu, tid, sum(duration_ns) FROM timeline WHERE tid > 0 AND cpu NOT NULL
-        AND (SELECT value FROM meta WHERE key = 'timeline_has_tasks') GROUP BY cpu, task""", *options)
+    held = ours(trace, f"""SELECT cpu, tid, sum(duration_ns) FROM timeline WHERE tid > 0 AND cpu NOT NULL
+        AND {HAS_TASKS} GROUP BY cpu, task""", *options)
     assert_same("time on CPUs", engine.rows(f"""SELECT cpu, tid, sum(dur) FROM sched JOIN thread USING (utid)
         WHERE tid BETWEEN 1 AND {STAND_INS - 1} GROUP BY cpu, utid HAVING sum(dur)"""), held)
 
@@ -56,7 +58,7 @@ def check_states(engine, trace):
         JOIN tasks AS t ON t.id = task LEFT JOIN tasks AS k ON k.id = waker_task
         LEFT JOIN sources AS s ON s.id = waker_source
         WHERE duration_ns > late AND time_ns + late > {since + 1} AND t.tid > 0
-          AND (SELECT value FROM meta WHERE key = 'timeline_has_tasks')"""))
+          AND {HAS_TASKS}"""))
 
 
 def check_slices(engine, trace, *options):
