@@ -81,7 +81,9 @@ assert "MATERIALIZE" not in analyze("sql", f"EXPLAIN QUERY PLAN {TWICE}", "trace
 BY_SECOND = TWICE.split(" ON ")[0] + " ON a.start_ns / 1000000000 = b.start_ns / 1000000000"
 # That join is left to SQLite, whose choice depends on its version. A part that calls a function is never restated.
 UNTOUCHED = BY_SECOND.replace("name IN", "upper(name) IN")
-assert len({"MATERIALIZE s" in analyze("sql", f"EXPLAIN QUERY PLAN {sql}", "trace.db")
-            for sql in (BY_SECOND, UNTOUCHED)}) == 1
+sqlite_copies = "MATERIALIZE s" in analyze("sql", f"EXPLAIN QUERY PLAN {UNTOUCHED}", "trace.db")
+assert ("MATERIALIZE s" in analyze("sql", f"EXPLAIN QUERY PLAN {BY_SECOND}", "trace.db")) == sqlite_copies
 for sql in TRAPS + [TWICE]:
-    check_rows(sql)
+    # An SQLite that makes no copy of a shared part calls random() anew for each use, so that query has no one answer.
+    if sqlite_copies or "random()" not in sql:
+        check_rows(sql)
