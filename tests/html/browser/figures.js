@@ -1,7 +1,7 @@
 // What the page says of its figures: losses, filters, and where a wait begins.
 import assert from "node:assert/strict";
 import { makeTrace, open, page, samples, test } from "./harness.js";
-import { lossy } from "./scenes.js";
+import { lossy, pingPong } from "./scenes.js";
 
 const cyclictest = `${samples}/x86-rt-cyclictest.trace.dat`;
 
@@ -35,8 +35,12 @@ await test("has explain's notes, and only the losses of its window", async () =>
 });
 
 await test("says when its worst cases are filtered", async () => {
-  for (const filter of ["-t 751", "-n cyclictest"]) {
-    await open(cyclictest, ...filter.split(" "));
+  for (const [trace, filter] of [
+    [cyclictest, "-t 751"],
+    [cyclictest, "-n cyclictest"],
+    [pingPong("filtered.dat", 64, 70), "-t 1040"],
+  ]) {
+    await open(trace, ...filter.split(" "));
     assert.ok((await page.textContent("#tiles")).includes(`Worst wait of ${filter}`));
     assert.equal(await page.textContent("#waits-title"), `Worst waits of ${filter}`);
     assert.match(await page.textContent("#limits"), /not those of the whole trace/);

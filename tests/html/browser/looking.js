@@ -16,6 +16,7 @@ import {
   test,
   timelinePixels,
 } from "./harness.js";
+import { pingPong } from "./scenes.js";
 
 await test("shows names as text", async () => {
   await open(sample);
@@ -98,13 +99,13 @@ await test("is light and dark", async () => {
   assert.equal(await background(), light);
 });
 
-await test("keeps its view through a reload, in a link, and for Back", async () => {
+async function keepsItsView(trace) {
   const look = async () => [await page.textContent("#selected"), await timelinePixels()];
   const comesBackTo = async (before, go) => {
     await go();
     assert.deepEqual(await look(), before);
   };
-  await open(sample);
+  await open(trace);
   const whole = await look();
   await page.click("#zoom-in");
   const zoomed = await look();
@@ -119,6 +120,18 @@ await test("keeps its view through a reload, in a link, and for Back", async () 
   await follow(page.locator("#wait-list a").first());
   await page.press("#timeline", "-");
   await comesBackTo(await look(), async () => goTo(await address()));
+}
+
+await test("keeps its view through a reload, in a link, and for Back", () => keepsItsView(sample));
+
+await test("keeps its view and its theme on 64 CPUs", async () => {
+  await keepsItsView(pingPong("wide.dat", 64, 70));
+  await page.click("#theme");
+  const theme = await page.getAttribute("[data-theme]", "data-theme");
+  await page.reload();
+  await page.waitForSelector(`[data-theme=${theme}]`);
+  await page.click("#theme");
+  await open(sample);
 });
 
 await test("takes a broken address as the whole trace", async () => {
