@@ -22,11 +22,8 @@ static void put_names(const struct conversion *conversion, struct buffer *out)
 {
 	const struct task_set *tasks = &conversion->survey.model->tasks;
 
-	for (size_t i = 0; i < tasks->all.count; i++) {
-		const struct task *task = tasks->all.items[i];
-
-		if (map_get(&tasks->by_tid, (uint64_t)task->tid) != task || !task->comm ||
-		    !task->comm[0])
+	FOR_EACH_TASK(task, tasks) {
+		if (tasks_latest(tasks, task->tid) != task || !task->comm || !task->comm[0])
 			continue;
 		buffer_printf(out, "%" PRId32 " ", task->tid);
 		/* The list has no way to quote a line break. */

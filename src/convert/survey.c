@@ -168,7 +168,7 @@ static int read_through(struct survey *survey, struct error *err)
 		survey->has_task_records |= event->kind == EVENT_COMM;
 		survey->cpu_count = MAX(survey->cpu_count, (uint32_t)(event->cpu + 1));
 		model_feed(survey->model, &cut->event);
-		while (survey->first_mentions.count < survey->model->tasks.all.count)
+		while (survey->first_mentions.count < (size_t)survey->model->tasks.count)
 			*array_push(&survey->first_mentions) = cut->events_read;
 	}
 	model_finish(survey->model);

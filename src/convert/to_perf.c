@@ -24,8 +24,8 @@ struct perf_job {
 	int64_t now;
 
 	/* For an input with no records of its tasks. */
-	struct map announced; /* tid to task */
-	size_t next_task;
+	struct map announced;	  /* tid to task */
+	struct task *latest_task; /* of those whose births have been looked at */
 };
 
 static int write_out(struct perf_job *job, struct buffer *bytes, struct error *err)
@@ -91,9 +91,7 @@ static int announce_old_tasks(struct perf_job *job, struct error *err)
 {
 	const struct task_set *tasks = &job->survey->model->tasks;
 
-	for (size_t i = 0; i < tasks->all.count; i++) {
-		struct task *task = tasks->all.items[i];
-
+	FOR_EACH_TASK(task, tasks) {
 		if (task->fork_time == NO_VALUE && !map_get(&job->announced, (uint64_t)task->tid) &&
 		    announce(job, task, err) < 0)
 			return -1;
@@ -106,10 +104,13 @@ static int announce_births(struct perf_job *job, struct error *err)
 {
 	const struct survey *survey = job->survey;
 
-	while (job->next_task < survey->first_mentions.count &&
-	       survey->first_mentions.items[job->next_task] <= job->cut.events_read) {
-		struct task *task = survey->model->tasks.all.items[job->next_task++];
+	struct task *task = job->latest_task ? job->latest_task->next : survey->model->tasks.first;
 
+	for (; task && (size_t)task->id <= survey->first_mentions.count &&
+	       survey->first_mentions.items[task->id - 1] <= job->cut.events_read;
+	     task = task->next) {
+		job->latest_task = task;
+		tasks_pass(&survey->model->tasks, task->id);
 		if (task->fork_time != NO_VALUE && announce(job, task, err) < 0)
 			return -1;
 	}
@@ -172,7 +173,7 @@ static void put_side_record(struct perf_job *job, const struct event *event)
 			perf_put_mmap(out, &origin, event->mmap);
 	} else {
 		const struct task *parent =
-			map_get(&job->survey->model->tasks.by_tid, (uint64_t)event->parent_tid);
+			tasks_latest(&job->survey->model->tasks, event->parent_tid);
 
 		perf_put_task(out, &origin,
 			      event->kind == EVENT_FORK ? PERF_RECORD_FORK : PERF_RECORD_EXIT,

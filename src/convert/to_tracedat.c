@@ -253,10 +253,8 @@ static void add_options(struct tracedat_job *job)
 	add_option(job, TRACEDAT_OPTION_UNAME, text);
 	buffer_put_text(text, "kwork-analyze " PACKAGE_VERSION);
 	add_option(job, TRACEDAT_OPTION_VERSION, text);
-	for (size_t i = 0; i < tasks->all.count; i++) {
-		const struct task *task = tasks->all.items[i];
-
-		if (task->pid > 0 && map_get(&tasks->by_tid, (uint64_t)task->tid) == task)
+	FOR_EACH_TASK(task, tasks) {
+		if (task->pid > 0 && tasks_latest(tasks, task->tid) == task)
 			buffer_printf(text, "%" PRId32 " %" PRId32 "\n", task->tid, task->pid);
 	}
 	add_option(job, TRACEDAT_OPTION_KWORK_TGIDS, text);

@@ -264,9 +264,7 @@ void model_free(struct model *model)
 		return;
 	spans_free(&model->spans);
 	class_trackers_free(model);
-	map_free(&model->tasks.by_tid);
-	free(model->tasks.all.items);
-	free(model->tasks.aliases.items);
+	tasks_free(&model->tasks);
 	intern_free(&model->sources.by_key);
 	free(model->sources.all.items);
 	free(model->sources.of_pairs.items);

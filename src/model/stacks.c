@@ -3,8 +3,7 @@
 static void locate_user_frames(struct model *model, const struct event *event,
 			       const struct event_stack *chain, struct frame *frames)
 {
-	const struct task *task =
-		event->pid > 0 ? NULL : map_get(&model->tasks.by_tid, (uint64_t)event->tid);
+	const struct task *task = event->pid > 0 ? NULL : tasks_latest(&model->tasks, event->tid);
 	const struct mapping *list =
 		mappings_of(model, task ? task->pid : event->pid,
 			    frames[chain->kernel_depth].address, chain->kernel_depth);

@@ -25,9 +25,20 @@ enum {
 	OLD_TID
 };
 
+void *tasks_alloc(struct model *model, size_t size)
+{
+	return paged_arena_alloc(&model->tasks.arena, size);
+}
+
+static void give_tid(struct task_set *tasks, int64_t tid, struct task *task)
+{
+	tid_table_set(&tasks->by_tid, &tasks->arena, tid, task);
+}
+
 static struct task *new_task(struct model *model, int32_t tid)
 {
-	struct task *task = model_alloc(model, sizeof(*task));
+	struct task_set *tasks = &model->tasks;
+	struct task *task = tasks_alloc(model, sizeof(*task));
 
 	task->tid = tid;
 	task->pid = -1;
@@ -37,10 +48,11 @@ static struct task *new_task(struct model *model, int32_t tid)
 	cover_place_task(model->cover, task);
 	if (tid < 0)
 		return task;
-	*array_push(&model->tasks.all) = task;
+	*(tasks->last ? &tasks->last->next : &tasks->first) = task;
+	tasks->last = task;
 	if (tid)
-		map_put(&model->tasks.by_tid, (uint64_t)tid, task);
-	task->id = (int64_t)model->tasks.all.count;
+		give_tid(tasks, tid, task);
+	task->id = ++tasks->count;
 	return task;
 }
 
@@ -59,8 +71,14 @@ int64_t tasks_alias(struct model *model, struct task *task)
 		return task->alias;
 	if (task->id == NO_VALUE)
 		return NO_VALUE;
-	*array_push(&model->tasks.aliases) = (struct alias){ task, task->comm };
-	return task->alias = (int64_t)model->tasks.aliases.count;
+
+	struct task_set *tasks = &model->tasks;
+	struct alias *alias = tasks_alloc(model, sizeof(*alias));
+
+	*alias = (struct alias){ .task = task, .comm = task->comm };
+	*(tasks->last_alias ? &tasks->last_alias->next : &tasks->first_alias) = alias;
+	tasks->last_alias = alias;
+	return task->alias = ++tasks->alias_count;
 }
 
 void tasks_add_for_cpu(struct model *model, struct cpu_state *cpu)
@@ -84,7 +102,7 @@ struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
 	if (unlikely(tid < 0 || tid > INT32_MAX))
 		return cpu->stranger;
 
-	struct task *task = map_get(&model->tasks.by_tid, (uint64_t)tid);
+	struct task *task = tasks_latest(&model->tasks, tid);
 
 	return likely(task) ? task : new_task(model, (int32_t)tid);
 }
@@ -116,7 +134,7 @@ static struct task *born(struct model *model, struct task *parent, int64_t tid, 
 	if (tid <= 0 || tid > INT32_MAX)
 		return NULL;
 
-	struct task *child = map_get(&model->tasks.by_tid, (uint64_t)tid);
+	struct task *child = tasks_latest(&model->tasks, tid);
 	bool has_head_start = child && child->on_cpu && child->switched_out == NO_VALUE && time &&
 			      child->slice.start >= time - LONGEST_HEAD_START;
 
@@ -173,13 +191,14 @@ static void on_exec(struct model *model, const struct binding *binding, struct c
 	int64_t old_tid = field_integer(binding->fields[OLD_TID], event);
 	/* A thread that calls exec takes over the tid of its process's leader. */
 	struct task *thread = old_tid != tid && tid > 0 && tid <= INT32_MAX
-				      ? map_remove(&model->tasks.by_tid, (uint64_t)old_tid)
+				      ? tasks_latest(&model->tasks, old_tid)
 				      : NULL;
 
 	if (thread) {
+		give_tid(&model->tasks, old_tid, NULL);
 		thread->tid = (int32_t)tid;
 		cover_place_task(model->cover, thread);
-		map_put(&model->tasks.by_tid, (uint64_t)tid, thread);
+		give_tid(&model->tasks, tid, thread);
 	}
 
 	struct task *task = subject(model, binding, cpu, event);
@@ -214,11 +233,11 @@ void tasks_take_record(struct model *model, const struct event *event)
 	if (event->tid <= 0 || event->kind == EVENT_MMAP)
 		return;
 
-	struct task *task = map_get(&model->tasks.by_tid, (uint64_t)event->tid);
+	struct task *task = tasks_latest(&model->tasks, event->tid);
 
 	if (event->kind == EVENT_FORK)
-		task = born(model, map_get(&model->tasks.by_tid, (uint64_t)event->parent_tid),
-			    event->tid, event->time);
+		task = born(model, tasks_latest(&model->tasks, event->parent_tid), event->tid,
+			    event->time);
 	else if (!task)
 		task = new_task(model, event->tid);
 	if (event->pid > 0)
@@ -231,11 +250,10 @@ void tasks_take_record(struct model *model, const struct event *event)
 
 void tasks_finish(struct model *model)
 {
-	for (size_t i = 0; i < model->tasks.all.count; i++) {
-		struct task *task = model->tasks.all.items[i];
+	FOR_EACH_TASK(task, &model->tasks) {
 		/* The saved list dates from the end, so it describes a tid's latest task. */
 		const struct saved_task *saved =
-			map_get(&model->tasks.by_tid, (uint64_t)task->tid) == task
+			tasks_latest(&model->tasks, task->tid) == task
 				? map_get(&model->trace->saved_tasks, (uint64_t)task->tid)
 				: NULL;
 
@@ -246,4 +264,10 @@ void tasks_finish(struct model *model)
 		if (task->is_thread && task->parent && task->pid < 0)
 			task->pid = task->parent->pid;
 	}
+}
+
+void tasks_free(struct task_set *tasks)
+{
+	tid_table_free(&tasks->by_tid);
+	paged_arena_free(&tasks->arena);
 }

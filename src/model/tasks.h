@@ -1,10 +1,9 @@
 /* Tasks. One keeps its identity through renames, and a reused tid is a new one. */
 #pragma once
 
-#include "base/containers/array.h"
-#include "base/containers/map.h"
 #include "event/event_type.h"
 #include "model/facts.h"
+#include "model/tid_table.h"
 
 struct cpu_state;
 struct model;
@@ -55,24 +54,53 @@ struct task {
 	int64_t woken_at;	 /* by the latest wakeup that ended a sleep, or 0 */
 	struct absence *absence; /* NULL until it is needed */
 
+	struct caller *caller; /* what is known of its syscalls; NULL before the first */
+
+	struct task *next; /* the one with the next id */
 	struct task *parent;
 	bool is_thread;		 /* of its parent's process */
 	bool was_born_elsewhere; /* than in its parent's cgroup */
 	int64_t fork_time, exit_time;
 };
 
-/* A task under one of its names. Its id is its index plus one. */
+/* A task under one of its names. Its id is its place in the list, from 1. */
 struct alias {
 	const struct task *task;
 	const char *comm; /* NULL if it was not known yet */
+	struct alias *next;
 };
 
+/* Any event may still name a task that has ended, so all are kept, but only the recent in memory.
+ */
 struct task_set {
-	ARRAY(struct alias) aliases;
-	struct map by_tid; /* the latest task of each */
-	ARRAY(struct task *) all;
+	struct task *first, *last;
+	struct alias *first_alias, *last_alias;
+	int64_t count, alias_count;
+	struct tid_table by_tid;  /* the latest task of each */
+	struct paged_arena arena; /* for all that there is one of for each task */
 };
 
+/* A walk over all tasks or aliases calls this at each step, so that it too keeps few in memory. */
+static inline void tasks_pass(const struct task_set *tasks, int64_t id)
+{
+	if (id % 8192 == 0)
+		paged_arena_trim(&tasks->arena);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is the name of a new variable. */
+#define FOR_EACH_TASK(each, tasks)                                                                 \
+	for (struct task *each = (tasks)->first; each;                                             \
+	     tasks_pass(tasks, each->id), each = each->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Gives the latest task that had @tid, or NULL. */
+static inline struct task *tasks_latest(const struct task_set *tasks, int64_t tid)
+{
+	return tid_table_get(&tasks->by_tid, tid);
+}
+
+/* Gives zeroed memory for what is kept of one task. It lasts as long as the model. */
+void *tasks_alloc(struct model *model, size_t size);
 /* Gives @cpu its idle task and its stranger. */
 void tasks_add_for_cpu(struct model *model, struct cpu_state *cpu);
 /* Finds or adds the latest task of that tid, and never gives NULL. Tid 0 is @cpu's idle task. */
@@ -95,3 +123,4 @@ int64_t tasks_alias(struct model *model, struct task *task);
 /* Takes EVENT_COMM, EVENT_FORK and EVENT_EXIT, and ignores other kinds. */
 void tasks_take_record(struct model *model, const struct event *event);
 void tasks_finish(struct model *model);
+void tasks_free(struct task_set *tasks);

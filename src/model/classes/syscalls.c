@@ -58,34 +58,25 @@ struct caller {
 struct syscall_state {
 	struct class_state base;
 	struct syscall_names names;
-	ARRAY(struct caller *) callers; /* by the task's id */
-	unsigned exit_families;		/* those that have shown any exit so far */
-	const struct field *arguments;	/* of sys_enter */
+	bool has_callers;
+	unsigned exit_families;	       /* those that have shown any exit so far */
+	const struct field *arguments; /* of sys_enter */
 };
 
-static struct caller *find_caller(const struct syscall_state *state, const struct task *task)
+static struct caller *caller_of(struct syscall_state *state, struct model *model, struct task *task)
 {
-	return task && (uint64_t)task->id < state->callers.count ? state->callers.items[task->id]
-								 : NULL;
-}
+	if (likely(task->caller))
+		return task->caller;
 
-static struct caller *caller_of(struct syscall_state *state, struct model *model,
-				const struct task *task)
-{
-	struct caller *caller = find_caller(state, task);
+	const struct caller *parent = task->parent ? task->parent->caller : NULL;
 
-	if (likely(caller))
-		return caller;
-
-	const struct caller *parent = find_caller(state, task->parent);
-
-	if (!state->callers.count)
+	if (!state->has_callers)
 		syscall_names_start(&state->names, model, state->base.class);
-	caller = model_alloc(model, sizeof(*caller));
-	caller->native_at = NO_VALUE;
-	caller->is_compat = parent && parent->is_compat;
-	array_extend_to(&state->callers, (size_t)task->id + 1);
-	return state->callers.items[task->id] = caller;
+	state->has_callers = true;
+	task->caller = tasks_alloc(model, sizeof(*task->caller));
+	task->caller->native_at = NO_VALUE;
+	task->caller->is_compat = parent && parent->is_compat;
+	return task->caller;
 }
 
 static bool is_inside_call(const struct model *model, const struct caller *caller,
@@ -97,7 +88,7 @@ static bool is_inside_call(const struct model *model, const struct caller *calle
 const struct source *syscalls_open(const struct model *model, const struct task *task)
 {
 	const struct syscall_state *state = class_tracker_state(model, &syscall_tracker);
-	const struct caller *caller = state ? find_caller(state, task) : NULL;
+	const struct caller *caller = task ? task->caller : NULL;
 
 	/* With no exits in the trace, nothing tells whether the call has ended. */
 	return is_inside_call(model, caller, task) && state->exit_families ? caller->call->source
@@ -184,7 +175,7 @@ static bool numbers_differ(const struct syscall *one, const struct syscall *othe
 static void on_enter(struct model *model, const struct binding *binding, struct cpu_state *cpu,
 		     const struct event *event)
 {
-	const struct task *task = tasks_of_event(model, cpu, event);
+	struct task *task = tasks_of_event(model, cpu, event);
 	unsigned family = (unsigned)binding->variant;
 
 	if (unlikely(task->id == NO_VALUE))
@@ -275,7 +266,7 @@ static void on_exit_event(struct model *model, const struct binding *binding, st
 			  const struct event *event)
 {
 	struct syscall_state *state = binding->detail;
-	const struct task *task = tasks_of_event(model, cpu, event);
+	struct task *task = tasks_of_event(model, cpu, event);
 	unsigned family = (unsigned)binding->variant;
 
 	state->exit_families |= family;
@@ -315,7 +306,7 @@ static void on_effect(struct model *model, const struct binding *binding, struct
 {
 	struct syscall_state *state = binding->detail;
 	const struct task *task = tasks_of_event(model, cpu, event);
-	const struct caller *caller = find_caller(state, task);
+	const struct caller *caller = task->caller;
 
 	if (is_inside_call(model, caller, task))
 		syscall_names_saw_kind(&state->names, caller->call,
@@ -327,9 +318,9 @@ static void finish(struct model *model, void *any_state)
 	struct syscall_state *state = any_state;
 
 	syscall_names_settle(&state->names, model);
-	for (size_t i = 0; i < state->callers.count; i++)
-		if (state->callers.items[i] && state->callers.items[i]->call)
-			abandon(model, state->callers.items[i]);
+	FOR_EACH_TASK(task, &model->tasks)
+		if (task->caller && task->caller->call)
+			abandon(model, task->caller);
 }
 
 static void free_state(void *any_state)
@@ -337,7 +328,6 @@ static void free_state(void *any_state)
 	struct syscall_state *state = any_state;
 
 	syscall_names_free(&state->names);
-	free(state->callers.items);
 }
 
 static const struct tracked_event events[] = {

@@ -104,7 +104,7 @@ static void watch_presence(struct model *model, const struct event *event)
 /* perf stops recording a task when it exits, so its last switch-out never comes. */
 static void end_last_slice(struct model *model, struct event *event)
 {
-	const struct task *task = map_get(&model->tasks.by_tid, (uint64_t)event->tid);
+	const struct task *task = tasks_latest(&model->tasks, event->tid);
 	struct cpu_state *cpu = task ? task->holder : NULL;
 
 	if (!cpu || cpu->number != event->cpu)

@@ -123,12 +123,9 @@ static bool is_frequent(const struct model *model, int64_t count)
  * chosen task. */
 static bool fits_filter(const struct model *model)
 {
-	for (size_t i = 0; i < model->tasks.all.count; i++) {
-		unsigned signs = model->tasks.all.items[i]->signs;
-
-		if ((signs & SIGNS_LOST) && (signs & SIGN_MET_LOST))
+	FOR_EACH_TASK(task, &model->tasks)
+		if ((task->signs & SIGNS_LOST) && (task->signs & SIGN_MET_LOST))
 			return false;
-	}
 	return model->evidence.switches_unvouched * 2 <= model->evidence.switches;
 }
 
@@ -140,9 +137,7 @@ static bool fits_perf(const struct model *model)
 {
 	int64_t lost = 0, lost_by_chosen = 0;
 
-	for (size_t i = 0; i < model->tasks.all.count; i++) {
-		const struct task *task = model->tasks.all.items[i];
-
+	FOR_EACH_TASK(task, &model->tasks) {
 		if (!task->tid && (task->signs & SIGN_DEPARTED))
 			return false;
 		lost += task->lost_departures;
@@ -166,9 +161,7 @@ static bool has_unchosen_departure(const struct model *model)
 
 	for (size_t i = 0; i < stated->tids.count; i++)
 		add_tid(&chosen, stated->tids.items[i]);
-	for (size_t i = 0; i < model->tasks.all.count; i++) {
-		const struct task *task = model->tasks.all.items[i];
-
+	FOR_EACH_TASK(task, &model->tasks) {
 		if ((task->signs & SIGN_DEPARTED) && !task->parent &&
 		    !map_get(&chosen, (uint64_t)task->tid))
 			return !model->evidence.found->foreign_records;
@@ -215,8 +208,7 @@ static void conclude_tasks(struct model *model, struct cover *cover)
 		return;
 	for (size_t i = 0; selection == BY_PID_FILTER && i < stated->tids.count; i++)
 		add_tid(tids, stated->tids.items[i]);
-	for (size_t i = 0; i < model->tasks.all.count; i++) {
-		const struct task *task = model->tasks.all.items[i];
+	FOR_EACH_TASK(task, &model->tasks) {
 		bool is_chosen =
 			selection == BY_PERF
 				? task->signs & chosen_by_perf
@@ -276,8 +268,7 @@ static void conclude_cpus(struct model *model, struct cover *cover)
 		is_active |= visit->key & VISIT_IS_SENT;
 		add_tid(&cover->roaming_tids, task->tid);
 	}
-	for (size_t i = 0; i < model->tasks.all.count; i++) {
-		const struct task *task = model->tasks.all.items[i];
+	FOR_EACH_TASK(task, &model->tasks) {
 		bool ran_unseen = (task->signs & SIGN_RAN_UNSEEN) && is_recorded(cover, task);
 
 		is_active |= ran_unseen;

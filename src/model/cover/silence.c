@@ -16,7 +16,7 @@ bool silence_has_no_switch(const struct model *model)
 static void place_holder(struct model *model, const struct stated_holder *holder)
 {
 	const struct cpu_list *recorded = model->trace->info.cover.cpus;
-	const struct task *known = map_get(&model->tasks.by_tid, (uint64_t)holder->tid);
+	const struct task *known = tasks_latest(&model->tasks, holder->tid);
 
 	if (model_find_cpu(model, holder->cpu) ||
 	    (recorded && !cpu_list_has(recorded, holder->cpu)) ||

@@ -41,7 +41,7 @@ struct absence {
 static struct absence *absence_of(struct model *model, struct task *task)
 {
 	if (unlikely(!task->absence)) {
-		task->absence = model_alloc(model, sizeof(*task->absence));
+		task->absence = tasks_alloc(model, sizeof(*task->absence));
 		task->absence->sleep.time = NO_VALUE;
 	}
 	return task->absence;
@@ -239,7 +239,7 @@ static void put_leg(struct model *model, struct task *task, int64_t cpu, int64_t
 
 static bool has_lost_tid(const struct model *model, const struct task *task)
 {
-	return map_get(&model->tasks.by_tid, (uint64_t)task->tid) != task;
+	return tasks_latest(&model->tasks, task->tid) != task;
 }
 
 void absences_put_wait(struct model *model, struct task *task, int64_t end)
@@ -273,9 +273,9 @@ static bool has_ended(const struct model *model, const struct task *task)
 
 void absences_finish(struct model *model)
 {
-	for (size_t i = 0; model->now != NO_VALUE && i < model->tasks.all.count; i++) {
-		struct task *task = model->tasks.all.items[i];
-
+	if (model->now == NO_VALUE)
+		return;
+	FOR_EACH_TASK(task, &model->tasks) {
 		if (!absences_follows(model, task))
 			continue;
 

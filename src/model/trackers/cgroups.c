@@ -166,7 +166,7 @@ static void settle_task(struct settler *settler, const struct task *task)
 		present.path = move->path;
 	}
 	if (model->trace->info.stated.cgroups_are_late && !has_moved &&
-	    map_get(&model->tasks.by_tid, (uint64_t)task->tid) == task)
+	    tasks_latest(&model->tasks, task->tid) == task)
 		present.path = stated_cgroup(model, task) ?: present.path;
 	*array_push(&cgroups->memberships) = present;
 }
@@ -178,10 +178,10 @@ void cgroups_settle(struct model *model)
 	index_moves(&settler);
 	if (!model->cgroups.moves.count && !model->trace->info.stated.cgroups.count)
 		return;
-	settler.first_memberships = allocate(model->tasks.all.count + 1, sizeof(size_t));
-	for (size_t i = 0; i < model->tasks.all.count; i++)
-		if (model->tasks.all.items[i]->tid > 0)
-			settle_task(&settler, model->tasks.all.items[i]);
+	settler.first_memberships = allocate((size_t)model->tasks.count + 1, sizeof(size_t));
+	FOR_EACH_TASK(task, &model->tasks)
+		if (task->tid > 0)
+			settle_task(&settler, task);
 	free(settler.first_memberships);
 	map_free(&settler.moves_by_tid);
 }

@@ -48,27 +48,25 @@ static const struct binary *find_binary(struct model *model, const struct event_
 	return entry->data = *array_push(&set->binaries) = binary;
 }
 
-static void set_list(struct map *lists, int32_t pid, const struct mapping *list)
+static void set_list(struct model *model, struct tid_table *lists, int32_t pid,
+		     const struct mapping *list)
 {
-	if (list)
-		map_put(lists, (uint64_t)pid, (void *)list);
-	else
-		map_remove(lists, (uint64_t)pid);
+	tid_table_set(lists, &model->tasks.arena, pid, list);
 }
 
 static const struct mapping *list_of(const struct model *model, int32_t pid)
 {
-	return map_get(&model->mappings.newest_by_pid, (uint64_t)pid);
+	return tid_table_get(&model->mappings.newest_by_pid, pid);
 }
 
 static void add_mapping(struct model *model, int32_t pid, const struct event_mmap *mmap)
 {
 	const struct binary *binary = find_binary(model, mmap);
-	struct mapping *mapping = model_alloc(model, sizeof(*mapping));
+	struct mapping *mapping = tasks_alloc(model, sizeof(*mapping));
 
 	*mapping = (struct mapping){ list_of(model, pid), binary, mmap->start, mmap->length,
 				     mmap->file_offset };
-	set_list(&model->mappings.newest_by_pid, pid, mapping);
+	set_list(model, &model->mappings.newest_by_pid, pid, mapping);
 }
 
 void mappings_take_record(struct model *model, const struct event *event)
@@ -80,15 +78,14 @@ void mappings_take_record(struct model *model, const struct event *event)
 	if (event->kind == EVENT_MMAP) {
 		add_mapping(model, event->pid, event->mmap);
 	} else if (event->kind == EVENT_COMM && event->exec) {
-		set_list(&set->before_exec_by_pid, event->pid, list_of(model, event->pid));
-		set_list(&set->newest_by_pid, event->pid, NULL);
+		set_list(model, &set->before_exec_by_pid, event->pid, list_of(model, event->pid));
+		set_list(model, &set->newest_by_pid, event->pid, NULL);
 	} else if (event->kind == EVENT_FORK && event->pid == event->tid && event->time) {
 		/* A fork with no time only introduces a process that was there from the start. */
-		const struct task *parent =
-			map_get(&model->tasks.by_tid, (uint64_t)event->parent_tid);
+		const struct task *parent = tasks_latest(&model->tasks, event->parent_tid);
 
-		set_list(&set->before_exec_by_pid, event->pid, NULL);
-		set_list(&set->newest_by_pid, event->pid,
+		set_list(model, &set->before_exec_by_pid, event->pid, NULL);
+		set_list(model, &set->newest_by_pid, event->pid,
 			 list_of(model,
 				 parent && parent->pid > 0 ? parent->pid : event->parent_tid));
 	}
@@ -124,15 +121,15 @@ const struct mapping *mappings_of(struct model *model, int32_t pid, uint64_t add
 	if (!in_kernel || mappings_find(model, list, address))
 		return list;
 
-	const struct mapping *old = map_get(&model->mappings.before_exec_by_pid, (uint64_t)pid);
+	const struct mapping *old = tid_table_get(&model->mappings.before_exec_by_pid, pid);
 
 	return mappings_find(model, old, address) ? old : list;
 }
 
 void mappings_free(struct mapping_set *set)
 {
-	map_free(&set->before_exec_by_pid);
-	map_free(&set->newest_by_pid);
+	tid_table_free(&set->before_exec_by_pid);
+	tid_table_free(&set->newest_by_pid);
 	intern_free(&set->binaries_by_key);
 	free(set->binaries.items);
 }

@@ -12,6 +12,7 @@
 
 #include "base/containers/intern.h"
 #include "formats/trace.h"
+#include "model/tid_table.h"
 
 struct model;
 
@@ -31,8 +32,8 @@ struct mapping {
 
 /* A zeroed set is empty. */
 struct mapping_set {
-	struct map newest_by_pid;
-	struct map before_exec_by_pid;
+	struct tid_table newest_by_pid;
+	struct tid_table before_exec_by_pid;
 	struct intern_set binaries_by_key;
 	ARRAY(struct binary *) binaries;
 	struct recent_mapping *recent;

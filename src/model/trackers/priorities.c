@@ -81,6 +81,6 @@ const struct tracked_event priorities_events[] = {
 
 void priorities_finish(struct model *model)
 {
-	for (size_t i = 0; i < model->tasks.all.count; i++)
-		end_boost(model, model->tasks.all.items[i]);
+	FOR_EACH_TASK(task, &model->tasks)
+		end_boost(model, task);
 }

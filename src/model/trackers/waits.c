@@ -413,9 +413,7 @@ const struct tracked_event waits_events[] = {
 
 void waits_finish(struct model *model)
 {
-	for (size_t i = 0; i < model->tasks.all.count; i++) {
-		struct task *task = model->tasks.all.items[i];
-
+	FOR_EACH_TASK(task, &model->tasks) {
 		if (task->wait.time >= model->any_gap_end && queue_ran_empty(model, task))
 			task->signs |= SIGN_RAN_UNSEEN;
 		/* Switch records lose the tid of an exiting task, and so miss its last stay. */

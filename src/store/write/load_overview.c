@@ -226,8 +226,7 @@ static void put_task_label(struct row *row, const struct task *task, const char 
 
 static void store_tasks(struct loader *loader)
 {
-	for (size_t i = 0; i < loader->model->tasks.all.count; i++) {
-		const struct task *task = loader->model->tasks.all.items[i];
+	FOR_EACH_TASK(task, &loader->model->tasks) {
 		struct row *row = row_start_keyed(&loader->row);
 
 		row_put_integer(row, task->tid);
@@ -243,8 +242,10 @@ static void store_tasks(struct loader *loader)
 
 static void store_aliases(struct loader *loader)
 {
-	for (size_t i = 0; i < loader->model->tasks.aliases.count; i++) {
-		const struct alias *alias = &loader->model->tasks.aliases.items[i];
+	const struct task_set *tasks = &loader->model->tasks;
+	int64_t id = 0;
+
+	for (const struct alias *alias = tasks->first_alias; alias; alias = alias->next) {
 		const char *comm = alias->comm ? alias->comm : alias->task->comm;
 		struct row *row = row_start_keyed(&loader->row);
 
@@ -253,6 +254,7 @@ static void store_aliases(struct loader *loader)
 		row_put_integer(row, known_or_none(alias->task->pid));
 		row_put_integer(row, alias->task->id);
 		loader_append(loader, "aliases");
+		tasks_pass(tasks, ++id);
 	}
 }
 
