@@ -18,8 +18,9 @@ struct task {
 	int32_t tid, pid; /* -1 if unknown */
 	const char *comm; /* the latest, or NULL */
 	size_t comm_size;
-	int64_t alias; /* of that name; 0 until one is asked for */
-	int64_t prio;  /* the kernel's, with any inheritance */
+	const char *stored_comm; /* the latest that the store has put in task_names */
+	int64_t alias;		 /* of that name; 0 until one is asked for */
+	int64_t prio;		 /* the kernel's, with any inheritance */
 
 	int64_t own_prio;   /* without inheritance, while it is boosted; otherwise NO_VALUE */
 	int64_t boosted_at; /* when it inherited `prio` */

@@ -99,17 +99,18 @@ static int narrow_table(sqlite3 *db, const struct schema_table *table,
 		return -1;
 
 	SCOPED_STATEMENT *insert = schema_prepare_insert(db, table, err);
+	struct total row;
+	int status = -1;
 
-	totals_sort(&totals);
-	for (size_t i = 0; insert && i < totals.rows.count; i++) {
-		const int64_t *integers = (const int64_t *)&totals.rows.items[i];
+	while (insert && (status = totals_next(&totals, &row, err)) > 0) {
+		const int64_t *integers = (const int64_t *)&row;
 
 		for (size_t column = 0; column < TOTAL_COLUMNS; column++)
 			sql_bind_integer(insert, (int)column + 1, integers[column]);
 		if (sql_step_once(insert, err) < 0)
 			return -1;
 	}
-	return insert ? 0 : -1;
+	return status;
 }
 
 /* Runs the SQL in each row that @generator yields. */

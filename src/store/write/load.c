@@ -142,7 +142,6 @@ static void free_loader(struct loader *loader)
 	free(loader->summings);
 	free(loader->watchers.items);
 	free(loader->events.items);
-	free(loader->stored_comms.items);
 	intern_free(&loader->event_table_names);
 	symtab_free(&loader->symbols);
 	symtab_free(&loader->lock_symbols);

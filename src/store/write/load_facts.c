@@ -18,30 +18,45 @@
 #define LEAST_BLOCK_FACTS 4096
 #define LEAST_FACTS_PER_SUM 32
 
+bool loader_next_total(struct loader *loader, struct totals *totals, struct total *row)
+{
+	struct error cause;
+	int status = totals_next(totals, row, &cause);
+
+	if (status < 0)
+		page_file_fail(&loader->file.pages, "%s", cause.message);
+	return status > 0;
+}
+
+static void store_total(struct loader *loader, struct btree *tree, const struct total *total)
+{
+	row_put_integers(row_start(&loader->row), (const int64_t *)total, TOTAL_COLUMNS);
+	btree_append(tree, &loader->row);
+}
+
 void load_totals(struct loader *loader, const char *table, struct totals *totals)
 {
 	struct btree *tree = table_file_rows(&loader->file, table);
 
-	totals_sort(totals);
-	for (size_t i = 0; i < totals->rows.count; i++) {
-		row_put_integers(row_start(&loader->row), (const int64_t *)&totals->rows.items[i],
-				 TOTAL_COLUMNS);
-		btree_append(tree, &loader->row);
-	}
+	for (struct total total; loader_next_total(loader, totals, &total);)
+		store_total(loader, tree, &total);
 }
 
 void load_block(struct loader *loader, struct summing *summing, int64_t last_id)
 {
-	const struct btree *sums = table_file_rows(&loader->file, "block_totals");
+	struct btree *sums = table_file_rows(&loader->file, "block_totals");
 	struct totals *block = &summing->block;
 
 	if (block->touched) {
 		int64_t first_total = sums->last_rowid + 1;
+		bool stores_sums = needs_table(loader->needs, "block_totals");
 
-		for (size_t i = 0; summing->whole_from_blocks && i < block->rows.count; i++)
-			totals_merge(&summing->whole, &block->rows.items[i]);
-		if (needs_table(loader->needs, "block_totals"))
-			load_totals(loader, "block_totals", block);
+		for (struct total total; loader_next_total(loader, block, &total);) {
+			if (summing->whole_from_blocks)
+				totals_merge(&summing->whole, &total);
+			if (stores_sums)
+				store_total(loader, sums, &total);
+		}
 
 		const int64_t numbers[] = {
 			summing->block_first_id, last_id, block->first, block->last, first_total,
@@ -84,8 +99,9 @@ static void take_fact(void *context, const void *fact)
 
 		size_t count = (size_t)(feed->rows->last_rowid + 1 - summing->block_first_id);
 
-		if (count >=
-		    MAX(LEAST_BLOCK_FACTS, summing->block.rows.count * LEAST_FACTS_PER_SUM))
+		if (count >= MAX(LEAST_BLOCK_FACTS,
+				 summing->block.rows.count * LEAST_FACTS_PER_SUM) ||
+		    totals_are_crowded(&summing->block))
 			load_block(feed->loader, summing, feed->rows->last_rowid);
 	}
 }

@@ -6,17 +6,15 @@
 void load_task_name(struct loader *loader, const struct event *event)
 {
 	struct cpu_state *cpu = model_cpu(loader->model, event->cpu);
-	const struct task *task = tasks_of_event(loader->model, cpu, event);
+	struct task *task = tasks_of_event(loader->model, cpu, event);
 	struct row *row = &loader->row;
 
 	if (!task->comm || task->id == NO_VALUE)
 		return;
-	if ((size_t)task->id >= loader->stored_comms.count)
-		array_extend_to(&loader->stored_comms, (size_t)task->id + 1);
 	/* The model keeps one copy of each name, so comparing the pointers is enough. */
-	if (loader->stored_comms.items[task->id] == task->comm)
+	if (task->stored_comm == task->comm)
 		return;
-	loader->stored_comms.items[task->id] = task->comm;
+	task->stored_comm = task->comm;
 	row_start_keyed(row);
 	row_put_integer(row, task->id);
 	row_put_text(row, task->comm);

@@ -53,7 +53,6 @@ struct loader {
 	ARRAY(struct event_feed) events; /* by the index of their type */
 	struct intern_set event_table_names;
 	struct totals event_totals;
-	ARRAY(const char *) stored_comms; /* By task id, this is the latest in task_names. */
 
 	struct symtab symbols;
 	struct symtab lock_symbols; /* the same, but read before the events, if they have locks */
@@ -72,6 +71,8 @@ void load_facts_start(struct loader *loader);
 void load_facts_finish(struct loader *loader);
 /* Stores summing->block, whose last fact is @last_id, and starts the next. */
 void load_block(struct loader *loader, struct summing *summing, int64_t last_id);
+/* Does as totals_next(), but a failure is the file's, and ends the rows. */
+bool loader_next_total(struct loader *loader, struct totals *totals, struct total *row);
 /* Appends @totals to @table, in the order of their keys. */
 void load_totals(struct loader *loader, const char *table, struct totals *totals);
 

@@ -98,24 +98,22 @@ int summary_ranges_add(struct totals *ranges, enum summary_table table, const st
 
 void summary_ranges_store(struct loader *loader, struct totals *ranges, int64_t start, int64_t end)
 {
-	totals_sort(ranges);
-	for (size_t i = 0; i < ranges->rows.count; i++) {
-		const struct total *range = &ranges->rows.items[i];
-		int64_t slot = range->key.tag % SLOTS;
+	for (struct total range; loader_next_total(loader, ranges, &range);) {
+		int64_t slot = range.key.tag % SLOTS;
 		const int64_t columns[] = { start,
 					    end,
-					    range->key.source,
-					    range->key.task,
-					    range->key.cpu,
+					    range.key.source,
+					    range.key.task,
+					    range.key.cpu,
 					    slot < SUMMARY_BUCKETS ? slot : NO_VALUE,
 					    slot == SLOT_UNFINISHED,
-					    range->count,
-					    range->min,
-					    range->max,
-					    range->max_start,
-					    range->total };
+					    range.count,
+					    range.min,
+					    range.max,
+					    range.max_start,
+					    range.total };
 
-		row_put_text(row_start(&loader->row), measures[range->key.tag / SLOTS].name);
+		row_put_text(row_start(&loader->row), measures[range.key.tag / SLOTS].name);
 		row_put_integers(&loader->row, columns, ARRAY_SIZE(columns));
 		loader_append(loader, RANGES_TABLE);
 	}

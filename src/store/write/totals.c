@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/containers/map.h"
+#define KEY_COLUMNS (sizeof(struct total_key) / sizeof(int64_t))
+/* Up to this many rows stay in memory, whatever their tasks. */
+#define FEW_ROWS 16384
 
 static inline uint32_t *probe(const struct totals *totals, const struct total_key *key)
 {
@@ -34,8 +36,47 @@ static void grow_slots(struct totals *totals)
 		*probe(totals, &totals->rows.items[i].key) = (uint32_t)i + 1;
 }
 
-static struct total *add_row(struct totals *totals, const struct total_key *key)
+static int compare_keys(const void *left, const void *right)
 {
+	return compare_records(left, right, KEY_COLUMNS);
+}
+
+static void sort_rows(struct totals *totals)
+{
+	if (totals->rows.count)
+		qsort(totals->rows.items, totals->rows.count, sizeof(struct total), compare_keys);
+	totals->spilled.width = TOTAL_COLUMNS;
+	totals->spilled.key_width = KEY_COLUMNS;
+}
+
+static void forget_rows(struct totals *totals)
+{
+	if (totals->slots)
+		memset(totals->slots, 0, totals->slot_count * sizeof(*totals->slots));
+	totals->rows.count = 0;
+	map_free(&totals->late_tasks);
+}
+
+static void spill(struct totals *totals)
+{
+	struct error cause;
+
+	sort_rows(totals);
+	if (!totals->spill_error && sorted_runs_spill(&totals->spilled, totals->rows.items,
+						      totals->rows.count, &cause) < 0) {
+		totals->spill_error = allocate(1, sizeof(cause));
+		*totals->spill_error = cause;
+	}
+	forget_rows(totals);
+}
+
+static __attribute__((noinline)) struct total *add_row(struct totals *totals,
+						       const struct total_key *key)
+{
+	if (totals_are_crowded(totals))
+		spill(totals);
+	if (totals->rows.count >= FEW_ROWS)
+		map_put(&totals->late_tasks, (uint64_t)key->task, totals);
 	if (totals->rows.count * 4 >= totals->slot_count)
 		grow_slots(totals);
 
@@ -177,32 +218,51 @@ void totals_merge(struct totals *totals, const struct total *sums)
 	row->incomplete = add_known(row->incomplete, sums->incomplete);
 }
 
-static int compare_keys(const void *left, const void *right)
+int totals_next(struct totals *totals, struct total *row, struct error *err)
 {
-	const int64_t *a = left, *b = right;
+	struct sorted_runs *runs = &totals->spilled;
+	int status;
 
-	for (size_t i = 0; i < sizeof(struct total_key) / sizeof(*a); i++)
-		if (a[i] != b[i])
-			return a[i] < b[i] ? -1 : 1;
-	return 0;
-}
+	if (totals->spill_error) {
+		*err = *totals->spill_error;
+		return -1;
+	}
+	if (!totals->is_read) {
+		totals->is_read = true;
+		sort_rows(totals);
+		if (sorted_runs_merge(runs, totals->rows.items, totals->rows.count, err) < 0 ||
+		    sorted_runs_next(runs, &totals->ahead, err) < 0)
+			return -1;
+	}
+	if (!totals->ahead)
+		return 0;
+	*row = *(const struct total *)totals->ahead;
+	while ((status = sorted_runs_next(runs, &totals->ahead, err)) > 0 &&
+	       !compare_keys(totals->ahead, row)) {
+		const struct total *more = (const struct total *)totals->ahead;
 
-void totals_sort(struct totals *totals)
-{
-	if (totals->rows.count)
-		qsort(totals->rows.items, totals->rows.count, sizeof(struct total), compare_keys);
+		merge(row, more);
+		row->incomplete = add_known(row->incomplete, more->incomplete);
+		row->crossed += more->crossed;
+	}
+	if (status <= 0)
+		totals->ahead = NULL;
+	return status < 0 ? -1 : 1;
 }
 
 void totals_clear(struct totals *totals)
 {
-	if (totals->slots)
-		memset(totals->slots, 0, totals->slot_count * sizeof(*totals->slots));
-	totals->rows.count = 0;
-	totals->touched = false;
+	forget_rows(totals);
+	sorted_runs_free(&totals->spilled);
+	totals->touched = totals->is_read = false;
+	totals->ahead = NULL;
 }
 
 void totals_free(struct totals *totals)
 {
 	free(totals->rows.items);
 	free(totals->slots);
+	free(totals->spill_error);
+	map_free(&totals->late_tasks);
+	sorted_runs_free(&totals->spilled);
 }

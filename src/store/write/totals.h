@@ -7,10 +7,14 @@
  *   500 to 550   count 2, total 100. The maximum stays, since the earliest of equals is kept.
  *   90 to 170    crossed 1
  *   1001 to 1080 none
+ *
+ * A trace may have any number of tasks. Once the rows are of very many, they go to a temporary file
+ * and the summing starts afresh. Rows of one key are joined when they are read.
  */
 #pragma once
 
-#include "base/containers/array.h"
+#include "base/containers/map.h"
+#include "base/files/sorted_runs.h"
 #include "base/selection.h"
 
 struct total_key {
@@ -33,7 +37,19 @@ struct totals {
 	size_t slot_count;
 	int64_t first, last; /* These bound all that was offered, whether selected or not. */
 	bool touched;
+
+	struct map late_tasks; /* a set, of those that got a row when there were many already */
+	struct sorted_runs spilled;
+	struct error *spill_error; /* NULL unless a spill has failed */
+	bool is_read;
+	const int64_t *ahead; /* the row that totals_next() will take first, or NULL */
 };
+
+/* Whether the rows are of so many tasks that they will be spilled before another is added. */
+static inline bool totals_are_crowded(const struct totals *totals)
+{
+	return totals->late_tasks.count >= 8192;
+}
 
 /*
  * Counts the interval if it lies wholly inside the selection. If @duration is NO_VALUE, it counts
@@ -52,7 +68,10 @@ void totals_add_point(struct totals *totals, const struct total_key *key, int64_
 		      int64_t amount);
 /* Adds sums whose times are known to lie inside. */
 void totals_merge(struct totals *totals, const struct total *sums);
-/* Puts the rows in key order. Nothing more may be added until totals_clear(). */
-void totals_sort(struct totals *totals);
+/*
+ * Gives 1 with the next row in key order, 0 at the end, or -1. Nothing more may be added until
+ * totals_clear().
+ */
+int totals_next(struct totals *totals, struct total *row, struct error *err);
 void totals_clear(struct totals *totals);
 void totals_free(struct totals *totals);

@@ -1,0 +1,55 @@
+"""Figures stay exact with more tasks than stay in memory, also for those that come back long after."""
+import os
+
+from harness import make_trace, query, run
+
+TASKS = 70_000
+RETURNING = range(0, TASKS, 997)
+lines, runs = [], {}
+
+
+def tid_of(task):
+    """The last tids are past the kernel's limit."""
+    return (1 << 22) - TASKS + 500 + task
+
+
+def switch(time, prev, following):
+    lines.append(f"{time} cpu=0 sched_switch prev_pid={prev} prev_comm=t{prev % 7} prev_state=1 "
+                 f"next_pid={following} next_comm=t{following % 7}")
+
+
+for turn, task in enumerate([*range(TASKS), *RETURNING]):
+    start, length = 1000 * (turn + 1), 100 + turn % 601
+    if turn < TASKS:
+        lines.append(f"{start - 1} cpu=0 tid=1 sched_process_fork parent_pid=1 child_pid={tid_of(task)}")
+    switch(start, 1, tid_of(task))
+    switch(start + length, tid_of(task), 1)
+    runs.setdefault(tid_of(task), []).append((start, length))
+make_trace("storm.dat", "\n".join(lines))
+assert run("import", "storm.dat", "-o", "storm.db").returncode == 0
+
+SQL = ("SELECT printf('%d %s %d %d %d %d %d', tid, comm, count, total_ns, min_ns, max_ns, max_start_ns) AS sums "
+       "FROM slice_totals JOIN tasks ON id = task WHERE tid > 1 ORDER BY slice_totals.rowid")
+
+
+def check(trace, first, *options):
+    wanted = []
+    for tid, stays in runs.items():
+        if stays := [(start, length) for start, length in stays if start >= first]:
+            lengths = [length for _, length in stays]
+            wanted.append(f"{tid} t{tid % 7} {len(stays)} {sum(lengths)} {min(lengths)} {max(lengths)} "
+                          f"{stays[lengths.index(max(lengths))][0]}")
+    assert [row["sums"] for row in query(trace, SQL, *options)] == wanted, (trace, options)
+
+
+for trace in "storm.dat", "storm.db":
+    check(trace, 0)
+    check(trace, 5_000_900, "--time", "0.005000900,")
+# A block ends when it has many tasks, so that a window need not read them all.
+assert int(query("storm.db", "SELECT count(*) AS n FROM blocks WHERE totals = 'slice_totals'")[0]["n"]) >= 3
+
+os.environ["TMPDIR"] = "missing"
+for words in ("import", "storm.dat", "-o", "other.db"), ("top", "storm.db", "--time", "0.005,"):
+    refused = run(*words)
+    assert refused.returncode == 1 and "cannot write a temporary file in missing" in refused.stderr, refused
+assert not os.path.exists("other.db")
