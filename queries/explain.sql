@@ -115,13 +115,9 @@ ORDER BY start_ns LIMIT 5;
 
 --: setup
 CREATE TEMP VIEW judged_waits AS
-WITH idle_times AS MATERIALIZED (
-  SELECT rank, sum(ns) AS ns FROM explained CROSS JOIN phases AS p USING (rank) CROSS JOIN cpu_holders(p.legs) AS h
-  WHERE end_ns - start_ns > 10000000 AND wait AND h.source IN (SELECT id FROM sources WHERE class = 'idle')
-  GROUP BY rank
-)
-SELECT task, start_ns, end_ns, (SELECT ns FROM idle_times WHERE rank = e.rank) AS idle_ns
-FROM explained AS e;
+SELECT task, start_ns, end_ns, iif(wait, idle_ns, NULL) AS idle_ns FROM explained
+LEFT JOIN (SELECT rank, sum(idle_ns) AS idle_ns FROM leading_causes WHERE timer_late IS NULL GROUP BY rank)
+USING (rank);
 
 --: include tasks/throttle-notes
 --: include parts/task-notes

@@ -36,19 +36,12 @@ SELECT id, tid, pid, comm FROM tasks WHERE tid > 0 AND name_matches(comm, tid) A
 
 -- Sleeps are first summed by their numbers, and the longest of each sum then lends it its words.
 CREATE TEMP TABLE shares AS
-WITH sleeps AS (
-  SELECT id, task, count(*) AS count, sum(end_ns - start_ns) AS total_ns, max(end_ns - start_ns) AS max_ns, start_ns
-  FROM (
-    SELECT f.*, max(time_ns, from_ns) AS start_ns, min(time_ns + duration_ns, to_ns) AS end_ns
-    FROM selection, _absence_facts AS f
-    WHERE state > 0 AND task IN (SELECT id FROM chosen) AND (all_cpus OR cpu IN selected_cpus))
-  WHERE end_ns > start_ns GROUP BY task, state, source, cause_task, device, syscall, stack, lead_ns IS NULL
-), stretches AS (
+WITH stretches AS (
   SELECT f.*, t.tid, t.comm, s.class, s.name
   FROM timeline_totals AS f CROSS JOIN chosen AS t ON t.id = task CROSS JOIN sources AS s ON s.id = source WHERE count
 ), parts(task, state, cause_class, cause, cause_tid, syscall, site, count, total_ns, max_ns, max_start_ns) AS (
-  SELECT task, state, cause_class, cause, cause_tid, syscall, site, count, total_ns, max_ns, sleeps.start_ns
-  FROM sleeps CROSS JOIN _absence_words USING (id)
+  SELECT task, state, cause_class, cause, cause_tid, syscall, site, count, total_ns, max_ns, max_start_ns
+  FROM _sleep_sums((SELECT json_group_array(id) FROM chosen)) CROSS JOIN _absence_words ON id = absence
   UNION ALL
   SELECT task, 'runnable', cause_class, cause, cause_tid, NULL, NULL, count, total_ns, max_ns, max_start_ns
   FROM _wait_shares((SELECT json_group_array(id) FROM chosen)) AS w

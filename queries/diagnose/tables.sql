@@ -52,4 +52,7 @@ CREATE INDEX temp.suspects_by_root ON suspects (root);
 CREATE TEMP TABLE accounted (
   lane TEXT, id INTEGER, end_ns INTEGER, start_ns INTEGER, PRIMARY KEY (lane, id, end_ns)) WITHOUT ROWID;
 
+-- Such times stay here, unsorted and overlapping, until a later rule has a symptom in their lane.
+CREATE TEMP TABLE unaccounted (lane TEXT, owner INTEGER, end_ns INTEGER, start_ns INTEGER);
+
 CREATE TEMP TABLE unchecked (kind TEXT, reason TEXT, record_command TEXT);

@@ -11,6 +11,28 @@ DELETE FROM symptoms
 WHERE end_ns <= start_ns OR NOT EXISTS (SELECT 1 FROM scope)
   OR iif(task IS NULL, (SELECT is_filtered FROM scope), task NOT IN (SELECT task FROM sufferers));
 
+-- Only the lanes that these symptoms will look at are brought up to date. Their new times are merged with the old.
+CREATE TEMP TABLE IF NOT EXISTS due_lanes (lane TEXT, owner INTEGER, PRIMARY KEY (lane, owner)) WITHOUT ROWID;
+CREATE TEMP VIEW IF NOT EXISTS due_times AS
+SELECT e.rowid AS id, e.* FROM (SELECT 1 FROM due_lanes LIMIT 1) CROSS JOIN unaccounted AS e
+CROSS JOIN due_lanes USING (lane, owner);
+
+INSERT OR IGNORE INTO due_lanes
+SELECT lane, owner FROM (SELECT 1 FROM symptoms LIMIT 1) CROSS JOIN unaccounted
+WHERE CASE lane WHEN 'cpu' THEN owner IN (SELECT cpu FROM symptoms)
+  WHEN 'wait' THEN owner IN (SELECT task FROM symptoms WHERE cpu NOT NULL)
+  ELSE owner IN (SELECT task FROM symptoms WHERE cpu IS NULL UNION SELECT awaited FROM symptoms) END;
+INSERT INTO unaccounted SELECT * FROM accounted WHERE (lane, id) IN (SELECT lane, owner FROM due_lanes);
+DELETE FROM accounted WHERE (lane, id) IN (SELECT lane, owner FROM due_lanes);
+INSERT INTO accounted
+SELECT * FROM (
+  SELECT lane, owner, end_ns, max(start_ns, coalesce(max(end_ns) OVER earlier, 0)) AS start_ns FROM due_times
+  WINDOW earlier AS (
+    PARTITION BY lane, owner ORDER BY start_ns, end_ns ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))
+WHERE end_ns > start_ns;
+DELETE FROM unaccounted WHERE rowid IN (SELECT id FROM due_times);
+DELETE FROM due_lanes;
+
 -- Earlier verdicts explain a symptom if they have half of its time in one lane. No disk or lock keeps a task off a CPU.
 DELETE FROM symptoms AS s
 WHERE EXISTS (SELECT 1 FROM accounted) AND EXISTS (
@@ -76,22 +98,11 @@ FROM (
 CROSS JOIN symptoms AS s ON s.rowid = worst CROSS JOIN this_check LEFT JOIN tasks AS t ON t.id = l.task
 WHERE place = 1 ORDER BY l.root;
 
--- The new times are merged with those that their lanes have.
-CREATE TEMP TABLE IF NOT EXISTS explained (lane TEXT, owner INTEGER, end_ns INTEGER, start_ns INTEGER);
-INSERT INTO explained
+INSERT INTO unaccounted
 SELECT lane, CASE lane WHEN 'cpu' THEN cpu WHEN 'task' THEN task ELSE iif(cpu IS NULL, NULL, task) END AS owner,
   end_ns, start_ns
 FROM this_check, symptoms CROSS JOIN (SELECT 'task' AS lane UNION ALL SELECT 'wait' UNION ALL SELECT 'cpu')
 WHERE root IN (SELECT root FROM verdicts) AND owner NOT NULL AND (holds_cpu OR lane <> 'cpu');
-INSERT INTO explained SELECT * FROM accounted WHERE (lane, id) IN (SELECT lane, owner FROM explained);
-DELETE FROM accounted WHERE (lane, id) IN (SELECT lane, owner FROM explained);
-INSERT INTO accounted
-SELECT * FROM (
-  SELECT lane, owner, end_ns, max(start_ns, coalesce(max(end_ns) OVER earlier, 0)) AS start_ns FROM explained
-  WINDOW earlier AS (
-    PARTITION BY lane, owner ORDER BY start_ns, end_ns ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))
-WHERE end_ns > start_ns;
-DELETE FROM explained;
 
 -- The figure is that of the task that came closest to its limit.
 UPDATE checks SET figure = (

@@ -32,18 +32,15 @@ SELECT task FROM (
   FROM budget, task_sizes WHERE pieces <= for_whole_tasks)
 WHERE so_far <= for_whole_tasks;
 
-CREATE TEMP TABLE pieces AS
-SELECT task, start_ns, end_ns, cpu, state, cause_class, cause, cause_tid, syscall, site
-FROM task_states WHERE +task IN whole_tasks;
-
-CREATE TEMP TABLE cut_tasks AS SELECT task FROM task_sizes WHERE task NOT IN whole_tasks;
+CREATE TEMP TABLE cut_tasks AS SELECT task, tid FROM task_sizes WHERE task NOT IN whole_tasks;
+CREATE INDEX temp.cut_tasks_by_tid ON cut_tasks (tid);
 
 -- The end of a worst case is kept for every task, so that its waker can be followed. A NULL tid stands for all.
 CREATE TEMP TABLE excerpts AS
 WITH wanted(tid, from_ns, to_ns, round, place) AS (
   SELECT tid, max(start_ns - (end_ns - start_ns) / 4, end_ns - iif(reason = 'link', 1, 10) * reach_ns),
     end_ns + reach_ns, 0, place
-  FROM budget, places WHERE tid IN (SELECT tid FROM task_sizes WHERE task IN cut_tasks)
+  FROM budget, places WHERE tid IN (SELECT tid FROM cut_tasks)
   UNION ALL
   SELECT NULL, end_ns - reach_ns, end_ns + reach_ns, 1, place
   FROM budget, places
@@ -51,23 +48,48 @@ WITH wanted(tid, from_ns, to_ns, round, place) AS (
 )
 SELECT tid, from_ns, to_ns FROM wanted ORDER BY round, place LIMIT 500;
 
--- This is a step of its own, since a join with task_states seeks only if it neither sorts nor sums.
-CREATE TEMP TABLE excerpt_pieces AS
-SELECT e.rowid AS excerpt, task, start_ns, end_ns, cpu, state, cause_class, cause, cause_tid, syscall, site
-FROM excerpts AS e CROSS JOIN task_states AS s
-WHERE s.end_ns > e.from_ns AND s.start_ns < e.to_ns AND coalesce(e.tid, s.tid) = s.tid AND +task IN cut_tasks;
+-- Excerpt 0 is all of the whole tasks.
+CREATE TEMP TABLE requests AS
+SELECT 0 AS excerpt, (SELECT json_group_array(id) FROM whole_tasks) AS tasks, from_ns, to_ns FROM selection
+UNION ALL
+SELECT rowid, iif(tid IS NULL, (SELECT json_group_array(task) FROM cut_tasks),
+  (SELECT json_group_array(task) FROM cut_tasks WHERE tid = e.tid)), from_ns, to_ns
+FROM excerpts AS e;
 
-INSERT INTO pieces
-SELECT task, start_ns, end_ns, cpu, state, cause_class, cause, cause_tid, syscall, site
-FROM excerpt_pieces GROUP BY task, start_ns
-ORDER BY min(excerpt), end_ns DESC, task LIMIT max(0, :most_stretches - (SELECT count(*) FROM pieces));
+-- Each piece goes by the first excerpt that has it. The waits of a throttled task are cut up, and come worded.
+CREATE TEMP TABLE throttled AS SELECT * FROM _states_throttled;
+CREATE INDEX temp.throttled_by_task ON throttled (task, end_ns);
+CREATE TEMP TABLE picked (
+  task INTEGER, start_ns INTEGER, end_ns, cpu, source, level, absence, throttle, excerpt,
+  PRIMARY KEY (task, start_ns)) WITHOUT ROWID;
+INSERT OR IGNORE INTO picked
+SELECT task, start_ns, end_ns, cpu, source, level, absence, NULL, excerpt
+FROM requests AS r CROSS JOIN _task_facts(r.tasks, r.from_ns, r.to_ns) AS f
+WHERE task NOT IN (SELECT task FROM _throttles) OR (SELECT state FROM _absence_facts WHERE id = absence) IS NOT 0;
+INSERT OR IGNORE INTO picked
+SELECT task, start_ns, end_ns, cpu, NULL, NULL, NULL, t.rowid, excerpt
+FROM (SELECT 1 FROM throttled LIMIT 1) CROSS JOIN requests AS r CROSS JOIN json_each(r.tasks)
+CROSS JOIN throttled AS t ON t.task = value AND end_ns > r.from_ns AND start_ns < r.to_ns;
+
+-- These have the words of task_states.
+CREATE TEMP TABLE worded_pieces AS
+WITH kept AS (
+  SELECT * FROM picked WHERE excerpt = 0
+  UNION ALL
+  SELECT * FROM (SELECT * FROM picked WHERE excerpt > 0 ORDER BY excerpt, end_ns DESC, task
+    LIMIT max(0, :most_stretches - (SELECT count(*) FROM picked WHERE excerpt = 0)))
+)
+SELECT task, start_ns, end_ns, CASE
+  WHEN absence THEN (SELECT json_array(p.cpu, state, cause_class, cause, cause_tid, syscall, site)
+    FROM _absence_words WHERE id = absence)
+  WHEN throttle THEN (SELECT json_array(p.cpu, state, cause_class, cause, cause_tid, syscall, site)
+    FROM throttled WHERE rowid = throttle)
+  WHEN level OR class = 'unknown'
+    THEN json_array(cpu, iif(class = 'unknown', 'unknown', 'interrupted'), class, name, NULL, NULL, NULL)
+  ELSE json_array(cpu, 'running') END AS words
+FROM kept AS p LEFT JOIN sources AS s ON s.id = p.source;
 
 CREATE TEMP TABLE wordings (id INTEGER PRIMARY KEY, words TEXT UNIQUE);
-CREATE TEMP VIEW worded_pieces AS
-SELECT task, start_ns, end_ns,
-  iif(state = 'running', json_array(cpu, state), json_array(cpu, state, cause_class, cause, cause_tid, syscall, site))
-    AS words
-FROM pieces;
 INSERT INTO wordings (words) SELECT words FROM worded_pieces GROUP BY words ORDER BY count(*) DESC, words;
 
 --: rows

@@ -7,7 +7,7 @@ FROM explained ORDER BY rank;
 
 --: rows
 --: head "causes"
-SELECT rank, class, name, tid, ns FROM whole_causes WHERE ns AND place <= 12 ORDER BY rank, place;
+SELECT rank, class, name, tid, ns FROM leading_causes WHERE timer_late IS NULL AND place <= 12 ORDER BY rank, place;
 
 --: rows
 --: head "story"

@@ -1,11 +1,13 @@
 -- Who held the CPU during each explained wait? The function cpu_holders() does the sums.
 --
 -- Needs:  parts/explain-waits, parts/explain-chain
--- Gives:  firings       when and where the hrtimer that ended a sleep fired; fired_ns is NULL if none did
---         legs          the parts of a wait, each on one CPU; timer_late is 1 before that timer fired
---         phases        the legs of a wait, taken together by timer_late
---         causes        the holders in each phase
---         whole_causes  the same for the whole wait, by `place`, largest first. A wait of 0 ns has one empty row.
+-- Gives:  firings         when and where the hrtimer that ended a sleep fired; fired_ns is NULL if none did
+--         legs            the parts of a wait, each on one CPU; timer_late is 1 before that timer fired
+--         phases          the legs of a wait, taken together by timer_late
+--         causes          the holders in each phase
+--         whole_causes    the same for the whole wait, by `place`, largest first. A wait of 0 ns has one empty row.
+--         leading_causes  the first 13 of each phase, and with a NULL timer_late of the whole wait. The last stands
+--                         for `count` holders: itself and all that follow it.
 
 --: setup
 CREATE TEMP TABLE firings (rank INTEGER PRIMARY KEY, fired_ns INTEGER, timer_cpu INTEGER);
@@ -47,7 +49,28 @@ FROM legs GROUP BY rank, timer_late;
 
 CREATE TEMP TABLE throttle_causes AS SELECT source AS timer, cause FROM _throttles GROUP BY source;
 
--- These two are views because a report needs only one, and a long queue gives each wait thousands of holders.
+CREATE TEMP TABLE leading_causes AS
+WITH of_phases AS MATERIALIZED (
+  SELECT rank, timer_late, place, source, task, prio, ns, is_throttle, count, idle_ns
+  FROM phases AS p CROSS JOIN _leading_holders(p.legs, 13)
+), of_two_phases AS MATERIALIZED (
+  SELECT rank, json_group_array(json_array(cpu, start_ns, end_ns, 0, waiter)) AS legs
+  FROM legs GROUP BY rank HAVING min(timer_late) < max(timer_late)
+), shares AS (
+  SELECT * FROM of_phases
+  UNION ALL
+  SELECT rank, NULL, place, source, task, prio, ns, is_throttle, count, idle_ns
+  FROM of_phases WHERE rank NOT IN (SELECT rank FROM of_two_phases)
+  UNION ALL
+  SELECT rank, NULL, place, source, task, prio, ns, is_throttle, count, idle_ns
+  FROM of_two_phases AS p CROSS JOIN _leading_holders(p.legs, 13)
+)
+SELECT h.*, iif(is_throttle, 'throttled', coalesce(s.class, iif(h.task, 'task', 'unknown'))) AS class,
+  coalesce(k.cause, s.name, t.comm) AS name, s.num, t.tid
+FROM shares AS h LEFT JOIN sources AS s ON s.id = h.source LEFT JOIN tasks AS t ON t.id = h.task
+LEFT JOIN throttle_causes AS k ON is_throttle AND timer = h.source;
+
+-- These two are views because few reports need them, and a long queue gives each wait thousands of holders.
 CREATE TEMP VIEW causes AS
 SELECT p.rank, p.timer_late, h.source, h.task, h.prio, h.ns,
   iif(is_throttle, 'throttled', coalesce(s.class, iif(h.task, 'task', 'unknown'))) AS class,

@@ -16,21 +16,24 @@ FROM gaps GROUP BY cause;
 
 CREATE TEMP TABLE endings (rank INTEGER PRIMARY KEY, gap_cause TEXT);
 INSERT INTO endings
-SELECT rank, (SELECT cause FROM gaps AS g
-  WHERE g.end_ns = e.end_ns AND cause NOT IN ('throttled', 'offline') ORDER BY g.start_ns)
-FROM explained AS e WHERE ending = 'gap';
+SELECT rank, cause FROM explained LEFT JOIN (
+  SELECT end_ns, cause, min(start_ns) FROM gaps
+  WHERE cause NOT IN ('throttled', 'offline') AND end_ns IN (SELECT end_ns FROM explained) GROUP BY end_ns
+) USING (end_ns) WHERE ending = 'gap';
+
+-- A released form of parts/explain-causes does not make this.
+CREATE TEMP VIEW IF NOT EXISTS leading_causes AS
+SELECT rank, NULL AS timer_late, place, 1 AS count, ns, class, num, task, name, tid, prio FROM whole_causes WHERE ns
+UNION ALL
+SELECT rank, timer_late, row_number() OVER (PARTITION BY rank, timer_late ORDER BY ns DESC, class, name, num, task),
+  1, ns, class, num, task, name, tid, prio
+FROM causes WHERE ns;
 
 -- These are the holders that a story names: the largest of the whole wait, whose timer_late is NULL, and the first
 -- nine of each phase. The ninth stands for itself and all that follow it.
 CREATE TEMP TABLE named_causes AS
-SELECT rank, NULL AS timer_late, place, 1 AS count, ns, class, num, task, name, tid, prio
-FROM whole_causes WHERE place = 1 AND ns
-UNION ALL
-SELECT rank, timer_late, min(place), count(*), sum(ns), class, num, task, name, tid, prio
-FROM (
-  SELECT *, row_number() OVER (PARTITION BY rank, timer_late ORDER BY ns DESC, class, name, num, task) AS place
-  FROM causes WHERE ns)
-GROUP BY rank, timer_late, min(place, 9);
+SELECT rank, timer_late, min(place) AS place, sum(count) AS count, sum(ns) AS ns, class, num, task, name, tid, prio
+FROM leading_causes WHERE timer_late NOT NULL OR place = 1 GROUP BY rank, timer_late, min(place, 9);
 
 -- This words the priority of each task that a story names. It is boosted if the task had inherited it during the wait.
 CREATE TEMP TABLE priority_words AS

@@ -20,7 +20,7 @@ FROM (
     AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND at_end_ns) AS u
 LEFT JOIN losses AS g ON g.rowid = (SELECT rowid FROM losses WHERE reach_ns > u.time_ns ORDER BY reach_ns, rowid)
 WHERE g.end_ns IS NULL OR g.end_ns >= at_ns;
-CREATE INDEX temp.unfinished_by_task ON unfinished (task);
+CREATE INDEX temp.unfinished_by_task ON unfinished (task, time_ns);
 
 -- With no gap to blame, a task was still waiting at the end only if it did not exit or wait again.
 DELETE FROM unfinished WHERE gap_end_ns IS NULL AND (
@@ -28,25 +28,40 @@ DELETE FROM unfinished WHERE gap_end_ns IS NULL AND (
   OR id NOT IN (SELECT max(id) FROM wait_facts WHERE id >= (SELECT min(id) FROM unfinished) GROUP BY task));
 
 -- A wait may lack a length because its start is in doubt. If its task was then seen on a CPU, it was not cut short.
+-- Each stretch is first laid to the task's latest wait alone, since the task may have had very many such waits.
 DELETE FROM unfinished WHERE id IN (
-  SELECT u.id FROM timeline_facts AS f CROSS JOIN unfinished AS u ON u.task = f.task
-  WHERE f.time_ns >= u.time_ns AND f.time_ns < coalesce(u.gap_start_ns, f.time_ns + 1)
-    AND f.source IN (SELECT id FROM sources WHERE class = 'task'));
+  WITH sightings AS MATERIALIZED (
+    SELECT (SELECT u.id FROM unfinished AS u WHERE u.task = f.task AND u.time_ns <= f.time_ns
+      ORDER BY u.time_ns DESC) AS id, min(f.time_ns) AS seen_ns
+    FROM _loaded_blocks AS b CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
+    WHERE b.totals = 'timeline_totals' AND b.last_ns > (SELECT min(time_ns) FROM unfinished)
+      AND b.first_ns < (SELECT max(coalesce(gap_start_ns, 9223372036854775807)) FROM unfinished)
+      AND f.task IN (SELECT task FROM unfinished) AND f.source IN (SELECT id FROM sources WHERE class = 'task')
+    GROUP BY 1
+  )
+  SELECT id FROM (
+    SELECT id, gap_start_ns, min(seen_ns) OVER (PARTITION BY task ORDER BY time_ns DESC) AS next_seen_ns
+    FROM unfinished LEFT JOIN sightings USING (id))
+  WHERE next_seen_ns < coalesce(gap_start_ns, next_seen_ns + 1));
 
 -- At these times a task may have run unseen, or have left a CPU that went offline. A NULL cpu stands for any.
+-- reach_ns is the latest end so far on that CPU, so one seek tells whether any of them overlaps a wait.
 CREATE TEMP TABLE blind_spots AS
 WITH trace AS (
   SELECT max(key = 'waits_may_hide' AND value) AS has_holes,
     max((key = 'recorded_cpus' AND value NOT NULL) OR (key = 'recorded_tasks' AND value = 'some')
       OR (key = 'lacks_switch_ins' AND value)) AS is_partial
   FROM meta
+), spots AS (
+  SELECT NULL AS cpu, -1 AS start_ns, 9223372036854775807 AS end_ns FROM trace WHERE is_partial
+  UNION ALL
+  SELECT iif(has_holes, NULL, cpu), start_ns, end_ns FROM trace, gaps WHERE cause = 'offline'
+  UNION ALL
+  SELECT NULL, time_ns, time_ns + duration_ns FROM trace CROSS JOIN timeline_facts
+  WHERE has_holes AND :at NOT NULL AND source IN (SELECT id FROM sources WHERE class = 'unknown')
 )
-SELECT NULL AS cpu, -1 AS start_ns, 9223372036854775807 AS end_ns FROM trace WHERE is_partial
-UNION ALL
-SELECT iif(has_holes, NULL, cpu), start_ns, end_ns FROM trace, gaps WHERE cause = 'offline'
-UNION ALL
-SELECT NULL, time_ns, time_ns + duration_ns FROM trace CROSS JOIN timeline_facts
-WHERE has_holes AND :at NOT NULL AND source IN (SELECT id FROM sources WHERE class = 'unknown');
+SELECT *, max(end_ns) OVER (PARTITION BY cpu ORDER BY start_ns) AS reach_ns FROM spots;
+CREATE INDEX temp.blind_spots_by_start ON blind_spots (cpu, start_ns);
 
 INSERT INTO found
 WITH last_moves AS MATERIALIZED (
@@ -63,6 +78,6 @@ FROM selection AS w, placed LEFT JOIN cpus AS c ON c.cpu = last_cpu
 WHERE coalesce(gap_end_ns, c.last_ns) BETWEEN max(at_ns, time_ns) AND w.to_ns
   AND (w.all_cpus OR last_cpu IN selected_cpus)
   AND NOT EXISTS (
-    SELECT 1 FROM blind_spots AS b
-    WHERE coalesce(b.cpu, last_cpu) IS last_cpu
-      AND b.end_ns > time_ns AND b.start_ns < coalesce(gap_start_ns, c.last_ns));
+    SELECT 1 FROM (SELECT NULL AS cpu UNION ALL SELECT last_cpu) AS place
+    WHERE time_ns < (SELECT reach_ns FROM blind_spots AS b
+      WHERE b.cpu IS place.cpu AND b.start_ns < coalesce(gap_start_ns, c.last_ns) ORDER BY b.start_ns DESC));

@@ -58,6 +58,7 @@ CREATE TEMP TABLE found (
 --: setup
 -- Add the longest waits of tasks. The totals tell how long one must be to matter, so most are skipped unsorted.
 -- They cannot tell that under --time, since they know nothing of timers, which may put a wait's start outside it.
+-- For the same reason, the sums of a block rule it out only in a trace without hrtimers.
 INSERT INTO found
 WITH least(ns) AS MATERIALIZED (
   SELECT coalesce((SELECT max_ns FROM wait_totals, sought
@@ -70,6 +71,8 @@ FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN _loaded_blocks
 CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
   AND b.last_ns >= coalesce(at_ns, w.from_ns) AND b.first_ns <= w.to_ns
+  AND (EXISTS (SELECT 1 FROM sources WHERE class = 'hrtimer')
+    OR least.ns <= (SELECT max(max_ns) FROM _loaded_block_totals WHERE rowid BETWEEN first_total AND last_total))
   AND f.duration_ns + coalesce(f.timer_lead_ns, 0) >= least.ns
   AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
   AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND coalesce(at_end_ns, w.to_ns)
@@ -77,7 +80,7 @@ WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
 ORDER BY f.duration_ns + coalesce(f.timer_lead_ns, 0) DESC, f.id
 LIMIT (SELECT iif(at_ns IS NULL, most, -1) FROM sought);
 
--- Add the longest delays of kernel work. Often the totals show that none is long enough, and no run is read.
+-- Add the longest delays of kernel work. The sums of most blocks show that none there is long enough.
 INSERT INTO found
 WITH least(ns) AS MATERIALIZED (
   SELECT coalesce((SELECT ns FROM (
@@ -89,9 +92,10 @@ WITH least(ns) AS MATERIALIZED (
 SELECT NULL, r.id, r.cpu, r.time_ns - r.delay_ns, r.time_ns, r.time_ns, 'ran'
 FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN _loaded_blocks AS b
 CROSS JOIN run_facts AS r ON r.id BETWEEN b.first_id AND b.last_id
-WHERE least.ns <= (SELECT max(max_ns) FROM delay_totals WHERE source IN chosen_sources)
-  AND b.totals = 'delay_totals' AND b.last_ns >= coalesce(at_ns, w.from_ns)
+WHERE b.totals = 'delay_totals' AND b.last_ns >= coalesce(at_ns, w.from_ns)
   AND b.first_ns <= coalesce(at_end_ns, w.to_ns)
+  AND least.ns <= (SELECT max(max_ns) FROM _loaded_block_totals
+    WHERE rowid BETWEEN first_total AND last_total AND source IN chosen_sources)
   AND r.delay_ns >= least.ns AND r.source IN chosen_sources
   AND r.time_ns - r.delay_ns BETWEEN w.from_ns AND coalesce(at_end_ns, w.to_ns)
   AND r.time_ns BETWEEN coalesce(at_ns, 0) AND w.to_ns AND (w.all_cpus OR r.cpu IN selected_cpus)

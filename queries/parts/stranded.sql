@@ -16,6 +16,6 @@ WHERE f.id > coalesce((SELECT id FROM wait_facts WHERE duration_ns NOT NULL ORDE
   -- perf no longer knows the tid of a task that is exiting, and a reused tid ends a task unseen.
   AND f.task IN (SELECT id FROM tasks WHERE exit_ns IS NULL AND id IN (SELECT max(id) FROM tasks GROUP BY tid))
   AND EXISTS (SELECT 1 FROM meta WHERE key = 'timeline_has_tasks' AND value)
-  AND NOT EXISTS (SELECT 1 FROM gaps WHERE cause NOT IN ('throttled', 'offline') AND end_ns > f.time_ns)
+  AND f.time_ns >= coalesce((SELECT max(end_ns) FROM gaps WHERE cause NOT IN ('throttled', 'offline')), 0)
   -- A database of schema 1 does not say whether waits may hide, so there any warning raises that doubt.
   AND NOT coalesce((SELECT value FROM meta WHERE key = 'waits_may_hide'), EXISTS (SELECT 1 FROM _loaded_warnings));

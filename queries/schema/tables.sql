@@ -380,7 +380,7 @@ CREATE TABLE blocks ( -- Stretches of consecutive facts, to find those of a time
   last_total INTEGER -- Its last row there.
 );
 
---: version 1, in summaries, needs blocks *_facts, filled by close_blocks
+--: version 1, in summaries, readable in part, needs blocks *_facts, filled by close_blocks
 CREATE TABLE block_totals ( -- The sums of each block.
   source INTEGER, -- Part of the key, or NULL.
   task INTEGER, -- Part of the key, or NULL.

@@ -4,8 +4,8 @@
 
 #include "base/containers/buffer.h"
 #include "base/containers/intern.h"
-#include "base/limits.h"
 #include "html/detail.h"
+#include "store/scan/fact_scan.h"
 
 #define MOST_CELLS 49152
 #define MOST_BINS 8192
@@ -16,17 +16,17 @@
 
 /* The page's script lists them in this order. */
 enum holder_kind {
-	KIND_TASK,
-	KIND_WORK,
-	KIND_SOFTIRQ,
-	KIND_IRQ,
-	KIND_IDLE,
-	KIND_UNKNOWN, /* what the others leave of a bin */
+	HOLDER_TASK,
+	HOLDER_WORK,
+	HOLDER_SOFTIRQ,
+	HOLDER_IRQ,
+	HOLDER_IDLE,
+	HOLDER_UNKNOWN, /* what the others leave of a bin */
 };
 
 /* One bin of one CPU. */
 struct bin {
-	int64_t ns[KIND_UNKNOWN];
+	int64_t ns[HOLDER_UNKNOWN];
 	bool was_offered; /* Its stretches are kept, or they cost too much. */
 };
 
@@ -42,12 +42,13 @@ struct lane {
 struct lane_stretch {
 	struct lane *lane;
 	int64_t start, end; /* They count from the start of the window. */
-	int64_t source;
+	int64_t source, task;
 	enum holder_kind kind;
 };
 
 struct overview {
 	const struct timeline_request *request;
+	struct fact_scan *facts;
 	int64_t span, bin_ns, bin_count;
 	int64_t budget;
 	bool has_known_holder;
@@ -116,7 +117,7 @@ static int sort_sources(struct overview *view, sqlite3 *db, struct error *err)
 		db, err,
 		"SELECT id, 1 + CASE class WHEN 'task' THEN %d WHEN 'idle' THEN %d WHEN 'unknown' "
 		"THEN %d ELSE %d END FROM sources",
-		KIND_TASK, KIND_IDLE, KIND_UNKNOWN, KIND_WORK);
+		HOLDER_TASK, HOLDER_IDLE, HOLDER_UNKNOWN, HOLDER_WORK);
 	int status;
 
 	while ((status = sql_step(sources, err)) > 0)
@@ -126,56 +127,47 @@ static int sort_sources(struct overview *view, sqlite3 *db, struct error *err)
 }
 
 /* Gives false if the row lies outside the selection. */
-static bool read_stretch(const struct overview *view, sqlite3_stmt *row,
+static bool read_stretch(const struct overview *view, const struct timeline_fact *fact,
 			 struct lane_stretch *stretch)
 {
-	int64_t time = sqlite3_column_int64(row, 0), duration = sqlite3_column_int64(row, 1);
-
-	if ((uint64_t)time >= LIMIT_TIME || (uint64_t)duration >= LIMIT_TIME)
-		return false;
-	stretch->lane = map_get(&view->lane_by_cpu, (uint64_t)sql_integer(row, 2));
-	stretch->start = MAX(time - view->request->from, 0);
-	stretch->end = MIN(time + duration - view->request->from, view->span);
-	stretch->source = sqlite3_column_int64(row, 3);
+	stretch->lane = map_get(&view->lane_by_cpu, (uint64_t)fact->cpu);
+	stretch->start = MAX(fact->time - view->request->from, 0);
+	stretch->end = MIN(fact->time + fact->duration - view->request->from, view->span);
+	stretch->source = fact->source == NO_VALUE ? 0 : fact->source;
+	stretch->task = fact->task == NO_VALUE ? 0 : fact->task;
 
 	uintptr_t kind = (uintptr_t)map_get(&view->kind_by_source, (uint64_t)stretch->source);
 
-	stretch->kind = kind ? (enum holder_kind)(kind - 1) : KIND_UNKNOWN;
-	if (stretch->kind == KIND_WORK)
-		stretch->kind += MIN((unsigned)sqlite3_column_int(row, 4), 2);
+	stretch->kind = kind ? (enum holder_kind)(kind - 1) : HOLDER_UNKNOWN;
+	if (stretch->kind == HOLDER_WORK)
+		stretch->kind += MIN((unsigned)fact->level, 2);
 	return stretch->lane && stretch->start < stretch->end;
 }
 
-static int scan(struct overview *view, sqlite3 *db,
-		void (*take)(struct overview *view, struct lane_stretch *stretch,
-			     sqlite3_stmt *row),
+static int scan(struct overview *view,
+		void (*take)(struct overview *view, struct lane_stretch *stretch),
 		struct error *err)
 {
-	SCOPED_STATEMENT *rows = sql_prepare(
-		db, err,
-		"SELECT time_ns, duration_ns, cpu, source, level, task FROM _loaded_blocks AS b "
-		"CROSS JOIN timeline_facts AS f ON f.id BETWEEN b.first_id AND b.last_id "
-		"WHERE b.totals = 'timeline_totals' AND b.last_ns > %lld AND b.first_ns < %lld",
-		(long long)view->request->from, (long long)view->request->to);
 	struct lane_stretch stretch;
+	struct timeline_fact fact;
 	int status;
 
-	while ((status = sql_step(rows, err)) > 0)
-		if (read_stretch(view, rows, &stretch))
-			take(view, &stretch, rows);
+	fact_scan_start(view->facts, view->request->from, view->request->to);
+	while ((status = fact_scan_next(view->facts, &fact, err)) > 0)
+		if (read_stretch(view, &fact, &stretch))
+			take(view, &stretch);
 	return status;
 }
 
-static void add_to_bins(struct overview *view, struct lane_stretch *stretch, sqlite3_stmt *row)
+static void add_to_bins(struct overview *view, struct lane_stretch *stretch)
 {
 	int64_t at = stretch->start / view->bin_ns;
 
-	(void)row;
 	detail_count(&stretch->lane->detail, stretch->end);
-	view->has_known_holder |= stretch->kind != KIND_UNKNOWN;
+	view->has_known_holder |= stretch->kind != HOLDER_UNKNOWN;
 	for (int64_t start = stretch->start, end; start < stretch->end; start = end, at++) {
 		end = MIN(stretch->end, (at + 1) * view->bin_ns);
-		if (stretch->kind != KIND_UNKNOWN)
+		if (stretch->kind != HOLDER_UNKNOWN)
 			stretch->lane->bins[at].ns[stretch->kind] += end - start;
 	}
 }
@@ -258,7 +250,7 @@ static void offer_bins(struct overview *view)
 			offer_bin(view, &view->lanes.items[lane], at);
 }
 
-static void add_to_detail(struct overview *view, struct lane_stretch *stretch, sqlite3_stmt *row)
+static void add_to_detail(struct overview *view, struct lane_stretch *stretch)
 {
 	struct lane *lane = stretch->lane;
 
@@ -266,9 +258,8 @@ static void add_to_detail(struct overview *view, struct lane_stretch *stretch, s
 		return;
 
 	/* Naming the task under each irq would multiply the holders. */
-	bool has_task = stretch->kind == KIND_TASK || stretch->kind == KIND_WORK;
-	const int64_t key[] = { stretch->kind, stretch->source,
-				has_task ? sqlite3_column_int64(row, 5) : 0 };
+	bool has_task = stretch->kind == HOLDER_TASK || stretch->kind == HOLDER_WORK;
+	const int64_t key[] = { stretch->kind, stretch->source, has_task ? stretch->task : 0 };
 	struct interned *holder = intern(&view->holders, key, sizeof(key));
 
 	array_extend_to(&view->holder_keys, holder->id);
@@ -291,7 +282,7 @@ static void put_bins(const struct overview *view, const struct lane *lane, struc
 		int64_t ns = 0, shares = 0;
 
 		/* Rounding the running sum keeps a full bin full. */
-		for (int kind = 0; kind < KIND_UNKNOWN; kind++) {
+		for (int kind = 0; kind < HOLDER_UNKNOWN; kind++) {
 			int64_t before = shares;
 
 			ns += lane->bins[at].ns[kind];
@@ -365,6 +356,7 @@ static void overview_free(struct overview *view)
 		detail_free(&view->lanes.items[i].detail);
 		buffer_free(&view->lanes.items[i].rows);
 	}
+	fact_scan_close(view->facts);
 	free(view->lanes.items);
 	free(view->holder_keys.items);
 	map_free(&view->lane_by_cpu);
@@ -381,16 +373,17 @@ int timeline_put(struct datasets *out, sqlite3 *db, const struct timeline_reques
 				 .span = MAX(request->to - request->from, 1),
 				 .budget = request->most_stretches };
 
-	if (add_lanes(&view, db, err) < 0 || sort_sources(&view, db, err) < 0)
+	view.facts = fact_scan_open(db, "timeline_facts", err);
+	if (!view.facts || add_lanes(&view, db, err) < 0 || sort_sources(&view, db, err) < 0)
 		return -1;
 	mark_anchors(&view);
-	if (scan(&view, db, add_to_bins, err) < 0)
+	if (scan(&view, add_to_bins, err) < 0)
 		return -1;
 	if (!view.has_known_holder)
 		return 0;
 	offer_anchors(&view);
 	offer_bins(&view);
-	if (scan(&view, db, add_to_detail, err) < 0)
+	if (scan(&view, add_to_detail, err) < 0)
 		return -1;
 	put_lanes(out, &view);
 	return put_holders(out, &view, db, err);

@@ -28,6 +28,15 @@ place,holder,prio,ns,marked_ns
 4,,,10,0
 END
 
+run_all walks sql --csv "SELECT place, coalesce(name, comm) AS holder, ns, marked_ns, count
+	FROM _leading_holders('[[0, 120, 150, 1], [1, 150, 180], [5, 0, 10]]', 2)
+	LEFT JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task"
+expect_stdout <<'END'
+place,holder,ns,marked_ns,count
+1,b,30,0,1
+2,a,40,30,3
+END
+
 run_all walks sql --csv 'SELECT depth, wait NOT NULL AS is_wait, name
 	FROM wait_chain((SELECT min(id) FROM wait_facts), NULL) LEFT JOIN sources AS s ON s.id = source'
 printf '%s\n' 0,1, 1,0,NET_RX 2,0,eth0 | expect_columns depth,is_wait,name

@@ -299,8 +299,6 @@ static int run_html(struct invocation *call, struct error *err)
 		if (prepare_part(&job, i, err) < 0)
 			return -1;
 	needs_add_sql(&job.session.needs, TIMELINE_NEEDS);
-	/* The tasks' lanes take hundreds of excerpts from task_states. */
-	job.session.needs.seeks_always = true;
 	if (session_open(&job.session, NULL, err) < 0)
 		return -1;
 

@@ -7,10 +7,14 @@
 extern const struct table_function wait_chain;
 /* cpu_holders(legs) splits some CPU time among those who held the CPU, largest share first. */
 extern const struct table_function cpu_holders;
+/* _leading_holders(legs, most) does the same in at most so many rows. */
+extern const struct table_function leading_holders;
 /* critical_path(task, from_ns, to_ns) gives each moment of a window to the task that held it up. */
 extern const struct table_function critical_path;
-/* These serve the reports states and interruptions. lost_time.c describes them. */
+/* These serve the reports states and interruptions. sweeps/lost_time.c describes them. */
 extern const struct table_function wait_shares, interruptions;
+/* These serve states and the page. Each is described in the file of its name. */
+extern const struct table_function sleep_sums, task_facts;
 /* These serve diagnose. Each is described in the file of its name. */
 extern const struct table_function long_waits, interrupt_bursts, priority_spells;
 

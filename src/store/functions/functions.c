@@ -5,8 +5,11 @@
 #include "store/functions/definitions.h"
 
 const struct table_function *const table_functions[] = {
-	&wait_chain,	&cpu_holders, &generate_series,	 &wait_shares,	   &interruptions,
-	&critical_path, &long_waits,  &interrupt_bursts, &priority_spells, NULL
+	&wait_chain,  &cpu_holders,	 &generate_series,
+	&wait_shares, &interruptions,	 &critical_path,
+	&long_waits,  &interrupt_bursts, &priority_spells,
+	&sleep_sums,  &leading_holders,	 &task_facts,
+	NULL
 };
 
 #define SYMBOL_QUERY                                                                               \

@@ -57,6 +57,28 @@ bool table_next(struct table_call *call, sqlite3_stmt *query, void *row)
 	return status == SQLITE_ROW;
 }
 
+struct fact_scan *table_scan(struct table_call *call, const char *table, int64_t from, int64_t to)
+{
+	struct fact_scan **scan = &call->scans[schema_find_table(table)->fact_kind];
+	struct error err;
+
+	if (!*scan && !(*scan = fact_scan_open(table_of(call)->db, table, &err)))
+		table_call_fail(call, SQLITE_ERROR, err.message);
+	else
+		fact_scan_start(*scan, from, to);
+	return *scan;
+}
+
+bool table_next_fact(struct table_call *call, struct fact_scan *scan, void *fact)
+{
+	struct error err;
+	int status = call->status == SQLITE_OK ? fact_scan_next(scan, fact, &err) : 0;
+
+	if (status < 0)
+		table_call_fail(call, SQLITE_ERROR, err.message);
+	return status > 0;
+}
+
 static int connect_table(sqlite3 *db, void *data, int count, const char *const *words,
 			 sqlite3_vtab **result, char **message)
 {
@@ -133,9 +155,12 @@ static int close_call(sqlite3_vtab_cursor *cursor)
 
 	FOR_EACH_ENTRY(statement, &call->statements)
 		sqlite3_finalize(statement->value);
+	for (size_t i = 0; i < FACT_KINDS; i++)
+		fact_scan_close(call->scans[i]);
 	map_free(&call->statements);
 	map_free(&call->memo);
 	arena_free(&call->arena);
+	buffer_free(&call->kept);
 	buffer_free(&call->rows);
 	free(call);
 	return SQLITE_OK;

@@ -8,7 +8,7 @@
 #include "base/containers/arena.h"
 #include "base/containers/buffer.h"
 #include "base/containers/map.h"
-#include "store/sql.h"
+#include "store/scan/fact_scan.h"
 
 #define MOST_TABLE_ARGUMENTS 16
 
@@ -16,11 +16,13 @@
 struct table_call {
 	sqlite3_vtab_cursor cursor;
 	struct buffer rows; /* The function appends one int64_t a column. NO_VALUE is NULL. */
-	struct map memo;    /* The function may keep things here and in `arena` between calls. */
+	struct map memo;    /* The function may keep things in these three between calls. */
+	struct buffer kept;
 	struct arena arena;
 	void *unfinished; /* The function sets it while `resume` has more rows to give. */
 	int status;	  /* SQLITE_OK until something fails, and then ends the statement */
 	struct map statements;
+	struct fact_scan *scans[FACT_KINDS];
 	size_t row;
 	int64_t arguments[MOST_TABLE_ARGUMENTS]; /* for the hidden columns; `call` may set them */
 	int64_t rowid;
@@ -55,3 +57,8 @@ sqlite3_stmt *table_query(struct table_call *call, const char *sql, const int64_
 void table_call_fail(struct table_call *call, int status, const char *message);
 /* Reads the next row of @query, which may be NULL, as one int64_t a column. False means none. */
 bool table_next(struct table_call *call, sqlite3_stmt *query, void *row);
+
+/* Starts a pass as fact_scan_start() does, in place of any earlier one. NULL means a failure. */
+struct fact_scan *table_scan(struct table_call *call, const char *table, int64_t from, int64_t to);
+/* Reads the next fact of @scan, which may be NULL. False means none. */
+bool table_next_fact(struct table_call *call, struct fact_scan *scan, void *fact);

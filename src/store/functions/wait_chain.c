@@ -41,9 +41,6 @@ struct cause {
 	"NOT EXISTS (SELECT 1 FROM gaps WHERE cause NOT IN ('throttled', 'offline') "              \
 	"AND end_ns > f.time_ns AND start_ns < ?1)"
 
-/* No table has this many rows. */
-#define HIGHEST_ID (INT64_C(1) << 40)
-
 /* Gives the only column of the first row of @sql, or NO_VALUE. */
 static int64_t find(struct table_call *call, const char *sql, const int64_t *parameters)
 {

@@ -217,10 +217,13 @@ int narrow_views(const struct database *database, const struct selection *select
 		return 0;
 	if (schema_declare_views(db, err) < 0 || keep_users_names(database, needs, err) < 0)
 		return -1;
+	/* `blocks` refers to block_totals by rowid, which a view has only if it selects it. */
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		if (table->is_readable_in_part &&
-		    sql_run(db, err, "CREATE TEMP VIEW " LOADED_PREFIX "%s AS SELECT * FROM %s",
-			    table->name, table->name) < 0)
+		    sql_run(db, err, "CREATE TEMP VIEW " LOADED_PREFIX "%s AS SELECT *%s FROM %s",
+			    table->name,
+			    strcmp(table->name, "block_totals") ? "" : ", rowid AS rowid",
+			    table->name) < 0)
 			return -1;
 	if (!needs->everything && !needs->names_events && !needs->unresolved.size)
 		return 0;

@@ -11,14 +11,9 @@
 
 #define PAGE BTREE_PAGE_SIZE
 #define WRITE_SIZE (256U << 10)
-#define LEAF_TYPE 13
-#define LEAF_HEADER_SIZE 8
-#define INTERIOR_TYPE 5
-#define INTERIOR_HEADER_SIZE 12
 /* A parent gets this many children, or one more. At 15 bytes each, they fit even on page 1. */
 #define FANOUT 256
-/* The format fixes how much of a long row stays in its leaf. The rest goes to overflow pages. */
-#define MOST_LOCAL (PAGE - 35)
+/* At least this much of a long row stays in its leaf. */
 #define LEAST_LOCAL ((PAGE - 12) * 32 / 255 - 23)
 #define MOST_PAGES 0x3fffffffU
 
@@ -90,9 +85,9 @@ static void fill_interior(uint8_t *page, size_t offset, const struct child_page 
 		put_big_endian(cell, 4, children[i].number);
 		content_start -= size;
 		memcpy(page + content_start, cell, size);
-		put_big_endian(header + INTERIOR_HEADER_SIZE + 2 * i, 2, content_start);
+		put_big_endian(header + BTREE_INTERIOR_HEADER_SIZE + 2 * i, 2, content_start);
 	}
-	header[0] = INTERIOR_TYPE;
+	header[0] = BTREE_INTERIOR_TYPE;
 	put_big_endian(header + 3, 2, count - 1);
 	put_big_endian(header + 5, 2, content_start);
 	put_big_endian(header + 8, 4, children[count - 1].number);
@@ -125,9 +120,9 @@ static void add_child(struct btree *tree, size_t level, struct child_page child)
 static void close_leaf(struct btree *tree)
 {
 	uint8_t *page = tree->leaf;
-	size_t pointers_end = LEAF_HEADER_SIZE + 2 * tree->cell_count;
+	size_t pointers_end = BTREE_LEAF_HEADER_SIZE + 2 * tree->cell_count;
 
-	page[0] = LEAF_TYPE;
+	page[0] = BTREE_LEAF_TYPE;
 	put_big_endian(page + 3, 2, tree->cell_count);
 	put_big_endian(page + 5, 2, tree->content_start);
 	memset(page + pointers_end, 0, tree->content_start - pointers_end);
@@ -144,13 +139,14 @@ static void open_first_leaf(struct btree *tree)
 
 static inline uint8_t *new_cell(struct btree *tree, size_t size)
 {
-	if (tree->content_start < LEAF_HEADER_SIZE + 2 * (tree->cell_count + 1) + size)
+	if (tree->content_start < BTREE_LEAF_HEADER_SIZE + 2 * (tree->cell_count + 1) + size)
 		close_leaf(tree);
 	tree->content_start -= size;
 
 	uint16_t pointer = htobe16((uint16_t)tree->content_start);
 
-	memcpy(tree->leaf + LEAF_HEADER_SIZE + 2 * tree->cell_count++, &pointer, sizeof(pointer));
+	memcpy(tree->leaf + BTREE_LEAF_HEADER_SIZE + 2 * tree->cell_count++, &pointer,
+	       sizeof(pointer));
 	return tree->leaf + tree->content_start;
 }
 
@@ -187,9 +183,9 @@ static void append_long_row(struct btree *tree, int64_t rowid, const struct row 
 
 	size_t local = payload->size;
 
-	if (local > MOST_LOCAL)
+	if (local > BTREE_MOST_LOCAL)
 		local = LEAST_LOCAL + (payload->size - LEAST_LOCAL) % (PAGE - 4);
-	if (local > MOST_LOCAL)
+	if (local > BTREE_MOST_LOCAL)
 		local = LEAST_LOCAL;
 	head_size = varint_put(head, payload->size);
 	head_size += varint_put(head + head_size, (uint64_t)rowid);

@@ -25,6 +25,12 @@
 
 #define BTREE_PAGE_SIZE 4096
 #define BTREE_LEVELS 5
+#define BTREE_LEAF_TYPE 13
+#define BTREE_LEAF_HEADER_SIZE 8
+#define BTREE_INTERIOR_TYPE 5
+#define BTREE_INTERIOR_HEADER_SIZE 12
+/* A longer row goes on in overflow pages. */
+#define BTREE_MOST_LOCAL (BTREE_PAGE_SIZE - 35)
 /* SQLite locks the bytes at 1 GiB, so that page holds nothing. */
 #define BTREE_LOCK_PAGE ((1U << 30) / BTREE_PAGE_SIZE + 1)
 

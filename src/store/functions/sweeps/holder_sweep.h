@@ -34,8 +34,11 @@ struct holding {
 
 typedef void holding_taker(void *context, const struct sweep_leg *leg, const struct holding *part);
 
+/* This gives the `source` of the parts in which the CPU was idle. */
+#define IDLE_SOURCE_SQL "SELECT id FROM sources WHERE class = 'idle'"
+
 /* A table function that sweeps must name these among what it reads. */
-#define SWEEP_READS "_loaded_blocks, timeline_facts, sources, _throttles"
+#define SWEEP_READS SCAN_READS ", timeline_facts, sources, _throttles"
 /* It must also leave this key of its memo to the sweep. */
 #define SWEEP_MEMO_KEY (UINT64_C(1) << 63)
 

@@ -13,10 +13,9 @@
  */
 #include <stdlib.h>
 
-#include "base/containers/intern.h"
-#include "base/limits.h"
 #include "store/functions/definitions.h"
-#include "store/functions/holder_sweep.h"
+#include "store/functions/sweeps/choice.h"
+#include "store/functions/sweeps/holder_sweep.h"
 
 /* `holder` is the row in tasks if `kind` is HELD_BY_TASK, and else the row in sources, if any. */
 struct holder_key {
@@ -35,7 +34,7 @@ struct holder_tally {
 };
 
 struct tallies {
-	struct intern_set by_key;
+	struct map by_key; /* the place in `all`, plus one */
 	ARRAY(struct holder_tally) all;
 };
 
@@ -61,7 +60,7 @@ struct finder {
 
 static void tallies_free(struct tallies *tallies)
 {
-	intern_free(&tallies->by_key);
+	map_free(&tallies->by_key);
 	free(tallies->all.items);
 }
 
@@ -81,9 +80,14 @@ static void tally_part(void *context, const struct sweep_leg *leg, const struct 
 {
 	struct tallies *tallies = context;
 	const struct holder_key key = { leg->owner, part->kind, holder_of(part) };
-	size_t id = intern(&tallies->by_key, &key, sizeof(key))->id;
+	uint64_t packed =
+		(uint64_t)key.owner << 32 ^ (uint64_t)key.holder << 3 ^ (uint64_t)key.kind;
+	size_t id = (uintptr_t)map_get(&tallies->by_key, packed);
 
-	array_extend_to(&tallies->all, id);
+	if (!id) {
+		array_push(&tallies->all)->sum.key = key;
+		map_put(&tallies->by_key, packed, (void *)(uintptr_t)(id = tallies->all.count));
+	}
 
 	struct holder_tally *tally = &tallies->all.items[id - 1];
 	struct holder_sum *sum = &tally->sum;
@@ -93,7 +97,6 @@ static void tally_part(void *context, const struct sweep_leg *leg, const struct 
 		tally->latest_start = part->start;
 	}
 	tally->latest_end = part->end;
-	sum->key = key;
 	sum->total = (int64_t)((uint64_t)sum->total + (uint64_t)(part->end - part->start));
 	if (part->end - tally->latest_start > sum->max) {
 		sum->max = part->end - tally->latest_start;
@@ -101,30 +104,21 @@ static void tally_part(void *context, const struct sweep_leg *leg, const struct 
 	}
 }
 
-static sqlite3_stmt *query_of_tasks(struct table_call *call, const char *sql, sqlite3_value *tasks)
-{
-	sqlite3_stmt *query = table_query(call, sql, NULL);
-
-	if (query)
-		sqlite3_bind_value(query, 1, tasks);
-	return query;
-}
-
 static void share_waits(struct table_call *call, sqlite3_value **arguments)
 {
-	static const char sql[] =
-		"SELECT cpu, max(time_ns, from_ns), min(time_ns + duration_ns, to_ns), task, task "
-		"FROM selection, _absence_facts WHERE state = 0 AND time_ns < to_ns "
-		"AND time_ns + duration_ns > from_ns AND (all_cpus OR cpu IN selected_cpus) "
-		"AND task IN (SELECT value FROM json_each(?1))";
-	sqlite3_stmt *query = query_of_tasks(call, sql, arguments[0]);
+	SCOPED(choice_free) struct fact_choice choice = choice_read(call, arguments[0]);
 	SCOPED(scoped_free) leg_list legs = { 0 };
 	SCOPED(tallies_free) struct tallies tallies = { 0 };
-	struct sweep_leg leg = { 0 };
+	struct fact_scan *scan = table_scan(call, "_absence_facts", choice.from, choice.to);
+	struct absence_fact wait;
 
-	while (table_next(call, query, &leg))
-		if (leg.start >= 0)
-			*array_push(&legs) = leg;
+	while (table_next_fact(call, scan, &wait))
+		if (wait.state == ABSENCE_RUNNABLE && choice_has_task(&choice, wait.task) &&
+		    choice_has_cpu(&choice, wait.cpu))
+			*array_push(&legs) =
+				(struct sweep_leg){ wait.cpu, MAX(wait.time, choice.from),
+						    MIN(wait.time + wait.duration, choice.to),
+						    wait.task, wait.task };
 	holder_sweep(call, &legs, tally_part, &tallies);
 	for (size_t i = 0; i < tallies.all.count; i++)
 		buffer_put(&call->rows, &tallies.all.items[i].sum, sizeof(struct holder_sum));
@@ -154,27 +148,34 @@ static void take_stretch(void *context, const struct sweep_leg *leg, const struc
 }
 
 /* This looks a nanosecond beyond the window, to tell which interruptions go on there. */
-static void find_losses(struct table_call *call, struct finder *finder, sqlite3_value *tasks)
+static void find_losses(struct table_call *call, struct finder *finder,
+			const struct fact_choice *choice)
 {
-	static const char tasks_sql[] = "SELECT DISTINCT value FROM json_each(?1)";
-	static const char absences_sql[] =
-		"SELECT task, time_ns, time_ns + duration_ns, cpu, iif(state, -2, -1), NULL "
-		"FROM selection, _absence_facts WHERE state NOT BETWEEN 1 AND 5 AND time_ns <= "
-		"to_ns "
-		"AND time_ns + duration_ns >= from_ns AND task IN (SELECT value FROM "
-		"json_each(?1))";
-	sqlite3_stmt *query = query_of_tasks(call, tasks_sql, tasks);
 	SCOPED(scoped_free) leg_list legs = { 0 };
 	struct sweep_leg leg = { ANY_CPU, finder->from - 1, finder->to + 1, 0, 0 };
-	struct loss loss = { 0 };
+	struct absence_fact away;
 
-	for (; table_next(call, query, &leg.task); leg.owner++)
+	FOR_EACH_ENTRY(task, &choice->tasks) {
+		leg.task = (int64_t)task->key;
 		*array_push(&legs) = leg;
+		leg.owner++;
+	}
 	array_extend_to(&finder->cleans, 2 * legs.count);
 	holder_sweep(call, &legs, take_stretch, finder);
-	query = query_of_tasks(call, absences_sql, tasks);
-	while (table_next(call, query, &loss))
-		*array_push(&finder->losses) = loss;
+
+	struct fact_scan *scan = table_scan(call, "_absence_facts", leg.start, leg.end);
+
+	while (table_next_fact(call, scan, &away))
+		if ((away.state == ABSENCE_RUNNABLE || away.state > ABSENCE_ASLEEP) &&
+		    choice_has_task(choice, away.task))
+			*array_push(&finder->losses) =
+				(struct loss){ away.task,
+					       away.time,
+					       away.time + away.duration,
+					       away.cpu,
+					       away.state == ABSENCE_RUNNABLE ? LOST_WAITING
+									      : LOST_PERHAPS,
+					       NO_VALUE };
 }
 
 static int compare_losses(const void *left, const void *right)
@@ -263,18 +264,13 @@ static void name_causes(struct finder *finder, const struct tallies *tallies)
 
 static void find_interruptions(struct table_call *call, sqlite3_value **arguments)
 {
-	static const char sql[] =
-		"SELECT from_ns, to_ns, value FROM selection, meta WHERE key = 'last_ns'";
-	SCOPED(finder_free) struct finder finder = { 0 };
+	SCOPED(choice_free) struct fact_choice choice = choice_read(call, arguments[0]);
+	SCOPED(finder_free) struct finder finder = { .from = choice.from, .to = choice.to };
 	SCOPED(tallies_free) struct tallies tallies = { 0 };
 	SCOPED(scoped_free) leg_list legs = { 0 };
-	int64_t window[3] = { 0 };
 
-	table_next(call, table_query(call, sql, NULL), window);
-	finder.last = window[2];
-	finder.from = MAX(window[0], 0);
-	finder.to = MIN(window[1], LIMIT_TIME);
-	find_losses(call, &finder, arguments[0]);
+	table_next(call, table_query(call, "SELECT " SQL_META("last_ns"), NULL), &finder.last);
+	find_losses(call, &finder, &choice);
 	if (finder.losses.count)
 		qsort(finder.losses.items, finder.losses.count, sizeof(struct loss),
 		      compare_losses);

@@ -14,7 +14,8 @@
 #include <stdlib.h>
 
 #include "store/functions/definitions.h"
-#include "store/functions/holder_sweep.h"
+#include "store/functions/sweeps/choice.h"
+#include "store/functions/sweeps/holder_sweep.h"
 
 /* All that one sort of holder had, and the holder that had most of it. */
 struct holder_group {
@@ -89,50 +90,65 @@ static void add_part(void *context, const struct sweep_leg *leg, const struct ho
 		close_wait(open);
 }
 
-static void find_waits(struct table_call *call, int64_t least, leg_list *legs)
+static void add_wait(struct table_call *call, const struct fact_choice *choice, int64_t least,
+		     struct long_wait row)
 {
-	static const char sql[] =
+	row.start = MAX(row.start, choice->from);
+	row.end = MIN(row.end, choice->to);
+	row.tasks = row.interrupts = (struct holder_group){ 0, NO_VALUE, 0, NO_VALUE };
+	if (row.end > row.start && row.end - row.start >= least && choice_has_cpu(choice, row.cpu))
+		buffer_put(&call->rows, &row, sizeof(row));
+}
+
+static void find_waits(struct table_call *call, int64_t least)
+{
+	static const char timers_sql[] =
 		"WITH late AS MATERIALIZED (SELECT task, waker_cpu, time_ns AS end_ns, "
 		"time_ns - timer_lead_ns AS due_ns FROM wait_facts WHERE timer_lead_ns >= ?1), "
 		"slept AS MATERIALIZED (SELECT task, time_ns, time_ns + duration_ns AS end_ns "
-		"FROM _absence_facts WHERE state IN (1, 2) AND end_ns IN (SELECT end_ns FROM "
-		"late)) "
-		"SELECT task, cpu, max(start_ns, from_ns), min(end_ns, to_ns), is_timer "
-		"FROM selection, (SELECT task, cpu, time_ns AS start_ns, "
-		"time_ns + duration_ns AS end_ns, 0 AS is_timer "
-		"FROM _absence_facts WHERE duration_ns >= ?1 AND state = 0 UNION ALL "
+		"FROM _absence_facts WHERE state IN (1, 2) "
+		"AND end_ns IN (SELECT end_ns FROM late)) "
 		"SELECT task, waker_cpu, max(due_ns, coalesce(time_ns, due_ns)), end_ns, 1 "
-		"FROM late LEFT JOIN slept USING (task, end_ns)) "
-		"WHERE min(end_ns, to_ns) - max(start_ns, from_ns, 0) >= ?1 "
-		"AND (all_cpus OR cpu IN selected_cpus)";
-	const struct holder_group nobody = { 0, NO_VALUE, 0, NO_VALUE };
-	sqlite3_stmt *query = table_query(call, sql, &least);
-	struct long_wait row = { .tasks = nobody, .interrupts = nobody };
+		"FROM late LEFT JOIN slept USING (task, end_ns)";
+	SCOPED(choice_free) struct fact_choice choice = choice_read(call, NULL);
+	struct fact_scan *scan = table_scan(call, "_absence_facts", choice.from, choice.to);
+	struct absence_fact wait;
+	struct long_wait row = { 0 };
 
-	while (table_next(call, query, &row)) {
-		const struct sweep_leg leg = { row.cpu, row.start, row.end,
-					       row.is_timer ? NO_VALUE : row.task,
-					       (int64_t)legs->count };
+	while (table_next_fact(call, scan, &wait))
+		if (wait.state == ABSENCE_RUNNABLE && wait.duration >= least)
+			add_wait(call, &choice, least,
+				 (struct long_wait){ .task = wait.task,
+						     .cpu = wait.cpu,
+						     .start = wait.time,
+						     .end = wait.time + wait.duration });
 
-		if (row.start < 0)
-			continue;
-		*array_push(legs) = leg;
-		buffer_put(&call->rows, &row, sizeof(row));
-	}
+	sqlite3_stmt *timers = table_query(call, timers_sql, &least);
+
+	while (table_next(call, timers, &row))
+		add_wait(call, &choice, least, row);
 }
 
 static void sum_waits(struct table_call *call, sqlite3_value **arguments)
 {
-	static const char idle_sql[] = "SELECT id FROM sources WHERE class = 'idle'";
 	SCOPED(scoped_free) leg_list legs = { 0 };
 	struct wait_sums sums = { .idle = NO_VALUE };
 
-	table_next(call, table_query(call, idle_sql, NULL), &sums.idle);
-	find_waits(call, MAX(sql_value_integer(arguments[0]), 1), &legs);
+	table_next(call, table_query(call, IDLE_SOURCE_SQL, NULL), &sums.idle);
+	find_waits(call, MAX(sql_value_integer(arguments[0]), 1));
+
+	size_t count = call->rows.size / sizeof(*sums.rows);
+
 	sums.rows = (struct long_wait *)call->rows.data;
-	sums.open = allocate(legs.count, sizeof(*sums.open));
-	for (size_t i = 0; i < legs.count; i++)
-		sums.open[i].left_ns = legs.items[i].end - legs.items[i].start;
+	sums.open = allocate(count, sizeof(*sums.open));
+	for (size_t i = 0; i < count; i++) {
+		const struct long_wait *row = &sums.rows[i];
+
+		*array_push(&legs) =
+			(struct sweep_leg){ row->cpu, row->start, row->end,
+					    row->is_timer ? NO_VALUE : row->task, (int64_t)i };
+		sums.open[i].left_ns = row->end - row->start;
+	}
 	holder_sweep(call, &legs, add_part, &sums);
 	free(sums.open);
 }

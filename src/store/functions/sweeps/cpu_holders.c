@@ -4,17 +4,27 @@
  *
  *   CPU 0   A 100-130, irq 130-140, A 140-200        legs     CPU 0 120-150, CPU 1 150-190
  *   CPU 1   B 100-180, and then nothing              shares   B 30, A 20, irq 10, unknown 10
+ *
+ * cpu_holders() gives every share. _leading_holders() gives at most so many, of which the last
+ * stands for itself and all that follow it. It thus spares sorting the thousands of a long queue.
  */
 #include <stdlib.h>
 
 #include "store/functions/definitions.h"
-#include "store/functions/holder_sweep.h"
+#include "store/functions/sweeps/holder_sweep.h"
 
 /* A row of the result. The sums are unsigned so that a damaged database cannot overflow them. */
 struct share {
 	int64_t place, source, task, prio;
 	uint64_t ns, marked_ns;
 	int64_t is_throttle;
+};
+
+/* A row of _leading_holders(). It has `count` shares, and the idle task has `idle_ns` of them. */
+struct leading_share {
+	struct share share;
+	int64_t count;
+	uint64_t idle_ns;
 };
 
 /* While the shares are summed, a share's `place` is the `name_order` of its holder. */
@@ -116,7 +126,8 @@ static void rank_shares(struct share *shares, size_t count)
 		shares[i].place = (int64_t)i + 1;
 }
 
-static void split(struct table_call *call, sqlite3_value **arguments)
+/* Leaves the shares in the rows, in no order. */
+static void sum_shares(struct table_call *call, sqlite3_value *list)
 {
 	static const char sql[] =
 		"SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') AS start_ns, "
@@ -129,13 +140,62 @@ static void split(struct table_call *call, sqlite3_value **arguments)
 	if (!map_get(&call->memo, UNKNOWN_KEY))
 		list_holders(call);
 	if (query)
-		sqlite3_bind_value(query, 1, arguments[0]);
+		sqlite3_bind_value(query, 1, list);
 	while (table_next(call, query, &leg))
 		*array_push(&legs) = leg;
 	holder_sweep(call, &legs, add_part, call);
+}
+
+static void split(struct table_call *call, sqlite3_value **arguments)
+{
+	sum_shares(call, arguments[0]);
 	if (call->rows.size)
 		rank_shares((struct share *)call->rows.data,
 			    call->rows.size / sizeof(struct share));
+}
+
+/* Puts the @most largest of the shares first, in order. The others follow in none. */
+static void move_leaders_up(struct share *shares, size_t count, size_t most)
+{
+	for (size_t i = 1; i < count; i++) {
+		const struct share moving = shares[i];
+		size_t at = i;
+
+		for (size_t above = MIN(i, most);
+		     above && compare_shares(&moving, &shares[above - 1]) < 0; at = --above)
+			shares[at] = shares[above - 1];
+		shares[at] = moving;
+	}
+}
+
+static void split_leading(struct table_call *call, sqlite3_value **arguments)
+{
+	size_t most = (size_t)MAX(sqlite3_value_int(arguments[1]), 1);
+	struct leading_share row = { 0 };
+	int64_t idle = 0;
+
+	table_next(call, table_query(call, IDLE_SOURCE_SQL, NULL), &idle);
+	sum_shares(call, arguments[0]);
+
+	SCOPED(buffer_free) struct buffer all = call->rows;
+	struct share *shares = (struct share *)all.data;
+	size_t count = all.size / sizeof(*shares);
+
+	call->rows = (struct buffer){ 0 };
+	move_leaders_up(shares, count, most);
+	for (size_t i = 0; i < count; i++) {
+		if (i < most) {
+			row = (struct leading_share){ .share = shares[i] };
+			row.share.place = (int64_t)i + 1;
+		} else {
+			row.share.ns += shares[i].ns;
+			row.share.marked_ns += shares[i].marked_ns;
+		}
+		row.count++;
+		row.idle_ns += shares[i].source == idle ? shares[i].ns : 0;
+		if (i + 1 < most || i + 1 == count)
+			buffer_put(&call->rows, &row, sizeof(row));
+	}
 }
 
 const struct table_function cpu_holders = {
@@ -145,4 +205,14 @@ const struct table_function cpu_holders = {
 	.argument_count = 1,
 	.reads = "SELECT 1 FROM " SWEEP_READS,
 	.call = split,
+};
+
+const struct table_function leading_holders = {
+	.name = "_leading_holders",
+	.columns = "(place, source, task, prio, ns, marked_ns, is_throttle, count, idle_ns, "
+		   "legs HIDDEN, most HIDDEN)",
+	.row_size = sizeof(struct leading_share),
+	.argument_count = 2,
+	.reads = "SELECT 1 FROM " SWEEP_READS,
+	.call = split_leading,
 };

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 #include "store/functions/definitions.h"
+#include "store/functions/sweeps/choice.h"
 
 #define MOST_CREDIT_NS 10e6
 /* Entering and leaving an interrupt lies outside its events, and is most of what a storm costs. */
@@ -75,19 +76,21 @@ static void add_to_burst(struct table_call *call, struct burst_lane *lane,
 
 static void find_bursts(struct table_call *call, sqlite3_value **arguments)
 {
-	static const char sql[] =
-		"SELECT cpu, max(time_ns, from_ns), min(time_ns + duration_ns, to_ns), source "
-		"FROM selection CROSS JOIN _loaded_blocks CROSS JOIN timeline_facts "
-		"WHERE totals = 'timeline_totals' AND last_ns > from_ns AND first_ns < to_ns "
-		"AND id BETWEEN first_id AND last_id AND level > 0 "
-		"AND (all_cpus OR cpu IN selected_cpus)";
+	SCOPED(choice_free) struct fact_choice choice = choice_read(call, NULL);
 	double gain = 100 / MAX(sqlite3_value_double(arguments[0]), 1) - 1;
 	int64_t least = MAX(sql_value_integer(arguments[1]), 1);
-	sqlite3_stmt *query = table_query(call, sql, NULL);
-	struct interrupt_stretch stretch = { 0 };
+	struct fact_scan *scan = table_scan(call, "timeline_facts", choice.from, choice.to);
+	struct timeline_fact fact;
 	struct map lanes = { 0 };
 
-	while (table_next(call, query, &stretch)) {
+	while (table_next_fact(call, scan, &fact)) {
+		if (fact.level <= LEVEL_TASK || !choice_has_cpu(&choice, fact.cpu))
+			continue;
+
+		const struct interrupt_stretch stretch = {
+			fact.cpu, MAX(fact.time, choice.from),
+			MIN(fact.time + fact.duration, choice.to), fact.source
+		};
 		struct burst_lane *lane = find_or_make(call, &lanes, stretch.cpu, sizeof(*lane));
 
 		if (stretch.start < lane->open.end || stretch.end <= stretch.start)
@@ -120,6 +123,6 @@ const struct table_function interrupt_bursts = {
 		   "percent HIDDEN, least_ns HIDDEN)",
 	.row_size = sizeof(struct burst),
 	.argument_count = 2,
-	.reads = "SELECT 1 FROM _loaded_blocks, timeline_facts",
+	.reads = "SELECT 1 FROM timeline_facts, " SCAN_READS,
 	.call = find_bursts,
 };

@@ -15,15 +15,17 @@ struct priority_spell {
 
 static void find_spells(struct table_call *call, sqlite3_value **arguments)
 {
-	static const char sql[] =
-		"SELECT task, prio, time_ns, time_ns + duration_ns FROM timeline_facts "
-		"WHERE level = 0 AND prio NOT NULL AND task > 0";
-	sqlite3_stmt *query = table_query(call, sql, NULL);
-	struct priority_spell seen = { 0 };
+	struct fact_scan *scan = table_scan(call, "timeline_facts", -1, INT64_MAX);
+	struct timeline_fact stretch;
 	struct map spells = { 0 }; /* by task */
 
 	(void)arguments;
-	while (table_next(call, query, &seen)) {
+	while (table_next_fact(call, scan, &stretch)) {
+		if (stretch.level != LEVEL_TASK || stretch.prio == NO_VALUE || stretch.task <= 0)
+			continue;
+
+		struct priority_spell seen = { stretch.task, stretch.prio, stretch.time,
+					       stretch.time + stretch.duration };
 		struct priority_spell *spell = map_get(&spells, (uint64_t)seen.task);
 
 		if (!spell)
@@ -48,6 +50,6 @@ const struct table_function priority_spells = {
 	.name = "_priority_spells",
 	.columns = "(task, prio, since_ns, until_ns)",
 	.row_size = sizeof(struct priority_spell),
-	.reads = "SELECT 1 FROM timeline_facts",
+	.reads = "SELECT 1 FROM timeline_facts, " SCAN_READS,
 	.call = find_spells,
 };

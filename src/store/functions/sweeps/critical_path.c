@@ -22,7 +22,7 @@
 #include "base/containers/intern.h"
 #include "model/facts.h"
 #include "store/functions/definitions.h"
-#include "store/functions/holder_sweep.h"
+#include "store/functions/sweeps/holder_sweep.h"
 
 enum part_state {
 	PART_RUNNING,
@@ -60,6 +60,7 @@ struct away_index {
 	int64_t from, to;
 	size_t count;
 	const struct time_away *items;
+	int64_t tasks_read; /* by all calls, for their forks */
 };
 
 /* The path of `task` is still to be walked from `now` to `end`. */
@@ -101,45 +102,78 @@ static int compare_times_away(const void *left, const void *right)
 	return compare_pairs(a->task, b->task, a->end, b->end);
 }
 
-static void fill_index(struct table_call *call, struct away_index *index)
+static struct time_away time_away_of(const struct fact_scan *scan, const struct absence_fact *fact)
 {
-	static const char sql[] =
-		"SELECT task, time_ns, time_ns + duration_ns, id, state, cpu, syscall, cause_task, "
-		"time_ns + duration_ns - lead_ns, iif(lead_ns AND device IS NULL, waker, NULL), "
-		"source, stack, lead_ns NOT NULL, device NOT NULL "
-		"FROM _absence_facts WHERE time_ns < ?2 AND time_ns + duration_ns > ?1 UNION ALL "
-		"SELECT id, -1, fork_ns, NULL, ?3, NULL, NULL, parent, fork_ns, NULL, "
-		"NULL, NULL, 1, 0 FROM tasks "
-		"WHERE fork_ns > ?1 AND parent IN (SELECT id FROM tasks WHERE tid > 0)";
-	sqlite3_stmt *query =
-		table_query(call, sql, (int64_t[]){ index->from, index->to, ABSENCE_NEW });
-	SCOPED(scoped_free) ARRAY(struct time_away) found = { 0 };
-	struct time_away row = { 0 };
+	int64_t end = fact->time + fact->duration;
+	bool is_woken = fact->lead != NO_VALUE, is_disk = scan->text.bytes;
 
-	while (table_next(call, query, &row))
-		*array_push(&found) = row;
-	index->count = found.count;
-	if (!found.count)
-		return;
-	qsort(found.items, found.count, sizeof(row), compare_times_away);
-	index->items =
-		(const void *)arena_copy(&call->arena, found.items, found.count * sizeof(row));
+	return (struct time_away){
+		.task = fact->task,
+		.start = fact->time,
+		.end = end,
+		.id = scan->id,
+		.state = fact->state,
+		.cpu = fact->cpu,
+		.syscall = fact->syscall,
+		.cause_task = fact->cause_task,
+		.acted = is_woken ? (int64_t)((uint64_t)end - (uint64_t)fact->lead) : NO_VALUE,
+		.worker = is_woken && fact->lead && !is_disk ? fact->waker : NO_VALUE,
+		.source = fact->source,
+		.stack = fact->stack,
+		.is_woken = is_woken,
+		.is_disk = is_disk,
+	};
 }
 
-/* The first call reads only its window. Once another needs more, the whole trace is read. */
+static void fill_index(struct table_call *call, struct away_index *index)
+{
+	static const char forks_sql[] =
+		"SELECT id, -1, fork_ns, NULL, ?2, NULL, NULL, parent, fork_ns, NULL, "
+		"NULL, NULL, 1, 0 FROM tasks AS t "
+		"WHERE fork_ns > ?1 AND (SELECT tid FROM tasks WHERE id = t.parent) > 0";
+	sqlite3_stmt *forks = table_query(call, forks_sql, (int64_t[]){ index->from, ABSENCE_NEW });
+	struct fact_scan *scan = table_scan(call, "_absence_facts", index->from, index->to);
+	struct absence_fact fact;
+	struct time_away row = { 0 };
+
+	call->kept.size = 0;
+	while (table_next_fact(call, scan, &fact)) {
+		row = time_away_of(scan, &fact);
+		buffer_put(&call->kept, &row, sizeof(row));
+	}
+	while (table_next(call, forks, &row))
+		buffer_put(&call->kept, &row, sizeof(row));
+	index->items = (const struct time_away *)call->kept.data;
+	index->count = call->kept.size / sizeof(row);
+	if (index->count)
+		qsort(call->kept.data, index->count, sizeof(row), compare_times_away);
+}
+
+/*
+ * A call reads only its window, which keeps the memory small. Once the calls have together read as
+ * much as the whole trace has, the next reads all of that, and so is the last to read.
+ */
 static const struct away_index *index_for(struct table_call *call, int64_t from, int64_t to)
 {
+	static const char sizes_sql[] = "SELECT coalesce((SELECT max(id) FROM _absence_facts), 0), "
+					"coalesce((SELECT max(id) FROM tasks), 0)";
 	struct away_index *index = map_get(&call->memo, 0);
+	const struct fact_scan *scan = call->scans[FACT_ABSENCE];
+	struct {
+		int64_t absences, tasks;
+	} sizes = { 0 };
 
 	if (index && from >= index->from && to <= index->to)
 		return index;
-	if (index) {
-		from = -1;
-		to = INT64_MAX;
-	}
-	index = arena_alloc(&call->arena, sizeof(*index));
-	*index = (struct away_index){ .from = from, .to = to };
-	map_put(&call->memo, 0, index);
+	if (!index)
+		map_put(&call->memo, 0, index = arena_alloc(&call->arena, sizeof(*index)));
+	table_next(call, table_query(call, sizes_sql, NULL), &sizes);
+
+	bool reads_all = scan && scan->work + index->tasks_read > sizes.absences;
+
+	index->from = reads_all ? -1 : from;
+	index->to = reads_all ? INT64_MAX : to;
+	index->tasks_read += MIN(sizes.tasks, HIGHEST_ID);
 	fill_index(call, index);
 	return index;
 }

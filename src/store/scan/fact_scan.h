@@ -1,0 +1,55 @@
+/*
+ * A scan gives C the stored facts of some time, as the structs of model/facts.h and in the order of
+ * their ids. It serves the timeline and the absences, whose rows all have a start and a duration.
+ *
+ * It reads only the blocks that overlap the time. A trace of many tasks has large blocks, so the
+ * scan notes the times of each small batch that it has read, and later passes skip by those.
+ */
+#pragma once
+
+#include "store/scan/page_reader.h"
+
+/* Some consecutive facts, with their earliest start and their latest end. */
+struct fact_batch {
+	int64_t last_id, first_ns, last_ns;
+};
+
+struct scanned_block {
+	int64_t first_id;
+	struct fact_batch whole;
+	ARRAY(struct fact_batch) batches; /* its first ones, as far as they have been read */
+};
+
+struct fact_scan {
+	/* These describe the fact that was last given. */
+	int64_t id;
+	struct row_text text;
+	int64_t work; /* about how many facts all passes have read */
+
+	const struct schema_table *table;
+	struct page_reader pages;
+	sqlite3_stmt *rows; /* It reads from the row that `pages` declined to the batch's end. */
+	bool is_in_rows;
+	ARRAY(struct scanned_block) blocks;
+	int64_t from, to;
+	size_t block, batches_begun;
+	struct fact_batch batch; /* the one being read */
+};
+
+/* No table has this many rows. */
+#define HIGHEST_ID (INT64_C(1) << 40)
+
+/* The SQL that will use a scan must name this besides the table, so that it is loaded. */
+#define SCAN_READS "_loaded_blocks"
+
+/* Gives NULL after a failure. @table is timeline_facts or _absence_facts. */
+struct fact_scan *fact_scan_open(sqlite3 *db, const char *table, struct error *err);
+/* Begins a pass over the facts that end after @from and start before @to. */
+void fact_scan_start(struct fact_scan *scan, int64_t from, int64_t to);
+/*
+ * Fills the integers of @fact and gives 1, or gives 0 at the end, or -1. A fact whose start or
+ * duration is negative or beyond LIMIT_TIME is passed over, since only a damaged file has one.
+ */
+int fact_scan_next(struct fact_scan *scan, void *fact, struct error *err);
+/* @scan may be NULL. */
+void fact_scan_close(struct fact_scan *scan);
