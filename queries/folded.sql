@@ -39,7 +39,7 @@ WITH chained AS MATERIALIZED (
   UNION ALL SELECT task, source, stack, ns FROM chained
 )
 SELECT t.comm, stack, NULL AS place, iif(class = 'task', NULL, replace(s.label, ';', ':')) AS leaf,
-  sum(ns) AS weight
+  wide_sum(ns) AS weight
 FROM shares JOIN sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
 WHERE (class = 'task' OR (class NOT IN ('idle', 'unknown') AND self_known))
   AND ((coalesce(:tid, :pid) IS NULL AND :name IS NULL) OR task IN chosen)
@@ -49,7 +49,7 @@ GROUP BY t.comm, source, stack;
 --: [by_offcpu] setup
 CREATE TEMP VIEW weights AS
 SELECT (SELECT comm FROM aliases WHERE id = prev_alias) AS comm, stack, NULL AS place,
-  '[' || prev_state || ']' AS leaf, sum(off_ns) AS weight
+  '[' || prev_state || ']' AS leaf, wide_sum(off_ns) AS weight
 FROM selection AS w, (
   SELECT *, lead(wait_ns) OVER (PARTITION BY prev_task ORDER BY id) AS off_ns FROM switch_facts
   WHERE prev_tid > 0 AND prev_task IN chosen
@@ -120,7 +120,7 @@ WITH whole AS MATERIALIZED (
 SELECT replace(coalesce(nullif(comm, ''), '[unknown]'), ';', ':')
     || coalesce(whole.path, ';' || (SELECT frame FROM frames WHERE id = place), '')
     || coalesce(';' || leaf, '') AS folded,
-  sum(weight) AS weight
+  wide_sum(weight) AS weight
 FROM weights LEFT JOIN whole USING (stack)
 WHERE weight > 0
 GROUP BY folded ORDER BY folded;

@@ -70,10 +70,11 @@ WITH chosen AS (
 ),
 --: [!process] begin
 sums AS (
-  SELECT coalesce(name, CAST(num AS TEXT)) AS name, num AS opcode, sum(count) AS count, sum(total_ns) AS total_ns,
-    min(min_ns) AS min_ns, max(max_ns) AS max_ns, sum(total_ns) / sum(count) AS avg_ns, sum(incomplete) AS incomplete,
-    class, start_ns, coalesce(name, num) || iif(class = 'hcall', '', ' (host)') AS _label, NULL AS _pid,
-    sum(total_ns * is_work) AS _work_ns, max(max_ns * is_work) AS _peak_ns
+  SELECT coalesce(name, CAST(num AS TEXT)) AS name, num AS opcode, sum(count) AS count, wide_sum(total_ns) AS total_ns,
+    min(min_ns) AS min_ns, max(max_ns) AS max_ns, CAST(wide_sum(total_ns) / sum(count) AS INTEGER) AS avg_ns,
+    sum(incomplete) AS incomplete, class, start_ns,
+    coalesce(name, num) || iif(class = 'hcall', '', ' (host)') AS _label, NULL AS _pid,
+    wide_sum(total_ns * is_work) AS _work_ns, max(max_ns * is_work) AS _peak_ns
   FROM chosen GROUP BY start_ns, source
 ),
 --: [process] begin
@@ -87,14 +88,15 @@ leaders AS MATERIALIZED (
 ), sums AS (
   SELECT *, printf('%-6s %s', pid, coalesce(comm, '[unknown]')) AS _label, pid AS _pid FROM (
     SELECT pid, iif(pid = 0, 'swapper', (SELECT comm FROM tasks WHERE id = leader)) AS comm, sum(count) AS count,
-      sum(total_ns) AS total_ns, min(min_ns) AS min_ns, max(max_ns) AS max_ns, sum(total_ns) / sum(count) AS avg_ns,
-      sum(incomplete) AS incomplete, start_ns, sum(total_ns * is_work) AS _work_ns, max(max_ns * is_work) AS _peak_ns
+      wide_sum(total_ns) AS total_ns, min(min_ns) AS min_ns, max(max_ns) AS max_ns,
+      CAST(wide_sum(total_ns) / sum(count) AS INTEGER) AS avg_ns, sum(incomplete) AS incomplete, start_ns,
+      wide_sum(total_ns * is_work) AS _work_ns, max(max_ns * is_work) AS _peak_ns
     FROM chosen LEFT JOIN leaders USING (task) GROUP BY start_ns, leader)
 ),
 --: end
 ranked AS (
   SELECT *, row_number() OVER (PARTITION BY start_ns ORDER BY /*sort*/ count DESC /*end*/, _pid, _label) AS _rank,
-    sum(_work_ns) OVER () AS _all_work_ns, max(_peak_ns) OVER () AS _longest_ns
+    wide_sum(_work_ns) OVER () AS _all_work_ns, max(_peak_ns) OVER () AS _longest_ns
   FROM sums WHERE count > 0
 )
 SELECT *, 1.0 * total_ns / count AS _exact_avg_ns FROM ranked

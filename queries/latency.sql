@@ -49,7 +49,7 @@ ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.cl
 --: row "  Total count            : {count:9}\n"
 --: row "  Total delay     (msec) : {total_ns:9ms}\n"
 --: row "  Total time span (msec) : {span_ns:9ms}\n \R128\n\n"
-SELECT coalesce(sum(count), 0) AS count, coalesce(sum(total_ns), 0) AS total_ns,
+SELECT coalesce(sum(count), 0) AS count, coalesce(wide_sum(total_ns), 0) AS total_ns,
   coalesce(max(last_ns) - min(first_ns), 0) AS span_ns
 FROM delay_totals JOIN sources AS s ON s.id = source
 WHERE class_matches(s.class)
@@ -73,7 +73,7 @@ SELECT 'no whole delay lies in the selection' FROM left_out WHERE NOT count AND 
 --: include parts/symbol-hint
 
 --: headline
-SELECT 'Mean delay', sum(total_ns) / sum(count), 'ns', 100000, NULL FROM reported
+SELECT 'Mean delay', wide_sum(total_ns) / sum(count), 'ns', 100000, NULL FROM reported
 UNION ALL
 SELECT 'Longest delay', max(max_ns), 'ns', 1000000, name FROM reported
 UNION ALL

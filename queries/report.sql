@@ -64,11 +64,14 @@ WITH owners AS (
   SELECT *, max(max_ns) OVER (PARTITION BY source, place, owner, errno) AS peak_ns FROM keyed
 ), sums AS (
   SELECT source, place, nullif(place, 'all') AS cpu, owner, tid, pid, comm, cgroup, errno,
-    sum(count) AS count, sum(total_ns) AS total_ns, iif(count(self_ns) = count(*), sum(self_ns), NULL) AS self_ns,
+    sum(count) AS count, wide_sum(total_ns) AS total_ns,
+    iif(count(self_ns) = count(*), wide_sum(self_ns), NULL) AS self_ns,
     peak_ns AS max_ns, min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns,
     sum(incomplete) AS incomplete, sum(count * tag) FILTER (WHERE tag >= 0) AS handled,
-    coalesce(sum(count) FILTER (WHERE tag < 0), 0) AS errors, sum(total_ns) / sum(count) AS avg_ns,
-    sum(sum(count)) OVER (PARTITION BY owner) AS owner_count, sum(sum(total_ns)) OVER (PARTITION BY owner) AS owner_ns
+    coalesce(sum(count) FILTER (WHERE tag < 0), 0) AS errors,
+    CAST(wide_sum(total_ns) / sum(count) AS INTEGER) AS avg_ns,
+    sum(sum(count)) OVER (PARTITION BY owner) AS owner_count,
+    wide_sum(wide_sum(total_ns)) OVER (PARTITION BY owner) AS owner_ns
   FROM parts GROUP BY source, place, owner, errno
 )
 SELECT s.class, s.name, s.num, cpu, count, total_ns, iif(s.self_known, self_ns, NULL) AS self_ns,
@@ -97,8 +100,8 @@ ORDER BY owner_ns DESC, owner,
 --: row "  Total count            : {count:9}\n"
 --: row "  Total runtime   (msec) : {total_ns:9ms} ({percent:f3}% of one CPU)\n"
 --: row "  Total time span (msec) : {span_ns:9ms}\n \R128\n\n"
-SELECT coalesce(sum(count), 0) AS count, coalesce(sum(total_ns), 0) AS total_ns,
-  coalesce(100.0 * sum(total_ns) / (max(last_ns) - min(first_ns)), 0.0) AS percent,
+SELECT coalesce(sum(count), 0) AS count, coalesce(wide_sum(total_ns), 0) AS total_ns,
+  coalesce(100.0 * wide_sum(total_ns) / (max(last_ns) - min(first_ns)), 0.0) AS percent,
   coalesce(max(last_ns) - min(first_ns), 0) AS span_ns
 FROM chosen_totals WHERE :by IS NOT 'errno' OR tag < 0;
 
@@ -115,14 +118,15 @@ FROM chosen_totals JOIN tasks AS t ON t.id = task WHERE pid IS NULL LIMIT 1;
 
 -- A runtime cannot stand in for an unknown self time, since it includes sleep and what interrupted it.
 --: [!shows_spans] headline
-WITH sums AS (SELECT name, sum(self_ns) AS ns FROM reported GROUP BY class, name)
-SELECT 'Kernel work, as a share of CPU time', 100.0 * (SELECT iif(count(*), sum(ns), 0) FROM sums) / cpu_ns, '%', 1,
+WITH sums AS (SELECT name, wide_sum(self_ns) AS ns FROM reported GROUP BY class, name)
+SELECT 'Kernel work, as a share of CPU time',
+  100.0 * (SELECT iif(count(*), wide_sum(ns), 0) FROM sums) / cpu_ns, '%', 1,
   (SELECT 'most in ' || name FROM sums ORDER BY ns DESC, name LIMIT 1)
     || iif(EXISTS (SELECT 1 FROM reported WHERE self_ns IS NULL), ', without work whose time on a CPU is unknown', '')
 FROM scale;
 
 --: [shows_spans] headline
-SELECT 'Mean length', sum(total_ns) / sum(count), 'ns', 10000, NULL FROM reported;
+SELECT 'Mean length', wide_sum(total_ns) / sum(count), 'ns', 10000, NULL FROM reported;
 
 --: headline
 SELECT 'Longest', max(max_ns), 'ns', 1000000, name FROM reported

@@ -82,9 +82,11 @@ WITH stays AS (
   WHERE NOT is_charged AND NOT EXISTS (SELECT 1 FROM meta WHERE key = 'lacks_switch_ins' AND value)
 ), sums AS (
   -- With one max(), SQLite takes the bare columns from a row that has the maximum.
-  SELECT cgroup, task, sum(runtime_ns) AS runtime_ns, sum(count) AS count, sum(total_ns) / sum(count) AS avg_ns,
-    max(max_ns) AS max_ns, max_start_ns, sum(total_ns) AS total_ns
-  FROM chosen GROUP BY cgroup HAVING sum(count) > 0 OR :first_interval_ns NOT NULL AND NOT :text AND sum(runtime_ns) > 0
+  SELECT cgroup, task, wide_sum(runtime_ns) AS runtime_ns, sum(count) AS count,
+    CAST(wide_sum(total_ns) / sum(count) AS INTEGER) AS avg_ns, max(max_ns) AS max_ns, max_start_ns,
+    wide_sum(total_ns) AS total_ns
+  FROM chosen GROUP BY cgroup
+  HAVING sum(count) > 0 OR :first_interval_ns NOT NULL AND NOT :text AND wide_sum(runtime_ns) > 0
 )
 SELECT cgroup, tid, comm, runtime_ns, count, avg_ns, max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns,
   total_ns, pid, printf('%s:%d', comm, tid) AS _label, coalesce(cgroup, 'unknown') AS _cgroup
@@ -94,13 +96,13 @@ WITH chosen AS (
   SELECT *, iif(:text AND :pids IS NULL, coalesce(comm, task), task) AS key FROM task_delays
   WHERE name_matches(comm, tid) AND task_matches(pid, tid)
 ), sums AS (
-  SELECT min(tid) AS tid, comm, sum(runtime_ns) AS runtime_ns, sum(count) AS count,
-    sum(total_ns) / sum(count) AS avg_ns, peak_ns AS max_ns,
-    min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns, sum(total_ns) AS total_ns,
+  SELECT min(tid) AS tid, comm, wide_sum(runtime_ns) AS runtime_ns, sum(count) AS count,
+    CAST(wide_sum(total_ns) / sum(count) AS INTEGER) AS avg_ns, peak_ns AS max_ns,
+    min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns, wide_sum(total_ns) AS total_ns,
     min(pid) AS pid, count(*) AS tasks
   FROM (SELECT *, max(max_ns) OVER (PARTITION BY key) AS peak_ns FROM chosen)
   -- A task may run through an interval without a delay, and the runtimes of a series must add up.
-  GROUP BY key HAVING sum(count) > 0 OR :first_interval_ns NOT NULL AND NOT :text AND sum(runtime_ns) > 0
+  GROUP BY key HAVING sum(count) > 0 OR :first_interval_ns NOT NULL AND NOT :text AND wide_sum(runtime_ns) > 0
 )
 SELECT tid, comm, runtime_ns, count, avg_ns, max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns,
   total_ns, pid, printf(iif(tasks > 1, '%s:(%d)', '%s:%d'), comm, iif(tasks > 1, tasks, tid)) AS _label
@@ -110,7 +112,7 @@ ORDER BY /*sort*/ avg_ns DESC, max_ns DESC, count DESC, runtime_ns DESC /*end*/,
 
 --: text
 --: row " \R138\n  TOTAL:                  | {runtime_ns:14auto} | {count:8} |\n \R54\n\n"
-SELECT iif(count(*), sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
+SELECT iif(count(*), wide_sum(runtime_ns), 0) AS runtime_ns, coalesce(sum(count), 0) AS count FROM task_delays
 WHERE name_matches(comm, tid) AND task_matches(pid, tid);
 
 --: include runs/pasted-window
@@ -134,6 +136,6 @@ WHERE NOT EXISTS (SELECT 1 FROM charge_totals)
 --: include parts/task-notes
 
 --: headline
-SELECT 'Mean wait for a CPU', sum(total_ns) / sum(count), 'ns', 100000, NULL FROM reported
+SELECT 'Mean wait for a CPU', wide_sum(total_ns) / sum(count), 'ns', 100000, NULL FROM reported
 UNION ALL
 SELECT 'Longest wait', max(max_ns), 'ns', 1000000, comm FROM reported;

@@ -138,7 +138,7 @@ FROM selection WHERE NOT all_cpus;
 
 --: headline
 SELECT 'Waiting for a CPU, as a share of the time that tasks wanted one',
-  100 * total(total_ns) FILTER (WHERE state = 'runnable') / sum(total_ns), '%', 10, NULL
+  100 * total(total_ns) FILTER (WHERE state = 'runnable') / wide_sum(total_ns), '%', 10, NULL
 FROM shares WHERE state IN ('running', 'interrupted', 'runnable')
 UNION ALL
 SELECT 'Longest blocked', max(max_ns), 'ns', 10000000, (SELECT comm FROM tasks WHERE id = task)

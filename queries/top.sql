@@ -58,14 +58,14 @@ GROUP BY cpu;
 
 --: [!per_cpu] text
 --: row "\nTotal  : {covered_ns:10ms} ms, {cpus} cpus\n"
-SELECT sum(covered_ns * trusted) AS covered_ns, count(*) AS cpus FROM cpu_times;
+SELECT wide_sum(covered_ns * trusted) AS covered_ns, count(*) AS cpus FROM cpu_times;
 
 -- Without the idle time, the shares would say nothing of the machine.
 --: [!per_cpu] text
 --: row "%Cpu(s): {idle:6f2}% id, {irq:6f2}% hi, {softirq:6f2}% si\n"
-SELECT 100.0 * sum(idle_ns * trusted) / sum(covered_ns) AS idle,
-  100.0 * sum(irq_ns * trusted) / sum(covered_ns) AS irq,
-  100.0 * sum(softirq_ns * trusted) / sum(covered_ns) AS softirq
+SELECT 100.0 * wide_sum(idle_ns * trusted) / wide_sum(covered_ns) AS idle,
+  100.0 * wide_sum(irq_ns * trusted) / wide_sum(covered_ns) AS irq,
+  100.0 * wide_sum(softirq_ns * trusted) / wide_sum(covered_ns) AS softirq
 FROM cpu_times WHERE idle_ns NOT NULL GROUP BY 'all';
 
 -- As in perf, the figure in the brackets is the tasks' share. The bar goes on with h for hard irqs and s for softirqs.
@@ -123,7 +123,7 @@ WITH parts AS (
     AND (all_cpus OR cpu IN selected_cpus)
 ), sums AS (
   SELECT cgroup, count(DISTINCT task) AS tasks, max(covered_ns) AS window_ns,
-    iif((SELECT value FROM meta WHERE key = 'skewed'), NULL, sum(ns)) AS runtime_ns
+    iif((SELECT value FROM meta WHERE key = 'skewed'), NULL, wide_sum(ns)) AS runtime_ns
   FROM parts JOIN covered USING (cpu) GROUP BY cgroup
 )
 SELECT cgroup, tasks, runtime_ns, CAST(10000.0 * runtime_ns / window_ns AS INTEGER) / 100.0 AS cpu_percent,
@@ -139,7 +139,7 @@ FROM cpu_times ORDER BY cpu;
 
 --: note
 SELECT printf('%.3f ms of CPU time is left out, since the trace does not show who held it', ns / 1e6)
-FROM (SELECT sum(unknown_ns * trusted) AS ns FROM cpu_times) WHERE ns
+FROM (SELECT wide_sum(unknown_ns * trusted) AS ns FROM cpu_times) WHERE ns
 UNION ALL
 SELECT printf('%d of the machine''s %d CPUs have no event and are left out: '
   || 'they may be offline, unrecorded, idle, or running one task with no tick',
@@ -155,7 +155,7 @@ FROM classes WHERE name IN ('irq', 'softirq') AND NOT has_runs GROUP BY has_runs
 
 --: [!per_cpu !by=cgroup] headline
 SELECT 'Tasks, as a share of CPU time',
-  100.0 * (SELECT iif(count(*), sum(runtime_ns), 0) FROM reported WHERE tid > 0) / cpu_ns, '%', 10,
+  100.0 * (SELECT iif(count(*), wide_sum(runtime_ns), 0) FROM reported WHERE tid > 0) / cpu_ns, '%', 10,
   (SELECT 'most in ' || comm FROM reported WHERE tid > 0 ORDER BY runtime_ns DESC, tid LIMIT 1)
 FROM scale;
 

@@ -7,7 +7,7 @@
 CREATE TEMP VIEW IF NOT EXISTS scale AS
 SELECT cpu_ns, 1.0 * cpu_ns / cpus AS window_ns, 100 - 100.0 * cpu_ns / (cpus * whole_ns) AS unseen_percent
 FROM (
-  SELECT nullif(sum(covered_ns), 0) AS cpu_ns, count(*) AS cpus FROM covered
+  SELECT nullif(wide_sum(covered_ns), 0) AS cpu_ns, count(*) AS cpus FROM covered
   WHERE cpu NOT NULL OR NOT EXISTS (SELECT 1 FROM selected_cpus)
 ), (
   SELECT min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))

@@ -29,7 +29,7 @@ SELECT printf('the trace does not show %s. Record that with: kwork-record -k all
 FROM hints WHERE is_wanted AND class NOT IN (SELECT name FROM classes WHERE has_runs) GROUP BY 'all';
 
 SELECT printf('for %s of the path%s the trace does not show what a task did, so nobody is blamed for that time',
-  format_duration(sum(total_ns)), iif((SELECT count(*) FROM paths) > 1, 's', ''))
+  format_duration(wide_sum(total_ns)), iif((SELECT count(*) FROM paths) > 1, 's', ''))
 FROM path_shares WHERE state = 'unknown' AND cause_class = 'unknown' GROUP BY 'all';
 
 --: setup

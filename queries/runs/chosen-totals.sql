@@ -49,9 +49,9 @@ SELECT source, iif(:by IS 'holder', holder, c.task) AS task, cpu, tag,
 --: [!by=cgroup] begin
   NULL AS cgroup,
 --: end
-  count(whole_ns) AS count, coalesce(sum(whole_ns - coalesce(repeated_ns, 0)), 0) AS total_ns,
-  iif(count(self_ns + whole_ns) = count(whole_ns), coalesce(sum(self_ns) FILTER (WHERE whole_ns NOT NULL), 0), NULL)
-    AS self_ns,
+  count(whole_ns) AS count, coalesce(wide_sum(whole_ns - coalesce(repeated_ns, 0)), 0) AS total_ns,
+  iif(count(self_ns + whole_ns) = count(whole_ns),
+    coalesce(wide_sum(self_ns) FILTER (WHERE whole_ns NOT NULL), 0), NULL) AS self_ns,
   max(whole_ns) AS max_ns, time_ns AS max_start_ns,
 --: [with_summary] begin
   (SELECT min(time_ns) FROM chosen WHERE whole_ns NOT NULL) AS first_ns,

@@ -81,6 +81,26 @@ static int run_statement(const struct runner *runner, const struct section *sect
 	return status;
 }
 
+/* SQLite says no more than this of a sum() that passes 2^63. */
+#define OVERFLOW_MESSAGE "integer overflow"
+
+static void explain_overflow(sqlite3 *db, struct error *err)
+{
+	struct error ignored;
+	SCOPED_STATEMENT *advice = sql_prepare(
+		db, &ignored,
+		"SELECT printf('the trace spans %%s, so a sum over its CPUs or tasks may pass 2^63 "
+		"ns. Choose a part with --time, or in SQL use wide_sum()', iif(ns < 1e17, "
+		"format_duration(ns), printf('%%.0f years', ns / 3.15576e16))) "
+		"FROM (SELECT %s - %s AS ns) "
+		"WHERE 1.0 * ns * ((SELECT count(*) FROM tasks) + (SELECT count(*) FROM cpus)) > "
+		"9e18",
+		SQL_META("last_ns"), SQL_META("first_ns"));
+
+	if (sql_step(advice, &ignored) > 0)
+		error_format(err, OVERFLOW_MESSAGE "; %s", sql_text(advice, 0));
+}
+
 static int run_section(const struct runner *runner, const struct section *section,
 		       struct error *err)
 {
@@ -98,6 +118,8 @@ static int run_section(const struct runner *runner, const struct section *sectio
 			status = run_statement(runner, section, statement, err);
 		sqlite3_finalize(statement);
 	}
+	if (status < 0 && !strcmp(err->message, OVERFLOW_MESSAGE))
+		explain_overflow(runner->db, err);
 	return status < 0 && section->path ? error_prefix(err, "%s", section->path) : status;
 }
 

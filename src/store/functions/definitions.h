@@ -37,11 +37,12 @@ struct spread {
 };
 
 extern const struct aggregate percentile_aggregate, spread_aggregate, correlation_aggregate;
+extern const struct aggregate wide_sum_aggregate;
 
 sql_function_call regexp_match;
 
 /* These put numbers into words, for reports that write sentences. sqlite3_free() frees them. */
-char *word_duration(int64_t ns);
+char *word_duration(double ns);
 char *word_time(int64_t ns);
 char *word_priority(int64_t priority);
 /* This one gives NULL if @result is no error. */

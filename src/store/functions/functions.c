@@ -1,5 +1,6 @@
 #include "store/functions/functions.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "store/functions/definitions.h"
@@ -71,7 +72,17 @@ static void ksym(sqlite3_context *context, int count, sqlite3_value **arguments)
 			    -1, sqlite3_free);
 }
 
-/* The function's user data is one of the word_ functions. */
+/* This takes a real number too, since a wide_sum() may be one. */
+static void format_duration(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+	(void)count;
+	if (sqlite3_value_type(arguments[0]) != SQLITE_NULL)
+		sqlite3_result_text(context,
+				    word_duration(trunc(sqlite3_value_double(arguments[0]))), -1,
+				    sqlite3_free);
+}
+
+/* The function's user data is one of the other word_ functions. */
 static void give_words(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
 	char *(*word)(int64_t) = (char *(*)(int64_t))sqlite3_user_data(context);
@@ -104,10 +115,11 @@ void functions_register(sqlite3 *db, const struct symtab *symbols)
 		{ "stddev_pop", 1, &of_all, .aggregate = &spread_aggregate },
 		{ "variance", 1, &squared, .aggregate = &spread_aggregate },
 		{ "corr", 2, .aggregate = &correlation_aggregate },
+		{ "wide_sum", 1, .aggregate = &wide_sum_aggregate },
 		{ "distributions", 5, .aggregate = &distributions },
 		{ "regexp", 2, .call = regexp_match },
 		{ "ksym", 1, symbols, .call = ksym },
-		{ "format_duration", 1, (const void *)word_duration, .call = give_words },
+		{ "format_duration", 1, .call = format_duration },
 		{ "format_time", 1, (const void *)word_time, .call = give_words },
 		{ "format_errno", 1, (const void *)word_errno, .call = give_words },
 		{ "format_priority", 1, (const void *)word_priority, .call = give_words },

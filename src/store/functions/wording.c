@@ -7,17 +7,17 @@
 #define FIRST_NORMAL_PRIORITY 100
 #define NICE_0_PRIORITY 120
 
-char *word_duration(int64_t ns)
+char *word_duration(double ns)
 {
-	double size = fabs((double)ns);
+	double size = fabs(ns);
 
 	if (size < 1e3)
 		return sqlite3_mprintf("%lld ns", (long long)ns);
 	if (size < 1e6)
-		return sqlite3_mprintf("%.3f us", (double)ns / 1e3);
+		return sqlite3_mprintf("%.3f us", ns / 1e3);
 	if (size < 1e9 - 500)
-		return sqlite3_mprintf("%.3f ms", (double)ns / 1e6);
-	return sqlite3_mprintf("%.3f s", (double)ns / 1e9);
+		return sqlite3_mprintf("%.3f ms", ns / 1e6);
+	return sqlite3_mprintf("%.3f s", ns / 1e9);
 }
 
 /* A time is cut to microseconds, as the other reports do. */
