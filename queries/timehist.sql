@@ -22,6 +22,11 @@
 --: sort runtime runtime_ns DESC
 --: sort delay delay_ns DESC
 
+--: setup
+CREATE TEMP TABLE chosen_sources (id INTEGER PRIMARY KEY, class TEXT, name TEXT, num INTEGER, label TEXT, self_known);
+INSERT INTO chosen_sources
+SELECT id, class, name, num, label, self_known FROM sources WHERE class_matches(class) AND name_matches(name, num);
+
 --: rows
 --: head " Runtime start      Runtime end        Cpu     Kwork name                      Runtime     Delaytime "
 --: [names_tasks] head "  Task"
@@ -36,6 +41,15 @@
 --: [shows_spans] row " {_outcome}"
 --: [call_graph] row " {stack}"
 --: row "\n"
+--: [shows_every_run] begin
+-- These are the chosen rows of kwork. With no window and no CPUs to test for, they take half the time.
+WITH every_run AS (
+  SELECT r.id, time_ns AS start_ns, time_ns + duration_ns AS end_ns, cpu, class, name, num, s.label,
+    duration_ns AS runtime_ns, iif(self_known, self_ns, NULL) AS self_ns,
+    CASE WHEN delay_ns <= time_ns THEN delay_ns END AS delay_ns,
+    CASE WHEN last_delay_ns <= time_ns THEN last_delay_ns END AS last_delay_ns, handled, tid, comm, task, source, stack
+  FROM run_facts AS r CROSS JOIN chosen_sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
+)
 --: [shows_both] begin
 -- -k has laid the spans over kwork, but without their results.
 WITH mixed AS (
@@ -64,7 +78,9 @@ SELECT start_ns, end_ns, cpu, class, name, num, runtime_ns,
     WHEN holder_tid NOT NULL THEN printf('held by %s[%d]', holder_comm, holder_tid)
     WHEN result NOT BETWEEN 0 AND 0xffffffff THEN printf('0x%llx', result)
     ELSE coalesce(result, '') END AS _outcome
---: [!shows_spans] begin
+--: [shows_every_run] begin
+FROM every_run AS k
+--: [!shows_spans !shows_every_run] begin
 FROM kwork AS k
 --: [shows_spans !shows_runs] begin
 FROM spans AS k
@@ -72,7 +88,9 @@ FROM spans AS k
 FROM mixed AS k
 --: end
 WHERE runtime_ns IS NOT NULL
-  AND source IN (SELECT id FROM sources WHERE class_matches(class) AND name_matches(name, num))
+--: [!shows_every_run] begin
+  AND source IN (SELECT id FROM chosen_sources)
+--: end
   AND (:min IS NULL OR runtime_ns >= :min OR iif(:raise IS 'last', last_delay_ns, delay_ns) >= :min)
 --: [filters_tasks] begin
   AND task IN (SELECT id FROM tasks WHERE task_matches(pid, tid))

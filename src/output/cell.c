@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/bytes.h"
 #include "base/utf8.h"
 
 static size_t put_plain(struct sink *sink, const char *text, size_t size)
@@ -19,9 +20,9 @@ static size_t put_value(struct sink *sink, const struct cell *cell)
 	char text[40];
 
 	if (cell->type == CELL_INTEGER) {
-		char *end = text + sizeof(text), *start = integer_before(end, cell->integer);
-
-		return put_plain(sink, start, (size_t)(end - start));
+		if (sink)
+			sink_put_integer(sink, cell->integer);
+		return (cell->integer < 0) + digit_count(magnitude_of(cell->integer));
 	}
 	if (cell->type == CELL_REAL) {
 		snprintf(text, sizeof(text), "%.15g", cell->real);
@@ -90,19 +91,47 @@ static size_t put_escaped(struct sink *sink, const char *text, size_t size)
 	return width;
 }
 
-static inline bool is_printable_ascii(char c)
+/* Sets the top bit of some byte unless all eight are from the space to the tilde. */
+static inline uint64_t unprintable_bits(uint64_t bytes)
 {
-	return (uint8_t)(c - ' ') < 0x7f - ' ';
+	const uint64_t ones = UINT64_MAX / 0xff;
+
+	return (bytes | (bytes - ones * ' ') | (bytes + ones)) & ones * 0x80;
+}
+
+static inline bool is_printable_ascii(const char *text, size_t size)
+{
+	uint64_t found = 0;
+
+	if (size < sizeof(found)) {
+		for (size_t i = 0; i < size; i++)
+			found |= (uint8_t)(text[i] - ' ') > '~' - ' ';
+		return !found;
+	}
+	for (size_t i = 0; i < size - sizeof(found); i += sizeof(found))
+		found |= unprintable_bits(load_u64(text + i, false));
+	return !(found | unprintable_bits(load_u64(text + size - sizeof(found), false)));
 }
 
 size_t cell_put_text(struct sink *sink, const struct cell *cell)
 {
 	if (cell->type != CELL_TEXT)
 		return put_value(sink, cell);
-	for (size_t i = 0; i < cell->size; i++)
-		if (unlikely(!is_printable_ascii(cell->bytes[i])))
-			return put_escaped(sink, cell->bytes, cell->size);
-	return put_plain(sink, cell->bytes, cell->size);
+	return likely(is_printable_ascii(cell->bytes, cell->size))
+		       ? put_plain(sink, cell->bytes, cell->size)
+		       : put_escaped(sink, cell->bytes, cell->size);
+}
+
+void cell_put_on_right(struct sink *sink, const struct cell *cell, size_t width)
+{
+	bool is_plain = cell->type == CELL_TEXT && is_printable_ascii(cell->bytes, cell->size);
+	size_t used = is_plain ? cell->size : width ? cell_put_text(NULL, cell) : 0;
+
+	sink_put_spaces(sink, width - MIN(used, width));
+	if (is_plain)
+		sink_put(sink, cell->bytes, cell->size);
+	else
+		cell_put_text(sink, cell);
 }
 
 static bool looks_like_formula(const struct cell *cell)

@@ -38,6 +38,8 @@ static inline struct cell text_cell(const char *text)
  * takes. With a NULL @sink it only measures.
  */
 size_t cell_put_text(struct sink *sink, const struct cell *cell);
+/* The same, after enough spaces to fill @width columns. */
+void cell_put_on_right(struct sink *sink, const struct cell *cell, size_t width);
 /* It follows RFC 4180. With @guard, text that a spreadsheet would run gets a leading '. */
 void cell_put_csv(struct sink *sink, const struct cell *cell, bool guard);
 void cell_put_json(struct sink *sink, const struct cell *cell);

@@ -55,44 +55,16 @@ void sink_put_long(struct sink *sink, const void *data, size_t size)
 		sink_put_char(sink, ((const char *)data)[i]);
 }
 
-void sink_put_spaces(struct sink *sink, size_t count)
-{
-	static const char spaces[32] = "                                ";
-
-	while (count) {
-		size_t part = MIN(count, sizeof(spaces));
-
-		if (unlikely(SINK_SIZE - sink->size < sizeof(spaces)))
-			sink_drain(sink);
-		/* A copy of fixed size is two instructions. */
-		memcpy(sink->data + sink->size, spaces, sizeof(spaces));
-		sink->size += part;
-		count -= part;
-	}
-}
-
-char *digits_before(char *end, uint64_t value, int least)
-{
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
-	char *at = end;
-
-	for (; value >= 10; value /= 100)
-		memcpy(at -= 2, pairs + value % 100 * 2, 2);
-	if (value || at == end)
-		*--at = (char)('0' + value);
-	while (end - at < least)
-		*--at = '0';
-	return at;
-}
+const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
+			   "25262728293031323334353637383940414243444546474849"
+			   "50515253545556575859606162636465666768697071727374"
+			   "75767778798081828384858687888990919293949596979899";
 
 void sink_put_integer(struct sink *sink, int64_t value)
 {
-	char text[24], *end = text + sizeof(text), *at = integer_before(end, value);
-
-	sink_put(sink, at, (size_t)(end - at));
+	if (value < 0)
+		sink_put_char(sink, '-');
+	sink_put_digits(sink, magnitude_of(value), digit_count(magnitude_of(value)));
 }
 
 void sink_printf(struct sink *sink, const char *format, ...)

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #define WIDEST 200
-#define NUMBER_ROOM (WIDEST + 32)
 
 struct template_unit {
 	const char *name;
@@ -128,8 +127,7 @@ static inline void put_integer(struct sink *sink, const struct template_part *pa
 			       const struct cell *cell)
 {
 	const struct template_unit *unit = part->unit;
-	uint64_t value = cell->integer < 0 ? -(uint64_t)cell->integer : (uint64_t)cell->integer;
-	char text[NUMBER_ROOM], *end = text + sizeof(text);
+	uint64_t value = magnitude_of(cell->integer);
 
 	/* An exact half rounds as perf's does: whichever way its double happens to lie. */
 	if (unit->style > TRUNCATED || (unit->style == ROUNDED && value % 1000 == 500)) {
@@ -139,27 +137,34 @@ static inline void put_integer(struct sink *sink, const struct template_part *pa
 	if (unit->step == 1000)
 		value = (value + (unit->style == ROUNDED ? 500 : 0)) / 1000;
 
-	char *at = digits_before(end, value, part->zeros ? (int)part->width : unit->decimals + 1);
+	size_t decimals = (size_t)unit->decimals;
+	size_t digits = MAX(digit_count(value), MAX(part->zeros ? part->width : 0, decimals + 1));
+	size_t size = (cell->integer < 0) + digits + !!decimals;
+	size_t spaces = part->width - MIN(size, part->width);
 
-	if (unit->decimals) {
-		for (char *digit = at--; digit < end - unit->decimals; digit++)
-			digit[-1] = *digit;
-		end[-unit->decimals - 1] = '.';
-	}
+	if (!part->left)
+		sink_put_spaces(sink, spaces);
 	if (cell->integer < 0)
-		*--at = '-';
-	put_padded(sink, part, at, (size_t)(end - at));
+		sink_put_char(sink, '-');
+	sink_put_digits(sink, value / (uint64_t)unit->whole, digits - decimals);
+	if (decimals) {
+		sink_put_char(sink, '.');
+		sink_put_digits(sink, value, decimals);
+	}
+	if (part->left)
+		sink_put_spaces(sink, spaces);
 }
 
 static void put_other(struct sink *sink, const struct template_part *part, const struct cell *cell)
 {
-	size_t width = part->left || !part->width ? 0 : cell_put_text(NULL, cell);
+	if (!part->left) {
+		cell_put_on_right(sink, cell, part->width);
+		return;
+	}
 
-	if (!part->left && width < part->width)
-		sink_put_spaces(sink, part->width - width);
-	width = cell_put_text(sink, cell);
-	if (part->left && width < part->width)
-		sink_put_spaces(sink, part->width - width);
+	size_t width = cell_put_text(sink, cell);
+
+	sink_put_spaces(sink, part->width - MIN(width, part->width));
 }
 
 void template_put(const struct template *template, struct sink *sink, const struct cell *row)

@@ -121,23 +121,35 @@ sqlite3_stmt *statement_narrow(sqlite3_stmt *statement, const struct parameters 
 	return narrow;
 }
 
-struct cell value_cell(sqlite3_value *value)
+/* Filling the cell in place saves a copy that would have to wait for its parts to be stored. */
+static inline void read_cell(struct cell *cell, sqlite3_value *value)
 {
 	int type = sqlite3_value_type(value);
 
-	if (type == SQLITE_INTEGER)
-		return integer_cell(sqlite3_value_int64(value));
-	if (type == SQLITE_FLOAT)
-		return (struct cell){ .type = CELL_REAL, .real = sqlite3_value_double(value) };
-	if (type == SQLITE_NULL)
-		return (struct cell){ .type = CELL_NULL };
+	if (type == SQLITE_INTEGER) {
+		cell->type = CELL_INTEGER;
+		cell->integer = sqlite3_value_int64(value);
+	} else if (type == SQLITE_FLOAT) {
+		cell->type = CELL_REAL;
+		cell->real = sqlite3_value_double(value);
+	} else if (type == SQLITE_NULL) {
+		*cell = (struct cell){ .type = CELL_NULL };
+	} else {
+		/* Taken as a blob, text needs no copy to end it with a NUL. */
+		const char *bytes = sqlite3_value_blob(value);
 
-	/* Taken as a blob, text needs no copy to end it with a NUL. */
-	const char *bytes = sqlite3_value_blob(value);
+		cell->type = type == SQLITE_TEXT ? CELL_TEXT : CELL_BLOB;
+		cell->bytes = bytes ? bytes : "";
+		cell->size = bytes ? (size_t)sqlite3_value_bytes(value) : 0;
+	}
+}
 
-	return (struct cell){ .type = type == SQLITE_TEXT ? CELL_TEXT : CELL_BLOB,
-			      .bytes = bytes ? bytes : "",
-			      .size = bytes ? (size_t)sqlite3_value_bytes(value) : 0 };
+struct cell value_cell(sqlite3_value *value)
+{
+	struct cell cell = { 0 };
+
+	read_cell(&cell, value);
+	return cell;
 }
 
 const char *statement_column_name(sqlite3_stmt *statement, int column)
@@ -161,7 +173,7 @@ struct shown_columns {
 static const struct cell *read_row(sqlite3_stmt *statement, const struct shown_columns *shown)
 {
 	for (size_t i = 0; i < shown->count; i++)
-		shown->row[i] = statement_cell(statement, shown->places[i]);
+		read_cell(&shown->row[i], sqlite3_column_value(statement, shown->places[i]));
 	return shown->row;
 }
 

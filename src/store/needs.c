@@ -1,8 +1,10 @@
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
 #include "store/functions/functions.h"
 #include "store/functions/table_function.h"
+#include "store/restate/tokens.h"
 #include "store/schema.h"
 
 #define ALL_COLUMNS UINT64_MAX
@@ -41,6 +43,11 @@ bool needs_names(const struct needs *needs, const char *name)
 bool needs_table(const struct needs *needs, const char *table)
 {
 	return needs->everything || needs_names(needs, table);
+}
+
+bool needs_view(const struct needs *needs, const struct schema_view *view)
+{
+	return !needs->has_all_sql || map_get(&needs->named_views, (uintptr_t)view);
 }
 
 static bool depends_on(const struct schema_table *table, uint64_t columns,
@@ -135,8 +142,6 @@ static int give_up(void *context)
 
 sqlite3 *needs_probe(struct needs *needs)
 {
-	struct error ignored;
-
 	if (needs->probe)
 		return needs->probe;
 	needs->probe = sql_open_memory();
@@ -146,8 +151,6 @@ sqlite3 *needs_probe(struct needs *needs)
 		if (table->is_readable_in_part)
 			add_to_probe(needs, table, true);
 	}
-	/* Whatever fails here fails again, with its message, when the input is opened. */
-	schema_declare_views(needs->probe, &ignored);
 	/* The runner of reports adds this function to its own connection. */
 	sqlite3_overload_function(needs->probe, "phrase", -1);
 	/* A name in double quotes must be a name. */
@@ -156,12 +159,51 @@ sqlite3 *needs_probe(struct needs *needs)
 	return needs->probe;
 }
 
+static void add_named_views(struct needs *needs, const char *sql);
+
+static void add_view(struct needs *needs, const struct schema_view *view)
+{
+	struct error ignored;
+
+	if (map_get(&needs->named_views, (uintptr_t)view))
+		return;
+	map_put(&needs->named_views, (uintptr_t)view, needs);
+	/* Whatever fails here fails again, with its message, when the input is opened. */
+	schema_declare_view(needs_probe(needs), view, &ignored);
+	add_named_views(needs, view->definition);
+}
+
+static void add_all_views(struct needs *needs)
+{
+	for (const struct schema_view *view = schema_views; view->name; view++)
+		add_view(needs, view);
+}
+
+/* A name may stand in any kind of quotes, even in those of a string. */
+static void add_named_views(struct needs *needs, const char *sql)
+{
+	SCOPED(scoped_free) token_list tokens = tokens_of(sql);
+
+	for (const struct token *token = tokens.items; token->size; token++) {
+		struct token name = token_last_part(token);
+
+		if (!token_is_word(token) && token->size > 2)
+			name = (struct token){ token->text + 1, token->size - 2 };
+		for (const struct schema_view *view = schema_views; name.size > 1 && view->name;
+		     view++)
+			if (tolower((unsigned char)*name.text) == *view->name &&
+			    token_is(&name, view->name))
+				add_view(needs, view);
+	}
+}
+
 /*
  * Prepares the statements in @sql, and runs those that give no rows, so that later ones find the
  * TEMP objects that they make. Gives the text from the first statement that fails, or else "".
  */
 static const char *probe_statements(struct needs *needs, const char *sql)
 {
+	add_named_views(needs, sql);
 	for (const char *rest; *sql; sql = rest) {
 		sqlite3_stmt *statement;
 
@@ -213,8 +255,11 @@ static void add_unprobed(struct needs *needs, const char *sql)
 	if (sql_mentions(sql, "ksym"))
 		needs_add(needs, "symbols");
 	for (const struct table_function *const *function = table_functions; *function; function++)
-		if (sql_mentions(sql, (*function)->name))
+		if (sql_mentions(sql, (*function)->name)) {
+			/* The function runs SQL of its own. */
+			add_all_views(needs);
 			probe_statements(needs, (*function)->reads);
+		}
 }
 
 static bool ends_with_word(const char *start, const char *end, const char *word)
@@ -239,6 +284,7 @@ void needs_add_mentions(struct needs *needs, const char *sql)
 {
 	char loaded[SQL_LONGEST_NAME];
 
+	add_all_views(needs);
 	add_mentioned_objects(needs, sql);
 	add_unprobed(needs, sql);
 	for (const struct schema_table *table = schema_tables; table->name; table++) {
@@ -279,6 +325,7 @@ void needs_free(struct needs *needs)
 	functions_close(needs->probe);
 	arena_free(&needs->arena);
 	intern_free(&needs->names);
+	map_free(&needs->named_views);
 	buffer_free(&needs->unresolved);
 	buffer_free(&needs->users_sql);
 }

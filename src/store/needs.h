@@ -13,7 +13,10 @@
 
 #include "base/containers/buffer.h"
 #include "base/containers/intern.h"
+#include "base/containers/map.h"
 #include "store/sql.h"
+
+struct schema_view;
 
 /* As a table's name, this stands for every ev_ table. */
 #define EVERY_EVENT_TABLE "ev_*"
@@ -28,6 +31,8 @@ struct needs {
 	struct buffer users_sql;  /* what the user wrote, as opposed to the built-in reports */
 	bool seeks_always;	  /* Any time may be asked for later, as at the prompt. */
 	bool reads_no_view; /* So none is declared, which halves the time to open a database. */
+	bool has_all_sql; /* No other SQL will run, so only the views that it names are declared. */
+	struct map named_views;	 /* The probe has these, by the addresses of their schema_view. */
 	const char *attached_as; /* the name of its schema in the SQL, unless that is `main` */
 	sqlite3 *probe;
 	struct arena arena;
@@ -48,8 +53,10 @@ void needs_note_users_sql(struct needs *needs, const char *sql);
 /* Whether @name was asked for, apart from `everything`. */
 bool needs_names(const struct needs *needs, const char *name);
 bool needs_table(const struct needs *needs, const char *table);
+/* Whether the connection must have @view. */
+bool needs_view(const struct needs *needs, const struct schema_view *view);
 /* Whether the SQL may read the object @name, which is not in the registry. */
 bool needs_may_name(struct needs *needs, const char *name);
-/* Gives the probe, which has every declared table and view. @needs owns it. */
+/* Gives the probe, which has every declared table, and the views named so far. @needs owns it. */
 sqlite3 *needs_probe(struct needs *needs);
 void needs_free(struct needs *needs);

@@ -53,13 +53,10 @@ sqlite3_stmt *schema_prepare_insert(sqlite3 *db, const struct schema_table *tabl
 			   buffer_text(&marks));
 }
 
-int schema_declare_views(sqlite3 *db, struct error *err)
+int schema_declare_view(sqlite3 *db, const struct schema_view *view, struct error *err)
 {
-	for (const struct schema_view *view = schema_views; view->name; view++)
-		if (sql_run(db, err, "CREATE TEMP VIEW IF NOT EXISTS %s %s", view->name,
-			    view->definition) < 0)
-			return -1;
-	return 0;
+	return sql_run(db, err, "CREATE TEMP VIEW IF NOT EXISTS %s %s", view->name,
+		       view->definition);
 }
 
 bool schema_stores(sqlite3 *db, const char *name)

@@ -88,8 +88,8 @@ int schema_copy_to_temporary(sqlite3 *db, const char *name, struct error *err);
 /* Gives an INSERT into the TEMP copy of @table, with a parameter for each column; or NULL. */
 sqlite3_stmt *schema_prepare_insert(sqlite3 *db, const struct schema_table *table,
 				    struct error *err);
-/* Declares each view as a TEMP view, unless its name has a TEMP object already. */
-int schema_declare_views(sqlite3 *db, struct error *err);
+/* Declares @view as a TEMP view, unless its name has a TEMP object already. */
+int schema_declare_view(sqlite3 *db, const struct schema_view *view, struct error *err);
 /* Whether the file has a table or a view @name. */
 bool schema_stores(sqlite3 *db, const char *name);
 /* Whether the file is older than @view, and has an object of the user's under that name. */

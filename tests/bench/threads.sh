@@ -32,6 +32,10 @@ expect_in stderr damaged
 same_on_one_cpu sql 'SELECT * FROM ev_sched_switch' --csv "$samples/x86-kwork.perf.data"
 same_on_one_cpu sql 'SELECT * FROM tasks' "$samples/x86-kwork.perf.data"
 same_on_one_cpu counters --samples "$samples/x86-leader.perf.data"
+run_ok import busy.data -o two.db
+taskset -c "$one_cpu" "$analyze" import busy.data -o one.db 2>/dev/null
+[ "$(wc -c <two.db)" -gt 4000000 ] || fail 'too small for the pages to be written by a thread'
+cmp one.db two.db || fail 'import: another database than on one CPU'
 
 # A failure on either thread ends both.
 status=0
@@ -42,4 +46,6 @@ expect_in stderr 'cut: '
 run 1 sql 'SELECT iif(id < 9000, id, abs(-9223372036854775807 - 1)) FROM kwork' --csv busy.dat
 expect_in stderr 'integer overflow'
 (ulimit -f 500 && run 1 import busy.data -o busy.db)
+expect_in stderr 'File too large'
+(ulimit -f 4000 && run 1 import busy.data -o busy.db)
 expect_in stderr 'File too large'

@@ -46,6 +46,36 @@ TEST(each_unit_and_alignment)
 	assert_string_equal(render("[{v:3ms}][{v:3ms_down}]", text_cell(NULL)), "[   ][  -]");
 }
 
+TEST(integers_of_every_length)
+{
+	char wanted[80];
+
+	for (long long power = 1;; power *= 10) {
+		for (long long value = power - 1; value <= power; value++) {
+			snprintf(wanted, sizeof(wanted), "%40lld|%012lld", value, value);
+			assert_string_equal(render("{v:40}|{v:012}", integer_cell(value)), wanted);
+			snprintf(wanted, sizeof(wanted), "%-9lld|", -value);
+			assert_string_equal(render("{v:-9}|", integer_cell(-value)), wanted);
+		}
+		if (power > INT64_MAX / 10)
+			break;
+	}
+}
+
+TEST(a_byte_is_escaped_wherever_it_stands)
+{
+	for (size_t size = 1; size < 20; size++)
+		for (size_t at = 0; at < size; at++)
+			for (int byte = 1; byte < 256; byte++) {
+				char text[20] = "";
+
+				memset(text, at % 2 ? ' ' : '~', size);
+				text[at] = (char)byte;
+				assert_int_equal(strlen(render("{v}", text_cell(text))) > size,
+						 byte < ' ' || byte > '~');
+			}
+}
+
 TEST(a_wrong_template_is_named)
 {
 	assert_string_equal(render("{w}", integer_cell(0)), "the query has no column w");
@@ -57,6 +87,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(milliseconds_round_as_printf_does),
+		cmocka_unit_test(integers_of_every_length),
+		cmocka_unit_test(a_byte_is_escaped_wherever_it_stands),
 		cmocka_unit_test(each_unit_and_alignment),
 		cmocka_unit_test(a_wrong_template_is_named),
 	};

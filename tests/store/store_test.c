@@ -4,6 +4,7 @@
 
 #include "base/files/file.h"
 #include "store/read/fd_vfs.h"
+#include "store/read/row_scan.h"
 #include "store/schema.h"
 #include "store/write/table_file.h"
 #include "store/write/totals.h"
@@ -100,6 +101,54 @@ TEST(integers_and_rowids_of_every_size)
 		assert_int_equal(sqlite3_column_int64(table->rows, 1), values[i]);
 	}
 	end_table(table);
+}
+
+/* Gives how many rows took the quick way. */
+static size_t append_integers(struct btree *tree, struct row *row, bool tries)
+{
+	size_t quick_count = 0;
+
+	for (uint64_t i = 1; i < 20000; i++) {
+		int64_t values[15], rowid = (int64_t)(i * i * i);
+
+		for (size_t at = 0; at < ARRAY_SIZE(values); at++)
+			values[at] = at > i % 20 || (i + at) % 23 == 0
+					     ? NO_VALUE
+					     : (int64_t)hash_u64(i + at) >>
+						       (i % 5 ? i * (at + 1) % 64 : 0);
+		if (tries && btree_try_integers(tree, rowid, 1, values, ARRAY_SIZE(values))) {
+			quick_count++;
+			continue;
+		}
+		row_put_integers(row_start_keyed(row), values, ARRAY_SIZE(values));
+		btree_append_at(tree, rowid, row);
+	}
+	return quick_count;
+}
+
+TEST(rows_of_integers_give_the_same_pages_either_way)
+{
+	struct one_table *tables[] = { start_table(), start_table() };
+	uint8_t pages[2][BTREE_PAGE_SIZE];
+
+	for (size_t i = 0; i < 2; i++) {
+		struct table_file *file = &tables[i]->tables;
+
+		table_file_declare(
+			file, "TABLE", "wide",
+			"(id INTEGER PRIMARY KEY, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o)");
+		assert_true(append_integers(table_file_rows(file, "wide"), &tables[i]->row, i) >=
+			    i * 15000);
+		read_back(tables[i]);
+	}
+	for (off_t at = 0; pread(tables[0]->file.fd, pages[0], BTREE_PAGE_SIZE, at);
+	     at += BTREE_PAGE_SIZE) {
+		assert_int_equal(pread(tables[1]->file.fd, pages[1], BTREE_PAGE_SIZE, at),
+				 BTREE_PAGE_SIZE);
+		assert_memory_equal(pages[0], pages[1], BTREE_PAGE_SIZE);
+	}
+	free_table(tables[0]);
+	free_table(tables[1]);
 }
 
 static size_t next_size(size_t size)
@@ -215,7 +264,8 @@ static void cross_the_lock_page(uint32_t pages_before, size_t row_size)
 
 	pages->pending.size = 0;
 	pages->page_count = BTREE_LOCK_PAGE - 1 - pages_before;
-	assert_true(lseek(pages->fd, (off_t)pages->page_count * BTREE_PAGE_SIZE, SEEK_SET) > 0);
+	assert_true(lseek(pages->writer.fd, (off_t)pages->page_count * BTREE_PAGE_SIZE, SEEK_SET) >
+		    0);
 	for (int i = 1; i <= 8; i++) {
 		memset(bytes, i, row_size);
 		row_start(&table->row);
@@ -264,6 +314,122 @@ TEST(the_earliest_of_equal_maxima_is_kept)
 	totals_free(&totals);
 }
 
+/* Rowids have holes, and rows have every kind of value. The last few are not for a page's reader.
+ */
+static struct one_table *table_to_scan(int64_t count)
+{
+	static const char text[5000] = "some text";
+	struct one_table *table = start_table();
+
+	for (int64_t i = 1; i <= count; i++) {
+		struct row *row = row_start(&table->row);
+
+		if (i == count - 2)
+			row_put_real(row, 2.5);
+		else if (i == count - 4 || i % 7 == 0)
+			row_put_sized_text(row, text,
+					   i == count - 4 ? sizeof(text) : (size_t)i % 200);
+		else
+			row_put_integer(row, i % 11 ? (i % 2 ? i : -i) * (INT64_C(1) << i % 47)
+						    : NO_VALUE);
+		btree_append_at(table->tree, 3 * i, row);
+	}
+	read_back(table);
+	return table;
+}
+
+/* Gives how many of the rows came from pages. */
+static int64_t expect_as_in_sqlite(sqlite3 *db, struct row_scan *scan, int64_t first, int64_t last)
+{
+	struct error err;
+	SCOPED_STATEMENT *rows =
+		sql_prepare(db, &err, "SELECT * FROM t WHERE rowid BETWEEN %lld AND %lld",
+			    (long long)first, (long long)last);
+	int64_t count = 0;
+
+	row_scan_seek(scan, first, last);
+	while (sql_step(rows, &err) > 0) {
+		struct print_value wanted;
+
+		assert_int_equal(row_scan_next(scan, &err), 1);
+		values_of_row(rows, 0, 1, &wanted);
+
+		const struct print_value *value = row_scan_values(scan);
+
+		assert_int_equal(value->is_present, wanted.is_present);
+		assert_int_equal(!value->bytes, !wanted.bytes);
+		if (wanted.bytes) {
+			assert_int_equal(value->size, wanted.size);
+			assert_memory_equal(value->bytes, wanted.bytes, wanted.size);
+		} else {
+			assert_int_equal(value->integer, wanted.integer);
+		}
+		count += scan->is_on_page;
+	}
+	assert_int_equal(row_scan_next(scan, &err), 0);
+	return count;
+}
+
+TEST(a_scan_of_pages_gives_what_sqlite_gives)
+{
+	struct one_table *table = table_to_scan(60000);
+	struct row_scan scan;
+	struct error err;
+
+	assert_int_equal(row_scan_table(&scan, table->db, "t", &err), 0);
+	assert_int_equal(expect_as_in_sqlite(table->db, &scan, INT64_MIN, INT64_MAX), 60000 - 5);
+	for (int64_t first = 170000; first > 0; first -= 9973)
+		assert_int_equal(expect_as_in_sqlite(table->db, &scan, first, first + 2999), 1000);
+	assert_int_equal(expect_as_in_sqlite(table->db, &scan, 3 * (60000 - 3), INT64_MAX), 1);
+	assert_int_equal(expect_as_in_sqlite(table->db, &scan, 4, 5), 0);
+	assert_int_equal(expect_as_in_sqlite(table->db, &scan, 200000, 300000), 0);
+	row_scan_free(&scan);
+	free_table(table);
+}
+
+/* A changed byte may change a value or a rowid, but the scan must end, and keep within its pages.
+ */
+TEST(a_scan_of_damaged_pages_ends)
+{
+	struct one_table *table = table_to_scan(400);
+	size_t failures = 0;
+	struct error err;
+
+	sqlite3_finalize(table->rows);
+	table->rows = NULL;
+	sql_run(table->db, &err, "PRAGMA cell_size_check = ON");
+	for (off_t at = BTREE_PAGE_SIZE; at < 2 * BTREE_PAGE_SIZE; at++) {
+		uint8_t byte;
+		struct row_scan scan;
+		int status, count = 0;
+
+		assert_int_equal(pread(table->file.fd, &byte, 1, at), 1);
+		assert_int_equal(pwrite(table->file.fd, &(uint8_t){ byte ^ 0xcd }, 1, at), 1);
+		sqlite3_db_release_memory(table->db);
+		assert_int_equal(row_scan_table(&scan, table->db, "t", &err), 0);
+		while ((status = row_scan_next(&scan, &err)) > 0)
+			assert_true(++count <= 2 * 400);
+		failures += status < 0;
+		row_scan_free(&scan);
+		assert_int_equal(pwrite(table->file.fd, &byte, 1, at), 1);
+	}
+	assert_true(failures > 0);
+	free_table(table);
+}
+
+TEST(only_the_views_that_a_query_names_are_declared)
+{
+	struct needs needs = { .has_all_sql = true };
+
+	needs_add_sql(&needs, "SELECT * FROM \"Wakeups\", temp.delays -- slices");
+	assert_true(needs_view(&needs, schema_find_view("wakeups")));
+	assert_true(needs_view(&needs, schema_find_view("waits")));
+	assert_true(needs_view(&needs, schema_find_view("delays")));
+	assert_false(needs_view(&needs, schema_find_view("slices")));
+	assert_true(needs_table(&needs, "wait_facts"));
+	needs_free(&needs);
+}
+
 TEST(a_query_needs_only_what_it_reads)
 {
 	struct needs needs = { 0 };
@@ -282,6 +448,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(integers_and_rowids_of_every_size),
+		cmocka_unit_test(rows_of_integers_give_the_same_pages_either_way),
 		cmocka_unit_test(rows_of_every_size_across_overflow_pages),
 		cmocka_unit_test(trees_around_a_full_parent),
 		cmocka_unit_test(rowids_must_rise),
@@ -289,6 +456,9 @@ int main(void)
 		cmocka_unit_test(only_rowid_tables_and_views_are_written),
 		cmocka_unit_test(leaves_parents_and_overflow_chains_skip_the_lock_page),
 		cmocka_unit_test(the_earliest_of_equal_maxima_is_kept),
+		cmocka_unit_test(a_scan_of_pages_gives_what_sqlite_gives),
+		cmocka_unit_test(a_scan_of_damaged_pages_ends),
+		cmocka_unit_test(only_the_views_that_a_query_names_are_declared),
 		cmocka_unit_test(a_query_needs_only_what_it_reads),
 	};
 

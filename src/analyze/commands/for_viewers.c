@@ -51,11 +51,9 @@ static enum column_role role_of(const char *name)
  */
 static void put_microseconds(struct sink *sink, int64_t ns)
 {
-	char fraction[4] = ".";
-
 	sink_put_integer(sink, ns / 1000);
-	digits_before(fraction + sizeof(fraction), (uint64_t)ns % 1000, 3);
-	sink_put(sink, fraction, sizeof(fraction));
+	sink_put_char(sink, '.');
+	sink_put_digits(sink, (uint64_t)ns, 3);
 	if ((int64_t)((double)ns / 1000 * 1000) < ns)
 		sink_put_char(sink, '1');
 }

@@ -17,6 +17,7 @@ static int fill_and_commit(struct session *session, struct staged_file *file, co
 	if (!parameter_is_on(session->call, "force") && replace_check(path, err) < 0)
 		return -1;
 	session->needs.everything = true;
+	options.will_sync = true;
 
 	int status = load_trace(&session->input, &options, &session->needs, file->fd, path, err);
 

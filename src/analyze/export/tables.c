@@ -109,12 +109,13 @@ int tables_need(struct session *session, struct error *err)
 		const char *name = chosen.items[i];
 		const char *sql = arena_printf(arena, "SELECT * FROM %s", name);
 
-		/* Which ev_ tables there are depends on the trace. */
-		if (!is_plain_name(name) ||
-		    (strncmp(name, "ev_", 3) != 0 && strcmp(name, ALL_EVENTS) != 0 &&
-		     !sql_can_read(session->needs.probe, name)))
+		if (!is_plain_name(name))
 			return unknown_table(name, err);
 		needs_add_sql(&session->needs, sql);
+		/* Which ev_ tables there are depends on the trace. */
+		if (strncmp(name, "ev_", 3) != 0 && strcmp(name, ALL_EVENTS) != 0 &&
+		    !sql_can_read(session->needs.probe, name))
+			return unknown_table(name, err);
 	}
 	return 0;
 }

@@ -196,6 +196,8 @@ int run_query_text(struct invocation *call, const char *text, struct error *err)
 {
 	SCOPED(session_close) struct session session = session_of(call);
 
+	/* With several traces, the headlines run too. */
+	session.needs.has_all_sql = is_built_in(text) && !call->one_of_several;
 	if (report_open(&session, text, err) < 0)
 		return -1;
 	if (!session.query.has_statement)

@@ -100,6 +100,13 @@ static void set_if(struct invocation *call, const char *name, bool holds)
 		parameter_set(call, name, integer_cell(1));
 }
 
+/* A window may be placed only when the input is open, and an interval's even later. */
+static bool selects_everything(const struct invocation *call)
+{
+	return selection_is_everything(&call->selection) && !call->times.count &&
+	       !parameter_find(call, "interval");
+}
+
 void subjects_describe(struct invocation *call)
 {
 	const struct class_list chosen = subjects_chosen(call);
@@ -113,6 +120,7 @@ void subjects_describe(struct invocation *call)
 	set_if(call, "shows_runs", runs);
 	set_if(call, "shows_spans", spans);
 	set_if(call, "shows_both", runs && spans);
+	set_if(call, "shows_every_run", !spans && selects_everything(call));
 	set_if(call, "shows_function", is_chosen(call, "function"));
 	set_if(call, "filters_tasks", filters_tasks);
 	set_if(call, "names_tasks", spans || filters_tasks || parameter_is_on(call, "with_task"));

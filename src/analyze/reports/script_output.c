@@ -45,27 +45,21 @@ static const char *module_of(struct script_output *output, const struct replayed
 static void put_name(struct sink *sink, const char *name, size_t width)
 {
 	struct cell cell = text_cell(name);
-	size_t used = width ? cell_put_text(NULL, &cell) : 0;
 
-	if (used < width)
-		sink_put_spaces(sink, width - used);
-	cell_put_text(sink, &cell);
+	cell_put_on_right(sink, &cell, width);
 }
 
 /* Gives its size. An unknown value is -1. */
-static size_t put_number(struct sink *sink, int64_t value, size_t width, int digits)
+static inline size_t put_number(struct sink *sink, int64_t value, size_t width, size_t least_digits)
 {
-	char text[24], *end = text + sizeof(text);
-	char *at = digits_before(end, value < 0 ? 1 : (uint64_t)value, digits);
-
-	if (value < 0)
-		*--at = '-';
-
-	size_t size = (size_t)(end - at);
+	uint64_t magnitude = value < 0 ? 1 : (uint64_t)value;
+	size_t digits = MAX(digit_count(magnitude), least_digits), size = (value < 0) + digits;
 
 	if (size < width)
 		sink_put_spaces(sink, width - size);
-	sink_put(sink, at, size);
+	if (value < 0)
+		sink_put_char(sink, '-');
+	sink_put_digits(sink, magnitude, digits);
 	return size;
 }
 
@@ -106,8 +100,10 @@ static void put_head(struct script_output *output, const struct replayed_event *
 	if (output->fields & SHOW_TIME) {
 		put_number(sink, event->time / NS_PER_SECOND, 5, 1);
 		sink_put_char(sink, '.');
-		put_number(sink, event->time % NS_PER_SECOND / (output->in_ns ? 1 : 1000), 0,
-			   output->in_ns ? 9 : 6);
+		if (output->in_ns)
+			put_number(sink, event->time % NS_PER_SECOND, 0, 9);
+		else
+			put_number(sink, event->time % NS_PER_SECOND / 1000, 0, 6);
 		sink_put_text(sink, ": ");
 	}
 	if (output->fields & SHOW_PERIOD && !event->is_tracepoint) {
@@ -147,14 +143,14 @@ static int put_line(struct script_output *output, const struct replayed_event *e
 {
 	bool shows_frames = output->fields & SHOW_FRAME;
 	bool shows_chain = shows_frames && output->most_frames && event->stack != NO_VALUE;
-	struct cell trace = { CELL_TEXT, .bytes = (const char *)output->trace.data,
-			      .size = output->trace.size };
 	struct replayed_frame frame;
 	int status = 0;
 
 	put_head(output, event, !shows_chain);
-	if (trace.size)
-		cell_put_text(output->sink, &trace);
+	if (output->trace && output->trace->size)
+		cell_put_text(output->sink,
+			      &(struct cell){ CELL_TEXT, .bytes = (const char *)output->trace->data,
+					      .size = output->trace->size });
 	if (shows_frames && !shows_chain &&
 	    (status = replay_frame(output->replay, event->place, 0, &frame, err)) > 0)
 		put_frame(output, &frame, ' ');
@@ -199,7 +195,7 @@ static struct cell number_cell(int64_t value)
 
 static struct cell buffer_cell(struct buffer *text)
 {
-	return text_cell(text->size ? buffer_text(text) : NULL);
+	return text_cell(text && text->size ? buffer_text(text) : NULL);
 }
 
 static int put_row(struct script_output *output, const struct replayed_event *event,
@@ -227,7 +223,7 @@ static int put_row(struct script_output *output, const struct replayed_event *ev
 		text_cell(frame.symbol),
 		number_cell(frame.offset),
 		text_cell(has_place ? module_of(output, &frame) : NULL),
-		buffer_cell(&output->trace),
+		buffer_cell(output->trace),
 		buffer_cell(&output->stack),
 	};
 
@@ -253,11 +249,7 @@ void script_output_start(struct script_output *output)
 int script_output_put(struct script_output *output, const struct replayed_event *event,
 		      struct error *err)
 {
-	struct buffer *trace = &output->trace;
-
-	trace->size = 0;
-	if (output->fields & SHOW_TRACE)
-		replay_put_fields(output->replay, trace);
+	output->trace = output->fields & SHOW_TRACE ? replay_fields(output->replay) : NULL;
 	return output->style.format == ROWS_TEXT ? put_line(output, event, err)
 						 : put_row(output, event, err);
 }
@@ -265,7 +257,6 @@ int script_output_put(struct script_output *output, const struct replayed_event 
 void script_output_finish(struct script_output *output, bool whole)
 {
 	row_writer_finish(&output->writer, whole);
-	buffer_free(&output->trace);
 	buffer_free(&output->stack);
 	buffer_free(&output->module);
 }

@@ -35,7 +35,8 @@ struct script_output {
 
 	struct row_writer writer;
 	const char *columns[SCRIPT_COLUMNS];
-	struct buffer trace, stack, module;
+	struct buffer *trace; /* the fields of the event, or NULL */
+	struct buffer stack, module;
 };
 
 void script_output_start(struct script_output *output);

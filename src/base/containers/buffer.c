@@ -32,22 +32,9 @@ uint8_t *buffer_reset_to(struct buffer *buf, size_t size)
 	return extend(buf, size);
 }
 
-void buffer_put(struct buffer *buf, const void *data, size_t size)
-{
-	uint8_t *room = extend(buf, size);
-
-	if (size)
-		memcpy(room, data, size);
-}
-
 void buffer_put_repeated(struct buffer *buf, uint8_t byte, size_t count)
 {
 	memset(extend(buf, count), byte, count);
-}
-
-void buffer_put_text(struct buffer *buf, const char *text)
-{
-	buffer_put(buf, text, strlen(text));
 }
 
 void buffer_put_string(struct buffer *buf, const char *text)

@@ -1,14 +1,18 @@
 #include "store/read/narrow.h"
 
 #include "base/limits.h"
+#include "store/read/row_scan.h"
 #include "store/seek/relation.h"
 #include "store/seek/seek.h"
 #include "store/write/totals.h"
 
-static void read_integers(sqlite3_stmt *statement, int first, int64_t *integers, size_t count)
+static void read_integers(struct row_scan *scan, size_t first, int64_t *integers, size_t count)
 {
+	const struct print_value *values = row_scan_values(scan);
+
 	for (size_t i = 0; i < count; i++)
-		integers[i] = sql_integer(statement, first + (int)i);
+		integers[i] = first + i < (size_t)scan->column_count ? values[first + i].integer
+								     : NO_VALUE;
 }
 
 /* Someone may have edited the file, and the times of a fact must not overflow when added up. */
@@ -21,25 +25,25 @@ static bool is_sane(const struct schema_table *facts, const int64_t *fact)
 	return fact[0] != NO_VALUE;
 }
 
-static int add_sums(sqlite3_stmt *rows, struct totals *totals, struct error *err)
+static int add_sums(struct row_scan *rows, struct totals *totals, struct error *err)
 {
 	struct total sums;
 	int status;
 
-	while ((status = sql_step(rows, err)) > 0) {
+	while ((status = row_scan_next(rows, err)) > 0) {
 		read_integers(rows, 0, (int64_t *)&sums, TOTAL_COLUMNS);
 		totals_merge(totals, &sums);
 	}
 	return status;
 }
 
-static int add_facts(sqlite3_stmt *rows, const struct schema_table *table, struct totals *totals,
+static int add_facts(struct row_scan *rows, const struct schema_table *table, struct totals *totals,
 		     struct error *err)
 {
 	int64_t fact[MOST_FACT_INTEGERS] = { 0 };
 	int status;
 
-	while ((status = sql_step(rows, err)) > 0) {
+	while ((status = row_scan_next(rows, err)) > 0) {
 		read_integers(rows, 1, fact, table->summed->fact_integers);
 		if (is_sane(table->summed, fact))
 			table->sum(totals, fact);
@@ -57,21 +61,21 @@ static int sum_blocks(sqlite3 *db, const struct schema_table *table, struct tota
 		"last_id FROM main.blocks WHERE totals = %Q AND last_ns >= %lld AND first_ns <= "
 		"%lld",
 		from, to, table->name, from, to);
-	SCOPED_STATEMENT *sums =
-		sql_prepare(db, err, "SELECT * FROM main.block_totals WHERE rowid BETWEEN ? AND ?");
-	SCOPED_STATEMENT *facts = sql_prepare(
-		db, err, "SELECT * FROM main.%s WHERE id BETWEEN ? AND ?", table->summed->name);
+	SCOPED(row_scan_free) struct row_scan sums = { 0 };
+	SCOPED(row_scan_free) struct row_scan facts = { 0 };
 	bool has_right_keys =
 		!totals->selection.splits_tasks || strcmp(table->name, "run_totals") != 0;
-	int status = sums && facts ? 0 : -1;
+	int status = 0;
 
+	if (row_scan_table(&sums, db, "block_totals", err) < 0 ||
+	    row_scan_table(&facts, db, table->summed->name, err) < 0)
+		return -1;
 	while (status == 0 && (status = sql_step(blocks, err)) > 0) {
 		bool is_inside = sqlite3_column_int(blocks, 0) && has_right_keys;
-		sqlite3_stmt *rows = is_inside ? sums : facts;
+		struct row_scan *rows = is_inside ? &sums : &facts;
 
-		sqlite3_reset(rows);
-		sqlite3_bind_int64(rows, 1, sqlite3_column_int64(blocks, is_inside ? 1 : 3));
-		sqlite3_bind_int64(rows, 2, sqlite3_column_int64(blocks, is_inside ? 2 : 4));
+		row_scan_seek(rows, sqlite3_column_int64(blocks, is_inside ? 1 : 3),
+			      sqlite3_column_int64(blocks, is_inside ? 2 : 4));
 		status = is_inside ? add_sums(rows, totals, err)
 				   : add_facts(rows, table, totals, err);
 	}
@@ -82,10 +86,10 @@ static int sum_blocks(sqlite3 *db, const struct schema_table *table, struct tota
 static int sum_derived(sqlite3 *db, const struct schema_table *table, struct totals *totals,
 		       struct error *err)
 {
-	SCOPED_STATEMENT *facts =
-		sql_prepare(db, err, "SELECT * FROM temp.%s", table->summed->name);
+	SCOPED(row_scan_free) struct row_scan facts = { 0 };
 
-	return add_facts(facts, table, totals, err);
+	row_scan_query(&facts, sql_prepare(db, err, "SELECT * FROM temp.%s", table->summed->name));
+	return add_facts(&facts, table, totals, err);
 }
 
 static int narrow_table(sqlite3 *db, const struct schema_table *table,
@@ -206,6 +210,21 @@ static int keep_users_names(const struct database *database, struct needs *needs
 	return 0;
 }
 
+/* Declaring every view would take as long as all else in a report on a database. */
+static int declare_views(const struct database *database, struct needs *needs, struct error *err)
+{
+	needs->has_all_sql &= database->version == schema_version && !needs->everything &&
+			      !needs->names_main && !needs->unresolved.size &&
+			      !needs->users_sql.size;
+	/* A stored view ignores the selection, so it must never stand in for a missing one. */
+	if (needs->has_all_sql)
+		sqlite3_db_config(database->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	for (const struct schema_view *view = schema_views; view->name; view++)
+		if (needs_view(needs, view) && schema_declare_view(database->db, view, err) < 0)
+			return -1;
+	return 0;
+}
+
 int narrow_views(const struct database *database, const struct selection *selection,
 		 struct needs *needs, struct error *err)
 {
@@ -215,7 +234,7 @@ int narrow_views(const struct database *database, const struct selection *select
 		return -1;
 	if (needs->reads_no_view)
 		return 0;
-	if (schema_declare_views(db, err) < 0 || keep_users_names(database, needs, err) < 0)
+	if (declare_views(database, needs, err) < 0 || keep_users_names(database, needs, err) < 0)
 		return -1;
 	/* `blocks` refers to block_totals by rowid, which a view has only if it selects it. */
 	for (const struct schema_table *table = schema_tables; table->name; table++)

@@ -6,20 +6,25 @@
 #define CELL_COUNT_OFFSET 3
 #define LAST_CHILD_OFFSET 8
 #define PAGE_SIZE_OFFSET 16
-#define FIRST_TEXT_TYPE 13
+#define ENCODING_OFFSET 56
+#define UTF8 1
 
 /* With a write-ahead log, or amid a change, the file does not have the latest rows. */
 static sqlite3_file *plain_file(sqlite3 *db)
 {
 	static const uint8_t size_versions_and_reserve[] = { PAGE >> 8, PAGE & 0xff, 1, 1, 0 };
-	uint8_t found[sizeof(size_versions_and_reserve)];
+	uint8_t header[FILE_HEADER_SIZE];
 	sqlite3_file *file = NULL;
 
 	if (sqlite3_txn_state(db, "main") == SQLITE_TXN_WRITE ||
 	    sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file) ||
-	    !file->pMethods || file->pMethods->xRead(file, found, sizeof(found), PAGE_SIZE_OFFSET))
+	    !file->pMethods || file->pMethods->xRead(file, header, sizeof(header), 0) ||
+	    load_u32(header + ENCODING_OFFSET, !HOST_BIG_ENDIAN) != UTF8)
 		return NULL;
-	return memcmp(found, size_versions_and_reserve, sizeof(found)) ? NULL : file;
+	return memcmp(header + PAGE_SIZE_OFFSET, size_versions_and_reserve,
+		      sizeof(size_versions_and_reserve))
+		       ? NULL
+		       : file;
 }
 
 void page_reader_open(struct page_reader *reader, sqlite3 *db, const char *table)
@@ -105,7 +110,7 @@ static __attribute__((noinline)) bool find_leaf(struct page_reader *reader, int6
 {
 	uint32_t number = reader->root;
 
-	reader->cell_count = 0;
+	reader->cell_count = reader->next_cell = 0;
 	for (size_t depth = 0; reader->file && depth < ARRAY_SIZE(reader->path); depth++) {
 		const uint8_t *page = load_page(reader, &reader->path[depth], number);
 
@@ -173,9 +178,76 @@ bool page_reader_get(struct page_reader *reader, int64_t rowid, int64_t *integer
 		integers[i] = NO_VALUE;
 	*text = (struct row_text){ 0 };
 	if (unlikely(type_count > count && types[count])) {
-		if (types[count] < FIRST_TEXT_TYPE || types[count] >= 0x80 || types[count] % 2 == 0)
+		if (types[count] < ROW_TEXT_TYPE || types[count] >= 0x80 || types[count] % 2 == 0)
 			return false;
-		*text = (struct row_text){ body, (size_t)(types[count] - FIRST_TEXT_TYPE) / 2 };
+		*text = (struct row_text){ body, (size_t)(types[count] - ROW_TEXT_TYPE) / 2 };
 	}
 	return are_integers && body + text->size <= at + size;
+}
+
+/* Gives false unless the record ends just at @end, with no REAL and no column too many. */
+static inline bool decode_record(const uint8_t *record, const uint8_t *end,
+				 struct print_value *value, size_t count)
+{
+	const uint8_t *type = record + 1, *types_end = record + *record, *body = types_end;
+	const struct print_value *values_end = value + count;
+
+	if (*record >= 0x80)
+		return false;
+	for (; type < types_end && value < values_end; value++) {
+		const __typeof__(forms[0]) *form = &forms[*type];
+
+		if (likely(form->is_integer)) {
+			int64_t bits = (int64_t)load_u64(body, !HOST_BIG_ENDIAN);
+
+			body += form->size;
+			value->is_present = *type++;
+			value->integer = (bits >> form->shift & form->mask) | form->constant;
+			value->bytes = NULL;
+			continue;
+		}
+
+		int64_t code = take_varint(&type), size = (code - ROW_BLOB_TYPE) / 2;
+
+		if (code < ROW_BLOB_TYPE || size > end - body)
+			return false;
+		*value = (struct print_value){ true, 0, (const char *)body, (size_t)size };
+		body += size;
+	}
+	for (; value < values_end; value++)
+		*value = (struct print_value){ .integer = NO_VALUE };
+	return type == types_end && body == end;
+}
+
+/* Rowids may have holes, so the leaf that find_leaf() comes to is searched whatever it gives. */
+static __attribute__((noinline)) bool find_cell(struct page_reader *reader, int64_t rowid)
+{
+	find_leaf(reader, rowid);
+	for (; reader->next_cell < reader->cell_count; reader->next_cell++) {
+		const uint8_t *at =
+			cell_of(reader->leaf, BTREE_LEAF_HEADER_SIZE, reader->next_cell);
+
+		take_varint(&at);
+		if (take_varint(&at) >= rowid)
+			return true;
+	}
+	return false;
+}
+
+bool page_reader_next(struct page_reader *reader, int64_t *rowid, struct print_value *values,
+		      size_t count)
+{
+	if (unlikely(!reader->next_cell || reader->next_cell >= reader->cell_count) &&
+	    !find_cell(reader, *rowid))
+		return false;
+
+	const uint8_t *at = cell_of(reader->leaf, BTREE_LEAF_HEADER_SIZE, reader->next_cell++);
+	int64_t size = take_varint(&at), found = take_varint(&at);
+
+	/* A rowid of nine bytes, such as a negative one, has not ended yet. */
+	if (found < *rowid || at[-1] >= 0x80 || size > reader->leaf + PAGE - at ||
+	    size > BTREE_MOST_LOCAL || !decode_record(at, at + size, values, count))
+		return false;
+	*rowid = found;
+	return true;
 }

@@ -77,8 +77,8 @@ int seek_policy_apply(const struct database *database, struct needs *needs, stru
 		return -1;
 	seek_register(db, "temp", (struct row_source){ db, &database->symbols });
 	for (const struct schema_view *view = schema_views; view->name; view++)
-		if (view_seeks(view, needs, is_narrow) && !schema_view_is_users(db, view) &&
-		    seek_create(db, "temp", view->name, err) < 0)
+		if (needs_view(needs, view) && view_seeks(view, needs, is_narrow) &&
+		    !schema_view_is_users(db, view) && seek_create(db, "temp", view->name, err) < 0)
 			return -1;
 	/* The stored view has no text and ignores the selection, so this one always seeks. */
 	if (needs_table(needs, ALL_EVENTS) && !schema_view_is_users(db, &all_events_view) &&

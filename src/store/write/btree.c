@@ -15,6 +15,9 @@
 #define FANOUT 256
 /* At least this much of a long row stays in its leaf. */
 #define LEAST_LOCAL ((PAGE - 12) * 32 / 255 - 23)
+#define MOST_QUICK_COLUMNS 16
+/* the size of a short row, its rowid, and the size of its header */
+#define LONGEST_CELL_HEAD (1 + 9 + 1)
 #define MOST_PAGES 0x3fffffffU
 
 #define FILE_MAGIC "SQLite format 3"
@@ -41,8 +44,7 @@ void page_file_fail(struct page_file *file, const char *format, ...)
 static void write_pending(struct page_file *file)
 {
 	if (!file->failed)
-		file->failed = write_all(file->fd, file->pending.data, file->pending.size,
-					 &file->error) < 0;
+		file->failed = write_behind_put(&file->writer, &file->pending, &file->error) < 0;
 	file->pending.size = 0;
 }
 
@@ -67,7 +69,7 @@ void page_file_start(struct page_file *file, int fd)
 {
 	static const uint8_t first_page[PAGE];
 
-	*file = (struct page_file){ .fd = fd };
+	*file = (struct page_file){ .writer.fd = fd };
 	add_page(file, first_page);
 }
 
@@ -137,16 +139,20 @@ static void open_first_leaf(struct btree *tree)
 	tree->content_start = PAGE;
 }
 
+static inline void point_to_cell(struct btree *tree)
+{
+	uint16_t pointer = htobe16((uint16_t)tree->content_start);
+
+	memcpy(tree->leaf + BTREE_LEAF_HEADER_SIZE + 2 * tree->cell_count++, &pointer,
+	       sizeof(pointer));
+}
+
 static inline uint8_t *new_cell(struct btree *tree, size_t size)
 {
 	if (tree->content_start < BTREE_LEAF_HEADER_SIZE + 2 * (tree->cell_count + 1) + size)
 		close_leaf(tree);
 	tree->content_start -= size;
-
-	uint16_t pointer = htobe16((uint16_t)tree->content_start);
-
-	memcpy(tree->leaf + BTREE_LEAF_HEADER_SIZE + 2 * tree->cell_count++, &pointer,
-	       sizeof(pointer));
+	point_to_cell(tree);
 	return tree->leaf + tree->content_start;
 }
 
@@ -251,6 +257,52 @@ void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
 	tree->last_rowid = rowid;
 }
 
+/*
+ * The cell is built in its place, from its end. Each store has a fixed size, and what it writes too
+ * much lies below, in room that is still free.
+ */
+bool btree_try_integers(struct btree *tree, int64_t rowid, size_t nulls, const int64_t *integers,
+			size_t count)
+{
+	uint8_t types[2 * MOST_QUICK_COLUMNS] = { 0 };
+	const size_t most_size = LONGEST_CELL_HEAD + MOST_QUICK_COLUMNS + sizeof(int64_t) * count;
+
+	if (unlikely(tree->content_start <
+			     BTREE_LEAF_HEADER_SIZE + 2 * (tree->cell_count + 1) + most_size ||
+		     rowid <= tree->last_rowid || rowid < 0 || rowid >> 56 ||
+		     nulls + count > MIN(tree->column_count, MOST_QUICK_COLUMNS)))
+		return false;
+	while (count && integers[count - 1] == NO_VALUE)
+		count--;
+
+	uint8_t *end = tree->leaf + tree->content_start, *at = end;
+
+	for (size_t i = count; i-- > 0;) {
+		const struct integer_form *form = form_of(integers[i]);
+		uint64_t bytes = htobe64((uint64_t)integers[i]);
+
+		memcpy(at - sizeof(bytes), &bytes, sizeof(bytes));
+		at -= form->size;
+		types[MOST_QUICK_COLUMNS + i] = form->type;
+	}
+	memcpy(at - MOST_QUICK_COLUMNS, types + count, MOST_QUICK_COLUMNS);
+	at -= nulls + count;
+	*--at = (uint8_t)(1 + nulls + count);
+
+	size_t payload_size = (size_t)(end - at);
+
+	if (unlikely(payload_size > 127 || !count))
+		return false;
+	*--at = rowid & 0x7f;
+	for (int64_t rest = rowid >> 7; rest; rest >>= 7)
+		*--at = (uint8_t)rest | 0x80;
+	*--at = (uint8_t)payload_size;
+	tree->content_start = (uint32_t)(at - tree->leaf);
+	point_to_cell(tree);
+	tree->last_rowid = rowid;
+	return true;
+}
+
 /* Gives every page a parent, but for those of the top level, which it returns. */
 static size_t close_levels(struct btree *tree)
 {
@@ -331,16 +383,21 @@ int page_file_finish(struct page_file *file, struct btree *schema, uint32_t appl
 		*err = file->error;
 		return -1;
 	}
+	if (write_behind_finish(&file->writer, err) < 0)
+		return -1;
 	/* The first page alone may be a parent of one child. */
 	fill_file_header(page, file->page_count, application_id, user_version);
 	fill_interior(page, FILE_HEADER_SIZE, schema->levels[top].items, schema->levels[top].count);
-	if (lseek(file->fd, 0, SEEK_SET) < 0)
+	if (lseek(file->writer.fd, 0, SEEK_SET) < 0)
 		return error_errno(err, "cannot seek");
-	return write_all(file->fd, page, PAGE, err);
+	return write_all(file->writer.fd, page, PAGE, err);
 }
 
 void page_file_free(struct page_file *file)
 {
+	struct error ignored;
+
+	write_behind_finish(&file->writer, &ignored);
 	buffer_free(&file->pending);
 	buffer_free(&file->payload);
 }

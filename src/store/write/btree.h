@@ -21,6 +21,7 @@
 #pragma once
 
 #include "base/containers/array.h"
+#include "base/files/write_behind.h"
 #include "store/write/row.h"
 
 #define BTREE_PAGE_SIZE 4096
@@ -45,7 +46,7 @@ struct file_header {
 
 /* Errors are sticky: `failed` is set, later calls do nothing, and page_file_finish() reports it. */
 struct page_file {
-	int fd;
+	struct write_behind writer;
 	uint32_t page_count;
 	struct buffer pending; /* These last pages are not written yet. */
 	struct buffer payload;
@@ -85,6 +86,13 @@ void page_file_free(struct page_file *file);
  * columns. An INTEGER PRIMARY KEY column must be NULL in @row, since the rowid is its value.
  */
 void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row);
+/*
+ * Does the same for a row of @nulls NULLs and then @count integers, with NULLs for the table's
+ * other columns, in much less time. It may give false and do nothing, and then the caller builds
+ * the row.
+ */
+bool btree_try_integers(struct btree *tree, int64_t rowid, size_t nulls, const int64_t *integers,
+			size_t count);
 /* Writes what is left, frees the table, and gives its root page. */
 uint32_t btree_finish(struct btree *tree);
 void btree_free(struct btree *tree);

@@ -113,6 +113,7 @@ static void start_tables(struct loader *loader, int fd)
 	const struct needs *needs = loader->needs;
 
 	table_file_start(&loader->file, fd);
+	loader->file.pages.writer.will_sync = loader->options->will_sync;
 	row_init(&loader->row);
 	loader->summings = allocate(schema_table_count, sizeof(*loader->summings));
 	for (const struct schema_table *table = schema_tables; table->name; table++) {

@@ -29,6 +29,7 @@ struct load_options {
 	const char *arch;		      /* what --arch says in place of the trace, or NULL */
 	/* No id of a source will be shown, so sources that no needed table has may be left out. */
 	bool hides_source_ids;
+	bool will_sync; /* The caller will fsync() the file. */
 	void (*on_progress)(uint64_t bytes_done, uint64_t bytes_total); /* It may be NULL. */
 };
 

@@ -146,41 +146,46 @@ static void put_field(struct loader *loader, const struct field *field, const st
 		row_put_blob(row, bytes, size);
 }
 
+/* Integers are gathered, since a run of them is stored more quickly than each on its own. */
 static void store_event(struct loader *loader, struct btree *table, const struct event *event)
 {
 	const struct event_type *type = event->type;
 	struct model *model = loader->model;
-	const int64_t leading[] = { event->time, known_or_none(event->cpu),
-				    known_or_none(event->tid) };
 	const struct field *preempt_count = NULL;
 	struct row *row = row_start(&loader->row);
+	int64_t integers[ROW_MOST_COLUMNS];
+	size_t count = 0;
 
-	row_put_integers(row, leading, ARRAY_SIZE(leading));
+	integers[count++] = event->time;
+	integers[count++] = known_or_none(event->cpu);
+	integers[count++] = known_or_none(event->tid);
 	if (!type->is_tracepoint) {
-		row_put_integer(row, event->ip ? (int64_t)event->ip : NO_VALUE);
-		row_put_integer(row, event->in_user);
-		row_put_integer(row, (int64_t)event->period);
+		integers[count++] = event->ip ? (int64_t)event->ip : NO_VALUE;
+		integers[count++] = event->in_user;
+		integers[count++] = (int64_t)event->period;
 	}
 	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
 		const struct field *field = &type->fields[i];
 
-		if (!field->is_common)
+		if (field->is_common) {
+			if (field->offset == 3 && field->kind == FIELD_INTEGER)
+				preempt_count = field;
+		} else if (field->kind == FIELD_INTEGER && !points_to_text(field) &&
+			   (integers[count] = field_integer(field, event)) != NO_VALUE) {
+			count++;
+		} else {
+			row_put_integers(row, integers, count);
+			count = 0;
 			put_field(loader, field, event);
-		else if (field->offset == 3 && field->kind == FIELD_INTEGER)
-			preempt_count = field;
+		}
 	}
-
-	const int64_t trailing[] = {
-		tasks_of_event(model, model_cpu(model, event->cpu), event)->id,
-		field_integer(type->common_flags, event),
-		field_integer(preempt_count, event),
-	};
-
-	row_put_integers(row, trailing, ARRAY_SIZE(trailing));
-	if (event->stack.depth)
-		row_put_integer(row, stacks_find(model, event));
-	else
-		row_put_null(row);
+	integers[count++] = tasks_of_event(model, model_cpu(model, event->cpu), event)->id;
+	integers[count++] = field_integer(type->common_flags, event);
+	integers[count++] = field_integer(preempt_count, event);
+	integers[count++] = event->stack.depth ? stacks_find(model, event) : NO_VALUE;
+	if (!row->types_size && btree_try_integers(table, loader->event_count, 0, integers, count))
+		return;
+	row_put_integers(row, integers, count);
 	row_put_null(row);
 	btree_append_at(table, loader->event_count, row);
 }

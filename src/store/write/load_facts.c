@@ -74,13 +74,21 @@ void load_block(struct loader *loader, struct summing *summing, int64_t last_id)
 
 static void store_fact(struct fact_feed *feed, const void *fact)
 {
-	struct row *row = row_start_keyed(&feed->loader->row);
-	const void *texts = (const int64_t *)fact + feed->table->fact_integers;
-	size_t text_count = feed->table->column_count - 1 - feed->table->fact_integers;
+	size_t count = feed->table->fact_integers,
+	       text_count = feed->table->column_count - 1 - count;
+	const char *const *texts = (const void *)((const int64_t *)fact + count);
+	bool has_text = false;
 
-	row_put_integers(row, fact, feed->table->fact_integers);
 	for (size_t i = 0; i < text_count; i++)
-		row_put_text(row, ((const char *const *)texts)[i]);
+		has_text |= texts[i] != NULL;
+	if (!has_text && btree_try_integers(feed->rows, feed->rows->last_rowid + 1, 1, fact, count))
+		return;
+
+	struct row *row = row_start_keyed(&feed->loader->row);
+
+	row_put_integers(row, fact, count);
+	for (size_t i = 0; i < text_count; i++)
+		row_put_text(row, texts[i]);
 	btree_append(feed->rows, row);
 }
 

@@ -5,9 +5,20 @@
 #include "base/utf8.h"
 
 #define ROOM_FOR_INTEGERS (ROW_MOST_COLUMNS * sizeof(int64_t))
-#define REAL_TYPE 7
-#define BLOB_TYPE 12
-#define TEXT_TYPE 13
+
+#define FORM(type, size)                                                                           \
+	{                                                                                          \
+		type, size, 64 - 8 * (size)                                                        \
+	}
+
+/* The integers 0 and 1 have types of their own, and take no bytes. */
+__extension__ const struct integer_form integer_forms[] = {
+	[0] = { .type = 8 },	   [1] = FORM(1, 1),
+	[2] = { .type = 9 },	   [3 ... 15] = FORM(1, 1),
+	[16 ... 31] = FORM(2, 2),  [32 ... 47] = FORM(3, 3),
+	[48 ... 63] = FORM(4, 4),  [64 ... 95] = FORM(5, 6),
+	[96 ... 127] = FORM(6, 8), [FORM_OF_NO_VALUE] = { .type = 0 },
+};
 
 size_t varint_put_any(uint8_t *at, uint64_t value)
 {
@@ -48,7 +59,7 @@ static inline void put_type(struct row *row, size_t size, unsigned base)
 void row_put_sized_text(struct row *row, const char *text, size_t size)
 {
 	size_t start = row->body.size;
-	uint8_t all_bits = 0;
+	uint64_t all_bits = 0;
 
 	if (!text) {
 		row_put_null(row);
@@ -57,14 +68,20 @@ void row_put_sized_text(struct row *row, const char *text, size_t size)
 	make_room(row, size * strlen("\\xNN"));
 
 	uint8_t *copy = row->body.data + start;
+	size_t at = 0;
 
-	for (size_t i = 0; i < size; i++)
-		all_bits |= copy[i] = (uint8_t)text[i];
-	if (likely(all_bits < 0x80))
+	for (uint64_t word; at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, text + at, sizeof(word));
+		memcpy(copy + at, &word, sizeof(word));
+		all_bits |= word;
+	}
+	for (; at < size; at++)
+		all_bits |= copy[at] = (uint8_t)text[at];
+	if (likely(!(all_bits & UINT64_MAX / 0xff * 0x80)))
 		row->body.size += size;
 	else
 		utf8_put_repaired(&row->body, text, size);
-	put_type(row, row->body.size - start, TEXT_TYPE);
+	put_type(row, row->body.size - start, ROW_TEXT_TYPE);
 }
 
 void row_put_real(struct row *row, double value)
@@ -78,7 +95,7 @@ void row_put_real(struct row *row, double value)
 	memcpy(&bits, &value, sizeof(bits));
 	bits = htobe64(bits);
 	buffer_put(&row->body, &bits, sizeof(bits));
-	row->types[row->types_size++] = REAL_TYPE;
+	row->types[row->types_size++] = ROW_REAL_TYPE;
 }
 
 void row_put_blob(struct row *row, const void *bytes, size_t size)
@@ -89,5 +106,5 @@ void row_put_blob(struct row *row, const void *bytes, size_t size)
 	}
 	make_room(row, size);
 	buffer_put(&row->body, bytes, size);
-	put_type(row, size, BLOB_TYPE);
+	put_type(row, size, ROW_BLOB_TYPE);
 }

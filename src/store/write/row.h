@@ -7,6 +7,10 @@
 #include "base/containers/buffer.h"
 
 #define ROW_MOST_COLUMNS 2000
+/* These are the types of a column. Twice the size of a blob or a text is added to its type. */
+#define ROW_REAL_TYPE 7
+#define ROW_BLOB_TYPE 12
+#define ROW_TEXT_TYPE 13
 
 struct row {
 	uint8_t types[ROW_MOST_COLUMNS * 5];
@@ -68,37 +72,41 @@ static inline struct row *row_start_keyed(struct row *row)
 	return row;
 }
 
+/* How an integer is stored. Its bytes are the first `size` after it is shifted left. */
+struct integer_form {
+	_Alignas(4) uint8_t type;
+	uint8_t size, shift;
+};
+
+/* The index is twice the bits that the value needs besides its sign, plus one if it is negative. */
+#define FORM_OF_NO_VALUE 128
+extern const struct integer_form integer_forms[FORM_OF_NO_VALUE + 1];
+
+/* It has no branch, since the sizes in a column are hard to predict. */
+static inline const struct integer_form *form_of(int64_t value)
+{
+	uint64_t sign = (uint64_t)(value >> 63);
+	uint64_t bits = 63 ^ (unsigned)__builtin_clzll(((uint64_t)value ^ sign) * 2 + 1);
+
+	return &integer_forms[2 * bits - sign + (value == NO_VALUE)];
+}
+
 /* NO_VALUE is stored as NULL. */
 static inline void row_put_integers(struct row *row, const int64_t *values, size_t count)
 {
-	/* Below ZERO, the index is the bytes that a value needs, less one. The rest take none. */
-	enum {
-		ZERO = 8,
-		ONE,
-		UNKNOWN
-	};
-	static const uint8_t sizes[] = { 1, 2, 3, 4, 6, 6, 8, 8, 0, 0, 0 };
-	static const uint8_t types[] = { 1, 2, 3, 4, 5, 5, 6, 6, 8, 9, 0 };
-	uint8_t *type = row->types + row->types_size, *body = row->body.data + row->body.size;
+	uint8_t *type = row->types + row->types_size, *start = row->body.data;
+	uint8_t *body = start + row->body.size;
 
-	/* The loop has no branch, since the sizes in a column are hard to predict. */
+	row->types_size += count;
 	for (size_t i = 0; i < count; i++) {
-		uint64_t value = (uint64_t)values[i];
-		size_t class =
-			(size_t)(64 - __builtin_clzll((value ^ (uint64_t)(values[i] >> 63)) | 1)) /
-			8;
-
-		class += (ZERO + (size_t)value) & -(size_t)(value <= 1);
-		class += (size_t)(values[i] == NO_VALUE) * (UNKNOWN - 7);
-
-		uint64_t bytes = htobe64(value << (-8U * sizes[class] % 64));
+		const struct integer_form *form = form_of(values[i]);
+		uint64_t bytes = htobe64((uint64_t)values[i] << form->shift);
 
 		memcpy(body, &bytes, sizeof(bytes));
-		body += sizes[class];
-		type[i] = types[class];
+		body += form->size;
+		type[i] = form->type;
 	}
-	row->types_size += count;
-	row->body.size = (size_t)(body - row->body.data);
+	row->body.size = (size_t)(body - start);
 }
 
 static inline void row_put_integer(struct row *row, int64_t value)

@@ -1,7 +1,6 @@
-/* What is needed to read stored events: the ev_ tables' columns, their kernel, and their order. */
+/* What is needed to read stored events: the ev_ tables' columns, and their kernel. */
 #pragma once
 
-#include "base/containers/heap.h"
 #include "formats/trace.h"
 #include "store/sql.h"
 
@@ -35,24 +34,3 @@ struct build_id stored_build_id(const char *hex);
  */
 struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
 				 struct error *err);
-
-/* A query that gives rows like those of an ev_ table, in the order of their common_seq. */
-struct event_stream {
-	sqlite3_stmt *rows;
-	void *context; /* the caller's */
-};
-
-/* Merges streams into the order of the trace. Zeroed, it has none. */
-struct event_merge {
-	ARRAY(struct event_stream *) streams;
-	merge_heap heap;
-	const struct event_stream *current; /* It stands on the latest row. NULL at either end. */
-};
-
-/* Takes over @rows, which may be NULL. Among equal rows, that of the earlier stream goes first. */
-void event_merge_add(struct event_merge *merge, sqlite3_stmt *rows, void *context);
-/* Reads each stream's first row. */
-int event_merge_start(struct event_merge *merge, struct error *err);
-/* Gives 1 with the next row in merge->current, 0 at the end, or -1. */
-int event_merge_next(struct event_merge *merge, struct error *err);
-void event_merge_free(struct event_merge *merge);

@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/limits.h"
+#include "store/read/events/event_table.h"
 #include "store/read/events/field_text.h"
+#include "store/read/row_scan.h"
 
 struct printed_type {
 	sqlite3_stmt *row; /* It reads one event by its seq. */
@@ -13,7 +16,7 @@ struct printed_type {
 struct event_printer {
 	struct field_printer fields;
 	struct map types; /* by their ids in event_types */
-	struct buffer text;
+	struct print_value values[LIMIT_FIELDS + 1];
 	struct arena arena;
 };
 
@@ -67,9 +70,11 @@ int event_printer_give(struct event_printer *printer, int64_t type_id, int64_t s
 
 	if (status <= 0)
 		return status;
-	printer->text.size = 0;
-	field_printer_put(&printer->fields, &type->fields, type->row, &printer->text);
-	sqlite3_result_text(context, buffer_text(&printer->text), -1, SQLITE_TRANSIENT);
+	values_of_row(type->row, LEADING_EVENT_COLUMNS, (int)type->fields.count, printer->values);
+	sqlite3_result_text(
+		context,
+		buffer_text(field_printer_text(&printer->fields, &type->fields, printer->values)),
+		-1, SQLITE_TRANSIENT);
 	return 0;
 }
 
@@ -81,7 +86,6 @@ void event_printer_close(struct event_printer *printer)
 		sqlite3_finalize(((struct printed_type *)entry->value)->row);
 	map_free(&printer->types);
 	field_printer_free(&printer->fields);
-	buffer_free(&printer->text);
 	arena_free(&printer->arena);
 	free(printer);
 }

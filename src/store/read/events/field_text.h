@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/containers/map.h"
-#include "base/limits.h"
 #include "event/print/format.h"
 #include "store/sql.h"
 #include "symbols/symtab.h"
@@ -14,7 +13,8 @@ struct field_printer {
 	struct print_kernel kernel;
 	sqlite3_stmt *strings;
 	struct map known_symbols;
-	struct print_value values[LIMIT_FIELDS + 1];
+	struct recent_text *recent;
+	struct buffer long_text;
 	struct arena arena;
 };
 
@@ -29,7 +29,7 @@ int field_printer_start(struct field_printer *printer, sqlite3 *db, const struct
 /* @event is a row of event_types. @layout lasts as long as the printer. */
 int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
 			   struct field_layout *layout, struct error *err);
-/* @row starts with the table's columns. The text ends with no line break. */
-void field_printer_put(struct field_printer *printer, const struct field_layout *layout,
-		       sqlite3_stmt *row, struct buffer *out);
+/* @values has one for each field. The text ends with no line break, and lasts until the next. */
+struct buffer *field_printer_text(struct field_printer *printer, const struct field_layout *layout,
+				  const struct print_value *values);
 void field_printer_free(struct field_printer *printer);

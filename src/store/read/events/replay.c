@@ -2,8 +2,13 @@
 
 #include <stdlib.h>
 
+#include "base/limits.h"
+#include "store/read/events/event_merge.h"
 #include "store/read/events/event_table.h"
 #include "store/read/events/field_text.h"
+
+/* Reading a table's pages takes memory, so only the largest tables are read that way. */
+#define MOST_PAGED_TABLES 256
 
 /* The rows of the counters start and end as those of an ev_ table do, with these in between. */
 enum {
@@ -95,27 +100,42 @@ static int rename_tasks(struct replay *replay, int64_t seq, struct error *err)
 	return 0;
 }
 
+static int scan_events(struct row_scan *scan, sqlite3 *db, const char *table, bool is_paged,
+		       struct error *err)
+{
+	if (is_paged)
+		return row_scan_table(scan, db, table, err);
+	row_scan_query(scan,
+		       sql_prepare(db, err, "SELECT * FROM \"%w\" ORDER BY common_seq", table));
+	return scan->rows ? 0 : -1;
+}
+
+/* A TEMP object that hides a table lets only the selection through. */
 static int add_tracepoints(struct replay *replay, const char *chosen, struct error *err)
 {
-	SCOPED_STATEMENT *types = sql_prepare(
-		replay->db, err,
-		"SELECT id, coalesce(event, ''), table_name, print_format FROM event_types "
-		"WHERE is_tracepoint AND count AND id IN \"%w\"",
-		chosen);
+	SCOPED_STATEMENT *types =
+		sql_prepare(replay->db, err,
+			    "SELECT id, coalesce(event, ''), table_name, print_format, "
+			    "count >= (SELECT total(count) FROM event_types) / %d AND table_name "
+			    "COLLATE NOCASE "
+			    "NOT IN (SELECT name FROM temp.sqlite_schema) FROM event_types "
+			    "WHERE is_tracepoint AND count AND id IN \"%w\"",
+			    MOST_PAGED_TABLES, chosen);
 	int status;
 
 	while ((status = sql_step(types, err)) > 0) {
 		struct tracepoint *tracepoint = arena_alloc(&replay->arena, sizeof(*tracepoint));
-		sqlite3_stmt *rows =
-			sql_prepare(replay->db, err, "SELECT * FROM \"%w\" ORDER BY common_seq",
-				    sql_text(types, 2));
+		struct row_scan *scan = event_merge_add(&replay->merge, tracepoint);
 
 		tracepoint->name = arena_strdup(&replay->arena, sql_text(types, 1));
-		event_merge_add(&replay->merge, rows, tracepoint);
-		if (!rows ||
+		if (scan_events(scan, replay->db, sql_text(types, 2), sqlite3_column_int(types, 4),
+				err) < 0 ||
 		    field_printer_describe(&replay->printer, sql_integer(types, 0),
 					   sql_text(types, 3), &tracepoint->fields, err) < 0)
 			return -1;
+		if (scan->column_count <
+		    LEADING_EVENT_COLUMNS + (int)tracepoint->fields.count + TASK_FROM_END)
+			return error_set(err, "the table %s lacks columns", sql_text(types, 2));
 	}
 	return status;
 }
@@ -135,7 +155,7 @@ static int start_with_counters(struct replay *replay, const char *chosen, struct
 		"ORDER BY s.id, c.id",
 		chosen);
 
-	event_merge_add(&replay->merge, counts, NULL);
+	row_scan_query(event_merge_add(&replay->merge, NULL), counts);
 	return event_merge_start(&replay->merge, err);
 }
 
@@ -168,34 +188,36 @@ int replay_next(struct replay *replay, struct replayed_event *event, struct erro
 		return -1;
 
 	const struct tracepoint *tracepoint = replay->merge.current->context;
-	sqlite3_stmt *row = replay->merge.current->rows;
+	struct row_scan *scan = &replay->merge.current->scan;
+	const struct print_value *row = row_scan_values(scan), *end = row + scan->column_count;
 	const struct replayed_task *task =
-		map_get(&replay->tasks, (uint64_t)column_from_end(row, TASK_FROM_END));
+		map_get(&replay->tasks, (uint64_t)end[-TASK_FROM_END].integer);
 
 	*event = (struct replayed_event){
-		.time = sqlite3_column_int64(row, EVENT_COLUMN_TIME),
-		.cpu = sql_integer(row, EVENT_COLUMN_CPU),
-		.tid = sql_integer(row, EVENT_COLUMN_TID),
+		.time = row[EVENT_COLUMN_TIME].is_present ? row[EVENT_COLUMN_TIME].integer : 0,
+		.cpu = row[EVENT_COLUMN_CPU].integer,
+		.tid = row[EVENT_COLUMN_TID].integer,
 		.pid = task ? task->pid : NO_VALUE,
 		.comm = task ? task->comm : NULL,
-		.name = tracepoint ? tracepoint->name : sql_text(row, COUNTER_NAME),
+		.name = tracepoint ? tracepoint->name : sql_text(scan->rows, COUNTER_NAME),
 		.is_tracepoint = tracepoint,
-		.period = tracepoint ? NO_VALUE : sql_integer(row, COUNTER_VALUE),
-		.place = tracepoint ? NO_VALUE : sql_integer(row, COUNTER_PLACE),
-		.stack = column_from_end(row, STACK_FROM_END),
+		.period = tracepoint ? NO_VALUE : row[COUNTER_VALUE].integer,
+		.place = tracepoint ? NO_VALUE : row[COUNTER_PLACE].integer,
+		.stack = end[-STACK_FROM_END].integer,
 	};
-	if (!tracepoint && sql_text(row, COUNTER_COMM))
-		event->comm = sql_text(row, COUNTER_COMM);
+	if (!tracepoint && row[COUNTER_COMM].is_present)
+		event->comm = sql_text(scan->rows, COUNTER_COMM);
 	return 1;
 }
 
-void replay_put_fields(struct replay *replay, struct buffer *out)
+struct buffer *replay_fields(struct replay *replay)
 {
 	const struct event_stream *stream = replay->merge.current;
 	const struct tracepoint *tracepoint = stream->context;
 
-	if (tracepoint)
-		field_printer_put(&replay->printer, &tracepoint->fields, stream->rows, out);
+	return tracepoint ? field_printer_text(&replay->printer, &tracepoint->fields,
+					       stream->scan.values + LEADING_EVENT_COLUMNS)
+			  : NULL;
 }
 
 int replay_frame(struct replay *replay, int64_t stack, int64_t depth, struct replayed_frame *frame,

@@ -32,8 +32,8 @@ void replay_add_needs(struct needs *needs);
 struct replay *replay_open(struct database *database, const char *chosen, struct error *err);
 /* Gives 1 with the next event, 0 at the end, or -1. */
 int replay_next(struct replay *replay, struct replayed_event *event, struct error *err);
-/* Appends the latest event's fields, as the kernel would print them. */
-void replay_put_fields(struct replay *replay, struct buffer *out);
+/* Gives the latest event's fields as the kernel would print them, or NULL for a counter. */
+struct buffer *replay_fields(struct replay *replay);
 /* Gives 1 with that frame, which is valid until the next call; 0 if there is none; or -1. */
 int replay_frame(struct replay *replay, int64_t stack, int64_t depth, struct replayed_frame *frame,
 		 struct error *err);

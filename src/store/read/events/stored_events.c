@@ -5,6 +5,7 @@
 #include "formats/reader.h"
 #include "model/model.h"
 #include "model/spans/spans.h"
+#include "store/read/events/event_merge.h"
 #include "store/read/events/event_table.h"
 #include "store/read/events/repeats.h"
 
@@ -119,7 +120,7 @@ static int open_table(struct pass *pass, const struct event_type *type, const ch
 
 	stored->type = type;
 	stored->needs_frames = has_event(class_find("lock"), type);
-	event_merge_add(&pass->merge, rows, stored);
+	row_scan_query(event_merge_add(&pass->merge, stored), rows);
 	if (!rows)
 		return -1;
 	if (sqlite3_column_count(rows) <
@@ -378,7 +379,7 @@ static const char *find_symbol(void *trace, uint64_t address, bool is_data)
 static int give_sample(struct pass *pass, struct model *model, struct event *event,
 		       struct error *err)
 {
-	sqlite3_stmt *row = pass->merge.current->rows;
+	sqlite3_stmt *row = pass->merge.current->scan.rows;
 	struct stored_type *stored = pass->merge.current->context;
 	int is_repeat = stored->type->is_tracepoint ? repeats_has_row(&stored->repeats, err) : 0;
 
@@ -409,9 +410,9 @@ static int next_event(struct model *model, struct event *event, struct error *er
 
 	const struct event_stream *stream = pass->merge.current;
 
-	pass->gave_gap =
-		pass->has_gap && (!stream || sql_integer(pass->gaps, EVENT_COLUMN_TIME) <
-						     sql_integer(stream->rows, EVENT_COLUMN_TIME));
+	pass->gave_gap = pass->has_gap &&
+			 (!stream || sql_integer(pass->gaps, EVENT_COLUMN_TIME) <
+					     sql_integer(stream->scan.rows, EVENT_COLUMN_TIME));
 	if (pass->gave_gap)
 		return give_gap(pass, event, err);
 	return stream ? give_sample(pass, model, event, err) : 0;

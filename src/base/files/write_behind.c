@@ -1,0 +1,66 @@
+#include "base/files/write_behind.h"
+
+#include <fcntl.h>
+
+#include "base/files/file.h"
+
+#define BATCHES_ON_ONE_THREAD 4
+#define SYNC_SIZE (4U << 20)
+
+static void write_batch(struct write_behind *writer, const struct buffer *batch)
+{
+	writer->failed = writer->failed ||
+			 write_all(writer->fd, batch->data, batch->size, &writer->error) < 0;
+	writer->unsynced += batch->size;
+	if (writer->will_sync && writer->unsynced >= SYNC_SIZE) {
+		/* This only starts the writing. If that fails, the fsync() will say so. */
+		sync_file_range(writer->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+		writer->unsynced = 0;
+	}
+}
+
+static void *consume(void *context)
+{
+	struct write_behind *writer = context;
+	const struct buffer *batch;
+
+	while (!writer->failed && (batch = relay_take_full(&writer->relay))) {
+		write_batch(writer, batch);
+		relay_return(&writer->relay);
+	}
+	relay_close(&writer->relay);
+	return NULL;
+}
+
+int write_behind_put(struct write_behind *writer, struct buffer *bytes, struct error *err)
+{
+	if (writer->batch_count++ == BATCHES_ON_ONE_THREAD)
+		writer->is_relayed = relay_start(&writer->relay, consume, writer);
+
+	struct buffer *batch = writer->is_relayed ? relay_take_empty(&writer->relay) : NULL;
+
+	if (batch) {
+		const struct buffer empty = *batch;
+
+		*batch = *bytes;
+		*bytes = empty;
+		relay_pass(&writer->relay);
+		return 0;
+	}
+	/* There is no thread, or it has failed. */
+	if (!writer->is_relayed)
+		write_batch(writer, bytes);
+	bytes->size = 0;
+	return write_behind_finish(writer, err);
+}
+
+int write_behind_finish(struct write_behind *writer, struct error *err)
+{
+	if (writer->is_relayed)
+		relay_finish(&writer->relay);
+	writer->is_relayed = false;
+	if (!writer->failed)
+		return 0;
+	*err = writer->error;
+	return -1;
+}
