@@ -2,6 +2,8 @@
 -- Such a wait is known to have lasted until a gap begins, or until its CPU's events end. That holds only if the
 -- trace would have shown the task running. Otherwise nothing is known of its length, and it is left out.
 
+--: include tasks/timed-waits
+
 --: setup
 -- These are the gaps that cut every wait, in the order of their starts. reach_ns is the latest end so far,
 -- so the first gap to end after some moment is the first to reach past it, which the index finds in one step.
@@ -14,10 +16,10 @@ CREATE INDEX temp.losses_by_reach ON losses (reach_ns);
 CREATE TEMP TABLE unfinished AS
 SELECT u.*, max(g.start_ns, u.time_ns) AS gap_start_ns, g.end_ns AS gap_end_ns
 FROM (
-  SELECT f.id, f.task, f.cpu, f.time_ns, f.time_ns - coalesce(f.timer_lead_ns, 0) AS start_ns, at_ns
-  FROM sought, selection AS w, wait_facts AS f
+  SELECT f.id, f.task, f.cpu, f.time_ns, f.start_ns, at_ns
+  FROM sought, selection AS w, timed_waits AS f
   WHERE :at NOT NULL AND f.duration_ns IS NULL AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
-    AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND at_end_ns) AS u
+    AND f.start_ns BETWEEN w.from_ns AND at_end_ns) AS u
 LEFT JOIN losses AS g ON g.rowid = (SELECT rowid FROM losses WHERE reach_ns > u.time_ns ORDER BY reach_ns, rowid)
 WHERE g.end_ns IS NULL OR g.end_ns >= at_ns;
 CREATE INDEX temp.unfinished_by_task ON unfinished (task, time_ns);

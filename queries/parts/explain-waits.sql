@@ -53,31 +53,32 @@ SELECT coalesce(:top, iif(:at IS NULL, 5, 1)) AS most, :at AS at_ns,
 CREATE TEMP TABLE found (
   wait INTEGER, run INTEGER, cpu INTEGER, start_ns INTEGER, known_ns INTEGER, end_ns INTEGER, ending TEXT);
 
+--: include tasks/timed-waits
 --: include parts/explain-unfinished
 
 --: setup
 -- Add the longest waits of tasks. The totals tell how long one must be to matter, so most are skipped unsorted.
 -- They cannot tell that under --time, since they know nothing of timers, which may put a wait's start outside it.
 -- For the same reason, the sums of a block rule it out only in a trace without hrtimers.
+-- --at also finds a wait by its timer's expiry, which is the time that other reports give for it.
 INSERT INTO found
 WITH least(ns) AS MATERIALIZED (
   SELECT coalesce((SELECT max_ns FROM wait_totals, sought
     WHERE coalesce(:at, :time) IS NULL AND count AND task IN chosen_tasks AND (preemptions_too OR NOT tag)
     ORDER BY max_ns DESC LIMIT 1 OFFSET (SELECT most - 1 FROM sought)), 0)
 )
-SELECT f.id, NULL, f.cpu, f.time_ns - coalesce(f.timer_lead_ns, 0),
-  f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran'
+SELECT f.id, NULL, f.cpu, f.start_ns, f.time_ns + f.duration_ns, f.time_ns + f.duration_ns, 'ran'
 FROM least CROSS JOIN sought CROSS JOIN selection AS w CROSS JOIN _loaded_blocks AS b
-CROSS JOIN wait_facts AS f ON f.id BETWEEN b.first_id AND b.last_id
+CROSS JOIN timed_waits AS f ON f.id BETWEEN b.first_id AND b.last_id
 WHERE EXISTS (SELECT 1 FROM chosen_tasks) AND b.totals = 'wait_totals'
   AND b.last_ns >= coalesce(at_ns, w.from_ns) AND b.first_ns <= w.to_ns
   AND (EXISTS (SELECT 1 FROM sources WHERE class = 'hrtimer')
     OR least.ns <= (SELECT max(max_ns) FROM _loaded_block_totals WHERE rowid BETWEEN first_total AND last_total))
   AND f.duration_ns + coalesce(f.timer_lead_ns, 0) >= least.ns
   AND f.task IN chosen_tasks AND (preemptions_too OR NOT f.preempted)
-  AND f.time_ns - coalesce(f.timer_lead_ns, 0) BETWEEN w.from_ns AND coalesce(at_end_ns, w.to_ns)
+  AND f.start_ns >= w.from_ns AND (f.start_ns <= coalesce(at_end_ns, w.to_ns) OR f.due_ns BETWEEN at_ns AND at_end_ns)
   AND f.time_ns + f.duration_ns BETWEEN coalesce(at_ns, 0) AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus)
-ORDER BY f.duration_ns + coalesce(f.timer_lead_ns, 0) DESC, f.id
+ORDER BY f.time_ns + f.duration_ns - f.start_ns DESC, f.id
 LIMIT (SELECT iif(at_ns IS NULL, most, -1) FROM sought);
 
 -- Add the longest delays of kernel work. The sums of most blocks show that none there is long enough.

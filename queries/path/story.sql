@@ -177,7 +177,7 @@ CROSS JOIN call_chains AS c ON c.stack = iif(side.column1 = 1, t.stack, t.waker_
 
 -- Each section but the first has an empty line and a title, and an empty line ends the story.
 INSERT INTO path_story
-SELECT DISTINCT rank, section, -1, column1, iif(column1, phrase('title ' || section), '')
-FROM path_story, (VALUES (0), (1)) WHERE section
+SELECT rank, section, -1, column1, iif(column1, phrase('title ' || section), '')
+FROM (SELECT DISTINCT rank, section FROM path_story WHERE section), (VALUES (0), (1))
 UNION ALL
 SELECT rank, 4, 0, 0, '' FROM paths;

@@ -17,8 +17,8 @@ SELECT printf('%s (tid %d) was %s then, for %s from %s. To see what it waited fo
 FROM sleepers;
 
 WITH whole_waits(name, tid, cpu, start_ns, end_ns) AS (
-  SELECT comm, tid, cpu, time_ns - coalesce(timer_lead_ns, 0), time_ns + duration_ns
-  FROM sought, wait_facts JOIN tasks AS t ON t.id = task
+  SELECT comm, tid, cpu, start_ns, time_ns + duration_ns
+  FROM sought, timed_waits JOIN tasks AS t ON t.id = task
   WHERE task IN chosen_tasks AND (preemptions_too OR NOT preempted)
   UNION ALL
   SELECT name, NULL, cpu, time_ns - delay_ns, time_ns FROM run_facts JOIN sources AS s ON s.id = source

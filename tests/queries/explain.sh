@@ -103,6 +103,44 @@ expect_in stdout 'unknown (events were lost)'
 run_all gap explain --at 0.0025
 expect_stdout </dev/null
 
+# The switch to victim is itself lost.
+{
+	switch 1000000 0 idle 0 hog:9
+	wake 1100000 0 victim:7 0
+	irq 1200000 1300000 0 24 eth0
+	echo '1900000 cpu=0 lost count=40'
+	switch 1900000 0 victim:7 1 idle
+} | make_all unseen
+run_all unseen explain
+expect_in stderr 'cuts them short: 1 wait;'
+run_all unseen explain --at 0.0012
+expect_in stdout 'victim (tid 7, nice 0) waited at least 200.000 us'
+
+# loop sets a timer that was due 3 ms before it sleeps. It waits for 30 us, which is less than other does.
+{
+	switch 1000000 0 idle 0 loop:7
+	echo '4990000 cpu=0 hrtimer_start hrtimer=1 function=0x1000 expires=2000000'
+	switch 5000000 0 loop:7 1 hog:9
+	echo '5010000 cpu=0 hrtimer_expire_entry hrtimer=1 function=0x1000 now=5010000'
+	wake 5015000 0 loop:7 0
+	echo '5020000 cpu=0 hrtimer_expire_exit hrtimer=1'
+	switch 5030000 0 hog:9 1 loop:7
+	wake 5100000 0 other:8 0
+	switch 5200000 0 loop:7 1 other:8
+} | make_all overrun
+run_all overrun explain --top 1 --csv
+echo other,100000 | expect_columns name,latency_ns
+for options in '-t 7' '--at 0.002' '--at 0.005005'; do
+	# shellcheck disable=SC2086 # These are two words.
+	run_all overrun explain $options --csv
+	expect_columns start_ns,latency_ns,timer_late_ns,cause_class,cause_ns <<'END'
+5000000,30000,10000,task,20000
+5000000,30000,10000,hrtimer,10000
+END
+done
+run_all overrun explain --at 0.003
+expect_stdout </dev/null
+
 # The task may have run on the CPU that was not recorded, so not even a least length is known.
 {
 	echo 'cover cpus=1'

@@ -239,6 +239,9 @@ class Machine:
             self.tick()
         if sleeps:
             self.sleeping.add(prev)
+            # A task does not wait for a timer while it still runs.
+            if prev in self.timers:
+                self.timers[prev] = number, max(self.timers[prev][1], self.now)
         elif prev:
             self.runnable[prev] = Wait("task", name_of(prev), self.now, [(0, number)])
         state = 1 + self.now % 2 if sleeps else 0

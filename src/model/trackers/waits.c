@@ -305,6 +305,10 @@ void waits_leave_cpu(struct model *model, struct cpu_state *cpu, struct task *ta
 		task->wait.time = task->queued_at = model->now;
 		return;
 	}
+	/* A wait whose switch-in was lost still counts among those that a gap cut short. */
+	if (unlikely(task->wait.time != NO_VALUE && task->wait.time < model->any_gap_end) &&
+	    !task->woken_early && cpu->switched_in != task)
+		model_emit(model, FACT_WAIT, &task->wait);
 	/* It was running, so whatever woke it since ended no wait that we saw. */
 	task->wait.time = NO_VALUE;
 	task->woken_early = false;

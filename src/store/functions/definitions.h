@@ -13,8 +13,8 @@ extern const struct table_function leading_holders;
 extern const struct table_function critical_path;
 /* These serve the reports states and interruptions. sweeps/lost_time.c describes them. */
 extern const struct table_function wait_shares, interruptions;
-/* These serve states and the page. Each is described in the file of its name. */
-extern const struct table_function sleep_sums, task_facts;
+/* These serve states, the page and explain. Each is described in the file of its name. */
+extern const struct table_function sleep_sums, task_facts, overruns;
 /* These serve diagnose. Each is described in the file of its name. */
 extern const struct table_function long_waits, interrupt_bursts, priority_spells;
 

@@ -5,13 +5,13 @@
 
 #include "store/functions/definitions.h"
 
-const struct table_function *const table_functions[] = {
-	&wait_chain,  &cpu_holders,	 &generate_series,
-	&wait_shares, &interruptions,	 &critical_path,
-	&long_waits,  &interrupt_bursts, &priority_spells,
-	&sleep_sums,  &leading_holders,	 &task_facts,
-	NULL
-};
+const struct table_function *const table_functions[] = { &wait_chain,	   &cpu_holders,
+							 &generate_series, &wait_shares,
+							 &interruptions,   &critical_path,
+							 &long_waits,	   &interrupt_bursts,
+							 &priority_spells, &sleep_sums,
+							 &leading_holders, &task_facts,
+							 &overruns,	   NULL };
 
 #define SYMBOL_QUERY                                                                               \
 	"SELECT name, ?1 - address, size FROM symbols WHERE address <= ?1 ORDER BY address DESC"

@@ -18,6 +18,7 @@
  * it.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/containers/intern.h"
 #include "model/facts.h"
@@ -55,7 +56,7 @@ struct time_away {
 	int64_t source, stack, is_woken, is_disk;
 };
 
-/* All times away that overlap `from` to `to`, by task and then by time. Calls share it. */
+/* All times away that overlap `from` to `to`, by task and then by time. */
 struct away_index {
 	int64_t from, to;
 	size_t count;
@@ -68,25 +69,45 @@ struct path_frame {
 	int64_t task, now, end, route;
 };
 
+/* What a leg does not tell of the step that it is. */
+struct leg_step {
+	int64_t step, depth, route, absence;
+};
+
 struct path_walk {
 	struct table_call *call;
-	const struct away_index *index;
+	struct away_index *index;
 	enum path_form form;
-	struct intern_set sums; /* The id of each, less one, is its place among the rows. */
+	struct map sums; /* By the hash of its key, this has each row's place plus one. */
+	ARRAY(const struct time_away *) sum_sleeps; /* by that place */
 	ARRAY(struct path_frame) stack;
 	struct map tasks_on_stack;
 	struct intern_set routes;
-	ARRAY(struct path_part) steps;
-	leg_list legs; /* The owner of each is its index in `steps`. */
+	int64_t step_count;
+	ARRAY(struct leg_step) leg_steps;
+	leg_list legs; /* The owner of each is its index in `leg_steps`. */
 };
 
-static void walk_free(struct path_walk *walk)
+/* Frees what the sweep has no use for. None of its parts is summed with a sleep. */
+static void forget_sleeps(struct path_walk *walk)
 {
+	struct away_index *index = walk->index;
+
 	free(walk->stack.items);
 	map_free(&walk->tasks_on_stack);
 	intern_free(&walk->routes);
-	intern_free(&walk->sums);
-	free(walk->steps.items);
+	map_free(&walk->sums);
+	if (index->from >= 0) {
+		buffer_free(&walk->call->kept);
+		index->to = index->from;
+	}
+}
+
+static void walk_free(struct path_walk *walk)
+{
+	map_free(&walk->sums);
+	free(walk->sum_sleeps.items);
+	free(walk->leg_steps.items);
 	free(walk->legs.items);
 }
 
@@ -151,9 +172,9 @@ static void fill_index(struct table_call *call, struct away_index *index)
 
 /*
  * A call reads only its window, which keeps the memory small. Once the calls have together read as
- * much as the whole trace has, the next reads all of that, and so is the last to read.
+ * much as the whole trace has, the next reads all of that, and keeps it for those that follow.
  */
-static const struct away_index *index_for(struct table_call *call, int64_t from, int64_t to)
+static struct away_index *index_for(struct table_call *call, int64_t from, int64_t to)
 {
 	static const char sizes_sql[] = "SELECT coalesce((SELECT max(id) FROM _absence_facts), 0), "
 					"coalesce((SELECT max(id) FROM tasks), 0)";
@@ -211,7 +232,7 @@ static struct path_part take_step(struct path_walk *walk, const struct time_away
 {
 	struct path_frame *frame = top_frame(walk);
 	const struct path_part step = {
-		.step = (int64_t)walk->steps.count + 1,
+		.step = ++walk->step_count,
 		.depth = (int64_t)walk->stack.count - 1,
 		.route = frame->route,
 		.task = frame->task,
@@ -229,29 +250,48 @@ static struct path_part take_step(struct path_walk *walk, const struct time_away
 	};
 
 	frame->now = step.end;
-	return *array_push(&walk->steps) = step;
+	return step;
 }
 
-/* Rows that would be told in the same words have the same key. @sleep may be NULL. */
-static size_t place_of_sum(struct path_walk *walk, const struct path_part *part,
-			   const struct time_away *sleep)
+/* Rows that would be told in the same words have the same key. */
+struct sum_key {
+	int64_t route, next_route, state, cpu, kind, holder, prio;
+	struct time_away sleep;
+};
+
+/* @sleep may be NULL. */
+static struct sum_key key_of(const struct path_part *part, const struct time_away *sleep)
 {
-	struct {
-		int64_t route, next_route, state, cpu, kind, holder, prio;
-		struct time_away sleep;
-	} key = { part->route, part->next_route, part->state, part->cpu,
-		  part->kind,  part->holder,	 part->prio,  { 0 } };
+	struct sum_key key = { part->route, part->next_route, part->state, part->cpu,
+			       part->kind,  part->holder,     part->prio,  { 0 } };
 
 	if (sleep) {
 		key.sleep = *sleep;
 		key.sleep.start = key.sleep.end = key.sleep.acted = 0;
-		/* A disk's name is text, which the walk does not read. So such sleeps stay apart.
-		 */
+		/* The walk does not keep a disk's name, so such sleeps stay apart. */
 		key.sleep.id = sleep->is_disk ? sleep->id : 0;
 	}
-	return intern(&walk->sums, &key, sleep ? sizeof(key) : sizeof(key) - sizeof(key.sleep))
-		       ->id -
-	       1;
+	return key;
+}
+
+/* A key is larger than its row, so it is made again from the row and not kept. */
+static size_t place_of_sum(struct path_walk *walk, const struct path_part *part,
+			   const struct time_away *sleep)
+{
+	const struct path_part *rows = (const struct path_part *)walk->call->rows.data;
+	const struct sum_key key = key_of(part, sleep);
+	uint64_t hash = hash_bytes((const uint8_t *)&key, sizeof(key));
+
+	for (size_t found; (found = (uintptr_t)map_get(&walk->sums, hash)); hash++) {
+		const struct sum_key other =
+			key_of(&rows[found - 1], walk->sum_sleeps.items[found - 1]);
+
+		if (!memcmp(&key, &other, sizeof(key)))
+			return found - 1;
+	}
+	*array_push(&walk->sum_sleeps) = sleep;
+	map_put(&walk->sums, hash, (void *)(uintptr_t)walk->sum_sleeps.count);
+	return walk->sum_sleeps.count - 1;
 }
 
 /* Adds @part to the result. A sum has the details of the earliest of its longest parts. */
@@ -278,8 +318,10 @@ static void put_part(struct path_walk *walk, struct path_part part, const struct
 
 static void add_leg(struct path_walk *walk, struct path_part step, int64_t cpu)
 {
-	*array_push(&walk->legs) =
-		(struct sweep_leg){ cpu, step.start, step.end, step.task, step.step - 1 };
+	*array_push(&walk->legs) = (struct sweep_leg){ cpu, step.start, step.end, step.task,
+						       (int64_t)walk->leg_steps.count };
+	*array_push(&walk->leg_steps) =
+		(struct leg_step){ step.step, step.depth, step.route, step.absence };
 }
 
 /* Sleeps of one kind that lead from one route to the same task share their next route. */
@@ -341,13 +383,24 @@ static void walk_steps(struct path_walk *walk)
 static void take_holding(void *context, const struct sweep_leg *leg, const struct holding *held)
 {
 	struct path_walk *walk = context;
-	struct path_part part = walk->steps.items[leg->owner];
+	const struct leg_step *step = &walk->leg_steps.items[leg->owner];
+	struct path_part part = {
+		.step = step->step,
+		.depth = step->depth,
+		.route = step->route,
+		.task = leg->task,
+		.start = held->start,
+		.end = held->end,
+		.absence = step->absence,
+		.cpu = leg->cpu,
+		.kind = held->kind,
+		.holder = held->kind == HELD_BY_TASK ? held->task : held->source,
+		.prio = held->kind == HELD_BY_TASK ? held->prio : NO_VALUE,
+		.awaited = NO_VALUE,
+		.next_route = NO_VALUE,
+		.count = 1,
+	};
 
-	part.start = held->start;
-	part.end = held->end;
-	part.kind = held->kind;
-	part.holder = held->kind == HELD_BY_TASK ? held->task : held->source;
-	part.prio = held->kind == HELD_BY_TASK ? held->prio : NO_VALUE;
 	if (part.absence != NO_VALUE) {
 		part.state = PART_RUNNABLE;
 	} else if (held->kind == HELD_BY_UNKNOWN) {
@@ -384,6 +437,7 @@ static void find_path(struct table_call *call, sqlite3_value **arguments)
 	walk.index = index_for(call, whole.now, whole.end);
 	push_frame(&walk, whole);
 	walk_steps(&walk);
+	forget_sleeps(&walk);
 	holder_sweep(call, &walk.legs, take_holding, &walk);
 	if (call->rows.size)
 		qsort(call->rows.data, call->rows.size / sizeof(struct path_part),
