@@ -45,6 +45,13 @@ bool needs_table(const struct needs *needs, const char *table)
 	return needs->everything || needs_names(needs, table);
 }
 
+bool needs_whole_table(const struct needs *needs, const char *table)
+{
+	const struct interned *name = intern_find(&needs->names, table, strlen(table));
+
+	return needs->everything || (name && name->data);
+}
+
 bool needs_view(const struct needs *needs, const struct schema_view *view)
 {
 	return !needs->has_all_sql || map_get(&needs->named_views, (uintptr_t)view);

@@ -53,6 +53,8 @@ void needs_note_users_sql(struct needs *needs, const char *sql);
 /* Whether @name was asked for, apart from `everything`. */
 bool needs_names(const struct needs *needs, const char *name);
 bool needs_table(const struct needs *needs, const char *table);
+/* Whether the declared @table is needed, and not only in part. */
+bool needs_whole_table(const struct needs *needs, const char *table);
 /* Whether the connection must have @view. */
 bool needs_view(const struct needs *needs, const struct schema_view *view);
 /* Whether the SQL may read the object @name, which is not in the registry. */

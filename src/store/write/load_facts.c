@@ -124,6 +124,9 @@ static void start_summing(struct fact_feed *feed, struct summing *summing)
 		return;
 	summing->whole.selection = loader->options->selection;
 	summing->block.selection = SELECT_EVERYTHING;
+	/* Blocks that serve only to find facts by time need no sums, so nothing is selected. */
+	if (!is_needed && !needs_whole_table(loader->needs, "block_totals"))
+		summing->block.selection.from = INT64_MAX;
 	summing->block_first_id = 1;
 	summing->whole_from_blocks = is_needed && feed->wants_blocks &&
 				     selection_is_everything(&summing->whole.selection);
