@@ -45,15 +45,16 @@ static int declare_view(sqlite3 *db, const struct schema_view *view, struct erro
 static int declare_events(sqlite3 *db, struct error *err)
 {
 	SCOPED_STATEMENT *names = sql_prepare(db, err, SEEKABLE_EVENT_NAMES);
+	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
 	int status;
 
 	while ((status = sql_step(names, err)) > 0)
-		if (!is_temporary(db, sql_text(names, 0)) &&
-		    seek_create(db, "temp", sql_text(names, 0), err) < 0)
-			return -1;
-	if (status < 0 || schema_view_is_users(db, &all_events_view) ||
-	    is_temporary(db, ALL_EVENTS))
-		return status;
+		if (!is_temporary(db, sql_text(names, 0)))
+			seek_add_to_batch(&batch, "temp", sql_text(names, 0));
+	if (status < 0 || schema_batch_declare(&batch, db, "temp", err) < 0)
+		return -1;
+	if (schema_view_is_users(db, &all_events_view) || is_temporary(db, ALL_EVENTS))
+		return 0;
 	return seek_create(db, "temp", ALL_EVENTS, err);
 }
 

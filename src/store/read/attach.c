@@ -1,6 +1,5 @@
 #include "store/read/attach.h"
 
-#include "base/containers/buffer.h"
 #include "store/seek/seek.h"
 
 /*
@@ -9,20 +8,17 @@
  */
 static int guard_bare_names(sqlite3 *db, const char *schema, struct error *err)
 {
-	SCOPED_STATEMENT *guards = sql_prepare(
+	SCOPED_STATEMENT *names = sql_prepare(
 		db, err,
-		"SELECT group_concat(printf('CREATE TEMP VIEW \"%%w\" AS SELECT * FROM "
-		"main.\"%%w\"', name, name), ';') "
-		"FROM \"%w\".sqlite_schema WHERE name COLLATE NOCASE NOT IN "
+		"SELECT name FROM \"%w\".sqlite_schema WHERE name COLLATE NOCASE NOT IN "
 		"(SELECT name FROM main.sqlite_schema UNION SELECT name FROM temp.sqlite_schema)",
 		schema);
-	SCOPED(buffer_free) struct buffer sql = { 0 };
+	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
+	int status;
 
-	if (sql_step(guards, err) < 0)
-		return -1;
-	buffer_put_text(&sql, sql_text(guards, 0) ? sql_text(guards, 0) : "");
-	sqlite3_reset(guards);
-	return sql_run(db, err, "%s", buffer_text(&sql));
+	while ((status = sql_step(names, err)) > 0)
+		schema_batch_add_view(&batch, sql_text(names, 0), "1");
+	return status < 0 ? -1 : schema_batch_declare(&batch, db, "temp", err);
 }
 
 int attach_mirror(sqlite3 *db, const char *schema, sqlite3 *source, struct error *err)

@@ -158,18 +158,21 @@ int narrow_totals(const struct database *database, const struct selection *selec
 
 static int declare_event_views(sqlite3 *db, struct error *err)
 {
-	return run_generated(db,
-			     "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT * FROM main.\"%w\" "
-			     "WHERE " EVENT_IN_SELECTION
-			     "', name, name) FROM main.sqlite_schema WHERE name IN "
-			     "(SELECT table_name FROM main.event_types UNION "
-			     "SELECT short_name FROM main.event_types)",
-			     err);
+	SCOPED_STATEMENT *names = sql_prepare(db, err,
+					      "SELECT name FROM main.sqlite_schema WHERE name IN "
+					      "(SELECT table_name FROM main.event_types UNION "
+					      "SELECT short_name FROM main.event_types)");
+	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
+	int status;
+
+	while ((status = sql_step(names, err)) > 0)
+		schema_batch_add_view(&batch, sql_text(names, 0), EVENT_IN_SELECTION);
+	return status < 0 ? -1 : schema_batch_declare(&batch, db, "temp", err);
 }
 
 /*
  * Only those views that the SQL may name are declared, since each adds to the needs. A view that is
- * declared may name more, so the search starts again after each.
+ * declared may name more, so the search starts again after each. The views of events are ours.
  */
 static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *err)
 {
@@ -177,7 +180,9 @@ static int declare_users_views(sqlite3 *db, struct needs *needs, struct error *e
 		sql_prepare(db, err,
 			    "SELECT name, sql FROM main.sqlite_schema WHERE type = 'view' AND "
 			    "sql GLOB 'CREATE VIEW *' AND name COLLATE NOCASE NOT IN "
-			    "(SELECT name FROM temp.sqlite_schema)");
+			    "(SELECT name FROM temp.sqlite_schema UNION ALL SELECT %Q UNION ALL "
+			    "SELECT short_name FROM main.event_types WHERE short_name NOT NULL)",
+			    schema_view_is_users(db, &all_events_view) ? "" : ALL_EVENTS);
 	int status;
 
 	while ((status = sql_step(views, err)) > 0) {

@@ -55,6 +55,7 @@ static int selects_little(sqlite3 *db, struct error *err)
 static int declare_events(sqlite3 *db, const struct needs *needs, struct error *err)
 {
 	SCOPED_STATEMENT *names = sql_prepare(db, err, SEEKABLE_EVENT_NAMES);
+	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
 	int status;
 
 	while ((status = sql_step(names, err)) > 0) {
@@ -62,10 +63,10 @@ static int declare_events(sqlite3 *db, const struct needs *needs, struct error *
 			needs_table(needs, sql_text(names, 0)) ||
 			(needs_names(needs, EVERY_EVENT_TABLE) && sqlite3_column_int(names, 1));
 
-		if (is_needed && seek_create(db, "temp", sql_text(names, 0), err) < 0)
-			return -1;
+		if (is_needed)
+			seek_add_to_batch(&batch, "temp", sql_text(names, 0));
 	}
-	return status;
+	return status < 0 ? -1 : schema_batch_declare(&batch, db, "temp", err);
 }
 
 int seek_policy_apply(const struct database *database, struct needs *needs, struct error *err)
@@ -76,6 +77,10 @@ int seek_policy_apply(const struct database *database, struct needs *needs, stru
 	if (is_narrow < 0)
 		return -1;
 	seek_register(db, "temp", (struct row_source){ db, &database->symbols });
+	/* This comes first, since a batch makes SQLite connect the earlier tables again. */
+	if ((needs->everything || needs->names_events) && (is_narrow || may_compare(needs, "ts")) &&
+	    declare_events(db, needs, err) < 0)
+		return -1;
 	for (const struct schema_view *view = schema_views; view->name; view++)
 		if (needs_view(needs, view) && view_seeks(view, needs, is_narrow) &&
 		    !schema_view_is_users(db, view) && seek_create(db, "temp", view->name, err) < 0)
@@ -84,7 +89,5 @@ int seek_policy_apply(const struct database *database, struct needs *needs, stru
 	if (needs_table(needs, ALL_EVENTS) && !schema_view_is_users(db, &all_events_view) &&
 	    seek_create(db, "temp", ALL_EVENTS, err) < 0)
 		return -1;
-	if ((needs->everything || needs->names_events) && (is_narrow || may_compare(needs, "ts")))
-		return declare_events(db, needs, err);
 	return 0;
 }

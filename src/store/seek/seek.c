@@ -209,6 +209,14 @@ int seek_create(sqlite3 *db, const char *schema, const char *name, struct error 
 		       schema, name, schema, name, schema);
 }
 
+void seek_add_to_batch(struct schema_batch *batch, const char *schema, const char *name)
+{
+	SCOPED(buffer_free) struct buffer module = { 0 };
+
+	buffer_printf(&module, MODULE_PREFIX "%s", schema);
+	schema_batch_add_virtual(batch, name, buffer_text(&module));
+}
+
 int seek_mirror(sqlite3 *db, const char *schema, sqlite3 *source, struct error *err)
 {
 	SCOPED_STATEMENT *names = sql_prepare(
@@ -216,14 +224,14 @@ int seek_mirror(sqlite3 *db, const char *schema, sqlite3 *source, struct error *
 		"SELECT DISTINCT name COLLATE NOCASE FROM (SELECT * FROM temp.sqlite_schema UNION "
 		"ALL SELECT * FROM main.sqlite_schema) "
 		"WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1");
+	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
 	int status;
 
 	seek_register(db, schema, (struct row_source){ .db = source });
 	while ((status = sql_step(names, err)) > 0)
-		if (sql_can_read(source, sql_text(names, 0)) &&
-		    seek_create(db, schema, sql_text(names, 0), err) < 0)
-			return -1;
-	return status;
+		if (sql_can_read(source, sql_text(names, 0)))
+			seek_add_to_batch(&batch, schema, sql_text(names, 0));
+	return status < 0 ? -1 : schema_batch_declare(&batch, db, schema, err);
 }
 
 /*

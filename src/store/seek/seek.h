@@ -14,16 +14,16 @@
 #pragma once
 
 #include "base/selection.h"
+#include "store/schema_batch.h"
 #include "store/seek/relation.h"
 
 /*
  * This query lists the ev_ tables that have rows and their short views, with a 1 beside each table.
- * It is sorted so that it has been read in full before the schema changes.
  */
 #define SEEKABLE_EVENT_NAMES                                                                       \
 	"SELECT name, type = 'table' FROM main.sqlite_schema WHERE name IN "                       \
 	"(SELECT table_name FROM main.event_types WHERE count UNION ALL "                          \
-	"SELECT short_name FROM main.event_types WHERE count) ORDER BY name"
+	"SELECT short_name FROM main.event_types WHERE count)"
 
 /* Creates the TEMP views `selection` and `selected_cpus`, which every relation obeys. */
 int seek_declare_selection(sqlite3 *db, const struct selection *selection, struct error *err);
@@ -32,6 +32,8 @@ int seek_declare_selection(sqlite3 *db, const struct selection *selection, struc
 void seek_register(sqlite3 *db, const char *schema, struct row_source source);
 /* Creates one for the view or table @name, in place of any view of that name in @schema. */
 int seek_create(sqlite3 *db, const char *schema, const char *name, struct error *err);
+/* Does the same through @batch, which suits the ev_ tables, since they may be thousands. */
+void seek_add_to_batch(struct schema_batch *batch, const char *schema, const char *name);
 /*
  * Gives the empty schema @schema of @db a seeking table for each table and view of the connection
  * @source, which must be closed after @db.

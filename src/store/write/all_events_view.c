@@ -52,6 +52,5 @@ void declare_all_events(struct loader *loader)
 			      loader->trace->type_table.types.items[i]->full_name);
 	}
 	buffer_put_text(&sql, ")" ALL_EVENTS_TAIL);
-	table_file_declare(&loader->file, "VIEW", ALL_EVENTS,
-			   arena_strdup(&loader->arena, buffer_text(&sql)));
+	table_file_declare_unchecked(&loader->file, ALL_EVENTS, buffer_text(&sql), 0);
 }

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/limits.h"
 #include "model/stacks.h"
 #include "store/write/loader.h"
 
@@ -26,22 +27,36 @@ static void make_word(char *word, const char *prefix, const char *system, const 
 			*at = '_';
 }
 
+static struct interned *add_name(struct intern_set *taken, const char *word)
+{
+	char lower[SQL_LONGEST_NAME];
+
+	return intern(taken, lower, sql_fold_name(lower, word, strlen(word)));
+}
+
 /* Gives false if @word was taken already. */
 static bool take_name(struct intern_set *taken, const char *word)
 {
-	char lower[SQL_LONGEST_NAME];
 	uint32_t before = taken->count;
 
-	return intern(taken, lower, sql_fold_name(lower, word, strlen(word)))->id > before;
+	return add_name(taken, word)->id > before;
 }
 
-/* Adds _2, _3 and so on until @word can be taken. */
+/* Adds _2, _3 and so on until @word can be taken. The `data` of a name counts its clashes. */
 static void settle_clash(struct intern_set *taken, char *word)
 {
 	size_t size = strlen(word);
 
-	for (unsigned attempt = 2; !take_name(taken, word); attempt++)
-		snprintf(word + size, NAME_ROOM - size, "_%u", attempt);
+	if (take_name(taken, word))
+		return;
+
+	struct interned *first = add_name(taken, word);
+	unsigned *clashes = first->data =
+		first->data ?: arena_alloc(&taken->arena, sizeof(*clashes));
+
+	do
+		snprintf(word + size, NAME_ROOM - size, "_%u", 1 + ++*clashes);
+	while (!take_name(taken, word));
 }
 
 /* Such a field's column has no type. It holds the text if that is known, else the address. */
@@ -67,8 +82,10 @@ static struct btree *create_table(struct loader *loader, const char *name,
 		take_name(&taken, leading_columns[i]);
 		buffer_printf(&sql, "%s%s INTEGER", i ? ", " : "(", leading_columns[i]);
 	}
-	for (size_t i = 0; !type->is_tracepoint && i < ARRAY_SIZE(sample_columns); i++)
+	for (size_t i = 0; !type->is_tracepoint && i < ARRAY_SIZE(sample_columns); i++) {
+		take_name(&taken, sample_columns[i]);
 		buffer_printf(&sql, ", %s INTEGER", sample_columns[i]);
+	}
 	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
 		if (type->fields[i].is_common)
 			continue;
@@ -81,8 +98,13 @@ static struct btree *create_table(struct loader *loader, const char *name,
 	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
 		buffer_printf(&sql, ", %s INTEGER", trailing_columns[i]);
 	buffer_put_text(&sql, " PRIMARY KEY)");
-	table_file_declare(&loader->file, "TABLE", name, buffer_text(&sql));
-	return table_file_rows(&loader->file, name);
+	if (++loader->event_table_count > LIMIT_EVENT_TABLES)
+		page_file_fail(
+			&loader->file.pages,
+			"more event types than the limit of %d for the tables of a database; "
+			"reports, and SQL that names its ev_ tables, still read the trace itself",
+			LIMIT_EVENT_TABLES);
+	return table_file_declare_unchecked(&loader->file, name, buffer_text(&sql), taken.count);
 }
 
 static struct event_feed *start_feed(struct loader *loader, const struct event_type *type)
@@ -216,9 +238,9 @@ static void create_short_name(struct loader *loader, struct event_feed *feed)
 	if (!take_name(&loader->event_table_names, feed->short_name))
 		feed->short_name = NULL;
 	else if (feed->table)
-		table_file_declare(
-			&loader->file, "VIEW", feed->short_name,
-			arena_printf(&loader->arena, "AS SELECT * FROM %s", feed->table_name));
+		table_file_declare_unchecked(
+			&loader->file, feed->short_name,
+			arena_printf(&loader->arena, "AS SELECT * FROM %s", feed->table_name), 0);
 }
 
 static void store_type(struct loader *loader, const struct event_type *type,

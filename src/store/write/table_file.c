@@ -24,18 +24,34 @@ void table_file_declare(struct table_file *file, const char *kind, const char *n
 		page_file_fail(&file->pages, "%s", cause.message);
 }
 
-static struct btree *add_tree(struct table_file *file, const char *name)
+static struct btree *add_tree(struct table_file *file, const char *name, size_t column_count)
+{
+	struct btree *tree = arena_alloc(&file->names.arena, sizeof(*tree));
+
+	*tree = (struct btree){ .file = &file->pages, .name = name, .column_count = column_count };
+	return *array_push(&file->trees) = tree;
+}
+
+struct btree *table_file_declare_unchecked(struct table_file *file, const char *name,
+					   const char *definition, size_t column_count)
+{
+	struct arena *arena = &file->names.arena;
+	struct unchecked_object *object = array_push(&file->unchecked);
+
+	object->name = arena_strdup(arena, name);
+	object->sql = arena_printf(arena, "CREATE %s %s %s", column_count ? "TABLE" : "VIEW", name,
+				   definition);
+	return object->rows = column_count ? add_tree(file, object->name, column_count) : NULL;
+}
+
+static size_t count_columns(struct table_file *file, const char *name)
 {
 	struct error cause;
 	SCOPED_STATEMENT *rows = sql_prepare(file->schema, &cause, "SELECT * FROM \"%w\"", name);
-	struct btree *tree = arena_alloc(&file->names.arena, sizeof(*tree));
 
 	if (!rows)
 		page_file_fail(&file->pages, "%s", cause.message);
-	*tree = (struct btree){ .file = &file->pages,
-				.name = name,
-				.column_count = (size_t)sqlite3_column_count(rows) };
-	return *array_push(&file->trees) = tree;
+	return (size_t)sqlite3_column_count(rows);
 }
 
 struct btree *table_file_rows(struct table_file *file, const char *name)
@@ -43,7 +59,7 @@ struct btree *table_file_rows(struct table_file *file, const char *name)
 	struct interned *entry = intern(&file->names, name, strlen(name));
 
 	if (!entry->data)
-		entry->data = add_tree(file, entry->bytes);
+		entry->data = add_tree(file, entry->bytes, count_columns(file, name));
 	return entry->data;
 }
 
@@ -103,6 +119,12 @@ int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t
 			  finish_object(file, objects), sql_text(objects, 2));
 	if (status < 0)
 		return -1;
+	for (size_t i = 0; i < file->unchecked.count; i++) {
+		const struct unchecked_object *object = &file->unchecked.items[i];
+
+		add_entry(file, object->rows ? "table" : "view", object->name,
+			  object->rows ? btree_finish(object->rows) : 0, object->sql);
+	}
 	return page_file_finish(&file->pages, &file->entries, application_id, user_version, err);
 }
 
@@ -113,6 +135,7 @@ void table_file_free(struct table_file *file)
 	btree_free(&file->entries);
 	buffer_free(&file->entry.body);
 	free(file->trees.items);
+	free(file->unchecked.items);
 	intern_free(&file->names);
 	page_file_free(&file->pages);
 	sqlite3_close(file->schema);

@@ -8,6 +8,11 @@
 #include "store/sql.h"
 #include "store/write/btree.h"
 
+struct unchecked_object {
+	const char *name, *sql;
+	struct btree *rows; /* NULL for a view */
+};
+
 /* Errors are sticky, and table_file_finish() reports the first. It must not move once started. */
 struct table_file {
 	struct page_file pages;
@@ -16,6 +21,7 @@ struct table_file {
 	struct row entry;
 	struct intern_set names; /* The `data` of each is its struct btree. */
 	ARRAY(struct btree *) trees;
+	ARRAY(struct unchecked_object) unchecked;
 };
 
 /* @fd is an empty file that can seek. */
@@ -28,6 +34,12 @@ void table_file_declare(struct table_file *file, const char *kind, const char *n
  * time that a small trace takes.
  */
 void table_file_list_empty(struct table_file *file, const char *name, const char *definition);
+/*
+ * Declares a table and gives its rows or, if @column_count is 0, a view. This too skips the check,
+ * which takes longer with each object. So the caller vouches for @name and @definition.
+ */
+struct btree *table_file_declare_unchecked(struct table_file *file, const char *name,
+					   const char *definition, size_t column_count);
 /* Gives the rows of the declared table @name, to append to. */
 struct btree *table_file_rows(struct table_file *file, const char *name);
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,

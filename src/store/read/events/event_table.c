@@ -45,19 +45,31 @@ int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, 
 	return 0;
 }
 
-struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
-				 struct error *err)
+static void keep_fields(struct map *by_event, int64_t event, struct buffer *fields,
+			struct arena *arena)
+{
+	struct stored_fields *kept = arena_alloc(arena, sizeof(*kept));
+
+	kept->count = (uint32_t)MIN(fields->size / sizeof(struct field), LIMIT_FIELDS + 1);
+	kept->items = arena_alloc(arena, (kept->count + 1) * sizeof(struct field));
+	memcpy(kept->items, fields->data, kept->count * sizeof(struct field));
+	map_put(by_event, (uint64_t)event, kept);
+	fields->size = 0;
+}
+
+int stored_fields_read(sqlite3 *db, struct map *by_event, struct arena *arena, struct error *err)
 {
 	SCOPED_STATEMENT *rows = sql_prepare(
 		db, err,
 		"SELECT coalesce(name, ''), coalesce(c_type, ''), kind IN ('text', 'message'), "
-		"kind = 'bytes', kind = 'message', kind = 'pointer', size, element_size, is_signed "
-		"FROM event_fields WHERE event = %lld ORDER BY position LIMIT %d",
-		(long long)event, LIMIT_FIELDS + 1);
+		"kind = 'bytes', kind = 'message', kind = 'pointer', size, element_size, "
+		"is_signed, "
+		"event FROM event_fields WHERE typeof(event) = 'integer' ORDER BY event, position");
 	SCOPED(buffer_free) struct buffer fields = { 0 };
+	int64_t event = 0;
 	int status;
 
-	for (*count = 0; (status = sql_step(rows, err)) > 0; ++*count) {
+	while ((status = sql_step(rows, err)) > 0) {
 		const struct field field = {
 			.name = copy_text(arena, rows, 0),
 			.c_type = copy_text(arena, rows, 1),
@@ -71,8 +83,20 @@ struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena
 			.is_signed = sqlite3_column_int(rows, 8),
 		};
 
+		if (fields.size && event != sql_integer(rows, 9))
+			keep_fields(by_event, event, &fields, arena);
+		event = sql_integer(rows, 9);
 		buffer_put(&fields, &field, sizeof(field));
 	}
-	buffer_put_repeated(&fields, 0, sizeof(struct field));
-	return status < 0 ? NULL : (struct field *)arena_copy(arena, fields.data, fields.size);
+	if (fields.size)
+		keep_fields(by_event, event, &fields, arena);
+	return status;
+}
+
+struct stored_fields stored_fields_of(const struct map *by_event, int64_t event,
+				      struct arena *arena)
+{
+	const struct stored_fields *kept = map_get(by_event, (uint64_t)event);
+
+	return kept ? *kept : (struct stored_fields){ arena_alloc(arena, sizeof(struct field)), 0 };
 }

@@ -28,9 +28,15 @@ static inline int64_t column_from_end(sqlite3_stmt *row, int back)
 int stored_info_read(sqlite3 *db, struct arena *arena, struct trace_info *info, struct error *err);
 /* @hex may be NULL. */
 struct build_id stored_build_id(const char *hex);
-/*
- * Gives the fields of the row @event of event_types, or NULL. They have no offsets, and the array
- * has room for one more.
- */
-struct field *stored_fields_read(sqlite3 *db, int64_t event, struct arena *arena, uint32_t *count,
-				 struct error *err);
+
+/* The fields of one event type have no offsets, and the array has room for one more. */
+struct stored_fields {
+	struct field *items;
+	uint32_t count;
+};
+
+/* Reads all of event_fields, which has no index, into @by_event and @arena. */
+int stored_fields_read(sqlite3 *db, struct map *by_event, struct arena *arena, struct error *err);
+/* @event is a row of event_types. */
+struct stored_fields stored_fields_of(const struct map *by_event, int64_t event,
+				      struct arena *arena);

@@ -42,9 +42,9 @@ static const struct printed_type *describe_type(struct event_printer *printer, i
 					    "main.event_types WHERE id = %lld",
 					    (long long)id);
 
-	if (sql_step(row, err) < 0 ||
-	    field_printer_describe(&printer->fields, id, sql_text(row, 1), &type->fields, err) < 0)
+	if (sql_step(row, err) < 0)
 		return NULL;
+	type->fields = field_printer_describe(&printer->fields, id, sql_text(row, 1));
 	type->has_text = sqlite3_column_int(row, 2);
 	type->row = sql_prepare(db, err, "SELECT * FROM main.\"%w\" WHERE common_seq = ?",
 				sql_text(row, 0));

@@ -54,7 +54,8 @@ int field_printer_start(struct field_printer *printer, sqlite3 *db, const struct
 {
 	struct trace_info info = { 0 };
 
-	if (stored_info_read(db, &printer->arena, &info, err) < 0)
+	if (stored_info_read(db, &printer->arena, &info, err) < 0 ||
+	    stored_fields_read(db, &printer->fields_by_event, &printer->arena, err) < 0)
 		return -1;
 	printer->recent = allocate(1U << RECENT_BITS, sizeof(*printer->recent));
 	printer->db = db;
@@ -66,17 +67,15 @@ int field_printer_start(struct field_printer *printer, sqlite3 *db, const struct
 	return printer->strings ? 0 : -1;
 }
 
-int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
-			   struct field_layout *layout, struct error *err)
+struct field_layout field_printer_describe(struct field_printer *printer, int64_t event,
+					   const char *print_format)
 {
-	const struct field *fields =
-		stored_fields_read(printer->db, event, &printer->arena, &layout->count, err);
+	struct stored_fields fields =
+		stored_fields_of(&printer->fields_by_event, event, &printer->arena);
 
-	if (!fields)
-		return -1;
-	layout->format = print_format_compile(print_format, fields, layout->count, &printer->kernel,
-					      &printer->arena);
-	return 0;
+	return (struct field_layout){ print_format_compile(print_format, fields.items, fields.count,
+							   &printer->kernel, &printer->arena),
+				      fields.count };
 }
 
 /* Lays the values out as words, and gives how many; or 0 if they are too long to remember. */
@@ -161,5 +160,6 @@ void field_printer_free(struct field_printer *printer)
 	buffer_free(&printer->long_text);
 	sqlite3_finalize(printer->strings);
 	map_free(&printer->known_symbols);
+	map_free(&printer->fields_by_event);
 	arena_free(&printer->arena);
 }

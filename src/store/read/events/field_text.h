@@ -12,7 +12,7 @@ struct field_printer {
 	const struct symtab *symbols;
 	struct print_kernel kernel;
 	sqlite3_stmt *strings;
-	struct map known_symbols;
+	struct map known_symbols, fields_by_event;
 	struct recent_text *recent;
 	struct buffer long_text;
 	struct arena arena;
@@ -26,9 +26,9 @@ struct field_layout {
 /* @symbols is as for functions_register(). */
 int field_printer_start(struct field_printer *printer, sqlite3 *db, const struct symtab *symbols,
 			struct error *err);
-/* @event is a row of event_types. @layout lasts as long as the printer. */
-int field_printer_describe(struct field_printer *printer, int64_t event, const char *print_format,
-			   struct field_layout *layout, struct error *err);
+/* @event is a row of event_types. The layout lasts as long as the printer. */
+struct field_layout field_printer_describe(struct field_printer *printer, int64_t event,
+					   const char *print_format);
 /* @values has one for each field. The text ends with no line break, and lasts until the next. */
 struct buffer *field_printer_text(struct field_printer *printer, const struct field_layout *layout,
 				  const struct print_value *values);

@@ -129,10 +129,10 @@ static int add_tracepoints(struct replay *replay, const char *chosen, struct err
 
 		tracepoint->name = arena_strdup(&replay->arena, sql_text(types, 1));
 		if (scan_events(scan, replay->db, sql_text(types, 2), sqlite3_column_int(types, 4),
-				err) < 0 ||
-		    field_printer_describe(&replay->printer, sql_integer(types, 0),
-					   sql_text(types, 3), &tracepoint->fields, err) < 0)
+				err) < 0)
 			return -1;
+		tracepoint->fields = field_printer_describe(&replay->printer, sql_integer(types, 0),
+							    sql_text(types, 3));
 		if (scan->column_count <
 		    LEADING_EVENT_COLUMNS + (int)tracepoint->fields.count + TASK_FROM_END)
 			return error_set(err, "the table %s lacks columns", sql_text(types, 2));

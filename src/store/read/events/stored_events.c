@@ -140,21 +140,23 @@ static int add_types(struct pass *pass, const struct load_options *options, stru
 	/* If a recording shows part of the machine, all events tell what a span may have missed. */
 	bool wants_all = !pass->events->only_spans || trace->info.cover.cpus ||
 			 trace->info.cover.tasks == TASKS_SOME;
+	SCOPED(map_free) struct map by_event = { 0 };
 	int status;
 
+	if (!row || stored_fields_read(db, &by_event, &trace->arena, err) < 0)
+		return -1;
 	while ((status = sql_step(row, err)) > 0) {
 		struct event_type *type =
 			type_table_add(&trace->type_table, sql_text(row, 1), sql_text(row, 2), err);
-		uint32_t count;
-		struct field *fields =
-			stored_fields_read(db, sql_integer(row, 0), &trace->arena, &count, err);
+		struct stored_fields fields =
+			stored_fields_of(&by_event, sql_integer(row, 0), &trace->arena);
 
-		if (!type || !fields)
+		if (!type)
 			return -1;
 		type->is_tracepoint = sqlite3_column_int(row, 3);
 		if (sql_text(row, 4))
 			type->print_format = arena_strdup(&trace->arena, sql_text(row, 4));
-		lay_out(type, fields, count, trace->type_table.swap);
+		lay_out(type, fields.items, fields.count, trace->type_table.swap);
 		if ((wants_all || is_span_event(options, type)) &&
 		    open_table(pass, type, sql_text(row, 5), err) < 0)
 			return -1;
