@@ -26,7 +26,7 @@ static void put_clock(struct buffer *out, int id, int64_t time)
 	proto_end(out, clock);
 }
 
-static int write_system(struct pftrace *trace, sqlite3_stmt *row, struct error *err)
+static void put_system(struct pftrace *trace, sqlite3_stmt *row)
 {
 	enum {
 		RELEASE = 1,
@@ -48,17 +48,11 @@ static int write_system(struct pftrace *trace, sqlite3_stmt *row, struct error *
 		put_clock(out, CLOCK_OF_WALL, sql_integer(row, FIRST_WALL_TIME));
 		packet_end(&trace->packets);
 	}
-	return MIN(sql_step(row, err), 0);
 }
 
-static int write_losses(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+static void put_loss(struct pftrace *trace, sqlite3_stmt *row)
 {
-	int status;
-
-	do
-		ftrace_put_loss(&trace->packets, sql_integer(rows, 1));
-	while ((status = pftrace_step(trace, rows, err)) > 0);
-	return status;
+	ftrace_put_loss(&trace->packets, sql_integer(row, 1));
 }
 
 static void put_cpu_level(struct pftrace *trace, enum ftrace_event event, int64_t cpu, int64_t time,
@@ -71,7 +65,7 @@ static void put_cpu_level(struct pftrace *trace, enum ftrace_event event, int64_
 	ftrace_end(&trace->packets);
 }
 
-static int write_idle_states(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+static void put_idle_state(struct pftrace *trace, sqlite3_stmt *row)
 {
 	enum {
 		CPU = 1,
@@ -79,51 +73,56 @@ static int write_idle_states(struct pftrace *trace, sqlite3_stmt *rows, struct e
 		END,
 		STATE
 	};
-	int status;
 
-	do {
-		put_cpu_level(trace, FTRACE_CPU_IDLE, sql_integer(rows, CPU),
-			      sql_integer(rows, START), sql_integer(rows, STATE));
-		put_cpu_level(trace, FTRACE_CPU_IDLE, sql_integer(rows, CPU),
-			      sql_integer(rows, END), LEAVES_IDLE_STATE);
-	} while ((status = pftrace_step(trace, rows, err)) > 0);
-	return status;
+	put_cpu_level(trace, FTRACE_CPU_IDLE, sql_integer(row, CPU), sql_integer(row, START),
+		      sql_integer(row, STATE));
+	put_cpu_level(trace, FTRACE_CPU_IDLE, sql_integer(row, CPU), sql_integer(row, END),
+		      LEAVES_IDLE_STATE);
 }
 
-static int write_frequencies(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+static void put_frequency(struct pftrace *trace, sqlite3_stmt *row)
 {
 	enum {
 		CPU = 1,
 		TIME,
 		KILOHERTZ
 	};
+
+	put_cpu_level(trace, FTRACE_CPU_FREQUENCY, sql_integer(row, CPU), sql_integer(row, TIME),
+		      sql_integer(row, KILOHERTZ));
+}
+
+/* Each kind has one of the two functions. */
+static const struct {
+	const char *kind;
+	pftrace_row_writer *put;
+	pftrace_writer *write;
+} writers[] = {
+	{ "system", .put = put_system },
+	{ "loss", .put = put_loss },
+	{ "idle state", .put = put_idle_state },
+	{ "frequency", .put = put_frequency },
+	{ "task", .put = pftrace_put_task },
+	{ "holder", .write = pftrace_write_holders },
+	{ "wakeup", .put = pftrace_put_wakeup },
+	{ "wait site", .put = pftrace_put_wait_site },
+	{ "irq", .write = pftrace_write_irqs },
+	{ "softirq", .write = pftrace_write_softirqs },
+	{ "work", .write = pftrace_write_work },
+	{ "slice", .write = pftrace_write_slices },
+	{ "counter", .write = pftrace_write_counters },
+};
+
+static int put_each_row(struct pftrace *trace, pftrace_row_writer *put, sqlite3_stmt *rows,
+			struct error *err)
+{
 	int status;
 
 	do
-		put_cpu_level(trace, FTRACE_CPU_FREQUENCY, sql_integer(rows, CPU),
-			      sql_integer(rows, TIME), sql_integer(rows, KILOHERTZ));
+		put(trace, rows);
 	while ((status = pftrace_step(trace, rows, err)) > 0);
 	return status;
 }
-
-static const struct {
-	const char *kind;
-	pftrace_writer *write;
-} writers[] = {
-	{ "system", write_system },
-	{ "loss", write_losses },
-	{ "idle state", write_idle_states },
-	{ "frequency", write_frequencies },
-	{ "task", pftrace_write_tasks },
-	{ "holder", pftrace_write_holders },
-	{ "wakeup", pftrace_write_wakeups },
-	{ "wait site", pftrace_write_wait_sites },
-	{ "irq", pftrace_write_irqs },
-	{ "softirq", pftrace_write_softirqs },
-	{ "work", pftrace_write_work },
-	{ "slice", pftrace_write_slices },
-	{ "counter", pftrace_write_counters },
-};
 
 int pftrace_write(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
 {
@@ -133,7 +132,8 @@ int pftrace_write(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
 		return status;
 	for (size_t i = 0; i < ARRAY_SIZE(writers); i++) {
 		if (!strcmp(writers[i].kind, sql_text(rows, 0))) {
-			status = writers[i].write(trace, rows, err);
+			status = writers[i].put ? put_each_row(trace, writers[i].put, rows, err)
+						: writers[i].write(trace, rows, err);
 			packets_end_bundle(&trace->packets);
 			return status;
 		}

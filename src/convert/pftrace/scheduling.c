@@ -52,7 +52,7 @@ static void put_process_tree(struct packets *packets, int64_t time, int64_t tid,
 	packet_end(packets);
 }
 
-int pftrace_write_tasks(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+void pftrace_put_task(struct pftrace *trace, sqlite3_stmt *row)
 {
 	enum {
 		TIME = 1,
@@ -64,31 +64,25 @@ int pftrace_write_tasks(struct pftrace *trace, sqlite3_stmt *rows, struct error 
 		REUSES_TID
 	};
 	struct packets *packets = &trace->packets;
-	int status;
+	int64_t time = sql_integer(row, TIME), cpu = sql_integer(row, ANY_CPU);
+	int64_t tid = sql_integer(row, TID), pid = sql_integer(row, PID);
 
-	do {
-		int64_t time = sql_integer(rows, TIME), cpu = sql_integer(rows, ANY_CPU);
-		int64_t tid = sql_integer(rows, TID), pid = sql_integer(rows, PID);
-
-		if (sqlite3_column_int(rows, REUSES_TID)) {
-			proto_integer(ftrace_begin(packets, FTRACE_PROCESS_FREE, cpu, time - 1, 0),
-				      2, tid);
-			ftrace_end(packets);
-		}
-		if (pid != NO_VALUE) {
-			put_process_tree(packets, time, tid, pid, sql_integer(rows, PARENT_PID),
-					 sql_text(rows, COMM));
-			continue;
-		}
-
-		/* Only an event can name a thread and leave its process open. */
-		struct buffer *out = ftrace_begin(packets, FTRACE_TASK_RENAME, cpu, time, tid);
-
-		proto_integer(out, 1, tid);
-		proto_text(out, 3, sql_text(rows, COMM));
+	if (sqlite3_column_int(row, REUSES_TID)) {
+		proto_integer(ftrace_begin(packets, FTRACE_PROCESS_FREE, cpu, time - 1, 0), 2, tid);
 		ftrace_end(packets);
-	} while ((status = pftrace_step(trace, rows, err)) > 0);
-	return status;
+	}
+	if (pid != NO_VALUE) {
+		put_process_tree(packets, time, tid, pid, sql_integer(row, PARENT_PID),
+				 sql_text(row, COMM));
+		return;
+	}
+
+	/* Only an event can name a thread and leave its process open. */
+	struct buffer *out = ftrace_begin(packets, FTRACE_TASK_RENAME, cpu, time, tid);
+
+	proto_integer(out, 1, tid);
+	proto_text(out, 3, sql_text(row, COMM));
+	ftrace_end(packets);
 }
 
 /*
@@ -209,7 +203,7 @@ int pftrace_write_holders(struct pftrace *trace, sqlite3_stmt *rows, struct erro
  * Only the compact form can say that an interrupt did it, and only on a CPU that has switches. Only
  * a plain event can name the waker, which the compact form takes from those switches.
  */
-int pftrace_write_wakeups(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+void pftrace_put_wakeup(struct pftrace *trace, sqlite3_stmt *row)
 {
 	enum {
 		CPU = 1,
@@ -222,36 +216,31 @@ int pftrace_write_wakeups(struct pftrace *trace, sqlite3_stmt *rows, struct erro
 		WAKER_TID
 	};
 	struct packets *packets = &trace->packets;
-	int status;
+	int64_t cpu = sql_integer(row, CPU), time = sql_integer(row, TIME);
+	int64_t prio = known_prio(sql_integer(row, PRIO));
+	const char *comm = sql_text(row, COMM) ?: "";
 
-	do {
-		int64_t cpu = sql_integer(rows, CPU), time = sql_integer(rows, TIME);
-		int64_t prio = known_prio(sql_integer(rows, PRIO));
-		const char *comm = sql_text(rows, COMM) ?: "";
+	if (sqlite3_column_int(row, IN_INTERRUPT)) {
+		compact_begin(packets, WAKING_TIMES, cpu, time);
+		compact_put(packets, WAKING_TIDS, sql_integer(row, TID));
+		compact_put(packets, WAKING_CPUS, sql_integer(row, TARGET_CPU));
+		compact_put(packets, WAKING_PRIOS, prio);
+		compact_put_name(packets, WAKING_NAMES, comm);
+		compact_put(packets, WAKING_FLAGS, FLAG_IN_INTERRUPT);
+		return;
+	}
 
-		if (sqlite3_column_int(rows, IN_INTERRUPT)) {
-			compact_begin(packets, WAKING_TIMES, cpu, time);
-			compact_put(packets, WAKING_TIDS, sql_integer(rows, TID));
-			compact_put(packets, WAKING_CPUS, sql_integer(rows, TARGET_CPU));
-			compact_put(packets, WAKING_PRIOS, prio);
-			compact_put_name(packets, WAKING_NAMES, comm);
-			compact_put(packets, WAKING_FLAGS, FLAG_IN_INTERRUPT);
-			continue;
-		}
+	struct buffer *out =
+		ftrace_begin(packets, FTRACE_WAKING, cpu, time, sql_integer(row, WAKER_TID));
 
-		struct buffer *out = ftrace_begin(packets, FTRACE_WAKING, cpu, time,
-						  sql_integer(rows, WAKER_TID));
-
-		proto_text(out, 1, comm);
-		proto_integer(out, 2, sql_integer(rows, TID));
-		proto_integer(out, 3, prio);
-		proto_integer(out, 5, sql_integer(rows, TARGET_CPU));
-		ftrace_end(packets);
-	} while ((status = pftrace_step(trace, rows, err)) > 0);
-	return status;
+	proto_text(out, 1, comm);
+	proto_integer(out, 2, sql_integer(row, TID));
+	proto_integer(out, 3, prio);
+	proto_integer(out, 5, sql_integer(row, TARGET_CPU));
+	ftrace_end(packets);
 }
 
-int pftrace_write_wait_sites(struct pftrace *trace, sqlite3_stmt *rows, struct error *err)
+void pftrace_put_wait_site(struct pftrace *trace, sqlite3_stmt *row)
 {
 	enum {
 		CPU = 1,
@@ -261,18 +250,12 @@ int pftrace_write_wait_sites(struct pftrace *trace, sqlite3_stmt *rows, struct e
 		WAITS_FOR_IO
 	};
 	struct packets *packets = &trace->packets;
-	int status;
+	int64_t site = ftrace_symbol(packets, sql_text(row, SITE));
+	struct buffer *out = ftrace_begin(packets, FTRACE_BLOCKED_REASON, sql_integer(row, CPU),
+					  sql_integer(row, TIME), 0);
 
-	do {
-		int64_t site = ftrace_symbol(packets, sql_text(rows, SITE));
-		struct buffer *out =
-			ftrace_begin(packets, FTRACE_BLOCKED_REASON, sql_integer(rows, CPU),
-				     sql_integer(rows, TIME), 0);
-
-		proto_integer(out, 1, sql_integer(rows, TID));
-		proto_integer(out, 2, site);
-		proto_integer(out, 3, sql_integer(rows, WAITS_FOR_IO));
-		ftrace_end(packets);
-	} while ((status = pftrace_step(trace, rows, err)) > 0);
-	return status;
+	proto_integer(out, 1, sql_integer(row, TID));
+	proto_integer(out, 2, site);
+	proto_integer(out, 3, sql_integer(row, WAITS_FOR_IO));
+	ftrace_end(packets);
 }
