@@ -66,6 +66,32 @@ void sql_put(struct buffer *sql, const char *pattern, ...)
 	sqlite3_free(text);
 }
 
+static void put_literal(struct buffer *sql, sqlite3_stmt *row, int column)
+{
+	int type = sqlite3_column_type(row, column);
+
+	/* A fraction's own text has too few digits to give the same number again. */
+	if (type == SQLITE_FLOAT)
+		sql_put(sql, "%!.20e", sqlite3_column_double(row, column));
+	else
+		sql_put(sql, type == SQLITE_INTEGER ? "%s" : "%Q", sql_text(row, column));
+}
+
+int sql_put_rows(struct buffer *values, sqlite3_stmt *rows, struct error *err)
+{
+	int status;
+
+	while ((status = sql_step(rows, err)) > 0) {
+		buffer_put_text(values, values->size ? ", " : "");
+		for (int i = 0; i < sqlite3_column_count(rows); i++) {
+			buffer_put_text(values, i ? ", " : "(");
+			put_literal(values, rows, i);
+		}
+		buffer_put_text(values, ")");
+	}
+	return status;
+}
+
 sqlite3 *sql_open_memory(void)
 {
 	sqlite3 *db;

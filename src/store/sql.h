@@ -26,6 +26,8 @@ sqlite3_stmt *sql_prepare(sqlite3 *db, struct error *err, const char *pattern, .
 int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...);
 /* Appends to @sql. */
 void sql_put(struct buffer *sql, const char *pattern, ...);
+/* Steps @rows to its end, and appends them to @values, which holds the rows of a VALUES clause. */
+int sql_put_rows(struct buffer *values, sqlite3_stmt *rows, struct error *err);
 
 /* Gives a connection to an empty database, from which no statement can reach a file. */
 sqlite3 *sql_open_memory(void);

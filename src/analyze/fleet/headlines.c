@@ -58,18 +58,16 @@ static int put_insertions(struct session *session, struct buffer *sql, struct er
 		    0)
 		return -1;
 
+	SCOPED(buffer_free) struct buffer values = { 0 };
 	SCOPED_STATEMENT *rows = sql_prepare(
-		session->db, err,
-		"SELECT printf('INSERT INTO headlines VALUES (%%Q, %%s, %%Q, %%s, %%Q, %%s, "
-		"%%Q);', "
-		"%Q, quote(unseen_percent), measure, quote(value), unit, quote(least), subject) "
-		"FROM own_headlines, scale",
+		session->db, err, "SELECT %Q, unseen_percent, h.* FROM own_headlines AS h, scale",
 		session->call->one_of_several);
-	int status;
 
-	while ((status = sql_step(rows, err)) > 0)
-		buffer_put_text(sql, sql_text(rows, 0));
-	return status;
+	if (sql_put_rows(&values, rows, err) < 0)
+		return -1;
+	if (values.size)
+		sql_put(sql, "INSERT INTO headlines VALUES %s", buffer_text(&values));
+	return 0;
 }
 
 int headlines_send(struct session *session, struct error *err)
@@ -120,9 +118,4 @@ int headlines_compare(sqlite3 *db, struct sink *sink, struct error *err)
 	return query_parse(&query, query_builtin_text("parts/compare-traces"), &none, err) < 0
 		       ? -1
 		       : runner_run(&runner, &query, err);
-}
-
-void headlines_close(sqlite3 *db)
-{
-	functions_close(db);
 }

@@ -12,6 +12,7 @@
 #include "analyze/live/live.h"
 #include "base/files/inputs.h"
 #include "cli/messages.h"
+#include "store/functions/functions.h"
 
 struct joiner {
 	struct invocation *call;
@@ -157,7 +158,7 @@ int run_on_each_trace(struct invocation *call, struct error *err)
 				 .headlines = headlines_open() };
 
 	status = destination_close(out, join_all(&joiner, err), err);
-	headlines_close(joiner.headlines);
+	functions_close(joiner.headlines);
 	buffer_free(&joiner.header);
 	if (status < 0)
 		return -1;

@@ -104,22 +104,8 @@ static int narrow_cpus(struct session *session, const char *list, struct error *
 static int keep_verdicts(sqlite3 *db, struct buffer *values, struct error *err)
 {
 	SCOPED_STATEMENT *rows = sql_prepare(db, err, "SELECT * FROM verdicts");
-	int status;
 
-	while ((status = sql_step(rows, err)) > 0) {
-		buffer_put_text(values, values->size ? ", (" : "(");
-		for (int i = 0; i < sqlite3_column_count(rows); i++) {
-			int type = sqlite3_column_type(rows, i);
-			bool is_number = type == SQLITE_INTEGER || type == SQLITE_FLOAT;
-			char *literal = allocated(
-				sqlite3_mprintf(is_number ? "%s" : "%Q", sql_text(rows, i)));
-
-			buffer_printf(values, "%s%s", i ? ", " : "", literal);
-			sqlite3_free(literal);
-		}
-		buffer_put_text(values, ")");
-	}
-	return status;
+	return sql_put_rows(values, rows, err);
 }
 
 /* The last run gives the notes and warnings, which are about the whole budget. */
