@@ -126,3 +126,39 @@ run 1 hist --field block_rq_isue.bytes disk.dat
 expect_in stderr block_rq_issue
 run 2 hist --field bytes disk.dat
 run 2 hist --field block_rq_issue.bytes -k irq disk.dat
+
+# An array is read by element, in the trace's byte order and with its size of a long.
+for machine in '' '--big-endian' '--32 --big-endian'; do
+	# shellcheck disable=SC2086
+	make_trace calls.dat $machine <<'END'
+1000 cpu=0 tid=7 sys_enter id=0 args=3,70000,4096,0,0,9
+2000 cpu=0 tid=7 sys_enter id=0 args=5,70000,0x80000000,0,0,11
+END
+	rm -f calls.db
+	run_ok import calls.dat -o calls.db
+	for trace in calls.dat calls.db; do
+		run_ok hist --field 'sys_enter.args[0]' --csv $trace
+		printf 'args[0],2,1,3,5\nargs[0],4,1,3,5\n' | expect_columns field,from_value,bucket_count,min,max
+		run_ok hist --field 'raw_syscalls:sys_enter.args[2]' $trace
+		expect_in stdout 'max 2147483648 at'
+		run_ok hist --field 'sys_enter.args[5]' --csv $trace
+		echo 9,11 | expect_columns min,max
+	done
+done
+cat >calls.txt <<'END'
+              sh-7       [000] .....     1.000001: sys_enter: NR 0 (3, 11170, 1000, 0, 0, 9)
+              sh-7       [000] .....     1.000002: sys_enter: NR 0 (5, 11170, 1a00, 0, 0, b)
+END
+run_ok hist --field 'sys_enter.args[2]' --csv calls.txt
+echo 4096,6656 | expect_columns min,max
+for trace in calls.dat calls.txt; do
+	run 1 hist --field 'sys_enter.args[6]' $trace
+	expect_in stderr 'args has the elements 0 to 5'
+	run 1 hist --field sys_enter.args $trace
+	expect_in stderr "name an element, such as 'args[0]'"
+done
+run 1 hist --field 'sys_enter.id[0]' calls.dat
+expect_in stderr 'array of numbers'
+for index in '[]' '[-1]' '[1' '[0]x' '[99999999999999999999]'; do
+	run 2 hist --field "sys_enter.args$index" calls.dat
+done
