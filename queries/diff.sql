@@ -43,13 +43,15 @@ CREATE TEMP TABLE figures AS
 SELECT side, json_extract(value, '$[0]') AS class, json_extract(value, '$[1]') AS name,
   json_extract(value, '$[2]') AS metric, json_extract(value, '$[3]') AS count,
   json_extract(value, '$[4]') / json_extract(value, '$[3]') AS mean_ns, json_extract(value, '$[11]') AS p99_ns,
-  json_extract(value, '$[6]') AS max_ns, json_extract(value, '$[7]') AS max_start_ns,
+  iif(json_extract(value, '$[3]'), json_extract(value, '$[6]'), NULL) AS max_ns,
+  json_extract(value, '$[7]') AS max_start_ns,
   json_extract(value, '$[8]') AS rate, json_extract(value, '$[9]') AS load_ns,
   json_extract(value, '$[10]') AS p99_low_ns
 FROM sides, json_each(sides.json, '$.rows');
 CREATE INDEX temp.figures_by_name ON figures (class, name, metric, side);
 
--- Then the figures of each name are put side by side. What one side lacks happened there 0 times.
+-- Then the figures of each name are put side by side. What one side lacks happened there 0 times, though
+-- kernel work has no rate where only some tasks were recorded.
 CREATE TEMP TABLE changes AS
 WITH compared AS (
   SELECT class, name, metric FROM figures WHERE class || ' ' || metric IN (SELECT what FROM recordings WHERE in_both)
@@ -57,13 +59,17 @@ WITH compared AS (
   -- Where one side lacks symbols, what it seems to lack may be among its addresses.
   HAVING NOT (class IN (SELECT class FROM nameless)
     AND (count(*) = 1 OR (name IS NULL AND class IN (SELECT class FROM figures WHERE name NOT NULL))))
+), unrated AS (
+  SELECT side FROM sides WHERE json_extract(json, '$.of_some_tasks')
 ), matched AS (
   SELECT c.*, CASE WHEN a.side IS NULL THEN 'appeared' WHEN b.side IS NULL THEN 'vanished' ELSE 'both' END AS status,
     coalesce(a.count, 0) AS a_count, coalesce(b.count, 0) AS b_count,
-    iif(a.count, a.rate, 0.0) AS a_rate, iif(b.count, b.rate, 0.0) AS b_rate,
+    iif(a.side IS NULL AND (c.class IN ('task', 'wakeup') OR 'A' NOT IN unrated), 0.0, a.rate) AS a_rate,
+    iif(b.side IS NULL AND (c.class IN ('task', 'wakeup') OR 'B' NOT IN unrated), 0.0, b.rate) AS b_rate,
     a.mean_ns AS a_mean_ns, b.mean_ns AS b_mean_ns, a.p99_ns AS a_p99_ns, b.p99_ns AS b_p99_ns,
     a.max_ns AS a_max_ns, b.max_ns AS b_max_ns, a.max_start_ns AS a_max_start_ns, b.max_start_ns AS b_max_start_ns,
-    iif(a.count, a.load_ns, 0) AS a_load_ns, iif(b.count, b.load_ns, 0) AS b_load_ns,
+    iif(a.side IS NULL AND (c.class IN ('task', 'wakeup') OR 'A' NOT IN unrated), 0, a.load_ns) AS a_load_ns,
+    iif(b.side IS NULL AND (c.class IN ('task', 'wakeup') OR 'B' NOT IN unrated), 0, b.load_ns) AS b_load_ns,
     a.p99_low_ns AS a_p99_low_ns, b.p99_low_ns AS b_p99_low_ns
   FROM compared AS c
   LEFT JOIN figures AS a ON a.class = c.class AND a.name IS c.name AND a.metric = c.metric AND a.side = 'A'
@@ -189,8 +195,14 @@ FROM figures WHERE class = 'lock' AND name GLOB '* *'
 GROUP BY class HAVING count(DISTINCT side) = 1;
 
 SELECT printf('%s has no rates or loads of kernel work, since only some of its tasks were recorded', side)
-FROM figures WHERE rate IS NULL AND class NOT IN ('task', 'wakeup') AND side IN (
-  SELECT side FROM sides WHERE json_extract(json, '$.of_some_tasks'))
+FROM sides WHERE json_extract(json, '$.of_some_tasks')
+  AND EXISTS (SELECT 1 FROM changes WHERE class NOT IN ('task', 'wakeup'))
+ORDER BY side;
+
+SELECT printf('%s has only some CPUs and lacks the ends of spans of %d name%s, which have no rates or loads',
+  side, count(DISTINCT class || name), iif(count(DISTINCT class || name) = 1, '', 's'))
+FROM figures WHERE rate IS NULL AND class_is_of_spans(class) AND side IN (
+  SELECT side FROM sides WHERE json_extract(json, '$.of_some_cpus') AND NOT json_extract(json, '$.of_some_tasks'))
 GROUP BY side;
 
 SELECT printf('only %s has hrtimer events, so only its wakeup delays include how late a timer fired', min(side))

@@ -10,7 +10,11 @@ WITH left_out AS (
   FROM chosen_totals
 )
 SELECT printf('left out as incomplete, for lack of a start or an end: %d %s%s%s', incomplete, noun,
-  iif(incomplete = 1, '', 's'), iif(:shows_spans, ', such as those under way when the trace began or ended', ''))
+  iif(incomplete = 1, '', 's'), CASE WHEN :shows_spans IS NULL THEN ''
+    WHEN EXISTS (SELECT 1 FROM meta
+        WHERE key = 'recorded_cpus' AND value NOT NULL OR key = 'recorded_tasks' AND value = 'some')
+      THEN ', such as those that reach outside this partial recording'
+    ELSE ', such as those under way when the trace began or ended' END)
 FROM left_out WHERE incomplete
 UNION ALL
 SELECT printf('left out for crossing an edge of --time: %d %s%s%s', crossed, noun, iif(crossed = 1, '', 's'),

@@ -169,6 +169,38 @@ for trace in partial.dat partial.db; do
 	verdict 0 '2.000 us' 'syscall write runtime max < 1ms'
 	for command in report hist; do
 		run_ok $command -k block $trace
-		expect_in stderr 'tend to be the longer ones'
+		expect_in stderr 'only some CPUs were recorded, and a span may end on any, so the spans that lack an end tend'
 	done
+	run_ok diff -k block,syscall --metric runtime -s name --csv $trace $trace
+	expect_columns class,name,a_count,a_rate,b_load_ns,a_max_ns <<'END'
+block,read,1,,,50000
+syscall,read,1,,,1000
+block,write,0,,,
+syscall,write,1,33.333,66667,2000
+END
+	expect_in stderr 'B has only some CPUs and lacks the ends of spans of 3 names'
 done
+
+# As with --command-only, the request ends while a task runs that is not recorded.
+make_trace command.dat <<'END'
+cover tasks=some
+1000000 cpu=0 tid=7 block_rq_issue dev=1 rwbs=R sector=8 nr_sector=8
+2000000 cpu=0 tid=7 block_rq_issue dev=1 rwbs=R sector=16 nr_sector=8
+2050000 cpu=0 tid=7 block_rq_complete dev=1 rwbs=R sector=16 nr_sector=8
+3000000 cpu=0 tid=7 sys_enter id=0
+END
+for command in hist report; do
+	run_ok $command -k block command.dat
+	expect_in stderr 'only some tasks were recorded, and a block request ends in an interrupt of whichever task runs'
+	expect_not_in stderr 'when the trace began'
+done
+expect_in stderr '1 span, such as those that reach outside this partial recording'
+make_trace whole.dat <<'END'
+1000000 cpu=0 tid=7 block_rq_issue dev=1 rwbs=W sector=8 nr_sector=8
+2000000 cpu=0 tid=7 block_rq_complete dev=1 rwbs=W sector=8 nr_sector=8
+END
+run_ok diff -k block --metric runtime -s name --csv whole.dat command.dat
+expect_columns name,a_rate,b_rate,b_load_ns <<'END'
+read,0,,
+write,1000,,
+END
