@@ -24,13 +24,27 @@ write_program() {
 }
 
 # An instance that refuses a marker would keep it from the top-level buffer, and fail the write.
+# One that gets copies is removed when its recorder is killed.
 others_keep_their_markers() {
 	start_recorder -k softirq,marker -C 0 -o one_cpu.dat
 	taskset -c 1 sh -c "echo beside >$tracefs/trace_marker" || fail "-C makes a write fail"
 	kill -9 "${recorder:?}"
 	wait "$recorder" || true
+	! can_copy || wait_for test ! -e "$tracefs/instances/kwork-markers-$recorder"
 	echo after >"$tracefs/trace_marker" || fail "a killed recorder makes a write fail"
 	[ "$(in_top_level 'beside\|after')" = 2 ] || fail "the top-level buffer lacks markers"
+}
+
+# Killed together with the process that would remove it, a recorder leaves an instance that gets copies.
+leftover_harms_nobody() {
+	start_recorder -k softirq,marker -o left.dat
+	kill -9 "$(tr -d ' ' <"/proc/$recorder/task/$recorder/children")" "$recorder"
+	wait "$recorder" || true
+	[ "$(cat "$tracefs/instances/kwork-markers-$recorder/options/copy_trace_marker")" = 1 ] || fail "no leftover"
+	for i in $(seq 1000); do
+		echo "left over $i" || fail "a leftover instance makes a write fail"
+	done >"$tracefs/trace_marker"
+	[ "$(in_top_level 'left over')" = 1000 ] || fail "a leftover instance takes markers"
 }
 
 try_the_cures() {
@@ -77,6 +91,7 @@ in_guest() {
 	fi
 	undo
 	others_keep_their_markers
+	! can_copy || leftover_harms_nobody
 	record 0 -k softirq -o /dev/null -- true
 	expect_no_instance
 }

@@ -25,7 +25,8 @@ int instance_create(struct instance *instance, const char *tracefs, enum instanc
 		    struct error *err);
 /*
  * Starts a process that removes the instance if this one dies. A tracer needs that, since its hooks
- * and threads would go on in a stopped instance, and those of osnoise keep every CPU busy.
+ * and threads would go on in a stopped instance, and those of osnoise keep every CPU busy. So does
+ * an instance that has the kernel copy every program's markers to it.
  */
 int instance_guard(struct instance *instance, struct error *err);
 int instance_set_clock(const struct instance *instance, const char *clock, struct error *err);

@@ -59,7 +59,8 @@ static int open_instance(struct recording *recording, struct error *err)
 	    instance_write(instance, "buffer_size_kb",
 			   arena_printf(&arena, "%" PRIu64, MAX(markers->buffer_size >> 10, 1)),
 			   err) < 0 ||
-	    instance_write(instance, "tracing_on", "1", err) < 0)
+	    instance_write(instance, "tracing_on", "1", err) < 0 ||
+	    (markers->route == MARKERS_COPIED && instance_guard(instance, err) < 0))
 		return -1;
 
 	const char *header = read_text(&arena, "%s/events/header_page", instance->folder);
