@@ -1,4 +1,5 @@
-/* The ftrace back end: raw ring-buffer pages, compressed as they are, into the journal. */
+/* The ftrace back end: ring-buffer pages, cleared of stale bytes and compressed, into the journal.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/uio.h>
@@ -25,6 +26,7 @@ struct ftrace {
 	struct instance instance;
 	ARRAY(struct cpu_buffer) buffers;
 	struct trace_abi abi;
+	struct padding padding;
 	struct codec codec;
 	struct buffer pages, block;
 	struct task_names names;
@@ -78,7 +80,7 @@ static int ftrace_open(struct recording *recording, struct error *err)
 			return -1;
 	modules_update(&ftrace->modules);
 	if (ftrace_journal_begin(recording, &ftrace->instance, recording->cpus.highest + 1,
-				 &ftrace->codec, &ftrace->abi, err) < 0 ||
+				 &ftrace->codec, &ftrace->abi, &ftrace->padding, err) < 0 ||
 	    ftrace_journal_symbols(recording, &ftrace->abi, &ftrace->codec, err) < 0 ||
 	    task_names_read_proc(&ftrace->names, err) < 0)
 		return -1;
@@ -181,6 +183,7 @@ static int journal_chunk(struct recording *recording, struct cpu_buffer *buffer,
 		return 0;
 	ftrace->block.size = 0;
 	watch_buffer(recording, buffer);
+	padding_clear(&ftrace->padding, &ftrace->pages, &ftrace->abi);
 	if (tracedat_pack_block(&ftrace->codec, ftrace->pages.data, ftrace->pages.size,
 				&ftrace->block, err) < 0)
 		return -1;
@@ -246,6 +249,7 @@ static void ftrace_close(struct recording *recording)
 		close(ftrace->buffers.items[i].fd);
 	instance_destroy(&ftrace->instance);
 	free(ftrace->buffers.items);
+	padding_free(&ftrace->padding);
 	codec_free(&ftrace->codec);
 	buffer_free(&ftrace->pages);
 	buffer_free(&ftrace->block);

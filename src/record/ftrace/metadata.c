@@ -61,7 +61,7 @@ static int read_formats(const struct recording *recording, const struct instance
 
 int ftrace_journal_begin(struct recording *recording, const struct instance *instance,
 			 uint32_t cpus, struct codec *codec, struct trace_abi *abi,
-			 struct error *err)
+			 struct padding *padding, struct error *err)
 {
 	static const enum tracedat_option sections[] = {
 		TRACEDAT_OPTION_HEADER_INFO,
@@ -75,6 +75,7 @@ int ftrace_journal_begin(struct recording *recording, const struct instance *ins
 	if (read_formats(recording, instance, &meta, err) < 0)
 		return -1;
 	*abi = meta.abi;
+	padding_learn(padding, &meta);
 	journal_begin(recording->journal,
 		      &(struct journal_header){ JOURNAL_OF_FTRACE, *abi, codec->kind });
 	if (journal_add(recording->journal, JOURNAL_FTRACE_CLOCK, cpus, clock, strlen(clock) + 1,

@@ -3,11 +3,12 @@
 
 #include "record/backend.h"
 #include "record/ftrace/instance.h"
+#include "record/ftrace/padding.h"
 
-/* Begins the journal, and gives the page layout in @abi. @cpus is one above the highest CPU. */
+/* Begins the journal, and fills @abi and @padding. @cpus is one above the highest CPU. */
 int ftrace_journal_begin(struct recording *recording, const struct instance *instance,
 			 uint32_t cpus, struct codec *codec, struct trace_abi *abi,
-			 struct error *err);
+			 struct padding *padding, struct error *err);
 int ftrace_journal_symbols(struct recording *recording, const struct trace_abi *abi,
 			   struct codec *codec, struct error *err);
 /* Also adds the CPU's counts to the recording's totals. */
