@@ -49,6 +49,8 @@ static int record(struct options *options)
 	if (plan_make(&plan, options, &err) < 0 ||
 	    !(backend = choose_backend(options, &plan, &err)))
 		return fail(&err);
+	if (!options->level)
+		options->level = backend == &perf_backend ? USUAL_PERF_LEVEL : 1;
 	if (options->action != ACTION_DRY_RUN)
 		return capture_run(backend, options, &plan);
 	plan_print(&plan, backend->name);

@@ -77,7 +77,8 @@ static const struct option_row {
 	{ .help = "Output" },
 	{ 'o', "output", "FILE", "default trace.dat or perf.data; - streams to stdout" },
 	{ OPTION_COMPRESSION, "compression", "NAME", "zstd (default), zlib or none" },
-	{ 'z', "compression-level", "N", "1 (default) to 19; for zlib, to 9" },
+	{ 'z', "compression-level", "N",
+	  "1 to 19; for zlib, to 9. The default is 1, and 3 for perf.data" },
 	{ OPTION_SYNC, "sync", NULL, "force each write to disk, to survive a power cut" },
 	{ 'q', "quiet", NULL, "print only errors and warnings" },
 	{ .help = "In place of recording" },
@@ -383,7 +384,6 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		.clock = "mono",
 		.interval_ns = NS_PER_SECOND,
 		.compression = COMPRESSION_ZSTD,
-		.level = 1,
 		.sysfs = "/sys",
 		.argv = argv,
 	};

@@ -23,6 +23,8 @@ struct event_request {
 	const char *filter; /* It may be NULL. */
 };
 
+#define USUAL_PERF_LEVEL 3
+
 /* Strings point into argv. What was not given is 0 or NULL. */
 struct options {
 	enum action action;
@@ -56,7 +58,7 @@ struct options {
 
 	const char *output;
 	enum compression compression;
-	int level;
+	int level; /* 0 until the back end is known, unless it is given */
 	bool sync;
 	bool quiet;
 

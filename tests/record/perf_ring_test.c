@@ -1,6 +1,8 @@
 /* The reader of perf's mapped buffer, with this file in the kernel's place. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/buffer.h"
 #include "record/perf/ring.h"
 #include "tests/unit.h"
 
@@ -45,6 +47,21 @@ static uint64_t word_of(const struct buffer *out, size_t record, size_t word)
 	return value;
 }
 
+static size_t take(struct fake_kernel *kernel, size_t size, const struct time_window *window,
+		   struct buffer *out)
+{
+	SCOPED(scoped_free) ring_parts parts = { 0 };
+	uint64_t released = kernel->control.data_tail;
+	size_t taken = ring_take(&kernel->ring, size, window, &parts);
+
+	assert_int_equal(kernel->control.data_tail, released);
+	buffer_reserve(out, taken);
+	for (size_t i = 0; i < parts.count; i++)
+		buffer_put(out, parts.items[i].iov_base, parts.items[i].iov_len);
+	ring_release(&kernel->ring);
+	return taken;
+}
+
 TEST(records_come_out_whole_wherever_the_buffer_wraps)
 {
 	const struct time_window window = { 20, 30 };
@@ -59,9 +76,8 @@ TEST(records_come_out_whole_wherever_the_buffer_wraps)
 		emit(&kernel, PERF_RECORD_LOST, 7);
 		emit(&kernel, PERF_RECORD_SAMPLE, 31);
 		emit(&kernel, PERF_RECORD_SAMPLE, 30);
-		assert_int_equal(ring_take(&kernel.ring, RECORD_SIZE + 1, &window, &out),
-				 2 * RECORD_SIZE);
-		ring_take(&kernel.ring, ring_waiting(&kernel.ring), &window, &out);
+		assert_int_equal(take(&kernel, RECORD_SIZE + 1, &window, &out), 2 * RECORD_SIZE);
+		take(&kernel, ring_waiting(&kernel.ring), &window, &out);
 
 		assert_int_equal(out.size, 3 * RECORD_SIZE);
 		assert_int_equal(word_of(&out, 0, 4), 20);

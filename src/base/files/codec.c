@@ -34,6 +34,14 @@ bool compression_from_name(const char *name, enum compression *kind)
 	return false;
 }
 
+static void tune(ZSTD_CCtx *packer, const struct zstd_tuning *tuning)
+{
+	ZSTD_CCtx_setParameter(packer, ZSTD_c_windowLog, tuning->window);
+	ZSTD_CCtx_setParameter(packer, ZSTD_c_hashLog, tuning->long_matches);
+	ZSTD_CCtx_setParameter(packer, ZSTD_c_chainLog, tuning->short_matches);
+	ZSTD_CCtx_setParameter(packer, ZSTD_c_minMatch, tuning->shortest_match);
+}
+
 static int pack_zstd(struct codec *codec, const void *plain, size_t size, enum codec_flush flush,
 		     struct buffer *out, struct error *err)
 {
@@ -45,6 +53,8 @@ static int pack_zstd(struct codec *codec, const void *plain, size_t size, enum c
 		codec->packer = allocated(ZSTD_createCCtx());
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, codec->level);
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_checksumFlag, codec->is_file);
+		if (codec->tuning)
+			tune(codec->packer, codec->tuning);
 	}
 	do {
 		ZSTD_outBuffer output = { buffer_reserve(out, room), room, 0 };

@@ -10,11 +10,18 @@ enum compression {
 	COMPRESSION_ZSTD,
 };
 
-/* Set `kind`, and if need be the next two; leave the rest zero. */
+/* These replace the values of a zstd level. */
+struct zstd_tuning {
+	int window, long_matches, short_matches; /* log2 of their sizes; the last two are tables */
+	int shortest_match;
+};
+
+/* Set `kind`, and if need be the next three; leave the rest zero. */
 struct codec {
 	enum compression kind;
 	int level;    /* 0 for the library's default */
 	bool is_file; /* packs as the tools gzip and zstd do, with a checksum */
+	const struct zstd_tuning *tuning;
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;
 	struct z_stream_s *deflater, *inflater;

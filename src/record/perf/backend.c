@@ -28,10 +28,21 @@
 #include "record/perf/ring.h"
 
 #define CHUNK_SIZE (LARGEST_PERF_CHUNK / 2)
+/* zstd is slower once a frame has outgrown its window, so one ends before a chunk could do that. */
+#define WINDOW_LOG 21
+#define FULL_FRAME ((1U << WINDOW_LOG) - CHUNK_SIZE)
 #define LARGEST_RING (1U << 30)
 /* The shares of one CPU's buffer that wake us, and that a --ring keeps. */
 #define WAKE_SHARE(size) ((size) / 8)
 #define KEPT_SHARE(size) ((size) / 4 * 3)
+
+/*
+ * Records repeat in long runs, which level 3 finds better than level 1. With tables that stay in
+ * the CPU's cache, it is as fast too.
+ */
+static const struct zstd_tuning usual_tuning = {
+	.window = WINDOW_LOG, .long_matches = 15, .short_matches = 10, .shortest_match = 7
+};
 
 struct perf {
 	struct event_set set;
@@ -41,32 +52,65 @@ struct perf {
 	uint64_t checked_at; /* the CPUs that are being recorded were still online then */
 	bool has_noted_refusal;
 	struct perf_packer packer;
-	struct buffer records, packed;
-	struct buffer readings; /* not yet journalled */
+	size_t frame_size; /* the plain bytes of the open frame, without those that are held */
+	ring_parts taken;
+	struct buffer records, packed; /* The records follow what the packer holds. */
+	struct buffer readings;	       /* not yet journalled */
 	uint64_t reading_count;
 	module_list modules;
 };
 
-/* Moves `records` to the journal. */
+static int pack_records(struct perf *perf, struct error *err)
+{
+	struct perf_packer *packer = &perf->packer;
+	const struct buffer *records = &perf->records;
+
+	perf->packed.size = 0;
+	for (size_t at = 0, step; at < records->size || packer->held; at += step) {
+		step = MIN(records->size - at, LARGEST_PERF_CHUNK - UINT16_MAX - packer->held);
+		perf->frame_size += packer->held + step;
+		packer->whole_frames = packer->tuning && perf->frame_size >= FULL_FRAME;
+		if (packer->whole_frames)
+			perf->frame_size = 0;
+		if (perf_pack(packer, step ? records->data + at : NULL, step, &perf->packed, err) <
+		    0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Moves what the packer holds, and `records`, to the journal. */
 static int journal_records(struct recording *recording, struct error *err)
 {
 	struct perf *perf = recording->state;
-	struct buffer *records = &perf->records, *stored = records;
-	int status = 0;
+	bool packs = recording->options->compression == COMPRESSION_ZSTD;
+	const struct buffer *stored = packs ? &perf->packed : &perf->records;
+	int status = packs ? pack_records(perf, err) : 0;
 
-	if (recording->options->compression == COMPRESSION_ZSTD) {
-		stored = &perf->packed;
-		stored->size = 0;
-		for (size_t at = 0, step; at < records->size && status == 0; at += step) {
-			step = MIN(records->size - at, LARGEST_PERF_CHUNK - UINT16_MAX);
-			status = perf_pack(&perf->packer, records->data + at, step, stored, err);
-		}
-	}
 	if (status == 0 && stored->size)
 		status = journal_add_buffer(recording->journal, JOURNAL_PERF_RECORDS, 0, stored,
 					    err);
-	records->size = 0;
+	perf->records.size = 0;
 	return status;
+}
+
+/* The packer reads the kernel's buffer itself, which spares a copy of every record. */
+static int add_taken(struct recording *recording, struct error *err)
+{
+	struct perf *perf = recording->state;
+	bool packs = recording->options->compression == COMPRESSION_ZSTD;
+
+	if (packs && perf->records.size && journal_records(recording, err) < 0)
+		return -1;
+	for (size_t i = 0; i < perf->taken.count; i++) {
+		const struct iovec *part = &perf->taken.items[i];
+
+		if (!packs)
+			buffer_put(&perf->records, part->iov_base, part->iov_len);
+		else if (perf_pack_hold(&perf->packer, part->iov_base, part->iov_len, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 /*
@@ -206,6 +250,8 @@ static int perf_open(struct recording *recording, struct error *err)
 
 	perf->packer = (struct perf_packer){ .record_type = PERF_TOOL_COMPRESSED,
 					     .level = recording->options->level };
+	if (perf->packer.level == USUAL_PERF_LEVEL)
+		perf->packer.tuning = &usual_tuning;
 	if (!recording->options->pids.count)
 		hotplug_start(&perf->hotplug, recording->options, &recording->cpus);
 	if (event_set_init(&perf->set, recording, err) < 0 || open_rings(recording, err) < 0 ||
@@ -395,14 +441,18 @@ static int journal_ring(struct recording *recording, struct record_ring *ring,
 		put_loss(perf, ring, ring_first_time(ring, now(perf)), ring->unmarked);
 	ring->unmarked = 0;
 	for (size_t left = ring_waiting(ring); left;) {
-		size_t step = MIN(left, CHUNK_SIZE);
+		size_t step = MIN(left, CHUNK_SIZE - perf->packer.held);
 
 		if (queue)
 			step = ring_before_loss(ring, step);
 		if (!step && pass_gap(recording, ring, queue, err) < 0)
 			return -1;
-		left -= ring_take(ring, MAX(step, 1), &perf->window, &perf->records);
-		if (perf->records.size >= CHUNK_SIZE && journal_records(recording, err) < 0)
+		left -= ring_take(ring, MAX(step, 1), &perf->window, &perf->taken);
+		if (add_taken(recording, err) < 0)
+			return -1;
+		ring_release(ring);
+		if (perf->packer.held + perf->records.size >= CHUNK_SIZE &&
+		    journal_records(recording, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -514,6 +564,7 @@ static void perf_close(struct recording *recording)
 	event_set_close(&perf->set);
 	free(perf->rings.items);
 	perf_packer_free(&perf->packer);
+	free(perf->taken.items);
 	buffer_free(&perf->records);
 	buffer_free(&perf->packed);
 	buffer_free(&perf->readings);

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/util.h"
+
 /* Records other than samples end in time, CPU and id. */
 #define TRAILER_TIME_FROM_END 24
 #define LOST_COUNT_OFFSET 16
@@ -42,11 +44,10 @@ size_t ring_waiting(const struct record_ring *ring)
 	return (size_t)(head - ring->tail);
 }
 
-static void release(struct record_ring *ring, uint64_t tail)
+void ring_release(struct record_ring *ring)
 {
-	ring->tail = tail;
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	*(volatile __u64 *)&ring->control->data_tail = tail;
+	*(volatile __u64 *)&ring->control->data_tail = ring->tail;
 }
 
 /* Records are made of aligned words, so no word is split by the buffer's end. */
@@ -105,20 +106,23 @@ static bool is_inside(const struct record_ring *ring, uint64_t sample,
 	       (time >= ring->outage.end || time <= ring->outage.start);
 }
 
-static void copy(const struct record_ring *ring, uint64_t from, uint64_t to, struct buffer *out)
+static void add_parts(const struct record_ring *ring, uint64_t from, uint64_t to, ring_parts *out)
 {
 	size_t size = (size_t)(to - from);
 	size_t first = MIN(size, ring->size - (from & (ring->size - 1)));
 
-	buffer_put(out, word_at(ring, from), first);
-	buffer_put(out, ring->data, size - first);
+	if (first)
+		*array_push(out) = (struct iovec){ (void *)word_at(ring, from), first };
+	if (size > first)
+		*array_push(out) = (struct iovec){ (void *)ring->data, size - first };
 }
 
 size_t ring_take(struct record_ring *ring, size_t size, const struct time_window *window,
-		 struct buffer *out)
+		 ring_parts *out)
 {
-	uint64_t start = ring->tail, uncopied = start, at = start, last = start;
+	uint64_t start = ring->tail, unlisted = start, at = start, last = start;
 
+	out->count = 0;
 	while (at - start < size) {
 		const struct perf_event_header *header = word_at(ring, at);
 		uint64_t next = at + header->size;
@@ -129,8 +133,8 @@ size_t ring_take(struct record_ring *ring, size_t size, const struct time_window
 			if (likely(is_inside(ring, at, window))) {
 				ring->samples++;
 			} else {
-				copy(ring, uncopied, at, out);
-				uncopied = next;
+				add_parts(ring, unlisted, at, out);
+				unlisted = next;
 			}
 		}
 		last = at;
@@ -138,8 +142,8 @@ size_t ring_take(struct record_ring *ring, size_t size, const struct time_window
 	}
 	if (at != start)
 		ring->taken_until = time_at(ring, last);
-	copy(ring, uncopied, at, out);
-	release(ring, at);
+	add_parts(ring, unlisted, at, out);
+	ring->tail = at;
 	return (size_t)(at - start);
 }
 
@@ -159,7 +163,8 @@ void ring_discard(struct record_ring *ring, size_t keep, const struct time_windo
 		}
 		at += header->size;
 	}
-	release(ring, at);
+	ring->tail = at;
+	ring_release(ring);
 }
 
 void ring_unmap(struct record_ring *ring)

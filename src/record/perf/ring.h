@@ -2,8 +2,11 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/uio.h>
 
-#include "base/containers/buffer.h"
+#include "base/containers/array.h"
 
 /* Events are switched on and off one by one. Only between these times were all of them on. */
 struct time_window {
@@ -30,6 +33,8 @@ struct record_ring {
 	uint64_t unmarked; /* lost or discarded, and not yet told of by a record in the output */
 };
 
+typedef ARRAY(struct iovec) ring_parts;
+
 /* @size is a power of two, and at least a page. A failure gives false, with errno set. */
 bool ring_map(struct record_ring *ring, int cpu, int fd, size_t size, bool samples_have_ip);
 size_t ring_waiting(const struct record_ring *ring);
@@ -39,9 +44,14 @@ uint64_t ring_first_time(const struct record_ring *ring, uint64_t fallback);
 uint64_t ring_last_time(const struct record_ring *ring);
 /* Gives how many of the first @size waiting bytes come before a record of a loss. */
 size_t ring_before_loss(const struct record_ring *ring, size_t size);
-/* Consumes whole records, up to the first past @size bytes, and gives how many bytes that was. */
+/*
+ * Consumes whole records, up to the first past @size bytes, and gives how many bytes that was. It
+ * sets @out to the parts of the buffer that are to be kept, which last until ring_release().
+ */
 size_t ring_take(struct record_ring *ring, size_t size, const struct time_window *window,
-		 struct buffer *out);
+		 ring_parts *out);
+/* Lets the kernel write over what was taken. */
+void ring_release(struct record_ring *ring);
 /* Drops the oldest records until at most @keep bytes wait. */
 void ring_discard(struct record_ring *ring, size_t keep, const struct time_window *window);
 void ring_unmap(struct record_ring *ring);
