@@ -19,7 +19,7 @@
 --: takes name pid tid
 --: option --merge "one histogram for each class, not for each name"
 --: option -T --top N count "how many histograms; in text, 10"
---: option --field EVENT.FIELD text "in place of a class, a number in an event, as in block_rq_issue.bytes or sys_enter.args[0]"
+--: option --field EVENT.FIELD text "in place of a class, a number such as block_rq_issue.bytes or sys_enter.args[0]"
 --: takes raise pair pair-by
 --: sort max max_ns DESC
 --: sort p99 p99_ns DESC
