@@ -52,3 +52,9 @@ static inline void event_init(struct event *event, enum event_kind kind, int64_t
 	event->stack = (struct event_stack){ 0 };
 	event->counters = NULL;
 }
+
+static inline void event_from_plain(struct event *event, const struct queued_event *plain)
+{
+	event_init(event, EVENT_SAMPLE, plain->time, plain->cpu);
+	event_set_plain(event, plain);
+}

@@ -184,6 +184,7 @@ void trace_close(struct trace *trace)
 {
 	if (!trace)
 		return;
+	merge_free(&trace->merge);
 	if (trace->reader)
 		trace->reader->close(trace);
 	buffer_free(&trace->message);

@@ -4,6 +4,7 @@
 #include "base/containers/intern.h"
 #include "event/event_type.h"
 #include "formats/input.h"
+#include "formats/merge.h"
 #include "formats/statement.h"
 #include "symbols/build_id.h"
 #include "symbols/symtab.h"
@@ -84,7 +85,8 @@ struct trace {
 	struct trace_options options;
 	struct arena arena;
 	const struct reader *reader;
-	void *state; /* the reader's */
+	void *state;	    /* the reader's */
+	struct merge merge; /* stays empty if the reader has no use for it */
 	struct buffer message;
 	struct symtab symbols; /* read when a message first names a function */
 	bool has_read_symbols;
@@ -100,7 +102,10 @@ struct trace {
 /* @input must outlive the trace, and may be opened again. Errors start with its name. */
 struct trace *trace_open(const struct input *input, const struct trace_options *options,
 			 struct error *err);
-/* Gives 1 with the next event in @event, 0 at the end, or -1. */
+/*
+ * Gives 1 with the next event in @event, 0 at the end, or -1. It is faster to take the plain events
+ * at the start of trace->merge.row, and to call this when there is none.
+ */
 int trace_next(struct trace *trace, struct event *event, struct error *err);
 /* Replaces @text with the trace's own copy of /proc/kallsyms; empty if it has none. */
 int trace_read_kallsyms(struct trace *trace, struct buffer *text, struct error *err);

@@ -2,15 +2,15 @@
  * This header joins the parts of the perf.data reader.
  *
  * A perf.data is a series of dumps of the CPUs' buffers, not a sorted list, and its round markers
- * can be wrong or absent. So it is read twice. The first pass (read_index.c) takes in the metadata
+ * can be wrong or absent. So it is read twice. The first pass (index/walk.c) takes in the metadata
  * and notes each sequence, which is a row of records whose times do not fall. The second pass
- * (read.c) merges the sequences, and holds a small buffer for only those that overlap in time.
+ * (read.c) merges the sequences, and holds small buffers for only those that overlap in time.
  *
  *   file        cpu0 100, cpu0 300 | cpu1 200, cpu1 400, cpu0 500 | cpu1 450
  *   sequences   A, from 100          B, from 200                    C, from 450
  *   merge       open A: 100; open B: 200, 300; close A: 400; open C: 450, 500
  *
- * A sequence is opened when its first time is the earliest that is left, and closed after its last
+ * A sequence becomes a lane of the merge when its first time is near, and is closed after its last
  * record. A gap is a sequence with no records, ranked after all records of its nanosecond.
  *
  * The first pass unpacks compressed records into a temporary file, because they form one zstd
@@ -18,8 +18,8 @@
  */
 #pragma once
 
-#include "base/containers/heap.h"
 #include "base/cursor.h"
+#include "base/files/view.h"
 #include "base/limits.h"
 #include "formats/perf/layout.h"
 #include "formats/reader.h"
@@ -27,6 +27,7 @@
 #define PERF_RECORD_HEADER_SIZE 8
 #define PERF_ATTR_CACHE_SIZE 8192
 #define PERF_COMMON_PID_END 8
+#define PERF_VIEW_SIZE ((size_t)2 << 20)
 #define PERF_MOST_WORDS_IN_RECORD (65536 / 8)
 
 /* One perf_event_attr. Offsets count from the start of a record, and 0 marks an absent field. */
@@ -43,7 +44,8 @@ struct perf_attr {
 	uint32_t cgroup_back; /* counts back from a sample's end; 0 if it has no cgroup there */
 	uint32_t fixed_size;  /* of a sample, up to its parts of varying size */
 	uint32_t usual_size;  /* the least that perf_place_usual() takes, or UINT32_MAX for none */
-	bool is_usual_tracepoint; /* its samples have only ip, tid and a payload to decode */
+	uint32_t
+		plain_layout; /* equal for the same offsets; 0 if its samples are no plain events */
 	/* Other records end in a trailer. These offsets count back from its end. */
 	uint32_t trailer_size, tid_back, time_back, id_back, cpu_back;
 };
@@ -133,8 +135,9 @@ struct perf_file {
 	struct deferred_chains *deferred; /* NULL if there are none, or stacks are not wanted */
 
 	size_t next_sequence;
-	merge_heap open_sequences;
-	bool top_was_used;
+	/* Records of one time that proved damaged. Their gaps go out after that nanosecond. */
+	ARRAY(struct perf_gap) damaged;
+	size_t next_damaged;
 	struct perf_scratch scratch;
 };
 
@@ -172,11 +175,18 @@ int perf_read_simpleperf_record(struct perf_file *perf, uint32_t type, struct cu
 				struct error *err);
 void perf_read_simpleperf_facts(struct perf_file *perf, struct cursor *cur);
 
-/* read_index.c */
+/* index/walk.c */
 int perf_index(struct perf_file *perf, struct error *err);
 
 /*
- * read_resume.c moves @offset to the next sound sample, or past @end if there is none. @time is
+ * read_lanes.c feeds the sequences to the trace's merge. An event that is not plain is queued with
+ * its record as the payload, its offset as the place and its attribute's index as the tid. A gap
+ * has no payload, and its index as the place.
+ */
+void perf_start_lanes(struct perf_file *perf);
+
+/*
+ * index/resume.c moves @offset to the next sound sample, or past @end if there is none. @time is
  * that of a recent record, or 0.
  */
 int perf_find_sample(const struct perf_file *perf, const struct file *file, int64_t time,
@@ -208,6 +218,16 @@ static inline struct cursor perf_record_body(const struct perf_file *perf,
 			   perf->swap);
 }
 
+/* Takes the word that a sample has at perf->id_at. Gives NULL if the file does not describe it. */
+static inline const struct perf_attr *perf_attr_of_id(const struct perf_file *perf, uint64_t word)
+{
+	uint64_t id = word & perf->id_mask;
+
+	return likely(perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].id == id)
+		       ? perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].attr
+		       : map_get(&perf->attr_by_id, id);
+}
+
 /*
  * Both passes spend their time on samples in this machine's byte order with a time and a CPU.
  * If one lies whole in the @room bytes at @bytes, this does perf_record_init() and perf_place().
@@ -215,15 +235,13 @@ static inline struct cursor perf_record_body(const struct perf_file *perf,
 static inline bool perf_place_usual(const struct perf_file *perf, struct perf_record *record,
 				    const uint8_t *bytes, size_t room)
 {
+	view_prefetch(bytes);
 	if (unlikely(room < perf->id_at + 8 || load_u32(bytes, false) != PERF_RECORD_SAMPLE))
 		return false;
 
 	uint16_t size = load_u16(bytes + 6, false);
-	uint64_t id = load_u64(bytes + perf->id_at, false) & perf->id_mask;
-	const struct perf_attr *attr = perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].attr;
+	const struct perf_attr *attr = perf_attr_of_id(perf, load_u64(bytes + perf->id_at, false));
 
-	if (unlikely(perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].id != id))
-		attr = map_get(&perf->attr_by_id, id);
 	if (unlikely(!attr || size < attr->usual_size || size > room))
 		return false;
 
@@ -235,33 +253,4 @@ static inline bool perf_place_usual(const struct perf_file *perf, struct perf_re
 		(int64_t)time, (int32_t)cpu
 	};
 	return likely(time < (uint64_t)LIMIT_TIME && cpu < LIMIT_CPUS);
-}
-
-/* Does perf_decode() for the usual sample, a tracepoint in the kernel. Gives false for others. */
-static inline bool perf_decode_usual(const struct perf_record *record, struct event *event)
-{
-	const struct perf_attr *attr = record->attr;
-	const uint8_t *bytes = record->bytes, *payload = bytes + attr->fixed_size + 4;
-
-	if (unlikely(record->type != PERF_RECORD_SAMPLE || !attr->is_usual_tracepoint ||
-		     (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
-		     record->size < attr->fixed_size + 4 + PERF_COMMON_PID_END))
-		return false;
-
-	uint32_t size = load_u32(payload - 4, false),
-		 tid = load_u32(bytes + attr->tid_at + 4, false);
-
-	if (unlikely(size < PERF_COMMON_PID_END || size > record->size - attr->fixed_size - 4 ||
-		     tid != load_u32(payload + PERF_COMMON_PID_END - 4, false)))
-		return false;
-	event_init(event, EVENT_SAMPLE, record->time, record->cpu);
-	event->tid = (int32_t)tid;
-	event->pid = (int32_t)load_u32(bytes + attr->tid_at, false);
-	event->origin = attr->index;
-	event->type = attr->type;
-	event->payload = payload;
-	event->payload_size = size;
-	event->ip = load_u64(bytes + attr->ip_at, false);
-	event->period = attr->period_at ? load_u64(bytes + attr->period_at, false) : attr->period;
-	return true;
 }

@@ -187,16 +187,18 @@ static const char *clock_name(const struct perf_attr *attr)
 							  : "perf";
 }
 
-static bool is_usual_tracepoint(const struct perf_attr *attr)
+static bool has_plain_events(const struct perf_file *perf, const struct perf_attr *attr)
 {
 	const uint64_t varying =
 		PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_CGROUP_ID;
 	const struct field *tid = attr->type->common_pid;
 
-	return attr->usual_size != UINT32_MAX && (attr->sample_type & varying) == PERF_SAMPLE_RAW &&
-	       attr->ip_at && attr->tid_at &&
+	return attr->usual_size != UINT32_MAX && perf->id_at < attr->fixed_size &&
+	       (attr->sample_type & varying) == PERF_SAMPLE_RAW && attr->ip_at && attr->tid_at &&
 	       (attr->period_at || !perf_attr_has(attr, PERF_ATTR_FREQ)) && tid && !tid->swap &&
-	       tid->size == 4 && tid->offset + tid->size == PERF_COMMON_PID_END;
+	       tid->size == 4 && tid->offset + tid->size == PERF_COMMON_PID_END &&
+	       (attr->period_at || attr->period == 1) && !attr->type->has_message &&
+	       !attr->type->is_unchecked;
 }
 
 static const char *list_unread_parts(const struct perf_file *perf)
@@ -236,7 +238,9 @@ int perf_bind_types(struct perf_file *perf, struct error *err)
 		attr->type = find_type(perf, attr, err);
 		if (!attr->type)
 			return -1;
-		attr->is_usual_tracepoint = is_usual_tracepoint(attr);
+		if (has_plain_events(perf, attr))
+			attr->plain_layout =
+				attr->ip_at | attr->cpu_at << 8 | attr->fixed_size << 16;
 		undescribed += attr->type->is_tracepoint && !attr->type->format_text;
 	}
 	if (undescribed)

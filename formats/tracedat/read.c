@@ -1,4 +1,4 @@
-/* Merges the streams of all CPUs and instances by time. */
+/* Opens and closes a trace.dat. read.h says what the other files do. */
 #include "formats/tracedat/read.h"
 
 #include <stdlib.h>
@@ -51,35 +51,6 @@ static void settle_clocks(struct tracedat_file *dat)
 	}
 }
 
-/* Sets the place of @item in the merge by what its stream will give next. */
-static inline void place_item(struct heap_item *item, const struct tracedat_stream *stream)
-{
-	item->time = stream->has_gap ? stream->gap_start : stream->time;
-	item->rank = item->rank % GAP_RANK + (stream->has_gap ? GAP_RANK : 0);
-}
-
-static void merge_stream(struct tracedat_file *dat, struct tracedat_stream *stream)
-{
-	struct heap_item item = { .rank = (int64_t)dat->heap.count, .source = stream };
-
-	place_item(&item, stream);
-	if (stream->has_event || stream->has_gap)
-		heap_push(&dat->heap, item);
-}
-
-static void take_stated_gap(struct tracedat_file *dat)
-{
-	if (dat->next_stated_gap == dat->trace->stated_gaps.count)
-		return;
-
-	const struct stated_gap *next = &dat->trace->stated_gaps.items[dat->next_stated_gap++];
-
-	dat->stated.has_gap = true;
-	dat->stated.cpu = (uint32_t)next->cpu;
-	dat->stated.gap_start = next->start;
-	dat->stated.gap = next->gap;
-}
-
 static void close_tracedat(struct trace *trace)
 {
 	struct tracedat_file *dat = trace->state;
@@ -89,7 +60,7 @@ static void close_tracedat(struct trace *trace)
 	free(dat->streams.items);
 	free(dat->instances.items);
 	free(dat->statistics.items);
-	free(dat->heap.items);
+	free(dat->plain_types.items);
 	time_correction_free(&dat->correction);
 	codec_free(&dat->codec);
 	buffer_free(&dat->moved_kallsyms);
@@ -137,10 +108,8 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		trace->bytes_total += MIN(stream->end - stream->offset, dat->file->size);
 		if (tracedat_stream_start(dat, stream, err) < 0)
 			return -1;
-		merge_stream(dat, stream);
 	}
-	take_stated_gap(dat);
-	merge_stream(dat, &dat->stated);
+	tracedat_start_lanes(dat);
 
 	bool packed = dat->codec.kind != COMPRESSION_NONE;
 
@@ -148,75 +117,6 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		arena_printf(&trace->arena, "trace.dat version %d%s%s", dat->version,
 			     packed ? ", " : "", packed ? compression_name(dat->codec.kind) : "");
 	return 0;
-}
-
-static void reorder_top(merge_heap *heap, const struct tracedat_stream *stream)
-{
-	if (!stream->has_event && !stream->has_gap) {
-		heap_pop(heap);
-		return;
-	}
-	place_item(&heap->items[0], stream);
-	heap_sink(heap);
-}
-
-static inline int advance_top(struct tracedat_file *dat, struct error *err)
-{
-	struct tracedat_stream *stream = dat->heap.items[0].source;
-	int64_t lost = NO_VALUE;
-	enum ring_step step =
-		ring_next(&stream->walker, &stream->instance->layout, &stream->event, &lost);
-
-	if (likely(step == RING_STEP_EVENT && stream->event.size && !dat->correction.in_use &&
-		   stream->instance->tick_ns <= 1 && stream->event.time < (uint64_t)LIMIT_TIME)) {
-		dat->heap.items[0].time = stream->time = (int64_t)stream->event.time;
-		heap_sink(&dat->heap);
-		return 0;
-	}
-	if (tracedat_stream_settle(dat, stream, step, lost, err) < 0)
-		return -1;
-	reorder_top(&dat->heap, stream);
-	return 0;
-}
-
-static int next_event(struct trace *trace, struct event *event, struct error *err)
-{
-	struct tracedat_file *dat = trace->state;
-
-	/* This could not be done earlier, because the last event pointed into the block. */
-	if (likely(dat->top_was_used) && advance_top(dat, err) < 0)
-		return -1;
-	dat->top_was_used = false;
-	if (unlikely(!dat->heap.count))
-		return 0;
-
-	struct tracedat_stream *stream = dat->heap.items[0].source;
-
-	if (unlikely(stream->has_gap)) {
-		event_init(event, EVENT_GAP, stream->gap_start, (int32_t)stream->cpu);
-		event->gap = stream->gap;
-		stream->has_gap = false;
-		if (stream == &dat->stated)
-			take_stated_gap(dat);
-		else
-			event->origin = stream->instance->index;
-		reorder_top(&dat->heap, stream);
-		return 1;
-	}
-	dat->top_was_used = true;
-	event_init(event, EVENT_SAMPLE, stream->time, (int32_t)stream->cpu);
-	event->origin = stream->instance->index;
-	event->payload = stream->event.payload;
-	event->payload_size = stream->event.size;
-	event->type =
-		type_table_tracepoint(&trace->type_table, load_u16(event->payload, dat->swap), err);
-	if (unlikely(!event->type))
-		return -1;
-	if (likely(field_is_present(event->type->common_pid, event)))
-		event->tid = (int32_t)field_integer(event->type->common_pid, event);
-	if (dat->kernel_stack && tracedat_attach_stack(dat, stream, event, err) < 0)
-		return -1;
-	return 1;
 }
 
 static int read_kallsyms(struct trace *trace, struct buffer *text, struct error *err)
@@ -229,5 +129,5 @@ static int read_kallsyms(struct trace *trace, struct buffer *text, struct error 
 	return 0;
 }
 
-const struct reader tracedat_reader = { probe, open_tracedat, next_event, read_kallsyms,
+const struct reader tracedat_reader = { probe, open_tracedat, tracedat_next_event, read_kallsyms,
 					close_tracedat };

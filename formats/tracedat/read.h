@@ -1,10 +1,10 @@
 /*
  * This header joins the parts of the trace.dat reader. read_header.c and read_options.c find each
- * CPU's data in each instance, read_stream.c walks one such stream, and read.c merges them by time.
+ * CPU's data in each instance, read_stream.c walks one such stream, and read_lanes.c
+ * queues its events for the merge.
  */
 #pragma once
 
-#include "base/containers/heap.h"
 #include "base/files/codec.h"
 #include "base/limits.h"
 #include "formats/reader.h"
@@ -30,6 +30,7 @@ struct tracedat_statistics {
 
 /* A stream is one CPU's data in one instance. */
 struct tracedat_stream {
+	struct merge_lane lane; /* comes first, so that a lane leads to its stream */
 	const struct tracedat_instance *instance;
 	uint32_t cpu;
 	uint64_t offset, end; /* of what is still to be read */
@@ -37,8 +38,9 @@ struct tracedat_stream {
 	bool started;
 	bool is_cut; /* unreadable after the blocks already read */
 
-	/* There are two blocks, so that a search for an event's stack can pass the first. */
-	struct buffer block, next_block;
+	/* Queued events may lie in the old block, and a search for a stack may reach the next. */
+	struct buffer old_block, block, next_block;
+	bool block_has_queued_events;
 	uint64_t block_offset, next_block_offset;
 	bool has_next_block;
 	bool next_block_follows_damage;
@@ -48,6 +50,7 @@ struct tracedat_stream {
 	struct ring_event event;
 	int64_t time;
 	bool has_event, has_gap;
+	bool event_is_queued;
 	struct event_gap gap;
 	int64_t gap_start;
 	uint64_t unplaced_losses; /* in the statistics, but counted by no page */
@@ -82,12 +85,12 @@ struct tracedat_file {
 	ARRAY(struct tracedat_stream) streams;
 	ARRAY(struct tracedat_statistics) statistics; /* of the CPUs that saw any event */
 
-	size_t block_size;  /* for data that is not compressed */
-	uint64_t held_size; /* of all streams' blocks */
-	merge_heap heap;
+	size_t block_size;	       /* for data that is not compressed */
+	uint64_t held_size;	       /* of all streams' blocks */
 	struct tracedat_stream stated; /* has no events, and holds the next stated gap */
 	size_t next_stated_gap;
-	bool top_was_used;
+	/* By id: the types that have had a plain event, and have their tid in the usual place. */
+	ARRAY(const struct event_type *) plain_types;
 
 	const struct event_type *kernel_stack; /* NULL unless stacks are wanted and possible */
 	const struct event_type *user_stack;   /* or NULL */
@@ -135,6 +138,8 @@ int tracedat_separate_streams(struct tracedat_file *dat, struct error *err);
 /* read_stream.c */
 int tracedat_stream_start(struct tracedat_file *dat, struct tracedat_stream *stream,
 			  struct error *err);
+/* Makes stream->event the next event. Gives false if its size or time cannot be right. */
+bool tracedat_stream_accept(const struct tracedat_file *dat, struct tracedat_stream *stream);
 /* Goes on from the walker's @step to the next event, noting any gap before it. */
 int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *stream,
 			   enum ring_step step, int64_t lost, struct error *err);
@@ -142,6 +147,10 @@ int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *st
 int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream *stream,
 			       struct error *err);
 void tracedat_stream_free(struct tracedat_stream *stream);
+
+/* read_lanes.c */
+void tracedat_start_lanes(struct tracedat_file *dat);
+int tracedat_next_event(struct trace *trace, struct event *event, struct error *err);
 
 /* read_stacks.c */
 void tracedat_find_stack_types(struct tracedat_file *dat);

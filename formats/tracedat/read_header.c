@@ -291,7 +291,7 @@ static int read_any_version(struct tracedat_file *dat, struct cursor *cur, struc
 int tracedat_read_header(struct tracedat_file *dat, struct error *err)
 {
 	/* A version 6 header has no stated size, and most of it (the symbols) is only skipped. */
-	size_t size = size_within(dat->file->size, LIMIT_SECTION_SIZE);
+	size_t size = size_within(dat->file->size, LIMIT_HEADER_SIZE);
 	void *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, dat->file->fd, 0);
 
 	if (start == MAP_FAILED)
@@ -301,6 +301,9 @@ int tracedat_read_header(struct tracedat_file *dat, struct error *err)
 	int status = read_any_version(dat, &cur, err);
 
 	munmap(start, size);
+	if (status < 0 && cur.failed && size < dat->file->size)
+		return error_prefix(err, "the header is damaged, or past the limit of %u MiB",
+				    LIMIT_HEADER_SIZE >> 20);
 	return status;
 }
 

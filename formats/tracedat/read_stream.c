@@ -87,6 +87,7 @@ int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream
 	int status = stream->instance->compressed ? read_chunk(dat, stream, err)
 						  : read_pages(dat, stream, err);
 
+	buffer_reserve(&stream->next_block, PAYLOAD_SLACK);
 	dat->trace->bytes_done += stream->offset - before;
 	dat->held_size += stream->next_block.capacity - capacity;
 	if (status == 0 && limit_expansion_exceeded(dat->file->size, dat->held_size))
@@ -129,6 +130,12 @@ static int enter_next_block(struct tracedat_file *dat, struct tracedat_stream *s
 
 	struct buffer used = stream->block;
 
+	if (stream->block_has_queued_events && stream->lane.count) {
+		used = stream->old_block;
+		stream->old_block = stream->block;
+		stream->lane.in_old_block = stream->lane.count;
+	}
+	stream->block_has_queued_events = false;
 	stream->block = stream->next_block;
 	stream->next_block = used;
 	stream->block_offset = stream->next_block_offset;
@@ -152,14 +159,13 @@ static int skip_damage(struct tracedat_file *dat, struct tracedat_stream *stream
 	return report_damage(dat, stream, err);
 }
 
-/* Gives false if the event's time cannot be right. */
-static bool accept_event(const struct tracedat_file *dat, struct tracedat_stream *stream)
+bool tracedat_stream_accept(const struct tracedat_file *dat, struct tracedat_stream *stream)
 {
 	uint64_t time = stream->event.time * MAX(stream->instance->tick_ns, 1);
 
 	if (dat->correction.in_use)
 		time = time_correction_apply(&dat->correction, stream->cpu, time);
-	if (time >= (uint64_t)LIMIT_TIME)
+	if (stream->event.size < 2 || time >= (uint64_t)LIMIT_TIME)
 		return false;
 	stream->time = (int64_t)time;
 	stream->has_event = true;
@@ -175,7 +181,7 @@ int tracedat_stream_settle(struct tracedat_file *dat, struct tracedat_stream *st
 		int status = 0;
 
 		if (step == RING_STEP_EVENT && stream->event.size >= 2) {
-			if (accept_event(dat, stream))
+			if (tracedat_stream_accept(dat, stream))
 				return 0;
 			status = skip_damage(dat, stream, "an impossible time", err);
 		} else if (step == RING_STEP_LOSS) {
@@ -250,6 +256,7 @@ int tracedat_stream_start(struct tracedat_file *dat, struct tracedat_stream *str
 
 void tracedat_stream_free(struct tracedat_stream *stream)
 {
+	buffer_free(&stream->old_block);
 	buffer_free(&stream->block);
 	buffer_free(&stream->next_block);
 }

@@ -64,20 +64,28 @@ static inline void ring_split_word(uint32_t word, bool swap, uint32_t *type, uin
 	*delta = big_endian ? word & ((1U << RING_DELTA_BITS) - 1) : word >> 5;
 }
 
-/* After RING_STEP_LOSS, @lost is how many, or NO_VALUE. */
-static inline enum ring_step ring_next(struct ring_walker *walker, const struct ring_layout *layout,
-				       struct ring_event *event, int64_t *lost)
+/* Takes the next entry if it is a short event of this page, as most are. */
+static inline bool ring_next_short(struct ring_walker *walker, const struct ring_layout *layout,
+				   struct ring_event *event)
 {
 	size_t left = (size_t)(walker->end - walker->at);
 	uint32_t type, delta;
 
 	if (unlikely(left < 4))
-		return ring_next_slow(walker, layout, event, lost);
+		return false;
 	ring_split_word(load_u32(walker->at, layout->swap), layout->swap, &type, &delta);
 	if (unlikely(type == RING_LONG_DATA || type > RING_LAST_SHORT_DATA || 4 + type * 4 > left))
-		return ring_next_slow(walker, layout, event, lost);
+		return false;
 	walker->time += delta;
 	*event = (struct ring_event){ walker->at + 4, type * 4, walker->time };
 	walker->at += 4 + type * 4;
-	return RING_STEP_EVENT;
+	return true;
+}
+
+/* After RING_STEP_LOSS, @lost is how many, or NO_VALUE. */
+static inline enum ring_step ring_next(struct ring_walker *walker, const struct ring_layout *layout,
+				       struct ring_event *event, int64_t *lost)
+{
+	return ring_next_short(walker, layout, event) ? RING_STEP_EVENT
+						      : ring_next_slow(walker, layout, event, lost);
 }

@@ -16,6 +16,8 @@
 #define LIMIT_PAGE_SIZE (16U << 20)
 /* A section is a block of metadata, such as the symbols. Both sizes are those once unpacked. */
 #define LIMIT_SECTION_SIZE (256U << 20)
+/* All metadata of a version 6 trace.dat is mapped at once, also by a 32-bit program. */
+#define LIMIT_HEADER_SIZE (128U << 20)
 #define LIMIT_CHUNK_SIZE (64U << 20)
 /* Times stay below this (146 years), so that sums of two never overflow. */
 #define LIMIT_TIME (INT64_C(1) << 62)

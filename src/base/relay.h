@@ -42,3 +42,14 @@ static inline bool has_second_cpu(void)
 {
 	return usable_cpu_count() > 1;
 }
+
+/* Call this ahead of filling a batch: its cache lines are still the other CPU's. */
+static inline void relay_claim_line(void *address)
+{
+#ifdef __x86_64__
+	/* The builtin would only ask to share it, unless the build were for newer CPUs alone. */
+	__asm__ volatile("prefetchw (%0)" : : "r"(address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}

@@ -1,5 +1,6 @@
 #include "cli/messages.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,18 +24,34 @@ static bool is_capable_terminal(void)
 	return isatty(STDERR_FILENO) && !(term && !strcmp(term, "dumb"));
 }
 
-/* It may run on any thread, so it shares no state with message(). */
+/* It may run on any thread and in a signal's handler, so it shares no state with message(). */
+static void exit_at_once(const char *cause)
+{
+	const char *parts[] = { program_name, ": error: ", subject ?: "", subject ? ": " : "",
+				cause };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (write(STDERR_FILENO, parts[i], strlen(parts[i])) < 0)
+			break;
+	_exit(EXIT_FAILURE);
+}
+
 static void exit_for_want_of_memory(void)
 {
-	fprintf(stderr, "%s: error: %s%sout of memory\n", program_name, subject ?: "",
-		subject ? ": " : "");
-	_exit(EXIT_FAILURE);
+	exit_at_once("out of memory\n");
+}
+
+static void exit_for_mapped_file(int signal_number)
+{
+	(void)signal_number;
+	exit_at_once("a file shrank while it was read, or its disk failed\n");
 }
 
 void messages_start(const char *program)
 {
 	program_name = program;
 	memory_set_handler(exit_for_want_of_memory);
+	signal(SIGBUS, exit_for_mapped_file);
 }
 
 void messages_set_subject(const char *name)

@@ -233,6 +233,18 @@ void model_feed(struct model *model, struct event *event)
 		feed_record(model, event);
 }
 
+void model_count_unheeded(struct model *model, const struct unheeded_events *unheeded)
+{
+	if (!unheeded->left_out)
+		return;
+
+	struct binding *binding = model_first_binding(model, unheeded->type);
+
+	if (!binding)
+		binding = add_bindings(model, &(struct event){ .type = unheeded->type });
+	binding->count += unheeded->left_out;
+}
+
 bool model_is_skewed(const struct model *model)
 {
 	const struct doubts *doubts = &model->doubts;

@@ -130,6 +130,7 @@ struct model {
 	struct span_set spans;
 	struct class_state *class_states; /* a list, of the trackers that have had events */
 	bool skips_class_trackers;
+	bool skips_runs; /* the events of kernel work then only tell which task has the CPU */
 	struct symbol_finder symbols; /* `find` may be NULL */
 	struct move *spare_moves;
 
@@ -145,6 +146,8 @@ struct model {
 struct model *model_create(const struct trace *trace, const struct cover *cover);
 /* May move the event's time forward, so that time never runs back. */
 void model_feed(struct model *model, struct event *event);
+/* Counts the events that the merge has left out, as model_feed() would have. */
+void model_count_unheeded(struct model *model, const struct unheeded_events *unheeded);
 /* Reports what is still open, and settles tasks and sources. */
 void model_finish(struct model *model);
 /* Whether tids contradict the switches so often that nothing may rest on both. */
@@ -196,6 +199,40 @@ static inline struct cpu_state *model_cpu(struct model *model, int32_t number)
 	if (likely(at < model->cpus.count && model->cpus.items[at]))
 		return model->cpus.items[at];
 	return model_add_cpu(model, number);
+}
+
+/* Does model_feed() for a plain event, faster. @binding is the first of its type. */
+static inline void model_feed_sample(struct model *model, struct binding *binding,
+				     struct event *event)
+{
+	struct cpu_state *cpu = model_find_cpu(model, event->cpu);
+
+	if (unlikely(!cpu || !binding->handle || event->origin != binding->origin ||
+		     cpu->first_time == NO_VALUE || event->time < model->now ||
+		     model->is_second_reading)) {
+		model_feed(model, event);
+		return;
+	}
+	model->now = cpu->last_time = event->time;
+	binding->count++;
+	binding->handle(model, binding, cpu, event);
+}
+
+/* Finds or adds the latest task of that tid, and never gives NULL. Tid 0 is @cpu's idle task. */
+static inline struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
+{
+	struct task *task = tid > 0 ? tasks_latest(&model->tasks, tid) : NULL;
+
+	return likely(task) ? task : tasks_find_or_add(model, cpu, tid);
+}
+
+/* Does the same for a tid that is alive now: if its task has died, this is a new one. */
+static inline struct task *tasks_find_living(struct model *model, struct cpu_state *cpu,
+					     int64_t tid)
+{
+	struct task *task = tasks_find(model, cpu, tid);
+
+	return likely(!task->dead) ? task : tasks_succeed(model, task);
 }
 
 /* Gives the task that an event happened in, which is never NULL. */

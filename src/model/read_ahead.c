@@ -7,14 +7,16 @@
 
 /* Starting a thread costs as much as reading this much of a file. */
 #define LEAST_BYTES (128U << 10)
-#define LONGEST_PLAIN_PAYLOAD 1024
-#define BATCH_ROOM (RELAY_BATCH_SIZE + sizeof(struct packed_event) + LONGEST_PLAIN_PAYLOAD + 8)
+#define BATCH_ROOM (RELAY_BATCH_SIZE + sizeof(struct queued_event) + UINT16_MAX + 8)
 
-/* This follows a packed_event with no type. Its pointers lead into the `size` bytes after it. */
-struct whole_event {
-	struct event event;
-	uint64_t size;
+/* A batch starts with this. Then come its events, each followed by what it points to. */
+struct batch_head {
+	uint64_t bytes_done;
+	const struct queued_event **end;
+	const struct queued_event *events[RELAY_BATCH_SIZE / sizeof(struct queued_event)];
 };
+
+#define HEAD_SIZE align_size(sizeof(struct batch_head))
 
 /* Room must have been reserved, so that earlier copies stay where they are. */
 static const void *copy_in(struct buffer *batch, const void *data, size_t size)
@@ -80,59 +82,77 @@ static void copy_parts(struct buffer *batch, struct event *event)
 	}
 }
 
-/* Gives false if the batch lacks room. Only an empty one may grow, since that moves it. */
+/*
+ * Packs a queued_event with no type, and @event after it. Gives false if the batch lacks room. Only
+ * an empty one may grow, since that moves it.
+ */
 static bool pack_whole(struct buffer *batch, const struct event *event)
 {
-	size_t size =
-		sizeof(struct packed_event) + sizeof(struct whole_event) + size_of_parts(event);
+	size_t size = sizeof(struct queued_event) + sizeof(*event) + size_of_parts(event);
 
-	if (size >= batch->capacity - batch->size && batch->size > sizeof(uint64_t))
+	if (size >= batch->capacity - batch->size && batch->size > HEAD_SIZE)
 		return false;
 	buffer_reserve(batch, size);
-	copy_in(batch, &(struct packed_event){ 0 }, sizeof(struct packed_event));
 
-	struct whole_event *whole = (void *)(batch->data + batch->size);
-	size_t start = batch->size += sizeof(*whole);
+	struct batch_head *head = (void *)batch->data;
 
-	whole->event = *event;
-	copy_parts(batch, &whole->event);
-	whole->size = batch->size - start;
+	if (batch->size == HEAD_SIZE)
+		head->end = head->events;
+	*head->end++ = copy_in(batch, &(struct queued_event){ 0 }, sizeof(struct queued_event));
+
+	struct event *whole = (void *)(batch->data + batch->size);
+
+	batch->size += align_size(sizeof(*whole));
+	*whole = *event;
+	copy_parts(batch, whole);
 	return true;
 }
 
-static inline bool pack(struct buffer *batch, const struct event *event)
+static inline uint8_t *pack_plain(uint8_t *at, const struct queued_event *plain)
 {
-	if (unlikely(!event->payload || event->payload_size > LONGEST_PLAIN_PAYLOAD ||
-		     event->period != 1 || event->in_user || event->stack.depth ||
-		     event->counters || event->origin > UINT16_MAX || has_message(event)))
-		return pack_whole(batch, event);
+	struct queued_event *packed = (void *)at;
+	uint8_t *payload = at + sizeof(*packed);
+	size_t size = plain->payload_size;
 
-	struct packed_event *packed = (void *)(batch->data + batch->size);
-
-	*packed = (struct packed_event){
-		event->time,
-		event->type,
-		event->ip,
-		event->cpu,
-		event->tid,
-		event->pid,
-		(uint16_t)event->origin,
-		(uint16_t)event->payload_size,
-	};
-	batch->size += sizeof(*packed) + align_size(event->payload_size);
-	memcpy(packed + 1, event->payload, event->payload_size);
-	return true;
+	*packed = *plain;
+	packed->payload = payload;
+	/* A copy of one size for all spares the CPU a guess at each event's. */
+	if (likely(size <= PAYLOAD_SLACK))
+		memcpy(payload, plain->payload, PAYLOAD_SLACK);
+	else
+		memcpy(payload, plain->payload, size);
+	return payload + align_size(size);
 }
 
-/* A batch starts with bytes_done. On entry and on return, @event is read but not yet packed. */
+static void pack_plain_events(struct buffer *batch, struct event_row *row)
+{
+	struct batch_head *head = (void *)batch->data;
+	uint8_t *at = batch->data + batch->size, *full = batch->data + RELAY_BATCH_SIZE;
+	const struct queued_event **from = row->at, **end = row->end, **listed = head->end;
+
+	for (; from < end && at < full && (*from)->type; from++) {
+		relay_claim_line(at + 1024);
+		relay_claim_line(at + 1024 + 64);
+		*listed++ = (const void *)at;
+		at = pack_plain(at, *from);
+	}
+	row->at = from;
+	head->end = listed;
+	batch->size = (size_t)(at - batch->data);
+}
+
+/* On entry and on return, @event is read but not yet packed. */
 static int fill(struct read_ahead *ahead, struct buffer *batch, struct event *event)
 {
 	int status = 1;
 
 	buffer_reserve(batch, BATCH_ROOM);
-	copy_in(batch, &ahead->trace->bytes_done, sizeof(uint64_t));
-	while (status > 0 && batch->size < RELAY_BATCH_SIZE && pack(batch, event))
+	batch->size = HEAD_SIZE;
+	while (status > 0 && batch->size < RELAY_BATCH_SIZE && pack_whole(batch, event)) {
+		pack_plain_events(batch, &ahead->trace->merge.row);
 		status = trace_next(ahead->trace, event, &ahead->error);
+	}
+	((struct batch_head *)batch->data)->bytes_done = ahead->trace->bytes_done;
 	return status;
 }
 
@@ -167,9 +187,9 @@ struct read_ahead *read_ahead_start(struct trace *trace)
 	return NULL;
 }
 
-int read_ahead_next_slowly(struct read_ahead *ahead, struct event *event, struct error *err)
+int read_ahead_next(struct read_ahead *ahead, struct event *event, struct error *err)
 {
-	while (ahead->at == ahead->end) {
+	while (ahead->row.at == ahead->row.end) {
 		if (ahead->holds_batch)
 			relay_return(&ahead->relay);
 
@@ -180,18 +200,19 @@ int read_ahead_next_slowly(struct read_ahead *ahead, struct event *event, struct
 			*err = ahead->error;
 			return ahead->status;
 		}
-		memcpy(&ahead->bytes_done, batch->data, sizeof(uint64_t));
-		ahead->at = batch->data + sizeof(uint64_t);
-		ahead->end = batch->data + batch->size;
+
+		struct batch_head *head = (void *)batch->data;
+
+		ahead->bytes_done = head->bytes_done;
+		ahead->row = (struct event_row){ head->events, head->end };
 	}
 
-	const struct packed_event *packed = (const void *)ahead->at;
-	const struct whole_event *whole = (const void *)(packed + 1);
+	const struct queued_event *queued = *ahead->row.at++;
 
-	if (packed->type)
-		return read_ahead_next(ahead, event, err);
-	*event = whole->event;
-	ahead->at = (const uint8_t *)(whole + 1) + whole->size;
+	if (queued->type)
+		event_from_plain(event, queued);
+	else
+		*event = *(const struct event *)(queued + 1);
 	return 1;
 }
 

@@ -62,6 +62,7 @@ static void set_name(struct model *model, struct task *task, const char *comm, s
 		return;
 	task->comm = model_string(model, comm, size);
 	task->comm_size = size;
+	memset(task->comm_field, 0, sizeof(task->comm_field));
 	task->alias = 0;
 }
 
@@ -95,7 +96,7 @@ void tasks_add_for_cpu(struct model *model, struct cpu_state *cpu)
 	cpu->switched_out = cpu->stranger;
 }
 
-struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
+struct task *tasks_find_or_add(struct model *model, struct cpu_state *cpu, int64_t tid)
 {
 	if (!tid)
 		return cpu->idle;
@@ -107,25 +108,24 @@ struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
 	return likely(task) ? task : new_task(model, (int32_t)tid);
 }
 
-struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64_t tid)
+struct task *tasks_succeed(struct model *model, const struct task *dead)
 {
-	struct task *task = tasks_find(model, cpu, tid);
+	struct task *task = new_task(model, dead->tid);
 
-	if (likely(!task->dead))
-		return task;
-	task = new_task(model, task->tid);
 	task->accounted = model->now;
 	return task;
 }
 
-void tasks_name(struct model *model, struct task *task, const struct field *comm,
-		const struct event *event)
+void tasks_name_anew(struct model *model, struct task *task, const struct field *comm,
+		     const struct event *event)
 {
 	size_t size;
-	const char *text = task->tid > 0 ? field_bytes(comm, event, &size) : NULL;
+	const char *text = field_bytes(comm, event, &size);
 
-	if (text && size)
+	if (text && size && task->tid > 0)
 		set_name(model, task, text, size);
+	if (text && is_kernel_comm(comm, event))
+		memcpy(task->comm_field, text, sizeof(task->comm_field));
 }
 
 /* Up to three events report one birth, all before the child first runs. */

@@ -18,6 +18,7 @@ struct task {
 	int32_t tid, pid; /* -1 if unknown */
 	const char *comm; /* the latest, or NULL */
 	size_t comm_size;
+	char comm_field[16];	 /* the bytes that it was last read from; zeros name nothing */
 	const char *stored_comm; /* the latest that the store has put in task_names */
 	int64_t alias;		 /* of that name; 0 until one is asked for */
 	int64_t prio;		 /* the kernel's, with any inheritance */
@@ -104,13 +105,28 @@ static inline struct task *tasks_latest(const struct task_set *tasks, int64_t ti
 void *tasks_alloc(struct model *model, size_t size);
 /* Gives @cpu its idle task and its stranger. */
 void tasks_add_for_cpu(struct model *model, struct cpu_state *cpu);
-/* Finds or adds the latest task of that tid, and never gives NULL. Tid 0 is @cpu's idle task. */
-struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid);
-/* Does the same for a tid that is alive now: if its task has died, this is a new one. */
-struct task *tasks_find_living(struct model *model, struct cpu_state *cpu, int64_t tid);
+/* These do the rare part of tasks_find(), tasks_find_living() and tasks_name(). */
+struct task *tasks_find_or_add(struct model *model, struct cpu_state *cpu, int64_t tid);
+struct task *tasks_succeed(struct model *model, const struct task *dead);
+void tasks_name_anew(struct model *model, struct task *task, const struct field *comm,
+		     const struct event *event);
+
+/* Whether @comm is an array of the size that the kernel has for names. */
+static inline bool is_kernel_comm(const struct field *comm, const struct event *event)
+{
+	return field_is_present(comm, event) && comm->place == FIELD_FIXED &&
+	       comm->size == sizeof(((struct task *)NULL)->comm_field);
+}
+
 /* Takes the name from a text field, if the event has it. */
-void tasks_name(struct model *model, struct task *task, const struct field *comm,
-		const struct event *event);
+static inline void tasks_name(struct model *model, struct task *task, const struct field *comm,
+			      const struct event *event)
+{
+	if (unlikely(!is_kernel_comm(comm, event) ||
+		     memcmp(event->payload + comm->offset, task->comm_field,
+			    sizeof(task->comm_field))))
+		tasks_name_anew(model, task, comm, event);
+}
 
 /* Whether the name of @task, which may be NULL, starts with @prefix. */
 static inline bool task_is_called(const struct task *task, const char *prefix)

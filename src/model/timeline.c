@@ -40,7 +40,7 @@ static void advance_unknown(struct model *model, struct cpu_state *cpu, int64_t 
 	put_stretch(model, cpu, time, fixed_source_id(SOURCE_UNKNOWN), cpu->stranger, NO_VALUE);
 }
 
-static inline void advance(struct model *model, struct cpu_state *cpu, int64_t time)
+static void advance(struct model *model, struct cpu_state *cpu, int64_t time)
 {
 	if (unlikely(cpu->since < cpu->gap_end))
 		advance_unknown(model, cpu, MIN(time, cpu->gap_end));
@@ -166,7 +166,8 @@ static inline struct task *identify(struct model *model, struct cpu_state *cpu,
 	return cpu->current;
 }
 
-struct task *timeline_follow(struct model *model, struct cpu_state *cpu, const struct event *event)
+struct task *timeline_follow_any(struct model *model, struct cpu_state *cpu,
+				 const struct event *event)
 {
 	struct task *task = identify(model, cpu, event);
 

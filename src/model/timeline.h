@@ -19,8 +19,26 @@ struct run {
 	bool left_cpu, self_unknown;
 };
 
+struct task *timeline_follow_any(struct model *model, struct cpu_state *cpu,
+				 const struct event *event);
+
 /* Accounts for the time up to @event, and gives the task that it happened in. */
-struct task *timeline_follow(struct model *model, struct cpu_state *cpu, const struct event *event);
+static inline struct task *timeline_follow(struct model *model, struct cpu_state *cpu,
+					   const struct event *event)
+{
+	struct task *task = cpu->current;
+
+	if (model_wants(model, FACT_TIMELINE) || model_wants(model, FACT_ABSENCE) ||
+	    unlikely(!task || task->tid != event->tid || (task->pid < 0 && event->pid > 0) ||
+		     cpu->since < cpu->gap_end || event->time < cpu->since))
+		return timeline_follow_any(model, cpu, event);
+	model->doubts.tids_checked++;
+	if (task->top)
+		task->top->fact.self += event->time - cpu->since;
+	cpu->since = event->time;
+	return task;
+}
+
 /* Does the same for an exit whose entry is missing, before which the holder is unknown. */
 struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
 				   const struct event *event);

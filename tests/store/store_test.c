@@ -6,8 +6,8 @@
 #include "store/read/fd_vfs.h"
 #include "store/read/row_scan.h"
 #include "store/schema.h"
+#include "store/totals/totals.h"
 #include "store/write/table_file.h"
-#include "store/write/totals.h"
 #include "tests/unit.h"
 
 struct one_table {

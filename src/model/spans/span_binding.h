@@ -94,7 +94,8 @@ struct span_binding {
 /* Gives the binding through which the engine takes @edge. */
 const struct binding *span_edge_bind(struct model *model, const struct span_edge *edge);
 /* Gives the handler for the begins or the ends of a rule. */
-event_handler *span_handler_for(const struct rule_state *state, bool is_end);
+event_handler *span_handler_for(const struct model *model, const struct rule_state *state,
+				bool is_end);
 
 /* The functions `on_cpu` are for RAISE_FIRST_ON_CPU, and those `by_key` for the other rules. */
 event_handler raises_add_on_cpu, raises_add_by_key;

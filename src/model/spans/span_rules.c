@@ -73,14 +73,15 @@ void spans_bind(struct model *model, const struct event_type *type)
 			continue;
 		/* An event that is both ends one span before it begins the next. */
 		if (span_event_matches(type, rule->end))
-			bind_event(model, state, type, span_handler_for(state, true), true);
+			bind_event(model, state, type, span_handler_for(model, state, true), true);
 		if (span_event_matches(type, rule->raise))
 			bind_event(model, state, type,
 				   rule->raise_rule == RAISE_FIRST_ON_CPU ? raises_add_on_cpu
 									  : raises_add_by_key,
 				   false);
 		if (span_event_matches(type, rule->begin))
-			bind_event(model, state, type, span_handler_for(state, false), false);
+			bind_event(model, state, type, span_handler_for(model, state, false),
+				   false);
 	}
 }
 

@@ -512,7 +512,16 @@ static void take_whole(struct model *model, const struct binding *binding, struc
 	report(model, kind, &fact);
 }
 
-event_handler *span_handler_for(const struct rule_state *state, bool is_end)
+/* Stands in for both ends of a run that nobody needs. */
+static void pass_run(struct model *model, const struct binding *binding, struct cpu_state *cpu,
+		     const struct event *event)
+{
+	(void)binding;
+	timeline_follow(model, cpu, event);
+}
+
+event_handler *span_handler_for(const struct model *model, const struct rule_state *state,
+				bool is_end)
 {
 	static event_handler *const handlers[][2] = {
 		[KIND_WORK] = { begin_run, end_run },
@@ -520,8 +529,11 @@ event_handler *span_handler_for(const struct rule_state *state, bool is_end)
 		[KIND_HCALL] = { begin_hcall, end_hcall },
 	};
 
-	return state->rule->begin && state->rule->end ? handlers[state->class->kind][is_end]
-						      : take_whole;
+	if (!state->rule->begin || !state->rule->end)
+		return take_whole;
+	return model->skips_runs && state->class->kind == KIND_WORK
+		       ? pass_run
+		       : handlers[state->class->kind][is_end];
 }
 
 void spans_finish(struct model *model)

@@ -107,7 +107,13 @@ static void switch_in(struct model *model, struct cpu_state *cpu, struct task *t
 	}
 	if (absences_follows(model, task))
 		absences_end(model, task, model->now);
-	cpu->slice = task->slice;
+	/* A copy of the whole struct would stall the CPU, since its members were just stored. */
+	cpu->slice.start = task->slice.start;
+	cpu->slice.wait = task->slice.wait;
+	cpu->slice.delay = task->slice.delay;
+	cpu->slice.migrated = task->slice.migrated;
+	cpu->slice.waker_source = task->slice.waker_source;
+	cpu->slice.waker_task = task->slice.waker_task;
 	task->last_cpu = cpu->number;
 	task->on_cpu = task->has_run = true;
 	cpu->switched_in = task;

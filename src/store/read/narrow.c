@@ -4,7 +4,7 @@
 #include "store/read/row_scan.h"
 #include "store/seek/relation.h"
 #include "store/seek/seek.h"
-#include "store/write/totals.h"
+#include "store/totals/totals.h"
 
 static void read_integers(struct row_scan *scan, size_t first, int64_t *integers, size_t count)
 {

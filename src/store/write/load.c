@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "formats/reader.h"
 #include "formats/summary/summary.h"
 #include "model/read_ahead.h"
 #include "store/write/loader.h"
 
 #define EVENTS_BETWEEN_CHECKS 16384
+#define EVENTS_AHEAD 16
 
 void loader_append(struct loader *loader, const char *name)
 {
@@ -40,14 +42,47 @@ static void watch_sample(struct loader *loader, const struct event *event)
 		load_event(loader, event);
 }
 
+/* Gives the first binding of the event at @at, or NULL unless that is plain and before @end. */
+static inline struct binding *binding_at(const struct model *model, const struct queued_event **at,
+					 const struct queued_event **end)
+{
+	return likely(at < end && (*at)->type) ? model_first_binding(model, (*at)->type) : NULL;
+}
+
+/*
+ * Feeds the plain events at the start of @row, and gives their number. The CPU seldom guesses which
+ * binding is next, so each is looked up one event early: a wrong guess then shows sooner.
+ */
+static int feed_plain(struct loader *loader, struct event_row *row)
+{
+	bool is_watched = loader->wants_events || loader->watchers.count;
+	struct model *model = loader->model;
+	const struct queued_event **first = row->at, **at = first, **end = row->end;
+	struct event event;
+
+	event_init(&event, EVENT_SAMPLE, 0, -1);
+	for (struct binding *next = binding_at(model, at, end), *binding; (binding = next);) {
+		if (likely(end - at > EVENTS_AHEAD)) {
+			__builtin_prefetch(at[EVENTS_AHEAD]);
+			__builtin_prefetch((const char *)at[EVENTS_AHEAD] + 64);
+		}
+		event_set_plain(&event, *at++);
+		next = binding_at(model, at, end);
+		model_feed_sample(model, binding, &event);
+		if (is_watched)
+			watch_sample(loader, &event);
+	}
+	row->at = at;
+	return (int)(at - first);
+}
+
 /* Gives 1 if there may be more events. @ahead may be NULL. */
 static int feed_some(struct loader *loader, struct read_ahead *ahead, struct error *err)
 {
-	bool is_watched = loader->wants_events || loader->watchers.count;
 	struct event_source *source = loader->options->source;
 	struct event event;
 
-	for (int i = 0; i < EVENTS_BETWEEN_CHECKS; i++) {
+	for (int left = EVENTS_BETWEEN_CHECKS; left > 0; left--) {
 		int status = ahead    ? read_ahead_next(ahead, &event, err)
 			     : source ? source->next(loader->model, &event, err)
 				      : trace_next(loader->trace, &event, err);
@@ -55,8 +90,9 @@ static int feed_some(struct loader *loader, struct read_ahead *ahead, struct err
 		if (status <= 0)
 			return status;
 		model_feed(loader->model, &event);
-		if (is_watched && event.kind == EVENT_SAMPLE)
+		if (event.kind == EVENT_SAMPLE && (loader->wants_events || loader->watchers.count))
 			watch_sample(loader, &event);
+		left -= feed_plain(loader, ahead ? &ahead->row : &loader->trace->merge.row);
 	}
 	return 1;
 }
@@ -77,6 +113,7 @@ static int feed_all(struct loader *loader, struct error *err)
 	read_ahead_stop(ahead);
 	if (status < 0)
 		return -1;
+	model_count_unheeded(loader->model, &loader->trace->merge.unheeded);
 	model_finish(loader->model);
 	return 0;
 }
@@ -176,20 +213,6 @@ static bool may_have_locks(const struct trace *trace)
 	return false;
 }
 
-static bool wants_class_trackers(const struct loader *loader)
-{
-	if (!loader->options->hides_source_ids)
-		return true;
-	for (const struct schema_table *table = schema_tables; table->name; table++) {
-		const struct schema_table *facts = table->summed ? table->summed : table;
-
-		if (facts->is_facts && needs_table(loader->needs, table->name) &&
-		    (facts->fact_kind == FACT_SPAN || facts->fact_kind == FACT_ABSENCE))
-			return true;
-	}
-	return false;
-}
-
 /* A lock may be named after its caller, so a trace with locks is read with its call chains. */
 static int open_trace(struct loader *loader, const struct input *input, struct error *err)
 {
@@ -200,8 +223,8 @@ static int open_trace(struct loader *loader, const struct input *input, struct e
 	loader->trace = options->source
 				? options->source->open(options->source, input, options, err)
 				: trace_open(input, &reading, err);
-	if (loader->trace && !options->source && !reading.stacks && wants_class_trackers(loader) &&
-	    may_have_locks(loader->trace)) {
+	if (loader->trace && !options->source && !reading.stacks &&
+	    loader_wants_class_trackers(loader) && may_have_locks(loader->trace)) {
 		reading.stacks = true;
 		trace_close(loader->trace);
 		loader->trace = trace_open(input, &reading, err);
@@ -234,7 +257,7 @@ static int read_once(const struct input *input, const struct load_options *optio
 	if (open_trace(&loader, input, err) < 0)
 		return -1;
 	loader.model = model_create(loader.trace, *cover);
-	loader.model->skips_class_trackers = !wants_class_trackers(&loader);
+	loader.model->skips_class_trackers = !loader_wants_class_trackers(&loader);
 	if (((added && added->rules->name_field) ||
 	     (!loader.model->skips_class_trackers && may_have_locks(loader.trace))) &&
 	    loader_offer_symbols(&loader, err) < 0)
@@ -242,6 +265,7 @@ static int read_once(const struct input *input, const struct load_options *optio
 	if (added)
 		spans_add_class(loader.model, added);
 	start_tables(&loader, fd);
+	loader_choose_shortcuts(&loader);
 	if ((trace_is_summary(loader.trace) ? load_summary : feed_all)(&loader, err) < 0)
 		return -1;
 	if (!*cover && !trace_is_summary(loader.trace) && (*cover = cover_conclude(loader.model)))

@@ -114,6 +114,23 @@ static void take_fact(void *context, const void *fact)
 	}
 }
 
+/* Does take_fact() where one table of totals is all that is needed, as for most reports. */
+static void take_for_one_sum(void *context, const void *fact)
+{
+	struct summing *summing = context;
+
+	summing->table->sum(&summing->whole, fact);
+}
+
+static struct fact_sink sink_for(struct fact_feed *feed)
+{
+	struct summing *summing = feed->summings;
+
+	return !feed->rows && !summing->next && summing->wants_whole
+		       ? (struct fact_sink){ take_for_one_sum, summing }
+		       : (struct fact_sink){ take_fact, feed };
+}
+
 static void start_summing(struct fact_feed *feed, struct summing *summing)
 {
 	const struct loader *loader = feed->loader;
@@ -157,8 +174,7 @@ void load_facts_start(struct loader *loader)
 			feed->wants_blocks = needs_table(loader->needs, "blocks");
 		}
 		if (feed->rows || feed->summings)
-			loader->model->sinks[facts->fact_kind] =
-				(struct fact_sink){ take_fact, feed };
+			loader->model->sinks[facts->fact_kind] = sink_for(feed);
 	}
 }
 

@@ -3,9 +3,9 @@
 
 #include "model/model.h"
 #include "queries/producers.h"
+#include "store/totals/totals.h"
 #include "store/write/load.h"
 #include "store/write/table_file.h"
-#include "store/write/totals.h"
 
 /* One table of totals, as it is being summed. */
 struct summing {
@@ -66,6 +66,10 @@ void loader_append(struct loader *loader, const char *name);
 void loader_append_at(struct loader *loader, const char *name, int64_t rowid);
 /* Adds a row to `warnings`. */
 void loader_warn(struct loader *loader, const char *format, ...) PRINTF_LIKE(2, 3);
+
+bool loader_wants_class_trackers(const struct loader *loader);
+/* Tells the model and the trace what they may leave out. Call it once the tables are started. */
+void loader_choose_shortcuts(struct loader *loader);
 
 /* Connects the model's facts to the tables of facts and totals that are needed. */
 void load_facts_start(struct loader *loader);

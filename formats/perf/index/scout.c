@@ -1,4 +1,4 @@
-#include "formats/perf/read_scout.h"
+#include "formats/perf/index/scout.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include "base/relay.h"
 
 #define LEAST_FILE_SIZE (4U << 20)
-#define BLOCK_SIZE ((size_t)256 << 10)
+#define FARTHEST_SEARCH ((size_t)256 << 10)
 /* Short bursts are not worth their memory, which must stay flat. */
 #define SHORTEST_BURST 4096
 #define LONGEST_BURST (1U << 28)
@@ -44,7 +44,7 @@ static void note_burst(struct perf_scout *scout, uint64_t offset, const struct s
 }
 
 /* Gives how many bytes it got through; 0 ends the scouting. */
-static size_t scout_block(struct perf_scout *scout, const struct buffer *block, uint64_t offset)
+static size_t scout_block(struct perf_scout *scout, const struct file_view *block, uint64_t offset)
 {
 	struct perf_record record;
 	struct sample_burst burst;
@@ -66,18 +66,18 @@ static void *run_scout(void *context)
 {
 	struct perf_scout *scout = context;
 	uint64_t offset = scout->start;
-	SCOPED(buffer_free) struct buffer block = { 0 };
+	SCOPED(view_free) struct file_view block = { 0 };
 	struct error ignored;
 	size_t step = 1;
 
 	/* A compressed file shows no sample, and the search must not go on to its end. */
-	if (perf_find_sample(scout->perf, &scout->file, 0, &offset, offset + BLOCK_SIZE, &ignored) <
-	    0)
+	if (perf_find_sample(scout->perf, &scout->file, 0, &offset, offset + FARTHEST_SEARCH,
+			     &ignored) < 0)
 		return NULL;
 	while (step && offset < scout->end && !scout->unwanted &&
 	       scout->bursts.count < MOST_BURSTS &&
-	       file_read_block(&scout->file, offset, MIN(BLOCK_SIZE, scout->end - offset), &block,
-			       &ignored) == 0) {
+	       view_move(&block, &scout->file, offset,
+			 size_within(scout->end - offset, PERF_VIEW_SIZE), &ignored) == 0) {
 		step = scout_block(scout, &block, offset);
 		offset += step;
 	}

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "formats/perf/read_sequences.h"
+#include "formats/perf/index/sequences.h"
 
 struct perf_scout;
 

@@ -7,8 +7,8 @@
 
 #include "base/files/codec.h"
 #include "base/files/inputs.h"
+#include "formats/perf/index/scout.h"
 #include "formats/perf/read_deferred.h"
-#include "formats/perf/read_scout.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 
@@ -19,7 +19,7 @@ struct walk {
 	struct perf_file *perf;
 	struct sequence_builder *builder;
 	uint32_t file;
-	struct buffer block;
+	struct file_view block;
 	struct perf_scout *scout; /* or NULL */
 	uint32_t last_type;
 	uint64_t bad_header; /* the offset of one that has stopped the walk */
@@ -209,12 +209,11 @@ static int take_tool_record(struct walk *walk, struct perf_record *record, uint6
 /* Takes the whole records in one block, and moves @offset past them. */
 static int walk_block(struct walk *walk, uint64_t *offset, uint64_t end, struct error *err)
 {
-	size_t size = size_within(end - *offset, BLOCK_SIZE);
+	size_t size = size_within(end - *offset, PERF_VIEW_SIZE);
 	uint64_t at = 0;
 	struct perf_record record;
 
-	if (file_read_block(&walk->perf->files.items[walk->file], *offset, size, &walk->block,
-			    err) < 0)
+	if (view_move(&walk->block, &walk->perf->files.items[walk->file], *offset, size, err) < 0)
 		return -1;
 	while (at + PERF_RECORD_HEADER_SIZE <= size) {
 		uint64_t here = *offset + at, extra = 0;
@@ -299,7 +298,7 @@ static void walk_free(struct walk *walk)
 {
 	perf_scout_free(walk->scout);
 	codec_free(&walk->codec);
-	buffer_free(&walk->block);
+	view_free(&walk->block);
 	buffer_free(&walk->plain);
 }
 

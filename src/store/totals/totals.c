@@ -1,4 +1,4 @@
-#include "store/write/totals.h"
+#include "store/totals/totals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,22 +7,30 @@
 /* Up to this many rows stay in memory, whatever their tasks. */
 #define FEW_ROWS 16384
 
+/* A second try at a slot costs a wrong guess by the CPU, so a small table is kept sparse. */
+#define FEWEST_SLOTS 4096
+
+static inline size_t hash_key(const struct total_key *key)
+{
+	return (size_t)(((uint64_t)key->source * UINT64_C(0x9e3779b97f4a7c15) +
+			 (uint64_t)key->task * UINT64_C(0xc2b2ae3d27d4eb4f) +
+			 (uint64_t)key->cpu * UINT64_C(0x165667b19e3779f9) +
+			 (uint64_t)key->tag * UINT64_C(0x27d4eb2f165667c5)) >>
+			32);
+}
+
+static inline bool has_key(const struct total *row, const struct total_key *key)
+{
+	return !((row->key.source ^ key->source) | (row->key.task ^ key->task) |
+		 (row->key.cpu ^ key->cpu) | (row->key.tag ^ key->tag));
+}
+
 static inline uint32_t *probe(const struct totals *totals, const struct total_key *key)
 {
-	size_t mask = totals->slot_count - 1;
-	size_t at = hash_u64((uint64_t)key->source * 0x10001003 + (uint64_t)key->task * 0x9e3779b1 +
-			     (uint64_t)key->cpu * 0x2f0b4c47 + (uint64_t)key->tag);
+	for (size_t at = hash_key(key);; at++) {
+		uint32_t *slot = &totals->slots[at & (totals->slot_count - 1)];
 
-	for (;; at++) {
-		uint32_t *slot = &totals->slots[at & mask];
-
-		if (!*slot)
-			return slot;
-
-		const struct total_key *other = &totals->rows.items[*slot - 1].key;
-
-		if (!((other->source ^ key->source) | (other->task ^ key->task) |
-		      (other->cpu ^ key->cpu) | (other->tag ^ key->tag)))
+		if (!*slot || has_key(&totals->rows.items[*slot - 1], key))
 			return slot;
 	}
 }
@@ -30,7 +38,7 @@ static inline uint32_t *probe(const struct totals *totals, const struct total_ke
 static void grow_slots(struct totals *totals)
 {
 	free(totals->slots);
-	totals->slot_count = MAX(totals->slot_count * 2, 256);
+	totals->slot_count = MAX(totals->slot_count * 2, FEWEST_SLOTS);
 	totals->slots = allocate(totals->slot_count, sizeof(*totals->slots));
 	for (size_t i = 0; i < totals->rows.count; i++)
 		*probe(totals, &totals->rows.items[i].key) = (uint32_t)i + 1;
@@ -158,8 +166,44 @@ static inline bool is_counted(const struct selection *selection, int64_t start, 
 	       end <= selection->to;
 }
 
-void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
-		int64_t self)
+/* Counts the usual interval, which lies inside and has its row in the first slot. Else gives false.
+ */
+__attribute__((always_inline)) static inline bool count_usual(struct totals *totals,
+							      const struct total_key *key,
+							      int64_t start, int64_t duration,
+							      int64_t self)
+{
+	const struct selection *selection = &totals->selection;
+
+	if (unlikely(duration <= 0 || start < selection->from || start + duration > selection->to ||
+		     selection->cpus || !totals->touched || !totals->slots))
+		return false;
+
+	uint32_t slot = totals->slots[hash_key(key) & (totals->slot_count - 1)];
+
+	if (unlikely(!slot))
+		return false;
+
+	struct total *row = &totals->rows.items[slot - 1];
+	int64_t end = start + duration;
+
+	/* The last test leaves out sums that are unknown or could overflow. */
+	if (unlikely(!has_key(row, key) || duration >= row->max ||
+		     (uint64_t)(row->count | row->total | duration) >= (uint64_t)LIMIT_TIME))
+		return false;
+	row->count++;
+	row->total += duration;
+	row->self = add_known(row->self, self);
+	row->min = least_known(row->min, duration);
+	row->first = least_known(row->first, start);
+	row->last = MAX(row->last, end);
+	totals->first = MIN(totals->first, start);
+	totals->last = MAX(totals->last, end);
+	return true;
+}
+
+__attribute__((noinline)) static void add_any(struct totals *totals, const struct total_key *key,
+					      int64_t start, int64_t duration, int64_t self)
 {
 	int64_t end = duration == NO_VALUE ? start : start + duration;
 
@@ -171,6 +215,13 @@ void totals_add(struct totals *totals, const struct total_key *key, int64_t star
 		count_one(totals, key, start, end, duration, self);
 	else if (!totals->selection.series)
 		find_row(totals, key)->crossed++;
+}
+
+void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
+		int64_t self)
+{
+	if (!count_usual(totals, key, start, duration, self))
+		add_any(totals, key, start, duration, self);
 }
 
 void totals_take_back(struct totals *totals, const struct total_key *key, int64_t start,
@@ -187,8 +238,8 @@ void totals_take_back(struct totals *totals, const struct total_key *key, int64_
 		row->total -= amount;
 }
 
-void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
-			int64_t duration)
+__attribute__((noinline)) static void
+add_any_clipped(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration)
 {
 	const struct selection *selection = &totals->selection;
 	int64_t from = MAX(start, selection->from), to = MIN(start + duration, selection->to);
@@ -198,6 +249,13 @@ void totals_add_clipped(struct totals *totals, const struct total_key *key, int6
 		to++;
 	if (offer(totals, key, start, start + duration) && to > from)
 		count_one(totals, key, from, to, to - from, NO_VALUE);
+}
+
+void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
+			int64_t duration)
+{
+	if (!count_usual(totals, key, start, duration, NO_VALUE))
+		add_any_clipped(totals, key, start, duration);
 }
 
 void totals_add_point(struct totals *totals, const struct total_key *key, int64_t time,

@@ -1,4 +1,4 @@
-#include "formats/perf/read_sequences.h"
+#include "formats/perf/index/sequences.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,268 @@
+/* Each sequence is a lane of the merge. This reads it block by block, and queues its records. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "formats/perf/read.h"
+
+/* Blocks shrink as more sequences are open. Those that are copied should stay in the cache. */
+#define MAPPED_TOTAL ((size_t)16 << 20)
+#define COPIED_TOTAL ((size_t)4 << 20)
+#define BLOCK_SMALLEST ((size_t)4 << 10)
+
+_Static_assert(PAYLOAD_SLACK <= VIEW_SLACK, "a payload may end its block");
+
+struct open_sequence {
+	struct merge_lane lane; /* comes first, so that a lane leads to its sequence */
+	const struct perf_sequence *sequence;
+	bool has_begun;
+	int64_t time; /* of the last record that had one */
+	int32_t cpu;  /* of the last plain event, or -1 */
+	struct file_view block, old_block;
+	uint64_t block_offset;
+	size_t at; /* in the block, of the first record that is not queued */
+};
+
+/* Sequences are in the order of their starts, so only the next one has to wait in the merge. */
+static void add_next_sequence(struct perf_file *perf)
+{
+	if (perf->next_sequence == perf->sequences.count)
+		return;
+
+	struct open_sequence *open = allocate(1, sizeof(*open));
+
+	open->sequence = &perf->sequences.items[perf->next_sequence++];
+	open->lane.rank = open->sequence->rank;
+	open->block_offset = open->sequence->offset;
+	open->time = open->sequence->time;
+	open->cpu = -1;
+	merge_add(&perf->trace->merge, &open->lane, open->time);
+}
+
+static uint64_t bytes_left(const struct open_sequence *open)
+{
+	return open->sequence->offset + open->sequence->size - open->block_offset - open->at;
+}
+
+/* Starts a block at the next record, with at least @needed bytes. */
+static int read_block(struct perf_file *perf, struct open_sequence *open, size_t needed,
+		      struct error *err)
+{
+	size_t lanes = merge_lane_count(&perf->trace->merge) + 1;
+	size_t share = MAPPED_TOTAL / lanes >= VIEW_LEAST_MAPPED
+			       ? MIN(MAPPED_TOTAL / lanes, PERF_VIEW_SIZE)
+			       : MAX(COPIED_TOTAL / lanes, BLOCK_SMALLEST);
+	uint64_t left = bytes_left(open);
+	struct file_view used = open->block;
+
+	perf->trace->bytes_done += open->at;
+	open->block_offset += open->at;
+	open->at = 0;
+	if (needed > left || needed < PERF_RECORD_HEADER_SIZE)
+		return error_set(err, "offset %" PRIu64 ": the file changed while it was read",
+				 open->block_offset);
+	open->block = open->old_block;
+	open->old_block = used;
+	open->lane.in_old_block = open->lane.count;
+	return view_move(&open->block, &perf->files.items[open->sequence->file], open->block_offset,
+			 size_within(left, MAX(needed, share)), err);
+}
+
+/* The kernel writes these side by side. */
+struct sample_head {
+	uint64_t ip;
+	int32_t pid, tid;
+	int64_t time;
+};
+
+/* A sample's part of fixed size ends with its period, or else its CPU. The payload follows. */
+struct sample_tail {
+	uint64_t last_word;
+	uint32_t payload_size;
+	uint32_t payload_start;
+	int32_t common_pid;
+} __attribute__((packed));
+
+static bool may_be_plain(const struct perf_record *record)
+{
+	const struct perf_attr *attr = record->attr;
+
+	return attr->plain_layout && record->time < LIMIT_TIME / 2 &&
+	       (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
+	       (!attr->period_at || load_u64(record->bytes + attr->period_at, false) == 1);
+}
+
+/*
+ * Queues up to @most events from @first on, as far as they are plain, are like it and follow each
+ * other closely. This does perf_place() and perf_decode() for most of a file. It may look at the
+ * block's slack, but only takes a record that ends before that.
+ */
+__attribute__((noinline)) static void queue_plain_events(const struct perf_file *perf,
+							 struct open_sequence *open,
+							 const struct perf_record *first,
+							 size_t most)
+{
+	const size_t head_at = first->attr->ip_at, tail_at = first->attr->fixed_size - 8;
+	const size_t cpu_at = first->attr->cpu_at, id_at = perf->id_at;
+	const size_t least_size = tail_at + sizeof(struct sample_tail);
+	const uint64_t last_word = load_u64(first->bytes + tail_at, false);
+	const uint32_t layout = first->attr->plain_layout;
+	const uint16_t misc = first->misc;
+	const int32_t cpu = first->cpu;
+	const struct event_type *unheeded = perf->trace->merge.unheeded.type;
+	const uint8_t *at = first->bytes, *end = open->block.data + open->block.size;
+	struct queued_event *start = open->lane.queue + open->lane.count, *queued = start;
+	uint64_t last_ids = 0, last_is_heeded = 1;
+	int64_t time = first->time;
+	size_t left = most;
+
+	do {
+		const struct perf_attr *attr = perf_attr_of_id(perf, load_u64(at + id_at, false));
+		const struct sample_tail *tail = (const void *)(at + tail_at);
+		size_t size = load_u16(at + 6, false);
+		struct sample_head head;
+
+		view_prefetch(at);
+		memcpy(&head, at + head_at, sizeof(head));
+		if (unlikely(size > (size_t)(end - at)) || unlikely(size < least_size) ||
+		    unlikely(load_u32(at, false) != PERF_RECORD_SAMPLE) ||
+		    unlikely(load_u16(at + 4, false) != misc) || unlikely(!attr) ||
+		    unlikely(attr->plain_layout != layout) ||
+		    unlikely((uint64_t)tail->payload_size - PERF_COMMON_PID_END >
+			     size - least_size) ||
+		    unlikely(tail->last_word != last_word) ||
+		    unlikely(tail->common_pid != head.tid) ||
+		    unlikely((int32_t)load_u32(at + cpu_at, false) != cpu) ||
+		    unlikely((uint64_t)head.time - (uint64_t)time > LONGEST_PAUSE))
+			break;
+
+		uint64_t ids = load_u64(at + head_at + offsetof(struct sample_head, pid), false);
+
+		queued -= !((ids ^ last_ids) | last_is_heeded);
+		last_ids = ids;
+		last_is_heeded = (uintptr_t)attr->type ^ (uintptr_t)unheeded;
+		*queued++ = (struct queued_event){
+			.time = time = head.time,
+			.type = attr->type,
+			.payload =
+				(const uint8_t *)tail + offsetof(struct sample_tail, payload_start),
+			.ip = head.ip,
+			.cpu = cpu,
+			.tid = head.tid,
+			.pid = head.pid,
+			.origin = (uint16_t)attr->index,
+			.payload_size = (uint16_t)tail->payload_size,
+		};
+		at += size;
+	} while (--left);
+	perf->trace->merge.unheeded.left_out += (int64_t)(most - left) - (queued - start);
+	open->lane.count += (uint32_t)(queued - start);
+	open->at = (size_t)(at - open->block.data);
+	open->time = time;
+}
+
+/* Gives false if the next record is no plain event. */
+static bool try_plain_events(const struct perf_file *perf, struct open_sequence *open)
+{
+	struct merge_lane *lane = &open->lane;
+	uint32_t before = lane->count;
+	struct perf_record first;
+
+	if (!perf_place_usual(perf, &first, open->block.data + open->at,
+			      open->block.size - open->at) ||
+	    !may_be_plain(&first) || first.time < open->time)
+		return false;
+	/* A CPU's first event is queued alone, so that it cannot be left out. */
+	queue_plain_events(perf, open, &first,
+			   open->cpu == first.cpu ? lane->capacity - before : 1);
+	if (lane->count > before)
+		open->cpu = first.cpu;
+	return lane->count > before;
+}
+
+/* Queues the whole record that comes next, if it may yield an event. */
+static int queue_record(const struct perf_file *perf, struct open_sequence *open,
+			struct perf_record *record, struct error *err)
+{
+	uint64_t offset = open->block_offset + open->at;
+
+	if (perf_place(perf, record, err) < 0)
+		return error_prefix(err, "offset %" PRIu64, offset);
+	open->at += record->size;
+	open->time = MAX(open->time, record->time);
+	if (record->attr)
+		open->lane.queue[open->lane.count++] = (struct queued_event){
+			.time = open->time,
+			.payload = record->bytes,
+			.place = offset,
+			.cpu = record->cpu,
+			.tid = (int32_t)record->attr->index,
+		};
+	return 0;
+}
+
+static int fill_lane(void *reader, struct merge_lane *lane, struct error *err)
+{
+	struct perf_file *perf = reader;
+	struct open_sequence *open = (struct open_sequence *)lane;
+
+	if (!open->has_begun)
+		add_next_sequence(perf);
+	open->has_begun = true;
+	if (!open->sequence->size)
+		lane->queue[lane->count++] =
+			(struct queued_event){ .time = open->time,
+					       .place = open->sequence->offset };
+	while (lane->count < lane->capacity && bytes_left(open)) {
+		size_t left = open->block.size - open->at, needed = PERF_RECORD_HEADER_SIZE;
+		struct perf_record record;
+		int status;
+
+		if (left >= needed) {
+			if (try_plain_events(perf, open))
+				continue;
+			perf_record_init(&record, open->block.data + open->at, perf->swap);
+			needed = record.size;
+		}
+		if (left >= needed && needed >= PERF_RECORD_HEADER_SIZE)
+			status = queue_record(perf, open, &record, err);
+		else if (lane->in_old_block)
+			break;
+		else
+			status = read_block(perf, open, needed, err);
+		if (status < 0)
+			return -1;
+	}
+	lane->is_ended = !bytes_left(open);
+	return 0;
+}
+
+static void close_lane(void *reader, struct merge_lane *lane)
+{
+	const struct perf_file *perf = reader;
+	struct open_sequence *open = (struct open_sequence *)lane;
+
+	perf->trace->bytes_done += open->at;
+	view_free(&open->block);
+	view_free(&open->old_block);
+	free(open);
+}
+
+static bool has_repeated_type(const struct perf_file *perf)
+{
+	SCOPED(map_free) struct map types = { 0 };
+
+	for (size_t i = 0; i < perf->attrs.count; i++)
+		map_put(&types, perf->attrs.items[i]->type->index, &types);
+	return types.count < perf->attrs.count;
+}
+
+void perf_start_lanes(struct perf_file *perf)
+{
+	perf->trace->merge = (struct merge){
+		.unheeded.is_allowed = !perf->gaps.count && !has_repeated_type(perf),
+		.fill = fill_lane,
+		.close = close_lane,
+		.reader = perf,
+	};
+	add_next_sequence(perf);
+}
