@@ -1,7 +1,7 @@
 """Figures stay exact with more tasks than stay in memory, also for those that come back long after."""
 import os
 
-from harness import make_trace, query, run
+from harness import analyze, make_trace, parse_csv, query, run
 
 TASKS = 70_000
 RETURNING = range(0, TASKS, 997)
@@ -47,6 +47,17 @@ for trace in "storm.dat", "storm.db":
     check(trace, 5_000_900, "--time", "0.005000900,")
 # A block ends when it has many tasks, so that a window need not read them all.
 assert int(query("storm.db", "SELECT count(*) AS n FROM blocks WHERE totals = 'slice_totals'")[0]["n"]) >= 3
+
+# This task has more interruptions than stay in memory.
+LOSSES = 100_000
+lines = [f"{1000 * i} cpu=0 tid=1 softirq_entry vec=1\n{1000 * i + 1 + i % 500} cpu=0 tid=1 softirq_exit vec=1"
+         for i in range(1, LOSSES + 1)]
+switch(1000 * LOSSES + 900, 1, 2)
+make_trace("noisy.dat", "\n".join(["100 cpu=0 tid=2 sched_waking pid=1",
+                                   "100 cpu=0 sched_switch prev_pid=2 prev_state=1 next_pid=1", *lines]))
+found = parse_csv(analyze("interruptions", "--csv", "-t", "1", "noisy.dat"))
+assert sorted((int(row["start_ns"]), int(row["duration_ns"]), row["cause"]) for row in found) == [
+    (1000 * i, 1 + i % 500, "TIMER") for i in range(1, LOSSES + 1)]
 
 os.environ["TMPDIR"] = "missing"
 for words in ("import", "storm.dat", "-o", "other.db"), ("top", "storm.db", "--time", "0.005,"):

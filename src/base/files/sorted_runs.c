@@ -1,10 +1,12 @@
 #include "base/files/sorted_runs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The runs share this much memory, until there are so many that each has only the least. */
 #define ALL_WINDOWS_SIZE ((size_t)1 << 20)
 #define LEAST_WINDOW_RECORDS 16
+#define MOST_ADDED_SIZE ((size_t)4 << 20)
 
 struct sorted_run {
 	const int64_t *next, *end; /* the records that are in memory */
@@ -80,6 +82,38 @@ int sorted_runs_merge(struct sorted_runs *runs, const void *records, size_t coun
 	return 0;
 }
 
+static int compare_in(const void *left, const void *right, void *runs)
+{
+	return compare_records(left, right, ((const struct sorted_runs *)runs)->key_width);
+}
+
+/* Gives the count of the records. They stay where they are, though `added` is left empty. */
+static size_t sort_added(struct sorted_runs *runs)
+{
+	size_t count = runs->added.count / runs->width;
+
+	if (count)
+		qsort_r(runs->added.items, count, runs->width * sizeof(int64_t), compare_in, runs);
+	runs->added.count = 0;
+	return count;
+}
+
+int sorted_runs_add(struct sorted_runs *runs, const void *record, struct error *err)
+{
+	if (runs->added.count * sizeof(int64_t) >= MOST_ADDED_SIZE &&
+	    sorted_runs_spill(runs, runs->added.items, sort_added(runs), err) < 0)
+		return -1;
+	array_extend_to(&runs->added, runs->added.count + runs->width);
+	memcpy(runs->added.items + runs->added.count - runs->width, record,
+	       runs->width * sizeof(int64_t));
+	return 0;
+}
+
+int sorted_runs_finish(struct sorted_runs *runs, struct error *err)
+{
+	return sorted_runs_merge(runs, runs->added.items, sort_added(runs), err);
+}
+
 int sorted_runs_next(struct sorted_runs *runs, const int64_t **record, struct error *err)
 {
 	struct sorted_run *top = runs->heap.items;
@@ -104,6 +138,7 @@ void sorted_runs_free(struct sorted_runs *runs)
 {
 	if (runs->file.size)
 		file_close(&runs->file);
+	free(runs->added.items);
 	free(runs->heap.items);
 	free(runs->windows);
 	*runs = (struct sorted_runs){ .width = runs->width, .key_width = runs->key_width };

@@ -149,6 +149,15 @@ static int open_call(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
 	return SQLITE_OK;
 }
 
+static void drop_unfinished(struct table_call *call)
+{
+	const struct table_function *function = table_of(call)->function;
+
+	if (call->unfinished && function->release)
+		function->release(call->unfinished);
+	call->unfinished = NULL;
+}
+
 static int close_call(sqlite3_vtab_cursor *cursor)
 {
 	struct table_call *call = (struct table_call *)cursor;
@@ -161,6 +170,7 @@ static int close_call(sqlite3_vtab_cursor *cursor)
 	map_free(&call->memo);
 	arena_free(&call->arena);
 	buffer_free(&call->kept);
+	drop_unfinished(call);
 	buffer_free(&call->rows);
 	free(call);
 	return SQLITE_OK;
@@ -183,7 +193,7 @@ static int find_rows(sqlite3_vtab_cursor *cursor, int plan, const char *plan_tex
 	}
 	call->row = call->rows.size = 0;
 	call->rowid = 0;
-	call->unfinished = NULL;
+	drop_unfinished(call);
 	if (function->call)
 		function->call(call, arguments);
 	return call->status;

@@ -38,6 +38,7 @@ struct table_function {
 		reads; /* This query names the tables that `call` reads, so that they are loaded. */
 	void (*call)(struct table_call *call, sqlite3_value **arguments); /* NULL gives no rows. */
 	void (*resume)(struct table_call *call); /* It appends the next rows of a long result. */
+	void (*release)(void *unfinished); /* It frees that, if the rest of the rows go unread. */
 	/* If this is set, it hears of each plan to read the table. Bit N stands for column N. */
 	void (*on_plan)(const struct table_function *function, uint64_t columns);
 };

@@ -12,7 +12,9 @@
  *   interruptions   200-270, due to B, which had 50. The longest clean stretch is 270-400.
  */
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/files/sorted_runs.h"
 #include "store/functions/definitions.h"
 #include "store/functions/sweeps/choice.h"
 #include "store/functions/sweeps/holder_sweep.h"
@@ -51,11 +53,23 @@ struct loss {
 #define LOST_WAITING (-1)
 #define LOST_PERHAPS (-2)
 
+#define ROWS_AT_A_TIME 1024
+
+struct numbered_interruption {
+	int64_t number;
+	struct interruption row;
+};
+
+/* Every interrupt is a loss, so neither the losses nor the rows are all kept in memory. */
 struct finder {
-	int64_t from, to, last; /* the window, and the end of the trace */
-	ARRAY(struct loss) losses;
+	struct table_call *call;
+	int64_t from, to, last;		   /* the window, and the end of the trace */
+	struct sorted_runs losses;	   /* by task, and then by time */
 	ARRAY(struct interruption) cleans; /* two for each task: its latest, and its longest */
-	ARRAY(struct interruption) found;
+	struct sorted_runs found;	   /* by number */
+	struct tallies tallies;		   /* An owner is the number of an interruption. */
+	size_t tallies_used;
+	struct error error;
 };
 
 static void tallies_free(struct tallies *tallies)
@@ -64,11 +78,40 @@ static void tallies_free(struct tallies *tallies)
 	free(tallies->all.items);
 }
 
-static void finder_free(struct finder *finder)
+static void finder_free(void *any_finder)
 {
-	free(finder->losses.items);
+	struct finder *finder = any_finder;
+
+	sorted_runs_free(&finder->losses);
+	sorted_runs_free(&finder->found);
+	tallies_free(&finder->tallies);
 	free(finder->cleans.items);
-	free(finder->found.items);
+	free(finder);
+}
+
+/* @status is that of a call with the finder's error. A failure ends the statement. */
+static bool has_result(struct finder *finder, int status)
+{
+	if (status < 0)
+		table_call_fail(finder->call, SQLITE_ERROR, finder->error.message);
+	return status > 0;
+}
+
+static void keep(struct finder *finder, struct sorted_runs *runs, const void *record)
+{
+	if (finder->call->status == SQLITE_OK)
+		has_result(finder, sorted_runs_add(runs, record, &finder->error));
+}
+
+static bool read_back(struct finder *finder, struct sorted_runs *runs, void *record)
+{
+	const int64_t *next;
+
+	if (finder->call->status != SQLITE_OK ||
+	    !has_result(finder, sorted_runs_next(runs, &next, &finder->error)))
+		return false;
+	memcpy(record, next, runs->width * sizeof(*next));
+	return true;
 }
 
 static int64_t holder_of(const struct holding *part)
@@ -134,9 +177,9 @@ static void take_stretch(void *context, const struct sweep_leg *leg, const struc
 	if (part->kind == HELD_BY_UNKNOWN)
 		return;
 	if (part->level > 0) {
-		*array_push(&finder->losses) =
-			(struct loss){ leg->task, part->start, part->end,
-				       part->cpu, part->kind,  part->source };
+		keep(finder, &finder->losses,
+		     &(struct loss){ leg->task, part->start, part->end, part->cpu, part->kind,
+				     part->source });
 		return;
 	}
 	if (!latest->is_clean || latest->end != start)
@@ -168,23 +211,12 @@ static void find_losses(struct table_call *call, struct finder *finder,
 	while (table_next_fact(call, scan, &away))
 		if ((away.state == ABSENCE_RUNNABLE || away.state > ABSENCE_ASLEEP) &&
 		    choice_has_task(choice, away.task))
-			*array_push(&finder->losses) =
-				(struct loss){ away.task,
-					       away.time,
-					       away.time + away.duration,
-					       away.cpu,
-					       away.state == ABSENCE_RUNNABLE ? LOST_WAITING
-									      : LOST_PERHAPS,
-					       NO_VALUE };
-}
-
-static int compare_losses(const void *left, const void *right)
-{
-	const struct loss *a = left, *b = right;
-
-	if (a->task != b->task)
-		return a->task < b->task ? -1 : 1;
-	return (a->start > b->start) - (a->start < b->start);
+			keep(finder, &finder->losses,
+			     &(struct loss){
+				     away.task, away.time, away.time + away.duration, away.cpu,
+				     away.state == ABSENCE_RUNNABLE ? LOST_WAITING : LOST_PERHAPS,
+				     NO_VALUE });
+	has_result(finder, sorted_runs_finish(&finder->losses, &finder->error));
 }
 
 static bool touch(const struct loss *earlier, const struct loss *later)
@@ -199,89 +231,128 @@ static void name_cause(struct interruption *row, int64_t kind, int64_t holder, i
 	row->holder_ns = ns;
 }
 
-/* Joins the losses into interruptions. Those spent waiting become @legs, and the rest @tallies. */
-static void join_losses(struct finder *finder, leg_list *legs, struct tallies *tallies)
+/* A loss that is spent waiting joins @legs. The holder of any other is known already. */
+static void note_holder(struct finder *finder, const struct loss *loss, int64_t start,
+			struct numbered_interruption *open, bool is_alone, leg_list *legs)
 {
-	const struct loss *losses = finder->losses.items;
-	struct interruption *open = NULL;
+	const struct sweep_leg leg = { loss->cpu, start, open->row.end, loss->task, open->number };
 
-	for (size_t i = 0; i < finder->losses.count; i++) {
-		const struct loss *loss = &losses[i];
-		bool follows = i && touch(loss - 1, loss);
-		bool is_followed = i + 1 < finder->losses.count && touch(loss, loss + 1);
-		int64_t start = MAX(loss->start, finder->from), end = MIN(loss->end, finder->to);
-
-		if (loss->kind == LOST_PERHAPS || end <= start) {
-			open = NULL;
-			continue;
-		}
-		if (!open || !follows) {
-			open = array_push(&finder->found);
-			*open = (struct interruption){ loss->task, start,
-						       end,	   loss->cpu,
-						       false,	   follows || loss->start < start,
-						       NO_VALUE,   NO_VALUE,
-						       NO_VALUE };
-		}
-		open->end = end;
-		open->is_cut |= loss->kind == LOST_WAITING && end == finder->last;
-		open->is_cut |=
-			end < loss->end ||
-			(is_followed && (loss[1].kind == LOST_PERHAPS || end == finder->to));
-
-		const struct sweep_leg leg = { loss->cpu, start, end, loss->task,
-					       (int64_t)finder->found.count - 1 };
-
-		if (!tallies)
-			continue;
-		if (loss->kind == LOST_WAITING)
-			*array_push(legs) = leg;
-		else if (!follows && !is_followed) /* Most are one interrupt, and need no tally. */
-			name_cause(open, loss->kind, loss->holder, end - start);
-		else
-			tally_part(tallies, &leg,
-				   &(struct holding){ start, end, loss->kind,
-						      .source = loss->holder });
-	}
+	if (loss->kind == LOST_WAITING)
+		*array_push(legs) = leg;
+	else if (is_alone) /* Most are one interrupt, and need no tally. */
+		name_cause(&open->row, loss->kind, loss->holder, leg.end - start);
+	else
+		tally_part(&finder->tallies, &leg,
+			   &(struct holding){ start, leg.end, loss->kind, .source = loss->holder });
 }
 
-/* Of equal shares, the one with the earliest longest part wins. */
-static void name_causes(struct finder *finder, const struct tallies *tallies)
+/* Joins the losses into interruptions. @legs is NULL if their causes are not wanted. */
+static void join_losses(struct finder *finder, leg_list *legs)
 {
-	SCOPED(scoped_free) int64_t *starts = allocate(finder->found.count, sizeof(*starts));
+	struct numbered_interruption open = { 0 };
+	struct interruption *row = &open.row;
+	struct loss next = { 0 };
+	bool has_next = read_back(finder, &finder->losses, &next);
+	bool is_open = false, is_followed = false;
 
-	for (size_t i = 0; i < tallies->all.count; i++) {
-		const struct holder_sum *sum = &tallies->all.items[i].sum;
-		struct interruption *row = &finder->found.items[sum->key.owner];
+	while (has_next) {
+		const struct loss loss = next;
+		int64_t start = MAX(loss.start, finder->from), end = MIN(loss.end, finder->to);
+		bool follows = is_followed, counts = loss.kind != LOST_PERHAPS && end > start;
 
-		if (sum->total < row->holder_ns ||
-		    (sum->total == row->holder_ns && sum->max_start > starts[sum->key.owner]))
+		has_next = read_back(finder, &finder->losses, &next);
+		is_followed = has_next && touch(&loss, &next);
+		if (is_open && !(counts && follows))
+			keep(finder, &finder->found, &open);
+		if (counts && !(is_open && follows)) {
+			open.number++;
+			*row = (struct interruption){ loss.task, start,
+						      end,	 loss.cpu,
+						      false,	 follows || loss.start < start,
+						      NO_VALUE,	 NO_VALUE,
+						      NO_VALUE };
+		}
+		is_open = counts;
+		if (!counts)
 			continue;
-		name_cause(row, sum->key.kind, sum->key.holder, sum->total);
-		starts[sum->key.owner] = sum->max_start;
+		row->end = end;
+		row->is_cut |= loss.kind == LOST_WAITING && end == finder->last;
+		row->is_cut |= end < loss.end ||
+			       (is_followed && (next.kind == LOST_PERHAPS || end == finder->to));
+		if (legs)
+			note_holder(finder, &loss, start, &open, !follows && !is_followed, legs);
 	}
+	if (is_open)
+		keep(finder, &finder->found, &open);
+	sorted_runs_free(&finder->losses);
+	has_result(finder, sorted_runs_finish(&finder->found, &finder->error));
+}
+
+/* An owner's largest share comes first. Of equal ones, it is that with the earliest longest part.
+ */
+static int compare_tallies(const void *left, const void *right)
+{
+	const struct holder_sum *a = left, *b = right;
+
+	return compare_records((int64_t[]){ a->key.owner, ~a->total, a->max_start },
+			       (int64_t[]){ b->key.owner, ~b->total, b->max_start }, 3);
+}
+
+static void give_interruption(struct finder *finder, struct numbered_interruption *found)
+{
+	for (; finder->tallies_used < finder->tallies.all.count; finder->tallies_used++) {
+		const struct holder_sum *sum = &finder->tallies.all.items[finder->tallies_used].sum;
+
+		if (sum->key.owner > found->number)
+			break;
+		if (sum->total > found->row.holder_ns)
+			name_cause(&found->row, sum->key.kind, sum->key.holder, sum->total);
+	}
+	buffer_put(&finder->call->rows, &found->row, sizeof(found->row));
+}
+
+static void give_interruptions(struct table_call *call)
+{
+	struct finder *finder = call->unfinished;
+	struct numbered_interruption found;
+
+	for (size_t count = 1; read_back(finder, &finder->found, &found); count++) {
+		give_interruption(finder, &found);
+		if (count == ROWS_AT_A_TIME)
+			return;
+	}
+	for (size_t i = 1; i < finder->cleans.count; i += 2)
+		if (finder->cleans.items[i].is_clean)
+			buffer_put(&call->rows, &finder->cleans.items[i],
+				   sizeof(struct interruption));
+	finder_free(finder);
+	call->unfinished = NULL;
 }
 
 static void find_interruptions(struct table_call *call, sqlite3_value **arguments)
 {
 	SCOPED(choice_free) struct fact_choice choice = choice_read(call, arguments[0]);
-	SCOPED(finder_free) struct finder finder = { .from = choice.from, .to = choice.to };
-	SCOPED(tallies_free) struct tallies tallies = { 0 };
 	SCOPED(scoped_free) leg_list legs = { 0 };
+	struct finder *finder = call->unfinished = allocate(1, sizeof(*finder));
+	struct tallies *tallies = &finder->tallies;
 
-	table_next(call, table_query(call, "SELECT " SQL_META("last_ns"), NULL), &finder.last);
-	find_losses(call, &finder, &choice);
-	if (finder.losses.count)
-		qsort(finder.losses.items, finder.losses.count, sizeof(struct loss),
-		      compare_losses);
-	join_losses(&finder, &legs, sqlite3_value_int(arguments[1]) ? &tallies : NULL);
-	holder_sweep(call, &legs, tally_part, &tallies);
-	name_causes(&finder, &tallies);
-	for (size_t i = 1; i < finder.cleans.count; i += 2)
-		if (finder.cleans.items[i].is_clean)
-			*array_push(&finder.found) = finder.cleans.items[i];
-	buffer_put(&call->rows, finder.found.items,
-		   finder.found.count * sizeof(struct interruption));
+	*finder = (struct finder){
+		call,
+		choice.from,
+		choice.to,
+		.losses = { .width = sizeof(struct loss) / sizeof(int64_t), .key_width = 3 },
+		.found = { .width = sizeof(struct numbered_interruption) / sizeof(int64_t),
+			   .key_width = 1 },
+	};
+	table_next(call, table_query(call, "SELECT " SQL_META("last_ns"), NULL), &finder->last);
+	find_losses(call, finder, &choice);
+	join_losses(finder, sqlite3_value_int(arguments[1]) ? &legs : NULL);
+	holder_sweep(call, &legs, tally_part, tallies);
+	map_free(&tallies->by_key);
+	if (tallies->all.count)
+		qsort(tallies->all.items, tallies->all.count, sizeof(struct holder_tally),
+		      compare_tallies);
+	give_interruptions(call);
 }
 
 const struct table_function wait_shares = {
@@ -301,4 +372,6 @@ const struct table_function interruptions = {
 	.argument_count = 2,
 	.reads = "SELECT 1 FROM _absence_facts, " SWEEP_READS,
 	.call = find_interruptions,
+	.resume = give_interruptions,
+	.release = finder_free,
 };
