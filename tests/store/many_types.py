@@ -26,6 +26,18 @@ assert not os.path.exists("more.db")
 assert query("more.txt", "SELECT a FROM ev_kind10000") == [{"a": "10000"}]
 assert len(analyze("events", "--csv", "more.txt").splitlines()) == 1 + LIMIT + 1
 
+# Among so many tables, those with few rows are read afresh at each turn. One has many.
+kinds = [f"kind{i * 7 % 200}" if i % 3 else "common" for i in range(1500)]
+write_trace("mixed.txt", kinds)
+analyze("import", "mixed.txt", "-o", "mixed.db")
+for trace in "mixed.txt", "mixed.db":
+    for options, numbers in ((), range(1500)), (("--time", "1.0004,1.0006"), range(400, 601)):
+        wanted = [f"{kinds[i]}: a={i} b{i % 3}=2" for i in numbers]
+        assert [" ".join(line.split()[-3:]) for line in analyze("script", trace, *options).splitlines()] == wanted
+        for order, step in ("seq", 1), ("ts", 1), ("ts DESC, seq DESC", -1), ("ts DESC", -1):
+            rows = query(trace, f"SELECT event || ': ' || text AS line FROM events ORDER BY {order}", *options)
+            assert [row["line"] for row in rows] == wanted[::step], (trace, options, order)
+
 # These names differ only in case, or are those that a clash would give.
 write_trace("clash.txt", ["abc", "abc_3", "Abc", "aBc", "abC", "abc_2"])
 analyze("import", "clash.txt", "-o", "clash.db")

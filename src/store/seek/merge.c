@@ -10,6 +10,7 @@
 struct part_search {
 	const struct relation *part;
 	struct row_search *search;
+	bool is_parked;
 };
 
 struct merged_search {
@@ -38,7 +39,7 @@ struct merged_search *merge_open(const struct relation *relation, const char *re
 			merge_close(merge);
 			return NULL;
 		}
-		*array_push(&merge->parts) = (struct part_search){ part, search };
+		*array_push(&merge->parts) = (struct part_search){ part, search, false };
 	}
 	return merge;
 }
@@ -48,11 +49,11 @@ bool merge_serves(const struct merged_search *merge, const char *request)
 	return !strcmp(merge->request_text, request);
 }
 
-/* Sets the place of @item in the merge from the row that its part stands on. */
+/* Sets the place of @item in the merge from the row that its part stands on, and may park it. */
 static void place_row(const struct merged_search *merge, struct heap_item *item)
 {
 	const struct request *request = &merge->request;
-	const struct part_search *one = item->source;
+	struct part_search *one = item->source;
 	int64_t rank = relation_has_rowids(merge->relation)
 			       ? search_integer(one->search, ROW_COLUMN)
 			       : one - merge->parts.items;
@@ -60,6 +61,19 @@ static void place_row(const struct merged_search *merge, struct heap_item *item)
 
 	item->time = request->is_falling ? ~time : time;
 	item->rank = request->ties_fall ? ~rank : rank;
+	one->is_parked = is_worth_parking(one->part->rough_count, merge->parts.count) &&
+			 search_park(one->search);
+}
+
+/* Gives 1 once the first part of the heap stands on its row, 0 if there is none, or -1. */
+static int take_turn(struct merged_search *merge, struct error *err)
+{
+	struct part_search *first = merge->heap.count ? merge->heap.items[0].source : NULL;
+
+	if (!first || !first->is_parked)
+		return first != NULL;
+	first->is_parked = false;
+	return search_next(first->search, err);
 }
 
 int merge_probe(struct merged_search *merge, sqlite3_value **values, struct error *err)
@@ -76,7 +90,7 @@ int merge_probe(struct merged_search *merge, sqlite3_value **values, struct erro
 		place_row(merge, &item);
 		heap_push(&merge->heap, item);
 	}
-	return merge->heap.count > 0;
+	return take_turn(merge, err);
 }
 
 static const struct part_search *current(const struct merged_search *merge)
@@ -96,7 +110,7 @@ int merge_next(struct merged_search *merge, struct error *err)
 	} else {
 		heap_pop(&merge->heap);
 	}
-	return 1;
+	return take_turn(merge, err);
 }
 
 int merge_give(struct merged_search *merge, int column, sqlite3_context *context, struct error *err)

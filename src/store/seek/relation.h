@@ -23,6 +23,15 @@
 	"ts BETWEEN (SELECT from_ns FROM selection) AND (SELECT to_ns FROM selection) AND "        \
 	"((SELECT all_cpus FROM selection) OR common_cpu IN selected_cpus)"
 
+/*
+ * To open a cursor, SQLite walks all those that are open. So in a merge of thousands of tables, one
+ * with few rows is parked: its statement is reset until the turn of its next row comes.
+ */
+static inline bool is_worth_parking(int64_t rows, size_t tables)
+{
+	return rows < (int64_t)(tables / 16);
+}
+
 /* The rows come from @db, which need not be where the seeking table is. */
 struct row_source {
 	sqlite3 *db;

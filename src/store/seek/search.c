@@ -450,6 +450,20 @@ int search_next(struct row_search *search, struct error *err)
 	return 1;
 }
 
+bool search_park(struct row_search *search)
+{
+	if (search->way != WAY_STREAMED)
+		return false;
+
+	int64_t rowid = search_integer(search, ROW_COLUMN);
+
+	sqlite3_reset(search->rows);
+	sqlite3_bind_int64(search->rows,
+			   streams_backwards(search) ? PARAMETER_LAST_ROWID : PARAMETER_FIRST_ROWID,
+			   rowid);
+	return true;
+}
+
 void search_give(const struct row_search *search, int column, sqlite3_context *context)
 {
 	int place = search->places[column];

@@ -11,6 +11,11 @@ struct row_search *search_open(const struct relation *relation, const struct req
 /* Starts a probe, with a value for each term. Both give 1 on a row, 0 at the end, or -1. */
 int search_probe(struct row_search *search, sqlite3_value **values, struct error *err);
 int search_next(struct row_search *search, struct error *err);
+/*
+ * Closes the cursors of a search that stands on a row, and search_next() will give that row again.
+ * Gives false, and does nothing, if the rows come from memory.
+ */
+bool search_park(struct row_search *search);
 /* These read the row that the search stands on. */
 void search_give(const struct row_search *search, int column, sqlite3_context *context);
 int64_t search_integer(const struct row_search *search, int column);

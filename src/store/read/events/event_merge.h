@@ -8,6 +8,8 @@
 struct event_stream {
 	struct row_scan scan;
 	void *context; /* the caller's */
+	bool parks; /* as is_worth_parking() describes. Its query takes the first common_seq as ?1.
+		     */
 };
 
 /* Zeroed, it has no streams. */
@@ -17,9 +19,11 @@ struct event_merge {
 	struct event_stream *current; /* It stands on the latest row. NULL at either end. */
 };
 
-/* The caller starts the scan that this gives. Among equal rows, that of the earlier stream goes
- * first. */
-struct row_scan *event_merge_add(struct event_merge *merge, void *context);
+/*
+ * The caller starts the scan that this gives. Among equal rows, that of the earlier stream goes
+ * first.
+ */
+struct row_scan *event_merge_add(struct event_merge *merge, void *context, bool parks);
 /* Reads each stream's first row. */
 int event_merge_start(struct event_merge *merge, struct error *err);
 /* Gives 1 with the next row in merge->current, 0 at the end, or -1. */

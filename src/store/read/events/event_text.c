@@ -75,6 +75,8 @@ int event_printer_give(struct event_printer *printer, int64_t type_id, int64_t s
 		context,
 		buffer_text(field_printer_text(&printer->fields, &type->fields, printer->values)),
 		-1, SQLITE_TRANSIENT);
+	/* Each open cursor makes the next one slower to open. */
+	sqlite3_reset(type->row);
 	return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "store/read/events/event_merge.h"
 #include "store/read/events/event_table.h"
 #include "store/read/events/field_text.h"
+#include "store/seek/relation.h"
 
 /* Reading a table's pages takes memory, so only the largest tables are read that way. */
 #define MOST_PAGED_TABLES 256
@@ -100,13 +101,22 @@ static int rename_tasks(struct replay *replay, int64_t seq, struct error *err)
 	return 0;
 }
 
-static int scan_events(struct row_scan *scan, sqlite3 *db, const char *table, bool is_paged,
+/* @type is a row of the query in add_tracepoints(). */
+static int scan_events(struct row_scan *scan, sqlite3 *db, sqlite3_stmt *type, bool parks,
 		       struct error *err)
 {
-	if (is_paged)
+	const char *table = sql_text(type, 2);
+	bool is_large = sqlite3_column_int(type, 4), is_hidden = sqlite3_column_int(type, 5);
+
+	if (!parks && is_large && !is_hidden)
 		return row_scan_table(scan, db, table, err);
-	row_scan_query(scan,
-		       sql_prepare(db, err, "SELECT * FROM \"%w\" ORDER BY common_seq", table));
+	row_scan_query(
+		scan,
+		parks ? sql_prepare(db, err,
+				    "SELECT * FROM main.\"%w\" WHERE common_seq >= coalesce(?1, 0) "
+				    "AND %s ORDER BY common_seq",
+				    table, is_hidden ? EVENT_IN_SELECTION : "1")
+		      : sql_prepare(db, err, "SELECT * FROM \"%w\" ORDER BY common_seq", table));
 	return scan->rows ? 0 : -1;
 }
 
@@ -116,20 +126,20 @@ static int add_tracepoints(struct replay *replay, const char *chosen, struct err
 	SCOPED_STATEMENT *types =
 		sql_prepare(replay->db, err,
 			    "SELECT id, coalesce(event, ''), table_name, print_format, "
-			    "count >= (SELECT total(count) FROM event_types) / %d AND table_name "
-			    "COLLATE NOCASE "
-			    "NOT IN (SELECT name FROM temp.sqlite_schema) FROM event_types "
-			    "WHERE is_tracepoint AND count AND id IN \"%w\"",
+			    "count >= (SELECT total(count) FROM event_types) / %d, "
+			    "table_name COLLATE NOCASE IN (SELECT name FROM temp.sqlite_schema), "
+			    "count, count(*) OVER () FROM event_types "
+			    "WHERE is_tracepoint AND count AND id IN \"%w\" ORDER BY id",
 			    MOST_PAGED_TABLES, chosen);
 	int status;
 
 	while ((status = sql_step(types, err)) > 0) {
 		struct tracepoint *tracepoint = arena_alloc(&replay->arena, sizeof(*tracepoint));
-		struct row_scan *scan = event_merge_add(&replay->merge, tracepoint);
+		bool parks = is_worth_parking(sql_integer(types, 6), (size_t)sql_integer(types, 7));
+		struct row_scan *scan = event_merge_add(&replay->merge, tracepoint, parks);
 
 		tracepoint->name = arena_strdup(&replay->arena, sql_text(types, 1));
-		if (scan_events(scan, replay->db, sql_text(types, 2), sqlite3_column_int(types, 4),
-				err) < 0)
+		if (scan_events(scan, replay->db, types, parks, err) < 0)
 			return -1;
 		tracepoint->fields = field_printer_describe(&replay->printer, sql_integer(types, 0),
 							    sql_text(types, 3));
@@ -155,7 +165,7 @@ static int start_with_counters(struct replay *replay, const char *chosen, struct
 		"ORDER BY s.id, c.id",
 		chosen);
 
-	row_scan_query(event_merge_add(&replay->merge, NULL), counts);
+	row_scan_query(event_merge_add(&replay->merge, NULL, false), counts);
 	return event_merge_start(&replay->merge, err);
 }
 

@@ -120,7 +120,7 @@ static int open_table(struct pass *pass, const struct event_type *type, const ch
 
 	stored->type = type;
 	stored->needs_frames = has_event(class_find("lock"), type);
-	row_scan_query(event_merge_add(&pass->merge, stored), rows);
+	row_scan_query(event_merge_add(&pass->merge, stored, false), rows);
 	if (!rows)
 		return -1;
 	if (sqlite3_column_count(rows) <
