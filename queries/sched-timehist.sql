@@ -70,6 +70,8 @@ FROM slices, selection;
 --: [wakeups] row " {_waker}"
 --: row "\n"
 SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
+-- Unless a waker is asked for, kernel work need not be paired.
+--: [!text] begin
   coalesce((SELECT class FROM sources WHERE id = waker_source), iif(waker_task IS NULL, NULL, 'task')) AS waker_class,
   iif(waker_source IS NULL, (SELECT comm FROM tasks WHERE id = waker_task),
     (SELECT name FROM sources WHERE id = waker_source)) AS waker,
@@ -78,8 +80,10 @@ SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
 --: end
   label AS _label,
   CASE WHEN next_tid NOT NULL THEN printf('%s[%d]', next_comm, next_tid) END AS _next,
+--: [wakeups] begin
   'woken by ' || coalesce((SELECT label FROM sources WHERE id = waker_source),
     (SELECT printf('%s[%d]', comm, tid) FROM tasks WHERE id = waker_task)) AS _waker,
+--: end
   id AS _place
 FROM stays
 -- Asking first whether a filter was given saves a call for each row.

@@ -57,15 +57,23 @@ bool needs_view(const struct needs *needs, const struct schema_view *view)
 	return !needs->has_all_sql || map_get(&needs->named_views, (uintptr_t)view);
 }
 
+/* Bit N of @columns stands for column N. */
+static bool refers_to(const struct schema_table *table, uint64_t columns, const char *other)
+{
+	for (size_t i = 0; i < table->column_count; i++)
+		if (columns >> MIN(i, 63) & 1 && table->columns[i].references &&
+		    !strcmp(table->columns[i].references, other))
+			return true;
+	return false;
+}
+
 static bool depends_on(const struct schema_table *table, uint64_t columns,
 		       const struct schema_table *other)
 {
 	char pattern[SQL_LONGEST_NAME];
 
-	for (size_t i = 0; other->is_numbered_on_demand && i < table->column_count; i++)
-		if (columns >> MIN(i, 63) & 1 && table->columns[i].references &&
-		    !strcmp(table->columns[i].references, other->name))
-			return true;
+	if (other->is_numbered_on_demand && refers_to(table, columns, other->name))
+		return true;
 	for (const char *at = table->needs; at && *at; at += strspn(at, " ")) {
 		size_t size = strcspn(at, " ");
 
@@ -77,15 +85,19 @@ static bool depends_on(const struct schema_table *table, uint64_t columns,
 	return false;
 }
 
-/*
- * Bit N of @columns stands for column N. A name's `data` is set once its table is needed whole,
- * which also ends a cycle of needs.
- */
+bool needs_sources_of(const struct needs *needs, const struct schema_table *table)
+{
+	return needs->everything || map_get(&needs->read_for_sources, (uintptr_t)table);
+}
+
+/* A name's `data` is set once its table is needed whole, which also ends a cycle of needs. */
 static void add_table(struct needs *needs, const struct schema_table *table, uint64_t columns,
 		      bool in_part)
 {
 	struct interned *name = add_name(needs, table->name, strlen(table->name));
 
+	if (refers_to(table, columns, "sources"))
+		map_put(&needs->read_for_sources, (uintptr_t)table, needs);
 	if (in_part || (name->data && !columns))
 		return;
 	name->data = name;
@@ -333,6 +345,7 @@ void needs_free(struct needs *needs)
 	arena_free(&needs->arena);
 	intern_free(&needs->names);
 	map_free(&needs->named_views);
+	map_free(&needs->read_for_sources);
 	buffer_free(&needs->unresolved);
 	buffer_free(&needs->users_sql);
 }

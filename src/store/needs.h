@@ -16,6 +16,7 @@
 #include "base/containers/map.h"
 #include "store/sql.h"
 
+struct schema_table;
 struct schema_view;
 
 /* As a table's name, this stands for every ev_ table. */
@@ -33,6 +34,7 @@ struct needs {
 	bool reads_no_view; /* So none is declared, which halves the time to open a database. */
 	bool has_all_sql; /* No other SQL will run, so only the views that it names are declared. */
 	struct map named_views;	 /* The probe has these, by the addresses of their schema_view. */
+	struct map read_for_sources; /* tables, likewise; see needs_sources_of() */
 	const char *attached_as; /* the name of its schema in the SQL, unless that is `main` */
 	sqlite3 *probe;
 	struct arena arena;
@@ -55,6 +57,8 @@ bool needs_names(const struct needs *needs, const char *name);
 bool needs_table(const struct needs *needs, const char *table);
 /* Whether the declared @table is needed, and not only in part. */
 bool needs_whole_table(const struct needs *needs, const char *table);
+/* Whether a column of @table that refers to `sources` may be read. */
+bool needs_sources_of(const struct needs *needs, const struct schema_table *table);
 /* Whether the connection must have @view. */
 bool needs_view(const struct needs *needs, const struct schema_view *view);
 /* Whether the SQL may read the object @name, which is not in the registry. */

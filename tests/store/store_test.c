@@ -430,6 +430,18 @@ TEST(only_the_views_that_a_query_names_are_declared)
 	needs_free(&needs);
 }
 
+TEST(the_sources_of_switches_are_needed_only_for_their_wakers)
+{
+	const struct schema_table *switches = schema_find_table("switch_facts");
+	struct needs needs = { 0 };
+
+	needs_add_sql(&needs, "SELECT label, waker_task FROM slices");
+	assert_false(needs_sources_of(&needs, switches));
+	needs_add_sql(&needs, "SELECT waker_source FROM slices");
+	assert_true(needs_sources_of(&needs, switches));
+	needs_free(&needs);
+}
+
 TEST(a_query_needs_only_what_it_reads)
 {
 	struct needs needs = { 0 };
@@ -459,6 +471,7 @@ int main(void)
 		cmocka_unit_test(a_scan_of_pages_gives_what_sqlite_gives),
 		cmocka_unit_test(a_scan_of_damaged_pages_ends),
 		cmocka_unit_test(only_the_views_that_a_query_names_are_declared),
+		cmocka_unit_test(the_sources_of_switches_are_needed_only_for_their_wakers),
 		cmocka_unit_test(a_query_needs_only_what_it_reads),
 	};
 

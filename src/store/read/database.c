@@ -80,7 +80,9 @@ static int connect_to(struct database *database, const char *path, int fd, struc
 		return sql_error(db, err);
 	functions_register(db, &database->symbols);
 	harden(db);
-	return sql_run(db, err, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; BEGIN");
+	/* A file that we have just loaded needs no checking. */
+	return sql_run(db, err, "PRAGMA cell_size_check = %d; PRAGMA mmap_size = 0; BEGIN",
+		       database->loaded.fd < 0);
 }
 
 static int add_warning(sqlite3 *db, const char *text, struct error *err)

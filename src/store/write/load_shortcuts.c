@@ -44,6 +44,9 @@ void loader_choose_shortcuts(struct loader *loader)
 		if (!needed_facts(loader, table) || table->sum == sum_slice ||
 		    table->sum == sum_wait || table->sum == sum_charge || table->sum == sum_hcall)
 			continue;
+		if (table->is_facts && table->fact_kind == FACT_SWITCH &&
+		    !needs_sources_of(loader->needs, table))
+			continue;
 		needs_runs = true;
 		needs_raises |= table->sum != sum_run && table->sum != sum_stretch &&
 				table->sum != sum_span;
