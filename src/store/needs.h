@@ -33,9 +33,9 @@ struct needs {
 	bool seeks_always;	  /* Any time may be asked for later, as at the prompt. */
 	bool reads_no_view; /* So none is declared, which halves the time to open a database. */
 	bool has_all_sql; /* No other SQL will run, so only the views that it names are declared. */
-	struct map named_views;	 /* The probe has these, by the addresses of their schema_view. */
+	struct map named_views; /* The probe has these, by the addresses of their schema_view. */
 	struct map read_for_sources; /* tables, likewise; see needs_sources_of() */
-	const char *attached_as; /* the name of its schema in the SQL, unless that is `main` */
+	const char *attached_as;     /* the name of its schema in the SQL, unless that is `main` */
 	sqlite3 *probe;
 	struct arena arena;
 };

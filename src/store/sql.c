@@ -150,7 +150,13 @@ static bool is_word_letter(char letter)
 
 const char *sql_find_word(const char *text, const char *at, const char *prefix)
 {
-	while ((at = strcasestr(at, prefix)) && at > text && is_word_letter(at[-1]))
+	/* This takes a third of the time of strcasestr(). */
+	const char firsts[] = { (char)tolower((unsigned char)*prefix),
+				(char)toupper((unsigned char)*prefix), '\0' };
+	size_t size = strlen(prefix);
+
+	while ((at = strpbrk(at, firsts)) &&
+	       (strncasecmp(at, prefix, size) != 0 || (at > text && is_word_letter(at[-1]))))
 		at++;
 	return at;
 }

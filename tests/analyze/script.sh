@@ -91,3 +91,15 @@ for trace in x86-kwork.perf.data arm32-kwork.trace.dat; do
 	run_ok import "$samples/$trace" -o "$trace.db"
 	expect_on "$trace.db" script <lines
 done
+
+# Each event has its own text, though more of them differ than are remembered, and some only slightly.
+awk 'BEGIN { for (i = 0; i < 9000; i++)
+	printf "comm=worker/u8:%d pid=%d prio=120\n", i % 3, 1 + i * i % 2999 }' >wakeups
+awk '{ print 1000 * NR, "cpu=0 sched_waking", $0 }' wakeups | make_both many
+for input in many.data many.dat; do
+	run_ok script -F trace $input
+	sed 's/ target_cpu.*//' stdout | cmp - wakeups || fail "$command_line: other fields than were recorded"
+done
+run_ok import many.dat -o many.db
+run_ok script -F trace many.db
+sed 's/ target_cpu.*//' stdout | cmp - wakeups || fail "$command_line: other fields than were recorded"

@@ -192,7 +192,7 @@ static inline bool decode_record(const uint8_t *record, const uint8_t *end,
 	const uint8_t *type = record + 1, *types_end = record + *record, *body = types_end;
 	const struct print_value *values_end = value + count;
 
-	if (*record >= 0x80)
+	if (*record >= 0x80 || types_end > end)
 		return false;
 	for (; type < types_end && value < values_end; value++) {
 		const __typeof__(forms[0]) *form = &forms[*type];

@@ -107,6 +107,18 @@ static struct btree *create_table(struct loader *loader, const char *name,
 	return table_file_declare_unchecked(&loader->file, name, buffer_text(&sql), taken.count);
 }
 
+static void find_common_fields(struct event_feed *feed, const struct event_type *type)
+{
+	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
+		const struct field *field = &type->fields[i];
+
+		if (field->is_common && field->offset == 3 && field->kind == FIELD_INTEGER)
+			feed->preempt_count = field;
+		if (field->is_common && i == feed->leading_common_fields)
+			feed->leading_common_fields++;
+	}
+}
+
 static struct event_feed *start_feed(struct loader *loader, const struct event_type *type)
 {
 	char name[NAME_ROOM], short_name[NAME_ROOM];
@@ -118,6 +130,7 @@ static struct event_feed *start_feed(struct loader *loader, const struct event_t
 
 	struct event_feed *feed = &loader->events.items[type->index];
 
+	find_common_fields(feed, type);
 	feed->table_name = arena_strdup(&loader->arena, name);
 	feed->short_name = type->system ? arena_strdup(&loader->arena, short_name) : NULL;
 	if (needs_table(loader->needs, name) || needs_table(loader->needs, short_name) ||
@@ -169,11 +182,11 @@ static void put_field(struct loader *loader, const struct field *field, const st
 }
 
 /* Integers are gathered, since a run of them is stored more quickly than each on its own. */
-static void store_event(struct loader *loader, struct btree *table, const struct event *event)
+static void store_event(struct loader *loader, const struct event_feed *feed,
+			const struct event *event)
 {
 	const struct event_type *type = event->type;
 	struct model *model = loader->model;
-	const struct field *preempt_count = NULL;
 	struct row *row = row_start(&loader->row);
 	int64_t integers[ROW_MOST_COLUMNS];
 	size_t count = 0;
@@ -186,14 +199,14 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 		integers[count++] = event->in_user;
 		integers[count++] = (int64_t)event->period;
 	}
-	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
+	for (uint32_t i = feed->leading_common_fields; type->is_tracepoint && i < type->field_count;
+	     i++) {
 		const struct field *field = &type->fields[i];
 
-		if (field->is_common) {
-			if (field->offset == 3 && field->kind == FIELD_INTEGER)
-				preempt_count = field;
-		} else if (field->kind == FIELD_INTEGER && !points_to_text(field) &&
-			   (integers[count] = field_integer(field, event)) != NO_VALUE) {
+		if (field->is_common)
+			continue;
+		if (field->kind == FIELD_INTEGER && !points_to_text(field) &&
+		    (integers[count] = field_integer(field, event)) != NO_VALUE) {
 			count++;
 		} else {
 			row_put_integers(row, integers, count);
@@ -203,13 +216,14 @@ static void store_event(struct loader *loader, struct btree *table, const struct
 	}
 	integers[count++] = tasks_of_event(model, model_cpu(model, event->cpu), event)->id;
 	integers[count++] = field_integer(type->common_flags, event);
-	integers[count++] = field_integer(preempt_count, event);
+	integers[count++] = field_integer(feed->preempt_count, event);
 	integers[count++] = event->stack.depth ? stacks_find(model, event) : NO_VALUE;
-	if (!row->types_size && btree_try_integers(table, loader->event_count, 0, integers, count))
+	if (!row->types_size &&
+	    btree_try_integers(feed->table, loader->event_count, 0, integers, count))
 		return;
 	row_put_integers(row, integers, count);
 	row_put_null(row);
-	btree_append_at(table, loader->event_count, row);
+	btree_append_at(feed->table, loader->event_count, row);
 }
 
 void load_event(struct loader *loader, const struct event *event)
@@ -217,7 +231,7 @@ void load_event(struct loader *loader, const struct event *event)
 	const struct event_feed *feed = feed_of(loader, event->type);
 
 	if (feed->table)
-		store_event(loader, feed->table, event);
+		store_event(loader, feed, event);
 }
 
 void count_event(struct loader *loader, const struct event *event)

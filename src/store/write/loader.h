@@ -31,6 +31,8 @@ struct fact_feed {
 struct event_feed {
 	struct btree *table; /* NULL if the events are not needed */
 	const char *table_name, *short_name;
+	const struct field *preempt_count; /* or NULL */
+	uint32_t leading_common_fields;
 };
 
 struct loader {
