@@ -62,6 +62,9 @@ def growth(bench: Bench) -> None:
     compare(bench, "a fork storm of 100,000 tasks",
             [bench.make_trace("small.dat", storm_of(100_000)), bench.make_trace("large.dat", storm_of(1_000_000))],
             ("report TRACE", "timehist TRACE", "top TRACE", "sched-latency TRACE", "import TRACE -o DB"))
+    compare(bench, "a fork storm of 20,000 tasks",
+            [bench.make_trace("small.dat", storm_of(20_000)), bench.make_trace("large.dat", storm_of(200_000))],
+            ("states TRACE",))
     compare(bench, "998 event types",
             [bench.make_trace("small.dat", types_of(bench, 998)), bench.make_trace("large.dat", types_of(bench, 9980))],
             ("report TRACE", "import TRACE -o DB", "report DB", "events DB", "script DB",

@@ -48,6 +48,26 @@ for trace in "storm.dat", "storm.db":
 # A block ends when it has many tasks, so that a window need not read them all.
 assert int(query("storm.db", "SELECT count(*) AS n FROM blocks WHERE totals = 'slice_totals'")[0]["n"]) >= 3
 
+# There are more waits and sleeps than are summed at a time. Task 5 waits from the start to the end.
+lines = []
+for turn in range(TASKS):
+    start = 1000 * (turn + 1)
+    switch(start, 3, 2)
+    lines.append(f"{start + 10} cpu=0 sched_waking pid={10 + turn} target_cpu=0")
+    switch(start + 20 + turn % 7, 2, 10 + turn)
+    switch(start + 500, 10 + turn, 3)
+make_trace("waits.dat", "\n".join(["500 cpu=0 sched_waking pid=5 target_cpu=0", *lines,
+                                   f"{1000 * TASKS + 600} cpu=0 sched_switch prev_pid=3 prev_state=1 next_pid=5"]))
+EVERY_TASK = "((SELECT json_group_array(id) FROM tasks))"
+shares = query("waits.dat", "SELECT w.tid, h.tid AS holder, sum(count) AS count, sum(total_ns) AS ns "
+               f"FROM _wait_shares{EVERY_TASK} JOIN tasks AS w ON w.id = task JOIN tasks AS h ON h.id = holder "
+               "WHERE w.tid >= 10 OR w.tid = 5 AND h.tid = 2 GROUP BY 1, 2")
+assert [tuple(map(int, row.values())) for row in shares] == [
+    (5, 2, TASKS, sum(20 + turn % 7 for turn in range(TASKS))),
+    *((10 + turn, 2, 1, 10 + turn % 7) for turn in range(TASKS))]
+assert query("waits.dat", f"SELECT sum(count) AS count, sum(total_ns) AS ns FROM _sleep_sums{EVERY_TASK}") == query(
+    "waits.dat", "SELECT count(*) AS count, sum(duration_ns) AS ns FROM _absence_facts WHERE state AND duration_ns")
+
 # This task has more interruptions than stay in memory.
 LOSSES = 100_000
 lines = [f"{1000 * i} cpu=0 tid=1 softirq_entry vec=1\n{1000 * i + 1 + i % 500} cpu=0 tid=1 softirq_exit vec=1"

@@ -31,7 +31,7 @@ struct fact_scan {
 	sqlite3_stmt *rows; /* It reads from the row that `pages` declined to the batch's end. */
 	bool is_in_rows;
 	ARRAY(struct scanned_block) blocks;
-	int64_t from, to;
+	int64_t from, to; /* The caller may lower `to` during a pass. */
 	size_t block, batches_begun;
 	struct fact_batch batch; /* the one being read */
 };

@@ -11,6 +11,19 @@ static void fill_set(struct table_call *call, sqlite3_stmt *query, struct map *s
 			map_put(set, (uint64_t)member, call);
 }
 
+static void fill_tasks(struct table_call *call, sqlite3_stmt *query, struct map *words)
+{
+	uint64_t task;
+
+	while (table_next(call, query, &task)) {
+		uintptr_t word = (uintptr_t)map_get(words, task / TASKS_PER_WORD);
+
+		if (task != (uint64_t)NO_VALUE)
+			map_put(words, task / TASKS_PER_WORD,
+				(void *)(word | (uintptr_t)1 << task % TASKS_PER_WORD));
+	}
+}
+
 struct fact_choice choice_read(struct table_call *call, sqlite3_value *tasks)
 {
 	struct fact_choice choice = { 0 };
@@ -18,7 +31,8 @@ struct fact_choice choice_read(struct table_call *call, sqlite3_value *tasks)
 
 	if (query && tasks) {
 		sqlite3_bind_value(query, 1, tasks);
-		fill_set(call, query, &choice.tasks);
+		fill_tasks(call, query, &choice.tasks);
+		sqlite3_clear_bindings(query);
 	}
 	table_next(call, table_query(call, "SELECT from_ns, to_ns, all_cpus FROM selection", NULL),
 		   &choice);

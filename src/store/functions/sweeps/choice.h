@@ -3,9 +3,12 @@
 
 #include "store/functions/table_function.h"
 
+#define TASKS_PER_WORD 32
+
 struct fact_choice {
 	int64_t from, to, all_cpus; /* the row of `selection`, kept within 0 to LIMIT_TIME */
-	struct map cpus, tasks;
+	struct map cpus;
+	struct map tasks; /* Each value is a word, with a bit for each of TASKS_PER_WORD ids. */
 };
 
 /* @tasks is a JSON list of rows in `tasks`, or NULL for none. */
@@ -19,5 +22,7 @@ static inline bool choice_has_cpu(const struct fact_choice *choice, int64_t cpu)
 
 static inline bool choice_has_task(const struct fact_choice *choice, int64_t task)
 {
-	return map_get(&choice->tasks, (uint64_t)task);
+	uintptr_t word = (uintptr_t)map_get(&choice->tasks, (uint64_t)task / TASKS_PER_WORD);
+
+	return word >> (uint64_t)task % TASKS_PER_WORD & 1;
 }

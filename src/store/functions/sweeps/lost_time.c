@@ -24,7 +24,7 @@ struct holder_key {
 	int64_t owner, kind, holder;
 };
 
-/* A row of _wait_shares(). The parts of one holder that touch count as one. */
+/* A row of _wait_shares(). The parts of one holder that touch count as one. A key may recur. */
 struct holder_sum {
 	struct holder_key key;
 	int64_t count, total, max, max_start;
@@ -54,6 +54,14 @@ struct loss {
 #define LOST_PERHAPS (-2)
 
 #define ROWS_AT_A_TIME 1024
+#define WAITS_AT_A_TIME 65536
+#define MOST_KEPT_TALLIES 65536
+
+/* The waits are shared out for one span of time after another, which bounds the memory. */
+struct sharer {
+	struct fact_choice choice; /* `from` moves on. */
+	struct tallies tallies;
+};
 
 struct numbered_interruption {
 	int64_t number;
@@ -119,10 +127,8 @@ static int64_t holder_of(const struct holding *part)
 	return part->kind == HELD_BY_TASK ? part->task : part->source;
 }
 
-static void tally_part(void *context, const struct sweep_leg *leg, const struct holding *part)
+static inline struct holder_tally *find_tally(struct tallies *tallies, struct holder_key key)
 {
-	struct tallies *tallies = context;
-	const struct holder_key key = { leg->owner, part->kind, holder_of(part) };
 	uint64_t packed =
 		(uint64_t)key.owner << 32 ^ (uint64_t)key.holder << 3 ^ (uint64_t)key.kind;
 	size_t id = (uintptr_t)map_get(&tallies->by_key, packed);
@@ -131,8 +137,13 @@ static void tally_part(void *context, const struct sweep_leg *leg, const struct 
 		array_push(&tallies->all)->sum.key = key;
 		map_put(&tallies->by_key, packed, (void *)(uintptr_t)(id = tallies->all.count));
 	}
+	return &tallies->all.items[id - 1];
+}
 
-	struct holder_tally *tally = &tallies->all.items[id - 1];
+static void tally_part(void *context, const struct sweep_leg *leg, const struct holding *part)
+{
+	struct holder_tally *tally =
+		find_tally(context, (struct holder_key){ leg->owner, part->kind, holder_of(part) });
 	struct holder_sum *sum = &tally->sum;
 
 	if (!sum->count || tally->latest_end != part->start) {
@@ -147,24 +158,80 @@ static void tally_part(void *context, const struct sweep_leg *leg, const struct 
 	}
 }
 
-static void share_waits(struct table_call *call, sqlite3_value **arguments)
+static void sharer_free(void *any_sharer)
 {
-	SCOPED(choice_free) struct fact_choice choice = choice_read(call, arguments[0]);
+	struct sharer *sharer = any_sharer;
+
+	choice_free(&sharer->choice);
+	tallies_free(&sharer->tallies);
+	free(sharer);
+}
+
+/* Tallies the time until the next WAITS_AT_A_TIME waits have all ended. */
+static void share_span(struct table_call *call, struct sharer *sharer)
+{
+	struct fact_choice *choice = &sharer->choice;
+	struct fact_scan *scan = table_scan(call, "_absence_facts", choice->from, choice->to);
 	SCOPED(scoped_free) leg_list legs = { 0 };
-	SCOPED(tallies_free) struct tallies tallies = { 0 };
-	struct fact_scan *scan = table_scan(call, "_absence_facts", choice.from, choice.to);
+	int64_t to = choice->to, latest_end = choice->from + 1;
 	struct absence_fact wait;
 
-	while (table_next_fact(call, scan, &wait))
-		if (wait.state == ABSENCE_RUNNABLE && choice_has_task(&choice, wait.task) &&
-		    choice_has_cpu(&choice, wait.cpu))
-			*array_push(&legs) =
-				(struct sweep_leg){ wait.cpu, MAX(wait.time, choice.from),
-						    MIN(wait.time + wait.duration, choice.to),
-						    wait.task, wait.task };
-	holder_sweep(call, &legs, tally_part, &tallies);
-	for (size_t i = 0; i < tallies.all.count; i++)
-		buffer_put(&call->rows, &tallies.all.items[i].sum, sizeof(struct holder_sum));
+	while (table_next_fact(call, scan, &wait)) {
+		if (wait.state != ABSENCE_RUNNABLE || !choice_has_task(choice, wait.task) ||
+		    !choice_has_cpu(choice, wait.cpu))
+			continue;
+
+		int64_t end = MIN(wait.time + wait.duration, to);
+
+		*array_push(&legs) = (struct sweep_leg){ wait.cpu, MAX(wait.time, choice->from),
+							 end, wait.task, wait.task };
+		latest_end = MAX(latest_end, end);
+		if (legs.count == WAITS_AT_A_TIME)
+			scan->to = to = MIN(to, latest_end);
+	}
+	holder_sweep(call, &legs, tally_part, &sharer->tallies);
+	choice->from = to;
+}
+
+/* Makes rows of the tallies, but keeps those whose latest part may go on after @now. */
+static void give_tallies(struct table_call *call, struct tallies *tallies, int64_t now)
+{
+	struct tallies kept = { 0 };
+
+	for (size_t i = 0; i < tallies->all.count; i++) {
+		const struct holder_tally *tally = &tallies->all.items[i];
+
+		if (tally->latest_end == now)
+			*find_tally(&kept, tally->sum.key) = *tally;
+		else
+			buffer_put(&call->rows, &tally->sum, sizeof(tally->sum));
+	}
+	tallies_free(tallies);
+	*tallies = kept;
+}
+
+static void give_shares(struct table_call *call)
+{
+	struct sharer *sharer = call->unfinished;
+
+	while (sharer->choice.from < sharer->choice.to && call->status == SQLITE_OK) {
+		if (sharer->tallies.all.count > MOST_KEPT_TALLIES)
+			give_tallies(call, &sharer->tallies, sharer->choice.from);
+		if (call->rows.size)
+			return;
+		share_span(call, sharer);
+	}
+	give_tallies(call, &sharer->tallies, NO_VALUE);
+	sharer_free(sharer);
+	call->unfinished = NULL;
+}
+
+static void share_waits(struct table_call *call, sqlite3_value **arguments)
+{
+	struct sharer *sharer = call->unfinished = allocate(1, sizeof(*sharer));
+
+	sharer->choice = choice_read(call, arguments[0]);
+	give_shares(call);
 }
 
 /* Takes a stretch of a task's own, or the time between two. Those of one task come in order. */
@@ -198,10 +265,13 @@ static void find_losses(struct table_call *call, struct finder *finder,
 	struct sweep_leg leg = { ANY_CPU, finder->from - 1, finder->to + 1, 0, 0 };
 	struct absence_fact away;
 
-	FOR_EACH_ENTRY(task, &choice->tasks) {
-		leg.task = (int64_t)task->key;
-		*array_push(&legs) = leg;
-		leg.owner++;
+	FOR_EACH_ENTRY(word, &choice->tasks) {
+		for (uint64_t bit = 0; bit < TASKS_PER_WORD; bit++) {
+			leg.task = (int64_t)(word->key * TASKS_PER_WORD + bit);
+			leg.owner = (int64_t)legs.count;
+			if (choice_has_task(choice, leg.task))
+				*array_push(&legs) = leg;
+		}
 	}
 	array_extend_to(&finder->cleans, 2 * legs.count);
 	holder_sweep(call, &legs, take_stretch, finder);
@@ -362,6 +432,8 @@ const struct table_function wait_shares = {
 	.argument_count = 1,
 	.reads = "SELECT 1 FROM _absence_facts, " SWEEP_READS,
 	.call = share_waits,
+	.resume = give_shares,
+	.release = sharer_free,
 };
 
 const struct table_function interruptions = {

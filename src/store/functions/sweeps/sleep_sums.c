@@ -1,11 +1,21 @@
 /*
  * _sleep_sums(tasks) sums the absences that are not waits for a CPU, clipped to the window. It
  * takes a JSON list of rows in `tasks`. The absences of one row are told in the same words, and
- * `absence` is the earliest of the longest of them.
+ * `absence` is the earliest of the longest of them. Past MOST_KINDS rows the summing starts afresh,
+ * so that memory is bounded, and several rows may then have the same words.
  */
+#include <stdlib.h>
+
 #include "base/containers/intern.h"
 #include "store/functions/definitions.h"
 #include "store/functions/sweeps/choice.h"
+
+#define MOST_KINDS 65536
+
+struct sleep_pass {
+	struct fact_choice choice;
+	struct fact_scan *scan;
+};
 
 /* A row of the result. */
 struct sleep_sum {
@@ -23,12 +33,19 @@ static void add_sleep(struct sleep_sum *sum, int64_t id, int64_t start, int64_t 
 	}
 }
 
-static void sum_sleeps(struct table_call *call, sqlite3_value **arguments)
+static void pass_free(void *pass)
 {
-	SCOPED(choice_free) struct fact_choice choice = choice_read(call, arguments[0]);
+	choice_free(&((struct sleep_pass *)pass)->choice);
+	free(pass);
+}
+
+static void sum_some(struct table_call *call)
+{
+	struct sleep_pass *pass = call->unfinished;
+	const struct fact_choice choice = pass->choice;
 	SCOPED(intern_free) struct intern_set kinds = { 0 };
 	SCOPED(intern_free) struct intern_set devices = { 0 };
-	struct fact_scan *scan = table_scan(call, "_absence_facts", choice.from, choice.to);
+	struct fact_scan *scan = pass->scan;
 	struct absence_fact sleep;
 
 	while (table_next_fact(call, scan, &sleep)) {
@@ -50,7 +67,20 @@ static void sum_sleeps(struct table_call *call, sqlite3_value **arguments)
 			buffer_put(&call->rows, &(struct sleep_sum){ .task = sleep.task },
 				   sizeof(struct sleep_sum));
 		add_sleep((struct sleep_sum *)call->rows.data + row, scan->id, start, end - start);
+		if (kinds.count == MOST_KINDS)
+			return;
 	}
+	pass_free(pass);
+	call->unfinished = NULL;
+}
+
+static void sum_sleeps(struct table_call *call, sqlite3_value **arguments)
+{
+	struct sleep_pass *pass = call->unfinished = allocate(1, sizeof(*pass));
+
+	pass->choice = choice_read(call, arguments[0]);
+	pass->scan = table_scan(call, "_absence_facts", pass->choice.from, pass->choice.to);
+	sum_some(call);
 }
 
 const struct table_function sleep_sums = {
@@ -60,4 +90,6 @@ const struct table_function sleep_sums = {
 	.argument_count = 1,
 	.reads = "SELECT 1 FROM _absence_facts, " SCAN_READS,
 	.call = sum_sleeps,
+	.resume = sum_some,
+	.release = pass_free,
 };
