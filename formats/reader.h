@@ -8,8 +8,8 @@ struct reader {
 	/* Reads the metadata. `close` is called even if this fails. */
 	int (*open)(struct trace *trace, struct error *err);
 	int (*next)(struct trace *trace, struct event *event, struct error *err);
-	/* May be NULL. */
-	int (*read_kallsyms)(struct trace *trace, struct buffer *text, struct error *err);
+	/* May be NULL. Another thread may call it while events are read. */
+	int (*read_kallsyms)(const struct trace *trace, struct buffer *text, struct error *err);
 	void (*close)(struct trace *trace);
 };
 

@@ -180,6 +180,16 @@ int trace_read_kallsyms(struct trace *trace, struct buffer *text, struct error *
 	return trace_damage(trace, err) < 0 ? error_prefix(err, "%s", trace->input->name) : 0;
 }
 
+bool trace_try_kallsyms(const struct trace *trace, struct buffer *text)
+{
+	struct error ignored = { 0 };
+
+	if (trace->reader->read_kallsyms && trace->reader->read_kallsyms(trace, text, &ignored) == 0)
+		return true;
+	buffer_free(text);
+	return false;
+}
+
 void trace_close(struct trace *trace)
 {
 	if (!trace)

@@ -109,5 +109,7 @@ struct trace *trace_open(const struct input *input, const struct trace_options *
 int trace_next(struct trace *trace, struct event *event, struct error *err);
 /* Replaces @text with the trace's own copy of /proc/kallsyms; empty if it has none. */
 int trace_read_kallsyms(struct trace *trace, struct buffer *text, struct error *err);
+/* Does the same on any thread, and reports nothing. Gives false, and no @text, on any trouble. */
+bool trace_try_kallsyms(const struct trace *trace, struct buffer *text);
 /* Accepts NULL. */
 void trace_close(struct trace *trace);

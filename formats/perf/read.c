@@ -114,9 +114,9 @@ static int next_event(struct trace *trace, struct event *event, struct error *er
 	return status;
 }
 
-static int read_kallsyms(struct trace *trace, struct buffer *text, struct error *err)
+static int read_kallsyms(const struct trace *trace, struct buffer *text, struct error *err)
 {
-	struct perf_file *perf = trace->state;
+	const struct perf_file *perf = trace->state;
 	const struct buffer *packed = &perf->packed_kallsyms;
 
 	if (packed->size < 8) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/borrow.h"
+#include "formats/tracedat/unpack_ahead.h"
 
 #define BLOCKS_TOTAL ((size_t)2 << 20)
 #define BLOCK_LARGEST ((size_t)64 << 10)
@@ -55,6 +56,7 @@ static void close_tracedat(struct trace *trace)
 {
 	struct tracedat_file *dat = trace->state;
 
+	unpack_ahead_stop(dat->unpack_ahead);
 	for (size_t i = 0; i < dat->streams.count; i++)
 		tracedat_stream_free(&dat->streams.items[i]);
 	free(dat->streams.items);
@@ -62,9 +64,8 @@ static void close_tracedat(struct trace *trace)
 	free(dat->statistics.items);
 	free(dat->plain_types.items);
 	time_correction_free(&dat->correction);
-	codec_free(&dat->codec);
+	tracedat_unpacker_free(&dat->unpacker);
 	buffer_free(&dat->moved_kallsyms);
-	buffer_free(&dat->packed);
 	free(dat);
 }
 
@@ -97,7 +98,6 @@ static int open_tracedat(struct trace *trace, struct error *err)
 	if (dat->text_offset)
 		trace_warn(trace, "%s also holds a latency tracer's text, which is not read",
 			   trace->input->name);
-	buffer_free(&dat->packed);
 	settle_clocks(dat);
 	if (trace->options.stacks)
 		tracedat_find_stack_types(dat);
@@ -109,19 +109,20 @@ static int open_tracedat(struct trace *trace, struct error *err)
 		if (tracedat_stream_start(dat, stream, err) < 0)
 			return -1;
 	}
+	dat->unpack_ahead = unpack_ahead_start(dat);
 	tracedat_start_lanes(dat);
 
-	bool packed = dat->codec.kind != COMPRESSION_NONE;
+	bool packed = dat->compression != COMPRESSION_NONE;
 
 	trace->info.format =
 		arena_printf(&trace->arena, "trace.dat version %d%s%s", dat->version,
-			     packed ? ", " : "", packed ? compression_name(dat->codec.kind) : "");
+			     packed ? ", " : "", packed ? compression_name(dat->compression) : "");
 	return 0;
 }
 
-static int read_kallsyms(struct trace *trace, struct buffer *text, struct error *err)
+static int read_kallsyms(const struct trace *trace, struct buffer *text, struct error *err)
 {
-	struct tracedat_file *dat = trace->state;
+	const struct tracedat_file *dat = trace->state;
 
 	if (!dat->has_moved_kallsyms)
 		return tracedat_read_kallsyms(dat, text, err);

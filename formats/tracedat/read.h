@@ -64,13 +64,20 @@ struct tracedat_section {
 	uint64_t offset, body, size; /* the size is the body's, and may reach past the file */
 };
 
+/* Each thread that unpacks has its own. A zeroed one is ready. */
+struct tracedat_unpacker {
+	struct codec codec;
+	struct buffer packed;
+};
+
 struct tracedat_file {
 	struct trace *trace;
 	const struct file *file;
 	bool swap;
 	int version;
-	struct codec codec;
-	struct buffer packed;
+	enum compression compression;
+	struct tracedat_unpacker unpacker;
+	struct unpack_ahead *unpack_ahead; /* or NULL */
 	struct time_correction correction;
 	const char *top_clock;
 	uint64_t section_offsets[TRACEDAT_OPTION_MODULES + 1]; /* version 7, by option */
@@ -103,12 +110,12 @@ int tracedat_read_u32(const struct tracedat_file *dat, uint64_t offset, uint32_t
 		      struct error *err);
 int tracedat_read_section_header(const struct tracedat_file *dat, uint64_t offset,
 				 struct tracedat_section *section, struct error *err);
-int tracedat_read_kallsyms(struct tracedat_file *dat, struct buffer *text, struct error *err);
+int tracedat_read_kallsyms(const struct tracedat_file *dat, struct buffer *text, struct error *err);
 /* Leaves @text empty if the file has no copy of /proc/modules. */
 int tracedat_read_modules(struct tracedat_file *dat, struct buffer *text, struct error *err);
 /* Reads the sizes and data of a compressed section or chunk, and moves @offset past them. */
-int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t limit,
-			 struct buffer *plain, struct error *err);
+int tracedat_read_packed(const struct tracedat_file *dat, struct tracedat_unpacker *unpacker, uint64_t *offset, uint32_t limit, struct buffer *plain, struct error *err);
+void tracedat_unpacker_free(struct tracedat_unpacker *unpacker);
 
 /* read_last_boot.c: if the events are from an earlier boot, moves symbols and strings there. */
 int tracedat_apply_last_boot(struct tracedat_file *dat, struct error *err);

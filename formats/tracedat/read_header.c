@@ -35,7 +35,13 @@ int tracedat_read_section_header(const struct tracedat_file *dat, uint64_t offse
 	return 0;
 }
 
-int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t limit,
+void tracedat_unpacker_free(struct tracedat_unpacker *unpacker)
+{
+	codec_free(&unpacker->codec);
+	buffer_free(&unpacker->packed);
+}
+
+int tracedat_read_packed(const struct tracedat_file *dat, struct tracedat_unpacker *unpacker, uint64_t *offset, uint32_t limit,
 			 struct buffer *plain, struct error *err)
 {
 	uint64_t start = *offset;
@@ -50,7 +56,7 @@ int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t l
 	/* The checks come in this order so that junk in place of the sizes counts as damage. */
 	if (!packed_size)
 		return error_set(err, "offset %" PRIu64 ": compressed data of 0 bytes", start);
-	if (file_read_block(dat->file, start + 8, packed_size, &dat->packed, err) < 0)
+	if (file_read_block(dat->file, start + 8, packed_size, &unpacker->packed, err) < 0)
 		return -1;
 	if (plain_size > limit)
 		return error_limit(err,
@@ -59,16 +65,18 @@ int tracedat_read_packed(struct tracedat_file *dat, uint64_t *offset, uint32_t l
 				   start, plain_size, limit);
 	buffer_reset_to(plain, plain_size);
 	*offset += 8 + (uint64_t)packed_size;
-	if (codec_unpack(&dat->codec, dat->packed.data, packed_size, plain->data, plain_size, err) <
+	unpacker->codec.kind = dat->compression;
+	if (codec_unpack(&unpacker->codec, unpacker->packed.data, packed_size, plain->data, plain_size, err) <
 	    0)
 		return error_prefix(err, "offset %" PRIu64, start);
 	return 0;
 }
 
 /* Reads the section of kind @id at @offset into @block, and points @cur at it. */
-static int read_section(struct tracedat_file *dat, uint64_t offset, uint16_t id,
+static int read_section(const struct tracedat_file *dat, uint64_t offset, uint16_t id,
 			struct buffer *block, struct cursor *cur, struct error *err)
 {
+	SCOPED(tracedat_unpacker_free) struct tracedat_unpacker unpacker = { 0 };
 	struct tracedat_section section;
 
 	if (tracedat_read_section_header(dat, offset, &section, err) < 0)
@@ -79,7 +87,7 @@ static int read_section(struct tracedat_file *dat, uint64_t offset, uint16_t id,
 	offset = section.body;
 
 	int status = section.compressed
-			     ? tracedat_read_packed(dat, &offset, LIMIT_SECTION_SIZE, block, err)
+			     ? tracedat_read_packed(dat, &unpacker, &offset, LIMIT_SECTION_SIZE, block, err)
 			     : file_read_block(dat->file, offset, section.size, block, err);
 
 	*cur = cursor_over(block->data, block->size, section.body, dat->swap);
@@ -194,7 +202,7 @@ static int read_version_7(struct tracedat_file *dat, struct cursor *cur, struct 
 
 	if (cursor_check(cur, "file header", err) < 0)
 		return -1;
-	if (!compression_from_name(compression, &dat->codec.kind))
+	if (!compression_from_name(compression, &dat->compression))
 		return error_set(err, "offset %" PRIu64 ": unknown compression \"%.20s\"", offset,
 				 compression);
 	return read_sections(dat, cursor_offset(cur), options, err);
@@ -320,7 +328,7 @@ int tracedat_read_modules(struct tracedat_file *dat, struct buffer *text, struct
 	return 0;
 }
 
-int tracedat_read_kallsyms(struct tracedat_file *dat, struct buffer *text, struct error *err)
+int tracedat_read_kallsyms(const struct tracedat_file *dat, struct buffer *text, struct error *err)
 {
 	uint64_t offset = dat->section_offsets[TRACEDAT_OPTION_KALLSYMS];
 	struct cursor cur;

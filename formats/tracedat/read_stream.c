@@ -12,7 +12,7 @@
  */
 #include <inttypes.h>
 
-#include "formats/tracedat/read.h"
+#include "formats/tracedat/unpack_ahead.h"
 
 static int report_damage(struct tracedat_file *dat, const struct tracedat_stream *stream,
 			 struct error *err)
@@ -38,9 +38,11 @@ static int read_chunk(struct tracedat_file *dat, struct tracedat_stream *stream,
 		if (stream->offset >= stream->end) {
 			error_format(err, "offset %" PRIu64 ": more chunks than data",
 				     stream->offset);
-		} else if (tracedat_read_packed(dat, &stream->offset, LIMIT_CHUNK_SIZE,
+		} else if (unpack_ahead_take(dat->unpack_ahead, stream) ||
+			   tracedat_read_packed(dat, &dat->unpacker, &stream->offset, LIMIT_CHUNK_SIZE,
 						&stream->next_block, err) == 0) {
 			stream->has_next_block = true;
+			unpack_ahead_ask(dat->unpack_ahead, stream);
 			return 0;
 		}
 		/* If its sizes were sound, the offset has moved on to the next chunk. */

@@ -34,6 +34,7 @@ struct field {
 	bool is_common;
 	bool is_optional; /* an integer that holds NO_VALUE where an event lacks it */
 	bool swap;
+	uint32_t int_end; /* offset + 4 for a signed integer of that size in our byte order, or 0 */
 };
 
 struct event_type {
@@ -104,9 +105,23 @@ static inline bool field_is_present(const struct field *field, const struct even
 	return field && field->offset + field->size <= event->payload_size;
 }
 
+/* Call this once a field's offset, size, sign and byte order are set. */
+static inline void field_note_layout(struct field *field)
+{
+	field->int_end = field->is_signed && field->size == 4 && !field->swap ? field->offset + 4 : 0;
+}
+
+/* Most fields are a plain int, which one comparison finds present. */
+static inline bool field_is_whole_int(const struct field *field, const struct event *event)
+{
+	return field && field->int_end - 1 < event->payload_size;
+}
+
 /* Gives an integer field's value, or NO_VALUE if @field is NULL or the payload is too short. */
 static inline int64_t field_integer(const struct field *field, const struct event *event)
 {
+	if (likely(field_is_whole_int(field, event)))
+		return (int32_t)load_u32(event->payload + field->offset, false);
 	if (unlikely(!field_is_present(field, event)))
 		return NO_VALUE;
 
@@ -119,6 +134,8 @@ static inline int64_t field_integer(const struct field *field, const struct even
 /* Does the same, but extends the sign whatever the format says. */
 static inline int64_t field_signed(const struct field *field, const struct event *event)
 {
+	if (likely(field_is_whole_int(field, event)))
+		return (int32_t)load_u32(event->payload + field->offset, false);
 	if (unlikely(!field_is_present(field, event)))
 		return NO_VALUE;
 	return load_signed(event->payload + field->offset, field->size, field->swap);

@@ -131,6 +131,7 @@ static void classify(struct field *field, const struct tep_format_field *parsed)
 
 	field->is_pointer = parsed->flags & TEP_FIELD_IS_POINTER;
 	field->is_signed = (parsed->flags & TEP_FIELD_IS_SIGNED) && !field->is_pointer;
+	field_note_layout(field);
 	if ((parsed->flags & TEP_FIELD_IS_DYNAMIC) && field->size == 4)
 		field->place = strncmp(field->c_type, "__rel", 5) ? FIELD_DATA_LOC : FIELD_REL_LOC;
 	else if (!field->size)

@@ -130,6 +130,7 @@ struct model {
 	struct span_set spans;
 	struct class_state *class_states; /* a list, of the trackers that have had events */
 	bool skips_class_trackers;
+	bool skips_softirq_delays;
 	bool skips_runs; /* the events of kernel work then only tell which task has the CPU */
 	struct symbol_finder symbols; /* `find` may be NULL */
 	struct move *spare_moves;

@@ -9,7 +9,7 @@ int sources_load_symbols(const struct model *model, struct trace *trace,
 	if (options->kallsyms && !table->text.size &&
 	    input_read_whole(options->kallsyms, &table->text, err) < 0)
 		return -1;
-	if (!options->kallsyms && !options->vmlinux &&
+	if (!options->kallsyms && !options->vmlinux && !table->is_parsed &&
 	    trace_read_kallsyms(trace, &table->text, err) < 0)
 		return -1;
 	for (size_t i = 0; i < model->sources.all.count; i++) {

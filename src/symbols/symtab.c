@@ -45,6 +45,9 @@ static bool parse_line(char *line, char *end, struct symbol *symbol)
 
 void symtab_parse_kallsyms(struct symtab *table)
 {
+	if (table->is_parsed)
+		return;
+	table->is_parsed = true;
 	buffer_put_text(&table->text, "\n");
 
 	char *line = (char *)table->text.data, *text_end = line + table->text.size;

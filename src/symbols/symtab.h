@@ -17,9 +17,10 @@ struct symtab {
 	ARRAY(struct symbol) symbols;
 	struct buffer text; /* names point into this, or into `arena` */
 	struct arena arena;
+	bool is_parsed; /* the lines of `text` are in `symbols` */
 };
 
-/* Adds the lines of table->text, which are as in /proc/kallsyms or System.map. */
+/* Adds the lines of table->text, which are as in /proc/kallsyms or System.map, once. */
 void symtab_parse_kallsyms(struct symtab *table);
 /* Appends a line of /proc/kallsyms, with the address padded to @digits. */
 void symbol_put_line(struct buffer *text, const struct symbol *symbol, int digits);

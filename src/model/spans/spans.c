@@ -299,9 +299,9 @@ FOR_ONE_KIND void open_span(const struct search *search, struct span **list, str
 	span->run.fact.task = task->id;
 	if (event->stack.depth && kind != KIND_HCALL)
 		span->run.fact.stack = stacks_find(model, event);
-	if (detail->rule->raise_rule == RAISE_FIRST_ON_CPU)
+	if (detail->rule->raise_rule == RAISE_FIRST_ON_CPU && !model->skips_softirq_delays)
 		raises_consume_on_cpu(model, detail->state, cpu, span);
-	else if (detail->rule->raise_rule)
+	else if (detail->rule->raise_rule && detail->rule->raise_rule != RAISE_FIRST_ON_CPU)
 		raises_consume_by_key(model, binding, cpu, event, span);
 	if (kind == KIND_SPAN) {
 		span->owner = search->owner;

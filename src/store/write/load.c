@@ -106,6 +106,8 @@ static int feed_all(struct loader *loader, struct error *err)
 
 	while (status > 0 && !loader->file.pages.failed) {
 		status = feed_some(loader, ahead, err);
+		if (ahead)
+			loader_consider_symbols(loader);
 		if (options->on_progress)
 			options->on_progress(ahead ? ahead->bytes_done : loader->trace->bytes_done,
 					     bytes_total);
@@ -181,6 +183,7 @@ static void free_loader(struct loader *loader)
 	free(loader->watchers.items);
 	free(loader->events.items);
 	intern_free(&loader->event_table_names);
+	early_symbols_take(&loader->early_symbols, &loader->symbols);
 	symtab_free(&loader->symbols);
 	symtab_free(&loader->lock_symbols);
 	buffer_free(&loader->row.body);

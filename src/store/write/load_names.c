@@ -20,7 +20,8 @@ static int read_symbols(struct loader *loader, struct symtab *table, struct erro
 
 	if (options->kallsyms && !text->size && input_read_whole(options->kallsyms, text, err) < 0)
 		return -1;
-	buffer_put(&table->text, text->data, text->size);
+	if (options->kallsyms)
+		buffer_put(&table->text, text->data, text->size);
 	return sources_load_symbols(loader->model, loader->trace, options, table, warning, err);
 }
 
@@ -45,12 +46,19 @@ int loader_offer_symbols(struct loader *loader, struct error *err)
 	return read_symbols(loader, &loader->lock_symbols, &repeated_later, err);
 }
 
+void loader_consider_symbols(struct loader *loader)
+{
+	if (!symbol_options_given(&loader->options->symbols) && needs_table(loader->needs, "sources"))
+		early_symbols_consider(&loader->early_symbols, loader->model);
+}
+
 int loader_seek_symbols(struct loader *loader, struct error *err)
 {
 	const struct symbol_options *options = &loader->options->symbols;
 	const struct needs *needs = loader->needs;
 	struct error warning = { 0 };
 
+	early_symbols_take(&loader->early_symbols, &loader->symbols);
 	if (!symbol_options_given(options) && !needs_table(needs, "symbols") &&
 	    !(needs_table(needs, "stacks") && loader->model->stack_list.count) &&
 	    !(needs_table(needs, "sources") && has_addresses(loader->model)))

@@ -52,6 +52,7 @@ void loader_choose_shortcuts(struct loader *loader)
 				table->sum != sum_span;
 	}
 	loader->model->skips_runs = !needs_runs && loader->model->skips_class_trackers;
+	loader->model->skips_softirq_delays = !needs_raises;
 	/* A second reading draws conclusions from the pauses between events. */
 	if (!needs_raises && !loader->model->is_second_reading && unheeded->is_allowed)
 		unheeded->type = find_softirq_raise(&loader->trace->type_table);

@@ -1,7 +1,7 @@
 /* The producers that queries/schema/tables.sql names share this state and these helpers. */
 #pragma once
 
-#include "model/model.h"
+#include "model/early_symbols.h"
 #include "queries/producers.h"
 #include "store/totals/totals.h"
 #include "store/write/load.h"
@@ -57,6 +57,7 @@ struct loader {
 	size_t event_table_count;
 	struct totals event_totals;
 
+	struct early_symbols early_symbols;
 	struct symtab symbols;
 	struct symtab lock_symbols; /* the same, but read before the events, if they have locks */
 	struct buffer *kallsyms;    /* the text of --kallsyms, which may come from a pipe */
@@ -94,5 +95,7 @@ void load_event_fields(struct loader *loader, const struct event_type *type);
 
 /* Lets the model name locks as they come. */
 int loader_offer_symbols(struct loader *loader, struct error *err);
+/* Lets another thread start on the symbols, once it is clear that they will be needed. */
+void loader_consider_symbols(struct loader *loader);
 /* Fills loader->symbols, if they are needed or some address wants a name. */
 int loader_seek_symbols(struct loader *loader, struct error *err);

@@ -79,6 +79,7 @@ static void lay_out(struct event_type *type, struct field *fields, uint32_t coun
 			field->place = FIELD_DATA_LOC;
 		field->offset = offset;
 		field->swap = swap;
+		field_note_layout(field);
 		offset += field->size;
 	}
 	fields[count] = (struct field){
