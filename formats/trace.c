@@ -184,7 +184,8 @@ bool trace_try_kallsyms(const struct trace *trace, struct buffer *text)
 {
 	struct error ignored = { 0 };
 
-	if (trace->reader->read_kallsyms && trace->reader->read_kallsyms(trace, text, &ignored) == 0)
+	if (trace->reader->read_kallsyms &&
+	    trace->reader->read_kallsyms(trace, text, &ignored) == 0)
 		return true;
 	buffer_free(text);
 	return false;

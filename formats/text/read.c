@@ -40,8 +40,8 @@ static int open_text(struct trace *trace, struct error *err)
 	return text_reader_open(trace, &trace->input->file, err);
 }
 
-static void fill_stack(struct text_file *text, const struct text_record *record,
-		       struct event_stack *stack)
+static int fill_stack(struct text_file *text, const struct text_record *record,
+		      struct event_stack *stack, struct error *err)
 {
 	for (size_t part = 0; part < ARRAY_SIZE(record->stacks); part++) {
 		uint64_t link = record->stacks[part];
@@ -51,7 +51,11 @@ static void fill_stack(struct text_file *text, const struct text_record *record,
 		if (!link)
 			continue;
 
-		const struct text_record *holder = (const void *)(text->spool.bytes + link - 1);
+		const struct text_record *holder = spool_look_up(&text->spool, link - 1, err);
+
+		if (!holder)
+			return -1;
+
 		const struct text_frame *frames = (const void *)(holder + 1);
 
 		for (size_t i = 0; i < holder->frame_count && stack->depth < LIMIT_STACK_DEPTH;
@@ -64,6 +68,7 @@ static void fill_stack(struct text_file *text, const struct text_record *record,
 	}
 	stack->addresses = text->addresses;
 	stack->names = text->names;
+	return 0;
 }
 
 static void fill_payload(struct text_file *text, const struct text_record *record,
@@ -87,8 +92,8 @@ static void fill_payload(struct text_file *text, const struct text_record *recor
 	event->payload_size = (uint32_t)text->payload.size;
 }
 
-static void fill_sample(struct text_file *text, const struct text_record *record,
-			struct event *event)
+static int fill_sample(struct text_file *text, const struct text_record *record,
+		       struct event *event, struct error *err)
 {
 	const struct text_type *type = text->types.list.items[record->type];
 
@@ -97,27 +102,29 @@ static void fill_sample(struct text_file *text, const struct text_record *record
 	event->period = record->period;
 	event->ip = record->ip;
 	event->in_user = record->in_user;
-	if (text->trace->options.stacks)
-		fill_stack(text, record, &event->stack);
 	if (type->is_tracepoint)
 		fill_payload(text, record, type, event);
+	return text->trace->options.stacks ? fill_stack(text, record, &event->stack, err) : 0;
 }
 
 static int next_event(struct trace *trace, struct event *event, struct error *err)
 {
 	struct text_file *text = trace->state;
-	const struct text_record *record = spool_next(&text->spool);
+	const void *next;
+	int status = spool_next(&text->spool, &next, err);
 
-	(void)err;
-	if (!record)
-		return 0;
+	if (status <= 0)
+		return status;
+
+	const struct text_record *record = next;
+
 	trace->bytes_done = text->spool.bytes_out;
 	event_init(event, record->kind, record->header.time, record->cpu);
 	event->tid = record->tid;
 	event->pid = record->pid;
-	if (record->kind == EVENT_SAMPLE) {
-		fill_sample(text, record, event);
-	} else if (record->kind == EVENT_GAP) {
+	if (record->kind == EVENT_SAMPLE)
+		return fill_sample(text, record, event, err) < 0 ? -1 : 1;
+	if (record->kind == EVENT_GAP) {
 		event->gap = record->gap;
 	} else if (record->kind == EVENT_COMM) {
 		event->comm = record->comm;

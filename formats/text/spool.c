@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define LARGEST_TAIL ((size_t)1 << 20)
-#define RELEASE_STEP ((uint64_t)8 << 20)
+/* Windows shrink as more sequences are merged at once. */
+#define WINDOWS_TOTAL ((size_t)4 << 20)
+#define WINDOW_LARGEST ((size_t)64 << 10)
+#define WINDOW_SMALLEST ((size_t)512)
+#define LOOKUP_WINDOW ((size_t)4 << 10)
 
 /* Records are sorted by this. Times are below LIMIT_TIME, so there is a bit to spare. */
 static int64_t order_of(const struct spool_header *record)
@@ -29,7 +32,7 @@ struct buffer *spool_add(struct spool *spool, const struct spool_header *header)
 		flush(spool);
 	if (!spool->sequences.count || order < spool->latest_order)
 		*array_push(&spool->sequences) =
-			(struct spool_sequence){ order, spool_size(spool), 0 };
+			(struct spool_sequence){ order, spool_size(spool), 0, NULL };
 	spool->latest_order = order;
 	spool->sequences.items[spool->sequences.count - 1].end = spool_size(spool) + header->size;
 	return &spool->tail;
@@ -59,28 +62,82 @@ int spool_finish(struct spool *spool)
 		      compare_sequences);
 	if (spool->file.fd >= 0)
 		flush(spool);
-	if (error_is_set(spool->fault))
-		return -1;
-	if (spool->file.fd < 0) {
-		spool->bytes = spool->tail.data;
+	return error_is_set(spool->fault) ? -1 : 0;
+}
+
+/* Gives @size bytes at @offset. If it must move @window, it reads @wanted bytes or more. */
+static const void *bytes_at(const struct spool *spool, struct spool_window *window, uint64_t offset,
+			    size_t size, size_t wanted, struct error *err)
+{
+	if (offset < window->offset || offset + size > window->offset + window->bytes.size) {
+		window->offset = offset;
+		if (file_read_block(&spool->file, offset,
+				    MAX(size, size_within(spool->file.size - offset, wanted)),
+				    &window->bytes, err) < 0) {
+			error_format_prefix(err, "a temporary file");
+			return NULL;
+		}
+	}
+	return window->bytes.data + (offset - window->offset);
+}
+
+static const struct spool_header *record_at(const struct spool *spool, struct spool_window *window,
+					    uint64_t offset, size_t wanted, struct error *err)
+{
+	if (spool->file.fd < 0)
+		return (const void *)(spool->tail.data + offset);
+
+	const struct spool_header *header =
+		bytes_at(spool, window, offset, sizeof(*header), wanted, err);
+
+	return header ? bytes_at(spool, window, offset, header->size, wanted, err) : NULL;
+}
+
+const void *spool_look_up(struct spool *spool, uint64_t offset, struct error *err)
+{
+	return record_at(spool, &spool->for_lookups, offset, LOOKUP_WINDOW, err);
+}
+
+static const struct spool_header *
+first_record(const struct spool *spool, const struct spool_sequence *sequence, struct error *err)
+{
+	size_t share = MIN(MAX(WINDOWS_TOTAL / spool->heap.count, WINDOW_SMALLEST), WINDOW_LARGEST);
+
+	return record_at(spool, sequence->window, sequence->offset,
+			 size_within(sequence->end - sequence->offset, share), err);
+}
+
+static void close_sequence(struct spool_sequence *sequence)
+{
+	buffer_free(&sequence->window->bytes);
+	free(sequence->window);
+}
+
+static int advance_top(struct spool *spool, struct error *err)
+{
+	struct spool_sequence *sequence = spool->heap.items[0].source;
+
+	if (sequence->offset == sequence->end) {
+		close_sequence(sequence);
+		heap_pop(&spool->heap);
 		return 0;
 	}
-	if (spool->file.size > SIZE_MAX / 2)
-		return error_limit(spool->fault, "the text is too large for a 32-bit program");
 
-	void *bytes =
-		mmap(NULL, (size_t)spool->file.size, PROT_READ, MAP_SHARED, spool->file.fd, 0);
+	const struct spool_header *record = first_record(spool, sequence, err);
 
-	if (bytes == MAP_FAILED)
-		return error_errno(spool->fault, "cannot map a temporary file");
-	spool->bytes = bytes;
+	if (!record)
+		return -1;
+	spool->heap.items[0].time = order_of(record);
+	heap_sink(&spool->heap);
 	return 0;
 }
 
-const void *spool_next(struct spool *spool)
+int spool_next(struct spool *spool, const void **record, struct error *err)
 {
 	merge_heap *heap = &spool->heap;
 
+	if (spool->top_is_out && advance_top(spool, err) < 0)
+		return -1;
 	for (; spool->next_sequence < spool->sequences.count; spool->next_sequence++) {
 		struct spool_sequence *sequence = &spool->sequences.items[spool->next_sequence];
 		struct heap_item item = { .time = sequence->first_order,
@@ -89,36 +146,30 @@ const void *spool_next(struct spool *spool)
 
 		if (heap->count && !heap_before(&item, &heap->items[0]))
 			break;
+		sequence->window = allocate(1, sizeof(*sequence->window));
 		heap_push(heap, item);
 	}
+	spool->top_is_out = heap->count;
 	if (!heap->count)
-		return NULL;
+		return 0;
 
 	struct spool_sequence *sequence = heap->items[0].source;
-	const struct spool_header *record = (const void *)(spool->bytes + sequence->offset);
+	const struct spool_header *first = *record = first_record(spool, sequence, err);
 
-	sequence->offset += record->size;
-	if (sequence->offset == sequence->end) {
-		heap_pop(heap);
-	} else {
-		heap->items[0].time = order_of((const void *)(spool->bytes + sequence->offset));
-		heap_sink(heap);
-	}
-	spool->bytes_out += record->size;
-	/* Pages that have been read would otherwise stay resident. */
-	if (spool->file.fd >= 0 && spool->bytes_out - spool->bytes_released > RELEASE_STEP) {
-		madvise((void *)spool->bytes, (size_t)spool->file.size, MADV_DONTNEED);
-		spool->bytes_released = spool->bytes_out;
-	}
-	return record;
+	if (!first)
+		return -1;
+	sequence->offset += first->size;
+	spool->bytes_out += first->size;
+	return 1;
 }
 
 void spool_free(struct spool *spool)
 {
-	if (spool->file.fd >= 0 && spool->bytes)
-		munmap((void *)spool->bytes, (size_t)spool->file.size);
+	for (size_t i = 0; i < spool->heap.count; i++)
+		close_sequence(spool->heap.items[i].source);
 	file_close(&spool->file);
 	buffer_free(&spool->tail);
+	buffer_free(&spool->for_lookups.bytes);
 	free(spool->sequences.items);
 	free(spool->heap.items);
 }

@@ -21,10 +21,17 @@ struct spool_header {
 	bool comes_last; /* it follows the other records of its time, whenever they went in */
 };
 
+/* A part of the file that has been read. */
+struct spool_window {
+	uint64_t offset;
+	struct buffer bytes;
+};
+
 /* A sequence is records that lie side by side in the order of time. */
 struct spool_sequence {
 	int64_t first_order;
 	uint64_t offset, end;
+	struct spool_window *window; /* while it is being merged */
 };
 
 /* Set `fault`, set file.fd to -1, and leave the rest zero. */
@@ -35,10 +42,11 @@ struct spool {
 	ARRAY(struct spool_sequence) sequences;
 	int64_t latest_order;
 
-	const uint8_t *bytes; /* all records, once finished */
 	size_t next_sequence;
 	merge_heap heap;
-	uint64_t bytes_out, bytes_released;
+	bool top_is_out; /* the first record of the heap's top sequence has been given */
+	struct spool_window for_lookups;
+	uint64_t bytes_out;
 };
 
 /* Gives the offset at which the next record will be. */
@@ -54,6 +62,8 @@ struct buffer *spool_add(struct spool *spool, const struct spool_header *header)
 void spool_patch(struct spool *spool, uint64_t offset, uint64_t word);
 /* Readies the records for reading. Gives -1 if `fault` is set, now or from before. */
 int spool_finish(struct spool *spool);
-/* Gives the next record, which lasts as long as the spool, or NULL at the end. */
-const void *spool_next(struct spool *spool);
+/* Gives 1 with the next record, which lasts until the next call; 0 at the end; or -1. */
+int spool_next(struct spool *spool, const void **record, struct error *err);
+/* Gives the record at @offset, which lasts until the next lookup, or NULL on failure. */
+const void *spool_look_up(struct spool *spool, uint64_t offset, struct error *err);
 void spool_free(struct spool *spool);

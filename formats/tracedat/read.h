@@ -114,7 +114,8 @@ int tracedat_read_kallsyms(const struct tracedat_file *dat, struct buffer *text,
 /* Leaves @text empty if the file has no copy of /proc/modules. */
 int tracedat_read_modules(struct tracedat_file *dat, struct buffer *text, struct error *err);
 /* Reads the sizes and data of a compressed section or chunk, and moves @offset past them. */
-int tracedat_read_packed(const struct tracedat_file *dat, struct tracedat_unpacker *unpacker, uint64_t *offset, uint32_t limit, struct buffer *plain, struct error *err);
+int tracedat_read_packed(const struct tracedat_file *dat, struct tracedat_unpacker *unpacker,
+			 uint64_t *offset, uint32_t limit, struct buffer *plain, struct error *err);
 void tracedat_unpacker_free(struct tracedat_unpacker *unpacker);
 
 /* read_last_boot.c: if the events are from an earlier boot, moves symbols and strings there. */

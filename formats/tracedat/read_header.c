@@ -41,8 +41,8 @@ void tracedat_unpacker_free(struct tracedat_unpacker *unpacker)
 	buffer_free(&unpacker->packed);
 }
 
-int tracedat_read_packed(const struct tracedat_file *dat, struct tracedat_unpacker *unpacker, uint64_t *offset, uint32_t limit,
-			 struct buffer *plain, struct error *err)
+int tracedat_read_packed(const struct tracedat_file *dat, struct tracedat_unpacker *unpacker,
+			 uint64_t *offset, uint32_t limit, struct buffer *plain, struct error *err)
 {
 	uint64_t start = *offset;
 	uint8_t sizes[8];
@@ -66,8 +66,8 @@ int tracedat_read_packed(const struct tracedat_file *dat, struct tracedat_unpack
 	buffer_reset_to(plain, plain_size);
 	*offset += 8 + (uint64_t)packed_size;
 	unpacker->codec.kind = dat->compression;
-	if (codec_unpack(&unpacker->codec, unpacker->packed.data, packed_size, plain->data, plain_size, err) <
-	    0)
+	if (codec_unpack(&unpacker->codec, unpacker->packed.data, packed_size, plain->data,
+			 plain_size, err) < 0)
 		return error_prefix(err, "offset %" PRIu64, start);
 	return 0;
 }
@@ -87,7 +87,8 @@ static int read_section(const struct tracedat_file *dat, uint64_t offset, uint16
 	offset = section.body;
 
 	int status = section.compressed
-			     ? tracedat_read_packed(dat, &unpacker, &offset, LIMIT_SECTION_SIZE, block, err)
+			     ? tracedat_read_packed(dat, &unpacker, &offset, LIMIT_SECTION_SIZE,
+						    block, err)
 			     : file_read_block(dat->file, offset, section.size, block, err);
 
 	*cur = cursor_over(block->data, block->size, section.body, dat->swap);

@@ -11,7 +11,8 @@ static int unpack_chunks(struct tracedat_file *dat, uint64_t offset, struct file
 	if (tracedat_read_u32(dat, offset, &count, err) < 0)
 		return -1;
 	for (offset += sizeof(count); count; count--) {
-		if (tracedat_read_packed(dat, &dat->unpacker, &offset, LIMIT_CHUNK_SIZE, &plain, err) < 0 ||
+		if (tracedat_read_packed(dat, &dat->unpacker, &offset, LIMIT_CHUNK_SIZE, &plain,
+					 err) < 0 ||
 		    file_append(text, plain.data, plain.size, err) < 0)
 			return -1;
 		if (limit_expansion_exceeded(dat->file->size, text->size))

@@ -135,8 +135,8 @@ static void fit_page_size(struct salvage_search *search)
 	size_t header_size = 8 + layout->long_size;
 	struct error ignored;
 	int status = search->instance->compressed
-			     ? tracedat_read_packed(search->dat, &search->dat->unpacker, &offset, LIMIT_CHUNK_SIZE, &page,
-						    &ignored)
+			     ? tracedat_read_packed(search->dat, &search->dat->unpacker, &offset,
+						    LIMIT_CHUNK_SIZE, &page, &ignored)
 			     : file_read_block(search->dat->file, search->offset, header_size,
 					       &page, &ignored);
 

@@ -39,8 +39,8 @@ static int read_chunk(struct tracedat_file *dat, struct tracedat_stream *stream,
 			error_format(err, "offset %" PRIu64 ": more chunks than data",
 				     stream->offset);
 		} else if (unpack_ahead_take(dat->unpack_ahead, stream) ||
-			   tracedat_read_packed(dat, &dat->unpacker, &stream->offset, LIMIT_CHUNK_SIZE,
-						&stream->next_block, err) == 0) {
+			   tracedat_read_packed(dat, &dat->unpacker, &stream->offset,
+						LIMIT_CHUNK_SIZE, &stream->next_block, err) == 0) {
 			stream->has_next_block = true;
 			unpack_ahead_ask(dat->unpack_ahead, stream);
 			return 0;

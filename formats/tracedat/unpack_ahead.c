@@ -24,7 +24,7 @@ struct chunk_batch {
 struct stream_ahead {
 	struct chunk_batch ready, coming;
 	bool is_asked;
-	bool is_done;	     /* under the lock */
+	bool is_done;	      /* under the lock */
 	uint64_t offset, end; /* of what was asked for */
 	struct stream_ahead *next_queued;
 };

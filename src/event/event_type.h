@@ -108,7 +108,8 @@ static inline bool field_is_present(const struct field *field, const struct even
 /* Call this once a field's offset, size, sign and byte order are set. */
 static inline void field_note_layout(struct field *field)
 {
-	field->int_end = field->is_signed && field->size == 4 && !field->swap ? field->offset + 4 : 0;
+	field->int_end =
+		field->is_signed && field->size == 4 && !field->swap ? field->offset + 4 : 0;
 }
 
 /* Most fields are a plain int, which one comparison finds present. */

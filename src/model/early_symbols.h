@@ -1,6 +1,7 @@
 /*
  * Reads a trace's own symbols on another thread while its events are loaded, once some source is
- * known to need them. That thread reports nothing: if it fails, they are read again in the usual way.
+ * known to need them. That thread reports nothing: if it fails, they are read again in the usual
+ * way.
  */
 #pragma once
 

@@ -27,6 +27,14 @@ for input in busy.data busy.dat; do
 	same_on_one_cpu timehist $input
 	same_on_one_cpu sched-timehist --json $input
 done
+# Other threads unpack the chunks, and leave a damaged one to the reader.
+make_trace packed.dat --compress zstd <busy.script
+cp packed.dat damaged.dat
+dd if=/dev/zero of=damaged.dat bs=64 seek=$(($(wc -c <packed.dat) / 128)) count=1 conv=notrunc 2>/dev/null
+same_on_one_cpu report --csv packed.dat
+expect_in stdout work7
+same_on_one_cpu timehist --csv damaged.dat
+expect_in stderr damaged
 same_on_one_cpu timehist --csv --formats-from busy.dat damaged.data
 expect_in stderr damaged
 same_on_one_cpu sql 'SELECT * FROM ev_sched_switch' --csv "$samples/x86-kwork.perf.data"

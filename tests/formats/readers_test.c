@@ -259,6 +259,7 @@ TEST(spool_sorts_stably_through_its_file)
 	const uint64_t count = 100000;
 	struct error fault = { 0 };
 	struct spool spool = { .fault = &fault, .file.fd = -1 };
+	const void *next;
 	struct numbered {
 		struct spool_header header;
 		uint64_t number;
@@ -274,11 +275,14 @@ TEST(spool_sorts_stably_through_its_file)
 	spool_patch(&spool, offsetof(struct numbered, number), 0);
 	assert_int_equal(spool_finish(&spool), 0);
 	for (uint64_t i = 0; i < count; i++) {
-		const struct numbered *record = spool_next(&spool);
+		assert_int_equal(spool_next(&spool, &next, &fault), 1);
 
-		assert_int_equal(record->number, i % 100 * 1000 + i / 100);
+		const struct numbered *other = spool_look_up(&spool, i * sizeof(*other), &fault);
+
+		assert_int_equal(other->number, i);
+		assert_int_equal(((const struct numbered *)next)->number, i % 100 * 1000 + i / 100);
 	}
-	assert_null(spool_next(&spool));
+	assert_int_equal(spool_next(&spool, &next, &fault), 0);
 	spool_free(&spool);
 }
 

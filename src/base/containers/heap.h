@@ -13,7 +13,6 @@ struct heap_item {
 	int64_t time;
 	int64_t rank; /* the lower one goes first among equal times */
 	void *source;
-	const void *ahead[2]; /* what the source will read next, for heap_prefetch(); or NULL */
 };
 
 typedef ARRAY(struct heap_item) merge_heap;
@@ -21,19 +20,6 @@ typedef ARRAY(struct heap_item) merge_heap;
 static inline bool heap_before(const struct heap_item *a, const struct heap_item *b)
 {
 	return (a->time < b->time) | ((a->time == b->time) & (a->rank < b->rank));
-}
-
-/*
- * With hundreds of sources, each has left the cache before its turn comes. Unless this is inlined,
- * gcc takes it for a function with no effect and drops the call.
- */
-__attribute__((always_inline)) static inline void heap_prefetch(const struct heap_item *item)
-{
-	__builtin_prefetch(item->source);
-	__builtin_prefetch(item->ahead[0]);
-	__builtin_prefetch(item->ahead[1]);
-	__builtin_prefetch((const void *)((uintptr_t)item->ahead[1] + 64));
-	__builtin_prefetch((const void *)((uintptr_t)item->ahead[0] + 32));
 }
 
 /* Restores the order after items[0] has changed. */
@@ -47,9 +33,6 @@ static inline void heap_sink(merge_heap *heap)
 			child += heap_before(&items[child + 1], &items[child]);
 		if (!heap_before(&items[child], &moving))
 			break;
-		/* An item that rises to the fourth level is a dozen turns from the top. */
-		if (at - 7 < 8)
-			heap_prefetch(&items[child]);
 		items[at] = items[child];
 		at = child;
 	}

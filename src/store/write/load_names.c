@@ -48,7 +48,8 @@ int loader_offer_symbols(struct loader *loader, struct error *err)
 
 void loader_consider_symbols(struct loader *loader)
 {
-	if (!symbol_options_given(&loader->options->symbols) && needs_table(loader->needs, "sources"))
+	if (!symbol_options_given(&loader->options->symbols) &&
+	    needs_table(loader->needs, "sources"))
 		early_symbols_consider(&loader->early_symbols, loader->model);
 }
 
