@@ -6,12 +6,12 @@
 #include "base/containers/key_runs.h"
 #include "base/memory.h"
 
-/* Queues shrink as there are more lanes, so that together they stay in the cache. */
-#define QUEUES_TOTAL 8192
+/* Queues are long, since each lane costs something in each round. Thousands of lanes share this. */
+#define QUEUES_TOTAL (1U << 16)
 #define QUEUE_LONGEST 256
 #define QUEUE_SHORTEST 32
-/* A lane that has ended sets no horizon, so a round takes only so many of their events. */
-#define MOST_FROM_ENDED_LANES 1024
+/* A lane that has ended sets no horizon. So that a round ends, it opens only so many more lanes. */
+#define MOST_NEW_LANES 64
 
 /* A key holds an event's time since the start of the round, its lane, and its place in that. */
 #define PLACE_BITS 22
@@ -45,7 +45,10 @@ static int top_up(struct merge *merge, struct merge_lane *lane, struct error *er
 		lane->capacity = capacity;
 		lane->queue = allocated(reallocarray(lane->queue, capacity, sizeof(*lane->queue)));
 	}
-	return merge->fill(merge->reader, lane, err);
+	if (merge->fill(merge->reader, lane, err) < 0)
+		return -1;
+	lane->last_time = lane_last_time(lane);
+	return 0;
 }
 
 /* Makes @lane wait for its next turn, or closes it. */
@@ -63,14 +66,15 @@ static int send_back(struct merge *merge, struct merge_lane *lane, struct error 
 /* Takes out the lanes that have events up to the horizon, and sets that. */
 static int choose_lanes(struct merge *merge, struct heap_item *horizon, struct error *err)
 {
-	size_t from_all = 0, from_ended = 0;
+	size_t from_all = 0,
+	       most_lanes = MIN(2 * merge->waiting.count + MOST_NEW_LANES, MOST_LANES);
 
 	*horizon = (struct heap_item){ .time = INT64_MAX, .rank = INT64_MAX };
 	while (merge->waiting.count && heap_before(merge->waiting.items, horizon)) {
 		struct heap_item head = merge->waiting.items[0];
 		struct merge_lane *lane = head.source;
 
-		if (merge->in_round.count == MOST_LANES || from_ended > MOST_FROM_ENDED_LANES) {
+		if (merge->in_round.count == most_lanes) {
 			*horizon = head;
 			break;
 		}
@@ -81,14 +85,13 @@ static int choose_lanes(struct merge *merge, struct heap_item *horizon, struct e
 			continue;
 		}
 
-		struct heap_item tail = { .time = lane_last_time(lane), .rank = lane->rank };
+		struct heap_item tail = { .time = lane->last_time, .rank = lane->rank };
 
 		if (!from_all && head.time < INT64_MAX - LONGEST_ROUND)
 			horizon->time = head.time + LONGEST_ROUND;
 		if (!lane->is_ended && heap_before(&tail, horizon))
 			*horizon = tail;
 		from_all += lane->count;
-		from_ended += lane->is_ended ? lane->count : 0;
 		*array_push(&merge->in_round) = head;
 	}
 	array_extend_to(&merge->firsts, merge->in_round.count);
@@ -104,18 +107,6 @@ static int compare_ranks(const void *left, const void *right)
 	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-/* Gives how many of the events in the queue of @lane come up to @horizon. That is one at least. */
-static uint32_t count_due(const struct merge_lane *lane, const struct heap_item *horizon)
-{
-	const struct queued_event *events = lane->queue + lane->first;
-	int64_t last_time = horizon->time - (lane->rank > horizon->rank);
-	uint32_t due = 1;
-
-	for (uint32_t left = lane->count; left > 1; left -= left / 2)
-		due += events[due - 1 + left / 2].time <= last_time ? left / 2 : 0;
-	return due;
-}
-
 /* Takes the events of the round's lane @number up to @horizon, and makes them a run of keys. */
 static void take_due(struct merge *merge, size_t number, const struct heap_item *horizon,
 		     int64_t start)
@@ -124,14 +115,25 @@ static void take_due(struct merge *merge, size_t number, const struct heap_item 
 	const struct queued_event *events = merge->firsts.items[number] = lane->queue + lane->first;
 	uint64_t *keys = key_runs_room(&merge->keys);
 	uint64_t offset = ((1 - (uint64_t)start) << PLACE_BITS) + number * QUEUE_LONGEST;
-	uint32_t due = count_due(lane, horizon);
+	int64_t last_time = horizon->time - (lane->rank > horizon->rank);
+	uint32_t due = 0;
 
-	for (size_t i = 0; i < due; i++)
-		keys[i] = ((uint64_t)events[i].time << PLACE_BITS) + offset + i;
+	for (uint32_t count = lane->count; due < count && events[due].time <= last_time; due++) {
+		__builtin_prefetch(&events[due + 16]);
+		keys[due] = ((uint64_t)events[due].time << PLACE_BITS) + offset + due;
+	}
 	key_runs_add(&merge->keys, due);
 	lane->first += due;
 	lane->count -= due;
 	lane->in_old_block -= MIN(due, lane->in_old_block);
+}
+
+__attribute__((always_inline)) static inline void prefetch_lanes(const struct merge_lane *next,
+								 const struct merge_lane *later)
+{
+	__builtin_prefetch(later);
+	for (size_t i = 0; i < 16; i++)
+		__builtin_prefetch(&next->queue[next->first + i]);
 }
 
 /* Takes the events up to @horizon out of the queues, and puts them in order. */
@@ -142,10 +144,13 @@ static void sort_round(struct merge *merge, const struct heap_item *horizon)
 	int64_t start = heads[0].time;
 
 	qsort(heads, lanes, sizeof(*heads), compare_ranks);
-	for (size_t i = 0; i < lanes; i++)
+	for (size_t i = 0; i < lanes; i++) {
+		if (i + 2 < lanes)
+			prefetch_lanes(heads[i + 1].source, heads[i + 2].source);
 		take_due(merge, i, horizon, start);
+	}
 
-	const uint64_t *sorted = key_runs_merge(&merge->keys);
+	const uint64_t *sorted = key_runs_merge(&merge->keys, PLACE_BITS);
 	const struct queued_event **firsts = merge->firsts.items, **order = merge->order.items;
 	size_t count = merge->keys.lengths.items[0];
 

@@ -22,6 +22,7 @@
 
 /* This many bytes may be read from the start of a plain event's payload, whatever its size. */
 #define PAYLOAD_SLACK 80
+#define EVENTS_AHEAD 32
 
 /* Most events are plain: tracepoints with nothing but these. Any other has no type here. */
 struct queued_event {
@@ -47,6 +48,7 @@ struct merge_lane {
 	uint32_t in_old_block;
 	uint32_t first, count, capacity;
 	struct queued_event *queue;
+	int64_t last_time; /* in the queue, as the merge noted it when that was filled */
 };
 
 /* Events that are in order and at hand. Whoever takes some moves `at` on. */
@@ -104,6 +106,22 @@ static inline size_t merge_lane_count(const struct merge *merge)
 static inline int merge_peek(struct merge *merge, struct error *err)
 {
 	return likely(merge->row.at != merge->end) ? 1 : merge_next_round(merge, err);
+}
+
+/* With hundreds of lanes, an event has left the cache before its turn. Call this at each of a row.
+ */
+__attribute__((always_inline)) static inline void
+event_row_prefetch(const struct queued_event **at, const struct queued_event **end)
+{
+	if (unlikely(end - at <= EVENTS_AHEAD))
+		return;
+
+	const uint8_t *payload = at[EVENTS_AHEAD / 2]->payload;
+
+	__builtin_prefetch(&at[EVENTS_AHEAD]->payload_size);
+	__builtin_prefetch(payload);
+	__builtin_prefetch((const void *)((uintptr_t)payload + 64));
+	__builtin_prefetch((const void *)((uintptr_t)payload + PAYLOAD_SLACK - 1));
 }
 
 /* Gives the time that the next event in the queue must not fall below. */

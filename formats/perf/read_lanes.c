@@ -4,9 +4,9 @@
 
 #include "formats/perf/read.h"
 
-/* Blocks shrink as more sequences are open. Those that are copied should stay in the cache. */
+/* Blocks shrink as more sequences are open. Each of those has two. */
 #define MAPPED_TOTAL ((size_t)16 << 20)
-#define COPIED_TOTAL ((size_t)4 << 20)
+#define COPIED_TOTAL ((size_t)3 << 20)
 #define BLOCK_SMALLEST ((size_t)4 << 10)
 
 _Static_assert(PAYLOAD_SLACK <= VIEW_SLACK, "a payload may end its block");
@@ -225,7 +225,7 @@ static int fill_lane(void *reader, struct merge_lane *lane, struct error *err)
 		}
 		if (left >= needed && needed >= PERF_RECORD_HEADER_SIZE)
 			status = queue_record(perf, open, &record, err);
-		else if (lane->in_old_block)
+		else if (lane->in_old_block || lane->count > lane->capacity / 2)
 			break;
 		else
 			status = read_block(perf, open, needed, err);

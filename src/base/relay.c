@@ -11,10 +11,11 @@ size_t usable_cpu_count(void)
 								   : (size_t)CPU_COUNT(&allowed);
 }
 
-bool relay_start(struct relay *relay, void *(*work)(void *), void *context)
+bool relay_start(struct relay *relay, size_t batch_count, void *(*work)(void *), void *context)
 {
 	*relay = (struct relay){ .lock = PTHREAD_MUTEX_INITIALIZER,
-				 .changed = PTHREAD_COND_INITIALIZER };
+				 .changed = PTHREAD_COND_INITIALIZER,
+				 .batch_count = batch_count };
 	return has_second_cpu() && pthread_create(&relay->thread, NULL, work, context) == 0;
 }
 
@@ -23,10 +24,10 @@ struct buffer *relay_take_empty(struct relay *relay)
 	struct buffer *batch = NULL;
 
 	pthread_mutex_lock(&relay->lock);
-	while (!relay->closed && relay->filled - relay->emptied == RELAY_BATCHES)
+	while (!relay->closed && relay->filled - relay->emptied == relay->batch_count)
 		pthread_cond_wait(&relay->changed, &relay->lock);
 	if (!relay->closed) {
-		batch = &relay->batches[relay->filled % RELAY_BATCHES].bytes;
+		batch = &relay->batches[relay->filled % relay->batch_count].bytes;
 		batch->size = 0;
 	}
 	pthread_mutex_unlock(&relay->lock);
@@ -41,7 +42,7 @@ struct buffer *relay_take_full(struct relay *relay)
 	while (!relay->closed && relay->filled == relay->emptied)
 		pthread_cond_wait(&relay->changed, &relay->lock);
 	if (relay->filled != relay->emptied)
-		batch = &relay->batches[relay->emptied % RELAY_BATCHES].bytes;
+		batch = &relay->batches[relay->emptied % relay->batch_count].bytes;
 	pthread_mutex_unlock(&relay->lock);
 	return batch;
 }
@@ -52,7 +53,7 @@ static void count_batch(struct relay *relay, uint64_t *counter)
 	pthread_mutex_lock(&relay->lock);
 	++*counter;
 
-	bool is_half = relay->filled - relay->emptied == RELAY_BATCHES / 2;
+	bool is_half = relay->filled - relay->emptied == relay->batch_count / 2;
 
 	pthread_mutex_unlock(&relay->lock);
 	if (is_half)
@@ -81,6 +82,6 @@ void relay_finish(struct relay *relay)
 {
 	relay_close(relay);
 	pthread_join(relay->thread, NULL);
-	for (size_t i = 0; i < RELAY_BATCHES; i++)
+	for (size_t i = 0; i < relay->batch_count; i++)
 		buffer_free(&relay->batches[i].bytes);
 }

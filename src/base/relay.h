@@ -5,25 +5,28 @@
 
 #include "base/containers/buffer.h"
 
-/* A batch is passed on at about this size, so that all of them stay in the cache. */
+/* A batch is passed on at about this size, so that a few of them stay in the cache. */
 #define RELAY_BATCH_SIZE (64U << 10)
-#define RELAY_BATCHES 8
+#define RELAY_FEW_BATCHES 8
+/* These are for a producer that works in bursts. */
+#define RELAY_MANY_BATCHES 64
 
 struct relay {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	pthread_t thread;
 	uint64_t filled, emptied; /* how many batches so far */
+	size_t batch_count;
 	bool closed;
 	/* The padding keeps the two threads from fighting over a cache line. */
 	struct {
 		struct buffer bytes;
 		char padding[128];
-	} batches[RELAY_BATCHES];
+	} batches[RELAY_MANY_BATCHES];
 };
 
 /* Runs @work on a second thread, as either end. Gives false if no CPU or thread is to be had. */
-bool relay_start(struct relay *relay, void *(*work)(void *), void *context);
+bool relay_start(struct relay *relay, size_t batch_count, void *(*work)(void *), void *context);
 /* The producer takes an empty batch, fills it and passes it. It gets NULL once the relay closes. */
 struct buffer *relay_take_empty(struct relay *relay);
 void relay_pass(struct relay *relay);

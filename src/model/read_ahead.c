@@ -7,6 +7,7 @@
 
 /* Starting a thread costs as much as reading this much of a file. */
 #define LEAST_BYTES (128U << 10)
+#define FEW_CPUS 16
 #define BATCH_ROOM (RELAY_BATCH_SIZE + sizeof(struct queued_event) + UINT16_MAX + 8)
 
 /* A batch starts with this. Then come its events, each followed by what it points to. */
@@ -131,6 +132,7 @@ static void pack_plain_events(struct buffer *batch, struct event_row *row)
 	const struct queued_event **from = row->at, **end = row->end, **listed = head->end;
 
 	for (; from < end && at < full && (*from)->type; from++) {
+		event_row_prefetch(from, end);
 		relay_claim_line(at + 1024);
 		relay_claim_line(at + 1024 + 64);
 		*listed++ = (const void *)at;
@@ -181,7 +183,10 @@ struct read_ahead *read_ahead_start(struct trace *trace)
 	struct read_ahead *ahead = allocate(1, sizeof(*ahead));
 
 	ahead->trace = trace;
-	if (relay_start(&ahead->relay, produce, ahead))
+	/* The merge sorts a round before any of it goes out, and that of many CPUs is long. */
+	if (relay_start(&ahead->relay,
+			trace->info.cpu_count > FEW_CPUS ? RELAY_MANY_BATCHES : RELAY_FEW_BATCHES,
+			produce, ahead))
 		return ahead;
 	free(ahead);
 	return NULL;

@@ -124,7 +124,7 @@ static inline void tasks_name(struct model *model, struct task *task, const stru
 {
 	if (unlikely(!is_kernel_comm(comm, event) ||
 		     memcmp(event->payload + comm->offset, task->comm_field,
-			    sizeof(task->comm_field))))
+			    sizeof(task->comm_field)) != 0))
 		tasks_name_anew(model, task, comm, event);
 }
 

@@ -33,7 +33,7 @@ static void *consume(void *context)
 bool row_relay_start(struct row_relay *rows, struct row_writer *writer)
 {
 	*rows = (struct row_relay){ .writer = writer, .column_count = writer->column_count };
-	return relay_start(&rows->relay, consume, rows);
+	return relay_start(&rows->relay, RELAY_FEW_BATCHES, consume, rows);
 }
 
 bool row_relay_put(struct row_relay *rows, const struct cell *row)

@@ -30,6 +30,9 @@ def cpu_time_of_children() -> float:
 
 def measure(command: Command) -> Timing:
     """GNU time gives the memory, since a child of this script would count Python's own."""
+    # To free the blocks of the last run's output is not part of this one's job.
+    if "import" in command:
+        pathlib.Path(command[command.index("-o") + 1]).unlink(missing_ok=True)
     with tempfile.NamedTemporaryFile("r") as report:
         start, cpu_start = time.perf_counter(), cpu_time_of_children()
         subprocess.run(["time", "-f", "%M", "-o", report.name, *command], check=True, stdin=subprocess.DEVNULL,

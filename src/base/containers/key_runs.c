@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/util.h"
+
+#define DIGIT_BITS 10
+#define DIGITS ((size_t)1 << DIGIT_BITS)
+
 void key_runs_start(struct key_runs *runs, size_t key_count, size_t run_count)
 {
 	array_extend_to(&runs->keys, key_count + 2 * run_count);
@@ -59,8 +64,53 @@ static void merge_pairs(struct key_runs *runs)
 	}
 }
 
-const uint64_t *key_runs_merge(struct key_runs *runs)
+/* Makes one run of all keys, in the order of one digit, and otherwise in the order that they had.
+ */
+static void sort_by_digit(struct key_runs *runs, unsigned shift)
 {
+	__typeof__(runs->keys) from = runs->keys;
+	uint64_t *to = runs->spare.items + 1;
+	size_t places[DIGITS] = { 0 }, count = 0;
+	const uint64_t *key = from.items + 1;
+
+	for (size_t run = 0; run < runs->run_count; run++, key += 2)
+		for (const uint64_t *end = key + runs->lengths.items[run]; key < end; key++)
+			places[(*key >> shift) % DIGITS]++;
+	for (size_t digit = 0; digit < DIGITS; digit++) {
+		count += places[digit];
+		places[digit] = count - places[digit];
+	}
+	key = from.items + 1;
+	for (size_t run = 0; run < runs->run_count; run++, key += 2)
+		for (const uint64_t *end = key + runs->lengths.items[run]; key < end; key++)
+			to[places[(*key >> shift) % DIGITS]++] = *key;
+	runs->keys = runs->spare;
+	runs->spare = from;
+	runs->used = runs->run_count = 0;
+	key_runs_add(runs, count);
+}
+
+/* Gives how many digits the largest key has above its @low_bits, and at least one. */
+static unsigned count_digits(const struct key_runs *runs, unsigned low_bits)
+{
+	uint64_t bits = 0;
+
+	for (size_t run = 0, end = 0; run < runs->run_count; run++) {
+		end += runs->lengths.items[run] + 2;
+		bits |= runs->keys.items[end - 2];
+	}
+	return (unsigned)(log2_bucket((int64_t)(bits >> low_bits | 1)) + DIGIT_BITS - 1) /
+	       DIGIT_BITS;
+}
+
+const uint64_t *key_runs_merge(struct key_runs *runs, unsigned low_bits)
+{
+	unsigned digits = count_digits(runs, low_bits);
+
+	/* To sort by one digit costs as much as to halve the number of runs twice. */
+	if (runs->used > 2 * DIGITS && runs->run_count > (size_t)1 << 2 * digits)
+		for (unsigned digit = 0; digit < digits; digit++)
+			sort_by_digit(runs, low_bits + digit * DIGIT_BITS);
 	while (runs->run_count > 1)
 		merge_pairs(runs);
 	return runs->keys.items + 1;

@@ -15,8 +15,11 @@ struct key_runs {
 
 /* Empties @runs, and makes room for so many keys and runs. */
 void key_runs_start(struct key_runs *runs, size_t key_count, size_t run_count);
-/* Gives all keys in order. They last until the next start. There must be a run. */
-const uint64_t *key_runs_merge(struct key_runs *runs);
+/*
+ * Gives all keys in order. They last until the next start. There must be a run, and the @low_bits
+ * of the keys must rise from the first run's first to the last run's last.
+ */
+const uint64_t *key_runs_merge(struct key_runs *runs, unsigned low_bits);
 void key_runs_free(struct key_runs *runs);
 
 /* Write a run's keys here, and then add it. */

@@ -35,7 +35,8 @@ static void *consume(void *context)
 int write_behind_put(struct write_behind *writer, struct buffer *bytes, struct error *err)
 {
 	if (writer->batch_count++ == BATCHES_ON_ONE_THREAD)
-		writer->is_relayed = relay_start(&writer->relay, consume, writer);
+		writer->is_relayed =
+			relay_start(&writer->relay, RELAY_FEW_BATCHES, consume, writer);
 
 	struct buffer *batch = writer->is_relayed ? relay_take_empty(&writer->relay) : NULL;
 

@@ -9,6 +9,8 @@
 
 /* A second try at a slot costs a wrong guess by the CPU, so a small table is kept sparse. */
 #define FEWEST_SLOTS 4096
+/* The rows of a larger table do not stay in the cache. */
+#define MOST_CACHED_SLOTS 16384
 
 static inline size_t hash_key(const struct total_key *key)
 {
@@ -166,29 +168,20 @@ static inline bool is_counted(const struct selection *selection, int64_t start, 
 	       end <= selection->to;
 }
 
-/* Counts the usual interval, which lies inside and has its row in the first slot. Else gives false.
- */
-__attribute__((always_inline)) static inline bool count_usual(struct totals *totals,
-							      const struct total_key *key,
-							      int64_t start, int64_t duration,
-							      int64_t self)
+/* Gives the row in the first slot for @hash, which may be of another key, or NULL. */
+static inline struct total *first_row(const struct totals *totals, size_t hash)
 {
-	const struct selection *selection = &totals->selection;
+	uint32_t slot = totals->slots[hash & (totals->slot_count - 1)];
 
-	if (unlikely(duration <= 0 || start < selection->from || start + duration > selection->to ||
-		     selection->cpus || !totals->touched || !totals->slots))
-		return false;
+	return likely(slot) ? &totals->rows.items[slot - 1] : NULL;
+}
 
-	uint32_t slot = totals->slots[hash_key(key) & (totals->slot_count - 1)];
-
-	if (unlikely(!slot))
-		return false;
-
-	struct total *row = &totals->rows.items[slot - 1];
-	int64_t end = start + duration;
-
+/* Does count_one() for most intervals, whose row is @row and needs no care. Else gives false. */
+static inline bool count_usual(struct total *row, const struct total_key *key, int64_t start,
+			       int64_t duration, int64_t self)
+{
 	/* The last test leaves out sums that are unknown or could overflow. */
-	if (unlikely(!has_key(row, key) || duration >= row->max ||
+	if (unlikely(!row || !has_key(row, key) || duration >= row->max ||
 		     (uint64_t)(row->count | row->total | duration) >= (uint64_t)LIMIT_TIME))
 		return false;
 	row->count++;
@@ -196,9 +189,71 @@ __attribute__((always_inline)) static inline bool count_usual(struct totals *tot
 	row->self = add_known(row->self, self);
 	row->min = least_known(row->min, duration);
 	row->first = least_known(row->first, start);
-	row->last = MAX(row->last, end);
+	row->last = MAX(row->last, start + duration);
+	return true;
+}
+
+/* Looks up all rows before it changes any, so that the waits for memory overlap. */
+__attribute__((noinline)) static void count_pending(struct totals *totals)
+{
+	const struct pending_interval *pending = totals->pending;
+	struct total *rows[MOST_PENDING_INTERVALS];
+	size_t count = totals->pending_count, unusual = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		rows[i] = first_row(totals, pending[i].hash);
+		__builtin_prefetch(rows[i]);
+		__builtin_prefetch((const void *)((uintptr_t)rows[i] + 48));
+		__builtin_prefetch(
+			(const void *)((uintptr_t)rows[i] + offsetof(struct total, last)));
+	}
+	for (size_t i = 0; i < count; i++)
+		if (unlikely(!count_usual(rows[i], &pending[i].key, pending[i].start,
+					  pending[i].duration, pending[i].self)))
+			totals->pending[unusual++] = pending[i];
+	/* These come last, since a new row may move the others. */
+	for (size_t i = 0; i < unusual; i++)
+		count_one(totals, &pending[i].key, pending[i].start,
+			  pending[i].start + pending[i].duration, pending[i].duration,
+			  pending[i].self);
+	totals->pending_count = 0;
+}
+
+__attribute__((noinline)) static void put_off(struct totals *totals, const struct total_key *key,
+					      int64_t start, int64_t duration, int64_t self)
+{
+	struct pending_interval *pending = &totals->pending[totals->pending_count++];
+
+	/* A copy of the whole key would stall the CPU, since its members were just stored. */
+	*pending = (struct pending_interval){
+		{ key->source, key->task, key->cpu, key->tag },
+		hash_key(key),
+		start,
+		duration,
+		self,
+	};
+	__builtin_prefetch(&totals->slots[pending->hash & (totals->slot_count - 1)]);
+	if (totals->pending_count == MOST_PENDING_INTERVALS)
+		count_pending(totals);
+}
+
+/* Takes an interval that lies inside the selection and needs no new row, as most do. Else gives
+ * false. */
+__attribute__((always_inline)) static inline bool add_usual(struct totals *totals,
+							    const struct total_key *key,
+							    int64_t start, int64_t duration,
+							    int64_t self)
+{
+	const struct selection *selection = &totals->selection;
+
+	if (unlikely(duration <= 0 || start < selection->from || start + duration > selection->to ||
+		     selection->cpus || !totals->touched || !totals->slots))
+		return false;
 	totals->first = MIN(totals->first, start);
-	totals->last = MAX(totals->last, end);
+	totals->last = MAX(totals->last, start + duration);
+	if (likely(totals->slot_count <= MOST_CACHED_SLOTS))
+		return count_usual(first_row(totals, hash_key(key)), key, start, duration, self);
+	put_off(totals, key, start, duration, self);
 	return true;
 }
 
@@ -220,7 +275,7 @@ __attribute__((noinline)) static void add_any(struct totals *totals, const struc
 void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
 		int64_t self)
 {
-	if (!count_usual(totals, key, start, duration, self))
+	if (!add_usual(totals, key, start, duration, self))
 		add_any(totals, key, start, duration, self);
 }
 
@@ -254,7 +309,7 @@ add_any_clipped(struct totals *totals, const struct total_key *key, int64_t star
 void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
 			int64_t duration)
 {
-	if (!count_usual(totals, key, start, duration, NO_VALUE))
+	if (!add_usual(totals, key, start, duration, NO_VALUE))
 		add_any_clipped(totals, key, start, duration);
 }
 
@@ -281,6 +336,7 @@ int totals_next(struct totals *totals, struct total *row, struct error *err)
 	struct sorted_runs *runs = &totals->spilled;
 	int status;
 
+	count_pending(totals);
 	if (totals->spill_error) {
 		*err = *totals->spill_error;
 		return -1;
@@ -312,6 +368,7 @@ void totals_clear(struct totals *totals)
 {
 	forget_rows(totals);
 	sorted_runs_free(&totals->spilled);
+	totals->pending_count = 0;
 	totals->touched = totals->is_read = false;
 	totals->ahead = NULL;
 }

@@ -29,6 +29,15 @@ struct total {
 
 #define TOTAL_COLUMNS (sizeof(struct total) / sizeof(int64_t))
 
+/* An interval that is known to count. In a large table, it waits for the next ones. */
+struct pending_interval {
+	struct total_key key;
+	size_t hash;
+	int64_t start, duration, self;
+};
+
+#define MOST_PENDING_INTERVALS 32
+
 /* Set `selection` and leave the rest zero. */
 struct totals {
 	struct selection selection;
@@ -37,6 +46,8 @@ struct totals {
 	size_t slot_count;
 	int64_t first, last; /* These bound all that was offered, whether selected or not. */
 	bool touched;
+	size_t pending_count; /* These are not yet in `rows`. */
+	struct pending_interval pending[MOST_PENDING_INTERVALS];
 
 	struct map late_tasks; /* a set, of those that got a row when there were many already */
 	struct sorted_runs spilled;

@@ -9,7 +9,6 @@
 #include "store/write/loader.h"
 
 #define EVENTS_BETWEEN_CHECKS 16384
-#define EVENTS_AHEAD 16
 
 void loader_append(struct loader *loader, const char *name)
 {
@@ -62,10 +61,7 @@ static int feed_plain(struct loader *loader, struct event_row *row)
 
 	event_init(&event, EVENT_SAMPLE, 0, -1);
 	for (struct binding *next = binding_at(model, at, end), *binding; (binding = next);) {
-		if (likely(end - at > EVENTS_AHEAD)) {
-			__builtin_prefetch(at[EVENTS_AHEAD]);
-			__builtin_prefetch((const char *)at[EVENTS_AHEAD] + 64);
-		}
+		event_row_prefetch(at, end);
 		event_set_plain(&event, *at++);
 		next = binding_at(model, at, end);
 		model_feed_sample(model, binding, &event);
