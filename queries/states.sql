@@ -35,36 +35,30 @@ INSERT INTO chosen
 SELECT id, tid, pid, comm FROM tasks WHERE tid > 0 AND name_matches(comm, tid) AND task_matches(pid, tid);
 
 -- Sleeps are first summed by their numbers, and the longest of each sum then lends it its words.
-CREATE TEMP TABLE shares AS
-WITH stretches AS (
+-- Several parts may have the same words. They are joined only for the tasks that are shown.
+CREATE TEMP TABLE parts AS
+WITH stretches AS NOT MATERIALIZED (
   SELECT f.*, t.tid, t.comm, s.class, s.name
   FROM timeline_totals AS f CROSS JOIN chosen AS t ON t.id = task CROSS JOIN sources AS s ON s.id = source WHERE count
-), parts(task, state, cause_class, cause, cause_tid, syscall, site, count, total_ns, max_ns, max_start_ns) AS (
-  SELECT task, state, cause_class, cause, cause_tid, syscall, site, count, total_ns, max_ns, max_start_ns
-  FROM _sleep_sums((SELECT json_group_array(id) FROM chosen)) CROSS JOIN _absence_words ON id = absence
-  UNION ALL
-  SELECT task, 'runnable', cause_class, cause, cause_tid, NULL, NULL, count, total_ns, max_ns, max_start_ns
-  FROM _wait_shares((SELECT json_group_array(id) FROM chosen)) AS w
-  CROSS JOIN holders AS h ON h.kind = w.kind AND h.holder IS w.holder
-  UNION ALL
-  SELECT task, 'running', 'task', comm, tid, NULL, NULL, count, total_ns, max_ns, max_start_ns
-  FROM stretches WHERE NOT tag AND class <> 'unknown'
-  UNION ALL
-  SELECT task, iif(class = 'unknown', 'unknown', 'interrupted'), class, name, NULL, NULL, NULL, count, total_ns, max_ns,
-    max_start_ns
-  FROM stretches WHERE tag OR class = 'unknown'
 )
-SELECT task, state, cause_class, cause, cause_tid, syscall, site, sum(count) AS count, sum(total_ns) AS total_ns,
-  peak_ns AS max_ns, min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns
-FROM (
-  SELECT *, max(max_ns) OVER (PARTITION BY task, state, cause_class, cause, cause_tid, syscall, site) AS peak_ns
-  FROM parts)
-GROUP BY task, state, cause_class, cause, cause_tid, syscall, site;
+SELECT task, state, cause_class, cause, cause_tid, syscall, site, count, total_ns, max_ns, max_start_ns
+FROM _sleep_sums((SELECT json_group_array(id) FROM chosen)) CROSS JOIN _absence_words ON id = absence
+UNION ALL
+SELECT task, 'runnable', cause_class, cause, cause_tid, NULL, NULL, count, total_ns, max_ns, max_start_ns
+FROM _wait_shares((SELECT json_group_array(id) FROM chosen)) AS w
+CROSS JOIN holders AS h ON h.kind = w.kind AND h.holder IS w.holder
+UNION ALL
+SELECT task, 'running', 'task', comm, tid, NULL, NULL, count, total_ns, max_ns, max_start_ns
+FROM stretches WHERE NOT tag AND class <> 'unknown'
+UNION ALL
+SELECT task, iif(class = 'unknown', 'unknown', 'interrupted'), class, name, NULL, NULL, NULL, count, total_ns, max_ns,
+  max_start_ns
+FROM stretches WHERE tag OR class = 'unknown';
 
 CREATE TEMP TABLE lives AS
-SELECT row_number() OVER (ORDER BY /*sort*/ active_ns DESC /*end*/, active_ns DESC, tid, task) AS rank, *
+SELECT tid, pid, comm, sums.*
 FROM (
-  SELECT task, tid, pid, comm, sum(total_ns) AS life_ns,
+  SELECT task, sum(total_ns) AS life_ns,
     sum(iif(state IN ('sleeping', 'unknown'), 0, total_ns)) AS active_ns,
     max(iif(state IN ('running', 'unknown') OR cause IS 'not woken', 0, max_ns)) AS longest_wait_ns,
     sum(total_ns) FILTER (WHERE state = 'running') AS running_ns,
@@ -74,12 +68,26 @@ FROM (
     sum(total_ns) FILTER (WHERE state = 'blocked') AS blocked_ns,
     sum(total_ns) FILTER (WHERE state = 'stopped') AS stopped_ns,
     sum(total_ns) FILTER (WHERE state = 'unknown') AS unknown_ns
-  FROM shares CROSS JOIN chosen ON id = task GROUP BY task);
+  FROM parts GROUP BY task) AS sums
+CROSS JOIN chosen ON id = task;
+
+CREATE TEMP TABLE ranked AS
+SELECT row_number() OVER (ORDER BY /*sort*/ active_ns DESC /*end*/, active_ns DESC, tid, task) AS rank, *
+FROM (
+  SELECT * FROM lives ORDER BY /*sort*/ active_ns DESC /*end*/, active_ns DESC, tid, task
+  LIMIT coalesce(:top, iif(:text, 10, -1)));
+CREATE UNIQUE INDEX temp.ranked_by_task ON ranked (task);
 
 CREATE TEMP TABLE shown AS
-SELECT *, row_number() OVER (
+WITH shares AS (
+  SELECT task, state, cause_class, cause, cause_tid, syscall, site, sum(count) AS count, sum(total_ns) AS total_ns,
+    max(max_ns) AS max_ns, _start_of_max(max_ns, max_start_ns) AS max_start_ns
+  FROM parts WHERE task IN (SELECT task FROM ranked)
+  GROUP BY task, state, cause_class, cause, cause_tid, syscall, site
+)
+SELECT rank, tid, pid, comm, life_ns, shares.*, row_number() OVER (
   PARTITION BY rank ORDER BY total_ns DESC, state, cause_class, cause, cause_tid, syscall, site) AS place
-FROM lives JOIN shares USING (task) WHERE rank <= coalesce(:top, iif(:text, 10, rank));
+FROM shares CROSS JOIN ranked USING (task);
 
 --: [!text] rows
 SELECT tid, comm, state, cause_class, cause, syscall, site, count, total_ns, max_ns, max_start_ns, cause_tid, pid, task,
@@ -99,7 +107,7 @@ WITH most(places) AS (
       ', interrupted ' || format_duration(interrupted_ns), ', runnable ' || format_duration(runnable_ns),
       ', sleeping ' || format_duration(sleeping_ns), ', blocked ' || format_duration(blocked_ns),
       ', stopped ' || format_duration(stopped_ns), ', unknown ' || format_duration(unknown_ns)), 3) AS sums
-  FROM lives WHERE rank <= coalesce(:top, 10)
+  FROM ranked
 ), lines AS (
   SELECT rank, place, total_ns, count, max_ns, format_time(max_start_ns) AS start,
     iif(state = 'running', state, printf('%-13s%s%s%s%s', state,
@@ -123,11 +131,11 @@ SELECT 'no chosen task is alive in what --time and -C select'
 WHERE EXISTS (SELECT 1 FROM chosen) AND NOT EXISTS (SELECT 1 FROM lives);
 
 SELECT 'while over 64 of the chosen tasks waited for one CPU, that time is not split by who held it; -t splits it'
-WHERE EXISTS (SELECT 1 FROM shares WHERE cause_class = 'crowd');
+WHERE EXISTS (SELECT 1 FROM parts WHERE cause_class = 'crowd');
 
 SELECT 'the trace has no events of timers, so a sleep that one ended goes by the interrupt. '
   || 'Record them with: kwork-record -k all,hrtimer,timer'
-WHERE EXISTS (SELECT 1 FROM shares WHERE state IN ('sleeping', 'blocked') AND cause_class IN ('irq', 'softirq'))
+WHERE EXISTS (SELECT 1 FROM parts WHERE state IN ('sleeping', 'blocked') AND cause_class IN ('irq', 'softirq'))
   AND NOT EXISTS (SELECT 1 FROM classes WHERE name = 'hrtimer' AND has_runs);
 
 SELECT '-C leaves out the time on other CPUs, so the rows are only a part of each life'
@@ -139,7 +147,7 @@ FROM selection WHERE NOT all_cpus;
 --: headline
 SELECT 'Waiting for a CPU, as a share of the time that tasks wanted one',
   100 * total(total_ns) FILTER (WHERE state = 'runnable') / wide_sum(total_ns), '%', 10, NULL
-FROM shares WHERE state IN ('running', 'interrupted', 'runnable')
+FROM parts WHERE state IN ('running', 'interrupted', 'runnable')
 UNION ALL
 SELECT 'Longest blocked', max(max_ns), 'ns', 10000000, (SELECT comm FROM tasks WHERE id = task)
-FROM shares WHERE state = 'blocked';
+FROM (SELECT task, max_ns FROM parts WHERE state = 'blocked' ORDER BY max_ns DESC, task LIMIT 1);

@@ -31,8 +31,8 @@ void sql_names_list(sqlite3 *db, unsigned kinds, const char *sql, sql_names *nam
 	struct name_lister lister = { names, .arena = arena };
 	struct error ignored;
 	SCOPED_STATEMENT *tables = sql_prepare(db, &ignored, TABLES);
-	SCOPED_STATEMENT *functions =
-		sql_prepare(db, &ignored, "SELECT name FROM pragma_function_list");
+	SCOPED_STATEMENT *functions = sql_prepare(
+		db, &ignored, "SELECT name FROM pragma_function_list WHERE name NOT GLOB '_*'");
 
 	while (sql_step(tables, &ignored) > 0) {
 		if (kinds & NAME_OF_TABLE)

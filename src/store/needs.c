@@ -153,6 +153,16 @@ static void add_to_probe(struct needs *needs, const struct schema_table *table, 
 	table_function_register(needs->probe, &probed->function);
 }
 
+/* The function's own SQL might fail in the probe, and `reads` tells what it needs. */
+static void silence_in_probe(struct needs *needs, const struct table_function *function)
+{
+	struct table_function *silent = arena_alloc(&needs->arena, sizeof(*silent));
+
+	*silent = *function;
+	silent->call = NULL;
+	table_function_register(needs->probe, silent);
+}
+
 static int give_up(void *context)
 {
 	(void)context;
@@ -165,6 +175,8 @@ sqlite3 *needs_probe(struct needs *needs)
 		return needs->probe;
 	needs->probe = sql_open_memory();
 	functions_register(needs->probe, NULL);
+	for (const struct table_function *const *function = table_functions; *function; function++)
+		silence_in_probe(needs, *function);
 	for (const struct schema_table *table = schema_tables; table->name; table++) {
 		add_to_probe(needs, table, false);
 		if (table->is_readable_in_part)

@@ -68,6 +68,13 @@ assert [tuple(map(int, row.values())) for row in shares] == [
 assert query("waits.dat", f"SELECT sum(count) AS count, sum(total_ns) AS ns FROM _sleep_sums{EVERY_TASK}") == query(
     "waits.dat", "SELECT count(*) AS count, sum(duration_ns) AS ns FROM _absence_facts WHERE state AND duration_ns")
 
+# Task 5's one interruption lasts through all the spans in which the causes are found.
+causes = query("waits.dat", "SELECT w.tid, h.tid AS holder, holder_ns FROM _interruptions((SELECT json_group_array(id) "
+               "FROM tasks), 1) JOIN tasks AS w ON w.id = task JOIN tasks AS h ON h.id = holder "
+               "WHERE w.tid >= 10 OR w.tid = 5 ORDER BY 1")
+assert [tuple(map(int, row.values())) for row in causes] == [
+    (5, 3, 500 * TASKS + 100), *((10 + turn, 2, 10 + turn % 7) for turn in range(TASKS))], causes[:2]
+
 # This task has more interruptions than stay in memory.
 LOSSES = 100_000
 lines = [f"{1000 * i} cpu=0 tid=1 softirq_entry vec=1\n{1000 * i + 1 + i % 500} cpu=0 tid=1 softirq_exit vec=1"

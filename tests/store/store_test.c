@@ -428,6 +428,13 @@ TEST(only_the_views_that_a_query_names_are_declared)
 	assert_false(needs_view(&needs, schema_find_view("slices")));
 	assert_true(needs_table(&needs, "wait_facts"));
 	needs_free(&needs);
+
+	/* A table function must not fail in the probe, or a mere word would count as a need. */
+	needs = (struct needs){ 0 };
+	needs_add_sql(&needs, "CREATE TEMP TABLE t AS SELECT 'run_facts' FROM _sleep_sums('[]')");
+	assert_true(needs_table(&needs, "_absence_facts"));
+	assert_false(needs_table(&needs, "run_facts"));
+	needs_free(&needs);
 }
 
 TEST(the_sources_of_switches_are_needed_only_for_their_wakers)

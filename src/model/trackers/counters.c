@@ -106,11 +106,10 @@ static void take_reading(struct model *model, const struct cpu_state *cpu, const
 	reading->time = event->time;
 }
 
-void counters_take(struct model *model, const struct event *event)
+void counters_take(struct model *model, const struct event *event, int64_t seq)
 {
 	struct counter_set *set = &model->counters;
 
-	set->event_count++;
 	if (event->type->is_tracepoint && !event->counters)
 		return;
 
@@ -121,7 +120,7 @@ void counters_take(struct model *model, const struct event *event)
 		.time = event->time,
 		.cpu = known_or_none(cpu->number),
 		.task = task->id,
-		.seq = set->event_count,
+		.seq = seq,
 		.enabled = NO_VALUE,
 		.running = NO_VALUE,
 		.place = stacks_find_place(model, event),

@@ -29,10 +29,10 @@ struct counter_set {
 	ARRAY(struct counted_type) types; /* by type index */
 	struct intern_set readings;	  /* (id, tid) to that counter's latest */
 	struct map latest_of_thread;	  /* type index and tid to the reading last taken there */
-	int64_t event_count, fact_count;
+	int64_t fact_count;
 	int64_t impossible; /* counts left out for reaching LIMIT_COUNT */
 };
 
-/* Give it every EVENT_SAMPLE or none, since it numbers them. */
-void counters_take(struct model *model, const struct event *event);
+/* @seq is the number of @event among all samples, from 1. */
+void counters_take(struct model *model, const struct event *event, int64_t seq);
 void counters_free(struct counter_set *set);

@@ -11,10 +11,8 @@ extern const struct table_function cpu_holders;
 extern const struct table_function leading_holders;
 /* critical_path(task, from_ns, to_ns) gives each moment of a window to the task that held it up. */
 extern const struct table_function critical_path;
-/* These serve the reports states and interruptions. sweeps/lost_time.c describes them. */
-extern const struct table_function wait_shares, interruptions;
-/* These serve states, the page and explain. Each is described in the file of its name. */
-extern const struct table_function sleep_sums, task_facts, overruns;
+/* These serve states, interruptions, the page and explain. The file of each name describes it. */
+extern const struct table_function wait_shares, interruptions, sleep_sums, task_facts, overruns;
 /* These serve diagnose. Each is described in the file of its name. */
 extern const struct table_function long_waits, interrupt_bursts, priority_spells;
 
@@ -37,7 +35,7 @@ struct spread {
 };
 
 extern const struct aggregate percentile_aggregate, spread_aggregate, correlation_aggregate;
-extern const struct aggregate wide_sum_aggregate;
+extern const struct aggregate wide_sum_aggregate, start_of_max_aggregate;
 
 sql_function_call regexp_match;
 

@@ -116,6 +116,7 @@ void functions_register(sqlite3 *db, const struct symtab *symbols)
 		{ "variance", 1, &squared, .aggregate = &spread_aggregate },
 		{ "corr", 2, .aggregate = &correlation_aggregate },
 		{ "wide_sum", 1, .aggregate = &wide_sum_aggregate },
+		{ "_start_of_max", 2, .aggregate = &start_of_max_aggregate },
 		{ "distributions", 5, .aggregate = &distributions },
 		{ "regexp", 2, .call = regexp_match },
 		{ "ksym", 1, symbols, .call = ksym },

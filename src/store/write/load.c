@@ -41,6 +41,16 @@ static void watch_sample(struct loader *loader, const struct event *event)
 		load_event(loader, event);
 }
 
+/* A plain event has no call chain and no counts. */
+static bool watches_plain(const struct loader *loader)
+{
+	for (size_t i = 0; i < loader->watchers.count; i++)
+		if (loader->watchers.items[i] != note_call_chain &&
+		    loader->watchers.items[i] != note_counts)
+			return true;
+	return loader->wants_events;
+}
+
 /* Gives the first binding of the event at @at, or NULL unless that is plain and before @end. */
 static inline struct binding *binding_at(const struct model *model, const struct queued_event **at,
 					 const struct queued_event **end)
@@ -54,7 +64,7 @@ static inline struct binding *binding_at(const struct model *model, const struct
  */
 static int feed_plain(struct loader *loader, struct event_row *row)
 {
-	bool is_watched = loader->wants_events || loader->watchers.count;
+	bool is_watched = watches_plain(loader);
 	struct model *model = loader->model;
 	const struct queued_event **first = row->at, **at = first, **end = row->end;
 	struct event event;
@@ -69,6 +79,7 @@ static int feed_plain(struct loader *loader, struct event_row *row)
 			watch_sample(loader, &event);
 	}
 	row->at = at;
+	loader->event_count += is_watched ? 0 : at - first;
 	return (int)(at - first);
 }
 

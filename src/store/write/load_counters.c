@@ -39,7 +39,7 @@ static void put_name_parts(struct row *row, const char *text)
 
 void note_counts(struct loader *loader, const struct event *event)
 {
-	counters_take(loader->model, event);
+	counters_take(loader->model, event, loader->event_count);
 }
 
 void load_counters(struct loader *loader)

@@ -1,14 +1,10 @@
 /*
- * These two functions tell to whom some tasks lost time in which they could have run. Both take a
- * JSON list of rows in `tasks`, and clip to the window.
- *
- * _wait_shares() sums each task's runnable time by who held the CPU. _interruptions() joins the
- * runnable and the interrupted times that touch, and names whoever had most of each.
+ * _interruptions(tasks, with_causes) joins a task's runnable and interrupted times that touch, and
+ * names whoever had most of each. It takes a JSON list of rows in `tasks`, and clips to the window.
  *
  *   time            100        200    210        260    270        400
  *   task A          running    irq    runnable, behind  running    sleeping
  *                                     B          irq
- *   shares          B 50, irq 10
  *   interruptions   200-270, due to B, which had 50. The longest clean stretch is 270-400.
  */
 #include <stdlib.h>
@@ -17,28 +13,7 @@
 #include "base/files/sorted_runs.h"
 #include "store/functions/definitions.h"
 #include "store/functions/sweeps/choice.h"
-#include "store/functions/sweeps/holder_sweep.h"
-
-/* `holder` is the row in tasks if `kind` is HELD_BY_TASK, and else the row in sources, if any. */
-struct holder_key {
-	int64_t owner, kind, holder;
-};
-
-/* A row of _wait_shares(). The parts of one holder that touch count as one. A key may recur. */
-struct holder_sum {
-	struct holder_key key;
-	int64_t count, total, max, max_start;
-};
-
-struct holder_tally {
-	struct holder_sum sum;
-	int64_t latest_start, latest_end;
-};
-
-struct tallies {
-	struct map by_key; /* the place in `all`, plus one */
-	ARRAY(struct holder_tally) all;
-};
+#include "store/functions/sweeps/holder_tallies.h"
 
 /* A row of _interruptions(). */
 struct interruption {
@@ -54,13 +29,12 @@ struct loss {
 #define LOST_PERHAPS (-2)
 
 #define ROWS_AT_A_TIME 1024
-#define WAITS_AT_A_TIME 65536
-#define MOST_KEPT_TALLIES 65536
+#define LOSSES_AT_A_TIME 8192
+#define WIDTH_OF(type) (sizeof(type) / sizeof(int64_t))
 
-/* The waits are shared out for one span of time after another, which bounds the memory. */
-struct sharer {
-	struct fact_choice choice; /* `from` moves on. */
-	struct tallies tallies;
+/* A loss that must be tallied to find the cause of the interruption with that `number`. */
+struct shared_loss {
+	int64_t start, number, end, task, cpu, kind, holder;
 };
 
 struct numbered_interruption {
@@ -75,16 +49,12 @@ struct finder {
 	struct sorted_runs losses;	   /* by task, and then by time */
 	ARRAY(struct interruption) cleans; /* two for each task: its latest, and its longest */
 	struct sorted_runs found;	   /* by number */
-	struct tallies tallies;		   /* An owner is the number of an interruption. */
-	size_t tallies_used;
+	struct sorted_runs shared;	   /* by time */
+	struct sorted_runs shares; /* by key, whose owner is the number of an interruption */
+	struct holder_sum share;   /* the next of those, if `has_share` */
+	bool has_share;
 	struct error error;
 };
-
-static void tallies_free(struct tallies *tallies)
-{
-	map_free(&tallies->by_key);
-	free(tallies->all.items);
-}
 
 static void finder_free(void *any_finder)
 {
@@ -92,7 +62,8 @@ static void finder_free(void *any_finder)
 
 	sorted_runs_free(&finder->losses);
 	sorted_runs_free(&finder->found);
-	tallies_free(&finder->tallies);
+	sorted_runs_free(&finder->shared);
+	sorted_runs_free(&finder->shares);
 	free(finder->cleans.items);
 	free(finder);
 }
@@ -120,118 +91,6 @@ static bool read_back(struct finder *finder, struct sorted_runs *runs, void *rec
 		return false;
 	memcpy(record, next, runs->width * sizeof(*next));
 	return true;
-}
-
-static int64_t holder_of(const struct holding *part)
-{
-	return part->kind == HELD_BY_TASK ? part->task : part->source;
-}
-
-static inline struct holder_tally *find_tally(struct tallies *tallies, struct holder_key key)
-{
-	uint64_t packed =
-		(uint64_t)key.owner << 32 ^ (uint64_t)key.holder << 3 ^ (uint64_t)key.kind;
-	size_t id = (uintptr_t)map_get(&tallies->by_key, packed);
-
-	if (!id) {
-		array_push(&tallies->all)->sum.key = key;
-		map_put(&tallies->by_key, packed, (void *)(uintptr_t)(id = tallies->all.count));
-	}
-	return &tallies->all.items[id - 1];
-}
-
-static void tally_part(void *context, const struct sweep_leg *leg, const struct holding *part)
-{
-	struct holder_tally *tally =
-		find_tally(context, (struct holder_key){ leg->owner, part->kind, holder_of(part) });
-	struct holder_sum *sum = &tally->sum;
-
-	if (!sum->count || tally->latest_end != part->start) {
-		sum->count++;
-		tally->latest_start = part->start;
-	}
-	tally->latest_end = part->end;
-	sum->total = (int64_t)((uint64_t)sum->total + (uint64_t)(part->end - part->start));
-	if (part->end - tally->latest_start > sum->max) {
-		sum->max = part->end - tally->latest_start;
-		sum->max_start = tally->latest_start;
-	}
-}
-
-static void sharer_free(void *any_sharer)
-{
-	struct sharer *sharer = any_sharer;
-
-	choice_free(&sharer->choice);
-	tallies_free(&sharer->tallies);
-	free(sharer);
-}
-
-/* Tallies the time until the next WAITS_AT_A_TIME waits have all ended. */
-static void share_span(struct table_call *call, struct sharer *sharer)
-{
-	struct fact_choice *choice = &sharer->choice;
-	struct fact_scan *scan = table_scan(call, "_absence_facts", choice->from, choice->to);
-	SCOPED(scoped_free) leg_list legs = { 0 };
-	int64_t to = choice->to, latest_end = choice->from + 1;
-	struct absence_fact wait;
-
-	while (table_next_fact(call, scan, &wait)) {
-		if (wait.state != ABSENCE_RUNNABLE || !choice_has_task(choice, wait.task) ||
-		    !choice_has_cpu(choice, wait.cpu))
-			continue;
-
-		int64_t end = MIN(wait.time + wait.duration, to);
-
-		*array_push(&legs) = (struct sweep_leg){ wait.cpu, MAX(wait.time, choice->from),
-							 end, wait.task, wait.task };
-		latest_end = MAX(latest_end, end);
-		if (legs.count == WAITS_AT_A_TIME)
-			scan->to = to = MIN(to, latest_end);
-	}
-	holder_sweep(call, &legs, tally_part, &sharer->tallies);
-	choice->from = to;
-}
-
-/* Makes rows of the tallies, but keeps those whose latest part may go on after @now. */
-static void give_tallies(struct table_call *call, struct tallies *tallies, int64_t now)
-{
-	struct tallies kept = { 0 };
-
-	for (size_t i = 0; i < tallies->all.count; i++) {
-		const struct holder_tally *tally = &tallies->all.items[i];
-
-		if (tally->latest_end == now)
-			*find_tally(&kept, tally->sum.key) = *tally;
-		else
-			buffer_put(&call->rows, &tally->sum, sizeof(tally->sum));
-	}
-	tallies_free(tallies);
-	*tallies = kept;
-}
-
-static void give_shares(struct table_call *call)
-{
-	struct sharer *sharer = call->unfinished;
-
-	while (sharer->choice.from < sharer->choice.to && call->status == SQLITE_OK) {
-		if (sharer->tallies.all.count > MOST_KEPT_TALLIES)
-			give_tallies(call, &sharer->tallies, sharer->choice.from);
-		if (call->rows.size)
-			return;
-		share_span(call, sharer);
-	}
-	give_tallies(call, &sharer->tallies, NO_VALUE);
-	sharer_free(sharer);
-	call->unfinished = NULL;
-}
-
-static void share_waits(struct table_call *call, sqlite3_value **arguments)
-{
-	struct sharer *sharer = call->unfinished = allocate(1, sizeof(*sharer));
-
-	sharer->choice = choice_read(call, arguments[0]);
-	give_shares(call);
 }
 
 /* Takes a stretch of a task's own, or the time between two. Those of one task come in order. */
@@ -301,23 +160,20 @@ static void name_cause(struct interruption *row, int64_t kind, int64_t holder, i
 	row->holder_ns = ns;
 }
 
-/* A loss that is spent waiting joins @legs. The holder of any other is known already. */
+/* Most interruptions are one interrupt, and need no tally. */
 static void note_holder(struct finder *finder, const struct loss *loss, int64_t start,
-			struct numbered_interruption *open, bool is_alone, leg_list *legs)
+			struct numbered_interruption *open, bool is_alone)
 {
-	const struct sweep_leg leg = { loss->cpu, start, open->row.end, loss->task, open->number };
-
-	if (loss->kind == LOST_WAITING)
-		*array_push(legs) = leg;
-	else if (is_alone) /* Most are one interrupt, and need no tally. */
-		name_cause(&open->row, loss->kind, loss->holder, leg.end - start);
+	if (is_alone && loss->kind != LOST_WAITING)
+		name_cause(&open->row, loss->kind, loss->holder, open->row.end - start);
 	else
-		tally_part(&finder->tallies, &leg,
-			   &(struct holding){ start, leg.end, loss->kind, .source = loss->holder });
+		keep(finder, &finder->shared,
+		     &(struct shared_loss){ start, open->number, open->row.end, loss->task,
+					    loss->cpu, loss->kind, loss->holder });
 }
 
-/* Joins the losses into interruptions. @legs is NULL if their causes are not wanted. */
-static void join_losses(struct finder *finder, leg_list *legs)
+/* Joins the losses into interruptions. */
+static void join_losses(struct finder *finder, bool with_causes)
 {
 	struct numbered_interruption open = { 0 };
 	struct interruption *row = &open.row;
@@ -349,8 +205,8 @@ static void join_losses(struct finder *finder, leg_list *legs)
 		row->is_cut |= loss.kind == LOST_WAITING && end == finder->last;
 		row->is_cut |= end < loss.end ||
 			       (is_followed && (next.kind == LOST_PERHAPS || end == finder->to));
-		if (legs)
-			note_holder(finder, &loss, start, &open, !follows && !is_followed, legs);
+		if (with_causes)
+			note_holder(finder, &loss, start, &open, !follows && !is_followed);
 	}
 	if (is_open)
 		keep(finder, &finder->found, &open);
@@ -358,27 +214,90 @@ static void join_losses(struct finder *finder, leg_list *legs)
 	has_result(finder, sorted_runs_finish(&finder->found, &finder->error));
 }
 
-/* An owner's largest share comes first. Of equal ones, it is that with the earliest longest part.
- */
-static int compare_tallies(const void *left, const void *right)
+/* Tallies @legs up to @to, and leaves in them what lies beyond. */
+static void tally_span(struct finder *finder, struct tallies *tallies, leg_list *legs, int64_t to)
 {
-	const struct holder_sum *a = left, *b = right;
+	SCOPED(scoped_free) leg_list clipped = { 0 };
+	SCOPED(buffer_free) struct buffer sums = { 0 };
+	size_t kept = 0;
 
-	return compare_records((int64_t[]){ a->key.owner, ~a->total, a->max_start },
-			       (int64_t[]){ b->key.owner, ~b->total, b->max_start }, 3);
+	for (size_t i = 0; i < legs->count; i++) {
+		struct sweep_leg leg = legs->items[i];
+
+		if (leg.end > to) {
+			legs->items[kept] = leg;
+			legs->items[kept++].start = leg.end = to;
+		}
+		*array_push(&clipped) = leg;
+	}
+	legs->count = kept;
+	holder_sweep(finder->call, &clipped, tally_part, tallies);
+	tallies_give(tallies, to, &sums);
+	for (size_t at = 0; at < sums.size; at += sizeof(struct holder_sum))
+		keep(finder, &finder->shares, sums.data + at);
 }
 
+/* The losses are shared out for one span of time after another, which bounds the memory. */
+static void share_losses(struct finder *finder)
+{
+	SCOPED(tallies_free) struct tallies tallies = { 0 };
+	SCOPED(scoped_free) leg_list legs = { 0 };
+	struct shared_loss loss;
+
+	has_result(finder, sorted_runs_finish(&finder->shared, &finder->error));
+	for (size_t count = 1; read_back(finder, &finder->shared, &loss); count++) {
+		const struct sweep_leg leg = { loss.cpu, loss.start, loss.end, loss.task,
+					       loss.number };
+
+		if (count % LOSSES_AT_A_TIME == 0)
+			tally_span(finder, &tallies, &legs, loss.start);
+		if (loss.kind == LOST_WAITING)
+			*array_push(&legs) = leg;
+		else
+			tally_part(&tallies, &leg,
+				   &(struct holding){ loss.start, loss.end, loss.kind,
+						      .source = loss.holder });
+	}
+	tally_span(finder, &tallies, &legs, INT64_MAX);
+	sorted_runs_free(&finder->shared);
+	has_result(finder, sorted_runs_finish(&finder->shares, &finder->error));
+	finder->has_share = read_back(finder, &finder->shares, &finder->share);
+}
+
+/* Takes the next share, joined with the others of its key. */
+static struct holder_sum take_share(struct finder *finder)
+{
+	struct holder_sum sum = finder->share;
+	const struct holder_sum *more = &finder->share;
+
+	while ((finder->has_share = read_back(finder, &finder->shares, &finder->share)) &&
+	       !memcmp(&more->key, &sum.key, sizeof(sum.key))) {
+		sum.total = (int64_t)((uint64_t)sum.total + (uint64_t)more->total);
+		if (more->max > sum.max ||
+		    (more->max == sum.max && more->max_start < sum.max_start)) {
+			sum.max = more->max;
+			sum.max_start = more->max_start;
+		}
+	}
+	return sum;
+}
+
+/* The cause has the largest share. Of equal ones, it is that with the earliest longest part. */
 static void give_interruption(struct finder *finder, struct numbered_interruption *found)
 {
-	for (; finder->tallies_used < finder->tallies.all.count; finder->tallies_used++) {
-		const struct holder_sum *sum = &finder->tallies.all.items[finder->tallies_used].sum;
+	struct interruption *row = &found->row;
+	int64_t max_start = INT64_MAX;
 
-		if (sum->key.owner > found->number)
-			break;
-		if (sum->total > found->row.holder_ns)
-			name_cause(&found->row, sum->key.kind, sum->key.holder, sum->total);
+	while (finder->has_share && finder->share.key.owner <= found->number) {
+		const struct holder_sum sum = take_share(finder);
+
+		if (sum.total > row->holder_ns ||
+		    (sum.total == row->holder_ns && sum.max_start < max_start)) {
+			name_cause(row, sum.key.kind, sum.key.holder, sum.total);
+			max_start = sum.max_start;
+		}
 	}
-	buffer_put(&finder->call->rows, &found->row, sizeof(found->row));
+	buffer_put(&finder->call->rows, row, sizeof(*row));
 }
 
 static void give_interruptions(struct table_call *call)
@@ -402,39 +321,24 @@ static void give_interruptions(struct table_call *call)
 static void find_interruptions(struct table_call *call, sqlite3_value **arguments)
 {
 	SCOPED(choice_free) struct fact_choice choice = choice_read(call, arguments[0]);
-	SCOPED(scoped_free) leg_list legs = { 0 };
 	struct finder *finder = call->unfinished = allocate(1, sizeof(*finder));
-	struct tallies *tallies = &finder->tallies;
 
 	*finder = (struct finder){
 		call,
 		choice.from,
 		choice.to,
-		.losses = { .width = sizeof(struct loss) / sizeof(int64_t), .key_width = 3 },
-		.found = { .width = sizeof(struct numbered_interruption) / sizeof(int64_t),
-			   .key_width = 1 },
+		.losses = { .width = WIDTH_OF(struct loss), .key_width = 3 },
+		.found = { .width = WIDTH_OF(struct numbered_interruption), .key_width = 1 },
+		.shared = { .width = WIDTH_OF(struct shared_loss), .key_width = 2 },
+		.shares = { .width = WIDTH_OF(struct holder_sum),
+			    .key_width = WIDTH_OF(struct holder_key) },
 	};
 	table_next(call, table_query(call, "SELECT " SQL_META("last_ns"), NULL), &finder->last);
 	find_losses(call, finder, &choice);
-	join_losses(finder, sqlite3_value_int(arguments[1]) ? &legs : NULL);
-	holder_sweep(call, &legs, tally_part, tallies);
-	map_free(&tallies->by_key);
-	if (tallies->all.count)
-		qsort(tallies->all.items, tallies->all.count, sizeof(struct holder_tally),
-		      compare_tallies);
+	join_losses(finder, sqlite3_value_int(arguments[1]));
+	share_losses(finder);
 	give_interruptions(call);
 }
-
-const struct table_function wait_shares = {
-	.name = "_wait_shares",
-	.columns = "(task, kind, holder, count, total_ns, max_ns, max_start_ns, tasks HIDDEN)",
-	.row_size = sizeof(struct holder_sum),
-	.argument_count = 1,
-	.reads = "SELECT 1 FROM _absence_facts, " SWEEP_READS,
-	.call = share_waits,
-	.resume = give_shares,
-	.release = sharer_free,
-};
 
 const struct table_function interruptions = {
 	.name = "_interruptions",
