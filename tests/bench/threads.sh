@@ -27,6 +27,14 @@ for input in busy.data busy.dat; do
 	same_on_one_cpu timehist $input
 	same_on_one_cpu sched-timehist --json $input
 done
+# A thread decodes ahead of a long scan, whether that reads to the end or stops short of it.
+[ "$("$analyze" sql --csv busy.data 'SELECT count(*) FROM timeline_facts' | tail -n 1)" -gt 30000 ] ||
+	fail 'too few stretches for a thread to decode'
+for last in 'max(time_ns)' 'CAST(avg(time_ns) AS INTEGER)'; do
+	same_on_one_cpu sql --csv busy.data "SELECT * FROM _task_facts((SELECT json_group_array(id) FROM tasks), 0,
+		(SELECT $last FROM timeline_facts))"
+done
+same_on_one_cpu states --csv busy.data
 # Other threads unpack the chunks, and leave a damaged one to the reader.
 make_trace packed.dat --compress zstd <busy.script
 cp packed.dat damaged.dat

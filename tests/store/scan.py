@@ -44,3 +44,21 @@ for change in [
     assert query("changed.db", DEVICES) == query(
         "changed.db", "SELECT device, count(*) AS n FROM _absence_facts WHERE state > 0 GROUP BY device"), change
     editor.close()
+
+# A second thread decodes ahead of a long scan of a raw trace, and leaves the rows that have a text to the first.
+SLEEPS = 12_000
+with open("disks.txt", "w") as text:
+    for turn in range(SLEEPS):
+        for step, (task, flags, event) in enumerate([
+            ("dd-7", ".....", f"block_rq_issue: 8,{turn % 3} R 4096 () {8 * turn} + 8 [dd]"),
+            ("dd-7", "d....", "sched_switch: prev_comm=dd prev_pid=7 prev_prio=120 prev_state=D ==> "
+             "next_comm=swapper/0 next_pid=0 next_prio=120"),
+            ("<idle>-0", "d.h..", "irq_handler_entry: irq=9 name=disk"),
+            ("<idle>-0", "d.h..", f"block_rq_complete: 8,{turn % 3} R () {8 * turn} + 8 [0]"),
+            ("<idle>-0", "d.h..", "sched_waking: comm=dd pid=7 prio=120 target_cpu=000"),
+            ("<idle>-0", "d.h..", "irq_handler_exit: irq=9 ret=handled"),
+            ("<idle>-0", "d....", "sched_switch: prev_comm=swapper/0 prev_pid=0 prev_prio=120 prev_state=R ==> "
+             "next_comm=dd next_pid=7 next_prio=120"),
+        ]):
+            print(f"{task} [000] {flags} 1.{10 * turn + step:06}: {event}", file=text)
+assert query("disks.txt", DEVICES) == [{"device": f"8,{disk}", "n": str(SLEEPS // 3)} for disk in range(3)]

@@ -52,6 +52,7 @@ struct fact_scan *fact_scan_open(sqlite3 *db, const char *table, struct error *e
 		fact_scan_close(scan);
 		return NULL;
 	}
+	scan->ahead.count = scan->table->fact_integers;
 	page_reader_open(&scan->pages, db, table);
 	return scan;
 }
@@ -139,8 +140,8 @@ int fact_scan_next(struct fact_scan *scan, void *fact, struct error *err)
 	while (likely(scan->id < scan->batch.last_id) || next_batch(scan)) {
 		scan->id++;
 		if (unlikely(scan->is_in_rows ||
-			     !page_reader_get(&scan->pages, scan->id, integers,
-					      scan->table->fact_integers, &scan->text))) {
+			     !decode_ahead_get(&scan->ahead, &scan->pages, scan->id, integers,
+					       &scan->text))) {
 			int status = select_row(scan, integers, err);
 
 			if (status < 0)
@@ -168,6 +169,7 @@ void fact_scan_close(struct fact_scan *scan)
 		return;
 	for (size_t i = 0; i < scan->blocks.count; i++)
 		free(scan->blocks.items[i].batches.items);
+	decode_ahead_stop(&scan->ahead);
 	free(scan->blocks.items);
 	sqlite3_finalize(scan->rows);
 	free(scan);

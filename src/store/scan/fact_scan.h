@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "store/scan/page_reader.h"
+#include "store/scan/decode_ahead.h"
 
 /* Some consecutive facts, with their earliest start and their latest end. */
 struct fact_batch {
@@ -28,6 +28,7 @@ struct fact_scan {
 
 	const struct schema_table *table;
 	struct page_reader pages;
+	struct decode_ahead ahead;
 	sqlite3_stmt *rows; /* It reads from the row that `pages` declined to the batch's end. */
 	bool is_in_rows;
 	ARRAY(struct scanned_block) blocks;

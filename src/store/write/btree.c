@@ -277,6 +277,7 @@ bool btree_try_integers(struct btree *tree, int64_t rowid, size_t nulls, const i
 
 	uint8_t *end = tree->leaf + tree->content_start, *at = end;
 
+#pragma GCC unroll 8
 	for (size_t i = count; i-- > 0;) {
 		const struct integer_form *form = form_of(integers[i]);
 		uint64_t bytes = htobe64((uint64_t)integers[i]);
