@@ -145,7 +145,7 @@ static void sort_round(struct merge *merge, const struct heap_item *horizon)
 
 	qsort(heads, lanes, sizeof(*heads), compare_ranks);
 	for (size_t i = 0; i < lanes; i++) {
-		if (i + 2 < lanes)
+		if (lanes > FEW_LANES && i + 2 < lanes)
 			prefetch_lanes(heads[i + 1].source, heads[i + 2].source);
 		take_due(merge, i, horizon, start);
 	}
@@ -157,7 +157,7 @@ static void sort_round(struct merge *merge, const struct heap_item *horizon)
 	for (size_t i = 0; i < count; i++)
 		order[i] =
 			firsts[sorted[i] / QUEUE_LONGEST % MOST_LANES] + sorted[i] % QUEUE_LONGEST;
-	merge->row = (struct event_row){ order, merge->end = order + count };
+	merge->row = (struct event_row){ order, merge->end = order + count, lanes > FEW_LANES };
 }
 
 int merge_next_round(struct merge *merge, struct error *err)

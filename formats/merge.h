@@ -23,6 +23,8 @@
 /* This many bytes may be read from the start of a plain event's payload, whatever its size. */
 #define PAYLOAD_SLACK 80
 #define EVENTS_AHEAD 32
+/* The queues and blocks of this many lanes stay in the cache. */
+#define FEW_LANES 16
 
 /* Most events are plain: tracepoints with nothing but these. Any other has no type here. */
 struct queued_event {
@@ -54,6 +56,7 @@ struct merge_lane {
 /* Events that are in order and at hand. Whoever takes some moves `at` on. */
 struct event_row {
 	const struct queued_event **at, **end;
+	bool is_scattered; /* over so many lanes that each has left the cache before its turn */
 };
 
 /*
@@ -108,8 +111,7 @@ static inline int merge_peek(struct merge *merge, struct error *err)
 	return likely(merge->row.at != merge->end) ? 1 : merge_next_round(merge, err);
 }
 
-/* With hundreds of lanes, an event has left the cache before its turn. Call this at each of a row.
- */
+/* Call this at each event of a row that is scattered. */
 __attribute__((always_inline)) static inline void
 event_row_prefetch(const struct queued_event **at, const struct queued_event **end)
 {

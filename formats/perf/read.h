@@ -151,6 +151,9 @@ int perf_read_header(struct perf_file *perf, struct error *err);
 
 /* read_attrs.c */
 struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, struct error *err);
+/* Gives the attribute with that id, or NULL. perf_attr_of_id() is faster. */
+__attribute__((cold, pure)) const struct perf_attr *perf_find_attr(const struct perf_file *perf,
+								   uint64_t id);
 void perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids);
 /* Gives every attribute its event type, once all metadata has been read. */
 int perf_bind_types(struct perf_file *perf, struct error *err);
@@ -225,7 +228,7 @@ static inline const struct perf_attr *perf_attr_of_id(const struct perf_file *pe
 
 	return likely(perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].id == id)
 		       ? perf->attr_cache[id % PERF_ATTR_CACHE_SIZE].attr
-		       : map_get(&perf->attr_by_id, id);
+		       : perf_find_attr(perf, id);
 }
 
 /*

@@ -111,6 +111,11 @@ struct perf_attr *perf_add_attr(struct perf_file *perf, struct cursor *cur, stru
 	return attr;
 }
 
+const struct perf_attr *perf_find_attr(const struct perf_file *perf, uint64_t id)
+{
+	return map_get(&perf->attr_by_id, id);
+}
+
 void perf_add_ids(struct perf_file *perf, struct perf_attr *attr, struct cursor *ids)
 {
 	while (cursor_left(ids) >= 8) {

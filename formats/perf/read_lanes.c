@@ -67,27 +67,20 @@ static int read_block(struct perf_file *perf, struct open_sequence *open, size_t
 			 size_within(left, MAX(needed, share)), err);
 }
 
-/* The kernel writes these side by side. */
-struct sample_head {
-	uint64_t ip;
-	int32_t pid, tid;
-	int64_t time;
+/*
+ * Where a plain sample has its parts. The kernel puts the pid, the tid and the time right after the
+ * ip. The last word of fixed size, which is the period or else the CPU, precedes the payload's
+ * size.
+ */
+struct sample_offsets {
+	size_t id, ip, cpu, payload;
 };
-
-/* A sample's part of fixed size ends with its period, or else its CPU. The payload follows. */
-struct sample_tail {
-	uint64_t last_word;
-	uint32_t payload_size;
-	uint32_t payload_start;
-	int32_t common_pid;
-} __attribute__((packed));
 
 static bool may_be_plain(const struct perf_record *record)
 {
 	const struct perf_attr *attr = record->attr;
 
 	return attr->plain_layout && record->time < LIMIT_TIME / 2 &&
-	       (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
 	       (!attr->period_at || load_u64(record->bytes + attr->period_at, false) == 1);
 }
 
@@ -96,68 +89,82 @@ static bool may_be_plain(const struct perf_record *record)
  * other closely. This does perf_place() and perf_decode() for most of a file. It may look at the
  * block's slack, but only takes a record that ends before that.
  */
-__attribute__((noinline)) static void queue_plain_events(const struct perf_file *perf,
-							 struct open_sequence *open,
-							 const struct perf_record *first,
-							 size_t most)
+__attribute__((always_inline)) static inline void
+queue_laid_out(const struct perf_file *perf, struct open_sequence *open,
+	       const struct perf_record *first, size_t most, struct sample_offsets offsets)
 {
-	const size_t head_at = first->attr->ip_at, tail_at = first->attr->fixed_size - 8;
-	const size_t cpu_at = first->attr->cpu_at, id_at = perf->id_at;
-	const size_t least_size = tail_at + sizeof(struct sample_tail);
-	const uint64_t last_word = load_u64(first->bytes + tail_at, false);
+	const size_t least_size = offsets.payload + PERF_COMMON_PID_END;
+	const uint64_t last_word = load_u64(first->bytes + offsets.payload - 12, false);
 	const uint32_t layout = first->attr->plain_layout;
-	const uint16_t misc = first->misc;
 	const int32_t cpu = first->cpu;
 	const struct event_type *unheeded = perf->trace->merge.unheeded.type;
 	const uint8_t *at = first->bytes, *end = open->block.data + open->block.size;
 	struct queued_event *start = open->lane.queue + open->lane.count, *queued = start;
-	uint64_t last_ids = 0, last_is_heeded = 1;
-	int64_t time = first->time;
+	uint64_t last_ids = 0, last_is_heeded = 1, last_time = (uint64_t)first->time;
 	size_t left = most;
 
 	do {
-		const struct perf_attr *attr = perf_attr_of_id(perf, load_u64(at + id_at, false));
-		const struct sample_tail *tail = (const void *)(at + tail_at);
+		const struct perf_attr *attr =
+			perf_attr_of_id(perf, load_u64(at + offsets.id, false));
 		size_t size = load_u16(at + 6, false);
-		struct sample_head head;
+		size_t payload_size = load_u32(at + offsets.payload - 4, false);
+		uint64_t time = load_u64(at + offsets.ip + 16, false);
 
 		view_prefetch(at);
-		memcpy(&head, at + head_at, sizeof(head));
 		if (unlikely(size > (size_t)(end - at)) || unlikely(size < least_size) ||
 		    unlikely(load_u32(at, false) != PERF_RECORD_SAMPLE) ||
-		    unlikely(load_u16(at + 4, false) != misc) || unlikely(!attr) ||
-		    unlikely(attr->plain_layout != layout) ||
-		    unlikely((uint64_t)tail->payload_size - PERF_COMMON_PID_END >
-			     size - least_size) ||
-		    unlikely(tail->last_word != last_word) ||
-		    unlikely(tail->common_pid != head.tid) ||
-		    unlikely((int32_t)load_u32(at + cpu_at, false) != cpu) ||
-		    unlikely((uint64_t)head.time - (uint64_t)time > LONGEST_PAUSE))
+		    unlikely((load_u16(at + 4, false) & PERF_RECORD_MISC_CPUMODE_MASK) !=
+			     PERF_RECORD_MISC_KERNEL) ||
+		    unlikely(!attr) || unlikely(attr->plain_layout != layout) ||
+		    unlikely(payload_size - PERF_COMMON_PID_END > size - least_size) ||
+		    unlikely(load_u64(at + offsets.payload - 12, false) != last_word) ||
+		    unlikely(load_u32(at + least_size - 4, false) !=
+			     load_u32(at + offsets.ip + 12, false)) ||
+		    unlikely((int32_t)load_u32(at + offsets.cpu, false) != cpu) ||
+		    unlikely(time - last_time > LONGEST_PAUSE))
 			break;
 
-		uint64_t ids = load_u64(at + head_at + offsetof(struct sample_head, pid), false);
+		uint64_t ids = load_u64(at + offsets.ip + 8, false);
 
 		queued -= !((ids ^ last_ids) | last_is_heeded);
 		last_ids = ids;
 		last_is_heeded = (uintptr_t)attr->type ^ (uintptr_t)unheeded;
-		*queued++ = (struct queued_event){
-			.time = time = head.time,
-			.type = attr->type,
-			.payload =
-				(const uint8_t *)tail + offsetof(struct sample_tail, payload_start),
-			.ip = head.ip,
-			.cpu = cpu,
-			.tid = head.tid,
-			.pid = head.pid,
-			.origin = (uint16_t)attr->index,
-			.payload_size = (uint16_t)tail->payload_size,
-		};
+		last_time = time;
+		/* One member at a time, since gcc would park them all on the stack first. */
+		queued->time = (int64_t)time;
+		queued->type = attr->type;
+		queued->origin = (uint16_t)attr->index;
+		queued->payload_size = (uint16_t)payload_size;
+		queued->payload = at + offsets.payload;
+		queued->ip = load_u64(at + offsets.ip, false);
+		queued->cpu = cpu;
+		queued->tid = (int32_t)load_u32(at + offsets.ip + 12, false);
+		queued->pid = (int32_t)load_u32(at + offsets.ip + 8, false);
+		queued++;
 		at += size;
 	} while (--left);
 	perf->trace->merge.unheeded.left_out += (int64_t)(most - left) - (queued - start);
 	open->lane.count += (uint32_t)(queued - start);
 	open->at = (size_t)(at - open->block.data);
-	open->time = time;
+	open->time = (int64_t)last_time;
+}
+
+/* Each layout that perf record writes gets a loop of its own, which needs fewer registers. */
+__attribute__((noinline)) static void queue_plain_events(const struct perf_file *perf,
+							 struct open_sequence *open,
+							 const struct perf_record *first,
+							 size_t most)
+{
+	const struct sample_offsets id_first = { 8, 16, 40, 60 }, id_later = { 32, 8, 40, 60 };
+	const struct sample_offsets offsets = { perf->id_at, first->attr->ip_at,
+						first->attr->cpu_at, first->attr->fixed_size + 4 };
+
+	if (!memcmp(&offsets, &id_first, sizeof(offsets)))
+		queue_laid_out(perf, open, first, most, id_first);
+	else if (!memcmp(&offsets, &id_later, sizeof(offsets)))
+		queue_laid_out(perf, open, first, most, id_later);
+	else
+		queue_laid_out(perf, open, first, most, offsets);
 }
 
 /* Gives false if the next record is no plain event. */

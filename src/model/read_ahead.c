@@ -7,7 +7,6 @@
 
 /* Starting a thread costs as much as reading this much of a file. */
 #define LEAST_BYTES (128U << 10)
-#define FEW_CPUS 16
 #define BATCH_ROOM (RELAY_BATCH_SIZE + sizeof(struct queued_event) + UINT16_MAX + 8)
 
 /* A batch starts with this. Then come its events, each followed by what it points to. */
@@ -130,9 +129,11 @@ static void pack_plain_events(struct buffer *batch, struct event_row *row)
 	struct batch_head *head = (void *)batch->data;
 	uint8_t *at = batch->data + batch->size, *full = batch->data + RELAY_BATCH_SIZE;
 	const struct queued_event **from = row->at, **end = row->end, **listed = head->end;
+	const bool is_scattered = row->is_scattered;
 
 	for (; from < end && at < full && (*from)->type; from++) {
-		event_row_prefetch(from, end);
+		if (unlikely(is_scattered))
+			event_row_prefetch(from, end);
 		relay_claim_line(at + 1024);
 		relay_claim_line(at + 1024 + 64);
 		*listed++ = (const void *)at;
@@ -185,7 +186,7 @@ struct read_ahead *read_ahead_start(struct trace *trace)
 	ahead->trace = trace;
 	/* The merge sorts a round before any of it goes out, and that of many CPUs is long. */
 	if (relay_start(&ahead->relay,
-			trace->info.cpu_count > FEW_CPUS ? RELAY_MANY_BATCHES : RELAY_FEW_BATCHES,
+			trace->info.cpu_count > FEW_LANES ? RELAY_MANY_BATCHES : RELAY_FEW_BATCHES,
 			produce, ahead))
 		return ahead;
 	free(ahead);
@@ -209,7 +210,7 @@ int read_ahead_next(struct read_ahead *ahead, struct event *event, struct error 
 		struct batch_head *head = (void *)batch->data;
 
 		ahead->bytes_done = head->bytes_done;
-		ahead->row = (struct event_row){ head->events, head->end };
+		ahead->row = (struct event_row){ head->events, head->end, false };
 	}
 
 	const struct queued_event *queued = *ahead->row.at++;

@@ -71,7 +71,11 @@ static int feed_plain(struct loader *loader, struct event_row *row)
 
 	event_init(&event, EVENT_SAMPLE, 0, -1);
 	for (struct binding *next = binding_at(model, at, end), *binding; (binding = next);) {
-		event_row_prefetch(at, end);
+		if (unlikely(row->is_scattered))
+			event_row_prefetch(at, end);
+		/* Those from another thread lie side by side. */
+		__builtin_prefetch((const void *)((uintptr_t)*at + 1024));
+		__builtin_prefetch((const void *)((uintptr_t)*at + 1024 + 64));
 		event_set_plain(&event, *at++);
 		next = binding_at(model, at, end);
 		model_feed_sample(model, binding, &event);
