@@ -7,6 +7,7 @@
 #include "analyze/options/options.h"
 #include "base/files/inputs.h"
 #include "cli/messages.h"
+#include "store/schema_load.h"
 
 /* A file that the user names is kept from -o even if the command turns out not to need it. */
 static void note_inputs(const struct invocation *call)
@@ -30,6 +31,7 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	/* Counting its memory would make SQLite take a lock for every allocation. */
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+	schema_load_configure();
 	if (command_line_parse(&call, argc, argv, &err) == 0) {
 		note_inputs(&call);
 

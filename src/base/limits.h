@@ -5,9 +5,6 @@
 
 #define LIMIT_CPUS 65536
 #define LIMIT_EVENT_TYPES 65536
-/* SQLite's hash of names has at most 64 buckets, so its time to open a file grows as their square.
- */
-#define LIMIT_EVENT_TABLES 10000
 #define LIMIT_FIELDS 1024
 #define LIMIT_STACK_DEPTH 8192
 #define LIMIT_INSTANCES 1024

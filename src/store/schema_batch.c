@@ -1,5 +1,7 @@
 #include "store/schema_batch.h"
 
+#include "store/schema_load.h"
+
 /* This frees @sql. */
 static void add_row(struct schema_batch *batch, const char *type, const char *name, char *sql)
 {
@@ -64,6 +66,5 @@ int schema_batch_declare(struct schema_batch *batch, sqlite3 *db, const char *sc
 	configure(db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, was_writable);
 	configure(db, SQLITE_DBCONFIG_DEFENSIVE, was_defensive);
 	/* SQLite sees the new version only in a statement that reads that schema. */
-	return status < 0 ? -1
-			  : sql_run(db, err, "SELECT 1 FROM \"%w\".sqlite_schema LIMIT 1", schema);
+	return status < 0 ? -1 : schema_load(db, schema, err);
 }

@@ -1,9 +1,11 @@
 """Traces with as many event types as a database takes, and with more."""
+import contextlib
 import os
+import sqlite3
 
 from harness import analyze, query, run
 
-LIMIT = 10_000
+LIMIT = 65_536
 
 
 def write_trace(path, names):
@@ -15,16 +17,35 @@ def write_trace(path, names):
 
 write_trace("most.txt", [f"kind{i}" for i in range(LIMIT)])
 analyze("import", "most.txt", "-o", "most.db")
-for options, wanted in ((), "9999"), (("--time", "1.009999,"), "9999"), (("--time", ",1.009998"), ""):
-    assert query("most.db", "SELECT max(a) AS a, 0 FROM ev_kind9999 WHERE ts > 0", *options)[0]["a"] == wanted
+assert query("most.db", "SELECT a FROM ev_kind65535") == [{"a": "65535"}]
+os.remove("most.db")
 
 write_trace("more.txt", [f"kind{i}" for i in range(LIMIT + 1)])
-for words in ("import", "more.txt", "-o", "more.db"), ("sql", "more.txt", "SELECT count(*) FROM events"):
-    refused = run(*words)
-    assert refused.returncode == 1 and f"more event types than the limit of {LIMIT}" in refused.stderr, refused
+refused = run("import", "more.txt", "-o", "more.db")
+assert refused.returncode == 1 and f"limit of {LIMIT}" in refused.stderr, refused
 assert not os.path.exists("more.db")
-assert query("more.txt", "SELECT a FROM ev_kind10000") == [{"a": "10000"}]
-assert len(analyze("events", "--csv", "more.txt").splitlines()) == 1 + LIMIT + 1
+
+# With so many, the stored view `events` is loaded only on demand, and a merge keeps few statements.
+kinds = [f"kind{i % 2500}" for i in range(6000)]
+write_trace("many.txt", kinds)
+analyze("import", "many.txt", "-o", "many.db")
+for options, wanted in ((), "4999"), (("--time", "1.004999,"), "4999"), (("--time", ",1.002498"), ""):
+    assert query("many.db", "SELECT max(a) AS a, 0 FROM ev_kind2499 WHERE ts > 0", *options)[0]["a"] == wanted
+for options, numbers in ((), range(6000)), (("--time", "1.0024,1.0052"), range(2400, 5201)):
+    assert [" ".join(line.split()[-3:-1]) for line in analyze("script", "many.db", *options).splitlines()] == [
+        f"{kinds[i]}: a={i}" for i in numbers]
+for sql, wanted in (("events", 6000), ("main.events", 6000), ("sqlite_master WHERE name GLOB 'ev_kind*'", 2500),
+                    ("sqlite_master AS m, pragma_table_info(m.name, 'ma' || 'in') WHERE m.name = 'events'", 9)):
+    assert query("many.db", f"SELECT count(*) AS n FROM {sql}") == [{"n": str(wanted)}], sql
+with contextlib.closing(sqlite3.connect("many.db")) as stock:
+    assert stock.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert stock.execute("SELECT a FROM ev_kind2499").fetchall() == [(2499,), (4999,)]
+
+# Leaving that view out must not hide damage to another object.
+with open("many.db", "rb") as sound, open("damaged.db", "wb") as damaged:
+    damaged.write(sound.read().replace(b"CREATE TABLE ev_kind2499 (", b"CREATE TABLE ev_kind2499 )"))
+refused = run("events", "damaged.db")
+assert refused.returncode == 1 and "ev_kind2499" in refused.stderr, refused
 
 # Among so many tables, those with few rows are read afresh at each turn. One has many.
 kinds = [f"kind{i * 7 % 200}" if i % 3 else "common" for i in range(1500)]

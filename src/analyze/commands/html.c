@@ -225,7 +225,9 @@ static int run_part(struct page_job *job, struct prepared_part *prepared, struct
 	if (sql_run(runner.db, err, "SAVEPOINT part") < 0 ||
 	    runner_run(&runner, &prepared->query, err) < 0)
 		return -1;
-	return sql_run(runner.db, err, "ROLLBACK TO part; RELEASE part");
+	if (database_roll_back(&job->session.database, "part", err) < 0)
+		return -1;
+	return sql_run(runner.db, err, "RELEASE part");
 }
 
 static int find_window(struct page_job *job, bool *is_skewed, struct error *err)

@@ -136,7 +136,9 @@ static int judge_scope(struct session *session, const struct budget *budget,
 	parameter_set(call, "tid", text_cell(NULL));
 	parameter_set(call, "device", text_cell(NULL));
 	call->selection = whole;
-	return sql_run(session->db, err, "ROLLBACK TO scope; RELEASE scope");
+	if (database_roll_back(&session->database, "scope", err) < 0)
+		return -1;
+	return sql_run(session->db, err, "RELEASE scope");
 }
 
 /* Leaves the verdicts on the limits that have a scope in the table scoped_verdicts. */

@@ -25,12 +25,13 @@ static bool can_answer(struct session *session, const struct command *report)
 
 	runner.parameters = &none;
 	runner.only_checks = true;
-	sql_run(session->db, &ignored, "BEGIN");
+	sql_run(session->db, &ignored, "SAVEPOINT trial");
 
 	bool can = query_parse(&query, report->text, &none, &ignored) == 0 &&
 		   has_tables_for(session, &query) && runner_run(&runner, &query, &ignored) == 0;
 
-	sql_run(session->db, &ignored, "ROLLBACK");
+	database_roll_back(&session->database, "trial", &ignored);
+	sql_run(session->db, &ignored, "RELEASE trial");
 	return can;
 }
 

@@ -78,7 +78,7 @@ static int print_window(struct intervals *job, int64_t start_ns, int64_t end_ns,
 	runner.on_no_rows = NULL;
 	if (runner.style.format == ROWS_TEXT)
 		put_heading(job, start_ns, end_ns);
-	if (sql_run(session->db, err, "ROLLBACK TO opened") < 0 ||
+	if (database_roll_back(&session->database, "opened", err) < 0 ||
 	    session_move_window(session, &window, err) < 0)
 		return -1;
 	return series_add(&job->series, runner, &session->query, start_ns, end_ns, err);

@@ -9,6 +9,7 @@
 #include "store/read/fd_vfs.h"
 #include "store/read/narrow.h"
 #include "store/read/rename.h"
+#include "store/schema_load.h"
 #include "store/seek/policy.h"
 #include "store/write/btree.h"
 
@@ -65,6 +66,22 @@ static int check_tables(const struct database *database, struct error *err)
 	return 0;
 }
 
+/* Other SQL gets the seeking table of that name. */
+static bool may_read_stored_events(const struct needs *needs)
+{
+	return needs->names_main ||
+	       (needs->everything && (needs->users_sql.size || needs->seeks_always));
+}
+
+/* A failure is left to the next statement, whose caller has better words for it. */
+static void load_schema(const struct database *database)
+{
+	struct error ignored;
+
+	if (!database->skips_stored_events || !schema_load_without_all_events(database->db))
+		schema_load(database->db, "main", &ignored);
+}
+
 /* Opens @path, or @fd if that is NULL. The connection is left inside a transaction. */
 static int connect_to(struct database *database, const char *path, int fd, struct error *err)
 {
@@ -80,6 +97,7 @@ static int connect_to(struct database *database, const char *path, int fd, struc
 		return sql_error(db, err);
 	functions_register(db, &database->symbols);
 	harden(db);
+	load_schema(database);
 	/* A file that we have just loaded needs no checking. */
 	return sql_run(db, err, "PRAGMA cell_size_check = %d; PRAGMA mmap_size = 0; BEGIN",
 		       database->loaded.fd < 0);
@@ -149,6 +167,7 @@ static int open_stored(struct database *database, const struct input *input,
 	struct error warning = { 0 };
 
 	database->version = header.user_version;
+	database->skips_stored_events &= !header.was_changed;
 	if (input->warning.message[0])
 		return error_set(err, "%s", input->warning.message);
 	if (check_header(header, err) < 0 ||
@@ -204,7 +223,8 @@ static int open_raw(struct database *database, const struct input *input,
 int database_open(struct database *database, const struct input *input,
 		  const struct load_options *options, struct needs *needs, struct error *err)
 {
-	*database = (struct database){ .loaded.fd = -1 };
+	*database = (struct database){ .loaded.fd = -1,
+				       .skips_stored_events = !may_read_stored_events(needs) };
 	if (!input_is_database(input)) {
 		if (open_raw(database, input, options, needs, err) < 0)
 			return -1;
@@ -214,6 +234,15 @@ int database_open(struct database *database, const struct input *input,
 	if (seek_policy_apply(database, needs, err) < 0)
 		return error_prefix(err, "%s", input->name);
 	return sql_run(database->db, err, "COMMIT");
+}
+
+int database_roll_back(const struct database *database, const char *savepoint, struct error *err)
+{
+	if (sql_run(database->db, err, "ROLLBACK TO %s", savepoint) < 0)
+		return -1;
+	/* SQLite forgets every schema if one had changed. */
+	load_schema(database);
+	return 0;
 }
 
 void database_close(struct database *database)

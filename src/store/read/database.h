@@ -8,6 +8,7 @@ struct database {
 	unsigned version;   /* the version of the schema in the file */
 	struct file loaded; /* It holds a raw trace's tables. For a stored database, fd is -1. */
 	struct symtab symbols;
+	bool skips_stored_events; /* See schema_load_without_all_events(). */
 };
 
 bool input_is_database(const struct input *input);
@@ -18,4 +19,5 @@ bool input_is_database(const struct input *input);
  */
 int database_open(struct database *database, const struct input *input,
 		  const struct load_options *options, struct needs *needs, struct error *err);
+int database_roll_back(const struct database *database, const char *savepoint, struct error *err);
 void database_close(struct database *database);

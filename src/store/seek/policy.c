@@ -2,6 +2,8 @@
 
 #include "store/seek/seek.h"
 
+#define FEWEST_ROWS_TO_SEEK 1000
+
 /* @times has spaces between the names of columns. */
 static bool may_compare(struct needs *needs, const char *times)
 {
@@ -52,19 +54,26 @@ static int selects_little(sqlite3 *db, struct error *err)
 			  SQL_META("first_ns"), SQL_META("last_ns"));
 }
 
+/* A seeking table costs more than it saves on a small table that is read along with all others. */
 static int declare_events(sqlite3 *db, const struct needs *needs, struct error *err)
 {
-	SCOPED_STATEMENT *names = sql_prepare(db, err, SEEKABLE_EVENT_NAMES);
+	SCOPED_STATEMENT *names = sql_prepare(
+		db, err,
+		"SELECT *, name IN (SELECT table_name FROM main.event_types WHERE count >= %d) "
+		"FROM (" SEEKABLE_EVENT_NAMES ")",
+		FEWEST_ROWS_TO_SEEK);
 	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
 	int status;
 
 	while ((status = sql_step(names, err)) > 0) {
-		bool is_needed =
-			needs_table(needs, sql_text(names, 0)) ||
-			(needs_names(needs, EVERY_EVENT_TABLE) && sqlite3_column_int(names, 1));
+		const char *name = sql_text(names, 0);
+		bool is_table = sqlite3_column_int(names, 1),
+		     is_large = sqlite3_column_int(names, 2);
+		bool is_needed = needs_table(needs, name) ||
+				 (needs_names(needs, EVERY_EVENT_TABLE) && is_table);
 
-		if (is_needed)
-			seek_add_to_batch(&batch, "temp", sql_text(names, 0));
+		if (is_needed && (is_large || needs_names(needs, name) || needs->seeks_always))
+			seek_add_to_batch(&batch, "temp", name);
 	}
 	return status < 0 ? -1 : schema_batch_declare(&batch, db, "temp", err);
 }

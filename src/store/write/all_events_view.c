@@ -1,9 +1,7 @@
 /* The stored view `events` is for stock SQLite. Here, a seeking table hides it. */
 #include "base/utf8.h"
+#include "store/schema_load.h"
 #include "store/write/loader.h"
-
-/* SQLite unites at most 500 queries at one level. */
-#define MOST_UNITED 400
 
 #define ALL_EVENTS_HEAD                                                                            \
 	"AS -- Every event of every kind, inside the window.\n"                                    \

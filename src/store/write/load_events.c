@@ -98,12 +98,6 @@ static struct btree *create_table(struct loader *loader, const char *name,
 	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
 		buffer_printf(&sql, ", %s INTEGER", trailing_columns[i]);
 	buffer_put_text(&sql, " PRIMARY KEY)");
-	if (++loader->event_table_count > LIMIT_EVENT_TABLES)
-		page_file_fail(
-			&loader->file.pages,
-			"more event types than the limit of %d for the tables of a database; "
-			"reports, and SQL that names its ev_ tables, still read the trace itself",
-			LIMIT_EVENT_TABLES);
 	return table_file_declare_unchecked(&loader->file, name, buffer_text(&sql), taken.count);
 }
 

@@ -54,7 +54,6 @@ struct loader {
 	int64_t event_count;
 	ARRAY(struct event_feed) events; /* by the index of their type */
 	struct intern_set event_table_names;
-	size_t event_table_count;
 	struct totals event_totals;
 
 	struct early_symbols early_symbols;

@@ -1,8 +1,12 @@
 #include "store/read/events/event_merge.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "store/read/events/event_table.h"
+
+/* A statement takes some 6 KB. */
+#define MOST_KEPT_STATEMENTS 2048
 
 struct row_scan *event_merge_add(struct event_merge *merge, void *context, bool parks)
 {
@@ -11,6 +15,36 @@ struct row_scan *event_merge_add(struct event_merge *merge, void *context, bool 
 	stream->context = context;
 	stream->parks = parks;
 	return &stream->scan;
+}
+
+static void drop_shelved_statement(struct event_stream *stream)
+{
+	if (!stream->shelved_sql)
+		return;
+	sqlite3_finalize(stream->scan.rows);
+	stream->scan.rows = NULL;
+}
+
+void event_merge_shelve(struct event_merge *merge)
+{
+	struct event_stream *stream = merge->streams.items[merge->streams.count - 1];
+
+	if (!stream->parks || merge->streams.count <= MOST_KEPT_STATEMENTS)
+		return;
+	stream->shelved_sql = allocated(strdup(sqlite3_sql(stream->scan.rows)));
+	stream->db = sqlite3_db_handle(stream->scan.rows);
+	drop_shelved_statement(stream);
+}
+
+/* Reads the first row of @stream, which starts at @seq if it parks. */
+static int start_stream(struct event_stream *stream, int64_t seq, struct error *err)
+{
+	if (stream->shelved_sql &&
+	    !(stream->scan.rows = sql_prepare(stream->db, err, "%s", stream->shelved_sql)))
+		return -1;
+	if (stream->parks)
+		sqlite3_bind_int64(stream->scan.rows, 1, seq);
+	return row_scan_next(&stream->scan, err);
 }
 
 /* Gives the common_seq of the row that @stream stands on, which must now wait for its turn. */
@@ -23,7 +57,7 @@ static int64_t queue_row(struct event_stream *stream)
 
 	if (stream->parks) {
 		sqlite3_reset(stream->scan.rows);
-		sqlite3_bind_int64(stream->scan.rows, 1, seq);
+		drop_shelved_statement(stream);
 	}
 	return seq;
 }
@@ -32,7 +66,7 @@ int event_merge_start(struct event_merge *merge, struct error *err)
 {
 	for (size_t i = 0; i < merge->streams.count; i++) {
 		struct event_stream *stream = merge->streams.items[i];
-		int status = row_scan_next(&stream->scan, err);
+		int status = start_stream(stream, 0, err);
 
 		if (status < 0)
 			return -1;
@@ -40,6 +74,8 @@ int event_merge_start(struct event_merge *merge, struct error *err)
 			heap_push(&merge->heap, (struct heap_item){ .time = queue_row(stream),
 								    .rank = (int64_t)i,
 								    .source = stream });
+		else
+			drop_shelved_statement(stream);
 	}
 	return 0;
 }
@@ -55,12 +91,13 @@ int event_merge_next(struct event_merge *merge, struct error *err)
 			merge->heap.items[0].time = queue_row(merge->current);
 			heap_sink(&merge->heap);
 		} else {
+			drop_shelved_statement(merge->current);
 			heap_pop(&merge->heap);
 		}
 	}
 	merge->current = merge->heap.count ? merge->heap.items[0].source : NULL;
 	if (merge->current && unlikely(merge->current->parks))
-		return row_scan_next(&merge->current->scan, err);
+		return start_stream(merge->current, merge->heap.items[0].time, err);
 	return merge->current != NULL;
 }
 
@@ -68,6 +105,7 @@ void event_merge_free(struct event_merge *merge)
 {
 	for (size_t i = 0; i < merge->streams.count; i++) {
 		row_scan_free(&merge->streams.items[i]->scan);
+		free(merge->streams.items[i]->shelved_sql);
 		free(merge->streams.items[i]);
 	}
 	free(merge->streams.items);

@@ -8,8 +8,11 @@
 struct event_stream {
 	struct row_scan scan;
 	void *context; /* the caller's */
-	bool parks; /* as is_worth_parking() describes. Its query takes the first common_seq as ?1.
-		     */
+	/* This is as is_worth_parking() describes. Its query takes the first common_seq as ?1. */
+	bool parks;
+	/* After event_merge_shelve(), the scan has a statement only during its turn. */
+	char *shelved_sql;
+	sqlite3 *db;
 };
 
 /* Zeroed, it has no streams. */
@@ -24,6 +27,8 @@ struct event_merge {
  * first.
  */
 struct row_scan *event_merge_add(struct event_merge *merge, void *context, bool parks);
+/* Call it once the latest stream's scan is started. It bounds the memory of parked statements. */
+void event_merge_shelve(struct event_merge *merge);
 /* Reads each stream's first row. */
 int event_merge_start(struct event_merge *merge, struct error *err);
 /* Gives 1 with the next row in merge->current, 0 at the end, or -1. */

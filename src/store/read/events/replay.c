@@ -113,7 +113,7 @@ static int scan_events(struct row_scan *scan, sqlite3 *db, sqlite3_stmt *type, b
 	row_scan_query(
 		scan,
 		parks ? sql_prepare(db, err,
-				    "SELECT * FROM main.\"%w\" WHERE common_seq >= coalesce(?1, 0) "
+				    "SELECT * FROM main.\"%w\" WHERE common_seq >= ?1 "
 				    "AND %s ORDER BY common_seq",
 				    table, is_hidden ? EVENT_IN_SELECTION : "1")
 		      : sql_prepare(db, err, "SELECT * FROM \"%w\" ORDER BY common_seq", table));
@@ -146,6 +146,7 @@ static int add_tracepoints(struct replay *replay, const char *chosen, struct err
 		if (scan->column_count <
 		    LEADING_EVENT_COLUMNS + (int)tracepoint->fields.count + TASK_FROM_END)
 			return error_set(err, "the table %s lacks columns", sql_text(types, 2));
+		event_merge_shelve(&replay->merge);
 	}
 	return status;
 }
