@@ -1,12 +1,18 @@
 #include "store/schema_batch.h"
 
+#include <string.h>
+
 #include "store/schema_load.h"
+
+#define ROW_TEXTS 3
 
 /* This frees @sql. */
 static void add_row(struct schema_batch *batch, const char *type, const char *name, char *sql)
 {
-	sql_put(&batch->rows, "%s(%Q, %Q, %Q, 0, %Q)", batch->rows.size ? ", " : "", type, name,
-		name, (char *)allocated(sql));
+	const char *texts[ROW_TEXTS] = { type, name, allocated(sql) };
+
+	for (int i = 0; i < ROW_TEXTS; i++)
+		buffer_put(&batch->rows, texts[i], strlen(texts[i]) + 1);
 	sqlite3_free(sql);
 }
 
@@ -33,6 +39,22 @@ static int configure(sqlite3 *db, int option, int is_on)
 	return was_on;
 }
 
+static int insert_rows(const struct buffer *rows, sqlite3 *db, const char *schema,
+		       struct error *err)
+{
+	SCOPED_STATEMENT *insert = sql_prepare(
+		db, err, "INSERT INTO \"%w\".sqlite_schema VALUES (?1, ?2, ?2, 0, ?3)", schema);
+	const char *at = (const char *)rows->data, *end = at + rows->size;
+
+	while (insert && at < end) {
+		for (int i = 1; i <= ROW_TEXTS; i++, at += strlen(at) + 1)
+			sqlite3_bind_text(insert, i, at, -1, SQLITE_STATIC);
+		if (sql_step_once(insert, err) < 0)
+			return -1;
+	}
+	return insert ? 0 : -1;
+}
+
 static int write_rows(struct schema_batch *batch, sqlite3 *db, const char *schema,
 		      struct error *err)
 {
@@ -44,13 +66,14 @@ static int write_rows(struct schema_batch *batch, sqlite3 *db, const char *schem
 	long long version = sqlite3_column_int64(row, 0);
 
 	sqlite3_reset(row);
+	if (insert_rows(&batch->rows, db, schema, err) < 0)
+		return -1;
 	return sql_run(db, err,
-		       "INSERT INTO \"%w\".sqlite_schema VALUES %s;"
 		       "DELETE FROM \"%w\".sqlite_schema WHERE type = 'view' AND rowid NOT IN "
 		       "(SELECT max(rowid) FROM \"%w\".sqlite_schema WHERE type <> 'trigger' "
 		       "GROUP BY name COLLATE NOCASE);"
 		       "PRAGMA \"%w\".schema_version = %lld",
-		       schema, buffer_text(&batch->rows), schema, schema, schema, version + 1);
+		       schema, schema, schema, version + 1);
 }
 
 int schema_batch_declare(struct schema_batch *batch, sqlite3 *db, const char *schema,

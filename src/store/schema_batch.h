@@ -10,7 +10,7 @@
 
 /* A zeroed one is empty. */
 struct schema_batch {
-	struct buffer rows;
+	struct buffer rows; /* the type, name and SQL of each, all ending with a NUL */
 };
 
 /* The view shows the rows of main.@name that meet @condition. */

@@ -65,7 +65,13 @@ def growth(bench: Bench) -> None:
     compare(bench, "a fork storm of 20,000 tasks",
             [bench.make_trace("small.dat", storm_of(20_000)), bench.make_trace("large.dat", storm_of(200_000))],
             ("states TRACE",))
-    compare(bench, "998 event types",
-            [bench.make_trace("small.dat", types_of(bench, 998)), bench.make_trace("large.dat", types_of(bench, 9980))],
+    compare(bench, "6,500 event types",
+            [bench.make_trace("small.dat", types_of(bench, 6500)),
+             bench.make_trace("large.dat", types_of(bench, 65_000))],
             ("report TRACE", "import TRACE -o DB", "report DB", "events DB", "script DB",
-             "sql DB 'SELECT count(*) FROM events'", "export DB -f -o OUT"))
+             "sql DB 'SELECT count(*) FROM ev_kind5'", "sql DB 'SELECT count(*) FROM events'"))
+    # An export makes a file for each type, which takes too long at the limit.
+    compare(bench, "1,000 event types",
+            [bench.make_trace("small.dat", types_of(bench, 1000)),
+             bench.make_trace("large.dat", types_of(bench, 10_000))],
+            ("export TRACE -f -o OUT", "export TRACE --time 1.0000001, -f -o OUT"))

@@ -156,17 +156,21 @@ int narrow_totals(const struct database *database, const struct selection *selec
 	return needs_table(needs, "event_totals") ? narrow_event_totals(database->db, err) : 0;
 }
 
-static int declare_event_views(sqlite3 *db, struct error *err)
+/* Our own code may read any ev_ table, but a short name is read only by SQL that names it. */
+static int declare_event_views(sqlite3 *db, struct needs *needs, struct error *err)
 {
-	SCOPED_STATEMENT *names = sql_prepare(db, err,
-					      "SELECT name FROM main.sqlite_schema WHERE name IN "
-					      "(SELECT table_name FROM main.event_types UNION "
-					      "SELECT short_name FROM main.event_types)");
+	SCOPED_STATEMENT *names =
+		sql_prepare(db, err,
+			    "SELECT name, type = 'table' FROM main.sqlite_schema WHERE name IN "
+			    "(SELECT table_name FROM main.event_types UNION "
+			    "SELECT short_name FROM main.event_types)");
 	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
 	int status;
 
 	while ((status = sql_step(names, err)) > 0)
-		schema_batch_add_view(&batch, sql_text(names, 0), EVENT_IN_SELECTION);
+		if (sqlite3_column_int(names, 1) || needs_names(needs, sql_text(names, 0)) ||
+		    needs_may_name(needs, sql_text(names, 0)))
+			schema_batch_add_view(&batch, sql_text(names, 0), EVENT_IN_SELECTION);
 	return status < 0 ? -1 : schema_batch_declare(&batch, db, "temp", err);
 }
 
@@ -251,9 +255,10 @@ int narrow_views(const struct database *database, const struct selection *select
 			return -1;
 	if (!needs->everything && !needs->names_events && !needs->unresolved.size)
 		return 0;
-	if (!selection_is_everything(selection) && declare_event_views(db, err) < 0)
+	/* These come first, since they may name more. */
+	if (declare_users_views(db, needs, err) < 0)
 		return -1;
-	return declare_users_views(db, needs, err);
+	return selection_is_everything(selection) ? 0 : declare_event_views(db, needs, err);
 }
 
 void narrow_prepare_moves(struct needs *needs, bool has_facts)

@@ -10,6 +10,8 @@
 #include "base/files/file.h"
 
 #define PAGE BTREE_PAGE_SIZE
+/* A table's first leaf starts this small and doubles, since there may be very many tables. */
+#define FIRST_LEAF_SIZE 128
 #define WRITE_SIZE (256U << 10)
 /* A parent gets this many children, or one more. At 15 bytes each, they fit even on page 1. */
 #define FANOUT 256
@@ -119,8 +121,26 @@ static void add_child(struct btree *tree, size_t level, struct child_page child)
 		add_child(tree, level + 1, adopt(tree, level, FANOUT));
 }
 
+static void grow_leaf(struct btree *tree, uint32_t size)
+{
+	uint32_t shift = size - tree->leaf_size;
+	uint8_t *leaf = allocate(1, size);
+
+	memcpy(leaf + tree->content_start + shift, tree->leaf + tree->content_start,
+	       tree->leaf_size - tree->content_start);
+	for (size_t i = 0, at = BTREE_LEAF_HEADER_SIZE; i < tree->cell_count; i++, at += 2)
+		put_big_endian(leaf + at, 2, load_u16(tree->leaf + at, !HOST_BIG_ENDIAN) + shift);
+	free(tree->leaf);
+	tree->leaf = leaf;
+	tree->leaf_size = size;
+	tree->content_start += shift;
+}
+
 static void close_leaf(struct btree *tree)
 {
+	if (tree->leaf_size < PAGE)
+		grow_leaf(tree, PAGE);
+
 	uint8_t *page = tree->leaf;
 	size_t pointers_end = BTREE_LEAF_HEADER_SIZE + 2 * tree->cell_count;
 
@@ -135,8 +155,8 @@ static void close_leaf(struct btree *tree)
 
 static void open_first_leaf(struct btree *tree)
 {
-	tree->leaf = allocate(1, PAGE);
-	tree->content_start = PAGE;
+	tree->leaf = allocate(1, FIRST_LEAF_SIZE);
+	tree->content_start = tree->leaf_size = FIRST_LEAF_SIZE;
 }
 
 static inline void point_to_cell(struct btree *tree)
@@ -149,8 +169,11 @@ static inline void point_to_cell(struct btree *tree)
 
 static inline uint8_t *new_cell(struct btree *tree, size_t size)
 {
-	if (tree->content_start < BTREE_LEAF_HEADER_SIZE + 2 * (tree->cell_count + 1) + size)
-		close_leaf(tree);
+	while (tree->content_start < BTREE_LEAF_HEADER_SIZE + 2 * (tree->cell_count + 1) + size)
+		if (tree->leaf_size < PAGE)
+			grow_leaf(tree, 2 * tree->leaf_size);
+		else
+			close_leaf(tree);
 	tree->content_start -= size;
 	point_to_cell(tree);
 	return tree->leaf + tree->content_start;

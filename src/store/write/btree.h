@@ -66,7 +66,7 @@ struct btree {
 	size_t column_count;
 	int64_t last_rowid;
 	uint8_t *leaf; /* Cells fill it from the end, and pointers to them from the start. */
-	uint32_t cell_count, content_start;
+	uint32_t leaf_size, cell_count, content_start;
 	ARRAY(struct child_page) levels[BTREE_LEVELS]; /* These pages have no parent yet. */
 };
 
