@@ -14,6 +14,11 @@ static void grow(struct map *map)
 	*map = larger;
 }
 
+void map_reserve(struct map *map, size_t capacity)
+{
+	*map = (struct map){ allocate(capacity, sizeof(*map->slots)), capacity, 0 };
+}
+
 void map_put(struct map *map, uint64_t key, void *value)
 {
 	if (map->count >= map->capacity / 2)

@@ -50,6 +50,8 @@ static inline const struct map_slot *map_entry_from(const struct map *map, size_
 	return NULL;
 }
 
+/* Gives a new map @capacity slots, a power of two. A sparse map is quicker to search. */
+void map_reserve(struct map *map, size_t capacity);
 /* Sets the value of @key, in place of any that it has. */
 void map_put(struct map *map, uint64_t key, void *value);
 /* Gives the value that was removed, or NULL. */

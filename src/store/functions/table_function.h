@@ -63,3 +63,13 @@ bool table_next(struct table_call *call, sqlite3_stmt *query, void *row);
 struct fact_scan *table_scan(struct table_call *call, const char *table, int64_t from, int64_t to);
 /* Reads the next fact of @scan, which may be NULL. False means none. */
 bool table_next_fact(struct table_call *call, struct fact_scan *scan, void *fact);
+
+/* Does the same with no copy, for a long pass. Gives the fact's integers, perhaps in @spare, or
+ * NULL. */
+static inline const void *table_view_fact(struct table_call *call, struct fact_scan *scan,
+					  void *spare)
+{
+	const void *ready = likely(call->status == SQLITE_OK) ? fact_scan_ready(scan) : NULL;
+
+	return likely(ready) ? ready : table_next_fact(call, scan, spare) ? spare : NULL;
+}

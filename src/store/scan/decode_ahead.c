@@ -95,7 +95,8 @@ static bool skip_to(struct decode_ahead *ahead, int64_t rowid)
 	}
 }
 
-bool decode_ahead_seek(struct decode_ahead *ahead, const struct page_reader *pages, int64_t rowid)
+/* Gives whether the row is now the next of the batch. */
+static bool seek(struct decode_ahead *ahead, const struct page_reader *pages, int64_t rowid)
 {
 	if (ahead->decoder && rowid >= ahead->rowid && rowid - ahead->rowid < LONG_STREAK &&
 	    skip_to(ahead, rowid))
@@ -106,6 +107,20 @@ bool decode_ahead_seek(struct decode_ahead *ahead, const struct page_reader *pag
 	if (ahead->streak == LONG_STREAK && may_share(pages->file))
 		start(ahead, pages);
 	return false;
+}
+
+bool decode_ahead_get(struct decode_ahead *ahead, struct page_reader *pages, int64_t rowid,
+		      int64_t *integers, struct row_text *text)
+{
+	const int64_t *row = decode_ahead_take(ahead, rowid);
+
+	if (!row && seek(ahead, pages, rowid))
+		row = decode_ahead_take(ahead, rowid);
+	if (!row)
+		return page_reader_get(pages, rowid, integers, ahead->count, text);
+	memcpy(integers, row, ahead->count * sizeof(*row));
+	*text = (struct row_text){ 0 };
+	return true;
 }
 
 void decode_ahead_stop(struct decode_ahead *ahead)

@@ -16,29 +16,23 @@ struct decode_ahead {
 	struct decoder *decoder; /* the thread, or NULL */
 };
 
-/* This is the slow path of decode_ahead_get(). It gives whether the row is now at `at`. */
-bool decode_ahead_seek(struct decode_ahead *ahead, const struct page_reader *pages, int64_t rowid);
+/* Does as page_reader_get(), and starts or stops the thread as it sees fit. */
+bool decode_ahead_get(struct decode_ahead *ahead, struct page_reader *pages, int64_t rowid,
+		      int64_t *integers, struct row_text *text);
 void decode_ahead_stop(struct decode_ahead *ahead);
 
-/* Does as page_reader_get(). */
-static inline bool decode_ahead_get(struct decode_ahead *ahead, struct page_reader *pages,
-				    int64_t rowid, int64_t *integers, struct row_text *text)
+/*
+ * Gives the integers of the row if it is the next of the batch, and else NULL. A row with a text
+ * has NO_VALUE as its first, and is not given.
+ */
+static inline const int64_t *decode_ahead_take(struct decode_ahead *ahead, int64_t rowid)
 {
-	const size_t count = ahead->count;
+	const int64_t *row = ahead->at;
 
-	if (likely(rowid == ahead->rowid && ahead->at != ahead->end) ||
-	    decode_ahead_seek(ahead, pages, rowid)) {
-		const int64_t *row = ahead->at;
-
-		ahead->at += count;
-		ahead->rowid++;
-		__builtin_prefetch(row + 64);
-		/* A row with a text is marked so, and is decoded again. */
-		if (likely(row[0] != NO_VALUE)) {
-			memcpy(integers, row, count * sizeof(*row));
-			*text = (struct row_text){ 0 };
-			return true;
-		}
-	}
-	return page_reader_get(pages, rowid, integers, count, text);
+	if (unlikely(rowid != ahead->rowid || row == ahead->end || row[0] == NO_VALUE))
+		return NULL;
+	ahead->at += ahead->count;
+	ahead->rowid++;
+	__builtin_prefetch(row + 64);
+	return row;
 }

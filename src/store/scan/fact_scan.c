@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/limits.h"
-
 #define BATCH_FACTS 512
 
 static const char *totals_of(const struct schema_table *facts)
@@ -149,14 +147,7 @@ int fact_scan_next(struct fact_scan *scan, void *fact, struct error *err)
 			if (!status)
 				continue;
 		}
-		if (unlikely((uint64_t)(integers[0] | integers[1]) >= LIMIT_TIME))
-			continue;
-
-		int64_t start = integers[0], end = start + integers[1];
-
-		scan->batch.first_ns = MIN(scan->batch.first_ns, start);
-		scan->batch.last_ns = MAX(scan->batch.last_ns, end);
-		if (overlaps(scan, start, end))
+		if (fact_scan_admits(scan, integers))
 			return 1;
 	}
 	sqlite3_reset(scan->rows);

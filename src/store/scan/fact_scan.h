@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/limits.h"
 #include "store/scan/decode_ahead.h"
 
 /* Some consecutive facts, with their earliest start and their latest end. */
@@ -54,3 +55,34 @@ void fact_scan_start(struct fact_scan *scan, int64_t from, int64_t to);
 int fact_scan_next(struct fact_scan *scan, void *fact, struct error *err);
 /* @scan may be NULL. */
 void fact_scan_close(struct fact_scan *scan);
+
+/* Notes the time of the fact that was just read, and tells whether the pass wants it. */
+static inline bool fact_scan_admits(struct fact_scan *scan, const int64_t *integers)
+{
+	if (unlikely((uint64_t)(integers[0] | integers[1]) >= LIMIT_TIME))
+		return false;
+
+	int64_t start = integers[0], end = start + integers[1];
+
+	scan->batch.first_ns = MIN(scan->batch.first_ns, start);
+	scan->batch.last_ns = MAX(scan->batch.last_ns, end);
+	return end > scan->from && start < scan->to;
+}
+
+/*
+ * Gives the integers of the next fact where they lie, if another thread has decoded them. They last
+ * until the scan moves on. After NULL, ask fact_scan_next().
+ */
+static inline const void *fact_scan_ready(struct fact_scan *scan)
+{
+	const int64_t *row;
+
+	while (likely(scan->id < scan->batch.last_id && !scan->is_in_rows &&
+		      (row = decode_ahead_take(&scan->ahead, scan->id + 1)))) {
+		scan->id++;
+		scan->text = (struct row_text){ 0 };
+		if (likely(fact_scan_admits(scan, row)))
+			return row;
+	}
+	return NULL;
+}

@@ -17,6 +17,7 @@
 /* A window costs one read of each block's sums, and of the single facts in a few blocks. */
 #define LEAST_BLOCK_FACTS 4096
 #define LEAST_FACTS_PER_SUM 32
+#define FEW_SUMS 1024
 
 bool loader_next_total(struct loader *loader, struct totals *totals, struct total *row)
 {
@@ -42,34 +43,53 @@ void load_totals(struct loader *loader, const char *table, struct totals *totals
 		store_total(loader, tree, &total);
 }
 
-void load_block(struct loader *loader, struct summing *summing, int64_t last_id)
+/* Adds the row in `blocks`, whose sums were stored from @first_total on, and starts the next. */
+static void list_block(struct loader *loader, struct summing *summing, int64_t last_id,
+		       int64_t first_total)
 {
-	struct btree *sums = table_file_rows(&loader->file, "block_totals");
 	struct totals *block = &summing->block;
+	const int64_t numbers[] = {
+		summing->block_first_id,
+		last_id,
+		block->first,
+		block->last,
+		first_total,
+		table_file_rows(&loader->file, "block_totals")->last_rowid,
+	};
 
 	if (block->touched) {
-		int64_t first_total = sums->last_rowid + 1;
-		bool stores_sums = needs_table(loader->needs, "block_totals");
-
-		for (struct total total; loader_next_total(loader, block, &total);) {
-			if (summing->whole_from_blocks)
-				totals_merge(&summing->whole, &total);
-			if (stores_sums)
-				store_total(loader, sums, &total);
-		}
-
-		const int64_t numbers[] = {
-			summing->block_first_id, last_id, block->first, block->last, first_total,
-			sums->last_rowid,
-		};
-
 		row_put_text(row_start(&loader->row), summing->table->name);
 		row_put_text(&loader->row, summing->table->summed->name);
 		row_put_integers(&loader->row, numbers, ARRAY_SIZE(numbers));
 		loader_append(loader, "blocks");
 	}
-	totals_clear(block);
+	block->touched = false;
 	summing->block_first_id = last_id + 1;
+}
+
+void load_block(struct loader *loader, struct summing *summing, int64_t last_id)
+{
+	struct btree *sums = table_file_rows(&loader->file, "block_totals");
+	int64_t first_total = sums->last_rowid + 1;
+	bool stores_sums = needs_table(loader->needs, "block_totals");
+
+	for (struct total total; loader_next_total(loader, &summing->block, &total);) {
+		if (summing->whole_from_blocks)
+			totals_merge(&summing->whole, &total);
+		if (stores_sums)
+			store_total(loader, sums, &total);
+	}
+	list_block(loader, summing, last_id, first_total);
+	totals_clear(&summing->block);
+}
+
+/* A few sums that only go into the whole may as well run on into the next block. */
+static void end_full_block(struct loader *loader, struct summing *summing, int64_t last_id)
+{
+	if (needs_table(loader->needs, "block_totals") || summing->block.rows.count > FEW_SUMS)
+		load_block(loader, summing, last_id);
+	else
+		list_block(loader, summing, last_id, 1);
 }
 
 static void store_fact(struct fact_feed *feed, const void *fact)
@@ -110,7 +130,7 @@ static void take_fact(void *context, const void *fact)
 		if (count >= MAX(LEAST_BLOCK_FACTS,
 				 summing->block.rows.count * LEAST_FACTS_PER_SUM) ||
 		    totals_are_crowded(&summing->block))
-			load_block(feed->loader, summing, feed->rows->last_rowid);
+			end_full_block(feed->loader, summing, feed->rows->last_rowid);
 	}
 }
 

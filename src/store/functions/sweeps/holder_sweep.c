@@ -17,6 +17,9 @@
 
 #include "base/containers/heap.h"
 
+/* Each stretch looks up its CPU and its source, and a second try at a slot costs a wrong guess. */
+#define SPARSE_SLOTS 256
+
 /* A piece is a part of a leg that is not throttled. */
 struct leg_piece {
 	int64_t start, end;
@@ -254,15 +257,21 @@ static void read_timeline(struct sweep *sweep, int64_t start, int64_t end)
 		"SELECT id, class = 'task' FROM sources WHERE class <> 'unknown'";
 	sqlite3_stmt *query = table_query(sweep->call, kinds_sql, NULL);
 	struct fact_scan *scan = table_scan(sweep->call, "timeline_facts", start, end);
-	struct timeline_fact stretch;
+	const struct timeline_fact *stretch;
+	struct timeline_fact spare;
+	SCOPED(map_free) struct map by_cpu;
 	int64_t row[2] = { 0 };
 
+	map_reserve(&by_cpu, SPARSE_SLOTS);
+	map_reserve(&sweep->kinds, SPARSE_SLOTS);
+	FOR_EACH_ENTRY(entry, &sweep->cpu_lanes)
+		map_put(&by_cpu, entry->key, entry->value);
 	while (table_next(sweep->call, query, row))
 		map_put(&sweep->kinds, (uint64_t)row[0],
 			(void *)(intptr_t)(1 + (row[1] ? HELD_BY_TASK : HELD_BY_SOURCE)));
-	while (table_next_fact(sweep->call, scan, &stretch)) {
-		offer(sweep, map_get(&sweep->cpu_lanes, (uint64_t)stretch.cpu), &stretch);
-		offer(sweep, map_get(&sweep->task_lanes, (uint64_t)stretch.task), &stretch);
+	while ((stretch = table_view_fact(sweep->call, scan, &spare))) {
+		offer(sweep, map_get(&by_cpu, (uint64_t)stretch->cpu), stretch);
+		offer(sweep, map_get(&sweep->task_lanes, (uint64_t)stretch->task), stretch);
 	}
 }
 

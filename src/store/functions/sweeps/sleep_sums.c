@@ -46,25 +46,27 @@ static void sum_some(struct table_call *call)
 	SCOPED(intern_free) struct intern_set kinds = { 0 };
 	SCOPED(intern_free) struct intern_set devices = { 0 };
 	struct fact_scan *scan = pass->scan;
-	struct absence_fact sleep;
+	const struct absence_fact *sleep;
+	struct absence_fact spare;
 
-	while (table_next_fact(call, scan, &sleep)) {
-		int64_t start = MAX(sleep.time, choice.from);
-		int64_t end = MIN(sleep.time + sleep.duration, choice.to);
+	while ((sleep = table_view_fact(call, scan, &spare))) {
+		int64_t start = MAX(sleep->time, choice.from);
+		int64_t end = MIN(sleep->time + sleep->duration, choice.to);
 
-		if (sleep.state <= ABSENCE_RUNNABLE || end <= start ||
-		    !choice_has_task(&choice, sleep.task) || !choice_has_cpu(&choice, sleep.cpu))
+		if (sleep->state <= ABSENCE_RUNNABLE || end <= start ||
+		    !choice_has_task(&choice, sleep->task) || !choice_has_cpu(&choice, sleep->cpu))
 			continue;
 
 		const struct row_text *text = &scan->text;
 		int64_t device = text->bytes ? intern(&devices, text->bytes, text->size)->id : 0;
-		const int64_t key[] = { sleep.task,	  sleep.state,		 sleep.source,
-					sleep.cause_task, sleep.syscall,	 sleep.stack,
-					device,		  sleep.lead == NO_VALUE };
+		const int64_t key[] = { sleep->task,	sleep->state,
+					sleep->source,	sleep->cause_task,
+					sleep->syscall, sleep->stack,
+					device,		sleep->lead == NO_VALUE };
 		size_t row = intern(&kinds, key, sizeof(key))->id - 1;
 
 		if (row * sizeof(struct sleep_sum) == call->rows.size)
-			buffer_put(&call->rows, &(struct sleep_sum){ .task = sleep.task },
+			buffer_put(&call->rows, &(struct sleep_sum){ .task = sleep->task },
 				   sizeof(struct sleep_sum));
 		add_sleep((struct sleep_sum *)call->rows.data + row, scan->id, start, end - start);
 		if (kinds.count == MOST_KINDS)

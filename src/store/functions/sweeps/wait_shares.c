@@ -10,6 +10,7 @@
 
 #define WAITS_AT_A_TIME 65536
 #define MOST_KEPT_TALLIES 65536
+#define SPARSE_SLOTS 8192
 
 /* The waits are shared out for one span of time after another, which bounds the memory. */
 struct sharer {
@@ -33,17 +34,18 @@ static void share_span(struct table_call *call, struct sharer *sharer)
 	struct fact_scan *scan = table_scan(call, "_absence_facts", choice->from, choice->to);
 	SCOPED(scoped_free) leg_list legs = { 0 };
 	int64_t to = choice->to, latest_end = choice->from + 1;
-	struct absence_fact wait;
+	const struct absence_fact *wait;
+	struct absence_fact spare;
 
-	while (table_next_fact(call, scan, &wait)) {
-		if (wait.state != ABSENCE_RUNNABLE || !choice_has_task(choice, wait.task) ||
-		    !choice_has_cpu(choice, wait.cpu))
+	while ((wait = table_view_fact(call, scan, &spare))) {
+		if (wait->state != ABSENCE_RUNNABLE || !choice_has_task(choice, wait->task) ||
+		    !choice_has_cpu(choice, wait->cpu))
 			continue;
 
-		int64_t end = MIN(wait.time + wait.duration, to);
+		int64_t end = MIN(wait->time + wait->duration, to);
 
-		*array_push(&legs) = (struct sweep_leg){ wait.cpu, MAX(wait.time, choice->from),
-							 end, wait.task, wait.task };
+		*array_push(&legs) = (struct sweep_leg){ wait->cpu, MAX(wait->time, choice->from),
+							 end, wait->task, wait->task };
 		latest_end = MAX(latest_end, end);
 		if (legs.count == WAITS_AT_A_TIME)
 			scan->to = to = MIN(to, latest_end);
@@ -73,6 +75,7 @@ static void share_waits(struct table_call *call, sqlite3_value **arguments)
 	struct sharer *sharer = call->unfinished = allocate(1, sizeof(*sharer));
 
 	sharer->choice = choice_read(call, arguments[0]);
+	map_reserve(&sharer->tallies.by_key, SPARSE_SLOTS);
 	give_shares(call);
 }
 
