@@ -116,23 +116,25 @@ static void take_due(struct merge *merge, size_t number, const struct heap_item 
 	uint64_t *keys = key_runs_room(&merge->keys);
 	uint64_t offset = ((1 - (uint64_t)start) << PLACE_BITS) + number * QUEUE_LONGEST;
 	int64_t last_time = horizon->time - (lane->rank > horizon->rank);
-	uint32_t due = 0;
+	size_t place = 0;
 
-	for (uint32_t count = lane->count; due < count && events[due].time <= last_time; due++) {
-		__builtin_prefetch(&events[due + 16]);
-		keys[due] = ((uint64_t)events[due].time << PLACE_BITS) + offset + due;
-	}
+	for (size_t count = lane->count; place < count && events[place].time <= last_time; place++)
+		keys[place] = ((uint64_t)events[place].time << PLACE_BITS) + offset + place;
+
+	uint32_t due = (uint32_t)place;
+
 	key_runs_add(&merge->keys, due);
 	lane->first += due;
 	lane->count -= due;
 	lane->in_old_block -= MIN(due, lane->in_old_block);
 }
 
+/* Asks for the queue of the @next lane, and for the one after it, whose queue comes then. */
 __attribute__((always_inline)) static inline void prefetch_lanes(const struct merge_lane *next,
 								 const struct merge_lane *later)
 {
 	__builtin_prefetch(later);
-	for (size_t i = 0; i < 16; i++)
+	for (size_t i = 0; i < MIN(next->count, QUEUE_SHORTEST); i++)
 		__builtin_prefetch(&next->queue[next->first + i]);
 }
 

@@ -80,6 +80,7 @@ struct trace {
 	cgroup_moves; /* from a statement, and as perf's samples show them */
 	ARRAY(const char *) warnings;
 	uint64_t bytes_done, bytes_total; /* for a progress bar */
+	size_t helper_threads;		  /* how many the reader keeps busy beside its own */
 
 	const struct input *input;
 	struct trace_options options;

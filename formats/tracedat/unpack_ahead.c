@@ -98,7 +98,7 @@ struct unpack_ahead *unpack_ahead_start(const struct tracedat_file *dat)
 		return NULL;
 
 	struct unpack_ahead *ahead = allocate(1, sizeof(*ahead));
-	/* The reader and the model have a thread each. */
+	/* The reader and the model get a CPU each, unless there are only two. */
 	size_t wanted = MIN(MAX(cpus - 2, 1), MOST_WORKERS);
 
 	*ahead = (struct unpack_ahead){
@@ -113,6 +113,7 @@ struct unpack_ahead *unpack_ahead_start(const struct tracedat_file *dat)
 	while (ahead->worker_count < wanted &&
 	       pthread_create(&ahead->workers[ahead->worker_count], NULL, work, ahead) == 0)
 		ahead->worker_count++;
+	dat->trace->helper_threads = ahead->worker_count;
 	if (ahead->worker_count)
 		return ahead;
 	unpack_ahead_stop(ahead);

@@ -180,6 +180,9 @@ struct read_ahead *read_ahead_start(struct trace *trace)
 	/* The text reader goes on changing its types as it meets new fields. */
 	if (trace->reader == &text_reader || trace->bytes_total < LEAST_BYTES)
 		return NULL;
+	/* To pass events on costs more than it gains, unless the thread has a CPU to itself. */
+	if (usable_cpu_count() < 2 + trace->helper_threads)
+		return NULL;
 
 	struct read_ahead *ahead = allocate(1, sizeof(*ahead));
 

@@ -147,23 +147,24 @@ void sequences_add(struct sequence_builder *builder, const struct perf_record *r
 void sample_burst_measure(struct sample_burst *burst, const struct perf_file *perf,
 			  const uint8_t *bytes, size_t size)
 {
-	struct sample_burst found = { .last_time = 1 };
+	const uint8_t *at = bytes, *end = bytes + size;
 	struct perf_record record;
 
-	while (!perf->writes_backward &&
-	       perf_place_usual(perf, &record, bytes + found.size, size - found.size) &&
-	       likely(record.time >= found.last_time)) {
-		if (unlikely(!found.count)) {
-			found.first_time = record.time;
-			found.cpu = record.cpu;
-		} else if (unlikely(record.cpu != found.cpu)) {
-			break;
-		}
-		found.last_time = record.time;
-		found.size += record.size;
-		found.count++;
-	}
-	*burst = found;
+	*burst = (struct sample_burst){ .last_time = 1 };
+	if (perf->writes_backward || !perf_place_usual(perf, &record, at, size) || !record.time)
+		return;
+
+	int64_t first_time = record.time, last_time;
+	int32_t cpu = record.cpu;
+	uint32_t count = 0;
+
+	do {
+		last_time = record.time;
+		at += record.size;
+		count++;
+	} while (perf_place_usual(perf, &record, at, (size_t)(end - at)) &&
+		 likely(record.time >= last_time) && likely(record.cpu == cpu));
+	*burst = (struct sample_burst){ first_time, last_time, (uint32_t)(at - bytes), count, cpu };
 }
 
 void sequences_add_burst(struct sequence_builder *builder, const struct sample_burst *burst,

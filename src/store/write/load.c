@@ -117,7 +117,7 @@ static int feed_all(struct loader *loader, struct error *err)
 
 	while (status > 0 && !loader->file.pages.failed) {
 		status = feed_some(loader, ahead, err);
-		if (ahead)
+		if (ahead || loader->trace->helper_threads)
 			loader_consider_symbols(loader);
 		if (options->on_progress)
 			options->on_progress(ahead ? ahead->bytes_done : loader->trace->bytes_done,
