@@ -184,10 +184,10 @@ struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
 	return task;
 }
 
-void timeline_enter(struct task *task, struct run *run)
+void timeline_nest(struct task *task, struct run *run)
 {
 	/* Only hard irqs nest in their own kind. */
-	if (task->top && task->top->rule == run->rule && run->fact.level != LEVEL_HARDIRQ)
+	if (task->top->rule == run->rule && run->fact.level != LEVEL_HARDIRQ)
 		abandon_top(task);
 	/*
 	 * A run has the context of what it is inside, but only an hrtimer can be inside a hard irq.
@@ -198,24 +198,13 @@ void timeline_enter(struct task *task, struct run *run)
 			MAX(run->fact.level, run->rule->raise_rule == RAISE_EXPIRY
 						     ? task->top->fact.level
 						     : MIN(task->top->fact.level, LEVEL_SOFTIRQ));
-	run->below = task->top;
-	run->owner = task;
-	task->top = run;
 }
 
-void timeline_leave(struct run *run)
+void timeline_unwind(struct run *run)
 {
-	struct task *task = run->owner;
-
-	if (!task)
-		return;
-	while (unlikely(task->top != run)) {
-		abandon_top(task);
-		run->self_unknown = true;
-	}
-	task->top = run->below;
-	task->left_source = run->fact.source;
-	run->owner = NULL;
+	while (run->owner->top != run)
+		abandon_top(run->owner);
+	run->self_unknown = true;
 }
 
 void timeline_insert(struct model *model, struct cpu_state *cpu, struct run_fact *fact)

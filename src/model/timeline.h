@@ -19,6 +19,7 @@ struct run {
 	bool left_cpu, self_unknown;
 };
 
+/* Does timeline_follow() for every case. */
 struct task *timeline_follow_any(struct model *model, struct cpu_state *cpu,
 				 const struct event *event);
 
@@ -42,9 +43,33 @@ static inline struct task *timeline_follow(struct model *model, struct cpu_state
 /* Does the same for an exit whose entry is missing, before which the holder is unknown. */
 struct task *timeline_follow_blind(struct model *model, struct cpu_state *cpu,
 				   const struct event *event);
+/* These are for the two below. They deal with the runs under a new one, and above one that ends. */
+void timeline_nest(struct task *task, struct run *run);
+void timeline_unwind(struct run *run);
+
 /* These follow timeline_follow(), and tell that @run begins inside @task, or that it ends. */
-void timeline_enter(struct task *task, struct run *run);
-void timeline_leave(struct run *run);
+static inline void timeline_enter(struct task *task, struct run *run)
+{
+	if (task->top)
+		timeline_nest(task, run);
+	run->below = task->top;
+	run->owner = task;
+	task->top = run;
+}
+
+static inline void timeline_leave(struct run *run)
+{
+	struct task *task = run->owner;
+
+	if (unlikely(!task))
+		return;
+	if (unlikely(task->top != run))
+		timeline_unwind(run);
+	task->top = run->below;
+	task->left_source = run->fact.source;
+	run->owner = NULL;
+}
+
 /* Takes a run that is reported only at its end, which is now. Sets its task and its self time. */
 void timeline_insert(struct model *model, struct cpu_state *cpu, struct run_fact *fact);
 /* Hands @cpu from @prev to @next. Either may be the CPU's stranger. */

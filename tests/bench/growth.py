@@ -58,7 +58,7 @@ def growth(bench: Bench) -> None:
     compare(bench, "1,000,000 events",
             [bench.generate("small.dat", 1_000_000, 4), bench.generate("large.dat", 10_000_000, 4)],
             ("hist TRACE", "hist --field softirq_entry.vec TRACE", "hist -k task --metric interruption TRACE",
-             "diff TRACE TRACE", "check BUDGET TRACE"), is_flat=True)
+             "diff TRACE TRACE", "check BUDGET TRACE", "interruptions TRACE"), is_flat=True)
     compare(bench, "a fork storm of 100,000 tasks",
             [bench.make_trace("small.dat", storm_of(100_000)), bench.make_trace("large.dat", storm_of(1_000_000))],
             ("report TRACE", "timehist TRACE", "top TRACE", "sched-latency TRACE", "import TRACE -o DB"))

@@ -6,7 +6,7 @@
 #include "store/read/fd_vfs.h"
 #include "store/read/row_scan.h"
 #include "store/schema.h"
-#include "store/totals/totals.h"
+#include "store/totals/intervals.h"
 #include "store/write/table_file.h"
 #include "tests/unit.h"
 

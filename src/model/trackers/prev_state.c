@@ -103,8 +103,8 @@ static void infer_encoding(struct state_decoder *decoder, const struct task *pre
 	memset(decoder->recent, 0, sizeof(decoder->recent));
 }
 
-struct task_state state_decode(struct model *model, struct state_decoder *decoder,
-			       const struct task *prev, int64_t value)
+struct task_state state_decode_anew(struct model *model, struct state_decoder *decoder,
+				    const struct task *prev, int64_t value)
 {
 	if (unlikely(value == NO_VALUE))
 		return (struct task_state){ 0 };

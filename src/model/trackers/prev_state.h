@@ -34,5 +34,17 @@ struct state_decoder {
 /* The decoder lasts as long as the model. */
 struct state_decoder *state_decoder_create(struct model *model,
 					   const struct event_type *sched_switch);
-struct task_state state_decode(struct model *model, struct state_decoder *decoder,
-			       const struct task *prev, int64_t value);
+/* Does the work of state_decode() for a value that it has not seen lately. */
+struct task_state state_decode_anew(struct model *model, struct state_decoder *decoder,
+				    const struct task *prev, int64_t value);
+
+static inline struct task_state state_decode(struct model *model, struct state_decoder *decoder,
+					     const struct task *prev, int64_t value)
+{
+	const __typeof__(decoder->recent[0]) *recent =
+		&decoder->recent[(uint32_t)value % STATE_CACHE_SIZE];
+
+	return likely(recent->value == value && recent->state.letters && !decoder->may_be_faulty)
+		       ? recent->state
+		       : state_decode_anew(model, decoder, prev, value);
+}

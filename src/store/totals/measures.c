@@ -1,6 +1,6 @@
 /* What each table of totals sums. These read only a fact's integers, so a stored row will do. */
 #include "queries/producers.h"
-#include "store/totals/totals.h"
+#include "store/totals/intervals.h"
 
 void sum_run(struct totals *totals, const void *fact)
 {

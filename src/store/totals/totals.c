@@ -1,4 +1,4 @@
-#include "store/totals/totals.h"
+#include "store/totals/intervals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,23 +9,6 @@
 
 /* A second try at a slot costs a wrong guess by the CPU, so a small table is kept sparse. */
 #define FEWEST_SLOTS 4096
-/* The rows of a larger table do not stay in the cache. */
-#define MOST_CACHED_SLOTS 16384
-
-static inline size_t hash_key(const struct total_key *key)
-{
-	return (size_t)(((uint64_t)key->source * UINT64_C(0x9e3779b97f4a7c15) +
-			 (uint64_t)key->task * UINT64_C(0xc2b2ae3d27d4eb4f) +
-			 (uint64_t)key->cpu * UINT64_C(0x165667b19e3779f9) +
-			 (uint64_t)key->tag * UINT64_C(0x27d4eb2f165667c5)) >>
-			32);
-}
-
-static inline bool has_key(const struct total *row, const struct total_key *key)
-{
-	return !((row->key.source ^ key->source) | (row->key.task ^ key->task) |
-		 (row->key.cpu ^ key->cpu) | (row->key.tag ^ key->tag));
-}
 
 static inline uint32_t *probe(const struct totals *totals, const struct total_key *key)
 {
@@ -116,20 +99,6 @@ static inline bool offer(struct totals *totals, const struct total_key *key, int
 	       selection_has_cpu(&totals->selection, key->cpu);
 }
 
-/* A sum that overflows is unknown, like one with an unknown part. */
-static inline int64_t add_known(int64_t sum, int64_t part)
-{
-	return sum == NO_VALUE || part == NO_VALUE || __builtin_add_overflow(sum, part, &sum)
-		       ? NO_VALUE
-		       : sum;
-}
-
-static inline int64_t least_known(int64_t a, int64_t b)
-{
-	/* As unsigned, NO_VALUE is above every time and duration. */
-	return (int64_t)MIN((uint64_t)a, (uint64_t)b);
-}
-
 static inline void merge(struct total *row, const struct total *sums)
 {
 	row->count = add_known(row->count, sums->count);
@@ -168,31 +137,6 @@ static inline bool is_counted(const struct selection *selection, int64_t start, 
 	       end <= selection->to;
 }
 
-/* Gives the row in the first slot for @hash, which may be of another key, or NULL. */
-static inline struct total *first_row(const struct totals *totals, size_t hash)
-{
-	uint32_t slot = totals->slots[hash & (totals->slot_count - 1)];
-
-	return likely(slot) ? &totals->rows.items[slot - 1] : NULL;
-}
-
-/* Does count_one() for most intervals, whose row is @row and needs no care. Else gives false. */
-static inline bool count_usual(struct total *row, const struct total_key *key, int64_t start,
-			       int64_t duration, int64_t self)
-{
-	/* The last test leaves out sums that are unknown or could overflow. */
-	if (unlikely(!row || !has_key(row, key) || duration >= row->max ||
-		     (uint64_t)(row->count | row->total | duration) >= (uint64_t)LIMIT_TIME))
-		return false;
-	row->count++;
-	row->total += duration;
-	row->self = add_known(row->self, self);
-	row->min = least_known(row->min, duration);
-	row->first = least_known(row->first, start);
-	row->last = MAX(row->last, start + duration);
-	return true;
-}
-
 /* Looks up all rows before it changes any, so that the waits for memory overlap. */
 __attribute__((noinline)) static void count_pending(struct totals *totals)
 {
@@ -219,12 +163,11 @@ __attribute__((noinline)) static void count_pending(struct totals *totals)
 	totals->pending_count = 0;
 }
 
-__attribute__((noinline)) static void put_off(struct totals *totals, const struct total_key *key,
-					      int64_t start, int64_t duration, int64_t self)
+void totals_put_off(struct totals *totals, const struct total_key *key, int64_t start,
+		    int64_t duration, int64_t self)
 {
 	struct pending_interval *pending = &totals->pending[totals->pending_count++];
 
-	/* A copy of the whole key would stall the CPU, since its members were just stored. */
 	*pending = (struct pending_interval){
 		{ key->source, key->task, key->cpu, key->tag },
 		hash_key(key),
@@ -237,28 +180,8 @@ __attribute__((noinline)) static void put_off(struct totals *totals, const struc
 		count_pending(totals);
 }
 
-/* Takes an interval that lies inside the selection and needs no new row, as most do. Else gives
- * false. */
-__attribute__((always_inline)) static inline bool add_usual(struct totals *totals,
-							    const struct total_key *key,
-							    int64_t start, int64_t duration,
-							    int64_t self)
-{
-	const struct selection *selection = &totals->selection;
-
-	if (unlikely(duration <= 0 || start < selection->from || start + duration > selection->to ||
-		     selection->cpus || !totals->touched || !totals->slots))
-		return false;
-	totals->first = MIN(totals->first, start);
-	totals->last = MAX(totals->last, start + duration);
-	if (likely(totals->slot_count <= MOST_CACHED_SLOTS))
-		return count_usual(first_row(totals, hash_key(key)), key, start, duration, self);
-	put_off(totals, key, start, duration, self);
-	return true;
-}
-
-__attribute__((noinline)) static void add_any(struct totals *totals, const struct total_key *key,
-					      int64_t start, int64_t duration, int64_t self)
+void totals_add_any(struct totals *totals, const struct total_key *key, int64_t start,
+		    int64_t duration, int64_t self)
 {
 	int64_t end = duration == NO_VALUE ? start : start + duration;
 
@@ -270,13 +193,6 @@ __attribute__((noinline)) static void add_any(struct totals *totals, const struc
 		count_one(totals, key, start, end, duration, self);
 	else if (!totals->selection.series)
 		find_row(totals, key)->crossed++;
-}
-
-void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
-		int64_t self)
-{
-	if (!add_usual(totals, key, start, duration, self))
-		add_any(totals, key, start, duration, self);
 }
 
 void totals_take_back(struct totals *totals, const struct total_key *key, int64_t start,
@@ -293,8 +209,8 @@ void totals_take_back(struct totals *totals, const struct total_key *key, int64_
 		row->total -= amount;
 }
 
-__attribute__((noinline)) static void
-add_any_clipped(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration)
+void totals_add_any_clipped(struct totals *totals, const struct total_key *key, int64_t start,
+			    int64_t duration)
 {
 	const struct selection *selection = &totals->selection;
 	int64_t from = MAX(start, selection->from), to = MIN(start + duration, selection->to);
@@ -304,13 +220,6 @@ add_any_clipped(struct totals *totals, const struct total_key *key, int64_t star
 		to++;
 	if (offer(totals, key, start, start + duration) && to > from)
 		count_one(totals, key, from, to, to - from, NO_VALUE);
-}
-
-void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
-			int64_t duration)
-{
-	if (!add_usual(totals, key, start, duration, NO_VALUE))
-		add_any_clipped(totals, key, start, duration);
 }
 
 void totals_add_point(struct totals *totals, const struct total_key *key, int64_t time,

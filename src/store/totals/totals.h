@@ -62,18 +62,10 @@ static inline bool totals_are_crowded(const struct totals *totals)
 	return totals->late_tasks.count >= 8192;
 }
 
-/*
- * Counts the interval if it lies wholly inside the selection. If @duration is NO_VALUE, it counts
- * as incomplete at @start. @self may be NO_VALUE.
- */
-void totals_add(struct totals *totals, const struct total_key *key, int64_t start, int64_t duration,
-		int64_t self);
+/* intervals.h has totals_add() and totals_add_clipped(). */
 /* Takes @amount off the total, if totals_add() has counted that interval. */
 void totals_take_back(struct totals *totals, const struct total_key *key, int64_t start,
 		      int64_t duration, int64_t amount);
-/* Counts the part of the interval that lies inside the selection. */
-void totals_add_clipped(struct totals *totals, const struct total_key *key, int64_t start,
-			int64_t duration);
 /* Counts @amount, which may be NO_VALUE, if @time lies inside. */
 void totals_add_point(struct totals *totals, const struct total_key *key, int64_t time,
 		      int64_t amount);
