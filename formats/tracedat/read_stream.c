@@ -81,7 +81,8 @@ int tracedat_stream_read_ahead(struct tracedat_file *dat, struct tracedat_stream
 			       struct error *err)
 {
 	uint64_t before = stream->offset;
-	size_t capacity = stream->next_block.capacity;
+	/* A buffer from a worker may be smaller, so the difference needs all 64 bits. */
+	uint64_t capacity = stream->next_block.capacity;
 
 	if (stream->has_next_block)
 		return 0;
