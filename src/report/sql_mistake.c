@@ -119,6 +119,11 @@ static const char *named_in(const char *message)
 void sql_mistake_explain(sqlite3 *db, const struct section *section, const char *statement,
 			 struct error *err)
 {
+	if (sql_failed_to_write(db)) {
+		sql_describe_failure(db, err);
+		return;
+	}
+
 	SCOPED(scoped_free) char *cause = allocated(strdup(sqlite3_errmsg(db)));
 	SCOPED(buffer_free) struct buffer more = { 0 };
 	int offset = reported_offset(db);

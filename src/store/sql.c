@@ -4,6 +4,27 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/files/file.h"
+
+bool sql_failed_to_write(sqlite3 *db)
+{
+	int code = sqlite3_extended_errcode(db);
+
+	return code == SQLITE_FULL || code == SQLITE_IOERR_WRITE;
+}
+
+void sql_describe_failure(sqlite3 *db, struct error *err)
+{
+	/* Our connections are read-only, so SQLite writes only its sorts and TEMP tables. */
+	if (sql_failed_to_write(db))
+		error_format(err, "cannot write a temporary file in %s (set TMPDIR to move it): %s",
+			     temporary_folder(),
+			     sqlite3_errcode(db) == SQLITE_FULL ? "the disk is full"
+								: sqlite3_errmsg(db));
+	else
+		error_format(err, "%s", sqlite3_errmsg(db));
+}
+
 int sql_run(sqlite3 *db, struct error *err, const char *pattern, ...)
 {
 	va_list args;
@@ -24,7 +45,7 @@ static sqlite3_stmt *prepare(sqlite3 *db, struct error *err, const char *pattern
 	sqlite3_stmt *statement = NULL;
 
 	if (sqlite3_prepare_v2(db, text, -1, &statement, NULL) != SQLITE_OK)
-		error_format(err, "%s", sqlite3_errmsg(db));
+		sql_describe_failure(db, err);
 	sqlite3_free(text);
 	return statement;
 }

@@ -13,7 +13,10 @@ SQLITE_EXTENSION_INIT3
 #include "base/error.h"
 
 /* Sets @err from the connection's latest failure. */
-#define sql_error(db, err) error_set(err, "%s", sqlite3_errmsg(db))
+void sql_describe_failure(sqlite3 *db, struct error *err);
+#define sql_error(db, err) (sql_describe_failure(db, err), error_result())
+/* Whether that failure was one to write, for which the SQL is not to blame. */
+bool sql_failed_to_write(sqlite3 *db);
 
 /* This SQL gives the value of @key in the table `meta`. */
 #define SQL_META(key) "(SELECT value FROM meta WHERE key = '" key "')"

@@ -53,6 +53,18 @@ run 1 import --strict cut.dat -o old.db
 cmp real.db old.db || fail 'a failed import changed the old database'
 [ "$(echo new.db* old.db*)" = 'new.db* old.db' ] || fail "left behind: $(ls)"
 
+# Where SQLite has no room for a TEMP table or a sort, the message names the folder.
+(
+	export TMPDIR="$PWD"
+	blame="cannot write a temporary file in $PWD (set TMPDIR to move it)"
+	numbers='SELECT value FROM generate_series(1, 9000000)'
+	run 1 sql "PRAGMA temp.max_page_count = 100; CREATE TEMP TABLE numbers AS $numbers" real.db
+	expect_in stderr "$blame: the disk is full"
+	ulimit -f 200
+	run 1 sql "$numbers ORDER BY -value" real.db
+	expect_in stderr "$blame"
+)
+
 cp "$trace" keep.dat
 run 1 import keep.dat -o keep.dat -f
 run 1 import cut.dat -o keep.dat

@@ -40,4 +40,4 @@ for count, key, ns in [
 os.environ["TMPDIR"] = "missing"
 assert distributions(HELD, "0", "value").returncode == 0
 refused = distributions(HELD + 1, "0", "value")
-assert refused.returncode == 1 and "cannot write a temporary file in missing" in refused.stderr, refused
+assert refused.returncode == 1 and "temporary file in missing (set TMPDIR to move it)" in refused.stderr, refused

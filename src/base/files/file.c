@@ -95,7 +95,7 @@ const char *temporary_folder(void)
 
 static int blame_temporary_folder(struct error *err)
 {
-	return error_errno(err, "cannot write a temporary file in %s (TMPDIR names another folder)",
+	return error_errno(err, "cannot write a temporary file in %s (set TMPDIR to move it)",
 			   temporary_folder());
 }
 
