@@ -6,14 +6,14 @@
 -- Needs:  chosen_tasks
 
 --: setup
-CREATE TEMP TABLE IF NOT EXISTS overruns AS
+CREATE TEMP TABLE IF NOT EXISTS _overrun_waits AS
 SELECT wait, lead_ns
 FROM (SELECT 1 FROM sources WHERE class = 'hrtimer' AND EXISTS (SELECT 1 FROM chosen_tasks) LIMIT 1)
 CROSS JOIN _overruns();
-CREATE INDEX IF NOT EXISTS temp.overruns_by_wait ON overruns (wait);
+CREATE INDEX IF NOT EXISTS temp._overrun_waits_by_id ON _overrun_waits (wait);
 
 CREATE TEMP VIEW IF NOT EXISTS timed_waits AS
 SELECT f.*, time_ns - coalesce(timer_lead_ns, 0) AS due_ns,
-  time_ns - iif(timer_lead_ns, coalesce((SELECT lead_ns FROM overruns WHERE wait = +f.id), timer_lead_ns), 0)
+  time_ns - iif(timer_lead_ns, coalesce((SELECT lead_ns FROM _overrun_waits WHERE wait = +f.id), timer_lead_ns), 0)
     AS start_ns
 FROM wait_facts AS f;
