@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <sqlite3.h>
 
@@ -29,6 +30,8 @@ int main(int argc, char **argv)
 	messages_start("kwork-analyze");
 	/* Past a file size limit, a write then fails with a message. */
 	signal(SIGXFSZ, SIG_IGN);
+	/* A heap for each thread would reserve 64 MB of addresses, which ulimit -v counts. */
+	mallopt(M_ARENA_MAX, 1);
 	/* Counting its memory would make SQLite take a lock for every allocation. */
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	schema_load_configure();
