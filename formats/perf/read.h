@@ -4,7 +4,7 @@
  * A perf.data is a series of dumps of the CPUs' buffers, not a sorted list, and its round markers
  * can be wrong or absent. So it is read twice. The first pass (index/walk.c) takes in the metadata
  * and notes each sequence, which is a row of records whose times do not fall. The second pass
- * (read.c) merges the sequences, and holds small buffers for only those that overlap in time.
+ * (read_lanes.c) merges the sequences, and holds buffers for only those that overlap in time.
  *
  *   file        cpu0 100, cpu0 300 | cpu1 200, cpu1 400, cpu0 500 | cpu1 450
  *   sequences   A, from 100          B, from 200                    C, from 450
