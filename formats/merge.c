@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/containers/key_runs.h"
 #include "base/memory.h"
 
 /* Queues are long, since each lane costs something in each round. Thousands of lanes share this. */

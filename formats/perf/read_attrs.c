@@ -196,14 +196,12 @@ static bool has_plain_events(const struct perf_file *perf, const struct perf_att
 {
 	const uint64_t varying =
 		PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_CGROUP_ID;
-	const struct field *tid = attr->type->common_pid;
 
 	return attr->usual_size != UINT32_MAX && perf->id_at < attr->fixed_size &&
 	       (attr->sample_type & varying) == PERF_SAMPLE_RAW && attr->ip_at && attr->tid_at &&
-	       (attr->period_at || !perf_attr_has(attr, PERF_ATTR_FREQ)) && tid && !tid->swap &&
-	       tid->size == 4 && tid->offset + tid->size == PERF_COMMON_PID_END &&
-	       (attr->period_at || attr->period == 1) && !attr->type->has_message &&
-	       !attr->type->is_unchecked;
+	       (attr->period_at || !perf_attr_has(attr, PERF_ATTR_FREQ)) &&
+	       event_type_has_usual_tid(attr->type) && (attr->period_at || attr->period == 1) &&
+	       !attr->type->has_message && !attr->type->is_unchecked;
 }
 
 static const char *list_unread_parts(const struct perf_file *perf)

@@ -93,7 +93,7 @@ __attribute__((always_inline)) static inline void
 queue_laid_out(const struct perf_file *perf, struct open_sequence *open,
 	       const struct perf_record *first, size_t most, struct sample_offsets offsets)
 {
-	const size_t least_size = offsets.payload + PERF_COMMON_PID_END;
+	const size_t least_size = offsets.payload + COMMON_PID_END;
 	const uint64_t last_word = load_u64(first->bytes + offsets.payload - 12, false);
 	const uint32_t layout = first->attr->plain_layout;
 	const int32_t cpu = first->cpu;
@@ -116,7 +116,7 @@ queue_laid_out(const struct perf_file *perf, struct open_sequence *open,
 		    unlikely((load_u16(at + 4, false) & PERF_RECORD_MISC_CPUMODE_MASK) !=
 			     PERF_RECORD_MISC_KERNEL) ||
 		    unlikely(!attr) || unlikely(attr->plain_layout != layout) ||
-		    unlikely(payload_size - PERF_COMMON_PID_END > size - least_size) ||
+		    unlikely(payload_size - COMMON_PID_END > size - least_size) ||
 		    unlikely(load_u64(at + offsets.payload - 12, false) != last_word) ||
 		    unlikely(load_u32(at + least_size - 4, false) !=
 			     load_u32(at + offsets.ip + 12, false)) ||

@@ -165,3 +165,12 @@ void tracedat_find_stack_types(struct tracedat_file *dat);
 /* Gives @event, which is the stream's current one, the stack that was recorded after it. */
 int tracedat_attach_stack(struct tracedat_file *dat, struct tracedat_stream *stream,
 			  struct event *event, struct error *err);
+
+/* dat->kernel_stack must be set, and @found long enough for an id. */
+static inline bool tracedat_is_stack(const struct tracedat_file *dat,
+				     const struct ring_event *found)
+{
+	uint16_t id = load_u16(found->payload, dat->swap);
+
+	return id == dat->kernel_stack->id || (dat->user_stack && id == dat->user_stack->id);
+}

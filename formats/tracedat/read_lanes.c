@@ -5,8 +5,6 @@
  */
 #include "formats/tracedat/read.h"
 
-#define COMMON_PID_END 8
-
 static void take_stated_gap(struct tracedat_file *dat)
 {
 	if (dat->next_stated_gap == dat->trace->stated_gaps.count)
@@ -60,13 +58,6 @@ static int decode(struct tracedat_file *dat, struct tracedat_stream *stream, str
 	return dat->kernel_stack ? tracedat_attach_stack(dat, stream, event, err) : 0;
 }
 
-static inline bool is_stack(const struct tracedat_file *dat, const struct ring_event *found)
-{
-	uint16_t id = load_u16(found->payload, dat->swap);
-
-	return id == dat->kernel_stack->id || (dat->user_stack && id == dat->user_stack->id);
-}
-
 /* Whether the stream's times and bytes can be taken as they are. */
 static bool needs_no_conversion(const struct tracedat_file *dat,
 				const struct tracedat_stream *stream)
@@ -109,7 +100,7 @@ __attribute__((noinline)) static void queue_plain_events(const struct tracedat_f
 		struct ring_event next;
 
 		if (seeks_stacks &&
-		    (!ring_next_short(&beyond, &native, &next) || is_stack(dat, &next)))
+		    (!ring_next_short(&beyond, &native, &next) || tracedat_is_stack(dat, &next)))
 			break;
 
 		const struct event_type *type = types[id];
@@ -139,9 +130,7 @@ __attribute__((noinline)) static void queue_plain_events(const struct tracedat_f
 
 static void note_plain_type(struct tracedat_file *dat, const struct event_type *type)
 {
-	const struct field *tid = type->common_pid;
-
-	if (!tid || tid->size != 4 || tid->offset + tid->size != COMMON_PID_END)
+	if (!event_type_has_usual_tid(type))
 		return;
 	array_extend_to(&dat->plain_types, (size_t)type->id + 1);
 	dat->plain_types.items[type->id] = type;
@@ -173,7 +162,7 @@ static bool may_have_stack(const struct tracedat_file *dat, const struct traceda
 	return dat->kernel_stack &&
 	       (stream->has_stacks ||
 		ring_next(&walker, &stream->instance->layout, &next, &lost) != RING_STEP_EVENT ||
-		next.size < 2 || is_stack(dat, &next));
+		next.size < 2 || tracedat_is_stack(dat, &next));
 }
 
 /* Gives the type of the stream's current event if that is plain, and else NULL. */

@@ -86,7 +86,7 @@ int tracedat_attach_stack(struct tracedat_file *dat, struct tracedat_stream *str
 
 		uint16_t id = load_u16(next.payload, dat->swap);
 		bool is_user = dat->user_stack && id == dat->user_stack->id;
-		bool is_stack = is_user || id == dat->kernel_stack->id;
+		bool is_stack = tracedat_is_stack(dat, &next);
 
 		if (!is_stack && !stream->has_stacks)
 			break;

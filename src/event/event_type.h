@@ -105,6 +105,17 @@ static inline bool field_is_present(const struct field *field, const struct even
 	return field && field->offset + field->size <= event->payload_size;
 }
 
+/* Where common_pid ends in the payloads of every real kernel. */
+#define COMMON_PID_END 8
+
+/* Whether a reader may take the tid from the four bytes before that, as they are. */
+static inline bool event_type_has_usual_tid(const struct event_type *type)
+{
+	const struct field *tid = type->common_pid;
+
+	return tid && !tid->swap && tid->size == 4 && tid->offset + tid->size == COMMON_PID_END;
+}
+
 /* Call this once a field's offset, size, sign and byte order are set. */
 static inline void field_note_layout(struct field *field)
 {
