@@ -86,6 +86,9 @@ SELECT id, min(id) OVER (PARTITION BY name, tid), name, tid FROM named;
 
 CREATE TEMP TABLE packed (class TEXT, metric TEXT, json TEXT);
 
+-- distributions() keeps its keys in memory. So very many names of tasks are packed in batches, at the price of a sort.
+CREATE TEMP TABLE batching AS SELECT count(*) > 4096 AS is_batched, 4096 AS batch_size FROM task_keys WHERE id = key;
+
 CREATE TEMP TABLE cover AS
 SELECT max(key = 'recorded_tasks' AND value IS 'some') AS of_some_tasks,
   max(key = 'recorded_cpus' AND value NOT NULL) AS of_some_cpus,
@@ -142,26 +145,41 @@ WHERE f.time_ns >= :earliest_ns AND f.time_ns + f.duration_ns BETWEEN w.from_ns 
 
 --: [of_tasks of_runtime] setup
 INSERT INTO packed
-SELECT 'task', 'runtime', distributions(k.key, f.run_ns, f.time_ns - f.run_ns, f.cpu, :percents)
-FROM selection AS w CROSS JOIN switch_facts AS f CROSS JOIN task_keys AS k ON k.id = f.prev_task
-WHERE f.time_ns - f.run_ns >= :earliest_ns AND f.time_ns BETWEEN w.from_ns AND w.to_ns
-  AND (w.all_cpus OR f.cpu IN selected_cpus);
+WITH measured AS NOT MATERIALIZED (
+  SELECT b.*, k.key, f.run_ns AS ns, f.time_ns - f.run_ns AS start_ns, f.cpu
+  FROM batching AS b CROSS JOIN selection AS w CROSS JOIN switch_facts AS f
+  CROSS JOIN task_keys AS k ON k.id = f.prev_task
+  WHERE f.time_ns - f.run_ns >= :earliest_ns AND f.time_ns BETWEEN w.from_ns AND w.to_ns
+    AND (w.all_cpus OR f.cpu IN selected_cpus))
+SELECT 'task', 'runtime', distributions(key, ns, start_ns, cpu, :percents) FROM measured WHERE NOT is_batched
+UNION ALL
+SELECT 'task', 'runtime', distributions(key, ns, start_ns, cpu, :percents) FROM measured WHERE is_batched
+GROUP BY key / batch_size;
 
 --: [of_tasks of_delay] setup
 INSERT INTO packed
-SELECT 'task', 'delay', distributions(k.key, f.duration_ns, f.time_ns, f.cpu, :percents)
-FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
-WHERE f.time_ns >= :earliest_ns AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns
-  AND (w.all_cpus OR f.cpu IN selected_cpus);
+WITH measured AS NOT MATERIALIZED (
+  SELECT b.*, k.key, f.duration_ns AS ns, f.time_ns AS start_ns, f.cpu
+  FROM batching AS b CROSS JOIN selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
+  WHERE f.time_ns >= :earliest_ns AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns
+    AND (w.all_cpus OR f.cpu IN selected_cpus))
+SELECT 'task', 'delay', distributions(key, ns, start_ns, cpu, :percents) FROM measured WHERE NOT is_batched
+UNION ALL
+SELECT 'task', 'delay', distributions(key, ns, start_ns, cpu, :percents) FROM measured WHERE is_batched
+GROUP BY key / batch_size;
 
 --: [of_wakeups] setup
 INSERT INTO packed
-SELECT 'wakeup', 'delay',
-  distributions(k.key, f.duration_ns + coalesce(f.timer_lead_ns, 0), f.time_ns - coalesce(f.timer_lead_ns, 0),
-    f.cpu, :percents)
-FROM selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
-WHERE NOT f.preempted AND f.time_ns - coalesce(f.timer_lead_ns, 0) >= :earliest_ns
-  AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus);
+WITH measured AS NOT MATERIALIZED (
+  SELECT b.*, k.key, f.duration_ns + coalesce(f.timer_lead_ns, 0) AS ns,
+    f.time_ns - coalesce(f.timer_lead_ns, 0) AS start_ns, f.cpu
+  FROM batching AS b CROSS JOIN selection AS w CROSS JOIN wait_facts AS f CROSS JOIN task_keys AS k ON k.id = f.task
+  WHERE NOT f.preempted AND f.time_ns - coalesce(f.timer_lead_ns, 0) >= :earliest_ns
+    AND f.time_ns + f.duration_ns BETWEEN w.from_ns AND w.to_ns AND (w.all_cpus OR f.cpu IN selected_cpus))
+SELECT 'wakeup', 'delay', distributions(key, ns, start_ns, cpu, :percents) FROM measured WHERE NOT is_batched
+UNION ALL
+SELECT 'wakeup', 'delay', distributions(key, ns, start_ns, cpu, :percents) FROM measured WHERE is_batched
+GROUP BY key / batch_size;
 
 --: setup
 -- The times of the metrics that only tasks have. A cut one lasted at least that long, and is in no distribution.
@@ -187,7 +205,7 @@ WHERE NOT is_clean AND (all_cpus OR cpu IN selected_cpus);
 --: [task_metrics] setup
 INSERT INTO packed
 SELECT 'task', metric, distributions(key, ns, start_ns, cpu, :percents)
-FROM task_times WHERE NOT is_cut GROUP BY metric;
+FROM batching, task_times WHERE NOT is_cut GROUP BY metric, key / batch_size;
 
 INSERT INTO unknown_keys
 SELECT DISTINCT k.key FROM cover, _absence_totals JOIN task_keys AS k ON k.id = task

@@ -14,7 +14,8 @@ format:
 
 print fmt: "value=%d", REC->value
 """
-BUDGET = "softirq NET_RX runtime p99 < 1s\ntask * delay p99 < 1s\n"
+TASK_BUDGET = "task * delay p99 < 1s\n"
+BUDGET = "softirq NET_RX runtime p99 < 1s\n" + TASK_BUDGET
 
 
 def storm_of(tasks: int) -> Iterator[str]:
@@ -27,6 +28,16 @@ def storm_of(tasks: int) -> Iterator[str]:
         yield f"{start + 2000} cpu=0 softirq_entry vec=1"
         yield f"{start + 2500} cpu=0 softirq_exit vec=1"
         yield switch_line(start + 6000, child, 32, 1)
+
+
+def names_of(tasks: int) -> Iterator[str]:
+    """A script in which each task has a name of its own, and is forked, runs once and exits."""
+    for number in range(tasks):
+        start, child = 10**9 + 10_000 * number, 1000 + number
+        yield f"{start} cpu=0 tid=1 sched_process_fork parent_pid=1 child_pid={child}"
+        yield f"{start + 500} cpu=0 tid=1 sched_waking comm=t{child} pid={child} prio=120"
+        yield switch_line(start + 1000, 1, 0, child).replace("next_comm=t", f"next_comm=t{child}")
+        yield switch_line(start + 6000, child, 32, 1).replace("prev_comm=t", f"prev_comm=t{child}")
 
 
 def types_of(bench: Bench, types: int) -> Iterator[str]:
@@ -65,11 +76,16 @@ def growth(bench: Bench) -> None:
     compare(bench, "a fork storm of 20,000 tasks",
             [bench.make_trace("small.dat", storm_of(20_000)), bench.make_trace("large.dat", storm_of(200_000))],
             ("states TRACE",))
+    (bench.scratch / "budget").write_text(TASK_BUDGET)
+    compare(bench, "a fork storm of 40,000 names",
+            [bench.make_trace("small.dat", names_of(40_000)), bench.make_trace("large.dat", names_of(400_000))],
+            ("hist -k task TRACE", "check BUDGET TRACE"))
     compare(bench, "6,500 event types",
             [bench.make_trace("small.dat", types_of(bench, 6500)),
              bench.make_trace("large.dat", types_of(bench, 65_000))],
             ("report TRACE", "import TRACE -o DB", "report DB", "events DB", "script DB",
-             "sql DB 'SELECT count(*) FROM ev_kind5'", "sql DB 'SELECT count(*) FROM events'"))
+             "script DB --time 1.0000001,", "sql DB 'SELECT count(*) FROM ev_kind5'",
+             "sql DB 'SELECT count(*) FROM events'"))
     # An export makes a file for each type, which takes too long at the limit.
     compare(bench, "1,000 event types",
             [bench.make_trace("small.dat", types_of(bench, 1000)),

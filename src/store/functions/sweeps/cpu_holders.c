@@ -38,6 +38,27 @@ struct holder {
 #define UNKNOWN_KEY 0
 #define THROTTLE_KEYS (INT64_C(1) << 32)
 
+/* Tasks often run in the order of their ids, so neighbours share an entry of the call's memo. */
+#define KEYS_PER_ENTRY 16
+
+static struct holder *find_holder(const struct table_call *call, uint64_t key)
+{
+	struct holder **neighbours = map_get(&call->memo, key / KEYS_PER_ENTRY);
+
+	return neighbours ? neighbours[key % KEYS_PER_ENTRY] : NULL;
+}
+
+static void put_holder(struct table_call *call, uint64_t key, struct holder *holder)
+{
+	struct holder **neighbours = map_get(&call->memo, key / KEYS_PER_ENTRY);
+
+	if (!neighbours) {
+		neighbours = arena_alloc(&call->arena, sizeof(struct holder *[KEYS_PER_ENTRY]));
+		map_put(&call->memo, key / KEYS_PER_ENTRY, neighbours);
+	}
+	neighbours[key % KEYS_PER_ENTRY] = holder;
+}
+
 /* Sources of one name, such as two static functions, count as one holder. */
 static void list_holders(struct table_call *call)
 {
@@ -54,7 +75,7 @@ static void list_holders(struct table_call *call)
 	while (table_next(call, query, &found)) {
 		if (!holder || holder->name_order != found.name_order)
 			holder = (struct holder *)arena_copy(&call->arena, &found, sizeof(found));
-		map_put(&call->memo, (uint64_t)found.key, holder);
+		put_holder(call, (uint64_t)found.key, holder);
 	}
 }
 
@@ -68,7 +89,7 @@ static struct holder *holder_of(const struct table_call *call, const struct hold
 		key = (uint64_t)part->source;
 	else if (part->kind == HELD_BY_THROTTLE)
 		key = (uint64_t)part->source + THROTTLE_KEYS;
-	return map_get(&call->memo, key) ?: map_get(&call->memo, UNKNOWN_KEY);
+	return find_holder(call, key) ?: find_holder(call, UNKNOWN_KEY);
 }
 
 /* Gives the share of @holder, which starts empty. */
@@ -137,7 +158,7 @@ static void sum_shares(struct table_call *call, sqlite3_value *list)
 	SCOPED(scoped_free) leg_list legs = { 0 };
 	struct sweep_leg leg = { 0 };
 
-	if (!map_get(&call->memo, UNKNOWN_KEY))
+	if (!find_holder(call, UNKNOWN_KEY))
 		list_holders(call);
 	if (query)
 		sqlite3_bind_value(query, 1, list);

@@ -237,7 +237,10 @@ static void tally_span(struct finder *finder, struct tallies *tallies, leg_list 
 		keep(finder, &finder->shares, sums.data + at);
 }
 
-/* The losses are shared out for one span of time after another, which bounds the memory. */
+/*
+ * The losses are shared out for one span of time after another, which bounds the memory. Each span
+ * also sweeps the legs that it inherits, so a long queue makes it take more new ones.
+ */
 static void share_losses(struct finder *finder)
 {
 	SCOPED(tallies_free) struct tallies tallies = { 0 };
@@ -245,12 +248,14 @@ static void share_losses(struct finder *finder)
 	struct shared_loss loss;
 
 	has_result(finder, sorted_runs_finish(&finder->shared, &finder->error));
-	for (size_t count = 1; read_back(finder, &finder->shared, &loss); count++) {
+	for (size_t room = LOSSES_AT_A_TIME; read_back(finder, &finder->shared, &loss); room--) {
 		const struct sweep_leg leg = { loss.cpu, loss.start, loss.end, loss.task,
 					       loss.number };
 
-		if (count % LOSSES_AT_A_TIME == 0)
+		if (!room) {
 			tally_span(finder, &tallies, &legs, loss.start);
+			room = LOSSES_AT_A_TIME + legs.count;
+		}
 		if (loss.kind == LOST_WAITING)
 			*array_push(&legs) = leg;
 		else
