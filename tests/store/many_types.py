@@ -34,6 +34,12 @@ for options, wanted in ((), "4999"), (("--time", "1.004999,"), "4999"), (("--tim
 for options, numbers in ((), range(6000)), (("--time", "1.0024,1.0052"), range(2400, 5201)):
     assert [" ".join(line.split()[-3:-1]) for line in analyze("script", "many.db", *options).splitlines()] == [
         f"{kinds[i]}: a={i}" for i in numbers]
+for order, step in ("seq", 1), ("ts DESC, seq DESC", -1):
+    rows = query("many.db", "SELECT event || ': ' || text AS line FROM events "
+                 f"WHERE ts BETWEEN 1001200000 AND 1005200000 AND cpu = 0 ORDER BY {order}")
+    assert [row["line"] for row in rows] == [f"{kinds[i]}: a={i} b{i % 3}=2" for i in range(1200, 5201)][::step], order
+assert [row["event"] for row in query("many.db", "SELECT event FROM generate_series(2400, 5400, 1000) "
+                                      "CROSS JOIN events WHERE ts = 1000000000 + 1000 * value")] == kinds[2400::1000]
 for sql, wanted in (("events", 6000), ("main.events", 6000), ("sqlite_master WHERE name GLOB 'ev_kind*'", 2500),
                     ("sqlite_master AS m, pragma_table_info(m.name, 'ma' || 'in') WHERE m.name = 'events'", 9)):
     assert query("many.db", f"SELECT count(*) AS n FROM {sql}") == [{"n": str(wanted)}], sql

@@ -156,21 +156,26 @@ int narrow_totals(const struct database *database, const struct selection *selec
 	return needs_table(needs, "event_totals") ? narrow_event_totals(database->db, err) : 0;
 }
 
-/* Our own code may read any ev_ table, but a short name is read only by SQL that names it. */
+/*
+ * Only what the SQL may name gets a view. Code that reads every ev_ table selects for itself.
+ * narrow_move() leaves these views as they are, so then they must follow the selection.
+ */
 static int declare_event_views(sqlite3 *db, struct needs *needs, struct error *err)
 {
-	SCOPED_STATEMENT *names =
-		sql_prepare(db, err,
-			    "SELECT name, type = 'table' FROM main.sqlite_schema WHERE name IN "
-			    "(SELECT table_name FROM main.event_types UNION "
-			    "SELECT short_name FROM main.event_types)");
+	SCOPED_STATEMENT *names = sql_prepare(db, err,
+					      "SELECT name, " EVENT_CONDITION_NOW
+					      " FROM main.sqlite_schema WHERE name IN "
+					      "(SELECT table_name FROM main.event_types UNION "
+					      "SELECT short_name FROM main.event_types)");
 	SCOPED(schema_batch_free) struct schema_batch batch = { 0 };
 	int status;
 
 	while ((status = sql_step(names, err)) > 0)
-		if (sqlite3_column_int(names, 1) || needs_names(needs, sql_text(names, 0)) ||
+		if (needs_names(needs, sql_text(names, 0)) ||
 		    needs_may_name(needs, sql_text(names, 0)))
-			schema_batch_add_view(&batch, sql_text(names, 0), EVENT_IN_SELECTION);
+			schema_batch_add_view(&batch, sql_text(names, 0),
+					      needs->seeks_always ? EVENT_IN_SELECTION
+								  : sql_text(names, 1));
 	return status < 0 ? -1 : schema_batch_declare(&batch, db, "temp", err);
 }
 

@@ -49,6 +49,18 @@ bool merge_serves(const struct merged_search *merge, const char *request)
 	return !strcmp(merge->request_text, request);
 }
 
+static bool parks(const struct merged_search *merge, const struct part_search *one)
+{
+	return is_worth_parking(one->part->rough_count, merge->parts.count);
+}
+
+/* @one is parked, or has no more rows. */
+static void shelve_if_due(const struct merged_search *merge, const struct part_search *one)
+{
+	if (one - merge->parts.items >= MOST_KEPT_STATEMENTS && parks(merge, one))
+		search_shelve(one->search);
+}
+
 /* Sets the place of @item in the merge from the row that its part stands on, and may park it. */
 static void place_row(const struct merged_search *merge, struct heap_item *item)
 {
@@ -61,8 +73,9 @@ static void place_row(const struct merged_search *merge, struct heap_item *item)
 
 	item->time = request->is_falling ? ~time : time;
 	item->rank = request->ties_fall ? ~rank : rank;
-	one->is_parked = is_worth_parking(one->part->rough_count, merge->parts.count) &&
-			 search_park(one->search);
+	one->is_parked = parks(merge, one) && search_park(one->search);
+	if (one->is_parked)
+		shelve_if_due(merge, one);
 }
 
 /* Gives 1 once the first part of the heap stands on its row, 0 if there is none, or -1. */
@@ -85,10 +98,12 @@ int merge_probe(struct merged_search *merge, sqlite3_value **values, struct erro
 
 		if (status < 0)
 			return -1;
-		if (!status)
-			continue;
-		place_row(merge, &item);
-		heap_push(&merge->heap, item);
+		if (status) {
+			place_row(merge, &item);
+			heap_push(&merge->heap, item);
+		} else {
+			shelve_if_due(merge, item.source);
+		}
 	}
 	return take_turn(merge, err);
 }
@@ -108,6 +123,7 @@ int merge_next(struct merged_search *merge, struct error *err)
 		place_row(merge, &merge->heap.items[0]);
 		heap_sink(&merge->heap);
 	} else {
+		shelve_if_due(merge, current(merge));
 		heap_pop(&merge->heap);
 	}
 	return take_turn(merge, err);

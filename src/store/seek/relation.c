@@ -151,9 +151,7 @@ static void add_events_part(struct relation *whole, sqlite3_stmt *type)
 	struct relation part = { .db = whole->db, .event_type = sql_integer(type, 3) };
 
 	locate_events(&part, type, &whole->arena);
-	part.query = keep(whole,
-			  sqlite3_mprintf(ALL_EVENTS_SELECT "main.\"%w\" WHERE " EVENT_IN_SELECTION,
-					  sql_text(type, 2), part.stored));
+	part.event = arena_strdup(&whole->arena, sql_text(type, 2));
 	add_part(whole, part);
 }
 
@@ -240,6 +238,15 @@ int relation_find(struct relation *relation, struct row_source source, const cha
 	if (status < 0)
 		return -1;
 	return status ? describe_events(relation, type, err) : describe_other(relation, name, err);
+}
+
+void relation_put_query(const struct relation *relation, struct buffer *sql)
+{
+	if (relation->event)
+		sql_put(sql, ALL_EVENTS_SELECT "main.\"%w\" WHERE " EVENT_IN_SELECTION,
+			relation->event, relation->stored);
+	else
+		buffer_put_text(sql, relation->query);
 }
 
 static bool has_twin(const struct relation_column *column)

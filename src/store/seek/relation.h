@@ -24,6 +24,14 @@
 	"((SELECT all_cpus FROM selection) OR common_cpu IN selected_cpus)"
 
 /*
+ * This SQL gives the text of that condition for the selection as it is now. With numbers in place
+ * of subqueries, thousands of tables take far less time and memory.
+ */
+#define EVENT_CONDITION_NOW                                                                        \
+	"(SELECT 'ts BETWEEN ' || from_ns || ' AND ' || to_ns || "                                 \
+	"iif(all_cpus, '', ' AND common_cpu IN selected_cpus') FROM selection)"
+
+/*
  * To open a cursor, SQLite walks all those that are open. So in a merge of thousands of tables, one
  * with few rows is parked: its statement is reset until the turn of its next row comes.
  */
@@ -31,6 +39,9 @@ static inline bool is_worth_parking(int64_t rows, size_t tables)
 {
 	return rows < (int64_t)(tables / 16);
 }
+
+/* A statement takes some 6 KB. So parked tables past this many are shelved: they give it up. */
+#define MOST_KEPT_STATEMENTS 1024
 
 /* The rows come from @db, which need not be where the seeking table is. */
 struct row_source {
@@ -64,7 +75,9 @@ struct relation {
 	/* A union reads its parts, and not `query`. They borrow its columns and its arena. */
 	bool is_united;
 	ARRAY(struct relation) parts;
-	int64_t event_type; /* of a part of `events` */
+	/* A part of `events` has these in place of a query, since there may be thousands. */
+	int64_t event_type;
+	const char *event;
 	/* The query leaves out the text of `events`, which is printed on demand. Else this is 0. */
 	int printed_column;
 
@@ -88,6 +101,7 @@ static inline bool relation_has_rowids(const struct relation *relation)
  */
 int relation_find(struct relation *relation, struct row_source source, const char *name,
 		  struct error *err);
+void relation_put_query(const struct relation *relation, struct buffer *sql);
 /* Appends the CREATE TABLE statement that declares a virtual table with the same columns. */
 void relation_put_declaration(const struct relation *relation, struct buffer *sql);
 /* Gives the column behind SQLite's column @declared, which may be a twin, or -1 for the rowid. */

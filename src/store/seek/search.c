@@ -50,7 +50,7 @@ enum way {
 
 struct row_search {
 	const struct relation *relation;
-	struct request request;
+	const struct request *request;
 	int *places; /* By the relation's column, this is the statement's, or -1. */
 	struct zones zones;
 
@@ -59,13 +59,15 @@ struct row_search {
 	enum way way;	  /* `rows` was prepared for it. */
 	size_t ranges_begun;
 	bool is_in_range;
+	struct bounds range; /* the rowids that `rows` is to read */
 
-	sqlite3_value *first_values[MOST_TERMS];
+	bool is_probed_again;
+	sqlite3_value **first_values;
 	uint32_t varying;      /* the terms that have had a second value, or are likely to */
 	double work;	       /* the rows that were read for want of an index */
 	struct bounds reached; /* the rowids among which they were */
 
-	struct row_index index; /* It holds a slice, or all that any probe could want. */
+	struct row_index *index; /* It holds a slice, or all that any probe could want. */
 	bool has_whole_index;
 
 	struct bounds times, rowids; /* The probe's terms allow these. */
@@ -74,7 +76,7 @@ struct row_search {
 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): @i is a name that is declared. */
-#define FOR_EACH_TERM(i, search) for (int i = 0; i < (search)->request.term_count; i++)
+#define FOR_EACH_TERM(i, search) for (int i = 0; i < (search)->request->term_count; i++)
 
 static bool has_term(uint32_t terms, int term)
 {
@@ -89,11 +91,12 @@ struct row_search *search_open(const struct relation *relation, const struct req
 
 	search->relation = relation;
 	search->reached = NO_INTEGERS;
-	search->request = *request;
-	search->varying = search->request.joined_keys;
+	search->request = request;
+	search->first_values = allocate((size_t)request->term_count, sizeof(sqlite3_value *));
+	search->varying = search->request->joined_keys;
 	search->places = allocate(relation->columns.count, sizeof(*search->places));
 	for (int i = 0; i < (int)relation->columns.count; i++)
-		search->places[i] = request_reads(&search->request, i) ? place++ : -1;
+		search->places[i] = request_reads(search->request, i) ? place++ : -1;
 	if (zones_open(&search->zones, relation, err) == 0)
 		return search;
 	search_close(search);
@@ -107,7 +110,7 @@ static const char *name_of(const struct row_search *search, int column)
 
 static bool streams_backwards(const struct row_search *search)
 {
-	return search->way == WAY_STREAMED && search->request.is_falling;
+	return search->way == WAY_STREAMED && search->request->is_falling;
 }
 
 static int prepare_rows(struct row_search *search, sqlite3_value **values, struct error *err)
@@ -118,14 +121,16 @@ static int prepare_rows(struct row_search *search, sqlite3_value **values, struc
 	for (int i = 0; i < (int)relation->columns.count; i++)
 		if (search->places[i] >= 0)
 			sql_put(&sql, "%s\"%w\"", i ? ", " : "SELECT ", name_of(search, i));
-	sql_put(&sql, " FROM (%s\n) WHERE \"" ROW_COLUMN_NAME "\" BETWEEN ?%d AND ?%d",
-		relation->query, PARAMETER_FIRST_ROWID, PARAMETER_LAST_ROWID);
+	buffer_put_text(&sql, " FROM (");
+	relation_put_query(relation, &sql);
+	sql_put(&sql, "\n) WHERE \"" ROW_COLUMN_NAME "\" BETWEEN ?%d AND ?%d",
+		PARAMETER_FIRST_ROWID, PARAMETER_LAST_ROWID);
 	if (search->way == WAY_SLICED)
 		sql_put(&sql, " AND \"%w\" BETWEEN ?%d AND ?%d",
-			name_of(search, search->request.order), PARAMETER_SLICE_START,
+			name_of(search, search->request->order), PARAMETER_SLICE_START,
 			PARAMETER_SLICE_END);
 	FOR_EACH_TERM(i, search) {
-		struct term term = search->request.terms[i];
+		struct term term = search->request->terms[i];
 
 		/* The ranges of rowids obey such a term already. */
 		if (has_term(search->applied, i) &&
@@ -144,7 +149,7 @@ static int bind_terms(struct row_search *search, enum way way, uint32_t terms,
 		      sqlite3_value **values, struct error *err)
 {
 	FOR_EACH_TERM(i, search)
-		if (!term_operator(search->relation, search->request.terms[i], values[i]))
+		if (!term_operator(search->relation, search->request->terms[i], values[i]))
 			terms &= ~(UINT32_C(1) << i);
 	if (!search->rows || search->way != way || search->applied != terms) {
 		search->way = way;
@@ -167,7 +172,7 @@ static struct bounds bounds_of(const struct row_search *search, int column, uint
 	struct bounds allowed = ALL_INTEGERS;
 
 	FOR_EACH_TERM(i, search) {
-		struct term term = search->request.terms[i];
+		struct term term = search->request->terms[i];
 
 		if (has_term(terms, i) && term.column == column &&
 		    term_is_range(search->relation, term))
@@ -190,7 +195,7 @@ static int locate(struct row_search *search, uint32_t terms, sqlite3_value **val
 	search->rowids = bounds_of(search, ROW_COLUMN, terms, values);
 	search->times = ALL_INTEGERS;
 	FOR_EACH_TERM(i, search) {
-		int column = search->request.terms[i].column;
+		int column = search->request->terms[i].column;
 
 		if (search->relation->columns.items[column].is_time)
 			search->times = bounds_within(search->times,
@@ -207,6 +212,13 @@ static void count_work(struct row_search *search)
 		search->reached = bounds_around(search->reached, search->zones.ranges.items[i]);
 }
 
+static void bind_range(struct row_search *search)
+{
+	sqlite3_reset(search->rows);
+	sqlite3_bind_int64(search->rows, PARAMETER_FIRST_ROWID, search->range.low);
+	sqlite3_bind_int64(search->rows, PARAMETER_LAST_ROWID, search->range.high);
+}
+
 /* Steps `rows` through the ranges that the zones last found. */
 static int step_ranges(struct row_search *search, struct error *err)
 {
@@ -219,13 +231,10 @@ static int step_ranges(struct row_search *search, struct error *err)
 			return status;
 
 		size_t next = search->ranges_begun++;
-		struct bounds rowids =
-			search->zones.ranges
-				.items[streams_backwards(search) ? count - 1 - next : next];
 
-		sqlite3_reset(search->rows);
-		sqlite3_bind_int64(search->rows, PARAMETER_FIRST_ROWID, rowids.low);
-		sqlite3_bind_int64(search->rows, PARAMETER_LAST_ROWID, rowids.high);
+		search->range = search->zones.ranges
+					.items[streams_backwards(search) ? count - 1 - next : next];
+		bind_range(search);
 		search->is_in_range = true;
 	}
 }
@@ -233,20 +242,27 @@ static int step_ranges(struct row_search *search, struct error *err)
 /* Whether the rowids are in the order that was asked for, if read from the right end. */
 static bool is_stored_in_order(const struct row_search *search)
 {
-	const struct request *request = &search->request;
+	const struct request *request = search->request;
 
 	return request->order == NO_ORDER || request->order == ROW_COLUMN ||
-	       (search->zones.time_from && request->is_falling == request->ties_fall);
+	       (search->zones.in_order && request->is_falling == request->ties_fall);
+}
+
+/* An index is large, and most searches never have one. */
+static struct row_index *empty_index(struct row_search *search)
+{
+	search->index = search->index ?: allocate(1, sizeof(*search->index));
+	row_index_free(search->index);
+	return search->index;
 }
 
 /* Fills the index with the rows in the ranges. It will be probed by the terms in @probed. */
 static int fill_index(struct row_search *search, uint32_t probed, struct error *err)
 {
-	const struct request *request = &search->request;
-	struct index_shape *shape = &search->index.shape;
+	const struct request *request = search->request;
+	struct index_shape *shape = &empty_index(search)->shape;
 	int status;
 
-	row_index_free(&search->index);
 	shape->order = is_stored_in_order(search) && !request->is_falling
 			       ? NO_ORDER
 			       : search->places[request->order];
@@ -261,11 +277,11 @@ static int fill_index(struct row_search *search, uint32_t probed, struct error *
 			shape->keys[shape->key_count++] = place;
 	}
 	while ((status = step_ranges(search, err)) > 0) {
-		if (search->index.store.count == MOST_INDEXED_ROWS)
+		if (search->index->store.count == MOST_INDEXED_ROWS)
 			return error_set(err, "too many rows to join or sort; narrow the time");
-		row_index_add(&search->index, search->rows);
+		row_index_add(search->index, search->rows);
 	}
-	row_index_finish(&search->index);
+	row_index_finish(search->index);
 	return status;
 }
 
@@ -275,7 +291,7 @@ static void probe_index(struct row_search *search, sqlite3_value **values)
 	struct bounds wanted[MOST_TERMS], *bounds = wanted;
 
 	FOR_EACH_TERM(i, search) {
-		struct term term = search->request.terms[i];
+		struct term term = search->request->terms[i];
 
 		if (has_term(search->applied, i))
 			continue;
@@ -284,7 +300,7 @@ static void probe_index(struct row_search *search, sqlite3_value **values)
 		else
 			*key++ = values[i];
 	}
-	row_index_probe(&search->index, keys, wanted);
+	row_index_probe(search->index, keys, wanted);
 }
 
 static void start_slices(struct row_search *search, sqlite3_value **values)
@@ -292,13 +308,13 @@ static void start_slices(struct row_search *search, sqlite3_value **values)
 	struct bounds stored = search->zones.times;
 	double rows = MAX(search->zones.rough_count, 1.0);
 
-	search->unsliced =
-		bounds_within(stored, bounds_of(search, search->request.order, UINT32_MAX, values));
+	search->unsliced = bounds_within(
+		stored, bounds_of(search, search->request->order, UINT32_MAX, values));
 	/* If the zones know nothing of times, each slice would read every row, so there is one. */
 	search->slice_length = (double)stored.high - (double)stored.low + 1;
 	if (stored.low > INT64_MIN)
 		search->slice_length = MAX(search->slice_length * FIRST_SLICE_ROWS / rows, 1.0);
-	row_index_free(&search->index);
+	empty_index(search);
 }
 
 /* Takes the next slice from the start of the time that is left, or from its end. */
@@ -309,7 +325,7 @@ static struct bounds cut_slice(struct row_search *search)
 
 	if (search->slice_length >= (double)left) {
 		*rest = NO_INTEGERS;
-	} else if (search->request.is_falling) {
+	} else if (search->request->is_falling) {
 		slice.low = (int64_t)((uint64_t)rest->high - (uint64_t)search->slice_length);
 		rest->high = slice.low - 1;
 	} else {
@@ -330,9 +346,9 @@ static int read_slice(struct row_search *search, struct error *err)
 	    fill_index(search, 0, err) < 0)
 		return -1;
 	count_work(search);
-	if (search->index.store.count < LARGE_SLICE_ROWS)
+	if (search->index->store.count < LARGE_SLICE_ROWS)
 		search->slice_length *= SLICE_GROWTH;
-	row_index_probe(&search->index, NULL, NULL);
+	row_index_probe(search->index, NULL, NULL);
 	return 0;
 }
 
@@ -373,7 +389,7 @@ static bool may_gain_by_index(const struct row_search *search)
 	uint32_t of_rowids = 0;
 
 	FOR_EACH_TERM(i, search) {
-		struct term term = search->request.terms[i];
+		struct term term = search->request->terms[i];
 
 		if (term.column != ROW_COLUMN || !term_is_range(search->relation, term))
 			continue;
@@ -427,8 +443,9 @@ int search_probe(struct row_search *search, sqlite3_value **values, struct error
 {
 	FOR_EACH_TERM(i, search)
 		if (sqlite3_value_type(values[i]) == SQLITE_NULL &&
-		    search->request.terms[i].comparison != COMPARE_IS)
+		    search->request->terms[i].comparison != COMPARE_IS)
 			return 0;
+	search->is_probed_again = search->work > 0;
 	note_values(search, values);
 	if (!search->has_whole_index && start_reading(search, values, err) < 0)
 		return -1;
@@ -439,9 +456,15 @@ int search_probe(struct row_search *search, sqlite3_value **values, struct error
 
 int search_next(struct row_search *search, struct error *err)
 {
+	/* It was shelved, and so is still in its first probe. */
+	if (unlikely(!search->rows)) {
+		if (bind_terms(search, WAY_STREAMED, UINT32_MAX, search->first_values, err) < 0)
+			return -1;
+		bind_range(search);
+	}
 	if (search->way == WAY_STREAMED)
 		return step_ranges(search, err);
-	while (!row_index_next(&search->index)) {
+	while (!row_index_next(search->index)) {
 		if (search->way == WAY_INDEXED || bounds_are_empty(search->unsliced))
 			return 0;
 		if (read_slice(search, err) < 0)
@@ -457,11 +480,21 @@ bool search_park(struct row_search *search)
 
 	int64_t rowid = search_integer(search, ROW_COLUMN);
 
-	sqlite3_reset(search->rows);
-	sqlite3_bind_int64(search->rows,
-			   streams_backwards(search) ? PARAMETER_LAST_ROWID : PARAMETER_FIRST_ROWID,
-			   rowid);
+	if (streams_backwards(search))
+		search->range.high = rowid;
+	else
+		search->range.low = rowid;
+	bind_range(search);
 	return true;
+}
+
+void search_shelve(struct row_search *search)
+{
+	if (search->way != WAY_STREAMED || search->is_probed_again)
+		return;
+	sqlite3_finalize(search->rows);
+	search->rows = NULL;
+	zones_shelve(&search->zones);
 }
 
 void search_give(const struct row_search *search, int column, sqlite3_context *context)
@@ -473,7 +506,7 @@ void search_give(const struct row_search *search, int column, sqlite3_context *c
 	if (search->way == WAY_STREAMED)
 		sqlite3_result_value(context, sqlite3_column_value(search->rows, place));
 	else
-		row_store_give(&search->index.store, search->index.row, place, context);
+		row_store_give(&search->index->store, search->index->row, place, context);
 }
 
 int64_t search_integer(const struct row_search *search, int column)
@@ -482,7 +515,7 @@ int64_t search_integer(const struct row_search *search, int column)
 
 	return search->way == WAY_STREAMED
 		       ? sqlite3_column_int64(search->rows, place)
-		       : row_store_integer(&search->index.store, search->index.row, place);
+		       : row_store_integer(&search->index->store, search->index->row, place);
 }
 
 void search_close(struct row_search *search)
@@ -490,7 +523,10 @@ void search_close(struct row_search *search)
 	FOR_EACH_TERM(i, search)
 		sqlite3_value_free(search->first_values[i]);
 	sqlite3_finalize(search->rows);
-	row_index_free(&search->index);
+	if (search->index)
+		row_index_free(search->index);
+	free(search->index);
+	free(search->first_values);
 	zones_free(&search->zones);
 	free(search->places);
 	free(search);

@@ -45,10 +45,8 @@ static int read_ends(struct zones *zones, const struct relation *relation, struc
 
 	zones->rows_per_rowid =
 		(double)relation->rough_count / ((double)rowids.high - (double)rowids.low + 1);
-	zones->time_from = sql_prepare(
-		relation->db, err, "SELECT %s FROM main.\"%w\" WHERE _rowid_ >= ? ORDER BY _rowid_",
-		time, table);
-	return zones->time_from ? 0 : -1;
+	zones->in_order = relation;
+	return 0;
 }
 
 /* Facts that were derived or overlaid are TEMP objects, of which the file says nothing. */
@@ -89,6 +87,15 @@ int zones_open(struct zones *zones, const struct relation *relation, struct erro
 static int find_first_after(struct zones *zones, struct bounds rowids, int64_t time, int64_t *found,
 			    struct error *err)
 {
+	const struct relation *table = zones->in_order;
+
+	if (!zones->time_from)
+		zones->time_from = sql_prepare(
+			table->db, err,
+			"SELECT %s FROM main.\"%w\" WHERE _rowid_ >= ? ORDER BY _rowid_",
+			table->rising_time, table->stored);
+	if (!zones->time_from)
+		return -1;
 	while (rowids.low < rowids.high) {
 		int64_t middle =
 			rowids.low + (int64_t)(((uint64_t)rowids.high - (uint64_t)rowids.low) / 2);
@@ -156,7 +163,7 @@ int zones_find(struct zones *zones, struct bounds times, struct bounds rowids, s
 
 		if (!bounds_reach(zone.times, times))
 			continue;
-		if (zones->time_from && cut_zone(zones, &zone, times, err) < 0)
+		if (zones->in_order && cut_zone(zones, &zone, times, err) < 0)
 			return -1;
 		zone.rowids = bounds_within(zone.rowids, rowids);
 		if (bounds_are_empty(zone.rowids))
@@ -165,6 +172,12 @@ int zones_find(struct zones *zones, struct bounds times, struct bounds rowids, s
 		zones->times = bounds_around(zones->times, zone.times);
 	}
 	return 0;
+}
+
+void zones_shelve(struct zones *zones)
+{
+	sqlite3_finalize(zones->time_from);
+	zones->time_from = NULL;
 }
 
 void zones_free(struct zones *zones)

@@ -20,9 +20,9 @@ struct zone {
 
 struct zones {
 	ARRAY(struct zone) list;
-	sqlite3_stmt
-		*time_from;   /* For a table in time order, it reads the first row from a rowid. */
-	struct bounds window; /* what --time selects */
+	const struct relation *in_order; /* the relation, if its table is in time order */
+	sqlite3_stmt *time_from;	 /* It reads that table's first time from a rowid on. */
+	struct bounds window;		 /* what --time selects */
 	double rows_per_rowid;
 
 	/* These are the results of zones_find(). */
@@ -36,4 +36,6 @@ int zones_open(struct zones *zones, const struct relation *relation, struct erro
 /* Finds ranges that hold every selected row among @rowids which reaches @times. */
 int zones_find(struct zones *zones, struct bounds times, struct bounds rowids, struct error *err);
 double zones_rough_count(const struct zones *zones, struct bounds rowids);
+/* Frees the statement, which is prepared again when it is needed. */
+void zones_shelve(struct zones *zones);
 void zones_free(struct zones *zones);

@@ -35,20 +35,24 @@ static void put_events_of(struct buffer *sql, const char *table, const char *eve
 	sqlite3_free(select);
 }
 
-void declare_all_events(struct loader *loader)
+static void define_all_events(struct buffer *sql, const void *subject)
 {
-	SCOPED(buffer_free) struct buffer sql = { 0 };
+	const struct loader *loader = subject;
 	size_t count = 0;
 
-	buffer_put_text(&sql, ALL_EVENTS_HEAD "SELECT * FROM (" NO_EVENTS);
+	buffer_put_text(sql, ALL_EVENTS_HEAD "SELECT * FROM (" NO_EVENTS);
 	for (size_t i = 0; i < loader->events.count; i++) {
 		if (!loader->events.items[i].table)
 			continue;
-		buffer_put_text(&sql, ++count % MOST_UNITED ? "\n  UNION ALL "
-							    : ")\n  UNION ALL SELECT * FROM (");
-		put_events_of(&sql, loader->events.items[i].table_name,
+		buffer_put_text(sql, ++count % MOST_UNITED ? "\n  UNION ALL "
+							   : ")\n  UNION ALL SELECT * FROM (");
+		put_events_of(sql, loader->events.items[i].table_name,
 			      loader->trace->type_table.types.items[i]->full_name);
 	}
-	buffer_put_text(&sql, ")" ALL_EVENTS_TAIL);
-	table_file_declare_unchecked(&loader->file, ALL_EVENTS, buffer_text(&sql), 0);
+	buffer_put_text(sql, ")" ALL_EVENTS_TAIL);
+}
+
+void declare_all_events(struct loader *loader)
+{
+	table_file_declare_unchecked(&loader->file, ALL_EVENTS, define_all_events, loader, 0);
 }

@@ -66,39 +66,48 @@ static bool points_to_text(const struct field *field)
 	       !strcmp(field->c_type, "const char *");
 }
 
-static struct btree *create_table(struct loader *loader, const char *name,
-				  const struct event_type *type)
+static void define_table(struct buffer *sql, const void *subject)
 {
+	const struct event_type *type = subject;
 	static const char *const sql_types[] = {
 		[FIELD_INTEGER] = "INTEGER", [FIELD_TEXT] = "TEXT", [FIELD_BYTES] = "BLOB"
 	};
 	SCOPED(intern_free) struct intern_set taken = { 0 };
-	SCOPED(buffer_free) struct buffer sql = { 0 };
 	char word[NAME_ROOM];
 
 	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
 		take_name(&taken, trailing_columns[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(leading_columns); i++) {
 		take_name(&taken, leading_columns[i]);
-		buffer_printf(&sql, "%s%s INTEGER", i ? ", " : "(", leading_columns[i]);
+		buffer_printf(sql, "%s%s INTEGER", i ? ", " : "(", leading_columns[i]);
 	}
 	for (size_t i = 0; !type->is_tracepoint && i < ARRAY_SIZE(sample_columns); i++) {
 		take_name(&taken, sample_columns[i]);
-		buffer_printf(&sql, ", %s INTEGER", sample_columns[i]);
+		buffer_printf(sql, ", %s INTEGER", sample_columns[i]);
 	}
 	for (uint32_t i = 0; type->is_tracepoint && i < type->field_count; i++) {
 		if (type->fields[i].is_common)
 			continue;
 		make_word(word, "", NULL, type->fields[i].name);
 		settle_clash(&taken, word);
-		buffer_printf(&sql, ", \"%s\" %s", word,
+		buffer_printf(sql, ", \"%s\" %s", word,
 			      points_to_text(&type->fields[i]) ? ""
 							       : sql_types[type->fields[i].kind]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(trailing_columns); i++)
-		buffer_printf(&sql, ", %s INTEGER", trailing_columns[i]);
-	buffer_put_text(&sql, " PRIMARY KEY)");
-	return table_file_declare_unchecked(&loader->file, name, buffer_text(&sql), taken.count);
+		buffer_printf(sql, ", %s INTEGER", trailing_columns[i]);
+	buffer_put_text(sql, " PRIMARY KEY)");
+}
+
+static size_t count_columns(const struct event_type *type)
+{
+	size_t count = ARRAY_SIZE(leading_columns) + ARRAY_SIZE(trailing_columns);
+
+	if (!type->is_tracepoint)
+		return count + ARRAY_SIZE(sample_columns);
+	for (uint32_t i = 0; i < type->field_count; i++)
+		count += !type->fields[i].is_common;
+	return count;
 }
 
 static void find_common_fields(struct event_feed *feed, const struct event_type *type)
@@ -129,7 +138,8 @@ static struct event_feed *start_feed(struct loader *loader, const struct event_t
 	feed->short_name = type->system ? arena_strdup(&loader->arena, short_name) : NULL;
 	if (needs_table(loader->needs, name) || needs_table(loader->needs, short_name) ||
 	    needs_table(loader->needs, EVERY_EVENT_TABLE))
-		feed->table = create_table(loader, name, type);
+		feed->table = table_file_declare_unchecked(&loader->file, feed->table_name,
+							   define_table, type, count_columns(type));
 	return feed;
 }
 
@@ -241,14 +251,18 @@ void load_event_totals(struct loader *loader)
 	load_totals(loader, "event_totals", &loader->event_totals);
 }
 
+static void define_short_name(struct buffer *sql, const void *table_name)
+{
+	buffer_printf(sql, "AS SELECT * FROM %s", (const char *)table_name);
+}
+
 static void create_short_name(struct loader *loader, struct event_feed *feed)
 {
 	if (!take_name(&loader->event_table_names, feed->short_name))
 		feed->short_name = NULL;
 	else if (feed->table)
-		table_file_declare_unchecked(
-			&loader->file, feed->short_name,
-			arena_printf(&loader->arena, "AS SELECT * FROM %s", feed->table_name), 0);
+		table_file_declare_unchecked(&loader->file, feed->short_name, define_short_name,
+					     feed->table_name, 0);
 }
 
 static void store_type(struct loader *loader, const struct event_type *type,

@@ -33,15 +33,13 @@ static struct btree *add_tree(struct table_file *file, const char *name, size_t 
 }
 
 struct btree *table_file_declare_unchecked(struct table_file *file, const char *name,
-					   const char *definition, size_t column_count)
+					   definition_writer *define, const void *subject,
+					   size_t column_count)
 {
-	struct arena *arena = &file->names.arena;
-	struct unchecked_object *object = array_push(&file->unchecked);
+	struct btree *rows = column_count ? add_tree(file, name, column_count) : NULL;
 
-	object->name = arena_strdup(arena, name);
-	object->sql = arena_printf(arena, "CREATE %s %s %s", column_count ? "TABLE" : "VIEW", name,
-				   definition);
-	return object->rows = column_count ? add_tree(file, object->name, column_count) : NULL;
+	*array_push(&file->unchecked) = (struct unchecked_object){ name, define, subject, rows };
+	return rows;
 }
 
 static size_t count_columns(struct table_file *file, const char *name)
@@ -63,8 +61,8 @@ struct btree *table_file_rows(struct table_file *file, const char *name)
 	return entry->data;
 }
 
-static void add_entry(struct table_file *file, const char *type, const char *name, uint32_t root,
-		      const char *sql)
+static void make_entry(struct table_file *file, const char *type, const char *name, uint32_t root,
+		       const char *sql)
 {
 	row_start(&file->entry);
 	row_put_text(&file->entry, type);
@@ -72,6 +70,12 @@ static void add_entry(struct table_file *file, const char *type, const char *nam
 	row_put_text(&file->entry, name);
 	row_put_integer(&file->entry, root);
 	row_put_text(&file->entry, sql);
+}
+
+static void add_entry(struct table_file *file, const char *type, const char *name, uint32_t root,
+		      const char *sql)
+{
+	make_entry(file, type, name, root, sql);
 	btree_append(&file->entries, &file->entry);
 }
 
@@ -107,6 +111,19 @@ static uint32_t finish_object(struct table_file *file, sqlite3_stmt *entry)
 	return 0;
 }
 
+static void add_unchecked(struct table_file *file, const struct unchecked_object *object)
+{
+	struct buffer sql = { 0 };
+
+	buffer_printf(&sql, "CREATE %s %s ", object->rows ? "TABLE" : "VIEW", object->name);
+	object->define(&sql, object->subject);
+	make_entry(file, object->rows ? "table" : "view", object->name,
+		   object->rows ? btree_finish(object->rows) : 0, buffer_text(&sql));
+	/* A view may take megabytes, of which appending makes one more copy. */
+	buffer_free(&sql);
+	btree_append(&file->entries, &file->entry);
+}
+
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
 		      struct error *err)
 {
@@ -119,12 +136,8 @@ int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t
 			  finish_object(file, objects), sql_text(objects, 2));
 	if (status < 0)
 		return -1;
-	for (size_t i = 0; i < file->unchecked.count; i++) {
-		const struct unchecked_object *object = &file->unchecked.items[i];
-
-		add_entry(file, object->rows ? "table" : "view", object->name,
-			  object->rows ? btree_finish(object->rows) : 0, object->sql);
-	}
+	for (size_t i = 0; i < file->unchecked.count; i++)
+		add_unchecked(file, &file->unchecked.items[i]);
 	return page_file_finish(&file->pages, &file->entries, application_id, user_version, err);
 }
 

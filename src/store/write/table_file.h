@@ -8,8 +8,14 @@
 #include "store/sql.h"
 #include "store/write/btree.h"
 
+/* It appends what follows the name in the CREATE statement for @subject. */
+typedef void definition_writer(struct buffer *sql, const void *subject);
+
+/* There may be very many, so the SQL of each is written only when the file is finished. */
 struct unchecked_object {
-	const char *name, *sql;
+	const char *name;
+	definition_writer *define;
+	const void *subject;
 	struct btree *rows; /* NULL for a view */
 };
 
@@ -36,10 +42,12 @@ void table_file_declare(struct table_file *file, const char *kind, const char *n
 void table_file_list_empty(struct table_file *file, const char *name, const char *definition);
 /*
  * Declares a table and gives its rows or, if @column_count is 0, a view. This too skips the check,
- * which takes longer with each object. So the caller vouches for @name and @definition.
+ * which takes longer with each object. So the caller vouches for @name and the definition. @name
+ * and @subject must last until the file is finished.
  */
 struct btree *table_file_declare_unchecked(struct table_file *file, const char *name,
-					   const char *definition, size_t column_count);
+					   definition_writer *define, const void *subject,
+					   size_t column_count);
 /* Gives the rows of the declared table @name, to append to. */
 struct btree *table_file_rows(struct table_file *file, const char *name);
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,

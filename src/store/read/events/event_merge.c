@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "store/read/events/event_table.h"
-
-/* A statement takes some 6 KB. */
-#define MOST_KEPT_STATEMENTS 2048
+#include "store/seek/relation.h"
 
 struct row_scan *event_merge_add(struct event_merge *merge, void *context, bool parks)
 {
@@ -21,8 +19,8 @@ static void drop_shelved_statement(struct event_stream *stream)
 {
 	if (!stream->shelved_sql)
 		return;
-	sqlite3_finalize(stream->scan.rows);
-	stream->scan.rows = NULL;
+	row_scan_free(&stream->scan);
+	stream->scan = (struct row_scan){ 0 };
 }
 
 void event_merge_shelve(struct event_merge *merge)
@@ -39,8 +37,10 @@ void event_merge_shelve(struct event_merge *merge)
 /* Reads the first row of @stream, which starts at @seq if it parks. */
 static int start_stream(struct event_stream *stream, int64_t seq, struct error *err)
 {
-	if (stream->shelved_sql &&
-	    !(stream->scan.rows = sql_prepare(stream->db, err, "%s", stream->shelved_sql)))
+	if (stream->shelved_sql)
+		row_scan_query(&stream->scan,
+			       sql_prepare(stream->db, err, "%s", stream->shelved_sql));
+	if (!stream->scan.rows)
 		return -1;
 	if (stream->parks)
 		sqlite3_bind_int64(stream->scan.rows, 1, seq);

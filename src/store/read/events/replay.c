@@ -101,36 +101,32 @@ static int rename_tasks(struct replay *replay, int64_t seq, struct error *err)
 	return 0;
 }
 
-/* @type is a row of the query in add_tracepoints(). */
+/* @type is a row of the query in add_tracepoints(). A TEMP object of the table's name may seek. */
 static int scan_events(struct row_scan *scan, sqlite3 *db, sqlite3_stmt *type, bool parks,
 		       struct error *err)
 {
 	const char *table = sql_text(type, 2);
-	bool is_large = sqlite3_column_int(type, 4), is_hidden = sqlite3_column_int(type, 5);
+	bool is_large = sqlite3_column_int(type, 4), wants_all = sqlite3_column_int(type, 5);
 
-	if (!parks && is_large && !is_hidden)
+	if (!parks && is_large && wants_all)
 		return row_scan_table(scan, db, table, err);
 	row_scan_query(
-		scan,
-		parks ? sql_prepare(db, err,
-				    "SELECT * FROM main.\"%w\" WHERE common_seq >= ?1 "
-				    "AND %s ORDER BY common_seq",
-				    table, is_hidden ? EVENT_IN_SELECTION : "1")
-		      : sql_prepare(db, err, "SELECT * FROM \"%w\" ORDER BY common_seq", table));
+		scan, sql_prepare(db, err, "SELECT * FROM %s\"%w\" WHERE %s%s ORDER BY common_seq",
+				  parks ? "main." : "", table, parks ? "common_seq >= ?1 AND " : "",
+				  wants_all ? "1" : sql_text(type, 8)));
 	return scan->rows ? 0 : -1;
 }
 
-/* A TEMP object that hides a table lets only the selection through. */
 static int add_tracepoints(struct replay *replay, const char *chosen, struct error *err)
 {
-	SCOPED_STATEMENT *types =
-		sql_prepare(replay->db, err,
-			    "SELECT id, coalesce(event, ''), table_name, print_format, "
-			    "count >= (SELECT total(count) FROM event_types) / %d, "
-			    "table_name COLLATE NOCASE IN (SELECT name FROM temp.sqlite_schema), "
-			    "count, count(*) OVER () FROM event_types "
-			    "WHERE is_tracepoint AND count AND id IN \"%w\" ORDER BY id",
-			    MOST_PAGED_TABLES, chosen);
+	SCOPED_STATEMENT *types = sql_prepare(
+		replay->db, err,
+		"SELECT id, coalesce(event, ''), table_name, print_format, "
+		"count >= (SELECT total(count) FROM event_types) / %d, "
+		"(SELECT from_ns <= 0 AND to_ns = %lld AND all_cpus FROM selection), "
+		"count, (SELECT count(*) FROM \"%w\"), " EVENT_CONDITION_NOW " FROM event_types "
+		"WHERE is_tracepoint AND count AND id IN \"%w\" ORDER BY id",
+		MOST_PAGED_TABLES, (long long)INT64_MAX, chosen, chosen);
 	int status;
 
 	while ((status = sql_step(types, err)) > 0) {
