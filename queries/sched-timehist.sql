@@ -37,7 +37,16 @@
 --: [with_summary] sort switches switches DESC
 --: [with_summary] sort migrations migrations DESC
 
---: [!time] setup
+--: [selects_everything !time] setup
+-- These are the rows of slices. With no window and no CPUs to test for, they are read sooner.
+CREATE TEMP VIEW stays AS
+SELECT id, time_ns AS end_ns, cpu, prev_tid AS tid, _lookup('aliases.pid', prev_alias) AS pid,
+  _lookup('aliases.comm', prev_alias) AS comm, _lookup('aliases.label', prev_alias) AS label, wait_ns, delay_ns,
+  migrated, waker_source, waker_task, prev_task AS task, prev_prio AS prio, run_ns, prev_state AS state, voluntary,
+  next_tid, _lookup('aliases.comm', next_alias) AS next_comm, 1 AS switched
+FROM switch_facts;
+
+--: [!selects_everything !time] setup
 CREATE TEMP VIEW stays AS SELECT *, 1 AS switched FROM slices;
 
 --: [time] setup
@@ -51,6 +60,7 @@ SELECT id, min(end_ns, to_ns) AS end_ns, cpu, tid, pid, comm, label, wait_ns, de
 FROM slices, selection;
 
 --: [!with_summary] rows
+--: [selects_everything] presorted
 --: head "           time    cpu  task name                     "
 --: [show_prio] head "  prio"
 --: head "  wait time  sch delay   run time"
@@ -86,9 +96,10 @@ SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
 --: end
   id AS _place
 FROM stays
--- Asking first whether a filter was given saves a call for each row.
-WHERE (:name IS NULL OR name_matches(comm, tid)) AND (coalesce(:pid, :tid) IS NULL OR task_matches(pid, tid))
-  AND (:min IS NULL OR delay_ns >= :min) AND (:prio IS NULL OR prio IN (SELECT value FROM json_each(:prio)))
+-- Asking first whether a filter was given saves time in each row. The subquery is run only once.
+WHERE (SELECT :name IS NULL AND coalesce(:pid, :tid, :min, :prio) IS NULL) OR (
+  (:name IS NULL OR name_matches(comm, tid)) AND (coalesce(:pid, :tid) IS NULL OR task_matches(pid, tid))
+  AND (:min IS NULL OR delay_ns >= :min) AND (:prio IS NULL OR prio IN (SELECT value FROM json_each(:prio))))
 ORDER BY /*sort*/ _place /*end*/, _place;
 
 --: [with_summary] rows

@@ -28,6 +28,7 @@ INSERT INTO chosen_sources
 SELECT id, class, name, num, label, self_known FROM sources WHERE class_matches(class) AND name_matches(name, num);
 
 --: rows
+--: [shows_every_run] presorted
 --: head " Runtime start      Runtime end        Cpu     Kwork name                      Runtime     Delaytime "
 --: [names_tasks] head "  Task"
 --: [shows_spans] head "                      Result"
@@ -47,8 +48,9 @@ WITH every_run AS (
   SELECT r.id, time_ns AS start_ns, time_ns + duration_ns AS end_ns, cpu, class, name, num, s.label,
     duration_ns AS runtime_ns, iif(self_known, self_ns, NULL) AS self_ns,
     CASE WHEN delay_ns <= time_ns THEN delay_ns END AS delay_ns,
-    CASE WHEN last_delay_ns <= time_ns THEN last_delay_ns END AS last_delay_ns, handled, tid, comm, task, source, stack
-  FROM run_facts AS r CROSS JOIN chosen_sources AS s ON s.id = source LEFT JOIN tasks AS t ON t.id = task
+    CASE WHEN last_delay_ns <= time_ns THEN last_delay_ns END AS last_delay_ns, handled,
+    _lookup('tasks.tid', task) AS tid, _lookup('tasks.comm', task) AS comm, task, source, stack
+  FROM run_facts AS r CROSS JOIN chosen_sources AS s ON s.id = source
 )
 --: [shows_both] begin
 -- -k has laid the spans over kwork, but without their results.
@@ -58,7 +60,12 @@ WITH mixed AS (
 )
 --: end
 SELECT start_ns, end_ns, cpu, class, name, num, runtime_ns,
-  iif(:raise IS 'last', last_delay_ns, delay_ns) AS delay_ns, self_ns, label AS _label
+--: [raise=last] begin
+  last_delay_ns AS delay_ns,
+--: [!raise=last] begin
+  delay_ns,
+--: end
+  self_ns, label AS _label
 --: [call_graph] begin
   , (SELECT group_concat(frame, ' <- ') FROM (
     SELECT coalesce(symbol, printf('0x%llx', address)) AS frame FROM stacks

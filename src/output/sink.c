@@ -12,6 +12,7 @@ void sink_start(struct sink *sink, int fd, const char *name)
 	sink->codec = (struct codec){ .is_file = true };
 	sink->packed = (struct buffer){ 0 };
 	sink->failed = false;
+	sink->drain_count = 0;
 	sink->size = 0;
 }
 
@@ -31,6 +32,7 @@ static int write_data(struct sink *sink, enum codec_flush flush)
 void sink_drain(struct sink *sink)
 {
 	sink->failed = sink->failed || write_data(sink, CODEC_MORE) < 0;
+	sink->drain_count++;
 	sink->size = 0;
 }
 

@@ -15,6 +15,7 @@ struct sink {
 	struct buffer packed;
 	bool failed;
 	struct error error;
+	uint64_t drain_count; /* While it stays the same, what was put is still in `data`. */
 	size_t size;
 	char data[SINK_SIZE];
 };

@@ -206,6 +206,10 @@ static int take_directive(void *context, struct directive *directive, struct err
 		next_fragment(parser, !holds);
 		return 0;
 	}
+	if (!strcmp(word, "presorted")) {
+		parser->section.is_presorted |= holds && query->is_built_in;
+		return 0;
+	}
 	if (!strcmp(word, "sort") && holds) {
 		const char *name = directive_next_word(&directive->rest);
 

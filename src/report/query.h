@@ -22,6 +22,7 @@ struct section {
 	unsigned first_line;  /* the line of its file on which `sql` starts */
 	const char *if_table; /* If set, the section is run only where this table exists. */
 	struct layout layout;
+	bool is_presorted; /* Its rows come in their order even without its last ORDER BY. */
 	bool is_plain; /* Its text has no directives, so its statements are taken as they stand. */
 };
 
@@ -36,6 +37,7 @@ struct query {
 	const char *default_classes; /* between spaces; NULL if not declared */
 	bool has_statement;	/* This tells of the text parsed last, whatever the conditions. */
 	bool skips_users_files; /* The caller may set it, to have `include-users` do nothing. */
+	bool is_built_in; /* Without this, `presorted` does nothing, since an edit may belie it. */
 	struct arena arena;
 };
 
@@ -50,6 +52,8 @@ int query_parse(struct query *query, const char *text, const struct parameters *
 		struct error *err);
 /* Puts the @chosen keys, between commas, in place of the default order. */
 int query_sort(struct query *query, const char *chosen, struct error *err);
+/* Gives the size of the SQL before the order that -s may replace, or 0 if it has none. */
+size_t section_size_before_order(const struct section *section);
 /* Tells whether the SQL uses the value of :name, which is only one name, as released files do. */
 bool query_compares_name(const struct query *query);
 void query_free(struct query *query);

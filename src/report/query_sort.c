@@ -16,6 +16,13 @@ static void replace_orders(struct query *query, struct section *section, const c
 				     section->sql, order, end + strlen(ORDER_END));
 }
 
+size_t section_size_before_order(const struct section *section)
+{
+	const char *order = strstr(section->sql, "ORDER BY " ORDER_START);
+
+	return order ? (size_t)(order - section->sql) : 0;
+}
+
 int query_sort(struct query *query, const char *chosen, struct error *err)
 {
 	const struct sort_key *keys = query->sort_keys.items;

@@ -53,8 +53,8 @@ static int write_rows(const struct runner *runner, const struct section *section
 
 	SCOPED_STATEMENT *narrow =
 		section->is_plain ? NULL : statement_narrow(statement, runner->parameters, layout);
-	int64_t count = statement_write_rows(narrow ?: statement, runner->sink, runner->style,
-					     layout, !section->is_plain && !layout, err);
+	int64_t count = statement_write_rows(narrow ?: statement, section, runner->parameters,
+					     runner->sink, runner->style, layout, err);
 
 	/* The rows must be out before any message that follows them. */
 	if (sink_flush(runner->sink, err) < 0 || count < 0)

@@ -7,6 +7,8 @@
 
 /* @value is a number, text or NULL. */
 void statement_bind(sqlite3_stmt *statement, int index, const struct cell *value);
+/* Binds those of its parameters that have a value. */
+void statement_bind_given(sqlite3_stmt *statement, const struct parameters *parameters);
 /* Tells whether the text layout uses the column of this @name. */
 bool layout_shows(const struct layout *layout, const char *name);
 /*
@@ -27,9 +29,13 @@ const char *statement_column_name(sqlite3_stmt *statement, int column);
 /* The cell is valid until the next step. */
 struct cell statement_cell(sqlite3_stmt *statement, int column);
 struct cell value_cell(sqlite3_value *value);
+/* Adds the function that statement_write_rows() needs for a presorted section. */
+void statement_register(sqlite3 *db);
 /*
- * Runs it to its end, and gives the number of rows, or -1. @layout may be NULL. With
- * @hides_private, the columns whose names start with _ are left out. A failed write shows in @sink.
+ * Runs a statement of @section to its end, and gives the number of rows, or -1. If @layout is NULL,
+ * a report's columns whose names start with _ are left out. A failed write shows in @sink.
  */
-int64_t statement_write_rows(sqlite3_stmt *statement, struct sink *sink, struct row_style style,
-			     const struct layout *layout, bool hides_private, struct error *err);
+int64_t statement_write_rows(sqlite3_stmt *statement, const struct section *section,
+			     const struct parameters *parameters, struct sink *sink,
+			     struct row_style style, const struct layout *layout,
+			     struct error *err);

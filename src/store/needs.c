@@ -90,6 +90,18 @@ bool needs_sources_of(const struct needs *needs, const struct schema_table *tabl
 	return needs->everything || map_get(&needs->read_for_sources, (uintptr_t)table);
 }
 
+size_t needs_leading_columns(const struct needs *needs, const struct schema_table *facts)
+{
+	size_t count = facts->column_count;
+
+	if (!needs->has_all_sql || needs->reads_unprobed || needs->everything ||
+	    needs->names_main || needs->unresolved.size || needs->users_sql.size)
+		return count;
+	while (count && !(needs->columns.of_facts[facts->fact_kind] >> (count - 1) & 1))
+		count--;
+	return count;
+}
+
 /* A name's `data` is set once its table is needed whole, which also ends a cycle of needs. */
 static void add_table(struct needs *needs, const struct schema_table *table, uint64_t columns,
 		      bool in_part)
@@ -98,6 +110,8 @@ static void add_table(struct needs *needs, const struct schema_table *table, uin
 
 	if (refers_to(table, columns, "sources"))
 		map_put(&needs->read_for_sources, (uintptr_t)table, needs);
+	if (table->is_facts)
+		needs->columns.of_facts[table->fact_kind] |= columns;
 	if (in_part || (name->data && !columns))
 		return;
 	name->data = name;
@@ -131,6 +145,7 @@ void needs_add(struct needs *needs, const char *name)
 
 void needs_add_in_part(struct needs *needs, const char *name)
 {
+	needs->reads_unprobed |= schema_find_table(name)->is_facts;
 	add_table(needs, schema_find_table(name), 0, true);
 }
 
@@ -288,6 +303,7 @@ static void add_unprobed(struct needs *needs, const char *sql)
 	for (const struct table_function *const *function = table_functions; *function; function++)
 		if (sql_mentions(sql, (*function)->name)) {
 			/* The function runs SQL of its own. */
+			needs->reads_unprobed = true;
 			add_all_views(needs);
 			probe_statements(needs, (*function)->reads);
 		}

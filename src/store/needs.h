@@ -14,6 +14,7 @@
 #include "base/containers/buffer.h"
 #include "base/containers/intern.h"
 #include "base/containers/map.h"
+#include "model/facts.h"
 #include "store/sql.h"
 
 struct schema_table;
@@ -21,6 +22,11 @@ struct schema_view;
 
 /* As a table's name, this stands for every ev_ table. */
 #define EVERY_EVENT_TABLE "ev_*"
+
+/* For each kind of fact, bit N says that SQL reads column N of its table. */
+struct read_columns {
+	uint64_t of_facts[FACT_KINDS];
+};
 
 /* Zeroed, it needs nothing. It must not move once it has been given SQL. */
 struct needs {
@@ -35,7 +41,9 @@ struct needs {
 	bool has_all_sql; /* No other SQL will run, so only the views that it names are declared. */
 	struct map named_views; /* The probe has these, by the addresses of their schema_view. */
 	struct map read_for_sources; /* tables, likewise; see needs_sources_of() */
-	const char *attached_as;     /* the name of its schema in the SQL, unless that is `main` */
+	struct read_columns columns;
+	bool reads_unprobed;	 /* Facts are read in some way that the probe does not see. */
+	const char *attached_as; /* the name of its schema in the SQL, unless that is `main` */
 	sqlite3 *probe;
 	struct arena arena;
 };
@@ -59,6 +67,8 @@ bool needs_table(const struct needs *needs, const char *table);
 bool needs_whole_table(const struct needs *needs, const char *table);
 /* Whether a column of @table that refers to `sources` may be read. */
 bool needs_sources_of(const struct needs *needs, const struct schema_table *table);
+/* Gives how many of the first columns of the table @facts may be read. */
+size_t needs_leading_columns(const struct needs *needs, const struct schema_table *facts);
 /* Whether the connection must have @view. */
 bool needs_view(const struct needs *needs, const struct schema_view *view);
 /* Whether the SQL may read the object @name, which is not in the registry. */

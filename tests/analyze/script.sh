@@ -103,3 +103,12 @@ done
 run_ok import many.dat -o many.db
 run_ok script -F trace many.db
 sed 's/ target_cpu.*//' stdout | cmp - wakeups || fail "$command_line: other fields than were recorded"
+
+# Lines that start alike keep their own names, CPUs and times, also where the seconds gain a digit.
+awk 'BEGIN { for (i = 0; i < 9000; i++)
+	printf "%.0f cpu=%d tid=%d %s vec=1\n", 99998000000000 + 400001 * i, i % 3, 1 + i % 7 * i % 400,
+		i % 5 ? "softirq_raise" : "softirq_entry" }' | make_trace heads.dat
+run_ok script --csv -F comm,tid,cpu,time,event heads.dat
+awk -F, 'NR > 1 { printf "%16s %7d [%03d] %5d.%s: %s: \n", $4 == "" ? ":" $3 : $4, $3, $2,
+	substr($1, 1, length($1) - 9), substr($1, length($1) - 8), $5 }' stdout >lines
+expect_on heads.dat script --ns -F comm,tid,cpu,time,event <lines

@@ -56,6 +56,7 @@ int report_start(struct session *session, const char *text, struct error *err)
 	struct query *query = &session->query;
 
 	subjects_describe(session->call);
+	query->is_built_in = is_built_in(text);
 	if (!text || query_parse(query, query_builtin_text("parts/always"), parameters, err) < 0)
 		return -1;
 	if (call->command->traits & WARNS_OF_CLOCK &&
@@ -72,7 +73,7 @@ int report_start(struct session *session, const char *text, struct error *err)
 	if (parse_originals(session, err) < 0 || (sort && query_sort(query, sort, err) < 0))
 		return -1;
 	session_need_query(session, query);
-	if (!is_built_in(text))
+	if (!query->is_built_in)
 		needs_note_users_sql(&session->needs, text);
 	return 0;
 }

@@ -14,6 +14,7 @@
 #include "cli/messages.h"
 #include "formats/summary/summary.h"
 #include "report/phrases.h"
+#include "report/statement.h"
 #include "store/read/narrow.h"
 #include "store/read/span_overlay.h"
 
@@ -41,6 +42,33 @@ int session_read_list(struct session *session, const char *name, struct word_lis
 			      &call->arena, err);
 }
 
+/* A result runs without the columns that it does not show, so their facts need not be stored. */
+static void need_rows(struct session *session, const struct section *section)
+{
+	struct needs *needs = &session->needs;
+	const struct read_columns before = needs->columns;
+	bool is_laid_out = parameter_is_on(session->call, "text") && section->layout.row;
+	SCOPED_STATEMENT *whole = NULL;
+	const char *rest;
+
+	needs_add_sql(needs, section->sql);
+	if (!needs->has_all_sql || !is_laid_out || section->is_plain ||
+	    !memcmp(&before, &needs->columns, sizeof(before)) ||
+	    sqlite3_prepare_v2(needs_probe(needs), section->sql, -1, &whole, &rest) != SQLITE_OK ||
+	    !whole || strchr(rest, ';'))
+		return;
+
+	const struct read_columns after = needs->columns;
+
+	needs->columns = before;
+
+	SCOPED_STATEMENT *narrow =
+		statement_narrow(whole, &session->call->parameters, &section->layout);
+
+	if (!narrow)
+		needs->columns = after;
+}
+
 void session_need_query(struct session *session, const struct query *query)
 {
 	filters_register(&session->filters, needs_probe(&session->needs));
@@ -51,7 +79,10 @@ void session_need_query(struct session *session, const struct query *query)
 		/* A headline reads only what its report has loaded. */
 		if (section->kind == SECTION_HEADLINE)
 			continue;
-		needs_add_sql(&session->needs, section->sql);
+		if (section->kind == SECTION_ROWS)
+			need_rows(session, section);
+		else
+			needs_add_sql(&session->needs, section->sql);
 		if (section->path)
 			needs_note_users_sql(&session->needs, section->sql);
 	}
@@ -197,6 +228,7 @@ int session_open(struct session *session, const char *path, struct error *err)
 	progress_clear();
 	session->db = session->database.db;
 	phrases_register(session->db);
+	statement_register(session->db);
 	next_command_register(session, session->db);
 	filters_register(&session->filters, session->db);
 	if (shows_spans && span_overlay_apply(session->db, &session->needs, &chosen, err) < 0)

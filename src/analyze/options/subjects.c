@@ -120,6 +120,7 @@ void subjects_describe(struct invocation *call)
 	set_if(call, "shows_runs", runs);
 	set_if(call, "shows_spans", spans);
 	set_if(call, "shows_both", runs && spans);
+	set_if(call, "selects_everything", selects_everything(call));
 	set_if(call, "shows_every_run", !spans && selects_everything(call));
 	set_if(call, "shows_function", is_chosen(call, "function"));
 	set_if(call, "filters_tasks", filters_tasks);

@@ -1,9 +1,26 @@
 #include "analyze/reports/script_output.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define SHOW_FRAME (SHOW_IP | SHOW_SYM | SHOW_SYMOFF | SHOW_DSO)
 #define UNKNOWN "[unknown]"
+#define RECENT_BITS 10
+#define LONGEST_RECENT_HEAD 96
+
+/* This is all that decides the start of a tracepoint's line, but for the second's fraction. */
+struct head_key {
+	const char *comm, *name;
+	int64_t tid, pid, cpu, second;
+	bool is_aligned;
+};
+
+/* Most lines start as a recent one did, and copying that is far quicker than writing it. */
+struct recent_head {
+	struct head_key key;
+	uint8_t size, fraction_at;
+	char text[LONGEST_RECENT_HEAD];
+};
 
 static const struct {
 	const char *name;
@@ -78,9 +95,20 @@ static void put_ids(struct script_output *output, const struct replayed_event *e
 	sink_put_char(sink, ' ');
 }
 
-static void put_head(struct script_output *output, const struct replayed_event *event, bool aligned)
+static inline void put_fraction(struct script_output *output, int64_t time)
+{
+	if (output->in_ns)
+		put_number(output->sink, time % NS_PER_SECOND, 0, 9);
+	else
+		put_number(output->sink, time % NS_PER_SECOND / 1000, 0, 6);
+}
+
+/* Gives where the second's fraction stands in the sink. */
+static size_t put_new_head(struct script_output *output, const struct replayed_event *event,
+			   bool aligned)
 {
 	struct sink *sink = output->sink;
+	size_t fraction_at = sink->size;
 	char nameless[24];
 
 	if (output->fields & SHOW_COMM) {
@@ -100,10 +128,8 @@ static void put_head(struct script_output *output, const struct replayed_event *
 	if (output->fields & SHOW_TIME) {
 		put_number(sink, event->time / NS_PER_SECOND, 5, 1);
 		sink_put_char(sink, '.');
-		if (output->in_ns)
-			put_number(sink, event->time % NS_PER_SECOND, 0, 9);
-		else
-			put_number(sink, event->time % NS_PER_SECOND / 1000, 0, 6);
+		fraction_at = sink->size;
+		put_fraction(output, event->time);
 		sink_put_text(sink, ": ");
 	}
 	if (output->fields & SHOW_PERIOD && !event->is_tracepoint) {
@@ -114,6 +140,59 @@ static void put_head(struct script_output *output, const struct replayed_event *
 		put_name(sink, event->name, output->event_width);
 		sink_put_text(sink, ": ");
 	}
+	return fraction_at;
+}
+
+static inline struct recent_head *recent_for(const struct script_output *output,
+					     const struct head_key *key)
+{
+	uint64_t mixed =
+		(uintptr_t)key->name + ((uint64_t)key->tid << 24) + ((uint64_t)key->cpu << 46);
+
+	return &output->heads[hash_u64(mixed) % (1U << RECENT_BITS)];
+}
+
+static inline bool is_same_head(const struct head_key *a, const struct head_key *b)
+{
+	return a->name == b->name && a->comm == b->comm && a->tid == b->tid && a->pid == b->pid &&
+	       a->cpu == b->cpu && a->second == b->second && a->is_aligned == b->is_aligned;
+}
+
+static void put_head(struct script_output *output, const struct replayed_event *event, bool aligned)
+{
+	const struct head_key key = { event->comm, event->name, event->tid,
+				      event->pid,  event->cpu,	event->time / NS_PER_SECOND,
+				      aligned };
+	struct recent_head *recent = recent_for(output, &key);
+	struct sink *sink = output->sink;
+
+	if (!event->is_tracepoint || event->time < 0) {
+		put_new_head(output, event, aligned);
+		return;
+	}
+	if (unlikely(SINK_SIZE - sink->size < 2 * LONGEST_RECENT_HEAD))
+		sink_drain(sink);
+
+	size_t start = sink->size;
+
+	if (likely(is_same_head(&recent->key, &key))) {
+		memcpy(sink->data + start, recent->text, LONGEST_RECENT_HEAD);
+		sink->size += recent->fraction_at;
+		if (output->fields & SHOW_TIME)
+			put_fraction(output, event->time);
+		sink->size = start + recent->size;
+		return;
+	}
+
+	uint64_t drain_count = sink->drain_count;
+	size_t fraction_at = put_new_head(output, event, aligned);
+
+	if (sink->drain_count != drain_count || sink->size - start > LONGEST_RECENT_HEAD)
+		return;
+	recent->key = key;
+	recent->size = (uint8_t)(sink->size - start);
+	recent->fraction_at = (uint8_t)(fraction_at - start);
+	memcpy(recent->text, sink->data + start, LONGEST_RECENT_HEAD);
 }
 
 static void put_frame(struct script_output *output, const struct replayed_frame *frame, char before)
@@ -244,6 +323,8 @@ void script_output_start(struct script_output *output)
 	if (output->style.format != ROWS_TEXT)
 		row_writer_start(&output->writer, output->sink, output->style, output->columns,
 				 count);
+	else
+		output->heads = allocate(1U << RECENT_BITS, sizeof(*output->heads));
 }
 
 int script_output_put(struct script_output *output, const struct replayed_event *event,
@@ -259,4 +340,5 @@ void script_output_finish(struct script_output *output, bool whole)
 	row_writer_finish(&output->writer, whole);
 	buffer_free(&output->stack);
 	buffer_free(&output->module);
+	free(output->heads);
 }

@@ -37,6 +37,7 @@ struct script_output {
 	const char *columns[SCRIPT_COLUMNS];
 	struct buffer *trace; /* the fields of the event, or NULL */
 	struct buffer stack, module;
+	struct recent_head *heads;
 };
 
 void script_output_start(struct script_output *output);

@@ -1,11 +1,13 @@
 #include "base/files/write_behind.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "base/files/file.h"
 
 #define BATCHES_ON_ONE_THREAD 4
 #define SYNC_SIZE (4U << 20)
+#define FLUSH_SIZE (16U << 20)
 
 static void write_batch(struct write_behind *writer, const struct buffer *batch)
 {
@@ -19,14 +21,27 @@ static void write_batch(struct write_behind *writer, const struct buffer *batch)
 	}
 }
 
+/* A disk may keep all that it was given in its cache, for the last fsync() to wait for. */
+static void flush_disk(struct write_behind *writer)
+{
+	if (!writer->failed && fdatasync(writer->fd) < 0)
+		writer->failed = error_errno(&writer->error, "cannot write") < 0;
+}
+
 static void *consume(void *context)
 {
 	struct write_behind *writer = context;
 	const struct buffer *batch;
+	size_t unflushed = 0;
 
 	while (!writer->failed && (batch = relay_take_full(&writer->relay))) {
 		write_batch(writer, batch);
+		unflushed += batch->size;
 		relay_return(&writer->relay);
+		if (writer->will_sync && unflushed >= FLUSH_SIZE) {
+			flush_disk(writer);
+			unflushed = 0;
+		}
 	}
 	relay_close(&writer->relay);
 	return NULL;
@@ -34,9 +49,11 @@ static void *consume(void *context)
 
 int write_behind_put(struct write_behind *writer, struct buffer *bytes, struct error *err)
 {
+	/* Pages keep coming while the thread waits for the disk. */
 	if (writer->batch_count++ == BATCHES_ON_ONE_THREAD)
-		writer->is_relayed =
-			relay_start(&writer->relay, RELAY_FEW_BATCHES, consume, writer);
+		writer->is_relayed = relay_start(
+			&writer->relay, writer->will_sync ? RELAY_MANY_BATCHES : RELAY_FEW_BATCHES,
+			consume, writer);
 
 	struct buffer *batch = writer->is_relayed ? relay_take_empty(&writer->relay) : NULL;
 

@@ -37,7 +37,7 @@ struct spread {
 extern const struct aggregate percentile_aggregate, spread_aggregate, correlation_aggregate;
 extern const struct aggregate wide_sum_aggregate, start_of_max_aggregate;
 
-sql_function_call regexp_match;
+sql_function_call regexp_match, lookup_value;
 
 /* These put numbers into words, for reports that write sentences. sqlite3_free() frees them. */
 char *word_duration(double ns);

@@ -99,13 +99,13 @@ void functions_register(sqlite3 *db, const struct symtab *symbols)
 							.end = distributions_give };
 	static const struct spread of_sample = { .is_of_sample = true }, of_all = { 0 },
 				   squared = { .is_of_sample = true, .is_squared = true };
-	const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
 	const struct sql_function {
 		const char *name;
 		int argument_count;
 		const void *user_data;
 		sql_function_call *call;
 		const struct aggregate *aggregate; /* in place of `call` */
+		int more_flags;
 	} functions[] = {
 		{ "percentile", 2, .aggregate = &percentile_aggregate },
 		{ "median", 1, .aggregate = &percentile_aggregate },
@@ -119,6 +119,8 @@ void functions_register(sqlite3 *db, const struct symtab *symbols)
 		{ "_start_of_max", 2, .aggregate = &start_of_max_aggregate },
 		{ "distributions", 5, .aggregate = &distributions },
 		{ "regexp", 2, .call = regexp_match },
+		/* A stored view could make it call itself without end. */
+		{ "_lookup", 2, .call = lookup_value, .more_flags = SQLITE_DIRECTONLY },
 		{ "ksym", 1, symbols, .call = ksym },
 		{ "format_duration", 1, .call = format_duration },
 		{ "format_time", 1, (const void *)word_time, .call = give_words },
@@ -129,6 +131,7 @@ void functions_register(sqlite3 *db, const struct symtab *symbols)
 	for (const struct sql_function *one = functions; one < functions + ARRAY_SIZE(functions);
 	     one++) {
 		const struct aggregate *steps = one->aggregate;
+		int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | one->more_flags;
 		void *data = (void *)one->user_data;
 		int status = steps ? sqlite3_create_window_function(
 					     db, one->name, one->argument_count, flags, data,

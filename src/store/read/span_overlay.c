@@ -18,6 +18,7 @@ int span_overlay_need(struct needs *needs, struct error *err)
 		return error_set(err,
 				 "-k names a class that holds no CPU, which this command cannot "
 				 "show; see report, timehist and hist");
+	needs->reads_unprobed = true;
 	/* Naming no column keeps the call chains from being loaded for nothing. */
 	if (needs_table(needs, "run_facts"))
 		needs_add_sql(needs, "SELECT 1 FROM _span_facts");

@@ -198,7 +198,7 @@ static uint32_t add_overflow(struct page_file *file, const uint8_t *bytes, size_
 	return first;
 }
 
-static void append_long_row(struct btree *tree, int64_t rowid, const struct row *row)
+static void append_long_row(struct btree *tree, int64_t rowid, const struct record *row)
 {
 	struct buffer *payload = &tree->file->payload;
 	uint8_t head[2 * 9];
@@ -208,7 +208,7 @@ static void append_long_row(struct btree *tree, int64_t rowid, const struct row 
 	payload->size = 0;
 	buffer_put(payload, head, head_size);
 	buffer_put(payload, row->types, row->types_size);
-	buffer_put(payload, row->body.data, row->body.size);
+	buffer_put(payload, row->body, row->body_size);
 
 	size_t local = payload->size;
 
@@ -230,7 +230,7 @@ static void append_long_row(struct btree *tree, int64_t rowid, const struct row 
 }
 
 /* A record may leave out the NULLs at its end, which saves 3% of a database. */
-static inline size_t size_without_last_nulls(const struct row *row)
+static inline size_t size_without_last_nulls(const struct record *row)
 {
 	size_t size = row->types_size;
 
@@ -242,11 +242,11 @@ static inline size_t size_without_last_nulls(const struct row *row)
 
 /* Opens the table for its first row, or refuses a slip that SQLite would read as wrong rows. */
 static __attribute__((noinline)) bool accepts_unusual(struct btree *tree, int64_t rowid,
-						      const struct row *row)
+						      const struct record *row)
 {
-	if (row_column_count(row) != tree->column_count)
+	if (row->column_count != tree->column_count)
 		page_file_fail(tree->file, "a row of %zu columns does not fit %s, which has %zu",
-			       row_column_count(row), tree->name, tree->column_count);
+			       row->column_count, tree->name, tree->column_count);
 	else if (tree->leaf)
 		page_file_fail(tree->file, "row %lld of %s does not follow row %lld",
 			       (long long)rowid, tree->name, (long long)tree->last_rowid);
@@ -255,13 +255,13 @@ static __attribute__((noinline)) bool accepts_unusual(struct btree *tree, int64_
 	return !tree->file->failed;
 }
 
-void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
+void btree_append_record(struct btree *tree, int64_t rowid, const struct record *row)
 {
 	size_t types_size = size_without_last_nulls(row);
-	size_t payload_size = 1 + types_size + row->body.size;
+	size_t payload_size = 1 + types_size + row->body_size;
 
 	if (unlikely(!tree->leaf || rowid <= tree->last_rowid ||
-		     row_column_count(row) != tree->column_count) &&
+		     row->column_count != tree->column_count) &&
 	    !accepts_unusual(tree, rowid, row))
 		return;
 	if (unlikely(payload_size > 127)) {
@@ -275,9 +275,40 @@ void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
 		cell = mempcpy(cell, key, key_size);
 		*cell++ = (uint8_t)(1 + types_size);
 		cell = mempcpy(cell, row->types, types_size);
-		memcpy(cell, row->body.data, row->body.size);
+		memcpy(cell, row->body, row->body_size);
 	}
 	tree->last_rowid = rowid;
+}
+
+static inline void put_word_before(uint8_t *end, uint64_t value)
+{
+	uint64_t bytes = htobe64(value);
+
+	memcpy(end - sizeof(bytes), &bytes, sizeof(bytes));
+}
+
+/*
+ * Stores up to eight integers before *@at, and moves that down. Gives their types as the bytes of a
+ * word, since the CPU would stall on reading back an array that it has just filled byte by byte.
+ */
+__attribute__((always_inline)) static inline uint64_t
+put_values_before(uint8_t **at, const int64_t *integers, size_t count)
+{
+	uint64_t types = 0;
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < 8; i++) {
+		if (i == count)
+			break;
+
+		int64_t value = integers[count - 1 - i];
+		const struct integer_form *form = form_of(value);
+
+		put_word_before(*at, (uint64_t)value);
+		*at -= form->size;
+		types |= (uint64_t)form->type << 8 * i;
+	}
+	return types;
 }
 
 /*
@@ -287,7 +318,6 @@ void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
 bool btree_try_integers(struct btree *tree, int64_t rowid, size_t nulls, const int64_t *integers,
 			size_t count)
 {
-	uint8_t types[2 * MOST_QUICK_COLUMNS] = { 0 };
 	const size_t most_size = LONGEST_CELL_HEAD + MOST_QUICK_COLUMNS + sizeof(int64_t) * count;
 
 	if (unlikely(tree->content_start <
@@ -299,17 +329,12 @@ bool btree_try_integers(struct btree *tree, int64_t rowid, size_t nulls, const i
 		count--;
 
 	uint8_t *end = tree->leaf + tree->content_start, *at = end;
+	size_t early_count = count - MIN(count, 8);
+	uint64_t late_types = put_values_before(&at, integers + early_count, count - early_count);
+	uint64_t early_types = put_values_before(&at, integers, early_count);
 
-#pragma GCC unroll 8
-	for (size_t i = count; i-- > 0;) {
-		const struct integer_form *form = form_of(integers[i]);
-		uint64_t bytes = htobe64((uint64_t)integers[i]);
-
-		memcpy(at - sizeof(bytes), &bytes, sizeof(bytes));
-		at -= form->size;
-		types[MOST_QUICK_COLUMNS + i] = form->type;
-	}
-	memcpy(at - MOST_QUICK_COLUMNS, types + count, MOST_QUICK_COLUMNS);
+	put_word_before(at, late_types);
+	put_word_before(at - 8, early_types);
 	at -= nulls + count;
 	*--at = (uint8_t)(1 + nulls + count);
 

@@ -85,7 +85,7 @@ void page_file_free(struct page_file *file);
  * The file fails unless @rowid is above every earlier one and @row has the table's number of
  * columns. An INTEGER PRIMARY KEY column must be NULL in @row, since the rowid is its value.
  */
-void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row);
+void btree_append_record(struct btree *tree, int64_t rowid, const struct record *row);
 /*
  * Does the same for a row of @nulls NULLs and then @count integers, with NULLs for the table's
  * other columns, in much less time. It may give false and do nothing, and then the caller builds
@@ -96,6 +96,13 @@ bool btree_try_integers(struct btree *tree, int64_t rowid, size_t nulls, const i
 /* Writes what is left, frees the table, and gives its root page. */
 uint32_t btree_finish(struct btree *tree);
 void btree_free(struct btree *tree);
+
+static inline void btree_append_at(struct btree *tree, int64_t rowid, const struct row *row)
+{
+	const struct record record = row_record(row);
+
+	btree_append_record(tree, rowid, &record);
+}
 
 static inline void btree_append(struct btree *tree, const struct row *row)
 {

@@ -12,12 +12,13 @@
 
 void loader_append(struct loader *loader, const char *name)
 {
-	btree_append(table_file_rows(&loader->file, name), &loader->row);
+	row_queue_put_next(&loader->file.queue, table_file_rows(&loader->file, name), &loader->row);
 }
 
 void loader_append_at(struct loader *loader, const char *name, int64_t rowid)
 {
-	btree_append_at(table_file_rows(&loader->file, name), rowid, &loader->row);
+	row_queue_put(&loader->file.queue, table_file_rows(&loader->file, name), rowid,
+		      &loader->row);
 }
 
 void loader_warn(struct loader *loader, const char *format, ...)
@@ -115,7 +116,7 @@ static int feed_all(struct loader *loader, struct error *err)
 	struct read_ahead *ahead = options->source ? NULL : read_ahead_start(loader->trace);
 	int status = 1;
 
-	while (status > 0 && !loader->file.pages.failed) {
+	while (status > 0 && !table_file_has_failed(&loader->file)) {
 		status = feed_some(loader, ahead, err);
 		if (ahead || loader->trace->helper_threads)
 			loader_consider_symbols(loader);

@@ -222,12 +222,14 @@ static void store_event(struct loader *loader, const struct event_feed *feed,
 	integers[count++] = field_integer(type->common_flags, event);
 	integers[count++] = field_integer(feed->preempt_count, event);
 	integers[count++] = event->stack.depth ? stacks_find(model, event) : NO_VALUE;
-	if (!row->types_size &&
-	    btree_try_integers(feed->table, loader->event_count, 0, integers, count))
+	if (!row->types_size) {
+		row_queue_put_integers(&loader->file.queue, feed->table, loader->event_count, 0,
+				       integers, count);
 		return;
+	}
 	row_put_integers(row, integers, count);
 	row_put_null(row);
-	btree_append_at(feed->table, loader->event_count, row);
+	row_queue_put(&loader->file.queue, feed->table, loader->event_count, row);
 }
 
 void load_event(struct loader *loader, const struct event *event)
@@ -238,16 +240,47 @@ void load_event(struct loader *loader, const struct event *event)
 		store_event(loader, feed, event);
 }
 
+static void add_to_totals(struct loader *loader, const struct event_tally *tally)
+{
+	const struct total sums = {
+		.key = { tally->source, NO_VALUE, known_or_none(tally->cpu), NO_VALUE },
+		.count = tally->count,
+		.total = NO_VALUE,
+		.self = NO_VALUE,
+		.min = NO_VALUE,
+		.max = NO_VALUE,
+		.max_start = tally->first,
+		.first = tally->first,
+		.last = tally->last,
+	};
+
+	if (tally->count)
+		totals_merge(&loader->event_totals, &sums);
+}
+
+/* The tallies are small enough to stay in the CPU's first cache, which the totals are not. */
 void count_event(struct loader *loader, const struct event *event)
 {
-	struct total_key key = { event->type->index + 1, NO_VALUE, known_or_none(event->cpu),
-				 NO_VALUE };
+	const struct selection *selection = &loader->event_totals.selection;
+	uint32_t source = event->type->index + 1;
+	struct event_tally *tally =
+		&loader->tallies[(source * 37 + (uint32_t)event->cpu) % EVENT_TALLIES];
 
-	totals_add_point(&loader->event_totals, &key, event->time, NO_VALUE);
+	if (event->time < selection->from || event->time > selection->to)
+		return;
+	if (unlikely(tally->source != source || tally->cpu != event->cpu)) {
+		add_to_totals(loader, tally);
+		*tally = (struct event_tally){ source, event->cpu, 0, event->time, event->time };
+	}
+	tally->count++;
+	tally->first = MIN(tally->first, event->time);
+	tally->last = MAX(tally->last, event->time);
 }
 
 void load_event_totals(struct loader *loader)
 {
+	for (size_t i = 0; i < EVENT_TALLIES; i++)
+		add_to_totals(loader, &loader->tallies[i]);
 	load_totals(loader, "event_totals", &loader->event_totals);
 }
 

@@ -25,14 +25,14 @@ bool loader_next_total(struct loader *loader, struct totals *totals, struct tota
 	int status = totals_next(totals, row, &cause);
 
 	if (status < 0)
-		page_file_fail(&loader->file.pages, "%s", cause.message);
+		table_file_fail(&loader->file, &cause);
 	return status > 0;
 }
 
 static void store_total(struct loader *loader, struct btree *tree, const struct total *total)
 {
 	row_put_integers(row_start(&loader->row), (const int64_t *)total, TOTAL_COLUMNS);
-	btree_append(tree, &loader->row);
+	row_queue_put_next(&loader->file.queue, tree, &loader->row);
 }
 
 void load_totals(struct loader *loader, const char *table, struct totals *totals)
@@ -49,12 +49,8 @@ static void list_block(struct loader *loader, struct summing *summing, int64_t l
 {
 	struct totals *block = &summing->block;
 	const int64_t numbers[] = {
-		summing->block_first_id,
-		last_id,
-		block->first,
-		block->last,
-		first_total,
-		table_file_rows(&loader->file, "block_totals")->last_rowid,
+		summing->block_first_id,   last_id, block->first, block->last, first_total,
+		loader->block_total_count,
 	};
 
 	if (block->touched) {
@@ -70,7 +66,7 @@ static void list_block(struct loader *loader, struct summing *summing, int64_t l
 void load_block(struct loader *loader, struct summing *summing, int64_t last_id)
 {
 	struct btree *sums = table_file_rows(&loader->file, "block_totals");
-	int64_t first_total = sums->last_rowid + 1;
+	int64_t first_total = loader->block_total_count + 1;
 	bool stores_sums = needs_table(loader->needs, "block_totals");
 
 	for (struct total total; loader_next_total(loader, &summing->block, &total);) {
@@ -78,6 +74,7 @@ void load_block(struct loader *loader, struct summing *summing, int64_t last_id)
 			totals_merge(&summing->whole, &total);
 		if (stores_sums)
 			store_total(loader, sums, &total);
+		loader->block_total_count += stores_sums;
 	}
 	list_block(loader, summing, last_id, first_total);
 	totals_clear(&summing->block);
@@ -94,22 +91,26 @@ static void end_full_block(struct loader *loader, struct summing *summing, int64
 
 static void store_fact(struct fact_feed *feed, const void *fact)
 {
-	size_t count = feed->table->fact_integers,
-	       text_count = feed->table->column_count - 1 - count;
+	size_t count = feed->integer_count, text_count = feed->text_count;
 	const char *const *texts = (const void *)((const int64_t *)fact + count);
+	struct row_queue *queue = &feed->loader->file.queue;
 	bool has_text = false;
 
 	for (size_t i = 0; i < text_count; i++)
 		has_text |= texts[i] != NULL;
-	if (!has_text && btree_try_integers(feed->rows, feed->rows->last_rowid + 1, 1, fact, count))
+	if (!has_text) {
+		row_queue_put_integers(queue, feed->rows, ++feed->last_id, 1, fact, count);
 		return;
+	}
 
 	struct row *row = row_start_keyed(&feed->loader->row);
 
 	row_put_integers(row, fact, count);
 	for (size_t i = 0; i < text_count; i++)
 		row_put_text(row, texts[i]);
-	btree_append(feed->rows, row);
+	for (size_t i = 1 + count + text_count; i < feed->table->column_count; i++)
+		row_put_null(row);
+	row_queue_put(queue, feed->rows, ++feed->last_id, row);
 }
 
 static void take_fact(void *context, const void *fact)
@@ -125,12 +126,12 @@ static void take_fact(void *context, const void *fact)
 			continue;
 		summing->table->sum(&summing->block, fact);
 
-		size_t count = (size_t)(feed->rows->last_rowid + 1 - summing->block_first_id);
+		size_t count = (size_t)(feed->last_id + 1 - summing->block_first_id);
 
 		if (count >= MAX(LEAST_BLOCK_FACTS,
 				 summing->block.rows.count * LEAST_FACTS_PER_SUM) ||
 		    totals_are_crowded(&summing->block))
-			end_full_block(feed->loader, summing, feed->rows->last_rowid);
+			end_full_block(feed->loader, summing, feed->last_id);
 	}
 }
 
@@ -173,6 +174,18 @@ static void start_summing(struct fact_feed *feed, struct summing *summing)
 	*last = summing;
 }
 
+static void start_rows(struct fact_feed *feed)
+{
+	struct loader *loader = feed->loader;
+	/* The first column is the id. */
+	size_t count = MAX(needs_leading_columns(loader->needs, feed->table), 2) - 1;
+
+	feed->rows = table_file_rows(&loader->file, feed->table->name);
+	feed->integer_count = MIN(count, feed->table->fact_integers);
+	feed->text_count = count - feed->integer_count;
+	feed->wants_blocks = needs_table(loader->needs, "blocks");
+}
+
 void load_facts_start(struct loader *loader)
 {
 	for (size_t i = 0; i < schema_table_count; i++) {
@@ -190,8 +203,7 @@ void load_facts_start(struct loader *loader)
 			loader->summings[i].table = table;
 			start_summing(feed, &loader->summings[i]);
 		} else if (needs_table(loader->needs, table->name)) {
-			feed->rows = table_file_rows(&loader->file, table->name);
-			feed->wants_blocks = needs_table(loader->needs, "blocks");
+			start_rows(feed);
 		}
 		if (feed->rows || feed->summings)
 			loader->model->sinks[facts->fact_kind] = sink_for(feed);
@@ -203,7 +215,7 @@ void close_blocks(struct loader *loader)
 	for (struct fact_feed *feed = loader->facts; feed < loader->facts + FACT_KINDS; feed++)
 		for (struct summing *summing = feed->summings; summing && feed->wants_blocks;
 		     summing = summing->next)
-			load_block(feed->loader, summing, feed->rows->last_rowid);
+			load_block(feed->loader, summing, feed->last_id);
 }
 
 void load_facts_finish(struct loader *loader)

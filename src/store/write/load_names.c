@@ -123,7 +123,7 @@ static void store_symbol_range(struct loader *loader, size_t first, size_t end)
 		row_put_integer(row, (int64_t)reach);
 		row_put_text(row, symbol->name);
 		row_put_text(row, symbol->module);
-		btree_append_at(table, (int64_t)symbol->address, row);
+		row_queue_put(&loader->file.queue, table, (int64_t)symbol->address, row);
 	}
 }
 

@@ -23,6 +23,9 @@ struct fact_feed {
 	struct loader *loader;
 	const struct schema_table *table;
 	struct btree *rows; /* NULL if single facts are not needed */
+	int64_t last_id;
+	size_t integer_count,
+		text_count; /* These are stored. No SQL reads the columns after them. */
 	bool wants_blocks;
 	struct summing *summings;
 };
@@ -34,6 +37,15 @@ struct event_feed {
 	const struct field *preempt_count; /* or NULL */
 	uint32_t leading_common_fields;
 };
+
+/* The latest events of one type on one CPU, which are not yet in the totals. */
+struct event_tally {
+	uint32_t source; /* the index of the type, plus one */
+	int32_t cpu;
+	int64_t count, first, last;
+};
+
+#define EVENT_TALLIES 256
 
 struct loader {
 	const struct load_options *options;
@@ -48,6 +60,7 @@ struct loader {
 
 	struct fact_feed facts[FACT_KINDS];
 	struct summing *summings; /* There is one for each of schema_tables. */
+	int64_t block_total_count;
 	ARRAY(watcher_function) watchers;
 
 	bool wants_events;
@@ -55,6 +68,7 @@ struct loader {
 	ARRAY(struct event_feed) events; /* by the index of their type */
 	struct intern_set event_table_names;
 	struct totals event_totals;
+	struct event_tally tallies[EVENT_TALLIES];
 
 	struct early_symbols early_symbols;
 	struct symtab symbols;

@@ -19,6 +19,12 @@ struct row {
 	struct buffer body;	/* It always has room for an integer in every column. */
 };
 
+/* A whole row, wherever its bytes lie. */
+struct record {
+	const uint8_t *types, *body;
+	size_t types_size, body_size, column_count;
+};
+
 /* Writes SQLite's big-endian variable-length integer, and gives its size, which is at most 9. */
 size_t varint_put_any(uint8_t *at, uint64_t value);
 
@@ -58,6 +64,12 @@ static inline struct row *row_start(struct row *row)
 static inline size_t row_column_count(const struct row *row)
 {
 	return row->types_size - row->long_type_bytes;
+}
+
+static inline struct record row_record(const struct row *row)
+{
+	return (struct record){ row->types, row->body.data, row->types_size, row->body.size,
+				row_column_count(row) };
 }
 
 static inline void row_put_null(struct row *row)

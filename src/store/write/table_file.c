@@ -10,9 +10,16 @@ void table_file_start(struct table_file *file, int fd)
 						  .name = "sqlite_schema",
 						  .column_count = SCHEMA_COLUMNS } };
 	page_file_start(&file->pages, fd);
+	row_queue_start(&file->queue);
 	row_init(&file->entry);
 	file->schema = sql_open_memory();
 	sqlite3_exec(file->schema, "BEGIN", NULL, NULL, NULL);
+}
+
+void table_file_fail(struct table_file *file, const struct error *cause)
+{
+	row_queue_drain(&file->queue);
+	page_file_fail(&file->pages, "%s", cause->message);
 }
 
 void table_file_declare(struct table_file *file, const char *kind, const char *name,
@@ -21,7 +28,7 @@ void table_file_declare(struct table_file *file, const char *kind, const char *n
 	struct error cause;
 
 	if (sql_run(file->schema, &cause, "CREATE %s %s %s", kind, name, definition) < 0)
-		page_file_fail(&file->pages, "%s", cause.message);
+		table_file_fail(file, &cause);
 }
 
 static struct btree *add_tree(struct table_file *file, const char *name, size_t column_count)
@@ -48,7 +55,7 @@ static size_t count_columns(struct table_file *file, const char *name)
 	SCOPED_STATEMENT *rows = sql_prepare(file->schema, &cause, "SELECT * FROM \"%w\"", name);
 
 	if (!rows)
-		page_file_fail(&file->pages, "%s", cause.message);
+		table_file_fail(file, &cause);
 	return (size_t)sqlite3_column_count(rows);
 }
 
@@ -131,6 +138,7 @@ int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t
 		file->schema, err, "SELECT type, name, sql, rootpage FROM sqlite_schema");
 	int status;
 
+	row_queue_drain(&file->queue);
 	while ((status = sql_step(objects, err)) > 0)
 		add_entry(file, sql_text(objects, 0), sql_text(objects, 1),
 			  finish_object(file, objects), sql_text(objects, 2));
@@ -143,6 +151,7 @@ int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t
 
 void table_file_free(struct table_file *file)
 {
+	row_queue_free(&file->queue);
 	for (size_t i = 0; i < file->trees.count; i++)
 		btree_free(file->trees.items[i]);
 	btree_free(&file->entries);

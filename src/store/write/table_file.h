@@ -6,7 +6,7 @@
 
 #include "base/containers/intern.h"
 #include "store/sql.h"
-#include "store/write/btree.h"
+#include "store/write/row_queue.h"
 
 /* It appends what follows the name in the CREATE statement for @subject. */
 typedef void definition_writer(struct buffer *sql, const void *subject);
@@ -22,6 +22,8 @@ struct unchecked_object {
 /* Errors are sticky, and table_file_finish() reports the first. It must not move once started. */
 struct table_file {
 	struct page_file pages;
+	struct row_queue
+		queue; /* While it has a thread, `pages` and the trees are that thread's. */
 	sqlite3 *schema;
 	struct btree entries; /* the rows of sqlite_schema */
 	struct row entry;
@@ -37,7 +39,7 @@ void table_file_declare(struct table_file *file, const char *kind, const char *n
 			const char *definition);
 /*
  * Declares a table that gets no rows. This skips SQLite's check, which would be a large part of the
- * time that a small trace takes.
+ * time that a small trace takes. Call it before any row is queued.
  */
 void table_file_list_empty(struct table_file *file, const char *name, const char *definition);
 /*
@@ -48,8 +50,16 @@ void table_file_list_empty(struct table_file *file, const char *name, const char
 struct btree *table_file_declare_unchecked(struct table_file *file, const char *name,
 					   definition_writer *define, const void *subject,
 					   size_t column_count);
-/* Gives the rows of the declared table @name, to append to. */
+/* Gives the rows of the declared table @name, to append to through `queue`. */
 struct btree *table_file_rows(struct table_file *file, const char *name);
+/* Makes the file fail for this reason, unless it has failed already. */
+void table_file_fail(struct table_file *file, const struct error *cause);
 int table_file_finish(struct table_file *file, uint32_t application_id, uint32_t user_version,
 		      struct error *err);
 void table_file_free(struct table_file *file);
+
+/* A failure may show only after more rows. */
+static inline bool table_file_has_failed(const struct table_file *file)
+{
+	return !file->queue.batch && file->pages.failed;
+}

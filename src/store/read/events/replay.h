@@ -3,7 +3,10 @@
 
 #include "store/read/database.h"
 
-/* Its pointers are valid until the next event is read. Integers are NO_VALUE if unknown. */
+/*
+ * Its pointers are valid until the next event is read, and for a tracepoint as long as the replay.
+ * Integers are NO_VALUE if unknown.
+ */
 struct replayed_event {
 	int64_t time, cpu, tid, pid;
 	const char *comm; /* the task's name at the time, or NULL */
