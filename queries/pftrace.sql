@@ -81,9 +81,10 @@ ORDER BY 2, 3, 4, 5;
 -- Perfetto sees a wakeup after the switches of its nanosecond on the same CPU, but maybe before those on another. So a
 -- wait of no length is left out, and one that starts as its task leaves a CPU starts 1 ns later. A wait whose end
 -- was lost is left out too, unless it is the task's last, or Perfetto would ignore the next wakeup.
+-- The IN must be a condition: as a value, each miss would make SQLite search all the switches for a NULL.
 --: rows
-SELECT 'wakeup', waker_cpu, time_ns + ((task, time_ns) IN (SELECT prev_task, time_ns FROM switches)), t.tid, prio,
-  t.comm, coalesce(cpu, waker_cpu), s.class <> 'workqueue' AND waker_cpu IN selected_cpus,
+SELECT 'wakeup', waker_cpu, iif((task, time_ns) IN (SELECT prev_task, time_ns FROM switches), time_ns + 1, time_ns),
+  t.tid, prio, t.comm, coalesce(cpu, waker_cpu), s.class <> 'workqueue' AND waker_cpu IN selected_cpus,
   (SELECT tid FROM tasks WHERE id = waker_task AND coalesce(s.class = 'workqueue', 1))
 FROM drawn CROSS JOIN wait_facts AS f CROSS JOIN tasks AS t ON t.id = task
 LEFT JOIN sources AS s ON s.id = waker_source

@@ -76,6 +76,9 @@ def growth(bench: Bench) -> None:
     compare(bench, "a fork storm of 20,000 tasks",
             [bench.make_trace("small.dat", storm_of(20_000)), bench.make_trace("large.dat", storm_of(200_000))],
             ("states TRACE",))
+    compare(bench, "a fork storm of 10,000 names",
+            [bench.make_trace("small.dat", names_of(10_000)), bench.make_trace("large.dat", names_of(100_000))],
+            ("convert TRACE --to pftrace -o -",))
     (bench.scratch / "budget").write_text(TASK_BUDGET)
     compare(bench, "a fork storm of 40,000 names",
             [bench.make_trace("small.dat", names_of(40_000)), bench.make_trace("large.dat", names_of(400_000))],

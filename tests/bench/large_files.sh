@@ -37,3 +37,26 @@ for version in 6 7; do
 	dd if=/dev/null of=huge.dat bs=1M seek=5000 2>/dev/null
 	capped 262144 huge.dat
 done
+
+# text_of WIDTH: softirqs, each with a marker of that many digits. Long lines are quick to read.
+text_of() {
+	awk -v width="$1" 'BEGIN {
+		while (length(marker) < width) marker = marker 0
+		print "# tracer: nop"
+		for (second = 1; second <= 100000; second++) {
+			head = "  sh-100 [000] ..... " second
+			print head ".000001: softirq_entry: vec=3 [action=NET_RX]"
+			print head ".000002: tracing_mark_write: " marker
+			print head ".000005: softirq_exit: vec=3 [action=NET_RX]"
+		}
+	}'
+}
+
+text_of 1 >short.txt
+run_ok report --csv short.txt
+expect_in stdout ',100000,'
+mv stdout expected
+text_of 2700 >huge.txt
+[ "$(wc -c <huge.txt)" -gt $((262144 * 1024)) ] || fail "huge.txt would fit under the cap"
+capped 262144 huge.txt
+rm huge.txt
