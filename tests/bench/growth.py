@@ -86,7 +86,7 @@ def growth(bench: Bench) -> None:
     compare(bench, "6,500 event types",
             [bench.make_trace("small.dat", types_of(bench, 6500)),
              bench.make_trace("large.dat", types_of(bench, 65_000))],
-            ("report TRACE", "import TRACE -o DB", "report DB", "events DB", "script DB",
+            ("report TRACE", "import TRACE -o DB", "report DB", "events DB", "script TRACE", "script DB",
              "script DB --time 1.0000001,", "sql DB 'SELECT count(*) FROM ev_kind5'",
              "sql DB 'SELECT count(*) FROM events'"))
     # An export makes a file for each type, which takes too long at the limit.

@@ -289,11 +289,12 @@ static void define_short_name(struct buffer *sql, const void *table_name)
 	buffer_printf(sql, "AS SELECT * FROM %s", (const char *)table_name);
 }
 
+/* A view takes nearly as much of a connection's memory as a table, so it must be asked for. */
 static void create_short_name(struct loader *loader, struct event_feed *feed)
 {
 	if (!take_name(&loader->event_table_names, feed->short_name))
 		feed->short_name = NULL;
-	else if (feed->table)
+	else if (feed->table && needs_table(loader->needs, feed->short_name))
 		table_file_declare_unchecked(&loader->file, feed->short_name, define_short_name,
 					     feed->table_name, 0);
 }
