@@ -115,6 +115,7 @@ static struct child_page adopt(struct btree *tree, size_t level, size_t count)
 
 static void add_child(struct btree *tree, size_t level, struct child_page child)
 {
+	tree->levels = tree->levels ?: allocate(BTREE_LEVELS, sizeof(*tree->levels));
 	*array_push(&tree->levels[level]) = child;
 	/* Two are held back, since the last parent must not be left with one child. */
 	if (tree->levels[level].count == FANOUT + 2 && level + 1 < BTREE_LEVELS)
@@ -378,8 +379,9 @@ uint32_t btree_finish(struct btree *tree)
 void btree_free(struct btree *tree)
 {
 	free(tree->leaf);
-	for (size_t i = 0; i < BTREE_LEVELS; i++)
+	for (size_t i = 0; tree->levels && i < BTREE_LEVELS; i++)
 		free(tree->levels[i].items);
+	free(tree->levels);
 	*tree = (struct btree){ .file = tree->file };
 }
 

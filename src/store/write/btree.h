@@ -67,7 +67,8 @@ struct btree {
 	int64_t last_rowid;
 	uint8_t *leaf; /* Cells fill it from the end, and pointers to them from the start. */
 	uint32_t leaf_size, cell_count, content_start;
-	ARRAY(struct child_page) levels[BTREE_LEVELS]; /* These pages have no parent yet. */
+	/* These pages have no parent yet. The BTREE_LEVELS lists come with the first of them. */
+	ARRAY(struct child_page) * levels;
 };
 
 struct file_header file_header_read(const uint8_t *bytes, size_t size);

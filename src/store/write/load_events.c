@@ -282,6 +282,8 @@ void load_event_totals(struct loader *loader)
 	for (size_t i = 0; i < EVENT_TALLIES; i++)
 		add_to_totals(loader, &loader->tallies[i]);
 	load_totals(loader, "event_totals", &loader->event_totals);
+	totals_free(&loader->event_totals);
+	loader->event_totals = (struct totals){ 0 };
 }
 
 static void define_short_name(struct buffer *sql, const void *table_name)
@@ -346,6 +348,8 @@ void load_event_types(struct loader *loader)
 		if (feed->table_name)
 			store_type(loader, type_table->types.items[i], feed);
 	}
+	/* All names are settled, and with many types the writing of the schema needs the room. */
+	intern_free(&loader->event_table_names);
 	if (needs_table(loader->needs, ALL_EVENTS))
 		declare_all_events(loader);
 }
