@@ -60,19 +60,19 @@ WITH owners AS (
     iif(:by IS 'cpu' OR (:by IS NULL AND class_is_per_cpu(s.class)), cpu, 'all') AS place
   FROM chosen_totals AS c JOIN sources AS s ON s.id = source LEFT JOIN owners AS o ON o.id = task
   WHERE :by IS NOT 'errno' OR tag < 0
-), parts AS (
-  SELECT *, max(max_ns) OVER (PARTITION BY source, place, owner, errno) AS peak_ns FROM keyed
 ), sums AS (
   SELECT source, place, nullif(place, 'all') AS cpu, owner, tid, pid, comm, cgroup, errno,
     sum(count) AS count, wide_sum(total_ns) AS total_ns,
     iif(count(self_ns) = count(*), wide_sum(self_ns), NULL) AS self_ns,
-    peak_ns AS max_ns, min(max_start_ns) FILTER (WHERE max_ns = peak_ns) AS max_start_ns,
+    max(max_ns) AS max_ns, _start_of_max(max_ns, max_start_ns) AS max_start_ns,
     sum(incomplete) AS incomplete, sum(count * tag) FILTER (WHERE tag >= 0) AS handled,
     coalesce(sum(count) FILTER (WHERE tag < 0), 0) AS errors,
-    CAST(wide_sum(total_ns) / sum(count) AS INTEGER) AS avg_ns,
+--: [by_owner] begin
     sum(sum(count)) OVER (PARTITION BY owner) AS owner_count,
-    wide_sum(wide_sum(total_ns)) OVER (PARTITION BY owner) AS owner_ns
-  FROM parts GROUP BY source, place, owner, errno
+    wide_sum(wide_sum(total_ns)) OVER (PARTITION BY owner) AS owner_ns,
+--: end
+    CAST(wide_sum(total_ns) / sum(count) AS INTEGER) AS avg_ns
+  FROM keyed GROUP BY source, place, owner, errno
 )
 SELECT s.class, s.name, s.num, cpu, count, total_ns, iif(s.self_known, self_ns, NULL) AS self_ns,
   max_ns, max_start_ns, max_start_ns + max_ns AS max_end_ns, incomplete, handled,
@@ -93,7 +93,10 @@ SELECT s.class, s.name, s.num, cpu, count, total_ns, iif(s.self_known, self_ns, 
 FROM sums
 JOIN sources AS s ON s.id = source
 WHERE count > 0
-ORDER BY owner_ns DESC, owner,
+ORDER BY
+--: [by_owner] begin
+  owner_ns DESC, owner,
+--: end
   /*sort*/ total_ns DESC, max_ns DESC, count DESC /*end*/, class_place(s.class), cpu DESC, s.num DESC, s.name, errno;
 
 --: [with_summary] text

@@ -42,7 +42,7 @@ WHERE NOT EXISTS (SELECT 1 FROM selected_cpus) AND :highest_cpu IS NOT NULL;
 SELECT '--per-cpu has a row for each CPU, so it cannot go with --by';
 
 --: setup
-CREATE TEMP VIEW cpu_times AS
+CREATE TEMP TABLE cpu_times AS
 SELECT cpu,
   sum(total_ns * (class <> 'unknown')) AS covered_ns,
   sum(total_ns * (class NOT IN ('unknown', 'idle') AND tag IS 0)) AS task_ns,
@@ -55,6 +55,7 @@ SELECT cpu,
   (SELECT nullif(value, 1) + 1 FROM meta WHERE key = 'skewed') AS trusted -- 1 or NULL
 FROM timeline_totals JOIN sources AS s ON s.id = source
 GROUP BY cpu;
+CREATE INDEX cpu_times_by_cpu ON cpu_times (cpu);
 
 --: [!per_cpu] text
 --: row "\nTotal  : {covered_ns:10ms} ms, {cpus} cpus\n"
@@ -72,13 +73,14 @@ FROM cpu_times WHERE idle_ns NOT NULL GROUP BY 'all';
 --: [!per_cpu] text
 --: row "%Cpu{cpu:-4}[{bar:-30} {load:6f2}%] {irq:6f2}% hi, {softirq:6f2}% si, {idle:6f2}% id{largest}\n"
 WITH shares AS (
-  SELECT cpu, 100.0 * sum(total_ns) / covered_ns AS percent, s.label,
-    row_number() OVER (PARTITION BY cpu ORDER BY sum(total_ns) DESC, s.label) AS place
-  FROM timeline_totals JOIN sources AS s ON s.id = source JOIN cpu_times USING (cpu)
-  WHERE tag > 0 AND trusted AND coalesce(s.name, s.num) NOT NULL GROUP BY cpu, source
+  SELECT cpu, 100.0 * ns / covered_ns AS percent, s.label,
+    row_number() OVER (PARTITION BY cpu ORDER BY ns DESC, s.label) AS place
+  FROM (SELECT cpu, source, sum(total_ns) AS ns FROM timeline_totals WHERE tag > 0 GROUP BY source, cpu)
+  JOIN sources AS s ON s.id = source JOIN cpu_times USING (cpu)
+  WHERE percent >= 1 AND trusted AND coalesce(s.name, s.num) NOT NULL
 ), largest AS (
   SELECT cpu, group_concat(printf('%s %.2f%%', label, percent), ', ') AS list
-  FROM (SELECT * FROM shares WHERE place <= 2 AND percent >= 1 ORDER BY cpu, place) GROUP BY cpu
+  FROM (SELECT * FROM shares WHERE place <= 2 ORDER BY cpu, place) GROUP BY cpu
 ), bars AS (
   SELECT *, CAST(30.0 * task_ns * trusted / covered_ns AS INTEGER) AS tasks_end,
     CAST(30.0 * (task_ns + irq_ns) * trusted / covered_ns AS INTEGER) AS irqs_end,
