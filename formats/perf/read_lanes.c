@@ -6,7 +6,7 @@
 
 /* Blocks shrink as more sequences are open. Each of those has two. */
 #define MAPPED_TOTAL ((size_t)16 << 20)
-#define COPIED_TOTAL ((size_t)3 << 20)
+#define COPIED_TOTAL ((size_t)8 << 20)
 #define BLOCK_SMALLEST ((size_t)4 << 10)
 
 _Static_assert(PAYLOAD_SLACK <= VIEW_SLACK, "a payload may end its block");
