@@ -36,27 +36,41 @@ bool row_relay_start(struct row_relay *rows, struct row_writer *writer)
 	return relay_start(&rows->relay, RELAY_FEW_BATCHES, consume, rows);
 }
 
-bool row_relay_put(struct row_relay *rows, const struct cell *row)
+struct cell *row_relay_room(struct row_relay *rows)
 {
-	size_t size = rows->column_count * sizeof(*row);
+	size_t size = rows->column_count * sizeof(struct cell);
 
 	if (unlikely(!rows->batch) && !(rows->batch = relay_take_empty(&rows->relay)))
-		return false;
-	for (size_t i = 0; i < rows->column_count; i++)
-		size += row[i].type >= CELL_TEXT ? row[i].size : 0;
+		return NULL;
 
-	uint8_t *at = buffer_reserve(rows->batch, align_size(size));
+	struct buffer *batch = rows->batch;
 
-	at = mempcpy(at, row, rows->column_count * sizeof(*row));
-	for (size_t i = 0; i < rows->column_count; i++)
-		if (row[i].type >= CELL_TEXT)
-			at = mempcpy(at, row[i].bytes, row[i].size);
-	rows->batch->size += align_size(size);
-	if (rows->batch->size >= RELAY_BATCH_SIZE) {
+	if (unlikely(batch->capacity - batch->size < size))
+		buffer_reserve(batch, size);
+	for (size_t ahead = 1024; ahead < 1024 + 3 * 64; ahead += 64)
+		relay_claim_line((void *)((uintptr_t)batch->data + batch->size + ahead));
+	return (void *)(batch->data + batch->size);
+}
+
+void row_relay_add(struct row_relay *rows)
+{
+	struct buffer *batch = rows->batch;
+	size_t start = batch->size, end = batch->size += rows->column_count * sizeof(struct cell);
+
+	/* The cells move if the batch has to grow. */
+	for (size_t at = start; at < end; at += sizeof(struct cell)) {
+		const struct cell *cell = (const void *)(batch->data + at);
+
+		if (cell->type >= CELL_TEXT)
+			buffer_put(batch, cell->bytes, cell->size);
+	}
+	if (unlikely(align_size(batch->size) > batch->capacity))
+		buffer_reserve(batch, sizeof(int64_t));
+	batch->size = align_size(batch->size);
+	if (batch->size >= RELAY_BATCH_SIZE) {
 		relay_pass(&rows->relay);
 		rows->batch = NULL;
 	}
-	return true;
 }
 
 void row_relay_finish(struct row_relay *rows)

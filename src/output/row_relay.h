@@ -13,6 +13,8 @@ struct row_relay {
 
 /* Gives false without a second thread. Otherwise that thread owns @writer until the finish. */
 bool row_relay_start(struct row_relay *rows, struct row_writer *writer);
-/* Copies the row, and gives false once writing has failed. */
-bool row_relay_put(struct row_relay *rows, const struct cell *row);
+/* Gives room for the cells of the next row, or NULL once writing has failed. */
+struct cell *row_relay_room(struct row_relay *rows);
+/* Adds the row in that room, with a copy of the bytes that its cells point to. */
+void row_relay_add(struct row_relay *rows);
 void row_relay_finish(struct row_relay *rows);

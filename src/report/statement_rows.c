@@ -62,10 +62,21 @@ struct result {
 	struct row_writer writer;
 };
 
+/* Gives the cells to fill before put_row(). */
+static inline struct cell *start_row(struct result *result)
+{
+	struct cell *room = result->is_relayed ? row_relay_room(&result->relay) : result->row;
+
+	result->has_stopped = !room;
+	return room ?: result->row;
+}
+
 static inline void put_row(struct result *result)
 {
+	if (result->has_stopped)
+		return;
 	if (result->is_relayed) {
-		result->has_stopped = !row_relay_put(&result->relay, result->row);
+		row_relay_add(&result->relay);
 		return;
 	}
 	row_writer_put(&result->writer, result->row);
@@ -78,9 +89,10 @@ static int pull_rows(struct result *result, sqlite3_stmt *statement, int status,
 {
 	for (; status > 0 && most && !result->has_stopped;
 	     status = sql_step(statement, err), most--) {
+		struct cell *row = start_row(result);
+
 		for (size_t i = 0; i < result->count; i++)
-			read_cell(&result->row[i],
-				  sqlite3_column_value(statement, result->places[i]));
+			read_cell(&row[i], sqlite3_column_value(statement, result->places[i]));
 		put_row(result);
 	}
 	return status;
@@ -101,8 +113,10 @@ static void push_row(sqlite3_context *context, int count, sqlite3_value **argume
 	} else if (unlikely(result->rows_to_skip)) {
 		result->rows_to_skip--;
 	} else {
+		struct cell *row = start_row(result);
+
 		for (size_t i = 0; i < result->count; i++)
-			read_cell(&result->row[i], arguments[1 + i]);
+			read_cell(&row[i], arguments[1 + i]);
 		put_row(result);
 	}
 }

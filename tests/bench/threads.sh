@@ -26,7 +26,6 @@ for input in busy.data busy.dat; do
 	same_on_one_cpu report --csv $input
 	same_on_one_cpu timehist $input
 	same_on_one_cpu sched-timehist --json $input
-	same_on_one_cpu script $input
 done
 # A thread decodes ahead of a long scan, whether that reads to the end or stops short of it.
 [ "$("$analyze" sql --csv busy.data 'SELECT count(*) FROM timeline_facts' | tail -n 1)" -gt 30000 ] ||

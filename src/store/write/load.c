@@ -165,6 +165,8 @@ static void start_tables(struct loader *loader, int fd)
 
 	table_file_start(&loader->file, fd);
 	loader->file.pages.writer.will_sync = loader->options->will_sync;
+	/* With fewer tables, the thread would only take turns with the one that reads ahead. */
+	loader->file.queue.wants_thread = needs->everything;
 	row_init(&loader->row);
 	loader->summings = allocate(schema_table_count, sizeof(*loader->summings));
 	for (const struct schema_table *table = schema_tables; table->name; table++) {

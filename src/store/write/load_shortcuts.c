@@ -37,12 +37,14 @@ void loader_choose_shortcuts(struct loader *loader)
 	struct unheeded_events *unheeded = &loader->trace->merge.unheeded;
 	bool needs_raises = false, needs_runs = false;
 
-	if (!loader->options->hides_source_ids || loader->options->added_class ||
-	    loader->wants_events || loader->watchers.count)
+	if (!loader->options->hides_source_ids || loader->options->added_class)
 		return;
 	for (const struct schema_table *table = schema_tables; table->name; table++) {
 		if (!needed_facts(loader, table) || table->sum == sum_slice ||
 		    table->sum == sum_wait || table->sum == sum_charge || table->sum == sum_hcall)
+			continue;
+		if (table->is_facts &&
+		    (table->fact_kind == FACT_SAMPLE || table->fact_kind == FACT_COUNTER))
 			continue;
 		if (table->is_facts && table->fact_kind == FACT_SWITCH &&
 		    !needs_sources_of(loader->needs, table))
@@ -53,6 +55,8 @@ void loader_choose_shortcuts(struct loader *loader)
 	}
 	loader->model->skips_runs = !needs_runs && loader->model->skips_class_trackers;
 	loader->model->skips_softirq_delays = !needs_raises;
+	if (loader->wants_events || loader->watchers.count)
+		return;
 	/* A second reading draws conclusions from the pauses between events. */
 	if (!needs_raises && !loader->model->is_second_reading && unheeded->is_allowed)
 		unheeded->type = find_softirq_raise(&loader->trace->type_table);

@@ -89,7 +89,7 @@ static void take_batch(struct row_queue *queue)
 
 static void count_direct_row(struct row_queue *queue)
 {
-	if (++queue->direct_count == ROWS_ON_ONE_THREAD &&
+	if (++queue->direct_count == ROWS_ON_ONE_THREAD && queue->wants_thread &&
 	    relay_start(&queue->relay, RELAY_MANY_BATCHES, consume, queue))
 		take_batch(queue);
 }

@@ -1,6 +1,6 @@
 /*
- * Appends rows to the trees of one file. Once they prove many, a second thread encodes their
- * integers and fills the pages. It takes the rows in their order, so the file is the same either
+ * Appends rows to the trees of one file. Once they prove many, a second thread may encode their
+ * integers and fill the pages. It takes the rows in their order, so the file is the same either
  * way.
  */
 #pragma once
@@ -11,6 +11,7 @@
 struct row_queue {
 	struct buffer *batch;  /* the one being filled; NULL unless the thread runs */
 	uint64_t direct_count; /* of the rows that were appended with no thread */
+	bool wants_thread;     /* The owner may set it before the first row. */
 	struct relay relay;
 	struct row *spare; /* It belongs to whichever thread appends. */
 };

@@ -6,6 +6,10 @@
 #include "store/read/events/event_table.h"
 #include "store/seek/relation.h"
 
+/* To compare this many streams takes less time than the wrong guesses that a CPU makes in a heap.
+ */
+#define FEW_STREAMS 16
+
 struct row_scan *event_merge_add(struct event_merge *merge, void *context, bool parks)
 {
 	struct event_stream *stream = *array_push(&merge->streams) = allocate(1, sizeof(*stream));
@@ -62,6 +66,11 @@ static int64_t queue_row(struct event_stream *stream)
 	return seq;
 }
 
+static bool uses_heap(const struct event_merge *merge)
+{
+	return merge->streams.count > FEW_STREAMS;
+}
+
 int event_merge_start(struct event_merge *merge, struct error *err)
 {
 	for (size_t i = 0; i < merge->streams.count; i++) {
@@ -70,35 +79,71 @@ int event_merge_start(struct event_merge *merge, struct error *err)
 
 		if (status < 0)
 			return -1;
-		if (status)
-			heap_push(&merge->heap, (struct heap_item){ .time = queue_row(stream),
-								    .rank = (int64_t)i,
-								    .source = stream });
-		else
+		if (!status) {
 			drop_shelved_statement(stream);
+			continue;
+		}
+
+		const struct heap_item item = { queue_row(stream), (int64_t)i, stream };
+
+		if (uses_heap(merge))
+			heap_push(&merge->waiting, item);
+		else
+			*array_push(&merge->waiting) = item;
 	}
 	return 0;
 }
 
+static void drop_current(struct event_merge *merge)
+{
+	struct heap_item *item = &merge->waiting.items[merge->place];
+
+	drop_shelved_statement(merge->current);
+	if (uses_heap(merge))
+		heap_pop(&merge->waiting);
+	else
+		memmove(item, item + 1, (--merge->waiting.count - merge->place) * sizeof(*item));
+}
+
+static inline size_t find_earliest(merge_heap *waiting, bool is_heap)
+{
+	int64_t least = waiting->items[0].time;
+	size_t place = 0;
+
+	if (is_heap) {
+		heap_sink(waiting);
+		return 0;
+	}
+	for (size_t i = 1; i < waiting->count; i++) {
+		int64_t time = waiting->items[i].time;
+
+		place = time < least ? i : place;
+		least = MIN(time, least);
+	}
+	return place;
+}
+
 int event_merge_next(struct event_merge *merge, struct error *err)
 {
+	merge_heap *waiting = &merge->waiting;
+
 	if (merge->current) {
 		int status = row_scan_next(&merge->current->scan, err);
 
 		if (status < 0)
 			return -1;
-		if (status) {
-			merge->heap.items[0].time = queue_row(merge->current);
-			heap_sink(&merge->heap);
-		} else {
-			drop_shelved_statement(merge->current);
-			heap_pop(&merge->heap);
-		}
+		if (status)
+			waiting->items[merge->place].time = queue_row(merge->current);
+		else
+			drop_current(merge);
 	}
-	merge->current = merge->heap.count ? merge->heap.items[0].source : NULL;
-	if (merge->current && unlikely(merge->current->parks))
-		return start_stream(merge->current, merge->heap.items[0].time, err);
-	return merge->current != NULL;
+	merge->current = NULL;
+	if (!waiting->count)
+		return 0;
+	merge->place = find_earliest(waiting, uses_heap(merge));
+	merge->current = waiting->items[merge->place].source;
+	merge->seq = waiting->items[merge->place].time;
+	return unlikely(merge->current->parks) ? start_stream(merge->current, merge->seq, err) : 1;
 }
 
 void event_merge_free(struct event_merge *merge)
@@ -109,5 +154,5 @@ void event_merge_free(struct event_merge *merge)
 		free(merge->streams.items[i]);
 	}
 	free(merge->streams.items);
-	free(merge->heap.items);
+	free(merge->waiting.items);
 }

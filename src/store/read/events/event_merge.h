@@ -18,8 +18,10 @@ struct event_stream {
 /* Zeroed, it has no streams. */
 struct event_merge {
 	ARRAY(struct event_stream *) streams;
-	merge_heap heap;
+	merge_heap waiting; /* those that have a row left; if they are few, simply in their order */
 	struct event_stream *current; /* It stands on the latest row. NULL at either end. */
+	size_t place;		      /* its item in `waiting` */
+	int64_t seq;		      /* the common_seq of that row */
 };
 
 /*

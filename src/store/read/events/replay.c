@@ -191,7 +191,7 @@ int replay_next(struct replay *replay, struct replayed_event *event, struct erro
 
 	if (status <= 0)
 		return status;
-	if (rename_tasks(replay, replay->merge.heap.items[0].time, err) < 0)
+	if (rename_tasks(replay, replay->merge.seq, err) < 0)
 		return -1;
 
 	const struct tracepoint *tracepoint = replay->merge.current->context;
