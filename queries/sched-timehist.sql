@@ -96,10 +96,19 @@ SELECT end_ns AS time_ns, cpu, tid, comm, wait_ns, delay_ns, run_ns, state, pid,
 --: end
   id AS _place
 FROM stays
--- Asking first whether a filter was given saves time in each row. The subquery is run only once.
-WHERE (SELECT :name IS NULL AND coalesce(:pid, :tid, :min, :prio) IS NULL) OR (
-  (:name IS NULL OR name_matches(comm, tid)) AND (coalesce(:pid, :tid) IS NULL OR task_matches(pid, tid))
-  AND (:min IS NULL OR delay_ns >= :min) AND (:prio IS NULL OR prio IN (SELECT value FROM json_each(:prio))))
+-- A filter that was not given is left out, since even a test for that takes time in each row.
+WHERE true
+--: [name?] begin
+  AND name_matches(comm, tid)
+--: [pid?] begin
+  AND task_matches(pid, tid)
+--: [tid? !pid?] begin
+  AND task_matches(pid, tid)
+--: [min?] begin
+  AND delay_ns >= :min
+--: [prio?] begin
+  AND prio IN (SELECT value FROM json_each(:prio))
+--: end
 ORDER BY /*sort*/ _place /*end*/, _place;
 
 --: [with_summary] rows

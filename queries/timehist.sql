@@ -97,8 +97,8 @@ FROM mixed AS k
 WHERE runtime_ns IS NOT NULL
 --: [!shows_every_run] begin
   AND source IN (SELECT id FROM chosen_sources)
---: end
-  AND (:min IS NULL OR runtime_ns >= :min OR iif(:raise IS 'last', last_delay_ns, delay_ns) >= :min)
+--: [min?] begin
+  AND (runtime_ns >= :min OR iif(:raise IS 'last', last_delay_ns, delay_ns) >= :min)
 --: [filters_tasks] begin
   AND task IN (SELECT id FROM tasks WHERE task_matches(pid, tid))
 --: [shows_both] begin

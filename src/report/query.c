@@ -77,8 +77,12 @@ static void end_section(struct query_parser *parser)
 /* `a` holds if that parameter is on, and `a=b` if its value is the text b. Changes @condition. */
 static bool condition_holds(const struct parameters *parameters, char *condition)
 {
-	const struct cell *value = parameters_get(parameters, strsep(&condition, "="));
+	bool asks_if_given = strchr(condition, '?') && !strchr(condition, '=');
+	const struct cell *value =
+		parameters_get(parameters, strsep(&condition, asks_if_given ? "?" : "="));
 
+	if (asks_if_given)
+		return value && value->type != CELL_NULL;
 	if (!condition)
 		return value_is_on(value);
 	return value && value->type == CELL_TEXT && value->size == strlen(condition) &&

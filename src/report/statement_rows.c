@@ -98,17 +98,15 @@ static int pull_rows(struct result *result, sqlite3_stmt *statement, int status,
 	return status;
 }
 
-/* This is the step of the aggregate. Its arguments are the result, and then the row. */
+/* It is set while push_rows() runs. As an argument, it would cost time in each row. */
+static struct result *pushed_result;
+
+/* This is the step of the aggregate, whose arguments are the row. */
 static void push_row(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-	struct result **kept =
-		(struct result **)allocated(sqlite3_aggregate_context(context, sizeof(*kept)));
-	struct result *result = *kept =
-		*kept
-			?: count ? sqlite3_value_pointer(arguments[0], PUSH_FUNCTION)
-				 : NULL;
+	struct result *result = pushed_result;
 
-	if (unlikely(!result || result->has_stopped)) {
+	if (unlikely(!result || (size_t)count != result->count || result->has_stopped)) {
 		sqlite3_result_error(context, PUSH_FUNCTION "() has nowhere to write", -1);
 	} else if (unlikely(result->rows_to_skip)) {
 		result->rows_to_skip--;
@@ -116,7 +114,7 @@ static void push_row(sqlite3_context *context, int count, sqlite3_value **argume
 		struct cell *row = start_row(result);
 
 		for (size_t i = 0; i < result->count; i++)
-			read_cell(&row[i], arguments[1 + i]);
+			read_cell(&row[i], arguments[i]);
 		put_row(result);
 	}
 }
@@ -142,9 +140,9 @@ static int push_rows(struct result *result, sqlite3_stmt *statement, struct erro
 {
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 
-	sqlite3_str_appendall(sql, "SELECT " PUSH_FUNCTION "(?1");
+	sqlite3_str_appendall(sql, "SELECT " PUSH_FUNCTION "(");
 	for (size_t i = 0; i < result->count; i++)
-		sqlite3_str_appendf(sql, ", \"%w\"", result->names[i]);
+		sqlite3_str_appendf(sql, "%s\"%w\"", i ? ", " : "", result->names[i]);
 	sqlite3_str_appendf(sql, ") FROM (%.*s)", (int)section_size_before_order(result->section),
 			    result->section->sql);
 
@@ -155,11 +153,12 @@ static int push_rows(struct result *result, sqlite3_stmt *statement, struct erro
 	if (!pusher)
 		return -1;
 	statement_bind_given(pusher, result->parameters);
-	sqlite3_bind_pointer(pusher, 1, result, PUSH_FUNCTION, NULL);
+	pushed_result = result;
 	result->rows_to_skip = ROWS_ON_ONE_THREAD;
 
 	int status = sql_step(pusher, err);
 
+	pushed_result = NULL;
 	return result->has_stopped ? 1 : MIN(status, 0);
 }
 

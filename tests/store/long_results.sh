@@ -35,6 +35,10 @@ same_as_a_copy timehist --json --with-task
 same_as_a_copy timehist --raise last --min 1500ns
 same_as_a_copy timehist -s runtime
 
+# The first stay on each CPU has no known delay, so a limit of 0 is still a filter.
+run_ok sched-timehist --csv --min 0ns long.data
+[ "$(wc -l <stdout)" = $((1 + 9000 - 150)) ] || fail "$command_line: $(wc -l <stdout) lines"
+
 # A copy keeps its order, whatever it claims.
 run_ok queries sched-timehist -o copy.sql
 sed 's|/\*sort\*/ _place|& DESC|' copy.sql >reversed.sql
