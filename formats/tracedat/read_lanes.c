@@ -91,6 +91,8 @@ __attribute__((noinline)) static void queue_plain_events(const struct tracedat_f
 	for (; left && ring_next_short(&ahead, &native, &found); left--) {
 		uint16_t id = load_u16(found.payload, false);
 
+		/* Another CPU may have unpacked the block. */
+		__builtin_prefetch((const void *)((uintptr_t)found.payload + 2048));
 		if (unlikely(id >= type_count) || unlikely(!types[id]) ||
 		    unlikely(found.size < COMMON_PID_END) ||
 		    unlikely(ahead.time - walker.time > LONGEST_PAUSE))

@@ -24,19 +24,18 @@ void key_runs_start(struct key_runs *runs, size_t key_count, size_t run_count)
 static void merge_two(const uint64_t *a, size_t a_length, const uint64_t *b, size_t b_length,
 		      uint64_t *out)
 {
-	const uint64_t *a_back = a + a_length - 1, *b_back = b + b_length - 1;
-	uint64_t *out_back = out + a_length + b_length - 1;
+	const ptrdiff_t total = (ptrdiff_t)(a_length + b_length);
+	/* Of the keys before out[front], and of those before out[back], so many are from @a. */
+	ptrdiff_t a_front = 0, a_back = (ptrdiff_t)a_length;
 
-	for (; out <= out_back; out++, out_back--) {
-		uint64_t a_key = *a, b_key = *b, a_last = *a_back, b_last = *b_back;
-		bool a_is_first = a_key < b_key, b_is_last = a_last < b_last;
+	for (ptrdiff_t front = 0, back = total; front < back; front++, back--) {
+		uint64_t a_key = a[a_front], b_key = b[front - a_front];
+		uint64_t a_last = a[a_back - 1], b_last = b[back - a_back - 1];
 
-		*out = a_is_first ? a_key : b_key;
-		*out_back = b_is_last ? b_last : a_last;
-		a += a_is_first;
-		b += !a_is_first;
-		b_back -= b_is_last;
-		a_back -= !b_is_last;
+		out[front] = MIN(a_key, b_key);
+		out[back - 1] = MAX(a_last, b_last);
+		a_front += a_key < b_key;
+		a_back -= b_last < a_last;
 	}
 }
 
