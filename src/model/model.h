@@ -202,23 +202,6 @@ static inline struct cpu_state *model_cpu(struct model *model, int32_t number)
 	return model_add_cpu(model, number);
 }
 
-/* Does model_feed() for a plain event, faster. @binding is the first of its type. */
-static inline void model_feed_sample(struct model *model, struct binding *binding,
-				     struct event *event)
-{
-	struct cpu_state *cpu = model_find_cpu(model, event->cpu);
-
-	if (unlikely(!cpu || !binding->handle || event->origin != binding->origin ||
-		     cpu->first_time == NO_VALUE || event->time < model->now ||
-		     model->is_second_reading)) {
-		model_feed(model, event);
-		return;
-	}
-	model->now = cpu->last_time = event->time;
-	binding->count++;
-	binding->handle(model, binding, cpu, event);
-}
-
 /* Finds or adds the latest task of that tid, and never gives NULL. Tid 0 is @cpu's idle task. */
 static inline struct task *tasks_find(struct model *model, struct cpu_state *cpu, int64_t tid)
 {

@@ -5,6 +5,7 @@
 
 #include "formats/reader.h"
 #include "formats/summary/summary.h"
+#include "model/plain_rows.h"
 #include "model/read_ahead.h"
 #include "store/write/loader.h"
 
@@ -33,8 +34,10 @@ void loader_warn(struct loader *loader, const char *format, ...)
 	loader_append(loader, "warnings");
 }
 
-static void watch_sample(struct loader *loader, const struct event *event)
+static void watch_sample(void *context, const struct event *event)
 {
+	struct loader *loader = context;
+
 	loader->event_count++;
 	for (size_t i = 0; i < loader->watchers.count; i++)
 		loader->watchers.items[i](loader, event);
@@ -52,46 +55,12 @@ static bool watches_plain(const struct loader *loader)
 	return loader->wants_events;
 }
 
-/* Gives the first binding of the event at @at, or NULL unless that is plain and before @end. */
-static inline struct binding *binding_at(const struct model *model, const struct queued_event **at,
-					 const struct queued_event **end)
-{
-	return likely(at < end && (*at)->type) ? model_first_binding(model, (*at)->type) : NULL;
-}
-
-/*
- * Feeds the plain events at the start of @row, and gives their number. The CPU seldom guesses which
- * binding is next, so each is looked up one event early: a wrong guess then shows sooner.
- */
-static int feed_plain(struct loader *loader, struct event_row *row)
-{
-	bool is_watched = watches_plain(loader);
-	struct model *model = loader->model;
-	const struct queued_event **first = row->at, **at = first, **end = row->end;
-	struct event event;
-
-	event_init(&event, EVENT_SAMPLE, 0, -1);
-	for (struct binding *next = binding_at(model, at, end), *binding; (binding = next);) {
-		if (unlikely(row->is_scattered))
-			event_row_prefetch(at, end);
-		/* Those from another thread lie side by side. */
-		__builtin_prefetch((const void *)((uintptr_t)*at + 1024));
-		__builtin_prefetch((const void *)((uintptr_t)*at + 1024 + 64));
-		event_set_plain(&event, *at++);
-		next = binding_at(model, at, end);
-		model_feed_sample(model, binding, &event);
-		if (is_watched)
-			watch_sample(loader, &event);
-	}
-	row->at = at;
-	loader->event_count += is_watched ? 0 : at - first;
-	return (int)(at - first);
-}
-
 /* Gives 1 if there may be more events. @ahead may be NULL. */
 static int feed_some(struct loader *loader, struct read_ahead *ahead, struct error *err)
 {
 	struct event_source *source = loader->options->source;
+	struct event_row *row = ahead ? &ahead->row : &loader->trace->merge.row;
+	struct event_watcher watcher = { watches_plain(loader) ? watch_sample : NULL, loader };
 	struct event event;
 
 	for (int left = EVENTS_BETWEEN_CHECKS; left > 0; left--) {
@@ -104,7 +73,11 @@ static int feed_some(struct loader *loader, struct read_ahead *ahead, struct err
 		model_feed(loader->model, &event);
 		if (event.kind == EVENT_SAMPLE && (loader->wants_events || loader->watchers.count))
 			watch_sample(loader, &event);
-		left -= feed_plain(loader, ahead ? &ahead->row : &loader->trace->merge.row);
+
+		int plain_count = plain_rows_feed(loader->model, row, watcher);
+
+		loader->event_count += watcher.see ? 0 : plain_count;
+		left -= plain_count;
 	}
 	return 1;
 }
