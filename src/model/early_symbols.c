@@ -13,13 +13,11 @@ static void *read_symbols(void *context)
 
 void early_symbols_consider(struct early_symbols *early, const struct model *model)
 {
-	while (!early->is_started && early->sources_seen < model->sources.all.count) {
-		if (!model->sources.all.items[early->sources_seen++]->address)
-			continue;
-		early->is_started = true;
-		early->trace = model->trace;
-		early->is_running = pthread_create(&early->thread, NULL, read_symbols, early) == 0;
-	}
+	if (early->is_started || !model->sources.has_addresses)
+		return;
+	early->is_started = true;
+	early->trace = model->trace;
+	early->is_running = pthread_create(&early->thread, NULL, read_symbols, early) == 0;
 }
 
 void early_symbols_take(struct early_symbols *early, struct symtab *table)

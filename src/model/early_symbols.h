@@ -11,7 +11,6 @@
 
 /* A zeroed one is ready. */
 struct early_symbols {
-	size_t sources_seen;
 	bool is_started, is_running;
 	pthread_t thread;
 	const struct trace *trace;

@@ -11,6 +11,7 @@ static struct source *add_source(struct model *model, const struct source *wante
 	} else {
 		*array_push(&model->sources.all) = source;
 		source->id = (int64_t)model->sources.all.count;
+		model->sources.has_addresses |= source->address != 0;
 	}
 	return source;
 }

@@ -40,6 +40,7 @@ struct source_set {
 	struct intern_set by_key;
 	ARRAY(struct source *) all; /* by id - 1, and without those of --pair */
 	ARRAY(struct source *) of_pairs;
+	bool has_addresses; /* Some of `all` need a symbol for their name. */
 };
 
 static inline int64_t fixed_source_id(enum fixed_source source)

@@ -4,14 +4,6 @@
 #include "model/source_symbols.h"
 #include "store/write/loader.h"
 
-static bool has_addresses(const struct model *model)
-{
-	for (size_t i = 0; i < model->sources.all.count; i++)
-		if (model->sources.all.items[i]->address)
-			return true;
-	return false;
-}
-
 static int read_symbols(struct loader *loader, struct symtab *table, struct error *warning,
 			struct error *err)
 {
@@ -62,7 +54,7 @@ int loader_seek_symbols(struct loader *loader, struct error *err)
 	early_symbols_take(&loader->early_symbols, &loader->symbols);
 	if (!symbol_options_given(options) && !needs_table(needs, "symbols") &&
 	    !(needs_table(needs, "stacks") && loader->model->stack_list.count) &&
-	    !(needs_table(needs, "sources") && has_addresses(loader->model)))
+	    !(needs_table(needs, "sources") && loader->model->sources.has_addresses))
 		return 0;
 	if (read_symbols(loader, &loader->symbols, &warning, err) < 0)
 		return -1;
