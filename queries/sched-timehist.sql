@@ -39,12 +39,13 @@
 
 --: [selects_everything !time] setup
 -- These are the rows of slices. With no window and no CPUs to test for, they are read sooner.
+-- An index that the user has added would undo the order that `presorted` promises.
 CREATE TEMP VIEW stays AS
 SELECT id, time_ns AS end_ns, cpu, prev_tid AS tid, _lookup('aliases.pid', prev_alias) AS pid,
   _lookup('aliases.comm', prev_alias) AS comm, _lookup('aliases.label', prev_alias) AS label, wait_ns, delay_ns,
   migrated, waker_source, waker_task, prev_task AS task, prev_prio AS prio, run_ns, prev_state AS state, voluntary,
   next_tid, _lookup('aliases.comm', next_alias) AS next_comm, 1 AS switched
-FROM switch_facts;
+FROM switch_facts NOT INDEXED;
 
 --: [!selects_everything !time] setup
 CREATE TEMP VIEW stays AS SELECT *, 1 AS switched FROM slices;

@@ -44,13 +44,14 @@ SELECT id, class, name, num, label, self_known FROM sources WHERE class_matches(
 --: row "\n"
 --: [shows_every_run] begin
 -- These are the chosen rows of kwork. With no window and no CPUs to test for, they take half the time.
+-- An index that the user has added would undo the order that `presorted` promises.
 WITH every_run AS (
   SELECT r.id, time_ns AS start_ns, time_ns + duration_ns AS end_ns, cpu, class, name, num, s.label,
     duration_ns AS runtime_ns, iif(self_known, self_ns, NULL) AS self_ns,
     CASE WHEN delay_ns <= time_ns THEN delay_ns END AS delay_ns,
     CASE WHEN last_delay_ns <= time_ns THEN last_delay_ns END AS last_delay_ns, handled,
     _lookup('tasks.tid', task) AS tid, _lookup('tasks.comm', task) AS comm, task, source, stack
-  FROM run_facts AS r CROSS JOIN chosen_sources AS s ON s.id = source
+  FROM run_facts AS r NOT INDEXED CROSS JOIN chosen_sources AS s ON s.id = source
 )
 --: [shows_both] begin
 -- -k has laid the spans over kwork, but without their results.

@@ -74,7 +74,10 @@ static void end_section(struct query_parser *parser)
 	parser->section_is_active = true;
 }
 
-/* `a` holds if that parameter is on, and `a=b` if its value is the text b. Changes @condition. */
+/*
+ * `a` holds if that parameter is on, `a?` if it has any value, and `a=b` if its value is the text
+ * b. Changes @condition.
+ */
 static bool condition_holds(const struct parameters *parameters, char *condition)
 {
 	bool asks_if_given = strchr(condition, '?') && !strchr(condition, '=');

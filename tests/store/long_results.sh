@@ -2,6 +2,7 @@
 # A built-in report takes shortcuts to a long result. A copy of its file takes none, and must give the same.
 # shellcheck source=tests/lib.sh
 . "${top_srcdir:?}/tests/lib.sh"
+need sqlite3
 
 # More tasks and names take turns than _lookup() remembers, and more types on CPUs than the loader tallies.
 awk 'BEGIN { for (i = 1; i <= 9000; i++) {
@@ -34,6 +35,20 @@ same_as_a_copy timehist
 same_as_a_copy timehist --json --with-task
 same_as_a_copy timehist --raise last --min 1500ns
 same_as_a_copy timehist -s runtime
+
+# An index offers the rows in another order.
+cp long.db indexed.db
+sqlite3 indexed.db 'CREATE INDEX by_delay ON switch_facts (delay_ns); CREATE INDEX by_task ON run_facts (task)' ||
+	fail 'cannot add indexes'
+same_with_indexes() {
+	run_ok "$@" long.db
+	[ "$(wc -l <stdout)" -gt 5000 ] || fail "$command_line: too few rows"
+	mv stdout wanted
+	expect_on indexed.db "$@" <wanted
+}
+
+same_with_indexes timehist -t "$(seq -s , 100 1500)"
+same_with_indexes sched-timehist --min 0ns
 
 # The first stay on each CPU has no known delay, so a limit of 0 is still a filter.
 run_ok sched-timehist --csv --min 0ns long.data

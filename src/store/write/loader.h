@@ -24,8 +24,8 @@ struct fact_feed {
 	const struct schema_table *table;
 	struct btree *rows; /* NULL if single facts are not needed */
 	int64_t last_id;
-	size_t integer_count,
-		text_count; /* These are stored. No SQL reads the columns after them. */
+	/* Only this many columns are stored, since no SQL reads those after them. */
+	size_t integer_count, text_count;
 	bool wants_blocks;
 	struct summing *summings;
 };

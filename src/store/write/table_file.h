@@ -22,8 +22,8 @@ struct unchecked_object {
 /* Errors are sticky, and table_file_finish() reports the first. It must not move once started. */
 struct table_file {
 	struct page_file pages;
-	struct row_queue
-		queue; /* While it has a thread, `pages` and the trees are that thread's. */
+	/* While it has a thread, `pages` and the trees are that thread's. */
+	struct row_queue queue;
 	sqlite3 *schema;
 	struct btree entries; /* the rows of sqlite_schema */
 	struct row entry;

@@ -6,8 +6,7 @@
 #include "store/read/events/event_table.h"
 #include "store/seek/relation.h"
 
-/* To compare this many streams takes less time than the wrong guesses that a CPU makes in a heap.
- */
+/* Comparing this many streams takes less time than a CPU's wrong guesses in a heap. */
 #define FEW_STREAMS 16
 
 struct row_scan *event_merge_add(struct event_merge *merge, void *context, bool parks)
