@@ -19,6 +19,9 @@ CREATE TEMP TABLE abilities AS
 WITH tracking AS (
   SELECT coalesce((SELECT value <> 'context-switches samples' FROM meta WHERE key = 'switch_source'), 0) AS switching,
     EXISTS (SELECT 1 FROM event_types WHERE name IN ('sched_waking', 'sched_wakeup')) AS waking
+), wait_tracking AS (
+  SELECT *, iif(switching AND NOT waking, '', 'sched:sched_switch, ') || 'sched:sched_waking' AS wait_events
+  FROM tracking
 ), everything(class, metric, recorded, events, recorder_class) AS (
   SELECT name, 'runtime', has_runs, run_events, name FROM classes
   UNION ALL
@@ -29,13 +32,12 @@ WITH tracking AS (
   UNION ALL
   SELECT 'task', 'runtime', switching, 'sched:sched_switch', 'sched' FROM tracking
   UNION ALL
-  SELECT column1, 'delay', switching AND waking, 'sched:sched_switch, sched:sched_waking', 'sched'
-  FROM tracking, (VALUES ('task'), ('wakeup'))
+  SELECT column1, 'delay', switching AND waking, wait_events, 'sched'
+  FROM wait_tracking, (VALUES ('task'), ('wakeup'))
 --: [task_metrics] begin
   UNION ALL
-  SELECT 'task', value, switching AND waking AND NOT EXISTS (SELECT 1 FROM unfit_states),
-    'sched:sched_switch, sched:sched_waking', 'sched'
-  FROM tracking, (SELECT DISTINCT value FROM json_each(:task_metrics))
+  SELECT 'task', value, switching AND waking AND NOT EXISTS (SELECT 1 FROM unfit_states), wait_events, 'sched'
+  FROM wait_tracking, (SELECT DISTINCT value FROM json_each(:task_metrics))
 --: end
 )
 SELECT * FROM everything

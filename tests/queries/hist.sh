@@ -162,3 +162,18 @@ expect_in stderr 'array of numbers'
 for index in '[]' '[-1]' '[1' '[0]x' '[99999999999999999999]'; do
 	run 2 hist --field "sys_enter.args$index" calls.dat
 done
+
+# A refusal does not say that the switches are missing when only the wakeups are.
+make_all unwoken <<'END'
+1000 cpu=0 sched_switch prev_comm=a prev_pid=7 prev_state=1 next_comm=b next_pid=8
+2000 cpu=0 sched_switch prev_comm=b prev_pid=8 prev_state=1 next_comm=a next_pid=7
+END
+for metric in delay sleep; do
+	run 1 hist -k task --metric $metric unwoken.dat
+	expect_in stderr 'for this report: sched:sched_waking. Record'
+done
+echo 'wakeup * delay max < 1s' >unwoken.budget
+run 1 check unwoken.budget unwoken.dat
+expect_in stderr 'the trace lacks sched:sched_waking. Record'
+run 1 hist -k task --delay ramp.dat
+expect_in stderr 'for this report: sched:sched_switch, sched:sched_waking. Record'
