@@ -5,6 +5,9 @@
  */
 #include "formats/tracedat/read.h"
 
+/* Another CPU may have unpacked a block, and to open a page takes a look at the one after it. */
+#define FETCH_DISTANCE 5120
+
 static void take_stated_gap(struct tracedat_file *dat)
 {
 	if (dat->next_stated_gap == dat->trace->stated_gaps.count)
@@ -91,8 +94,7 @@ __attribute__((noinline)) static void queue_plain_events(const struct tracedat_f
 	for (; left && ring_next_short(&ahead, &native, &found); left--) {
 		uint16_t id = load_u16(found.payload, false);
 
-		/* Another CPU may have unpacked the block. */
-		__builtin_prefetch((const void *)((uintptr_t)found.payload + 2048));
+		__builtin_prefetch((const void *)((uintptr_t)found.payload + FETCH_DISTANCE));
 		if (unlikely(id >= type_count) || unlikely(!types[id]) ||
 		    unlikely(found.size < COMMON_PID_END) ||
 		    unlikely(ahead.time - walker.time > LONGEST_PAUSE))

@@ -16,11 +16,11 @@ void totals_put_off(struct totals *totals, const struct total_key *key, int64_t 
 
 static inline size_t hash_key(const struct total_key *key)
 {
-	return (size_t)(((uint64_t)key->source * UINT64_C(0x9e3779b97f4a7c15) +
-			 (uint64_t)key->task * UINT64_C(0xc2b2ae3d27d4eb4f) +
-			 (uint64_t)key->cpu * UINT64_C(0x165667b19e3779f9) +
-			 (uint64_t)key->tag * UINT64_C(0x27d4eb2f165667c5)) >>
-			32);
+	/* Factors of 32 bits fit into their instructions. */
+	uint64_t sum = (uint64_t)key->source + (uint64_t)key->task * 0x27d4eb2f +
+		       (uint64_t)key->cpu * 0x165667b1 + (uint64_t)key->tag * 0x61c88647;
+
+	return (size_t)(sum * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
 static inline bool has_key(const struct total *row, const struct total_key *key)
@@ -37,10 +37,10 @@ static inline int64_t add_known(int64_t sum, int64_t part)
 		       : sum;
 }
 
-static inline int64_t least_known(int64_t a, int64_t b)
+/* As unsigned, NO_VALUE is above every time and duration. */
+static inline bool is_below(int64_t a, int64_t b)
 {
-	/* As unsigned, NO_VALUE is above every time and duration. */
-	return (int64_t)MIN((uint64_t)a, (uint64_t)b);
+	return (uint64_t)a < (uint64_t)b;
 }
 
 /* Gives the row in the first slot for @hash, which may be of another key, or NULL. */
@@ -51,19 +51,18 @@ static inline struct total *first_row(const struct totals *totals, size_t hash)
 	return likely(slot) ? &totals->rows.items[slot - 1] : NULL;
 }
 
-/* Counts an interval if @row is its own and needs no care, as for most. Else gives false. */
+/* Counts an interval if @row is its own and it sets no record, as most do. Else gives false. */
 static inline bool count_usual(struct total *row, const struct total_key *key, int64_t start,
 			       int64_t duration, int64_t self)
 {
 	/* The last test leaves out sums that are unknown or could overflow. */
 	if (unlikely(!row || !has_key(row, key) || duration >= row->max ||
+		     is_below(duration, row->min) || is_below(start, row->first) ||
 		     (uint64_t)(row->count | row->total | duration) >= (uint64_t)LIMIT_TIME))
 		return false;
 	row->count++;
 	row->total += duration;
 	row->self = add_known(row->self, self);
-	row->min = least_known(row->min, duration);
-	row->first = least_known(row->first, start);
 	row->last = MAX(row->last, start + duration);
 	return true;
 }
@@ -79,12 +78,14 @@ __attribute__((always_inline)) static inline bool add_usual(struct totals *total
 	const struct selection *selection = &totals->selection;
 
 	if (unlikely(duration <= 0 || start < selection->from || start + duration > selection->to ||
-		     selection->cpus || !totals->touched || !totals->slots))
+		     !totals->touched || start < totals->first))
 		return false;
-	totals->first = MIN(totals->first, start);
 	totals->last = MAX(totals->last, start + duration);
-	if (likely(totals->slot_count <= MOST_CACHED_SLOTS))
+	/* Only a CPU that is selected can have a row. */
+	if (likely(totals->slot_count - 1 < MOST_CACHED_SLOTS))
 		return count_usual(first_row(totals, hash_key(&key)), &key, start, duration, self);
+	if (!totals->slots || selection->cpus)
+		return false;
 	totals_put_off(totals, KEY_COPY(key), start, duration, self);
 	return true;
 }

@@ -99,6 +99,11 @@ static inline bool offer(struct totals *totals, const struct total_key *key, int
 	       selection_has_cpu(&totals->selection, key->cpu);
 }
 
+static inline int64_t least_known(int64_t a, int64_t b)
+{
+	return is_below(a, b) ? a : b;
+}
+
 static inline void merge(struct total *row, const struct total *sums)
 {
 	row->count = add_known(row->count, sums->count);
