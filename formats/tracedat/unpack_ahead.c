@@ -8,7 +8,8 @@
 #define LEAST_BYTES (64U << 10)
 /* Beyond this many, the reader cannot keep up. */
 #define MOST_WORKERS 4
-#define MOST_CHUNKS 8
+/* Larger batches would leave the cache before the reader comes to them. */
+#define MOST_CHUNKS 4
 /* All streams share this for each of their two batches. */
 #define BATCHES_TOTAL ((size_t)16 << 20)
 #define BATCH_LARGEST ((size_t)2 << 20)
