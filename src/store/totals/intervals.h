@@ -4,7 +4,7 @@
 #include "store/totals/totals.h"
 
 /* The rows of a larger table do not stay in the cache. */
-#define MOST_CACHED_SLOTS 16384
+#define MOST_CACHED_SLOTS 4096
 
 /* These are for the functions below. The first two take every case. */
 void totals_add_any(struct totals *totals, const struct total_key *key, int64_t start,

@@ -258,16 +258,33 @@ static void add_to_totals(struct loader *loader, const struct event_tally *tally
 		totals_merge(&loader->event_totals, &sums);
 }
 
-/* The tallies are small enough to stay in the CPU's first cache, which the totals are not. */
+/* Makes room for the usual types on each CPU, and for more of them where CPUs are few. */
+static void start_tallies(struct loader *loader)
+{
+	const size_t types = 16, fewest_cpus = 32, most_cpus = 2000;
+	struct event_tallies *tallies = &loader->tallies;
+
+	tallies->stride = MIN(MAX(loader->trace->info.cpu_count, fewest_cpus), most_cpus) | 1;
+	tallies->count = (size_t)1 << log2_bucket((int64_t)(tallies->stride * types));
+	tallies->items = arena_alloc(&loader->arena, tallies->count * sizeof(*tallies->items));
+}
+
+/* The tallies are small enough to stay in the CPU's cache, which the totals are not. */
 void count_event(struct loader *loader, const struct event *event)
 {
 	const struct selection *selection = &loader->event_totals.selection;
 	uint32_t source = event->type->index + 1;
-	struct event_tally *tally =
-		&loader->tallies[(source * 37 + (uint32_t)event->cpu) % EVENT_TALLIES];
+	const struct event_tallies *tallies = &loader->tallies;
 
 	if (event->time < selection->from || event->time > selection->to)
 		return;
+	if (unlikely(!tallies->count))
+		start_tallies(loader);
+
+	struct event_tally *tally =
+		&tallies->items[(source * tallies->stride + (size_t)event->cpu) &
+				(tallies->count - 1)];
+
 	if (unlikely(tally->source != source || tally->cpu != event->cpu)) {
 		add_to_totals(loader, tally);
 		*tally = (struct event_tally){ source, event->cpu, 0, event->time, event->time };
@@ -279,8 +296,8 @@ void count_event(struct loader *loader, const struct event *event)
 
 void load_event_totals(struct loader *loader)
 {
-	for (size_t i = 0; i < EVENT_TALLIES; i++)
-		add_to_totals(loader, &loader->tallies[i]);
+	for (size_t i = 0; i < loader->tallies.count; i++)
+		add_to_totals(loader, &loader->tallies.items[i]);
 	load_totals(loader, "event_totals", &loader->event_totals);
 	totals_free(&loader->event_totals);
 	loader->event_totals = (struct totals){ 0 };

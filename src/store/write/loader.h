@@ -45,7 +45,12 @@ struct event_tally {
 	int64_t count, first, last;
 };
 
-#define EVENT_TALLIES 256
+/* A tally gives way to another that needs its place. */
+struct event_tallies {
+	struct event_tally *items;
+	size_t count;  /* a power of two, or 0 before the first event */
+	size_t stride; /* from the tallies of one type to those of the next */
+};
 
 struct loader {
 	const struct load_options *options;
@@ -68,7 +73,7 @@ struct loader {
 	ARRAY(struct event_feed) events; /* by the index of their type */
 	struct intern_set event_table_names;
 	struct totals event_totals;
-	struct event_tally tallies[EVENT_TALLIES];
+	struct event_tallies tallies;
 
 	struct early_symbols early_symbols;
 	struct symtab symbols;
