@@ -101,9 +101,7 @@ FROM stays
 WHERE true
 --: [name?] begin
   AND name_matches(comm, tid)
---: [pid?] begin
-  AND task_matches(pid, tid)
---: [tid? !pid?] begin
+--: [filters_tasks] begin
   AND task_matches(pid, tid)
 --: [min?] begin
   AND delay_ns >= :min
