@@ -5,9 +5,9 @@
 --          b_mean_ns, a_p99_ns, b_p99_ns, a_max_ns, b_max_ns, a_max_start_ns, b_max_start_ns, a_load_ns, b_load_ns,
 --          load_change_ns, a_p99_low_ns, b_p99_low_ns, bounds.
 --
--- It runs on B. :profile_a is what parts/profile made of A. The size of a change is that of the
--- time spent each second, which is the rate times the mean. From a summary, a p99 that `bounds` lists is an upper
--- bound, and lies between its _low_ns and itself.
+-- It runs on B. :outline_a and the table figures_of_a are what spreads/profile made of A. The size of a change is that
+-- of the time spent each second, which is the rate times the mean. From a summary, a p99 that `bounds` lists is an
+-- upper bound, and lies between its _low_ns and itself.
 
 --: summary What changed from one trace to another: rates, means, p99 and maxima
 --: example -k softirq,wakeup -s p99 before.dat after.dat
@@ -25,13 +25,16 @@
 --: sort max abs(coalesce(b_max_ns, 0) - coalesce(a_max_ns, 0)) DESC
 --: sort name name
 
---: include parts/profile
+--: include spreads/profile
 
 --: setup
--- First the two profiles are unpacked into tables.
+-- The driver has made this table, unless the report is only being tried.
+CREATE TEMP TABLE IF NOT EXISTS figures_of_a AS SELECT * FROM own_figures WHERE 0;
+
+-- First the two profiles are put into the same tables.
 CREATE TEMP TABLE sides AS
 SELECT side, name, json, json_extract(json, '$.span_ns') AS span_ns
-FROM (SELECT 'A' AS side, :name_a AS name, :profile_a AS json UNION ALL SELECT 'B', :name_b, json FROM profile);
+FROM (SELECT 'A' AS side, :name_a AS name, :outline_a AS json UNION ALL SELECT 'B', :name_b, json FROM outline);
 
 CREATE TEMP TABLE recordings AS
 SELECT r.value AS what, min(side) AS side, count(*) = 2 AS in_both
@@ -39,15 +42,11 @@ FROM sides, json_each(sides.json, '$.recorded') AS r GROUP BY 1;
 
 CREATE TEMP TABLE nameless AS SELECT side, n.value AS class FROM sides, json_each(sides.json, '$.nameless') AS n;
 
+-- Rates are rounded, so that equal ones compare equal however they were summed.
 CREATE TEMP TABLE figures AS
-SELECT side, json_extract(value, '$[0]') AS class, json_extract(value, '$[1]') AS name,
-  json_extract(value, '$[2]') AS metric, json_extract(value, '$[3]') AS count,
-  json_extract(value, '$[4]') / json_extract(value, '$[3]') AS mean_ns, json_extract(value, '$[11]') AS p99_ns,
-  iif(json_extract(value, '$[3]'), json_extract(value, '$[6]'), NULL) AS max_ns,
-  json_extract(value, '$[7]') AS max_start_ns,
-  json_extract(value, '$[8]') AS rate, json_extract(value, '$[9]') AS load_ns,
-  json_extract(value, '$[10]') AS p99_low_ns
-FROM sides, json_each(sides.json, '$.rows');
+SELECT side, class, name, metric, count, total_ns / count AS mean_ns, p99_high_ns AS p99_ns, p99_low_ns,
+  iif(count, max_ns, NULL) AS max_ns, max_start_ns, round(rate, 9) AS rate, load_ns
+FROM (SELECT 'A' AS side, * FROM figures_of_a UNION ALL SELECT 'B', * FROM own_figures);
 CREATE INDEX temp.figures_by_name ON figures (class, name, metric, side);
 
 -- Then the figures of each name are put side by side. What one side lacks happened there 0 times, though
@@ -85,7 +84,7 @@ WHERE place <= coalesce(:top, iif(:text, 10, place));
 
 --: error
 SELECT 'the two traces have no class of events in common'
-WHERE :profile_a NOT NULL AND NOT EXISTS (SELECT 1 FROM recordings WHERE in_both);
+WHERE :outline_a NOT NULL AND NOT EXISTS (SELECT 1 FROM recordings WHERE in_both);
 
 --: [!text] rows
 SELECT class, name, metric, status, a_count, b_count, round(a_rate, 3) AS a_rate, round(b_rate, 3) AS b_rate,

@@ -1,36 +1,12 @@
--- What does diff know of one trace? The answer is one JSON value, in the table profile.
--- Copies of diff.sql read the members of `rows` by position, so new ones go last.
+-- All that spreads/profile knows of one trace, as one JSON value in the table profile. It is for copies of diff.sql
+-- that read :profile_a, which take the members of `rows` by position. SQLite holds the value in memory.
 
---: include parts/distributions
---: include spreads/summary-spreads
---: include runs/unpaired-spans
-
---: error
-SELECT 'the trace has none of the events that diff compares. Record them with: kwork-record'
-  -- The recorder's default lacks most classes of spans.
-  || coalesce((SELECT ' -k ' || group_concat(DISTINCT recorder_class) FROM abilities
-    WHERE EXISTS (SELECT 1 FROM chosen_classes WHERE class_is_of_spans(name) AND name <> 'pair')), '')
-WHERE NOT EXISTS (SELECT 1 FROM abilities WHERE recorded)
-UNION ALL
-SELECT 'it spans no time, so it has no rates' FROM span WHERE NOT coalesce(span_ns, 0);
+--: include spreads/profile
 
 --: setup
--- SQLite may forget that a value is JSON once it leaves a subquery, and would then quote it as a string.
--- So json() marks each list again where it is used.
 CREATE TEMP TABLE profile AS
-SELECT json_object(
-  'span_ns', span_ns,
-  'recorded', json((SELECT json_group_array(class || ' ' || metric) FROM abilities WHERE recorded)),
-  'has_timers', (SELECT has_delays FROM classes WHERE name = 'hrtimer'),
-  'of_some_tasks', (SELECT value = 'some' FROM meta WHERE key = 'recorded_tasks'),
-  'of_some_cpus', (SELECT of_some_cpus FROM cover),
-  'cpus', (SELECT group_concat(cpu) FROM (SELECT cpu FROM selected_cpus ORDER BY cpu)),
-  'nameless', json((SELECT json_group_array(DISTINCT class) FROM source_keys WHERE nameless)),
-  'has_unnamed_syscalls', EXISTS (SELECT 1 FROM unnamed_syscalls),
-  'rows', json((
-    SELECT json_group_array(json_array(
-      class, name, metric, count, total_ns, json_extract(percentiles, '$[0]'), max_ns, max_start_ns,
-      rate, CAST(round(load_ns) AS INTEGER), json_extract(low_percentiles, '$[0]'),
-      json_extract(high_percentiles, '$[0]')))
-    FROM spreads))) AS json
-FROM span;
+SELECT json_set(json, '$.rows', json((
+  SELECT json_group_array(json_array(
+    class, name, metric, count, total_ns, p99_ns, max_ns, max_start_ns, rate, load_ns, p99_low_ns, p99_high_ns))
+  FROM own_figures))) AS json
+FROM outline;

@@ -113,6 +113,33 @@ int sql_put_rows(struct buffer *values, sqlite3_stmt *rows, struct error *err)
 	return status;
 }
 
+int sql_store_rows(sqlite3 *db, const char *name, sqlite3_stmt *rows, struct error *err)
+{
+	SCOPED(buffer_free) struct buffer columns = { 0 };
+	SCOPED(buffer_free) struct buffer places = { 0 };
+
+	if (!rows)
+		return -1;
+	for (int i = 0; i < sqlite3_column_count(rows); i++) {
+		sql_put(&columns, "%s\"%w\"", i ? ", " : "", sqlite3_column_name(rows, i));
+		buffer_put_text(&places, i ? ", ?" : "?");
+	}
+	/* Outside a transaction, each row would be committed alone. */
+	if (sql_run(db, err, "SAVEPOINT storing; CREATE TEMP TABLE \"%w\" (%s)", name,
+		    buffer_text(&columns)) < 0)
+		return -1;
+
+	SCOPED_STATEMENT *insert = sql_prepare(db, err, "INSERT INTO temp.\"%w\" VALUES (%s)", name,
+					       buffer_text(&places));
+	int status = insert ? 0 : -1;
+
+	while (status == 0 && (status = sql_step(rows, err)) > 0) {
+		sql_bind_row(insert, rows);
+		status = sql_step_once(insert, err);
+	}
+	return status < 0 ? -1 : sql_run(db, err, "RELEASE storing");
+}
+
 sqlite3 *sql_open_memory(void)
 {
 	sqlite3 *db;
@@ -154,6 +181,12 @@ void sql_bind_integer(sqlite3_stmt *statement, int index, int64_t value)
 		sqlite3_bind_null(statement, index);
 	else
 		sqlite3_bind_int64(statement, index, value);
+}
+
+void sql_bind_row(sqlite3_stmt *statement, sqlite3_stmt *row)
+{
+	for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++)
+		sqlite3_bind_value(statement, i + 1, sqlite3_column_value(row, i));
 }
 
 size_t sql_fold_name(char lower[SQL_LONGEST_NAME], const char *name, size_t size)

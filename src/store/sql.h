@@ -31,9 +31,20 @@ int sql_exists(sqlite3 *db, struct error *err, const char *pattern, ...);
 void sql_put(struct buffer *sql, const char *pattern, ...);
 /* Steps @rows to its end, and appends them to @values, which holds the rows of a VALUES clause. */
 int sql_put_rows(struct buffer *values, sqlite3_stmt *rows, struct error *err);
+/*
+ * Steps @rows to its end, and keeps them in @db as the new TEMP table @name, which SQLite moves to
+ * a temporary file as it grows. @rows may be of another connection, or a failure of sql_prepare().
+ */
+int sql_store_rows(sqlite3 *db, const char *name, sqlite3_stmt *rows, struct error *err);
 
 /* Gives a connection to an empty database, from which no statement can reach a file. */
 sqlite3 *sql_open_memory(void);
+
+/* For use with SCOPED(). */
+static inline void sql_close(sqlite3 **db)
+{
+	sqlite3_close(*db);
+}
 
 static inline void sql_finalize(sqlite3_stmt **statement)
 {
@@ -51,6 +62,8 @@ int sql_step_once(sqlite3_stmt *statement, struct error *err);
 /* NULL is NO_VALUE, both ways. */
 int64_t sql_value_integer(sqlite3_value *value);
 void sql_bind_integer(sqlite3_stmt *statement, int index, int64_t value);
+/* Gives each parameter of @statement the column of @row that has its place. */
+void sql_bind_row(sqlite3_stmt *statement, sqlite3_stmt *row);
 
 static inline int64_t sql_integer(sqlite3_stmt *statement, int column)
 {

@@ -82,7 +82,7 @@ def growth(bench: Bench) -> None:
     (bench.scratch / "budget").write_text(TASK_BUDGET)
     compare(bench, "a fork storm of 40,000 names",
             [bench.make_trace("small.dat", names_of(40_000)), bench.make_trace("large.dat", names_of(400_000))],
-            ("hist -k task TRACE", "check BUDGET TRACE"))
+            ("hist -k task TRACE", "check BUDGET TRACE", "diff TRACE TRACE"))
     compare(bench, "6,500 event types",
             [bench.make_trace("small.dat", types_of(bench, 6500)),
              bench.make_trace("large.dat", types_of(bench, 65_000))],

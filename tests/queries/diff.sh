@@ -60,6 +60,18 @@ printf '%s\n' eth0 floppy nvme0 | expect_columns name
 run_ok diff -n eth0 --time 1,1.05 --time-b 1.05,1.15 --csv a.dat a.db
 echo 20,10,1000,3000 | expect_columns a_rate,b_rate,a_max_ns,b_max_ns
 
+# A copy may take each trace as one JSON value, whose rows have their members in this order.
+cat >copy.sql <<'END'
+--: include parts/profile
+--: rows
+SELECT json_extract(:profile_a, '$.rows[0]') AS a, json_extract(json, '$.span_ns') AS b_span_ns FROM profile;
+END
+run_ok diff -n eth0 --metric runtime --query-file copy.sql --csv a.dat b.dat
+expect_stdout <<'END'
+a,b_span_ns
+"[""irq"",""eth0"",""runtime"",2,4000,3000,3000,1100000000,2.0,4000,3000,3000]",2000000000
+END
+
 # CPU 1 lost half of the second, so its one irq stands for two. CPU 0 lost nothing.
 {
 	irq 1000000000 1000001000 0 24 eth0

@@ -39,3 +39,12 @@ for options, length_of in [(["-k", "task"], runtime_of), (["-k", "task", "--dela
              for row in csv.DictReader(io.StringIO(result.stdout))}
     assert found == {(f"n{tid}", TURNS, *sorted(length_of(tid, turn) for turn in range(TURNS)))
                      for tid in range(1, TASKS + 1)}, options
+
+# diff carries every name of A over to B. Here the two are the first turn and the last.
+TURN_NS = 10_000 * TASKS
+first, last = (f"{(turn * TURN_NS + 9000) / 1e9:.9f},{((turn + 1) * TURN_NS + 9000) / 1e9:.9f}" for turn in (0, 2))
+result = run("diff", "--csv", "-k", "wakeup", "--time", first, "--time-b", last, "names.dat", "names.dat")
+assert result.returncode == 0, result
+found = {(row["name"], row["status"], int(row["a_max_ns"]), int(row["b_p99_ns"]))
+         for row in csv.DictReader(io.StringIO(result.stdout))}
+assert found == {(f"n{tid}", "both", delay_of(tid, 0), delay_of(tid, 2)) for tid in range(1, TASKS + 1)}

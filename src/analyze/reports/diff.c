@@ -11,22 +11,43 @@ static int open_side(struct session *session, const char *path, const char *text
 	return report_start(session, text, err) < 0 ? -1 : session_open(session, path, err);
 }
 
-/* Leaves what parts/profile makes of trace A in the parameter profile_a. */
-static int sum_up_a(struct invocation *call, const char *path, struct error *err)
+/* Sets the parameter @name to the one JSON value in @table. */
+static int keep_json(struct session *session, const char *table, const char *name,
+		     struct error *err)
+{
+	struct invocation *call = session->call;
+	SCOPED_STATEMENT *row = sql_prepare(session->db, err, "SELECT json FROM %s", table);
+
+	if (sql_step(row, err) < 0)
+		return -1;
+	parameter_set(call, name, text_cell(arena_strdup(&call->arena, sql_text(row, 0))));
+	return 0;
+}
+
+static int copy_figures(sqlite3 *to, sqlite3 *from, const char *table, struct error *err)
+{
+	SCOPED_STATEMENT *rows = sql_prepare(from, err, "SELECT * FROM %s", table);
+
+	return sql_store_rows(to, "figures_of_a", rows, err);
+}
+
+/*
+ * Leaves what the report @text takes of trace A in parameters, and in the table figures_of_a of
+ * @keeper. So A and its temporary files are gone before B is read.
+ */
+static int sum_up_a(struct invocation *call, const char *path, const char *text, sqlite3 *keeper,
+		    struct error *err)
 {
 	SCOPED(session_close) struct session session = session_of(call);
+	bool takes_one_value = sql_mentions(text, "profile_a");
+	const char *part = takes_one_value ? "parts/profile" : "spreads/profile";
 
-	if (open_side(&session, path, query_builtin_text("parts/profile"), err) < 0 ||
-	    report_write(&session, NULL, err) < 0)
+	if (open_side(&session, path, query_builtin_text(part), err) < 0 ||
+	    report_write(&session, NULL, err) < 0 ||
+	    keep_json(&session, "outline", "outline_a", err) < 0 ||
+	    (takes_one_value && keep_json(&session, "profile", "profile_a", err) < 0))
 		return -1;
-
-	SCOPED_STATEMENT *profile = sql_prepare(session.db, err, "SELECT json FROM profile");
-
-	if (sql_step(profile, err) < 0)
-		return -1;
-	parameter_set(call, "profile_a",
-		      text_cell(arena_strdup(&call->arena, sql_text(profile, 0))));
-	return 0;
+	return copy_figures(keeper, session.db, "own_figures", err);
 }
 
 /* The window is tried at once, so that a slip in it shows before A has been read. */
@@ -82,6 +103,7 @@ static int run_diff(struct invocation *call, struct error *err)
 	const char *text = report_text(call, err);
 	struct cell sort = text_cell(parameter_text(call, "sort"));
 	SCOPED(session_close) struct session session = session_of(call);
+	SCOPED(sql_close) sqlite3 *keeper = sql_open_memory();
 
 	if (!strcmp(a, "-") && !strcmp(b, "-"))
 		return error_usage(err, "only one of the two can be standard input");
@@ -92,10 +114,11 @@ static int run_diff(struct invocation *call, struct error *err)
 	parameter_set(call, "name_b", text_cell(b));
 	/* The keys of -s are those of diff.sql, which the profile does not know. */
 	parameter_set(call, "sort", text_cell(NULL));
-	if (sum_up_a(call, a, err) < 0)
+	if (sum_up_a(call, a, text, keeper, err) < 0)
 		return -1;
 	parameter_set(call, "sort", sort);
-	if (turn_to_b(call, err) < 0 || open_side(&session, b, text, err) < 0)
+	if (turn_to_b(call, err) < 0 || open_side(&session, b, text, err) < 0 ||
+	    copy_figures(session.db, keeper, "figures_of_a", err) < 0)
 		return -1;
 	return report_deliver(&session, err);
 }

@@ -31,8 +31,7 @@ static int for_each_row(const struct copying *copying, const char *get, const ch
 	while (status >= 0 && (status = sql_step(rows, err)) > 0) {
 		size_t id = (size_t)sqlite3_column_int64(rows, 0);
 
-		for (int i = 0; i < sqlite3_bind_parameter_count(action); i++)
-			sqlite3_bind_value(action, i + 1, sqlite3_column_value(rows, i));
+		sql_bind_row(action, rows);
 		status = sql_step(action, err);
 		if (status > 0 && ids) {
 			array_extend_to(ids, id + 1);
