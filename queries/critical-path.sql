@@ -17,6 +17,7 @@
 --: option -T --top N count "how many tasks or spans; 5"
 --: option --steps "list the path in time order"
 --: option --max-stack N count "how many frames of a call chain; 8"
+--: one-of tid pid name span "say whose path is wanted: a task with -t, -p or -n, or a marker or syscall with --span"
 --: needs clock switches
 --: sort rank rank
 --: sort time from_ns

@@ -40,7 +40,11 @@ SELECT * FROM figures WHERE NOT EXISTS (SELECT 1 FROM findings) ORDER BY id;
 
 --: text
 --: row "{line}\n"
-SELECT '' AS line WHERE NOT EXISTS (SELECT 1 FROM findings) AND EXISTS (SELECT 1 FROM unchecked)
+SELECT printf('A run or wait of under %s is not looked at singly; --param urgent=TIME changes that.',
+  format_duration(urgent_ns)) AS line
+FROM limits WHERE NOT EXISTS (SELECT 1 FROM findings) AND EXISTS (SELECT 1 FROM figures WHERE figure = 'none')
+UNION ALL
+SELECT '' WHERE NOT EXISTS (SELECT 1 FROM findings) AND EXISTS (SELECT 1 FROM unchecked)
 UNION ALL
 SELECT 'Not checked, or only in part:' WHERE EXISTS (SELECT 1 FROM unchecked)
 UNION ALL

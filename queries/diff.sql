@@ -13,7 +13,8 @@
 --: example -k softirq,wakeup -s p99 before.dat after.dat
 --: order 110
 --: driver diff
---: option -k --kwork CLASSES subjects "classes of work as for report, or hcall, task or wakeup; all by default"
+--: option -k --kwork CLASSES subjects "classes as for report, or hcall, task or wakeup; by default all but "
+--: help "those of spans, such as block"
 --: option --metric runtime|delay|sleep|blocked|interruption "only this one. With -k task, all five are compared"
 --: takes name
 --: option -T --top N count "how many of each of appeared, in both and vanished; in text, 10"
@@ -208,5 +209,12 @@ SELECT printf('only %s has hrtimer events, so only its wakeup delays include how
 FROM sides WHERE json_extract(json, '$.has_timers') AND 'wakeup' IN (SELECT class FROM changes)
 GROUP BY 'all' HAVING count(*) = 1;
 
+SELECT printf('both traces also have spans of %s, which are compared only if named, as in -k all,%s',
+  group_concat(class, ', '), group_concat(class))
+FROM (
+  SELECT s.value AS class FROM sides, json_each(sides.json, '$.unchosen_spans') AS s GROUP BY 1 HAVING count(*) = 2)
+WHERE :all_classes GROUP BY 'all';
+
+-- In CSV and JSON, the program itself says that no row matches -n.
 SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a name, such as NET_RX, or a pattern')
-WHERE NOT EXISTS (SELECT 1 FROM figures);
+WHERE (:text OR :name IS NULL) AND NOT EXISTS (SELECT 1 FROM changes);

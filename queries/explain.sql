@@ -10,7 +10,7 @@
 --: summary Why the worst waits happened: what led to each, and who held the CPU
 --: example -t 751 --top 1 trace.dat
 --: order 90
---: option -k --kwork CLASSES subjects "whose waits: task, softirq and workqueue (the default), hrtimer, "
+--: option -k --kwork CLASSES waits "whose waits: task, softirq and workqueue (the default), hrtimer, "
 --: help "or wakeup for those of tasks that did not begin with a preemption"
 --: takes name "only this task, softirq or function"
 --: takes pid tid

@@ -32,12 +32,12 @@
 --: [task_metrics] error
 SELECT reason FROM unfit_states;
 
---: include spreads/summary-spreads
-
 --: error
 SELECT 'this summary has no histograms: it is from an older kwork-record, or from --no-histograms. '
   || 'check and diff can read it'
-FROM summary WHERE NOT has_histograms;
+FROM meta WHERE key = 'summary_has_histograms' AND NOT value;
+
+--: include spreads/summary-spreads
 
 --: error
 SELECT iif(count(present),
@@ -92,8 +92,8 @@ FROM bars WHERE to_ns > min_ns ORDER BY rank, bucket;
 SELECT printf('%d more histogram%s; --top %d shows all', count(*) - 10, iif(count(*) = 11, '', 's'), count(*))
 FROM histograms WHERE :text AND :top IS NULL GROUP BY 'all' HAVING count(*) > 10
 UNION ALL
-SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a name, such as NET_RX, or a pattern')
-WHERE NOT EXISTS (SELECT 1 FROM histograms)
+-- With -n, the program itself says that no row matches.
+SELECT 'nothing whole matches' WHERE :name IS NULL AND NOT EXISTS (SELECT 1 FROM histograms)
 UNION ALL
 SELECT printf('no %s rows, for want of %s', class, events) FROM abilities WHERE NOT recorded AND :classes_named
 UNION ALL

@@ -40,9 +40,11 @@
 --: [shows_spans] row " {max_ns:11auto} | {max_start_ns:17s} s |"
 --: [shows_function] head " Self          |"
 --: [shows_function] row " {self_ns:10ms} ms |"
---: [shows_spans] head "\n \R137\n"
+--: [shows_spans !shows_function] head "\n \R137\n"
+--: [shows_function] head "\n \R153\n"
 --: [shows_spans] row "\n"
---: [shows_spans] foot " \R137\n"
+--: [shows_spans !shows_function] foot " \R137\n"
+--: [shows_function] foot " \R153\n"
 --: [by_owner] group _place " {_owner}: {_owner_count} in {_owner_ns:ms} ms\n"
 --: [!with_summary] foot "\n"
 WITH owners AS (

@@ -32,7 +32,8 @@ CREATE TEMP TABLE chosen_events AS SELECT DISTINCT id FROM event_matches WHERE i
 DELETE FROM chosen_events WHERE id IN (SELECT id FROM event_types WHERE name IN ('kernel_stack', 'user_stack'));
 
 --: [event] error
-SELECT printf('no event matches -e %s; `kwork-analyze events` lists those in the trace', pattern)
+SELECT printf('no event matches -e %s; %s', pattern, iif(pattern IN (SELECT system FROM event_types),
+  printf('for that whole system, write -e %Q', pattern || ':*'), '`kwork-analyze events` lists those in the trace'))
 FROM event_matches WHERE id IS NULL;
 
 --: include parts/frame-notes

@@ -106,5 +106,5 @@ int summary_next_histogram(struct trace *trace, struct summary_row *row,
 
 #define SUMMARY_LACKS_EVENTS                                                                       \
 	"a summary from kwork-record -b has only the sums for report, latency, top, hcall, hist, " \
-	"check and diff. "                                                                         \
-	"This needs single events: record without -b"
+	"check and diff, and not for all of their options. This needs single events: record "      \
+	"without -b"

@@ -189,7 +189,7 @@ static int read_sections(struct tracedat_file *dat, uint64_t first, uint64_t opt
 	if (dat->streams.count)
 		return 0;
 	*err = cause;
-	return -1;
+	return error_prefix(err, "cut short or damaged, and no CPU's events were found");
 }
 
 static int read_version_7(struct tracedat_file *dat, struct cursor *cur, struct error *err)

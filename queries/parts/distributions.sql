@@ -42,7 +42,8 @@ WITH tracking AS (
 )
 SELECT * FROM everything
 WHERE (:kwork IS NULL OR class IN chosen_classes)
-  AND CASE metric WHEN 'runtime' THEN :of_runtime IS NOT 0 WHEN 'delay' THEN :of_delay OR class = 'wakeup' ELSE 1 END;
+  AND CASE WHEN class = 'wakeup' THEN :of_wakeups IS NOT 0 WHEN metric = 'runtime' THEN :of_runtime IS NOT 0
+    WHEN metric = 'delay' THEN :of_delay ELSE 1 END;
 
 CREATE TEMP TABLE span AS
 SELECT max(min(to_ns, (SELECT value FROM meta WHERE key = 'last_ns'))

@@ -4,10 +4,6 @@
 --         candidates  the windows that the options ask for, by `rank`
 --         paths       the first of those. `span` is the row in sources of a window that is a span.
 
---: error
-SELECT 'say whose path is wanted: a task with -t, -p or -n, or a marker or syscall with --span'
-WHERE coalesce(:tid, :pid, :names, :span) IS NULL;
-
 --: include tasks/at-inside
 
 --: setup

@@ -26,4 +26,4 @@ FROM shown WHERE class = 'kvm' AND name IN ('HLT', 'hlt', 'idle-halt', 'WFx') GR
 
 --: [by=holder] note
 SELECT 'only lock:contended_release tells who held a lock, and the trace has none. Newer kernels have that event'
-WHERE NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'contended_release' AND count);
+WHERE class_matches('lock') AND NOT EXISTS (SELECT 1 FROM event_types WHERE name = 'contended_release' AND count);

@@ -26,6 +26,8 @@ SELECT json_object(
   'of_some_cpus', (SELECT of_some_cpus FROM cover),
   'cpus', (SELECT group_concat(cpu) FROM (SELECT cpu FROM selected_cpus ORDER BY cpu)),
   'nameless', json((SELECT json_group_array(DISTINCT class) FROM source_keys WHERE nameless)),
+  'unchosen_spans', json((SELECT json_group_array(name) FROM classes
+    WHERE has_runs AND class_is_of_spans(name) AND name NOT IN chosen_classes)),
   'has_unnamed_syscalls', EXISTS (SELECT 1 FROM unnamed_syscalls)) AS json
 FROM span;
 

@@ -38,7 +38,7 @@ void relay_close(struct relay *relay);
 /* Closes it, waits for the second thread, and frees the batches. */
 void relay_finish(struct relay *relay);
 
-/* Whether this process may run on two CPUs at once. */
+/* Gives how many CPUs this process may run on at once. */
 size_t usable_cpu_count(void);
 
 static inline bool has_second_cpu(void)

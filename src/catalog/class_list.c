@@ -17,6 +17,8 @@ bool class_serves(const struct work_class *class, enum class_use use)
 	case USE_RUNS:
 	case USE_DELAYS:
 		return class->kind == KIND_WORK || class->kind == KIND_SPAN;
+	case USE_WAITS:
+		return class->kind != KIND_SPAN && class_has_delay(class);
 	case USE_RECORDING:
 		return class_event(class, 0);
 	case USE_TRIGGER:

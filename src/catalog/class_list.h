@@ -10,6 +10,7 @@ enum class_use {
 	USE_RUNS,      /* also the classes that hold no CPU, as in report and timehist */
 	USE_DELAYS,    /* the same, as in latency, with only those that have a delay by default */
 	USE_MEASURES,  /* every class, as in hist, diff and check */
+	USE_WAITS,     /* those whose delay is a wait for a CPU, as in explain */
 	USE_RECORDING, /* the recorder's -k */
 	USE_TRIGGER,   /* those that the BPF programs can time */
 };

@@ -11,8 +11,8 @@
 
 bool directive_declares_command(const struct directive *directive)
 {
-	static const char *const words[] = { "summary", "example", "order", "driver", "live",
-					     "takes",	"option",  "help",  "instead" };
+	static const char *const words[] = { "summary", "example", "order", "driver",  "live",
+					     "takes",	"option",  "help",  "instead", "one-of" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (!strcmp(words[i], directive->word))

@@ -41,12 +41,16 @@ static int add_labels(struct wanted_names *names, sqlite3 *db, const char *typed
 	return status;
 }
 
+int name_is_in_trace(sqlite3 *db, const char *name, struct error *err)
+{
+	return sql_exists(db, err, exact_name_sql, name);
+}
+
 int wanted_names_add(struct wanted_names *names, sqlite3 *db, const char *typed,
 		     struct arena *arena, struct error *err)
 {
 	size_t earlier = names->count;
-	int is_exact =
-		strpbrk(typed, SPECIAL_SIGNS) ? sql_exists(db, err, exact_name_sql, typed) : 1;
+	int is_exact = strpbrk(typed, SPECIAL_SIGNS) ? name_is_in_trace(db, typed, err) : 1;
 
 	if (is_exact < 0 || (!is_exact && add_labels(names, db, typed, arena, err) < 0))
 		return -1;

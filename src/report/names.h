@@ -23,6 +23,8 @@ struct wanted_names {
 	size_t count, capacity;
 };
 
+/* Gives 1 if a source or a task in @db has exactly that name, 0 if none has, or -1. */
+int name_is_in_trace(sqlite3 *db, const char *name, struct error *err);
 /* Appends what @typed stands for in @db. @typed must last, and other strings go in @arena. */
 int wanted_names_add(struct wanted_names *names, sqlite3 *db, const char *typed,
 		     struct arena *arena, struct error *err);

@@ -64,6 +64,8 @@ run 2 script -F tmie s.dat
 expect_in stderr "unknown field 'tmie'"
 run 1 script -e sched_switch s.dat
 expect_in stderr 'no event matches -e sched_switch'
+run 1 script -e irq s.dat
+expect_in stderr "for that whole system, write -e 'irq:*'"
 
 # Each member of a group has a line, unless it has not moved. The leader's payload is its own.
 make_trace group.data <<'END'

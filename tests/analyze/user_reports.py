@@ -90,6 +90,8 @@ def check_broken_files() -> None:
         ("--: takes name name", "--name is declared twice"),
         ('--: takes name\n--: option -n --number N "x"', "-n is declared twice"),
         ('--: option --output FILE "x"', "--output is taken"),
+        ('--: one-of tid "x"\n--: takes tid', "no earlier line declares the option --tid"),
+        ('--: takes tid\n--: one-of "x"', "one line such as: one-of"),
         ("--: driver dif", "did you mean 'diff'"),
         ("--: needs luck", "unknown need 'luck'"),
         ("--: classes softirk\nSELECT 1", "did you mean 'softirq'"),

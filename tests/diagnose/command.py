@@ -61,13 +61,18 @@ for name in NAMES:
     os.remove(name)
 assert run_command(f"kwork-analyze diagnose --top 1 --csv - <'{SLOW}'").count(" -\",") == 1
 
+# "None" is qualified by the length below which nothing is looked at.
+healthy = analyze("diagnose", "--param", "urgent=5ms", f"{SAMPLES}/x86-rt-cyclictest.trace.dat")
+assert "Nothing stands out" in healthy and "under 5.000 ms is not looked at singly" in healthy, healthy
+
 # The rule that the manual shows is picked up from a user's folder.
 rule = pathlib.Path(SOURCE, "docs/diagnose.md").read_text().split("```sql\n")[1].split("```")[0]
 os.makedirs("mine/rules")
 os.environ["KWORK_QUERIES"] = "mine"
 pathlib.Path("mine/rules/slow-request.sql").write_text(rule)
 rows = [row for row in findings(SLOW) if row["kind"] == "slow-request"]
-assert len(rows) == 1 and rows[0]["cause"] == "request" and "request" in run_command(rows[0]["next_command"]), rows
+assert len(rows) == 1 and "took 165.790 ms over request" in rows[0]["summary"] and rows[0]["cause"] == "request", rows
+assert "of the 165.790 ms from" in run_command(rows[0]["next_command"]), rows
 
 # A rule need give neither a window nor a cost.
 pathlib.Path("mine/rules/bare.sql").write_text(

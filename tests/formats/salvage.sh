@@ -52,6 +52,9 @@ for compression in none zstd; do
 	head -c -120 v7.dat >cut.dat
 	expect_rows cut.dat "$runs HAVING cpu = 0" 0,50,300
 	expect_rows cut.dat "$gaps" 2,damaged
+	head -c 200 v7.dat >cut.dat
+	run 1 events cut.dat
+	expect_in stderr "no CPU's events were found"
 done
 
 # A killed perf record: no data size, no features, and half a last record.

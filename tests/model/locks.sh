@@ -55,6 +55,9 @@ expect_in stderr 'goes by its type alone'
 run_all locks report -k lock --by holder --csv
 head -n 2 stdout >first && mv first stdout
 echo mutex,320,8,owner | expect_columns name,total_ns,tid,comm
+expect_not_in stderr 'only a lock'
+run_ok report --by holder "$top_srcdir/samples/arm32-kwork.trace.dat"
+expect_in stderr 'only a lock has a holder'
 
 # An older database gives the same names from its stored symbols and call chains.
 run_ok import --kallsyms kallsyms locks.dat -o old.db

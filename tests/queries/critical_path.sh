@@ -94,8 +94,11 @@ for choice in '-t 3' '-t 1 --time 0.000014,'; do
 	expect_not_in stderr critical-path
 done
 
-run 1 critical-path all.dat
+# That is a fault of the command line, so no trace is read, and info does not hold it against one.
+run 2 critical-path missing.dat
 expect_in stderr 'say whose path is wanted'
+run_ok info --csv all.dat
+grep -q '^answers,.*critical-path' stdout || fail 'info denies critical-path'
 run 1 critical-path -t 1 --at 5 all.dat
 expect_in stderr 'lies outside the trace'
 run_ok critical-path --span reqest inversion.data

@@ -139,5 +139,20 @@ expect_in stderr 'only B has locks with a symbol or caller'
 expect_in stderr 'A does not tell its architecture'
 run_ok diff -k lock,syscall --arch arm bare.dat bare.dat
 [ ! -s stderr ] || fail "a note on names that match: $(cat stderr)"
+# Spans that both traces have are not left out in silence, and nor is the want of any row.
+{ cat spans.events && echo '5000 cpu=0 softirq_entry vec=3' && echo '6000 cpu=0 softirq_exit vec=3'; } | make_trace more.dat
+run_ok diff more.dat more.dat
+expect_in stderr 'both traces also have spans of lock, syscall, which are compared only if named'
+run_ok diff -k all,lock,syscall --arch arm more.dat more.dat
+expect_not_in stderr 'also have spans'
+run_ok diff --time 0,4.5us more.dat more.dat
+expect_in stderr 'nothing whole matches'
+
+waits=$top_srcdir/samples/x86-waits.trace.dat
+run_ok diff --metric runtime --csv "$waits" "$waits"
+expect_in stdout ,runtime,
+expect_not_in stdout ,delay,
+run 2 diff -k wakeup --metric runtime "$waits" "$waits"
+
 run 1 diff -k syscall,kvm a.dat bare.dat
 expect_in stderr 'kwork-record -k syscall,kvm'

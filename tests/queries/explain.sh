@@ -67,6 +67,8 @@ run 1 explain --at 5 waits.dat
 expect_in stderr '--at 5.000000 lies outside the trace'
 run 1 explain -k irq waits.dat
 expect_in stderr 'class irq is asked for, so it has no wait'
+run_ok explain --help
+expect_in stdout 'Classes: softirq workqueue task wakeup hrtimer'
 run 1 explain -k workqueue waits.dat
 expect_in stderr 'kwork-record -k workqueue'
 run 2 explain -k tsak waits.dat
@@ -77,7 +79,7 @@ expect_in stderr 'kwork-record -k softirq,workqueue,sched'
 run_ok info --csv irqs.dat
 grep -q '^cannot_answer,.*explain' stdout || fail 'info claims explain'
 run_ok info --csv waits.db
-grep -q '^answers,.*explain, hist, diff, check' stdout || fail 'info denies a command'
+grep -q '^answers,.*explain, critical-path, hist, diff, check' stdout || fail 'info denies a command'
 
 # A wait that meets a gap has no known end, and the gap's time is nobody's.
 {

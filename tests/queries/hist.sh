@@ -83,7 +83,18 @@ expect_in stdout 'task, all together: runtime, 3 times'
 run_all mixed hist -n NET_RX --csv
 echo softirq,NET_RX,,runtime,4,8,1 | expect_columns $columns
 run_all mixed hist -n nothing
+expect_in stderr "no row matches -n 'nothing', which takes a whole name"
+expect_not_in stderr 'nothing whole'
+run_all mixed hist -k irq,softirq -n a
+expect_in stderr "no row matches -n 'a', though the trace has that name"
+run_all mixed hist -k softirq --time +0,+1ns
 expect_in stderr 'nothing whole matches'
+
+# A wakeup has only a delay, so --metric runtime shows none.
+run_all mixed hist -n b --metric runtime --csv
+[ "$(cut -d, -f1,4 stdout | uniq | xargs)" = 'class,metric task,runtime' ] || fail "not only runtimes: $(cat stdout)"
+run 2 hist -k wakeup --metric runtime mixed.dat
+expect_in stderr 'wakeup has only the metric delay'
 
 # Without its driver, a report would find nothing and not say why.
 printf '100 cpu=0 softirq_entry vec=3\n900 cpu=0 softirq_exit vec=3\n' | make_trace one.dat

@@ -74,12 +74,15 @@ fails 'dot commands work only at the prompt' '.mode csv'
 echo "SELECT ('NET_RX' REGEXP '(?i)^net') || ('NET_RX' REGEXP '^net') || 'x';" >CASE.SQL
 run 0 sql CASE.SQL work.dat
 expect_in stdout 10x
-fails '(line 3, column 1)' 'SELECT name
-FROM kwork WHERE
-GROUP BY 1'
 fails 'ambiguous column name: cpu (line 1, column 8)' 'SELECT cpu FROM kwork, timeline'
 expect_not_in stderr 'did you mean'
-fails '(line 7, column 6)' '--: setup
+# Only SQLite 3.38 and later tell where an error of syntax is.
+run_ok sql --csv 'SELECT sqlite_version()' work.dat
+if grep -q '^3\.37\.' stdout; then has_places=; else has_places=yes; fi
+fails "syntax error${has_places:+ (line 3, column 1)}" 'SELECT name
+FROM kwork WHERE
+GROUP BY 1'
+fails "syntax error${has_places:+ (line 7, column 6)}" '--: setup
 SELECT 1;
 --: rows
 --: [absent] begin

@@ -130,17 +130,19 @@ static void note_if_filtered(const struct runner *runner)
 {
 	const struct invocation *call = ((struct session *)runner->owner)->call;
 	const struct word_list *names = &runner->filters->names;
+	struct error ignored;
 
 	/* With --at, the report itself says what was there instead. No finding is an answer too. */
 	if (parameter_find(call, "at") || !strcmp(call->command->name, "diagnose"))
 		return;
 	if (parameter_find(call, "name") && names->count)
-		message(MESSAGE_NOTE,
-			"no row%s matches -n '%s'%s, which takes a whole name such as NET_RX or "
-			"sshd, "
-			"a pattern such as 'kworker/*', or a label as it is printed",
+		message(MESSAGE_NOTE, "no row%s matches -n '%s'%s, %s",
 			parameter_find(call, "time") ? " within --time" : "", names->items[0],
-			names->count > 1 ? " or any other -n" : "");
+			names->count > 1 ? " or any other -n" : "",
+			name_is_in_trace(runner->db, names->items[0], &ignored) > 0
+				? "though the trace has that name"
+				: "which takes a whole name such as NET_RX or sshd, a pattern such "
+				  "as 'kworker/*', or a label as it is printed");
 	else if (parameter_find(call, "failures") || parameter_find(call, "retval") ||
 		 parameter_find(call, "hcall") || parameter_find(call, "min"))
 		message(MESSAGE_NOTE, "no row passes the filters");

@@ -198,6 +198,14 @@ static void note_misleading_output(const struct invocation *call)
 			is_csv ? "CSV" : "JSON", is_csv ? "--csv" : "--json");
 }
 
+static bool meets_demand(const struct invocation *call, const struct option_demand *demand)
+{
+	for (size_t i = 0; i < demand->count; i++)
+		if (parameter_find(call, demand->names[i]))
+			return true;
+	return false;
+}
+
 static int settle(struct invocation *call, bool command_was_named, struct error *err)
 {
 	if (parameter_is_on(call, "help") || parameter_is_on(call, "version")) {
@@ -210,6 +218,8 @@ static int settle(struct invocation *call, bool command_was_named, struct error 
 	    !(call->command->traits & RUNS_ON_EACH))
 		return error_usage(err, "unexpected argument '%s'",
 				   call->operands.items[call->command->most_operands]);
+	if (call->command->one_of && !meets_demand(call, call->command->one_of))
+		return error_usage(err, "%s", call->command->one_of->message);
 	invocation_set_window(call);
 	parameter_set(call, "text", integer_cell(invocation_row_style(call).format == ROWS_TEXT));
 	note_misleading_output(call);

@@ -4,7 +4,7 @@
 
 const struct option_spec compression_level_option = {
 	"compression-level", 'z', "N", parse_count_option,
-	"1 (default) to 19; for gzip and zlib, to 9"
+	"1 to 19, or for gzip and zlib to 9; by default 1, or for a pftrace 6"
 };
 
 int compression_choose(const struct invocation *call, enum compression otherwise,

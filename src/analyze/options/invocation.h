@@ -47,6 +47,13 @@ struct perf_flag {
 	const struct perf_flag *next;
 };
 
+/* Options of which a report must be given at least one. */
+struct option_demand {
+	const char *names[MOST_OWN_OPTIONS];
+	size_t count;
+	const char *message;
+};
+
 struct command {
 	const char *name;
 	const char *operands; /* how the help shows them */
@@ -63,6 +70,7 @@ struct command {
 	const char *path; /* NULL if the file is built in */
 	const char *sort_keys, *live_events;
 	const struct perf_flag *perf_flags;
+	const struct option_demand *one_of; /* or NULL */
 	int64_t order;
 };
 

@@ -1,5 +1,7 @@
 #include "analyze/options/subjects.h"
 
+#include "catalog/limit.h"
+
 static bool is_chosen(const struct invocation *call, const char *name)
 {
 	const char *list = parameter_text(call, "kwork");
@@ -68,6 +70,7 @@ bool subjects_use(const struct command *command, enum class_use *use)
 
 	for (size_t at = 0; (option = next_option(command, &at));) {
 		*use = option->parse == parse_subjects_option	      ? USE_MEASURES
+		       : option->parse == parse_waits_option	      ? USE_WAITS
 		       : option->parse == parse_unused_classes_option ? USE_TIMELINE
 								      : USE_RUNS;
 		if (!strcmp(option->name, class_option.name))
@@ -81,6 +84,13 @@ int parse_subjects_option(struct invocation *call, const struct option_spec *opt
 {
 	(void)option;
 	return add_text(call, text, USE_MEASURES, err);
+}
+
+/* A script may name other classes beside those that wait, so none is refused here. */
+int parse_waits_option(struct invocation *call, const struct option_spec *option, const char *text,
+		       struct error *err)
+{
+	return parse_subjects_option(call, option, text, err);
 }
 
 struct class_list subjects_chosen(const struct invocation *call)
@@ -139,7 +149,9 @@ void subjects_prepare(struct invocation *call, bool runtime, bool delay, const c
 	bool work =
 		class_list_has_kind(&chosen, KIND_WORK) || class_list_has_kind(&chosen, KIND_SPAN);
 	bool tasks = class_list_has_kind(&chosen, KIND_TASK);
-	bool wakeups = class_list_has_kind(&chosen, KIND_WAKEUP);
+	/* A wakeup has only a delay, which is shown unless --metric asks for something else. */
+	bool wakeups = class_list_has_kind(&chosen, KIND_WAKEUP) &&
+		       (delay || !parameter_find(call, "metric"));
 
 	parameter_set(call, "of_runtime", integer_cell(runtime));
 	parameter_set(call, "of_delay", integer_cell(delay));
@@ -159,8 +171,13 @@ void subjects_add_task_metric(struct invocation *call, const char *metric)
 		      integer_cell(1));
 }
 
-int subjects_choose_task_metric(struct invocation *call, const char *metric, struct error *err)
+int subjects_choose_metric(struct invocation *call, const char *metric, struct error *err)
 {
+	if (!strcmp(metric, "runtime") && is_chosen(call, "wakeup") &&
+	    subjects_chosen(call).count == 1)
+		return error_usage(err, "the class wakeup has only the metric delay");
+	if (!is_task_metric(metric))
+		return 0;
 	subjects_add(call, "task");
 	subjects_add_task_metric(call, metric);
 	return subjects_chosen(call).count == 1

@@ -6,6 +6,8 @@
 
 /* Takes every class, as hist does. parse_classes_option() takes only those that report has. */
 option_parser parse_subjects_option;
+/* Takes the same, but the help then offers only the classes that wait for a CPU. */
+option_parser parse_waits_option;
 /* Tells whether @command has -k, and if so, which classes that takes. */
 bool subjects_use(const struct command *command, enum class_use *use);
 /* Adds a class to the parameter, unless it is there. */
@@ -20,5 +22,5 @@ void subjects_describe(struct invocation *call);
 void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents);
 /* Asks parts/distributions.sql for one of task_metrics too. */
 void subjects_add_task_metric(struct invocation *call, const char *metric);
-/* Does the same for --metric, which implies -k task and fails with any other class. */
-int subjects_choose_task_metric(struct invocation *call, const char *metric, struct error *err);
+/* Refuses a --metric that the chosen classes lack. One of task_metrics implies -k task. */
+int subjects_choose_metric(struct invocation *call, const char *metric, struct error *err);

@@ -76,12 +76,13 @@ static int turn_to_b(struct invocation *call, struct error *err)
 static int choose_figures(struct invocation *call, struct error *err)
 {
 	const char *metric = parameter_text(call, "metric");
+
+	if (metric && subjects_choose_metric(call, metric, err) < 0)
+		return -1;
+
 	const struct class_list named = subjects_chosen(call);
 
-	if (metric && is_task_metric(metric)) {
-		if (subjects_choose_task_metric(call, metric, err) < 0)
-			return -1;
-	} else if (!named.count) {
+	if (!named.count) {
 		if (parse_subjects_option(call, NULL, "all", err) < 0)
 			return -1;
 	} else if (!metric && class_list_has_kind(&named, KIND_TASK) &&

@@ -3,7 +3,6 @@
 #include "analyze/options/subjects.h"
 #include "analyze/reports/field_hist.h"
 #include "analyze/reports/report_command.h"
-#include "catalog/limit.h"
 
 /* A name may be of any class. A recording made for the occasion keeps to those of -k all. */
 static int choose_every_class(struct invocation *call, struct error *err)
@@ -30,7 +29,7 @@ static int run_hist(struct invocation *call, struct error *err)
 	if (!delay && parameter_is_on(call, "delay"))
 		return error_usage(err, "--delay means --metric delay, so it cannot go with %s",
 				   metric);
-	if (metric && is_task_metric(metric) && subjects_choose_task_metric(call, metric, err) < 0)
+	if (metric && subjects_choose_metric(call, metric, err) < 0)
 		return -1;
 
 	bool named = parameter_find(call, "kwork");

@@ -78,9 +78,18 @@ static const struct {
 	{ "ids", parse_ids_option },
 	{ "ranges", parse_ranges_option },
 	{ "subjects", parse_subjects_option },
+	{ "waits", parse_waits_option },
 	{ "classes-or-vmlinux", parse_classes_or_vmlinux },
 	{ "unused-classes", parse_unused_classes_option },
 };
+
+static bool has_own_option(const struct command *command, const char *name)
+{
+	for (size_t i = 0; i < MOST_OWN_OPTIONS && command->options[i]; i++)
+		if (parameter_names_equal(command->options[i]->name, name))
+			return true;
+	return false;
+}
 
 /* A name that comes again is an error if @must_be_new, and else keeps its first meaning. */
 static int add_option(struct command *command, const struct option_spec *option, bool must_be_new,
@@ -193,6 +202,24 @@ static int read_perf_flag(struct declaration *declaration, char *line, struct er
 	return directive_append_text(&flag->advice, line, declaration->arena, err);
 }
 
+/* The line has the form NAME... "MESSAGE", and follows the options that it names. */
+static int read_one_of(struct declaration *declaration, char *line, struct error *err)
+{
+	struct option_demand *demand = arena_alloc(declaration->arena, sizeof(*demand));
+
+	for (const char *name;
+	     demand->count < MOST_OWN_OPTIONS && (name = word_before_help(&line));) {
+		if (!has_own_option(declaration->command, name))
+			return error_set(err, "no earlier line declares the option --%s", name);
+		demand->names[demand->count++] = name;
+	}
+	if (!demand->count || declaration->command->one_of)
+		return error_set(
+			err, "a report may have one line such as: one-of tid pid \"give a task\"");
+	declaration->command->one_of = demand;
+	return directive_append_text(&demand->message, line, declaration->arena, err);
+}
+
 static int read_driver(struct declaration *declaration, const char *name, struct error *err)
 {
 	int row = SUGGEST_ROW(drivers, name, "driver", err);
@@ -234,6 +261,8 @@ static int take_directive(void *context, struct directive *directive, struct err
 		return read_help(declaration, directive->rest, err);
 	if (!strcmp(word, "instead"))
 		return read_perf_flag(declaration, directive->rest, err);
+	if (!strcmp(word, "one-of"))
+		return read_one_of(declaration, directive->rest, err);
 	if (!strcmp(word, "driver"))
 		return read_driver(declaration, directive->rest, err);
 	if (!strcmp(word, "summary"))
