@@ -109,11 +109,33 @@ TEST(discarding_counts_what_it_drops)
 	assert_int_equal(kernel.ring.unmarked, 11);
 }
 
+TEST(a_head_that_steps_back_gives_no_record_twice)
+{
+	const struct time_window window = { 0, UINT64_MAX };
+	struct fake_kernel kernel;
+	struct buffer out = { 0 };
+
+	start_at(&kernel, 0);
+	emit(&kernel, PERF_RECORD_SAMPLE, 1);
+	emit(&kernel, PERF_RECORD_SAMPLE, 2);
+	take(&kernel, ring_waiting(&kernel.ring), &window, &out);
+	kernel.control.data_head -= RECORD_SIZE;
+	assert_int_equal(ring_waiting(&kernel.ring), 0);
+	kernel.control.data_head += RECORD_SIZE;
+	emit(&kernel, PERF_RECORD_SAMPLE, 3);
+	take(&kernel, ring_waiting(&kernel.ring), &window, &out);
+
+	assert_int_equal(out.size, 3 * RECORD_SIZE);
+	assert_int_equal(word_of(&out, 2, 4), 3);
+	buffer_free(&out);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(records_come_out_whole_wherever_the_buffer_wraps),
 		cmocka_unit_test(discarding_counts_what_it_drops),
+		cmocka_unit_test(a_head_that_steps_back_gives_no_record_twice),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

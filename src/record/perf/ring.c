@@ -41,7 +41,10 @@ size_t ring_waiting(const struct record_ring *ring)
 
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	/* A 32-bit kernel's head wraps at 4 GiB, and so does this difference there. */
-	return (size_t)(head - ring->tail);
+	size_t waiting = (size_t)(head - ring->tail);
+
+	/* A kernel may for a moment show an older head, which can lie before the tail. */
+	return waiting <= ring->size ? waiting : 0;
 }
 
 void ring_release(struct record_ring *ring)
