@@ -15,7 +15,7 @@ from growth import growth
 from harness import Bench
 from paths import paths
 from questions import ask
-from race import compare_with_perf, compare_with_trace_cmd, race_all, start_up
+from race import compare_with_perf, compare_with_trace_cmd, race_all, start_up, without_copies
 from scale import scale
 
 
@@ -38,7 +38,7 @@ def main() -> int:
         traces = [os.path.join(folder, name) if folder else bench.generate(name, arguments.events, 4)
                   for name in ("bench.perf.data", "bench.trace.dat")]
         if "agree" in parts:
-            compare_with_perf(bench, traces[0])
+            compare_with_perf(bench, without_copies(bench, traces[0]))
             compare_with_trace_cmd(bench, traces[1])
         if "race" in parts:
             race_all(bench, *traces)

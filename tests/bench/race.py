@@ -3,8 +3,20 @@ import collections
 import os
 import pathlib
 import re
+import subprocess
 
 from harness import MOST_MEGABYTES, Bench, Command, in_turn, output, verdict
+
+
+def without_copies(bench: Bench, trace: str) -> str:
+    """perf counts the records that it wrote twice, so a trace with some is compared as `convert` writes it."""
+    notes = subprocess.run([*bench.ours, "events", trace], check=True, capture_output=True, text=True).stderr
+    if not (copies := re.search(r"has (\d+) records that perf record wrote twice", notes)):
+        return trace
+    print(f"perf record wrote {copies[1]} records twice, so both sides read a copy without them")
+    clean = str(bench.scratch / "clean.perf.data")
+    output([*bench.ours, "convert", trace, "-o", clean])
+    return clean
 
 
 def compare_with_perf(bench: Bench, trace: str) -> None:

@@ -130,8 +130,12 @@ void sequences_add(struct sequence_builder *builder, const struct perf_record *r
 		history->last = record->cpu < 0 ? time : MAX(history->last, time);
 	}
 
-	bool continues = sequence && time >= builder->time && sequence->file == file &&
-			 sequence->offset + sequence->size == offset &&
+	/* A backward buffer steps back with every record. */
+	bool steps_back = record->cpu >= 0 && record->time > 0 && !perf->writes_backward &&
+			  copies_add(&builder->copies, perf, record->cpu, file, time,
+				     (struct dump){ offset, record->size, time });
+	bool continues = sequence && !steps_back && time >= builder->time &&
+			 sequence->file == file && sequence->offset + sequence->size == offset &&
 			 sequence->size < LONGEST_SEQUENCE &&
 			 !(perf->writes_backward && record->time > 0);
 
@@ -179,6 +183,8 @@ void sequences_add_burst(struct sequence_builder *builder, const struct sample_b
 
 	struct cpu_history *history = &builder->cpus.items[burst->cpu + 1];
 
+	copies_add(&builder->copies, builder->perf, burst->cpu, file, burst->first_time,
+		   (struct dump){ offset, burst->size, burst->last_time });
 	history->last = MAX(history->last, burst->last_time);
 	builder->time = burst->last_time;
 	builder->current->size += burst->size;
@@ -242,4 +248,5 @@ void sequences_free(struct sequence_builder *builder)
 {
 	free(builder->cpus.items);
 	map_free(&builder->throttled);
+	copies_free(&builder->copies);
 }

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "formats/perf/read.h"
+#include "formats/perf/index/copies.h"
 
 struct cpu_history {
 	int64_t first, last; /* times of its records; first is 0 until it has one */
@@ -27,6 +27,7 @@ struct sequence_builder {
 	ARRAY(struct cpu_history) cpus; /* the first stands for records with no CPU */
 	struct map throttled;		/* stream id to 1 + the index of its gap */
 	uint64_t lost, lost_at_exit;
+	struct copy_finder copies;
 };
 
 /* Takes a record that perf_place() accepted. */

@@ -357,6 +357,8 @@ int perf_index(struct perf_file *perf, struct error *err)
 		return -1;
 	if (perf->is_unfinished)
 		sequences_add_damage(&builder);
+	if (copies_remove(&builder.copies, perf, err) < 0)
+		return -1;
 	sequences_finish(&builder);
 	return deferred_chains_finish(perf, err);
 }
