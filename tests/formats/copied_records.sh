@@ -37,6 +37,11 @@ expect_times() {
 } | expect_times 3 '10 20 30 40 50'
 # It holds a late record.
 { raises 0 10 20 40 30 50 && raises 0 20 40 30 50 60; } | expect_times 4 '10 20 30 40 50 60'
+# It starts or ends with one of the two records that are out of order.
+raises 0 10 20 40 30 50 40 30 50 60 | expect_times 3 '10 20 30 40 50 60'
+raises 0 10 20 40 30 20 40 30 50 | expect_times 3 '10 20 30 40 50'
+# Two CPUs have one each, side by side.
+{ raises 0 10 20 30 && raises 1 10 20 30 20 30 && raises 0 20 30 40; } | expect_times 4 '10 20 30 40'
 # The clock stands still across both of its ends.
 { raises 0 10 10 10 20 20 && raises 0 10 10 20 20 20 30; } | expect_times 4 '10 10 10 20 20 20 30'
 # It comes again, and another comes later.
@@ -53,6 +58,18 @@ raises 0 10 30 20 30 | expect_times 0 '10 20 30 30'
 raises 0 10 20 30 10 20 40 | expect_times 0 '10 10 20 20 30 40'
 # The same times, with other bytes.
 { raises 0 10 20 30 10 20 && echo '30 cpu=0 softirq_raise vec=4'; } | expect_times 0 '10 10 20 20 30 30'
+
+# The same times, where the second half is another CPU's.
+{ raises 0 10 20 30 20 && raises 1 30; } | expect_times 0 '10 20 20 30'
+
+# A loss at the start of the copy counts once. Another of the same size is a new one.
+loss() { echo "$1 cpu=0 lost count=3"; }
+{
+	raises 0 10 && loss 20 && raises 0 20 30 && echo round
+	loss 20 && raises 0 20 30 40 && loss 50 && raises 0 50
+} | make_trace losses.data
+expect_rows losses.data 'SELECT count(*), sum(lost) FROM gaps' 2,6
+expect_rows losses.data 'SELECT count(*) FROM events' 5
 
 # A run in the copy keeps its delay, and a switch there leaves no task's time unknown.
 cat >copied.script <<'END'

@@ -83,6 +83,8 @@ struct suspect {
 	size_t size;
 	/* The records up to the first of another time. These bytes occur once in the original. */
 	size_t lead_size;
+	/* Where that record starts, if its time is a step back too, or else 0. */
+	size_t second_step;
 	struct buffer original;
 };
 
@@ -100,7 +102,7 @@ static bool measure_suspect(const struct perf_file *perf, const struct step_back
 	struct perf_record record;
 	struct error ignored;
 
-	suspect->size = suspect->lead_size = 0;
+	suspect->size = suspect->lead_size = suspect->second_step = 0;
 	while (suspect->bytes.size - suspect->size >= PERF_RECORD_HEADER_SIZE) {
 		perf_record_init(&record, suspect->bytes.data + suspect->size, perf->swap);
 		if (record.size > suspect->bytes.size - suspect->size)
@@ -110,6 +112,8 @@ static bool measure_suspect(const struct perf_file *perf, const struct step_back
 		    record.time > step->latest_time ||
 		    (suspect->lead_size && record.time <= first_time))
 			return true;
+		if (record.time < first_time)
+			suspect->second_step = suspect->size;
 		suspect->size += record.size;
 		if (!suspect->lead_size && record.time != first_time)
 			suspect->lead_size = suspect->size;
@@ -228,6 +232,8 @@ int copies_remove(const struct copy_finder *finder, struct perf_file *perf, stru
 
 		if (count)
 			cut_sequences(perf, start, (size_t)size);
+		else if (suspect.second_step) /* A copy may follow a late record. */
+			read_until = step->offset + suspect.second_step;
 		dropped += count;
 	}
 	if (!dropped)

@@ -55,6 +55,16 @@ static void close_gap(struct sequence_builder *builder, struct cpu_history *hist
 	history->open_gap = 0;
 }
 
+/* A copy (copies.h) may hold a LOST record. The CPU has then gone on since the same one. */
+static bool repeats_loss(struct cpu_history *history, struct event_gap loss)
+{
+	bool repeats = history->last > loss.end && history->last_loss.end == loss.end &&
+		       history->last_loss.count == loss.count;
+
+	history->last_loss = loss;
+	return repeats;
+}
+
 static void add_loss(struct sequence_builder *builder, const struct perf_record *record)
 {
 	struct perf_file *perf = builder->perf;
@@ -65,10 +75,13 @@ static void add_loss(struct sequence_builder *builder, const struct perf_record 
 	struct event_gap gap = { timed ? record->time : GAP_OPEN_END, NO_VALUE, GAP_LOST };
 
 	if (record->type == PERF_RECORD_LOST) {
-		builder->lost += second & LOSS_COUNT_MASK;
 		/* The kernel never says 0. A converted trace does, for an unknown number. */
 		if (second & LOSS_COUNT_MASK)
 			gap.count = (int64_t)(second & LOSS_COUNT_MASK);
+		if (record->cpu >= 0 && !perf->writes_backward &&
+		    repeats_loss(&builder->cpus.items[record->cpu + 1], gap))
+			return;
+		builder->lost += second & LOSS_COUNT_MASK;
 		if (perf->writes_backward && timed)
 			add_gap(builder, record->cpu, record->time, gap);
 		else

@@ -17,6 +17,7 @@
 struct cpu_history {
 	int64_t first, last; /* times of its records; first is 0 until it has one */
 	size_t open_gap;     /* 1 + the index of the sequence of a gap that its next record ends */
+	struct event_gap last_loss; /* as its latest LOST record gave it */
 };
 
 /* Set `perf` and leave the rest zero. */
