@@ -216,5 +216,6 @@ FROM (
 WHERE :all_classes GROUP BY 'all';
 
 -- In CSV and JSON, the program itself says that no row matches -n.
-SELECT 'nothing whole matches' || iif(:name IS NULL, '', '; -n takes a name, such as NET_RX, or a pattern')
+SELECT 'nothing whole matches'
+  || iif(:name IS NULL, '', '; check -k, and that -n is a name, such as NET_RX, or a pattern')
 WHERE (:text OR :name IS NULL) AND NOT EXISTS (SELECT 1 FROM changes);

@@ -38,15 +38,12 @@ SELECT 'this summary has no histograms: it is from an older kwork-record, or fro
 FROM meta WHERE key = 'summary_has_histograms' AND NOT value;
 
 --: include spreads/summary-spreads
+--: include spreads/no-delay
 
 --: error
-SELECT iif(count(present),
-  printf('the trace lacks the events for this report: %s. Record them with: kwork-record -k %s',
-    group_concat(events, '; '), group_concat(DISTINCT recorder_class)),
-  printf('no event tells when work of class %s is raised, so it has no delay; leave out --delay for its runtime',
-    (SELECT group_concat(name, ' or ') FROM chosen_classes)))
-FROM (SELECT NULL) LEFT JOIN (SELECT 1 AS present, * FROM abilities)
-GROUP BY 'all' HAVING NOT total(recorded);
+SELECT printf('the trace lacks the events for this report: %s. Record them with: kwork-record -k %s',
+  group_concat(events, '; '), group_concat(DISTINCT recorder_class))
+FROM abilities GROUP BY 'all' HAVING NOT total(recorded);
 
 --: setup
 CREATE TEMP TABLE histograms AS

@@ -4,6 +4,7 @@
 --: include parts/distributions
 --: include spreads/summary-spreads
 --: include runs/unpaired-spans
+--: include spreads/no-delay
 
 --: error
 SELECT 'the trace has none of the events that diff compares. Record them with: kwork-record'

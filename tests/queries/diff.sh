@@ -147,6 +147,10 @@ run_ok diff -k all,lock,syscall --arch arm more.dat more.dat
 expect_not_in stderr 'also have spans'
 run_ok diff --time 0,4.5us more.dat more.dat
 expect_in stderr 'nothing whole matches'
+# No recording would give an irq a delay, so none is advised.
+run 1 diff -k irq --metric delay more.dat more.dat
+expect_in stderr 'class irq is raised, so it has no delay'
+expect_not_in stderr kwork-record
 
 waits=$top_srcdir/samples/x86-waits.trace.dat
 run_ok diff --metric runtime --csv "$waits" "$waits"

@@ -22,5 +22,8 @@ void subjects_describe(struct invocation *call);
 void subjects_prepare(struct invocation *call, bool runtime, bool delay, const char *percents);
 /* Asks parts/distributions.sql for one of task_metrics too. */
 void subjects_add_task_metric(struct invocation *call, const char *metric);
-/* Refuses a --metric that the chosen classes lack. One of task_metrics implies -k task. */
+/*
+ * Refuses a --metric that the chosen classes lack. One of task_metrics implies -k task. Which
+ * classes have no delay is left to spreads/no-delay.sql.
+ */
 int subjects_choose_metric(struct invocation *call, const char *metric, struct error *err);
