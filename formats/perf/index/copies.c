@@ -85,6 +85,8 @@ struct suspect {
 	size_t lead_size;
 	/* Where that record starts, if its time is a step back too, or else 0. */
 	size_t second_step;
+	/* A file that may be cut short ends here, so this may be only the start of a copy. */
+	bool is_cut_off;
 	struct buffer original;
 };
 
@@ -128,24 +130,35 @@ static int read_suspect(const struct perf_file *perf, const struct step_back *st
 	const struct perf_sequence *start = &perf->sequences.items[step->sequence];
 	const struct file *file = &perf->files.items[start->file];
 	size_t most = size_within(file->size - start->offset, LONGEST_COPY);
+	bool has_ended = false;
 
 	for (size_t size = FIRST_READ_SIZE;; size *= 2) {
 		if (file_read_block(file, start->offset, MIN(size, most), &suspect->bytes, err) < 0)
 			return -1;
-		if (measure_suspect(perf, step, suspect) || size >= most)
-			return 0;
+		has_ended = measure_suspect(perf, step, suspect);
+		if (has_ended || size >= most)
+			break;
 	}
+	suspect->is_cut_off = !has_ended && most == file->size - start->offset &&
+			      (perf->is_pipe || perf->trace->damage_count);
+	if (suspect->is_cut_off && !suspect->lead_size)
+		suspect->lead_size = suspect->size;
+	return 0;
 }
 
-/* Gives how many of the suspect's bytes are the last ones of @count @originals, or -1. */
+/*
+ * Gives how many of the suspect's bytes repeat @count @originals, or -1. They must do so up to the
+ * originals' end, or until the suspect is cut off.
+ */
 static ssize_t copied_size(const struct file *file, const struct dump *originals, size_t count,
 			   struct suspect *suspect, struct error *err)
 {
-	uint8_t *end = buffer_reset_to(&suspect->original, suspect->size) + suspect->size;
+	const size_t reach = suspect->is_cut_off ? LONGEST_COPY : suspect->size;
+	uint8_t *end = buffer_reset_to(&suspect->original, reach) + reach;
 	size_t size = 0;
 
 	for (const struct dump *dump = originals; dump < originals + count; dump++) {
-		size_t part = size_within(dump->size, suspect->size - size);
+		size_t part = size_within(dump->size, reach - size);
 
 		size += part;
 		if (file_read(file, dump->offset + dump->size - part, end - size, part, err) < 0)
@@ -154,7 +167,10 @@ static ssize_t copied_size(const struct file *file, const struct dump *originals
 
 	const uint8_t *lead = memmem(end - size, size, suspect->bytes.data, suspect->lead_size);
 
-	return lead && !memcmp(lead, suspect->bytes.data, (size_t)(end - lead)) ? end - lead : 0;
+	if (!lead)
+		return 0;
+	size = MIN((size_t)(end - lead), suspect->size);
+	return memcmp(lead, suspect->bytes.data, size) ? 0 : (ssize_t)size;
 }
 
 /* Gives how many records the first @size bytes are, or 0 if they end inside one. */

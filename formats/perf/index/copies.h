@@ -8,7 +8,7 @@
  *
  * A CPU's time also steps back when one event interrupts another, and different events can have the
  * same bytes while the clock stands still. So it takes both to make a copy: a step back, and then
- * the CPU's last records again, byte for byte.
+ * the CPU's last records again, byte for byte. A file that is cut short may end inside a copy.
  */
 #pragma once
 
