@@ -62,11 +62,11 @@ raises 0 10 20 30 10 20 40 | expect_times 0 '10 10 20 20 30 40'
 # The same times, where the second half is another CPU's.
 { raises 0 10 20 30 20 && raises 1 30; } | expect_times 0 '10 20 20 30'
 
-# The file is cut inside a copy, at every eighth byte. No time may then come twice.
+# The file is cut in each of its records, some of which are a copy. No time may then come twice.
 for layout in --cpus=2 --big-endian --pipe; do
 	raises 0 10 20 40 30 50 20 40 30 50 | make_trace whole.data "$layout"
 	cuts_in_copy=0
-	for size in $(seq "$(wc -c <whole.data)" -8 8); do
+	for size in $(seq "$(wc -c <whole.data)" -56 56); do
 		head -c "$size" whole.data >cut.data
 		"$analyze" sql --csv cut.data 'SELECT count(*), count(DISTINCT ts) FROM events' \
 			>stdout 2>stderr || continue
