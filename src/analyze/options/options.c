@@ -311,10 +311,10 @@ bool option_names_input(const struct option_spec *option)
 	return (!strcmp(value, "FILE") || !strcmp(value, "PATH")) && option != &output_option;
 }
 
-static bool is_replaced(const struct command *command, const struct option_spec *shared)
+bool has_own_option(const struct command *command, const char *name)
 {
 	for (size_t i = 0; i < MOST_OWN_OPTIONS && command->options[i]; i++)
-		if (!strcmp(command->options[i]->name, shared->name))
+		if (parameter_names_equal(command->options[i]->name, name))
 			return true;
 	return false;
 }
@@ -328,7 +328,7 @@ const struct option_spec *next_option(const struct command *command, size_t *at)
 		__typeof__(shared_options[0]) *shared = &shared_options[(*at)++ - MOST_OWN_OPTIONS];
 
 		if ((command->traits & shared->trait) == shared->trait &&
-		    !is_replaced(command, shared->option))
+		    !has_own_option(command, shared->option->name))
 			return shared->option;
 	}
 	return NULL;

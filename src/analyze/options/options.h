@@ -40,6 +40,8 @@ bool option_name_is_reserved(const char *name);
 /* Tells whether its value is the path of something to be read, as --help shows with FILE or PATH.
  */
 bool option_names_input(const struct option_spec *option);
+/* Tells whether @command itself declares @name. That then replaces a shared option of the name. */
+bool has_own_option(const struct command *command, const char *name);
 /* Gives the options of @command one by one, its own first, and then NULL. *@at starts at 0. */
 const struct option_spec *next_option(const struct command *command, size_t *at);
 

@@ -83,14 +83,6 @@ static const struct {
 	{ "unused-classes", parse_unused_classes_option },
 };
 
-static bool has_own_option(const struct command *command, const char *name)
-{
-	for (size_t i = 0; i < MOST_OWN_OPTIONS && command->options[i]; i++)
-		if (parameter_names_equal(command->options[i]->name, name))
-			return true;
-	return false;
-}
-
 /* A name that comes again is an error if @must_be_new, and else keeps its first meaning. */
 static int add_option(struct command *command, const struct option_spec *option, bool must_be_new,
 		      struct error *err)
